@@ -1,0 +1,93 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "base/integers.h"
+
+namespace shale {
+
+constexpr u64 hash_mix(u64 state, u64 word) {
+  state = (state ^ word) * 0x9E3779B97F4A7C15;
+  return state ^ (state >> 32);
+}
+
+// Finds items that live in someone else's array. It stores their positions and hashes only.
+class HashIndex {
+ public:
+  static constexpr u32 kAbsent = ~u32{0};
+
+  explicit HashIndex(u32 initial_slots = 64) : slots_(initial_slots) {}
+
+  template <class Matches>
+  u32 find(u64 hash, Matches matches) const {
+    return slots_[probe(static_cast<u32>(hash), matches)].position_plus_one - 1;
+  }
+
+  // The position of the matching item, or else `fresh`, which the caller must then fill.
+  template <class Matches>
+  u32 find_or_add(u64 hash, u32 fresh, Matches matches) {
+    Slot& slot = slots_[probe(static_cast<u32>(hash), matches)];
+    if (slot.position_plus_one != 0) return slot.position_plus_one - 1;
+    slot = {static_cast<u32>(hash), fresh + 1};
+    if (size_t{++count_} * 2 > slots_.size()) grow();
+    return fresh;
+  }
+
+ private:
+  struct Slot {
+    u32 hash = 0;
+    u32 position_plus_one = 0;
+  };
+
+  template <class Matches>
+  size_t probe(u32 hash, Matches matches) const {
+    const size_t mask = slots_.size() - 1;
+    for (size_t at = hash & mask;; at = (at + 1) & mask) {
+      const Slot slot = slots_[at];
+      if (slot.position_plus_one == 0) return at;
+      if (slot.hash == hash && matches(slot.position_plus_one - 1)) return at;
+    }
+  }
+
+  [[gnu::noinline]] void grow() {
+    std::vector<Slot> old(slots_.size() * 4);
+    old.swap(slots_);
+    for (const Slot slot : old) {
+      if (slot.position_plus_one != 0) slots_[probe(slot.hash, [](u32) { return false; })] = slot;
+    }
+  }
+
+  std::vector<Slot> slots_;
+  u32 count_ = 0;
+};
+
+// A map from 64-bit keys, with no allocation an entry.
+template <class T>
+class FlatMap {
+ public:
+  const T* find(u64 key) const {
+    const u32 at = index_.find(hash_mix(0, key), [&](u32 i) { return entries_[i].key == key; });
+    return at == HashIndex::kAbsent ? nullptr : &entries_[at].value;
+  }
+
+  // The reference lasts until the next new key.
+  T& operator[](u64 key) {
+    const u32 at = index_.find_or_add(hash_mix(0, key), size32(entries_),
+                                      [&](u32 i) { return entries_[i].key == key; });
+    if (at == entries_.size()) entries_.push_back({key, T{}});
+    return entries_[at].value;
+  }
+
+ private:
+  struct Entry {
+    u64 key;
+    T value;
+  };
+  HashIndex index_;
+  std::vector<Entry> entries_;
+};
+
+constexpr u64 pair_key(u32 high, u32 low) { return u64{high} << 32 | low; }
+
+}  // namespace shale

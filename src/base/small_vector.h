@@ -1,0 +1,85 @@
+#pragma once
+
+#include <algorithm>
+#include <initializer_list>
+#include <memory>
+#include <span>
+#include <type_traits>
+
+#include "base/integers.h"
+
+namespace shale {
+
+// A read-only view that a braced list also converts to; for parameters only.
+template <class T>
+class List : public std::span<const T> {
+ public:
+  using std::span<const T>::span;
+  constexpr List() = default;
+  constexpr List(std::span<const T> items) : std::span<const T>(items) {}
+  constexpr List(std::initializer_list<T> items) : std::span<const T>(items.begin(), items.end()) {}
+};
+
+// A vector of plain values that allocates only once it outgrows `N`.
+template <class T, u32 N = 8>
+class SmallVector {
+  static_assert(std::is_trivially_copyable_v<T>);
+
+ public:
+  SmallVector() = default;
+  SmallVector(std::initializer_list<T> items) { append({items.begin(), items.size()}); }
+  explicit SmallVector(std::span<const T> items) { append(items); }
+  SmallVector(u32 count, T item) {
+    for (u32 i = 0; i < count; ++i) push_back(item);
+  }
+  SmallVector(const SmallVector& other) { append(other); }
+  SmallVector& operator=(const SmallVector& other) {
+    if (this != &other) {
+      clear();
+      append(other);
+    }
+    return *this;
+  }
+
+  void push_back(T item) {
+    if (size_ == capacity_) grow();
+    data_[size_++] = item;
+  }
+  void append(std::span<const T> items) {
+    for (const T& item : items) push_back(item);
+  }
+  void pop_back() { --size_; }
+  void clear() { size_ = 0; }
+
+  u32 size() const { return size_; }
+  bool empty() const { return size_ == 0; }
+  T* data() { return data_; }
+  const T* data() const { return data_; }
+  T* begin() { return data_; }
+  T* end() { return data_ + size_; }
+  const T* begin() const { return data_; }
+  const T* end() const { return data_ + size_; }
+  T& operator[](size_t index) { return data_[index]; }
+  const T& operator[](size_t index) const { return data_[index]; }
+  T& back() { return data_[size_ - 1]; }
+
+ private:
+  [[gnu::noinline]] void grow() {
+    capacity_ *= 2;
+    auto larger = std::make_unique_for_overwrite<T[]>(capacity_);
+    std::copy(data_, data_ + size_, larger.get());
+    heap_ = std::move(larger);
+    data_ = heap_.get();
+  }
+
+  union Inline {
+    Inline() {}  // NOLINT(modernize-use-equals-default): leaves the items uninitialized
+    T items[N];
+  } inline_;
+  T* data_ = inline_.items;
+  u32 size_ = 0;
+  u32 capacity_ = N;
+  std::unique_ptr<T[]> heap_;
+};
+
+}  // namespace shale

@@ -1,0 +1,111 @@
+#include "cli/commands.h"
+
+#include <algorithm>
+
+#include "cli/outputs.h"
+#include "cli/report.h"
+#include "ir/text.h"
+#include "ir/verify.h"
+
+namespace shale::cli {
+namespace {
+
+void check_request(const Request& request) {
+  if (request.inputs.empty()) throw UsageError{"no input file; see 'shale --help'"};
+  const bool makes_binary = request.options.product == driver::Product::Binary &&
+                            request.dependencies != Dependencies::Only;
+  if (request.format != WordFormat::Binary && !makes_binary)
+    throw UsageError{"-mfmt is for binary output, not for -S, -E or -M"};
+  const bool names_dependencies =
+      !request.dependency_path.empty() || !request.dependency_target.empty();
+  if (names_dependencies && request.dependencies == Dependencies::None)
+    throw UsageError{"-MF and -MT need -M, -MM or -MD"};
+  if (!request.writes_output &&
+      (!request.output.empty() || request.dependencies != Dependencies::None || !makes_binary)) {
+    throw UsageError{"'shale check' writes no output; use 'shale compile'"};
+  }
+  if (request.inputs.size() == 1 || !request.writes_output) return;
+  if (!request.output_per_input && makes_binary)
+    throw UsageError{"linking several files is not supported; pass -c to compile each"};
+  if (!request.output.empty() || names_dependencies)
+    throw UsageError{"-o, -MF and -MT name one file, but there are several inputs"};
+  std::vector<std::string> outputs;
+  for (const Input& input : request.inputs) outputs.push_back(output_path(request, input));
+  std::ranges::sort(outputs);
+  const auto clash = std::ranges::adjacent_find(outputs);
+  if (clash != outputs.end() && *clash != "-")
+    throw UsageError{formatted("two inputs would both be written to '{}'", *clash)};
+}
+
+void check_language(const Input& input) {
+  const std::string name = lower_case(input.path);
+  if (!input.is_glsl && name.ends_with(".hlsl")) throw UsageError{"HLSL is not supported"};
+  if (!input.is_glsl && (name.ends_with(".spv") || name.ends_with(".spvasm")))
+    throw UsageError{"SPIR-V is not supported as input"};
+}
+
+void observe_ir(const Request& request, std::string_view pass, const ir::Module& module) {
+  if (std::ranges::any_of(request.print_ir_after, [&](const std::string& wanted) {
+        return wanted == pass || wanted == "all";
+      })) {
+    write_error_stream(formatted("; after {}\n{}", pass, ir::print(module)));
+  }
+  const std::string fault = request.verify_ir ? ir::verify(module) : "";
+  if (!fault.empty())
+    throw UsageError{formatted("internal error: the IR is broken after {}: {}", pass, fault)};
+}
+
+bool compile_input(const Request& request, const Input& input, Reporter& reporter) {
+  check_language(input);
+  FileContents source = read_file(input.path);
+  if (source.error != 0)
+    throw UsageError{formatted("cannot read this file: {}", describe_file_error(source.error))};
+  driver::Options options = options_for(request, input);
+  if (request.verify_ir || !request.print_ir_after.empty()) {
+    options.observe_ir = [&](std::string_view pass, const ir::Module& module) {
+      observe_ir(request, pass, module);
+    };
+  }
+  driver::Result result =
+      driver::compile(input.path == "-" ? "<stdin>" : input.path, std::move(source), options);
+  reporter.add(std::move(result.diagnostics));
+  if (result.succeeded && request.writes_output) write_outputs(request, input, result);
+  return result.succeeded;
+}
+
+}  // namespace
+
+Request glslc_defaults() { return {}; }
+
+Request compile_defaults() {
+  Request request;
+  request.options.optimize = true;
+  request.options.spirv_minor.reset();
+  request.options.glsl.assign_bindings = request.options.glsl.assign_locations = true;
+  request.output_per_input = true;
+  return request;
+}
+
+Request check_defaults() {
+  Request request = compile_defaults();
+  request.options.optimize = request.writes_output = false;
+  return request;
+}
+
+int run(const Request& request) {
+  check_request(request);
+  Reporter reporter(request);
+  int status = kSuccess;
+  for (const Input& input : request.inputs) {
+    try {
+      if (!compile_input(request, input, reporter)) status = std::max(status, kShaderFault);
+    } catch (const UsageError& error) {
+      reporter.add({{{Severity::Error, error.message, input.path, 0, 0, {}}, {}, {}}});
+      status = kUsageOrIoFault;
+    }
+  }
+  reporter.finish();
+  return status;
+}
+
+}  // namespace shale::cli

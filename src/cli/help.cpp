@@ -1,0 +1,57 @@
+#include "cli/commands.h"
+
+namespace shale::cli {
+
+std::string version_text() { return "shale " SHALE_VERSION "\n"; }
+
+std::string_view help_text() {
+  return R"(shale compiles GLSL to SPIR-V for Vulkan.
+
+  shale compile FILE... [-o OUT]   optimize, and assign missing bindings and locations
+  shale check FILE...              report faults and write nothing
+  shale glslc ...                  a drop-in for glslc, with its defaults
+
+Output
+  -o FILE                   the output; - is standard output
+  -c                        one output for each input, named after it
+  -S, -E                    assembly text; preprocessed source
+  -mfmt=bin|num|c           words as bytes, as numbers or as a C initializer
+  -M, -MM, -MD              a make rule in place of the output; or beside it
+  -MF FILE, -MT TARGET      where that rule goes; what it is for
+
+Source
+  -DNAME[=VALUE], -UNAME    define or undefine a macro
+  -I FOLDER                 look here for includes
+  -fshader-stage=STAGE      for the files that follow: vert, frag, comp, ...
+  -std=VERSION              such as 450 or 310es, in place of #version
+  -x glsl                   the files that follow are GLSL, whatever their names
+  -fentry-point=NAME        what main is called in the module
+
+Code
+  -O, -Os, -O0              optimize, or do not
+  -g                        keep names, source text and lines
+  --target-env=vulkan1.N    1.0 to 1.4
+  --target-spv=spv1.N       1.0 to 1.6
+  -fnan-clamp               min, max and clamp prefer a number to a NaN
+
+Interface
+  -fauto-bind-uniforms      assign missing bindings
+  -fauto-map-locations      assign missing locations
+  -fauto-combined-image-sampler
+                            make textures combined image samplers, and drop samplers
+  -fpreserve-bindings       keep resources that are not used
+  -fKIND-binding-base [STAGE] N
+                            KIND is sampler, texture, image, ubo, cbuffer or ssbo
+
+Messages
+  -w, -Werror               hide warnings; make them errors
+  --diagnostics=text|json
+  --color=auto|always|never
+  --print-ir-after=PASS     lower, inline, promote, unroll, dead-code, legalize-exits or all
+  --verify-ir               check the IR after every pass
+
+Exit code: 0 for success, 1 for a fault in a shader, 2 for wrong usage or I/O.
+)";
+}
+
+}  // namespace shale::cli

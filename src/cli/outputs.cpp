@@ -1,0 +1,98 @@
+#include "cli/outputs.h"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+
+namespace shale::cli {
+namespace {
+
+// As glslc: in the current folder, and a stage's extension stays while any other goes.
+std::string default_name(const Request& request, const Input& input) {
+  const char* extension = request.options.product == driver::Product::Assembly ? ".spvasm" : ".spv";
+  if (!request.output_per_input && request.dependencies != Dependencies::Only) return "a.spv";
+  std::string name = input.path.substr(input.path.rfind('/') + 1);
+  const size_t dot = name.rfind('.');
+  if (dot != std::string::npos && !driver::stage_from_path(name.substr(dot))) name.resize(dot);
+  return name + extension;
+}
+
+std::string escaped_for_make(std::string_view path) {
+  if (path.find('\n') != std::string_view::npos)
+    throw UsageError{"a path with a line break cannot be written in a dependency file"};
+  std::string out;
+  size_t backslashes = 0;
+  for (const char c : path) {
+    if (c == ' ' || c == '\t' || c == '#' || c == ':') out.append(backslashes + 1, '\\');
+    if (c == '$') out += '$';
+    backslashes = c == '\\' ? backslashes + 1 : 0;
+    out += c;
+  }
+  return out;
+}
+
+std::string dependency_rule(const Request& request, const Input& input,
+                            const driver::Result& result) {
+  const bool names_product = !request.output.empty() && request.dependencies == Dependencies::Also;
+  // -MT is written as it is given, as compilers do, so that it can name several targets.
+  std::string rule =
+      !request.dependency_target.empty()
+          ? request.dependency_target
+          : escaped_for_make(names_product ? request.output : default_name(request, input));
+  rule += ": " + escaped_for_make(input.path);
+  for (const std::string& path : result.included_paths) rule += ' ' + escaped_for_make(path);
+  return rule + '\n';
+}
+
+std::string words_as_text(std::span<const u32> words, WordFormat format) {
+  std::string out = format == WordFormat::CInitializer ? "{" : "";
+  for (size_t i = 0; i < words.size(); ++i)
+    out += formatted("{}{:#010x}", i == 0 ? "" : i % 4 == 0 ? ",\n" : ",", words[i]);
+  return out + (format == WordFormat::CInitializer ? "}\n" : "\n");
+}
+
+void refuse_to_overwrite_sources(const std::string& path, const Input& input,
+                                 const driver::Result& result) {
+  struct stat target {
+  }, source{};
+  if (path == "-" || stat(path.c_str(), &target) != 0 || !S_ISREG(target.st_mode)) return;
+  const auto is_target = [&](const std::string& other) {
+    return stat(other.c_str(), &source) == 0 && source.st_ino == target.st_ino &&
+           source.st_dev == target.st_dev;
+  };
+  if (is_target(input.path) || std::ranges::any_of(result.included_paths, is_target))
+    throw UsageError{formatted("writing '{}' would destroy a source file", path)};
+}
+
+}  // namespace
+
+std::string output_path(const Request& request, const Input& input) {
+  if (!request.output.empty()) return request.output;
+  const bool is_text = request.options.product == driver::Product::PreprocessedText ||
+                       request.dependencies == Dependencies::Only;
+  return is_text ? "-" : default_name(request, input);
+}
+
+void write_outputs(const Request& request, const Input& input, const driver::Result& result) {
+  const auto write = [&](const std::string& path, std::string_view bytes) {
+    refuse_to_overwrite_sources(path, input, result);
+    if (const int error = write_file(path, bytes))
+      throw UsageError{formatted("cannot write '{}': {}", path, describe_file_error(error))};
+  };
+  const std::string path = output_path(request, input);
+  if (request.dependencies != Dependencies::None) {
+    const std::string usual = request.dependencies == Dependencies::Only
+                                  ? path
+                                  : (path == "-" ? default_name(request, input) : path) + ".d";
+    write(request.dependency_path.empty() ? usual : request.dependency_path,
+          dependency_rule(request, input, result));
+  }
+  if (request.dependencies == Dependencies::Only) return;
+  if (request.options.product != driver::Product::Binary) return write(path, result.text);
+  if (request.format != WordFormat::Binary)
+    return write(path, words_as_text(result.words, request.format));
+  write(path,
+        {reinterpret_cast<const char*>(result.words.data()), result.words.size() * sizeof(u32)});
+}
+
+}  // namespace shale::cli

@@ -1,0 +1,62 @@
+#include "cli/report.h"
+
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <nlohmann/json.hpp>
+
+namespace shale::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json place_of(const Message& message) {
+  const auto known = [&](u32 number) { return message.column == 0 ? Json() : Json(number); };
+  return {{"file", message.path.empty() ? Json() : Json(message.path)},
+          {"line", known(message.line)},
+          {"column", known(message.column)}};
+}
+
+Json as_json(const Message& message) {
+  Json json = {{"severity", severity_name(message.severity)}, {"message", message.text}};
+  json.update(place_of(message));
+  return json;
+}
+
+bool terminal_wants_colour() {
+  const char* refusal =
+      std::getenv("NO_COLOR");  // NOLINT(concurrency-mt-unsafe): there is one thread
+  return isatty(STDERR_FILENO) != 0 && (refusal == nullptr || *refusal == '\0');
+}
+
+}  // namespace
+
+void write_error_stream(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+
+void Reporter::add(std::vector<Diagnostic> diagnostics) {
+  for (Diagnostic& diagnostic : diagnostics) {
+    if (request_.json_diagnostics) {
+      held_.push_back(std::move(diagnostic));
+    } else {
+      write_error_stream(
+          render(diagnostic, request_.colour ? *request_.colour : terminal_wants_colour()));
+    }
+  }
+}
+
+void Reporter::finish() const {
+  if (!request_.json_diagnostics) return;
+  Json list = Json::array();
+  for (const Diagnostic& diagnostic : held_) {
+    Json& entry = list.emplace_back(as_json(diagnostic.message));
+    entry["included_from"] = entry["notes"] = Json::array();
+    for (const Message& include : diagnostic.included_from)
+      entry["included_from"].push_back(place_of(include));
+    for (const Message& note : diagnostic.notes) entry["notes"].push_back(as_json(note));
+  }
+  const Json document = {{"version", 1}, {"diagnostics", list}};
+  write_error_stream(document.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
+}
+
+}  // namespace shale::cli

@@ -1,0 +1,120 @@
+#include "driver/compile.h"
+
+#include "base/limits.h"
+#include "ir/builder.h"
+#include "opt/pipeline.h"
+#include "spirv/disassembler.h"
+#include "spirv/writer.h"
+
+namespace shale::driver {
+namespace {
+
+void prefer_numbers_to_nan(ir::Module& module) {
+  for (ir::Function& function : module.functions) {
+    for (ir::Inst& inst : function.insts) {
+      if (inst.op == Op::GlslFMin) inst.op = Op::GlslNMin;
+      if (inst.op == Op::GlslFMax) inst.op = Op::GlslNMax;
+      if (inst.op == Op::GlslFClamp) inst.op = Op::GlslNClamp;
+    }
+  }
+}
+
+// Vulkan 1.1, 1.2 and 1.3 bring SPIR-V 1.3, 1.5 and 1.6.
+u32 minor_of_vulkan_with(u32 minor) { return minor <= 3 ? 3 : std::max(minor, 5U); }
+
+class Compilation {
+ public:
+  Compilation(const std::string& path, const Options& options)
+      : path_(path),
+        options_(options),
+        glsl_(options.glsl),
+        diagnostics_(sources_, path, options.warnings),
+        dialect_(glsl_, names_, diagnostics_) {
+    glsl_.for_optimizer = options.optimize;
+    glsl_.names = options.debug_info || !options.optimize;
+  }
+
+  Result run(FileContents source) {
+    try {
+      pp::Output tokens = pp::preprocess({sources_, names_, diagnostics_, dialect_},
+                                         options_.preprocessor, path_, std::move(source));
+      result_.included_paths = std::move(tokens.included_paths);
+      if (options_.product == Product::PreprocessedText) {
+        result_.text = pp::print(tokens, sources_, names_, dialect_.line_numbers_itself());
+      } else if (diagnostics_.error_count() == 0) {
+        compile_for_target(tokens);
+      }
+    } catch (
+        const CompileStopped&) {  // NOLINT(bugprone-empty-catch): the cause is in the diagnostics
+    }
+    result_.succeeded = diagnostics_.error_count() == 0;
+    result_.diagnostics = diagnostics_.take();
+    return std::move(result_);
+  }
+
+ private:
+  void compile_for_target(const pp::Output& tokens) {
+    const size_t from_preprocessor = diagnostics_.count();
+    for (u32 minor = options_.spirv_minor.value_or(0);;) {
+      try {
+        return compile_tokens(tokens, minor);
+      } catch (const ir::FunctionTooLarge& error) {
+        diagnostics_.fatal(error.loc, "a function grows past {} instructions here",
+                           limits::kFunctionInstructions);
+      } catch (const spirv::WriteError& error) {
+        if (options_.spirv_minor || error.needed_minor <= minor)
+          diagnostics_.fatal(error.loc, "{}", error.message);
+        minor = minor_of_vulkan_with(error.needed_minor);
+        diagnostics_.keep_first(from_preprocessor);
+      }
+    }
+  }
+
+  void compile_tokens(const pp::Output& tokens, u32 spirv_minor) {
+    ir::Module module;
+    module.spirv_minor = spirv_minor;
+    glsl::translate(tokens, dialect_, glsl_, names_, diagnostics_, module);
+    if (diagnostics_.error_count() != 0) return;
+    if (options_.nan_clamp) prefer_numbers_to_nan(module);
+
+    opt::PassObserver observer;
+    if (options_.observe_ir)
+      observer = [&](std::string_view pass) { options_.observe_ir(pass, module); };
+    if (observer) observer("lower");
+    opt::run_pipeline(module, options_.optimize, observer);
+
+    const glsl::Version version = dialect_.version();
+    result_.words = spirv::write_module(
+        module,
+        {glsl_.names, options_.debug_info ? &sources_ : nullptr,
+         version.es ? spv::SourceLanguage::ESSL : spv::SourceLanguage::GLSL, version.number});
+    if (options_.product == Product::Assembly)
+      result_.text = spirv::disassemble(std::exchange(result_.words, {}));
+  }
+
+  const std::string& path_;
+  const Options& options_;
+  glsl::Options glsl_;
+  SourceManager sources_;
+  Interner names_;
+  Diagnostics diagnostics_;
+  glsl::Dialect dialect_;
+  Result result_;
+};
+
+}  // namespace
+
+Result compile(const std::string& path, FileContents source, const Options& options) {
+  return Compilation(path, options).run(std::move(source));
+}
+
+std::optional<Stage> stage_from_path(std::string_view path) {
+  std::string name = lower_case(path.substr(path.rfind('/') + 1));
+  if (name.ends_with(".glsl")) name.resize(name.rfind('.'));
+  const size_t dot = name.rfind('.');
+  const std::optional<Stage> stage =
+      dot == std::string::npos ? std::nullopt : stage_named(name.substr(dot + 1));
+  return stage && info(*stage).extension == name.substr(dot + 1) ? stage : std::nullopt;
+}
+
+}  // namespace shale::driver

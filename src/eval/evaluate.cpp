@@ -1,0 +1,215 @@
+// The operations that combine components, and the way to those that do not.
+#include "eval/evaluate.h"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+namespace shale::eval {
+namespace {
+
+using Reals = std::array<double, Numbers::kCapacity>;
+
+Reals decode(const Numbers& numbers) {
+  Reals reals{};
+  for (u32 i = 0; i < numbers.size(); ++i) reals[i] = decode_float(numbers.bits[i], numbers.scalar);
+  return reals;
+}
+
+// Arithmetic that rounds every step, as a GPU without fused operations does.
+struct Rounding {
+  double operator()(double value) const {
+    return decode_float(encode_float(value, format), format);
+  }
+
+  double dot(const double* a, size_t a_stride, const double* b, size_t count) const {
+    double sum = (*this)(a[0] * b[0]);
+    for (size_t i = 1; i < count; ++i) sum = (*this)(sum + (*this)(a[i * a_stride] * b[i]));
+    return sum;
+  }
+  double dot(const Reals& a, const Reals& b, size_t count) const {
+    return dot(a.data(), 1, b.data(), count);
+  }
+
+  Scalar format;
+};
+
+double determinant(const Reals& matrix, u32 size);
+
+double cofactor(const Reals& matrix, u32 size, u32 column, u32 row) {
+  Reals minor{};
+  u32 count = 0;
+  for (u32 i = 0; i < size * size; ++i) {
+    if (i / size != column && i % size != row) minor[count++] = matrix[i];
+  }
+  return ((column + row) % 2 == 0 ? 1 : -1) * determinant(minor, size - 1);
+}
+
+double determinant(const Reals& matrix, u32 size) {
+  if (size == 1) return matrix[0];
+  double sum = 0;
+  for (u32 row = 0; row < size; ++row) sum += matrix[row] * cofactor(matrix, size, 0, row);
+  return sum;
+}
+
+Status linear_algebra(Op op, std::span<const Numbers> in, Numbers& result) {
+  const Rounding round{result.scalar};
+  Reals a = decode(in[0]);
+  const Reals b = decode(in[in.size() > 1 ? 1 : 0]), c = decode(in.back());
+  const u32 n = in[0].rows;
+  const auto each = [&](auto component, bool defined = true) {
+    for (u32 i = 0; i < result.size(); ++i)
+      result.bits[i] = encode_float(component(i), result.scalar);
+    return defined ? Status::Defined : Status::UndefinedValue;
+  };
+  switch (op) {
+    case Op::Dot:
+    case Op::VectorTimesMatrix:
+      return each([&](size_t i) { return round.dot(a.data(), 1, &b[i * n], n); });
+    case Op::MatrixTimesVector:
+    case Op::MatrixTimesMatrix:
+      return each([&](size_t i) {
+        return round.dot(&a[i % n], n, &b[i / n * in[0].columns], in[0].columns);
+      });
+    case Op::OuterProduct: return each([&](u32 i) { return a[i % n] * b[i / n]; });
+    case Op::Transpose:
+      return each([&](u32 i) { return a[i % result.rows * n + i / result.rows]; });
+    case Op::GlslDeterminant: return each([&](u32) { return determinant(a, n); });
+    case Op::GlslMatrixInverse: {
+      const double scale = determinant(a, n);
+      return each([&](u32 i) { return cofactor(a, n, i % n, i / n) / scale; }, scale != 0);
+    }
+    case Op::GlslDistance:
+      for (u32 i = 0; i < n; ++i) a[i] = round(a[i] - b[i]);
+      [[fallthrough]];
+    case Op::GlslLength: return each([&](u32) { return std::sqrt(round.dot(a, a, n)); });
+    case Op::GlslNormalize: {
+      const double length = std::sqrt(round.dot(a, a, n));
+      return each([&](u32 i) { return a[i] / length; }, length != 0);
+    }
+    case Op::GlslCross:
+      return each([&](u32 i) {
+        return round(a[(i + 1) % 3] * b[(i + 2) % 3]) - round(b[(i + 1) % 3] * a[(i + 2) % 3]);
+      });
+    case Op::GlslFaceForward:
+      return each([&](u32 i) { return round.dot(c, b, n) < 0 ? a[i] : -a[i]; });
+    case Op::GlslReflect:
+      return each([&](u32 i) { return a[i] - round(2 * round.dot(b, a, n) * b[i]); });
+    default: {  // Refract
+      const double eta = c[0], cosine = round.dot(b, a, n);
+      const double k = 1 - eta * eta * (1 - cosine * cosine);
+      return each(
+          [&](u32 i) { return k < 0 ? 0 : eta * a[i] - (eta * cosine + std::sqrt(k)) * b[i]; });
+    }
+  }
+}
+
+// Lower components take lower bits.
+Status regroup_bits(const Numbers& in, Numbers& result) {
+  const u32 from = bit_width(in.scalar), to = bit_width(result.scalar), step = std::min(from, to);
+  if (step == 0 || from * in.size() != to * result.size()) return Status::NotEvaluated;
+  std::fill_n(result.bits.begin(), result.size(), 0);
+  for (u32 bit = 0; bit < from * in.size(); bit += step) {
+    result.bits[bit / to] |=
+        truncate_bits(in.bits[bit / from] >> bit % from << bit % to, result.scalar);
+  }
+  return Status::Defined;
+}
+
+// `field` is the type of one packed component: F16, or a normalized integer.
+double field_scale(Scalar field) {
+  return static_cast<double>(truncate_bits(~u64{0}, field) >> (is_signed(field) ? 1 : 0));
+}
+
+Status pack(Scalar field, const Numbers& in, Numbers& result) {
+  Numbers fields{field, in.rows, 1, {}};
+  Status status = Status::Defined;
+  for (u32 i = 0; i < in.rows; ++i) {
+    const double value = decode_float(in.bits[i], in.scalar);
+    if (field == Scalar::F16) {
+      fields.bits[i] = encode_float(value, field);
+    } else if (std::isnan(value)) {
+      status = Status::UndefinedValue;
+    } else {
+      const double scaled = Rounding{in.scalar}(
+          std::clamp(value, is_signed(field) ? -1.0 : 0.0, 1.0) * field_scale(field));
+      fields.bits[i] = truncate_bits(static_cast<u64>(std::llrint(scaled)), field);
+    }
+  }
+  return std::max(status, regroup_bits(fields, result));
+}
+
+Status unpack(Scalar field, const Numbers& in, Numbers& result) {
+  Numbers fields{field, result.rows, 1, {}};
+  const Status status = regroup_bits(in, fields);
+  for (u32 i = 0; i < result.rows; ++i) {
+    const u64 bits = fields.bits[i];
+    const double whole = is_signed(field) ? static_cast<double>(sign_extend(bits, field))
+                                          : static_cast<double>(bits);
+    const double value = field == Scalar::F16 ? decode_float(bits, field)
+                                              : std::max(whole / field_scale(field), -1.0);
+    result.bits[i] = encode_float(value, result.scalar);
+  }
+  return status;
+}
+
+// A scalar operand serves every component.
+Status by_component(Op op, std::span<const Numbers> in, Numbers& result) {
+  std::array<Lane, 4> lanes;
+  if (in.size() > lanes.size()) return Status::NotEvaluated;
+  Status status = Status::Defined;
+  for (u32 i = 0; i < result.size() && status != Status::NotEvaluated; ++i) {
+    for (size_t k = 0; k < in.size(); ++k)
+      lanes[k] = {in[k].scalar, in[k].bits[i < in[k].size() ? i : 0]};
+    Lane lane{result.scalar};
+    status = std::max(status, evaluate_lane(op, {lanes.data(), in.size()}, lane));
+    result.bits[i] = lane.bits;
+  }
+  return status;
+}
+
+}  // namespace
+
+Status evaluate(Op op, std::span<const Numbers> operands, Numbers& result) {
+  if (operands.empty()) return Status::NotEvaluated;
+  const Numbers& first = operands[0];
+  switch (op) {
+    case Op::Dot:
+    case Op::VectorTimesMatrix:
+    case Op::MatrixTimesVector:
+    case Op::MatrixTimesMatrix:
+    case Op::OuterProduct:
+    case Op::Transpose:
+    case Op::GlslDeterminant:
+    case Op::GlslMatrixInverse:
+    case Op::GlslDistance:
+    case Op::GlslLength:
+    case Op::GlslNormalize:
+    case Op::GlslCross:
+    case Op::GlslFaceForward:
+    case Op::GlslReflect:
+    case Op::GlslRefract: return linear_algebra(op, operands, result);
+    case Op::Any:
+    case Op::All: {
+      const auto set = std::count(first.bits.begin(), first.bits.begin() + first.size(), 1);
+      result.bits[0] = (op == Op::Any ? set != 0 : set == first.size()) ? 1 : 0;
+      return Status::Defined;
+    }
+    case Op::Bitcast:
+    case Op::GlslPackDouble2x32:
+    case Op::GlslUnpackDouble2x32: return regroup_bits(first, result);
+    case Op::GlslPackHalf2x16: return pack(Scalar::F16, first, result);
+    case Op::GlslPackSnorm2x16: return pack(Scalar::I16, first, result);
+    case Op::GlslPackUnorm2x16: return pack(Scalar::U16, first, result);
+    case Op::GlslPackSnorm4x8: return pack(Scalar::I8, first, result);
+    case Op::GlslPackUnorm4x8: return pack(Scalar::U8, first, result);
+    case Op::GlslUnpackHalf2x16: return unpack(Scalar::F16, first, result);
+    case Op::GlslUnpackSnorm2x16: return unpack(Scalar::I16, first, result);
+    case Op::GlslUnpackUnorm2x16: return unpack(Scalar::U16, first, result);
+    case Op::GlslUnpackSnorm4x8: return unpack(Scalar::I8, first, result);
+    case Op::GlslUnpackUnorm4x8: return unpack(Scalar::U8, first, result);
+    default: return by_component(op, operands, result);
+  }
+}
+
+}  // namespace shale::eval

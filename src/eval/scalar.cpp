@@ -1,0 +1,68 @@
+#include "eval/scalar.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <limits>
+
+namespace shale {
+namespace {
+
+struct NarrowFormat {
+  int fraction_bits;
+  int bias;
+  u64 largest;   // the largest finite magnitude
+  u64 overflow;  // what anything larger becomes
+  u64 nan;
+  bool has_infinity;
+};
+
+NarrowFormat narrow_format(Scalar format) {
+  switch (format) {
+    case Scalar::F16: return {10, 15, 0x7BFF, 0x7C00, 0x7E00, true};
+    case Scalar::BF16: return {7, 127, 0x7F7F, 0x7F80, 0x7FC0, true};
+    case Scalar::E5M2: return {2, 15, 0x7B, 0x7C, 0x7E, true};
+    case Scalar::E4M3: return {3, 7, 0x7E, 0x7F, 0x7F, false};
+    default: return {1, 1, 0x7, 0x7, 0x7, false};
+  }
+}
+
+u64 sign_bit(Scalar format) { return (truncate_bits(~u64{0}, format) >> 1) + 1; }
+
+}  // namespace
+
+double decode_float(u64 bits, Scalar format) {
+  if (format == Scalar::F32) return std::bit_cast<float>(static_cast<u32>(bits));
+  if (format == Scalar::F64) return std::bit_cast<double>(bits);
+  const NarrowFormat narrow = narrow_format(format);
+  const u64 magnitude = bits & ~sign_bit(format);
+  double value = std::numeric_limits<double>::quiet_NaN();
+  if (magnitude <= narrow.largest) {
+    const int exponent = std::max(static_cast<int>(magnitude >> narrow.fraction_bits), 1);
+    const u64 significand = magnitude - (static_cast<u64>(exponent - 1) << narrow.fraction_bits);
+    value =
+        std::ldexp(static_cast<double>(significand), exponent - narrow.bias - narrow.fraction_bits);
+  } else if (narrow.has_infinity && magnitude == narrow.overflow) {
+    value = std::numeric_limits<double>::infinity();
+  }
+  return magnitude == bits ? value : -value;
+}
+
+u64 encode_float(double value, Scalar format) {
+  if (format == Scalar::F32) return std::bit_cast<u32>(static_cast<float>(value));
+  if (format == Scalar::F64) return std::bit_cast<u64>(value);
+  const NarrowFormat narrow = narrow_format(format);
+  const u64 sign = std::signbit(value) ? sign_bit(format) : 0;
+  if (std::isnan(value)) return sign | narrow.nan;
+  if (std::isinf(value)) return sign | narrow.overflow;
+  if (value == 0) return sign;
+  const int exponent = std::max(std::ilogb(value), 1 - narrow.bias);
+  const double significand =
+      std::nearbyint(std::ldexp(std::fabs(value), narrow.fraction_bits - exponent));
+  // A significand that rounds up to the next power of two carries into the exponent.
+  const u64 magnitude = (static_cast<u64>(exponent + narrow.bias - 1) << narrow.fraction_bits) +
+                        static_cast<u64>(significand);
+  return sign | (magnitude > narrow.largest ? narrow.overflow : magnitude);
+}
+
+}  // namespace shale

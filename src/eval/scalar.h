@@ -1,0 +1,60 @@
+#pragma once
+
+#include "base/integers.h"
+
+namespace shale {
+
+// Signed and unsigned integers alternate, from narrow to wide.
+enum class Scalar : u8 {
+  Bool,
+  I8,
+  U8,
+  I16,
+  U16,
+  I32,
+  U32,
+  I64,
+  U64,
+  F16,
+  F32,
+  F64,
+  BF16,
+  E4M3,
+  E5M2,
+  E2M1,
+  None
+};
+constexpr u32 kScalarCount = raw(Scalar::None);
+
+constexpr bool is_integer(Scalar s) { return s >= Scalar::I8 && s <= Scalar::U64; }
+constexpr bool is_signed(Scalar s) { return is_integer(s) && raw(s) % 2 == 1; }
+constexpr bool is_unsigned(Scalar s) { return is_integer(s) && raw(s) % 2 == 0; }
+constexpr bool is_float(Scalar s) { return s >= Scalar::F16 && s < Scalar::None; }
+// The formats that can be stored and converted but have no arithmetic of their own.
+constexpr bool is_storage_float(Scalar s) { return s >= Scalar::BF16 && s < Scalar::None; }
+
+constexpr u32 bit_width(Scalar s) {
+  constexpr u8 kWidths[] = {1, 8, 8, 16, 16, 32, 32, 64, 64, 16, 32, 64, 16, 8, 8, 4, 0};
+  return kWidths[raw(s)];
+}
+
+constexpr Scalar with_sign(Scalar integer, bool sign) {
+  return static_cast<Scalar>(((raw(integer) - 1) & ~1U) + (sign ? 1 : 2));
+}
+
+// A scalar is held in the low bits of a u64; the rest are zero.
+constexpr u64 truncate_bits(u64 bits, Scalar s) {
+  return bit_width(s) == 64 ? bits : bits & ((u64{1} << bit_width(s)) - 1);
+}
+
+constexpr i64 sign_extend(u64 bits, Scalar s) {
+  const u32 spare = (64 - bit_width(s)) % 64;
+  return static_cast<i64>(bits << spare) >> spare;
+}
+
+// Exact: every float format fits in a double.
+double decode_float(u64 bits, Scalar format);
+// Rounds to nearest, ties to even.
+u64 encode_float(double value, Scalar format);
+
+}  // namespace shale

@@ -1,0 +1,284 @@
+// Structs, blocks and buffer references.
+#include <bit>
+
+#include "base/limits.h"
+#include "front/glsl/block_layout.h"
+#include "front/glsl/builtin_variables.h"
+#include "front/glsl/declarations.h"
+#include "front/glsl/stage_layout.h"
+
+namespace shale::glsl {
+namespace {
+
+namespace holds = ir::holds;
+using ir::LayoutRule;
+
+void fill_struct(Context& context, TypeId id, std::span<Field> fields, Loc loc) {
+  if (fields.size() > limits::kStructMembers)
+    context.diagnostics.fatal(loc, "SPIR-V allows at most {} members", limits::kStructMembers);
+  if (fields.empty()) context.fail(loc, "a struct or block needs a member");
+  std::vector<ir::Member>& members = context.types.struct_of(id).members;
+  members.reserve(fields.size());
+  for (Field& field : fields) {
+    if (field.type == TypeId::Void) context.fail(field.loc, "a member cannot be 'void'");
+    if (field.type == TypeId::None || field.type == TypeId::Void) field.type = ir::kFloat;
+    resolve_precision(context, field.qualifiers, field.type, field.loc);
+    members.push_back({context.text(field.name), field.type, field.qualifiers.memory, {}});
+    if (is_relaxed(field.qualifiers.precision))
+      members.back().decorations.push_back({spv::Decoration::RelaxedPrecision, {}});
+    if (std::exchange(context.field_positions[pair_key(raw(id), raw(field.name))],
+                      size32(members)) != 0) {
+      context.fail(field.loc, "there is already a member '{}'", context.text(field.name));
+    }
+  }
+  context.types.complete_struct(id);
+  context.struct_fields[raw(id)] = fields;
+  if (context.types[id].depth > limits::kTypeDepth)
+    context.diagnostics.fatal(loc, "this type is nested more than {} deep", limits::kTypeDepth);
+}
+
+class BlockDeclaration {
+ public:
+  BlockDeclaration(Context& context, Block& block)
+      : context_(context),
+        block_(block),
+        qualifiers_(block.qualifiers),
+        layout_(*qualifiers_.layout),
+        is_built_in_(context.text(block.name).starts_with("gl_")) {}
+
+  void declare() {
+    check_block();
+    for (Field& field : block_.fields) check_field(field);
+    const bool is_reference = layout_.has(Key::BufferReference);
+    const Type reference =
+        context_.types[is_reference ? declare_reference(context_, block_.name, block_.loc)
+                                    : TypeId::None];
+    if (is_reference && context_.types[reference.element].count != 0)
+      return void(context_.fail(block_.loc, "'{}' is already defined", context_.text(block_.name)));
+    type_ =
+        is_reference ? reference.element : context_.types.add_struct(context_.text(block_.name));
+    context_.types.struct_of(type_).is_block = !is_ray_data();
+    fill_struct(context_, type_, block_.fields, block_.loc);
+    if (is_reference) {
+      qualifiers_.layout = with_block_defaults(context_, qualifiers_);
+      context_.types.struct_of(type_).reference_alignment = layout_.get(Key::ReferenceAlign, 16);
+      context_.module.layouts[reference.layout()] =
+          lay_out_block(context_, qualifiers_, type_, block_.loc);
+      if (block_.instance == Name::None) return;
+    } else {
+      claim_name();
+    }
+    add_variable();
+  }
+
+ private:
+  bool is(Storage storage) const { return qualifiers_.storage == storage; }
+  bool is_interface() const { return is(Storage::In) || is(Storage::Out); }
+  bool is_ray_data() const {
+    return qualifiers_.storage >= Storage::RayPayload &&
+           qualifiers_.storage <= Storage::CallableDataIn;
+  }
+
+  void check_block() {
+    constexpr KeySet kLaidOut = keys(Key::Packing, Key::RowMajor, Key::Align);
+    constexpr KeySet kBound =
+        keys(Key::Binding, Key::Set, Key::DescriptorHeap, Key::DescriptorStride);
+    allow_flags(context_, qualifiers_,
+                is_interface() ? qualifier::kBetweenStages & ~qualifier::kInvariant : 0, "a block");
+    if (qualifiers_.memory != 0 && !is(Storage::Buffer) && !is(Storage::Shared) &&
+        !is(Storage::Uniform))
+      context_.fail(qualifiers_.loc, "memory qualifiers are for images and buffers");
+    const bool is_unbound = layout_.has(Key::PushConstant) || layout_.has(Key::ShaderRecord);
+    if (is_unbound && !block_.sizes.empty())
+      context_.fail(block_.loc, "this block cannot be an array");
+    switch (qualifiers_.storage) {
+      case Storage::Uniform:
+        allow_layout(context_, layout_,
+                     kLaidOut | keys(Key::PushConstant) | (is_unbound ? 0 : kBound),
+                     is_unbound ? "push constants" : "a uniform block");
+        if (!is_unbound && layout_.get(Key::Packing, 0) == raw(LayoutRule::Std430))
+          context_.require(with(EXT_scalar_block_layout), layout_.loc, "std430 on a uniform block");
+        break;
+      case Storage::Buffer:
+        allow_layout(context_, layout_,
+                     kLaidOut | keys(Key::ShaderRecord, Key::BufferReference, Key::ReferenceAlign) |
+                         (is_unbound ? 0 : kBound),
+                     "this buffer block");
+        if (!std::has_single_bit(layout_.get(Key::ReferenceAlign, 1)))
+          context_.fail(layout_.loc, "buffer_reference_align must be a power of two");
+        break;
+      case Storage::Shared:
+        context_.require(with(EXT_shared_memory_block), block_.loc, "a shared block");
+        allow_layout(context_, layout_, kLaidOut, "a shared block");
+        break;
+      case Storage::In:
+      case Storage::Out: check_interface_block(); break;
+      default:
+        if (!is_ray_data())
+          context_.fail(block_.loc, "a block must be in, out, uniform, buffer or shared");
+        allow_layout(context_, layout_, keys(Key::Location), "this block");
+    }
+  }
+
+  void check_interface_block() {
+    allow_layout(
+        context_, layout_,
+        keys(Key::Location) | (is(Storage::Out) ? keys_between(Key::XfbBuffer, Key::Stream) : 0),
+        "this block");
+    if (!is_built_in_)
+      context_.require(since(150, 320, EXT_shader_io_blocks, ARB_separate_shader_objects),
+                       block_.loc, "a block of inputs or outputs");
+    if (context_.language.in(is(Storage::In) ? stages::kVert : stages::kFrag))
+      context_.fail(block_.loc, "vertex attributes and fragment outputs cannot be in a block");
+    if (is_per_vertex(context_, qualifiers_) && block_.sizes.empty())
+      context_.fail(block_.loc, "this block must be an array, with an element for each vertex");
+  }
+
+  void check_field(Field& field) {
+    Qualifiers& own = field.qualifiers;
+    const Type type = context_.types[field.type];
+    if (own.storage != Storage::None && own.storage != qualifiers_.storage)
+      context_.fail(own.loc, "a member cannot have another storage qualifier than its block");
+    if (own.memory != 0 && !is(Storage::Buffer) && !is(Storage::Shared))
+      context_.fail(own.loc, "memory qualifiers are for images and buffers");
+    if (type.has(holds::kOpaque | holds::kCooperativeMatrix | holds::scalar(Scalar::E2M1)))
+      context_.fail(field.loc, "a block cannot hold a '{}'", context_.name_of(field.type));
+    if (type.is_array() && context_.types[type.element].has(holds::kRuntimeArray))
+      context_.fail(field.loc, "only the outermost size of an array can be left out");
+    field.is_runtime_array =
+        type.is(TypeKind::RuntimeArray) && is(Storage::Buffer) && &field == &block_.fields.back();
+    if (type.is(TypeKind::RuntimeArray) && !field.is_runtime_array && !is_built_in_ &&
+        context_.language.version.es) {
+      context_.fail(field.loc,
+                    "only the last member of a buffer block can be an array with no size");
+    }
+    own.memory |= qualifiers_.memory;
+    if (!is_interface()) {
+      allow_flags(context_, own, qualifier::kPrecise, "a member of this block");
+      return allow_layout(context_, *own.layout,
+                          is_ray_data() ? 0 : keys(Key::Offset, Key::Align, Key::RowMajor),
+                          "a member of this block");
+    }
+    allow_flags(context_, own, qualifier::kBetweenStages | qualifier::kPrecise, "a member");
+    allow_layout(context_, *own.layout,
+                 keys(Key::Location, Key::Component) |
+                     (is(Storage::Out) ? keys_between(Key::XfbBuffer, Key::Stream) : 0),
+                 "a member of this block");
+    own.storage = qualifiers_.storage;
+    own.flags |= static_cast<u16>(
+        qualifiers_.flags & (own.has(qualifier::kInterpolation) ? ~qualifier::kInterpolation : ~0));
+    if (is_built_in_) return check_built_in_field(field);
+    check_user_name(context_, field.name, field.loc);
+    LayoutSet located = *own.layout;
+    if (layout_.has(Key::Location)) located.set(Key::Location, 0);
+    Qualifiers effective = own;
+    effective.layout = &located;
+    check_stage_interface(context_, effective, field.type, field.loc);
+  }
+
+  void check_built_in_field(Field& field) {
+    field.built_in = find_built_in_variable(context_, context_.text(field.name));
+    const Type type = context_.types[field.type];
+    if (field.built_in == nullptr || field.built_in->home == BuiltInVariable::Home::None) {
+      field.built_in = nullptr;
+      context_.fail(field.loc, "'{}' has no member '{}'", context_.text(block_.name),
+                    context_.text(field.name));
+    } else if (type.is_array() != (field.built_in->length != 0) ||
+               (type.is_array() ? type.element : field.type) != field.built_in->type) {
+      context_.fail(field.loc, "'{}' is built in, and keeps its type", field.built_in->name);
+    }
+  }
+
+  // Blocks of different storage may share a name, but nothing else may have it.
+  void claim_name() {
+    const bool is_taken = std::exchange(
+        context_.block_names[pair_key(raw(qualifiers_.storage), raw(block_.name))], true);
+    if (is_taken)
+      context_.fail(block_.loc, "block '{}' is already declared{}", context_.text(block_.name),
+                    is_built_in_ ? " or used" : "");
+    const bool is_known = context_.text(block_.name) == "gl_PerVertex" ||
+                          context_.text(block_.name).starts_with("gl_MeshPer");
+    if (is_built_in_ && (!is_known || !is_interface()))
+      context_.fail(block_.loc, "there is no built-in block '{}' of this kind",
+                    context_.text(block_.name));
+    const Symbol* other = context_.scopes.find(block_.name);
+    if (!is_built_in_ && (other == nullptr || other->kind != Symbol::Kind::BlockName))
+      context_.declare(block_.name, block_.loc, Symbol::Kind::BlockName);
+  }
+
+  // A built-in block may come into being inside a function.
+  Symbol* add_symbol(Name name, Loc loc, Symbol::Kind kind) {
+    if (context_.scopes.at_global_scope()) return context_.declare(name, loc, kind);
+    auto* symbol = context_.arena.make<Symbol>();
+    symbol->kind = kind;
+    context_.scopes.add_global(name, symbol);
+    return symbol;
+  }
+
+  void add_variable() {
+    const TypeId type = with_sizes(context_, type_, block_.sizes, block_.loc);
+    if (is(Storage::Uniform) || is(Storage::Buffer))
+      check_resource(context_, qualifiers_, type, block_.loc);
+    if (std::count(block_.sizes.begin() + (block_.sizes.empty() ? 0 : 1), block_.sizes.end(),
+                   ir::Value()) != 0)
+      context_.fail(block_.loc, "only the outermost size of an array can be left out");
+    if (!is_interface() && !is_ray_data())
+      qualifiers_.layout = with_block_defaults(context_, qualifiers_);
+    Variable* variable =
+        add_global(context_, qualifiers_, context_.text(block_.instance), type, block_.loc);
+    variable->is_block = true;
+    size_per_vertex_array(context_, *variable);
+    if (block_.instance != Name::None) {
+      if (!is_built_in_) check_user_name(context_, block_.instance, block_.loc);
+      add_symbol(block_.instance, block_.loc, Symbol::Kind::Variable)->variable = variable;
+      return;
+    }
+    for (u32 i = 0; i < block_.fields.size(); ++i) {
+      Symbol* symbol =
+          add_symbol(block_.fields[i].name, block_.fields[i].loc, Symbol::Kind::BlockMember);
+      symbol->variable = variable;
+      symbol->member = i;
+    }
+  }
+
+  Context& context_;
+  Block& block_;
+  Qualifiers& qualifiers_;
+  const LayoutSet& layout_;
+  bool is_built_in_;
+  TypeId type_ = TypeId::None;
+};
+
+}  // namespace
+
+TypeId declare_struct(Context& context, Name name, Loc loc, std::span<Field> fields) {
+  for (const Field& field : fields) {
+    const Qualifiers& own = field.qualifiers;
+    allow_flags(context, own, qualifier::kPrecise, "a member of a struct");
+    allow_layout(context, *own.layout, 0, "a member of a struct");
+    if (own.storage != Storage::None || own.memory != 0)
+      context.fail(own.loc, "a member of a struct can have only a precision qualifier");
+    if (context.types[field.type].has(holds::kRuntimeArray))
+      context.fail(field.loc, "an array in a struct needs a size");
+  }
+  const TypeId type = context.types.add_struct(context.text(name));
+  fill_struct(context, type, fields, loc);
+  if (name == Name::None) return type;
+  check_user_name(context, name, loc);
+  return context.declare(name, loc, Symbol::Kind::Type)->type = type;
+}
+
+void declare_block(Context& context, Block block) { BlockDeclaration(context, block).declare(); }
+
+TypeId declare_reference(Context& context, Name name, Loc loc) {
+  const Symbol* earlier = context.scopes.find(name);
+  if (earlier != nullptr && context.types[earlier->type].is(TypeKind::Pointer))
+    return earlier->type;
+  const TypeId block = context.types.add_struct(context.text(name));
+  context.types.struct_of(block).is_block = true;
+  context.struct_fields[raw(block)] = {};
+  return context.declare(name, loc, Symbol::Kind::Type)->type = context.types.pointer(
+             spv::StorageClass::PhysicalStorageBuffer, block, context.module.layouts.add());
+}
+
+}  // namespace shale::glsl

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "front/builtins/signatures.h"
+#include "front/glsl/call_support.h"
+
+namespace shale::glsl {
+
+// What a row of functions.def needs besides its operation.
+enum class Form : u8 {
+  Plain,
+  Math,        // the result has its arguments' precision
+  Derivative,  // the same, and outside a fragment shader it needs derivative groups
+  Split,       // the operation gives a pair; the second half goes to the first `out` argument
+  Saturate,    // the conversion goes to the `out` argument
+  On32Bits,    // Vulkan has the operation only for 32-bit integers
+  Atomic,
+  Barrier,
+  ScopedBarrier,
+  Interpolate,
+  Interlock,
+  EmitTasks,  // the task payload is one more operand
+  Payload,    // the last argument is the location of a variable
+  Committed,  // the bool becomes an integer
+  Subgroup,
+  Ballot64,
+};
+
+// builtin_functions.cpp
+const builtins::FunctionRow* find_built_in_function(std::string_view name);
+std::span<const builtins::Overload> overloads_of(const builtins::FunctionRow& row);
+const Availability& availability_of(const builtins::Overload& overload);
+void suggest_built_in_functions(SpellingSuggestion& suggestion);
+// The arguments have been converted, and those for `out` parameters checked.
+Expr* call_built_in(Context& context, std::string_view name, const builtins::Overload& overload,
+                    Exprs arguments, Loc loc);
+
+// atomics.cpp. `rest` is the data, then perhaps the scope and semantics.
+Expr* atomic(Context& context, Op op, TypeId type, Expr* pointer, Exprs rest, Loc loc);
+Expr* scoped_barrier(Context& context, Op op, Exprs arguments, Loc loc);
+
+// The functions whose parameters follow from an argument's type. Each gives null for other names.
+Expr* call_texture_function(Context& context, std::string_view name, Exprs arguments, Loc loc);
+Expr* call_image_function(Context& context, std::string_view name, Exprs arguments, Loc loc);
+Expr* call_special_function(Context& context, std::string_view name, Exprs arguments, Loc loc);
+void suggest_texture_functions(SpellingSuggestion& suggestion);
+
+}  // namespace shale::glsl

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "front/glsl/context.h"
+
+namespace shale::glsl {
+
+struct BuiltInVariable {
+  // The built-in block that it is a member of.
+  enum class Home : u8 { None, Vertex, Primitive };
+  static constexpr u8 kUnsized = 0xFF;
+
+  std::string_view name;
+  spv::BuiltIn built_in;
+  TypeId type;
+  Storage storage;
+  Availability availability;
+  u8 length = 0;  // 0 if it is no array
+  u16 flags = 0;  // qualifier::
+  Home home = Home::None;
+  View view = View::Plain;
+};
+
+// The one of this name for the stage at hand, or null.
+const BuiltInVariable* find_built_in_variable(const Context& context, std::string_view name);
+bool require_built_in(Context& context, const BuiltInVariable& variable, Loc loc);
+TypeId type_of_built_in(Context& context, const BuiltInVariable& variable);
+void suggest_built_in_variables(SpellingSuggestion& suggestion);
+
+// Built-in variables, blocks and constants come into being on first use. Null if `name` is none.
+Symbol* declare_built_in(Context& context, Name name, Loc loc);
+
+// builtin_constants.cpp. None if there is no such constant.
+ir::Value built_in_constant(Context& context, std::string_view name, Loc loc);
+
+}  // namespace shale::glsl

@@ -1,0 +1,134 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "front/glsl/front_end.h"
+#include "front/glsl/symbols.h"
+#include "front/lower/lower.h"
+
+namespace shale::glsl {
+
+using ir::Type;
+using ir::TypeId;
+using ir::TypeKind;
+using tree::Expr;
+using tree::ExprKind;
+using tree::Precision;
+using Exprs = List<Expr*>;
+using ExprVector = SmallVector<Expr*>;
+
+struct StmtList {
+  void append(tree::Stmt* stmt) { (first == nullptr ? first : last->next) = stmt, last = stmt; }
+
+  tree::Stmt* first = nullptr;
+  tree::Stmt* last = nullptr;
+};
+
+// What the shader says about its stage as a whole.
+struct StageLayout {
+  LayoutSet in, out, uniform, buffer, shared;
+  std::array<u32, 4> xfb_strides{};  // as declared; 0 for none
+  std::vector<ir::ExecutionMode> modes;
+  ir::Value workgroup_size;          // once it has been used
+  Loc first_derivative = Loc::None;  // in a stage that needs derivative groups
+  bool uses_interlock = false;
+  bool all_invariant = false;
+};
+
+struct DefaultPrecision {
+  TypeId type;
+  Precision precision;
+  u32 scope;
+};
+
+// The state of checking one shader. A check that fails reports why and gives `error_expr`; given
+// that, a check fails again in silence.
+class Context {
+ public:
+  Context(const Options& chosen, Language start, Interner& interner, Diagnostics& sink,
+          ir::Module& target);
+
+  template <class... Args>
+  Expr* fail(Loc loc, fmt::format_string<Args...> pattern, Args&&... arguments) {
+    diagnostics.error(loc, pattern, std::forward<Args>(arguments)...);
+    return error_expr;
+  }
+  bool require(const Availability& feature, Loc loc, std::string_view what) {
+    if (language.has(feature)) return true;
+    report_missing(feature, loc, what);
+    return false;
+  }
+  // Whether a value of this type may be computed with, and not only moved.
+  bool require_arithmetic(TypeId type, Loc loc) {
+    if (!types[type].has(module.storage_only)) return true;
+    report_storage_only(type, loc);
+    return false;
+  }
+  bool require_readable(Expr& expr);
+
+  std::string name_of(TypeId type) const { return type_name(types, type); }
+  std::string_view text(Name name) const { return names.text(name); }
+  Type type_of(const Expr* expr) const { return types[expr->type]; }
+  std::span<Field> fields_of(TypeId structure) const { return *struct_fields.find(raw(structure)); }
+
+  Expr* make(ExprKind kind, TypeId type, Loc loc, Exprs operands);
+  // The same, but a Constant if it can be.
+  Expr* make_folded(ExprKind kind, TypeId type, Loc loc, Exprs operands) {
+    return fold(make(kind, type, loc, operands));
+  }
+  Expr* operation(Op op, TypeId type, Loc loc, Exprs operands);
+  Expr* fold(Expr* expr);
+  Expr* constant(ir::Value value, Loc loc);
+  Expr* uint_constant(u32 value) { return constant(module.uint32(value), Loc::None); }
+  Expr* literal(u32 value) { return constant(module.literal(value), Loc::None); }
+  // For an expression that is to be used more than once.
+  Expr* shared(Expr* expr) {
+    return expr->is(ExprKind::Constant) ? expr
+                                        : make(ExprKind::Shared, expr->type, expr->loc, {expr});
+  }
+  tree::Stmt* make_stmt(tree::StmtKind kind, Loc loc);
+
+  bool is_constant(const Expr* expr) const {
+    return expr->is(ExprKind::Constant) && module.is_constant(expr->value);
+  }
+  // Reports what is not a constant integer; specialization constants are not.
+  std::optional<i64> integer_value(const Expr* expr, std::string_view what);
+
+  // Reports a clash in the current scope, and gives a symbol even so.
+  Symbol* declare(Name name, Loc loc, Symbol::Kind kind);
+  void set_extension(Extension extension, bool on);
+
+  const Options& options;
+  Language language;
+  Interner& names;
+  Diagnostics& diagnostics;
+  ir::Module& module;
+  ir::Types& types;
+  Arena arena;
+  Scopes scopes;
+  Expr* const error_expr = arena.make<Expr>();
+
+  FlatMap<std::span<Field>> struct_fields;
+  FlatMap<u32> field_positions;  // by struct and name, plus one
+  FlatMap<bool> block_names;     // by storage and name
+  std::vector<Variable*> globals;
+  std::vector<Function*> functions;
+  Function* function = nullptr;  // whose body is being checked
+  StmtList global_initializers;
+  CallSite* global_calls = nullptr;  // in those initializers
+  StageLayout stage;
+  std::vector<DefaultPrecision> default_precisions;
+  FlatMap<bool> constant_ids;
+  FlatMap<TypeId> pair_types;
+
+ private:
+  [[gnu::cold]] void report_missing(const Availability& feature, Loc loc, std::string_view what);
+  [[gnu::cold]] void report_storage_only(TypeId type, Loc loc);
+
+  lower::ConstantEvaluator evaluator_;
+};
+
+inline bool failed(const Expr* expr) { return expr->type == TypeId::None; }
+
+}  // namespace shale::glsl

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "front/glsl/context.h"
+
+// Checks a declaration and enters its names. The parser calls these as it reads.
+namespace shale::glsl {
+
+// Outermost first; none for `[]`.
+using ArraySizes = SmallVector<ir::Value, 4>;
+
+struct Declarator {
+  Name name = Name::None;
+  Loc loc = Loc::None;
+  TypeId type = TypeId::None;
+};
+
+struct Block {
+  Qualifiers qualifiers;
+  Name name = Name::None;
+  Loc loc = Loc::None;
+  std::span<Field> fields;
+  Name instance = Name::None;
+  ArraySizes sizes;
+};
+
+// qualifier_rules.cpp. `place` completes "cannot be used on ...".
+void allow_layout(Context& context, const LayoutSet& layout, KeySet allowed,
+                  std::string_view place);
+void allow_flags(Context& context, const Qualifiers& qualifiers, u16 allowed,
+                 std::string_view place);
+// Fills in the default precision, or reports that there is none.
+void resolve_precision(Context& context, Qualifiers& qualifiers, TypeId type, Loc loc);
+void set_default_precision(Context& context, TypeId type, Precision precision, Loc loc);
+void check_user_name(Context& context, Name name, Loc loc);
+
+// interface_rules.cpp. For a variable or a block member.
+void check_stage_interface(Context& context, const Qualifiers& qualifiers, TypeId type, Loc loc);
+void check_resource(Context& context, const Qualifiers& qualifiers, TypeId type, Loc loc);
+// Gives an output the stream and buffer that are current.
+void inherit_output_defaults(Context& context, Qualifiers& qualifiers);
+
+// variables.cpp
+TypeId with_sizes(Context& context, TypeId element, const ArraySizes& sizes, Loc loc);
+void declare_variable(Context& context, const Qualifiers& qualifiers, Declarator declarator,
+                      Expr* initializer, StmtList& out);
+Variable* add_global(Context& context, const Qualifiers& qualifiers, std::string_view name,
+                     TypeId type, Loc loc);
+// `invariant x;` and `precise x;`
+void add_qualifiers(Context& context, const Qualifiers& qualifiers, Name name, Loc loc);
+
+// blocks.cpp
+TypeId declare_struct(Context& context, Name name, Loc loc, std::span<Field> fields);
+void declare_block(Context& context, Block block);
+// `layout(buffer_reference) buffer Name;`
+TypeId declare_reference(Context& context, Name name, Loc loc);
+
+// functions.cpp
+Variable* make_parameter(Context& context, Qualifiers qualifiers, Declarator declarator);
+Function* declare_function(Context& context, Qualifiers qualifiers, Declarator declarator,
+                           std::span<tree::Variable* const> parameters, bool is_definition);
+// Reports recursion, and calls that `entry` can reach of functions with no body.
+void check_calls(Context& context, Function& entry);
+
+}  // namespace shale::glsl

@@ -1,0 +1,85 @@
+#include "front/glsl/front_end.h"
+
+#include "front/glsl/interface.h"
+#include "front/glsl/parser.h"
+#include "front/glsl/stage_layout.h"
+
+namespace shale::glsl {
+namespace {
+
+Language language_of(const Dialect& dialect, Diagnostics& diagnostics) {
+  const Version version = dialect.version();
+  if (version.number == 0)
+    diagnostics.fatal(Loc::None,
+                      "the shader has no #version; start it with a line such as '#version 450'");
+  if (version.number < (version.es ? 310 : 140))
+    diagnostics.fatal(dialect.version_loc(),
+                      "GLSL for Vulkan needs #version 140 or later, or 310 es or later");
+  const std::optional<Stage> stage = dialect.stage();
+  if (!stage)
+    diagnostics.fatal(Loc::None,
+                      "cannot tell the stage; name the file .vert, .frag, .comp or the like, or "
+                      "pass -fshader-stage");
+  return {version, *stage, {}};
+}
+
+Availability availability_of(Stage stage) {
+  switch (stage) {
+    case Stage::Vertex:
+    case Stage::Fragment: return always();
+    case Stage::Geometry: return since(150, 320, EXT_geometry_shader);
+    case Stage::TessControl:
+    case Stage::TessEvaluation:
+      return since(400, 320, ARB_tessellation_shader, EXT_tessellation_shader);
+    case Stage::Compute: return since(430, 310, ARB_compute_shader);
+    case Stage::Task:
+    case Stage::Mesh: return with(EXT_mesh_shader);
+    default: return since(460, kNever);
+  }
+}
+
+Function* find_main(Context& context) {
+  const auto found = std::ranges::find_if(context.functions, [](const Function* function) {
+    return function->defined && function->name == "main";
+  });
+  return found == context.functions.end() ? nullptr : *found;
+}
+
+void check_references_are_defined(Context& context) {
+  for (u32 i = 0; i < context.names.size(); ++i) {
+    const Symbol* symbol = context.scopes.find(Name{i});
+    const Type type = context.types[symbol != nullptr ? symbol->type : TypeId::None];
+    if (type.is(TypeKind::Pointer) && context.types[type.element].count == 0)
+      context.fail(symbol->loc, "'{}' is declared but never defined", context.text(Name{i}));
+  }
+}
+
+}  // namespace
+
+void translate(const pp::Output& source, const Dialect& dialect, const Options& options,
+               Interner& names, Diagnostics& diagnostics, ir::Module& module) {
+  Context context(options, language_of(dialect, diagnostics), names, diagnostics, module);
+  Parser(context, source).parse_shader();
+  if (diagnostics.error_count() != 0) return;
+
+  const Stage stage = context.language.stage;
+  context.require(availability_of(stage), dialect.version_loc(),
+                  formatted("a {} shader", info(stage).description));
+  Function* main = find_main(context);
+  if (main == nullptr) diagnostics.fatal(Loc::None, "the shader has no 'void main()'");
+  check_calls(context, *main);
+  if (context.language.has(EXT_buffer_reference)) check_references_are_defined(context);
+  declare_globals(context);
+  assign_locations(context);
+  assign_transform_feedback(context);
+  ir::EntryPoint entry{info(stage).model, options.entry_point, 0, {}, {}};
+  finish_stage(context, entry);
+  if (diagnostics.error_count() != 0) return;
+
+  entry.function = lower::lower_program(module, *main, context.global_initializers.first,
+                                        {options.for_optimizer, options.names});
+  module.entry_points.push_back(std::move(entry));
+  assign_bindings(context);
+}
+
+}  // namespace shale::glsl

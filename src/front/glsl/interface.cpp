@@ -1,0 +1,168 @@
+#include "front/glsl/interface.h"
+
+#include "front/glsl/block_layout.h"
+#include "front/glsl/builtin_variables.h"
+
+namespace shale::glsl {
+namespace {
+
+using spv::Decoration;
+using spv::StorageClass;
+using Decorations = std::vector<ir::Decoration>;
+namespace holds = ir::holds;
+
+StorageClass storage_class_of(const Variable& variable) {
+  const Qualifiers& qualifiers = variable.qualifiers;
+  switch (qualifiers.storage) {
+    case Storage::In: return StorageClass::Input;
+    case Storage::Out: return StorageClass::Output;
+    case Storage::Uniform:
+      return !variable.is_block                          ? StorageClass::UniformConstant
+             : qualifiers.layout->has(Key::PushConstant) ? StorageClass::PushConstant
+                                                         : StorageClass::Uniform;
+    case Storage::Buffer:
+      return qualifiers.layout->has(Key::ShaderRecord) ? StorageClass::ShaderRecordBufferKHR
+                                                       : StorageClass::StorageBuffer;
+    case Storage::Shared: return StorageClass::Workgroup;
+    case Storage::RayPayload: return StorageClass::RayPayloadKHR;
+    case Storage::RayPayloadIn: return StorageClass::IncomingRayPayloadKHR;
+    case Storage::HitAttribute: return StorageClass::HitAttributeKHR;
+    case Storage::CallableData: return StorageClass::CallableDataKHR;
+    case Storage::CallableDataIn: return StorageClass::IncomingCallableDataKHR;
+    case Storage::TaskPayload: return StorageClass::TaskPayloadWorkgroupEXT;
+    case Storage::Raw: return qualifiers.raw_storage;
+    default: return StorageClass::Private;
+  }
+}
+
+class GlobalDeclarer {
+ public:
+  explicit GlobalDeclarer(Context& context)
+      : context_(context), module_(context.module), types_(context.types) {}
+
+  void declare(Variable& variable) {
+    const Qualifiers& qualifiers = variable.qualifiers;
+    const StorageClass storage = storage_class_of(variable);
+    const bool is_resource =
+        qualifiers.storage == Storage::Uniform || qualifiers.storage == Storage::Buffer;
+    const bool in_heap = qualifiers.layout->has(Key::DescriptorHeap);
+    if (!in_heap && (!is_resource || !variable.implicit.indexed_at_run_time))
+      variable.type = sized(variable.type, variable.implicit);
+    if (variable.is_block) finish_block(variable);
+    const bool is_laid_out =
+        variable.is_block && (is_resource || storage == StorageClass::Workgroup);
+
+    ir::Declaration& declaration = module_.add_variable(
+        types_.pointer(storage, variable.type,
+                       is_laid_out ? layout_of(variable, variable.type) : ir::LayoutId::None),
+        variable.name);
+    variable.value = declaration.value;
+    declaration.initializer = variable.initializer;
+    declaration.in_heap = in_heap;
+    declaration.heap_stride = qualifiers.layout->get(Key::DescriptorStride, 0);
+    declaration.memory = storage == StorageClass::Workgroup ? 0 : qualifiers.memory;
+    if (storage == StorageClass::Private && variable.initializer && !variable.written)
+      declaration.memory = ir::memory::kReadOnly;
+    declaration.keep =
+        !is_resource && (storage == StorageClass::Output ||
+                         (!context_.options.for_optimizer && variable.built_in == nullptr));
+    decorate(declaration.decorations, qualifiers, variable.built_in,
+             variable.is_block
+                 ? qualifier::kPatch | qualifier::kPerVertex | qualifier::kPerPrimitive
+                 : 0xFFFF);
+    if (is_relaxed(variable.precision))
+      declaration.decorations.push_back({Decoration::RelaxedPrecision, {}});
+    if (storage == StorageClass::Workgroup && variable.is_block)
+      shared_blocks_.push_back(&declaration);
+    if (variable.built_in != nullptr && types_[variable.type].has(holds::kAnyInteger) &&
+        storage == StorageClass::Input && context_.language.in(stages::kFrag)) {
+      declaration.decorations.push_back({Decoration::Flat, {}});
+    }
+  }
+
+  // All shared blocks lie over the same memory.
+  void finish() {
+    for (ir::Declaration* block : shared_blocks_) {
+      if (shared_blocks_.size() > 1) block->decorations.push_back({Decoration::Aliased, {}});
+    }
+  }
+
+ private:
+  TypeId sized(TypeId id, const ImplicitSize& size) {
+    return types_[id].is(TypeKind::RuntimeArray)
+               ? module_.array_type(types_[id].element, size.length)
+               : id;
+  }
+
+  void finish_block(const Variable& variable) {
+    const TypeId block = types_.without_arrays(variable.type);
+    ir::Member* member = types_.struct_of(block).members.data();
+    for (Field& field : context_.fields_of(block)) {
+      if (!field.is_runtime_array) member->type = field.type = sized(field.type, field.implicit);
+      decorate(member++->decorations, field.qualifiers, field.built_in, 0xFFFF);
+    }
+    types_.complete_struct(block);
+  }
+
+  ir::LayoutId layout_of(const Variable& variable, TypeId id) {
+    if (!types_[id].is_array())
+      return module_.layouts.add(lay_out_block(context_, variable.qualifiers, id, variable.loc));
+    ir::Layout blocks;
+    blocks.element = layout_of(variable, types_[id].element);
+    return module_.layouts.add(blocks);
+  }
+
+  void decorate(Decorations& out, const Qualifiers& qualifiers, const BuiltInVariable* built_in,
+                u16 shown_flags) {
+    constexpr std::pair<u16, Decoration> kFlags[] = {
+        {qualifier::kFlat, Decoration::Flat},
+        {qualifier::kNoPerspective, Decoration::NoPerspective},
+        {qualifier::kCentroid, Decoration::Centroid},
+        {qualifier::kSample, Decoration::Sample},
+        {qualifier::kPatch, Decoration::Patch},
+        {qualifier::kInvariant, Decoration::Invariant},
+        {qualifier::kPerPrimitive, Decoration::PerPrimitiveEXT},
+        {qualifier::kPerVertex, Decoration::PerVertexKHR}};
+    constexpr std::pair<Key, Decoration> kNumbers[] = {
+        {Key::Component, Decoration::Component},
+        {Key::Index, Decoration::Index},
+        {Key::InputAttachment, Decoration::InputAttachmentIndex}};
+    u16 flags = qualifiers.flags;
+    if (context_.stage.all_invariant && qualifiers.storage == Storage::Out)
+      flags |= qualifier::kInvariant;
+    // On the arrays of indices it only gives the size.
+    if (built_in != nullptr)
+      flags &= static_cast<u16>(~(built_in->flags & qualifier::kPerPrimitive));
+    for (const auto& [flag, decoration] : kFlags) {
+      if ((flags & shown_flags & flag) != 0) out.push_back({decoration, {}});
+    }
+    for (const auto& [key, decoration] : kNumbers) {
+      if (qualifiers.layout->has(key))
+        out.push_back(module_.decoration(decoration, (*qualifiers.layout)[key]));
+    }
+    if (qualifiers.layout->get(Key::Stream, 0) != 0)
+      out.push_back(module_.decoration(Decoration::Stream, (*qualifiers.layout)[Key::Stream]));
+    if (built_in != nullptr)
+      out.push_back(module_.decoration(Decoration::BuiltIn, raw(built_in->built_in)));
+    for (const RawDecoration* given = qualifiers.decorations; given != nullptr;
+         given = given->next) {
+      out.push_back(given->decoration);
+      if (given->variable != nullptr) out.back().operands = module_.keep({given->variable->value});
+    }
+  }
+
+  Context& context_;
+  ir::Module& module_;
+  ir::Types& types_;
+  std::vector<ir::Declaration*> shared_blocks_;
+};
+
+}  // namespace
+
+void declare_globals(Context& context) {
+  GlobalDeclarer declarer(context);
+  for (Variable* variable : context.globals) declarer.declare(*variable);
+  declarer.finish();
+}
+
+}  // namespace shale::glsl

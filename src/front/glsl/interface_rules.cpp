@@ -1,0 +1,178 @@
+// What inputs, outputs and resources may be.
+#include <bit>
+
+#include "front/glsl/declarations.h"
+
+namespace shale::glsl {
+namespace {
+
+using namespace stages;
+namespace holds = ir::holds;
+using spv::ImageFormat;
+
+const char* why_not_between_stages(const Context& context, const Qualifiers& qualifiers,
+                                   TypeId id) {
+  constexpr u32 kStorageFloats = holds::scalar(Scalar::None) - holds::scalar(Scalar::BF16);
+  constexpr u32 kWide =
+      holds::scalar(Scalar::F64) | holds::scalar(Scalar::I64) | holds::scalar(Scalar::U64);
+  const Language& language = context.language;
+  const Type type = context.types[id], element = context.types[context.types.without_arrays(id)];
+  const bool is_input = qualifiers.storage == Storage::In;
+  if (language.in(kComp | kTask | kRay) || (is_input && language.in(kMesh)))
+    return "this stage has none of its own";
+  if (type.has(holds::scalar(Scalar::Bool))) return "it cannot hold a bool";
+  if (type.has(holds::kOpaque | holds::kCooperativeMatrix | kStorageFloats))
+    return "it cannot hold this type";
+  if (type.has(holds::kPointer))
+    return "it cannot hold a buffer reference; pass the address as a uvec2";
+  if (qualifiers.has(qualifier::kPatch) && is_input != language.in(kTese))
+    return "'patch' is for control outputs and evaluation inputs";
+  if (qualifiers.has(qualifier::kPatch) && qualifiers.has(qualifier::kInterpolation))
+    return "'patch' takes no interpolation qualifier";
+  if (qualifiers.has(qualifier::kPerVertex) && !is_input) return "'pervertexEXT' is for inputs";
+  if (is_input && language.in(kVert)) {
+    if (element.is(TypeKind::Struct) || (language.version.es && type.is_array()))
+      return "a vertex attribute cannot be a struct or, in ES, an array";
+    if (qualifiers.has(qualifier::kBetweenStages))
+      return "a vertex attribute takes no interpolation or invariance";
+  }
+  if (is_input && language.in(kFrag) && type.has(holds::kAnyInteger | kWide) &&
+      !qualifiers.has(qualifier::kFlat | qualifier::kPerVertex)) {
+    return "an integer or double cannot be interpolated, so it must be 'flat'";
+  }
+  if (!is_input && language.in(kFrag)) {
+    if (!element.is_scalar_or_vector() || type.has(kWide))
+      return "a fragment output must be a scalar or vector of at most 32 bits, or an array of them";
+    if (qualifiers.has(qualifier::kBetweenStages & ~qualifier::kInvariant))
+      return "a fragment output is not interpolated";
+  }
+  if (is_input && qualifiers.has(qualifier::kInvariant) && language.version.es)
+    return "only an output can be invariant";
+  return nullptr;
+}
+
+const char* why_not_component(const Context& context, const LayoutSet& layout, TypeId id) {
+  const Type element = context.types[context.types.without_arrays(id)];
+  const u32 width = bit_width(element.scalar) == 64 ? 2 : 1;
+  if (!layout.has(Key::Location)) return "needs a location";
+  if (!element.is_scalar_or_vector()) return "is for scalars and vectors";
+  if (layout[Key::Component] % width != 0) return "must be even for a 64-bit type";
+  return u64{layout[Key::Component]} + u64{element.count} * width > 4
+             ? "puts this past the four components of its location"
+             : nullptr;
+}
+
+Scalar scalar_of(const LayoutSet& layout) {
+  const std::string_view name = layout.spelling(Key::Format);
+  const bool wide = name.starts_with("r64");
+  return name.ends_with("ui")  ? (wide ? Scalar::U64 : Scalar::U32)
+         : name.ends_with('i') ? (wide ? Scalar::I64 : Scalar::I32)
+                               : Scalar::F32;
+}
+
+void check_image(Context& context, const Qualifiers& qualifiers, TypeId image, Loc loc) {
+  const LayoutSet& layout = *qualifiers.layout;
+  const bool write_only = (qualifiers.memory & ir::memory::kWriteOnly) != 0;
+  if (!layout.has(Key::Format)) {
+    if (!write_only)
+      context.require(with(EXT_shader_image_load_formatted), loc,
+                      "an image that has no format and is not writeonly");
+    return;
+  }
+  if (scalar_of(layout) != context.types[context.types[image].element].scalar) {
+    context.fail(layout.loc, "format '{}' does not fit a '{}'", layout.spelling(Key::Format),
+                 context.name_of(image));
+  }
+  const ImageFormat format{layout[Key::Format]};
+  const bool is_one_word =
+      format == ImageFormat::R32f || format == ImageFormat::R32i || format == ImageFormat::R32ui;
+  if (context.language.version.es && !is_one_word && !write_only &&
+      (qualifiers.memory & ir::memory::kReadOnly) == 0) {
+    context.fail(loc, "in ES an image of this format must be readonly or writeonly");
+  }
+}
+
+void check_binding(Context& context, const Qualifiers& qualifiers, TypeId id, Loc loc) {
+  const LayoutSet& layout = *qualifiers.layout;
+  const Type type = context.types[id];
+  if (type.is_array() && context.types[type.element].is_array())
+    context.fail(loc, "Vulkan has no arrays of arrays of resources");
+  if (!layout.has(Key::DescriptorHeap)) {
+    if (layout.has(Key::DescriptorStride))
+      context.fail(layout.loc, "descriptor_stride needs descriptor_heap");
+    const bool is_bound = !layout.has(Key::PushConstant) && !layout.has(Key::ShaderRecord);
+    if (is_bound && !layout.has(Key::Binding) && !context.options.assign_bindings)
+      context.fail(loc, "this needs 'layout(binding = N)'; or pass -fauto-bind-uniforms");
+    return;
+  }
+  if (layout.has(Key::Binding) || layout.has(Key::Set))
+    context.fail(layout.loc, "what is in a descriptor heap has no set or binding");
+  if (!type.is_array())
+    context.fail(loc, "what is in a descriptor heap must be declared as an array");
+  if (context.types[type.element].is(TypeKind::SampledImage))
+    context.fail(loc, "a descriptor heap holds textures and samplers apart");
+  if (!std::has_single_bit(layout.get(Key::DescriptorStride, 1)))
+    context.fail(layout.loc, "descriptor_stride must be a power of two");
+}
+
+}  // namespace
+
+void check_stage_interface(Context& context, const Qualifiers& qualifiers, TypeId type, Loc loc) {
+  const LayoutSet& layout = *qualifiers.layout;
+  if (const char* reason = why_not_between_stages(context, qualifiers, type)) {
+    context.fail(loc, "this cannot be an {}: {}",
+                 qualifiers.storage == Storage::In ? "input" : "output", reason);
+  }
+  if (const char* reason =
+          layout.has(Key::Component) ? why_not_component(context, layout, type) : nullptr)
+    context.fail(layout.loc, "'component' {}", reason);
+  if (layout.has(Key::Index) && (!layout.has(Key::Location) || layout[Key::Index] > 1))
+    context.fail(layout.loc, "'index' needs a location, and must be 0 or 1");
+  if (context.types[type].has(holds::kInt8) && (context.module.storage_only & holds::kInt8) != 0)
+    context.require_arithmetic(type, loc);
+}
+
+void check_resource(Context& context, const Qualifiers& qualifiers, TypeId id, Loc loc) {
+  constexpr KeySet kAnyResource =
+      keys(Key::Binding, Key::Set, Key::DescriptorHeap, Key::DescriptorStride, Key::Location);
+  const TypeId element_id = context.types.without_arrays(id);
+  const Type element = context.types[element_id];
+  const LayoutSet& layout = *qualifiers.layout;
+  if (element.is(TypeKind::Struct) && context.types.struct_of(element_id).is_block)
+    return check_binding(context, qualifiers, id, loc);
+  if (!element.has(holds::kDescriptor | holds::kRaw))
+    return void(context.fail(loc, "in Vulkan a uniform that is not opaque must be in a block"));
+  if (element.is(TypeKind::Struct))
+    return void(context.fail(
+        loc, "in Vulkan a uniform struct cannot hold opaque types; declare them apart"));
+  check_binding(context, qualifiers, id, loc);
+  const bool is_subpass =
+      element.is(TypeKind::Image) && element.image().dim == spv::Dim::SubpassData;
+  const bool is_image = element.is(TypeKind::Image) && element.image().storage && !is_subpass;
+  allow_layout(context, layout,
+               kAnyResource | (is_image ? keys(Key::Format) : 0) |
+                   (is_subpass ? keys(Key::InputAttachment) : 0),
+               "this type");
+  if (is_image) check_image(context, qualifiers, element_id, loc);
+  if (!is_image && qualifiers.memory != 0)
+    context.fail(qualifiers.loc, "memory qualifiers are for images and buffers");
+  if (is_subpass && context.require(always().in(kFrag), loc, "a subpass input") &&
+      !layout.has(Key::InputAttachment) &&
+      (element_id != id || !context.language.has(EXT_optional_input_attachment_index))) {
+    context.fail(loc, "a subpass input needs 'layout(input_attachment_index = N)'");
+  }
+}
+
+void inherit_output_defaults(Context& context, Qualifiers& qualifiers) {
+  const LayoutSet& defaults = context.stage.out;
+  if (qualifiers.storage != Storage::Out ||
+      (!defaults.has(Key::Stream) && !defaults.has(Key::XfbBuffer)))
+    return;
+  LayoutSet& layout = *context.arena.make<LayoutSet>() = *qualifiers.layout;
+  for (const Key key : {Key::Stream, Key::XfbBuffer}) {
+    if (defaults.has(key) && !layout.has(key)) layout.set(key, defaults[key]);
+  }
+  qualifiers.layout = &layout;
+}
+
+}  // namespace shale::glsl

@@ -1,0 +1,185 @@
+// Every layout qualifier.
+#include <algorithm>
+
+#include "base/name_table.h"
+#include "base/text.h"
+#include "front/glsl/qualifiers.h"
+#include "ir/layout.h"
+
+namespace shale::glsl {
+namespace {
+
+using namespace stages;
+using spv::ExecutionMode;
+using spv::ImageFormat;
+
+constexpr Availability kDesktop = since(0, kNever);
+constexpr Availability kEnhanced = since(440, kNever, ARB_enhanced_layouts);
+constexpr Availability kWorkgroups = since(430, 310, ARB_compute_shader).in(kWorkgroup);
+constexpr Availability kInterlock = with(ARB_fragment_shader_interlock).in(kFrag);
+constexpr Availability kDepth = since(420, kNever, ARB_conservative_depth).in(kFrag);
+constexpr Availability kDerivativeGroups = with(KHR_compute_shader_derivatives).in(kWorkgroup);
+
+constexpr LayoutRow given(std::string_view name, Key key, Availability availability = {}) {
+  return {name, key, LayoutRow::kGiven, availability};
+}
+constexpr LayoutRow flag(std::string_view name, Key key, Availability availability = {}) {
+  return {name, key, 1, availability};
+}
+constexpr LayoutRow mode(std::string_view name, Key key, ExecutionMode value,
+                         Availability availability) {
+  return {name, key, raw(value), availability};
+}
+constexpr LayoutRow format(std::string_view name, ImageFormat value,
+                           Availability availability = {}) {
+  return {name, Key::Format, raw(value), availability};
+}
+
+constexpr LayoutRow kRows[] = {
+    given("location", Key::Location,
+          since(330, 310, ARB_separate_shader_objects, ARB_explicit_attrib_location)),
+    given("component", Key::Component, kEnhanced),
+    given("index", Key::Index,
+          since(330, kNever, ARB_separate_shader_objects, ARB_explicit_attrib_location,
+                EXT_blend_func_extended)
+              .in(kFrag)),
+    given("binding", Key::Binding, since(420, 310, ARB_shading_language_420pack)),
+    given("set", Key::Set),
+    given("offset", Key::Offset),
+    given("align", Key::Align),
+    given("input_attachment_index", Key::InputAttachment),
+    given("constant_id", Key::ConstantId),
+    flag("push_constant", Key::PushConstant),
+    flag("shaderrecordext", Key::ShaderRecord, with(EXT_ray_tracing).in(kRay)),
+    {"std140", Key::Packing, raw(ir::LayoutRule::Std140), always()},
+    {"std430", Key::Packing, raw(ir::LayoutRule::Std430),
+     since(430, 310, ARB_shader_storage_buffer_object, EXT_scalar_block_layout)},
+    {"scalar", Key::Packing, raw(ir::LayoutRule::Scalar), with(EXT_scalar_block_layout)},
+    {"column_major", Key::RowMajor, 0, always()},
+    flag("row_major", Key::RowMajor),
+    flag("buffer_reference", Key::BufferReference, with(EXT_buffer_reference)),
+    given("buffer_reference_align", Key::ReferenceAlign, with(EXT_buffer_reference)),
+    flag("descriptor_heap", Key::DescriptorHeap, with(EXT_descriptor_heap)),
+    given("descriptor_stride", Key::DescriptorStride, with(EXT_descriptor_heap)),
+    given("xfb_buffer", Key::XfbBuffer, kEnhanced.in(kBeforeRaster)),
+    given("xfb_offset", Key::XfbOffset, kEnhanced.in(kBeforeRaster)),
+    given("xfb_stride", Key::XfbStride, kEnhanced.in(kBeforeRaster)),
+    given("stream", Key::Stream, kDesktop.in(kGeom)),
+    given("local_size_x", Key::LocalSizeX, kWorkgroups),
+    given("local_size_y", Key::LocalSizeY, kWorkgroups),
+    given("local_size_z", Key::LocalSizeZ, kWorkgroups),
+    given("local_size_x_id", Key::LocalSizeXId, kWorkgroups),
+    given("local_size_y_id", Key::LocalSizeYId, kWorkgroups),
+    given("local_size_z_id", Key::LocalSizeZId, kWorkgroups),
+    given("vertices", Key::Vertices, always().in(kTesc)),
+    given("max_vertices", Key::MaxVertices, always().in(kGeom | kMesh)),
+    given("max_primitives", Key::MaxPrimitives, always().in(kMesh)),
+    given("invocations", Key::Invocations, since(400, 310, ARB_gpu_shader5).in(kGeom)),
+    // stage_layout.cpp turns these into the modes for outputs.
+    mode("points", Key::Primitive, ExecutionMode::InputPoints, always().in(kGeom | kMesh)),
+    mode("lines", Key::Primitive, ExecutionMode::InputLines, always().in(kGeom | kMesh)),
+    mode("triangles", Key::Primitive, ExecutionMode::Triangles, always().in(kGeom | kMesh | kTese)),
+    mode("lines_adjacency", Key::Primitive, ExecutionMode::InputLinesAdjacency, always().in(kGeom)),
+    mode("triangles_adjacency", Key::Primitive, ExecutionMode::InputTrianglesAdjacency,
+         always().in(kGeom)),
+    mode("line_strip", Key::Primitive, ExecutionMode::OutputLineStrip, always().in(kGeom)),
+    mode("triangle_strip", Key::Primitive, ExecutionMode::OutputTriangleStrip, always().in(kGeom)),
+    mode("quads", Key::Primitive, ExecutionMode::Quads, always().in(kTese)),
+    mode("isolines", Key::Primitive, ExecutionMode::Isolines, always().in(kTese)),
+    mode("equal_spacing", Key::Spacing, ExecutionMode::SpacingEqual, always().in(kTese)),
+    mode("fractional_even_spacing", Key::Spacing, ExecutionMode::SpacingFractionalEven,
+         always().in(kTese)),
+    mode("fractional_odd_spacing", Key::Spacing, ExecutionMode::SpacingFractionalOdd,
+         always().in(kTese)),
+    mode("cw", Key::Winding, ExecutionMode::VertexOrderCw, always().in(kTese)),
+    mode("ccw", Key::Winding, ExecutionMode::VertexOrderCcw, always().in(kTese)),
+    mode("point_mode", Key::PointMode, ExecutionMode::PointMode, always().in(kTese)),
+    mode("early_fragment_tests", Key::EarlyFragmentTests, ExecutionMode::EarlyFragmentTests,
+         since(420, 310, ARB_shader_image_load_store).in(kFrag)),
+    mode("post_depth_coverage", Key::PostDepthCoverage, ExecutionMode::PostDepthCoverage,
+         with(ARB_post_depth_coverage, EXT_post_depth_coverage).in(kFrag)),
+    mode("pixel_interlock_ordered", Key::Interlock, ExecutionMode::PixelInterlockOrderedEXT,
+         kInterlock),
+    mode("pixel_interlock_unordered", Key::Interlock, ExecutionMode::PixelInterlockUnorderedEXT,
+         kInterlock),
+    mode("sample_interlock_ordered", Key::Interlock, ExecutionMode::SampleInterlockOrderedEXT,
+         kInterlock),
+    mode("sample_interlock_unordered", Key::Interlock, ExecutionMode::SampleInterlockUnorderedEXT,
+         kInterlock),
+    mode("derivative_group_quadskhr", Key::DerivativeGroup, ExecutionMode::DerivativeGroupQuadsKHR,
+         kDerivativeGroups),
+    mode("derivative_group_linearkhr", Key::DerivativeGroup,
+         ExecutionMode::DerivativeGroupLinearKHR, kDerivativeGroups),
+    mode("quad_derivatives", Key::QuadDerivatives, ExecutionMode::QuadDerivativesKHR,
+         with(EXT_shader_quad_control).in(kFrag)),
+    mode("full_quads", Key::FullQuads, ExecutionMode::RequireFullQuadsKHR,
+         with(EXT_shader_quad_control).in(kFrag)),
+    flag("primitive_culling", Key::PrimitiveCulling, with(EXT_ray_flags_primitive_culling)),
+    mode("depth_any", Key::DepthMode, ExecutionMode::DepthReplacing, kDepth),
+    mode("depth_greater", Key::DepthMode, ExecutionMode::DepthGreater, kDepth),
+    mode("depth_less", Key::DepthMode, ExecutionMode::DepthLess, kDepth),
+    mode("depth_unchanged", Key::DepthMode, ExecutionMode::DepthUnchanged, kDepth),
+    flag("origin_upper_left", Key::OriginUpperLeft, kDesktop.in(kFrag)),
+    format("rgba32f", ImageFormat::Rgba32f),
+    format("rgba16f", ImageFormat::Rgba16f),
+    format("r32f", ImageFormat::R32f),
+    format("rgba8", ImageFormat::Rgba8),
+    format("rgba8_snorm", ImageFormat::Rgba8Snorm),
+    format("rg32f", ImageFormat::Rg32f, kDesktop),
+    format("rg16f", ImageFormat::Rg16f, kDesktop),
+    format("r11f_g11f_b10f", ImageFormat::R11fG11fB10f, kDesktop),
+    format("r16f", ImageFormat::R16f, kDesktop),
+    format("rgba16", ImageFormat::Rgba16, kDesktop),
+    format("rgb10_a2", ImageFormat::Rgb10A2, kDesktop),
+    format("rg16", ImageFormat::Rg16, kDesktop),
+    format("rg8", ImageFormat::Rg8, kDesktop),
+    format("r16", ImageFormat::R16, kDesktop),
+    format("r8", ImageFormat::R8, kDesktop),
+    format("rgba16_snorm", ImageFormat::Rgba16Snorm, kDesktop),
+    format("rg16_snorm", ImageFormat::Rg16Snorm, kDesktop),
+    format("rg8_snorm", ImageFormat::Rg8Snorm, kDesktop),
+    format("r16_snorm", ImageFormat::R16Snorm, kDesktop),
+    format("r8_snorm", ImageFormat::R8Snorm, kDesktop),
+    format("rgb10_a2ui", ImageFormat::Rgb10a2ui, kDesktop),
+    format("rgba32i", ImageFormat::Rgba32i),
+    format("rgba16i", ImageFormat::Rgba16i),
+    format("rgba8i", ImageFormat::Rgba8i),
+    format("r32i", ImageFormat::R32i),
+    format("rg32i", ImageFormat::Rg32i, kDesktop),
+    format("rg16i", ImageFormat::Rg16i, kDesktop),
+    format("rg8i", ImageFormat::Rg8i, kDesktop),
+    format("r16i", ImageFormat::R16i, kDesktop),
+    format("r8i", ImageFormat::R8i, kDesktop),
+    format("rgba32ui", ImageFormat::Rgba32ui),
+    format("rgba16ui", ImageFormat::Rgba16ui),
+    format("rgba8ui", ImageFormat::Rgba8ui),
+    format("r32ui", ImageFormat::R32ui),
+    format("rg32ui", ImageFormat::Rg32ui, kDesktop),
+    format("rg16ui", ImageFormat::Rg16ui, kDesktop),
+    format("rg8ui", ImageFormat::Rg8ui, kDesktop),
+    format("r16ui", ImageFormat::R16ui, kDesktop),
+    format("r8ui", ImageFormat::R8ui, kDesktop),
+    format("r64i", ImageFormat::R64i, with(EXT_shader_image_int64)),
+    format("r64ui", ImageFormat::R64ui, with(EXT_shader_image_int64)),
+};
+constexpr NameTable kTable(kRows);
+
+}  // namespace
+
+const LayoutRow* find_layout_row(std::string_view name) {
+  const LayoutRow* row = kTable.find(name);
+  return row != nullptr ? row : kTable.find(lower_case(name));
+}
+
+std::span<const LayoutRow> layout_rows() { return kRows; }
+
+std::string_view LayoutSet::spelling(Key key) const {
+  return std::ranges::find_if(kRows,
+                              [&](const LayoutRow& row) {
+                                return row.key == key && (row.value == LayoutRow::kGiven ||
+                                                          row.value == (*this)[key]);
+                              })
+      ->name;
+}
+
+}  // namespace shale::glsl

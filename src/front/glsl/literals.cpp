@@ -1,0 +1,107 @@
+#include <charconv>
+#include <cmath>
+
+#include "front/glsl/expressions.h"
+
+namespace shale::glsl {
+namespace {
+
+struct Suffix {
+  std::string_view text;
+  Scalar scalar;
+  Availability availability;
+};
+
+constexpr Suffix kIntegerSuffixes[] = {{"", Scalar::I32, {}},
+                                       {"u", Scalar::U32, {}},
+                                       {"l", Scalar::I64, kInt64Types},
+                                       {"ul", Scalar::U64, kInt64Types},
+                                       {"s", Scalar::I16, kInt16Arithmetic},
+                                       {"us", Scalar::U16, kInt16Arithmetic}};
+constexpr Suffix kFloatSuffixes[] = {{"", Scalar::F32, {}},
+                                     {"f", Scalar::F32, {}},
+                                     {"lf", Scalar::F64, kDoubleTypes},
+                                     {"hf", Scalar::F16, kFloat16Arithmetic}};
+
+const Suffix* read_suffix(Context& context, std::span<const Suffix> known, std::string_view suffix,
+                          const pp::Token& token) {
+  const auto found = std::ranges::find(known, lower_case(suffix), &Suffix::text);
+  if (found == known.end()) {
+    context.fail(token.loc, "'{}' is not a valid number", context.text(token.name));
+    return nullptr;
+  }
+  return context.require(found->availability, token.loc, context.text(token.name)) ? &*found
+                                                                                   : nullptr;
+}
+
+ir::Value read_float(Context& context, std::string_view text, const pp::Token& token) {
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  const Suffix* suffix = read_suffix(context, kFloatSuffixes, {end, text.end()}, token);
+  if (suffix == nullptr) return {};
+  if (error == std::errc::result_out_of_range)
+    value = text.find('-') == std::string_view::npos ? HUGE_VAL : 0;
+  // Reading a float as a double first could round it twice.
+  if (float single = 0;
+      suffix->scalar == Scalar::F32 && std::from_chars(text.begin(), end, single).ec == std::errc())
+    value = single;
+  return context.module.scalar(suffix->scalar, encode_float(value, suffix->scalar));
+}
+
+ir::Value read_integer(Context& context, std::string_view text, bool hex, const pp::Token& token) {
+  u64 value = 0;
+  const auto [end, error] = std::from_chars(text.begin() + (hex ? 2 : 0), text.end(), value,
+                                            hex              ? 16
+                                            : text[0] == '0' ? 8
+                                                             : 10);
+  const Suffix* suffix = read_suffix(
+      context, kIntegerSuffixes,
+      error == std::errc::invalid_argument ? text : std::string_view(end, text.end()), token);
+  if (suffix == nullptr) return {};
+  if (error == std::errc() && truncate_bits(value, suffix->scalar) == value)
+    return context.module.scalar(suffix->scalar, value);
+  context.fail(token.loc, "'{}' does not fit in {} bits", text, bit_width(suffix->scalar));
+  return {};
+}
+
+}  // namespace
+
+Expr* number_literal(Context& context, const pp::Token& token) {
+  ir::Value& value = context.scopes[token.name].number;
+  if (!value) {
+    const std::string_view text = context.text(token.name);
+    const bool hex = text.starts_with("0x") || text.starts_with("0X");
+    value = !hex && text.find_first_of(".eE") != std::string_view::npos
+                ? read_float(context, text, token)
+                : read_integer(context, text, hex, token);
+  }
+  return value ? context.constant(value, token.loc) : context.error_expr;
+}
+
+std::string string_contents(std::string_view quoted) {
+  constexpr std::string_view kLetters = "abfnrtv", kMeanings = "\a\b\f\n\r\t\v";
+  std::string text;
+  const char* end = quoted.end() - 1;
+  for (const char* at = quoted.begin() + 1; at < end;) {
+    if (*at++ != '\\') {
+      text += at[-1];
+      continue;
+    }
+    const bool hex = *at == 'x';
+    u32 code = 0;
+    const auto [after, error] =
+        std::from_chars(at + (hex ? 1 : 0), std::min(at + 3, end), code, hex ? 16 : 8);
+    if (error == std::errc()) {
+      text += static_cast<char>(code);
+      at = after;
+    } else {
+      const size_t known = kLetters.find(*at);
+      text += known == std::string_view::npos ? *at : kMeanings[known];
+      ++at;
+    }
+  }
+  // A SPIR-V string ends at its first zero.
+  return text.substr(0, text.find('\0'));
+}
+
+}  // namespace shale::glsl

@@ -1,0 +1,115 @@
+// `[[unroll]]` and its like, on statements and functions.
+#include <bit>
+
+#include "base/name_table.h"
+#include "front/glsl/parser.h"
+
+namespace shale::glsl {
+namespace {
+
+using enum pp::TokenKind;
+using spv::LoopControl;
+
+enum class Target : u8 { Selection, Loop, LoopWithCount, Function, Stage };
+
+struct Row {
+  std::string_view name;
+  Target target;
+  u32 value;
+  Extension extension = EXT_control_flow_attributes;
+  u32 spirv_minor = 0;  // before it, the hint is dropped
+};
+
+constexpr Row kRows[] = {
+    {"flatten", Target::Selection, raw(spv::SelectionControl::Flatten)},
+    {"branch", Target::Selection, raw(spv::SelectionControl::DontFlatten)},
+    {"dont_flatten", Target::Selection, raw(spv::SelectionControl::DontFlatten)},
+    {"unroll", Target::Loop, raw(LoopControl::Unroll)},
+    {"loop", Target::Loop, raw(LoopControl::DontUnroll)},
+    {"dont_unroll", Target::Loop, raw(LoopControl::DontUnroll)},
+    {"dependency_infinite", Target::Loop, raw(LoopControl::DependencyInfinite),
+     EXT_control_flow_attributes, 1},
+    {"dependency_length", Target::LoopWithCount, raw(LoopControl::DependencyLength),
+     EXT_control_flow_attributes, 1},
+    {"min_iterations", Target::LoopWithCount, raw(LoopControl::MinIterations),
+     EXT_control_flow_attributes, 4},
+    {"max_iterations", Target::LoopWithCount, raw(LoopControl::MaxIterations),
+     EXT_control_flow_attributes, 4},
+    {"iteration_multiple", Target::LoopWithCount, raw(LoopControl::IterationMultiple),
+     EXT_control_flow_attributes, 4},
+    {"peel_count", Target::LoopWithCount, raw(LoopControl::PeelCount), EXT_control_flow_attributes,
+     4},
+    {"partial_count", Target::LoopWithCount, raw(LoopControl::PartialCount),
+     EXT_control_flow_attributes, 4},
+    {"inline", Target::Function, raw(spv::FunctionControl::Inline),
+     EXT_function_control_attributes},
+    {"noinline", Target::Function, raw(spv::FunctionControl::DontInline),
+     EXT_function_control_attributes},
+    {"maximally_reconverges", Target::Stage, raw(spv::ExecutionMode::MaximallyReconvergesKHR),
+     EXT_maximal_reconvergence},
+    {"subgroup_uniform_control_flow", Target::Stage,
+     raw(spv::ExecutionMode::SubgroupUniformControlFlowKHR), EXT_subgroup_uniform_control_flow},
+};
+constexpr NameTable kTable(kRows);
+
+}  // namespace
+
+void Parser::parse_attributes(Attributes& attributes) {
+  while (at(LeftBracket) && peek().is(LeftBracket)) {
+    token_ += 2;
+    do {
+      if (!at(Identifier)) expected("the name of an attribute");
+      const Token& name = advance();
+      ExprVector arguments;
+      if (at(LeftParen)) parse_arguments(arguments);
+      apply_attribute(attributes, name, arguments);
+    } while (accept(Comma));
+    expect(RightBracket);
+    expect(RightBracket);
+  }
+  constexpr u32 kOpposites = 3;  // the first two bits of each mask
+  constexpr u32 kNeedUnrolling = raw(LoopControl::PeelCount) | raw(LoopControl::PartialCount);
+  if (attributes.selection == kOpposites || attributes.function == kOpposites ||
+      (attributes.loop & kOpposites) == kOpposites ||
+      ((attributes.loop & raw(LoopControl::DontUnroll)) != 0 &&
+       (attributes.loop & kNeedUnrolling) != 0)) {
+    context_.fail(token_[-1].loc, "these attributes contradict each other");
+  }
+}
+
+void Parser::apply_attribute(Attributes& attributes, const Token& name, Exprs arguments) {
+  const std::string_view text = context_.text(name.name);
+  const Row* row = kTable.find(text);
+  if (row == nullptr || arguments.size() != (row->target == Target::LoopWithCount ? 1 : 0)) {
+    return context_.diagnostics.warning(
+        name.loc, "attribute '{}' is unknown or has the wrong arguments, and is ignored", text);
+  }
+  if (!context_.require(with(row->extension), name.loc, text) ||
+      context_.module.spirv_minor < row->spirv_minor)
+    return;
+  switch (row->target) {
+    case Target::Selection: attributes.selection |= row->value; break;
+    case Target::Function: attributes.function |= row->value; break;
+    case Target::Stage: context_.stage.modes.push_back({spv::ExecutionMode{row->value}, {}}); break;
+    case Target::LoopWithCount: {
+      const i64 count = context_.integer_value(arguments[0], "this count").value_or(1);
+      if (count < (LoopControl{row->value} == LoopControl::IterationMultiple ? 1 : 0))
+        context_.fail(arguments[0]->loc, "this count is too small");
+      attributes.loop_operands[std::countr_zero(row->value)] = static_cast<u32>(count);
+      [[fallthrough]];
+    }
+    case Target::Loop: attributes.loop |= row->value; break;
+  }
+}
+
+std::span<const ir::Value> Parser::loop_controls(const Attributes& attributes) {
+  ir::ValueVector controls{ir::Value::literal(attributes.loop)};
+  for (u32 bit = std::countr_zero(raw(LoopControl::DependencyLength));
+       bit < attributes.loop_operands.size(); ++bit) {
+    if ((attributes.loop >> bit & 1) != 0)
+      controls.push_back(context_.module.literal(attributes.loop_operands[bit]));
+  }
+  return context_.arena.copy<ir::Value>(controls);
+}
+
+}  // namespace shale::glsl

@@ -1,0 +1,164 @@
+#include "front/glsl/expressions.h"
+#include "front/glsl/parser.h"
+
+namespace shale::glsl {
+
+using enum pp::TokenKind;
+
+Expr* Parser::parse_expression() {
+  Expr* expr = parse_assignment();
+  while (at(Comma)) {
+    const Loc loc = advance().loc;
+    expr = sequence(context_, expr, parse_assignment(), loc);
+  }
+  return expr;
+}
+
+Expr* Parser::parse_assignment() {
+  const Nested nested(*this);
+  Expr* left = parse_conditional();
+  if (token_->kind < PlusAssign || token_->kind > Assign) return left;
+  const Token& op = advance();
+  return assign(context_, op.kind, left, parse_assignment(), op.loc);
+}
+
+Expr* Parser::parse_conditional() {
+  Expr* condition = parse_binary(1);
+  if (!at(Question)) return condition;
+  const Loc loc = advance().loc;
+  Expr* yes = parse_expression();
+  expect(Colon);
+  return conditional(context_, condition, yes, parse_assignment(), loc);
+}
+
+Expr* Parser::parse_binary(int lowest_precedence) {
+  Expr* left = parse_unary();
+  for (int precedence = 0;
+       (precedence = pp::binary_precedence(token_->kind)) >= lowest_precedence;) {
+    const Nested nested(*this);
+    const Token& op = advance();
+    left = binary(context_, op.kind, left, parse_binary(precedence + 1), op.loc);
+  }
+  return left;
+}
+
+Expr* Parser::parse_unary() {
+  const bool steps = at(PlusPlus) || at(MinusMinus);
+  if (!steps && !at(Minus) && !at(Plus) && !at(Bang) && !at(Tilde))
+    return parse_postfix(parse_primary());
+  const Nested nested(*this);
+  const Token& op = advance();
+  Expr* operand = parse_unary();
+  return steps ? increment(context_, op.kind, operand, false, op.loc)
+               : unary(context_, op.kind, operand, op.loc);
+}
+
+Expr* Parser::parse_postfix(Expr* expr) {
+  while (true) {
+    const Token& token = *token_;
+    if (accept(LeftBracket)) {
+      Expr* index = parse_expression();
+      expect(RightBracket);
+      expr = subscript(context_, expr, index, token.loc);
+    } else if (accept(Dot)) {
+      if (!at(Identifier)) expected("the name of a member");
+      const Token& name = advance();
+      if (at(LeftParen) && context_.text(name.name) == "length") {
+        advance();
+        expect(RightParen);
+        expr = length_of(context_, expr, name.loc);
+      } else {
+        expr = select_field(context_, expr, name.name, name.loc);
+      }
+    } else if (accept(PlusPlus) || accept(MinusMinus)) {
+      expr = increment(context_, token.kind, expr, true, token.loc);
+    } else {
+      return expr;
+    }
+  }
+}
+
+Expr* Parser::parse_primary() {
+  if (at(Number)) return number_literal(context_, advance());
+  if (accept(LeftParen)) {
+    Expr* inner = parse_expression();
+    expect(RightParen);
+    return inner;
+  }
+  const Token& token = *token_;
+  if (accept(String)) {
+    context_.require(with(EXT_debug_printf, EXT_spirv_intrinsics), token.loc, "a string literal");
+    std::string text = string_contents(context_.text(token.name));
+    while (at(String)) text += string_contents(context_.text(advance().name));
+    return context_.constant(context_.module.string(text), token.loc);
+  }
+  const Word meaning = word(token);
+  if (meaning.keyword == Keyword::Boolean)
+    return context_.constant(context_.module.boolean(meaning.value != 0), advance().loc);
+  if (!at(Identifier)) expected("an expression");
+  if (peek().is(LeftParen) || at_type()) return parse_call();
+  return identifier(context_, expect_identifier("an expression").name, token.loc);
+}
+
+// Apart from parse_primary, so that nested parentheses do not each hold an argument list.
+[[gnu::noinline]] Expr* Parser::parse_call() {
+  const Token& token = *token_;
+  const Word meaning = word(token);
+  ExprVector arguments;
+  if (at_type() && meaning.keyword != Keyword::Struct) {
+    const TypeId type = parse_type();
+    parse_arguments(arguments);
+    return construct(context_, type, arguments, token.loc);
+  }
+  if (meaning.keyword == Keyword::Flag && meaning.value == qualifier::kNonUniform) {
+    advance();
+    parse_arguments(arguments);
+    return arguments.size() == 1 ? nonuniform(context_, arguments[0])
+                                 : context_.fail(token.loc, "nonuniformEXT takes one argument");
+  }
+  expect_identifier("an expression");
+  parse_arguments(arguments);
+  return call(context_, token.name, arguments, token.loc);
+}
+
+void Parser::parse_arguments(ExprVector& arguments) {
+  expect(LeftParen);
+  if (const Word first = word(*token_); first.keyword == Keyword::Type &&
+                                        TypeId{first.value} == TypeId::Void &&
+                                        peek().is(RightParen))
+    advance();
+  if (accept(RightParen)) return;
+  do {
+    arguments.push_back(parse_assignment());
+  } while (accept(Comma));
+  expect(RightParen);
+}
+
+Expr* Parser::parse_initializer(TypeId type) {
+  return at(LeftBrace) ? parse_initializer_list(type) : parse_assignment();
+}
+
+Expr* Parser::parse_initializer_list(TypeId id) {
+  const Nested nested(*this);
+  const Loc loc = advance().loc;
+  const Type type = context_.types[id];
+  if (accept(RightBrace)) {
+    if (id == TypeId::None ||
+        !context_.require(with(EXT_null_initializer), loc, "an empty initializer"))
+      return context_.error_expr;
+    if (type.has(ir::holds::kOpaque | ir::holds::kRuntimeArray | ir::holds::kPointer))
+      return context_.fail(loc, "a '{}' has no null value", context_.name_of(id));
+    return context_.constant(context_.module.zero(id), loc);
+  }
+  context_.require(k420Pack, loc, "an initializer list");
+  ExprVector items;
+  do {
+    const bool is_extra = type.is(TypeKind::Struct) && items.size() >= type.count;
+    items.push_back(
+        parse_initializer(is_extra ? TypeId::None : context_.types.part(id, items.size())));
+  } while (accept(Comma) && !at(RightBrace));
+  expect(RightBrace);
+  return construct_from_list(context_, id, items, loc);
+}
+
+}  // namespace shale::glsl

@@ -1,0 +1,142 @@
+#include "front/glsl/parser.h"
+
+#include "base/limits.h"
+
+namespace shale::glsl {
+
+Parser::Parser(Context& context, const pp::Output& source)
+    : context_(context),
+      tokens_(source.tokens.data()),
+      token_(tokens_),
+      directive_(source.directives.data()),
+      directives_end_(directive_ + source.directives.size()) {}
+
+Parser::Nested::Nested(Parser& parser) : depth_(parser.depth_) {
+  if (depth_ >= limits::kSyntaxDepth)
+    parser.context_.diagnostics.fatal(parser.token_->loc, "this is nested more than {} deep",
+                                      limits::kSyntaxDepth);
+  ++depth_;
+}
+
+Parser::Scope::~Scope() {
+  std::vector<DefaultPrecision>& precisions = context_.default_precisions;
+  while (!precisions.empty() && precisions.back().scope == context_.scopes.depth())
+    precisions.pop_back();
+  context_.scopes.close();
+}
+
+void Parser::parse_shader() {
+  for (run_directives(); !at(TokenKind::End); run_directives()) {
+    const Token* start = token_;
+    try {
+      if (!accept(TokenKind::Semicolon)) parse_declaration(context_.global_initializers);
+    } catch (const SyntaxError&) {
+      recover(start);
+      accept(TokenKind::RightBrace);
+    }
+  }
+}
+
+Word Parser::take_keyword() {
+  const Word taken = word(*token_);
+  if (taken.availability != nullptr)
+    context_.require(*taken.availability, token_->loc, context_.text(token_->name));
+  advance();
+  return taken;
+}
+
+const pp::Token& Parser::expect_identifier(std::string_view what) {
+  if (!at(TokenKind::Identifier) || keyword() != Keyword::None) expected(what);
+  return advance();
+}
+
+// A missing `;` or `)` is shown where it belongs, which may be a line above the next token.
+void Parser::missing(TokenKind kind) {
+  const bool closes = kind == TokenKind::Semicolon || kind == TokenKind::RightParen ||
+                      kind == TokenKind::RightBracket;
+  if (!closes || token_ == tokens_ || at(TokenKind::Stray) ||
+      SourceManager::in_macro(token_[-1].loc))
+    expected(formatted("'{}'", pp::punctuator(kind)));
+  const Token& previous = token_[-1];
+  context_.fail(previous.loc + size32(spelling(previous, context_.names)),
+                "expected '{}' after '{}'", pp::punctuator(kind),
+                spelling(previous, context_.names));
+  // What follows a missing `;` is most likely a statement of its own.
+  if (kind == TokenKind::Semicolon && at(TokenKind::Identifier)) resumes_here_ = token_;
+  throw SyntaxError{};
+}
+
+void Parser::expected(std::string_view what) {
+  const std::string_view found = spelling(*token_, context_.names);
+  if (at(TokenKind::End))
+    context_.diagnostics.fatal(token_->loc, "expected {}, but the file ends", what);
+  if (at(TokenKind::Stray)) {
+    const auto byte = static_cast<u8>(found[0]);
+    context_.fail(token_->loc, "{} is not part of GLSL outside a comment",
+                  byte < ' ' || byte > '~' ? formatted("this character (byte {:#04x})", byte)
+                                           : formatted("'{}'", found));
+  } else if (keyword() == Keyword::Reserved) {
+    context_.fail(token_->loc, "'{}' is a reserved word, and has no use in GLSL for Vulkan", found);
+  } else {
+    context_.fail(token_->loc, "expected {}, not '{}'", what, found);
+  }
+  throw SyntaxError{};
+}
+
+// Moves past the statement that went wrong, and stops before a `}` that is not its own.
+void Parser::recover(const Token* statement_start) {
+  int braces = 0, parentheses = 0;
+  const Token* failed_at = std::exchange(token_, statement_start);
+  for (; !at(TokenKind::End); advance()) {
+    if (token_ == resumes_here_ && braces == 0 && parentheses == 0 && token_ != statement_start)
+      return;
+    parentheses += (at(TokenKind::LeftParen) ? 1 : 0) - (at(TokenKind::RightParen) ? 1 : 0);
+    if (at(TokenKind::LeftBrace)) ++braces;
+    if (at(TokenKind::RightBrace) && --braces < 0) return;
+    const bool in_for_header = parentheses > 0 && word(*statement_start).keyword == Keyword::For;
+    if (token_ >= failed_at && braces == 0 &&
+        (at(TokenKind::RightBrace) || (at(TokenKind::Semicolon) && !in_for_header))) {
+      advance();
+      return;
+    }
+  }
+}
+
+void Parser::run_pending_directives() {
+  for (; directive_ != directives_end_ && tokens_ + directive_->position <= token_; ++directive_) {
+    const std::string_view name = context_.text(directive_->line[0].name);
+    if (name == "extension") run_extension(directive_->line);
+    if (name == "pragma") run_pragma(directive_->line);
+  }
+}
+
+void Parser::run_extension(std::span<const Token> line) {
+  const std::string_view behaviour =
+      line.size() == 4 && line[2].is(TokenKind::Colon) ? spelling(line[3], context_.names) : "";
+  const bool enables = behaviour == "require" || behaviour == "enable";
+  if (!enables && behaviour != "warn" && behaviour != "disable")
+    return void(context_.fail(line[0].loc,
+                              "expected '#extension NAME : require', or enable, warn or disable"));
+  const std::string_view name = spelling(line[1], context_.names);
+  if (const std::optional<Extension> extension = find_extension(name)) {
+    context_.set_extension(*extension, behaviour != "disable");
+  } else if (name == "all") {
+    if (enables) context_.fail(line[3].loc, "'all' can only be given 'warn' or 'disable'");
+    for (u8 i = 0; i < kExtensionCount && !enables; ++i)
+      context_.set_extension(Extension{i}, behaviour == "warn");
+  } else if (behaviour == "require") {
+    context_.diagnostics.fatal(line[1].loc, "extension not supported: {}", name);
+  } else {
+    context_.diagnostics.warning(line[1].loc, "extension not supported: {}", name);
+  }
+}
+
+void Parser::run_pragma(std::span<const Token> line) {
+  std::string text;
+  for (const Token& token : line.subspan(1)) text += spelling(token, context_.names);
+  if (text == "use_vulkan_memory_model") context_.module.vulkan_memory_model = true;
+  if (text == "use_storage_buffer") context_.module.storage_buffer_class = true;
+  if (text == "STDGLinvariant(all)") context_.stage.all_invariant = true;
+}
+
+}  // namespace shale::glsl

@@ -1,0 +1,163 @@
+#pragma once
+
+#include "front/glsl/declarations.h"
+#include "front/pp/preprocess.h"
+
+namespace shale::glsl {
+
+// Recursive descent. It checks each construct as soon as it has read it, as GLSL allows.
+class Parser {
+ public:
+  Parser(Context& context, const pp::Output& source);
+
+  void parse_shader();
+
+ private:
+  using Token = pp::Token;
+  using TokenKind = pp::TokenKind;
+
+  // Reported already; the parser resumes at the next statement.
+  struct SyntaxError {};
+
+  class Nested {
+   public:
+    explicit Nested(Parser& parser);
+    ~Nested() { --depth_; }
+    Nested(const Nested&) = delete;
+
+   private:
+    u32& depth_;
+  };
+
+  class Scope {
+   public:
+    explicit Scope(Context& context) : context_(context) { context.scopes.open(); }
+    ~Scope();
+    Scope(const Scope&) = delete;
+
+   private:
+    Context& context_;
+  };
+
+  struct Attributes {
+    u32 selection = 0;
+    u32 function = 0;
+    u32 loop = 0;
+    std::array<u32, 9> loop_operands{};  // by the position of their bit
+  };
+
+  // parser.cpp: tokens, recovery and directives.
+  bool at(TokenKind kind) const { return token_->kind == kind; }
+  const Token& advance() { return *std::exchange(token_, token_ + (at(TokenKind::End) ? 0 : 1)); }
+  const Token& peek() const { return token_[at(TokenKind::End) ? 0 : 1]; }
+  bool accept(TokenKind kind) {
+    if (!at(kind)) return false;
+    ++token_;
+    return true;
+  }
+  void expect(TokenKind kind) {
+    if (!accept(kind)) missing(kind);
+  }
+  Word word(const Token& token) {
+    if (!token.is(TokenKind::Identifier)) return {Keyword::None};
+    Word& known = context_.scopes[token.name].word;
+    if (known.keyword == Keyword::Unclassified)
+      known = classify(context_.text(token.name), context_.types);
+    return known.availability == nullptr || context_.language.has_in_some_stage(*known.availability)
+               ? known
+               : Word{Keyword::None};
+  }
+  Keyword keyword() { return word(*token_).keyword; }
+  // Steps over a keyword, and checks that this stage has it.
+  Word take_keyword();
+  const Token& expect_identifier(std::string_view what);
+  [[noreturn]] void missing(TokenKind kind);
+  [[noreturn]] void expected(std::string_view what);
+  void recover(const Token* statement_start);
+  void run_directives() {
+    if (directive_ != directives_end_ && tokens_ + directive_->position <= token_)
+      run_pending_directives();
+  }
+  void run_pending_directives();
+  void run_extension(std::span<const Token> line);
+  void run_pragma(std::span<const Token> line);
+
+  // parse_expressions.cpp
+  Expr* parse_expression();
+  Expr* parse_assignment();
+  Expr* parse_conditional();
+  Expr* parse_binary(int lowest_precedence);
+  Expr* parse_unary();
+  Expr* parse_postfix(Expr* expr);
+  Expr* parse_primary();
+  Expr* parse_call();
+  void parse_arguments(ExprVector& arguments);
+  Expr* parse_initializer(TypeId type);
+  Expr* parse_initializer_list(TypeId type);
+
+  // parse_statements.cpp
+  void parse_statements(StmtList& out);
+  void parse_statement(StmtList& out);
+  tree::Stmt* parse_body(bool opens_scope);
+  void parse_simple_statement(StmtList& out);
+  void parse_if(StmtList& out, const Attributes& attributes);
+  void parse_loop(StmtList& out, const Attributes& attributes);
+  void parse_loop_condition(tree::Stmt& loop);
+  void parse_switch(StmtList& out, const Attributes& attributes);
+  void parse_case_label(TypeId selector, ir::ValueVector& labels, tree::Stmt& entry,
+                        FlatMap<bool>& seen);
+  void parse_jump(StmtList& out);
+  void parse_return(tree::Stmt& stmt);
+
+  // parse_attributes.cpp
+  void parse_attributes(Attributes& attributes);
+  void apply_attribute(Attributes& attributes, const Token& name, Exprs arguments);
+  std::span<const ir::Value> loop_controls(const Attributes& attributes);
+
+  // parse_declarations.cpp
+  bool at_type();
+  bool at_declaration();
+  void parse_declaration(StmtList& out);
+  void parse_after_qualifiers(const Qualifiers& qualifiers);
+  void parse_block(const Qualifiers& qualifiers);
+  void parse_function(const Qualifiers& qualifiers, Declarator declarator, Attributes attributes);
+  void parse_function_body(Function& function, std::span<const Name> parameter_names);
+  std::span<Field> parse_fields();
+  TypeId parse_type();
+  TypeId parse_struct();
+  TypeId parse_cooperative_matrix();
+  TypeId parse_array_suffix(TypeId element);
+  void parse_array_sizes(ArraySizes& sizes);
+
+  // parse_qualifiers.cpp
+  Qualifiers parse_qualifiers();
+  void add_qualifier(Qualifiers& qualifiers, Word word, Loc loc);
+  void parse_layout(LayoutSet& layout);
+
+  // parse_raw_spirv.cpp: GL_EXT_spirv_intrinsics.
+  struct RawArguments {
+    ir::Value set;
+    std::optional<u32> id;
+    ExprVector positional;
+  };
+  RawArguments parse_raw_arguments();
+  void parse_requirement(bool is_extension);
+  ir::ValueVector raw_operands(Exprs arguments, RawOperands form);
+  u32 raw_number(const RawArguments& arguments, Loc loc);
+  void parse_raw_qualifier(Qualifiers& qualifiers, Word word, Loc loc);
+  void parse_raw_execution_mode();
+  TypeId parse_raw_type();
+
+  Context& context_;
+  const Token* tokens_;
+  const Token* token_;
+  const pp::Directive* directive_;
+  const pp::Directive* directives_end_;
+  const Token* resumes_here_ = nullptr;
+  u32 depth_ = 0;
+  u32 loops_ = 0;
+  u32 breakables_ = 0;
+  bool has_return_ = false;
+};
+
+}  // namespace shale::glsl

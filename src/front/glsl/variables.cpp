@@ -1,0 +1,387 @@
+#include "base/limits.h"
+#include "front/glsl/builtin_variables.h"
+#include "front/glsl/declarations.h"
+#include "front/glsl/expressions.h"
+#include "front/glsl/stage_layout.h"
+
+namespace shale::glsl {
+namespace {
+
+namespace holds = ir::holds;
+
+// Sizes that are left out come from the initializer.
+TypeId sized_like(Context& context, TypeId declared, TypeId given) {
+  const Type a = context.types[declared], b = context.types[given];
+  if (!a.has(holds::kRuntimeArray) || !a.is_array() || !b.is(TypeKind::Array)) return declared;
+  return context.module.array_type(sized_like(context, a.element, b.element),
+                                   a.is(TypeKind::Array) ? a.length() : b.length());
+}
+
+Expr* specialize(Context& context, const LayoutSet& layout, Name name, const Expr* initial) {
+  const u32 id = layout[Key::ConstantId];
+  if (!context.type_of(initial).is(TypeKind::Scalar))
+    return context.fail(layout.loc, "only a scalar can have a constant_id");
+  if (!context.is_constant(initial))
+    return context.fail(initial->loc,
+                        "the default of a specialization constant must be a constant");
+  if (std::exchange(context.constant_ids[id], true))
+    return context.fail(layout.loc, "constant_id {} is already used", id);
+  ir::Declaration& constant = context.module.add_spec_constant(initial->value, context.text(name));
+  constant.decorations.push_back(context.module.decoration(spv::Decoration::SpecId, id));
+  constant.keep = !context.options.for_optimizer;
+  return context.constant(constant.value, initial->loc);
+}
+
+// `layout(constant_id = 1) gl_MaxImageUnits;`
+void specialize_built_in(Context& context, const Qualifiers& qualifiers, Name name, Loc loc) {
+  const Expr* limit = identifier(context, name, loc);
+  if (!failed(limit)) limit = specialize(context, *qualifiers.layout, name, limit);
+  if (!failed(limit)) context.scopes.find(name)->constant = limit->value;
+}
+
+class VariableDeclaration {
+ public:
+  VariableDeclaration(Context& context, const Qualifiers& qualifiers, Declarator declarator,
+                      Expr* initializer)
+      : context_(context),
+        qualifiers_(qualifiers),
+        name_(declarator.name),
+        loc_(declarator.loc),
+        type_(declarator.type),
+        initializer_(initializer),
+        is_global_(context.scopes.at_global_scope()) {}
+
+  void declare(StmtList& out) {
+    if (is_global_ && text().starts_with("gl_") && redeclare_built_in()) return;
+    check_user_name(context_, name_, loc_);
+    if (type_ == TypeId::Void) context_.fail(loc_, "a variable cannot be 'void'");
+    if (type_ == TypeId::None || type_ == TypeId::Void)
+      return void(context_.declare(name_, loc_, Symbol::Kind::Invalid));
+    if (initializer_ != nullptr) {
+      type_ = sized_like(context_, type_, initializer_->type);
+      initializer_ = convert_implicitly(context_, initializer_, type_, "this variable");
+    }
+    resolve_precision(context_, qualifiers_, type_, loc_);
+    check_qualifiers();
+    if (qualifiers_.has(qualifier::kConst) && declare_constant()) return;
+    if (is_global_ && give_size_to_earlier_array()) return;
+    if (is_plain()) context_.require_arithmetic(type_, loc_);
+    Variable* variable = is_global_ ? make_global() : make_local(out);
+    variable->precision = qualifiers_.precision;
+    variable->precise = qualifiers_.has(qualifier::kPrecise);
+    variable->from_constants = qualifiers_.has(qualifier::kConst) && initializer_ != nullptr &&
+                               !initializer_->has(tree::expr_flag::kVaries);
+    context_.declare(name_, loc_, Symbol::Kind::Variable)->variable = variable;
+  }
+
+ private:
+  std::string_view text() const { return context_.text(name_); }
+  Type type() const { return context_.types[type_]; }
+  bool is(Storage storage) const { return qualifiers_.storage == storage; }
+  bool is_plain() const { return !is(Storage::In) && !is(Storage::Out) && !is(Storage::Uniform); }
+
+  void check_qualifiers() {
+    constexpr u16 kAnywhere = qualifier::kPrecise;
+    const LayoutSet& layout = *qualifiers_.layout;
+    const Type declared = type();
+    if (qualifiers_.instruction != nullptr)
+      context_.fail(qualifiers_.loc, "spirv_instruction is for functions");
+    if (!is(Storage::None) && !is_global_)
+      return void(
+          context_.fail(qualifiers_.loc, "a local variable cannot have this storage qualifier"));
+    if (declared.has(holds::kRuntimeArray) && initializer_ == nullptr) check_unsized();
+    if (is(Storage::Uniform)) {
+      allow_flags(context_, qualifiers_, kAnywhere, "a uniform");
+      return check_resource(context_, qualifiers_, type_, loc_);
+    }
+    if (qualifiers_.memory != 0 && !declared.has(holds::kPointer) && !is(Storage::Shared) &&
+        !(is(Storage::In) && qualifiers_.memory == ir::memory::kVolatile)) {
+      context_.fail(qualifiers_.loc, "memory qualifiers are for images and buffers");
+    }
+    if (declared.has(holds::kDescriptor))
+      context_.fail(loc_, "a '{}' must be a uniform or a parameter", context_.name_of(type_));
+    if (declared.has(holds::kRayQuery | holds::kCooperativeMatrix) && !is(Storage::None))
+      context_.fail(loc_, "a '{}' cannot have a storage qualifier", context_.name_of(type_));
+    switch (qualifiers_.storage) {
+      case Storage::None:
+        allow_flags(context_, qualifiers_, kAnywhere | qualifier::kConst | qualifier::kNonUniform,
+                    "this variable");
+        return allow_layout(
+            context_, layout,
+            is_global_ && qualifiers_.has(qualifier::kConst) ? keys(Key::ConstantId) : 0,
+            "this variable");
+      case Storage::In:
+      case Storage::Out: return check_interface();
+      case Storage::InOut: return void(context_.fail(qualifiers_.loc, "'inout' is for parameters"));
+      case Storage::Buffer: return void(context_.fail(qualifiers_.loc, "'buffer' is for blocks"));
+      default:
+        allow_flags(context_, qualifiers_, kAnywhere, "this variable");
+        allow_layout(context_, layout,
+                     is(Storage::Shared) || is(Storage::TaskPayload) || is(Storage::HitAttribute)
+                         ? 0
+                         : keys(Key::Location),
+                     "this variable");
+    }
+  }
+
+  void check_unsized() {
+    const Type declared = type();
+    if (!declared.is(TypeKind::RuntimeArray) ||
+        context_.types[declared.element].has(holds::kRuntimeArray)) {
+      context_.fail(loc_, "only the outermost size of an array can be left out");
+    } else if (!is_global_ || (context_.language.version.es && is_plain())) {
+      context_.fail(loc_, "this array needs a size or an initializer");
+    }
+  }
+
+  void check_interface() {
+    const bool is_output = is(Storage::Out);
+    allow_flags(
+        context_, qualifiers_,
+        qualifier::kBetweenStages | qualifier::kPrecise | (is_output ? 0 : qualifier::kNonUniform),
+        "an input or output");
+    allow_layout(context_, *qualifiers_.layout,
+                 keys(Key::Location, Key::Component) |
+                     (is_output ? keys(Key::Index) | keys_between(Key::XfbBuffer, Key::Stream) : 0),
+                 is_output ? "an output" : "an input");
+    check_stage_interface(context_, qualifiers_, type_, loc_);
+    if (is_per_vertex(context_, qualifiers_) && !type().is_array())
+      context_.fail(loc_, "'{}' must be an array, with an element for each vertex", text());
+  }
+
+  // False if it has to be a read-only variable.
+  bool declare_constant() {
+    const LayoutSet& layout = *qualifiers_.layout;
+    if (initializer_ == nullptr)
+      initializer_ = context_.fail(loc_, "a const variable needs an initializer");
+    if (type().has(holds::kPointer | holds::kRayQuery))
+      initializer_ = context_.fail(loc_, "a '{}' cannot be const", context_.name_of(type_));
+    if (layout.has(Key::ConstantId) && !failed(initializer_))
+      initializer_ = specialize(context_, layout, name_, initializer_);
+    if (failed(initializer_)) {
+      context_.declare(name_, loc_, Symbol::Kind::Invalid);
+      return true;
+    }
+    if (!initializer_->is(ExprKind::Constant)) {
+      if (!initializer_->has(tree::expr_flag::kVaries)) return false;
+      context_.require(is_global_ ? with(EXT_shader_non_constant_global_initializers) : k420Pack,
+                       initializer_->loc, "a const initializer that is not a constant expression");
+      return false;
+    }
+    Symbol* symbol = context_.declare(name_, loc_, Symbol::Kind::Constant);
+    symbol->constant = initializer_->value;
+    symbol->precision = qualifiers_.precision;
+    return true;
+  }
+
+  // `float a[]; float a[4];`
+  bool give_size_to_earlier_array() {
+    const Symbol* earlier = context_.scopes.find(name_);
+    if (earlier == nullptr || earlier->kind != Symbol::Kind::Variable || initializer_ != nullptr ||
+        context_.language.version.es)
+      return false;
+    Variable& variable = *earlier->variable;
+    const Type old = context_.types[variable.type];
+    if (!old.is(TypeKind::RuntimeArray) || !type().is_array() || old.element != type().element ||
+        variable.qualifiers.storage != qualifiers_.storage)
+      return false;
+    resize(variable.type, variable.implicit);
+    return true;
+  }
+
+  void resize(TypeId& array, const ImplicitSize& used) {
+    if (!type().is(TypeKind::Array)) return;
+    if (type().count < used.length)
+      context_.fail(loc_, "'{}' has been indexed past this size", text());
+    array = type_;
+  }
+
+  // A shader may declare a built-in again, to size or qualify it.
+  bool redeclare_built_in() {
+    const BuiltInVariable* row = find_built_in_variable(context_, text());
+    if (row == nullptr || qualifiers_.decorations != nullptr) return false;
+    Expr* place = identifier(context_, name_, loc_);
+    if (failed(place) || root_of(place) == nullptr) return true;
+    const Type declared = type(), real = context_.type_of(place);
+    const bool same_type =
+        type_ == place->type ||
+        (declared.is_array() && real.is_array() && declared.element == real.element &&
+         (declared.is(TypeKind::RuntimeArray) || real.is(TypeKind::RuntimeArray)));
+    if (!same_type || qualifiers_.storage != row->storage || initializer_ != nullptr) {
+      context_.fail(loc_, "'{}' is built in, and keeps its type and storage", text());
+      return true;
+    }
+    const bool is_depth = row->built_in == spv::BuiltIn::FragDepth;
+    allow_layout(context_, *qualifiers_.layout,
+                 is_depth ? keys(Key::DepthMode)
+                 : row->built_in == spv::BuiltIn::FragCoord
+                     ? keys(Key::OriginUpperLeft)
+                     : keys_between(Key::XfbBuffer, Key::XfbStride),
+                 "this built-in");
+    Variable& variable = variable_of(*root_of(place));
+    Field* field =
+        place->is(ExprKind::Member) ? &context_.fields_of(variable.type)[place->index] : nullptr;
+    if (field != nullptr) resize(field->type, field->implicit);
+    if (field == nullptr) resize(variable.type, variable.implicit);
+    Qualifiers& kept = field != nullptr ? field->qualifiers : variable.qualifiers;
+    kept.flags |= qualifiers_.flags & (qualifier::kInvariant | qualifier::kPrecise);
+    kept.memory |= qualifiers_.memory & ir::memory::kVolatile;
+    kept.layout = qualifiers_.layout;
+    if (field == nullptr) variable.precise = kept.has(qualifier::kPrecise);
+    if (field == nullptr) size_per_vertex_array(context_, variable);
+    return true;
+  }
+
+  Variable* make_local(StmtList& out) {
+    auto* variable = context_.arena.make<Variable>();
+    variable->name = text();
+    variable->type = type_;
+    variable->loc = loc_;
+    variable->qualifiers = qualifiers_;
+    variable->qualifiers.memory = 0;
+    tree::Stmt* stmt = context_.make_stmt(tree::StmtKind::Declare, loc_);
+    stmt->variable = variable;
+    stmt->expr = initializer_;
+    out.append(stmt);
+    return variable;
+  }
+
+  Variable* make_global() {
+    if (qualifiers_.layout->has(Key::Format)) type_ = with_format(type_);
+    if (is(Storage::None)) qualifiers_.memory = 0;
+    Variable* variable = add_global(context_, qualifiers_, text(), type_, loc_);
+    size_per_vertex_array(context_, *variable);
+    if (initializer_ == nullptr || failed(initializer_)) return variable;
+    const bool zeroes_shared = is(Storage::Shared) && context_.language.has(EXT_null_initializer) &&
+                               initializer_->value == context_.module.zero(type_);
+    if (!is(Storage::None) && !zeroes_shared) {
+      context_.fail(initializer_->loc,
+                    "a variable with this storage qualifier cannot have an initializer");
+    } else if (initializer_->is(ExprKind::Constant)) {
+      variable->initializer = initializer_->value;
+    } else {
+      if (initializer_->has(tree::expr_flag::kVaries)) {
+        context_.require(since(0, kNever, EXT_shader_non_constant_global_initializers),
+                         initializer_->loc,
+                         "a global initializer that is not a constant expression");
+      }
+      variable->precise = qualifiers_.has(qualifier::kPrecise);
+      tree::Stmt* stmt = context_.make_stmt(tree::StmtKind::Evaluate, loc_);
+      stmt->expr = context_.make(ExprKind::Assign, type_, loc_,
+                                 {refer_to(context_, *variable, loc_), initializer_});
+      variable->needs_memory = true;
+      context_.global_initializers.append(stmt);
+    }
+    return variable;
+  }
+
+  TypeId with_format(TypeId id) {
+    const Type type = context_.types[id];
+    if (type.is(TypeKind::RuntimeArray))
+      return context_.types.runtime_array(with_format(type.element));
+    if (type.is(TypeKind::Array))
+      return context_.module.array_type(with_format(type.element), type.length());
+    if (!type.is(TypeKind::Image)) return id;
+    ir::ImageShape shape = type.image();
+    shape.format = spv::ImageFormat{(*qualifiers_.layout)[Key::Format]};
+    return context_.types.image(context_.types[type.element].scalar, shape);
+  }
+
+  Context& context_;
+  Qualifiers qualifiers_;
+  Name name_;
+  Loc loc_;
+  TypeId type_;
+  Expr* initializer_;
+  bool is_global_;
+};
+
+}  // namespace
+
+TypeId with_sizes(Context& context, TypeId element, const ArraySizes& sizes, Loc loc) {
+  if (sizes.empty() || element == TypeId::None) return element;
+  if (element == TypeId::Void) return context.fail(loc, "there are no arrays of 'void'")->type;
+  if (sizes.size() + context.types[element].depth > limits::kTypeDepth)
+    context.diagnostics.fatal(loc, "this type is nested more than {} deep", limits::kTypeDepth);
+  if (sizes.size() > 1 || context.types[element].is_array())
+    context.require(since(430, 310, ARB_arrays_of_arrays), loc, "an array of arrays");
+  for (u32 i = sizes.size(); i-- != 0;)
+    element = sizes[i] ? context.module.array_type(element, sizes[i])
+                       : context.types.runtime_array(element);
+  return element;
+}
+
+void declare_variable(Context& context, const Qualifiers& qualifiers, Declarator declarator,
+                      Expr* initializer, StmtList& out) {
+  VariableDeclaration(context, qualifiers, declarator, initializer).declare(out);
+}
+
+Variable* add_global(Context& context, const Qualifiers& qualifiers, std::string_view name,
+                     TypeId type, Loc loc) {
+  const Storage storage = qualifiers.storage;
+  const LayoutSet& layout = *qualifiers.layout;
+  const bool is_unique = storage == Storage::RayPayloadIn || storage == Storage::CallableDataIn ||
+                         storage == Storage::HitAttribute || storage == Storage::TaskPayload;
+  const bool is_numbered = storage >= Storage::RayPayload && storage <= Storage::CallableDataIn &&
+                           layout.has(Key::Location);
+  if (is_unique || is_numbered || layout.has(Key::PushConstant) || layout.has(Key::ShaderRecord)) {
+    for (const Variable* other : context.globals) {
+      const LayoutSet& others = *other->qualifiers.layout;
+      const bool same_kind = other->qualifiers.storage == storage;
+      if ((same_kind && is_unique) ||
+          (layout.present & others.present & keys(Key::PushConstant, Key::ShaderRecord)) != 0) {
+        context.fail(loc, "a shader can have only one variable or block of this kind");
+      }
+      const bool shares_numbers =
+          other->qualifiers.storage >= Storage::RayPayload &&
+          (other->qualifiers.storage > Storage::HitAttribute) == (storage > Storage::HitAttribute);
+      if (is_numbered && shares_numbers && others.has(Key::Location) &&
+          others[Key::Location] == layout[Key::Location])
+        context.fail(loc, "location {} is already used", layout[Key::Location]);
+    }
+  }
+  Variable* variable = context.globals.emplace_back(context.arena.make<Variable>());
+  variable->name = name;
+  variable->type = type;
+  variable->loc = loc;
+  variable->is_global = true;
+  variable->qualifiers = qualifiers;
+  inherit_output_defaults(context, variable->qualifiers);
+  if (storage == Storage::Out)
+    declare_xfb_stride(context, layout, variable->qualifiers.layout->get(Key::XfbBuffer, 0));
+  if (storage == Storage::Shared) variable->qualifiers.memory |= ir::memory::kWorkgroupCoherent;
+  return variable;
+}
+
+void add_qualifiers(Context& context, const Qualifiers& qualifiers, Name name, Loc loc) {
+  if (qualifiers.layout->present == keys(Key::ConstantId) &&
+      context.text(name).starts_with("gl_Max") && context.scopes.at_global_scope()) {
+    return specialize_built_in(context, qualifiers, name, loc);
+  }
+  allow_flags(context, qualifiers, qualifier::kInvariant | qualifier::kPrecise,
+              "an existing variable");
+  if (qualifiers.storage != Storage::None || qualifiers.layout->present != 0 ||
+      qualifiers.memory != 0 || qualifiers.precision != Precision::None) {
+    return void(context.fail(
+        loc,
+        "'{}' needs a type; only 'invariant' and 'precise' can be added to an existing variable",
+        context.text(name)));
+  }
+  Expr* place = identifier(context, name, loc);
+  if (failed(place) || root_of(place) == nullptr) return;
+  Variable& variable = variable_of(*root_of(place));
+  const Storage storage = variable.qualifiers.storage;
+  if (qualifiers.has(qualifier::kInvariant) &&
+      (!variable.is_global ||
+       (storage != Storage::Out && (storage != Storage::In || context.language.version.es)))) {
+    context.fail(loc, "only an output can be invariant");
+  }
+  if (place->is(ExprKind::Member)) {
+    context.fields_of(variable.type)[place->index].qualifiers.flags |= qualifiers.flags;
+  } else {
+    variable.qualifiers.flags |= qualifiers.flags;
+    variable.precise = variable.qualifiers.has(qualifier::kPrecise);
+  }
+}
+
+}  // namespace shale::glsl

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <string_view>
+
+#include "front/glsl/language.h"
+#include "ir/types.h"
+
+namespace shale::glsl {
+
+enum class Keyword : u8 {
+  Unclassified,
+  None,
+  Reserved,
+  // Those that start a type; `value` is the TypeId.
+  Type,
+  Struct,
+  CooperativeMatrix,
+  SpirvType,
+  // Those that start a qualifier; `value` is a Storage, a flag, a memory bit or a Precision.
+  Storage,
+  Varying,
+  Flag,
+  Memory,
+  PrecisionQualifier,
+  Layout,
+  SpirvDecorate,
+  SpirvStorageClass,
+  SpirvInstruction,
+  // The rest; `value` is a truth value, or the Op of a terminator.
+  Boolean,
+  Precision,
+  If,
+  Else,
+  Switch,
+  Case,
+  Default,
+  For,
+  While,
+  Do,
+  Break,
+  Continue,
+  Return,
+  Discard,
+  Terminator,
+  SpirvExecutionMode,
+};
+
+constexpr bool starts_type(Keyword keyword) {
+  return keyword >= Keyword::Type && keyword <= Keyword::SpirvType;
+}
+constexpr bool starts_qualifier(Keyword keyword) {
+  return keyword >= Keyword::Storage && keyword <= Keyword::SpirvInstruction;
+}
+
+// How the operands of a spirv_decorate or spirv_execution_mode are written.
+enum RawOperands : u8 { kRawLiterals, kRawIds, kRawStrings };
+
+// What a spelling means. Where `availability` does not hold, it is an ordinary identifier.
+struct Word {
+  Keyword keyword = Keyword::Unclassified;
+  u32 value = 0;
+  const Availability* availability = nullptr;
+};
+
+Word classify(std::string_view text, ir::Types& types);
+
+// The keyword, or the name of the struct, that spells a type.
+std::string type_name(const ir::Types& types, ir::TypeId type);
+
+}  // namespace shale::glsl

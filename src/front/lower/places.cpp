@@ -1,0 +1,267 @@
+#include "front/lower/function_lowerer.h"
+
+namespace shale::lower {
+namespace {
+
+using namespace ir;
+using spv::StorageClass;
+using tree::Expr;
+using tree::ExprKind;
+
+bool is_constant_index(const Module& module, const Expr& index) {
+  return index.is(ExprKind::Constant) && module.is_constant(index.value);
+}
+
+// Whether reading it goes through a pointer, as any choice of an element at run time must.
+bool is_in_memory(const Module& module, Expr& expr) {
+  for (Expr* at = &expr;; at = &(*at)[0]) {
+    if (at->is(ExprKind::Variable)) return !at->variable->holds_value;
+    if (at->is(ExprKind::Dereference)) return true;
+    if (at->is(ExprKind::Index)) {
+      const Type whole = module.types[(*at)[0].type];
+      const bool extracts =
+          is_constant_index(module, (*at)[1])
+              ? module[(*at)[1].value].bits < whole.count && !whole.has(holds::kSpecializedLength)
+              : whole.is(TypeKind::Vector);
+      if (!extracts) return true;
+    } else if (!at->is(ExprKind::Member) && !at->is(ExprKind::Swizzle)) {
+      return false;
+    }
+  }
+}
+
+}  // namespace
+
+Value FunctionLowerer::swizzled(Value vector, std::span<const u32> components, u16 flags) {
+  const Scalar scalar = types_[builder_.type_of(vector)].scalar;
+  ValueVector operands{vector};
+  if (components.size() > 1) operands.push_back(vector);
+  for (const u32 component : components) operands.push_back(Value::literal(component));
+  return builder_.emit(components.size() > 1 ? Op::VectorShuffle : Op::CompositeExtract,
+                       numeric_type(scalar, size32(components)), operands, flags);
+}
+
+Value FunctionLowerer::lower_access(Expr& expr) {
+  if (is_in_memory(module_, expr)) {
+    Place place;
+    find_place(expr, place);
+    builder_.set_loc(expr.loc);
+    return load(place, expr);
+  }
+  const Value whole = value_of(expr[0]);
+  if (expr.is(ExprKind::Member)) return builder_.extract(whole, expr.index);
+  if (expr.is(ExprKind::Index)) {
+    if (is_constant_index(module_, expr[1]))
+      return builder_.extract(whole, static_cast<u32>(module_[expr[1].value].bits));
+    return builder_.emit(Op::VectorExtractDynamic, expr.type, {whole, value_of(expr[1])},
+                         flags_of(expr) & flag::kRelaxed);
+  }
+  SmallVector<u32, 4> components;
+  for (u32 i = 0; i < types_[expr.type].count; ++i) components.push_back(expr.component(i));
+  return swizzled(whole, components, flags_of(expr) & flag::kRelaxed);
+}
+
+// A constant gets one table, however often it is indexed.
+Value FunctionLowerer::put_in_memory(Value value) {
+  if (!module_.is_constant_or_specialized(value)) {
+    const Value variable = builder_.variable(builder_.type_of(value));
+    builder_.store(variable, value);
+    return variable;
+  }
+  Value& table = program_.constant_tables[value.index()];
+  if (!table) {
+    Declaration& variable =
+        module_.add_variable(types_.pointer(StorageClass::Private, module_[value].type), "table");
+    variable.initializer = value;
+    variable.memory = memory::kReadOnly;
+    table = variable.value;
+  }
+  return table;
+}
+
+void FunctionLowerer::add_index(Place& place, Value index) {
+  if (!place.swizzle.empty()) {
+    ValueVector components;
+    for (const u32 component : place.swizzle) components.push_back(module_.uint32(component));
+    const Value lookup =
+        module_.composite(numeric_type(Scalar::U32, components.size()), components);
+    index = module_.is_constant(index)
+                ? components[module_[index].bits]
+                : builder_.emit(Op::VectorExtractDynamic, kUint, {lookup, index});
+    place.swizzle.clear();
+  }
+  place.path.push_back(index);
+}
+
+void FunctionLowerer::find_place(Expr& expr, Place& place) {
+  switch (expr.kind) {
+    case ExprKind::Variable:
+      expr.variable->used = true;
+      place.root =
+          expr.variable->holds_value ? put_in_memory(expr.variable->value) : expr.variable->value;
+      return;
+    case ExprKind::Dereference: place.root = value_of(expr[0]); return;
+    case ExprKind::Member:
+      find_place(expr[0], place);
+      return place.path.push_back(module_.int32(expr.index));
+    case ExprKind::Index: {
+      find_place(expr[0], place);
+      Value index = value_of(expr[1]);
+      // SPIR-V takes an index as signed, so a narrow unsigned one must be widened first.
+      const Scalar scalar = types_[expr[1].type].scalar;
+      if (bit_width(scalar) < 32)
+        index = builder_.emit(is_signed(scalar) ? Op::SConvert : Op::UConvert,
+                              is_signed(scalar) ? kInt : kUint, {index});
+      return add_index(place, index);
+    }
+    case ExprKind::Swizzle: {
+      find_place(expr[0], place);
+      const u32 count = types_[expr.type].count;
+      if (count == 1) return add_index(place, module_.int32(expr.component(0)));
+      SmallVector<u32, 4> components;
+      for (u32 i = 0; i < count; ++i)
+        components.push_back(place.swizzle.empty() ? expr.component(i)
+                                                   : place.swizzle[expr.component(i)]);
+      place.swizzle = components;
+      return;
+    }
+    default:
+      if (expr.op != Op::CopyObject || !is_in_memory(module_, expr[0])) {
+        place.root = put_in_memory(value_of(expr));
+        return;
+      }
+      // A non-uniform copy of something in memory is that thing, reached by a non-uniform index.
+      find_place(expr[0], place);
+      if (!place.path.empty() && place.path[0].is_local()) {
+        place.path[0] = builder_.emit(Op::CopyObject, builder_.type_of(place.path[0]),
+                                      {place.path[0]}, expr.ir_flags);
+      }
+  }
+}
+
+Value FunctionLowerer::address_of(Expr& expr) {
+  Place place;
+  find_place(expr, place);
+  return builder_.access_chain(place.root, place.path);
+}
+
+Value FunctionLowerer::load(const Place& place, const Expr& expr) {
+  const u16 flags = flags_of(expr) & flag::kRelaxed;
+  const Value whole = load_from(builder_.access_chain(place.root, place.path), expr.memory, flags);
+  return place.swizzle.empty() ? whole : swizzled(whole, place.swizzle, flags);
+}
+
+void FunctionLowerer::store(const Place& place, const Expr& expr, Value value) {
+  const u16 flags = expr.has(tree::expr_flag::kPrecise) ? flag::kPrecise : 0;
+  const Value pointer = builder_.access_chain(place.root, place.path);
+  if (place.swizzle.empty()) return store_to(pointer, value, expr.memory, flags);
+  const Type type = types_[builder_.type_of(pointer)];
+  if (type.storage() != StorageClass::Function ||
+      builder_.function()[place.root].op != Op::Variable) {
+    // Another invocation may be writing the other components.
+    for (u32 i = 0; i < place.swizzle.size(); ++i) {
+      const Value component = builder_.access_chain(pointer, {module_.int32(place.swizzle[i])});
+      store_to(component, builder_.extract(value, i), expr.memory, flags);
+    }
+    return;
+  }
+  const u32 size = types_[type.element].count;
+  ValueVector operands{builder_.load(pointer), value};
+  for (u32 i = 0; i < size; ++i) operands.push_back(Value::literal(i));
+  for (u32 i = 0; i < place.swizzle.size(); ++i)
+    operands[2 + place.swizzle[i]] = Value::literal(size + i);
+  store_to(pointer, builder_.emit(Op::VectorShuffle, type.element, operands), expr.memory, flags);
+}
+
+// The optimizer can then drop the parts that nothing uses.
+bool FunctionLowerer::copies_by_parts(Type pointer) const {
+  constexpr u32 kMostLeaves = 64;
+  const Type type = types_[pointer.element];
+  return program_.options.for_optimizer && pointer.layout() != LayoutId::None &&
+         type.is_aggregate() && type.leaves <= kMostLeaves && !type.has(holds::kSpecializedLength);
+}
+
+Value FunctionLowerer::load_from(Value pointer, u16 memory, u16 flags) {
+  const Type type = types_[builder_.type_of(pointer)];
+  if (copies_by_parts(type)) {
+    ValueVector parts;
+    for (u32 i = 0; i < types_[type.element].count; ++i)
+      parts.push_back(load_from(builder_.access_chain(pointer, {module_.int32(i)}), memory, 0));
+    return builder_.emit(Op::CompositeConstruct, type.element, parts);
+  }
+  ValueVector operands{pointer};
+  if (memory != 0 && !types_[type.element].has(holds::kDescriptor)) {
+    add_memory_operands(operands, memory, false);
+    if ((memory & (memory::kAnyCoherent | memory::kVolatile)) != 0 &&
+        (type.storage() != StorageClass::Workgroup || (memory & memory::kVolatile) != 0))
+      flags |= flag::kVolatile;
+  }
+  return builder_.emit(Op::Load, type.element, operands, flags);
+}
+
+void FunctionLowerer::store_to(Value pointer, Value value, u16 memory, u16 flags) {
+  const Type type = types_[builder_.type_of(pointer)];
+  program_.has_precise = program_.has_precise || flags != 0;
+  if (copies_by_parts(type)) {
+    for (u32 i = 0; i < types_[type.element].count; ++i) {
+      const Value part = builder_.access_chain(pointer, {module_.int32(i)});
+      store_to(part, builder_.extract(value, i), memory, flags);
+    }
+    return;
+  }
+  ValueVector operands{pointer, value};
+  if (memory != 0) add_memory_operands(operands, memory, true);
+  builder_.emit(Op::Store, TypeId::Void, operands, flags);
+}
+
+Value FunctionLowerer::scope_of(u16 qualifiers) {
+  using spv::Scope;
+  const auto has = [&](u16 mask) { return (qualifiers & mask) != 0; };
+  return module_.uint32(
+      raw(has(memory::kDeviceCoherent) ? Scope::Device
+          : has(memory::kCoherent | memory::kVolatile | memory::kQueueFamilyCoherent)
+              ? Scope::QueueFamily
+          : has(memory::kWorkgroupCoherent) ? Scope::Workgroup
+          : has(memory::kSubgroupCoherent)  ? Scope::Subgroup
+                                            : Scope::ShaderCallKHR));
+}
+
+// Under the Vulkan memory model the qualifiers go on each access, not on the variable.
+void FunctionLowerer::add_memory_operands(ValueVector& operands, u16 qualifiers, bool writes) {
+  using spv::MemoryAccess;
+  u32 mask = (qualifiers & memory::kNontemporal) != 0 ? raw(MemoryAccess::Nontemporal) : 0;
+  const bool is_input = types_[builder_.type_of(operands[0])].storage() ==
+                        StorageClass::Input;  // a volatile built-in
+  const bool coherent = module_.vulkan_memory_model && !is_input &&
+                        (qualifiers & (memory::kAnyCoherent | memory::kVolatile)) != 0;
+  if (coherent)
+    mask |= raw(writes ? MemoryAccess::MakePointerAvailable : MemoryAccess::MakePointerVisible);
+  if (coherent || (module_.vulkan_memory_model && (qualifiers & memory::kNonPrivate) != 0))
+    mask |= raw(MemoryAccess::NonPrivatePointer);
+  if (module_.vulkan_memory_model && (qualifiers & memory::kVolatile) != 0)
+    mask |= raw(MemoryAccess::Volatile);
+  if (mask != 0) operands.push_back(Value::literal(mask));
+  if (coherent) operands.push_back(scope_of(qualifiers));
+}
+
+void FunctionLowerer::add_texel_operands(ValueVector& operands, u32 mask_at, u16 qualifiers,
+                                         bool writes) {
+  using spv::ImageOperands;
+  u32 mask = (qualifiers & memory::kNontemporal) != 0 && module_.spirv_minor >= 6
+                 ? raw(ImageOperands::Nontemporal)
+                 : 0;
+  const bool coherent =
+      module_.vulkan_memory_model && (qualifiers & (memory::kAnyCoherent | memory::kVolatile)) != 0;
+  if (coherent)
+    mask |= raw(writes ? ImageOperands::MakeTexelAvailable : ImageOperands::MakeTexelVisible);
+  if (coherent || (module_.vulkan_memory_model && (qualifiers & memory::kNonPrivate) != 0))
+    mask |= raw(ImageOperands::NonPrivateTexel);
+  if (module_.vulkan_memory_model && (qualifiers & memory::kVolatile) != 0)
+    mask |= raw(ImageOperands::VolatileTexel);
+  if (mask == 0) return;
+  if (operands.size() == mask_at) operands.push_back(Value::literal(0));
+  operands[mask_at] = Value::literal(operands[mask_at].index() | mask);
+  if (coherent) operands.push_back(scope_of(qualifiers));
+}
+
+}  // namespace shale::lower

@@ -1,0 +1,53 @@
+#include "front/pp/includes.h"
+
+#include <algorithm>
+#include <cerrno>
+
+namespace shale::pp {
+
+StoredFile* IncludeFinder::store(const std::string& path, FileContents contents, Loc loc) {
+  if (const char* reason = why_not_source_text(contents.bytes))
+    environment_.diagnostics.fatal(loc, "cannot read '{}': {}", path, reason);
+  const auto [entry, is_new] =
+      by_identity_.try_emplace(contents.identity.empty() ? path : contents.identity);
+  if (is_new) entry->second.text = environment_.sources.store_text(std::move(contents.bytes));
+  return &entry->second;
+}
+
+StoredFile* IncludeFinder::open(const std::string& path, Loc loc) {
+  const auto [entry, is_new] = by_path_.try_emplace(path);
+  if (!is_new) return entry->second;
+  FileContents contents = options_.read(path == "-" ? "./-" : path);
+  if (contents.error == ENOENT || contents.error == ENOTDIR) return nullptr;
+  if (contents.error != 0)
+    environment_.diagnostics.fatal(loc, "cannot read '{}': {}", path,
+                                   describe_file_error(contents.error));
+  included_paths_.push_back(path);
+  return entry->second = store(path, std::move(contents), loc);
+}
+
+FoundFile IncludeFinder::find(std::string_view header, std::string_view includer, Loc loc) {
+  std::string name(header.substr(1, header.size() - 2));
+  std::replace(name.begin(), name.end(), '\\', '/');
+  if (name.empty()) environment_.diagnostics.fatal(loc, "the name of the included file is empty");
+
+  std::vector<std::string_view> folders;
+  if (name.starts_with('/')) {
+    folders.emplace_back();
+  } else {
+    if (header.starts_with('"')) folders.push_back(includer.substr(0, includer.rfind('/') + 1));
+    folders.insert(folders.end(), options_.include_directories.begin(),
+                   options_.include_directories.end());
+  }
+  std::string searched;
+  for (const std::string_view folder : folders) {
+    std::string path =
+        std::string(folder) + (folder.empty() || folder.ends_with('/') ? "" : "/") + name;
+    if (StoredFile* file = open(path, loc)) return {std::move(path), file};
+    searched += formatted("{} '{}'", searched.empty() ? "; tried" : ",", path);
+  }
+  environment_.diagnostics.fatal(loc, "cannot find included file '{}'{}", name,
+                                 searched.empty() ? "; no -I folder was given" : searched);
+}
+
+}  // namespace shale::pp

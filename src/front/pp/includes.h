@@ -1,0 +1,43 @@
+#pragma once
+
+#include <deque>
+#include <string>
+#include <unordered_map>
+
+#include "front/pp/preprocess.h"
+
+namespace shale::pp {
+
+// One file, by however many paths it is reached. It is read once.
+struct StoredFile {
+  std::string_view text;
+  bool once = false;
+  Name guard = Name::None;  // while this macro is defined, including it gives nothing
+};
+
+struct FoundFile {
+  std::string path;
+  StoredFile* file = nullptr;
+};
+
+class IncludeFinder {
+ public:
+  IncludeFinder(const Environment& environment, const Options& options,
+                std::vector<std::string>& included_paths)
+      : environment_(environment), options_(options), included_paths_(included_paths) {}
+
+  StoredFile* store(const std::string& path, FileContents contents, Loc loc);
+  // `header` has its quotes or angle brackets. Failing to find it is fatal.
+  FoundFile find(std::string_view header, std::string_view includer, Loc loc);
+
+ private:
+  StoredFile* open(const std::string& path, Loc loc);
+
+  const Environment& environment_;
+  const Options& options_;
+  std::vector<std::string>& included_paths_;
+  std::unordered_map<std::string, StoredFile> by_identity_;
+  std::unordered_map<std::string, StoredFile*> by_path_;  // null for a path with no file
+};
+
+}  // namespace shale::pp

@@ -1,0 +1,240 @@
+#include "front/pp/lexer.h"
+
+#include <array>
+#include <cstring>
+#include <string>
+
+#include "base/limits.h"
+
+namespace shale::pp {
+namespace {
+
+enum CharClass : u8 { kLetter = 1, kDigit = 2, kBlank = 4, kEndsPlainText = 8 };
+
+constexpr std::array<u8, 256> kClasses = [] {
+  std::array<u8, 256> classes{};
+  for (u8 c = 'a'; c <= 'z'; ++c) classes[c] = classes[c - 'a' + 'A'] = kLetter;
+  for (u8 c = '0'; c <= '9'; ++c) classes[c] = kDigit;
+  classes['_'] = kLetter;
+  classes[' '] = classes['\t'] = classes['\v'] = classes['\f'] = kBlank;
+  classes['\n'] = classes['/'] = classes['"'] = classes['\\'] = classes[0] = kEndsPlainText;
+  return classes;
+}();
+
+bool is(char c, u8 classes) { return (kClasses[static_cast<u8>(c)] & classes) != 0; }
+bool is_splice(const char* at) { return at[0] == '\\' && at[1] == '\n'; }
+
+const char* scan_number(const char* at) {
+  const bool hex = at[0] == '0' && (at[1] | 0x20) == 'x';
+  while (is(*at, kLetter | kDigit) || *at == '.') {
+    const bool signed_exponent = !hex && (at[0] | 0x20) == 'e' && (at[1] == '+' || at[1] == '-');
+    at += signed_exponent ? 2 : 1;
+  }
+  return at;
+}
+
+// Where the string that opens at `at` ends, or nullptr.
+const char* scan_string(const char* at) {
+  for (++at; *at != '"'; ++at) {
+    if (*at == '\n' || *at == '\0') return nullptr;
+    if (*at == '\\' && at[1] != '\0') ++at;
+  }
+  return at + 1;
+}
+
+[[gnu::always_inline]] inline const char* scan(const char* at, TokenKind& kind) {
+  using enum TokenKind;
+  if (is(*at, kLetter)) {
+    kind = Identifier;
+    while (is(*++at, kLetter | kDigit)) {
+    }
+    return at;
+  }
+  if (is(*at, kDigit) || (*at == '.' && is(at[1], kDigit))) {
+    kind = Number;
+    return scan_number(at);
+  }
+  const auto take = [&](TokenKind found) {
+    kind = found;
+    return at + punctuator(found).size();
+  };
+  const auto or_assign = [&](TokenKind plain, TokenKind assign) {
+    return take(at[1] == '=' ? assign : plain);
+  };
+  const bool doubled = at[1] == at[0];
+  switch (*at) {
+    case '(': return take(LeftParen);
+    case ')': return take(RightParen);
+    case '[': return take(LeftBracket);
+    case ']': return take(RightBracket);
+    case '{': return take(LeftBrace);
+    case '}': return take(RightBrace);
+    case ',': return take(Comma);
+    case ':': return take(Colon);
+    case ';': return take(Semicolon);
+    case '?': return take(Question);
+    case '~': return take(Tilde);
+    case '.': return take(doubled && at[2] == '.' ? Ellipsis : Dot);
+    case '#': return take(doubled ? HashHash : Hash);
+    case '!': return or_assign(Bang, NotEqual);
+    case '=': return or_assign(Assign, Equal);
+    case '*': return or_assign(Star, StarAssign);
+    case '/': return or_assign(Slash, SlashAssign);
+    case '%': return or_assign(Percent, PercentAssign);
+    case '+': return doubled ? take(PlusPlus) : or_assign(Plus, PlusAssign);
+    case '-': return doubled ? take(MinusMinus) : or_assign(Minus, MinusAssign);
+    case '&': return doubled ? take(AndAnd) : or_assign(Ampersand, AmpersandAssign);
+    case '|': return doubled ? take(OrOr) : or_assign(Bar, BarAssign);
+    case '^': return doubled ? take(XorXor) : or_assign(Caret, CaretAssign);
+    case '<':
+      return doubled ? take(at[2] == '=' ? ShiftLeftAssign : ShiftLeft)
+                     : or_assign(Less, LessEqual);
+    case '>':
+      return doubled ? take(at[2] == '=' ? ShiftRightAssign : ShiftRight)
+                     : or_assign(Greater, GreaterEqual);
+    case '"':
+      if (const char* end = scan_string(at)) {
+        kind = String;
+        return end;
+      }
+      [[fallthrough]];
+    default:
+      kind = Stray;
+      while ((*++at & 0xC0) == 0x80) {
+      }
+      return at;
+  }
+}
+
+}  // namespace
+
+const char* scan_token(const char* at, TokenKind& kind) { return scan(at, kind); }
+
+void Lexer::skip_line_comment() {
+  do {
+    const void* newline = std::memchr(at_ + 1, '\n', static_cast<size_t>(end_ - at_ - 1));
+    at_ = newline != nullptr ? static_cast<const char*>(newline) : end_;
+  } while (at_ != end_ && at_[-1] == '\\');
+}
+
+void Lexer::skip_block_comment() {
+  const std::string_view rest(at_ + 2, end_);
+  size_t slash = 0;
+  do {
+    slash = rest.find('/', slash + 1);
+    if (slash == std::string_view::npos) diagnostics_->fatal(loc(), "this comment is never closed");
+  } while (rest[slash - 1] != '*');
+  at_ = rest.data() + slash + 1;
+}
+
+// Spaces, comments and spliced line ends. Tells whether there were any.
+[[gnu::always_inline]] inline bool Lexer::skip_blanks() {
+  for (const char* first = at_;;) {
+    const char* at = at_;
+    while (is(*at, kBlank)) ++at;
+    at_ = at;
+    if (at[0] == '/' && at[1] == '/') {
+      skip_line_comment();
+    } else if (at[0] == '/' && at[1] == '*') {
+      skip_block_comment();
+    } else if (is_splice(at)) {
+      if (first == at) first += 2;
+      at_ += 2;
+    } else {
+      return at != first;
+    }
+  }
+}
+
+Token Lexer::next() {
+  Token token;
+  token.after_space = skip_blanks();
+  const char* first = at_;
+  token.loc = loc_of(first);
+  if (first == end_) return token;
+  if (*first == '\n') {
+    ++at_;
+    token.kind = TokenKind::Newline;
+    return token;
+  }
+  at_ = scan(first, token.kind);
+  if (is_splice(at_) || token.is(TokenKind::String)) [[unlikely]] {
+    relex_spliced(first, token);
+  } else if (token.kind < TokenKind::LeftParen) {
+    if (at_ - first > limits::kTokenLength)
+      diagnostics_->fatal(token.loc, "this token is longer than {} characters",
+                          limits::kTokenLength);
+    token.name = names_->intern({first, at_});
+  }
+  return token;
+}
+
+// A `\` at the end of a line may stand in the middle of a token.
+void Lexer::relex_spliced(const char* first, Token& token) {
+  const char* limit = token.is(TokenKind::String) ? at_ : end_;
+  std::string joined;
+  for (const char* at = first;
+       at < limit && *at != '\n' && (limit != end_ || joined.size() <= limits::kTokenLength);) {
+    if (is_splice(at)) {
+      at += 2;
+    } else {
+      joined += *at++;
+    }
+  }
+  const size_t size = joined.size();
+  joined.append(SourceManager::kTextPadding, '\0');
+  const auto length =
+      std::min(size, static_cast<size_t>(scan(joined.data(), token.kind) - joined.data()));
+  if (token.kind < TokenKind::LeftParen) token.name = names_->intern_copy({joined.data(), length});
+  at_ = first;
+  for (size_t i = 0; i < length; ++i, ++at_) {
+    while (is_splice(at_)) at_ += 2;
+  }
+}
+
+void Lexer::skip_line() {
+  while (true) {
+    const char* at = at_;
+    while (!is(*at, kEndsPlainText)) ++at;
+    at_ = at;
+    if (at == end_) return;
+    if (*at == '\n') {
+      ++at_;
+      return;
+    }
+    const char* string_end = *at == '"' ? scan_string(at) : nullptr;
+    skip_blanks();
+    if (at_ == at) at_ = string_end != nullptr ? string_end : at + 1;
+  }
+}
+
+std::string_view Lexer::take_line() {
+  skip_blanks();
+  const char* first = at_;
+  skip_line();
+  const std::string_view line(first, at_);
+  return line.substr(0, line.find_last_not_of(" \t\n") + 1);
+}
+
+bool Lexer::skip_to_directive() {
+  for (; at_ != end_; skip_line()) {
+    skip_blanks();
+    if (*at_ == '#') {
+      ++at_;
+      return true;
+    }
+  }
+  return false;
+}
+
+std::string_view Lexer::take_header_name() {
+  skip_blanks();
+  if (*at_ != '"' && *at_ != '<') return {};
+  const std::string_view rest(at_, end_);
+  const size_t close = rest.find_first_of(*at_ == '<' ? ">\n" : "\"\n", 1);
+  if (close == std::string_view::npos || rest[close] == '\n') return {};
+  at_ += close + 1;
+  return rest.substr(0, close + 1);
+}
+
+}  // namespace shale::pp

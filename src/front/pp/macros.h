@@ -1,0 +1,56 @@
+#pragma once
+
+#include <deque>
+#include <span>
+#include <vector>
+
+#include "base/arena.h"
+#include "front/pp/preprocess.h"
+
+namespace shale::pp {
+
+struct Macro {
+  enum class Kind : u8 { Object, Function, Line, File };
+
+  Kind kind = Kind::Object;
+  bool variadic = false;
+  bool pastes = false;     // its body has `##`
+  bool expanding = false;  // so its name is not expanded again
+  u32 parameter_count = 0;
+  Name name = Name::None;
+  Loc loc = Loc::None;
+  std::span<const Token> body;
+};
+
+class MacroTable {
+ public:
+  explicit MacroTable(const Environment& environment);
+
+  Macro* find(Name name) {
+    if (raw(name) >= entries_.size()) entries_.resize(size_t{environment_.names.size()} * 2);
+    const Entry& entry = entries_[raw(name)];
+    return entry.known ? entry.macro : find_predefined(name);
+  }
+
+  // Each takes the tokens after the directive's name. `line` is used as scratch.
+  void define(std::span<Token> line, Loc loc);
+  void undefine(std::span<const Token> line, Loc loc);
+
+ private:
+  struct Entry {
+    Macro* macro = nullptr;
+    bool known = false;
+  };
+
+  Macro* find_predefined(Name name);
+  bool check_name(std::span<const Token> line, Loc loc);
+  bool read_parameters(std::span<Token>& rest, Macro& macro);
+  bool check_body(std::span<Token> body, Macro& macro);
+
+  const Environment& environment_;
+  Arena arena_;
+  std::vector<Entry> entries_;
+  std::vector<Name> parameters_;
+};
+
+}  // namespace shale::pp

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "front/pp/token.h"
+#include "source/diagnostics.h"
+#include "source/files.h"
+
+namespace shale::pp {
+
+// What a language adds to C's preprocessor.
+class Dialect {
+ public:
+  virtual ~Dialect() = default;
+
+  // A directive that C does not have, or a #pragma other than `once`; `line` starts at its name.
+  // `is_first` tells that only comments came before it. False if the language lacks it too.
+  virtual bool accepts_directive(std::span<const Token> line, bool is_first) = 0;
+  // The value of a predefined macro. Asked when a name with a predefined prefix is first met.
+  virtual std::optional<u32> predefined(std::string_view name) = 0;
+  virtual bool may_be_predefined(std::string_view name) const = 0;
+  // Why the macro may not be defined or undefined, or nullptr.
+  virtual const char* why_reserved(std::string_view name) const = 0;
+  virtual bool undefined_name_is_zero() const = 0;
+  // Whether `#line n` numbers its own line, and not the next.
+  virtual bool line_numbers_itself() const = 0;
+};
+
+struct Options {
+  std::vector<std::string> include_directories;
+  // In order. "NAME=VALUE" or "NAME" defines, and "-NAME" undefines.
+  std::vector<std::string> macros;
+  FileReader read = read_file;
+};
+
+// A line that the dialect accepted, for the parser to act on in its place.
+struct Directive {
+  u32 position;  // of the token that follows it
+  std::vector<Token> line;
+};
+
+struct Output {
+  std::vector<Token> tokens;  // the last is End
+  std::vector<Directive> directives;
+  std::vector<std::string> included_paths;
+};
+
+struct Environment {
+  SourceManager& sources;
+  Interner& names;
+  Diagnostics& diagnostics;
+  Dialect& dialect;
+};
+
+Output preprocess(const Environment& environment, const Options& options, const std::string& path,
+                  FileContents contents);
+
+// The output as source text that compiles to the same thing.
+std::string print(const Output& output, const SourceManager& sources, const Interner& names,
+                  bool line_numbers_itself);
+
+}  // namespace shale::pp

@@ -1,0 +1,93 @@
+// The builder's instructions. Its constructs and joins are in builder_control.cpp.
+#include "ir/builder.h"
+
+#include "base/limits.h"
+#include "ir/fold.h"
+#include "ir/simplify.h"
+
+namespace shale::ir {
+
+Value Builder::append(Op op, TypeId type, Values operands, u16 flags) {
+  if (function_.size() >= limits::kFunctionInstructions) throw FunctionTooLarge{loc_};
+  function_.insts.push_back({function_.operand_arena.copy<Value>(operands).data(), size32(operands),
+                             type, loc_, op, flags});
+  return Value::local(function_.size() - 1);
+}
+
+Value Builder::emit(Op op, TypeId type, Values operands, u16 flags) {
+  if (mode_ == Mode::Optimize) return emit_optimized(op, type, operands, flags);
+  if (mode_ == Mode::ConstantExpression && traits(op).effect == Effect::Pure &&
+      (flags & flag::kSaturate) == 0) {
+    Value constant = fold_constants(module_, op, type, operands, eval::Status::UndefinedBehaviour);
+    if (!constant) constant = fold_specialized(module_, op, type, operands);
+    if (constant) return constant;
+  }
+  return append(op, type, operands, flags);
+}
+
+bool Builder::is_pure(Op op, Values operands, u16 flags) const {
+  if (op != Op::Load) return traits(op).effect == Effect::Pure;
+  if ((flags & flag::kVolatile) != 0) return false;
+  switch (module_.types[type_of(operands[0])].storage()) {
+    case spv::StorageClass::UniformConstant:
+    case spv::StorageClass::Uniform:
+    case spv::StorageClass::PushConstant:
+    case spv::StorageClass::Input: return true;
+    case spv::StorageClass::Private: return bool(constant_table(module_, function_, operands[0]));
+    default: return false;
+  }
+}
+
+Value Builder::emit_optimized(Op op, TypeId type, Values operands, u16 flags) {
+  if (!is_pure(op, operands, flags)) return append(op, type, operands, flags);
+  if (const Value simpler = simplify(*this, op, type, operands, flags)) return simpler;
+  const u32 hash = ValueNumbers::hash(op, type, operands);
+  if (const Value known = value_numbers_.find(function_, hash, op, type, flags, operands))
+    return known;
+  const Value value = append(op, type, operands, flags);
+  value_numbers_.add(hash, value);
+  return value;
+}
+
+Value Builder::variable(TypeId type, u16 flags, Values name) {
+  return append(Op::Variable, module_.types.pointer(spv::StorageClass::Function, type), name,
+                flags);
+}
+
+// Chains are joined, so the first operand of one is always the root of the access.
+Value Builder::access_chain(Value base, Values indices) {
+  if (indices.empty()) return base;
+  const Type pointer = module_.types[type_of(base)];
+  TypeId type = pointer.element;
+  LayoutId layout = pointer.layout();
+  for (const Value index : indices) {
+    const u32 member =
+        module_.types[type].is(TypeKind::Struct) ? static_cast<u32>(module_[index].bits) : 0;
+    type = module_.types.part(type, member);
+    layout = module_.layouts.part(layout, member);
+  }
+  ValueVector operands;
+  if (base.is_local() && function_[base].op == Op::AccessChain) {
+    operands.append(function_[base].operands());
+  } else {
+    operands.push_back(base);
+  }
+  operands.append(indices);
+  return emit(Op::AccessChain, module_.types.pointer(pointer.storage(), type, layout), operands);
+}
+
+Value Builder::extract(Value composite, u32 index) {
+  return emit(Op::CompositeExtract, module_.types.part(type_of(composite), index),
+              {composite, module_.literal(index)});
+}
+
+Value Builder::splat(TypeId id, Value scalar) {
+  const Type type = module_.types[id];
+  if (type.is(TypeKind::Scalar)) return scalar;
+  const Value part = type.is(TypeKind::Matrix) ? splat(type.element, scalar) : scalar;
+  const ValueVector parts(std::max(type.count, 1U), part);
+  return module_.is_constant(part) ? module_.composite(id, parts)
+                                   : emit(Op::CompositeConstruct, id, parts);
+}
+
+}  // namespace shale::ir

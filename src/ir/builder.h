@@ -1,0 +1,135 @@
+#pragma once
+
+#include <vector>
+
+#include "ir/module.h"
+#include "ir/slots.h"
+#include "ir/value_numbers.h"
+
+namespace shale::ir {
+
+// An open construct, by how many others are around it.
+enum class Label : u32 {};
+
+// Thrown when a function outgrows limits::kFunctionInstructions.
+struct FunctionTooLarge {
+  Loc loc;
+};
+
+// Appends to a function, in order. Every pass writes through one, so that folding, value
+// numbering and the removal of needless joins happen in all of them.
+//
+// After a terminator nothing may be emitted until the next marker; see `reachable`.
+class Builder {
+ public:
+  enum class Mode : u8 {
+    AsWritten,
+    ConstantExpression,  // gives constants and specialization constants wherever it can
+    Optimize,
+  };
+
+  Builder(Module& module, Function& function, Mode mode)
+      : module_(module), function_(function), mode_(mode) {}
+
+  Module& module() const { return module_; }
+  const Function& function() const { return function_; }
+  TypeId type_of(Value value) const { return module_.type_of(function_, value); }
+  void set_loc(Loc loc) { loc_ = loc; }
+  bool reachable() const { return reachable_; }
+
+  // Any instruction but a marker or a terminator.
+  Value emit(Op op, TypeId type, Values operands, u16 flags = 0);
+
+  Value variable(TypeId type, u16 flags = 0, Values name = {});
+  Value access_chain(Value base, Values indices);
+  Value load(Value pointer, u16 flags = 0) {
+    return emit(Op::Load, module_.types[type_of(pointer)].element, {pointer}, flags);
+  }
+  void store(Value pointer, Value value) { emit(Op::Store, TypeId::Void, {pointer, value}); }
+  Value extract(Value composite, u32 index);
+  // `scalar` in every component of `type`.
+  Value splat(TypeId type, Value scalar);
+
+  // The markers. Those that are joins give the values that arrive, until the next marker.
+  Label begin_block() { return open(Op::Block, {}); }
+  Label begin_if(Value condition, u32 control = 0) {
+    return open(Op::If, {condition, Value::literal(control)});
+  }
+  void begin_else();
+  Label begin_switch(Value selector, u32 control) {
+    return open(Op::Switch, {selector, Value::literal(control)});
+  }
+  Values begin_case(Values labels_then_values, bool is_default);
+  Values begin_loop(Values controls_then_values);
+  Values begin_continuing();
+  Values end();
+  Label innermost() const { return Label{depth_ - 1}; }
+  u32 depth() const { return depth_; }
+
+  void exit(Label target, Values values = {}) { jump(Op::Exit, target, values); }
+  void continue_loop(Label loop, Values values = {}) { jump(Op::Continue, loop, values); }
+  void fall_through(Values values = {}) { jump(Op::Fallthrough, innermost(), values); }
+  void repeat(Values values = {});
+  // A terminator that is not a jump.
+  void terminate(Op op, Values operands = {});
+
+  // Joins merge the slots too, after the values that their edges pass.
+  Slots& slots() { return slots_; }
+  // The slots that the next loop may change.
+  void carry_through_loop(std::span<const u32> slots) {
+    carried_.assign(slots.begin(), slots.end());
+  }
+
+ private:
+  // The edges that have been seen for one join.
+  struct Edges {
+    struct Edge {
+      u32 inst;
+      u32 changes_end;
+    };
+    std::vector<Edge> list;
+    std::vector<Slots::Change> changes;
+  };
+  struct Construct {
+    u32 opener = 0;
+    u32 last_marker = 0;
+    u32 value_numbers = 0;
+    Slots::Mark slots;
+    Edges exits;
+    Edges onward;  // to the next Continuing or Case
+    std::vector<u32> carried;
+    u32 params = 0;  // of a loop
+  };
+
+  Value append(Op op, TypeId type, Values operands, u16 flags = 0);
+  Value emit_optimized(Op op, TypeId type, Values operands, u16 flags);
+  bool is_pure(Op op, Values operands, u16 flags) const;
+
+  Label open(Op op, Values operands);
+  Construct& next_marker(Op op, Values operands, u16 flags = 0);
+  void jump(Op op, Label target, Values values);
+  u32 tabulate(const Edges& edges);
+  Values join(Edges& edges, u32 first_hidden);
+  Values finish_join(Edges& edges);
+  bool dissolve_block(Construct& block);
+  bool dissolve_if(Construct& branch);
+
+  Module& module_;
+  Function& function_;
+  Mode mode_;
+  Loc loc_ = Loc::None;
+  bool reachable_ = true;
+  ValueNumbers value_numbers_;
+  Slots slots_;
+  std::vector<Construct> constructs_;  // those past `depth_` keep their storage for reuse
+  u32 depth_ = 0;
+  std::vector<u32> carried_;
+
+  // One join's work: a column for each value and changed slot, a row for each edge.
+  std::vector<Value> table_;
+  std::vector<u32> column_slots_;
+  std::vector<u32> slot_columns_;
+  std::vector<Value> joined_;
+};
+
+}  // namespace shale::ir

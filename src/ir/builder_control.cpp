@@ -1,0 +1,201 @@
+// The builder's constructs, edges and joins.
+#include <algorithm>
+
+#include "ir/builder.h"
+
+namespace shale::ir {
+
+Label Builder::open(Op op, Values operands) {
+  if (depth_ == constructs_.size()) constructs_.emplace_back();
+  Construct& construct = constructs_[depth_++];
+  construct.opener = construct.last_marker = append(op, TypeId::None, operands).index();
+  construct.value_numbers = value_numbers_.size();
+  construct.slots = slots_.open_construct();
+  return innermost();
+}
+
+Builder::Construct& Builder::next_marker(Op op, Values operands, u16 flags) {
+  Construct& construct = constructs_[depth_ - 1];
+  const u32 marker = append(op, TypeId{construct.opener}, operands, flags).index();
+  function_.insts[std::exchange(construct.last_marker, marker)].set_link(marker);
+  value_numbers_.truncate(construct.value_numbers);
+  slots_.next_region(construct.slots);
+  reachable_ = true;
+  return construct;
+}
+
+void Builder::begin_else() { next_marker(Op::Else, {}); }
+
+Values Builder::begin_case(Values labels_then_values, bool is_default) {
+  Construct& construct = next_marker(Op::Case, labels_then_values, is_default ? flag::kDefault : 0);
+  construct.onward.list.push_back({construct.last_marker, size32(construct.onward.changes)});
+  return join(construct.onward, construct.opener);
+}
+
+Values Builder::begin_loop(Values controls_then_values) {
+  ValueVector operands(controls_then_values);
+  for (const u32 slot : carried_) operands.push_back(slots_.get(slot));
+  Construct& loop = constructs_[raw(open(Op::Loop, operands))];
+  loop.carried.swap(carried_);
+  carried_.clear();
+  joined_.clear();
+  for (const Value first : edge_values(function_.insts.back()))
+    joined_.push_back(append(Op::Param, type_of(first), {}));
+  loop.params = size32(joined_);
+  column_slots_ = loop.carried;
+  return finish_join(loop.onward);
+}
+
+Values Builder::begin_continuing() {
+  Construct& loop = next_marker(Op::Continuing, {});
+  if (!loop.onward.list.empty()) return join(loop.onward, loop.opener + 1 + loop.params);
+  // The loop never comes round, but SPIR-V still wants its back edge.
+  ValueVector operands{Value::local(loop.opener)};
+  for (u32 i = 1; i <= loop.params; ++i)
+    operands.push_back(module_.undef(function_.insts[loop.opener + i].type));
+  terminate(Op::Repeat, operands);
+  return {};
+}
+
+void Builder::repeat(Values values) {
+  const Construct& loop = constructs_[depth_ - 1];
+  ValueVector operands{Value::local(loop.opener)};
+  operands.append(values);
+  for (const u32 slot : loop.carried) operands.push_back(slots_.get(slot));
+  terminate(Op::Repeat, operands);
+}
+
+void Builder::jump(Op op, Label target, Values values) {
+  Construct& construct = constructs_[raw(target)];
+  ValueVector operands{Value::local(construct.opener)};
+  operands.append(values);
+  Edges& edges = op == Op::Exit ? construct.exits : construct.onward;
+  slots_.list_changes(construct.slots, edges.changes);
+  edges.list.push_back({function_.size(), size32(edges.changes)});
+  terminate(op, operands);
+}
+
+void Builder::terminate(Op op, Values operands) {
+  append(op, TypeId::Void, operands);
+  reachable_ = false;
+}
+
+Values Builder::end() {
+  Construct& construct = constructs_[depth_ - 1];
+  slots_.close_construct(construct.slots);
+  if (dissolve_block(construct) || dissolve_if(construct)) {
+    --depth_;
+    return finish_join(construct.exits);
+  }
+  next_marker(Op::End, {});
+  slots_.close_construct(construct.slots);
+  --depth_;
+  if (!construct.exits.list.empty()) return join(construct.exits, construct.opener);
+  terminate(Op::Unreachable);
+  return {};
+}
+
+// A block that is left only at its end, or never, is just its instructions.
+bool Builder::dissolve_block(Construct& block) {
+  const auto& exits = block.exits.list;
+  if (function_.insts[block.opener].op != Op::Block) return false;
+  if (!exits.empty() && exits[0].inst != function_.size() - 1) return false;
+  tabulate(block.exits);
+  joined_ = table_;
+  reachable_ = !exits.empty();
+  if (reachable_) function_.insts.pop_back();
+  function_.insts[block.opener] = Inst();
+  if (block.opener == function_.size() - 1) function_.insts.pop_back();
+  return true;
+}
+
+// An `if` with empty arms only selects.
+bool Builder::dissolve_if(Construct& branch) {
+  constexpr u32 kEmptyIfSize = 4;
+  const Inst opener = function_.insts[branch.opener];
+  if (mode_ != Mode::Optimize || opener.op != Op::If || branch.exits.list.size() != 2 ||
+      function_.size() != branch.opener + kEmptyIfSize) {
+    return false;
+  }
+  const size_t columns = tabulate(branch.exits);
+  for (size_t i = 0; i < columns; ++i) {
+    const bool differs = table_[i * 2] != table_[i * 2 + 1];
+    if (differs && !module_.types[type_of(table_[i * 2])].is_scalar_or_vector()) return false;
+  }
+  function_.insts.resize(branch.opener);
+  reachable_ = true;
+  joined_.clear();
+  for (size_t i = 0; i < columns; ++i) {
+    joined_.push_back(
+        emit(Op::Select, type_of(table_[i * 2]), {opener[0], table_[i * 2], table_[i * 2 + 1]}));
+  }
+  return true;
+}
+
+// Fills `table_` by columns and gives their number. The slots must be as at the construct's start.
+u32 Builder::tabulate(const Edges& edges) {
+  const size_t rows = edges.list.size();
+  column_slots_.clear();
+  const size_t passed = rows == 0 ? 0 : edge_values(function_.insts[edges.list[0].inst]).size();
+  table_.resize(passed * rows);
+  u32 change = 0;
+  for (size_t row = 0; row < rows; ++row) {
+    const std::span<Value> values = edge_values(function_.insts[edges.list[row].inst]);
+    for (size_t i = 0; i < passed; ++i) table_[i * rows + row] = values[i];
+    for (; change < edges.list[row].changes_end; ++change) {
+      const auto [slot, value] = edges.changes[change];
+      if (slot >= slot_columns_.size()) slot_columns_.resize(size_t{slot} * 2 + 1);
+      u32& column = slot_columns_[slot];
+      if (column >= column_slots_.size() || column_slots_[column] != slot) {
+        column = size32(column_slots_);
+        column_slots_.push_back(slot);
+        table_.insert(table_.end(), rows, slots_.get(slot));
+      }
+      table_[(passed + column) * rows + row] = value;
+    }
+  }
+  return static_cast<u32>(passed + column_slots_.size());
+}
+
+// Makes a Param for each column, unless all edges agree on a value from before `first_hidden`.
+Values Builder::join(Edges& edges, u32 first_hidden) {
+  const size_t rows = edges.list.size(), columns = tabulate(edges);
+  SmallVector<u32, 32> kept;
+  joined_.clear();
+  for (size_t i = 0; i < columns; ++i) {
+    Value only = table_[i * rows];
+    bool agree = true;
+    for (const Value value : std::span(table_).subspan(i * rows + 1, rows - 1)) {
+      if (value == only || module_.is(value, GlobalKind::Undef)) continue;
+      agree = agree && module_.is(only, GlobalKind::Undef);
+      only = value;
+    }
+    if (!agree || (only.is_local() && only.index() >= first_hidden)) {
+      only = append(Op::Param, type_of(only), {});
+      kept.push_back(static_cast<u32>(i));
+    }
+    joined_.push_back(only);
+  }
+  for (size_t row = 0; row < rows && columns != 0; ++row) {
+    Inst& edge = function_.insts[edges.list[row].inst];
+    const u32 prefix = edge_prefix(edge);
+    const std::span<Value> operands = function_.operand_arena.array<Value>(prefix + kept.size());
+    std::copy_n(edge.first_operand, prefix, operands.begin());
+    for (u32 i = 0; i < kept.size(); ++i) operands[prefix + i] = table_[kept[i] * rows + row];
+    edge.first_operand = operands.data();
+    edge.count = size32(operands);
+  }
+  return finish_join(edges);
+}
+
+// Hands the last columns of `joined_` to their slots, and the rest to the caller.
+Values Builder::finish_join(Edges& edges) {
+  const size_t passed = joined_.size() - column_slots_.size();
+  for (size_t i = 0; i < column_slots_.size(); ++i)
+    slots_.set(column_slots_[i], joined_[passed + i]);
+  edges.list.clear();
+  edges.changes.clear();
+  return {joined_.data(), passed};
+}
+
+}  // namespace shale::ir

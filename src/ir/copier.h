@@ -1,0 +1,71 @@
+#pragma once
+
+#include <vector>
+
+#include "ir/builder.h"
+
+namespace shale::ir {
+
+// Copies a function into a builder one instruction at a time, so that a pass need only handle the
+// instructions that it cares about:
+//
+//   for (u32 at = 0; at < source.size();) at = mine(at) ? copier.after(at) : copier.copy(at);
+//
+// It takes only the chosen side of a branch on a constant, and skips what cannot be reached.
+class Copier {
+ public:
+  Copier(Builder& builder, const Function& source)
+      : builder_(builder), source_(source), map_(source.size()) {}
+
+  const Function& source() const { return source_; }
+  Value operator[](Value old) const {
+    if (old.is_local()) return map_[old.index()];
+    const bool replaced = old.is_global() && old.index() < globals_.size() && globals_[old.index()];
+    return replaced ? globals_[old.index()] : old;
+  }
+  ValueVector operator[](Values old) const {
+    ValueVector values;
+    for (const Value value : old) values.push_back((*this)[value]);
+    return values;
+  }
+
+  void bind(u32 inst, Value value) { map_[inst] = value; }
+  // Binds the Params of the join at `marker`, and gives the index after them.
+  u32 bind_params(u32 marker, Values values);
+  // Stand-ins for globals, by index. The caller keeps them alive.
+  void replace_globals(std::span<const Value> globals) { globals_ = globals; }
+  // Jumps that name the construct at `opener` go to `label`.
+  void bind_label(u32 opener, Label label) { map_[opener] = Value::literal(raw(label)); }
+  Label label_of(Value opener) const { return Label{map_[opener.index()].index()}; }
+
+  // Each gives the index of the next instruction to visit.
+  u32 copy(u32 at);
+  u32 after(u32 at) const {
+    if (builder_.reachable()) return at + 1;
+    return regions_.empty() ? source_.size() : source_.insts[regions_.back().marker].link();
+  }
+
+  // For a pass that copies the region that starts at `marker` without its markers.
+  void enter_region(u32 marker) { regions_.push_back({marker, false}); }
+  void leave_region() { regions_.pop_back(); }
+
+ private:
+  struct Region {
+    u32 marker;
+    bool chosen;  // by a constant, so its construct is copied as a block
+  };
+
+  Value copy_operation(const Inst& inst);
+  u32 copy_control(u32 at);
+  u32 open_branch(u32 at);
+  u32 find_case(u32 at, u32 selector) const;
+  u32 after_join(u32 marker, Values values) { return after(bind_params(marker, values) - 1); }
+
+  Builder& builder_;
+  const Function& source_;
+  std::vector<Value> map_;
+  std::span<const Value> globals_;
+  std::vector<Region> regions_;
+};
+
+}  // namespace shale::ir

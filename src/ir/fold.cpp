@@ -1,0 +1,197 @@
+#include "ir/fold.h"
+
+#include <algorithm>
+
+namespace shale::ir {
+namespace {
+
+bool set_shape(const Module& module, TypeId id, eval::Numbers& numbers) {
+  const Type type = module.types[id];
+  if (!type.is_numbers()) return false;
+  numbers.scalar = type.scalar;
+  numbers.rows = module.types.rows(id);
+  numbers.columns = type.is(TypeKind::Matrix) ? type.count : 1;
+  return true;
+}
+
+void read_bits(const Module& module, Value constant, u64*& out) {
+  const Global& global = module[constant];
+  if (global.kind == GlobalKind::Scalar) *out++ = global.bits;
+  for (const Value part : global.operands()) read_bits(module, part, out);
+}
+
+Value make_constant(Module& module, TypeId id, const u64*& bits) {
+  const Type type = module.types[id];
+  if (type.is(TypeKind::Scalar)) return module.scalar(type.scalar, *bits++);
+  ValueVector parts;
+  for (u32 i = 0; i < type.count; ++i) parts.push_back(make_constant(module, type.element, bits));
+  return module.composite(id, parts);
+}
+
+Value evaluate(Module& module, Op op, TypeId type, Values operands, eval::Status tolerated) {
+  std::array<eval::Numbers, 4> inputs;
+  eval::Numbers result;
+  if (operands.size() > inputs.size() || !set_shape(module, type, result)) return {};
+  for (size_t i = 0; i < operands.size(); ++i) {
+    if (operands[i].is_literal() || !set_shape(module, module[operands[i]].type, inputs[i]))
+      return {};
+    u64* out = inputs[i].bits.data();
+    read_bits(module, operands[i], out);
+  }
+  if (eval::evaluate(op, {inputs.data(), operands.size()}, result) > tolerated) return {};
+  const u64* bits = result.bits.data();
+  return make_constant(module, type, bits);
+}
+
+// The scalars of the operands of a vector's constructor.
+ValueVector components(Module& module, Values operands) {
+  ValueVector parts;
+  for (const Value operand : operands) {
+    const Type type = module.types[module[operand].type];
+    if (!type.is(TypeKind::Vector)) parts.push_back(operand);
+    for (u32 i = 0; type.is(TypeKind::Vector) && i < type.count; ++i) {
+      const Value part = constant_part(module, operand, i);
+      parts.push_back(part ? part
+                           : fold_specialized(module, Op::CompositeExtract, type.element,
+                                              {operand, Value::literal(i)}));
+    }
+  }
+  return parts;
+}
+
+Value insert(Module& module, Value part, Value whole, Values path) {
+  if (path.empty()) return part;
+  const TypeId type = module[whole].type;
+  if (!module.types[type].is_numbers()) return {};
+  ValueVector parts(module[whole].operands());
+  Value& changed = parts[path[0].index()];
+  changed = insert(module, part, changed, path.subspan(1));
+  return module.composite(type, parts);
+}
+
+Value extract(Module& module, Value whole, Values path) {
+  for (const Value index : path) {
+    if (whole) whole = constant_part(module, whole, module.number_of(index));
+  }
+  return whole;
+}
+
+bool allowed_in_spec_constant(Op op, u32 spirv_minor) {
+  switch (op) {
+    case Op::UConvert: return spirv_minor >= 4;
+    case Op::SConvert:
+    case Op::FConvert:
+    case Op::SNegate:
+    case Op::Not:
+    case Op::IAdd:
+    case Op::ISub:
+    case Op::IMul:
+    case Op::UDiv:
+    case Op::SDiv:
+    case Op::UMod:
+    case Op::SRem:
+    case Op::SMod:
+    case Op::ShiftRightLogical:
+    case Op::ShiftRightArithmetic:
+    case Op::ShiftLeftLogical:
+    case Op::BitwiseOr:
+    case Op::BitwiseXor:
+    case Op::BitwiseAnd:
+    case Op::VectorShuffle:
+    case Op::CompositeExtract:
+    case Op::CompositeConstruct:
+    case Op::LogicalOr:
+    case Op::LogicalAnd:
+    case Op::LogicalNot:
+    case Op::LogicalEqual:
+    case Op::LogicalNotEqual:
+    case Op::Select:
+    case Op::IEqual:
+    case Op::INotEqual:
+    case Op::ULessThan:
+    case Op::SLessThan:
+    case Op::UGreaterThan:
+    case Op::SGreaterThan:
+    case Op::ULessThanEqual:
+    case Op::SLessThanEqual:
+    case Op::UGreaterThanEqual:
+    case Op::SGreaterThanEqual: return true;
+    default: return false;
+  }
+}
+
+}  // namespace
+
+Value constant_part(Module& module, Value composite, u64 index) {
+  if (!composite.is_global()) return {};
+  const Global whole = module[composite];
+  if (index >= module.types[whole.type].count) return {};
+  if (whole.kind == GlobalKind::Composite || whole.op == Op::CompositeConstruct)
+    return whole.operands()[index];
+  const TypeId type = module.types.part(whole.type, static_cast<u32>(index));
+  if (whole.kind == GlobalKind::Null) return module.zero(type);
+  return whole.kind == GlobalKind::Undef ? module.undef(type) : Value();
+}
+
+Value fold_constants(Module& module, Op op, TypeId type, Values operands, eval::Status tolerated) {
+  for (const Value operand : operands) {
+    if (!operand.is_literal() && !module.is_constant(operand)) return {};
+  }
+  if (operands.empty() || module.types[type].has(module.storage_only)) return {};
+  switch (op) {
+    case Op::CompositeConstruct:
+      if (module.types[type].is(TypeKind::Vector))
+        return module.composite(type, components(module, operands));
+      return module.composite(type, operands);
+    case Op::CompositeExtract: return extract(module, operands[0], operands.subspan(1));
+    case Op::CompositeInsert: return insert(module, operands[0], operands[1], operands.subspan(2));
+    case Op::VectorExtractDynamic:
+      return constant_part(module, operands[0], module[operands[1]].bits);
+    case Op::VectorShuffle: {
+      const ValueVector both = components(module, operands.first(2));
+      ValueVector parts;
+      for (const Value index : operands.subspan(2)) parts.push_back(both[index.index()]);
+      return module.composite(type, parts);
+    }
+    case Op::CopyObject: return operands[0];
+    case Op::Select:
+      if (module.is(operands[0], GlobalKind::Scalar))
+        return operands[module[operands[0]].bits != 0 ? 1 : 2];
+      [[fallthrough]];
+    default: return evaluate(module, op, type, operands, tolerated);
+  }
+}
+
+Value fold_specialized(Module& module, Op op, TypeId id, Values operands) {
+  ValueVector defaults;
+  for (const Value operand : operands) {
+    const bool fixed = operand.is_literal();
+    if (!fixed && !module.is_constant_or_specialized(operand)) return {};
+    defaults.push_back(fixed ? operand : module.unspecialized(operand));
+  }
+  const Type type = module.types[id];
+  if (type.has(module.storage_only)) return {};
+  const Type first = module.types[operands.empty() ? TypeId::None : module[operands[0]].type];
+  if (op == Op::Bitcast && is_integer(type.scalar) && is_integer(first.scalar) &&
+      type.count == first.count) {
+    // A shader may not bitcast here, but adding zero changes the sign of the type as well.
+    return fold_specialized(module, Op::IAdd, id, {operands[0], module.zero(id)});
+  }
+  if (!allowed_in_spec_constant(op, module.spirv_minor) || first.is(TypeKind::CooperativeMatrix))
+    return {};
+  if (op == Op::Select && (!type.is_scalar_or_vector() || first.count != type.count)) return {};
+  if (op == Op::CompositeExtract) {
+    if (const Value part = extract(module, operands[0], operands.subspan(1))) return part;
+  }
+  const bool all_known =
+      std::all_of(defaults.begin(), defaults.end(), [](Value v) { return bool(v); });
+  const Value unspecialized =
+      all_known ? fold_constants(module, op, id, defaults, eval::Status::UndefinedBehaviour)
+                : Value();
+  if (op == Op::CompositeConstruct && type.is(TypeKind::Vector)) {
+    return module.spec_operation(op, id, components(module, operands), unspecialized);
+  }
+  return module.spec_operation(op, id, operands, unspecialized);
+}
+
+}  // namespace shale::ir

@@ -1,0 +1,124 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "base/arena.h"
+#include "ir/types.h"
+#include "source/source_manager.h"
+
+// A function is SSA in structured regions, stored as one flat list with markers:
+//
+//   Block ... End
+//   If cond, control ... Else ... End
+//   Loop controls, values ... Continuing ... End
+//   Switch selector, control  Case labels, values ... Case ... End
+//
+// Every region ends in one terminator:
+//
+//   Exit construct, values       to the End of an enclosing construct; of an If, only from its arms
+//   Continue loop, values        to the Continuing of an enclosing loop
+//   Repeat loop, values          from the end of Continuing to the top of the loop
+//   Fallthrough switch, values   from the end of a case to the next one
+//   Return, ReturnValue, Kill, Unreachable and their like
+//
+// Loop, Continuing, Case and End are joins: Param instructions follow them and take the values of
+// whichever edge arrives. Loop and Case are also edges to themselves, from before the construct.
+// A value is visible from its instruction to the end of its region; a loop's own Params are visible
+// in Continuing too. A switch has exactly one default case, and Continuing is left only by Repeat.
+//
+// Other operations are SPIR-V's, with these differences. A Variable may stand anywhere, and is
+// undefined each time it is reached; like a FunctionParameter, its operand, if any, is its name.
+// `Call function, arguments` takes an index into the module. `Raw opcode, operands` and
+// `RawExtended set, number, operands` are instructions that the shader spelled out itself.
+namespace shale::ir {
+
+namespace flag {
+constexpr u16 kPrecise = 1 << 0;
+constexpr u16 kRelaxed = 1 << 1;     // RelaxedPrecision
+constexpr u16 kNonUniform = 1 << 2;  // on a CopyObject; the writer carries it on to the accesses
+constexpr u16 kVolatile = 1 << 3;    // a read that is neither merged nor dropped
+constexpr u16 kDefault = 1 << 4;     // on a Case
+constexpr u16 kSaturate = 1 << 5;    // on a conversion to an 8-bit float
+}  // namespace flag
+
+struct Inst {
+  std::span<Value> operands() const { return {first_operand, count}; }
+  Value operator[](size_t index) const { return first_operand[index]; }
+  bool has(u16 flag_mask) const { return (flags & flag_mask) != 0; }
+
+  // Markers have no type, and keep here the index of the construct's next marker; End, its first.
+  u32 link() const { return raw(type); }
+  void set_link(u32 index) { type = TypeId{index}; }
+
+  Value* first_operand = nullptr;
+  u32 count = 0;
+  TypeId type = TypeId::Void;
+  Loc loc = Loc::None;
+  Op op = Op::Nop;
+  u16 flags = 0;
+};
+
+constexpr bool opens_construct(Op op) {
+  return op == Op::Block || op == Op::If || op == Op::Loop || op == Op::Switch;
+}
+constexpr bool divides_construct(Op op) {
+  return op == Op::Else || op == Op::Continuing || op == Op::Case;
+}
+constexpr bool is_marker(Op op) {
+  return opens_construct(op) || divides_construct(op) || op == Op::End;
+}
+constexpr bool is_jump(Op op) {
+  return op == Op::Exit || op == Op::Continue || op == Op::Repeat || op == Op::Fallthrough;
+}
+// Terminators that end the invocation.
+constexpr bool is_kill(Op op) {
+  return op == Op::Kill || op == Op::TerminateInvocation || op == Op::IgnoreIntersectionKHR ||
+         op == Op::TerminateRayKHR || op == Op::EmitMeshTasksEXT;
+}
+constexpr bool is_return(Op op) { return op == Op::Return || op == Op::ReturnValue; }
+constexpr bool is_terminator(Op op) {
+  return is_jump(op) || is_kill(op) || is_return(op) || op == Op::Unreachable;
+}
+
+// How many operands of an edge come before the values that it passes.
+inline u32 edge_prefix(const Inst& edge) {
+  if (is_jump(edge.op)) return 1;
+  u32 count = 0;
+  while (count < edge.count && edge[count].is_literal()) ++count;
+  return count;
+}
+
+inline std::span<Value> edge_values(const Inst& edge) {
+  return edge.operands().subspan(edge_prefix(edge));
+}
+
+struct Function {
+  const Inst& operator[](Value local) const { return insts[local.index()]; }
+  u32 size() const { return size32(insts); }
+
+  // The Params after the join at `marker`.
+  u32 param_count(u32 marker) const {
+    u32 at = marker + 1;
+    while (at < size() && insts[at].op == Op::Param) ++at;
+    return at - marker - 1;
+  }
+
+  u32 end_of(u32 marker) const {
+    while (insts[marker].op != Op::End) marker = insts[marker].link();
+    return marker;
+  }
+
+  // The same signature with no body.
+  Function blank() const { return {name, result, control, must_inline, {}, {}}; }
+
+  std::string_view name;
+  TypeId result = TypeId::Void;
+  u32 control = 0;           // spv::FunctionControl
+  bool must_inline = false;  // it takes what SPIR-V cannot pass
+  std::vector<Inst> insts;   // its FunctionParameters come first
+  Arena operand_arena;
+};
+
+}  // namespace shale::ir

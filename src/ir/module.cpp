@@ -1,0 +1,82 @@
+#include "ir/module.h"
+
+#include <algorithm>
+
+namespace shale::ir {
+
+const Decoration* Declaration::find(spv::Decoration kind) const {
+  const auto found = std::find_if(decorations.begin(), decorations.end(),
+                                  [&](const Decoration& d) { return d.kind == kind; });
+  return found == decorations.end() ? nullptr : &*found;
+}
+
+Module::Module() : index_(256) { globals_.reserve(128); }
+
+Value Module::intern(Global global) {
+  u64 hash =
+      hash_mix(hash_mix(0, pair_key(raw(global.type), raw(global.kind) << 16 | raw(global.op))),
+               global.bits);
+  for (const Value operand : global.operands()) hash = hash_mix(hash, operand.bits());
+  const u32 at = index_.find_or_add(hash, global_count(), [&](u32 i) {
+    const Global& old = globals_[i];
+    return old.kind == global.kind && old.type == global.type && old.bits == global.bits &&
+           old.op == global.op && std::ranges::equal(old.operands(), global.operands());
+  });
+  if (at == global_count()) {
+    global.first_operand = keep(global.operands()).data();
+    globals_.push_back(global);
+  }
+  return Value::global(at);
+}
+
+Value Module::number(TypeId id, i32 value) {
+  const Type type = types[id];
+  if (!type.is(TypeKind::Scalar))
+    return composite(id, ValueVector(std::max(type.count, 1U), number(type.element, value)));
+  return scalar(type.scalar,
+                is_float(type.scalar) ? encode_float(value, type.scalar) : static_cast<u64>(value));
+}
+
+Value Module::zero(TypeId type) {
+  return types[type].is_numbers() ? number(type, 0)
+                                  : intern({GlobalKind::Null, Op::Nop, type, 0, {}});
+}
+
+Value Module::string(std::string_view text) {
+  const u32 at = string_index_.find_or_add(std::hash<std::string_view>()(text), size32(strings_),
+                                           [&](u32 i) { return strings_[i] == text; });
+  if (at == strings_.size()) strings_.push_back(arena_.copy_text(text));
+  return intern({GlobalKind::String, Op::Nop, TypeId::String, 0, {}, at});
+}
+
+i64 Module::integer_of(Value constant) const {
+  const Global& global = (*this)[constant];
+  const Scalar scalar = types[global.type].scalar;
+  return is_signed(scalar) ? sign_extend(global.bits, scalar) : static_cast<i64>(global.bits);
+}
+
+TypeId Module::array_type(TypeId element, Value length) {
+  const Value known = unspecialized(length);
+  const u32 count = known ? static_cast<u32>(integer_of(known)) : 1;
+  return is_constant(length) ? array_type(element, count)
+                             : types.array(element, length, count, true);
+}
+
+Declaration& Module::declare(GlobalKind kind, TypeId type, Value unspecialized,
+                             std::string_view name) {
+  globals_.push_back({kind, Op::Nop, type, 0, unspecialized, declarations.size()});
+  Declaration& declaration = declarations.emplace_back();
+  declaration.value = Value::global(global_count() - 1);
+  declaration.name = name;
+  return declaration;
+}
+
+Declaration& Module::add_variable(TypeId pointer_type, std::string_view name) {
+  return declare(GlobalKind::Variable, pointer_type, {}, name);
+}
+
+Declaration& Module::add_spec_constant(Value default_value, std::string_view name) {
+  return declare(GlobalKind::SpecScalar, (*this)[default_value].type, default_value, name);
+}
+
+}  // namespace shale::ir

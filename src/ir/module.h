@@ -1,0 +1,160 @@
+#pragma once
+
+#include <deque>
+#include <string_view>
+#include <vector>
+
+#include "ir/function.h"
+#include "ir/layout.h"
+#include "ir/types.h"
+
+namespace shale::ir {
+
+enum class GlobalKind : u8 {
+  Scalar,
+  Composite,
+  Null,  // all zero; never numbers, which are spelled out
+  SpecScalar,
+  SpecOperation,  // `op` over constants and specialization constants
+  Undef,
+  Variable,
+  String,
+  TypeName,  // a type as an operand
+};
+
+struct Global {
+  std::span<const Value> operands() const { return {first_operand, count}; }
+
+  GlobalKind kind = GlobalKind::Undef;
+  Op op = Op::Nop;
+  TypeId type = TypeId::None;
+  u32 count = 0;
+  Value unspecialized;  // a specialization constant's default, where it has one
+  u64 bits = 0;         // a scalar's, or an index among the declarations or the strings
+  const Value* first_operand = nullptr;
+};
+
+// What a variable or a specialization constant has besides its type.
+struct Declaration {
+  bool has(spv::Decoration kind) const { return find(kind) != nullptr; }
+  const Decoration* find(spv::Decoration kind) const;
+
+  Value value;
+  std::string_view name;
+  std::vector<Decoration> decorations;
+  Value initializer;
+  u16 memory = 0;
+  bool keep = false;     // written out even when nothing uses it
+  bool in_heap = false;  // an array that lies over a descriptor heap
+  u32 heap_stride = 0;   // 0 for the size of one descriptor
+};
+
+struct ExecutionMode {
+  spv::ExecutionMode kind;
+  std::span<const Value> operands;
+};
+
+struct EntryPoint {
+  spv::ExecutionModel model = spv::ExecutionModel::Vertex;
+  std::string_view name;
+  u32 function = 0;
+  std::vector<ExecutionMode> modes;
+  Value workgroup_size;  // a uvec3, for the stages that have one
+};
+
+class Module {
+ public:
+  Module();
+
+  const Global& operator[](Value global) const { return globals_[global.index()]; }
+  u32 global_count() const { return size32(globals_); }
+  bool is(Value value, GlobalKind kind) const {
+    return value.is_global() && (*this)[value].kind == kind;
+  }
+  bool is_constant(Value value) const {
+    return value.is_global() && (*this)[value].kind <= GlobalKind::Null;
+  }
+  bool is_constant_or_specialized(Value value) const {
+    return value.is_global() && (*this)[value].kind <= GlobalKind::SpecOperation;
+  }
+  TypeId type_of(const Function& function, Value value) const {
+    return value.is_local() ? function[value].type : (*this)[value].type;
+  }
+
+  Value scalar(Scalar type, u64 bits) {
+    return intern(
+        {GlobalKind::Scalar, Op::Nop, numeric_type(type), 0, {}, truncate_bits(bits, type)});
+  }
+  Value boolean(bool value) { return scalar(Scalar::Bool, value ? 1 : 0); }
+  Value int32(i64 value) { return scalar(Scalar::I32, static_cast<u64>(value)); }
+  Value uint32(u32 value) { return scalar(Scalar::U32, value); }
+  // A whole number as a scalar, or as every component of numbers.
+  Value number(TypeId type, i32 value);
+  Value composite(TypeId type, Values parts) {
+    return intern({GlobalKind::Composite, Op::Nop, type, size32(parts), {}, 0, parts.data()});
+  }
+  Value zero(TypeId type);
+  Value undef(TypeId type) { return intern({GlobalKind::Undef, Op::Nop, type, 0, {}}); }
+  Value type_name(TypeId type) { return intern({GlobalKind::TypeName, Op::Nop, type, 0, {}}); }
+  Value spec_operation(Op op, TypeId type, Values operands, Value unspecialized) {
+    return intern(
+        {GlobalKind::SpecOperation, op, type, size32(operands), unspecialized, 0, operands.data()});
+  }
+  Value string(std::string_view text);
+  std::string_view text_of(Value string) const { return strings_[(*this)[string].bits]; }
+
+  Value literal(u32 number) {
+    return number < Value::kIndexMask ? Value::literal(number)
+                                      : Value::wide_literal(uint32(number).index());
+  }
+  u32 number_of(Value literal) const {
+    return literal.is_wide_literal() ? static_cast<u32>((*this)[literal].bits) : literal.index();
+  }
+  // The constant itself, or a specialization constant's default; none for anything else.
+  Value unspecialized(Value value) const {
+    return is_constant(value) ? value : value.is_global() ? (*this)[value].unspecialized : Value();
+  }
+  // An integer constant, with its sign.
+  i64 integer_of(Value constant) const;
+
+  TypeId array_type(TypeId element, u32 count) {
+    return types.array(element, uint32(count), count, false);
+  }
+  TypeId array_type(TypeId element, Value length);
+
+  Declaration& add_variable(TypeId pointer_type, std::string_view name);
+  Declaration& add_spec_constant(Value default_value, std::string_view name);
+  Declaration& declaration_of(Value value) { return declarations[(*this)[value].bits]; }
+  const Declaration& declaration_of(Value value) const { return declarations[(*this)[value].bits]; }
+
+  std::span<const Value> keep(Values values) { return arena_.copy<Value>(values); }
+  Decoration decoration(spv::Decoration kind, u32 number) {
+    return {kind, keep({literal(number)})};
+  }
+
+  Types types;
+  Layouts layouts;
+  std::deque<Declaration> declarations;
+  std::deque<Function> functions;
+  std::vector<EntryPoint> entry_points;
+  // What raw instructions need; the writer works out the rest.
+  std::vector<u32> capabilities;
+  std::vector<std::string_view> extensions;
+  u32 spirv_minor = 0;  // the target is SPIR-V 1.x
+  bool vulkan_memory_model = false;
+  bool storage_buffer_class = false;  // even before SPIR-V 1.3
+  // Scalars (ir::holds) that may only be loaded, stored and converted, so have no constants.
+  u32 storage_only = 0;
+
+ private:
+  Value intern(Global global);
+  Declaration& declare(GlobalKind kind, TypeId type, Value unspecialized, std::string_view name);
+
+  std::vector<Global> globals_;
+  HashIndex index_;
+  std::vector<std::string_view> strings_;
+  HashIndex string_index_;
+  Arena arena_;
+};
+
+}  // namespace shale::ir

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "ir/module.h"
+
+// The IR as text, for people and for the tests of passes. It is internal and may change.
+// docs/architecture.md shows an example.
+namespace shale::ir {
+
+std::string print(const Module& module);
+
+// Reads what `print` writes into an empty module. Gives "line N: why" if it cannot, else nothing.
+// It checks only the syntax; see verify.h for the rest.
+std::string parse(std::string_view text, Module& module);
+
+// What both use.
+constexpr std::string_view kScalarNames[] = {"bool", "i8",   "u8",   "i16", "u16", "i32",
+                                             "u32",  "i64",  "u64",  "f16", "f32", "f64",
+                                             "bf16", "e4m3", "e5m2", "e2m1"};
+constexpr std::string_view kFlagNames[] = {"precise",  "relaxed", "nonuniform",
+                                           "volatile", "default", "saturate"};
+constexpr std::pair<TypeId, std::string_view> kNamedTypes[] = {
+    {TypeId::Void, "void"},
+    {TypeId::String, "string"},
+    {TypeId::AccelerationStructure, "acceleration_structure"},
+    {TypeId::RayQuery, "ray_query"},
+    {TypeId::Sampler, "sampler"},
+    {TypeId::ShadowSampler, "shadow_sampler"}};
+
+}  // namespace shale::ir

@@ -1,0 +1,182 @@
+#pragma once
+
+#include <array>
+#include <deque>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "base/arena.h"
+#include "base/hash.h"
+#include "eval/scalar.h"
+#include "ir/value.h"
+
+namespace shale::ir {
+
+// Types are interned, so equal ids mean equal types. Structs are nominal. The numeric types have
+// fixed ids, which lets constant tables name them.
+enum class TypeId : u32 {
+  None,
+  Void,
+  FirstVector,
+  FirstMatrix = FirstVector + kScalarCount * 4,
+  String = FirstMatrix + 27,
+  AccelerationStructure,
+  RayQuery,
+  Sampler,
+  ShadowSampler,
+  FirstInterned,
+};
+
+// `size` is 1 to 4; 1 gives the scalar.
+constexpr TypeId numeric_type(Scalar scalar, u32 size = 1) {
+  return TypeId{raw(TypeId::FirstVector) + raw(scalar) * 4 + size - 1};
+}
+
+constexpr TypeId matrix_type(Scalar scalar, u32 columns, u32 rows) {
+  return TypeId{raw(TypeId::FirstMatrix) + (raw(scalar) - raw(Scalar::F16)) * 9 +
+                (columns - 2) * 3 + rows - 2};
+}
+
+constexpr TypeId kBool = numeric_type(Scalar::Bool);
+constexpr TypeId kInt = numeric_type(Scalar::I32);
+constexpr TypeId kUint = numeric_type(Scalar::U32);
+constexpr TypeId kFloat = numeric_type(Scalar::F32);
+
+// Where the parts of a value lie in memory. Only a pointer has one; see layout.h.
+enum class LayoutId : u32 { None };
+
+enum class TypeKind : u8 {
+  None,
+  Void,
+  Scalar,
+  Vector,
+  Matrix,
+  Array,
+  RuntimeArray,
+  Struct,
+  Pointer,
+  Image,
+  Sampler,
+  SampledImage,
+  AccelerationStructure,
+  RayQuery,
+  CooperativeMatrix,
+  String,
+  Raw,  // given by the shader as an opcode and operands
+};
+
+// What a type is or holds, at any depth. The low bits are one for each Scalar.
+namespace holds {
+constexpr u32 scalar(Scalar s) { return u32{1} << raw(s); }
+constexpr u32 kInt8 = scalar(Scalar::I8) | scalar(Scalar::U8);
+constexpr u32 kInt16 = scalar(Scalar::I16) | scalar(Scalar::U16);
+constexpr u32 kFloat16 = scalar(Scalar::F16);
+constexpr u32 kNarrow = kInt8 | kInt16 | kFloat16;
+constexpr u32 kAnyInteger = scalar(Scalar::F16) - scalar(Scalar::I8);
+constexpr u32 kDescriptor = 1 << 17;  // an image, a sampler or an acceleration structure
+constexpr u32 kRayQuery = 1 << 18;
+constexpr u32 kPointer = 1 << 19;
+constexpr u32 kRuntimeArray = 1 << 20;
+constexpr u32 kSpecializedLength = 1 << 21;
+constexpr u32 kCooperativeMatrix = 1 << 22;
+constexpr u32 kRaw = 1 << 23;
+constexpr u32 kMatrix = 1 << 24;
+constexpr u32 kOpaque = kDescriptor | kRayQuery;
+}  // namespace holds
+
+struct ImageShape {
+  spv::Dim dim = spv::Dim::Dim2D;
+  bool depth = false;
+  bool arrayed = false;
+  bool multisampled = false;
+  bool storage = false;  // used without a sampler
+  spv::ImageFormat format = spv::ImageFormat::Unknown;
+};
+
+struct Type {
+  bool is(TypeKind other) const { return kind == other; }
+  bool is_scalar_or_vector() const { return is(TypeKind::Scalar) || is(TypeKind::Vector); }
+  bool is_numbers() const { return is_scalar_or_vector() || is(TypeKind::Matrix); }
+  bool is_array() const { return is(TypeKind::Array) || is(TypeKind::RuntimeArray); }
+  bool is_aggregate() const { return is_array() || is(TypeKind::Struct); }
+  bool has(u32 holds_mask) const { return (holds & holds_mask) != 0; }
+
+  spv::StorageClass storage() const { return spv::StorageClass{count}; }  // of a pointer
+  LayoutId layout() const { return LayoutId{detail}; }                    // of a pointer
+  Value length() const { return Value::global(detail); }                  // of an array
+  ImageShape image() const;
+
+  TypeKind kind = TypeKind::None;
+  Scalar scalar = Scalar::None;  // of numbers and cooperative matrices
+  u16 depth = 0;
+  u32 count = 0;  // components, columns, members, or elements before specialization
+  TypeId element = TypeId::None;
+  u32 detail = 0;
+  u32 holds = 0;
+  u32 leaves = 1;  // parts that are neither struct nor array; saturates
+};
+
+struct Member {
+  std::string_view name;
+  TypeId type = TypeId::None;
+  u16 memory = 0;
+  std::vector<Decoration> decorations;
+};
+
+struct Struct {
+  std::string_view name;
+  std::vector<Member> members;
+  bool is_block = false;
+  u32 reference_alignment = 0;  // what an address of one is known to be a multiple of
+};
+
+class Types {
+ public:
+  Types();
+
+  // By value: a reference would dangle when a type is added.
+  Type operator[](TypeId id) const { return types_[raw(id)]; }
+  u32 size() const { return size32(types_); }
+
+  // `length` is a constant or a specialization constant, whose default is `count`.
+  TypeId array(TypeId element, Value length, u32 count, bool specialized);
+  TypeId runtime_array(TypeId element) { return intern(TypeKind::RuntimeArray, 0, element, 0); }
+  TypeId pointer(spv::StorageClass storage, TypeId pointee, LayoutId layout = LayoutId::None) {
+    return intern(TypeKind::Pointer, raw(storage), pointee, raw(layout));
+  }
+  TypeId image(Scalar sampled, ImageShape shape);
+  TypeId sampled_image(TypeId image) { return intern(TypeKind::SampledImage, 0, image, 0); }
+  // `parameters` are scope, rows, columns and use.
+  TypeId cooperative_matrix(TypeId component, Values parameters);
+  TypeId raw_type(u32 opcode, Values operands);
+  std::span<const Value> parameters(TypeId id) const { return lists_[types_[raw(id)].detail]; }
+
+  // Call `complete_struct` after changing the members' types.
+  TypeId add_struct(std::string_view name);
+  void complete_struct(TypeId id);
+  Struct& struct_of(TypeId id) { return structs_[types_[raw(id)].detail]; }
+  const Struct& struct_of(TypeId id) const { return structs_[types_[raw(id)].detail]; }
+
+  // The type of member, element, column or component `index`.
+  TypeId part(TypeId id, u32 index) const {
+    const Type& type = types_[raw(id)];
+    return type.is(TypeKind::Struct) ? structs_[type.detail].members[index].type : type.element;
+  }
+  TypeId without_arrays(TypeId id) const;
+  // The same shape of numbers with another scalar.
+  TypeId with_scalar(TypeId id, Scalar scalar) const;
+  u32 rows(TypeId id) const;
+  u32 component_count(TypeId numbers) const;
+
+ private:
+  TypeId intern(TypeKind kind, u32 count, TypeId element, u32 detail);
+  u32 intern_list(Values values);
+
+  std::vector<Type> types_;
+  HashIndex index_;
+  std::deque<Struct> structs_;
+  std::vector<std::vector<Value>> lists_;
+};
+
+}  // namespace shale::ir

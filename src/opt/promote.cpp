@@ -1,0 +1,227 @@
+// Gives each leaf of a local variable (a part that is neither struct nor array) a slot in the
+// builder, whose joins then make the Params. Structured control flow needs no dominance frontiers.
+#include <algorithm>
+
+#include "base/limits.h"
+#include "ir/copier.h"
+#include "opt/passes.h"
+
+namespace shale::opt {
+namespace {
+
+using namespace ir;
+
+class Promoter {
+ public:
+  Promoter(Module& module, const Function& source)
+      : module_(module), types_(module.types), source_(source), places_(source.size()) {}
+
+  bool find_variables() {
+    for (u32 at = 0; at < source_.size(); ++at) examine(at);
+    for (Local& local : locals_) {
+      if (local.split && types_[local.type].leaves > limits::kSplitLeaves) local.promoted = false;
+      if (slot_count_ > limits::kFunctionInstructions) local.promoted = false;
+      if (!local.promoted) continue;
+      local.first_slot = slot_count_;
+      slot_count_ += local.split ? types_[local.type].leaves : 1;
+    }
+    return slot_count_ != 0;
+  }
+
+  Function rewrite() {
+    Function result = source_.blank();
+    result.insts.reserve(source_.size());
+    Builder builder(module_, result, Builder::Mode::Optimize);
+    Copier copier(builder, source_);
+    builder.slots().resize(slot_count_);
+    listed_for_.resize(slot_count_);
+    builder_ = &builder;
+    copier_ = &copier;
+    for (u32 at = 0; at < source_.size();) at = replace(at) ? at + 1 : copier.copy(at);
+    return result;
+  }
+
+ private:
+  static constexpr u32 kNone = ~u32{0};
+
+  struct Local {
+    u32 inst;
+    TypeId type;
+    bool promoted = true;
+    bool split = false;  // else one slot holds it whole
+    u32 first_slot = 0;
+  };
+  // What a pointer leads to.
+  struct Place {
+    u32 local = kNone;
+    u32 leaf = 0;
+    u32 within_leaf = 0;         // how many of its last indices go into a vector or matrix
+    TypeId type = TypeId::None;  // of the leaf, or of the struct or array that starts there
+  };
+
+  void examine(u32 at) {
+    const Inst& inst = source_.insts[at];
+    if (inst.op == Op::Variable) {
+      const TypeId type = types_[inst.type].element;
+      places_[at] = {size32(locals_), 0, 0, type};
+      locals_.push_back({at, type, !types_[type].has(holds::kOpaque | holds::kRaw)});
+      return;
+    }
+    const bool is_access =
+        inst.op == Op::AccessChain || inst.op == Op::Load || inst.op == Op::Store;
+    for (const Value operand : inst.operands().subspan(is_access ? 1 : 0)) {
+      if (const Place* place = place_of(operand)) locals_[place->local].promoted = false;
+    }
+    const Place* base = is_access ? place_of(inst[0]) : nullptr;
+    if (base == nullptr) return;
+    if (inst.op == Op::Store) stores_.push_back(at);
+    if (inst.op == Op::AccessChain && !follow(places_[at] = *base, inst.operands().subspan(1)))
+      locals_[base->local].promoted = false;
+  }
+
+  const Place* place_of(Value pointer) const {
+    return pointer.is_local() && places_[pointer.index()].local != kNone ? &places_[pointer.index()]
+                                                                         : nullptr;
+  }
+
+  bool follow(Place& place, Values indices) {
+    TypeId id = place.type;
+    for (const Value index : indices) {
+      const Type type = types_[id];
+      const bool known = module_.is(index, GlobalKind::Scalar) && module_[index].bits < type.count;
+      if (!known && !type.is(TypeKind::Vector)) return false;
+      const u32 number = known ? static_cast<u32>(module_[index].bits) : 0;
+      const TypeId part = types_.part(id, number);
+      if (type.is_aggregate()) {
+        if (type.has(holds::kSpecializedLength)) return false;
+        locals_[place.local].split = true;
+        place.leaf += type.is_array() ? number * types_[part].leaves : leaves_before(id, number);
+        place.type = part;
+      } else {
+        ++place.within_leaf;
+      }
+      id = part;
+    }
+    return true;
+  }
+
+  u32 leaves_before(TypeId type, u32 member) {
+    const u64 key = pair_key(raw(type), member);
+    if (member_leaves_.find(key) == nullptr) {
+      u32 sum = 0;
+      for (u32 i = 0; i < types_[type].count; ++i) {
+        member_leaves_[pair_key(raw(type), i)] = sum;
+        sum += types_[types_.part(type, i)].leaves;
+      }
+    }
+    return member_leaves_[key];
+  }
+
+  bool replace(u32 at) {
+    const Inst& inst = source_.insts[at];
+    if (inst.op == Op::Loop) carry_stored_slots(at);
+    const bool uses_pointer = inst.op == Op::Load || inst.op == Op::Store;
+    const Place* place = place_of(uses_pointer ? inst[0] : Value::local(at));
+    if (place == nullptr || !locals_[place->local].promoted) return false;
+    builder_->set_loc(inst.loc);
+    split_ = locals_[place->local].split;
+    u32 slot = locals_[place->local].first_slot + place->leaf;
+    if (inst.op == Op::Variable) declare(slot, place->type);
+    if (!uses_pointer) return true;
+
+    const ValueVector path =
+        (*copier_)[Values(source_[inst[0]].operands().last(place->within_leaf))];
+    if (inst.op == Op::Load) {
+      Value value = read(slot, place->type);
+      for (const Value index : path) value = part_of(value, index);
+      copier_->bind(at, value);
+    } else {
+      const Value value = (*copier_)[inst[1]];
+      write(slot, place->type,
+            path.empty() ? value : with_part(builder_->slots().get(slot), path, value));
+    }
+    return true;
+  }
+
+  void carry_stored_slots(u32 loop) {
+    const u32 end = source_.end_of(loop);
+    SmallVector<u32, 32> carried;
+    for (auto store = std::lower_bound(stores_.begin(), stores_.end(), loop);
+         store != stores_.end() && *store < end; ++store) {
+      const Place& place = *place_of(source_.insts[*store][0]);
+      const Local& local = locals_[place.local];
+      if (!local.promoted || local.inst > loop) continue;
+      const u32 first = local.first_slot + place.leaf;
+      for (u32 slot = first; slot < first + (local.split ? types_[place.type].leaves : 1); ++slot) {
+        if (std::exchange(listed_for_[slot], loop + 1) != loop + 1) carried.push_back(slot);
+      }
+    }
+    builder_->carry_through_loop(carried);
+  }
+
+  // These three walk a type's leaves, and move `slot` past them.
+  bool has_parts(TypeId type) const { return split_ && types_[type].is_aggregate(); }
+
+  void declare(u32& slot, TypeId type) {
+    if (!has_parts(type)) return builder_->slots().declare(slot++, module_.undef(type));
+    for (u32 i = 0; i < types_[type].count; ++i) declare(slot, types_.part(type, i));
+  }
+
+  Value read(u32& slot, TypeId type) {
+    if (!has_parts(type)) return builder_->slots().get(slot++);
+    ValueVector parts;
+    for (u32 i = 0; i < types_[type].count; ++i) parts.push_back(read(slot, types_.part(type, i)));
+    return builder_->emit(Op::CompositeConstruct, type, parts);
+  }
+
+  void write(u32& slot, TypeId type, Value value) {
+    if (!has_parts(type)) return builder_->slots().set(slot++, value);
+    for (u32 i = 0; i < types_[type].count; ++i)
+      write(slot, types_.part(type, i), builder_->extract(value, i));
+  }
+
+  // A matrix's index is a constant; a vector's need not be.
+  Value part_of(Value whole, Value index) {
+    const Type type = types_[builder_->type_of(whole)];
+    if (type.is(TypeKind::Vector))
+      return builder_->emit(Op::VectorExtractDynamic, type.element, {whole, index});
+    return builder_->extract(whole, static_cast<u32>(module_[index].bits));
+  }
+
+  Value with_part(Value whole, Values path, Value value) {
+    const TypeId type = builder_->type_of(whole);
+    if (path.size() > 1) value = with_part(part_of(whole, path[0]), path.subspan(1), value);
+    if (types_[type].is(TypeKind::Vector))
+      return builder_->emit(Op::VectorInsertDynamic, type, {whole, value, path[0]});
+    return builder_->emit(Op::CompositeInsert, type,
+                          {value, whole, Value::literal(static_cast<u32>(module_[path[0]].bits))});
+  }
+
+  Module& module_;
+  Types& types_;
+  const Function& source_;
+  std::vector<Place> places_;  // by instruction
+  std::vector<Local> locals_;
+  std::vector<u32> stores_;
+  FlatMap<u32> member_leaves_;
+  u32 slot_count_ = 0;
+
+  Builder* builder_ = nullptr;
+  Copier* copier_ = nullptr;
+  std::vector<u32> listed_for_;  // by slot: the last loop to carry it, plus one
+  bool split_ = false;           // of the variable at hand
+};
+
+}  // namespace
+
+bool promote_variables(Module& module, Function& function) {
+  if (std::none_of(function.insts.begin(), function.insts.end(),
+                   [](const Inst& inst) { return inst.op == Op::Variable; }))
+    return false;
+  Promoter promoter(module, function);
+  if (!promoter.find_variables()) return false;
+  function = promoter.rewrite();
+  return true;
+}
+
+}  // namespace shale::opt

@@ -1,0 +1,56 @@
+#include "source/diagnostics.h"
+
+#include <algorithm>
+
+#include "base/limits.h"
+
+namespace shale {
+
+void Diagnostics::report(Severity severity, Loc loc, fmt::string_view pattern,
+                         fmt::format_args arguments) {
+  constexpr size_t kMostWarnings = 1000;
+  if (severity == Severity::Note) {
+    if (dropped_last_ || list_.empty()) return;
+    Message note = locate(severity, loc, format_erased(pattern, arguments));
+    if (loc == Loc::None) note.path.clear();
+    list_.back().notes.push_back(std::move(note));
+    return;
+  }
+  if (severity == Severity::Warning && policy_ == WarningPolicy::MakeErrors)
+    severity = Severity::Error;
+  dropped_last_ = severity == Severity::Warning &&
+                  (policy_ == WarningPolicy::Ignore || list_.size() >= kMostWarnings);
+  if (dropped_last_) return;
+  Diagnostic& diagnostic = list_.emplace_back();
+  if (severity == Severity::Error && ++error_count_ > limits::kErrors) {
+    diagnostic.message = locate(severity, Loc::None, "too many errors; stopping here");
+    throw CompileStopped{};
+  }
+  diagnostic.message = locate(severity, loc, format_erased(pattern, arguments));
+  if (loc != Loc::None) add_trails(diagnostic, loc);
+}
+
+Message Diagnostics::locate(Severity severity, Loc loc, std::string text) const {
+  if (loc == Loc::None) return {severity, std::move(text), main_path_, 0, 0, {}};
+  const Position position = sources_.position(loc);
+  return {severity,      std::move(text), std::string(position.path),
+          position.line, position.column, std::string(sources_.line_text(sources_.file_loc(loc)))};
+}
+
+void Diagnostics::add_trails(Diagnostic& diagnostic, Loc loc) const {
+  constexpr size_t kMostMacros = 8;
+  for (; SourceManager::in_macro(loc); loc = sources_.expansion_of(loc).use) {
+    if (diagnostic.notes.size() == kMostMacros) continue;
+    const MacroExpansion& expansion = sources_.expansion_of(loc);
+    const Loc spelling = expansion.body + (raw(loc) - raw(expansion.start));
+    diagnostic.notes.push_back(
+        locate(Severity::Note, spelling, formatted("expanded from macro '{}'", expansion.name)));
+  }
+  while ((loc = sources_.file_of(loc).included_at) != Loc::None) {
+    diagnostic.included_from.push_back(locate(Severity::Note, loc, {}));
+  }
+  std::reverse(diagnostic.notes.begin(), diagnostic.notes.end());
+  std::reverse(diagnostic.included_from.begin(), diagnostic.included_from.end());
+}
+
+}  // namespace shale

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/text.h"
+#include "source/source_manager.h"
+
+namespace shale {
+
+enum class Severity : u8 { Note, Warning, Error };
+
+// A message with its place, complete without the compile that made it.
+struct Message {
+  Severity severity = Severity::Error;
+  std::string text;
+  std::string path;
+  u32 line = 0;  // 0 when it is about the whole file
+  u32 column = 0;
+  std::string source_line;
+};
+
+struct Diagnostic {
+  Message message;
+  std::vector<Message> included_from;  // outermost first, without text
+  std::vector<Message> notes;          // the macro trail, then the explanations
+};
+
+// Thrown once a compile cannot go on. Its cause has been reported.
+struct CompileStopped {};
+
+enum class WarningPolicy : u8 { Report, Ignore, MakeErrors };
+
+class Diagnostics {
+ public:
+  Diagnostics(const SourceManager& sources, std::string main_path, WarningPolicy policy)
+      : sources_(sources), main_path_(std::move(main_path)), policy_(policy) {}
+
+  template <class... Args>
+  void error(Loc loc, fmt::format_string<Args...> pattern, Args&&... arguments) {
+    report(Severity::Error, loc, pattern, fmt::make_format_args(arguments...));
+  }
+  template <class... Args>
+  void warning(Loc loc, fmt::format_string<Args...> pattern, Args&&... arguments) {
+    report(Severity::Warning, loc, pattern, fmt::make_format_args(arguments...));
+  }
+  // Explains the last error or warning.
+  template <class... Args>
+  void note(Loc loc, fmt::format_string<Args...> pattern, Args&&... arguments) {
+    report(Severity::Note, loc, pattern, fmt::make_format_args(arguments...));
+  }
+  template <class... Args>
+  [[noreturn]] void fatal(Loc loc, fmt::format_string<Args...> pattern, Args&&... arguments) {
+    report(Severity::Error, loc, pattern, fmt::make_format_args(arguments...));
+    throw CompileStopped{};
+  }
+
+  u32 error_count() const { return error_count_; }
+  size_t count() const { return list_.size(); }
+  // Drops the warnings of work that is about to be done again.
+  void keep_first(size_t count) { list_.resize(count); }
+  std::vector<Diagnostic> take() { return std::move(list_); }
+
+ private:
+  [[gnu::cold]] void report(Severity severity, Loc loc, fmt::string_view pattern,
+                            fmt::format_args arguments);
+  Message locate(Severity severity, Loc loc, std::string text) const;
+  void add_trails(Diagnostic& diagnostic, Loc loc) const;
+
+  const SourceManager& sources_;
+  std::string main_path_;
+  WarningPolicy policy_;
+  std::vector<Diagnostic> list_;
+  u32 error_count_ = 0;
+  bool dropped_last_ = false;
+};
+
+// The text for a terminal: place, message, source line and caret, then the notes.
+std::string render(const Diagnostic& diagnostic, bool colour);
+const char* severity_name(Severity severity);
+
+}  // namespace shale

@@ -1,0 +1,94 @@
+#include "source/files.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <memory>
+
+#include "base/limits.h"
+#include "source/source_manager.h"
+
+namespace shale {
+namespace {
+
+int read_all(int descriptor, FileContents& contents) {
+  struct stat status {};
+  if (fstat(descriptor, &status) != 0) return errno;
+  if (status.st_size > limits::kSourceBytes) return EFBIG;
+  contents.identity = std::to_string(status.st_dev) + ':' + std::to_string(status.st_ino);
+  std::string& bytes = contents.bytes;
+  bytes.resize(static_cast<size_t>(status.st_size) + SourceManager::kTextPadding);
+  for (size_t size = 0; size <= limits::kSourceBytes;) {
+    if (size == bytes.size()) bytes.resize(size * 2);
+    const ssize_t count = read(descriptor, &bytes[size], bytes.size() - size);
+    if (count < 0 && errno != EINTR) return errno;
+    if (count == 0) {
+      bytes.resize(size);
+      return 0;
+    }
+    if (count > 0) size += static_cast<size_t>(count);
+  }
+  return EFBIG;
+}
+
+int write_all(int descriptor, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = write(descriptor, bytes.data(), bytes.size());
+    if (count < 0 && errno != EINTR) return errno;
+    if (count > 0) bytes.remove_prefix(static_cast<size_t>(count));
+  }
+  return 0;
+}
+
+int write_in_place(const std::string& path, std::string_view bytes) {
+  const int descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+  if (descriptor < 0) return errno;
+  const int error = write_all(descriptor, bytes);
+  return close(descriptor) != 0 && error == 0 ? errno : error;
+}
+
+}  // namespace
+
+FileContents read_file(const std::string& path) {
+  FileContents contents;
+  const int descriptor = path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) {
+    contents.error = errno;
+    return contents;
+  }
+  contents.error = read_all(descriptor, contents);
+  close(descriptor);
+  return contents;
+}
+
+int write_file(const std::string& path, std::string_view bytes) {
+  if (path == "-") return write_all(STDOUT_FILENO, bytes);
+  // Renaming over a link or a device such as /dev/null would destroy it.
+  struct stat status {};
+  if (lstat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode))
+    return write_in_place(path, bytes);
+  const std::string temporary = path + ".tmp" + std::to_string(gettid());
+  int error = write_in_place(temporary, bytes);
+  if (error == 0 && std::rename(temporary.c_str(), path.c_str()) != 0) error = errno;
+  if (error != 0) unlink(temporary.c_str());
+  return error;
+}
+
+std::string describe_file_error(int error) {
+  return error == EISDIR ? "it is a folder, not a file" : std::strerror(error);
+}
+
+const char* why_not_source_text(std::string_view bytes) {
+  const bool marked = bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
+  if (marked || bytes.substr(0, 2).find('\0') != std::string_view::npos) {
+    return "the file is UTF-16, UTF-32 or binary; save it as UTF-8";
+  }
+  return bytes.starts_with("\x03\x02\x23\x07") ? "the file is SPIR-V, not shader source" : nullptr;
+}
+
+}  // namespace shale

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "base/integers.h"
+
+namespace shale {
+
+struct FileContents {
+  std::string bytes;
+  std::string identity;  // equal for every path to the same file
+  int error = 0;         // an errno value
+};
+
+using FileReader = std::function<FileContents(const std::string& path)>;
+
+// "-" is standard input.
+FileContents read_file(const std::string& path);
+
+// Replaces the file in one step, so a failure leaves the old one whole. "-" is standard output.
+// Returns an errno value.
+int write_file(const std::string& path, std::string_view bytes);
+
+std::string describe_file_error(int error);
+
+// Why these bytes cannot be shader source, or nullptr.
+const char* why_not_source_text(std::string_view bytes);
+
+}  // namespace shale

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <deque>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/integers.h"
+
+namespace shale {
+
+// A byte of a file as included once, or of a macro's body as expanded once.
+enum class Loc : u32 { None };
+
+constexpr Loc operator+(Loc loc, u32 offset) { return Loc{raw(loc) + offset}; }
+
+// One inclusion of a file. `text` is followed by at least kTextPadding zero bytes.
+struct SourceFile {
+  std::string path;
+  std::string_view text;
+  Loc start = Loc::None;
+  Loc included_at = Loc::None;
+};
+
+struct MacroExpansion {
+  Loc start;
+  Loc body;  // where the macro's body was written
+  Loc use;
+  std::string_view name;
+};
+
+// A location as people read it, after `#line`.
+struct Position {
+  std::string_view path;
+  u32 line = 0;
+  u32 column = 0;
+};
+
+class SourceManager {
+ public:
+  static constexpr size_t kTextPadding = 16;
+
+  // Takes over a file's bytes. Drops a byte-order mark and turns every line end into '\n'.
+  std::string_view store_text(std::string bytes);
+  const SourceFile& add_file(std::string path, std::string_view stored_text, Loc included_at);
+  u32 bytes_included() const { return next_file_loc_; }
+
+  // Makes locations for one expansion of a body of `length` bytes; None once they run out.
+  Loc add_expansion(Loc body, u32 length, Loc use, std::string_view name) {
+    if (length >= ~next_macro_loc_) return Loc::None;
+    const Loc start{next_macro_loc_};
+    expansions_.push_back({start, body, use, name});
+    next_macro_loc_ += length + 1;
+    return start;
+  }
+
+  // The line that starts at `loc` is line `line` of `path`.
+  void add_line_directive(Loc loc, u32 line, std::string_view path);
+
+  static bool in_macro(Loc loc) { return raw(loc) >= kFirstMacroLoc; }
+  const MacroExpansion& expansion_of(Loc macro_loc) const;
+  // Where the outermost macro around `loc` was used; `loc` itself outside macros.
+  Loc file_loc(Loc loc) const;
+
+  const SourceFile& file_of(Loc file_loc) const { return entry_of(file_loc).file; }
+  Position position(Loc loc) const;
+  // The whole line around `file_loc`.
+  std::string_view line_text(Loc file_loc) const;
+
+  u32 file_count() const { return size32(files_); }
+  const SourceFile& file(u32 index) const { return files_[index].file; }
+
+ private:
+  static constexpr u32 kFirstMacroLoc = u32{1} << 29;
+
+  struct LineDirective {
+    Loc start;
+    u32 line;
+    std::string_view path;
+  };
+  struct Entry {
+    SourceFile file;
+    std::vector<LineDirective> directives;
+    mutable std::vector<u32> line_starts;  // made on first use
+  };
+
+  size_t index_of(Loc file_loc) const;
+  const Entry& entry_of(Loc file_loc) const { return files_[index_of(file_loc)]; }
+  static u32 line_index(const Entry& entry, Loc loc);
+
+  std::deque<std::string> texts_;
+  std::deque<Entry> files_;
+  std::vector<MacroExpansion> expansions_;
+  u32 next_file_loc_ = 1;
+  u32 next_macro_loc_ = kFirstMacroLoc;
+};
+
+}  // namespace shale

@@ -1,0 +1,195 @@
+// The capabilities and decorations that depend on an instruction's operands.
+#include <algorithm>
+
+#include "spirv/instruction_writer.h"
+
+namespace shale::spirv {
+
+using namespace ir;
+using spv::Capability;
+
+// What is computed from a non-uniform value is non-uniform, and so is the way to a handle that
+// the shader has marked.
+void InstructionWriter::find_nonuniform_values() {
+  if (std::ranges::none_of(function_.insts,
+                           [](const Inst& inst) { return inst.has(flag::kNonUniform); }))
+    return;
+  nonuniform_.resize(function_.size());
+  for (u32 at = 0; at < function_.size(); ++at) {
+    const Inst& inst = function_.insts[at];
+    if (is_marker(inst.op)) continue;
+    nonuniform_[at] =
+        inst.has(flag::kNonUniform) ||
+        std::ranges::any_of(inst.operands(), [&](Value v) { return is_nonuniform(v); });
+    if (!inst.has(flag::kNonUniform) || !module_.types[inst.type].has(holds::kDescriptor)) continue;
+    for (ValueVector sources{inst[0]}; !sources.empty();) {
+      const Value source = sources.back();
+      sources.pop_back();
+      if (!source.is_local()) continue;
+      nonuniform_[source.index()] = true;
+      if (function_[source].op != Op::AccessChain) sources.append(function_[source].operands());
+    }
+  }
+}
+
+void InstructionWriter::require_for(const Inst& inst) {
+  const OpTraits& about = traits(inst.op);
+  requirements_.add(inst.op);
+  require_for_narrow_types(inst);
+  if (about.first_enum != spv::OperandKind::LiteralInteger &&
+      about.first_enum != spv::OperandKind::MemoryAccess && inst.op != Op::Variable) {
+    const auto literal =
+        std::ranges::find_if(inst.operands(), [](Value v) { return v.is_literal(); });
+    const bool given = literal != inst.operands().end();
+    if (about.first_enum == spv::OperandKind::GroupOperation &&
+        inst.op != Op::GroupNonUniformBallotBitCount) {
+      const bool clustered = word(*literal) == raw(spv::GroupOperation::ClusteredReduce);
+      requirements_.add(clustered ? Capability::GroupNonUniformClustered
+                                  : Capability::GroupNonUniformArithmetic);
+    } else if (about.first_enum == spv::OperandKind::PackedVectorFormat) {
+      const Type vector = type_of(inst[0]);
+      requirements_.add(given ? Capability::DotProductInput4x8BitPacked
+                        : vector.has(holds::kInt8) && vector.count == 4
+                            ? Capability::DotProductInput4x8Bit
+                            : Capability::DotProductInputAll);
+    } else if (given) {
+      requirements_.add(about.first_enum, word(*literal));
+    }
+  }
+  switch (inst.op) {
+    case Op::AccessChain: return require_for_access(inst);
+    case Op::Dot:
+      if (module_.types[inst.type].scalar == Scalar::BF16)
+        requirements_.add(Capability::BFloat16DotProductKHR);
+      return;
+    case Op::ImageRead:
+    case Op::ImageSparseRead:
+    case Op::ImageWrite: {
+      const ImageShape shape = type_of(inst[0]).image();
+      if (shape.format == spv::ImageFormat::Unknown && shape.dim != spv::Dim::SubpassData) {
+        requirements_.add(inst.op == Op::ImageWrite ? Capability::StorageImageWriteWithoutFormat
+                                                    : Capability::StorageImageReadWithoutFormat);
+      }
+      constexpr u32 kScoped =
+          raw(spv::ImageOperands::MakeTexelAvailable) | raw(spv::ImageOperands::MakeTexelVisible);
+      const u32 mask_at = inst.op == Op::ImageWrite ? 3 : 2;
+      if (inst.count > mask_at && (word(inst[mask_at]) & kScoped) != 0)
+        require_for_scope(inst.operands().back());
+      return;
+    }
+    case Op::MemoryBarrier: return require_for_scope(inst[0]);
+    case Op::ControlBarrier: return require_for_scope(inst[1]);
+    case Op::AtomicFAddEXT:
+      requirements_.add_extension("SPV_EXT_shader_atomic_float_add");
+      [[fallthrough]];
+    case Op::AtomicFMinEXT:
+    case Op::AtomicFMaxEXT: return require_for_atomic(inst);
+    default:
+      if (inst.op >= Op::AtomicLoad && inst.op <= Op::AtomicXor) require_for_atomic(inst);
+  }
+}
+
+void InstructionWriter::require_for_narrow_types(const Inst& inst) {
+  switch (inst.op) {
+    case Op::AccessChain:
+      for (const Value index : inst.operands().subspan(1))
+        requirements_.add_arithmetic(type_of(index).holds);
+      return;
+    case Op::FConvert:
+    case Op::SConvert:
+    case Op::UConvert:
+    case Op::ArrayLength: return;
+    case Op::Load:
+    case Op::Store: {
+      const Type moved = module_.types[type_of(inst[0]).element];
+      if (moved.is_aggregate()) requirements_.add_arithmetic(moved.holds);
+      return;
+    }
+    default:
+      requirements_.add_arithmetic(module_.types[inst.type].holds);
+      if (!requirements_.could_add_arithmetic()) return;
+      for (const Value operand : inst.operands()) {
+        if (operand.is_local()) requirements_.add_arithmetic(type_of(operand).holds);
+      }
+  }
+}
+
+void InstructionWriter::require_for_scope(Value scope) {
+  const Value known = module_.unspecialized(scope);
+  if (module_.vulkan_memory_model && known && module_[known].bits == raw(spv::Scope::Device)) {
+    requirements_.add(Capability::VulkanMemoryModelDeviceScope);
+  }
+}
+
+void InstructionWriter::require_for_atomic(const Inst& inst) {
+  require_for_scope(inst[1]);
+  const Scalar scalar = module_.types[type_of(inst[0]).element].scalar;
+  const auto by_format = [&](Capability f16, Capability f32, Capability f64) {
+    requirements_.add(scalar == Scalar::F16 ? f16 : scalar == Scalar::F32 ? f32 : f64);
+  };
+  if (inst.op == Op::AtomicFAddEXT) {
+    by_format(Capability::AtomicFloat16AddEXT, Capability::AtomicFloat32AddEXT,
+              Capability::AtomicFloat64AddEXT);
+  } else if (inst.op == Op::AtomicFMinEXT || inst.op == Op::AtomicFMaxEXT) {
+    by_format(Capability::AtomicFloat16MinMaxEXT, Capability::AtomicFloat32MinMaxEXT,
+              Capability::AtomicFloat64MinMaxEXT);
+  } else if (is_integer(scalar) && bit_width(scalar) == 64) {
+    requirements_.add(Capability::Int64Atomics);
+  }
+}
+
+void InstructionWriter::require_for_access(const Inst& chain) {
+  using spv::StorageClass;
+  const Type pointer = type_of(chain[0]);
+  const StorageClass storage = pointer.storage();
+  if (storage == StorageClass::Function) return;
+  const TypeId element_id = module_.types.without_arrays(pointer.element);
+  Type element = module_.types[element_id];
+  const bool arrayed = element_id != pointer.element;
+
+  if (storage == StorageClass::Input || storage == StorageClass::Output) {
+    const u32 member_at = arrayed ? 2 : 1;
+    if (!element.is(TypeKind::Struct) || chain.count <= member_at ||
+        module_.types[pointer.element].depth > element.depth + 1)
+      return;
+    for (const Decoration& decoration :
+         module_.types.struct_of(element_id).members[module_[chain[member_at]].bits].decorations) {
+      if (decoration.kind == spv::Decoration::BuiltIn)
+        requirements_.add_built_in(spv::BuiltIn{word(decoration.operands[0])});
+    }
+    return;
+  }
+  if (!arrayed || !chain[1].is_local() || heap_of(chain[0]) != nullptr) return;
+
+  const bool nonuniform =
+      is_nonuniform(chain[1]) ||
+      (storage == StorageClass::UniformConstant &&
+       is_nonuniform(Value::local(static_cast<u32>(&chain - function_.insts.data()))));
+  const auto indexing = [&](Capability if_nonuniform, Capability if_dynamic = Capability::Shader) {
+    requirements_.add(nonuniform ? if_nonuniform : if_dynamic);
+  };
+  if (element.is(TypeKind::SampledImage)) element = module_.types[element.element];
+  if (storage == StorageClass::Uniform)
+    return indexing(Capability::UniformBufferArrayNonUniformIndexing);
+  if (storage == StorageClass::StorageBuffer)
+    return indexing(Capability::StorageBufferArrayNonUniformIndexing);
+  if (element.is(TypeKind::Sampler))
+    return indexing(Capability::SampledImageArrayNonUniformIndexing);
+  if (!element.is(TypeKind::Image)) return;
+  const ImageShape shape = element.image();
+  if (shape.dim == spv::Dim::SubpassData) {
+    indexing(Capability::InputAttachmentArrayNonUniformIndexing,
+             Capability::InputAttachmentArrayDynamicIndexing);
+  } else if (shape.dim != spv::Dim::Buffer) {
+    indexing(shape.storage ? Capability::StorageImageArrayNonUniformIndexing
+                           : Capability::SampledImageArrayNonUniformIndexing);
+  } else if (shape.storage) {
+    indexing(Capability::StorageTexelBufferArrayNonUniformIndexing,
+             Capability::StorageTexelBufferArrayDynamicIndexing);
+  } else {
+    indexing(Capability::UniformTexelBufferArrayNonUniformIndexing,
+             Capability::UniformTexelBufferArrayDynamicIndexing);
+  }
+}
+
+}  // namespace shale::spirv

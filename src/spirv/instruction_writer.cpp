@@ -1,0 +1,134 @@
+#include "spirv/instruction_writer.h"
+
+namespace shale::spirv {
+
+using namespace ir;
+
+InstructionWriter::InstructionWriter(const WriterState& state, const Function& function)
+    : module_(state.module),
+      requirements_(state.requirements),
+      declarations_(state.declarations),
+      code_(state.code),
+      function_ids_(state.function_ids),
+      function_(function),
+      ids_(function.size()) {
+  find_nonuniform_values();
+}
+
+u32 InstructionWriter::define(u32 at) {
+  const Inst& inst = function_.insts[at];
+  const Type type = module_.types[inst.type];
+  const u32 id = ids_[at] = declarations_.new_id();
+  if (inst.has(flag::kPrecise)) declarations_.decorate(id, spv::Decoration::NoContraction);
+  if (inst.has(flag::kRelaxed)) declarations_.decorate(id, spv::Decoration::RelaxedPrecision);
+  if (inst.has(flag::kSaturate))
+    declarations_.decorate(id, spv::Decoration::SaturatedToLargestFloat8NormalConversionEXT);
+  if (is_nonuniform(Value::local(at)) &&
+      (inst.op == Op::CopyObject || type.is(TypeKind::Pointer) || type.has(holds::kDescriptor))) {
+    declarations_.decorate(id, spv::Decoration::NonUniform);
+  }
+  return id;
+}
+
+Words InstructionWriter::words(Values values) {
+  Words result;
+  for (const Value value : values) result.push_back(word(value));
+  return result;
+}
+
+// An instruction that the IR does not have.
+u32 InstructionWriter::add(Op op, u32 type, List<u32> operands) {
+  const u32 id = declarations_.new_id();
+  code_.add(op, {type, id}, operands);
+  return id;
+}
+
+void InstructionWriter::write(u32 at) {
+  const Inst& inst = function_.insts[at];
+  const Values operands = inst.operands();
+  require_for(inst);
+  switch (inst.op) {
+    case Op::Variable:      // written at the top of the function
+    case Op::SampledImage:  // written at each use
+      return;
+    case Op::AccessChain: return write_access_chain(at);
+    case Op::ImageTexelPointer: return write_texel_pointer(at);
+    case Op::Load: return write_load(at);
+    case Op::Store: return write_store(at);
+    case Op::Image:
+      return declarations_.is_bare_buffer(type_id_of(inst[0]))
+                 ? bind(at, word(inst[0]))
+                 : write_plain(at, inst.op, words(operands));
+    case Op::Select: return write_select(at);
+    case Op::Raw:
+    case Op::RawExtended: return write_raw(at);
+    case Op::CooperativeMatrixLoadKHR:
+    case Op::CooperativeMatrixStoreKHR: {
+      const size_t fixed = inst.op == Op::CooperativeMatrixLoadKHR ? 3 : 4;
+      Words all = words(operands.first(fixed));
+      all.append(memory_operands(inst[0], operands.subspan(fixed)));
+      return write_plain(at, inst.op, all);
+    }
+    case Op::Call: {
+      Words all = words(operands);
+      all[0] = function_ids_[all[0]];
+      return write_plain(at, Op::FunctionCall, all);
+    }
+    case Op::CopyObject:
+      // A copy of a handle only marks it as non-uniform, which find_nonuniform_values has seen to.
+      if (module_.types[inst.type].has(holds::kDescriptor)) return;
+      [[fallthrough]];
+    default: return write_plain(at, inst.op, words(operands));
+  }
+}
+
+void InstructionWriter::write_plain(u32 at, Op op, List<u32> operands) {
+  const OpTraits& about = traits(op);
+  if (!about.has_result) return code_.add(op, operands);
+  const u32 type = declarations_.type(function_.insts[at].type);
+  if (about.origin == OpOrigin::Core) return code_.add(op, {type, define(at)}, operands);
+  code_.add(Op::ExtInst,
+            {type, define(at), declarations_.instruction_set("GLSL.std.450"), about.number},
+            operands);
+}
+
+void InstructionWriter::write_raw(u32 at) {
+  const Inst& inst = function_.insts[at];
+  Words operands = words(inst.operands().subspan(1));
+  if (inst.op == Op::RawExtended) {
+    code_.add(Op::ExtInst,
+              {declarations_.type(inst.type), define(at),
+               declarations_.instruction_set(module_.text_of(inst[0]))},
+              operands);
+  } else if (inst.type == TypeId::Void) {
+    code_.add_opcode(word(inst[0]), operands);
+  } else {
+    code_.add_opcode(word(inst[0]), {declarations_.type(inst.type), define(at)}, operands);
+  }
+}
+
+// Before SPIR-V 1.4 a vector needs a condition for each component.
+void InstructionWriter::write_select(u32 at) {
+  const Inst& inst = function_.insts[at];
+  Words operands = words(inst.operands());
+  const Type type = module_.types[inst.type];
+  if (module_.spirv_minor < 4 && type.is(TypeKind::Vector) && type_id_of(inst[0]) == kBool) {
+    operands[0] =
+        add(Op::CompositeConstruct, declarations_.type(numeric_type(Scalar::Bool, type.count)),
+            Words(type.count, operands[0]));
+  }
+  write_plain(at, Op::Select, operands);
+}
+
+// SPIR-V wants a sampled image made in the block that uses it.
+u32 InstructionWriter::write_sampled_image(u32 at) {
+  const Inst& inst = function_.insts[at];
+  if (inst.op == Op::CopyObject) return word(inst[0]);
+  if (inst.op != Op::SampledImage)
+    throw WriteError{"internal error: a value is used before it is defined"};
+  if (declarations_.is_bare_buffer(inst.type)) return word(inst[0]);
+  write_plain(at, Op::SampledImage, words(inst.operands()));
+  return std::exchange(ids_[at], 0);
+}
+
+}  // namespace shale::spirv

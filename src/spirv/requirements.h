@@ -1,0 +1,58 @@
+#pragma once
+
+#include <bitset>
+#include <string_view>
+#include <vector>
+
+#include "ir/types.h"
+#include "spirv/section.h"
+
+namespace shale::spirv {
+
+// Collects the capabilities and extensions for what is really written.
+class Requirements {
+ public:
+  Requirements(u32 spirv_minor, spv::ExecutionModel model) : minor_(spirv_minor), model_(model) {}
+
+  void add(spv::Capability capability);
+  void add_extension(std::string_view name);
+  void add(Op op) {
+    if (!seen_ops_[raw(op)]) add_entry(grammar_of(op));
+    seen_ops_[raw(op)] = true;
+  }
+  // An enumerant, or every bit of a mask.
+  void add(spv::OperandKind kind, u32 value);
+  template <class Enum>
+  void add(Enum value) {
+    add(kind_of(value), raw(value));
+  }
+
+  void add_built_in(spv::BuiltIn built_in);
+  void add_scalar(Scalar scalar);
+  void add_image(ir::ImageShape shape, Scalar sampled);
+  // 8- and 16-bit scalars (ir::holds) in memory, and in any other use than being moved or widened.
+  void add_storage(spv::StorageClass storage, u32 holds, bool is_block);
+  void add_arithmetic(u32 holds) { arithmetic_ |= holds; }
+  bool could_add_arithmetic() const { return (declared_ & ~arithmetic_ & ir::holds::kNarrow) != 0; }
+
+  // Writes them; call it after everything else.
+  void write(Section& out);
+  bool has(spv::Capability capability) const;
+
+ private:
+  void add_entry(const GrammarEntry& entry);
+  void add_version_or_extension(const GrammarEntry& entry);
+  void choose_capability(const GrammarEntry& entry);
+
+  u32 minor_;
+  spv::ExecutionModel model_;
+  std::vector<u32> capabilities_;
+  std::vector<std::string_view> extensions_;
+  std::vector<const GrammarEntry*> undecided_;  // any of several capabilities would do
+  std::bitset<kOpCount> seen_ops_;
+  u32 declared_ = 0;
+  u32 stored_ = 0;
+  u32 arithmetic_ = 0;
+};
+
+}  // namespace shale::spirv

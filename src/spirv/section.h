@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstring>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/small_vector.h"
+#include "ops/ops.h"
+#include "spirv/write_error.h"
+
+namespace shale::spirv {
+
+using Words = SmallVector<u32, 16>;
+
+inline void append_string(Words& words, std::string_view text) {
+  for (size_t at = 0; at <= text.size(); at += 4) {
+    u32 word = 0;
+    for (size_t i = at; i < std::min(at + 4, text.size()); ++i)
+      word |= u32{static_cast<u8>(text[i])} << (i - at) * 8;
+    words.push_back(word);
+  }
+}
+
+// A run of encoded instructions.
+class Section {
+ public:
+  void add(Op op, List<u32> head, List<u32> tail = {}) {
+    add_opcode(traits(op).number, head, tail);
+  }
+
+  void add_opcode(u32 opcode, List<u32> head, List<u32> tail = {}) {
+    const size_t count = 1 + head.size() + tail.size();
+    if (count > 0xFFFF)
+      throw WriteError{"an instruction needs more than the 65535 words that SPIR-V allows"};
+    words.push_back(static_cast<u32>(count) << 16 | opcode);
+    for (const u32 word : head) words.push_back(word);
+    for (const u32 word : tail) words.push_back(word);
+  }
+
+  void add_with_string(Op op, List<u32> head, std::string_view text, List<u32> tail = {}) {
+    Words operands(head);
+    append_string(operands, text);
+    add(op, operands, tail);
+  }
+
+  std::vector<u32> words;
+};
+
+}  // namespace shale::spirv
