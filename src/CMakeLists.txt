@@ -17,14 +17,16 @@ add_custom_command(
   DEPENDS front/builtins/generate_signatures.py front/glsl/functions.def
   VERBATIM)
 
+add_custom_target(generated_tables DEPENDS ${generated}/ops/grammar_enums.h ${generated}/front/glsl/functions.inc)
+
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER core_sources EXCLUDE REGEX "/cli/[a-z_]+\\.cpp$")
-add_library(shale_core STATIC ${core_sources} ${generated}/ops/grammar_enums.h
-            ${generated}/front/glsl/functions.inc)
+add_library(shale_core STATIC ${core_sources})
+add_dependencies(shale_core generated_tables)
 target_include_directories(shale_core PUBLIC . ${generated})
 # Only the headers: base/text.cpp compiles the part of {fmt} that is used.
-target_include_directories(shale_core SYSTEM PUBLIC
-                           $<TARGET_PROPERTY:fmt::fmt-header-only,INTERFACE_INCLUDE_DIRECTORIES>)
+get_target_property(fmt_headers fmt::fmt-header-only INTERFACE_INCLUDE_DIRECTORIES)
+target_include_directories(shale_core SYSTEM PUBLIC ${fmt_headers})
 target_precompile_headers(shale_core PRIVATE <algorithm> <array> <deque> <functional> <memory>
                           <optional> <span> <string> <vector> <fmt/core.h>)
 set_source_files_properties(base/text.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)

@@ -28,35 +28,27 @@ std::vector<bool> choose(const Module& module, const std::vector<u32>& order, In
   }
   if (inlining == Inlining::Required) return chosen;
 
-  // Walks a function, calling `at_call` with the nesting of each call, and gives its deepest.
-  const auto walk = [&](const Function& function, auto at_call) {
-    u32 depth = 0, deepest = 0;
-    for (const Inst& inst : function.insts) {
-      if (opens_construct(inst.op)) deepest = std::max(deepest, ++depth);
-      if (inst.op == Op::End) --depth;
-      if (is_return(inst.op) && depth != 0) deepest = std::max(deepest, depth + 1);
-      if (inst.op == Op::Call) at_call(inst[0].index(), depth);
-    }
-    return deepest;
-  };
   // Half of SPIR-V's limit, since unrolling and legalizing add levels.
   constexpr u32 kDepthBudget = limits::kControlFlowDepth / 2;
   for (const u32 index : order) {
     const Function& function = module.functions[index];
     Cost& cost = costs[index];
     cost.size = function.size();
-    const u32 own_depth = walk(function, [&](u32 callee, u32 depth) {
-      if (!chosen[callee]) return;
-      const Cost& added = costs[callee];
-      const u32 nested = depth + added.depth + (depth == 0 ? 0 : 1);
-      if (cost.size + added.size > limits::kInlineBudget || nested > kDepthBudget) {
+    // Its block stays if it has more than one return.
+    u32 depth = std::ranges::count_if(function.insts, is_return, &Inst::op) > 1 ? 1 : 0;
+    for (const Inst& inst : function.insts) {
+      if (opens_construct(inst.op)) cost.depth = std::max(cost.depth, ++depth);
+      if (inst.op == Op::End) --depth;
+      if (inst.op != Op::Call || !chosen[inst[0].index()]) continue;
+      const u32 callee = inst[0].index();
+      const Cost added = costs[callee];
+      if (cost.size + added.size > limits::kInlineBudget || depth + added.depth > kDepthBudget) {
         chosen[callee] = module.functions[callee].must_inline;
       } else {
         cost.size += added.size;
-        cost.depth = std::max(cost.depth, nested);
+        cost.depth = std::max(cost.depth, depth + added.depth);
       }
-    });
-    cost.depth = std::max(cost.depth, own_depth);
+    }
   }
   return chosen;
 }

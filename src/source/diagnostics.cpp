@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "base/limits.h"
-
 namespace shale {
 
 void Diagnostics::report(Severity severity, Loc loc, fmt::string_view pattern,
@@ -22,8 +20,8 @@ void Diagnostics::report(Severity severity, Loc loc, fmt::string_view pattern,
                   (policy_ == WarningPolicy::Ignore || list_.size() >= kMostWarnings);
   if (dropped_last_) return;
   Diagnostic& diagnostic = list_.emplace_back();
-  if (severity == Severity::Error && ++error_count_ > limits::kErrors) {
-    diagnostic.message = locate(severity, Loc::None, "too many errors; stopping here");
+  if (severity == Severity::Error && ++error_count_ > error_limit_) {
+    diagnostic.message = locate(severity, Loc::None, "there are more errors; stopping here");
     throw CompileStopped{};
   }
   diagnostic.message = locate(severity, loc, format_erased(pattern, arguments));

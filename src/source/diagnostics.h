@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
+#include "base/limits.h"
 #include "base/text.h"
 #include "source/source_manager.h"
 
@@ -56,6 +58,7 @@ class Diagnostics {
   }
 
   u32 error_count() const { return error_count_; }
+  void stop_after_errors(u32 more) { error_limit_ = std::min(error_limit_, error_count_ + more); }
   size_t count() const { return list_.size(); }
   // Drops the warnings of work that is about to be done again.
   void keep_first(size_t count) { list_.resize(count); }
@@ -72,6 +75,7 @@ class Diagnostics {
   WarningPolicy policy_;
   std::vector<Diagnostic> list_;
   u32 error_count_ = 0;
+  u32 error_limit_ = limits::kErrors;
   bool dropped_last_ = false;
 };
 

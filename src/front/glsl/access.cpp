@@ -14,8 +14,8 @@ Expr* part_of(Context& context, ExprKind kind, TypeId type, Loc loc, Exprs opera
   if (failed(part)) return part;
   part->precision = operands[0]->precision;
   part->memory = operands[0]->memory;
-  part->ir_flags = static_cast<u8>(operands[0]->ir_flags & ir::flag::kNonUniform);
-  part->flags |= operands[0]->flags & expr_flag::kPrecise;
+  if (operands[0]->ir_flags == ir::flag::kNonUniform) part->ir_flags = ir::flag::kNonUniform;
+  if (operands[0]->has(expr_flag::kPrecise)) part->flags |= expr_flag::kPrecise;
   return part;
 }
 

@@ -66,6 +66,21 @@ Expr* checked_semantics(Context& context, Op op, bool only_reads, const Expr* st
   return context.uint_constant(both);
 }
 
+// Those of a compare-and-swap that fails may be no stronger than those of one that succeeds.
+Expr* checked_failure_semantics(Context& context, const Expr* on_success, const Expr* storage,
+                                const Expr* semantics) {
+  Expr* on_failure =
+      checked_semantics(context, Op::AtomicCompareExchange, true, storage, semantics);
+  if (failed(on_failure) || failed(on_success)) return on_failure;
+  const u64 success = context.module[on_success->value].bits,
+            failure = context.module[on_failure->value].bits;
+  const u64 allowed = success | ((success & kBoth) != 0 ? kAcquire : 0);
+  if ((failure & ~allowed) == 0 && ((failure ^ success) & kVolatile) == 0) return on_failure;
+  return context.fail(semantics->loc,
+                      "the semantics for a failed swap must be no stronger than those for success, "
+                      "and as volatile");
+}
+
 void require_float_atomic(Context& context, Op op, Scalar scalar, Loc loc) {
   const bool is_newer = scalar == Scalar::F16 || op == Op::AtomicFMinEXT || op == Op::AtomicFMaxEXT;
   context.require(with(is_newer ? EXT_shader_atomic_float2 : EXT_shader_atomic_float), loc,
@@ -93,8 +108,8 @@ Expr* atomic(Context& context, Op op, TypeId type, Expr* pointer, Exprs rest, Lo
     operands.push_back(
         checked_semantics(context, op, op == Op::AtomicLoad, explicit_order[1], explicit_order[2]));
     if (swaps)
-      operands.push_back(
-          checked_semantics(context, op, true, explicit_order[3], explicit_order[4]));
+      operands.push_back(checked_failure_semantics(context, operands.back(), explicit_order[3],
+                                                   explicit_order[4]));
   }
   ExprVector data(rest.first(data_count));
   if (swaps && share_if_order_matters(context, data))

@@ -53,7 +53,7 @@ ir::Layout lay_out_block(Context& context, const Qualifiers& block, TypeId type,
       context.fail(field.loc, "at offset {} this vector would cross a 16-byte boundary", offset);
     next = offset + size;
     layouts.add_field(result, offset, layout);
-    extents.emplace_back(offset, next);
+    extents.emplace_back(offset, field.is_runtime_array ? UINT64_MAX : next);
   }
   std::ranges::sort(extents);
   const auto overlap = std::ranges::adjacent_find(

@@ -84,7 +84,7 @@ class BlockDeclaration {
     constexpr KeySet kBound =
         keys(Key::Binding, Key::Set, Key::DescriptorHeap, Key::DescriptorStride);
     allow_flags(context_, qualifiers_,
-                is_interface() ? qualifier::kBetweenStages & ~qualifier::kInvariant : 0, "a block");
+                qualifier::kPrecise | (is_interface() ? qualifier::kBetweenStages : 0), "a block");
     if (qualifiers_.memory != 0 && !is(Storage::Buffer) && !is(Storage::Shared) &&
         !is(Storage::Uniform))
       context_.fail(qualifiers_.loc, "memory qualifiers are for images and buffers");
@@ -153,6 +153,7 @@ class BlockDeclaration {
                     "only the last member of a buffer block can be an array with no size");
     }
     own.memory |= qualifiers_.memory;
+    if (qualifiers_.has(qualifier::kPrecise)) own.flags |= qualifier::kPrecise;
     if (!is_interface()) {
       allow_flags(context_, own, qualifier::kPrecise, "a member of this block");
       return allow_layout(context_, *own.layout,
@@ -165,6 +166,9 @@ class BlockDeclaration {
                      (is(Storage::Out) ? keys_between(Key::XfbBuffer, Key::Stream) : 0),
                  "a member of this block");
     own.storage = qualifiers_.storage;
+    const u32 stream = layout_.get(Key::Stream, context_.stage.out.get(Key::Stream, 0));
+    if (own.layout->get(Key::Stream, stream) != stream)
+      context_.fail(field.loc, "a member cannot be in another stream than its block");
     own.flags |= static_cast<u16>(
         qualifiers_.flags & (own.has(qualifier::kInterpolation) ? ~qualifier::kInterpolation : ~0));
     if (is_built_in_) return check_built_in_field(field);

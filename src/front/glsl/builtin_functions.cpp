@@ -43,7 +43,7 @@ class BuiltInCall {
       case Form::Barrier: return barrier();
       case Form::ScopedBarrier: return scoped_barrier(context_, overload_.op, arguments_, loc_);
       case Form::Interpolate: return interpolate();
-      case Form::Interlock: context_.stage.uses_interlock = true; break;
+      case Form::Interlock: check_interlock(); break;
       case Form::EmitTasks: return emit_tasks();
       case Form::Payload: return with_payload();
       case Form::Committed:
@@ -149,7 +149,14 @@ class BuiltInCall {
             context_.types.with_scalar(result_, with_sign(context_.types[result_].scalar, false)));
       argument = convert(context_, argument, wide(argument->type));
     }
-    return convert(context_, highp(overload_.op, wide(result_), arguments_), result_);
+    Expr* result = highp(overload_.op, wide(result_), arguments_);
+    if (overload_.op == Op::BitReverse) {
+      const auto spare = static_cast<i32>(32 - bit_width(context_.types[result_].scalar));
+      result =
+          highp(Op::ShiftRightLogical, result->type,
+                {result, context_.constant(context_.module.number(result->type, spare), loc_)});
+    }
+    return convert(context_, result, result_);
   }
 
   // Counts or finds the bits of a 64-bit integer.
@@ -201,10 +208,26 @@ class BuiltInCall {
                   Exprs(arguments_).subspan(1), loc_);
   }
 
+  bool runs_once() const {
+    return context_.function != nullptr && context_.function->name == "main" &&
+           context_.branches == 0 && !context_.has_returned;
+  }
+
+  void check_interlock() {
+    const u32 position = overload_.op == Op::BeginInvocationInterlockEXT ? 0 : 1;
+    if (!runs_once() || context_.stage.interlock_calls++ != position) {
+      context_.fail(loc_,
+                    "an interlock must begin once and then end once, in main, outside any branch "
+                    "and before any return");
+    }
+  }
+
   Expr* barrier() {
     if (!context_.language.in(kTesc)) return highp(overload_.op, result_, operands());
-    if (context_.function == nullptr || context_.function->name != "main")
-      return context_.fail(loc_, "a tessellation control shader may call barrier() only in main");
+    if (!runs_once())
+      return context_.fail(loc_,
+                           "a tessellation control shader may call barrier() only in main, outside "
+                           "any branch and before any return");
     constexpr u32 kReleaseAndAcquireOutputs =
         raw(spv::MemorySemantics::OutputMemory) | raw(spv::MemorySemantics::AcquireRelease);
     const bool orders_outputs = context_.module.vulkan_memory_model;

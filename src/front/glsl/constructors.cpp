@@ -152,7 +152,8 @@ Expr* address_in(Context& context, Expr* reference, TypeId integer) {
     reference = &(*reference)[0];
   if (reference->op == Op::ConvertUToPtr)
     return context.make_folded(ExprKind::Convert, integer, reference->loc, reference->operands());
-  return context.operation(Op::ConvertPtrToU, integer, reference->loc, {reference});
+  return convert(
+      context, context.operation(Op::ConvertPtrToU, kUint64, reference->loc, {reference}), integer);
 }
 
 Expr* construct(Context& context, TypeId id, Exprs arguments, Loc loc) {

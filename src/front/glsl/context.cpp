@@ -48,7 +48,8 @@ bool Context::require_readable(Expr& expr) {
   if (type.has(holds::kRuntimeArray)) {
     diagnostics.error(expr.loc, "an array with no size can only be indexed");
   } else if ((expr.memory & ir::memory::kWriteOnly) != 0 && !type.has(holds::kDescriptor)) {
-    diagnostics.error(expr.loc, "this is writeonly, so it cannot be read");
+    diagnostics.error(expr.loc, "this is writeonly{}, so it cannot be read",
+                      language.in(stages::kMesh) ? " or an output of a mesh shader" : "");
   } else if (type.is_aggregate() && type.has(module.storage_only)) {
     report_storage_only(expr.type, expr.loc);
   } else {
@@ -63,7 +64,9 @@ Expr* Context::make(ExprKind kind, TypeId type, Loc loc, Exprs operands) {
   expr->type = type;
   expr->loc = loc;
   expr->count = static_cast<u16>(operands.size());
-  const bool reads_first = kind >= ExprKind::Operation && kind != ExprKind::Assign;
+  // glslc lets `|=` and its like update a writeonly member, and shaders rely on that.
+  const bool reads_first = kind >= ExprKind::Operation && kind != ExprKind::Assign &&
+                           (kind != ExprKind::Update || language.in(stages::kMesh));
   u32 depth = 0;
   for (u32 i = 0; i < operands.size(); ++i) {
     Expr& operand = *(expr->operands()[i] = operands[i]);

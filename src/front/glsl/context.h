@@ -32,7 +32,7 @@ struct StageLayout {
   std::vector<ir::ExecutionMode> modes;
   ir::Value workgroup_size;          // once it has been used
   Loc first_derivative = Loc::None;  // in a stage that needs derivative groups
-  bool uses_interlock = false;
+  u32 interlock_calls = 0;
   bool all_invariant = false;
 };
 
@@ -115,6 +115,8 @@ class Context {
   std::vector<Variable*> globals;
   std::vector<Function*> functions;
   Function* function = nullptr;  // whose body is being checked
+  u32 branches = 0;              // the ifs, loops and switches around the statement at hand
+  bool has_returned = false;     // the function has a return statement before it
   StmtList global_initializers;
   CallSite* global_calls = nullptr;  // in those initializers
   StageLayout stage;

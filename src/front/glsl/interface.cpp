@@ -49,6 +49,8 @@ class GlobalDeclarer {
     if (!in_heap && (!is_resource || !variable.implicit.indexed_at_run_time))
       variable.type = sized(variable.type, variable.implicit);
     if (variable.is_block) finish_block(variable);
+    if (variable.built_in != nullptr)
+      check_distances(*variable.built_in, variable.type, variable.loc);
     const bool is_laid_out =
         variable.is_block && (is_resource || storage == StorageClass::Workgroup);
 
@@ -60,7 +62,7 @@ class GlobalDeclarer {
     declaration.initializer = variable.initializer;
     declaration.in_heap = in_heap;
     declaration.heap_stride = qualifiers.layout->get(Key::DescriptorStride, 0);
-    declaration.memory = storage == StorageClass::Workgroup ? 0 : qualifiers.memory;
+    declaration.memory = is_resource || storage == StorageClass::Input ? qualifiers.memory : 0;
     if (storage == StorageClass::Private && variable.initializer && !variable.written)
       declaration.memory = ir::memory::kReadOnly;
     declaration.keep =
@@ -94,11 +96,20 @@ class GlobalDeclarer {
                : id;
   }
 
+  void check_distances(const BuiltInVariable& built_in, TypeId type, Loc loc) {
+    constexpr u32 kMostDistances = 8;
+    const bool is_distances = built_in.built_in == spv::BuiltIn::ClipDistance ||
+                              built_in.built_in == spv::BuiltIn::CullDistance;
+    if (is_distances && types_[type].count > kMostDistances)
+      context_.fail(loc, "'{}' can have at most {} elements", built_in.name, kMostDistances);
+  }
+
   void finish_block(const Variable& variable) {
     const TypeId block = types_.without_arrays(variable.type);
     ir::Member* member = types_.struct_of(block).members.data();
     for (Field& field : context_.fields_of(block)) {
       if (!field.is_runtime_array) member->type = field.type = sized(field.type, field.implicit);
+      if (field.built_in != nullptr) check_distances(*field.built_in, field.type, field.loc);
       decorate(member++->decorations, field.qualifiers, field.built_in, 0xFFFF);
     }
     types_.complete_struct(block);

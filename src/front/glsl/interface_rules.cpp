@@ -2,6 +2,7 @@
 #include <bit>
 
 #include "front/glsl/declarations.h"
+#include "front/glsl/stage_layout.h"
 
 namespace shale::glsl {
 namespace {
@@ -46,6 +47,8 @@ const char* why_not_between_stages(const Context& context, const Qualifiers& qua
     if (qualifiers.has(qualifier::kBetweenStages & ~qualifier::kInvariant))
       return "a fragment output is not interpolated";
   }
+  if (language.version.es && type.depth > (is_per_vertex(context, qualifiers) ? 2 : 1))
+    return "in ES it cannot nest arrays or structs";
   if (is_input && qualifiers.has(qualifier::kInvariant) && language.version.es)
     return "only an output can be invariant";
   return nullptr;
@@ -126,6 +129,8 @@ void check_stage_interface(Context& context, const Qualifiers& qualifiers, TypeI
   if (const char* reason =
           layout.has(Key::Component) ? why_not_component(context, layout, type) : nullptr)
     context.fail(layout.loc, "'component' {}", reason);
+  if (layout.has(Key::XfbOffset) && context.types[type].has(holds::kRuntimeArray))
+    context.fail(loc, "an array with an xfb_offset needs a size");
   if (layout.has(Key::Index) && (!layout.has(Key::Location) || layout[Key::Index] > 1))
     context.fail(layout.loc, "'index' needs a location, and must be 0 or 1");
   if (context.types[type].has(holds::kInt8) && (context.module.storage_only & holds::kInt8) != 0)

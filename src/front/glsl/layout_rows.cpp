@@ -18,6 +18,8 @@ constexpr Availability kEnhanced = since(440, kNever, ARB_enhanced_layouts);
 constexpr Availability kWorkgroups = since(430, 310, ARB_compute_shader).in(kWorkgroup);
 constexpr Availability kInterlock = with(ARB_fragment_shader_interlock).in(kFrag);
 constexpr Availability kDepth = since(420, kNever, ARB_conservative_depth).in(kFrag);
+// Vulkan needs no word of these from a shader.
+constexpr Availability kBlending = since(kNever, 320, KHR_blend_equation_advanced).in(kFrag);
 constexpr Availability kDerivativeGroups = with(KHR_compute_shader_derivatives).in(kWorkgroup);
 
 constexpr LayoutRow given(std::string_view name, Key key, Availability availability = {}) {
@@ -120,6 +122,22 @@ constexpr LayoutRow kRows[] = {
     mode("depth_less", Key::DepthMode, ExecutionMode::DepthLess, kDepth),
     mode("depth_unchanged", Key::DepthMode, ExecutionMode::DepthUnchanged, kDepth),
     flag("origin_upper_left", Key::OriginUpperLeft, kDesktop.in(kFrag)),
+    flag("blend_support_multiply", Key::BlendSupport, kBlending),
+    flag("blend_support_screen", Key::BlendSupport, kBlending),
+    flag("blend_support_overlay", Key::BlendSupport, kBlending),
+    flag("blend_support_darken", Key::BlendSupport, kBlending),
+    flag("blend_support_lighten", Key::BlendSupport, kBlending),
+    flag("blend_support_colordodge", Key::BlendSupport, kBlending),
+    flag("blend_support_colorburn", Key::BlendSupport, kBlending),
+    flag("blend_support_hardlight", Key::BlendSupport, kBlending),
+    flag("blend_support_softlight", Key::BlendSupport, kBlending),
+    flag("blend_support_difference", Key::BlendSupport, kBlending),
+    flag("blend_support_exclusion", Key::BlendSupport, kBlending),
+    flag("blend_support_hsl_hue", Key::BlendSupport, kBlending),
+    flag("blend_support_hsl_saturation", Key::BlendSupport, kBlending),
+    flag("blend_support_hsl_color", Key::BlendSupport, kBlending),
+    flag("blend_support_hsl_luminosity", Key::BlendSupport, kBlending),
+    flag("blend_support_all_equations", Key::BlendSupport, kBlending),
     format("rgba32f", ImageFormat::Rgba32f),
     format("rgba16f", ImageFormat::Rgba16f),
     format("r32f", ImageFormat::R32f),

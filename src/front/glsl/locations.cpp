@@ -52,13 +52,18 @@ class LocationAssigner {
     for (Variable* variable : unplaced) {
       const u64 count = location_count(own_type(*variable));
       for (u32 at = next; at < std::min<u64>(next + count, used_[0].size()); ++at)
-        next = used_[0][at] != 0 ? at + 1 : next;
+        next = used_[0][at].components != 0 ? at + 1 : next;
       place(*variable, next);
       next = static_cast<u32>(std::min<u64>(next + count, kLocationLimit));
     }
   }
 
  private:
+  struct Use {
+    u8 components = 0;
+    Scalar scalar = Scalar::None;
+  };
+
   std::span<Field> fields(const Variable& variable) const {
     return variable.is_block ? context_.fields_of(types_.without_arrays(variable.type))
                              : std::span<Field>();
@@ -117,11 +122,17 @@ class LocationAssigner {
                           ? std::min(element.count * (is_wide(element) ? 2 : 1), 4U)
                           : 4;
     const auto mask = static_cast<u8>(((1U << width) - 1) << layout.get(Key::Component, 0));
-    std::vector<u8>& used = used_[layout.get(Key::Index, 0)];
+    std::vector<Use>& used = used_[layout.get(Key::Index, 0)];
     used.resize(std::max<size_t>(used.size(), location + count));
     for (u32 at = location; at < location + count; ++at) {
-      if ((std::exchange(used[at], used[at] | mask) & mask) == 0) continue;
-      context_.fail(loc, "location {} is already used", at);
+      const Use before =
+          std::exchange(used[at], {static_cast<u8>(used[at].components | mask), element.scalar});
+      const bool overlaps = (before.components & mask) != 0;
+      if (!overlaps &&
+          (before.components == 0 || is_float(before.scalar) == is_float(element.scalar)))
+        continue;
+      context_.fail(loc, "location {} is already used{}", at,
+                    overlaps ? "" : " by components of another type");
       break;
     }
     return static_cast<u32>(count);
@@ -130,7 +141,7 @@ class LocationAssigner {
   Context& context_;
   ir::Types& types_;
   Storage storage_;
-  std::vector<u8> used_[2];  // components, by index and location
+  std::vector<Use> used_[2];  // by index and location
 };
 
 class FeedbackAssigner {

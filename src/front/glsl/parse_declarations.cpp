@@ -147,10 +147,10 @@ void Parser::parse_function_body(Function& function, std::span<const Name> param
   }
   const u32 errors = context_.diagnostics.error_count();
   context_.function = &function;
-  has_return_ = false;
+  context_.has_returned = false;
   function.body = parse_body(false);
   context_.function = nullptr;
-  if (!has_return_ && function.result != TypeId::Void &&
+  if (!context_.has_returned && function.result != TypeId::Void &&
       context_.diagnostics.error_count() == errors) {
     context_.fail(function.loc, "'{}' never returns a value", function.name);
   }

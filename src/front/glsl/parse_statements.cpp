@@ -95,6 +95,7 @@ void Parser::parse_if(StmtList& out, const Attributes& attributes) {
   expect(LeftParen);
   stmt->expr = check_condition(context_, parse_expression());
   expect(RightParen);
+  const Counted in_branch(context_.branches);
   stmt->body = parse_body(true);
   if (keyword() == Keyword::Else) {
     advance();
@@ -134,7 +135,7 @@ void Parser::parse_loop(StmtList& out, const Attributes& attributes) {
     if (kind == Keyword::For && !at(RightParen)) loop->step = parse_expression();
     expect(RightParen);
   }
-  const Counted in_loop(loops_), in_breakable(breakables_);
+  const Counted in_loop(loops_), in_breakable(breakables_), in_branch(context_.branches);
   loop->body = parse_body(kind == Keyword::Do);
   if (kind == Keyword::Do) {
     if (keyword() != Keyword::While) expected("'while'");
@@ -188,7 +189,7 @@ void Parser::parse_case_label(TypeId selector, ir::ValueVector& labels, Stmt& en
                    : context_.error_expr;
 
   const Scope scope(context_);
-  const Counted in_breakable(breakables_);
+  const Counted in_breakable(breakables_), in_branch(context_.branches);
   const auto at_label = [&] { return keyword() == Keyword::Case || keyword() == Keyword::Default; };
   StmtList cases;
   FlatMap<bool> seen;
@@ -214,7 +215,7 @@ void Parser::parse_case_label(TypeId selector, ir::ValueVector& labels, Stmt& en
 
 void Parser::parse_return(Stmt& stmt) {
   const TypeId result = context_.function->result;
-  has_return_ = true;
+  context_.has_returned = true;
   if (at(Semicolon)) {
     if (result != TypeId::Void && result != TypeId::None)
       context_.fail(stmt.loc, "'{}' must return a '{}'", context_.function->name,

@@ -128,6 +128,8 @@ void Parser::run_extension(std::span<const Token> line) {
     context_.diagnostics.fatal(line[1].loc, "extension not supported: {}", name);
   } else {
     context_.diagnostics.warning(line[1].loc, "extension not supported: {}", name);
+    // If the shader uses it, all that follows the first error would be noise.
+    if (enables) context_.diagnostics.stop_after_errors(1);
   }
 }
 

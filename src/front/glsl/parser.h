@@ -157,7 +157,6 @@ class Parser {
   u32 depth_ = 0;
   u32 loops_ = 0;
   u32 breakables_ = 0;
-  bool has_return_ = false;
 };
 
 }  // namespace shale::glsl

@@ -92,6 +92,7 @@ enum class Key : u8 {
   PrimitiveCulling,
   DepthMode,
   OriginUpperLeft,
+  BlendSupport,
   Count,
 };
 

@@ -165,13 +165,18 @@ class ModeCollector {
     for (const Key key : {Key::EarlyFragmentTests, Key::PostDepthCoverage, Key::Interlock,
                           Key::QuadDerivatives, Key::FullQuads})
       add_given(key);
-    if (stage_.uses_interlock && !stage_.in.has(Key::Interlock))
+    if (stage_.interlock_calls != 0 && !stage_.in.has(Key::Interlock))
       add(ExecutionMode::PixelInterlockOrderedEXT);
     for (const Variable* global : context_.globals) {
       if (global->built_in == nullptr || !global->mentioned) continue;
       if (global->built_in->built_in == spv::BuiltIn::FragStencilRefEXT)
         add(ExecutionMode::StencilRefReplacingEXT);
       if (global->built_in->built_in != spv::BuiltIn::FragDepth) continue;
+      if (global->written && stage_.in.has(Key::EarlyFragmentTests) &&
+          context_.language.version.es) {
+        context_.fail(stage_.in.loc,
+                      "with early_fragment_tests an ES shader cannot write gl_FragDepth");
+      }
       add(ExecutionMode::DepthReplacing);
       add(ExecutionMode{
           global->qualifiers.layout->get(Key::DepthMode, raw(ExecutionMode::DepthReplacing))});
@@ -255,7 +260,7 @@ void declare_stage_layout(Context& context, const Qualifiers& qualifiers) {
       allow_layout(context, layout,
                    is_input ? kInputKeys
                             : kOutputDefaults | keys_between(Key::Vertices, Key::MaxPrimitives) |
-                                  keys(Key::Primitive),
+                                  keys(Key::Primitive, Key::BlendSupport),
                    is_input ? "'in' alone" : "'out' alone");
       check_values(context, layout, is_input);
       merge(context, is_input ? stage.in : stage.out, layout, kOutputDefaults);

@@ -58,6 +58,10 @@ class VariableDeclaration {
     if (type_ == TypeId::None || type_ == TypeId::Void)
       return void(context_.declare(name_, loc_, Symbol::Kind::Invalid));
     if (initializer_ != nullptr) {
+      if (type().has(holds::kSpecializedLength) && !initializer_->is(ExprKind::Constant)) {
+        initializer_ = context_.fail(
+            loc_, "an array sized by a specialization constant cannot be initialized");
+      }
       type_ = sized_like(context_, type_, initializer_->type);
       initializer_ = convert_implicitly(context_, initializer_, type_, "this variable");
     }
@@ -226,6 +230,10 @@ class VariableDeclaration {
     Qualifiers& kept = field != nullptr ? field->qualifiers : variable.qualifiers;
     kept.flags |= qualifiers_.flags & (qualifier::kInvariant | qualifier::kPrecise);
     kept.memory |= qualifiers_.memory & ir::memory::kVolatile;
+    if (kept.layout->has(Key::DepthMode) &&
+        (*kept.layout)[Key::DepthMode] != qualifiers_.layout->get(Key::DepthMode, 0)) {
+      context_.fail(loc_, "gl_FragDepth already has another depth layout");
+    }
     kept.layout = qualifiers_.layout;
     if (field == nullptr) variable.precise = kept.has(qualifier::kPrecise);
     if (field == nullptr) size_per_vertex_array(context_, variable);
@@ -349,6 +357,8 @@ Variable* add_global(Context& context, const Qualifiers& qualifiers, std::string
   inherit_output_defaults(context, variable->qualifiers);
   if (storage == Storage::Out)
     declare_xfb_stride(context, layout, variable->qualifiers.layout->get(Key::XfbBuffer, 0));
+  if (storage == Storage::Out && context.language.in(stages::kMesh))
+    variable->qualifiers.memory |= ir::memory::kWriteOnly;
   if (storage == Storage::Shared) variable->qualifiers.memory |= ir::memory::kWorkgroupCoherent;
   return variable;
 }

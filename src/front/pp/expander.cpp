@@ -223,7 +223,7 @@ Expander::Buffer Expander::substitute(const Macro& macro, const Arguments& argum
       range = {start, out.size(), true};
     }
     count_tokens(out.size() - start, name.loc);
-    if (out.size() > start) out[start].after_space = token.after_space && at != 0;
+    if (out.size() > start) out[start].after_space = token.after_space;
     if (!pasted) operand_start = start;
     if (pasted && operand_start < start && out.size() > start) {
       paste(out[start - 1], out[start]);

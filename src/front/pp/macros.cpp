@@ -6,9 +6,8 @@ namespace shale::pp {
 namespace {
 
 bool same_definition(const Macro& a, const Macro& b) {
-  const auto same_token = [&](const Token& x, const Token& y) {
-    return x.kind == y.kind && x.name == y.name &&
-           (&x == a.body.data() || x.after_space == y.after_space);
+  const auto same_token = [](const Token& x, const Token& y) {
+    return x.kind == y.kind && x.name == y.name && x.after_space == y.after_space;
   };
   return a.kind == b.kind && a.parameter_count == b.parameter_count && a.variadic == b.variadic &&
          std::ranges::equal(a.body, b.body, same_token);
@@ -109,6 +108,7 @@ void MacroTable::define(std::span<Token> line, Loc loc) {
   const bool has_parameters =
       !body.empty() && body[0].is(TokenKind::LeftParen) && !body[0].after_space;
   if ((has_parameters && !read_parameters(body, macro)) || !check_body(body, macro)) return;
+  if (!body.empty()) body[0].after_space = false;
   macro.body = arena_.copy<Token>(body);
 
   if (const Macro* old = find(macro.name); old != nullptr && !same_definition(*old, macro)) {

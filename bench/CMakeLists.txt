@@ -1,0 +1,30 @@
+add_executable(launcher launcher.cpp)
+add_library(shale_process STATIC process.cpp)
+target_include_directories(shale_process PUBLIC .)
+target_link_libraries(shale_process PUBLIC shale_core)
+target_compile_definitions(shale_process PRIVATE LAUNCHER_PATH="$<TARGET_FILE:launcher>")
+add_dependencies(shale_process launcher)
+
+add_executable(empty-program empty_program.cpp)
+if(SHALE_STATIC)
+  target_link_options(empty-program PRIVATE -static)
+  target_link_options(launcher PRIVATE -static)
+endif()
+
+find_path(shaderc_include shaderc/shaderc.h HINTS ${SHALE_TOOLS_PREFIX}/include NO_CACHE)
+find_library(shaderc_library NAMES shaderc shaderc_shared HINTS ${SHALE_TOOLS_PREFIX}/lib NO_CACHE)
+find_program(glslc glslc HINTS ${SHALE_TOOLS_PREFIX}/bin NO_CACHE)
+if(NOT shaderc_include OR NOT shaderc_library OR NOT glslc)
+  message(STATUS "shale-bench is left out: it needs libshaderc and glslc")
+  return()
+endif()
+
+add_executable(shale-bench main.cpp jobs.cpp warm.cpp)
+target_include_directories(shale-bench SYSTEM PRIVATE ${shaderc_include})
+target_link_libraries(shale-bench PRIVATE shale_cli shale_process ${shaderc_library})
+# The peer may bring a newer C++ library than the one that the linker sees.
+target_link_options(shale-bench PRIVATE -Wl,--allow-shlib-undefined)
+target_compile_definitions(shale-bench PRIVATE GLSLC_PATH="${glslc}" SHALE_PATH="$<TARGET_FILE:shale>"
+                           EMPTY_PROGRAM_PATH="$<TARGET_FILE:empty-program>")
+set_target_properties(shale-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_dependencies(shale-bench shale empty-program)

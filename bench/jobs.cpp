@@ -1,0 +1,64 @@
+#include "jobs.h"
+
+#include <sstream>
+
+#include "cli/commands.h"
+
+namespace shale::bench {
+namespace {
+
+std::vector<std::string> split_words(const std::string& line) {
+  std::vector<std::string> words;
+  char quote = 0;
+  bool in_word = false;
+  for (const char c : line) {
+    const bool parts = quote == 0 && (c == ' ' || c == '\t');
+    if (!parts && !in_word) words.emplace_back();
+    in_word = !parts;
+    if (c == quote || (quote == 0 && (c == '"' || c == '\''))) {
+      quote = quote == 0 ? c : '\0';
+    } else if (!parts) {
+      words.back() += c;
+    }
+  }
+  if (quote != 0) throw cli::UsageError{"a quote is never closed in: " + line};
+  return words;
+}
+
+}  // namespace
+
+std::vector<Job> read_jobs(const std::string& path) {
+  FileContents file = read_file(path);
+  const char* not_text = why_not_source_text(file.bytes);
+  if (file.error != 0 || not_text != nullptr)
+    throw cli::UsageError{formatted("cannot read '{}': {}", path,
+                                    file.error != 0 ? describe_file_error(file.error) : not_text)};
+  SourceManager sources;
+  std::istringstream lines{std::string(sources.store_text(std::move(file.bytes)))};
+  std::vector<Job> jobs;
+  u32 number = 0;
+  for (std::string line; std::getline(lines, line);) {
+    Job job{++number, {}};
+    const std::vector<std::string> words =
+        line.starts_with('#') ? job.arguments : split_words(line);
+    for (size_t i = 0; i < words.size(); ++i) {
+      if (words[i] == "-o")
+        ++i;
+      else if (!words[i].starts_with("-O") && !words[i].starts_with("-o"))
+        job.arguments.push_back(words[i]);
+    }
+    if (!job.arguments.empty()) jobs.push_back(std::move(job));
+  }
+  return jobs;
+}
+
+cli::Request request_of(const Job& job) {
+  cli::Request request = cli::glslc_defaults();
+  const std::vector<std::string_view> words(job.arguments.begin(), job.arguments.end());
+  cli::parse_arguments(words, request);
+  if (request.inputs.size() != 1)
+    throw cli::UsageError{formatted("line {} of jobs.txt must name one file", job.line)};
+  return request;
+}
+
+}  // namespace shale::bench

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <sys/resource.h>
+
+namespace shale::bench {
+
+// What the launcher writes to this descriptor once its program has ended.
+constexpr int kLaunchReportDescriptor = 3;
+
+struct LaunchReport {
+  int status;
+  rusage usage;
+};
+
+}  // namespace shale::bench

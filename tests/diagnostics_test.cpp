@@ -1,0 +1,110 @@
+#include <nlohmann/json.hpp>
+
+#include "support/expectations.h"
+
+namespace shale::test {
+namespace {
+
+std::string messages(const std::string& source, const Flags& flags = {}) {
+  return compile("a.frag", "#version 450\n" + source, flags).messages;
+}
+
+TEST(Diagnostics, ShowTheLineWithACaretAndASuggestion) {
+  EXPECT_EQ(messages("void main() {\n\tfloat colour; /* é */ color = 1.0;\n}"),
+            "a.frag:3:25: error: 'color' is not declared; did you mean 'colour'?\n"
+            "    3 | \tfloat colour; /* é */ color = 1.0;\n"
+            "      | \t                      ^\n");
+}
+
+TEST(Diagnostics, SuggestFunctionsMembersTypesAndQualifiers) {
+  EXPECT_THAT(messages("void main() { normalise(1.0); }"), HasSubstr("did you mean 'normalize'?"));
+  EXPECT_THAT(messages("struct S { int count; } s; void main() { s.cuont; }"),
+              HasSubstr("did you mean 'count'?"));
+  EXPECT_THAT(messages("void main() { flaot x; }"), HasSubstr("did you mean 'float'?"));
+  EXPECT_THAT(messages("void main() { gl_FragCord; }"), HasSubstr("did you mean 'gl_FragCoord'?"));
+  EXPECT_THAT(messages("layout(locaton = 0) out float o;"), HasSubstr("did you mean 'location'?"));
+}
+
+TEST(Diagnostics, ListCandidatesNearestFirst) {
+  const std::string text =
+      messages("void f(int a) {}\nvoid f(vec2 a, int b) {}\nvoid main() { f(vec2(0), vec2(0)); }");
+  EXPECT_THAT(text, ::testing::ContainsRegex(
+                        "4:15: error: no overload matches the call 'f.vec2, vec2.'.*3:6: note: "
+                        "candidate: f.vec2, int..*2:6: note: candidate: f.int."));
+}
+
+TEST(Diagnostics, ReportEachFaultOnce) {
+  const std::string text = messages(R"(void main() {
+    int a = 1
+    int b = 2.5;
+    b = unknown + 1; b = unknown * 2;
+    int c = (1 +;
+    c++;
+  }
+  void later() { return 1; })");
+  EXPECT_EQ(count(text, "error:"), 5) << text;
+  for (const char* place : {"3:14: error: expected ';'", "4:13:", "5:9:", "6:17:", "9:18:"})
+    EXPECT_THAT(text, HasSubstr(place));
+}
+
+TEST(Diagnostics, FollowMacrosAndIncludes) {
+  const Folder folder;
+  folder.write("a.frag", "#version 450\n#include \"b.h\"\n");
+  folder.write("b.h",
+               "#define INNER nothing\n#define OUTER(x) (x + INNER)\nfloat f = OUTER(1.0);\n");
+  EXPECT_EQ(folder.shale({"check", "a.frag"}).error,
+            "In file included from a.frag:2:\n"
+            "b.h:3:11: error: 'nothing' is not declared\n"
+            "    3 | float f = OUTER(1.0);\n"
+            "      |           ^\n"
+            "b.h:2:23: note: expanded from macro 'OUTER'\n"
+            "    2 | #define OUTER(x) (x + INNER)\n"
+            "      |                       ^\n"
+            "b.h:1:15: note: expanded from macro 'INNER'\n"
+            "    1 | #define INNER nothing\n"
+            "      |               ^\n");
+}
+
+TEST(Diagnostics, ObeyLineDirectives) {
+  EXPECT_THAT(messages("#line 40 \"made.glsl\"\n\nint a = b;"), HasSubstr("made.glsl:41:9: error"));
+}
+
+TEST(Diagnostics, WarningsCanBeHiddenOrFatal) {
+  const std::string source = "#version 450\n#extension GL_NV_unknown : enable\nvoid main() {}";
+  const Compiled usual = compile("a.frag", source, {});
+  EXPECT_TRUE(usual.succeeded);
+  EXPECT_THAT(usual.messages, HasSubstr("warning: extension not supported: GL_NV_unknown"));
+  EXPECT_EQ(compile("a.frag", source, {"-w"}).messages, "");
+  EXPECT_FALSE(compile("a.frag", source, {"-Werror"}).succeeded);
+}
+
+TEST(Diagnostics, SourceTextCannotDriveTheTerminal) {
+  const Folder folder;
+  folder.write("a.frag", "#version 450\nint a = b; // \x1B[2J\n");
+  EXPECT_THAT(folder.shale({"check", "a.frag"}).error, Not(HasSubstr("\x1B")));
+  const std::string coloured = folder.shale({"check", "--color=always", "a.frag"}).error;
+  EXPECT_THAT(coloured, HasSubstr("\x1B[1;31merror"));
+  EXPECT_THAT(coloured, Not(HasSubstr("\x1B[2J")));
+}
+
+TEST(Diagnostics, AsJson) {
+  const Folder folder;
+  folder.write("a.frag", "#version 450\n#include \"b.h\"\n");
+  folder.write("b.h", "int a;\nint a;\n");
+  folder.write("c.frag", "#version 450\n#error \"\xFF\n");
+  const bench::Finished run =
+      folder.shale({"check", "--diagnostics=json", "a.frag", "c.frag", "missing.frag"});
+  EXPECT_EQ(run.exit_code, 2);
+  const nlohmann::json document = nlohmann::json::parse(run.error);
+  EXPECT_EQ(document["version"], 1);
+  ASSERT_EQ(document["diagnostics"].size(), 3);
+  EXPECT_EQ(document["diagnostics"][0], nlohmann::json::parse(R"({
+    "severity": "error", "message": "'a' is already declared in this scope", "file": "b.h", "line": 2, "column": 5,
+    "included_from": [{"file": "a.frag", "line": 2, "column": 1}],
+    "notes": [{"severity": "note", "message": "the earlier declaration is here", "file": "b.h", "line": 1, "column": 5}]})"));
+  EXPECT_EQ(document["diagnostics"][1]["message"], "#error \"\uFFFD");
+  EXPECT_EQ(document["diagnostics"][2]["line"], nullptr);
+}
+
+}  // namespace
+}  // namespace shale::test

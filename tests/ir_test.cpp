@@ -1,0 +1,103 @@
+// The text form and the verifier. Every other test also runs both, after each pass.
+#include "ir/text.h"
+#include "ir/verify.h"
+#include "opt/passes.h"
+#include "support/expectations.h"
+
+namespace shale::test {
+namespace {
+
+std::string function_text(const std::string& body) {
+  return "function \"f\" : u32 {\n%1 = FunctionParameter : bool\n%2 = FunctionParameter : u32\n" +
+         body + "}\n";
+}
+
+std::string fault_in(const std::string& body) {
+  ir::Module module;
+  const std::string syntax = ir::parse(function_text(body), module);
+  return syntax.empty() ? ir::verify(module) : syntax;
+}
+
+std::string after(bool (*pass)(ir::Module&, ir::Function&), const std::string& body) {
+  ir::Module module;
+  EXPECT_EQ(ir::parse(function_text(body), module), "");
+  EXPECT_TRUE(pass(module, module.functions.at(0)));
+  EXPECT_EQ(ir::verify(module), "");
+  const std::string text = ir::print(module);
+  return text.substr(text.find("  %3"));
+}
+
+TEST(Verifier, NamesTheBrokenRule) {
+  EXPECT_EQ(fault_in("%3 = If %1, #0\nExit %3, %2\nElse\nExit %3, 1:u32\nEnd\n%4 = Param : "
+                     "u32\nReturnValue %4\n"),
+            "");
+  const std::pair<const char*, const char*> broken[] = {
+      {"%3 = IAdd %2, %2 : u32\n", "must end in a terminator"},
+      {"ReturnValue %2\nReturnValue %2\n", "exactly one terminator"},
+      {"ReturnValue %1\n", "wrong type"},
+      {"%3 = Block\n%4 = IAdd %2, %2 : u32\nExit %3\nEnd\nReturnValue %4\n", "not visible"},
+      {"%3 = Block\nExit %3\nEnd\n%4 = Param : u32\nReturnValue %4\n", "one value for each Param"},
+      {"%3 = Block\nExit %3, %1\nEnd\n%4 = Param : u32\nReturnValue %4\n", "its Param's type"},
+      {"%3 = Block\nExit %3\nEnd\nExit %3\n", "a construct around it"},
+      {"%3 = If %2, #0\nExit %3\nElse\nExit %3\nEnd\nReturnValue %2\n", "selector"},
+      {"%3 = Loop #0\nContinue %3\nContinuing\nExit %3\nEnd\nReturnValue %2\n", "only Repeat"},
+      {"%3 = Switch %2, #0\nCase #1\nExit %3\nEnd\nReturnValue %2\n", "one default"},
+      {"%3 = Variable : ptr<Function, u32>\nStore %3, %1\nReturnValue %2\n", "a store must take"},
+  };
+  for (const auto& [body, rule] : broken) EXPECT_THAT(fault_in(body), HasSubstr(rule)) << body;
+}
+
+TEST(IrText, FaultsNameTheirLine) {
+  EXPECT_EQ(fault_in("%3 = Frobnicate %2 : u32\n"), "line 4: 'Frobnicate' is not an operation");
+  EXPECT_EQ(fault_in("\nReturnValue %9\n"), "line 5: %9 is not defined");
+  EXPECT_EQ(fault_in("ReturnValue 1:u33\n"), "line 4: 'u33' is not a type");
+}
+
+TEST(Passes, PromotionCarriesAVariableRoundALoop) {
+  EXPECT_EQ(after(opt::promote_variables, R"(%3 = Variable : ptr<Function, u32>
+    Store %3, 0:u32
+    %4 = Loop #0
+      %5 = If %1, #0
+        Exit %4
+      Else
+        Exit %5
+      End
+      %6 = Load %3 : u32
+      %7 = IAdd %6, %2 : u32
+      Store %3, %7
+      Continue %4
+    Continuing
+      Repeat %4
+    End
+    %8 = Load %3 : u32
+    ReturnValue %8
+  )"),
+            R"(  %3 = Loop #0, 0:u32
+    %4 = Param : u32
+    %5 = If %1, #0
+      Exit %3, %4
+    Else
+      Exit %5
+    End
+    %6 = IAdd %4, %2 : u32
+    Continue %3, %6
+  Continuing
+    %7 = Param : u32
+    Repeat %3, %7
+  End
+  %8 = Param : u32
+  ReturnValue %8
+}
+)");
+}
+
+TEST(Passes, DeadCodeDropsOneParamOfTwo) {
+  EXPECT_EQ(after(opt::remove_dead_code,
+                  "%3 = If %1, #0\n%4 = IMul %2, %2 : u32\nExit %3, %4, 1:u32\nElse\nExit %3, %2, "
+                  "2:u32\nEnd\n%5 = Param : u32\n%6 = Param : u32\nReturnValue %6\n"),
+            "  %3 = If %1, #0\n    Exit %3, 1:u32\n  Else\n    Exit %3, 2:u32\n  End\n  %4 = Param "
+            ": u32\n  ReturnValue %4\n}\n");
+}
+
+}  // namespace
+}  // namespace shale::test

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <bit>
+
+#include "support/tools.h"
+
+namespace shale::test {
+
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+inline u32 bits(float value) { return std::bit_cast<u32>(value); }
+inline u32 minus(u32 value) { return 0 - value; }
+Words floats(std::initializer_list<float> values);
+
+// A compute shader with `uint src[]`, `uint dst[]`, and `put(x)`, which appends a uint, int, bool
+// or float to `dst`. `#extension` lines and `layout(local_size...)` may be in `text`.
+std::string compute_shader(const std::string& text);
+
+// Compiles, checks the IR and validates. Fails the test and gives nothing if any of that fails.
+Words valid_module(const std::string& path, const std::string& source, const Flags& flags);
+// The same, as assembly text.
+std::string assembly(const std::string& path, const std::string& source, Flags flags = {});
+size_t count(const std::string& text, const std::string& part);
+
+// Runs compute_shader(text) at -O0 and -O, for an old and a new Vulkan.
+void expect_values(const std::string& text, const Words& input, const Words& expected,
+                   const std::map<u32, u32>& specializations = {});
+
+}  // namespace shale::test

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include "base/integers.h"
+
+namespace shale::test {
+
+constexpr u32 kRandomProgramLanes = 8, kRandomProgramInputs = 32, kRandomProgramOutputsPerLane = 16;
+
+// A compute shader with no undefined behaviour, in exact arithmetic only, that always ends. It
+// mixes loops, switches, early exits, aggregates and `inout` arguments that alias.
+std::string random_program(u32 seed);
+
+}  // namespace shale::test

@@ -1,0 +1,99 @@
+#include "support/tools.h"
+
+#include <cstdlib>
+#include <cstring>
+#include <filesystem>
+#include <stdexcept>
+
+#include "cli/commands.h"
+#include "ir/text.h"
+#include "ir/verify.h"
+
+namespace shale::test {
+namespace {
+
+std::string check_ir(const ir::Module& module) {
+  if (std::string fault = ir::verify(module); !fault.empty()) return fault;
+  const std::string text = ir::print(module);
+  ir::Module again;
+  if (std::string fault = ir::parse(text, again); !fault.empty()) return fault;
+  return ir::print(again) == text ? ir::verify(again) : "the IR prints differently once parsed";
+}
+
+}  // namespace
+
+Compiled compile(const std::string& path, const std::string& source, const Flags& flags) {
+  cli::Request request = cli::compile_defaults();
+  std::vector<std::string_view> arguments(flags.begin(), flags.end());
+  arguments.emplace_back(path);
+  cli::parse_arguments(arguments, request);
+  driver::Options options = cli::options_for(request, request.inputs[0]);
+  Compiled compiled;
+  options.observe_ir = [&](std::string_view pass, const ir::Module& module) {
+    if (const std::string fault = check_ir(module); !fault.empty())
+      compiled.ir_faults += formatted("after {}: {}\n", pass, fault);
+  };
+  static_cast<driver::Result&>(compiled) = driver::compile(path, {source, {}, 0}, options);
+  for (const Diagnostic& diagnostic : compiled.diagnostics)
+    compiled.messages += render(diagnostic, false);
+  return compiled;
+}
+
+std::string validate(const Words& module, const std::string& environment) {
+  const Folder folder;
+  folder.write("module.spv", {reinterpret_cast<const char*>(module.data()), module.size() * 4});
+  const bench::Finished run =
+      bench::run_process({SPIRV_VAL_PATH, "--target-env", environment, "--scalar-block-layout",
+                          folder.path("module.spv")});
+  return run.exit_code == 0 ? "" : "spirv-val: " + run.error;
+}
+
+u32 validator_year() {
+  const std::string version = bench::run_process({SPIRV_VAL_PATH, "--version"}).out;
+  return static_cast<u32>(std::stoul(version.substr(version.find("20"), 4)));
+}
+
+Words assemble(const std::string& text, const std::string& environment) {
+  const Folder folder;
+  folder.write("module.spvasm", text);
+  return words_of(bench::run_process({SPIRV_AS_PATH, "--preserve-numeric-ids", "--target-env",
+                                      environment, folder.path("module.spvasm"), "-o", "-"})
+                      .out);
+}
+
+Words compile_with_glslc(const std::string& compute_source) {
+  const Folder folder;
+  folder.write("peer.comp", compute_source);
+  return words_of(bench::run_process(
+                      {GLSLC_PATH, "--target-env=vulkan1.1", folder.path("peer.comp"), "-o", "-"})
+                      .out);
+}
+
+const char* shale_path() { return SHALE_PATH; }
+
+Folder::Folder() : root_(std::filesystem::temp_directory_path() / "shale-test-XXXXXX") {
+  if (mkdtemp(root_.data()) == nullptr) throw std::runtime_error("cannot make a temporary folder");
+}
+
+Folder::~Folder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(root_, ignored);
+}
+
+void Folder::write(const std::string& name, const std::string& bytes) const {
+  std::filesystem::create_directories(std::filesystem::path(path(name)).parent_path());
+  if (write_file(path(name), bytes) != 0) throw std::runtime_error("cannot write " + name);
+}
+
+bench::Finished Folder::shale(Flags arguments) const {
+  arguments.insert(arguments.begin(), SHALE_PATH);
+  return bench::run_process(arguments, root_);
+}
+
+Words words_of(const std::string& bytes) {
+  Words words(bytes.size() / 4);
+  std::copy_n(bytes.data(), words.size() * 4, reinterpret_cast<char*>(words.data()));
+  return words;
+}
+
+}  // namespace shale::test

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "driver/compile.h"
+#include "process.h"
+#include "support/gpu.h"
+
+// The compiler and its peers, as the tests call them.
+namespace shale::test {
+
+using Flags = std::vector<std::string>;
+
+struct Compiled : driver::Result {
+  std::string messages;   // the diagnostics, as a terminal shows them
+  std::string ir_faults;  // from verifying, printing and parsing the IR after every pass
+};
+
+// As `shale compile PATH FLAGS`, in this process.
+Compiled compile(const std::string& path, const std::string& source, const Flags& flags);
+
+// What spirv-val says against the module, or nothing.
+std::string validate(const Words& module, const std::string& environment = "vulkan1.3");
+// The year of spirv-val's release, by which tests tell what it knows.
+u32 validator_year();
+
+Words assemble(const std::string& text, const std::string& environment);
+// By `glslc -O0`; empty if it fails.
+Words compile_with_glslc(const std::string& compute_source);
+
+const char* shale_path();
+
+// A folder that lasts as long as this object.
+class Folder {
+ public:
+  Folder();
+  ~Folder();
+  Folder(const Folder&) = delete;
+  Folder& operator=(const Folder&) = delete;
+
+  std::string path(const std::string& name) const { return root_ + '/' + name; }
+  void write(const std::string& name, const std::string& bytes) const;
+  std::string read(const std::string& name) const { return read_file(path(name)).bytes; }
+  bool has(const std::string& name) const { return read_file(path(name)).error == 0; }
+  // Runs the program in this folder.
+  bench::Finished shale(Flags arguments) const;
+
+ private:
+  std::string root_;
+};
+
+Words words_of(const std::string& bytes);
+
+}  // namespace shale::test
