@@ -157,6 +157,12 @@ TEST(Expressions, NarrowAndWideTypes) {
                  0x030201C8, 3200, 7});
 }
 
+TEST(Expressions, NarrowIntegersPromoteToIntInCalls) {
+  expect_values(R"(#extension GL_EXT_shader_explicit_arithmetic_types : require
+  void main() { uint16_t u = uint16_t(src[0]); put(bitfieldExtract(u, 0, 2)); put(uint(bitfieldExtract(u, 0s, 2s))); })",
+                {7}, {minus(1), 3});
+}
+
 TEST(Expressions, SpecializationConstantsStayOpen) {
   expect_values(R"(layout(constant_id = 0) const int N = 2;
   layout(constant_id = 1) const bool FLAG = false;

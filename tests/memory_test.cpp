@@ -60,6 +60,13 @@ TEST(Memory, SwizzledStoreLeavesOtherComponentsAlone) {
                 {}, {1, 2, 3, 4});
 }
 
+TEST(Memory, WriteonlyMembersTakeCompoundAssignments) {
+  expect_values(
+      "layout(binding = 1) writeonly buffer Out { uint mask; }; void main() { mask = 1u; mask |= "
+      "src[4]; }",
+      counting(), {5});
+}
+
 TEST(Memory, BufferReferences) {
   expect_values(R"(#extension GL_EXT_buffer_reference2 : require
   #extension GL_EXT_buffer_reference_uvec2 : require

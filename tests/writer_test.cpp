@@ -180,6 +180,15 @@ TEST(Interface, MissingNumbersGoAroundTheGivenOnes) {
             (Set{"a=10", "given=11", "u=0"}));
 }
 
+TEST(Interface, APatchBlockIsMarkedOnItsMembers) {
+  const std::string code =
+      assembly("a.tesc",
+               "#version 320 es\nlayout(vertices = 1) out; struct S { float f; }; patch out B { S "
+               "s[2]; } b; void main() { b.s[1].f = 1.0; }");
+  EXPECT_THAT(code, ::testing::ContainsRegex("OpMemberDecorate %[0-9]+ 0 Patch"));
+  EXPECT_EQ(count(code, "Patch"), 1);
+}
+
 TEST(Interface, SamplersCanBeCombinedAway) {
   const std::string code =
       assembly("a.frag",

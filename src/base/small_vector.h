@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <initializer_list>
 #include <memory>
 #include <span>
@@ -14,9 +15,10 @@ namespace shale {
 template <class T>
 class List : public std::span<const T> {
  public:
-  using std::span<const T>::span;
   constexpr List() = default;
-  constexpr List(std::span<const T> items) : std::span<const T>(items) {}
+  template <std::convertible_to<std::span<const T>> Items>
+  constexpr List(Items&& items)
+      : std::span<const T>(items) {}  // NOLINT(bugprone-forwarding-reference-overload)
   constexpr List(std::initializer_list<T> items) : std::span<const T>(items.begin(), items.end()) {}
 };
 

@@ -195,7 +195,7 @@ Values Builder::finish_join(Edges& edges) {
     slots_.set(column_slots_[i], joined_[passed + i]);
   edges.list.clear();
   edges.changes.clear();
-  return {joined_.data(), passed};
+  return std::span(joined_).first(passed);
 }
 
 }  // namespace shale::ir

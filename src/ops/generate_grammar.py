@@ -41,7 +41,7 @@ def add_recent(grammar: Row) -> None:
         if what == "op":
             operands = [{"kind": word.rstrip("?*"), "quantifier": word[-1]} for word in rest[1:]]
             rows, key, name = grammar["instructions"], "opname", "Op" + name
-            row = {"opcode": number, "capabilities": rest[:1], "operands": operands}
+            row: Row = {"opcode": number, "capabilities": rest[:1], "operands": operands}
         else:
             if what not in kinds:
                 category = "BitEnum" if number.startswith("0x") else "ValueEnum"

@@ -6,9 +6,7 @@
 
 #include <cerrno>
 #include <cstdio>
-#include <cstdlib>
-#include <cstring>
-#include <memory>
+#include <system_error>
 
 #include "base/limits.h"
 #include "source/source_manager.h"
@@ -80,7 +78,7 @@ int write_file(const std::string& path, std::string_view bytes) {
 }
 
 std::string describe_file_error(int error) {
-  return error == EISDIR ? "it is a folder, not a file" : std::strerror(error);
+  return error == EISDIR ? "it is a folder, not a file" : std::generic_category().message(error);
 }
 
 const char* why_not_source_text(std::string_view bytes) {

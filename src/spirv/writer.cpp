@@ -114,7 +114,7 @@ class ModuleWriter {
   }
 
   void write_source(u32 path, std::string_view source) {
-    constexpr size_t kMostBytes = 0xFFF0 * 4;
+    constexpr size_t kMostBytes = 0xFFF0 * sizeof(u32);
     std::string text(source);
     std::replace(text.begin(), text.end(), '\0', ' ');
     std::string_view rest = text;

@@ -66,9 +66,10 @@ class Gpu {
   };
 
   void create_device() {
-    setenv("VK_ICD_FILENAMES", LAVAPIPE_PATH,
-           0);  // NOLINT(concurrency-mt-unsafe): there is one thread
-    setenv("MESA_SHADER_CACHE_DISABLE", "true", 0);  // NOLINT(concurrency-mt-unsafe)
+    // NOLINTBEGIN(concurrency-mt-unsafe): there is one thread
+    setenv("VK_ICD_FILENAMES", LAVAPIPE_PATH, 0);
+    setenv("MESA_SHADER_CACHE_DISABLE", "true", 0);
+    // NOLINTEND(concurrency-mt-unsafe)
     const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                         .apiVersion = VK_API_VERSION_1_3};
     const VkInstanceCreateInfo instance_info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,

@@ -57,7 +57,7 @@ class CallChecker {
       return *best < functions_.size() ? call_function(*functions_[*best])
                                        : call_overload(overloads_[*best - functions_.size()]);
     }
-    if (chooser.viable().empty() && overloads_.empty()) {
+    if (chooser.viable().empty()) {
       for (const auto family :
            {call_texture_function, call_image_function, call_special_function}) {
         if (Expr* result = family(context_, name_, arguments_, loc_)) return result;

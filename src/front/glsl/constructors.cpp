@@ -50,7 +50,12 @@ Expr* construct_numbers(Context& context, TypeId id, Exprs arguments, Loc loc) {
   if (given < wanted)
     return context.fail(loc, "'{}' needs {} components, and is given {}", context.name_of(id),
                         wanted, given);
-  return context.make_folded(ExprKind::Construct, id, loc, arguments);
+  ExprVector parts(arguments);
+  for (Expr*& part : parts) {
+    if (context.is_constant(part) && !context.type_of(part).is(TypeKind::Matrix))
+      part = convert(context, part, context.types.with_scalar(part->type, type.scalar));
+  }
+  return context.make_folded(ExprKind::Construct, id, loc, parts);
 }
 
 // Sizes that are left out come from the arguments.

@@ -69,9 +69,7 @@ class GlobalDeclarer {
         !is_resource && (storage == StorageClass::Output ||
                          (!context_.options.for_optimizer && variable.built_in == nullptr));
     decorate(declaration.decorations, qualifiers, variable.built_in,
-             variable.is_block
-                 ? qualifier::kPatch | qualifier::kPerVertex | qualifier::kPerPrimitive
-                 : 0xFFFF);
+             variable.is_block ? qualifier::kPerVertex | qualifier::kPerPrimitive : 0xFFFF);
     if (is_relaxed(variable.precision))
       declaration.decorations.push_back({Decoration::RelaxedPrecision, {}});
     if (storage == StorageClass::Workgroup && variable.is_block)

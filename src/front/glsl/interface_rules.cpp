@@ -2,7 +2,6 @@
 #include <bit>
 
 #include "front/glsl/declarations.h"
-#include "front/glsl/stage_layout.h"
 
 namespace shale::glsl {
 namespace {
@@ -47,7 +46,8 @@ const char* why_not_between_stages(const Context& context, const Qualifiers& qua
     if (qualifiers.has(qualifier::kBetweenStages & ~qualifier::kInvariant))
       return "a fragment output is not interpolated";
   }
-  if (language.version.es && type.depth > (is_per_vertex(context, qualifiers) ? 2 : 1))
+  if (language.version.es && language.in(kVert | kFrag) &&
+      type.depth > (qualifiers.has(qualifier::kPerVertex) ? 2 : 1))
     return "in ES it cannot nest arrays or structs";
   if (is_input && qualifiers.has(qualifier::kInvariant) && language.version.es)
     return "only an output can be invariant";

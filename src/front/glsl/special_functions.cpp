@@ -96,6 +96,21 @@ Expr* cooperative_multiply_add(Call& call) {
   return context.operation(Op::CooperativeMatrixMulAddKHR, matrices[2]->type, call.loc, operands);
 }
 
+Expr* cooperative_saturate(Call& call) {
+  Context& context = call.context;
+  if (call.arguments.size() != 2 || !call.is(0, TypeKind::CooperativeMatrix) ||
+      !call.is(1, TypeKind::CooperativeMatrix))
+    return nullptr;
+  const Scalar to = context.type_of(call.arguments[0]).scalar,
+               from = context.type_of(call.arguments[1]).scalar;
+  if (!is_float(to) || bit_width(to) != 8 || !is_float(from) || bit_width(from) <= 8)
+    return call.expected.refuse();
+  Expr* converted = construct(context, call.arguments[0]->type, {call.arguments[1]}, call.loc);
+  converted->ir_flags = ir::flag::kSaturate;
+  return as_void(context,
+                 assign(context, pp::TokenKind::Assign, call.arguments[0], converted, call.loc));
+}
+
 Expr* debug_printf(Call& call) {
   Context& context = call.context;
   if (!call.is(0, TypeKind::String)) return call.expected.refuse();
@@ -135,6 +150,7 @@ constexpr Row kRows[] = {
     {"coopMatLoad", cooperative_transfer, KHR_cooperative_matrix},
     {"coopMatStore", cooperative_transfer, KHR_cooperative_matrix},
     {"coopMatMulAdd", cooperative_multiply_add, KHR_cooperative_matrix},
+    {"saturatedConvertEXT", cooperative_saturate, KHR_cooperative_matrix},
     {"debugPrintfEXT", debug_printf, EXT_debug_printf},
     {"rayQueryGetIntersectionTriangleVertexPositionsEXT", triangle_positions,
      EXT_ray_tracing_position_fetch},
@@ -145,7 +161,9 @@ constexpr NameTable kTable(kRows);
 
 Expr* call_special_function(Context& context, std::string_view name, Exprs arguments, Loc loc) {
   const Row* row = kTable.find(name);
-  if (row == nullptr) return nullptr;
+  if (row == nullptr ||
+      (row->check == cooperative_saturate && !context.language.has(row->extension)))
+    return nullptr;
   Call call{context, name, arguments, loc};
   return context.require(with(row->extension), loc, name) ? row->check(call) : context.error_expr;
 }
