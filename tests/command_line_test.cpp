@@ -91,6 +91,8 @@ TEST_F(CommandLine, WritesDependenciesThatMakeReadsAsText) {
 
 TEST_F(CommandLine, SourceFlags) {
   folder.write("b.txt", "void main() {}");
+  EXPECT_THAT(output_of({"compile", "b.txt", "-std=450", "-fshader-stage=comp", "-S", "-o-"}),
+              HasSubstr("GLCompute"));
   EXPECT_THAT(output_of({"glslc", "-x", "glsl", "-std=310es", "-fshader-stage=vertex",
                          "-fentry-point=start", "b.txt", "-S", "-o-"}),
               ::testing::ContainsRegex("OpEntryPoint Vertex %1 \"start\".*OpSource ESSL 310"));

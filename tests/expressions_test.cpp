@@ -18,13 +18,13 @@ TEST(Expressions, ConstantsFoldToWhatTheDriverComputes) {
     put(A / B); put(A >> B); put(findMSB(A)); put(findLSB(B)); put(bitCount(A)); put(bitfieldReverse(B));
     put(bitfieldExtract(A, 1, 3)); put(bitfieldExtract(uint(A), 1, 3)); put(bitfieldInsert(0, A, 4, 4));
     put(float(A) * 0.5); put(int(float(A) * 0.5)); put(floor(float(A) * 0.5)); put(mod(float(A), 4.0));
-    put(roundEven(float(A) * 0.5)); put(packHalf2x16(vec2(A, B))); put(packSnorm4x8(vec4(A, B, 0, 0.25)));
+    put(roundEven(float(A) * 0.5)); put(packHalf2x16(vec2(A, B))); put(packSnorm4x8(vec4(0.25, B, 0, A)));
     put(dot(vec2(A, B), vec2(B, 3))); put(cross(vec3(A, B, 1), vec3(1, B, B)).y);
     put((mat2(A, B, 1, 2) * vec2(B, 1)).x); put((vec2(B, 1) * mat2(A, B, 1, 2)).y); put(determinant(mat2(A, B, 1, 2)));
   })";
   const Words expected{minus(3),  minus(2), 2,          1,           30,       0x40000000,
                        minus(4),  4,        0x90,       bits(-3.5F), minus(3), bits(-4),
-                       bits(1),   bits(-4), 0x4000C700, 0x20007F81,  bits(-8), bits(15),
+                       bits(1),   bits(-4), 0x4000C700, 0x81007F20,  bits(-8), bits(15),
                        bits(-13), bits(4),  bits(-16)};
   expect_values("const int A = -7, B = 2;\n" + body, {}, expected);
   expect_values("int A = -7, B = 2;\n" + body, {}, expected);

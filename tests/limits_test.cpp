@@ -79,7 +79,9 @@ TEST(Limits, GiveAnErrorAndNoCrash) {
       {"#define M0 x\n" + numbered("#define M{0} M{1} M{1}\n", 40) + "M40", "tokens"},
       {"#define D(x) x x\n" + repeated("D(", 40) + "a" + repeated(")", 40), "tokens"},
       {"int " + repeated("a", kAbsurd), "longer than"},
-      {"void main() { float a[2000000000], b[2000000000]; put(a == b); }", "grows past"},
+      {"#if 0\n\"" + repeated("\\\"", kAbsurd * 10) + "\n#endif\nint a = \"open;",
+       "string is never closed"},
+      {"void main() { float a[2000000000], b[2000000000]; put(a == b); }", "too large to compare"},
       {"uniform sampler2D s; void f0(sampler2D s) {}\n" +
            numbered("void f{0}(sampler2D s) {{ f{1}(s); f{1}(s); }}\n", 40) +
            "void main() { f40(s); }",
@@ -90,6 +92,12 @@ TEST(Limits, GiveAnErrorAndNoCrash) {
     EXPECT_THAT(outcome(text), ::testing::AllOf(::testing::StartsWith("1: "), HasSubstr(message)))
         << text.substr(0, 60);
   }
+}
+
+TEST(Limits, LargeArraysThatAreCopiedOftenStayInMemory) {
+  EXPECT_EQ(outcome("void main() { uint a[30000], b[30000]; b[src[0]] = 1u; " +
+                    repeated("a = b; a[1]++; b = a; ", 100) + "put(b[src[1]]); }"),
+            "0: ");
 }
 
 TEST(Limits, StructsThatDoubleStayCheap) {

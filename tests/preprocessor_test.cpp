@@ -92,6 +92,7 @@ TEST(Conditionals, EvaluateAsC) {
 }
 
 TEST(Conditionals, SkippedTextIsOnlySearchedForDirectives) {
+  EXPECT_EQ(expanded("#if 0\n5\" /*\n#endif\n*/\n#endif\nend"), "end");
   EXPECT_EQ(expanded("#if 0\n' @ \"/*\" \n#bad\n/*\n#endif\n*/ a \\\n#endif\n// \\\n#endif\n /* */ "
                      "# endif\nend"),
             "end");

@@ -25,6 +25,7 @@ constexpr u32 kErrors = 50;
 // Past these the optimizer does less; they are never errors.
 constexpr u32 kInlineBudget = 400'000;  // instructions in one function
 constexpr u32 kUnrollBudget = 400'000;  // instructions in one function
+constexpr u32 kSplitBudget = 400'000;   // instructions that splitting adds to one function
 constexpr u32 kSplitLeaves = 32'768;    // parts of one variable
 
 }  // namespace shale::limits

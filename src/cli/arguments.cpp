@@ -54,13 +54,18 @@ class ArgumentParser {
     while (!rest_.empty()) {
       word_ = take("");
       if (word_ == "-" || !word_.starts_with('-')) {
-        request_.inputs.push_back({std::string(word_), stage_, is_glsl_});
+        request_.inputs.push_back({std::string(word_), stage_, {}, is_glsl_});
       } else if (!parse_output_flag() && !parse_source_flag() && !parse_target_flag() &&
                  !parse_binding_flag() && !parse_report_flag()) {
         refuse();
       }
     }
     if (spirv_minor_) options_.spirv_minor = spirv_minor_;
+    // A stage given after a file still serves it if its name tells none.
+    for (Input& input : request_.inputs) {
+      if (stage_ && !input.forced_stage && !driver::stage_from_path(input.path))
+        input.late_stage = stage_;
+    }
   }
 
  private:
@@ -254,8 +259,9 @@ void parse_arguments(std::span<const std::string_view> arguments, Request& reque
 
 driver::Options options_for(const Request& request, const Input& input) {
   driver::Options options = request.options;
-  options.glsl.stage =
-      input.forced_stage ? input.forced_stage : driver::stage_from_path(input.path);
+  options.glsl.stage = input.forced_stage ? input.forced_stage
+                       : input.late_stage ? input.late_stage
+                                          : driver::stage_from_path(input.path);
   options.glsl.stage_is_forced = input.forced_stage.has_value();
   if (request.dependencies == Dependencies::Only)
     options.product = driver::Product::PreprocessedText;

@@ -22,7 +22,8 @@ enum class Dependencies : u8 { None, Only, Also };
 struct Input {
   std::string path;
   std::optional<Stage> forced_stage;
-  bool is_glsl = false;  // whatever its name says
+  std::optional<Stage> late_stage;  // from a flag after it
+  bool is_glsl = false;             // whatever its name says
 };
 
 // What a command line in glslc's syntax asks for.

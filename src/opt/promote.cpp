@@ -18,9 +18,14 @@ class Promoter {
 
   bool find_variables() {
     for (u32 at = 0; at < source_.size(); ++at) examine(at);
+    u64 work = 0;
     for (Local& local : locals_) {
-      if (local.split && types_[local.type].leaves > limits::kSplitLeaves) local.promoted = false;
-      if (slot_count_ > limits::kFunctionInstructions) local.promoted = false;
+      if (local.promoted && local.split) {
+        const u32 leaves = types_[local.type].leaves;
+        local.promoted = leaves <= limits::kSplitLeaves &&
+                         work + leaves + local.moved_leaves <= limits::kSplitBudget;
+        if (local.promoted) work += leaves + local.moved_leaves;
+      }
       if (!local.promoted) continue;
       local.first_slot = slot_count_;
       slot_count_ += local.split ? types_[local.type].leaves : 1;
@@ -48,7 +53,8 @@ class Promoter {
     u32 inst;
     TypeId type;
     bool promoted = true;
-    bool split = false;  // else one slot holds it whole
+    bool split = false;    // else one slot holds it whole
+    u64 moved_leaves = 0;  // the loads and stores that splitting it would add
     u32 first_slot = 0;
   };
   // What a pointer leads to.
@@ -75,6 +81,8 @@ class Promoter {
     const Place* base = is_access ? place_of(inst[0]) : nullptr;
     if (base == nullptr) return;
     if (inst.op == Op::Store) stores_.push_back(at);
+    if (inst.op != Op::AccessChain)
+      locals_[base->local].moved_leaves += types_[base->type].leaves - 1;
     if (inst.op == Op::AccessChain && !follow(places_[at] = *base, inst.operands().subspan(1)))
       locals_[base->local].promoted = false;
   }

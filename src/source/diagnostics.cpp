@@ -31,8 +31,13 @@ void Diagnostics::report(Severity severity, Loc loc, fmt::string_view pattern,
 Message Diagnostics::locate(Severity severity, Loc loc, std::string text) const {
   if (loc == Loc::None) return {severity, std::move(text), main_path_, 0, 0, {}};
   const Position position = sources_.position(loc);
+  constexpr size_t kContext = 100;
+  const size_t caret = std::min<size_t>(position.column - 1, kContext);
+  const std::string_view excerpt = sources_.line_text(sources_.file_loc(loc))
+                                       .substr(position.column - 1 - caret, caret + kContext);
   return {severity,      std::move(text), std::string(position.path),
-          position.line, position.column, std::string(sources_.line_text(sources_.file_loc(loc)))};
+          position.line, position.column, std::string(excerpt),
+          caret};
 }
 
 void Diagnostics::add_trails(Diagnostic& diagnostic, Loc loc) const {

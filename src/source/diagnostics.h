@@ -19,7 +19,8 @@ struct Message {
   std::string path;
   u32 line = 0;  // 0 when it is about the whole file
   u32 column = 0;
-  std::string source_line;
+  std::string excerpt;  // the part of its line around it
+  size_t caret = 0;     // within the excerpt
 };
 
 struct Diagnostic {

@@ -11,18 +11,11 @@ void append_printable(std::string& out, std::string_view text) {
 }
 
 void append_excerpt(std::string& out, const Message& message, bool colour) {
-  constexpr size_t kContext = 100;
-  std::string_view line = message.source_line;
-  size_t caret = std::min<size_t>(message.column - 1, line.size());
-  if (caret > kContext) {
-    line.remove_prefix(caret - kContext);
-    caret = kContext;
-  }
-  line = line.substr(0, caret + kContext);
+  const std::string_view line = message.excerpt;
   out += formatted("{:5} | ", message.line);
   append_printable(out, line);
   out += formatted("\n{:{}} | ", "", std::max<size_t>(5, std::to_string(message.line).size()));
-  for (const char c : line.substr(0, caret)) {
+  for (const char c : line.substr(0, message.caret)) {
     if (!continues_character(c)) out += c == '\t' ? '\t' : ' ';
   }
   out += colour ? "\x1B[1;32m^\x1B[0m\n" : "^\n";

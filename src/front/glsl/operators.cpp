@@ -1,3 +1,4 @@
+#include "base/limits.h"
 #include "front/glsl/expressions.h"
 
 namespace shale::glsl {
@@ -99,6 +100,8 @@ class BinaryChecker {
                                   holds::kSpecializedLength | kStorageFloats;
     unify_scalars(context_, a_, b_);
     if (a_->type != b_->type || left().has(kIncomparable) || left().holds == 0) return nullptr;
+    if (left().leaves > limits::kFunctionInstructions)
+      return context_.fail(loc_, "this is too large to compare at once");
     if (both(TypeKind::Scalar) && a_->type != ir::kBool) return comparison();
     Expr* result = context_.make(ExprKind::Equal, ir::kBool, loc_, {a_, b_});
     if (failed(result)) return result;

@@ -70,7 +70,9 @@ void Parser::expected(std::string_view what) {
   const std::string_view found = spelling(*token_, context_.names);
   if (at(TokenKind::End))
     context_.diagnostics.fatal(token_->loc, "expected {}, but the file ends", what);
-  if (at(TokenKind::Stray)) {
+  if (at(TokenKind::Stray) && found.starts_with('"')) {
+    context_.fail(token_->loc, "this string is never closed");
+  } else if (at(TokenKind::Stray)) {
     const auto byte = static_cast<u8>(found[0]);
     context_.fail(token_->loc, "{} is not part of GLSL outside a comment",
                   byte < ' ' || byte > '~' ? formatted("this character (byte {:#04x})", byte)

@@ -33,13 +33,12 @@ const char* scan_number(const char* at) {
   return at;
 }
 
-// Where the string that opens at `at` ends, or nullptr.
-const char* scan_string(const char* at) {
-  for (++at; *at != '"'; ++at) {
-    if (*at == '\n' || *at == '\0') return nullptr;
+// The quote that closes the string at `at`, or else the end of its line.
+const char* find_string_end(const char* at) {
+  for (++at; *at != '"' && *at != '\n' && *at != '\0'; ++at) {
     if (*at == '\\' && at[1] != '\0') ++at;
   }
-  return at + 1;
+  return at;
 }
 
 [[gnu::always_inline]] inline const char* scan(const char* at, TokenKind& kind) {
@@ -93,11 +92,9 @@ const char* scan_string(const char* at) {
       return doubled ? take(at[2] == '=' ? ShiftRightAssign : ShiftRight)
                      : or_assign(Greater, GreaterEqual);
     case '"':
-      if (const char* end = scan_string(at)) {
-        kind = String;
-        return end;
-      }
-      [[fallthrough]];
+      at = find_string_end(at);
+      kind = *at == '"' ? String : Stray;
+      return kind == String ? at + 1 : at;
     default:
       kind = Stray;
       while ((*++at & 0xC0) == 0x80) {
@@ -193,7 +190,7 @@ void Lexer::relex_spliced(const char* first, Token& token) {
 }
 
 void Lexer::skip_line() {
-  while (true) {
+  for (bool has_lone_quote = false;;) {
     const char* at = at_;
     while (!is(*at, kEndsPlainText)) ++at;
     at_ = at;
@@ -202,9 +199,12 @@ void Lexer::skip_line() {
       ++at_;
       return;
     }
-    const char* string_end = *at == '"' ? scan_string(at) : nullptr;
     skip_blanks();
-    if (at_ == at) at_ = string_end != nullptr ? string_end : at + 1;
+    if (at_ != at) continue;
+    // A lone quote in skipped text must not hide a comment that opens after it.
+    const char* close = *at == '"' && !has_lone_quote ? find_string_end(at) : at;
+    has_lone_quote = has_lone_quote || (*at == '"' && *close != '"');
+    at_ = (*close == '"' ? close : at) + 1;
   }
 }
 
