@@ -28,3 +28,8 @@ target_compile_definitions(shale-bench PRIVATE GLSLC_PATH="${glslc}" SHALE_PATH=
                            EMPTY_PROGRAM_PATH="$<TARGET_FILE:empty-program>")
 set_target_properties(shale-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_dependencies(shale-bench shale empty-program)
+
+# That it runs every job and reports; no time is judged.
+add_test(NAME Benchmark.ReportsOnTheExample COMMAND shale-bench ${PROJECT_SOURCE_DIR}/examples --repeats 1)
+set_tests_properties(Benchmark.ReportsOnTheExample PROPERTIES PASS_REGULAR_EXPRESSION
+                     "libshaderc -O, warm +2 .*as a process +2 .*shale failed on 0 jobs")

@@ -20,8 +20,6 @@ u32 from_environment(const char* name, u32 otherwise) {
 class RandomPrograms : public ::testing::TestWithParam<u32> {};
 
 TEST_P(RandomPrograms, AgreeWithGlslcAtBothLevels) {
-  if (!driver_reconverges())
-    GTEST_SKIP() << "needs a current lavapipe: old ones miscompile deep control flow";
   const u32 programs = from_environment("SHALE_RANDOM_PROGRAMS", 10);
   u32 compared_with_peer = 0;
   for (u32 i = 0; i < programs; ++i) {
