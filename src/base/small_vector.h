@@ -17,8 +17,7 @@ class List : public std::span<const T> {
  public:
   constexpr List() = default;
   template <std::convertible_to<std::span<const T>> Items>
-  constexpr List(Items&& items)
-      : std::span<const T>(items) {}  // NOLINT(bugprone-forwarding-reference-overload)
+  constexpr List(const Items& items) : std::span<const T>(items) {}
   constexpr List(std::initializer_list<T> items) : std::span<const T>(items.begin(), items.end()) {}
 };
 
