@@ -22,6 +22,8 @@ endif()
 add_subdirectory(src)
 if(SHALE_TESTS)
   enable_testing()
+  find_file(lavapipe NAMES lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json lvp_icd.json REQUIRED NO_CACHE
+            HINTS ${SHALE_TOOLS_PREFIX}/share/vulkan/icd.d PATHS /usr/share/vulkan/icd.d)
   add_subdirectory(bench)
   add_subdirectory(tests)
 endif()

@@ -11,6 +11,11 @@ if(SHALE_STATIC)
   target_link_options(launcher PRIVATE -static)
 endif()
 
+add_executable(shale-bench-executor executor.cpp)
+target_link_libraries(shale-bench-executor PRIVATE shale_full)
+target_compile_definitions(shale-bench-executor PRIVATE LAVAPIPE_PATH="${lavapipe}")
+set_target_properties(shale-bench-executor PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
 find_path(shaderc_include shaderc/shaderc.h HINTS ${SHALE_TOOLS_PREFIX}/include NO_CACHE)
 find_library(shaderc_library NAMES shaderc shaderc_shared HINTS ${SHALE_TOOLS_PREFIX}/lib NO_CACHE)
 find_program(glslc glslc HINTS ${SHALE_TOOLS_PREFIX}/bin NO_CACHE)

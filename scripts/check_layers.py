@@ -15,9 +15,11 @@ ROWS = [
     ["ir"],
     ["analysis", "front/pp", "front/tree", "front/builtins"],
     ["front/lower"],
-    ["front/glsl", "spirv", "opt"],
+    ["front/glsl", "spirv", "opt", "exec"],
+    ["validator", "device", "jobs", "diff"],
     ["driver"],
-    ["cli"],
+    ["driver/full", "cli"],
+    ["cli/full"],
 ]
 ROW_OF = {folder: number for number, row in enumerate(ROWS) for folder in row}
 

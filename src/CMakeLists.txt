@@ -1,6 +1,13 @@
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+find_library(yaml_library libyaml-cpp.a REQUIRED)
+find_library(png_library libpng.a REQUIRED)
+find_path(vulkan_include vulkan/vulkan.h REQUIRED)
+find_path(tools_include spirv-tools/libspirv.h HINTS ${SHALE_TOOLS_PREFIX}/include REQUIRED NO_CACHE)
+find_library(tools_library NAMES SPIRV-Tools-shared SPIRV-Tools NAMES_PER_DIR HINTS ${SHALE_TOOLS_PREFIX}/lib REQUIRED NO_CACHE)
 find_path(grammar_dir spirv.core.grammar.json REQUIRED NO_CACHE
           HINTS ${SHALE_HEADERS_PREFIX}/include PATH_SUFFIXES spirv/unified1)
 
@@ -19,8 +26,16 @@ add_custom_command(
 
 add_custom_target(generated_tables DEPENDS ${generated}/ops/grammar_enums.h ${generated}/front/glsl/functions.inc)
 
-file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER core_sources EXCLUDE REGEX "/cli/[a-z_]+\\.cpp$")
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+set(in_full "^(exec|validator|device|jobs|diff|driver/full|cli/full)/")
+foreach(part core cli full)
+  set(${part}_sources ${sources})
+endforeach()
+list(FILTER full_sources INCLUDE REGEX ${in_full})
+list(FILTER cli_sources INCLUDE REGEX "^cli/[a-z_]+\\.cpp$")
+list(REMOVE_ITEM core_sources ${full_sources} ${cli_sources})
+
 add_library(shale_core STATIC ${core_sources})
 add_dependencies(shale_core generated_tables)
 target_include_directories(shale_core PUBLIC . ${generated})
@@ -29,9 +44,12 @@ get_target_property(fmt_headers fmt::fmt-header-only INTERFACE_INCLUDE_DIRECTORI
 target_include_directories(shale_core SYSTEM PUBLIC ${fmt_headers})
 target_precompile_headers(shale_core PRIVATE <algorithm> <array> <deque> <functional> <memory>
                           <optional> <span> <string> <vector> <fmt/core.h>)
+# The loops over lanes are meant to be vectorized.
+set_source_files_properties(eval/kernels.cpp exec/wave.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
+                            COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")
 set_source_files_properties(base/text.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
-add_library(shale_cli STATIC cli/arguments.cpp cli/commands.cpp cli/help.cpp cli/outputs.cpp cli/report.cpp)
+add_library(shale_cli STATIC ${cli_sources})
 target_link_libraries(shale_cli PUBLIC shale_core PRIVATE nlohmann_json::nlohmann_json)
 target_compile_definitions(shale_cli PRIVATE SHALE_VERSION="${PROJECT_VERSION}")
 
@@ -41,3 +59,21 @@ set_target_properties(shale PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY
 if(SHALE_STATIC)
   target_link_options(shale PRIVATE -static)
 endif()
+
+# Everything else, in a program of its own, because it needs shared libraries.
+add_library(shale_full STATIC ${full_sources})
+target_link_libraries(shale_full PUBLIC shale_cli Threads::Threads PRIVATE nlohmann_json::nlohmann_json
+                      ${tools_library} ${yaml_library} ${png_library} ZLIB::ZLIB ${CMAKE_DL_LIBS})
+target_include_directories(shale_full SYSTEM PRIVATE ${vulkan_include})
+set_source_files_properties(validator/validator.cpp PROPERTIES COMPILE_OPTIONS "-isystem;${tools_include}"
+                            SKIP_PRECOMPILE_HEADERS ON)
+target_precompile_headers(shale_full PRIVATE <algorithm> <array> <deque> <functional> <memory>
+                          <optional> <span> <string> <vector> <fmt/core.h>)
+# SPIRV-Tools and Vulkan drivers must be free to load a newer C++ library than ours.
+target_link_options(shale_full INTERFACE -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL
+                    -Wl,--allow-shlib-undefined)
+
+add_executable(shale-full cli/full/main.cpp)
+target_link_libraries(shale-full PRIVATE shale_full)
+set_target_properties(shale-full PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_dependencies(shale shale-full)

@@ -1,32 +1,27 @@
 find_package(GTest REQUIRED)
-find_package(Vulkan REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_program(spirv_val spirv-val HINTS ${SHALE_TOOLS_PREFIX}/bin REQUIRED NO_CACHE)
 find_program(spirv_as spirv-as HINTS ${SHALE_TOOLS_PREFIX}/bin REQUIRED NO_CACHE)
 find_program(glslc glslc HINTS ${SHALE_TOOLS_PREFIX}/bin REQUIRED NO_CACHE)
-find_file(lavapipe NAMES lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json lvp_icd.json REQUIRED NO_CACHE
-          HINTS ${SHALE_TOOLS_PREFIX}/share/vulkan/icd.d PATHS /usr/share/vulkan/icd.d)
 
 # The tests' own code need not be fast, and builds in half the time this way.
 add_compile_options(-O0)
 
-add_library(test_support STATIC support/gpu.cpp support/tools.cpp)
+add_library(test_support STATIC support/dispatch.cpp support/tools.cpp)
 target_include_directories(test_support PUBLIC .)
-target_link_libraries(test_support PUBLIC shale_cli shale_process PRIVATE Vulkan::Vulkan)
+target_link_libraries(test_support PUBLIC shale_full shale_process)
 target_compile_definitions(test_support PRIVATE SPIRV_VAL_PATH="${spirv_val}" SPIRV_AS_PATH="${spirv_as}"
                            GLSLC_PATH="${glslc}" LAVAPIPE_PATH="${lavapipe}" SHALE_PATH="$<TARGET_FILE:shale>")
-# A newer lavapipe must be free to load its own C++ library.
-target_link_options(test_support INTERFACE -static-libstdc++ -static-libgcc)
 add_dependencies(test_support shale)
 
 file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp)
-add_executable(shale-tests ${test_sources} support/expectations.cpp support/random_program.cpp)
+add_executable(shale-tests ${test_sources} support/expectations.cpp support/running.cpp support/random_program.cpp)
 target_link_libraries(shale-tests PRIVATE test_support GTest::gmock GTest::gtest_main nlohmann_json::nlohmann_json)
 target_precompile_headers(shale-tests PRIVATE <gmock/gmock.h> <filesystem> <functional>)
 target_compile_definitions(shale-tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 include(GoogleTest)
 gtest_discover_tests(shale-tests DISCOVERY_MODE PRE_TEST)
 
-add_executable(shale-conformance conformance/main.cpp)
+add_executable(shale-conformance conformance/main.cpp conformance/mutants.cpp)
 target_link_libraries(shale-conformance PRIVATE test_support)
 set_target_properties(shale-tests shale-conformance PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

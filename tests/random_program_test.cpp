@@ -1,10 +1,12 @@
-// Random programs must give the same values from glslc, from -O0 and from -O.
+// Random programs must give the same values however they are compiled and wherever they run.
 // SHALE_RANDOM_PROGRAMS and SHALE_RANDOM_SEED set how many each shard runs, and where they start.
 #include "support/random_program.h"
 
+#include <cstdio>
 #include <cstdlib>
 #include <random>
 
+#include "driver/full/running.h"
 #include "support/expectations.h"
 
 namespace shale::test {
@@ -17,35 +19,79 @@ u32 from_environment(const char* name, u32 otherwise) {
   return text != nullptr ? static_cast<u32>(std::stoul(text)) : otherwise;
 }
 
-class RandomPrograms : public ::testing::TestWithParam<u32> {};
+Dispatch dispatch_for(u32 seed) {
+  Dispatch dispatch{Words(kRandomProgramInputs),
+                    size_t{kRandomProgramLanes} * kRandomProgramOutputsPerLane,
+                    {{0, seed % 4}}};
+  std::mt19937 random(seed);
+  for (u32& word : dispatch.input)
+    word = static_cast<u32>(random() % (random() % 2 == 0 ? 8 : 1000));
+  return dispatch;
+}
 
-TEST_P(RandomPrograms, AgreeWithGlslcAtBothLevels) {
-  const u32 programs = from_environment("SHALE_RANDOM_PROGRAMS", 10);
-  u32 compared_with_peer = 0;
-  for (u32 i = 0; i < programs; ++i) {
-    const u32 seed = from_environment("SHALE_RANDOM_SEED", 0) + i * kShards + GetParam();
-    const std::string source = random_program(seed);
-    SCOPED_TRACE(formatted("seed {}:\n{}", seed, source));
-    Dispatch dispatch{Words(kRandomProgramInputs),
-                      size_t{kRandomProgramLanes} * kRandomProgramOutputsPerLane,
-                      {{0, seed % 4}}};
-    std::mt19937 random(seed);
-    for (u32& word : dispatch.input)
-      word = static_cast<u32>(random() % (random() % 2 == 0 ? 8 : 1000));
-    const Words plain = valid_module("random.comp", source, {"-O0"}),
-                optimized = valid_module("random.comp", source, {"-O"});
-    const Words peer = compile_with_glslc(source);
-    ASSERT_FALSE(plain.empty() || optimized.empty() || peer.empty());
-    const Words values = run_compute(plain, dispatch);
-    EXPECT_EQ(run_compute(optimized, dispatch), values);
-    try {
-      EXPECT_EQ(run_compute(peer, dispatch), values);
-      ++compared_with_peer;
-    } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): lavapipe refuses a few
-                                           // of glslc's modules
+driver::Result compile_plainly(const std::string& source, driver::Product product, bool optimize) {
+  driver::Options options;
+  options.product = product;
+  options.optimize = optimize;
+  options.spirv_minor = 3;
+  options.glsl.stage = Stage::Compute;
+  return driver::compile("random.comp", {source, {}, 0}, options);
+}
+
+class RandomPrograms : public ::testing::TestWithParam<u32> {
+ protected:
+  static u32 seed_of(u32 index) {
+    return from_environment("SHALE_RANDOM_SEED", 0) + index * kShards + GetParam();
+  }
+};
+
+// The source on the executor is held against shale's output and glslc's, read back, and against
+// glslc's on the device.
+TEST_P(RandomPrograms, AgreeOnTheExecutorAndWithGlslcOnTheDevice) {
+  constexpr u32 kBatch = 50;
+  const u32 programs = from_environment("SHALE_RANDOM_PROGRAMS", 75);
+  u32 second_tries = 0;
+  for (u32 first = 0; first < programs; first += kBatch) {
+    std::vector<std::string> sources;
+    for (u32 i = first; i < std::min(first + kBatch, programs); ++i)
+      sources.push_back(random_program(seed_of(i), driver_reconverges()));
+    const std::vector<Words> peers = compile_with_glslc(sources);
+    for (u32 i = 0; i < sources.size(); ++i) {
+      SCOPED_TRACE(formatted("seed {}:\n{}", seed_of(first + i), sources[i]));
+      const Dispatch dispatch = dispatch_for(seed_of(first + i));
+      const driver::Result plain = compile_plainly(sources[i], driver::Product::Ir, false),
+                           optimized = compile_plainly(sources[i], driver::Product::Binary, true);
+      ASSERT_TRUE(plain.succeeded && optimized.succeeded && !peers[i].empty());
+      const Words values =
+          run_on_executor(driver::runnables_of("random.comp", plain)[0].stage(), dispatch);
+      EXPECT_EQ(run_on_executor(optimized.words, dispatch), values);
+      EXPECT_EQ(run_on_executor(peers[i], dispatch), values);
+      if (run_on_device(peers[i], dispatch) == values) continue;
+      // Lavapipe gets a few unoptimized modules wrong. It is then given glslc's optimized one.
+      EXPECT_EQ(run_on_device(compile_with_glslc({sources[i]}, "-O")[0], dispatch), values);
+      std::puts(
+          formatted("seed {}: the device is right only on glslc -O", seed_of(first + i)).c_str());
+      ++second_tries;
     }
   }
-  EXPECT_GT(compared_with_peer * 2, programs);
+  EXPECT_LE(second_tries * 25, programs + 25);
+}
+
+// With every check of the IR, and through the reader and the optimizer once more.
+TEST_P(RandomPrograms, AgreeOnTheDeviceAtBothLevelsAndWhenReadBack) {
+  for (u32 i = 0; i < 10; ++i) {
+    const std::string source = random_program(seed_of(i), driver_reconverges());
+    SCOPED_TRACE(formatted("seed {}:\n{}", seed_of(i), source));
+    const Words plain = valid_module("random.comp", source, {"-O0"}),
+                optimized = valid_module("random.comp", source, {"-O"});
+    const Words again =
+        valid_module("random.spv", bytes_of(compile_with_glslc({source})[0]), {"-O"});
+    ASSERT_FALSE(plain.empty() || optimized.empty() || again.empty());
+    const Dispatch dispatch = dispatch_for(seed_of(i));
+    const Words values = run_on_device(plain, dispatch);
+    EXPECT_EQ(run_on_device(optimized, dispatch), values);
+    EXPECT_EQ(run_on_device(again, dispatch), values);
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(Shard, RandomPrograms, ::testing::Range(0U, kShards));

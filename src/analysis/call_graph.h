@@ -8,5 +8,9 @@ namespace shale::analysis {
 
 // The functions that the entry points reach, each after all that it calls.
 std::vector<u32> callees_first(const ir::Module& module);
+std::vector<u32> callees_first(const ir::Module& module, std::span<const ir::EntryPoint> entries);
+
+// By global: whether the code that the entry point reaches names it.
+std::vector<bool> globals_used_by(const ir::Module& module, const ir::EntryPoint& entry);
 
 }  // namespace shale::analysis

@@ -1,9 +1,6 @@
-// glslc's flags are glued to their values, and some apply only to the files after them, so a
-// general option parser does not fit.
 #include "cli/arguments.h"
 
 #include <algorithm>
-#include <charconv>
 
 #include "opt/pipeline.h"
 
@@ -11,29 +8,6 @@ namespace shale::cli {
 namespace {
 
 using glsl::ResourceKind;
-
-template <class Value>
-struct Choice {
-  std::string_view name;
-  Value value;
-};
-
-template <class Value, size_t N>
-Value choose(std::string_view flag, std::string_view given, const Choice<Value> (&choices)[N]) {
-  std::string names;
-  for (const auto& [name, value] : choices) {
-    if (name == given) return value;
-    names += formatted("{}{}", names.empty() ? "" : ", ", name);
-  }
-  throw UsageError{formatted("'{}' is not a value of {}, which takes: {}", given, flag, names)};
-}
-
-template <class Number>
-std::optional<Number> whole_number(std::string_view text) {
-  Number number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
-}
 
 glsl::Version parse_standard(std::string_view text) {
   const std::string_view profile = text.substr(std::min<size_t>(3, text.size()));
@@ -45,18 +19,22 @@ glsl::Version parse_standard(std::string_view text) {
   return {*number, profile == "es"};
 }
 
-class ArgumentParser {
+class ArgumentParser : FlagReader {
  public:
-  ArgumentParser(std::span<const std::string_view> arguments, Request& request)
-      : rest_(arguments), request_(request), options_(request.options) {}
+  ArgumentParser(std::span<const std::string_view> arguments, Request& request,
+                 const CommandFlags& own_flags)
+      : FlagReader(arguments),
+        request_(request),
+        options_(request.options),
+        own_flags_(own_flags) {}
 
   void parse() {
-    while (!rest_.empty()) {
-      word_ = take("");
-      if (word_ == "-" || !word_.starts_with('-')) {
-        request_.inputs.push_back({std::string(word_), stage_, {}, is_glsl_});
-      } else if (!parse_output_flag() && !parse_source_flag() && !parse_target_flag() &&
-                 !parse_binding_flag() && !parse_report_flag()) {
+    while (next()) {
+      if (word == "-" || !word.starts_with('-')) {
+        request_.inputs.push_back({std::string(word), stage_, {}, is_glsl_});
+      } else if (!(own_flags_.parse && own_flags_.parse(*this)) && !parse_output_flag() &&
+                 !parse_source_flag() && !parse_target_flag() && !parse_binding_flag() &&
+                 !parse_report_flag()) {
         refuse();
       }
     }
@@ -69,43 +47,20 @@ class ArgumentParser {
   }
 
  private:
-  std::string_view take(std::string_view flag) {
-    if (rest_.empty()) throw UsageError{formatted("{} needs a value", flag)};
-    const std::string_view first = rest_[0];
-    rest_ = rest_.subspan(1);
-    return first;
-  }
-
-  template <class Field, class Value>
-  bool set(std::string_view flag, Field& field, Value value) {
-    if (word_ == flag) field = value;
-    return word_ == flag;
-  }
-
-  // `-Ivalue`, `--name=value`, or the value as the next argument.
-  bool has_value(std::string_view flag, bool glued = false) {
-    if (!word_.starts_with(flag) || (!glued && word_ != flag && word_[flag.size()] != '='))
-      return false;
-    value_ = word_ == flag ? take(flag) : word_.substr(flag.size() + (glued ? 0 : 1));
-    if (value_.empty()) throw UsageError{formatted("{} needs a value", flag)};
-    flag_ = flag;
-    return true;
-  }
-
   bool parse_output_flag() {
-    if (word_ == "-S" || word_ == "-E") {
+    if (word == "-S" || word == "-E") {
       if (options_.product != driver::Product::PreprocessedText)
         options_.product =
-            word_ == "-S" ? driver::Product::Assembly : driver::Product::PreprocessedText;
+            word == "-S" ? driver::Product::Assembly : driver::Product::PreprocessedText;
       request_.output_per_input = true;
     } else if (has_value("-o", true)) {
-      request_.output = value_;
+      request_.output = value;
     } else if (has_value("-MF", true)) {
-      request_.dependency_path = value_;
+      request_.dependency_path = value;
     } else if (has_value("-MT", true)) {
-      request_.dependency_target = value_;
+      request_.dependency_target = value;
     } else if (has_value("-mfmt")) {
-      request_.format = choose<WordFormat>(flag_, value_,
+      request_.format = choose<WordFormat>(flag, value,
                                            {{"bin", WordFormat::Binary},
                                             {"num", WordFormat::Numbers},
                                             {"c", WordFormat::CInitializer}});
@@ -120,37 +75,39 @@ class ArgumentParser {
 
   bool parse_source_flag() {
     if (has_value("-D", true) || has_value("-U", true)) {
-      if (value_.starts_with('-') || value_.starts_with('='))
-        throw UsageError{formatted("{} needs the name of a macro", flag_)};
-      options_.preprocessor.macros.push_back((flag_ == "-U" ? "-" : "") + std::string(value_));
+      if (value.starts_with('-') || value.starts_with('='))
+        throw UsageError{formatted("{} needs the name of a macro", flag)};
+      options_.preprocessor.macros.push_back((flag == "-U" ? "-" : "") + std::string(value));
     } else if (has_value("-I", true)) {
-      options_.preprocessor.include_directories.emplace_back(value_);
+      options_.preprocessor.include_directories.emplace_back(value);
     } else if (has_value("-x", true)) {
-      if (value_ == "hlsl") throw UsageError{"HLSL is not supported"};
-      is_glsl_ = choose<bool>(flag_, value_, {{"glsl", true}});
+      if (value == "hlsl") throw UsageError{"HLSL is not supported"};
+      is_glsl_ = choose<bool>(flag, value, {{"glsl", true}});
     } else if (has_value("-std")) {
-      options_.glsl.forced_version = parse_standard(value_);
+      options_.glsl.forced_version = parse_standard(value);
     } else if (has_value("-fshader-stage")) {
-      if (!(stage_ = stage_named(value_)))
+      if (!(stage_ = stage_named(value)))
         throw UsageError{
             formatted("'{}' is not a stage; use vert, frag, comp, geom, tesc, tese, task, mesh, "
                       "rgen, rint, rahit, rchit, rmiss or rcall",
-                      value_)};
+                      value)};
     } else if (has_value("-fentry-point")) {
-      options_.glsl.entry_point = value_;
+      options_.glsl.entry_point = value;
     } else {
       // glslc ignores these for GLSL too.
-      return word_ == "-fhlsl-iomap" || word_ == "-fhlsl_functionality1" ||
-             word_ == "-fhlsl-functionality1" || word_ == "-fhlsl-16bit-types" ||
-             word_ == "-finvert-y";
+      return word == "-fhlsl-iomap" || word == "-fhlsl_functionality1" ||
+             word == "-fhlsl-functionality1" || word == "-fhlsl-16bit-types" ||
+             word == "-finvert-y";
     }
     return true;
   }
 
   bool parse_target_flag() {
     if (has_value("--target-env")) {
-      if (value_.starts_with("opengl")) throw UsageError{"OpenGL is not supported as a target"};
-      options_.spirv_minor = choose<u32>(flag_, value_,
+      options_.api =
+          value == "opengl" || value == "opengl4.5" ? driver::Api::OpenGl : driver::Api::Vulkan;
+      if (options_.api == driver::Api::OpenGl) return true;
+      options_.spirv_minor = choose<u32>(flag, value,
                                          {{"vulkan", 0},
                                           {"vulkan1.0", 0},
                                           {"vulkan1.1", 3},
@@ -158,7 +115,8 @@ class ArgumentParser {
                                           {"vulkan1.3", 6},
                                           {"vulkan1.4", 6}});
     } else if (has_value("--target-spv")) {
-      spirv_minor_ = choose<u32>(flag_, value_,
+      if (options_.api == driver::Api::Any) options_.api = driver::Api::Vulkan;
+      spirv_minor_ = choose<u32>(flag, value,
                                  {{"spv1.0", 0},
                                   {"spv1.1", 1},
                                   {"spv1.2", 2},
@@ -185,10 +143,10 @@ class ArgumentParser {
         {"-fssbo-binding-base", ResourceKind::StorageBuffer},
         {"-fuav-binding-base", std::nullopt}};
     glsl::Options& glsl = options_.glsl;
-    for (const auto& [flag, kind] : kBases) {
-      if (!has_value(flag)) continue;
-      const std::optional<Stage> stage = stage_named(value_);
-      const std::optional<u32> base = whole_number<u32>(stage ? take(flag) : value_);
+    for (const auto& [name, kind] : kBases) {
+      if (!has_value(name)) continue;
+      const std::optional<Stage> stage = stage_named(value);
+      const std::optional<u32> base = whole_number<u32>(stage ? take(flag) : value);
       if (!base) throw UsageError{formatted("{} takes a number, or a stage and a number", flag)};
       for (u32 i = 0; kind && i < glsl.binding_bases.size(); ++i) {
         if (!stage || raw(*stage) == i) glsl.binding_bases[i][raw(*kind)] = *base;
@@ -203,24 +161,25 @@ class ArgumentParser {
 
   bool parse_report_flag() {
     if (has_value("--diagnostics")) {
-      request_.json_diagnostics = choose<bool>(flag_, value_, {{"text", false}, {"json", true}});
+      request_.json_diagnostics = choose<bool>(flag, value, {{"text", false}, {"json", true}});
     } else if (has_value("--color")) {
       request_.colour = choose<std::optional<bool>>(
-          flag_, value_, {{"auto", std::nullopt}, {"always", true}, {"never", false}});
+          flag, value, {{"auto", std::nullopt}, {"always", true}, {"never", false}});
     } else if (has_value("--print-ir-after")) {
-      if (value_ != "all" && value_ != "lower" &&
-          std::ranges::count(opt::pass_names(), value_) == 0) {
+      if (value != "all" && value != "lower" && std::ranges::count(opt::pass_names(), value) == 0) {
         std::string names;
         for (const std::string_view name : opt::pass_names()) names += formatted(", {}", name);
-        throw UsageError{formatted("'{}' is not a value of {}, which takes: all, lower{}", value_,
-                                   flag_, names)};
+        throw UsageError{
+            formatted("'{}' is not a value of {}, which takes: all, lower{}", value, flag, names)};
       }
-      request_.print_ir_after.emplace_back(value_);
-    } else if (word_ == "-Werror") {
+      request_.print_ir_after.emplace_back(value);
+    } else if (word == "-Werror") {
       if (options_.warnings != WarningPolicy::Ignore) options_.warnings = WarningPolicy::MakeErrors;
     } else {
       return set("-w", options_.warnings, WarningPolicy::Ignore) ||
-             set("--verify-ir", request_.verify_ir, true) || set("-h", request_.wants_help, true) ||
+             set("--verify-ir", request_.verify_ir, true) ||
+             set("--validate", request_.validates, true) ||
+             set("--verify", request_.verifies, true) || set("-h", request_.wants_help, true) ||
              set("--help", request_.wants_help, true) ||
              set("--version", request_.wants_version, true);
     }
@@ -228,24 +187,25 @@ class ArgumentParser {
   }
 
   [[noreturn]] void refuse() const {
-    const std::string_view name = word_.substr(0, word_.find('='));
+    const std::string_view name = word.substr(0, word.find('='));
     for (const std::string_view known :
          {"-flimit", "-flimit-file", "--show-limits", "-fhlsl-offsets", "-fresource-set-binding"}) {
       if (name == known) throw UsageError{formatted("glslc's {} is not supported", name)};
     }
     SpellingSuggestion suggestion(name);
-    for (const char* flag : {"--target-env", "--target-spv", "-fshader-stage", "-fentry-point",
-                             "-fauto-bind-uniforms", "-fauto-map-locations", "-fpreserve-bindings",
-                             "--diagnostics", "--color", "-Werror", "--help", "--version"}) {
-      suggestion.offer(flag);
+    for (const char* known :
+         {"--target-env", "--target-spv", "-fshader-stage", "-fentry-point", "-fauto-bind-uniforms",
+          "-fauto-map-locations", "-fpreserve-bindings", "--diagnostics", "--color", "--validate",
+          "--verify", "-Werror", "--help", "--version"}) {
+      suggestion.offer(known);
     }
-    throw UsageError{formatted("unknown flag '{}'{}", word_, suggestion.hint())};
+    for (const std::string_view known : own_flags_.names) suggestion.offer(known);
+    throw UsageError{formatted("unknown flag '{}'{}", word, suggestion.hint())};
   }
 
-  std::span<const std::string_view> rest_;
   Request& request_;
   driver::Options& options_;
-  std::string_view word_, flag_, value_;
+  const CommandFlags& own_flags_;
   std::optional<Stage> stage_;
   bool is_glsl_ = false;
   std::optional<u32> spirv_minor_;
@@ -253,17 +213,26 @@ class ArgumentParser {
 
 }  // namespace
 
-void parse_arguments(std::span<const std::string_view> arguments, Request& request) {
-  ArgumentParser(arguments, request).parse();
+void parse_arguments(std::span<const std::string_view> arguments, Request& request,
+                     const CommandFlags& own_flags) {
+  ArgumentParser(arguments, request, own_flags).parse();
+}
+
+driver::Language language_of(const Input& input) {
+  const std::string name = input.is_glsl ? "" : lower_case(input.path);
+  return name.ends_with(".spv")      ? driver::Language::Spirv
+         : name.ends_with(".spvasm") ? driver::Language::SpirvAssembly
+                                     : driver::Language::Glsl;
 }
 
 driver::Options options_for(const Request& request, const Input& input) {
   driver::Options options = request.options;
+  options.language = language_of(input);
   options.glsl.stage = input.forced_stage ? input.forced_stage
                        : input.late_stage ? input.late_stage
                                           : driver::stage_from_path(input.path);
   options.glsl.stage_is_forced = input.forced_stage.has_value();
-  if (request.dependencies == Dependencies::Only)
+  if (request.dependencies == Dependencies::Only && options.language == driver::Language::Glsl)
     options.product = driver::Product::PreprocessedText;
   return options;
 }

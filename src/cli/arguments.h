@@ -5,16 +5,12 @@
 #include <string>
 #include <vector>
 
+#include "cli/flag_reader.h"
 #include "driver/compile.h"
 
 namespace shale::cli {
 
 constexpr int kSuccess = 0, kShaderFault = 1, kUsageOrIoFault = 2;
-
-// Wrong usage, or a file that cannot be read or written.
-struct UsageError {
-  std::string message;
-};
 
 enum class WordFormat : u8 { Binary, Numbers, CInitializer };
 enum class Dependencies : u8 { None, Only, Also };
@@ -41,12 +37,23 @@ struct Request {
   std::optional<bool> colour;
   std::vector<std::string> print_ir_after;
   bool verify_ir = false;
+  bool validates = false;
+  bool verifies = false;
   bool wants_help = false;
   bool wants_version = false;
 };
 
+// The flags that one command has besides the common ones.
+struct CommandFlags {
+  std::function<bool(FlagReader&)> parse;  // tells whether it took the word
+  std::vector<std::string_view> names;     // to suggest
+};
+
 // Changes `request`, which holds the command's defaults. Throws UsageError.
-void parse_arguments(std::span<const std::string_view> arguments, Request& request);
+void parse_arguments(std::span<const std::string_view> arguments, Request& request,
+                     const CommandFlags& own_flags = {});
+
+driver::Language language_of(const Input& input);
 
 // The request's options, with the stage of this input.
 driver::Options options_for(const Request& request, const Input& input);

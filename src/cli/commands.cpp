@@ -37,11 +37,14 @@ void check_request(const Request& request) {
     throw UsageError{formatted("two inputs would both be written to '{}'", *clash)};
 }
 
-void check_language(const Input& input) {
-  const std::string name = lower_case(input.path);
-  if (!input.is_glsl && name.ends_with(".hlsl")) throw UsageError{"HLSL is not supported"};
-  if (!input.is_glsl && (name.ends_with(".spv") || name.ends_with(".spvasm")))
-    throw UsageError{"SPIR-V is not supported as input"};
+void check_language(const Request& request, const Input& input) {
+  if (!input.is_glsl && lower_case(input.path).ends_with(".hlsl"))
+    throw UsageError{"HLSL is not supported"};
+  const bool is_glsl = language_of(input) == driver::Language::Glsl;
+  if (is_glsl && request.options.api == driver::Api::OpenGl)
+    throw UsageError{"OpenGL is not supported as a target for GLSL"};
+  if (!is_glsl && request.options.product == driver::Product::PreprocessedText)
+    throw UsageError{"-E is for source; SPIR-V has no preprocessor"};
 }
 
 void observe_ir(const Request& request, std::string_view pass, const ir::Module& module) {
@@ -55,8 +58,10 @@ void observe_ir(const Request& request, std::string_view pass, const ir::Module&
     throw UsageError{formatted("internal error: the IR is broken after {}: {}", pass, fault)};
 }
 
-bool compile_input(const Request& request, const Input& input, Reporter& reporter) {
-  check_language(input);
+}  // namespace
+
+driver::Result compile_input(const Request& request, const Input& input, const Compiler& compiler) {
+  check_language(request, input);
   FileContents source = read_file(input.path);
   if (source.error != 0)
     throw UsageError{formatted("cannot read this file: {}", describe_file_error(source.error))};
@@ -66,14 +71,8 @@ bool compile_input(const Request& request, const Input& input, Reporter& reporte
       observe_ir(request, pass, module);
     };
   }
-  driver::Result result =
-      driver::compile(input.path == "-" ? "<stdin>" : input.path, std::move(source), options);
-  reporter.add(std::move(result.diagnostics));
-  if (result.succeeded && request.writes_output) write_outputs(request, input, result);
-  return result.succeeded;
+  return compiler(input.path == "-" ? "<stdin>" : input.path, std::move(source), options);
 }
-
-}  // namespace
 
 Request glslc_defaults() { return {}; }
 
@@ -92,13 +91,16 @@ Request check_defaults() {
   return request;
 }
 
-int run(const Request& request) {
+int run(const Request& request, const Compiler& compiler) {
   check_request(request);
   Reporter reporter(request);
   int status = kSuccess;
   for (const Input& input : request.inputs) {
     try {
-      if (!compile_input(request, input, reporter)) status = std::max(status, kShaderFault);
+      driver::Result result = compile_input(request, input, compiler);
+      reporter.add(std::move(result.diagnostics));
+      if (!result.succeeded) status = std::max(status, kShaderFault);
+      if (result.succeeded && request.writes_output) write_outputs(request, input, result);
     } catch (const UsageError& error) {
       reporter.add({{{Severity::Error, error.message, input.path, 0, 0, {}}, {}, {}}});
       status = kUsageOrIoFault;

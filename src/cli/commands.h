@@ -9,8 +9,14 @@ Request compile_defaults();
 Request check_defaults();
 Request glslc_defaults();
 
+using Compiler = std::function<driver::Result(const std::string& path, FileContents source,
+                                              const driver::Options& options)>;
+
+// Reads and compiles one input. Throws UsageError.
+driver::Result compile_input(const Request& request, const Input& input, const Compiler& compiler);
+
 // Gives the exit code. Throws UsageError.
-int run(const Request& request);
+int run(const Request& request, const Compiler& compiler);
 
 std::string_view help_text();
 std::string version_text();

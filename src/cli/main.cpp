@@ -1,35 +1,30 @@
-#include <new>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <climits>
 
 #include "cli/commands.h"
-#include "cli/report.h"
+#include "cli/program.h"
 
 namespace shale::cli {
 namespace {
 
-int print(std::string_view text) { return write_file("-", text) == 0 ? kSuccess : kUsageOrIoFault; }
-
-Request defaults_of(std::string_view command) {
-  if (command == "compile") return compile_defaults();
-  if (command == "check") return check_defaults();
-  if (command == "glslc") return glslc_defaults();
-  SpellingSuggestion suggestion(command);
-  for (const char* known : {"compile", "check", "glslc"}) suggestion.offer(known);
-  throw UsageError{
-      formatted("'{}' is not a command{}", command,
-                suggestion.hint().empty() ? "; see 'shale --help'" : suggestion.hint())};
+[[noreturn]] void hand_over(char** argv) {
+  std::string path(PATH_MAX, '\0');
+  path.resize(static_cast<size_t>(
+      std::max<ssize_t>(readlink("/proc/self/exe", path.data(), path.size()), 0)));
+  path = path.substr(0, path.rfind('/') + 1) + "shale-full";
+  execv(path.c_str(), argv);
+  throw UsageError{formatted("this needs '{}', which must stand beside shale: {}", path,
+                             describe_file_error(errno))};
 }
 
-int run_command_line(std::span<const std::string_view> words) {
-  // Build systems take one path for their compiler, so a link named glslc is that command.
-  const bool is_glslc = words[0].substr(words[0].rfind('/') + 1) == "glslc";
-  if (!is_glslc && words.size() == 1) throw UsageError{"no command; see 'shale --help'"};
-  const std::string_view command = is_glslc ? "glslc" : words[1];
-  if (command == "--help" || command == "-h" || command == "help") return print(help_text());
-  if (command == "--version") return print(version_text());
-  Request request = defaults_of(command);
-  parse_arguments(words.subspan(is_glslc ? 1 : 2), request);
-  if (request.wants_help) return print(help_text());
-  return request.wants_version ? print(version_text()) : run(request);
+bool is_plain_compile(const Request& request) {
+  return !request.validates && !request.verifies &&
+         std::ranges::all_of(request.inputs, [](const Input& input) {
+           return language_of(input) == driver::Language::Glsl;
+         });
 }
 
 }  // namespace
@@ -37,13 +32,9 @@ int run_command_line(std::span<const std::string_view> words) {
 
 int main(int argc, char** argv) {
   using namespace shale::cli;
-  try {
-    const std::vector<std::string_view> words(argv, argv + argc);
-    return run_command_line(words);
-  } catch (const UsageError& error) {
-    write_error_stream("shale: error: " + error.message + '\n');
-  } catch (const std::bad_alloc&) {
-    write_error_stream("shale: error: out of memory\n");
-  }
-  return kUsageOrIoFault;
+  const auto compile = [&](const Request& request) {
+    if (!is_plain_compile(request)) hand_over(argv);
+    return run(request, shale::driver::compile);
+  };
+  return run_program({compile, [&](auto, auto) -> int { hand_over(argv); }}, argc, argv);
 }

@@ -1,23 +1,10 @@
 #include "driver/compile.h"
 
-#include "base/limits.h"
+#include "driver/back_end.h"
 #include "ir/builder.h"
-#include "opt/pipeline.h"
-#include "spirv/disassembler.h"
-#include "spirv/writer.h"
 
 namespace shale::driver {
 namespace {
-
-void prefer_numbers_to_nan(ir::Module& module) {
-  for (ir::Function& function : module.functions) {
-    for (ir::Inst& inst : function.insts) {
-      if (inst.op == Op::GlslFMin) inst.op = Op::GlslNMin;
-      if (inst.op == Op::GlslFMax) inst.op = Op::GlslNMax;
-      if (inst.op == Op::GlslFClamp) inst.op = Op::GlslNClamp;
-    }
-  }
-}
 
 // Vulkan 1.1, 1.2 and 1.3 bring SPIR-V 1.3, 1.5 and 1.6.
 u32 minor_of_vulkan_with(u32 minor) { return minor <= 3 ? 3 : std::max(minor, 5U); }
@@ -31,7 +18,7 @@ class Compilation {
         diagnostics_(sources_, path, options.warnings),
         dialect_(glsl_, names_, diagnostics_) {
     glsl_.for_optimizer = options.optimize;
-    glsl_.names = options.debug_info || !options.optimize;
+    glsl_.names = keeps_names(options);
   }
 
   Result run(FileContents source) {
@@ -59,8 +46,7 @@ class Compilation {
       try {
         return compile_tokens(tokens, minor);
       } catch (const ir::FunctionTooLarge& error) {
-        diagnostics_.fatal(error.loc, "a function grows past {} instructions here",
-                           limits::kFunctionInstructions);
+        report_too_large(diagnostics_, error.loc);
       } catch (const spirv::WriteError& error) {
         if (options_.spirv_minor || error.needed_minor <= minor)
           diagnostics_.fatal(error.loc, "{}", error.message);
@@ -71,32 +57,22 @@ class Compilation {
   }
 
   void compile_tokens(const pp::Output& tokens, u32 spirv_minor) {
-    ir::Module module;
+    ir::Module& module = *(unit_->module = std::make_unique<ir::Module>());
     module.spirv_minor = spirv_minor;
     glsl::translate(tokens, dialect_, glsl_, names_, diagnostics_, module);
     if (diagnostics_.error_count() != 0) return;
-    if (options_.nan_clamp) prefer_numbers_to_nan(module);
-
-    opt::PassObserver observer;
-    if (options_.observe_ir)
-      observer = [&](std::string_view pass) { options_.observe_ir(pass, module); };
-    if (observer) observer("lower");
-    opt::run_pipeline(module, options_.optimize, observer);
-
     const glsl::Version version = dialect_.version();
-    result_.words = spirv::write_module(
-        module,
-        {glsl_.names, options_.debug_info ? &sources_ : nullptr,
-         version.es ? spv::SourceLanguage::ESSL : spv::SourceLanguage::GLSL, version.number});
-    if (options_.product == Product::Assembly)
-      result_.text = spirv::disassemble(std::exchange(result_.words, {}));
+    run_back_end(unit_, options_,
+                 version.es ? spv::SourceLanguage::ESSL : spv::SourceLanguage::GLSL, version.number,
+                 result_);
   }
 
   const std::string& path_;
   const Options& options_;
   glsl::Options glsl_;
-  SourceManager sources_;
-  Interner names_;
+  std::shared_ptr<Unit> unit_ = std::make_shared<Unit>();
+  SourceManager& sources_ = unit_->sources;
+  Interner& names_ = unit_->names;
   Diagnostics diagnostics_;
   glsl::Dialect dialect_;
   Result result_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,15 +11,32 @@
 
 namespace shale::driver {
 
-enum class Product : u8 { Binary, Assembly, PreprocessedText };
+enum class Language : u8 { Glsl, Spirv, SpirvAssembly };
+enum class Api : u8 { Any, Vulkan, OpenGl };
+
+enum class Product : u8 {
+  Binary,
+  Assembly,
+  PreprocessedText,
+  Ir,  // for the executor; without `optimize`, as near to the source as it can run
+};
+
+// A module, with what its names and locations point into.
+struct Unit {
+  SourceManager sources;
+  Interner names;
+  std::unique_ptr<ir::Module> module;
+};
 
 struct Options {
+  Language language = Language::Glsl;
   Product product = Product::Binary;
   bool optimize = false;
   bool debug_info = false;
   bool nan_clamp = false;
   // SPIR-V 1.x. With none, that of the earliest Vulkan that has what the shader uses.
   std::optional<u32> spirv_minor = 0;
+  Api api = Api::Any;  // until a target is named; a SPIR-V input then keeps its own
   WarningPolicy warnings = WarningPolicy::Report;
   pp::Options preprocessor;
   glsl::Options glsl;
@@ -28,13 +46,14 @@ struct Options {
 
 struct Result {
   bool succeeded = false;
-  std::vector<u32> words;  // for Product::Binary
-  std::string text;        // for the others
+  std::vector<u32> words;            // for Binary and Assembly
+  std::string text;                  // for Assembly and PreprocessedText
+  std::shared_ptr<const Unit> unit;  // for Ir
   std::vector<Diagnostic> diagnostics;
   std::vector<std::string> included_paths;
 };
 
-// `path` names the source in messages, and is where its includes are looked for.
+// Compiles GLSL. `path` names the source in messages, and is where its includes are looked for.
 Result compile(const std::string& path, FileContents source, const Options& options);
 
 // From a name such as "blur.frag" or "blur.FRAG.glsl".

@@ -71,6 +71,9 @@ Status linear_algebra(Op op, std::span<const Numbers> in, Numbers& result) {
       return each([&](size_t i) {
         return round.dot(&a[i % n], n, &b[i / n * in[0].columns], in[0].columns);
       });
+    case Op::FDot2MixAcc32VALVE:
+    case Op::FDot2MixAcc16VALVE:
+    case Op::FDot4MixAcc32VALVE: return each([&](u32) { return round.dot(a, b, n) + c[0]; });
     case Op::OuterProduct: return each([&](u32 i) { return a[i % n] * b[i / n]; });
     case Op::Transpose:
       return each([&](u32 i) { return a[i % result.rows * n + i / result.rows]; });
@@ -121,7 +124,9 @@ double field_scale(Scalar field) {
   return static_cast<double>(truncate_bits(~u64{0}, field) >> (is_signed(field) ? 1 : 0));
 }
 
-Status pack(Scalar field, const Numbers& in, Numbers& result) {
+template <Scalar field>
+Status pack(Op /*op*/, std::span<const Numbers> operands, Numbers& result) {
+  const Numbers& in = operands[0];
   Numbers fields{field, in.rows, 1, {}};
   Status status = Status::Defined;
   for (u32 i = 0; i < in.rows; ++i) {
@@ -139,7 +144,9 @@ Status pack(Scalar field, const Numbers& in, Numbers& result) {
   return std::max(status, regroup_bits(fields, result));
 }
 
-Status unpack(Scalar field, const Numbers& in, Numbers& result) {
+template <Scalar field>
+Status unpack(Op /*op*/, std::span<const Numbers> operands, Numbers& result) {
+  const Numbers& in = operands[0];
   Numbers fields{field, result.rows, 1, {}};
   const Status status = regroup_bits(in, fields);
   for (u32 i = 0; i < result.rows; ++i) {
@@ -151,6 +158,29 @@ Status unpack(Scalar field, const Numbers& in, Numbers& result) {
     result.bits[i] = encode_float(value, result.scalar);
   }
   return status;
+}
+
+// A scalar operand holds four bytes.
+Status integer_dot(Op op, std::span<const Numbers> in, Numbers& result) {
+  const bool first_signed = op != Op::UDot && op != Op::UDotAccSat,
+             second_signed = op == Op::SDot || op == Op::SDotAccSat;
+  const auto component = [](const Numbers& vector, u32 index, bool sign) -> __int128 {
+    const Scalar scalar = vector.rows == 1 ? Scalar::U8 : vector.scalar;
+    const u64 bits = vector.rows == 1 ? vector.bits[0] >> index * 8 & 0xFF : vector.bits[index];
+    return sign ? __int128{sign_extend(bits, scalar)} : __int128{bits};
+  };
+  unsigned __int128 sum = 0;
+  for (u32 i = 0; i < (in[0].rows == 1 ? 4 : in[0].rows); ++i)
+    sum += static_cast<unsigned __int128>(component(in[0], i, first_signed)) *
+           static_cast<unsigned __int128>(component(in[1], i, second_signed));
+  if (in.size() > 2) {
+    const __int128 most = truncate_bits(~u64{0}, result.scalar) >> (first_signed ? 1 : 0);
+    sum += first_signed ? __int128{sign_extend(in[2].bits[0], result.scalar)}
+                        : __int128{in[2].bits[0]};
+    sum = std::clamp<__int128>(static_cast<__int128>(sum), first_signed ? -most - 1 : 0, most);
+  }
+  result.bits[0] = truncate_bits(static_cast<u64>(sum), result.scalar);
+  return Status::Defined;
 }
 
 // A scalar operand serves every component.
@@ -168,17 +198,24 @@ Status by_component(Op op, std::span<const Numbers> in, Numbers& result) {
   return status;
 }
 
-}  // namespace
+Status any_or_all(Op op, std::span<const Numbers> in, Numbers& result) {
+  const auto set = std::count(in[0].bits.begin(), in[0].bits.begin() + in[0].size(), 1);
+  result.bits[0] = (op == Op::Any ? set != 0 : set == in[0].size()) ? 1 : 0;
+  return Status::Defined;
+}
 
-Status evaluate(Op op, std::span<const Numbers> operands, Numbers& result) {
-  if (operands.empty()) return Status::NotEvaluated;
-  const Numbers& first = operands[0];
+using Evaluator = Status (*)(Op op, std::span<const Numbers> in, Numbers& result);
+
+Evaluator evaluator_of(Op op) {
   switch (op) {
     case Op::Dot:
     case Op::VectorTimesMatrix:
     case Op::MatrixTimesVector:
     case Op::MatrixTimesMatrix:
     case Op::OuterProduct:
+    case Op::FDot2MixAcc32VALVE:
+    case Op::FDot2MixAcc16VALVE:
+    case Op::FDot4MixAcc32VALVE:
     case Op::Transpose:
     case Op::GlslDeterminant:
     case Op::GlslMatrixInverse:
@@ -188,28 +225,41 @@ Status evaluate(Op op, std::span<const Numbers> operands, Numbers& result) {
     case Op::GlslCross:
     case Op::GlslFaceForward:
     case Op::GlslReflect:
-    case Op::GlslRefract: return linear_algebra(op, operands, result);
+    case Op::GlslRefract: return linear_algebra;
     case Op::Any:
-    case Op::All: {
-      const auto set = std::count(first.bits.begin(), first.bits.begin() + first.size(), 1);
-      result.bits[0] = (op == Op::Any ? set != 0 : set == first.size()) ? 1 : 0;
-      return Status::Defined;
-    }
+    case Op::All: return any_or_all;
+    case Op::SDot:
+    case Op::UDot:
+    case Op::SUDot:
+    case Op::SDotAccSat:
+    case Op::UDotAccSat:
+    case Op::SUDotAccSat: return integer_dot;
     case Op::Bitcast:
     case Op::GlslPackDouble2x32:
-    case Op::GlslUnpackDouble2x32: return regroup_bits(first, result);
-    case Op::GlslPackHalf2x16: return pack(Scalar::F16, first, result);
-    case Op::GlslPackSnorm2x16: return pack(Scalar::I16, first, result);
-    case Op::GlslPackUnorm2x16: return pack(Scalar::U16, first, result);
-    case Op::GlslPackSnorm4x8: return pack(Scalar::I8, first, result);
-    case Op::GlslPackUnorm4x8: return pack(Scalar::U8, first, result);
-    case Op::GlslUnpackHalf2x16: return unpack(Scalar::F16, first, result);
-    case Op::GlslUnpackSnorm2x16: return unpack(Scalar::I16, first, result);
-    case Op::GlslUnpackUnorm2x16: return unpack(Scalar::U16, first, result);
-    case Op::GlslUnpackSnorm4x8: return unpack(Scalar::I8, first, result);
-    case Op::GlslUnpackUnorm4x8: return unpack(Scalar::U8, first, result);
-    default: return by_component(op, operands, result);
+    case Op::GlslUnpackDouble2x32:
+      return [](Op, std::span<const Numbers> in, Numbers& result) {
+        return regroup_bits(in[0], result);
+      };
+    case Op::GlslPackHalf2x16: return pack<Scalar::F16>;
+    case Op::GlslPackSnorm2x16: return pack<Scalar::I16>;
+    case Op::GlslPackUnorm2x16: return pack<Scalar::U16>;
+    case Op::GlslPackSnorm4x8: return pack<Scalar::I8>;
+    case Op::GlslPackUnorm4x8: return pack<Scalar::U8>;
+    case Op::GlslUnpackHalf2x16: return unpack<Scalar::F16>;
+    case Op::GlslUnpackSnorm2x16: return unpack<Scalar::I16>;
+    case Op::GlslUnpackUnorm2x16: return unpack<Scalar::U16>;
+    case Op::GlslUnpackSnorm4x8: return unpack<Scalar::I8>;
+    case Op::GlslUnpackUnorm4x8: return unpack<Scalar::U8>;
+    default: return by_component;
   }
+}
+
+}  // namespace
+
+bool combines_components(Op op) { return evaluator_of(op) != by_component; }
+
+Status evaluate(Op op, std::span<const Numbers> operands, Numbers& result) {
+  return operands.empty() ? Status::NotEvaluated : evaluator_of(op)(op, operands, result);
 }
 
 }  // namespace shale::eval

@@ -37,6 +37,16 @@ struct Numbers {
 // One component of an operation that works component by component. `result.scalar` is given.
 Status evaluate_lane(Op op, std::span<const Lane> operands, Lane& result);
 
+// One component of an operation with two results, such as IAddCarry and Frexp. Their scalars are
+// given, and the operands have that of the first.
+Status evaluate_pair(Op op, u64 a, u64 b, std::span<Lane, 2> results);
+
+// A conversion that says how it rounds, and whether it stops at the largest finite number.
+u64 narrow_float(double value, Scalar format, spv::FPRoundingMode mode, bool saturates);
+
+// Whether it needs `evaluate`, not `evaluate_lane`.
+bool combines_components(Op op);
+
 // Any operation on numbers. The shape and scalar of `result` are given.
 Status evaluate(Op op, std::span<const Numbers> operands, Numbers& result);
 

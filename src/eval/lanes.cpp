@@ -115,6 +115,7 @@ Status integer_lane(Op op, std::span<const Lane> in, Scalar result, u64& out) {
     case Op::BitFieldInsert:
     case Op::BitFieldSExtract:
     case Op::BitFieldUExtract: return bit_field(op, in, out);
+    case Op::BitcastExtractEXT: return give(a >> b % width, b + bit_width(result) <= width);
     case Op::GlslSAbs: return give(sa < 0 ? 0 - a : a);
     case Op::GlslSSign: return give(std::clamp<i64>(sa, -1, 1));
     case Op::GlslUMin: return give(std::min(a, b));
@@ -185,6 +186,10 @@ Status float_lane(Op op, std::span<const Lane> in, Scalar result, u64& out) {
     case Op::FNegate: out = in[0].bits ^ (magnitude_mask + 1); return Status::Defined;
     case Op::GlslFAbs: out = in[0].bits & magnitude_mask; return Status::Defined;
     case Op::FConvert: return give(x);
+    case Op::QuantizeToF16: {
+      const double half = decode_float(encode_float(x, Scalar::F16), Scalar::F16);
+      return give(std::fabs(half) < 0x1p-14 ? std::copysign(0.0, x) : half);
+    }
     case Op::ConvertFToS: return float_to_integer(x, true, result, out);
     case Op::ConvertFToU: return float_to_integer(x, false, result, out);
     // A GPU chooses which way a half rounds.
@@ -246,6 +251,50 @@ Status float_lane(Op op, std::span<const Lane> in, Scalar result, u64& out) {
 }
 
 }  // namespace
+
+Status evaluate_pair(Op op, u64 a, u64 b, std::span<Lane, 2> results) {
+  const Scalar scalar = results[0].scalar;
+  const auto give = [&](u64 first, u64 second, bool defined = true) {
+    results[0].bits = truncate_bits(first, scalar);
+    results[1].bits = truncate_bits(second, results[1].scalar);
+    return defined ? Status::Defined : Status::UndefinedValue;
+  };
+  switch (op) {
+    case Op::IAddCarry: return give(a + b, u64{truncate_bits(a + b, scalar) < a});
+    case Op::ISubBorrow: return give(a - b, u64{a < b});
+    case Op::UMulExtended:
+      return give(a * b,
+                  static_cast<u64>(static_cast<unsigned __int128>(a) * b >> bit_width(scalar)));
+    case Op::SMulExtended:
+      return give(a * b,
+                  static_cast<u64>(__int128{sign_extend(a, scalar)} * sign_extend(b, scalar) >>
+                                   bit_width(scalar)));
+    case Op::GlslModf:
+    case Op::GlslModfStruct: {
+      double whole = 0;
+      const double fraction = std::modf(decode_float(a, scalar), &whole);
+      return give(encode_float(fraction, scalar), encode_float(whole, scalar));
+    }
+    default: {
+      int exponent = 0;
+      const double significand = std::frexp(decode_float(a, scalar), &exponent);
+      return give(encode_float(significand, scalar), static_cast<u64>(exponent),
+                  std::isfinite(significand));
+    }
+  }
+}
+
+u64 narrow_float(double value, Scalar format, spv::FPRoundingMode mode, bool saturates) {
+  const u64 nearest = encode_float(value, format);
+  const double got = decode_float(nearest, format);
+  if (std::isnan(value) || (!saturates && got == value)) return nearest;
+  // The bits of a magnitude count up through the floats, and past the largest comes the overflow.
+  const bool went_out = !(std::fabs(got) <= std::fabs(value));
+  if (saturates) return std::isfinite(got) ? nearest : nearest - 1;
+  if (mode == spv::FPRoundingMode::RTE) return nearest;
+  const bool goes_out = mode == (value > 0 ? spv::FPRoundingMode::RTP : spv::FPRoundingMode::RTN);
+  return goes_out == went_out ? nearest : goes_out ? nearest + 1 : nearest - 1;
+}
 
 Status evaluate_lane(Op op, std::span<const Lane> operands, Lane& result) {
   u64 bits = 0;

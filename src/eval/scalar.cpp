@@ -1,7 +1,6 @@
 #include "eval/scalar.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <limits>
 
@@ -27,38 +26,40 @@ NarrowFormat narrow_format(Scalar format) {
   }
 }
 
+double power_of_two(int exponent) {
+  return std::bit_cast<double>(static_cast<u64>(exponent + 1023) << 52);
+}
+
 u64 sign_bit(Scalar format) { return (truncate_bits(~u64{0}, format) >> 1) + 1; }
 
 }  // namespace
 
-double decode_float(u64 bits, Scalar format) {
-  if (format == Scalar::F32) return std::bit_cast<float>(static_cast<u32>(bits));
-  if (format == Scalar::F64) return std::bit_cast<double>(bits);
+double decode_narrow_float(u64 bits, Scalar format) {
   const NarrowFormat narrow = narrow_format(format);
   const u64 magnitude = bits & ~sign_bit(format);
   double value = std::numeric_limits<double>::quiet_NaN();
   if (magnitude <= narrow.largest) {
     const int exponent = std::max(static_cast<int>(magnitude >> narrow.fraction_bits), 1);
     const u64 significand = magnitude - (static_cast<u64>(exponent - 1) << narrow.fraction_bits);
-    value =
-        std::ldexp(static_cast<double>(significand), exponent - narrow.bias - narrow.fraction_bits);
+    value = static_cast<double>(significand) *
+            power_of_two(exponent - narrow.bias - narrow.fraction_bits);
   } else if (narrow.has_infinity && magnitude == narrow.overflow) {
     value = std::numeric_limits<double>::infinity();
   }
   return magnitude == bits ? value : -value;
 }
 
-u64 encode_float(double value, Scalar format) {
-  if (format == Scalar::F32) return std::bit_cast<u32>(static_cast<float>(value));
-  if (format == Scalar::F64) return std::bit_cast<u64>(value);
+u64 encode_narrow_float(double value, Scalar format) {
   const NarrowFormat narrow = narrow_format(format);
   const u64 sign = std::signbit(value) ? sign_bit(format) : 0;
   if (std::isnan(value)) return sign | narrow.nan;
   if (std::isinf(value)) return sign | narrow.overflow;
   if (value == 0) return sign;
-  const int exponent = std::max(std::ilogb(value), 1 - narrow.bias);
+  const int exponent =
+      std::max(static_cast<int>(std::bit_cast<u64>(value) >> 52 & 0x7FF) - 1023, 1 - narrow.bias);
+  // A sum with 2^52 has no bits left for a fraction, so it rounds.
   const double significand =
-      std::nearbyint(std::ldexp(std::fabs(value), narrow.fraction_bits - exponent));
+      std::fabs(value) * power_of_two(narrow.fraction_bits - exponent) + 0x1p52 - 0x1p52;
   // A significand that rounds up to the next power of two carries into the exponent.
   const u64 magnitude = (static_cast<u64>(exponent + narrow.bias - 1) << narrow.fraction_bits) +
                         static_cast<u64>(significand);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <bit>
+
 #include "base/integers.h"
 
 namespace shale {
@@ -33,10 +35,8 @@ constexpr bool is_float(Scalar s) { return s >= Scalar::F16 && s < Scalar::None;
 // The formats that can be stored and converted but have no arithmetic of their own.
 constexpr bool is_storage_float(Scalar s) { return s >= Scalar::BF16 && s < Scalar::None; }
 
-constexpr u32 bit_width(Scalar s) {
-  constexpr u8 kWidths[] = {1, 8, 8, 16, 16, 32, 32, 64, 64, 16, 32, 64, 16, 8, 8, 4, 0};
-  return kWidths[raw(s)];
-}
+inline constexpr u8 kBitWidths[] = {1, 8, 8, 16, 16, 32, 32, 64, 64, 16, 32, 64, 16, 8, 8, 4, 0};
+constexpr u32 bit_width(Scalar s) { return kBitWidths[raw(s)]; }
 
 constexpr Scalar with_sign(Scalar integer, bool sign) {
   return static_cast<Scalar>(((raw(integer) - 1) & ~1U) + (sign ? 1 : 2));
@@ -52,9 +52,19 @@ constexpr i64 sign_extend(u64 bits, Scalar s) {
   return static_cast<i64>(bits << spare) >> spare;
 }
 
+double decode_narrow_float(u64 bits, Scalar format);
+u64 encode_narrow_float(double value, Scalar format);
+
 // Exact: every float format fits in a double.
-double decode_float(u64 bits, Scalar format);
+inline double decode_float(u64 bits, Scalar format) {
+  if (format == Scalar::F32) return std::bit_cast<float>(static_cast<u32>(bits));
+  return format == Scalar::F64 ? std::bit_cast<double>(bits) : decode_narrow_float(bits, format);
+}
+
 // Rounds to nearest, ties to even.
-u64 encode_float(double value, Scalar format);
+inline u64 encode_float(double value, Scalar format) {
+  if (format == Scalar::F32) return std::bit_cast<u32>(static_cast<float>(value));
+  return format == Scalar::F64 ? std::bit_cast<u64>(value) : encode_narrow_float(value, format);
+}
 
 }  // namespace shale

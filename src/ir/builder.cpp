@@ -18,7 +18,7 @@ Value Builder::emit(Op op, TypeId type, Values operands, u16 flags) {
   if (mode_ == Mode::Optimize) return emit_optimized(op, type, operands, flags);
   if (mode_ == Mode::ConstantExpression && traits(op).effect == Effect::Pure &&
       (flags & flag::kSaturate) == 0) {
-    Value constant = fold_constants(module_, op, type, operands, eval::Status::UndefinedBehaviour);
+    Value constant = fold_constants(module_, op, type, operands, Folding::Expression);
     if (!constant) constant = fold_specialized(module_, op, type, operands);
     if (constant) return constant;
   }

@@ -35,6 +35,7 @@ class Builder {
   const Function& function() const { return function_; }
   TypeId type_of(Value value) const { return module_.type_of(function_, value); }
   void set_loc(Loc loc) { loc_ = loc; }
+  Mode mode() const { return mode_; }
   bool reachable() const { return reachable_; }
 
   // Any instruction but a marker or a terminator.

@@ -31,6 +31,7 @@ Value Copier::copy_operation(const Inst& inst) {
       return builder_.access_chain(operands[0], Values(operands).subspan(1));
     case Op::Load:
     case Op::Image: type = types[builder_.type_of(operands[0])].element; break;
+    case Op::PtrAccessChain:
     case Op::CopyObject: type = builder_.type_of(operands[0]); break;
     default: break;
   }

@@ -7,40 +7,64 @@ namespace {
 
 bool set_shape(const Module& module, TypeId id, eval::Numbers& numbers) {
   const Type type = module.types[id];
-  if (!type.is_numbers()) return false;
+  if (!type.is_numbers() || type.has(module.unusual_floats)) return false;
   numbers.scalar = type.scalar;
   numbers.rows = module.types.rows(id);
   numbers.columns = type.is(TypeKind::Matrix) ? type.count : 1;
   return true;
 }
 
-void read_bits(const Module& module, Value constant, u64*& out) {
+// With `in_doubles`, floats are read and made as the doubles behind them.
+void read_bits(const Module& module, Value constant, bool in_doubles, u64*& out) {
   const Global& global = module[constant];
-  if (global.kind == GlobalKind::Scalar) *out++ = global.bits;
-  for (const Value part : global.operands()) read_bits(module, part, out);
+  if (global.kind == GlobalKind::Scalar && in_doubles && global.type == kFloat) {
+    *out++ = global.unspecialized
+                 ? module[global.unspecialized].bits
+                 : encode_float(decode_float(global.bits, Scalar::F32), Scalar::F64);
+  } else if (global.kind == GlobalKind::Scalar) {
+    *out++ = global.bits;
+  }
+  for (const Value part : global.operands()) read_bits(module, part, in_doubles, out);
 }
 
-Value make_constant(Module& module, TypeId id, const u64*& bits) {
+Value make_constant(Module& module, TypeId id, bool in_doubles, const u64*& bits) {
   const Type type = module.types[id];
+  if (in_doubles && id == kFloat) return module.float_near(decode_float(*bits++, Scalar::F64));
   if (type.is(TypeKind::Scalar)) return module.scalar(type.scalar, *bits++);
   ValueVector parts;
-  for (u32 i = 0; i < type.count; ++i) parts.push_back(make_constant(module, type.element, bits));
+  for (u32 i = 0; i < type.count; ++i)
+    parts.push_back(make_constant(module, type.element, in_doubles, bits));
   return module.composite(id, parts);
 }
 
-Value evaluate(Module& module, Op op, TypeId type, Values operands, eval::Status tolerated) {
+// These are about a float's very bits or its rounding.
+bool needs_floats(Op op) {
+  return op == Op::Bitcast || op == Op::FConvert || op == Op::ConvertSToF ||
+         op == Op::ConvertUToF || op == Op::QuantizeToF16 ||
+         (op >= Op::GlslPackSnorm4x8 && op <= Op::GlslUnpackDouble2x32);
+}
+
+Value evaluate(Module& module, Op op, TypeId type, Values operands, Folding folding) {
+  const bool in_doubles = folding == Folding::Expression && !needs_floats(op);
   std::array<eval::Numbers, 4> inputs;
   eval::Numbers result;
-  if (operands.size() > inputs.size() || !set_shape(module, type, result)) return {};
+  const auto shape = [&](TypeId id, eval::Numbers& numbers) {
+    const bool is_numbers = set_shape(module, id, numbers);
+    if (in_doubles && numbers.scalar == Scalar::F32) numbers.scalar = Scalar::F64;
+    return is_numbers;
+  };
+  if (operands.size() > inputs.size() || !shape(type, result)) return {};
   for (size_t i = 0; i < operands.size(); ++i) {
-    if (operands[i].is_literal() || !set_shape(module, module[operands[i]].type, inputs[i]))
-      return {};
+    if (operands[i].is_literal() || !shape(module[operands[i]].type, inputs[i])) return {};
     u64* out = inputs[i].bits.data();
-    read_bits(module, operands[i], out);
+    read_bits(module, operands[i], in_doubles, out);
   }
-  if (eval::evaluate(op, {inputs.data(), operands.size()}, result) > tolerated) return {};
+  const eval::Status status = eval::evaluate(op, {inputs.data(), operands.size()}, result);
+  if (status == eval::Status::NotEvaluated ||
+      (folding == Folding::Exact && status != eval::Status::Defined))
+    return {};
   const u64* bits = result.bits.data();
-  return make_constant(module, type, bits);
+  return make_constant(module, type, in_doubles, bits);
 }
 
 // The scalars of the operands of a vector's constructor.
@@ -133,7 +157,7 @@ Value constant_part(Module& module, Value composite, u64 index) {
   return whole.kind == GlobalKind::Undef ? module.undef(type) : Value();
 }
 
-Value fold_constants(Module& module, Op op, TypeId type, Values operands, eval::Status tolerated) {
+Value fold_constants(Module& module, Op op, TypeId type, Values operands, Folding folding) {
   for (const Value operand : operands) {
     if (!operand.is_literal() && !module.is_constant(operand)) return {};
   }
@@ -158,7 +182,7 @@ Value fold_constants(Module& module, Op op, TypeId type, Values operands, eval::
       if (module.is(operands[0], GlobalKind::Scalar))
         return operands[module[operands[0]].bits != 0 ? 1 : 2];
       [[fallthrough]];
-    default: return evaluate(module, op, type, operands, tolerated);
+    default: return evaluate(module, op, type, operands, folding);
   }
 }
 
@@ -186,12 +210,12 @@ Value fold_specialized(Module& module, Op op, TypeId id, Values operands) {
   const bool all_known =
       std::all_of(defaults.begin(), defaults.end(), [](Value v) { return bool(v); });
   const Value unspecialized =
-      all_known ? fold_constants(module, op, id, defaults, eval::Status::UndefinedBehaviour)
-                : Value();
-  if (op == Op::CompositeConstruct && type.is(TypeKind::Vector)) {
-    return module.spec_operation(op, id, components(module, operands), unspecialized);
-  }
-  return module.spec_operation(op, id, operands, unspecialized);
+      all_known ? fold_constants(module, op, id, defaults, Folding::Default) : Value();
+  ValueVector kept = op == Op::CompositeConstruct && type.is(TypeKind::Vector)
+                         ? components(module, operands)
+                         : ValueVector(operands);
+  for (Value& operand : kept) operand = operand.is_global() ? module.rounded(operand) : operand;
+  return module.spec_operation(op, id, kept, unspecialized);
 }
 
 }  // namespace shale::ir

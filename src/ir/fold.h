@@ -5,10 +5,15 @@
 
 namespace shale::ir {
 
-// The constant that `op` gives when every operand is a constant or a literal. None when it is not,
-// or when the evaluation is worse than `tolerated`.
+enum class Folding : u8 {
+  Exact,       // only what every GPU would give
+  Default,     // also what is undefined, for a specialization constant's default
+  Expression,  // likewise, and floats are worked out in doubles, as glslc does
+};
+
+// The constant that `op` gives when every operand is a constant or a literal; otherwise none.
 Value fold_constants(Module& module, Op op, TypeId type, Values operands,
-                     eval::Status tolerated = eval::Status::Defined);
+                     Folding folding = Folding::Exact);
 
 // The specialization constant that `op` gives, or none when SPIR-V has no way to say it.
 Value fold_specialized(Module& module, Op op, TypeId type, Values operands);

@@ -31,7 +31,8 @@
 // Other operations are SPIR-V's, with these differences. A Variable may stand anywhere, and is
 // undefined each time it is reached; like a FunctionParameter, its operand, if any, is its name.
 // `Call function, arguments` takes an index into the module. `Raw opcode, operands` and
-// `RawExtended set, number, operands` are instructions that the shader spelled out itself.
+// `RawExtended set, number, operands` are instructions that shale only passes through.
+// `PtrAccessChain pointer, element, stride` takes no further indices.
 namespace shale::ir {
 
 namespace flag {
@@ -41,6 +42,9 @@ constexpr u16 kNonUniform = 1 << 2;  // on a CopyObject; the writer carries it o
 constexpr u16 kVolatile = 1 << 3;    // a read that is neither merged nor dropped
 constexpr u16 kDefault = 1 << 4;     // on a Case
 constexpr u16 kSaturate = 1 << 5;    // on a conversion to an 8-bit float
+// The high byte numbers a set of other decorations; see Module::decorations_of.
+constexpr u16 kDecorationShift = 8;
+constexpr u16 kDecorated = 0xFF << kDecorationShift;
 }  // namespace flag
 
 struct Inst {

@@ -1,6 +1,7 @@
 #include "ir/module.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace shale::ir {
 
@@ -20,13 +21,43 @@ Value Module::intern(Global global) {
   const u32 at = index_.find_or_add(hash, global_count(), [&](u32 i) {
     const Global& old = globals_[i];
     return old.kind == global.kind && old.type == global.type && old.bits == global.bits &&
-           old.op == global.op && std::ranges::equal(old.operands(), global.operands());
+           old.op == global.op && old.unspecialized == global.unspecialized &&
+           std::ranges::equal(old.operands(), global.operands());
   });
   if (at == global_count()) {
     global.first_operand = keep(global.operands()).data();
     globals_.push_back(global);
   }
   return Value::global(at);
+}
+
+Value Module::composite(TypeId type, Values parts) {
+  const bool has_doubles =
+      std::ranges::any_of(parts, [&](Value part) { return (*this)[part].op == Op::FConvert; });
+  return intern({GlobalKind::Composite,
+                 has_doubles ? Op::FConvert : Op::Nop,
+                 type,
+                 size32(parts),
+                 {},
+                 0,
+                 parts.data()});
+}
+
+// What overflows or underflows does so as it would at run time.
+Value Module::float_near(double value) {
+  const u64 bits = encode_float(value, Scalar::F32);
+  const auto single = static_cast<float>(decode_float(bits, Scalar::F32));
+  if (single == value || !std::isnormal(single)) return scalar(Scalar::F32, bits);
+  return intern({GlobalKind::Scalar, Op::FConvert, kFloat, 0,
+                 scalar(Scalar::F64, encode_float(value, Scalar::F64)), bits});
+}
+
+Value Module::without_doubles(Value constant) {
+  const Global global = (*this)[constant];
+  if (global.kind == GlobalKind::Scalar) return scalar(Scalar::F32, global.bits);
+  ValueVector parts;
+  for (const Value part : global.operands()) parts.push_back(rounded(part));
+  return composite(global.type, parts);
 }
 
 Value Module::number(TypeId id, i32 value) {

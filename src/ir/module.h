@@ -19,7 +19,7 @@ enum class GlobalKind : u8 {
   Undef,
   Variable,
   String,
-  TypeName,  // a type as an operand
+  TypeName,  // a type as an operand; `bits` is its layout
 };
 
 struct Global {
@@ -29,8 +29,9 @@ struct Global {
   Op op = Op::Nop;
   TypeId type = TypeId::None;
   u32 count = 0;
-  Value unspecialized;  // a specialization constant's default, where it has one
-  u64 bits = 0;         // a scalar's, or an index among the declarations or the strings
+  // A specialization constant's default, where it has one; or the double behind a float.
+  Value unspecialized;
+  u64 bits = 0;  // a scalar's, or an index among the declarations or the strings
   const Value* first_operand = nullptr;
 };
 
@@ -44,9 +45,11 @@ struct Declaration {
   std::vector<Decoration> decorations;
   Value initializer;
   u16 memory = 0;
-  bool keep = false;     // written out even when nothing uses it
-  bool in_heap = false;  // an array that lies over a descriptor heap
-  u32 heap_stride = 0;   // 0 for the size of one descriptor
+  bool keep = false;              // written out even when nothing uses it
+  bool in_heap = false;           // an array that lies over a descriptor heap
+  u32 heap_stride = 0;            // 0 for the size of one descriptor
+  bool binding_assigned = false;  // by shale, not by the shader
+  Value data_type;                // of an untyped variable
 };
 
 struct ExecutionMode {
@@ -59,7 +62,9 @@ struct EntryPoint {
   std::string_view name;
   u32 function = 0;
   std::vector<ExecutionMode> modes;
-  Value workgroup_size;  // a uvec3, for the stages that have one
+  Value workgroup_size;               // a uvec3, for the stages that have one
+  bool size_is_built_in = false;      // it is decorated, whatever `modes` says
+  std::vector<Value> interface = {};  // variables that it lists even if it does not use them
 };
 
 class Module {
@@ -90,12 +95,19 @@ class Module {
   Value uint32(u32 value) { return scalar(Scalar::U32, value); }
   // A whole number as a scalar, or as every component of numbers.
   Value number(TypeId type, i32 value);
-  Value composite(TypeId type, Values parts) {
-    return intern({GlobalKind::Composite, Op::Nop, type, size32(parts), {}, 0, parts.data()});
+  Value composite(TypeId type, Values parts);
+  // A float that remembers the double which it is nearest to, for further constant expressions.
+  // Its `op`, and that of a composite with one in it, is FConvert.
+  Value float_near(double value);
+  Value rounded(Value constant) {
+    return (*this)[constant].op == Op::FConvert && is_constant(constant) ? without_doubles(constant)
+                                                                         : constant;
   }
   Value zero(TypeId type);
   Value undef(TypeId type) { return intern({GlobalKind::Undef, Op::Nop, type, 0, {}}); }
-  Value type_name(TypeId type) { return intern({GlobalKind::TypeName, Op::Nop, type, 0, {}}); }
+  Value type_name(TypeId type, LayoutId layout = LayoutId::None) {
+    return intern({GlobalKind::TypeName, Op::Nop, type, 0, {}, raw(layout)});
+  }
   Value spec_operation(Op op, TypeId type, Values operands, Value unspecialized) {
     return intern(
         {GlobalKind::SpecOperation, op, type, size32(operands), unspecialized, 0, operands.data()});
@@ -132,22 +144,32 @@ class Module {
     return {kind, keep({literal(number)})};
   }
 
+  std::span<const Decoration> decorations_of(const Inst& inst) const {
+    if (!inst.has(flag::kDecorated)) return {};
+    return decoration_sets[(inst.flags >> flag::kDecorationShift) - 1];
+  }
+
   Types types;
   Layouts layouts;
+  std::vector<std::vector<Decoration>> decoration_sets;
   std::deque<Declaration> declarations;
   std::deque<Function> functions;
   std::vector<EntryPoint> entry_points;
   // What raw instructions need; the writer works out the rest.
   std::vector<u32> capabilities;
   std::vector<std::string_view> extensions;
-  u32 spirv_minor = 0;  // the target is SPIR-V 1.x
+  bool requirements_are_complete = false;  // as in a module that was read; the writer adds none
+  u32 spirv_minor = 0;                     // the target is SPIR-V 1.x
   bool vulkan_memory_model = false;
   bool storage_buffer_class = false;  // even before SPIR-V 1.3
   // Scalars (ir::holds) that may only be loaded, stored and converted, so have no constants.
   u32 storage_only = 0;
+  // Floats (ir::holds) that an execution mode rounds or flushes differently, so are not folded.
+  u32 unusual_floats = 0;
 
  private:
   Value intern(Global global);
+  Value without_doubles(Value constant);
   Declaration& declare(GlobalKind kind, TypeId type, Value unspecialized, std::string_view name);
 
   std::vector<Global> globals_;

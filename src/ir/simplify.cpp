@@ -264,7 +264,10 @@ Value constant_table(const Module& module, const Function& function, Value point
 }
 
 Value simplify(Builder& builder, Op op, TypeId type, Values operands, u16 flags) {
-  if (operands.empty() || op == Op::AccessChain || (flags & flag::kSaturate) != 0) return {};
+  if (op == Op::Undef) return builder.module().undef(type);
+  if (operands.empty() || op == Op::AccessChain ||
+      (flags & (flag::kSaturate | flag::kDecorated)) != 0)
+    return {};
   if (operands[0].is_global()) {
     if (const Value constant = fold_constants(builder.module(), op, type, operands))
       return constant;

@@ -104,8 +104,19 @@ TypeId Types::cooperative_matrix(TypeId component, Values parameters) {
   return intern(TypeKind::CooperativeMatrix, 0, component, intern_list(parameters));
 }
 
-TypeId Types::raw_type(u32 opcode, Values operands) {
-  return intern(TypeKind::Raw, opcode, TypeId::None, intern_list(operands));
+TypeId Types::raw_type(u32 opcode, Values operands, std::vector<Decoration> decorations) {
+  if (decorations.empty())
+    return intern(TypeKind::Raw, opcode, TypeId::None, intern_list(operands));
+  types_.push_back(
+      {TypeKind::Raw, Scalar::None, 0, opcode, TypeId::None, intern_list(operands), holds::kRaw});
+  return raw_decorations_.emplace_back(TypeId{size() - 1}, std::move(decorations)).first;
+}
+
+std::span<const Decoration> Types::raw_decorations(TypeId id) const {
+  for (const auto& [type, decorations] : raw_decorations_) {
+    if (type == id) return decorations;
+  }
+  return {};
 }
 
 TypeId Types::add_struct(std::string_view name) {

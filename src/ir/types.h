@@ -149,7 +149,9 @@ class Types {
   TypeId sampled_image(TypeId image) { return intern(TypeKind::SampledImage, 0, image, 0); }
   // `parameters` are scope, rows, columns and use.
   TypeId cooperative_matrix(TypeId component, Values parameters);
-  TypeId raw_type(u32 opcode, Values operands);
+  // One with decorations is nominal.
+  TypeId raw_type(u32 opcode, Values operands, std::vector<Decoration> decorations = {});
+  std::span<const Decoration> raw_decorations(TypeId id) const;
   std::span<const Value> parameters(TypeId id) const { return lists_[types_[raw(id)].detail]; }
 
   // Call `complete_struct` after changing the members' types.
@@ -177,6 +179,7 @@ class Types {
   HashIndex index_;
   std::deque<Struct> structs_;
   std::vector<std::vector<Value>> lists_;
+  std::vector<std::pair<TypeId, std::vector<Decoration>>> raw_decorations_;
 };
 
 }  // namespace shale::ir

@@ -33,6 +33,15 @@ class Verifier {
     }
   }
 
+  const char* run_on(const Inst& inst) const {
+    try {
+      check_operation(inst);
+      return nullptr;
+    } catch (const Broken& broken) {
+      return broken.rule;
+    }
+  }
+
  private:
   struct Construct {
     u32 opener;
@@ -207,6 +216,17 @@ class Verifier {
                            id_of(in[0]) == follow(inst.type, in.subspan(2), true),
                        "the part has the wrong type");
       case Op::CompositeConstruct: return check_construct(inst);
+      case Op::VectorShuffle:
+        require(in.size() == 2 + type.count && type.is(TypeKind::Vector),
+                "a shuffle takes an index for each component");
+        for (const Value source : in.first(2))
+          require(type_of(source).is(TypeKind::Vector) && type_of(source).scalar == type.scalar,
+                  "a shuffle takes two vectors of its component type");
+        for (const Value index : in.subspan(2))
+          require(index.is_literal() &&
+                      module_.number_of(index) < type_of(in[0]).count + type_of(in[1]).count,
+                  "an index is out of range");
+        return;
       case Op::Select:
         return require(in.size() == 3 && type_of(in[0]).scalar == Scalar::Bool &&
                            id_of(in[1]) == inst.type && id_of(in[2]) == inst.type,
@@ -243,7 +263,9 @@ class Verifier {
               "a part has the wrong type");
       count += is_vector ? type_of(part).count : 1;
     }
-    require(count == std::max(type.count, 1U), "a composite must be given all its parts");
+    require(count == std::max(type.count, 1U) ||
+                (count == 0 && type.is(TypeKind::Struct) && type.count == 0),
+            "a composite must be given all its parts");
   }
 
   void check_call(const Inst& inst) const {
@@ -272,6 +294,11 @@ class Verifier {
 };
 
 }  // namespace
+
+const char* verify_operation(const Module& module, Op op, TypeId type, std::span<Value> operands) {
+  const Function none;
+  return Verifier(module, none).run_on({operands.data(), size32(operands), type, Loc::None, op});
+}
 
 std::string verify(const Module& module) {
   for (const EntryPoint& entry : module.entry_points) {

@@ -32,7 +32,7 @@ void append_message(std::string& out, const Message& message, bool colour) {
   if (colour) out += "\x1B[0m";
   append_printable(out, message.text);
   out += '\n';
-  if (message.column != 0) append_excerpt(out, message, colour);
+  if (!message.excerpt.empty()) append_excerpt(out, message, colour);
 }
 
 }  // namespace

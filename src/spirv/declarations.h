@@ -50,7 +50,18 @@ class Declarations {
   // Variables and parameters that hold buffer references must say whether those alias.
   void decorate_reference_holder(u32 id, ir::TypeId held, spv::Decoration kind);
 
-  const std::vector<u32>& interface() const { return interface_; }
+  // `target` is an id, or a struct's id and a member's index.
+  void decorate(List<u32> target, const ir::Decoration& decoration);
+  // A type for `pointer` that PtrAccessChain steps through by `stride`. It is the usual one,
+  // unless that has another stride already.
+  u32 strided_pointer_type(ir::TypeId pointer, u32 stride);
+
+  // The variables written so far that an entry point which uses them must list.
+  struct Listed {
+    u32 id;
+    ir::Value variable;  // none for a descriptor heap
+  };
+  const std::vector<Listed>& interface() const { return interface_; }
 
   Section imports, strings, names, annotations, body;
 
@@ -81,8 +92,6 @@ class Declarations {
   u32 write_variable(const ir::Declaration& variable);
   u32 heap_variable(bool samplers);
 
-  // `target` is an id, or a struct's id and a member's index.
-  void decorate(List<u32> target, const ir::Decoration& decoration);
   void decorate_memory(List<u32> target, u16 memory);
 
   ir::Module& module_;
@@ -98,7 +107,8 @@ class Declarations {
   std::vector<ir::LayoutId> buffer_blocks_;  // storage buffers, where they are Uniform
   bool has_storage_buffer_class_;
   std::vector<u32> globals_;
-  std::vector<u32> interface_;
+  std::vector<Listed> interface_;
+  FlatMap<u32> pointer_strides_;  // by type id
   std::vector<std::pair<std::string_view, u32>> instruction_sets_;
   FlatMap<u32> heap_arrays_;
   u32 heaps_[2] = {};

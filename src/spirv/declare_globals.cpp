@@ -8,6 +8,15 @@ using namespace ir;
 using spv::Capability;
 using spv::StorageClass;
 
+namespace {
+
+StorageClass storage_of(const Module& module, TypeId pointer) {
+  if (!module.types[pointer].is(TypeKind::Raw)) return module.types[pointer].storage();
+  return StorageClass{module.number_of(module.types.parameters(pointer)[0])};
+}
+
+}  // namespace
+
 Declarations::Declarations(Module& module, Requirements& requirements, bool names)
     : module_(module),
       requirements_(requirements),
@@ -53,7 +62,8 @@ u32 Declarations::declare_global(Value root) {
 u32 Declarations::write_global(Value value) {
   const Global global = module_[value];
   if (global.kind == GlobalKind::Variable) return write_variable(module_.declaration_of(value));
-  if (global.kind == GlobalKind::TypeName) return type(global.type);
+  if (global.kind == GlobalKind::TypeName)
+    return type(global.type, LayoutId{static_cast<u32>(global.bits)});
   if (global.kind == GlobalKind::String) {
     const u32 id = new_id();
     strings.add_with_string(Op::String, {id}, module_.text_of(value));
@@ -72,7 +82,9 @@ u32 Declarations::write_global(Value value) {
                 : global.kind == GlobalKind::Null     ? Op::ConstantNull
                 : global.kind == GlobalKind::Undef    ? Op::Undef
                 : global.op == Op::CompositeConstruct ? Op::SpecConstantComposite
-                                                      : Op::SpecConstantOp;
+                : grammar_of(global.op).name().find("Constant") != std::string_view::npos
+                    ? global.op
+                    : Op::SpecConstantOp;
   Words words{type(global.type), new_id()};
   if (op == Op::SpecConstantOp) words.push_back(traits(global.op).number);
   for (const Value operand : global.operands()) words.push_back(word(operand));
@@ -104,9 +116,11 @@ u32 Declarations::write_variable(const Declaration& variable) {
   const TypeId element = module_.types.without_arrays(pointer.element);
   if (variable.in_heap) return heap_variable(module_.types[element].is(TypeKind::Sampler));
 
-  const StorageClass storage = pointer.storage();
+  const bool untyped = pointer.is(TypeKind::Raw);
+  const StorageClass storage = storage_of(module_, pointer_id);
   Words words{type(pointer_id), 0, raw(written_storage(storage))};
-  if (variable.initializer && storage == StorageClass::Workgroup) {
+  if (variable.data_type) words.push_back(word(variable.data_type));
+  if (variable.initializer && storage == StorageClass::Workgroup && !untyped) {
     // Shared memory takes no other form of zero.
     words.push_back(new_id());
     body.add(Op::ConstantNull, {type(pointer.element), words.back()});
@@ -114,7 +128,8 @@ u32 Declarations::write_variable(const Declaration& variable) {
     words.push_back(word(variable.initializer));
   }
   const u32 id = words[1] = new_id();
-  body.add(Op::Variable, words);
+  body.add(untyped ? Op::UntypedVariableKHR : Op::Variable, words);
+  globals_[variable.value.index()] = id;  // a decoration may lead back to it
   name(id, variable.name);
   for (const Decoration& decoration : variable.decorations) decorate({id}, decoration);
   if (storage != StorageClass::Private) decorate_memory({id}, variable.memory);
@@ -122,7 +137,7 @@ u32 Declarations::write_variable(const Declaration& variable) {
   requirements_.add_storage(storage, pointee.holds, pointer.layout() != LayoutId::None);
   if (pointee.is(TypeKind::RuntimeArray)) requirements_.add(Capability::RuntimeDescriptorArray);
   if (module_.spirv_minor >= 4 || storage == StorageClass::Input || storage == StorageClass::Output)
-    interface_.push_back(id);
+    interface_.push_back({id, variable.value});
   return id;
 }
 
@@ -137,7 +152,7 @@ u32 Declarations::heap_variable(bool samplers) {
   name(id, samplers ? "sampler_heap" : "resource_heap");
   decorate(id, spv::Decoration::BuiltIn,
            {raw(samplers ? spv::BuiltIn::SamplerHeapEXT : spv::BuiltIn::ResourceHeapEXT)});
-  interface_.push_back(id);
+  interface_.push_back({id, {}});
   return id;
 }
 
@@ -170,7 +185,7 @@ void Declarations::decorate(List<u32> target, const Decoration& decoration) {
       op = on_member ? Op::MemberDecorateString : Op::DecorateString;
       append_string(words, module_.text_of(operand));
     } else {
-      if (operand.is_global()) op = Op::DecorateId;
+      if (operand.is_global()) op = on_member ? Op::MemberDecorateIdEXT : Op::DecorateId;
       words.push_back(word(operand));
     }
   }

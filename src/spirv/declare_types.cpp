@@ -73,10 +73,16 @@ u32 Declarations::declare_type(TypeId id, LayoutId layout) {
     case TypeKind::Raw: {
       Words operands;
       for (const Value operand : module_.types.parameters(id)) operands.push_back(word(operand));
-      if (const std::optional<Op> op = find_op(OpOrigin::Core, t.count))
-        return unique_type(*op, operands);
+      const std::span<const Decoration> decorations = module_.types.raw_decorations(id);
+      const std::optional<Op> op = find_op(OpOrigin::Core, t.count);
+      if (op && decorations.empty()) return unique_type(*op, operands);
+      // What a decoration names must come before the type.
+      for (const Decoration& decoration : decorations) {
+        for (const Value operand : decoration.operands) word(operand);
+      }
       const u32 result = new_id();
       body.add_opcode(t.count, {result}, operands);
+      for (const Decoration& decoration : decorations) decorate({result}, decoration);
       return result;
     }
     default: return unique_type(Op::TypeVoid, {});
@@ -118,6 +124,13 @@ u32 Declarations::declare_struct(TypeId type_id, LayoutId layout) {
   Words members;
   for (const Member& member : declared.members)
     members.push_back(type(member.type, module_.layouts.part(layout, members.size())));
+  for (const Member& member : declared.members) {
+    for (const Decoration& decoration : member.decorations) {
+      for (const Value operand : decoration.operands) {
+        if (module_.is_constant_or_specialized(operand)) word(operand);
+      }
+    }
+  }
   const u32 id = new_id();
   body.add(Op::TypeStruct, {id}, members);
   name(id, declared.name);
@@ -166,13 +179,29 @@ u32 Declarations::declare_pointer(TypeId type_id) {
   const Type pointer = module_.types[type_id];
   const bool is_reference = pointer.storage() == StorageClass::PhysicalStorageBuffer &&
                             module_.types[pointer.element].is(TypeKind::Struct) &&
-                            module_.types.struct_of(pointer.element).is_block;
+                            (module_.types.struct_of(pointer.element).is_block ||
+                             module_.types[pointer.element].has(holds::kPointer));
   if (!is_reference)
     return pointer_type(pointer.storage(), type(pointer.element, pointer.layout()));
   const u32 id = new_id();
   requirements_.add(pointer.storage());
   body.add(Op::TypeForwardPointer, {id, raw(pointer.storage())});
   forward_pointers_.push_back({type_id, id});
+  return id;
+}
+
+u32 Declarations::strided_pointer_type(TypeId pointer_id, u32 stride) {
+  u32 id = type(pointer_id);
+  if (const u32* known = pointer_strides_.find(id)) {
+    if (*known == stride) return id;
+    const Type pointer = module_.types[pointer_id];
+    if (pointer.storage() != StorageClass::PhysicalStorageBuffer)
+      throw WriteError{"variable pointers to one type with different strides are not supported"};
+    const u32 pointee = type(pointer.element, pointer.layout());
+    body.add(Op::TypePointer, {id = new_id(), raw(pointer.storage()), pointee});
+  }
+  pointer_strides_[id] = stride;
+  if (stride != 0) decorate(id, spv::Decoration::ArrayStride, {stride});
   return id;
 }
 

@@ -36,6 +36,7 @@ void InstructionWriter::require_for(const Inst& inst) {
   const OpTraits& about = traits(inst.op);
   requirements_.add(inst.op);
   require_for_narrow_types(inst);
+  if (module_.requirements_are_complete) return;
   if (about.first_enum != spv::OperandKind::LiteralInteger &&
       about.first_enum != spv::OperandKind::MemoryAccess && inst.op != Op::Variable) {
     const auto literal =

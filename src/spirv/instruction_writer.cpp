@@ -23,6 +23,8 @@ u32 InstructionWriter::define(u32 at) {
   if (inst.has(flag::kRelaxed)) declarations_.decorate(id, spv::Decoration::RelaxedPrecision);
   if (inst.has(flag::kSaturate))
     declarations_.decorate(id, spv::Decoration::SaturatedToLargestFloat8NormalConversionEXT);
+  for (const Decoration& decoration : module_.decorations_of(inst))
+    declarations_.decorate({id}, decoration);
   if (is_nonuniform(Value::local(at)) &&
       (inst.op == Op::CopyObject || type.is(TypeKind::Pointer) || type.has(holds::kDescriptor))) {
     declarations_.decorate(id, spv::Decoration::NonUniform);
@@ -52,6 +54,7 @@ void InstructionWriter::write(u32 at) {
     case Op::SampledImage:  // written at each use
       return;
     case Op::AccessChain: return write_access_chain(at);
+    case Op::PtrAccessChain: return write_pointer_step(at);
     case Op::ImageTexelPointer: return write_texel_pointer(at);
     case Op::Load: return write_load(at);
     case Op::Store: return write_store(at);
@@ -64,7 +67,7 @@ void InstructionWriter::write(u32 at) {
     case Op::RawExtended: return write_raw(at);
     case Op::CooperativeMatrixLoadKHR:
     case Op::CooperativeMatrixStoreKHR: {
-      const size_t fixed = inst.op == Op::CooperativeMatrixLoadKHR ? 3 : 4;
+      const size_t fixed = std::min(inst.count, inst.op == Op::CooperativeMatrixLoadKHR ? 3U : 4U);
       Words all = words(operands.first(fixed));
       all.append(memory_operands(inst[0], operands.subspan(fixed)));
       return write_plain(at, inst.op, all);

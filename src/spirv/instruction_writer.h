@@ -47,6 +47,7 @@ class InstructionWriter {
 
   // Memory; in write_memory.cpp.
   void write_access_chain(u32 at);
+  void write_pointer_step(u32 at);
   void write_heap_access(u32 at, const ir::Declaration& heap);
   void write_texel_pointer(u32 at);
   void write_load(u32 at);

@@ -1,6 +1,7 @@
 #include "spirv/requirements.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/text.h"
 
@@ -25,12 +26,15 @@ bool Requirements::has(Capability capability) const {
 }
 
 void Requirements::add(Capability capability) {
-  if (capability == Capability::Matrix || !add_once(capabilities_, raw(capability))) return;
+  if (closed_ || capability == Capability::Matrix || !add_once(capabilities_, raw(capability)))
+    return;
   if (const GrammarEntry* entry = find_enumerant(spv::OperandKind::Capability, raw(capability)))
     add_version_or_extension(*entry);
 }
 
-void Requirements::add_extension(std::string_view name) { add_once(extensions_, name); }
+void Requirements::add_extension(std::string_view name) {
+  if (!closed_) add_once(extensions_, name);
+}
 
 void Requirements::add_version_or_extension(const GrammarEntry& entry) {
   if (entry.minor_version <= minor_) return;
@@ -42,6 +46,7 @@ void Requirements::add_version_or_extension(const GrammarEntry& entry) {
 }
 
 void Requirements::add_entry(const GrammarEntry& entry) {
+  if (closed_) return;
   const std::span<const u16> capabilities = entry.capabilities();
   if (capabilities.size() > 1) {
     add_once(undecided_, &entry);
@@ -153,6 +158,7 @@ void Requirements::add_storage(spv::StorageClass storage, u32 held, bool is_bloc
 }
 
 void Requirements::write(Section& out) {
+  if (std::exchange(closed_, false)) stored_ = holds::kNarrow;
   const auto narrow = [&](u32 kind, u32 same_width, Capability capability) {
     if ((arithmetic_ & kind) != 0 || ((declared_ & kind) != 0 && (stored_ & same_width) == 0))
       add(capability);

@@ -14,6 +14,9 @@ class Requirements {
  public:
   Requirements(u32 spirv_minor, spv::ExecutionModel model) : minor_(spirv_minor), model_(model) {}
 
+  // From here on, adds only what arithmetic on narrow types needs, which new joins can bring.
+  void close() { closed_ = true; }
+
   void add(spv::Capability capability);
   void add_extension(std::string_view name);
   void add(Op op) {
@@ -50,6 +53,7 @@ class Requirements {
   std::vector<std::string_view> extensions_;
   std::vector<const GrammarEntry*> undecided_;  // any of several capabilities would do
   std::bitset<kOpCount> seen_ops_;
+  bool closed_ = false;
   u32 declared_ = 0;
   u32 stored_ = 0;
   u32 arithmetic_ = 0;

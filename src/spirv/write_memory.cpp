@@ -26,6 +26,15 @@ void InstructionWriter::write_access_chain(u32 at) {
   write_plain(at, Op::AccessChain, words(inst.operands()));
 }
 
+void InstructionWriter::write_pointer_step(u32 at) {
+  const Inst& inst = function_.insts[at];
+  const u32 usual = declarations_.type(inst.type);
+  const u32 strided = declarations_.strided_pointer_type(inst.type, word(inst[2]));
+  if (strided == usual) return write_plain(at, inst.op, words(inst.operands().first(2)));
+  const u32 base = add(Op::Bitcast, strided, {word(inst[0])});
+  write_plain(at, Op::Bitcast, {add(inst.op, strided, {base, word(inst[1])})});
+}
+
 void InstructionWriter::write_heap_access(u32 at, const Declaration& heap) {
   const Inst& inst = function_.insts[at];
   const u32 untyped = declarations_.untyped_pointer_type(StorageClass::UniformConstant);
@@ -78,8 +87,9 @@ void InstructionWriter::write_store(u32 at) {
             memory_operands(inst[0], inst.operands().subspan(2)));
 }
 
-// `given` is nothing, or a mask and its scope. An access through a reference adds its alignment.
+// `given` is nothing, or a mask and its operands. An access through a reference needs an alignment.
 Words InstructionWriter::memory_operands(Value pointer, Values given) {
+  if (module_.requirements_are_complete) return words(given);
   const bool needs_alignment = type_of(pointer).storage() == StorageClass::PhysicalStorageBuffer;
   Words operands;
   if (given.empty() && !needs_alignment) return operands;

@@ -23,21 +23,28 @@ class ModuleWriter {
         loc_(loc) {}
 
   std::vector<u32> write() {
-    requirements_.add(spv::Capability::Shader);
-    for (const EntryPoint& entry : module_.entry_points) require_for_model(entry.model);
+    if (!module_.requirements_are_complete) {
+      requirements_.add(spv::Capability::Shader);
+      for (const EntryPoint& entry : module_.entry_points) require_for_model(entry.model);
+    }
     for (const u32 capability : module_.capabilities)
       requirements_.add(spv::Capability{capability});
     for (const std::string_view extension : module_.extensions)
       requirements_.add_extension(extension);
+    if (module_.requirements_are_complete) requirements_.close();
     write_functions();
     loc_ = Loc::None;
     for (const Declaration& declaration : module_.declarations) {
       if (declaration.keep) declarations_.word(declaration.value);
     }
-    for (const EntryPoint& entry : module_.entry_points) write_modes(entry);
+    // Modes belong to a function, which entry points may share.
+    FlatMap<bool> has_modes;
+    for (const EntryPoint& entry : module_.entry_points) {
+      if (!std::exchange(has_modes[entry.function], true)) write_modes(entry);
+    }
     for (const EntryPoint& entry : module_.entry_points) {
       entries_.add_with_string(Op::EntryPoint, {raw(entry.model), function_ids_[entry.function]},
-                               entry.name, declarations_.interface());
+                               entry.name, interface_of(entry));
     }
     if (options_.names) write_sources();
     return assemble();
@@ -70,8 +77,28 @@ class ModuleWriter {
     for (const u32 index : order) write_function(state, index, options_.debug_sources);
   }
 
+  Words interface_of(const EntryPoint& entry) const {
+    const bool is_alone = module_.entry_points.size() == 1;
+    std::vector<bool> used;
+    if (!is_alone) used = analysis::globals_used_by(module_, entry);
+    Words ids;
+    for (const auto& [id, variable] : declarations_.interface()) {
+      if (is_alone || !variable || used[variable.index()] ||
+          std::ranges::count(entry.interface, variable) != 0)
+        ids.push_back(id);
+    }
+    return ids;
+  }
+
+  void mark_as_workgroup_size(Value size) {
+    if (std::exchange(has_size_built_in_, true)) return;
+    declarations_.decorate(declarations_.word(size), spv::Decoration::BuiltIn,
+                           {raw(spv::BuiltIn::WorkgroupSize)});
+  }
+
   void write_modes(const EntryPoint& entry) {
-    if (entry.workgroup_size) write_workgroup_size(entry);
+    if (entry.size_is_built_in) mark_as_workgroup_size(entry.workgroup_size);
+    if (entry.workgroup_size && !module_.requirements_are_complete) write_workgroup_size(entry);
     for (const ExecutionMode& mode : entry.modes) write_mode(entry, mode.kind, mode.operands);
   }
 
@@ -79,7 +106,7 @@ class ModuleWriter {
     Words words{function_ids_[entry.function], raw(kind)};
     for (const Value operand : operands) words.push_back(declarations_.word(operand));
     const Op op =
-        !operands.empty() && operands[0].is_global() ? Op::ExecutionModeId : Op::ExecutionMode;
+        std::ranges::any_of(operands, &Value::is_global) ? Op::ExecutionModeId : Op::ExecutionMode;
     requirements_.add(op);
     requirements_.add(kind);
     modes_.add(op, words);
@@ -95,9 +122,7 @@ class ModuleWriter {
     for (const Value part : module_[module_.unspecialized(size)].operands())
       literals.push_back(module_.literal(static_cast<u32>(module_[part].bits)));
     write_mode(entry, spv::ExecutionMode::LocalSize, literals);
-    if (specialized)
-      declarations_.decorate(declarations_.word(size), spv::Decoration::BuiltIn,
-                             {raw(spv::BuiltIn::WorkgroupSize)});
+    if (specialized) mark_as_workgroup_size(size);
   }
 
   void write_sources() {
@@ -167,6 +192,7 @@ class ModuleWriter {
   Declarations declarations_;
   std::vector<u32> function_ids_;
   Loc& loc_;
+  bool has_size_built_in_ = false;
   Section entries_, modes_, sources_, code_;
 };
 

@@ -1,5 +1,7 @@
 // shale-conformance glslang SUITES KNOWN_FAILURES
 // shale-conformance cases CASES
+// shale-conformance pipelines SUITES
+// shale-conformance mutants COUNT MODULE...
 // Fails on a failure that is not listed, and on a listed one that passes.
 #include <algorithm>
 #include <cstdio>
@@ -9,6 +11,8 @@
 #include <set>
 #include <sstream>
 
+#include "conformance/mutants.h"
+#include "jobs/job_file.h"
 #include "support/tools.h"
 
 namespace shale::test {
@@ -116,15 +120,17 @@ Words numbers_after(const std::string& source, const std::string& label) {
   return {std::istream_iterator<u32>(line), {}};
 }
 
-std::string case_fault(const std::string& path, const std::string& source, const char* level) {
+// `lanes` is 0 for the device.
+std::string case_fault(const std::string& path, const std::string& source, const char* level,
+                       u32 lanes) {
   const Compiled compiled = compile(path, source, {level, "--target-env=vulkan1.1"});
   if (!compiled.succeeded) return compiled.messages;
-  if (std::string fault = compiled.ir_faults + validate(compiled.words, "vulkan1.1");
-      !fault.empty())
-    return fault;
+  if (!compiled.ir_faults.empty()) return compiled.ir_faults;
   const Words expected = numbers_after(source, "// dst:");
-  const Words actual =
-      run_compute(compiled.words, {numbers_after(source, "// src:"), expected.size()});
+  const Dispatch dispatch{numbers_after(source, "// src:"), expected.size()};
+  // The executor reads the module, and so validates it.
+  const Words actual = lanes == 0 ? run_on_device(compiled.words, dispatch)
+                                  : run_on_executor(compiled.words, dispatch, lanes);
   std::string listed = "it gives";
   for (const u32 word : actual) listed += formatted(" {}", word);
   return actual == expected ? "" : listed;
@@ -132,19 +138,48 @@ std::string case_fault(const std::string& path, const std::string& source, const
 
 int run_cases(const std::string& folder) {
   Tally tally;
+  say("device: " + device().name());
   for (const fs::path& path : std::set<fs::path>(fs::directory_iterator(folder), {})) {
     if (path.extension() != ".comp") continue;
     const std::string source = read_or_throw(path);
     for (const char* level : {"-O0", "-O"}) {
-      const std::string name = formatted("{} {}", path.filename().string(), level);
-      if (source.find("maximally_reconverges") != std::string::npos && !driver_reconverges()) {
-        tally.skip(name, "it needs a current lavapipe");
-      } else {
-        tally.record(name, case_fault(path, source, level));
+      for (const u32 lanes : {8, 32, 128, 0}) {
+        const std::string name =
+            formatted("{} {} on {}", path.filename().string(), level,
+                      lanes == 0 ? "the device" : formatted("{} lanes", lanes));
+        if (lanes == 0 && source.find("maximally_reconverges") != std::string::npos &&
+            !driver_reconverges()) {
+          tally.skip(name, "it needs a current lavapipe");
+        } else {
+          tally.record(name, case_fault(path, source, level, lanes));
+        }
       }
     }
   }
   return tally.finish("cases");
+}
+
+// Only that they are understood: their shaders are HLSL.
+int read_pipelines(const std::string& suites) {
+  Tally tally;
+  const std::regex part(R"((?:#|//)-+ [^\n]*\.ya?ml\r?\n)");
+  for (const std::string& line : split(read_or_throw(suites + "/offload/manifest.tsv"), '\n')) {
+    const std::vector<std::string> row = split(line, '\t');
+    if (row.at(1) != "compute" && row.at(1) != "graphics") continue;
+    const std::string text = read_or_throw(fs::path(suites) / "offload" / row.at(0));
+    std::smatch start;
+    if (!std::regex_search(text, start, part)) continue;
+    const std::string rest = start.suffix();
+    try {
+      jobs::parse_job_file(rest.substr(0, std::min(rest.find("\n#---"), rest.find("\n//---"))));
+      tally.record(row[0], "");
+    } catch (const jobs::FileError& error) {
+      error.message.find("cannot be run") != std::string::npos
+          ? tally.skip(row[0], error.message.c_str())
+          : tally.record(row[0], formatted("line {}: {}", error.line, error.message));
+    }
+  }
+  return tally.finish("pipelines");
 }
 
 }  // namespace
@@ -155,7 +190,16 @@ int main(int argc, char** argv) try {
   if (words.size() == 3 && words[0] == "glslang")
     return shale::test::run_glslang(words[1], words[2]);
   if (words.size() == 2 && words[0] == "cases") return shale::test::run_cases(words[1]);
-  throw std::runtime_error("usage: glslang SUITES KNOWN_FAILURES, or: cases CASES");
+  if (words.size() == 2 && words[0] == "pipelines") return shale::test::read_pipelines(words[1]);
+  if (words.size() > 2 && words[0] == "mutants")
+    return shale::test::run_mutants(static_cast<shale::u32>(std::stoul(words[1])),
+                                    std::span(words).subspan(2));
+  throw std::runtime_error(
+      "usage: glslang SUITES KNOWN_FAILURES | cases CASES | pipelines SUITES | mutants COUNT "
+      "MODULE...");
+} catch (const shale::exec::Refusal& refusal) {
+  std::fprintf(stderr, "shale-conformance: %s\n", refusal.message.c_str());
+  return 2;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "shale-conformance: %s\n", error.what());
   return 2;

@@ -48,7 +48,7 @@ size_t count(const std::string& text, const std::string& part) {
 }
 
 void expect_values(const std::string& text, const Words& input, const Words& expected,
-                   const std::map<u32, u32>& specializations) {
+                   const exec::Specializations& specializations) {
   for (const char* level : {"-O0", "-O"}) {
     for (const char* target : {"--target-env=vulkan1.1", "--target-env=vulkan1.3"}) {
       SCOPED_TRACE(std::string(level) + ' ' + target);
@@ -57,7 +57,9 @@ void expect_values(const std::string& text, const Words& input, const Words& exp
       // One word more, so that a shader that writes too much fails.
       Words padded = expected;
       padded.push_back(0);
-      EXPECT_EQ(run_compute(module, {input, padded.size(), specializations}), padded);
+      const Dispatch dispatch{input, padded.size(), specializations};
+      EXPECT_EQ(run_on_device(module, dispatch), padded);
+      EXPECT_EQ(run_on_executor(module, dispatch), padded);
     }
   }
 }

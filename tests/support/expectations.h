@@ -25,8 +25,9 @@ Words valid_module(const std::string& path, const std::string& source, const Fla
 std::string assembly(const std::string& path, const std::string& source, Flags flags = {});
 size_t count(const std::string& text, const std::string& part);
 
-// Runs compute_shader(text) at -O0 and -O, for an old and a new Vulkan.
+// Runs compute_shader(text) at -O0 and -O, for an old and a new Vulkan, on the device and, read
+// back, on the executor.
 void expect_values(const std::string& text, const Words& input, const Words& expected,
-                   const std::map<u32, u32>& specializations = {});
+                   const exec::Specializations& specializations = {});
 
 }  // namespace shale::test

@@ -13,12 +13,12 @@ namespace {
 // a C++ compiler evaluates arguments in.
 class Generator {
  public:
-  explicit Generator(u32 seed) : random_(seed) {}
+  Generator(u32 seed, bool with_waves) : random_(seed), with_waves_(with_waves) {}
 
   std::string program() {
     std::string text = formatted(R"(#version 460
 #extension GL_EXT_control_flow_attributes : require
-layout(local_size_x = {}) in;
+{}layout(local_size_x = {}) in;
 layout(binding = 0) buffer Src {{ uint src[]; }};
 layout(binding = 1) buffer Dst {{ uint dst[]; }};
 layout(constant_id = 0) const uint K = 3u;
@@ -27,18 +27,19 @@ const uint T[4] = uint[](5u, 1u, 8u, 2u);
 uint g = 1u;
 uint h[2] = uint[](2u, 7u);
 )",
-                                 kRandomProgramLanes);
+                                 with_waves_ ? kWaveExtensions : "", kRandomProgramLanes);
     for (const u32 count = 1 + below(3); functions_ < count; ++functions_) {
       text +=
           formatted("uint f{}(uint x, inout uint y, inout uvec4 v) {{\n{}", functions_, kLocals);
       text += statements(3);
       text += expand("return @e + s.a;\n}\n");
+      uses_waves_.push_back(std::exchange(has_used_waves_, false));
     }
     in_main_ = true;
     text += formatted(
-        "void main() {{\nuint lane = gl_LocalInvocationIndex, x = src[lane], y = src[lane + "
+        "void main() {}{{\nuint lane = gl_LocalInvocationIndex, x = src[lane], y = src[lane + "
         "8u];\nuvec4 v = uvec4(x, 2u, y, 4u);\n{}",
-        kLocals);
+        with_waves_ ? "[[maximally_reconverges]] " : "", kLocals);
     text += statements(3);
     text += statements(3);
     u32 slot = 0;
@@ -54,6 +55,12 @@ uint h[2] = uint[](2u, 7u);
  private:
   static constexpr const char* kLocals =
       "uint z = 3u; uint a[4] = uint[](x, 1u, y, 6u); S s = S(y, uvec2(1u, x), uint[](4u, 9u));\n";
+
+  static constexpr const char* kWaveExtensions =
+      "#extension GL_EXT_maximal_reconvergence : require\n"
+      "#extension GL_KHR_shader_subgroup_arithmetic : require\n"
+      "#extension GL_KHR_shader_subgroup_ballot : require\n"
+      "#extension GL_KHR_shader_subgroup_vote : require\n";
 
   u32 below(u32 count) { return static_cast<u32>(random_() % count); }
   std::string one_of(std::initializer_list<const char*> choices) {
@@ -91,6 +98,14 @@ uint h[2] = uint[](2u, 7u);
   std::string expression() {
     if (depth_ > 3 || below(3) == 0)
       return below(5) == 0 ? counter() : one_of({"@p", "@p", "@p", "@k", "K", "0xFFFFFFFFu"});
+    // Vulkan does not say which lanes run a case together.
+    if (with_waves_ && switches_ == 0 && below(12) == 0) {
+      has_used_waves_ = true;
+      return one_of({"subgroupAdd(@e)", "subgroupExclusiveAdd(@e)", "subgroupInclusiveXor(@e)",
+                     "subgroupMax(@e)", "subgroupBallot(@c).x", "subgroupBroadcastFirst(@e)",
+                     "uint(subgroupAny(@c))", "uint(subgroupElect())"});
+    }
+    // glslc writes an invalid module for an element of T that a specialization constant chooses.
     return one_of({"(@e + @e)",
                    "(@e - @e)",
                    "(@e * @e)",
@@ -106,7 +121,8 @@ uint h[2] = uint[](2u, 7u);
                    "min(@e, @e)",
                    "(~@e)",
                    "uint(int(@e) >> 2)",
-                   "T[@i % 4u]",
+                   "T[@k % 4u]",
+                   "T[(x + @i) % 4u]",
                    "src[@e % 32u]",
                    "(v.zyx + @e).y",
                    "uvec4(v.yw, @e, @e).wzxy[@i % 4u]",
@@ -141,7 +157,10 @@ uint h[2] = uint[](2u, 7u);
   }
 
   std::string call() {
-    const std::string name = formatted("f{}", below(functions_));
+    const u32 callee = below(functions_);
+    if (uses_waves_[callee] && switches_ != 0) return "z";
+    has_used_waves_ = has_used_waves_ || uses_waves_[callee];
+    const std::string name = formatted("f{}", callee);
     return name + one_of({"(@e, @p, v)", "(@e, z, v.wzyx)", "(x, x, v)", "(@k, g, v)"});
   }
 
@@ -190,6 +209,7 @@ uint h[2] = uint[](2u, 7u);
     std::string text =
         below(3) == 0 ? "switch (" + counter() + ") {\n" : expand("switch (@e % 5u) {\n");
     const bool outer_switch = std::exchange(in_switch_, true);
+    ++switches_;
     const u32 cases = 1 + below(4), default_at = below(6);
     for (u32 i = 0; i < cases; ++i) {
       text += i == default_at ? "default: " : formatted("case {}u: ", i);
@@ -197,10 +217,15 @@ uint h[2] = uint[](2u, 7u);
       if (below(2) == 0) text += jump();
     }
     in_switch_ = outer_switch;
+    --switches_;
     return text + "}";
   }
 
   std::mt19937 random_;
+  bool with_waves_;
+  bool has_used_waves_ = false;
+  std::vector<bool> uses_waves_;  // by function
+  u32 switches_ = 0;
   std::vector<std::string> counters_;
   u32 functions_ = 0;
   u32 names_ = 0;
@@ -211,6 +236,8 @@ uint h[2] = uint[](2u, 7u);
 
 }  // namespace
 
-std::string random_program(u32 seed) { return Generator(seed).program(); }
+std::string random_program(u32 seed, bool with_waves) {
+  return Generator(seed, with_waves).program();
+}
 
 }  // namespace shale::test

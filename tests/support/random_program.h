@@ -9,7 +9,8 @@ namespace shale::test {
 constexpr u32 kRandomProgramLanes = 8, kRandomProgramInputs = 32, kRandomProgramOutputsPerLane = 16;
 
 // A compute shader with no undefined behaviour, in exact arithmetic only, that always ends. It
-// mixes loops, switches, early exits, aggregates and `inout` arguments that alias.
-std::string random_program(u32 seed);
+// mixes loops, switches, early exits, aggregates, `inout` arguments that alias and, if asked,
+// wave operations under maximal reconvergence.
+std::string random_program(u32 seed, bool with_waves);
 
 }  // namespace shale::test

@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "cli/commands.h"
+#include "driver/full/spirv_input.h"
 #include "ir/text.h"
 #include "ir/verify.h"
 
@@ -33,7 +34,7 @@ Compiled compile(const std::string& path, const std::string& source, const Flags
     if (const std::string fault = check_ir(module); !fault.empty())
       compiled.ir_faults += formatted("after {}: {}\n", pass, fault);
   };
-  static_cast<driver::Result&>(compiled) = driver::compile(path, {source, {}, 0}, options);
+  static_cast<driver::Result&>(compiled) = driver::compile_any(path, {source, {}, 0}, options);
   for (const Diagnostic& diagnostic : compiled.diagnostics)
     compiled.messages += render(diagnostic, false);
   return compiled;
@@ -41,7 +42,7 @@ Compiled compile(const std::string& path, const std::string& source, const Flags
 
 std::string validate(const Words& module, const std::string& environment) {
   const Folder folder;
-  folder.write("module.spv", {reinterpret_cast<const char*>(module.data()), module.size() * 4});
+  folder.write("module.spv", bytes_of(module));
   const bench::Finished run =
       bench::run_process({SPIRV_VAL_PATH, "--target-env", environment, "--scalar-block-layout",
                           folder.path("module.spv")});
@@ -61,12 +62,17 @@ Words assemble(const std::string& text, const std::string& environment) {
                       .out);
 }
 
-Words compile_with_glslc(const std::string& compute_source) {
+std::vector<Words> compile_with_glslc(const std::vector<std::string>& compute_sources,
+                                      const char* level) {
   const Folder folder;
-  folder.write("peer.comp", compute_source);
-  return words_of(bench::run_process(
-                      {GLSLC_PATH, "--target-env=vulkan1.1", folder.path("peer.comp"), "-o", "-"})
-                      .out);
+  Flags command{GLSLC_PATH, "--target-env=vulkan1.1", level, "-c"};
+  for (size_t i = 0; i < compute_sources.size(); ++i)
+    folder.write(command.emplace_back(formatted("{}.comp", i)), compute_sources[i]);
+  bench::run_process(command, folder.path(""));
+  std::vector<Words> modules;
+  for (size_t i = 0; i < compute_sources.size(); ++i)
+    modules.push_back(words_of(folder.read(formatted("{}.comp.spv", i))));
+  return modules;
 }
 
 const char* shale_path() { return SHALE_PATH; }
@@ -88,6 +94,10 @@ void Folder::write(const std::string& name, const std::string& bytes) const {
 bench::Finished Folder::shale(Flags arguments) const {
   arguments.insert(arguments.begin(), SHALE_PATH);
   return bench::run_process(arguments, root_);
+}
+
+std::string bytes_of(const Words& words) {
+  return {reinterpret_cast<const char*>(words.data()), words.size() * 4};
 }
 
 Words words_of(const std::string& bytes) {

@@ -5,7 +5,7 @@
 
 #include "driver/compile.h"
 #include "process.h"
-#include "support/gpu.h"
+#include "support/dispatch.h"
 
 // The compiler and its peers, as the tests call them.
 namespace shale::test {
@@ -26,8 +26,9 @@ std::string validate(const Words& module, const std::string& environment = "vulk
 u32 validator_year();
 
 Words assemble(const std::string& text, const std::string& environment);
-// By `glslc -O0`; empty if it fails.
-Words compile_with_glslc(const std::string& compute_source);
+// By one run of glslc, which is slow to start; empty where it fails.
+std::vector<Words> compile_with_glslc(const std::vector<std::string>& compute_sources,
+                                      const char* level = "-O0");
 
 const char* shale_path();
 
@@ -51,5 +52,6 @@ class Folder {
 };
 
 Words words_of(const std::string& bytes);
+std::string bytes_of(const Words& words);
 
 }  // namespace shale::test

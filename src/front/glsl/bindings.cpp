@@ -52,6 +52,7 @@ void assign_bindings(Context& context) {
         next_free[pair_key(set, base)] = binding - base;
       }
       taken[pair_key(set, binding)] = true;
+      declaration.binding_assigned = round != kGiven;
       declaration.decorations.push_back(module.decoration(spv::Decoration::DescriptorSet, set));
       declaration.decorations.push_back(module.decoration(spv::Decoration::Binding, binding));
     }

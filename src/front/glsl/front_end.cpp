@@ -72,7 +72,8 @@ void translate(const pp::Output& source, const Dialect& dialect, const Options& 
   declare_globals(context);
   assign_locations(context);
   assign_transform_feedback(context);
-  ir::EntryPoint entry{info(stage).model, options.entry_point, 0, {}, {}};
+  ir::EntryPoint entry{
+      info(stage).model, module.text_of(module.string(options.entry_point)), 0, {}, {}};
   finish_stage(context, entry);
   if (diagnostics.error_count() != 0) return;
 

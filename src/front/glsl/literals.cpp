@@ -41,11 +41,13 @@ ir::Value read_float(Context& context, std::string_view text, const pp::Token& t
   if (suffix == nullptr) return {};
   if (error == std::errc::result_out_of_range)
     value = text.find('-') == std::string_view::npos ? HUGE_VAL : 0;
+  if (suffix->scalar != Scalar::F32)
+    return context.module.scalar(suffix->scalar, encode_float(value, suffix->scalar));
   // Reading a float as a double first could round it twice.
-  if (float single = 0;
-      suffix->scalar == Scalar::F32 && std::from_chars(text.begin(), end, single).ec == std::errc())
+  if (float single = 0; std::from_chars(text.begin(), end, single).ec == std::errc() &&
+                        single != static_cast<float>(value))
     value = single;
-  return context.module.scalar(suffix->scalar, encode_float(value, suffix->scalar));
+  return context.module.float_near(value);
 }
 
 ir::Value read_integer(Context& context, std::string_view text, bool hex, const pp::Token& token) {

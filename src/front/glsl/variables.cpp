@@ -26,7 +26,8 @@ Expr* specialize(Context& context, const LayoutSet& layout, Name name, const Exp
                         "the default of a specialization constant must be a constant");
   if (std::exchange(context.constant_ids[id], true))
     return context.fail(layout.loc, "constant_id {} is already used", id);
-  ir::Declaration& constant = context.module.add_spec_constant(initial->value, context.text(name));
+  ir::Declaration& constant =
+      context.module.add_spec_constant(context.module.rounded(initial->value), context.text(name));
   constant.decorations.push_back(context.module.decoration(spv::Decoration::SpecId, id));
   constant.keep = !context.options.for_optimizer;
   return context.constant(constant.value, initial->loc);
@@ -266,7 +267,7 @@ class VariableDeclaration {
       context_.fail(initializer_->loc,
                     "a variable with this storage qualifier cannot have an initializer");
     } else if (initializer_->is(ExprKind::Constant)) {
-      variable->initializer = initializer_->value;
+      variable->initializer = context_.module.rounded(initializer_->value);
     } else {
       if (initializer_->has(tree::expr_flag::kVaries)) {
         context_.require(since(0, kNever, EXT_shader_non_constant_global_initializers),

@@ -56,7 +56,10 @@ u16 FunctionLowerer::flags_of(const Expr& expr) const {
 Value FunctionLowerer::value_of(Expr& expr) {
   switch (expr.kind) {
     case ExprKind::Error:
-    case ExprKind::Constant: return expr.value;
+    case ExprKind::Constant:
+      return expr.value.is_global() && builder_.mode() != Builder::Mode::ConstantExpression
+                 ? module_.rounded(expr.value)
+                 : expr.value;
     case ExprKind::Variable:
     case ExprKind::Member:
     case ExprKind::Index:

@@ -1,0 +1,98 @@
+#include "cli/full/commands.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "driver/full/spirv_input.h"
+
+namespace shale::cli {
+
+int compile_command(const Request& request) {
+  return run(
+      request, [&](const std::string& path, FileContents source, const driver::Options& options) {
+        driver::Result result =
+            driver::compile_any(path, request.verifies ? source : std::move(source), options);
+        const auto add = [&](const std::vector<Diagnostic>& diagnostics) {
+          for (const Diagnostic& diagnostic : diagnostics) {
+            result.diagnostics.push_back(diagnostic);
+            if (diagnostic.message.severity == Severity::Error) result.succeeded = false;
+          }
+        };
+        if (result.words.empty()) return result;
+        if (request.validates) add(driver::validate_output(path, result.words, options));
+        if (!request.verifies || !result.succeeded) return result;
+        driver::Verification verification = driver::verify(path, source, options, result.words);
+        if (verification.job) {
+          write_result(request, job_path_for(path), jobs::write_job_file(*verification.job));
+          verification.diagnostics.back().notes.push_back(
+              {Severity::Note,
+               formatted("the job that shows it is in '{}'", job_path_for(path)),
+               {},
+               0,
+               0,
+               {}});
+        }
+        add(verification.diagnostics);
+        return result;
+      });
+}
+
+Request running_defaults() {
+  Request request = compile_defaults();
+  request.options.optimize = false;
+  return request;
+}
+
+void refuse_output_flags(const Request& request, std::string_view command) {
+  if (request.options.product != driver::Product::Binary ||
+      request.dependencies != Dependencies::None || request.format != WordFormat::Binary ||
+      request.validates || request.verifies)
+    throw UsageError{
+        formatted("-S, -E, -M, -mfmt, --validate and --verify are not for 'shale {}'", command)};
+}
+
+std::vector<driver::Runnable> load_input(const Request& request, const Input& input,
+                                         std::span<const std::string> entries, Reporter& reporter) {
+  Request for_ir = request;
+  for_ir.options.product = driver::Product::Ir;
+  driver::Result result;
+  try {
+    result = compile_input(for_ir, input, driver::compile_any);
+  } catch (const UsageError& error) {
+    throw UsageError{formatted("{}: {}", input.path, error.message)};
+  }
+  reporter.add(std::move(result.diagnostics));
+  if (!result.succeeded) return {};
+  const std::vector<driver::Runnable> all = driver::runnables_of(input.path, result);
+  std::vector<driver::Runnable> wanted;
+  std::string names;
+  for (const driver::Runnable& each : all) {
+    const bool has_stage =
+        !input.forced_stage || info(*input.forced_stage).model == each.entry->model;
+    // GLSL has one, and always calls it main.
+    const bool has_name = entries.empty() || language_of(input) == driver::Language::Glsl ||
+                          std::ranges::count(entries, each.entry->name) != 0;
+    if (has_stage && has_name) wanted.push_back(each);
+    names += formatted("{}'{}'", names.empty() ? "" : ", ", each.entry->name);
+  }
+  if (wanted.empty())
+    throw UsageError{
+        formatted("'{}' has no entry point of that name and stage; it has {}", input.path, names)};
+  return wanted;
+}
+
+void write_result(const Request& request, const std::string& path, std::string_view bytes) {
+  std::error_code missing;
+  for (const Input& input : request.inputs) {
+    if (std::filesystem::equivalent(path, input.path, missing))
+      throw UsageError{formatted("writing '{}' would destroy a source file", path)};
+  }
+  if (const int error = write_file(path, bytes))
+    throw UsageError{formatted("cannot write '{}': {}", path, describe_file_error(error))};
+}
+
+std::string job_path_for(const std::string& shader_path) {
+  return shader_path.substr(shader_path.rfind('/') + 1) + ".diff.yaml";
+}
+
+}  // namespace shale::cli

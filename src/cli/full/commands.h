@@ -1,0 +1,31 @@
+#pragma once
+
+#include "cli/commands.h"
+#include "cli/full/job_flags.h"
+#include "cli/report.h"
+#include "driver/full/running.h"
+
+// Each gives the exit code, and throws UsageError.
+namespace shale::cli {
+
+// compile, check and glslc, for any language, and with --validate and --verify.
+int compile_command(const Request& request);
+int run_command(std::span<const std::string_view> arguments);
+int diff_command(std::span<const std::string_view> arguments);
+
+// What `run` and `diff` share.
+
+// Unoptimized, so that faults are found where the source has them.
+Request running_defaults();
+void refuse_output_flags(const Request& request, std::string_view command);
+
+// The entry points of an input that the flags ask for; none if it does not compile.
+std::vector<driver::Runnable> load_input(const Request& request, const Input& input,
+                                         std::span<const std::string> entries, Reporter& reporter);
+
+// Refuses to write over an input.
+void write_result(const Request& request, const std::string& path, std::string_view bytes);
+// In the current folder, after the shader.
+std::string job_path_for(const std::string& shader_path);
+
+}  // namespace shale::cli

@@ -1,0 +1,10 @@
+#include "cli/full/commands.h"
+#include "cli/program.h"
+
+int main(int argc, char** argv) {
+  using namespace shale::cli;
+  const auto execute = [](std::string_view command, std::span<const std::string_view> arguments) {
+    return command == "run" ? run_command(arguments) : diff_command(arguments);
+  };
+  return run_program({compile_command, execute}, argc, argv);
+}

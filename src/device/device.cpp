@@ -1,0 +1,379 @@
+// Descriptor sets, pipelines and the commands of one job.
+#include <algorithm>
+#include <chrono>
+
+#include "base/text.h"
+#include "device/resources.h"
+#include "exec/numbers.h"
+
+namespace shale::device {
+namespace {
+
+using exec::Descriptor;
+using exec::DescriptorKind;
+using exec::Refusal;
+
+VkDescriptorType type_of(const Descriptor& descriptor) {
+  if (descriptor.is_texel_buffer())
+    return descriptor.kind == DescriptorKind::StorageImage
+               ? VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER
+               : VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER;
+  constexpr VkDescriptorType kTypes[] = {
+      VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+      VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE,  VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
+      VK_DESCRIPTOR_TYPE_STORAGE_IMAGE,  VK_DESCRIPTOR_TYPE_SAMPLER};
+  if (descriptor.kind == DescriptorKind::Uniform)
+    throw Refusal{"a module for OpenGL cannot be run on a Vulkan device"};
+  return kTypes[raw(descriptor.kind)];
+}
+
+class Launch {
+ public:
+  Launch(Context& context, exec::Job& job, std::span<const Shader> shaders)
+      : context_(context),
+        job_(job),
+        shaders_(shaders),
+        objects_(context),
+        resources_(objects_, job) {
+    for (const Shader& shader : shaders) exec::check_bindings(job, shader.interface);
+    create_layout();
+    for (const Shader& shader : shaders) add_stage(shader);
+    is_draw() ? create_graphics_pipeline() : create_compute_pipeline();
+  }
+
+  double run(u32 repeats) {
+    std::chrono::duration<double> taken{};
+    for (u32 i = 0; i < repeats; ++i) {
+      resources_.upload();
+      const auto start = std::chrono::steady_clock::now();
+      context_.submit([&](VkCommandBuffer commands) { record(commands); });
+      taken = std::chrono::steady_clock::now() - start;
+    }
+    resources_.download();
+    return taken.count();
+  }
+
+ private:
+  struct Slot {
+    Descriptor descriptor;
+    const exec::Binding* binding;
+    u32 count;
+  };
+
+  bool is_draw() const { return shaders_[0].interface.model != spv::ExecutionModel::GLCompute; }
+
+  std::vector<Slot> gather_slots() {
+    std::vector<Slot> slots;
+    for (const Shader& shader : shaders_) {
+      for (const Descriptor& descriptor : shader.interface.descriptors) {
+        const exec::Binding* binding = exec::find_binding(job_, descriptor);
+        const auto known = std::ranges::find_if(slots, [&](const Slot& slot) {
+          return slot.descriptor.set == descriptor.set &&
+                 slot.descriptor.binding == descriptor.binding;
+        });
+        if (descriptor.kind == DescriptorKind::PushConstants) {
+          push_constants_ = binding->resources[0];
+        } else if (known == slots.end()) {
+          slots.push_back({descriptor, binding,
+                           descriptor.count != 0 ? descriptor.count
+                                                 : std::max(size32(binding->resources), 1U)});
+        } else if (known->binding != binding ||
+                   (known->descriptor.kind != descriptor.kind && descriptor.is_memory())) {
+          throw Refusal{formatted("'{}' and '{}' are both at {}; give them bindings of their own",
+                                  known->descriptor.label(), descriptor.label(),
+                                  descriptor.place())};
+        } else if (known->descriptor.kind != descriptor.kind) {
+          if (descriptor.is_image()) known->descriptor = descriptor;
+          known->descriptor.kind = DescriptorKind::CombinedTexture;
+        }
+      }
+    }
+    return slots;
+  }
+
+  void create_layout() {
+    const std::vector<Slot> slots = gather_slots();
+    std::vector<std::vector<VkDescriptorSetLayoutBinding>> sets(1);
+    std::vector<VkDescriptorPoolSize> sizes{{VK_DESCRIPTOR_TYPE_SAMPLER, 1}};
+    for (const Slot& slot : slots) {
+      const VkDescriptorType type = type_of(slot.descriptor);
+      if (slot.descriptor.set >= context_.properties.limits.maxBoundDescriptorSets)
+        throw Refusal{formatted("the device has no descriptor set {}", slot.descriptor.set)};
+      if (slot.descriptor.set >= sets.size()) sets.resize(slot.descriptor.set + 1);
+      sets[slot.descriptor.set].push_back(
+          {slot.descriptor.binding, type, slot.count, VK_SHADER_STAGE_ALL});
+      sizes.push_back({type, slot.count});
+    }
+    std::vector<VkDescriptorSetLayout> layouts;
+    for (const auto& bindings : sets) {
+      const VkDescriptorSetLayoutCreateInfo info{
+          .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+          .bindingCount = size32(bindings),
+          .pBindings = bindings.data()};
+      layouts.push_back(SHALE_VK_MAKE(objects_, DescriptorSetLayout, info));
+    }
+    const VkPushConstantRange push{VK_SHADER_STAGE_ALL, 0,
+                                   context_.properties.limits.maxPushConstantsSize};
+    if (push_size() > push.size)
+      throw Refusal{
+          formatted("the device takes {} bytes of push constants, not {}", push.size, push_size())};
+    const VkPipelineLayoutCreateInfo layout{.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                            .setLayoutCount = size32(layouts),
+                                            .pSetLayouts = layouts.data(),
+                                            .pushConstantRangeCount = 1,
+                                            .pPushConstantRanges = &push};
+    layout_ = SHALE_VK_MAKE(objects_, PipelineLayout, layout);
+    const VkDescriptorPoolCreateInfo pool{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
+                                          .maxSets = size32(layouts),
+                                          .poolSizeCount = size32(sizes),
+                                          .pPoolSizes = sizes.data()};
+    const VkDescriptorSetAllocateInfo info{
+        .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
+        .descriptorPool = SHALE_VK_MAKE(objects_, DescriptorPool, pool),
+        .descriptorSetCount = size32(layouts),
+        .pSetLayouts = layouts.data()};
+    sets_.resize(layouts.size());
+    check(SHALE_VK(context_, AllocateDescriptorSets)(context_.device, &info, sets_.data()),
+          "allocating descriptor sets");
+    for (const Slot& slot : slots) {
+      for (u32 element = 0; element < slot.count; ++element) write_descriptor(slot, element);
+    }
+  }
+
+  u32 push_size() const {
+    return push_constants_
+               ? static_cast<u32>(round_up(job_.resources[*push_constants_].bytes.size(), 4))
+               : 0;
+  }
+
+  // An element that the job leaves out gets the last one.
+  void write_descriptor(const Slot& slot, u32 element) {
+    const Descriptor& descriptor = slot.descriptor;
+    const std::vector<u32>& given = slot.binding->resources;
+    const u32 resource = given.empty() ? 0 : given[std::min<size_t>(element, given.size() - 1)];
+    const bool is_storage = descriptor.kind == DescriptorKind::StorageImage;
+    VkDescriptorBufferInfo buffer{nullptr, 0, VK_WHOLE_SIZE};
+    VkDescriptorImageInfo image{.imageLayout = VK_IMAGE_LAYOUT_GENERAL};
+    VkBufferView texels = nullptr;
+    if (descriptor.is_memory()) buffer.buffer = resources_.buffer(resource);
+    if (descriptor.kind == DescriptorKind::UniformBuffer &&
+        job_.resources[resource].bytes.size() > context_.properties.limits.maxUniformBufferRange)
+      buffer.range = context_.properties.limits.maxUniformBufferRange;
+    if (descriptor.is_texel_buffer()) {
+      texels = resources_.texel_view(resource, is_storage);
+    } else if (descriptor.is_image()) {
+      image.imageView = resources_.image_view(
+          resource, descriptor.shape,
+          is_storage ? VK_IMAGE_USAGE_STORAGE_BIT : VK_IMAGE_USAGE_SAMPLED_BIT,
+          descriptor.is_compared);
+    }
+    if (descriptor.has_sampler())
+      image.sampler = resources_.sampler(job_.samplers[*slot.binding->sampler],
+                                         descriptor.is_compared, !is_integer(descriptor.sampled));
+    const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                     .dstSet = sets_[descriptor.set],
+                                     .dstBinding = descriptor.binding,
+                                     .dstArrayElement = element,
+                                     .descriptorCount = 1,
+                                     .descriptorType = type_of(descriptor),
+                                     .pImageInfo = &image,
+                                     .pBufferInfo = &buffer,
+                                     .pTexelBufferView = &texels};
+    SHALE_VK(context_, UpdateDescriptorSets)(context_.device, 1, &write, 0, nullptr);
+  }
+
+  void add_stage(const Shader& shader) {
+    Constants& constants = constants_.emplace_back();
+    for (const auto& [id, bits] : job_.specializations) {
+      const auto constant = std::ranges::find(shader.constants, id, &exec::SpecConstant::id);
+      if (constant == shader.constants.end()) continue;
+      constants.entries.push_back(
+          {id, size32(constants.values) * 8, exec::stored_size(constant->scalar)});
+      constants.values.push_back(bits);
+    }
+    constants.info = {size32(constants.entries), constants.entries.data(),
+                      constants.values.size() * 8, constants.values.data()};
+    const VkShaderModuleCreateInfo module{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                          .codeSize = shader.words.size() * 4,
+                                          .pCode = shader.words.data()};
+    const VkShaderStageFlagBits stage = !is_draw()        ? VK_SHADER_STAGE_COMPUTE_BIT
+                                        : stages_.empty() ? VK_SHADER_STAGE_VERTEX_BIT
+                                                          : VK_SHADER_STAGE_FRAGMENT_BIT;
+    stages_.push_back({.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                       .stage = stage,
+                       .module = SHALE_VK_MAKE(objects_, ShaderModule, module),
+                       .pName = shader.entry.c_str(),
+                       .pSpecializationInfo = &constants.info});
+  }
+
+  void create_compute_pipeline() {
+    const u32 lanes = job_.wave_size.value_or(context_.wave_size);
+    if (lanes < context_.least_wave_size || lanes > context_.most_wave_size)
+      throw Refusal{formatted("the device has waves of {} to {} lanes, not {}",
+                              context_.least_wave_size, context_.most_wave_size, lanes)};
+    const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo size{
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
+        .requiredSubgroupSize = lanes};
+    VkComputePipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+                                     .stage = stages_[0],
+                                     .layout = layout_};
+    if (job_.wave_size && context_.least_wave_size != context_.most_wave_size)
+      info.stage.pNext = &size;
+    check(SHALE_VK(context_, CreateComputePipelines)(context_.device, nullptr, 1, &info, nullptr,
+                                                     &pipeline_),
+          "compiling the shader");
+    objects_.keep(pipeline_, SHALE_VK(context_, DestroyPipeline));
+  }
+
+  std::vector<VkFormat> attach_targets() {
+    std::vector<VkFormat> formats;
+    for (const exec::Target& target : job_.targets) {
+      const u32 location = raw(target.slot) / 4;
+      const exec::Resource& image = job_.resources[target.resource];
+      if (location >= context_.properties.limits.maxColorAttachments || raw(target.slot) % 4 != 0)
+        throw Refusal{
+            formatted("only the executor can give the output {}", exec::slot_text(target.slot))};
+      if (image.size != exec::Triple{job_.width, job_.height, 1} ||
+          image.bytes.size() < u64{job_.width} * job_.height * image.format.size())
+        throw Refusal{formatted("the target '{}' does not have the size of the draw", image.name)};
+      formats.resize(std::max<size_t>(formats.size(), location + 1));
+      attachments_.resize(formats.size(), {.sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
+                                           .imageLayout = VK_IMAGE_LAYOUT_GENERAL});
+      formats[location] = resources_.format_of(image.format, VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT,
+                                               image.name, false);
+      attachments_[location].imageView =
+          resources_.image_view(target.resource, {}, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT, false);
+    }
+    return formats;
+  }
+
+  void create_graphics_pipeline() {
+    std::vector<VkVertexInputBindingDescription> buffers;
+    std::vector<VkVertexInputAttributeDescription> attributes;
+    for (const exec::Varying& input : shaders_[0].interface.inputs) {
+      if (!exec::built_in_at(input.slot) &&
+          exec::find_by_slot(job_.attributes, input.slot) == nullptr)
+        throw Refusal{formatted("nothing is given for the input '{}'", input.name)};
+    }
+    for (const exec::Attribute& attribute : job_.attributes) {
+      attributes.push_back(
+          {raw(attribute.slot) / 4, size32(buffers),
+           resources_.format_of(attribute.format, VK_FORMAT_FEATURE_VERTEX_BUFFER_BIT,
+                                job_.resources[attribute.resource].name, true),
+           attribute.offset});
+      buffers.push_back({size32(buffers), attribute.stride, VK_VERTEX_INPUT_RATE_VERTEX});
+    }
+    const std::vector<VkFormat> formats = attach_targets();
+    const auto width = static_cast<float>(job_.width), height = static_cast<float>(job_.height);
+    const VkViewport viewport{0, job_.y_up ? height : 0, width, job_.y_up ? -height : height, 0, 1};
+    const VkRect2D scissor{{}, {job_.width, job_.height}};
+    const std::vector<VkPipelineColorBlendAttachmentState> plain(formats.size(),
+                                                                 {.colorWriteMask = 0xF});
+    const VkPipelineRenderingCreateInfo rendering{
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,
+        .colorAttachmentCount = size32(formats),
+        .pColorAttachmentFormats = formats.data()};
+    const VkPipelineVertexInputStateCreateInfo input{
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO,
+        .vertexBindingDescriptionCount = size32(buffers),
+        .pVertexBindingDescriptions = buffers.data(),
+        .vertexAttributeDescriptionCount = size32(attributes),
+        .pVertexAttributeDescriptions = attributes.data()};
+    const VkPipelineInputAssemblyStateCreateInfo assembly{
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
+        .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST};
+    const VkPipelineViewportStateCreateInfo view{
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
+        .viewportCount = 1,
+        .pViewports = &viewport,
+        .scissorCount = 1,
+        .pScissors = &scissor};
+    const VkPipelineRasterizationStateCreateInfo raster{
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO, .lineWidth = 1};
+    const VkPipelineMultisampleStateCreateInfo samples{
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
+        .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT};
+    const VkPipelineColorBlendStateCreateInfo blend{
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
+        .attachmentCount = size32(plain),
+        .pAttachments = plain.data()};
+    const VkGraphicsPipelineCreateInfo info{
+        .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+        .pNext = &rendering,
+        .stageCount = size32(stages_),
+        .pStages = stages_.data(),
+        .pVertexInputState = &input,
+        .pInputAssemblyState = &assembly,
+        .pViewportState = &view,
+        .pRasterizationState = &raster,
+        .pMultisampleState = &samples,
+        .pColorBlendState = &blend,
+        .layout = layout_};
+    check(SHALE_VK(context_, CreateGraphicsPipelines)(context_.device, nullptr, 1, &info, nullptr,
+                                                      &pipeline_),
+          "compiling the shaders");
+    objects_.keep(pipeline_, SHALE_VK(context_, DestroyPipeline));
+  }
+
+  void record(VkCommandBuffer commands) {
+    const VkPipelineBindPoint point =
+        is_draw() ? VK_PIPELINE_BIND_POINT_GRAPHICS : VK_PIPELINE_BIND_POINT_COMPUTE;
+    SHALE_VK(context_, CmdBindPipeline)(commands, point, pipeline_);
+    SHALE_VK(context_, CmdBindDescriptorSets)
+    (commands, point, layout_, 0, size32(sets_), sets_.data(), 0, nullptr);
+    if (push_size() != 0) SHALE_VK(context_, CmdPushConstants)
+    (commands, layout_, VK_SHADER_STAGE_ALL, 0, push_size(), resources_.bytes(*push_constants_));
+    if (!is_draw())
+      return SHALE_VK(context_, CmdDispatch)(commands, job_.groups[0], job_.groups[1],
+                                             job_.groups[2]);
+    for (u32 i = 0; i < job_.attributes.size(); ++i) {
+      VkBuffer buffer = resources_.buffer(job_.attributes[i].resource);
+      const VkDeviceSize start = 0;
+      SHALE_VK(context_, CmdBindVertexBuffers)(commands, i, 1, &buffer, &start);
+    }
+    const VkRenderingInfo info{.sType = VK_STRUCTURE_TYPE_RENDERING_INFO,
+                               .renderArea = {{}, {job_.width, job_.height}},
+                               .layerCount = 1,
+                               .colorAttachmentCount = size32(attachments_),
+                               .pColorAttachments = attachments_.data()};
+    SHALE_VK(context_, CmdBeginRendering)(commands, &info);
+    SHALE_VK(context_, CmdDraw)(commands, job_.vertex_count, 1, 0, job_.instance);
+    SHALE_VK(context_, CmdEndRendering)(commands);
+  }
+
+  struct Constants {
+    std::vector<VkSpecializationMapEntry> entries;
+    std::vector<u64> values;
+    VkSpecializationInfo info;
+  };
+
+  Context& context_;
+  exec::Job& job_;
+  std::span<const Shader> shaders_;
+  Objects objects_;
+  Resources resources_;
+  std::optional<u32> push_constants_;
+  std::deque<Constants> constants_;
+  std::vector<VkPipelineShaderStageCreateInfo> stages_;
+  std::vector<VkDescriptorSet> sets_;
+  std::vector<VkRenderingAttachmentInfo> attachments_;
+  VkPipelineLayout layout_ = nullptr;
+  VkPipeline pipeline_ = nullptr;
+};
+
+}  // namespace
+
+Device::Device(std::string_view wanted) : context_(std::make_unique<Context>(wanted)) {}
+Device::~Device() = default;
+
+std::string Device::name() const { return context_->properties.deviceName; }
+u32 Device::wave_size() const { return context_->wave_size; }
+bool Device::has_extension(std::string_view name) const {
+  return std::ranges::count(context_->extensions, name) != 0;
+}
+
+double Device::run(exec::Job& job, std::span<const Shader> shaders, u32 repeats) {
+  return Launch(*context_, job, shaders).run(repeats);
+}
+
+}  // namespace shale::device

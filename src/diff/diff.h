@@ -1,0 +1,45 @@
+#pragma once
+
+#include <functional>
+
+#include "exec/executor.h"
+
+// Whether two shaders compute the same, as far as running them can tell.
+namespace shale::diff {
+
+struct Options {
+  u64 seed = 0;
+  std::optional<u32> runs;  // with none, as many as a fixed amount of work allows
+  u64 ulps = 0;
+  std::optional<u32> wave_size;
+  std::optional<u64> step_limit;
+  bool allows_undefined_math = false;
+  exec::Specializations fixed;             // the other specialization constants are varied
+  std::function<void(exec::Job&)> adjust;  // has the last word on each generated job
+};
+
+struct Difference {
+  std::string what;
+  exec::Job job;                      // as it was before the run
+  std::optional<exec::Report> fault;  // of the second shader
+  std::optional<u32> resource;        // that differs
+  exec::Job after_first;
+};
+
+struct Verdict {
+  bool has_verdict() const { return difference || counted != 0; }
+
+  std::optional<Difference> difference;
+  u32 runs = 0;
+  u32 counted = 0;
+  double reached[2] = {};  // the share of each shader's instructions, in the runs that counted
+  std::optional<exec::Report> obstacle;  // what most often kept a run from counting
+};
+
+// Throws exec::Refusal, whose stage is 0 or 1, if they cannot be compared at all.
+Verdict compare(exec::Stage first, exec::Stage second, const Options& options);
+
+// Whether they differ on this one job.
+bool differ_on(exec::Stage first, exec::Stage second, const exec::Job& job, const Options& options);
+
+}  // namespace shale::diff

@@ -1,0 +1,312 @@
+#include "diff/inputs.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "exec/image.h"
+#include "exec/numbers.h"
+
+namespace shale::diff {
+namespace {
+
+using namespace exec;
+
+constexpr u32 kMostArrayElements = 16;
+// Past this many, the scalars of a block are an array of data.
+constexpr size_t kMostParameters = 256;
+
+void fill_data(Trial& trial, u32 index, ValueSource& values, const Style& style) {
+  Resource& resource = trial.job.resources[index];
+  const auto put = [&](size_t offset, Scalar scalar) {
+    store_bits(&resource.bytes[offset], scalar, values.value(scalar, style, true));
+  };
+  for (const View* view : trial.views[index]) {
+    const BlockFields& block = view->fields;
+    for (size_t at = block.array_offset;
+         block.stride != 0 && at + block.stride <= resource.bytes.size(); at += block.stride) {
+      for (const Field& field : block.element.list) put(at + field.offset, field.scalar);
+    }
+    if (block.stride != 0) return;
+  }
+  if (!trial.views[index].empty()) return;
+  // Some images are mostly of one colour, for the code that compares neighbours.
+  const Format format = resource.format;
+  const bool is_plain = resource.is_image() && values.random.one_in(6);
+  for (size_t at = 0; at < resource.bytes.size(); at += stored_size(format.scalar)) {
+    if (is_plain && at >= format.size() && !values.random.one_in(32)) {
+      std::copy_n(&resource.bytes[at % format.size()], stored_size(format.scalar),
+                  &resource.bytes[at]);
+    } else {
+      put(at, format.scalar);
+    }
+  }
+}
+
+Triple any_groups(Random& random) {
+  return {random.pick({1U, 1U, 2U, 3U}), random.pick({1U, 1U, 1U, 2U}),
+          random.pick({1U, 1U, 1U, 1U, 2U})};
+}
+
+Sampler any_sampler(std::string name, Random& random) {
+  Sampler sampler{std::move(name)};
+  sampler.mag_linear = sampler.min_linear = !random.one_in(4);
+  sampler.mip_linear = !random.one_in(4);
+  sampler.wrap = random.pick({Wrap::Repeat, Wrap::Repeat, Wrap::Mirror, Wrap::Clamp});
+  sampler.comparison = random.pick({Comparison::Less, Comparison::GreaterEqual});
+  return sampler;
+}
+
+class Generator {
+ public:
+  Generator(Trial& trial, ValueSource& values, u32 data_bytes)
+      : trial_(trial),
+        job_(trial.job),
+        plan_(*trial.plan),
+        values_(values),
+        random_(values.random),
+        data_bytes_(data_bytes) {}
+
+  void run() {
+    job_.specializations = plan_.specializations;
+    job_.wave_size = plan_.wave_size;
+    job_.robust_images = random_.one_in(2);
+    side_ = random_.pick({4U, 8U, 16U, 16U, 32U});
+    has_mips_ = random_.one_in(2);
+    for (const Need& need : plan_.needs) taken_names_.push_back(need.binding.name);
+    for (const Need& need : plan_.needs) bind(need);
+    for (size_t i = 0; i < pending_.size(); ++i) add_referenced(pending_[i]);
+    if (plan_.interface(0).model == spv::ExecutionModel::GLCompute) {
+      job_.groups = any_groups(random_);
+    } else {
+      add_draw();
+    }
+  }
+
+ private:
+  struct Pending {
+    u32 resource;
+    Field field;
+    const Specialized* constants;
+    bool shares_target;
+  };
+
+  std::string unique(std::string name) {
+    while (std::ranges::count(taken_names_, name) != 0) name += '_';
+    return taken_names_.emplace_back(std::move(name));
+  }
+
+  u32 add(Resource resource, std::vector<const View*> views = {}) {
+    trial_.views.push_back(std::move(views));
+    const u32 index = job_.add(std::move(resource));
+    fill_data(trial_, index, values_, trial_.style);
+    return index;
+  }
+
+  void add_parameter(u32 resource, u32 offset, Scalar scalar) {
+    store_bits(&job_.resources[resource].bytes[offset], scalar,
+               values_.value(scalar, trial_.style, false));
+    trial_.parameters.push_back({resource, offset, scalar});
+  }
+
+  u32 add_block(const std::string& name, std::vector<const View*> views, bool is_referenced) {
+    u64 size = 0;
+    Scalar scalar = views[0]->fields.common_scalar();
+    for (const View* view : views) {
+      const BlockFields& block = view->fields;
+      size = std::max<u64>(
+          {size, block.fixed_size,
+           block.stride == 0 ? 0
+                             : block.array_offset + round_up(data_bytes_, u64{block.stride} * 4)});
+      if (block.common_scalar() != scalar) scalar = Scalar::U32;
+    }
+    // A reference may be stepped on from.
+    if (is_referenced) size = std::max<u64>(size, data_bytes_);
+    const u32 index =
+        add({name, {scalar}, std::vector<u8>(round_up(size, std::max(stored_size(scalar), 4U)))},
+            views);
+    FlatMap<bool> is_filled;
+    for (const View* view : views) {
+      const BlockFields& block = view->fields;
+      for (const Field& field : block.fixed.list) {
+        if (std::exchange(is_filled[field.offset], true)) continue;
+        const bool is_address =
+            field.scalar == Scalar::U64 && plan_.interface(0).writes_through_references;
+        if (field.reference != ir::TypeId::None || is_address) {
+          pending_.push_back({index, field, view->constants, is_referenced});
+        } else if (block.fixed.list.size() <= kMostParameters ||
+                   static_cast<size_t>(&field - block.fixed.list.data()) < kMostParameters / 4) {
+          add_parameter(index, field.offset, field.scalar);
+        } else {
+          store_bits(&job_.resources[index].bytes[field.offset], field.scalar,
+                     values_.value(field.scalar, trial_.style, true));
+        }
+      }
+      for (const Field& field : view == views[0] ? block.element.list : std::vector<Field>()) {
+        for (u32 at = block.array_offset;
+             field.reference != ir::TypeId::None && at + block.stride <= size; at += block.stride)
+          pending_.push_back(
+              {index, {at + field.offset, field.scalar, field.reference}, view->constants, true});
+      }
+    }
+    return index;
+  }
+
+  // References from arrays and from other references share one target for each type, so this ends.
+  void add_referenced(Pending pending) {
+    const u64 key = pair_key(pending.constants == plan_.pipelines[0].last().constants ? 0 : 1,
+                             raw(pending.field.reference));
+    const u32* known = pending.shares_target ? shared_targets_.find(key) : nullptr;
+    u32 target = known != nullptr ? *known : 0;
+    if (pending.field.reference == ir::TypeId::None) {
+      target = add({unique("referenced"), {}, std::vector<u8>(data_bytes_)});
+    } else if (known == nullptr) {
+      const ir::Type pointer = pending.constants->module().types[pending.field.reference];
+      trial_.referenced_views.push_back(
+          std::make_shared<View>(view_of(*pending.constants, pointer.element, pointer.layout())));
+      target = add_block(unique("referenced"), {trial_.referenced_views.back().get()}, true);
+      if (pending.shares_target) shared_targets_[key] = target;
+    }
+    job_.references.push_back({pending.resource, pending.field.offset, target});
+  }
+
+  Resource image_for(const Need& need) const {
+    const Descriptor& descriptor = need.descriptor;
+    const ir::ImageShape shape = descriptor.shape;
+    Resource image{need.binding.name,
+                   format_of(shape.format)
+                       .value_or(Format{descriptor.sampled, descriptor.is_compared ? 1U : 4U}),
+                   {}};
+    if (descriptor.is_texel_buffer()) {
+      image.bytes.resize(round_up(data_bytes_, image.format.size()));
+      return image;
+    }
+    const bool is_volume = shape.dim == spv::Dim::Dim3D, is_cube = shape.dim == spv::Dim::Cube;
+    const u32 side = is_volume || is_cube                 ? std::min(side_, 8U)
+                     : shape.dim == spv::Dim::SubpassData ? std::max(side_, 8U)
+                                                          : side_;
+    // Not square, so that the axes cannot be mixed up unseen.
+    image.size = {is_cube ? side : side + 2, shape.dim == spv::Dim::Dim1D ? 1 : side,
+                  is_volume ? side : (is_cube ? 6 : 1) * (shape.arrayed ? 3U : 1U)};
+    image.samples = shape.multisampled ? 4 : 1;
+    if (has_mips_ && !shape.storage && !shape.multisampled)
+      image.levels = full_level_count(image.size, is_volume);
+    image.bytes.resize(image_bytes(image, is_volume));
+    return image;
+  }
+
+  void bind(const Need& need) {
+    Binding binding = need.binding;
+    const u32 count = need.descriptor.count == 0
+                          ? kMostArrayElements
+                          : std::min(need.descriptor.count, kMostArrayElements);
+    std::vector<const View*> views;
+    for (const View& view : need.views) views.push_back(&view);
+    for (u32 i = 0; i < count && need.descriptor.kind != DescriptorKind::Sampler; ++i)
+      binding.resources.push_back(views.empty() ? add(image_for(need))
+                                                : add_block(binding.name, views, false));
+    if (need.has_sampler) {
+      binding.sampler = size32(job_.samplers);
+      job_.samplers.push_back(any_sampler(binding.name, random_));
+    }
+    job_.bindings.push_back(std::move(binding));
+  }
+
+  void add_draw() {
+    const bool is_fragment = plan_.interface(0).model == spv::ExecutionModel::Fragment;
+    if (is_fragment) {
+      job_.width = random_.pick({2U, 4U, 5U, 8U});
+      job_.height = random_.pick({2U, 3U, 4U});
+      taken_names_.emplace_back("Position");
+      const double depth = random_.fraction();
+      cover_target(job_, depth, !random_.one_in(3));
+      trial_.views.emplace_back();
+    } else {
+      job_.vertex_count = random_.pick({1U, 3U, 4U, 8U});
+      job_.instance = random_.below(4);
+    }
+    for (const Varying& input : plan_.inputs) {
+      using enum spv::BuiltIn;
+      const std::optional<spv::BuiltIn> kind = built_in_at(input.slot);
+      if (kind && (!is_fragment || (kind != PointCoord && kind != Layer && kind != ViewportIndex &&
+                                    kind != ShadingRateKHR && kind != PrimitiveId)))
+        continue;
+      const u32 size = stored_size(input.format.scalar),
+                count = input.format.channels * job_.vertex_count;
+      job_.add_attribute(input.slot,
+                         {unique(input.name), input.format, std::vector<u8>(size_t{size} * count)});
+      trial_.views.emplace_back();
+      for (u32 i = 0; i < count; ++i)
+        add_parameter(job_.attributes.back().resource, i * size, input.format.scalar);
+      // Only an input that is the same everywhere meets a constant exactly.
+      std::vector<u8>& bytes = job_.resources.back().bytes;
+      for (size_t at = is_fragment && random_.one_in(4) ? input.format.size() : bytes.size();
+           at < bytes.size(); ++at)
+        bytes[at] = bytes[at - input.format.size()];
+    }
+    for (const Varying& output : plan_.outputs) {
+      const Triple size = is_fragment ? Triple{job_.width, job_.height, 1} : Triple{};
+      job_.targets.push_back(
+          {output.slot,
+           add({unique(output.name), output.format,
+                std::vector<u8>(size_t{output.format.size()} *
+                                (is_fragment ? job_.width * job_.height : job_.vertex_count)),
+                size})});
+    }
+  }
+
+  Trial& trial_;
+  Job& job_;
+  const Plan& plan_;
+  ValueSource& values_;
+  Random& random_;
+  u32 data_bytes_;
+  u32 side_ = 0;
+  bool has_mips_ = false;
+  std::vector<std::string> taken_names_;
+  std::vector<Pending> pending_;
+  FlatMap<u32> shared_targets_;
+};
+
+}  // namespace
+
+Trial generate(const std::shared_ptr<const Plan>& plan, ValueSource& values, const Style& style,
+               u32 data_bytes) {
+  Trial trial{plan, style, {}, {}, {}, {}};
+  Generator(trial, values, data_bytes).run();
+  return trial;
+}
+
+void mutate(Trial& trial, ValueSource& values) {
+  Random& random = values.random;
+  Job& job = trial.job;
+  const Style style = values.any_style();
+  if (random.one_in(8) && job.vertex_count == 0) job.groups = any_groups(random);
+  if (!job.bindings.empty() && (random.one_in(3) || trial.parameters.empty())) {
+    const bool all = random.one_in(2);
+    const Binding* chosen = &job.bindings[random.below(job.bindings.size())];
+    for (const Binding& binding : job.bindings) {
+      for (const u32 resource : all || &binding == chosen ? binding.resources : std::vector<u32>())
+        fill_data(trial, resource, values, style);
+    }
+  }
+  for (u32 count = trial.parameters.empty()
+                       ? 0
+                       : random.pick({1U, 1U, 2U, 4U, size32(trial.parameters) / 4});
+       count != 0; --count) {
+    const auto [resource, offset, scalar] = trial.parameters[random.below(trial.parameters.size())];
+    store_bits(&job.resources[resource].bytes[offset], scalar, values.value(scalar, style, false));
+  }
+}
+
+void inherit(Trial& trial, const Trial& other) {
+  trial.job.groups = other.job.groups;
+  trial.job.robust_images = other.job.robust_images;
+  for (size_t i = 0; i < std::min(trial.parameters.size(), other.parameters.size()); ++i) {
+    const Trial::Parameter &to = trial.parameters[i], &from = other.parameters[i];
+    if (to.scalar != from.scalar || to.offset != from.offset) return;
+    store_bits(&trial.job.resources[to.resource].bytes[to.offset], to.scalar,
+               load_bits(&other.job.resources[from.resource].bytes[from.offset], from.scalar));
+  }
+}
+
+}  // namespace shale::diff

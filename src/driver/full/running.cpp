@@ -1,0 +1,150 @@
+#include "driver/full/running.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "driver/full/spirv_input.h"
+#include "exec/numbers.h"
+
+namespace shale::driver {
+namespace {
+
+using namespace exec;
+
+std::string glsl_type(Format format) {
+  if (format.channels == 1) return std::string(scalar_name(format.scalar));
+  return formatted("{}{}vec{}",
+                   is_float(format.scalar)    ? 'f'
+                   : is_signed(format.scalar) ? 'i'
+                                              : 'u',
+                   bit_width(format.scalar), format.channels);
+}
+
+// Changes the job's attributes to those of the shader.
+device::Shader passing_vertex_shader(Job& job, const Interface& fragment) {
+  std::string declarations, body;
+  std::vector<Attribute> attributes;
+  const auto take = [&](const Varying& input) {
+    const Attribute* attribute = find_by_slot(job.attributes, input.slot);
+    if (attribute == nullptr || attribute->slot != input.slot)
+      throw Refusal{formatted("nothing is given for the input '{}'", input.name)};
+    const u32 location = size32(attributes) * 2;
+    attributes.push_back(*attribute);
+    attributes.back().slot = slot_at(location);
+    declarations += formatted("layout(location = {}) in {} in{};\n", location,
+                              glsl_type(input.format), location);
+    return location;
+  };
+  body += formatted("gl_Position = in{};\n",
+                    take({"Position", slot_of(spv::BuiltIn::Position), {Scalar::F32, 4}, {}}));
+  for (const Varying& input : fragment.inputs) {
+    if (built_in_at(input.slot)) continue;
+    const u32 from = take(input), component = raw(input.slot) % 4;
+    declarations += formatted("layout(location = {}{}) out {} out{};\n", raw(input.slot) / 4,
+                              component == 0 ? "" : formatted(", component = {}", component),
+                              glsl_type(input.format), from);
+    body += formatted("out{0} = in{0};\n", from);
+  }
+  job.attributes = std::move(attributes);
+  Options options;
+  options.glsl.stage = shale::Stage::Vertex;
+  Result result =
+      compile("vertex",
+              {formatted("#version 460\n#extension GL_EXT_shader_explicit_arithmetic_types : "
+                         "require\n{}void main() {{\n{}}}\n",
+                         declarations, body),
+               {},
+               0},
+              options);
+  if (!result.succeeded)
+    throw Refusal{"these inputs cannot be given to a fragment shader on a device: " +
+                  result.diagnostics.at(0).message.text};
+  return {std::move(result.words), "main", {spv::ExecutionModel::Vertex, {}, {}, {}}, {}};
+}
+
+bool has_nan(const Resource& resource) {
+  const Scalar scalar = resource.format.scalar;
+  for (size_t at = 0; at < resource.bytes.size(); at += stored_size(scalar)) {
+    if (std::isnan(decode_float(load_bits(&resource.bytes[at], scalar), scalar))) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+std::vector<Runnable> runnables_of(const std::string& path, const Result& result) {
+  std::vector<Runnable> runnables;
+  for (const ir::EntryPoint& entry : result.unit->module->entry_points)
+    runnables.push_back({path, result.unit, &entry});
+  return runnables;
+}
+
+std::vector<Runnable> read_runnables(const std::string& path, std::span<const u32> words) {
+  Options options;
+  options.language = Language::Spirv;
+  options.product = Product::Ir;
+  const Result result = compile_any(
+      path, {{reinterpret_cast<const char*>(words.data()), words.size_bytes()}, {}, 0}, options);
+  if (!result.succeeded)
+    throw Refusal{formatted("{}: {}", path, result.diagnostics.at(0).message.text)};
+  return runnables_of(path, result);
+}
+
+Diagnostic diagnostic_of(const Report& report, const Runnable& shader) {
+  Diagnostics diagnostics(shader.unit->sources, shader.path, WarningPolicy::Report);
+  report.is_warning() ? diagnostics.warning(report.loc, "{}", report.text)
+                      : diagnostics.error(report.loc, "{}", report.text);
+  if (report.note) diagnostics.note(report.note->loc, "{}", report.note->text);
+  return diagnostics.take()[0];
+}
+
+// Further lines of the message become notes.
+Diagnostic diagnostic_of(const Refusal& refusal, const Runnable& shader) {
+  Diagnostics diagnostics(shader.unit->sources, shader.path, WarningPolicy::Report);
+  constexpr std::string_view kBreak = "\n  ";
+  std::string_view rest = refusal.message;
+  diagnostics.error(refusal.loc, "{}", rest.substr(0, rest.find(kBreak)));
+  for (size_t at = 0; (at = rest.find(kBreak)) != std::string_view::npos;) {
+    rest.remove_prefix(at + kBreak.size());
+    diagnostics.note(Loc::None, "{}", rest.substr(0, rest.find(kBreak)));
+  }
+  return diagnostics.take()[0];
+}
+
+device::Shader device_shader(const Runnable& shader, std::vector<u32> words,
+                             const Specializations& specializations) {
+  const ir::Module& module = *shader.unit->module;
+  return {std::move(words), std::string(shader.entry->name),
+          reflect(Specialized(module, specializations, kDefaultWaveSize), *shader.entry),
+          spec_constants_of(module)};
+}
+
+void run_on_device(device::Device& device, Job& job, std::vector<device::Shader> shaders) {
+  if (shaders.back().interface.model == spv::ExecutionModel::Vertex)
+    throw Refusal{"on a device, a vertex shader needs a fragment shader after it"};
+  if (shaders[0].interface.model == spv::ExecutionModel::Fragment)
+    shaders.insert(shaders.begin(), passing_vertex_shader(job, shaders[0].interface));
+  device.run(job, shaders);
+}
+
+jobs::JobFile job_file_of(const diff::Difference& difference, const Runnable& first, u64 ulps) {
+  jobs::JobFile file{difference.job, {{first.entry->model, std::string(first.entry->name)}}, {}};
+  if (!difference.resource) return file;
+  const std::string name = file.job.resources[*difference.resource].name;
+  jobs::Expectation expectation{name, jobs::Rule::Exact, {}, {}, static_cast<double>(ulps), 0,
+                                false};
+  for (u32 i = 0; i < difference.job.resources.size(); ++i) {
+    Resource expected = difference.after_first.resources[i];
+    if (expected.name != name) continue;
+    const Scalar scalar = expected.format.scalar;
+    if (is_float(scalar) && !is_storage_float(scalar) && (ulps != 0 || has_nan(expected)))
+      expectation.rule = jobs::Rule::Ulps;
+    expected.name += " from the first shader";
+    expectation.actual.push_back(i);
+    expectation.expected.push_back(file.job.add(std::move(expected)));
+  }
+  file.expectations.push_back(std::move(expectation));
+  return file;
+}
+
+}  // namespace shale::driver

@@ -1,0 +1,84 @@
+#include "driver/full/running.h"
+#include "driver/full/spirv_input.h"
+
+namespace shale::driver {
+namespace {
+
+Diagnostic about_file(Severity severity, const std::string& path, std::string text) {
+  return {{severity, std::move(text), path, 0, 0, {}}, {}, {}};
+}
+
+// Compiles again, and runs the job after each pass.
+std::string guilty_pass(const std::string& path, const FileContents& source, Options options,
+                        const Runnable& reference, size_t entry, const exec::Job& job) {
+  std::string guilty;
+  const auto observe = options.observe_ir;
+  options.observe_ir = [&](std::string_view pass, const ir::Module& module) {
+    if (observe) observe(pass, module);
+    // Before inlining, a module may pass pointers in ways that cannot be run.
+    if (guilty.empty() && pass != "lower" &&
+        diff::differ_on(reference.stage(), {&module, &module.entry_points[entry]}, job, {}))
+      guilty = formatted("the pass '{}'", pass);
+  };
+  compile_any(path, source, options);
+  return guilty.empty() ? "writing the module" : guilty;
+}
+
+}  // namespace
+
+Verification verify(const std::string& path, const FileContents& source, const Options& options,
+                    std::span<const u32> words) {
+  Options plain = options;
+  plain.product = Product::Ir;
+  plain.optimize = false;
+  plain.observe_ir = {};
+  const Result compiled = compile_any(path, source, plain);
+  if (!compiled.succeeded) return {compiled.diagnostics, {}};
+  Verification result;
+  const std::vector<Runnable> before = runnables_of(path, compiled);
+  std::vector<Runnable> after;
+  try {
+    after = read_runnables(path + " (output)", words);
+  } catch (const exec::Refusal& refusal) {
+    return {
+        {about_file(Severity::Error, path, "the output cannot be verified: " + refusal.message)},
+        {}};
+  }
+  for (size_t i = 0; i < before.size() && !result.job; ++i) {
+    const std::string subject = before.size() == 1
+                                    ? "the shader"
+                                    : formatted("the entry point '{}'", before[i].entry->name);
+    const auto give_up = [&](const std::string& why) {
+      if (options.warnings == WarningPolicy::Ignore) return;
+      result.diagnostics.push_back(about_file(
+          options.warnings == WarningPolicy::MakeErrors ? Severity::Error : Severity::Warning, path,
+          formatted("{} is not verified: {}", subject, why)));
+    };
+    try {
+      const diff::Verdict verdict = diff::compare(before[i].stage(), after[i].stage(), {});
+      if (!verdict.has_verdict())
+        give_up(formatted("none of {} runs was free of undefined behaviour{}", verdict.runs,
+                          verdict.obstacle ? "; mostly, " + verdict.obstacle->text : ""));
+      if (!verdict.difference) continue;
+      const diff::Difference& difference = *verdict.difference;
+      result.diagnostics.push_back(about_file(
+          Severity::Error, path,
+          formatted("{} changed a result of {}, which is a fault in shale",
+                    guilty_pass(path, source, options, before[i], i, difference.job), subject)));
+      result.diagnostics.back().notes.push_back(
+          {Severity::Note,
+           formatted("with the unoptimized code first, {}{}", difference.what,
+                     difference.fault ? ": " + difference.fault->text : ""),
+           {},
+           0,
+           0,
+           {}});
+      result.job = job_file_of(difference, before[i], 0);
+    } catch (const exec::Refusal& refusal) {
+      give_up(refusal.message);
+    }
+  }
+  return result;
+}
+
+}  // namespace shale::driver

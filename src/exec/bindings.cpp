@@ -1,0 +1,86 @@
+// Whether a job fits a shader.
+#include <algorithm>
+
+#include "base/text.h"
+#include "exec/image.h"
+#include "exec/interface.h"
+#include "exec/numbers.h"
+
+namespace shale::exec {
+namespace {
+
+// Why the resource cannot serve, or nothing.
+std::string misfit(const Resource& resource, const Descriptor& descriptor) {
+  if (descriptor.is_memory()) return {};
+  if (resource.format.is_real() != is_float(descriptor.sampled))
+    return formatted(
+        "the shader reads it as {}, but it holds {}", scalar_name(descriptor.sampled),
+        resource.format.normalized ? "normalized numbers" : scalar_name(resource.format.scalar));
+  if (descriptor.is_texel_buffer()) return {};
+  if (!resource.is_image()) return "it has no width and height";
+  const ir::ImageShape shape = descriptor.shape;
+  const auto [width, height, layers] = resource.size;
+  if (shape.dim == spv::Dim::Cube &&
+      (width != height || layers % 6 != 0 || (layers != 6 && !shape.arrayed)))
+    return "a cube needs six square layers";
+  if (shape.dim == spv::Dim::Dim1D && height != 1) return "it has more than one row";
+  if (shape.dim != spv::Dim::Cube && shape.dim != spv::Dim::Dim3D && !shape.arrayed && layers != 1)
+    return "it has several layers";
+  if (resource.samples != 1 && !shape.multisampled) return "it has several samples";
+  const u64 needed = image_bytes(resource, shape.dim == spv::Dim::Dim3D);
+  return resource.bytes.size() < needed
+             ? formatted("its size needs {} bytes, but it has {}", needed, resource.bytes.size())
+             : "";
+}
+
+bool is_provided(const Binding* binding, const Descriptor& descriptor) {
+  return binding != nullptr &&
+         (descriptor.kind == DescriptorKind::Sampler || !binding->resources.empty()) &&
+         (binding->sampler || !descriptor.has_sampler());
+}
+
+}  // namespace
+
+void cover_target(Job& job, double depth, bool faces_front) {
+  const double far = faces_front ? -1 : 3, near = faces_front ? 3 : -1;
+  const double corners[] = {-1, -1, depth, 1, far, near, depth, 1, near, far, depth, 1};
+  job.vertex_count = 3;
+  job.y_up = false;
+  job.add_attribute(slot_of(spv::BuiltIn::Position),
+                    {"Position", {Scalar::F32, 4}, pack(corners, Scalar::F32)});
+}
+
+const Binding* find_binding(const Job& job, const Descriptor& descriptor) {
+  const Binding* by_place = nullptr;
+  for (const Binding& binding : job.bindings) {
+    const bool goes_by_name =
+        descriptor.binding_assigned || binding.binding == Binding::kByNameOnly;
+    if (goes_by_name && std::ranges::count(descriptor.names, binding.name) != 0) return &binding;
+    if (binding.set == descriptor.set && binding.binding == descriptor.binding) by_place = &binding;
+  }
+  return by_place;
+}
+
+void check_bindings(const Job& job, const Interface& interface) {
+  std::string missing, needs;
+  for (const Descriptor& descriptor : interface.descriptors) {
+    const Binding* binding = find_binding(job, descriptor);
+    const bool is_missing = !is_provided(binding, descriptor);
+    const std::string count =
+        descriptor.is_array
+            ? formatted("[{}]", descriptor.count != 0 ? std::to_string(descriptor.count) : "")
+            : "";
+    needs += formatted("\n  {:<5} {}{}: {}{}", descriptor.place(), descriptor.label(), count,
+                       descriptor.kind_text(), is_missing ? " (missing)" : "");
+    if (is_missing) missing += formatted("{}'{}'", missing.empty() ? "" : ", ", descriptor.label());
+    for (const u32 index : is_missing ? std::vector<u32>() : binding->resources) {
+      if (const std::string why = misfit(job.resources[index], descriptor); !why.empty())
+        throw Refusal{formatted("what is given for the {} '{}' does not fit: {}",
+                                descriptor.kind_text(), descriptor.label(), why)};
+    }
+  }
+  if (!missing.empty())
+    throw Refusal{formatted("nothing is given for {}; the shader needs:{}", missing, needs)};
+}
+
+}  // namespace shale::exec

@@ -1,0 +1,117 @@
+// Binds a job, shares out its work, and gathers what was found.
+#include <algorithm>
+#include <future>
+
+#include "exec/numbers.h"
+#include "exec/run.h"
+
+namespace shale::exec {
+namespace {
+
+template <class T>
+std::vector<T> in_order(std::vector<Findings>& all, Findings::ByUnit<T> Findings::*list,
+                        u64 last_unit) {
+  Findings::ByUnit<T> merged;
+  for (Findings& findings : all) std::ranges::move(findings.*list, std::back_inserter(merged));
+  std::ranges::stable_sort(merged, {}, &std::pair<u64, T>::first);
+  std::vector<T> items;
+  for (auto& [unit, item] : merged) {
+    if (unit <= last_unit) items.push_back(std::move(item));
+  }
+  return items;
+}
+
+void gather(std::vector<Findings>& all, u64 last_unit, Outcome& outcome) {
+  FlatMap<bool> seen;
+  for (auto& [key, report] : in_order(all, &Findings::reports, last_unit)) {
+    if (!std::exchange(seen[key], true)) outcome.reports.push_back(std::move(report));
+  }
+  for (const std::string& text : in_order(all, &Findings::printed, last_unit))
+    outcome.printed += text;
+  std::ranges::move(in_order(all, &Findings::trace, last_unit), std::back_inserter(outcome.trace));
+  outcome.reached.assign(all[0].reached.size(), false);
+  for (const Findings& findings : all) {
+    outcome.steps += findings.steps;
+    outcome.longest_wave = std::max(outcome.longest_wave, findings.longest_wave);
+    outcome.trace_is_cut = outcome.trace_is_cut || findings.trace_is_cut;
+    for (size_t i = 0; i < findings.reached.size(); ++i)
+      outcome.reached[i] = outcome.reached[i] || findings.reached[i] != 0;
+  }
+}
+
+}  // namespace
+
+bool Outcome::has_fault() const { return !std::ranges::all_of(reports, &Report::is_warning); }
+
+Run::Run(Job& given_job, const Settings& given_settings, std::span<const Program> given_programs)
+    : job(given_job), settings(given_settings), programs(given_programs) {
+  if (job.resources.size() >= address::kMostElements)
+    throw Refusal{"a job with this many resources cannot be run"};
+  for (Resource& resource : job.resources)
+    memories.push_back({&resource.bytes, 0, {}, {}, &resource});
+  for (const Reference& reference : job.references)
+    store_bits(&job.resources[reference.resource].bytes[reference.offset], Scalar::U64,
+               pair_key(address::of_resource(reference.target), 0));
+  for (const Program& program : programs) {
+    check_bindings(job, *program.interface);
+    bound.emplace_back();
+    for (const Descriptor& descriptor : program.interface->descriptors) {
+      const Binding& binding = *find_binding(job, descriptor);
+      Bound& added = bound.back().emplace_back();
+      for (const u32 resource : binding.resources) added.memories.push_back(&memories[resource]);
+      if (binding.sampler) added.sampler = &job.samplers[*binding.sampler];
+    }
+  }
+}
+
+bool run_units(Run& run, u32 stage, u64 count, const std::function<Worker(Findings&)>& start) {
+  // Marks on buffers are not kept for several threads, and some results depend on the order.
+  const bool is_serial = run.settings.compares || run.programs[stage].depends_on_order;
+  std::vector<Findings> all(
+      is_serial ? 1 : std::clamp<u64>(count, 1, std::max(run.settings.threads, 1U)));
+  std::atomic<u64> next = 0, last = count;
+  const auto work = [&](Findings& findings) {
+    findings.reached.resize(run.programs[stage].sites.size());
+    const Worker worker = start(findings);
+    try {
+      while ((findings.unit = next++) < last)
+        worker(run.settings.reverses ? count - 1 - findings.unit : findings.unit);
+    } catch (const RunStopped&) {
+      for (u64 seen = last;
+           findings.unit < seen && !last.compare_exchange_weak(seen, findings.unit);)
+        continue;
+    }
+  };
+  std::vector<std::future<void>> others;
+  for (size_t i = 1; i < all.size(); ++i)
+    others.push_back(std::async(std::launch::async, work, std::ref(all[i])));
+  work(all[0]);
+  for (std::future<void>& other : others) other.get();
+  gather(all, last, run.outcome);
+  return last == count;
+}
+
+Pipeline::Pipeline(std::span<const Stage> stages, const Specializations& specializations,
+                   u32 wave_size, bool traces) {
+  for (const Stage& stage : stages) {
+    try {
+      const Specialized& constants =
+          constants_.emplace_back(*stage.module, specializations, wave_size);
+      programs_.push_back(decode(constants, *stage.entry,
+                                 interfaces_.emplace_back(reflect(constants, *stage.entry)),
+                                 traces));
+    } catch (Refusal& refusal) {
+      refusal.stage = size32(programs_);
+      throw;
+    }
+  }
+}
+
+Outcome Pipeline::run(Job& job, const Settings& settings) const {
+  Run run(job, settings, programs_);
+  interfaces_[0].model == spv::ExecutionModel::GLCompute ? run_dispatch(run) : run_draw(run);
+  for (Memory& memory : run.memories) run.outcome.undefined.push_back(std::move(memory.origins));
+  return std::move(run.outcome);
+}
+
+}  // namespace shale::exec

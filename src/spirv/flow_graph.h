@@ -1,0 +1,57 @@
+#pragma once
+
+#include <vector>
+
+#include "base/hash.h"
+#include "spirv/binary.h"
+
+namespace shale::spirv {
+
+// The blocks of one function and their dominators. A header counts as branching to its merge block
+// and its continue target, so those hang from the header even when few or no paths reach them.
+class FlowGraph {
+ public:
+  static constexpr u32 kNone = ~u32{0};
+
+  struct Block {
+    std::span<const Instruction> body;  // after the label, and before any merge instruction
+    const Instruction* label = nullptr;
+    const Instruction* merge = nullptr;  // OpSelectionMerge or OpLoopMerge
+    const Instruction* terminator = nullptr;
+    std::vector<u32> successors;  // each once; a switch's default first
+    u32 merge_block = kNone;
+    u32 continue_block = kNone;
+    u32 dominator = kNone;
+    u32 order = kNone;  // every forward edge goes to a higher one
+    u32 forward_edges = 0;
+    bool is_declared = false;  // a merge block, a continue target or a case
+    u32 falls_into = kNone;    // of a case
+    bool is_fallen_into = false;
+    std::vector<u32> joins;  // undeclared blocks with several edges that it dominates, in order
+  };
+
+  // `instructions` starts at the function's first label. Throws ReadError.
+  FlowGraph(const Binary& binary, std::span<const Instruction> instructions);
+
+  const Block& operator[](u32 index) const { return blocks_[index]; }
+  u32 size() const { return size32(blocks_); }
+  u32 block_of(u32 label, const Instruction& user) const;
+
+  struct SwitchTarget {
+    u64 value;
+    u32 block;
+  };
+  std::vector<SwitchTarget> targets_of(const Instruction& switch_inst) const;
+
+ private:
+  void connect(Block& block);
+  std::vector<u32> put_in_order();
+  void find_dominators(const std::vector<u32>& order);
+  void find_fallthrough(u32 from, u32 to);
+
+  const Binary& binary_;
+  std::vector<Block> blocks_;
+  FlatMap<u32> by_label_;
+};
+
+}  // namespace shale::spirv
