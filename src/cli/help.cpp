@@ -5,10 +5,12 @@ namespace shale::cli {
 std::string version_text() { return "shale " SHALE_VERSION "\n"; }
 
 std::string_view help_text() {
-  return R"(shale compiles GLSL to SPIR-V for Vulkan.
+  return R"(shale compiles, runs and compares shaders: GLSL, .spv and .spvasm.
 
   shale compile FILE... [-o OUT]   optimize, and assign missing bindings and locations
   shale check FILE...              report faults and write nothing
+  shale run FILE [FILE]            run without a GPU, and report what is undefined
+  shale diff A B                   tell whether two shaders compute the same
   shale glslc ...                  a drop-in for glslc, with its defaults
 
 Output
@@ -33,6 +35,18 @@ Code
   --target-env=vulkan1.N    1.0 to 1.4
   --target-spv=spv1.N       1.0 to 1.6
   -fnan-clamp               min, max and clamp prefer a number to a NaN
+  --validate                check the output with SPIRV-Tools
+  --verify                  run the output against the unoptimized code
+
+Running and comparing
+  --buffer NAME=DATA        uint:1,2,3 or float[64] or @FILE; NAME may be SET.BINDING
+  --texture NAME=DATA       a PNG file, or float4[8x8]:VALUES
+  --sampler NAME=WORDS      nearest, linear, mips, repeat, mirror, clamp, border, less, ...
+  --set NAME=VALUES         a uniform, push constant, specialization constant or input
+  --groups X,Y,Z            --size WxH, --vertices N, --wave-size N, --entry NAME
+  --max-steps N             --allow-undefined-math, --format text|json
+  run:  --job FILE, -o OUT.png, --trace LANE, --threads N, --device[=NAME]
+  diff: --ulp N, --runs N, --seed N, -o JOB
 
 Interface
   -fauto-bind-uniforms      assign missing bindings
@@ -51,6 +65,7 @@ Messages
   --verify-ir               check the IR after every pass
 
 Exit code: 0 for success, 1 for a fault in a shader, 2 for wrong usage or I/O.
+For diff: 0 for no difference found, 1 for a difference, 2 if it cannot compare.
 )";
 }
 

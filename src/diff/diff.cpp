@@ -1,4 +1,4 @@
-// The search. Half of the runs are new; the others change an earlier one that reached new code.
+// The search. A third of the runs are new; the others change an earlier one that reached new code.
 #include "diff/diff.h"
 
 #include <algorithm>
@@ -10,8 +10,8 @@ namespace {
 
 using namespace exec;
 
-constexpr u32 kMostRuns = 1000, kLeastRuns = 24;
-constexpr u64 kWork = 120'000'000;  // in steps
+constexpr u32 kMostRuns = 2000, kLeastRuns = 24;
+constexpr u64 kWork = 200'000'000;  // in steps
 constexpr u64 kFirstStepLimit = 1'000'000, kLastStepLimit = 32'000'000;
 constexpr u32 kFirstDataBytes = 4096, kMostDataBytes = 1 << 20;
 
@@ -80,19 +80,14 @@ class Search {
  public:
   Search(Stage first, Stage second, const Options& options)
       : stages_{first, second}, options_(options), values_(options.seed, stages_) {
-    plans_.push_back(std::make_shared<Plan>(first, second, options.fixed,
-                                            options.wave_size.value_or(kDefaultWaveSize)));
-    for (const Stage& stage : stages_) {
-      for (const SpecConstant& constant : spec_constants_of(*stage.module)) {
-        const auto has_it = [&](const Stage& other) {
-          return std::ranges::count(spec_constants_of(*other.module), constant.id,
-                                    &SpecConstant::id) != 0;
-        };
-        // Against a shader that has no such constant, only the default means anything.
-        if (!options.fixed.contains(constant.id) && &stage == stages_.data() && has_it(second))
-          varied_.push_back(constant);
-      }
+    const std::vector<SpecConstant> theirs = spec_constants_of(*second.module);
+    for (const SpecConstant& constant : spec_constants_of(*first.module)) {
+      // Against a shader that has no such constant, only the default means anything.
+      if (!options.fixed.contains(constant.id) &&
+          std::ranges::count(theirs, constant.id, &SpecConstant::id) != 0)
+        varied_.push_back(constant);
     }
+    add_first_plan();
     add_plan_with_wide_groups();
   }
 
@@ -142,6 +137,23 @@ class Search {
     return all == 0 ? 1 : reached / all;
   }
 
+  // The defaults need not make a shader: they can leave an array with no elements.
+  void add_first_plan() {
+    constexpr u32 kTries = 64;
+    std::optional<Refusal> of_defaults;
+    Specializations chosen = options_.fixed;
+    for (u32 tries = 0; tries < (varied_.empty() ? 1 : kTries); ++tries) {
+      try {
+        return plans_.push_back(std::make_shared<Plan>(
+            stages_[0], stages_[1], chosen, options_.wave_size.value_or(kDefaultWaveSize)));
+      } catch (const Refusal& refusal) {
+        if (!of_defaults) of_defaults = refusal;
+      }
+      chosen = changed(options_.fixed);
+    }
+    throw Refusal(*of_defaults);
+  }
+
   // A specialized work group is 1 wide by default, and few shaders work like that. Another constant
   // with the same id often tells what was meant.
   void add_plan_with_wide_groups() {
@@ -152,7 +164,7 @@ class Search {
       return;
     const ir::Decoration* id =
         module.declaration_of(module[size].operands()[0]).find(spv::Decoration::SpecId);
-    Specializations chosen = options_.fixed;
+    Specializations chosen = plans_[0]->specializations;
     for (const SpecConstant& constant : varied_) {
       if (id == nullptr || constant.id != module.number_of(id->operands[0])) continue;
       if (constant.default_bits > 1 || !chosen.contains(constant.id))
@@ -171,15 +183,18 @@ class Search {
                              constant.default_bits * 2});
   }
 
-  std::shared_ptr<const Plan> vary(const std::shared_ptr<const Plan>& base) {
+  Specializations changed(Specializations chosen) {
     Random& random = values_.random;
-    Specializations chosen = base->specializations;
     for (u32 count = varied_.empty() ? 0 : random.pick({1U, 1U, 2U, size32(varied_)}); count != 0;
          --count) {
       const SpecConstant& constant = varied_[random.below(varied_.size())];
       chosen[constant.id] = truncate_bits(any_value_of(constant), constant.scalar);
     }
-    return plan_for(chosen, base);
+    return chosen;
+  }
+
+  std::shared_ptr<const Plan> vary(const std::shared_ptr<const Plan>& base) {
+    return plan_for(changed(base->specializations), base);
   }
 
   // Constants can be chosen so that no shader is left; `base` is then used as it is.
@@ -208,19 +223,21 @@ class Search {
     Random& random = values_.random;
     const bool is_plain = verdict_.runs < kPlainRuns,
                varies = !is_plain && !varied_.empty() && random.one_in(3);
-    if (is_plain || kept_.empty() || random.one_in(2)) {
+    parent_.reset();
+    if (is_plain || kept_.empty() || random.one_in(3)) {
       const std::shared_ptr<const Plan>& start =
           likely_plan_ && verdict_.runs % 8 != 1 ? likely_plan_ : plans_[0];
       const std::shared_ptr<const Plan>& base = is_plain || kept_.empty() || random.one_in(2)
                                                     ? start
-                                                    : kept_[random.below(kept_.size())].plan;
+                                                    : kept_[random.below(kept_.size())].trial.plan;
       const Style style = values_.next_style();
       return generate(varies ? vary(base) : base, values_, style, data_bytes_);
     }
     // The latest have come furthest.
     const size_t back =
         random.below(random.one_in(2) ? std::min<size_t>(kept_.size(), 2) : kept_.size());
-    const Trial& parent = kept_[kept_.size() - 1 - back];
+    parent_ = kept_.size() - 1 - back;
+    const Trial& parent = kept_[*parent_].trial;
     Trial trial = varies ? generate(vary(parent.plan), values_, parent.style, data_bytes_) : parent;
     varies ? inherit(trial, parent) : mutate(trial, values_);
     return trial;
@@ -253,7 +270,13 @@ class Search {
       is_kept = add_reached(reached_[1], *trial.plan, 1, judgement.second) || is_kept;
     }
     if (fault != nullptr && make_room_for(*fault, trial)) return;
-    if (is_kept) kept_.push_back(std::move(trial));
+    // A run that does all that its parent did takes its place, so that parameters wander far.
+    std::vector<bool> reached;
+    add_reached(reached, *trial.plan, 0, outcome);
+    if (is_kept) return kept_.push_back({std::move(trial), std::move(reached)});
+    if (parent_ && judgement.counts &&
+        std::ranges::equal(reached, kept_[*parent_].reached, std::greater_equal<>()))
+      kept_[*parent_].trial = std::move(trial);
   }
 
   // Tells whether the trial was tried again, with larger buffers.
@@ -294,7 +317,12 @@ class Search {
   std::vector<SpecConstant> varied_;
   std::vector<std::shared_ptr<const Plan>> plans_;
   std::shared_ptr<const Plan> likely_plan_;
-  std::vector<Trial> kept_;
+  struct Kept {
+    Trial trial;
+    std::vector<bool> reached;
+  };
+  std::vector<Kept> kept_;
+  std::optional<size_t> parent_;  // of the trial at hand
   std::optional<Trial> undefined_outputs_;
   std::vector<bool> tried_, reached_[2];
   FlatMap<u32> obstacles_;

@@ -43,8 +43,8 @@ void fill_data(Trial& trial, u32 index, ValueSource& values, const Style& style)
 }
 
 Triple any_groups(Random& random) {
-  return {random.pick({1U, 1U, 2U, 3U}), random.pick({1U, 1U, 1U, 2U}),
-          random.pick({1U, 1U, 1U, 1U, 2U})};
+  return {random.pick({1U, 1U, 2U, 3U}), random.pick({1U, 1U, 2U, 3U}),
+          random.pick({1U, 1U, 1U, 2U, 3U})};
 }
 
 Sampler any_sampler(std::string name, Random& random) {
@@ -280,7 +280,7 @@ void mutate(Trial& trial, ValueSource& values) {
   Random& random = values.random;
   Job& job = trial.job;
   const Style style = values.any_style();
-  if (random.one_in(8) && job.vertex_count == 0) job.groups = any_groups(random);
+  if (random.one_in(4) && job.vertex_count == 0) job.groups = any_groups(random);
   if (!job.bindings.empty() && (random.one_in(3) || trial.parameters.empty())) {
     const bool all = random.one_in(2);
     const Binding* chosen = &job.bindings[random.below(job.bindings.size())];

@@ -74,6 +74,7 @@ Status integer_lane(Op op, std::span<const Lane> in, Scalar result, u64& out) {
   switch (op) {
     case Op::IAdd: return give(a + b);
     case Op::ISub: return give(a - b);
+    case Op::MatrixTimesScalar:  // a cooperative matrix
     case Op::IMul: return give(a * b);
     case Op::SNegate: return give(0 - a);
     case Op::UDiv:
@@ -234,6 +235,7 @@ Status float_lane(Op op, std::span<const Lane> in, Scalar result, u64& out) {
       const double t = std::clamp((z - x) / (y - x), 0.0, 1.0);
       return give(t * t * (3 - 2 * t), ordered && x < y);
     }
+    case Op::FmaKHR:
     case Op::GlslFma:
       if (format != Scalar::F32) return give(std::fma(x, y, z));
       return give(std::fma(static_cast<float>(x), static_cast<float>(y), static_cast<float>(z)));

@@ -11,7 +11,7 @@ namespace {
 
 // Why the resource cannot serve, or nothing.
 std::string misfit(const Resource& resource, const Descriptor& descriptor) {
-  if (descriptor.is_memory()) return {};
+  if (!descriptor.is_image()) return {};
   if (resource.format.is_real() != is_float(descriptor.sampled))
     return formatted(
         "the shader reads it as {}, but it holds {}", scalar_name(descriptor.sampled),

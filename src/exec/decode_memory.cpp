@@ -118,14 +118,29 @@ void FunctionDecoder::decode_access_chain(const Inst& inst) {
 }
 
 void FunctionDecoder::decode_pointer_step(const Inst& inst) {
-  const Type pointer = type_of(inst[0]);
   Operation& operation = add_operation(Family::Address, inst);
   operation.first_index = size32(program_.indices);
   operation.index_count = 1;
-  if (is_in_cells(inst[0])) throw Refusal{"OpPtrAccessChain on a local variable cannot be run"};
-  const u32 stride = pointer.layout() == LayoutId::None ? constants_.size(pointer.element) * 4
-                                                        : module_.number_of(inst[2]);
-  program_.indices.push_back({operation.operands[1][0], stride, 0, false, {}});
+  program_.indices.push_back({operation.operands[1][0], pointer_stride(inst), 0, false, {}});
+}
+
+void FunctionDecoder::decode_pointer_difference(const Inst& inst) {
+  const auto word = [](u32 cell) { return Place{cell, cell, Scalar::I32}; };
+  const Cells steps = scratch(2);
+  const Operand result = fresh(inst.type);
+  add_lane_step(Op::ISub, word(steps[0]), {word(cells_of(inst[0])[0]), word(cells_of(inst[1])[0])});
+  add_lane_step(Op::SDiv, word(steps[1]),
+                {word(steps[0]), word(pool_.constant(pointer_stride(inst)))});
+  add_lane_step(Op::SConvert, result[0], {word(steps[1])});
+  define(result.cells);
+}
+
+u32 FunctionDecoder::pointer_stride(const Inst& inst) const {
+  const Type pointer = type_of(inst[0]);
+  if (is_in_cells(inst[0]))
+    throw Refusal{"arithmetic on a pointer to a local variable cannot be run"};
+  return pointer.layout() == LayoutId::None ? constants_.size(pointer.element) * 4
+                                            : module_.number_of(inst[2]);
 }
 
 void FunctionDecoder::describe_access(Operation& access, Value pointer) {

@@ -106,6 +106,7 @@ void FunctionDecoder::decode_value(const Inst& inst) {
     case Op::Variable: return decode_variable(inst);
     case Op::AccessChain: return decode_access_chain(inst);
     case Op::PtrAccessChain: return decode_pointer_step(inst);
+    case Op::PtrDiff: decode_pointer_difference(inst); break;
     case Op::Load: decode_load(inst); break;
     case Op::Store: return store(inst[0], cells_of(inst[1]));
     // Lanes run one after another, and all memory is coherent.

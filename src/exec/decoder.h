@@ -100,6 +100,8 @@ class FunctionDecoder {
   void decode_variable(const ir::Inst& inst);
   void decode_access_chain(const ir::Inst& inst);
   void decode_pointer_step(const ir::Inst& inst);
+  void decode_pointer_difference(const ir::Inst& inst);
+  u32 pointer_stride(const ir::Inst& inst) const;
   void decode_load(const ir::Inst& inst);
   void store(ir::Value pointer, const Cells& value);
   void describe_access(Operation& access, ir::Value pointer);

@@ -239,6 +239,8 @@ class Band {
       case BuiltIn::BaryCoordNoPerspKHR: return real(point.linear.at(component));
       case BuiltIn::PointCoord:
       case BuiltIn::SamplePosition: return real(0.5);
+      case BuiltIn::FragSizeEXT:
+      case BuiltIn::FragInvocationCountEXT: return 1;
       case BuiltIn::SampleId:
       case BuiltIn::Layer:
       case BuiltIn::ViewportIndex:

@@ -32,7 +32,7 @@
 // undefined each time it is reached; like a FunctionParameter, its operand, if any, is its name.
 // `Call function, arguments` takes an index into the module. `Raw opcode, operands` and
 // `RawExtended set, number, operands` are instructions that shale only passes through.
-// `PtrAccessChain pointer, element, stride` takes no further indices.
+// `PtrAccessChain pointer, element, stride` takes no further indices, and PtrDiff a stride too.
 namespace shale::ir {
 
 namespace flag {

@@ -17,7 +17,10 @@ FlowGraph::FlowGraph(const Binary& binary, std::span<const Instruction> instruct
     for (; at < instructions.size() && instructions[at].op != Op::Label &&
            instructions[at].op != Op::FunctionEnd;
          ++at) {
-      if (instructions[at].op != Op::Line && instructions[at].op != Op::NoLine) last = at;
+      // Debug information may follow the terminator.
+      const Op op = instructions[at].op;
+      if (op != Op::Line && op != Op::NoLine && !grammar_of(op).name().starts_with("ExtInst"))
+        last = at;
     }
     if (at == instructions.size() || last == first)
       instructions[first].fail("this block does not end");

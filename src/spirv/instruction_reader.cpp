@@ -142,7 +142,9 @@ Value InstructionReader::mark_nonuniform(Value value) {
 }
 
 void InstructionReader::read(const Instruction& inst) {
-  if (inst.op == Op::Line || inst.op == Op::NoLine || inst.op == Op::Nop || inst.op == Op::Undef)
+  // Only debug information has forward references.
+  if (inst.op == Op::Line || inst.op == Op::NoLine || inst.op == Op::Nop || inst.op == Op::Undef ||
+      grammar_of(inst.op).name() == "ExtInstWithForwardRefsKHR")
     return;
   set_loc(inst);
   const Value result = compute(inst);
@@ -208,6 +210,7 @@ Value InstructionReader::translate(const Instruction& inst, TypeId type, u16 fla
   // An undefined component may as well be the first one.
   if (op == Op::VectorShuffle)
     std::ranges::replace_if(operands, &Value::is_wide_literal, Value::literal(0));
+  if (op == Op::PtrDiff) operands.push_back(stride_of(inst));
   if (op == Op::Load) pointer(inst[0], inst);
   return op == Op::Load ? load(operands, flags) : builder_.emit(op, type, operands, flags);
 }
@@ -222,14 +225,18 @@ Value InstructionReader::pass_through(const Instruction& inst, TypeId type, u16 
   return builder_.emit(Op::Raw, type, operands, flags);
 }
 
+// SPIR-V has it on the type of the first operand.
+Value InstructionReader::stride_of(const Instruction& inst) {
+  return module_.literal(state_.annotations.number(state_.binary.definition(inst[0], inst).type,
+                                                   spv::Decoration::ArrayStride));
+}
+
 Value InstructionReader::read_access_chain(const Instruction& inst) {
   Value base = pointer(inst[0], inst);
   size_t first = 1;
   if (inst.op == Op::PtrAccessChain) {
-    const u32 stride = state_.annotations.number(state_.binary.definition(inst[0], inst).type,
-                                                 spv::Decoration::ArrayStride);
     const Value element = value(inst[first++], inst);
-    base = builder_.emit(inst.op, builder_.type_of(base), {base, element, module_.literal(stride)});
+    base = builder_.emit(inst.op, builder_.type_of(base), {base, element, stride_of(inst)});
   }
   ValueVector indices;
   TypeId type = type_of(base).element;

@@ -57,6 +57,7 @@ class InstructionReader {
   ir::Value compute(const Instruction& inst);
   ir::Value translate(const Instruction& inst, ir::TypeId type, u16 flags);
   ir::Value pass_through(const Instruction& inst, ir::TypeId type, u16 flags);
+  ir::Value stride_of(const Instruction& inst);
   ir::Value read_access_chain(const Instruction& inst);
   ir::Value read_extended(const Instruction& inst, ir::TypeId type, u16 flags);
   void read_copy_memory(const Instruction& inst);

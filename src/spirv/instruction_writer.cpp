@@ -54,6 +54,7 @@ void InstructionWriter::write(u32 at) {
     case Op::SampledImage:  // written at each use
       return;
     case Op::AccessChain: return write_access_chain(at);
+    case Op::PtrDiff:
     case Op::PtrAccessChain: return write_pointer_step(at);
     case Op::ImageTexelPointer: return write_texel_pointer(at);
     case Op::Load: return write_load(at);

@@ -66,8 +66,15 @@ Annotations::Annotations(const Binary& binary) {
       }
     }
   }
+  if (spread.empty()) return;
+  // A group may say again what its target has already.
   marks_.insert(marks_.end(), spread.begin(), spread.end());
-  std::ranges::stable_sort(marks_, {}, key_of);
+  std::ranges::stable_sort(marks_, {},
+                           [](const Mark& mark) { return std::pair(key_of(mark), mark.kind); });
+  const auto repeats = std::ranges::unique(marks_, [](const Mark& a, const Mark& b) {
+    return key_of(a) == key_of(b) && a.kind == b.kind && std::ranges::equal(a.words, b.words);
+  });
+  marks_.erase(repeats.begin(), repeats.end());
 }
 
 std::span<const Annotations::Mark> Annotations::of(u32 id, u32 member) const {

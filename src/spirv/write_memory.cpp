@@ -28,8 +28,8 @@ void InstructionWriter::write_access_chain(u32 at) {
 
 void InstructionWriter::write_pointer_step(u32 at) {
   const Inst& inst = function_.insts[at];
-  const u32 usual = declarations_.type(inst.type);
-  const u32 strided = declarations_.strided_pointer_type(inst.type, word(inst[2]));
+  const u32 usual = declarations_.type(type_id_of(inst[0]));
+  const u32 strided = declarations_.strided_pointer_type(type_id_of(inst[0]), word(inst[2]));
   if (strided == usual) return write_plain(at, inst.op, words(inst.operands().first(2)));
   const u32 base = add(Op::Bitcast, strided, {word(inst[0])});
   write_plain(at, Op::Bitcast, {add(inst.op, strided, {base, word(inst[1])})});

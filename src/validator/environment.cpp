@@ -29,9 +29,15 @@ bool is_only_for_opengl(const Binary& binary, const Instruction& inst) {
     case Op::ExecutionMode:
       return spv::ExecutionMode{inst[1]} == spv::ExecutionMode::OriginLowerLeft ||
              spv::ExecutionMode{inst[1]} == spv::ExecutionMode::PixelCenterInteger;
-    case Op::Decorate:
-      return spv::Decoration{inst[1]} == spv::Decoration::BuiltIn &&
-             spv::BuiltIn{inst[2]} == spv::BuiltIn::VertexId;
+    case Op::Decorate: {
+      using enum spv::Decoration;
+      const spv::Decoration kind{inst[1]};
+      const Instruction* target = binary.find(inst[0]);
+      const bool on_uniform = target != nullptr && target->op == Op::Variable &&
+                              spv::StorageClass{(*target)[0]} == spv::StorageClass::UniformConstant;
+      return kind == GLSLShared || kind == GLSLPacked || (kind == Location && on_uniform) ||
+             (kind == BuiltIn && spv::BuiltIn{inst[2]} == spv::BuiltIn::VertexId);
+    }
     case Op::TypeImage: return spv::Dim{inst[1]} == spv::Dim::Rect;
     case Op::Variable: return is_loose_uniform(binary, inst);
     default: return false;

@@ -96,8 +96,11 @@ uint h[2] = uint[](2u, 7u);
   }
 
   std::string expression() {
+    // K never stands alone: glslc writes invalid modules for some specialized expressions.
     if (depth_ > 3 || below(3) == 0)
-      return below(5) == 0 ? counter() : one_of({"@p", "@p", "@p", "@k", "K", "0xFFFFFFFFu"});
+      return below(5) == 0
+                 ? counter()
+                 : one_of({"@p", "@p", "@p", "@k", "((K < 2u ? K * 3u : K) + z)", "0xFFFFFFFFu"});
     // Vulkan does not say which lanes run a case together.
     if (with_waves_ && switches_ == 0 && below(12) == 0) {
       has_used_waves_ = true;
@@ -105,7 +108,6 @@ uint h[2] = uint[](2u, 7u);
                      "subgroupMax(@e)", "subgroupBallot(@c).x", "subgroupBroadcastFirst(@e)",
                      "uint(subgroupAny(@c))", "uint(subgroupElect())"});
     }
-    // glslc writes an invalid module for an element of T that a specialization constant chooses.
     return one_of({"(@e + @e)",
                    "(@e - @e)",
                    "(@e * @e)",
@@ -121,8 +123,7 @@ uint h[2] = uint[](2u, 7u);
                    "min(@e, @e)",
                    "(~@e)",
                    "uint(int(@e) >> 2)",
-                   "T[@k % 4u]",
-                   "T[(x + @i) % 4u]",
+                   "T[@i % 4u]",
                    "src[@e % 32u]",
                    "(v.zyx + @e).y",
                    "uvec4(v.yw, @e, @e).wzxy[@i % 4u]",

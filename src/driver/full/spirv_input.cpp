@@ -71,11 +71,12 @@ class SpirvCompilation {
                              : Loc::None,
                          "{}", fault->message);
     take_words(std::move(words));
-    const std::optional<u32> stated = stated_minor(text_->text);
-    const u32 last = stated.value_or(environment_.spirv_minor.value_or(kNewestMinor));
+    const u32 last = environment_.spirv_minor.value_or(kNewestMinor);
+    // A header is only a comment, and is often left behind by an edit.
+    const u32 first =
+        std::max(stated_minor(text_->text).value_or(0), validator::earliest_minor(*binary_));
     std::optional<validator::Fault> first_fault;
-    for (u32 minor = stated.value_or(std::min(validator::earliest_minor(*binary_), last));
-         minor <= last; ++minor) {
+    for (u32 minor = std::min(first, last); minor <= last; ++minor) {
       words_[1] = 1U << 16 | minor << 8;
       const std::optional<validator::Fault> fault = validator::validate(words_, environment_);
       if (!fault) return;
