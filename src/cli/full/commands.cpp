@@ -8,33 +8,32 @@
 namespace shale::cli {
 
 int compile_command(const Request& request) {
-  return run(
-      request, [&](const std::string& path, FileContents source, const driver::Options& options) {
-        driver::Result result =
-            driver::compile_any(path, request.verifies ? source : std::move(source), options);
-        const auto add = [&](const std::vector<Diagnostic>& diagnostics) {
-          for (const Diagnostic& diagnostic : diagnostics) {
-            result.diagnostics.push_back(diagnostic);
-            if (diagnostic.message.severity == Severity::Error) result.succeeded = false;
-          }
-        };
-        if (result.words.empty()) return result;
-        if (request.validates) add(driver::validate_output(path, result.words, options));
-        if (!request.verifies || !result.succeeded) return result;
-        driver::Verification verification = driver::verify(path, source, options, result.words);
-        if (verification.job) {
-          write_result(request, job_path_for(path), jobs::write_job_file(*verification.job));
-          verification.diagnostics.back().notes.push_back(
-              {Severity::Note,
-               formatted("the job that shows it is in '{}'", job_path_for(path)),
-               {},
-               0,
-               0,
-               {}});
-        }
-        add(verification.diagnostics);
-        return result;
-      });
+  return run(request, [&](const std::string& path, const FileContents& source,
+                          const driver::Options& options) {
+    driver::Result result = driver::compile_any(path, source, options);
+    const auto add = [&](const std::vector<Diagnostic>& diagnostics) {
+      for (const Diagnostic& diagnostic : diagnostics) {
+        result.diagnostics.push_back(diagnostic);
+        if (diagnostic.message.severity == Severity::Error) result.succeeded = false;
+      }
+    };
+    if (result.words.empty()) return result;
+    if (request.validates) add(driver::validate_output(path, result.words, options));
+    if (!request.verifies || !result.succeeded) return result;
+    driver::Verification verification = driver::verify(path, source, options, result.words);
+    if (verification.job) {
+      write_result(request, job_path_for(path), jobs::write_job_file(*verification.job));
+      verification.diagnostics.back().notes.push_back(
+          {Severity::Note,
+           formatted("the job that shows it is in '{}'", job_path_for(path)),
+           {},
+           0,
+           0,
+           {}});
+    }
+    add(verification.diagnostics);
+    return result;
+  });
 }
 
 Request running_defaults() {
