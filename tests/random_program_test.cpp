@@ -66,11 +66,14 @@ TEST_P(RandomPrograms, AgreeOnTheExecutorAndWithGlslcOnTheDevice) {
           run_on_executor(driver::runnables_of("random.comp", plain)[0].stage(), dispatch);
       EXPECT_EQ(run_on_executor(optimized.words, dispatch), values);
       EXPECT_EQ(run_on_executor(peers[i], dispatch), values);
-      if (run_on_device(peers[i], dispatch) == values) continue;
-      // Lavapipe gets a few unoptimized modules wrong. It is then given glslc's optimized one.
-      EXPECT_EQ(run_on_device(compile_with_glslc({sources[i]}, "-O")[0], dispatch), values);
+      const Words on_device = run_on_device(peers[i], dispatch);
+      if (on_device == values) continue;
+      // Lavapipe loses every store of a few valid modules. It must then confirm the values on ours.
+      EXPECT_EQ(on_device, Words(values.size()));
+      EXPECT_EQ(run_on_device(optimized.words, dispatch), values);
       std::puts(
-          formatted("seed {}: the device is right only on glslc -O", seed_of(first + i)).c_str());
+          formatted("seed {}: the device stores nothing for glslc's module", seed_of(first + i))
+              .c_str());
       ++second_tries;
     }
   }

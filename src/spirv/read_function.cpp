@@ -201,9 +201,10 @@ class Structurizer {
       if (is_own && graph_[first].is_fallen_into) continue;
       for (u32 entry = first; entry != kNone; entry = is_own ? graph_[entry].falls_into : kNone) {
         ValueVector values;
-        for (const auto& each :
-             std::ranges::equal_range(labels, entry, {}, &FlowGraph::SwitchTarget::block))
-          values.push_back(module_.literal(static_cast<u32>(each.value)));
+        for (auto each =
+                 std::ranges::lower_bound(labels, entry, {}, &FlowGraph::SwitchTarget::block);
+             each != labels.end() && each->block == entry; ++each)
+          values.push_back(module_.literal(static_cast<u32>(each->value)));
         builder_.begin_case(values, entry == block.successors[0]);
         next_region();
         read_case(entry == first ? branch(index, entry) : entry);

@@ -71,15 +71,16 @@ Annotations::Annotations(const Binary& binary) {
   marks_.insert(marks_.end(), spread.begin(), spread.end());
   std::ranges::stable_sort(marks_, {},
                            [](const Mark& mark) { return std::pair(key_of(mark), mark.kind); });
-  const auto repeats = std::ranges::unique(marks_, [](const Mark& a, const Mark& b) {
+  const auto repeats = std::unique(marks_.begin(), marks_.end(), [](const Mark& a, const Mark& b) {
     return key_of(a) == key_of(b) && a.kind == b.kind && std::ranges::equal(a.words, b.words);
   });
-  marks_.erase(repeats.begin(), repeats.end());
+  marks_.erase(repeats, marks_.end());
 }
 
 std::span<const Annotations::Mark> Annotations::of(u32 id, u32 member) const {
-  const auto found = std::ranges::equal_range(marks_, pair_key(id, member), {}, key_of);
-  return {found.begin(), found.end()};
+  const u64 key = pair_key(id, member);
+  return {std::ranges::lower_bound(marks_, key, {}, key_of),
+          std::ranges::upper_bound(marks_, key, {}, key_of)};
 }
 
 const Annotations::Mark* Annotations::find(u32 id, spv::Decoration kind, u32 member) const {

@@ -62,10 +62,9 @@ Words assemble(const std::string& text, const std::string& environment) {
                       .out);
 }
 
-std::vector<Words> compile_with_glslc(const std::vector<std::string>& compute_sources,
-                                      const char* level) {
+std::vector<Words> compile_with_glslc(const std::vector<std::string>& compute_sources) {
   const Folder folder;
-  Flags command{GLSLC_PATH, "--target-env=vulkan1.1", level, "-c"};
+  Flags command{GLSLC_PATH, "--target-env=vulkan1.1", "-c"};
   for (size_t i = 0; i < compute_sources.size(); ++i)
     folder.write(command.emplace_back(formatted("{}.comp", i)), compute_sources[i]);
   bench::run_process(command, folder.path(""));

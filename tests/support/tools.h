@@ -26,9 +26,8 @@ std::string validate(const Words& module, const std::string& environment = "vulk
 u32 validator_year();
 
 Words assemble(const std::string& text, const std::string& environment);
-// By one run of glslc, which is slow to start; empty where it fails.
-std::vector<Words> compile_with_glslc(const std::vector<std::string>& compute_sources,
-                                      const char* level = "-O0");
+// By one `glslc -O0`, which is slow to start; empty where it fails.
+std::vector<Words> compile_with_glslc(const std::vector<std::string>& compute_sources);
 
 const char* shale_path();
 
