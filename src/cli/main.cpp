@@ -27,14 +27,20 @@ bool is_plain_compile(const Request& request) {
          });
 }
 
+int compile(char** argv, const Request& request) {
+  if (!is_plain_compile(request)) hand_over(argv);
+  return run(request, driver::compile);
+}
+
+int execute(char** argv, std::string_view /*command*/,
+            std::span<const std::string_view> /*arguments*/) {
+  hand_over(argv);
+}
+
 }  // namespace
 }  // namespace shale::cli
 
 int main(int argc, char** argv) {
   using namespace shale::cli;
-  const auto compile = [&](const Request& request) {
-    if (!is_plain_compile(request)) hand_over(argv);
-    return run(request, shale::driver::compile);
-  };
-  return run_program({compile, [&](auto, auto) -> int { hand_over(argv); }}, argc, argv);
+  return run_program({std::bind_front(compile, argv), std::bind_front(execute, argv)}, argc, argv);
 }
