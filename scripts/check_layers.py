@@ -15,7 +15,7 @@ ROWS = [
     ["ir"],
     ["analysis", "front/pp", "front/tree", "front/builtins"],
     ["front/lower"],
-    ["front/glsl", "spirv", "opt", "exec"],
+    ["front/glsl", "front/hlsl", "spirv", "opt", "exec"],
     ["validator", "device", "jobs", "diff"],
     ["driver"],
     ["driver/full", "cli"],

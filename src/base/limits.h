@@ -20,6 +20,9 @@ constexpr u32 kParameters = 255;         // SPIR-V's own limit
 constexpr u32 kConstituents = 65532;     // what one SPIR-V instruction can hold
 constexpr u32 kIds = 4'194'303;          // SPIR-V's own limit
 constexpr u32 kFunctionInstructions = 2'000'000;
+constexpr u32 kResponseFileDepth = 32;
+constexpr u32 kTemplateDepth = 400;
+constexpr u32 kTemplateInstances = 20'000;
 constexpr u32 kErrors = 50;
 
 // Past these the optimizer does less; they are never errors.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cli/hlsl_flags.h"
 #include "opt/pipeline.h"
 
 namespace shale::cli {
@@ -19,6 +20,11 @@ glsl::Version parse_standard(std::string_view text) {
   return {*number, profile == "es"};
 }
 
+bool is_named_as_hlsl(std::string_view path) {
+  const std::string name = lower_case(path);
+  return name.ends_with(".hlsl") || name.ends_with(".hlsli");
+}
+
 class ArgumentParser : FlagReader {
  public:
   ArgumentParser(std::span<const std::string_view> arguments, Request& request,
@@ -26,21 +32,30 @@ class ArgumentParser : FlagReader {
       : FlagReader(arguments),
         request_(request),
         options_(request.options),
-        own_flags_(own_flags) {}
+        own_flags_(own_flags),
+        has_hlsl_(std::ranges::any_of(arguments, [](std::string_view each) {
+          return each.starts_with("-T") || each == "hlsl" || each == "-xhlsl" ||
+                 is_named_as_hlsl(each);
+        })) {}
 
   void parse() {
     while (next()) {
       if (word == "-" || !word.starts_with('-')) {
-        request_.inputs.push_back({std::string(word), stage_, {}, is_glsl_});
+        request_.inputs.push_back({std::string(word), stage_, {}, language_});
       } else if (!(own_flags_.parse && own_flags_.parse(*this)) && !parse_output_flag() &&
                  !parse_source_flag() && !parse_target_flag() && !parse_binding_flag() &&
-                 !parse_report_flag()) {
+                 !parse_report_flag() && !parse_hlsl_flag(*this, options_)) {
         refuse();
       }
     }
     if (spirv_minor_) options_.spirv_minor = spirv_minor_;
-    // A stage given after a file still serves it if its name tells none.
+    check_hlsl_flags(options_.hlsl);
+    const bool has_profile = options_.hlsl.stage || options_.hlsl.is_library;
     for (Input& input : request_.inputs) {
+      const bool is_glsl_by_name = lower_case(input.path).ends_with(".glsl");
+      if (has_profile && !input.language && is_source(input) && !is_glsl_by_name)
+        input.language = driver::Language::Hlsl;
+      // A stage given after a file still serves it if its name tells none.
       if (stage_ && !input.forced_stage && !driver::stage_from_path(input.path))
         input.late_stage = stage_;
     }
@@ -48,7 +63,9 @@ class ArgumentParser : FlagReader {
 
  private:
   bool parse_output_flag() {
-    if (word == "-S" || word == "-E") {
+    if (word == "-E" && has_hlsl_ && is_identifier(peek())) {  // as DXC means it
+      options_.hlsl.entry = take(word);
+    } else if (word == "-S" || word == "-E") {
       if (options_.product != driver::Product::PreprocessedText)
         options_.product =
             word == "-S" ? driver::Product::Assembly : driver::Product::PreprocessedText;
@@ -81,8 +98,8 @@ class ArgumentParser : FlagReader {
     } else if (has_value("-I", true)) {
       options_.preprocessor.include_directories.emplace_back(value);
     } else if (has_value("-x", true)) {
-      if (value == "hlsl") throw UsageError{"HLSL is not supported"};
-      is_glsl_ = choose<bool>(flag, value, {{"glsl", true}});
+      language_ = choose<driver::Language>(
+          flag, value, {{"glsl", driver::Language::Glsl}, {"hlsl", driver::Language::Hlsl}});
     } else if (has_value("-std")) {
       options_.glsl.forced_version = parse_standard(value);
     } else if (has_value("-fshader-stage")) {
@@ -92,12 +109,14 @@ class ArgumentParser : FlagReader {
                       "rgen, rint, rahit, rchit, rmiss or rcall",
                       value)};
     } else if (has_value("-fentry-point")) {
-      options_.glsl.entry_point = value;
+      options_.hlsl.entry = options_.glsl.entry_point = value;
     } else {
-      // glslc ignores these for GLSL too.
-      return word == "-fhlsl-iomap" || word == "-fhlsl_functionality1" ||
-             word == "-fhlsl-functionality1" || word == "-fhlsl-16bit-types" ||
-             word == "-finvert-y";
+      // As in glslc, these do nothing for GLSL. Registers always give the bindings.
+      hlsl::Options& hlsl = options_.hlsl;
+      return word == "-fhlsl-iomap" || set("-fhlsl_functionality1", hlsl.reflects, true) ||
+             set("-fhlsl-functionality1", hlsl.reflects, true) ||
+             set("-fhlsl-16bit-types", hlsl.native_16bit, true) ||
+             set("-finvert-y", hlsl.inverts_y, true);
     }
     return true;
   }
@@ -148,6 +167,12 @@ class ArgumentParser : FlagReader {
       const std::optional<Stage> stage = stage_named(value);
       const std::optional<u32> base = whole_number<u32>(stage ? take(flag) : value);
       if (!base) throw UsageError{formatted("{} takes a number, or a stage and a number", flag)};
+      const char letter = !kind || kind == ResourceKind::Image  ? 'u'
+                          : kind == ResourceKind::Sampler       ? 's'
+                          : kind == ResourceKind::UniformBuffer ? 'b'
+                                                                : 't';
+      if (kind != ResourceKind::StorageBuffer)
+        options_.hlsl.shifts.push_back({letter, *base, {}, stage});
       for (u32 i = 0; kind && i < glsl.binding_bases.size(); ++i) {
         if (!stage || raw(*stage) == i) glsl.binding_bases[i][raw(*kind)] = *base;
       }
@@ -207,7 +232,8 @@ class ArgumentParser : FlagReader {
   driver::Options& options_;
   const CommandFlags& own_flags_;
   std::optional<Stage> stage_;
-  bool is_glsl_ = false;
+  bool has_hlsl_;
+  std::optional<driver::Language> language_;
   std::optional<u32> spirv_minor_;
 };
 
@@ -219,9 +245,11 @@ void parse_arguments(std::span<const std::string_view> arguments, Request& reque
 }
 
 driver::Language language_of(const Input& input) {
-  const std::string name = input.is_glsl ? "" : lower_case(input.path);
+  if (input.language) return *input.language;
+  const std::string name = lower_case(input.path);
   return name.ends_with(".spv")      ? driver::Language::Spirv
          : name.ends_with(".spvasm") ? driver::Language::SpirvAssembly
+         : is_named_as_hlsl(name)    ? driver::Language::Hlsl
                                      : driver::Language::Glsl;
 }
 
@@ -232,7 +260,10 @@ driver::Options options_for(const Request& request, const Input& input) {
                        : input.late_stage ? input.late_stage
                                           : driver::stage_from_path(input.path);
   options.glsl.stage_is_forced = input.forced_stage.has_value();
-  if (request.dependencies == Dependencies::Only && options.language == driver::Language::Glsl)
+  if (!options.hlsl.stage && !options.hlsl.is_library) options.hlsl.stage = options.glsl.stage;
+  if (!input.entry.empty()) options.hlsl.entry = input.entry;
+  options.hlsl.keeps_bindings |= options.glsl.keep_unused_bindings;
+  if (request.dependencies == Dependencies::Only && is_source(input))
     options.product = driver::Product::PreprocessedText;
   return options;
 }

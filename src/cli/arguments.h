@@ -18,17 +18,20 @@ enum class Dependencies : u8 { None, Only, Also };
 struct Input {
   std::string path;
   std::optional<Stage> forced_stage;
-  std::optional<Stage> late_stage;  // from a flag after it
-  bool is_glsl = false;             // whatever its name says
+  std::optional<Stage> late_stage;                // from a flag after it
+  std::optional<driver::Language> language = {};  // whatever its name says
+  std::string entry = {};  // of HLSL, in place of the one that the options name
 };
 
-// What a command line in glslc's syntax asks for.
+// What a command line asks for.
 struct Request {
   driver::Options options;
   std::vector<Input> inputs;
   std::string output;
   bool output_per_input = false;
   bool writes_output = true;
+  bool writes_binary = true;
+  std::string header_path, header_variable, listing_path;
   WordFormat format = WordFormat::Binary;
   Dependencies dependencies = Dependencies::None;
   std::string dependency_path;
@@ -54,6 +57,7 @@ void parse_arguments(std::span<const std::string_view> arguments, Request& reque
                      const CommandFlags& own_flags = {});
 
 driver::Language language_of(const Input& input);
+inline bool is_source(const Input& input) { return driver::is_source(language_of(input)); }
 
 // The request's options, with the stage of this input.
 driver::Options options_for(const Request& request, const Input& input);

@@ -38,12 +38,15 @@ void check_request(const Request& request) {
 }
 
 void check_language(const Request& request, const Input& input) {
-  if (!input.is_glsl && lower_case(input.path).ends_with(".hlsl"))
-    throw UsageError{"HLSL is not supported"};
-  const bool is_glsl = language_of(input) == driver::Language::Glsl;
-  if (is_glsl && request.options.api == driver::Api::OpenGl)
-    throw UsageError{"OpenGL is not supported as a target for GLSL"};
-  if (!is_glsl && request.options.product == driver::Product::PreprocessedText)
+  const bool is_hlsl = language_of(input) == driver::Language::Hlsl;
+  if (is_hlsl && request.options.glsl.combine_samplers)
+    throw UsageError{
+        "-fauto-combined-image-sampler is not supported for HLSL; use "
+        "[[vk::combinedImageSampler]]"};
+  if (is_source(input) && request.options.api == driver::Api::OpenGl)
+    throw UsageError{
+        formatted("OpenGL is not supported as a target for {}", is_hlsl ? "HLSL" : "GLSL")};
+  if (!is_source(input) && request.options.product == driver::Product::PreprocessedText)
     throw UsageError{"-E is for source; SPIR-V has no preprocessor"};
 }
 

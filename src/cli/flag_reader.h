@@ -56,6 +56,8 @@ class FlagReader {
     return first;
   }
 
+  std::string_view peek() const { return rest_.empty() ? "" : rest_[0]; }
+
   template <class Field, class Value>
   bool set(std::string_view name, Field& field, Value given) {
     if (word == name) field = given;

@@ -21,10 +21,7 @@ namespace {
 }
 
 bool is_plain_compile(const Request& request) {
-  return !request.validates && !request.verifies &&
-         std::ranges::all_of(request.inputs, [](const Input& input) {
-           return language_of(input) == driver::Language::Glsl;
-         });
+  return !request.validates && !request.verifies && std::ranges::all_of(request.inputs, is_source);
 }
 
 int compile(char** argv, const Request& request) {

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "spirv/disassembler.h"
+
 namespace shale::cli {
 namespace {
 
@@ -15,20 +17,6 @@ std::string default_name(const Request& request, const Input& input) {
   const size_t dot = name.rfind('.');
   if (dot != std::string::npos && !driver::stage_from_path(name.substr(dot))) name.resize(dot);
   return name + extension;
-}
-
-std::string escaped_for_make(std::string_view path) {
-  if (path.find('\n') != std::string_view::npos)
-    throw UsageError{"a path with a line break cannot be written in a dependency file"};
-  std::string out;
-  size_t backslashes = 0;
-  for (const char c : path) {
-    if (c == ' ' || c == '\t' || c == '#' || c == ':') out.append(backslashes + 1, '\\');
-    if (c == '$') out += '$';
-    backslashes = c == '\\' ? backslashes + 1 : 0;
-    out += c;
-  }
-  return out;
 }
 
 std::string dependency_rule(const Request& request, const Input& input,
@@ -51,6 +39,13 @@ std::string words_as_text(std::span<const u32> words, WordFormat format) {
   return out + (format == WordFormat::CInitializer ? "}\n" : "\n");
 }
 
+std::string as_header(std::string_view variable, std::string_view bytes) {
+  std::string out = formatted("const unsigned char {}[] = {{", variable);
+  for (size_t i = 0; i < bytes.size(); ++i)
+    out += formatted("{}{:#04x},", i % 16 == 0 ? "\n  " : " ", static_cast<u8>(bytes[i]));
+  return out + "\n};\n";
+}
+
 void refuse_to_overwrite_sources(const std::string& path, const Input& input,
                                  const driver::Result& result) {
   struct stat target {
@@ -65,6 +60,20 @@ void refuse_to_overwrite_sources(const std::string& path, const Input& input,
 }
 
 }  // namespace
+
+std::string escaped_for_make(std::string_view path) {
+  if (path.find('\n') != std::string_view::npos)
+    throw UsageError{"a path with a line break cannot be written in a dependency file"};
+  std::string out;
+  size_t backslashes = 0;
+  for (const char c : path) {
+    if (c == ' ' || c == '\t' || c == '#' || c == ':') out.append(backslashes + 1, '\\');
+    if (c == '$') out += '$';
+    backslashes = c == '\\' ? backslashes + 1 : 0;
+    out += c;
+  }
+  return out;
+}
 
 std::string output_path(const Request& request, const Input& input) {
   if (!request.output.empty()) return request.output;
@@ -91,8 +100,12 @@ void write_outputs(const Request& request, const Input& input, const driver::Res
   if (request.options.product != driver::Product::Binary) return write(path, result.text);
   if (request.format != WordFormat::Binary)
     return write(path, words_as_text(result.words, request.format));
-  write(path,
-        {reinterpret_cast<const char*>(result.words.data()), result.words.size() * sizeof(u32)});
+  const std::string_view bytes(reinterpret_cast<const char*>(result.words.data()),
+                               result.words.size() * sizeof(u32));
+  if (request.writes_binary) write(path, bytes);
+  if (!request.header_path.empty())
+    write(request.header_path, as_header(request.header_variable, bytes));
+  if (!request.listing_path.empty()) write(request.listing_path, spirv::disassemble(result.words));
 }
 
 }  // namespace shale::cli

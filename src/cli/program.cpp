@@ -3,6 +3,7 @@
 #include <new>
 
 #include "cli/commands.h"
+#include "cli/dxc.h"
 #include "cli/report.h"
 
 namespace shale::cli {
@@ -17,22 +18,24 @@ Request defaults_of(std::string_view command) {
   request.wants_version = command == "--version";
   if (request.wants_help || request.wants_version) return request;
   SpellingSuggestion suggestion(command);
-  for (const char* known : {"compile", "check", "run", "diff", "glslc"}) suggestion.offer(known);
+  for (const char* known : {"compile", "check", "run", "diff", "glslc", "dxc"})
+    suggestion.offer(known);
   throw UsageError{
       formatted("'{}' is not a command{}", command,
                 suggestion.hint().empty() ? "; see 'shale --help'" : suggestion.hint())};
 }
 
 int run_command_line(const Program& program, std::span<const std::string_view> words) {
-  // Build systems take one path for their compiler, so a link named glslc is that command.
-  const bool is_glslc = words[0].substr(words[0].rfind('/') + 1) == "glslc";
-  if (!is_glslc && words.size() == 1) throw UsageError{"no command; see 'shale --help'"};
-  const std::string_view command = is_glslc ? "glslc" : words[1];
-  words = words.subspan(is_glslc ? 1 : 2);
+  // Build systems take one path for their compiler, so a link named glslc or dxc is that command.
+  const std::string_view name = words[0].substr(words[0].rfind('/') + 1);
+  const bool is_link = name == "glslc" || name == "dxc";
+  if (!is_link && words.size() == 1) throw UsageError{"no command; see 'shale --help'"};
+  const std::string_view command = is_link ? name : words[1];
+  words = words.subspan(is_link ? 1 : 2);
   if (command == "run" || command == "diff") return program.execute(command, words);
-  Request request = defaults_of(command);
+  Request request = command == "dxc" ? parse_dxc_arguments(words) : defaults_of(command);
   if (answer_about_shale(request)) return kSuccess;
-  parse_arguments(words, request);
+  if (command != "dxc") parse_arguments(words, request);
   return answer_about_shale(request) ? kSuccess : program.compile(request);
 }
 

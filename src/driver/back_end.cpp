@@ -1,5 +1,6 @@
 #include "driver/back_end.h"
 
+#include "front/hlsl/front_end.h"
 #include "opt/passes.h"
 #include "opt/pipeline.h"
 #include "spirv/disassembler.h"
@@ -17,26 +18,48 @@ void prefer_numbers_to_nan(ir::Module& module) {
   }
 }
 
+std::string_view allowed_extension(const hlsl::Options& options, std::string_view name) {
+  if (options.allows_extension(name)) return name;
+  constexpr std::string_view kOlderName = "SPV_NV_compute_shader_derivatives";
+  if (name == "SPV_KHR_compute_shader_derivatives" && options.allows_extension(kOlderName))
+    return kOlderName;
+  throw spirv::WriteError{
+      formatted("the shader needs {}, which -fspv-extension does not list", name)};
+}
+
 }  // namespace
 
 void run_back_end(const std::shared_ptr<Unit>& unit, const Options& options,
-                  spv::SourceLanguage language, u32 language_version, Result& result) {
+                  Diagnostics& diagnostics, spv::SourceLanguage language, u32 language_version,
+                  Result& result) {
   ir::Module& module = *unit->module;
   if (options.nan_clamp) prefer_numbers_to_nan(module);
   opt::PassObserver observer;
   if (options.observe_ir)
     observer = [&](std::string_view pass) { options.observe_ir(pass, module); };
   if (observer) observer("lower");
+  bool optimize = options.optimize;
+  std::function<bool()> legalize;
+  if (options.language == Language::Hlsl) {
+    legalize = [&] { return hlsl::legalize(module, optimize, diagnostics); };
+    if (!optimize) opt::inline_calls(module, opt::Inlining::Required);
+    optimize = optimize || hlsl::needs_optimizer(module);
+    if (!optimize) legalize();
+  }
   if (options.product == Product::Ir) {
-    options.optimize ? opt::run_pipeline(module, true, observer)
-                     : opt::inline_calls(module, opt::Inlining::Required);
+    optimize ? opt::run_pipeline(module, true, observer, legalize)
+             : opt::inline_calls(module, opt::Inlining::Required);
     result.unit = unit;
     return;
   }
-  opt::run_pipeline(module, options.optimize, observer);
+  opt::run_pipeline(module, optimize, observer, legalize);
   result.words = spirv::write_module(
       module, {keeps_names(options), options.debug_info ? &unit->sources : nullptr, language,
-               language_version});
+               language_version,
+               [&](std::string_view name) { return allowed_extension(options.hlsl, name); }});
+  if (const u32 bound = result.words[3]; bound > options.id_bound.value_or(bound))
+    diagnostics.fatal(Loc::None, "the module needs {} ids, which is more than -fspv-max-id allows",
+                      bound);
   if (options.product == Product::Assembly) result.text = spirv::disassemble(result.words);
 }
 

@@ -8,12 +8,14 @@ namespace shale::driver {
 // From a module that was lowered or read to the product. Throws ir::FunctionTooLarge and
 // spirv::WriteError.
 void run_back_end(const std::shared_ptr<Unit>& unit, const Options& options,
-                  spv::SourceLanguage language, u32 language_version, Result& result);
+                  Diagnostics& diagnostics, spv::SourceLanguage language, u32 language_version,
+                  Result& result);
 
 [[noreturn]] void report_too_large(Diagnostics& diagnostics, Loc loc);
 
 inline bool keeps_names(const Options& options) {
-  return options.debug_info || !options.optimize || options.product == Product::Ir;
+  return options.keeps_names || options.debug_info || !options.optimize ||
+         options.product == Product::Ir;
 }
 
 }  // namespace shale::driver

@@ -1,6 +1,7 @@
 #include "driver/compile.h"
 
 #include "driver/back_end.h"
+#include "front/hlsl/front_end.h"
 #include "ir/builder.h"
 
 namespace shale::driver {
@@ -15,19 +16,22 @@ class Compilation {
       : path_(path),
         options_(options),
         glsl_(options.glsl),
+        hlsl_(options.hlsl),
         diagnostics_(sources_, path, options.warnings),
-        dialect_(glsl_, names_, diagnostics_) {
-    glsl_.for_optimizer = options.optimize;
-    glsl_.names = keeps_names(options);
+        dialect_(glsl_, names_, diagnostics_),
+        hlsl_dialect_(hlsl_, names_, options.spirv_minor.value_or(0)) {
+    hlsl_.for_optimizer = glsl_.for_optimizer = options.optimize;
+    hlsl_.names = glsl_.names = keeps_names(options);
   }
 
   Result run(FileContents source) {
     try {
-      pp::Output tokens = pp::preprocess({sources_, names_, diagnostics_, dialect_},
+      pp::Dialect& dialect = is_hlsl() ? static_cast<pp::Dialect&>(hlsl_dialect_) : dialect_;
+      pp::Output tokens = pp::preprocess({sources_, names_, diagnostics_, dialect},
                                          options_.preprocessor, path_, std::move(source));
       result_.included_paths = std::move(tokens.included_paths);
       if (options_.product == Product::PreprocessedText) {
-        result_.text = pp::print(tokens, sources_, names_, dialect_.line_numbers_itself());
+        result_.text = pp::print(tokens, sources_, names_, dialect.line_numbers_itself());
       } else if (diagnostics_.error_count() == 0) {
         compile_for_target(tokens);
       }
@@ -40,6 +44,8 @@ class Compilation {
   }
 
  private:
+  bool is_hlsl() const { return options_.language == Language::Hlsl; }
+
   void compile_for_target(const pp::Output& tokens) {
     const size_t from_preprocessor = diagnostics_.count();
     for (u32 minor = options_.spirv_minor.value_or(0);;) {
@@ -59,10 +65,14 @@ class Compilation {
   void compile_tokens(const pp::Output& tokens, u32 spirv_minor) {
     ir::Module& module = *(unit_->module = std::make_unique<ir::Module>());
     module.spirv_minor = spirv_minor;
-    glsl::translate(tokens, dialect_, glsl_, names_, diagnostics_, module);
+    is_hlsl() ? hlsl::translate(tokens, hlsl_, names_, diagnostics_, module)
+              : glsl::translate(tokens, dialect_, glsl_, names_, diagnostics_, module);
     if (diagnostics_.error_count() != 0) return;
+    if (is_hlsl())
+      return run_back_end(unit_, options_, diagnostics_, spv::SourceLanguage::HLSL,
+                          hlsl_.model * 10, result_);
     const glsl::Version version = dialect_.version();
-    run_back_end(unit_, options_,
+    run_back_end(unit_, options_, diagnostics_,
                  version.es ? spv::SourceLanguage::ESSL : spv::SourceLanguage::GLSL, version.number,
                  result_);
   }
@@ -70,11 +80,13 @@ class Compilation {
   const std::string& path_;
   const Options& options_;
   glsl::Options glsl_;
+  hlsl::Options hlsl_;
   std::shared_ptr<Unit> unit_ = std::make_shared<Unit>();
   SourceManager& sources_ = unit_->sources;
   Interner& names_ = unit_->names;
   Diagnostics diagnostics_;
   glsl::Dialect dialect_;
+  hlsl::Dialect hlsl_dialect_;
   Result result_;
 };
 
@@ -86,7 +98,7 @@ Result compile(const std::string& path, FileContents source, const Options& opti
 
 std::optional<Stage> stage_from_path(std::string_view path) {
   std::string name = lower_case(path.substr(path.rfind('/') + 1));
-  if (name.ends_with(".glsl")) name.resize(name.rfind('.'));
+  if (name.ends_with(".glsl") || name.ends_with(".hlsl")) name.resize(name.rfind('.'));
   const size_t dot = name.rfind('.');
   const std::optional<Stage> stage =
       dot == std::string::npos ? std::nullopt : stage_named(name.substr(dot + 1));

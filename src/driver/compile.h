@@ -7,11 +7,14 @@
 #include <vector>
 
 #include "front/glsl/front_end.h"
+#include "front/hlsl/options.h"
 #include "front/pp/preprocess.h"
 
 namespace shale::driver {
 
-enum class Language : u8 { Glsl, Spirv, SpirvAssembly };
+enum class Language : u8 { Glsl, Hlsl, Spirv, SpirvAssembly };
+constexpr bool is_source(Language language) { return language <= Language::Hlsl; }
+
 enum class Api : u8 { Any, Vulkan, OpenGl };
 
 enum class Product : u8 {
@@ -33,13 +36,16 @@ struct Options {
   Product product = Product::Binary;
   bool optimize = false;
   bool debug_info = false;
+  bool keeps_names = false;  // even in optimized code
   bool nan_clamp = false;
+  std::optional<u32> id_bound;
   // SPIR-V 1.x. With none, that of the earliest Vulkan that has what the shader uses.
   std::optional<u32> spirv_minor = 0;
   Api api = Api::Any;  // until a target is named; a SPIR-V input then keeps its own
   WarningPolicy warnings = WarningPolicy::Report;
   pp::Options preprocessor;
   glsl::Options glsl;
+  hlsl::Options hlsl;
   // Sees the module after "lower" and after each pass.
   std::function<void(std::string_view pass, const ir::Module& module)> observe_ir;
 };
@@ -53,7 +59,8 @@ struct Result {
   std::vector<std::string> included_paths;
 };
 
-// Compiles GLSL. `path` names the source in messages, and is where its includes are looked for.
+// Compiles GLSL or HLSL. `path` names the source in messages, and is where its includes are looked
+// for.
 Result compile(const std::string& path, FileContents source, const Options& options);
 
 // From a name such as "blur.frag" or "blur.FRAG.glsl".

@@ -18,6 +18,9 @@ struct Layout {
   u32 alignment = 1;
   u32 stride = 0;  // between elements, columns or rows
   bool row_major = false;
+  bool is_block = false;      // though its struct is not one everywhere
+  bool is_spread = false;     // a vector with gaps, which SPIR-V must declare as an array
+  bool holds_spread = false;  // at any depth
   LayoutId element = LayoutId::None;
   std::vector<Field> fields;
 };

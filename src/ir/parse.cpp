@@ -284,6 +284,9 @@ class Parser {
                   in_.number_after("align"),
                   in_.number_after("stride"),
                   in_.accept("row_major"),
+                  in_.accept("block"),
+                  in_.accept("spread"),
+                  in_.accept("holds_spread"),
                   in_.accept("of") ? layout() : LayoutId::None,
                   {}};
     while (in_.accept("at")) parsed.fields.push_back({in_.number(), layout()});

@@ -134,8 +134,10 @@ class Printer {
   std::string layout(LayoutId id) {
     if (const u32* known = layout_numbers_.find(raw(id))) return formatted("!{}", *known);
     const Layout& l = module_.layouts[id];
-    std::string text = formatted("size {} align {} stride {}{}", l.size, l.alignment, l.stride,
-                                 l.row_major ? " row_major" : "");
+    std::string text =
+        formatted("size {} align {} stride {}{}{}{}{}", l.size, l.alignment, l.stride,
+                  l.row_major ? " row_major" : "", l.is_block ? " block" : "",
+                  l.is_spread ? " spread" : "", l.holds_spread ? " holds_spread" : "");
     if (l.element != LayoutId::None) text += " of " + layout(l.element);
     for (const Layout::Field& field : l.fields)
       text += formatted(" at {} {}", field.offset, layout(field.layout));

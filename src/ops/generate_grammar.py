@@ -14,7 +14,8 @@ HERE = Path(__file__).parent
 
 # The IR's own operations; ir/function.h describes them.
 STRUCTURE_OPS = ["Block", "If", "Else", "Loop", "Continuing", "Case", "End", "Param",
-                 "Exit", "Continue", "Repeat", "Fallthrough", "Call", "Raw", "RawExtended"]
+                 "Exit", "Continue", "Repeat", "Fallthrough", "Call", "Raw", "RawExtended",
+                 "Handle", "HandleTarget"]
 NO_VERSION = 0xFF
 
 

@@ -144,11 +144,15 @@ void inline_calls(Module& module, Inlining inlining) {
       std::count_if(order.begin(), order.end(), [&](u32 index) { return !chosen[index]; }));
   if (inlining == Inlining::Required && remaining == order.size()) return;
 
+  const bool has_only_entries = std::ranges::all_of(order, [&](u32 index) {
+    return chosen[index] ||
+           std::ranges::count(module.entry_points, index, &EntryPoint::function) != 0;
+  });
   const auto mode = inlining == Inlining::All ? Builder::Mode::Optimize : Builder::Mode::AsWritten;
   for (const u32 index : order) {
     if (chosen[index]) continue;
     Inliner inliner(module, chosen, module.functions[index], mode);
-    if (inlining == Inlining::All && remaining == 1) inliner.make_private_variables_local();
+    if (inlining == Inlining::All && has_only_entries) inliner.make_private_variables_local();
     module.functions[index] = inliner.run();
   }
   for (const u32 index : order) {

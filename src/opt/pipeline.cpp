@@ -11,7 +11,8 @@ std::span<const std::string_view> pass_names() {
   return kNames;
 }
 
-void run_pipeline(ir::Module& module, bool optimize, const PassObserver& observer) {
+void run_pipeline(ir::Module& module, bool optimize, const PassObserver& observer,
+                  const std::function<bool()>& resolve) {
   inline_calls(module, optimize ? Inlining::All : Inlining::Required);
   if (observer) observer("inline");
 
@@ -29,6 +30,7 @@ void run_pipeline(ir::Module& module, bool optimize, const PassObserver& observe
     if (run("promote", promote_variables)) run("promote", promote_variables);
     if (run("unroll", unroll_loops)) run("promote", promote_variables);
     run("dead-code", remove_dead_code);
+    if (resolve && resolve()) run("dead-code", remove_dead_code);
   }
   if (run("legalize-exits", legalize_exits) && optimize) {
     run("promote", promote_variables);

@@ -26,7 +26,7 @@ u32 Declarations::unique_type(Op op, List<u32> operands) {
 
 u32 Declarations::type(TypeId id, LayoutId layout) {
   const Type type = module_.types[id];
-  if (layout != LayoutId::None && !type.is_aggregate()) {
+  if (layout != LayoutId::None && !type.is_aggregate() && !module_.layouts[layout].is_spread) {
     if (type.scalar == Scalar::Bool) id = module_.types.with_scalar(id, Scalar::U32);
     layout = LayoutId::None;
   }
@@ -48,7 +48,10 @@ u32 Declarations::declare_type(TypeId id, LayoutId layout) {
   const Type t = module_.types[id];
   switch (t.kind) {
     case TypeKind::Scalar: return declare_scalar(t.scalar);
-    case TypeKind::Vector: return unique_type(Op::TypeVector, {type(t.element), t.count});
+    case TypeKind::Vector:
+      return layout == LayoutId::None
+                 ? unique_type(Op::TypeVector, {type(t.element), t.count})
+                 : declare_array(module_.types[module_.array_type(t.element, t.count)], layout);
     case TypeKind::Matrix: return unique_type(Op::TypeMatrix, {type(t.element), t.count});
     case TypeKind::Array:
     case TypeKind::RuntimeArray: return declare_array(t, layout);
@@ -134,7 +137,7 @@ u32 Declarations::declare_struct(TypeId type_id, LayoutId layout) {
   const u32 id = new_id();
   body.add(Op::TypeStruct, {id}, members);
   name(id, declared.name);
-  if (declared.is_block) {
+  if (declared.is_block || module_.layouts[layout].is_block) {
     const bool is_buffer =
         std::find(buffer_blocks_.begin(), buffer_blocks_.end(), layout) != buffer_blocks_.end();
     decorate(id, is_buffer ? spv::Decoration::BufferBlock : spv::Decoration::Block);

@@ -157,7 +157,7 @@ void Requirements::add_storage(spv::StorageClass storage, u32 held, bool is_bloc
   }
 }
 
-void Requirements::write(Section& out) {
+std::span<const std::string_view> Requirements::write_capabilities(Section& out) {
   if (std::exchange(closed_, false)) stored_ = holds::kNarrow;
   const auto narrow = [&](u32 kind, u32 same_width, Capability capability) {
     if ((arithmetic_ & kind) != 0 || ((declared_ & kind) != 0 && (stored_ & same_width) == 0))
@@ -171,8 +171,7 @@ void Requirements::write(Section& out) {
   std::sort(capabilities_.begin(), capabilities_.end());
   std::sort(extensions_.begin(), extensions_.end());
   for (const u32 capability : capabilities_) out.add(Op::Capability, {capability});
-  for (const std::string_view extension : extensions_)
-    out.add_with_string(Op::Extension, {}, extension);
+  return extensions_;
 }
 
 }  // namespace shale::spirv

@@ -38,8 +38,8 @@ class Requirements {
   void add_arithmetic(u32 holds) { arithmetic_ |= holds; }
   bool could_add_arithmetic() const { return (declared_ & ~arithmetic_ & ir::holds::kNarrow) != 0; }
 
-  // Writes them; call it after everything else.
-  void write(Section& out);
+  // Call it after everything else. Gives the extensions.
+  std::span<const std::string_view> write_capabilities(Section& out);
   bool has(spv::Capability capability) const;
 
  private:

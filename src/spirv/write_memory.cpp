@@ -134,16 +134,17 @@ u32 InstructionWriter::alignment_of(Value pointer) const {
 
 u32 InstructionWriter::change_layout(u32 id, TypeId type_id, LayoutId from, LayoutId to) {
   const Type type = module_.types[type_id];
-  if (!type.is_aggregate() && type.scalar != Scalar::Bool) return id;
+  const bool spread = module_.layouts[from].holds_spread || module_.layouts[to].holds_spread;
+  if (!type.is_aggregate() && !spread && type.scalar != Scalar::Bool) return id;
   const u32 result = declarations_.type(type_id, to);
-  if (!type.is_aggregate()) {
+  if (!type.is_aggregate() && !spread) {
     const TypeId stored = module_.types.with_scalar(type_id, Scalar::U32);
     const u32 zero = word(module_.zero(stored));
     return to == LayoutId::None
                ? add(Op::INotEqual, result, {id, zero})
                : add(Op::Select, result, {id, word(module_.number(stored, 1)), zero});
   }
-  if (module_.spirv_minor >= 4 && !type.has(holds::scalar(Scalar::Bool)))
+  if (module_.spirv_minor >= 4 && !spread && !type.has(holds::scalar(Scalar::Bool)))
     return add(Op::CopyLogical, result, {id});
   if (type.has(holds::kSpecializedLength)) {
     throw WriteError{

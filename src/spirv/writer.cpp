@@ -116,7 +116,9 @@ class ModuleWriter {
     const Value size = entry.workgroup_size;
     const bool specialized = !module_.is_constant(size);
     // Ids where glslc has them, since they need the maintenance4 feature.
-    if (module_.spirv_minor >= 6 && (specialized || entry.model != spv::ExecutionModel::GLCompute))
+    const bool as_glslc = options_.language != spv::SourceLanguage::HLSL &&
+                          entry.model != spv::ExecutionModel::GLCompute;
+    if (module_.spirv_minor >= 6 && (specialized || as_glslc))
       return write_mode(entry, spv::ExecutionMode::LocalSizeId, module_[size].operands());
     ValueVector literals;
     for (const Value part : module_[module_.unspecialized(size)].operands())
@@ -173,7 +175,9 @@ class ModuleWriter {
     constexpr u32 kMagic = 0x07230203, kUnregisteredGenerator = 0;
     Section out{{kMagic, 1U << 16 | module_.spirv_minor << 8, kUnregisteredGenerator,
                  declarations_.id_bound(), 0}};
-    requirements_.write(out);
+    for (const std::string_view extension : requirements_.write_capabilities(out))
+      out.add_with_string(Op::Extension, {},
+                          options_.name_extension ? options_.name_extension(extension) : extension);
     const Section* sections[] = {
         &declarations_.imports,     &entries_,           &modes_,
         &declarations_.strings,     &sources_,           &declarations_.names,

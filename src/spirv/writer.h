@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "ir/module.h"
@@ -12,6 +13,8 @@ struct WriteOptions {
   const SourceManager* debug_sources = nullptr;  // gives source text and lines
   spv::SourceLanguage language = spv::SourceLanguage::GLSL;
   u32 language_version = 0;
+  // Gives the name to write for an extension, or throws.
+  std::function<std::string_view(std::string_view)> name_extension = {};
 };
 
 // The module's exits must be legal (opt::legalize_exits). Writes what the entry points use and

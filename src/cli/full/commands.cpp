@@ -50,13 +50,18 @@ void refuse_output_flags(const Request& request, std::string_view command) {
         formatted("-S, -E, -M, -mfmt, --validate and --verify are not for 'shale {}'", command)};
 }
 
+Input with_entry(Input input, std::span<const std::string> entries) {
+  if (entries.size() == 1) input.entry = entries[0];
+  return input;
+}
+
 std::vector<driver::Runnable> load_input(const Request& request, const Input& input,
                                          std::span<const std::string> entries, Reporter& reporter) {
   Request for_ir = request;
   for_ir.options.product = driver::Product::Ir;
   driver::Result result;
   try {
-    result = compile_input(for_ir, input, driver::compile_any);
+    result = compile_input(for_ir, with_entry(input, entries), driver::compile_any);
   } catch (const UsageError& error) {
     throw UsageError{formatted("{}: {}", input.path, error.message)};
   }

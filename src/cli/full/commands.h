@@ -19,6 +19,9 @@ int diff_command(std::span<const std::string_view> arguments);
 Request running_defaults();
 void refuse_output_flags(const Request& request, std::string_view command);
 
+// HLSL is compiled for the entry point that is asked for.
+Input with_entry(Input input, std::span<const std::string> entries);
+
 // The entry points of an input that the flags ask for; none if it does not compile.
 std::vector<driver::Runnable> load_input(const Request& request, const Input& input,
                                          std::span<const std::string> entries, Reporter& reporter);

@@ -108,7 +108,7 @@ class RunCommand {
         throw UsageError{
             formatted("'{}' is of another stage than shader {} of the job", input.path, i + 1)};
       shaders_.insert(shaders_.end(), found.begin(), found.end());
-      inputs_.insert(inputs_.end(), found.size(), input);
+      inputs_.insert(inputs_.end(), found.size(), with_entry(input, entries));
     }
     if (shaders_.size() == 2 && shaders_[0].entry->model == ExecutionModel::Fragment) {
       std::swap(shaders_[0], shaders_[1]);

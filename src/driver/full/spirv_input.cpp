@@ -102,7 +102,7 @@ class SpirvCompilation {
     const auto source =
         std::ranges::find(binary_->instructions(), Op::Source, &spirv::Instruction::op);
     const bool has_source = source != binary_->instructions().end();
-    run_back_end(unit_, options_, spv::SourceLanguage{has_source ? (*source)[0] : 0},
+    run_back_end(unit_, options_, diagnostics_, spv::SourceLanguage{has_source ? (*source)[0] : 0},
                  has_source ? (*source)[1] : 0, result_);
   }
 
@@ -160,7 +160,7 @@ class SpirvCompilation {
 }  // namespace
 
 Result compile_any(const std::string& path, FileContents source, const Options& options) {
-  if (options.language == Language::Glsl) return compile(path, std::move(source), options);
+  if (is_source(options.language)) return compile(path, std::move(source), options);
   SpirvCompilation compilation(path, options);
   return compilation.run([&] {
     options.language == Language::Spirv

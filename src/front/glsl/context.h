@@ -15,15 +15,9 @@ using ir::TypeKind;
 using tree::Expr;
 using tree::ExprKind;
 using tree::Precision;
+using tree::StmtList;
 using Exprs = List<Expr*>;
 using ExprVector = SmallVector<Expr*>;
-
-struct StmtList {
-  void append(tree::Stmt* stmt) { (first == nullptr ? first : last->next) = stmt, last = stmt; }
-
-  tree::Stmt* first = nullptr;
-  tree::Stmt* last = nullptr;
-};
 
 // What the shader says about its stage as a whole.
 struct StageLayout {

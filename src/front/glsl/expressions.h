@@ -9,7 +9,6 @@ namespace shale::glsl {
 
 // literals.cpp
 Expr* number_literal(Context& context, const pp::Token& token);
-std::string string_contents(std::string_view quoted);
 
 // conversions.cpp
 builtins::Rank conversion_rank(const Context& context, TypeId from, TypeId to);

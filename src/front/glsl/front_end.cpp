@@ -77,8 +77,9 @@ void translate(const pp::Output& source, const Dialect& dialect, const Options& 
   finish_stage(context, entry);
   if (diagnostics.error_count() != 0) return;
 
-  entry.function = lower::lower_program(module, *main, context.global_initializers.first,
-                                        {options.for_optimizer, options.names});
+  lower::lower_program(module, {main}, context.global_initializers.first,
+                       {options.for_optimizer, options.names});
+  entry.function = main->index;
   module.entry_points.push_back(std::move(entry));
   assign_bindings(context);
 }

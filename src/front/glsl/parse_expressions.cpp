@@ -88,8 +88,8 @@ Expr* Parser::parse_primary() {
   const Token& token = *token_;
   if (accept(String)) {
     context_.require(with(EXT_debug_printf, EXT_spirv_intrinsics), token.loc, "a string literal");
-    std::string text = string_contents(context_.text(token.name));
-    while (at(String)) text += string_contents(context_.text(advance().name));
+    std::string text = pp::string_contents(context_.text(token.name));
+    while (at(String)) text += pp::string_contents(context_.text(advance().name));
     return context_.constant(context_.module.string(text), token.loc);
   }
   const Word meaning = word(token);

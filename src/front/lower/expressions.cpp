@@ -25,7 +25,8 @@ bool is_trivial(Expr& expr, u32 depth = 2) {
 // The variable that a place is the whole or a part of, or null.
 const tree::Variable* variable_under(Expr& place) {
   Expr* at = &place;
-  while (at->is(ExprKind::Member) || at->is(ExprKind::Index) || at->is(ExprKind::Swizzle))
+  while (at->is(ExprKind::Member) || at->is(ExprKind::Index) || at->is(ExprKind::Swizzle) ||
+         at->is(ExprKind::AddressOf) || (at->has(tree::expr_flag::kIsPlace) && at->count != 0))
     at = &(*at)[0];
   return at->is(ExprKind::Variable) ? at->variable : nullptr;
 }
@@ -89,6 +90,8 @@ Value FunctionLowerer::value_of(Expr& expr) {
     case ExprKind::Shared: return expr.value ? expr.value : expr.value = value_of(expr[0]);
     case ExprKind::Conditional: return lower_conditional(expr);
     case ExprKind::Call: return lower_call(expr);
+    case ExprKind::Expanded:
+    case ExprKind::View: return expr.expansion->read(builder_, expr, operands_of(expr));
     case ExprKind::DeviceScope:
       return module_.uint32(
           raw(module_.vulkan_memory_model ? spv::Scope::QueueFamily : spv::Scope::Device));
@@ -174,11 +177,15 @@ Value FunctionLowerer::lower_conditional(Expr& expr) {
   return results.empty() ? Value() : results[0];
 }
 
-Value FunctionLowerer::lower_construct(Expr& expr) {
-  ValueVector parts;
-  for (Expr* operand : expr.operands()) parts.push_back(value_of(*operand));
+ValueVector FunctionLowerer::operands_of(Expr& expr) {
+  ValueVector values;
+  for (Expr* operand : expr.operands()) values.push_back(value_of(*operand));
   builder_.set_loc(expr.loc);
-  return construct(builder_, expr.type, parts, flags_of(expr));
+  return values;
+}
+
+Value FunctionLowerer::lower_construct(Expr& expr) {
+  return construct(builder_, expr.type, operands_of(expr), flags_of(expr));
 }
 
 Value FunctionLowerer::lower_assign(Expr& expr) {

@@ -36,6 +36,12 @@ class FunctionLowerer {
     ir::Value root;
     ir::ValueVector path;
     SmallVector<u32, 4> swizzle;
+    u32 proxy = 0;  // plus one, if the root only stands in for a place that has no address
+  };
+  struct Proxy {
+    tree::Expr* expr = nullptr;
+    ir::ValueVector operands;
+    Place viewed;
   };
   // Where `break` and `continue` go.
   struct Target {
@@ -65,11 +71,15 @@ class FunctionLowerer {
   ir::Value lower_assign(tree::Expr& expr);
   ir::Value lower_update(tree::Expr& expr);
   ir::Value lower_call(tree::Expr& expr);
+  ir::ValueVector operands_of(tree::Expr& expr);
 
   // Places and memory; in places.cpp.
   ir::Value lower_access(tree::Expr& expr);
   ir::Value swizzled(ir::Value vector, std::span<const u32> components, u16 flags);
   void find_place(tree::Expr& expr, Place& place);
+  void find_proxy(tree::Expr& expr, Place& place);
+  ir::Value read_proxy(const Proxy& proxy);
+  void write_proxy(const Proxy& proxy, ir::Value value);
   void add_index(Place& place, ir::Value index);
   ir::Value put_in_memory(ir::Value value);
   ir::Value address_of(tree::Expr& expr);
@@ -89,6 +99,7 @@ class FunctionLowerer {
   const tree::Function* function_ = nullptr;
   ir::Label break_target_{};
   Target continue_target_;
+  std::vector<Proxy> proxies_;
   ir::Value current_;  // see tree::ExprKind::Current
 };
 

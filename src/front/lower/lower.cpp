@@ -14,25 +14,26 @@ u32 ProgramState::index_of(tree::Function& function) {
   return function.index;
 }
 
-u32 lower_program(ir::Module& module, tree::Function& entry, tree::Stmt* prologue,
-                  const Options& options) {
+void lower_program(ir::Module& module, List<tree::Function*> entries, tree::Stmt* prologue,
+                   const Options& options) {
   ProgramState program(module, options);
-  program.index_of(entry);
+  for (tree::Function* entry : entries) program.index_of(*entry);
   for (size_t i = 0; i < program.functions.size(); ++i) {
     tree::Function& function = *program.functions[i];
     ir::Function& out = module.functions[function.index];
     out.name = function.name;
     out.result = function.result;
     out.control = function.control;
-    out.must_inline = std::ranges::any_of(function.parameters, [](const tree::Variable* parameter) {
-      return parameter->passing == tree::Passing::Reference;
-    });
+    out.must_inline = function.must_inline ||
+                      std::ranges::any_of(function.parameters, [](const tree::Variable* parameter) {
+                        return parameter->passing == tree::Passing::Reference;
+                      });
     out.insts.reserve(32);
     FunctionLowerer(program, out, ir::Builder::Mode::AsWritten)
         .lower_function(function, i == 0 ? prologue : nullptr);
   }
-  if (program.has_precise) spread_precise(module);
-  return entry.index;
+  if (program.has_precise || options.all_precise || options.has_precise)
+    spread_precise(module, options.all_precise);
 }
 
 struct ConstantEvaluator::State {

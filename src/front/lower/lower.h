@@ -10,12 +10,14 @@ namespace shale::lower {
 struct Options {
   bool for_optimizer = false;  // skip the variables that it would only remove again
   bool names = false;
+  bool all_precise = false;
+  bool has_precise = false;  // in stores that expansions make
 };
 
-// Adds `entry` and every function that it reaches to the module, and gives the entry's index.
-// `prologue` runs before the entry's body.
-u32 lower_program(ir::Module& module, tree::Function& entry, tree::Stmt* prologue,
-                  const Options& options);
+// Adds the entries and every function that they reach to the module, and sets their `index`.
+// `prologue` runs before the first one's body.
+void lower_program(ir::Module& module, List<tree::Function*> entries, tree::Stmt* prologue,
+                   const Options& options);
 
 // Evaluates constant expressions by lowering them with a builder that only makes constants, so
 // that they mean exactly what they would at run time.

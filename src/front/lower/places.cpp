@@ -126,6 +126,7 @@ void FunctionLowerer::find_place(Expr& expr, Place& place) {
       return;
     }
     default:
+      if (expr.has(tree::expr_flag::kIsPlace)) return find_proxy(expr, place);
       if (expr.op != Op::CopyObject || !is_in_memory(module_, expr[0])) {
         place.root = put_in_memory(value_of(expr));
         return;
@@ -139,20 +140,60 @@ void FunctionLowerer::find_place(Expr& expr, Place& place) {
   }
 }
 
+void FunctionLowerer::find_proxy(Expr& expr, Place& place) {
+  Proxy proxy{&expr, {}, {}};
+  if (expr.is(ExprKind::View)) {
+    find_place(expr[0], proxy.viewed);
+  } else {
+    proxy.operands = operands_of(expr);
+  }
+  proxies_.push_back(proxy);
+  place.proxy = size32(proxies_);
+  place.root = builder_.variable(expr.type);
+}
+
+Value FunctionLowerer::read_proxy(const Proxy& proxy) {
+  Expr& expr = *proxy.expr;
+  return expr.is(ExprKind::View)
+             ? expr.expansion->read(builder_, expr, {load(proxy.viewed, expr[0])})
+             : expr.expansion->read(builder_, expr, proxy.operands);
+}
+
+void FunctionLowerer::write_proxy(const Proxy& proxy, Value value) {
+  Expr& expr = *proxy.expr;
+  if (!expr.is(ExprKind::View)) {
+    expr.expansion->write(builder_, expr, proxy.operands, value);
+    return;
+  }
+  const Value old = load(proxy.viewed, expr[0]);
+  store(proxy.viewed, expr[0], expr.expansion->write(builder_, expr, {old}, value));
+}
+
 Value FunctionLowerer::address_of(Expr& expr) {
   Place place;
   find_place(expr, place);
+  if (place.proxy != 0) builder_.store(place.root, read_proxy(proxies_[place.proxy - 1]));
   return builder_.access_chain(place.root, place.path);
 }
 
 Value FunctionLowerer::load(const Place& place, const Expr& expr) {
   const u16 flags = flags_of(expr) & flag::kRelaxed;
+  if (place.proxy != 0) builder_.store(place.root, read_proxy(proxies_[place.proxy - 1]));
   const Value whole = load_from(builder_.access_chain(place.root, place.path), expr.memory, flags);
   return place.swizzle.empty() ? whole : swizzled(whole, place.swizzle, flags);
 }
 
 void FunctionLowerer::store(const Place& place, const Expr& expr, Value value) {
   const u16 flags = expr.has(tree::expr_flag::kPrecise) ? flag::kPrecise : 0;
+  if (place.proxy != 0) {
+    const Proxy& proxy = proxies_[place.proxy - 1];
+    const bool is_whole =
+        place.path.empty() &&
+        (place.swizzle.empty() || place.swizzle.size() == types_[proxy.expr->type].count);
+    if (!is_whole) builder_.store(place.root, read_proxy(proxy));
+    store({place.root, place.path, place.swizzle}, expr, value);
+    return write_proxy(proxy, builder_.load(place.root));
+  }
   const Value pointer = builder_.access_chain(place.root, place.path);
   if (place.swizzle.empty()) return store_to(pointer, value, expr.memory, flags);
   const Type type = types_[builder_.type_of(pointer)];

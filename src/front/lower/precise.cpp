@@ -23,7 +23,7 @@ class Contributions {
     for (u32 i = 0; i < module.functions.size(); ++i) add_function(i);
   }
 
-  void mark() {
+  void mark(bool marks_all) {
     while (!pending_.empty()) {
       const u32 node = pending_.back();
       pending_.pop_back();
@@ -35,7 +35,7 @@ class Contributions {
     for (u32 i = 0; i < module_.functions.size(); ++i) {
       u32 node = first_nodes_[i];
       for (Inst& inst : module_.functions[i].insts) {
-        if (reached_[node++] && can_contract(inst.op)) inst.flags |= flag::kPrecise;
+        if ((reached_[node++] || marks_all) && can_contract(inst.op)) inst.flags |= flag::kPrecise;
       }
     }
   }
@@ -106,6 +106,6 @@ class Contributions {
 
 }  // namespace
 
-void spread_precise(Module& module) { Contributions(module).mark(); }
+void spread_precise(Module& module, bool to_all) { Contributions(module).mark(to_all); }
 
 }  // namespace shale::lower

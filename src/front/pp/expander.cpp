@@ -215,7 +215,9 @@ Expander::Buffer Expander::substitute(const Macro& macro, const Arguments& argum
       out.push_back(token);
     } else if (pasted || is(at + 1, TokenKind::HashHash)) {
       const std::span<const Token> argument = arguments[raw(token.name)];
-      out.insert(out.end(), argument.begin(), argument.end());
+      environment_.dialect.expands_before_pasting()
+          ? expand_list(argument, out)
+          : void(out.insert(out.end(), argument.begin(), argument.end()));
     } else if (Range& range = expanded[raw(token.name)]; range.known) {
       for (size_t i = range.first; i < range.end; ++i) out.push_back(out[i]);
     } else {

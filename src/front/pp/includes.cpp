@@ -46,6 +46,11 @@ FoundFile IncludeFinder::find(std::string_view header, std::string_view includer
     if (StoredFile* file = open(path, loc)) return {std::move(path), file};
     searched += formatted("{} '{}'", searched.empty() ? "; tried" : ",", path);
   }
+  if (const std::optional<std::string_view> text = environment_.dialect.supplied_header(name)) {
+    FileContents contents;
+    contents.bytes = *text;
+    return {name, store('<' + name + '>', std::move(contents), loc)};
+  }
   environment_.diagnostics.fatal(loc, "cannot find included file '{}'{}", name,
                                  searched.empty() ? "; no -I folder was given" : searched);
 }

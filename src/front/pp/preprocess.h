@@ -27,6 +27,12 @@ class Dialect {
   virtual bool undefined_name_is_zero() const = 0;
   // Whether `#line n` numbers its own line, and not the next.
   virtual bool line_numbers_itself() const = 0;
+  // Whether the operands of `##` are expanded first, which in C they are not.
+  virtual bool expands_before_pasting() const { return false; }
+  // The text of a header that comes with the compiler.
+  virtual std::optional<std::string_view> supplied_header(std::string_view /*name*/) const {
+    return std::nullopt;
+  }
 };
 
 struct Options {

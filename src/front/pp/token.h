@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "base/interner.h"
@@ -114,5 +115,8 @@ struct Token {
 inline std::string_view spelling(const Token& token, const Interner& names) {
   return token.kind >= TokenKind::LeftParen ? punctuator(token.kind) : names.text(token.name);
 }
+
+// A String token without its quotes and escapes.
+std::string string_contents(std::string_view quoted);
 
 }  // namespace shale::pp

@@ -6,6 +6,10 @@
 #include "ir/types.h"
 #include "source/source_manager.h"
 
+namespace shale::ir {
+class Builder;
+}
+
 // A checked program. Every conversion is a node, and nothing here depends on the language.
 // The nodes live in their front end's arena.
 namespace shale::tree {
@@ -33,6 +37,19 @@ struct Variable {
 };
 
 struct Function;
+struct Expr;
+
+// An operation of one language, which writes its own IR once its operands are evaluated.
+class Expansion {
+ public:
+  virtual ir::Value read(ir::Builder& builder, const Expr& expr, ir::Values operands) const = 0;
+  // Only for a place. A View gives the new value of its first operand.
+  virtual ir::Value write(ir::Builder& builder, const Expr& expr, ir::Values operands,
+                          ir::Value value) const = 0;
+
+ protected:
+  ~Expansion() = default;
+};
 
 enum class ExprKind : u8 {
   Error,        // already reported
@@ -59,6 +76,8 @@ enum class ExprKind : u8 {
   Sequence,     // (a, b)
   Call,         // `function` (arguments); those for Out and InOut are places, converted both ways
   DeviceScope,  // the scope of atomics and barriers that name none; it depends on the memory model
+  Expanded,     // `expansion` (operands)
+  View,         // `expansion` (place): that place seen as another type, or some of its bits
 };
 
 namespace expr_flag {
@@ -68,6 +87,7 @@ constexpr u8 kVaries = 1 << 2;  // it depends on more than constants and special
 constexpr u8 kInherited = kHasEffects | kHasCall | kVaries;
 constexpr u8 kGivesOldValue = 1 << 3;  // of an Update
 constexpr u8 kPrecise = 1 << 4;        // of a place
+constexpr u8 kIsPlace = 1 << 5;        // of an Expanded or a View
 }  // namespace expr_flag
 
 struct Expr {
@@ -93,6 +113,7 @@ struct Expr {
     u32 index;
     Variable* variable = nullptr;
     Function* function;
+    const Expansion* expansion;
   };
 };
 
@@ -118,7 +139,7 @@ enum class StmtKind : u8 {
 
 struct Stmt {
   StmtKind kind = StmtKind::Block;
-  bool is_default = false;  // of a Case
+  bool is_default = false;  // of a Case; of a Switch, that some case is taken to run
   Loc loc = Loc::None;
   Stmt* next = nullptr;
   Stmt* body = nullptr;
@@ -130,6 +151,13 @@ struct Stmt {
       literals;  // of If, loops and Switch: the control mask and its operands
 };
 
+struct StmtList {
+  void append(Stmt* stmt) { (first == nullptr ? first : last->next) = stmt, last = stmt; }
+
+  Stmt* first = nullptr;
+  Stmt* last = nullptr;
+};
+
 struct Function {
   static constexpr u32 kNotLowered = ~u32{0};
 
@@ -138,6 +166,7 @@ struct Function {
   ir::TypeId result = ir::TypeId::Void;
   Precision precision = Precision::None;
   bool precise = false;
+  bool must_inline = false;
   u32 control = 0;  // spv::FunctionControl
   std::span<Variable*> parameters;
   Stmt* body = nullptr;

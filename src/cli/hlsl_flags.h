@@ -1,0 +1,15 @@
+#pragma once
+
+#include "cli/arguments.h"
+
+namespace shale::cli {
+
+// DXC's flags for the language and for its mapping to Vulkan, which every command takes.
+// Tells whether it took the word.
+bool parse_hlsl_flag(FlagReader& flags, driver::Options& options);
+// Once all are read. Throws UsageError.
+void check_hlsl_flags(const hlsl::Options& options);
+
+bool is_identifier(std::string_view text);
+
+}  // namespace shale::cli

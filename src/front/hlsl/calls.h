@@ -1,0 +1,25 @@
+#pragma once
+
+#include <functional>
+
+#include "front/hlsl/expressions.h"
+
+// Calls of the shader's own functions.
+namespace shale::hlsl {
+
+// Sets what lowering needs to know of the parameters.
+void list_parameters(Context& context, Function& function);
+// Calls may already point to `declaration`, so it is the one that stays.
+void take_definition(Context& context, Function& declaration, const Function& definition);
+
+// With an argument for every parameter. `object` has no node unless it is a method.
+Term make_call(Context& context, Function& function, const Term& object, Terms arguments, Loc loc);
+
+// Reports recursion and missing bodies among what `root` reaches. `check_body` is called on each
+// function first.
+void check_calls(Context& context, Function& root,
+                 const std::function<void(Function&)>& check_body);
+// Once all bodies are checked: finds what methods change, and which parameters must not be copies.
+void settle_calls(Context& context);
+
+}  // namespace shale::hlsl

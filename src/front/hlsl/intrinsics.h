@@ -1,0 +1,70 @@
+#pragma once
+
+#include "front/hlsl/expressions.h"
+
+// HLSL's own functions, and the methods of its objects.
+namespace shale::hlsl {
+
+struct Call {
+  Term as(size_t at, const Type* type) const { return convert(context, arguments[at], type); }
+  Term as(size_t at, Base base, u32 size = 1) const {
+    return as(at, context.types.scalar_or_vector(base, size));
+  }
+  void expect(size_t least, size_t most) const;
+  // `result` as the call's, after `value` is written to the argument.
+  Term with_output(size_t at, const Term& value, const Term& result) const;
+
+  Context& context;
+  std::string_view name;
+  Loc loc;
+  Terms arguments;
+  TypeList template_arguments;
+  const Intrinsic* row = nullptr;
+  Term object;
+};
+
+struct Intrinsic {
+  std::string_view name;
+  u8 least, most;  // arguments
+  Term (*check)(const Call& call);
+  // For `check`, which may serve many.
+  Op op = Op::Nop;
+  u32 detail = 0;
+};
+
+const Intrinsic* find_intrinsic(std::string_view name, bool in_vk);
+Term call_intrinsic(const Call& call);
+Term call_method(Call& call);
+
+// What the numbers of an operation are made into.
+enum class Domain : u8 { Any, Number, Integer, Float, FloatOrDouble };
+// The arguments as one type.
+TermVector unify(const Call& call, Terms arguments, Domain domain);
+// The instruction for floats, signed or unsigned integers, given the first of the three.
+Op for_base(Op real, Base base);
+
+// Each file's table.
+const Intrinsic* find_math(std::string_view name);
+const Intrinsic* find_bits(std::string_view name);
+const Intrinsic* find_wave(std::string_view name);
+const Intrinsic* find_atomic(std::string_view name);
+const Intrinsic* find_stage(std::string_view name);
+const Intrinsic* find_ray(std::string_view name);
+const Intrinsic* find_vk(std::string_view name);
+const Intrinsic* find_texture_method(const ObjectInfo& object, std::string_view name);
+const Intrinsic* find_buffer_method(const ObjectInfo& object, std::string_view name);
+const Intrinsic* find_ray_query_method(std::string_view name);
+const Intrinsic* find_other_method(const ObjectInfo& object, std::string_view name);
+
+// `level` is a mip level or a sample, or null.
+Term texel_of(Context& context, const Term& image, const Term& position, const Term* level,
+              Loc loc);
+Term structured_element(Context& context, const Term& buffer, const Term& index, Loc loc);
+// An atomic operation on what `pointer` leads to, with the arguments from `first` on.
+Term atomic_operation(const Call& call, const Term& pointer, const Type* type, size_t first);
+u32 size_of(Context& context, const Type* type, Loc loc);
+// `Get` of a vk::BufferPointer.
+Term pointer_target(const Call& call);
+Term discard(Context& context, const Term& test, Loc loc);
+
+}  // namespace shale::hlsl

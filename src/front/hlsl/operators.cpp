@@ -1,0 +1,294 @@
+#include "front/hlsl/expressions.h"
+
+namespace shale::hlsl {
+namespace {
+
+using pp::TokenKind;
+
+struct Codes {
+  Op real, sign, no_sign;
+};
+
+Codes codes_of(TokenKind op) {
+  switch (op) {
+    case TokenKind::Plus: return {Op::FAdd, Op::IAdd, Op::IAdd};
+    case TokenKind::Minus: return {Op::FSub, Op::ISub, Op::ISub};
+    case TokenKind::Star: return {Op::FMul, Op::IMul, Op::IMul};
+    case TokenKind::Slash: return {Op::FDiv, Op::SDiv, Op::UDiv};
+    case TokenKind::Percent: return {Op::FRem, Op::SRem, Op::UMod};
+    case TokenKind::Ampersand: return {Op::Nop, Op::BitwiseAnd, Op::BitwiseAnd};
+    case TokenKind::Bar: return {Op::Nop, Op::BitwiseOr, Op::BitwiseOr};
+    case TokenKind::Caret: return {Op::Nop, Op::BitwiseXor, Op::BitwiseXor};
+    case TokenKind::ShiftLeft: return {Op::Nop, Op::ShiftLeftLogical, Op::ShiftLeftLogical};
+    case TokenKind::ShiftRight: return {Op::Nop, Op::ShiftRightArithmetic, Op::ShiftRightLogical};
+    case TokenKind::Less: return {Op::FOrdLessThan, Op::SLessThan, Op::ULessThan};
+    case TokenKind::Greater: return {Op::FOrdGreaterThan, Op::SGreaterThan, Op::UGreaterThan};
+    case TokenKind::LessEqual:
+      return {Op::FOrdLessThanEqual, Op::SLessThanEqual, Op::ULessThanEqual};
+    case TokenKind::GreaterEqual:
+      return {Op::FOrdGreaterThanEqual, Op::SGreaterThanEqual, Op::UGreaterThanEqual};
+    case TokenKind::Equal: return {Op::FOrdEqual, Op::IEqual, Op::IEqual};
+    case TokenKind::NotEqual: return {Op::FUnordNotEqual, Op::INotEqual, Op::INotEqual};
+    default: return {Op::Nop, Op::Nop, Op::Nop};
+  }
+}
+
+Term each(Context& context, Op op, const Type* type, Loc loc, Terms operands) {
+  if (!type->has_rows()) return context.operation(op, type, loc, operands);
+  return context.expand(type, loc, operands, Does::Nothing, [=](Emitter& e, Values in) {
+    return e.by_rows(type, in, [&](ir::TypeId row, Values rows) { return e.op(op, row, rows); });
+  });
+}
+
+const Type* shape_for(Context& context, const Term& a, const Term& b, Base base,
+                      std::string_view op, Loc loc) {
+  const Type* type = common_shape(context, a.type, b.type, base);
+  if (type == nullptr)
+    context.fail(loc, "'{}' cannot combine '{}' and '{}'", op, name_of(a.type), name_of(b.type));
+  return type;
+}
+
+// Only a constant is worked out with a literal's 64 bits.
+Base usable(Context& context, Base base, const Term& a, const Term& b) {
+  if (!is_literal(base) || (Context::is_constant(a) && Context::is_constant(b))) return base;
+  return common_base(concrete(context, a).type->base, concrete(context, b).type->base);
+}
+
+Term logical(Context& context, TokenKind op, const Term& left, const Term& right, Loc loc) {
+  const bool is_and = op == TokenKind::AndAnd;
+  if (context.options.version < 2021)
+    return logical_each(context, is_and ? Op::LogicalAnd : Op::LogicalOr, left, right, loc);
+  for (const Term& side : {left, right}) {
+    if (side.type->size() != 1) {
+      context.fail(loc,
+                   "since HLSL 2021, '{}' takes only scalars; for '{}' use {}(), or pass -HV 2018",
+                   punctuator(op), name_of(side.type), is_and ? "and" : "or");
+    }
+  }
+  const Term first = condition(context, left), second = condition(context, right);
+  if (Context::is_constant(first)) {
+    const Term& result = (context.module[first.node->value].bits != 0) == is_and ? second : first;
+    return {result.node, result.type, loc};
+  }
+  return context.make(is_and ? ExprKind::And : ExprKind::Or, context.types.boolean, loc,
+                      {first, second});
+}
+
+Term shift(Context& context, TokenKind op, const Term& left, const Term& right, Loc loc) {
+  Base base = left.type->base == Base::Bool ? Base::Int : left.type->base;
+  if (is_literal(base) && !is_literal(right.type->base))
+    base = right.type->base == Base::Uint ? Base::Uint : concrete(context, left).type->base;
+  base = usable(context, base, left, right);
+  const Type* type = shape_for(context, left, right, base, punctuator(op), loc);
+  const Codes codes = codes_of(op);
+  const Op code = is_signed(scalar_of(base)) ? codes.sign : codes.no_sign;
+  // Only the low bits of the count are looked at.
+  return context.expand(type, loc, {convert(context, left, type), convert(context, right, type)},
+                        Does::Nothing, [=](Emitter& e, Values in) {
+                          return e.by_rows(type, in, [&](ir::TypeId row, Values rows) {
+                            const Value mask = e.number(row, bit_width(scalar_of(base)) - 1);
+                            return e.op(code, {rows[0], e.op(Op::BitwiseAnd, {rows[1], mask})});
+                          });
+                        });
+}
+
+Op logical_code(TokenKind op) {
+  return op == TokenKind::Ampersand                            ? Op::LogicalAnd
+         : op == TokenKind::Bar                                ? Op::LogicalOr
+         : op == TokenKind::Equal                              ? Op::LogicalEqual
+         : op == TokenKind::NotEqual || op == TokenKind::Caret ? Op::LogicalNotEqual
+                                                               : Op::Nop;
+}
+
+// The type that both arms of a choice get.
+const Type* type_of_arms(Context& context, const Term& yes, const Term& no, Loc loc) {
+  if (yes.type == no.type) return yes.type;
+  if (yes.type->is_arithmetic() && no.type->is_arithmetic()) {
+    const Term a = arithmetic(context, yes, "?:"), b = arithmetic(context, no, "?:");
+    return shape_for(context, a, b, common_base(a.type->base, b.type->base), "?:", loc);
+  }
+  const auto is_open = [](const Type* type) {
+    return type->is(ObjectKind::HeapEntry) || type->is(ObjectKind::Constants);
+  };
+  if (is_open(yes.type) != is_open(no.type)) return is_open(yes.type) ? no.type : yes.type;
+  context.fail(loc, "the two results of '?:' are '{}' and '{}'", name_of(yes.type),
+               name_of(no.type));
+}
+
+}  // namespace
+
+Term logical_each(Context& context, Op op, const Term& left, const Term& right, Loc loc) {
+  const std::string_view name = op == Op::LogicalAnd ? "and" : "or";
+  const Term a = arithmetic(context, left, name), b = arithmetic(context, right, name);
+  const Type* type = shape_for(context, a, b, Base::Bool, name, loc);
+  return each(context, op, type, loc, {convert(context, a, type), convert(context, b, type)});
+}
+
+Term unary(Context& context, TokenKind op, const Term& operand, Loc loc) {
+  Term value = arithmetic(context, operand, punctuator(op));
+  Base base = value.type->base;
+  if (op == TokenKind::Tilde && is_float(base))
+    context.fail(loc, "'~' takes integers, not '{}'", name_of(value.type));
+  base = op == TokenKind::Bang ? Base::Bool
+         : base == Base::Bool  ? Base::Int
+                               : usable(context, base, value, value);
+  value = cast(context, value, context.types.with_base(value.type, base), loc);
+  if (op == TokenKind::Plus) return {value.node, value.type, loc};
+  const Op code = op == TokenKind::Bang    ? Op::LogicalNot
+                  : op == TokenKind::Tilde ? Op::Not
+                  : is_float(base)         ? Op::FNegate
+                                           : Op::SNegate;
+  return each(context, code, value.type, loc, {value});
+}
+
+Term binary(Context& context, TokenKind op, const Term& left, const Term& right, Loc loc) {
+  if (op == TokenKind::AndAnd || op == TokenKind::OrOr)
+    return logical(context, op, left, right, loc);
+  const std::string_view name = punctuator(op);
+  const Term a = arithmetic(context, left, name), b = arithmetic(context, right, name);
+  const Codes codes = codes_of(op);
+  Base base = common_base(a.type->base, b.type->base);
+  if (codes.sign == Op::Nop) context.fail(loc, "HLSL has no operator '{}'", name);
+  if (codes.real == Op::Nop && is_float(base))
+    context.fail(loc, "'{}' takes integers, not '{}'", name,
+                 name_of(is_float(a.type->base) ? a.type : b.type));
+  if (op == TokenKind::Percent && base == Base::Double)
+    context.fail(loc, "'%' does not take doubles");
+  if (op == TokenKind::ShiftLeft || op == TokenKind::ShiftRight)
+    return shift(context, op, a, b, loc);
+  if (base == Base::Bool && logical_code(op) == Op::Nop) base = Base::Int;
+  base = usable(context, base, a, b);
+  const Type* type = shape_for(context, a, b, base, name, loc);
+  if (op == TokenKind::Star && is_float(base) && type->size() > 1 &&
+      (a.type->size() == 1 || b.type->size() == 1) &&
+      !(a.type->size() == 1 && a.node->has(tree::expr_flag::kHasEffects)) &&
+      !b.node->has(tree::expr_flag::kHasEffects)) {
+    const bool scalar_first = a.type->size() == 1;
+    return context.operation(type->has_rows() ? Op::MatrixTimesScalar : Op::VectorTimesScalar, type,
+                             loc,
+                             {convert(context, scalar_first ? b : a, type),
+                              convert(context, scalar_first ? a : b, context.types.scalar(base))});
+  }
+  const Op code = base == Base::Bool           ? logical_code(op)
+                  : is_float(base)             ? codes.real
+                  : is_signed(scalar_of(base)) ? codes.sign
+                                               : codes.no_sign;
+  const bool compares = op >= TokenKind::Less && op <= TokenKind::NotEqual;
+  const Term result =
+      each(context, code, compares ? context.types.with_base(type, Base::Bool) : type, loc,
+           {convert(context, a, type), convert(context, b, type)});
+  if (!is_literal(base) || Context::is_constant(result)) return result;
+  return binary(context, op, concrete(context, a), concrete(context, b), loc);
+}
+
+Term update(Context& context, const Term& place, const Term& operand,
+            const std::function<Term(const Term&, const Term&)>& change) {
+  const Term shared =
+      is_literal(operand.type->base) && operand.type->is_numeric() && !Context::is_constant(operand)
+          ? context.share(concrete(context, operand))
+          : context.share(operand);
+  const Term current = context.make(ExprKind::Current, place.type, place.loc, {});
+  current.node->flags |= tree::expr_flag::kVaries;
+  Term result = context.make(ExprKind::Update, place.type, place.loc,
+                             {place, shared, change(current, shared)});
+  result.node->flags |= static_cast<u8>(Does::Write);
+  return shared.node->has(tree::expr_flag::kHasEffects) ? context.then(shared, result) : result;
+}
+
+Term increment(Context& context, TokenKind op, const Term& place, bool gives_old, Loc loc) {
+  require_writable(context, place, punctuator(op));
+  if (!place.type->is_numeric() || place.type->base == Base::Bool)
+    context.fail(loc, "'{}' takes numbers, not '{}'", punctuator(op), name_of(place.type));
+  Term result = update(
+      context, place, context.integer(1, context.types.scalar(Base::LiteralInt), loc),
+      [&](const Term& old, const Term& one) {
+        return binary(context, op == TokenKind::PlusPlus ? TokenKind::Plus : TokenKind::Minus, old,
+                      one, loc);
+      });
+  if (gives_old) result.node->flags |= tree::expr_flag::kGivesOldValue;
+  return result;
+}
+
+Term assign(Context& context, TokenKind op, const Term& place, const Term& value, Loc loc) {
+  require_writable(context, place, punctuator(op));
+  if (op != TokenKind::Assign) {
+    const auto plain =
+        static_cast<TokenKind>(raw(op) - raw(TokenKind::PlusAssign) + raw(TokenKind::Plus));
+    return update(context, place, value, [&](const Term& old, const Term& operand) {
+      const Term result = binary(context, plain, old, operand, loc);
+      return place.type->is(Kind::Enum) ? cast(context, result, place.type, loc)
+                                        : convert(context, result, place.type);
+    });
+  }
+  if (holds(place.type, [](const Type* leaf) { return leaf->is(ObjectKind::RayQuery); }))
+    context.fail(loc, "a RayQuery cannot be copied; pass it as an inout parameter");
+  // The value comes before the indices of the place.
+  const bool is_ordered =
+      ((place.node->flags | value.node->flags) & tree::expr_flag::kHasEffects) != 0 &&
+      !place.node->is(ExprKind::Variable);
+  Term converted = convert(context, value, place.type);
+  if (is_ordered) converted = context.share(converted);
+  const Term result = context.make(ExprKind::Assign, place.type, loc, {place, converted});
+  result.node->flags |= static_cast<u8>(Does::Write);
+  return is_ordered ? context.then(converted, result) : result;
+}
+
+Term select(Context& context, const Term& test, const Term& yes, const Term& no, Loc loc) {
+  const Term mask = arithmetic(context, test, "select");
+  const Type* type = type_of_arms(context, yes, no, loc);
+  if (mask.type->size() == 1 && !(type->is_numeric() && !is_literal(type->base))) {
+    // Literals stay literals, and SPIR-V selects only numbers.
+    const Term choice = context.share(condition(context, mask));
+    const auto arm = [&](const Term& given) {
+      const Term converted = convert(context, given, type);
+      return converted.node->has(tree::expr_flag::kHasEffects) && !type->is_numeric()
+                 ? context.share(converted)
+                 : converted;
+    };
+    const Term a = arm(yes), b = arm(no);
+    if (Context::is_constant(choice) && !a.node->has(tree::expr_flag::kHasEffects) &&
+        !b.node->has(tree::expr_flag::kHasEffects))
+      return {(context.module[choice.node->value].bits != 0 ? a : b).node, type, loc};
+    Term result = context.make(ExprKind::Conditional, type, loc, {choice, a, b});
+    for (const Term& first : {b, a}) {
+      if (first.node->is(ExprKind::Shared))
+        result = context.then(choice, context.then(first, result));
+    }
+    return result;
+  }
+  const Term a = arithmetic(context, yes, "select"), b = arithmetic(context, no, "select");
+  const Base base = is_literal(type->base) ? common_base(concrete(context, a).type->base,
+                                                         concrete(context, b).type->base)
+                                           : type->base;
+  type =
+      shape_for(context, {a.node, context.types.with_base(type, base)}, mask, base, "select", loc);
+  const Type* test_type =
+      mask.type->size() == 1 ? context.types.boolean : context.types.with_base(type, Base::Bool);
+  return context.expand(
+      type, loc,
+      {convert(context, mask, test_type), convert(context, a, type), convert(context, b, type)},
+      Does::Nothing, [=](Emitter& e, Values in) {
+        if (test_type->size() == 1 && e.module.is_constant(in[0]))
+          return in[e.module[in[0]].bits != 0 ? 1 : 2];
+        return e.by_rows(type, in,
+                         [&](ir::TypeId row, Values rows) { return e.op(Op::Select, row, rows); });
+      });
+}
+
+Term conditional(Context& context, const Term& test, const Term& yes, const Term& no, Loc loc) {
+  if (context.options.version < 2021) return select(context, test, yes, no, loc);
+  if (test.type->size() != 1) {
+    context.fail(test.loc,
+                 "since HLSL 2021, the condition of '?:' must be a scalar; for '{}' use select(), "
+                 "or pass -HV 2018",
+                 name_of(test.type));
+  }
+  const Type* type = type_of_arms(context, yes, no, loc);
+  const Term choice = condition(context, test), a = convert(context, yes, type),
+             b = convert(context, no, type);
+  if (Context::is_constant(choice))
+    return {(context.module[choice.node->value].bits != 0 ? a : b).node, type, loc};
+  return context.make(ExprKind::Conditional, type, loc, {choice, a, b});
+}
+
+}  // namespace shale::hlsl

@@ -1,0 +1,232 @@
+#include "front/hlsl/flow.h"
+#include "front/hlsl/parser.h"
+
+namespace shale::hlsl {
+namespace {
+
+// SPIR-V has the same two bits for loops and branches.
+void set_control(Context& context, Stmt& stmt, const Attribute* attributes, std::string_view first,
+                 std::string_view second) {
+  static constexpr Value kMasks[] = {Value::literal(1), Value::literal(2)};
+  Declared holder;
+  holder.attributes = attributes;
+  const Attribute *one = holder.attribute(first), *other = holder.attribute(second);
+  if (one != nullptr && other != nullptr)
+    context.fail(one->loc, "[{}] and [{}] do not go together", first, second);
+  if (one != nullptr && !one->arguments.empty()) context.number_in(*one);
+  if (one != nullptr || other != nullptr)
+    stmt.literals = std::span(kMasks).subspan(one != nullptr ? 0 : 1, 1);
+}
+
+}  // namespace
+
+void Parser::parse_statements(tree::StmtList& out) {
+  expect(TokenKind::LeftBrace);
+  while (!is(TokenKind::RightBrace) && !is(TokenKind::End)) parse_statement(out);
+  expect(TokenKind::RightBrace);
+}
+
+Stmt* Parser::parse_substatement() {
+  const Changed inside(context_.scope, context_.new_scope(context_.scope));
+  tree::StmtList list;
+  is(TokenKind::LeftBrace) ? parse_statements(list) : parse_statement(list);
+  return list.first;
+}
+
+// It may declare a variable, which is then what it tests.
+Term Parser::parse_test(tree::StmtList& out) {
+  if (!starts_declaration()) return parse_expression();
+  Declared declared = parse_specifiers(nullptr);
+  parse_declared_name(declared);
+  if (!is(TokenKind::Assign)) expected("'='");
+  parse_variable(declared, nullptr, &out);
+  return context_.use(context_.find(declared.name)->value, declared.loc);
+}
+
+void Parser::parse_if(const Attribute* attributes, tree::StmtList& out) {
+  const Changed inside(context_.scope, context_.new_scope(context_.scope));
+  Stmt* stmt = context_.statement(StmtKind::If, loc());
+  set_control(context_, *stmt, attributes, "flatten", "branch");
+  advance();
+  expect(TokenKind::LeftParen);
+  stmt->expr = condition(context_, parse_test(out)).node;
+  expect(TokenKind::RightParen);
+  stmt->body = parse_substatement();
+  if (accept(Word::Else)) stmt->other = parse_substatement();
+  out.append(stmt);
+}
+
+void Parser::parse_loop(const Attribute* attributes, tree::StmtList& out) {
+  const Word kind = word();
+  Scope* const outer = std::exchange(context_.scope, context_.new_scope(context_.scope));
+  Stmt* stmt = context_.statement(kind == Word::Do ? StmtKind::DoLoop : StmtKind::Loop, loc());
+  set_control(context_, *stmt, attributes, "unroll", "loop");
+  const auto parse_loop_body = [&] {
+    const Changed breaks(state_.can_break, true), continues(state_.can_continue, true);
+    stmt->body = parse_substatement();
+  };
+  advance();
+  if (kind == Word::Do) {
+    parse_loop_body();
+    if (!accept(Word::While)) expected("'while'");
+  }
+  expect(TokenKind::LeftParen);
+  if (kind == Word::For && starts_declaration()) {
+    parse_declaration(nullptr, &out);
+  } else if (kind == Word::For) {
+    if (!is(TokenKind::Semicolon))
+      out.append(context_.evaluate(concrete(context_, parse_expression())));
+    expect(TokenKind::Semicolon);
+  }
+  tree::StmtList before_test;
+  if (kind != Word::For || !is(TokenKind::Semicolon))
+    stmt->expr =
+        condition(context_, kind == Word::Do ? parse_expression() : parse_test(before_test)).node;
+  stmt->other = before_test.first;
+  if (kind == Word::For) {
+    expect(TokenKind::Semicolon);
+    if (!is(TokenKind::RightParen)) stmt->step = concrete(context_, parse_expression()).node;
+  }
+  expect(TokenKind::RightParen);
+  kind == Word::Do ? expect(TokenKind::Semicolon) : parse_loop_body();
+  out.append(stmt);
+  // Before 2021, a counter outlives its loop.
+  const bool leaks =
+      kind == Word::For && context_.options.version < 2021 && before_test.first == nullptr;
+  context_.scope = leaks ? context_.new_scope(context_.scope) : outer;
+}
+
+void Parser::parse_labels(Stmt& entry, const Type* type, FlatMap<bool>& seen) {
+  constexpr u64 kDefault = u64{1} << 32;
+  ValueVector labels;
+  while (word() == Word::Case || word() == Word::Default) {
+    const Loc at = loc();
+    u64 key = kDefault;
+    if (accept(Word::Default)) {
+      entry.is_default = true;
+    } else {
+      advance();
+      const Term label = parse_conditional();
+      context_.integer_value(label, "the label of a case");
+      key = context_.module[cast(context_, label, type, at).node->value].bits;
+      labels.push_back(context_.module.literal(static_cast<u32>(key)));
+    }
+    if (std::exchange(seen[key], true)) context_.fail(at, "this switch already has this label");
+    expect(TokenKind::Colon);
+  }
+  entry.literals = context_.module.keep(labels);
+}
+
+void Parser::parse_switch(tree::StmtList& out) {
+  const Changed inside(context_.scope, context_.new_scope(context_.scope));
+  Stmt* stmt = context_.statement(StmtKind::Switch, loc());
+  advance();
+  expect(TokenKind::LeftParen);
+  const Term given = concrete(context_, parse_test(out));
+  if (!given.type->is_arithmetic() || given.type->size() != 1 ||
+      bit_width(scalar_of(given.type->base)) == 64)
+    context_.fail(given.loc, "a switch takes an integer of up to 32 bits, not '{}'",
+                  name_of(given.type));
+  const bool is_unsigned = is_integer(given.type->base) && !is_signed(scalar_of(given.type->base));
+  const Type* type = is_unsigned ? context_.types.uint : context_.types.integer;
+  stmt->expr = cast(context_, given, type, given.loc).node;
+  expect(TokenKind::RightParen);
+  expect(TokenKind::LeftBrace);
+  const Changed breaks(state_.can_break, true);
+  const u32 wave_uses = context_.wave_uses;
+  FlatMap<bool> seen;
+  tree::StmtList cases, unreached;
+  while (word() != Word::Case && word() != Word::Default && !is(TokenKind::RightBrace) &&
+         !is(TokenKind::End))
+    parse_statement(unreached);
+  for (const Stmt* early = unreached.first; early != nullptr; early = early->next) {
+    if (early->kind != StmtKind::Declare) continue;
+    out.append(context_.statement(StmtKind::Declare, early->loc));
+    out.last->variable = early->variable;
+  }
+  for (u32 count = 1; !accept(TokenKind::RightBrace); ++count) {
+    if (is(TokenKind::End)) expected("'}'");
+    cases.append(context_.statement(StmtKind::Case, loc()));
+    parse_labels(*cases.last, type, seen);
+    if (count > limits::kSwitchCases)
+      context_.fail(loc(), "a switch may have {} cases", limits::kSwitchCases);
+    stmt->is_default = stmt->is_default || cases.last->is_default;
+    tree::StmtList body;
+    while (word() != Word::Case && word() != Word::Default && !is(TokenKind::RightBrace) &&
+           !is(TokenKind::End))
+      parse_statement(body);
+    cases.last->body = body.first;
+  }
+  stmt->body = cases.first;
+  if (context_.wave_uses != wave_uses && falls_through(context_, *stmt))
+    return add_as_chain(context_, *stmt, out);
+  stmt->is_default = stmt->is_default || given.type->is(Kind::Enum);
+  out.append(stmt);
+}
+
+Stmt* Parser::parse_return() {
+  Stmt* stmt = context_.statement(StmtKind::Return, loc());
+  const Function& function = *context_.function;
+  const Type* type = function.declared.type;
+  advance();
+  if (is(TokenKind::Semicolon)) {
+    if (!type->is(Kind::Void))
+      context_.fail(stmt->loc, "'{}' must return '{}'", function.name, name_of(type));
+    return stmt;
+  }
+  const Term value = parse_expression();
+  if (!type->is(Kind::Void)) return stmt->expr = convert(context_, value, type).node, stmt;
+  if (value.type != type) context_.fail(value.loc, "'{}' returns nothing", function.name);
+  Stmt* block = context_.statement(StmtKind::Block, stmt->loc);
+  (block->body = context_.evaluate(value))->next = stmt;
+  return block;
+}
+
+void Parser::parse_statement_after(const Attribute* attributes, tree::StmtList& out) {
+  const Loc at = loc();
+  if (accept(TokenKind::Semicolon)) return;
+  if (is(TokenKind::LeftBrace)) {
+    Stmt* block = context_.statement(StmtKind::Block, at);
+    block->body = parse_substatement();
+    return out.append(block);
+  }
+  const Word first = word();
+  switch (first) {
+    case Word::If: return parse_if(attributes, out);
+    case Word::For:
+    case Word::While:
+    case Word::Do: return parse_loop(attributes, out);
+    case Word::Switch: return parse_switch(out);
+    case Word::Using: return parse_using();
+    case Word::StaticAssert: return parse_static_assert();
+    case Word::Case:
+    case Word::Default: context_.fail(at, "a label must stand directly inside of its switch");
+    case Word::Return: out.append(parse_return()); break;
+    case Word::Break:
+    case Word::Continue:
+      if (!(first == Word::Break ? state_.can_break : state_.can_continue))
+        context_.fail(at, "{}",
+                      first == Word::Break ? "'break' is not inside of a loop or a switch"
+                                           : "'continue' is not inside of a loop");
+      advance();
+      out.append(
+          context_.statement(first == Word::Break ? StmtKind::Break : StmtKind::Continue, at));
+      break;
+    case Word::Discard:
+      advance();
+      out.append(context_.evaluate(discard(context_, {}, at)));
+      break;
+    default:
+      if (starts_declaration()) return parse_declaration(attributes, &out);
+      out.append(context_.evaluate(concrete(context_, parse_expression())));
+      out.last->loc = at;
+  }
+  expect(TokenKind::Semicolon);
+}
+
+void Parser::parse_statement(tree::StmtList& out) {
+  const Nested nested(*this);
+  with_recovery([&] { parse_statement_after(parse_attributes(), out); });
+}
+
+}  // namespace shale::hlsl

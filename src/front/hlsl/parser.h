@@ -1,0 +1,200 @@
+#pragma once
+
+#include "front/hlsl/calls.h"
+#include "front/hlsl/cursor.h"
+#include "front/hlsl/intrinsics.h"
+
+namespace shale::hlsl {
+
+// Parses and checks in one pass. Templates, default arguments and the bodies of methods are skipped
+// where they stand, and their tokens are read once what they depend on is known.
+class Parser : Cursor {
+ public:
+  Parser(Context& context, const pp::Output& source);
+
+  void parse_shader();
+  // Does nothing unless the body is still waiting.
+  void check_body(Function& function);
+
+ private:
+  using Candidates = SmallVector<Symbol*>;
+
+  // What stands before the names of a declaration.
+  struct Specifiers : Declared {
+    bool defines_type = false;  // `type` is null for `auto`
+  };
+  // A name, with what qualifies it.
+  struct Named {
+    Name name = Name::None;
+    Loc loc = Loc::None;
+    Scope* qualifier = nullptr;
+    Symbol* symbol = nullptr;
+    const Type* type = nullptr;  // if it names one
+  };
+  // What changes when tokens are read again.
+  struct State {
+    bool in_template_arguments = false;
+    bool in_pattern = false;   // template parameters stand for themselves
+    bool in_instance = false;  // of a template
+    bool can_break = false, can_continue = false;
+    Scope* member_bindings = nullptr;  // of a member that is defined outside of its template
+  };
+
+  class Nested {
+   public:
+    explicit Nested(Parser& parser, u32 weight = 1);
+    ~Nested() { parser_.depth_ -= weight_; }
+    Nested(const Nested&) = delete;
+
+   private:
+    Parser& parser_;
+    u32 weight_;
+  };
+
+  // Reads from `at` in `scope` for as long as it lasts.
+  class Replay {
+   public:
+    Replay(Parser& parser, u32 at, Scope* scope);
+
+   private:
+    Nested nested_;
+    Changed<Position> position_;
+    Changed<State> state_;
+    Changed<Scope*> scope_;
+    Changed<Function*> function_;
+  };
+
+  // In parser.cpp.
+  template <class Parse>
+  void with_recovery(Parse parse) {
+    const u32 start = here_.at;
+    Scope* const scope = context_.scope;
+    try {
+      parse();
+    } catch (const Abandoned&) {
+      if (context_.silence != 0) throw;
+      context_.scope = scope;
+      recover(start);
+    }
+  }
+  void recover(u32 start);
+  [[noreturn]] void undeclared(const Named& named);
+  Order order_here() const;
+  void parse_until_closing_brace();
+  void parse_outer_declaration();
+  void parse_namespace();
+  void parse_using();
+  void parse_static_assert();
+
+  // In parse_types.cpp.
+  const Attribute* parse_attributes(const Attribute* others = nullptr);
+  const Attribute* parse_attribute(const Attribute* others);
+  bool is_modifier();
+  u32 parse_modifiers();
+  Name parse_operator_name();
+  Named parse_name();
+  const Type* type_of_symbol(const Named& named);
+  bool may_start_type();
+  bool starts_declaration();
+  Specifiers parse_specifiers(const Attribute* attributes);
+  const Type* parse_named_type(Specifiers& specifiers);
+  const Type* with_modifiers(const Type* type, u32 modifiers, Loc loc);
+  const Type* parse_dimensions(const Type* element);
+  const Type* parse_type();
+  // Null, with nothing taken, unless a type comes and then what `ends` wants.
+  const Type* try_type(bool (*ends)(TokenKind));
+
+  // In parse_records.cpp.
+  const Type* parse_struct(Specifiers& specifiers);
+  void define_struct(Record& record);
+  void parse_bases(Record& record);
+  void add_field(Record& record, const Declared& declared);
+  const Type* parse_enum(Specifiers& specifiers);
+  void parse_buffer(const Attribute* attributes);
+
+  // In parse_declarations.cpp.
+  void parse_declaration(const Attribute* attributes, tree::StmtList* out);
+  Scope* parse_declared_name(Declared& declared);
+  void parse_declarator_rest(Declared& declared);
+  void parse_semantics(Declared& declared);
+  void parse_register(Declared& declared);
+  void parse_pack_offset(Declared& declared);
+  Term parse_initializer(Declared& declared);
+  void parse_list(TermVector& items);
+  void parse_variable(Declared declared, Scope* qualifier, tree::StmtList* out);
+
+  // In parse_functions.cpp.
+  Parameter parse_parameter();
+  Function& parse_signature(const Declared& declared);
+  void parse_function(const Declared& declared, Scope* qualifier);
+  void parse_body(Function& function);
+
+  // In parse_templates.cpp.
+  void parse_template(const Attribute* attributes);
+  void parse_slots(Template& generic);
+  Scope* find_template_name(Template& generic);
+  void parse_explicit_function(const Template& generic, Symbol* others);
+  void declare_template(Template& generic);
+  TypeVector parse_template_arguments();
+  const Type* parse_template_argument();
+  Scope* bind_parameters(const Template& generic);
+  Scope* bind(const Template& generic, TypeVector& arguments, Loc loc);
+  void read_patterns(Template& generic);
+  const Template& specialization_for(Template& generic, TypeList arguments, Scope*& bindings);
+  Symbol* instantiate(Template& generic, TypeVector arguments, Loc loc);
+  void define_member(const Template& member, TypeList arguments);
+  Function* instantiate_function(Template& generic, const Call& call);
+  Function& read_instance(const Template& generic, Scope* bindings);
+  void find_later_body(Function& function);
+
+  // In parse_calls.cpp.
+  TermVector parse_arguments();
+  Term parse_call(const Named& named, const Term& object);
+  Term call_operator(std::string_view symbol, const Term& object, Terms arguments, Loc loc);
+  Term resolve(const Call& call, const Candidates& candidates);
+  Term call_function(Function& function, const Call& call);
+
+  // In parse_expressions.cpp.
+  Term parse_expression();
+  Term parse_assignment();
+  Term parse_conditional();
+  Term parse_binary(int least_precedence);
+  Term parse_unary();
+  Term parse_sizeof();
+  Term parse_postfix(Term term);
+  Term parse_index();
+  Term parse_member(const Term& whole);
+  Term parse_primary();
+  Term parse_number();
+  Term parse_named_value();
+  Term this_object(Loc loc);
+
+  // In parse_statements.cpp.
+  void parse_statement(tree::StmtList& out);
+  void parse_statement_after(const Attribute* attributes, tree::StmtList& out);
+  void parse_statements(tree::StmtList& out);
+  Stmt* parse_substatement();
+  Term parse_test(tree::StmtList& out);
+  void parse_if(const Attribute* attributes, tree::StmtList& out);
+  void parse_loop(const Attribute* attributes, tree::StmtList& out);
+  void parse_switch(tree::StmtList& out);
+  void parse_labels(Stmt& entry, const Type* type, FlatMap<bool>& seen);
+  Stmt* parse_return();
+
+  State state_;
+  u32 depth_ = 0;
+  u32 instances_ = 0;
+  struct {
+    u32 start = 0;
+    Scope* scope = nullptr;
+    Position end;
+    TypeVector types;
+  } last_arguments_;
+  std::vector<std::pair<u32, Order>> orders_;  // from each `#pragma pack_matrix` on
+  FlatMap<bool> lost_names_;                   // that a faulty declaration may have declared
+  std::deque<Template> templates_;
+  std::vector<Function*> waiting_methods_;
+  Record* buffer_ = nullptr;  // the cbuffer or tbuffer whose members come now
+};
+
+}  // namespace shale::hlsl

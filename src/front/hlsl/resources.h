@@ -1,0 +1,103 @@
+#pragma once
+
+#include <deque>
+
+#include "front/hlsl/layout.h"
+
+namespace shale::hlsl {
+
+// One variable that takes a binding.
+struct Resource {
+  enum class Role : u8 { Declared, Globals, Counter, ResourceHeap, SamplerHeap, CounterHeap };
+
+  Role role = Role::Declared;
+  Declared declared;  // for a counter, as its buffer
+  std::string_view name;
+  const Type* type = nullptr;  // of one element; null for a cbuffer or a counter
+  char letter = 'b';           // of its kind of register
+  bool is_array = false;
+  bool is_reached = false;  // by code that was lowered
+  u32 length = 1;           // of all dimensions together; 0 for no size
+  ir::Value variable;
+  Resource* counter = nullptr;
+  // The parts of one struct or flattened array take consecutive bindings.
+  const Resource* first_part = nullptr;
+  u32 part_offset = 0;
+  u32 slots = 1;
+  Binding binding;
+};
+
+// Declares what the application provides: textures, samplers, buffers and constants.
+class Resources {
+ public:
+  explicit Resources(Context& context) : context_(context) {}
+
+  // Each gives what the name then stands for.
+  Term declare(const Declared& declared);
+  Term declare_block(const Declared& declared, spv::StorageClass storage);
+  Term add_global_constant(const Declared& declared);
+  // A cbuffer or a tbuffer, whose members are the fields of `record`.
+  Term declare_constants(const Declared& declared, Record& record, bool in_storage);
+  // Stands for that buffer while its members are declared.
+  Term variable_of_members(Record& record);
+  Term from_heap(const Term& entry, const Type* type);
+
+  // The pointer to a resource, or to its counter.
+  Term pointer_to(const Term& resource, bool counter = false);
+  // Of one element, as `declared` would have it.
+  ir::TypeId pointer_type(const Type* type, const Declared& declared);
+  // Whether the two are declared as one combined image sampler.
+  bool are_combined(const Term& image, const Term& sampler);
+  Term contents_of(const Term& constant_buffer);
+  // Null if the array is not itself a declaration.
+  Term element_of(const Term& array, const Term& index, Loc loc);
+  Term as_unsized(const Term& array, const Type* type);
+  // A pointer's target is a block of one member, which is filled in once it is complete.
+  ir::TypeId buffer_pointer_to(const Type* pointee, u32 alignment, Loc loc);
+
+  // After the last declaration, and after lowering.
+  void finish_declarations();
+  void assign_bindings();
+
+  bool uses_ordered_views = false;
+
+ private:
+  struct Pointee {
+    const Type* type;
+    u32 alignment;
+    ir::TypeId pointer;
+    Loc loc;
+  };
+
+  Resource& add(const Declared& declared, const Type* type, std::string_view name);
+  Term declare_parts(const Declared& declared, const Type* type, const std::string& name,
+                     Resource*& first);
+  void make_variable(Resource& resource, ir::TypeId pointer);
+  ir::TypeId image_type(const Type* type, const Declared& declared);
+  ir::TypeId block_pointer(std::string_view name, ir::Member member, ir::LayoutId layout);
+  Term handle(Resource& resource, const Type* type, const Term& index, Loc loc);
+  Resource* resource_of(const Term& term);
+  ir::TypeId counter_pointer();
+  ir::Value counter_of(Resource& resource);
+  Term block_variable(ir::Value variable, const Type* type, Loc loc);
+
+  Context& context_;
+  std::deque<Resource> all_;
+  std::vector<Resource*> handled_;  // by the number in a handle's node
+  FlatMap<ir::TypeId> pointer_types_;
+  FlatMap<Resource*> heaps_;
+  FlatMap<Term> buffers_;  // by their types
+  std::vector<Pointee> pointees_;
+  Record* globals_ = nullptr;
+  Term globals_variable_;
+  ir::LayoutId globals_layout_ = ir::LayoutId::None;
+  ir::TypeId counter_pointer_ = ir::TypeId::None;
+  bool has_parts_ = false;  // every array then takes a binding for each element
+};
+
+// In image_formats.cpp. The one that the declaration names, or else the one for its texels.
+spv::ImageFormat image_format(Context& context, const Type* image, const Declared& declared);
+// What SPIR-V reads from an image of these texels.
+Base sampled_base(const Type* texel);
+
+}  // namespace shale::hlsl

@@ -1,0 +1,236 @@
+// Intrinsics and methods that belong to one stage, and those that fit nowhere else.
+#include <algorithm>
+
+#include "base/name_table.h"
+#include "front/hlsl/intrinsics.h"
+#include "front/hlsl/stage_io.h"
+
+namespace shale::hlsl {
+namespace {
+
+Term clip(const Call& call) {
+  Context& context = call.context;
+  const Term value = unify(call, call.arguments, Domain::FloatOrDouble)[0];
+  const Term below = binary(context, pp::TokenKind::Less, value,
+                            context.integer(0, context.types.integer), call.loc);
+  return discard(context,
+                 call_intrinsic({context, "any", call.loc, {below}, {}, find_math("any"), {}}),
+                 call.loc);
+}
+
+Term is_helper(const Call& call) {
+  return call.context.operation(Op::IsHelperInvocationEXT, call.context.types.boolean, call.loc,
+                                {});
+}
+
+Term non_uniform(const Call& call) {
+  const Term index = unify(call, call.arguments, Domain::Any)[0];
+  if (Context::is_constant(index)) return index;
+  const Term marked = call.context.operation(Op::CopyObject, index.type, call.loc, {index});
+  marked.node->ir_flags = ir::flag::kNonUniform;
+  return marked;
+}
+
+Term is_resident(const Call& call) {
+  const Term resident =
+      call.context.operation(Op::ImageSparseTexelsResident, call.context.types.boolean, call.loc,
+                             {call.as(0, Base::Uint)});
+  resident.node->flags |= tree::expr_flag::kVaries;
+  return resident;
+}
+
+Term print(const Call& call) {
+  Context& context = call.context;
+  if (!call.arguments[0].type->is(Kind::String))
+    context.fail(call.arguments[0].loc, "'printf' starts with a string");
+  TermVector operands{context.constant(context.module.string("NonSemantic.DebugPrintf"),
+                                       context.types.string, call.loc),
+                      context.constant(Value::literal(1), context.types.uint, call.loc),
+                      call.arguments[0]};
+  for (const Term& argument : call.arguments.subspan(1)) {
+    if (argument.type->has_rows())
+      context.fail(argument.loc, "only scalars and vectors can be printed");
+    operands.push_back(argument.type->is(Kind::String)
+                           ? argument
+                           : concrete(context, arithmetic(context, argument, "printf")));
+  }
+  return context.operation(Op::RawExtended, context.types.void_type, call.loc, operands);
+}
+
+Term unsupported(const Call& call) {
+  call.context.fail(call.loc, "Vulkan has nothing that does what '{}' does", call.name);
+}
+
+// The declaration of the input that `place` is the whole or a part of, and the way from there.
+const Declared* find_input(const Call& call, Expr& place, TermVector& path) {
+  Context& context = call.context;
+  const Declared* declared = nullptr;
+  if (place.is(ExprKind::Variable) && context.function != nullptr) {
+    for (const Parameter& parameter : context.function->inputs) {
+      if (&parameter.variable == place.variable) declared = &parameter;
+    }
+  } else if (place.is(ExprKind::Member)) {
+    const Declared* whole = find_input(call, place[0], path);
+    if (whole != nullptr && whole->type->is(Kind::Struct))
+      declared = &*std::ranges::find(whole->type->record->fields, place.index, &Field::member);
+  } else if (place.is(ExprKind::Index)) {
+    declared = find_input(call, place[0], path);
+    path.push_back({&place[1], context.types.uint});
+  }
+  return declared;
+}
+
+// GetAttributeAtVertex and the EvaluateAttribute family read the variable behind an input again.
+Term read_input(const Call& call) {
+  Context& context = call.context;
+  const Term& given = call.arguments[0];
+  const Op op = call.row->op;
+  Expr* place = given.node;
+  Expr* swizzle = place->is(ExprKind::Swizzle) ? std::exchange(place, &(*place)[0]) : nullptr;
+  TermVector operands{op == Op::Load || op == Op::GlslInterpolateAtSample ? call.as(1, Base::Uint)
+                      : op == Op::GlslInterpolateAtOffset                 ? call.as(1, Base::Int, 2)
+                                                                          : context.uint(0)};
+  const Declared* input = given.type->is_numeric() ? find_input(call, *place, operands) : nullptr;
+  if (input == nullptr ||
+      (op != Op::Load && (!is_float(given.type->base) || given.type->has_rows())))
+    context.fail(given.loc, "'{}' takes an input of the pixel shader itself{}", call.name,
+                 op == Op::Load ? "" : ", of floats");
+  if (op == Op::Load && !input->has(modifier::kFlat))
+    context.fail(given.loc, "'{}' takes a nointerpolation input", call.name);
+  Context::Interpolant* interpolant = &interpolant_of(context, *input);
+  interpolant->by_vertex = interpolant->by_vertex || op == Op::Load;
+  const Term value = context.expand(
+      swizzle != nullptr ? context.types.internal(place->type) : given.type, call.loc, operands,
+      Does::Vary, [=, name = call.name](Emitter& e, Values in) {
+        if (!interpolant->variable || interpolant->is_ambiguous)
+          e.context.diagnostics.fatal(
+              e.expr.loc, "'{}' must name one input of a pixel shader; call it in the entry point",
+              name);
+        ValueVector path(in.subspan(interpolant->by_vertex ? 0 : 1));
+        const Value pointer = e.builder.access_chain(interpolant->variable, path);
+        if (op == Op::Load) return e.convert(e.load(pointer), e.expr.type);
+        if (op == Op::GlslInterpolateAtCentroid) return e.op(op, e.expr.type, {pointer});
+        constexpr ir::TypeId kPair = ir::numeric_type(Scalar::F32, 2);
+        return e.op(
+            op, e.expr.type,
+            {pointer, op == Op::GlslInterpolateAtSample
+                          ? in[0]
+                          : e.op(Op::FMul, {e.convert(in[0], kPair), e.number(kPair, 1.0 / 16)})});
+      });
+  if (swizzle == nullptr) return value;
+  const Term part = context.make(ExprKind::Swizzle, given.type, call.loc, {value});
+  part.node->index = swizzle->index;
+  return part;
+}
+
+Term set_mesh_counts(const Call& call) {
+  return call.context.operation(Op::SetMeshOutputsEXT, call.context.types.void_type, call.loc,
+                                {call.as(0, Base::Uint), call.as(1, Base::Uint)});
+}
+
+Term dispatch_mesh(const Call& call) {
+  Context& context = call.context;
+  const Term payload = concrete(context, call.arguments[3]);
+  // A groupshared variable becomes the payload itself. Anything else is copied.
+  tree::Variable* shared = payload.node->is(ExprKind::Variable) && payload.node->variable->is_global
+                               ? payload.node->variable
+                               : nullptr;
+  if (shared != nullptr && context.module.types[context.module[shared->value].type].storage() !=
+                               spv::StorageClass::Workgroup)
+    shared = nullptr;
+  if (shared != nullptr) context.task_payloads.push_back(shared);
+  if (context.function != nullptr) context.function->dispatches_mesh = true;
+  return context.expand(
+      context.types.void_type, call.loc,
+      {call.as(0, Base::Uint), call.as(1, Base::Uint), call.as(2, Base::Uint),
+       shared != nullptr ? context.address_of(payload) : payload},
+      Does::Leave, [=](Emitter& e, Values in) {
+        Value variable = in[3];
+        if (shared == nullptr) {
+          variable =
+              variable_for(e.context, spv::StorageClass::TaskPayloadWorkgroupEXT, e.type_of(in[3]));
+          e.store(variable, {}, in[3]);
+        }
+        const Value group = e.uint(raw(spv::Scope::Workgroup));
+        e.effect(Op::ControlBarrier, {group, group,
+                                      e.uint(raw(spv::MemorySemantics::WorkgroupMemory) |
+                                             raw(spv::MemorySemantics::AcquireRelease))});
+        e.leave_if(e.module.boolean(true), Op::EmitMeshTasksEXT, {in[0], in[1], in[2], variable});
+        return Value();
+      });
+}
+
+void emit_to_stream(Emitter& e, u32 number, Values vertex) {
+  if (!vertex.empty()) write_stage(e, *e.context.streams[number], {}, vertex[0]);
+  if (e.context.streams.size() == 1)
+    return e.effect(vertex.empty() ? Op::EndPrimitive : Op::EmitVertex, {});
+  e.effect(vertex.empty() ? Op::EndStreamPrimitive : Op::EmitStreamVertex, {e.uint(number)});
+}
+
+Term stream_method(const Call& call) {
+  Context& context = call.context;
+  const Type* type = call.object.type;
+  TermVector operands{call.object};
+  if (!call.arguments.empty()) operands.push_back(call.as(0, type->element));
+  return context.expand(
+      context.types.void_type, call.loc, operands, Does::Write, [=](Emitter& e, Values in) {
+        const std::vector<StageTree*>& streams = e.context.streams;
+        const auto alike = std::ranges::count(streams, type, &StageTree::stream);
+        if (alike == 0)
+          e.context.diagnostics.fatal(e.expr.loc, "the entry point has no stream of this type");
+        for (u32 i = 0; i < streams.size(); ++i) {
+          const auto emit = [&] { emit_to_stream(e, i, in.subspan(1)); };
+          if (streams[i]->stream == type)
+            alike == 1 ? emit() : e.only_if(e.op(Op::IEqual, ir::kBool, {in[0], e.uint(i)}), emit);
+        }
+        return Value();
+      });
+}
+
+constexpr Intrinsic kRows[] = {
+    {"clip", 1, 1, clip},
+    {"IsHelperLane", 0, 0, is_helper},
+    {"NonUniformResourceIndex", 1, 1, non_uniform},
+    {"CheckAccessFullyMapped", 1, 1, is_resident},
+    {"printf", 1, 255, print},
+    {"GetAttributeAtVertex", 2, 2, read_input, Op::Load},
+    {"EvaluateAttributeCentroid", 1, 1, read_input, Op::GlslInterpolateAtCentroid},
+    {"EvaluateAttributeAtSample", 2, 2, read_input, Op::GlslInterpolateAtSample},
+    {"EvaluateAttributeSnapped", 2, 2, read_input, Op::GlslInterpolateAtOffset},
+    {"SetMeshOutputCounts", 2, 2, set_mesh_counts},
+    {"DispatchMesh", 4, 4, dispatch_mesh},
+    {"abort", 0, 255, unsupported},
+    {"GetRenderTargetSampleCount", 0, 255, unsupported},
+    {"GetRenderTargetSamplePosition", 0, 255, unsupported},
+};
+constexpr NameTable kTable(kRows);
+
+constexpr Intrinsic kAppend{"Append", 1, 1, stream_method},
+    kRestart{"RestartStrip", 0, 0, stream_method}, kGet{"Get", 0, 0, pointer_target};
+
+}  // namespace
+
+const Intrinsic* find_stage(std::string_view name) { return kTable.find(name); }
+
+const Intrinsic* find_other_method(const ObjectInfo& object, std::string_view name) {
+  if (object.kind == ObjectKind::Stream)
+    return name == kAppend.name ? &kAppend : name == kRestart.name ? &kRestart : nullptr;
+  return object.kind == ObjectKind::BufferPointer && name == kGet.name ? &kGet : nullptr;
+}
+
+// In Direct3D a pixel goes on as a helper. DXC keeps to that only where the target is known to have
+// it.
+Term discard(Context& context, const Term& test, Loc loc) {
+  const bool demotes = context.module.spirv_minor >= 6 ||
+                       context.options.lists_extension("SPV_EXT_demote_to_helper_invocation");
+  const Op op = demotes ? Op::DemoteToHelperInvocation : Op::Kill;
+  if (test.node == nullptr) {
+    const Term always = context.operation(op, context.types.void_type, loc, {});
+    always.node->flags |= tree::expr_flag::kHasCall;
+    return always;
+  }
+  return context.expand(context.types.void_type, loc, {test}, Does::Leave,
+                        [=](Emitter& e, Values in) { return e.leave_if(in[0], op), Value(); });
+}
+
+}  // namespace shale::hlsl

@@ -1,0 +1,186 @@
+#pragma once
+
+#include "base/interner.h"
+#include "front/hlsl/types.h"
+#include "front/tree/tree.h"
+
+// What names stand for.
+namespace shale::hlsl {
+
+enum class Access : u8 { Value, ReadOnly, Writable };
+
+// A checked expression. Its type is plain.
+struct Term {
+  tree::Expr* node = nullptr;
+  const Type* type = nullptr;
+  Loc loc = Loc::None;
+  Access access = Access::Value;
+};
+using Terms = List<Term>;
+using TermVector = SmallVector<Term, 4>;
+
+namespace modifier {
+constexpr u32 kStatic = 1 << 0, kConst = 1 << 1, kUniform = 1 << 2, kExtern = 1 << 3,
+              kGroupShared = 1 << 4, kIn = 1 << 5, kOut = 1 << 6, kPrecise = 1 << 7,
+              kRowMajor = 1 << 8, kColumnMajor = 1 << 9, kFlat = 1 << 10, kNoPerspective = 1 << 11,
+              kCentroid = 1 << 12, kSample = 1 << 13, kLinear = 1 << 14, kCoherent = 1 << 15,
+              kPoint = 1 << 16, kLine = 1 << 17, kTriangle = 1 << 18, kLineAdj = 1 << 19,
+              kTriangleAdj = 1 << 20, kVertices = 1 << 21, kIndices = 1 << 22,
+              kPrimitives = 1 << 23, kPayload = 1 << 24, kExport = 1 << 25, kTypedef = 1 << 26,
+              kUnsigned = 1 << 27, kNormalized = 1 << 28, kHint = 1 << 29;
+constexpr u32 kInterpolation = kFlat | kNoPerspective | kCentroid | kSample | kLinear;
+constexpr u32 kPrimitiveKind = kPoint | kLine | kTriangle | kLineAdj | kTriangleAdj;
+constexpr u32 kMeshOutput = kVertices | kIndices | kPrimitives;
+}  // namespace modifier
+
+struct Attribute {
+  std::string_view name;  // in lower case, with any "vk::"
+  Loc loc = Loc::None;
+  std::span<const Term> arguments;
+  const Attribute* next = nullptr;
+};
+
+// What a declaration says about a variable, a field, a parameter or a function's result.
+struct Declared {
+  bool has(u32 modifier_mask) const { return (modifiers & modifier_mask) != 0; }
+  const Attribute* attribute(std::string_view wanted) const {
+    const Attribute* found = attributes;
+    while (found != nullptr && found->name != wanted) found = found->next;
+    return found;
+  }
+
+  Name name = Name::None;
+  Loc loc = Loc::None;
+  const Type* type = nullptr;
+  u32 modifiers = 0;
+  const Attribute* attributes = nullptr;
+  std::string_view semantic;
+  std::optional<Register> place;
+  std::optional<u32> offset;  // in bytes
+};
+
+// A base comes first, with no name. Bit-fields share members.
+struct Field : Declared {
+  u32 member = 0;
+  u8 first_bit = 0;
+  u8 bits = 0;
+};
+
+struct Scope {
+  struct Import {
+    Scope* scope;
+    Import* next;
+  };
+
+  Scope* parent = nullptr;
+  Import* imports = nullptr;  // bases, and namespaces that it uses
+  Record* record = nullptr;   // whose members it has, or whose method it is inside of
+  u64 names = 0;              // a bit for each of its names, by their low bits
+  u32 id = 0;
+  bool is_namespace = false;
+  bool is_being_searched = false;
+};
+
+// A struct, an interface or an enumeration.
+struct Record {
+  std::string_view name;
+  const Type* type = nullptr;
+  const Type* base = nullptr;
+  Scope* scope = nullptr;
+  std::vector<Field> fields;
+  std::vector<const Type*> leaf_types;  // each once
+  u64 leaves = 0;
+  Template* generic = nullptr;
+  std::span<const Type* const> arguments;
+  bool is_complete = false;
+  bool is_being_defined = false;
+  bool is_scoped = false;
+  bool is_interface = false;
+};
+
+struct Parameter : Declared {
+  tree::Variable variable;
+  u32 default_at = 0;  // the token where its default starts
+};
+
+struct Function : tree::Function {
+  enum class Body : u8 { None, Waiting, BeingChecked, Checked };
+  struct Callee {
+    Function* function;
+    Loc loc;
+    Callee* next;
+  };
+
+  Declared declared;  // its type is the result's
+  std::span<Parameter> inputs;
+  tree::Variable* self = nullptr;  // of a method that is not static
+  Record* owner = nullptr;
+  Scope* scope = nullptr;          // around its body
+  Scope* default_scope = nullptr;  // around its default arguments
+  Template* generic = nullptr;
+  std::span<const Type* const> template_arguments;
+  Body state = Body::None;
+  u32 body_at = 0;
+  Callee* callees = nullptr;
+  bool is_const = false;
+  bool is_instance = false;  // of a template, so it is checked only if it is used
+  bool uses_waves = false;
+  bool writes_self = false;
+  bool dispatches_mesh = false;
+  u8 visit = 0;  // by the search for recursion
+};
+
+// It is kept as tokens, which are read again for each instance.
+struct Template {
+  enum class Form : u8 { Function, Struct, Variable, Alias, Member };
+  struct Slot {
+    Name name = Name::None;
+    u32 type_at = 0;  // 0 if it takes a type
+    u32 default_at = 0;
+  };
+  struct Instance {
+    std::span<const Type* const> arguments;
+    struct Symbol* symbol;  // null if the arguments do not fit
+  };
+
+  Form form = Form::Function;
+  Name name = Name::None;
+  Loc loc = Loc::None;
+  Scope* scope = nullptr;
+  std::vector<Slot> slots;
+  u32 start = 0;                          // after its parameters
+  u32 name_at = 0;                        // or, for an operator, the last token of it
+  const Attribute* attributes = nullptr;  // before the word `template`
+  Template* definition = nullptr;         // if this only declares it
+  bool is_defined = false;
+  bool has_patterns = false;
+  std::vector<const Type*> patterns;  // a function's parameters, or a specialization's arguments
+  std::vector<Template*> specializations;
+  std::vector<Template*> members;  // defined outside of the struct
+  std::vector<Instance> instances;
+  std::vector<Instance> explicit_functions;
+};
+
+struct Intrinsic;
+
+struct Symbol {
+  enum class Is : u8 { Value, Field, Type, Namespace, Function, Template, Generic, Intrinsic };
+
+  Is is = Is::Value;
+  Loc loc = Loc::None;
+  Scope* home = nullptr;
+  Symbol* overload = nullptr;  // the next function or function template of this name
+  Term value;
+  union {
+    const Type* type = nullptr;  // for a Field, its struct
+    Scope* scope;
+    Function* function;
+    Template* generic;
+    const ObjectInfo* object;
+    const Intrinsic* intrinsic;
+  };
+  u32 field = 0;
+  const Attribute* attributes = nullptr;  // of a typedef
+};
+
+}  // namespace shale::hlsl

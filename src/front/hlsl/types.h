@@ -1,0 +1,224 @@
+#pragma once
+
+#include <string>
+
+#include "front/hlsl/options.h"
+#include "ir/module.h"
+
+namespace shale::hlsl {
+
+struct Record;
+struct Template;
+
+// HLSL's scalars. The Half is that of a shader without 16-bit types. A literal takes the type of
+// what it meets, and until then has 64 bits.
+enum class Base : u8 {
+  Bool,
+  LiteralInt,
+  Min12Int,
+  Min16Int,
+  Min16Uint,
+  Int16,
+  Uint16,
+  Int,
+  Uint,
+  Int64,
+  Uint64,
+  LiteralFloat,
+  Min10Float,
+  Min16Float,
+  Half,
+  Float16,
+  Float,
+  Double,
+};
+
+struct BaseInfo {
+  std::string_view name;
+  Scalar scalar;
+  u8 bits;  // as conversions rank it
+};
+
+constexpr BaseInfo kBases[] = {{"bool", Scalar::Bool, 1},       {"literal int", Scalar::I64, 0},
+                               {"min12int", Scalar::I32, 12},   {"min16int", Scalar::I32, 16},
+                               {"min16uint", Scalar::U32, 16},  {"int16_t", Scalar::I16, 16},
+                               {"uint16_t", Scalar::U16, 16},   {"int", Scalar::I32, 32},
+                               {"uint", Scalar::U32, 32},       {"int64_t", Scalar::I64, 64},
+                               {"uint64_t", Scalar::U64, 64},   {"literal float", Scalar::F64, 0},
+                               {"min10float", Scalar::F32, 10}, {"min16float", Scalar::F32, 16},
+                               {"half", Scalar::F32, 24},       {"half", Scalar::F16, 16},
+                               {"float", Scalar::F32, 32},      {"double", Scalar::F64, 64}};
+
+constexpr const BaseInfo& info(Base base) { return kBases[raw(base)]; }
+constexpr Scalar scalar_of(Base base) { return info(base).scalar; }
+constexpr bool is_float(Base base) { return base >= Base::LiteralFloat; }
+constexpr bool is_integer(Base base) { return base != Base::Bool && !is_float(base); }
+constexpr bool is_literal(Base base) { return info(base).bits == 0; }
+constexpr bool is_minimal(Base base) {
+  return info(base).bits <= 16 && bit_width(scalar_of(base)) == 32;
+}
+// The ones in namespace shale, which these would hide.
+using shale::info;
+using shale::is_float;
+using shale::is_integer;
+
+enum class ObjectKind : u8 {
+  // Resources. As a value, one is a handle.
+  Image,
+  Sampler,
+  Structured,
+  Bytes,
+  Constants,
+  AccelerationStructure,
+  // The rest.
+  RayQuery,
+  InputPatch,
+  OutputPatch,
+  Stream,
+  Heap,
+  HeapEntry,
+  BufferPointer,
+  Spirv,
+  // These only make other types.
+  Vector,
+  Matrix,
+  Literal,
+  IntegralConstant,
+  ResultId,
+};
+
+namespace trait {
+constexpr u16 kWritable = 1 << 0;
+constexpr u16 kArrayed = 1 << 1;
+constexpr u16 kMultisampled = 1 << 2;
+constexpr u16 kOrdered = 1 << 3;
+constexpr u16 kCombined = 1 << 4;  // an image with its sampler
+constexpr u16 kCompares = 1 << 5;
+constexpr u16 kAppends = 1 << 6;
+constexpr u16 kConsumes = 1 << 7;
+constexpr u16 kInVk = 1 << 8;       // the namespace
+constexpr u16 kInStorage = 1 << 9;  // a TextureBuffer
+constexpr u16 kSized = 1 << 10;     // a SpirvType
+constexpr u16 kForSamplers = 1 << 11;
+}  // namespace trait
+
+struct ObjectInfo {
+  bool has(u16 mask) const { return (traits & mask) != 0; }
+
+  std::string_view name;
+  ObjectKind kind;
+  u16 traits = 0;
+  spv::Dim dim = spv::Dim::Dim2D;
+};
+
+enum class Kind : u8 {
+  Void,
+  Scalar,
+  Vector,
+  Matrix,
+  Array,
+  Struct,
+  Enum,
+  Object,
+  String,
+  Internal,  // has only an IR type
+  Constant,  // a template's argument: `number`, of the type `element`
+  // While a template's arguments are deduced.
+  Parameter,  // `number` is its position
+  Pattern,    // `object`, `generic` or else an array, applied to `arguments`
+  Unknown,    // depends on parameters, but tells nothing about them
+};
+
+enum class Order : u8 { Default, RowMajor, ColumnMajor };
+
+struct Type;
+using TypeList = List<const Type*>;
+using TypeVector = SmallVector<const Type*, 4>;
+
+// Types are interned. A vector is one row.
+struct Type {
+  bool is(Kind other) const { return kind == other; }
+  bool is(ObjectKind other) const { return kind == Kind::Object && object->kind == other; }
+  bool is_numeric() const { return kind >= Kind::Scalar && kind <= Kind::Matrix; }
+  bool is_arithmetic() const { return is_numeric() || is(Kind::Enum); }
+  bool is_aggregate() const { return is(Kind::Array) || is(Kind::Struct); }
+  bool is_resource() const { return is(Kind::Object) && object->kind < ObjectKind::RayQuery; }
+  bool is_patch() const { return is(ObjectKind::InputPatch) || is(ObjectKind::OutputPatch); }
+  bool is_dependent() const { return kind >= Kind::Parameter; }
+  bool is_unsized() const { return is(Kind::Array) && number == 0; }
+  // With one row or one column, a matrix is a vector or a scalar in the IR.
+  bool has_rows() const { return rows > 1 && columns > 1; }
+  u32 size() const { return u32{rows} * columns; }
+  u32 length() const { return static_cast<u32>(number); }
+  const Type* without_arrays() const { return is(Kind::Array) ? element->without_arrays() : this; }
+
+  Kind kind = Kind::Void;
+  Base base = Base::Bool;
+  u8 rows = 1, columns = 1;
+  Order order = Order::Default;
+  ir::TypeId ir = ir::TypeId::Void;
+  u32 id = 0;
+  i64 number = 0;
+  const Type* element = nullptr;
+  const Type* plain = nullptr;  // without the order of its matrices, which only memory has
+  const ObjectInfo* object = nullptr;
+  Record* record = nullptr;
+  Template* generic = nullptr;
+  std::span<const Type* const> arguments;
+};
+
+class Types {
+ public:
+  Types(ir::Module& module, Arena& arena);
+
+  const Type* numeric(Kind kind, Base base, u32 rows, u32 columns) {
+    const Type*& known = numerics_[raw(base)][kind == Kind::Matrix   ? rows * 4 + columns
+                                              : kind == Kind::Vector ? columns
+                                                                     : 0];
+    return known != nullptr ? known : known = make_numeric(kind, base, rows, columns);
+  }
+  const Type* scalar(Base base) { return numeric(Kind::Scalar, base, 1, 1); }
+  const Type* vector(Base base, u32 size) { return numeric(Kind::Vector, base, 1, size); }
+  const Type* scalar_or_vector(Base base, u32 size) {
+    return size == 1 ? scalar(base) : vector(base, size);
+  }
+  const Type* matrix(Base base, u32 rows, u32 columns) {
+    return numeric(Kind::Matrix, base, rows, columns);
+  }
+  const Type* with_base(const Type* type, Base base) {
+    return numeric(type->is(Kind::Enum) ? Kind::Scalar : type->kind, base, type->rows,
+                   type->columns);
+  }
+  // Of a matrix, or of the matrices in an array.
+  const Type* with_order(const Type* type, Order order);
+  // A `length` of 0 is none.
+  const Type* array(const Type* element, u32 length);
+  const Type* constant(const Type* type, i64 value);
+  const Type* internal(ir::TypeId id);
+  // Finds or adds a type like `wanted`.
+  const Type* intern(Type wanted);
+
+  const Type *void_type, *string, *boolean, *integer, *uint, *real;
+
+ private:
+  const Type* make_numeric(Kind kind, Base base, u32 rows, u32 columns);
+
+  ir::Module& module_;
+  Arena& arena_;
+  std::vector<const Type*> all_;
+  HashIndex index_{256};
+  const Type* numerics_[std::size(kBases)][21] = {};
+};
+
+std::string name_of(const Type* type);
+// Its scalars and objects, as a cast or an initializer list counts them. Saturates.
+u64 leaf_count(const Type* type);
+bool holds(const Type* type, bool (*test)(const Type*));
+inline bool holds_resource(const Type* type) {
+  return holds(type, [](const Type* part) { return part->is_resource(); });
+}
+inline bool holds_object(const Type* type) {
+  return holds(type, [](const Type* part) { return !part->is_arithmetic(); });
+}
+
+}  // namespace shale::hlsl
