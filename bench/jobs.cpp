@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "cli/commands.h"
+#include "cli/dxc.h"
 
 namespace shale::bench {
 namespace {
@@ -42,7 +43,7 @@ std::vector<Job> read_jobs(const std::string& path) {
     const std::vector<std::string> words =
         line.starts_with('#') ? job.arguments : split_words(line);
     for (size_t i = 0; i < words.size(); ++i) {
-      if (words[i] == "-o")
+      if (words[i] == "-o" || words[i] == "-Fo")
         ++i;
       else if (!words[i].starts_with("-O") && !words[i].starts_with("-o"))
         job.arguments.push_back(words[i]);
@@ -55,7 +56,8 @@ std::vector<Job> read_jobs(const std::string& path) {
 cli::Request request_of(const Job& job) {
   cli::Request request = cli::glslc_defaults();
   const std::vector<std::string_view> words(job.arguments.begin(), job.arguments.end());
-  cli::parse_arguments(words, request);
+  job.is_for_dxc() ? void(request = cli::parse_dxc_arguments(words))
+                   : cli::parse_arguments(words, request);
   if (request.inputs.size() != 1)
     throw cli::UsageError{formatted("line {} of jobs.txt must name one file", job.line)};
   return request;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,8 @@ namespace shale::bench {
 
 // One line of a jobs.txt, less any flags for output and optimization.
 struct Job {
+  bool is_for_dxc() const { return std::ranges::count(arguments, "-spirv") != 0; }
+
   u32 line = 0;
   std::vector<std::string> arguments;
 };

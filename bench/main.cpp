@@ -27,7 +27,7 @@ class Row {
   }
 
   std::string text() const {
-    if (ratios_.empty()) return formatted("{:<34} no job ran with both\n", title_);
+    if (ratios_.empty()) return "";
     double log_sum = 0;
     for (const double ratio : ratios_) log_sum += std::log(ratio);
     return formatted("{:<34}{:>5}{:>10.3f}{:>10.3f} {:<4}{:>9.2f}{:>9.2f}{:>9.2f}\n", title_,
@@ -61,15 +61,20 @@ class Benchmark {
       const double floor = run_process({EMPTY_PROGRAM_PATH}).cpu_seconds;
       start_up_.add(run_process({SHALE_PATH, "compile", shader, "-o", "-"}).cpu_seconds, floor);
     }
+    for (u32 i = 0; i < 5; ++i)
+      empty_with_glslc_ =
+          std::min(empty_with_glslc_, run_process({GLSLC_PATH, shader, "-o", "-"}).cpu_seconds);
     std::filesystem::remove(shader);
   }
 
   void measure_processes(const Job& job) {
-    const Finished ours = least({SHALE_PATH, "glslc"}, job), theirs = least({GLSLC_PATH}, job);
+    const Finished ours = least({SHALE_PATH, job.is_for_dxc() ? "dxc" : "glslc"}, job);
     if (ours.exit_code != 0) {
       ++failures_;
       std::fputs(formatted("shale fails on line {}:\n{}", job.line, ours.error).c_str(), stderr);
     }
+    if (job.is_for_dxc()) return yardstick_.add(ours.cpu_seconds, empty_with_glslc_);
+    const Finished theirs = least({GLSLC_PATH}, job);
     if (theirs.exit_code != 0) ++peer_failures_;
     if (ours.exit_code != 0 || theirs.exit_code != 0) return;
     process_.add(ours.cpu_seconds, theirs.cpu_seconds);
@@ -82,6 +87,7 @@ class Benchmark {
     const std::optional<double> ours = compilers.time_shale(request);
     const std::optional<double> optimized = compilers.time_shaderc(request, true),
                                 plain = compilers.time_shaderc(request, false);
+    if (!optimized && job.is_for_dxc()) ++peer_failures_;
     if (ours && optimized) warm_.add(*ours, *optimized);
     if (ours && plain) warm_unoptimized_.add(*ours, *plain);
   }
@@ -90,7 +96,8 @@ class Benchmark {
     std::string text =
         formatted("{:<34}{:>5}{:>20}{:>32}\n{:>49}{:>10}{:>14}{:>9}{:>9}\n", "shale -O against",
                   "jobs", "median", "peer / shale", "shale", "peer", "geomean", "median", "least");
-    for (const Row* row : {&warm_, &warm_unoptimized_, &process_, &memory_, &size_, &start_up_})
+    for (const Row* row :
+         {&warm_, &warm_unoptimized_, &process_, &yardstick_, &memory_, &size_, &start_up_})
       text += row->text();
     std::fputs(formatted("{}shale failed on {} jobs, and glslc -O on {}.\n", text, failures_,
                          peer_failures_)
@@ -102,7 +109,8 @@ class Benchmark {
  private:
   Finished least(std::vector<std::string> command, const Job& job) const {
     command.insert(command.end(), job.arguments.begin(), job.arguments.end());
-    command.insert(command.end(), {"-O", "-o", "-"});
+    command.insert(command.end(),
+                   {job.is_for_dxc() ? "-O3" : "-O", job.is_for_dxc() ? "-Fo" : "-o", "-"});
     Finished best = run_process(command);
     for (u32 i = 1; i < repeats_; ++i)
       best.cpu_seconds = std::min(best.cpu_seconds, run_process(command).cpu_seconds);
@@ -114,6 +122,8 @@ class Benchmark {
   Row warm_{"libshaderc -O, warm", "ms", 1e3}, warm_unoptimized_{"libshaderc -O0, warm", "ms", 1e3};
   Row process_{"glslc -O, as a process", "ms", 1e3},
       memory_{"glslc -O, peak memory", "MiB", 1.0 / 1024};
+  double empty_with_glslc_ = 1e9;
+  Row yardstick_{"glslc on an empty shader", "ms", 1e3};
   Row size_{"glslc -O, output size", "KiB", 1.0 / 1024},
       start_up_{"an empty program (empty shader)", "ms", 1e3};
 };
@@ -137,7 +147,7 @@ int main(int argc, char** argv) try {
   CLI::App app("Measures shale beside glslc and libshaderc, in CPU time.");
   std::string folder;
   shale::u32 every = 1, repeats = 3;
-  app.add_option("folder", folder, "Holds jobs.txt: one compile's glslc arguments a line")
+  app.add_option("folder", folder, "Holds jobs.txt: one compile's glslc or DXC arguments a line")
       ->required()
       ->check(CLI::ExistingDirectory);
   app.add_option("--every", every, "Take only every Nth job")->check(CLI::PositiveNumber);

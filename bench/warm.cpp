@@ -60,6 +60,12 @@ void set_like(shaderc::CompileOptions& peer, const driver::Options& ours) {
   peer.SetTargetSpirv(static_cast<shaderc_spirv_version>(1U << 16 | minor << 8));
   peer.SetAutoBindUniforms(ours.glsl.assign_bindings);
   peer.SetAutoMapLocations(ours.glsl.assign_locations);
+  if (ours.language == driver::Language::Hlsl) {
+    peer.SetSourceLanguage(shaderc_source_language_hlsl);
+    peer.SetAutoBindUniforms(true);
+    peer.SetAutoMapLocations(true);
+    peer.SetHlsl16BitTypes(ours.hlsl.native_16bit);
+  }
   if (ours.debug_info) peer.SetGenerateDebugInfo();
   if (const auto version = ours.glsl.forced_version)
     peer.SetForcedVersionProfile(version->number,
@@ -110,8 +116,9 @@ std::optional<double> WarmCompilers::time_shaderc(const cli::Request& request, b
   options.SetIncluder(std::make_unique<Includer>(*this, ours.preprocessor.include_directories));
   return least_time([&] {
     return shaderc_
-               .CompileGlslToSpv(cached(input.path).bytes, kind_of(ours.glsl.stage),
-                                 input.path.c_str(), options)
+               .CompileGlslToSpv(
+                   cached(input.path).bytes, kind_of(ours.hlsl.stage), input.path.c_str(),
+                   ours.hlsl.entry.empty() ? "main" : ours.hlsl.entry.c_str(), options)
                .GetCompilationStatus() == shaderc_compilation_status_success;
   });
 }

@@ -15,13 +15,14 @@ target_compile_definitions(test_support PRIVATE SPIRV_VAL_PATH="${spirv_val}" SP
 add_dependencies(test_support shale)
 
 file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp)
-add_executable(shale-tests ${test_sources} support/expectations.cpp support/running.cpp support/random_program.cpp)
+add_executable(shale-tests ${test_sources} support/expectations.cpp support/hlsl.cpp support/running.cpp support/random_program.cpp)
 target_link_libraries(shale-tests PRIVATE test_support GTest::gmock GTest::gtest_main nlohmann_json::nlohmann_json)
 target_precompile_headers(shale-tests PRIVATE <gmock/gmock.h> <filesystem> <functional>)
 target_compile_definitions(shale-tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 include(GoogleTest)
 gtest_discover_tests(shale-tests DISCOVERY_MODE PRE_TEST)
 
-add_executable(shale-conformance conformance/main.cpp conformance/mutants.cpp)
+file(GLOB conformance_sources CONFIGURE_DEPENDS conformance/*.cpp)
+add_executable(shale-conformance ${conformance_sources})
 target_link_libraries(shale-conformance PRIVATE test_support)
 set_target_properties(shale-tests shale-conformance PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -144,7 +144,7 @@ TEST_F(CommandLine, WrongUsage) {
   expect_failure({"compile", "a.frag", "b.frag", "-o", "x"}, 2, "several inputs");
   expect_failure({"compile", "a.frag", "other/a.frag"}, 2, "both be written to 'a.frag.spv'");
   expect_failure({"glslc", "a.frag", "b.frag"}, 2, "pass -c");
-  expect_failure({"glslc", "-x", "hlsl", "a.frag"}, 2, "HLSL is not supported");
+  expect_failure({"glslc", "-x", "msl", "a.frag"}, 2, "which takes: glsl, hlsl");
 }
 
 TEST_F(CommandLine, AFailureLosesNothing) {

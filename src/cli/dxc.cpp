@@ -81,6 +81,7 @@ void split_words(std::string_view text, const std::string& path, std::vector<std
 }
 
 void expand_response_files(std::string_view word, u32 depth, std::vector<std::string>& words) {
+  if (word.empty()) return;
   if (!word.starts_with('@')) return void(words.emplace_back(word));
   const std::string path(word.substr(1));
   if (depth == limits::kResponseFileDepth)
@@ -101,6 +102,7 @@ class DxcParser : FlagReader {
   explicit DxcParser(std::span<const std::string_view> arguments) : FlagReader(arguments) {
     options_.optimize = options_.keeps_names = true;
     options_.api = driver::Api::Vulkan;
+    options_.target_flag = "-fspv-target-env";
     options_.hlsl.entry = "main";
   }
 

@@ -5,13 +5,14 @@ namespace shale::cli {
 std::string version_text() { return "shale " SHALE_VERSION "\n"; }
 
 std::string_view help_text() {
-  return R"(shale compiles, runs and compares shaders: GLSL, .spv and .spvasm.
+  return R"(shale compiles, runs and compares shaders: GLSL, HLSL, .spv and .spvasm.
 
   shale compile FILE... [-o OUT]   optimize, and assign missing bindings and locations
   shale check FILE...              report faults and write nothing
   shale run FILE [FILE]            run without a GPU, and report what is undefined
   shale diff A B                   tell whether two shaders compute the same
   shale glslc ...                  a drop-in for glslc, with its defaults
+  shale dxc ...                    a drop-in for dxc -spirv, with its flags
 
 Output
   -o FILE                   the output; - is standard output
@@ -26,8 +27,14 @@ Source
   -I FOLDER                 look here for includes
   -fshader-stage=STAGE      for the files that follow: vert, frag, comp, ...
   -std=VERSION              such as 450 or 310es, in place of #version
-  -x glsl                   the files that follow are GLSL, whatever their names
-  -fentry-point=NAME        what main is called in the module
+  -x glsl|hlsl              the language of the files that follow, whatever their names
+  -fentry-point=NAME        what main is called in the module; in HLSL, the entry point
+
+HLSL
+  -T PROFILE, -E NAME       the stage and the entry point, where the file leaves them in doubt
+  -HV YEAR, -enable-16bit-types, -Zpr, -Zpc, -Gis, -Wno-NAME, -fvk-..., -fspv-...
+                            as in DXC
+  dxc:  -spirv, -Fo FILE, -Fh FILE, -Vn NAME, -Fc FILE, -P, -Zi, -WX, @FILE
 
 Code
   -O, -Os, -O0              optimize, or do not

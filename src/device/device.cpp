@@ -1,5 +1,6 @@
 // Descriptor sets, pipelines and the commands of one job.
 #include <algorithm>
+#include <bit>
 #include <chrono>
 
 #include "base/text.h"
@@ -26,6 +27,10 @@ VkDescriptorType type_of(const Descriptor& descriptor) {
     throw Refusal{"a module for OpenGL cannot be run on a Vulkan device"};
   return kTypes[raw(descriptor.kind)];
 }
+
+constexpr VkPrimitiveTopology kTopologies[] = {
+    VK_PRIMITIVE_TOPOLOGY_POINT_LIST, VK_PRIMITIVE_TOPOLOGY_LINE_LIST,
+    VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST, VK_PRIMITIVE_TOPOLOGY_PATCH_LIST};
 
 class Launch {
  public:
@@ -196,9 +201,8 @@ class Launch {
     const VkShaderModuleCreateInfo module{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                           .codeSize = shader.words.size() * 4,
                                           .pCode = shader.words.data()};
-    const VkShaderStageFlagBits stage = !is_draw()        ? VK_SHADER_STAGE_COMPUTE_BIT
-                                        : stages_.empty() ? VK_SHADER_STAGE_VERTEX_BIT
-                                                          : VK_SHADER_STAGE_FRAGMENT_BIT;
+    // Vulkan's bits are in the order of SPIR-V's models.
+    const auto stage = static_cast<VkShaderStageFlagBits>(1U << raw(shader.interface.model));
     stages_.push_back({.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                        .stage = stage,
                        .module = SHALE_VK_MAKE(objects_, ShaderModule, module),
@@ -225,7 +229,39 @@ class Launch {
     objects_.keep(pipeline_, SHALE_VK(context_, DestroyPipeline));
   }
 
+  void check_size(const exec::Resource& image) const {
+    if (image.size != exec::Triple{job_.width, job_.height, 1} ||
+        image.bytes.size() < u64{job_.width} * job_.height * image.format.size())
+      throw Refusal{formatted("the target '{}' does not have the size of the draw", image.name)};
+  }
+
+  void attach_depth() {
+    if (job_.samples != 1) throw Refusal{"a depth buffer cannot be run with several samples"};
+    check_size(job_.resources[*job_.depth_buffer]);
+    depth_.imageView = resources_.image_view(*job_.depth_buffer, {},
+                                             VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT, true);
+  }
+
+  void draw_to_samples(VkRenderingAttachmentInfo& attachment, u32 resource) {
+    if (!std::has_single_bit(job_.samples) ||
+        (context_.properties.limits.framebufferColorSampleCounts & job_.samples) == 0)
+      throw Refusal{formatted("the device cannot draw with {} samples", job_.samples)};
+    attachment.resolveImageView =
+        std::exchange(attachment.imageView, resources_.samples_view(resource, job_.samples));
+    attachment.resolveImageLayout = VK_IMAGE_LAYOUT_GENERAL;
+    attachment.resolveMode = job_.resources[resource].format.is_real()
+                                 ? VK_RESOLVE_MODE_AVERAGE_BIT
+                                 : VK_RESOLVE_MODE_SAMPLE_ZERO_BIT;
+    attachment.loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR;
+    const exec::Resource& target = job_.resources[resource];
+    for (u32 i = 0; i < 4; ++i)
+      attachment.clearValue.color.uint32[i] =
+          static_cast<u32>(exec::read_channel(target.bytes.data(), target.format, i,
+                                              target.format.is_real() ? Scalar::F32 : Scalar::U32));
+  }
+
   std::vector<VkFormat> attach_targets() {
+    if (job_.depth_buffer) attach_depth();
     std::vector<VkFormat> formats;
     for (const exec::Target& target : job_.targets) {
       const u32 location = raw(target.slot) / 4;
@@ -233,9 +269,7 @@ class Launch {
       if (location >= context_.properties.limits.maxColorAttachments || raw(target.slot) % 4 != 0)
         throw Refusal{
             formatted("only the executor can give the output {}", exec::slot_text(target.slot))};
-      if (image.size != exec::Triple{job_.width, job_.height, 1} ||
-          image.bytes.size() < u64{job_.width} * job_.height * image.format.size())
-        throw Refusal{formatted("the target '{}' does not have the size of the draw", image.name)};
+      check_size(image);
       formats.resize(std::max<size_t>(formats.size(), location + 1));
       attachments_.resize(formats.size(), {.sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
                                            .imageLayout = VK_IMAGE_LAYOUT_GENERAL});
@@ -243,6 +277,7 @@ class Launch {
                                                image.name, false);
       attachments_[location].imageView =
           resources_.image_view(target.resource, {}, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT, false);
+      if (job_.samples != 1) draw_to_samples(attachments_[location], target.resource);
     }
     return formats;
   }
@@ -272,7 +307,8 @@ class Launch {
     const VkPipelineRenderingCreateInfo rendering{
         .sType = VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,
         .colorAttachmentCount = size32(formats),
-        .pColorAttachmentFormats = formats.data()};
+        .pColorAttachmentFormats = formats.data(),
+        .depthAttachmentFormat = job_.depth_buffer ? VK_FORMAT_D32_SFLOAT : VK_FORMAT_UNDEFINED};
     const VkPipelineVertexInputStateCreateInfo input{
         .sType = VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO,
         .vertexBindingDescriptionCount = size32(buffers),
@@ -281,7 +317,10 @@ class Launch {
         .pVertexAttributeDescriptions = attributes.data()};
     const VkPipelineInputAssemblyStateCreateInfo assembly{
         .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
-        .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST};
+        .topology = kTopologies[raw(job_.topology)]};
+    const VkPipelineTessellationStateCreateInfo patches{
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO,
+        .patchControlPoints = job_.patch_size};
     const VkPipelineViewportStateCreateInfo view{
         .sType = VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
         .viewportCount = 1,
@@ -290,9 +329,17 @@ class Launch {
         .pScissors = &scissor};
     const VkPipelineRasterizationStateCreateInfo raster{
         .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO, .lineWidth = 1};
+    const VkSampleMask mask[] = {job_.sample_mask, ~0U};
+    const VkBool32 has_depth = job_.depth_buffer ? VK_TRUE : VK_FALSE;
+    const VkPipelineDepthStencilStateCreateInfo depth{
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
+        .depthTestEnable = has_depth,
+        .depthWriteEnable = has_depth,
+        .depthCompareOp = static_cast<VkCompareOp>(job_.depth_test)};
     const VkPipelineMultisampleStateCreateInfo samples{
         .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
-        .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT};
+        .rasterizationSamples = static_cast<VkSampleCountFlagBits>(job_.samples),
+        .pSampleMask = mask};
     const VkPipelineColorBlendStateCreateInfo blend{
         .sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
         .attachmentCount = size32(plain),
@@ -304,9 +351,11 @@ class Launch {
         .pStages = stages_.data(),
         .pVertexInputState = &input,
         .pInputAssemblyState = &assembly,
+        .pTessellationState = &patches,
         .pViewportState = &view,
         .pRasterizationState = &raster,
         .pMultisampleState = &samples,
+        .pDepthStencilState = &depth,
         .pColorBlendState = &blend,
         .layout = layout_};
     check(SHALE_VK(context_, CreateGraphicsPipelines)(context_.device, nullptr, 1, &info, nullptr,
@@ -335,7 +384,8 @@ class Launch {
                                .renderArea = {{}, {job_.width, job_.height}},
                                .layerCount = 1,
                                .colorAttachmentCount = size32(attachments_),
-                               .pColorAttachments = attachments_.data()};
+                               .pColorAttachments = attachments_.data(),
+                               .pDepthAttachment = &depth_};
     SHALE_VK(context_, CmdBeginRendering)(commands, &info);
     SHALE_VK(context_, CmdDraw)(commands, job_.vertex_count, 1, 0, job_.instance);
     SHALE_VK(context_, CmdEndRendering)(commands);
@@ -357,6 +407,8 @@ class Launch {
   std::vector<VkPipelineShaderStageCreateInfo> stages_;
   std::vector<VkDescriptorSet> sets_;
   std::vector<VkRenderingAttachmentInfo> attachments_;
+  VkRenderingAttachmentInfo depth_{.sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
+                                   .imageLayout = VK_IMAGE_LAYOUT_GENERAL};
   VkPipelineLayout layout_ = nullptr;
   VkPipeline pipeline_ = nullptr;
 };

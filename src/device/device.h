@@ -27,8 +27,8 @@ class Device {
   u32 wave_size() const;
   bool has_extension(std::string_view name) const;
 
-  // A compute shader, or a vertex and a fragment shader. Each of the repeats starts from the job's
-  // data again. Gives the seconds that the last one took.
+  // A compute shader, or the stages of a draw in their order. Each of the repeats starts from the
+  // job's data again. Gives the seconds that the last one took.
   double run(exec::Job& job, std::span<const Shader> shaders, u32 repeats = 1);
 
  private:

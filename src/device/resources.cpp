@@ -97,9 +97,8 @@ VkBufferView Resources::texel_view(u32 resource, bool is_storage) {
   return SHALE_VK_MAKE(objects_, BufferView, info);
 }
 
-void Resources::create_image(u32 resource, ir::ImageShape shape, VkImageUsageFlags usage,
-                             bool is_depth) {
-  const exec::Resource& data = job_.resources[resource];
+void Resources::create_image(Held& held, const exec::Resource& data, ir::ImageShape shape,
+                             VkImageUsageFlags usage, bool is_depth, u32 samples) {
   if (shape.multisampled || shape.dim == spv::Dim::SubpassData || shape.dim == spv::Dim::Rect)
     throw Refusal{formatted("'{}' is of a kind that only the executor can fill", data.name)};
   if (is_depth && data.format != exec::Format{Scalar::F32})
@@ -110,7 +109,6 @@ void Resources::create_image(u32 resource, ir::ImageShape shape, VkImageUsageFla
       : usage == VK_IMAGE_USAGE_SAMPLED_BIT ? VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT
                                             : VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT;
   const bool is_volume = shape.dim == spv::Dim::Dim3D;
-  Held& held = all_[resource];
   held.format = is_depth ? VK_FORMAT_D32_SFLOAT : format_of(data.format, feature, data.name, false);
   held.whole = {is_depth ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_COLOR_BIT, 0, data.levels, 0,
                 is_volume ? 1 : data.size[2]};
@@ -131,7 +129,7 @@ void Resources::create_image(u32 resource, ir::ImageShape shape, VkImageUsageFla
       .extent = held.levels[0].imageExtent,
       .mipLevels = data.levels,
       .arrayLayers = held.whole.layerCount,
-      .samples = VK_SAMPLE_COUNT_1_BIT,
+      .samples = static_cast<VkSampleCountFlagBits>(samples),
       .usage = usage | VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT |
                VK_IMAGE_USAGE_TRANSFER_DST_BIT};
   held.image = SHALE_VK_MAKE(objects_, Image, info);
@@ -143,8 +141,19 @@ void Resources::create_image(u32 resource, ir::ImageShape shape, VkImageUsageFla
 
 VkImageView Resources::image_view(u32 resource, ir::ImageShape shape, VkImageUsageFlags usage,
                                   bool is_depth) {
-  const Held& held = all_[resource];
-  if (held.image == nullptr) create_image(resource, shape, usage, is_depth);
+  Held& held = all_[resource];
+  if (held.image == nullptr) create_image(held, job_.resources[resource], shape, usage, is_depth);
+  return view_of(held, shape);
+}
+
+VkImageView Resources::samples_view(u32 resource, u32 samples) {
+  Held& held = all_.emplace_back();
+  create_image(held, job_.resources[resource], {}, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT, false,
+               samples);
+  return view_of(held, {});
+}
+
+VkImageView Resources::view_of(const Held& held, ir::ImageShape shape) {
   constexpr VkImageViewType kTypes[][2] = {
       {VK_IMAGE_VIEW_TYPE_1D, VK_IMAGE_VIEW_TYPE_1D_ARRAY},
       {VK_IMAGE_VIEW_TYPE_2D, VK_IMAGE_VIEW_TYPE_2D_ARRAY},
@@ -181,7 +190,7 @@ VkSampler Resources::sampler(const exec::Sampler& sampler, bool compares, bool f
 }
 
 void Resources::upload() {
-  for (size_t i = 0; i < all_.size(); ++i)
+  for (size_t i = 0; i < job_.resources.size(); ++i)
     std::ranges::copy(job_.resources[i].bytes, all_[i].bytes);
   for (const exec::Reference& reference : job_.references) {
     const VkBufferDeviceAddressInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
@@ -200,7 +209,7 @@ void Resources::upload() {
       SHALE_VK(context_, CmdPipelineBarrier)
       (commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, nullptr,
        0, nullptr, 1, &barrier);
-      SHALE_VK(context_, CmdCopyBufferToImage)
+      if (held.buffer != nullptr) SHALE_VK(context_, CmdCopyBufferToImage)
       (commands, held.buffer, held.image, VK_IMAGE_LAYOUT_GENERAL, size32(held.levels),
        held.levels.data());
     }
@@ -210,12 +219,12 @@ void Resources::upload() {
 void Resources::download() {
   context_.submit([&](VkCommandBuffer commands) {
     for (const Held& held : all_) {
-      if (held.image != nullptr) SHALE_VK(context_, CmdCopyImageToBuffer)
+      if (held.image != nullptr && held.buffer != nullptr) SHALE_VK(context_, CmdCopyImageToBuffer)
       (commands, held.image, VK_IMAGE_LAYOUT_GENERAL, held.buffer, size32(held.levels),
        held.levels.data());
     }
   });
-  for (size_t i = 0; i < all_.size(); ++i)
+  for (size_t i = 0; i < job_.resources.size(); ++i)
     std::copy_n(all_[i].bytes, job_.resources[i].bytes.size(), job_.resources[i].bytes.begin());
 }
 

@@ -15,6 +15,8 @@ class Resources {
   VkBufferView texel_view(u32 resource, bool is_storage);
   VkImageView image_view(u32 resource, ir::ImageShape shape, VkImageUsageFlags usage,
                          bool is_depth);
+  // Of a new image, like the target `resource` but with several samples.
+  VkImageView samples_view(u32 resource, u32 samples);
   VkSampler sampler(const exec::Sampler& sampler, bool compares, bool filters);
   // Throws exec::Refusal if the device cannot do that with it.
   VkFormat format_of(exec::Format format, VkFormatFeatureFlags features, const std::string& name,
@@ -34,7 +36,9 @@ class Resources {
   };
 
   VkDeviceMemory allocate(const VkMemoryRequirements& needs, VkMemoryPropertyFlags wanted);
-  void create_image(u32 resource, ir::ImageShape shape, VkImageUsageFlags usage, bool is_depth);
+  void create_image(Held& held, const exec::Resource& data, ir::ImageShape shape,
+                    VkImageUsageFlags usage, bool is_depth, u32 samples = 1);
+  VkImageView view_of(const Held& held, ir::ImageShape shape);
 
   Objects& objects_;
   Context& context_;

@@ -1,5 +1,7 @@
 #include "driver/back_end.h"
 
+#include <algorithm>
+
 #include "front/hlsl/front_end.h"
 #include "opt/passes.h"
 #include "opt/pipeline.h"
@@ -55,8 +57,11 @@ void run_back_end(const std::shared_ptr<Unit>& unit, const Options& options,
   opt::run_pipeline(module, optimize, observer, legalize);
   result.words = spirv::write_module(
       module, {keeps_names(options), options.debug_info ? &unit->sources : nullptr, language,
-               language_version,
-               [&](std::string_view name) { return allowed_extension(options.hlsl, name); }});
+               language_version, [&](std::string_view name) {
+                 return std::ranges::count(module.extensions, name) != 0
+                            ? name
+                            : allowed_extension(options.hlsl, name);
+               }});
   if (const u32 bound = result.words[3]; bound > options.id_bound.value_or(bound))
     diagnostics.fatal(Loc::None, "the module needs {} ids, which is more than -fspv-max-id allows",
                       bound);

@@ -46,6 +46,13 @@ class Compilation {
  private:
   bool is_hlsl() const { return options_.language == Language::Hlsl; }
 
+  std::string with_target_flag(std::string message) const {
+    const std::string_view usual = Options().target_flag;
+    const size_t at = message.find(usual);
+    return at == std::string::npos ? message
+                                   : message.replace(at, usual.size(), options_.target_flag);
+  }
+
   void compile_for_target(const pp::Output& tokens) {
     const size_t from_preprocessor = diagnostics_.count();
     for (u32 minor = options_.spirv_minor.value_or(0);;) {
@@ -55,7 +62,7 @@ class Compilation {
         report_too_large(diagnostics_, error.loc);
       } catch (const spirv::WriteError& error) {
         if (options_.spirv_minor || error.needed_minor <= minor)
-          diagnostics_.fatal(error.loc, "{}", error.message);
+          diagnostics_.fatal(error.loc, "{}", with_target_flag(error.message));
         minor = minor_of_vulkan_with(error.needed_minor);
         diagnostics_.keep_first(from_preprocessor);
       }

@@ -42,6 +42,7 @@ struct Options {
   // SPIR-V 1.x. With none, that of the earliest Vulkan that has what the shader uses.
   std::optional<u32> spirv_minor = 0;
   Api api = Api::Any;  // until a target is named; a SPIR-V input then keeps its own
+  std::string_view target_flag = "--target-env";  // as messages call it
   WarningPolicy warnings = WarningPolicy::Report;
   pp::Options preprocessor;
   glsl::Options glsl;

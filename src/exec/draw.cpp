@@ -330,6 +330,18 @@ void prepare_targets(Run& run) {
   }
 }
 
+bool is_culled(const Vertices& vertices, u32 first) {
+  for (Slot slot = slot_of(BuiltIn::CullDistance); vertices.column_of(slot) != nullptr;
+       slot = Slot{raw(slot) + 4}) {
+    const auto is_outside = [&](u32 corner) {
+      return decode_float(vertices.row(first + corner)[*vertices.column_of(slot)].bits,
+                          Scalar::F32) < 0;
+    };
+    if (is_outside(0) && is_outside(1) && is_outside(2)) return true;
+  }
+  return false;
+}
+
 std::vector<Triangle> assemble(const Job& job, const Vertices& vertices) {
   const u32* position = vertices.column_of(slot_of(BuiltIn::Position));
   if (position == nullptr) throw Refusal{"the vertex shader does not write a position"};
@@ -340,6 +352,7 @@ std::vector<Triangle> assemble(const Job& job, const Vertices& vertices) {
       corners[i / 4][i % 4] =
           decode_float(vertices.row(first + i / 4)[*position + i % 4].bits, Scalar::F32);
     triangles.emplace_back(corners, job);
+    if (is_culled(vertices, first)) triangles.back().bottom = 0;
   }
   return triangles;
 }
@@ -349,6 +362,9 @@ std::vector<Triangle> assemble(const Job& job, const Vertices& vertices) {
 void run_draw(Run& run) {
   const Interface& first = *run.programs[0].interface;
   const bool has_vertex_shader = first.model == spv::ExecutionModel::Vertex;
+  if (run.job.needs_device())
+    throw Refusal{
+        "points, lines, patches, depth tests and multisampling cannot be run without a device"};
   prepare_targets(run);
   Vertices vertices = has_vertex_shader ? Vertices(first.outputs, run.job.vertex_count)
                                         : take_attributes(run.job, first);

@@ -12,18 +12,6 @@ namespace {
 using namespace ir;
 using spv::StorageClass;
 
-void refuse_other_stages(spv::ExecutionModel model) {
-  using enum spv::ExecutionModel;
-  if (model == Vertex || model == Fragment || model == GLCompute) return;
-  const char* kind = model == Geometry                     ? "geometry"
-                     : model < Geometry                    ? "tessellation"
-                     : model == MeshEXT || model == MeshNV ? "mesh"
-                     : model == TaskEXT || model == TaskNV ? "mesh (task)"
-                                                           : "ray tracing";
-  throw Refusal{
-      formatted("{} shaders cannot be run; only compute, vertex and fragment shaders can", kind)};
-}
-
 bool writes_through_first_operand(Op op) {
   return op == Op::Store || op == Op::ImageWrite || op == Op::CooperativeMatrixStoreKHR ||
          (op != Op::AtomicLoad && grammar_of(op).name().starts_with("Atomic"));
@@ -39,7 +27,7 @@ class Reflector {
         uses_(module_.global_count()) {}
 
   Interface run() {
-    refuse_other_stages(result_.model = entry_.model);
+    result_.model = entry_.model;
     find_uses();
     const std::vector<bool> used = analysis::globals_used_by(module_, entry_);
     for (const Declaration& variable : module_.declarations) {
@@ -273,7 +261,20 @@ std::string Descriptor::kind_text() const {
                    shape.arrayed ? " array" : "", kKinds[raw(kind)]);
 }
 
-Interface reflect(const Specialized& constants, const EntryPoint& entry) {
+Interface reflect(const Specialized& constants, const EntryPoint& entry, bool for_device) {
+  using enum spv::ExecutionModel;
+  const spv::ExecutionModel model = entry.model;
+  if (model != Vertex && model != Fragment && model != GLCompute &&
+      (!for_device || model > Geometry)) {
+    const char* kind = model == Geometry                     ? "geometry"
+                       : model < Geometry                    ? "tessellation"
+                       : model == MeshEXT || model == MeshNV ? "mesh"
+                       : model == TaskEXT || model == TaskNV ? "mesh (task)"
+                                                             : "ray tracing";
+    throw Refusal{
+        formatted("{} shaders cannot be run{}; only compute, vertex and fragment shaders can", kind,
+                  model <= Geometry ? " without a device" : "")};
+  }
   return Reflector(constants, entry).run();
 }
 

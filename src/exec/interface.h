@@ -95,8 +95,9 @@ struct Stage {
   const ir::EntryPoint* entry;
 };
 
-// These throw Refusal; the first also for a stage that the executor does not run.
-Interface reflect(const Specialized& constants, const ir::EntryPoint& entry);
+// These throw Refusal; the first also for a stage that the executor, or a device, does not run.
+Interface reflect(const Specialized& constants, const ir::EntryPoint& entry,
+                  bool for_device = false);
 BlockFields fields_of(const Specialized& constants, ir::TypeId type, ir::LayoutId layout,
                       const std::string& name, bool with_names);
 

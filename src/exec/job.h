@@ -122,6 +122,8 @@ struct Target {
   u32 resource;
 };
 
+enum class Topology : u8 { Points, Lines, Triangles, Patches };
+
 using Specializations = std::map<u32, u64>;
 
 // The attribute or target that has a slot: the nearest one that starts in its location.
@@ -164,6 +166,17 @@ struct Job {
   bool y_up = false;  // in clip space, as in Direct3D
   std::vector<Attribute> attributes;
   std::vector<Target> targets;
+
+  // Only a device draws with these.
+  bool needs_device() const {
+    return topology != Topology::Triangles || depth_buffer || samples != 1;
+  }
+  Topology topology = Topology::Triangles;
+  u32 patch_size = 0;
+  std::optional<u32> depth_buffer;
+  Comparison depth_test = Comparison::Less;
+  u32 samples = 1;  // they start as a target's first texel, and it gets their means
+  u32 sample_mask = ~u32{0};
 };
 
 }  // namespace shale::exec

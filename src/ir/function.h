@@ -33,8 +33,8 @@
 // `Call function, arguments` takes an index into the module. `Raw opcode, operands` and
 // `RawExtended set, number, operands` are instructions that shale only passes through.
 // `PtrAccessChain pointer, element, stride` takes no further indices, and PtrDiff a stride too.
-// `Handle variable, counter, index` is a resource as a uint, and `HandleTarget handle, 0 or 1` the
-// pointer to it or to its counter; the front end that makes them must remove them again.
+// `Handle variable, companion, index` is a resource as a uint, and `HandleTarget handle, 0 or 1`
+// the pointer to it or to its companion; the front end that makes them must remove them again.
 namespace shale::ir {
 
 namespace flag {

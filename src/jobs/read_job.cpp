@@ -56,7 +56,6 @@ class Map {
                                                  "RayTracingPipelineConfig",
                                                  "HitGroups",
                                                  "ShaderBindingTable",
-                                                 "PatchControlPoints",
                                                  "TilesMapped",
                                                  "IsReserved",
                                                  "HeapIndex"};
@@ -288,9 +287,20 @@ class Reader {
 
   void read_draw(const Node& node) {
     const Map map(node, {"VertexBuffer", "VertexAttributes", "RenderTarget", "Topology", "Targets",
-                         "YUp", "Instance", "Width", "Height"});
-    constexpr Word<bool> kTopologies[] = {{"TriangleList", true}};
-    map.word("Topology", kTopologies, true);
+                         "YUp", "Instance", "Width", "Height", "PatchControlPoints", "DepthBuffer",
+                         "DepthTest", "Samples", "SampleMask"});
+    constexpr Word<Topology> kTopologies[] = {{"PointList", Topology::Points},
+                                              {"LineList", Topology::Lines},
+                                              {"TriangleList", Topology::Triangles},
+                                              {"PatchList", Topology::Patches}};
+    job_.topology = map.word("Topology", kTopologies, Topology::Triangles);
+    if (map.has("DepthBuffer")) job_.depth_buffer = buffers(map["DepthBuffer"])[0];
+    job_.depth_test = map.word("DepthTest", kComparisons, Comparison::Less);
+    job_.samples = map.number("Samples", 1, 1, 64);
+    job_.sample_mask = map.number("SampleMask", UINT32_MAX);
+    if ((job_.topology == Topology::Patches) != map.has("PatchControlPoints"))
+      fail(node, "the Topology PatchList and PatchControlPoints go together");
+    job_.patch_size = map.number("PatchControlPoints", 0, 1, 32);
     job_.y_up = map.word("YUp", kTruths, true);
     job_.instance = map.number("Instance", 0);
     u32 stride = 0;

@@ -35,9 +35,13 @@ constexpr Scalar written_as(Scalar scalar) {
   return scalar == Scalar::F16 ? Scalar::U16 : scalar == Scalar::Bool ? Scalar::U32 : scalar;
 }
 
-constexpr Word<spv::ExecutionModel> kStageWords[] = {{"Compute", spv::ExecutionModel::GLCompute},
-                                                     {"Vertex", spv::ExecutionModel::Vertex},
-                                                     {"Pixel", spv::ExecutionModel::Fragment}};
+constexpr Word<spv::ExecutionModel> kStageWords[] = {
+    {"Compute", spv::ExecutionModel::GLCompute},
+    {"Vertex", spv::ExecutionModel::Vertex},
+    {"Hull", spv::ExecutionModel::TessellationControl},
+    {"Domain", spv::ExecutionModel::TessellationEvaluation},
+    {"Geometry", spv::ExecutionModel::Geometry},
+    {"Pixel", spv::ExecutionModel::Fragment}};
 constexpr Word<Rule> kRules[] = {{"BufferExact", Rule::Exact},
                                  {"BufferFloatULP", Rule::Ulps},
                                  {"BufferFloatEpsilon", Rule::Epsilon}};

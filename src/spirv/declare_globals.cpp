@@ -127,6 +127,9 @@ u32 Declarations::write_variable(const Declaration& variable) {
   } else if (variable.initializer) {
     words.push_back(word(variable.initializer));
   }
+  if (const Decoration* counter = variable.find(spv::Decoration::CounterBuffer);
+      counter != nullptr && !module_.declaration_of(counter->operands[0]).has(counter->kind))
+    word(counter->operands[0]);  // it must come first
   const u32 id = words[1] = new_id();
   body.add(untyped ? Op::UntypedVariableKHR : Op::Variable, words);
   globals_[variable.value.index()] = id;  // a decoration may lead back to it

@@ -99,6 +99,8 @@ void InstructionWriter::write_plain(u32 at, Op op, List<u32> operands) {
 void InstructionWriter::write_raw(u32 at) {
   const Inst& inst = function_.insts[at];
   Words operands = words(inst.operands().subspan(1));
+  if (const auto known = inst.op == Op::Raw ? find_op(OpOrigin::Core, word(inst[0])) : std::nullopt)
+    requirements_.add(*known);
   if (inst.op == Op::RawExtended) {
     code_.add(Op::ExtInst,
               {declarations_.type(inst.type), define(at),

@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "cli/commands.h"
+#include "cli/dxc.h"
 #include "driver/full/spirv_input.h"
 #include "ir/text.h"
 #include "ir/verify.h"
@@ -21,13 +22,8 @@ std::string check_ir(const ir::Module& module) {
   return ir::print(again) == text ? ir::verify(again) : "the IR prints differently once parsed";
 }
 
-}  // namespace
-
-Compiled compile(const std::string& path, const std::string& source, const Flags& flags) {
-  cli::Request request = cli::compile_defaults();
-  std::vector<std::string_view> arguments(flags.begin(), flags.end());
-  arguments.emplace_back(path);
-  cli::parse_arguments(arguments, request);
+Compiled compile(const cli::Request& request, const std::string& source) {
+  const std::string& path = request.inputs.at(0).path;
   driver::Options options = cli::options_for(request, request.inputs[0]);
   Compiled compiled;
   options.observe_ir = [&](std::string_view pass, const ir::Module& module) {
@@ -38,6 +34,25 @@ Compiled compile(const std::string& path, const std::string& source, const Flags
   for (const Diagnostic& diagnostic : compiled.diagnostics)
     compiled.messages += render(diagnostic, false);
   return compiled;
+}
+
+}  // namespace
+
+Compiled compile(const std::string& path, const std::string& source, const Flags& flags) {
+  cli::Request request = cli::compile_defaults();
+  std::vector<std::string_view> arguments(flags.begin(), flags.end());
+  arguments.emplace_back(path);
+  cli::parse_arguments(arguments, request);
+  return compile(request, source);
+}
+
+Compiled compile_as_dxc(const std::string& path, const std::string& source,
+                        const Flags& flags) try {
+  std::vector<std::string_view> arguments(flags.begin(), flags.end());
+  arguments.insert(arguments.end(), {"-spirv", path});
+  return compile(cli::parse_dxc_arguments(arguments), source);
+} catch (const cli::UsageError& error) {
+  return {{}, error.message, {}};
 }
 
 std::string validate(const Words& module, const std::string& environment) {

@@ -20,6 +20,9 @@ struct Compiled : driver::Result {
 // As `shale compile PATH FLAGS`, in this process.
 Compiled compile(const std::string& path, const std::string& source, const Flags& flags);
 
+// As `shale dxc -spirv FLAGS PATH`. Wrong usage is among the messages.
+Compiled compile_as_dxc(const std::string& path, const std::string& source, const Flags& flags);
+
 // What spirv-val says against the module, or nothing.
 std::string validate(const Words& module, const std::string& environment = "vulkan1.3");
 // The year of spirv-val's release, by which tests tell what it knows.

@@ -24,7 +24,7 @@ class Applier {
       const Specialized& constants = constants_.emplace_back(
           *stage.module, job.specializations, job.wave_size.value_or(kDefaultWaveSize));
       for (const Descriptor& descriptor :
-           interfaces_.emplace_back(reflect(constants, *stage.entry)).descriptors)
+           interfaces_.emplace_back(reflect(constants, *stage.entry, true)).descriptors)
         needs_.push_back({&descriptor, &constants});
     }
   }

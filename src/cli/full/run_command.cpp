@@ -121,15 +121,20 @@ class RunCommand {
   void reflect_stages() {
     for (const exec::Stage& stage : stages_) {
       try {
-        interfaces_.push_back(
-            reflect(Specialized(*stage.module, job_.specializations, wave_size()), *stage.entry));
+        interfaces_.push_back(reflect(Specialized(*stage.module, job_.specializations, wave_size()),
+                                      *stage.entry, device_.has_value()));
       } catch (Refusal& refusal) {
         refusal.stage = size32(interfaces_);
         throw;
       }
     }
-    if (stages_.size() == 1 || (stages_.size() == 2 && model(0) == ExecutionModel::Vertex &&
-                                model(1) == ExecutionModel::Fragment))
+    const auto is_out_of_order = [](const Interface& a, const Interface& b) {
+      return a.model >= b.model;
+    };
+    const bool is_draw =
+        model(0) == ExecutionModel::Vertex && interfaces_.back().model == ExecutionModel::Fragment;
+    if (stages_.size() == 1 ||
+        (is_draw && std::ranges::adjacent_find(interfaces_, is_out_of_order) == interfaces_.end()))
       return;
     std::string names;
     for (const driver::Runnable& shader : shaders_)

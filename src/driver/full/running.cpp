@@ -115,13 +115,21 @@ device::Shader device_shader(const Runnable& shader, std::vector<u32> words,
                              const Specializations& specializations) {
   const ir::Module& module = *shader.unit->module;
   return {std::move(words), std::string(shader.entry->name),
-          reflect(Specialized(module, specializations, kDefaultWaveSize), *shader.entry),
+          reflect(Specialized(module, specializations, kDefaultWaveSize), *shader.entry, true),
           spec_constants_of(module)};
 }
 
 void run_on_device(device::Device& device, Job& job, std::vector<device::Shader> shaders) {
-  if (shaders.back().interface.model == spv::ExecutionModel::Vertex)
+  if (shaders.back().interface.model < spv::ExecutionModel::Fragment)
     throw Refusal{"on a device, a vertex shader needs a fragment shader after it"};
+  const auto count = [&](spv::ExecutionModel model) {
+    return std::ranges::count_if(
+        shaders, [&](const device::Shader& shader) { return shader.interface.model == model; });
+  };
+  if (const int wanted = job.patch_size != 0 ? 1 : 0;
+      count(spv::ExecutionModel::TessellationControl) != wanted ||
+      count(spv::ExecutionModel::TessellationEvaluation) != wanted)
+    throw Refusal{"tessellation needs both of its shaders, and a job with the Topology PatchList"};
   if (shaders[0].interface.model == spv::ExecutionModel::Fragment)
     shaders.insert(shaders.begin(), passing_vertex_shader(job, shaders[0].interface));
   device.run(job, shaders);

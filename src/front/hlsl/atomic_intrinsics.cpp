@@ -10,8 +10,10 @@ using spv::MemorySemantics;
 // The pointer to a texel, or to one component of it.
 Term texel_pointer(const Call& call, const Term& place, Expr& texel) {
   Context& context = call.context;
-  if (context.module.types[texel.type].count != 1)
-    context.fail(place.loc, "'{}' needs a texture or a buffer whose texels are scalars", call.name);
+  if (context.module.types[texel.type].count != 1 || is_stored_as_words(place.type))
+    context.fail(place.loc,
+                 "'{}' needs a texture or a buffer whose texels are single integers or floats",
+                 call.name);
   TermVector operands;
   for (Expr* operand : texel.operands()) operands.push_back({operand, place.type});
   const ir::TypeId pointer = context.module.types.pointer(

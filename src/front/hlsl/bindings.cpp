@@ -153,11 +153,14 @@ void Resources::assign_bindings() {
   for (Resource& resource : all_) {
     if (const Resource* first = resource.first_part)
       resource.binding = {first->binding.set, first->binding.number + resource.part_offset};
-    ir::Declaration& variable = module.declaration_of(resource.variable);
-    variable.decorations.push_back(
-        module.decoration(spv::Decoration::DescriptorSet, resource.binding.set));
-    variable.decorations.push_back(
-        module.decoration(spv::Decoration::Binding, resource.binding.number));
+    for (const Value each : {resource.variable, resource.wide_words}) {
+      if (!each) continue;
+      ir::Declaration& variable = module.declaration_of(each);
+      variable.decorations.push_back(
+          module.decoration(spv::Decoration::DescriptorSet, resource.binding.set));
+      variable.decorations.push_back(
+          module.decoration(spv::Decoration::Binding, resource.binding.number));
+    }
   }
 }
 

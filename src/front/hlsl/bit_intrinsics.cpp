@@ -63,7 +63,9 @@ Term reinterpret(const Call& call) {
   const Base from = given.type->base;
   if (width == 16 && !context.options.native_16bit)
     context.fail(call.loc, "'{}' needs -enable-16bit-types", call.name);
-  if (is_literal(from) || from == Base::Bool)
+  if (from == Base::Bool)
+    context.fail(given.loc, "a bool has no bits for '{}' to keep; cast it first", call.name);
+  if (is_literal(from))
     given = as_base(call, 0,
                     is_float(from) ? (width == 16 ? Base::Float16 : Base::Float)
                     : width == 16  ? Base::Int16

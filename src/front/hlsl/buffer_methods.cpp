@@ -141,14 +141,17 @@ Term interlocked_word(const Call& call) {
   const Base given = arithmetic(context, call.arguments[1], call.name).type->base;
   const bool compares_signed = is_signed(scalar_of(given)) && (call.row->op == Op::AtomicFMinEXT ||
                                                                call.row->op == Op::AtomicFMaxEXT);
+  const bool is_wide = call.name.ends_with("64");
   const Base base = call.name.find("Float") != std::string_view::npos ? Base::Float
-                    : compares_signed                                 ? Base::Int
-                                                                      : Base::Uint;
+                    : is_wide         ? (compares_signed ? Base::Int64 : Base::Uint64)
+                    : compares_signed ? Base::Int
+                                      : Base::Uint;
   const Term pointer = context.expand(
-      context.types.internal(TypeId::None), call.loc, {pointer_of(call), call.as(0, Base::Uint)},
-      Does::Vary, [](Emitter& e, Values in) {
-        return e.builder.access_chain(in[0],
-                                      {e.uint(0), e.op(Op::ShiftRightLogical, {in[1], e.uint(2)})});
+      context.types.internal(TypeId::None), call.loc,
+      {context.resources.pointer_to(call.object, is_wide), call.as(0, Base::Uint)}, Does::Vary,
+      [=](Emitter& e, Values in) {
+        return e.builder.access_chain(
+            in[0], {e.uint(0), e.op(Op::ShiftRightLogical, {in[1], e.uint(is_wide ? 3 : 2)})});
       });
   return atomic_operation(call, pointer, context.types.scalar(base), 1);
 }
@@ -239,6 +242,15 @@ constexpr Intrinsic kByteRows[] = {
     {"InterlockedExchangeFloat", 3, 3, interlocked_word, Op::AtomicExchange},
     {"InterlockedCompareExchange", 4, 4, interlocked_word, Op::AtomicCompareExchange},
     {"InterlockedCompareStore", 3, 3, interlocked_word, Op::AtomicCompareExchange},
+    {"InterlockedAdd64", 2, 3, interlocked_word, Op::AtomicFAddEXT},
+    {"InterlockedMin64", 2, 3, interlocked_word, Op::AtomicFMinEXT},
+    {"InterlockedMax64", 2, 3, interlocked_word, Op::AtomicFMaxEXT},
+    {"InterlockedAnd64", 2, 3, interlocked_word, Op::AtomicAnd},
+    {"InterlockedOr64", 2, 3, interlocked_word, Op::AtomicOr},
+    {"InterlockedXor64", 2, 3, interlocked_word, Op::AtomicXor},
+    {"InterlockedExchange64", 3, 3, interlocked_word, Op::AtomicExchange},
+    {"InterlockedCompareExchange64", 4, 4, interlocked_word, Op::AtomicCompareExchange},
+    {"InterlockedCompareStore64", 3, 3, interlocked_word, Op::AtomicCompareExchange},
     {"InterlockedCompareExchangeFloatBitwise", 4, 4, interlocked_word, Op::AtomicCompareExchange},
     {"InterlockedCompareStoreFloatBitwise", 3, 3, interlocked_word, Op::AtomicCompareExchange},
 };

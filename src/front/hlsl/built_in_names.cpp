@@ -49,8 +49,8 @@ constexpr ObjectInfo kObjects[] = {
     {"SampledTexture2DMS", Image, kSampled | kMultisampled},
     {"SampledTexture2DMSArray", Image, kSampled | kMultisampled | kArrayed},
     {"SampledTexture3D", Image, kSampled, Dim::Dim3D},
-    {"SampledTextureCube", Image, kSampled, Dim::Cube},
-    {"SampledTextureCubeArray", Image, kSampled | kArrayed, Dim::Cube},
+    {"SampledTextureCUBE", Image, kSampled, Dim::Cube},
+    {"SampledTextureCUBEArray", Image, kSampled | kArrayed, Dim::Cube},
     {"SamplerState", Sampler},
     {"SamplerComparisonState", Sampler, kCompares},
     {"StructuredBuffer", Structured},
@@ -272,9 +272,10 @@ const Type* object_type(Context& context, const ObjectInfo& object, TypeList giv
       const bool counts_samples = object.has(kMultisampled) && object.dim != Dim::SubpassData;
       arguments.expect(0, counts_samples ? 2 : 1);
       const Type* texel = arguments.type(0, types.vector(Base::Float, 4))->plain;
-      if (!texel->is_numeric() || texel->is(Kind::Matrix) || texel->base == Base::Double)
+      if (!texel->is_numeric() || texel->is(Kind::Matrix) ||
+          texel->size() * bit_width(scalar_of(texel->base)) > 128)
         context.fail(loc,
-                     "the texels of '{}' must be scalars or vectors, and not doubles; '{}' is not",
+                     "the texels of '{}' must be scalars or vectors of up to 16 bytes; '{}' is not",
                      object.name, name_of(texel));
       return counts_samples ? with_number(ir::kUint, texel, arguments.number(1, 0, 0, 128))
                             : make_object(context, object, ir::kUint, texel, {texel});

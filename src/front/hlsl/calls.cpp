@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "front/hlsl/inline_spirv.h"
+#include "front/hlsl/interpolants.h"
 #include "front/hlsl/overloads.h"
 
 namespace shale::hlsl {
@@ -33,7 +34,11 @@ Term object_for(Context& context, Function& function, const Term& object, Loc lo
 
 Term argument_for(Context& context, Function& function, u32 index, const Term& given) {
   const Parameter& parameter = function.inputs[index];
+  if (parameter.has(modifier::kInterpolation)) pass_input(context, given, parameter);
   if (parameter.variable.passing == Passing::In) return convert(context, given, parameter.type);
+  // A resource that cannot change is passed as a copy.
+  if (given.type->is_resource() && given.access != Access::Writable && parameter.has(modifier::kIn))
+    return convert(context, given, parameter.type);
   if (parameter.has(modifier::kOut)) require_writable(context, given, function.name);
   Expr& root = root_of(given);
   if (root.is(ExprKind::Variable)) {

@@ -182,6 +182,7 @@ class Context {
   struct Interpolant {
     bool by_vertex = false;
     bool is_ambiguous = false;
+    Interpolant* source = nullptr;  // of a parameter
     Value variable;
   };
   std::deque<std::pair<const Declared*, Interpolant>> interpolants;

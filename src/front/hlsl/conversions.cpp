@@ -7,8 +7,8 @@ namespace {
 
 // From the cheapest kind of change to the dearest.
 constexpr u64 kLiteral = 1, kSplat = kLiteralCosts + 1, kWiden = kSplat << 6,
-              kChangeSign = kWiden << 8, kToFloat = kChangeSign << 6, kNarrow = kToFloat << 6,
-              kToInteger = kNarrow << 8, kTruncate = kToInteger << 6;
+              kChangeSign = kWiden << 8, kNarrow = kChangeSign << 6, kToFloat = kNarrow << 8,
+              kToInteger = kToFloat << 6, kTruncate = kToInteger << 6;
 
 u64 base_cost(Base from, Base to) {
   if (from == to) return 0;
@@ -134,7 +134,9 @@ u64 conversion_cost(const Context& context, const Type* from, const Type* to) {
   const bool are_flat_alike =
       from->is_aggregate() && to->is_aggregate() && !holds_object(from) && !holds_object(to) &&
       leaf_count(from) == leaf_count(to) &&
-      (context.options.version < 2021 || (!from->is(Kind::Struct) && !to->is(Kind::Struct)));
+      (context.options.version < 2021 ||
+       (from->without_arrays()->is_numeric() && to->without_arrays()->is_numeric() &&
+        from->without_arrays()->base == to->without_arrays()->base));
   return are_flat_alike ? kTruncate : kNoConversion;
 }
 

@@ -78,8 +78,6 @@ class Wrapper {
   }
 
   Term control_point() {
-    if (inputs_.find("sv_outputcontrolpointid") == nullptr)
-      context_.fail(loc_, "a hull shader needs a parameter with SV_OutputControlPointID");
     return context_.expand(context_.types.uint, loc_, {}, Does::Vary, [](Emitter& e, Values) {
       return e.load(e.context.built_in(spv::BuiltIn::InvocationId, ir::kUint));
     });
@@ -206,9 +204,14 @@ class Wrapper {
         add_mesh_output(parameter);
         continue;
       }
+      const auto is_alike = [&](const Parameter& other) {
+        return other.type->object == parameter.type->object;
+      };
+      if (parameter.type->is_patch() && std::ranges::count_if(function.inputs, is_alike) > 1)
+        context_.fail(parameter.loc, "a function takes only one {}", parameter.type->object->name);
       if (parameter.has(kPayload) && !in(kMesh))
         context_.fail(parameter.loc, "only a mesh shader takes a payload");
-      arguments.push_back(parameter.has(kUniform) || parameter.type->without_arrays()->is_resource()
+      arguments.push_back(parameter.type->without_arrays()->is_resource()
                               ? declare_global(context_, without_direction(parameter), {}, nullptr)
                           : in(kRay) ? ray_argument(parameter, arguments.size())
                           : parameter.has(kPayload)

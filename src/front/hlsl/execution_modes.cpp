@@ -112,24 +112,34 @@ class ModeCollector {
     add(Mode::OutputVertices, number("outputcontrolpoints", 32));
   }
 
-  void geometry() {
+  Mode primitive_of(const Parameter& input) const {
     using namespace modifier;
+    const auto [mode, vertices] = input.has(kPoint)      ? std::pair(Mode::InputPoints, 1U)
+                                  : input.has(kLine)     ? std::pair(Mode::InputLines, 2U)
+                                  : input.has(kTriangle) ? std::pair(Mode::Triangles, 3U)
+                                  : input.has(kLineAdj)
+                                      ? std::pair(Mode::InputLinesAdjacency, 4U)
+                                      : std::pair(Mode::InputTrianglesAdjacency, 6U);
+    if (input.type->length() != vertices)
+      context_.fail(input.loc, "this primitive has {} vertices", vertices);
+    return mode;
+  }
+
+  void geometry() {
     add(Mode::OutputVertices, number("maxvertexcount", 1024));
-    add(Mode::Invocations, attribute("instance") != nullptr ? number("instance", 32) : 1);
-    const Parameter* input = parameter_with(kPrimitiveKind);
-    if (input == nullptr || context_.streams.empty())
+    add(Mode::Invocations, attribute("instance") != nullptr ? number("instance", 127) : 1);
+    std::optional<Mode> primitive;
+    for (const Parameter& input : entry_.function->inputs) {
+      if (!input.has(modifier::kPrimitiveKind)) continue;
+      if (primitive && primitive != primitive_of(input))
+        context_.fail(input.loc, "an earlier parameter names another primitive");
+      primitive = primitive_of(input);
+    }
+    if (!primitive || context_.streams.empty())
       context_.fail(
           entry_.function->loc,
           "a geometry shader takes a primitive, such as 'triangle Vertex v[3]', and a stream");
-    const auto [mode, vertices] = input->has(kPoint)      ? std::pair(Mode::InputPoints, 1U)
-                                  : input->has(kLine)     ? std::pair(Mode::InputLines, 2U)
-                                  : input->has(kTriangle) ? std::pair(Mode::Triangles, 3U)
-                                  : input->has(kLineAdj)
-                                      ? std::pair(Mode::InputLinesAdjacency, 4U)
-                                      : std::pair(Mode::InputTrianglesAdjacency, 6U);
-    if (input->type->length() != vertices)
-      context_.fail(input->loc, "this primitive has {} vertices", vertices);
-    add(mode);
+    add(*primitive);
     const std::string_view stream = context_.streams[0]->stream->object->name;
     add(stream == "PointStream"  ? Mode::OutputPoints
         : stream == "LineStream" ? Mode::OutputLineStrip
@@ -185,7 +195,7 @@ class ModeCollector {
 
   void workgroup() {
     const Attribute& given = required_attribute(context_, entry_, "numthreads");
-    if (given.arguments.size() != 3) context_.fail(given.loc, "'numthreads' takes three numbers");
+
     ir::Module& module = context_.module;
     ValueVector sizes, defaults;
     for (const Term& size : given.arguments) {

@@ -4,6 +4,7 @@
 
 #include "analysis/call_graph.h"
 #include "front/hlsl/entry_point.h"
+#include "front/hlsl/interpolants.h"
 #include "front/hlsl/parser.h"
 
 namespace shale::hlsl {
@@ -73,6 +74,7 @@ void build_entries(Context& context, Parser& parser) {
   settle_calls(context);
   if (context.diagnostics.error_count() != 0) return;
 
+  settle_interpolants(context);
   gather_initializers(context);
   std::vector<tree::Function*> wrappers;
   for (const Entry& entry : entries) {

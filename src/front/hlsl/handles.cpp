@@ -18,7 +18,7 @@ constexpr u32 kAnyIndex = ~u32{0};
 using Path = std::vector<u32>;
 
 struct Origin {
-  Value variable, counter;
+  Value variable, companion;
   Loc loc = Loc::None;
   bool is_nonuniform = false;
 };
@@ -220,7 +220,7 @@ Function rewrite(Module& module, const Function& source, const FlatMap<Origin>& 
       copier.bind(at, copier[inst[2]]);
     } else if (inst.op == Op::HandleTarget) {
       const Origin& origin = *origins.find(pair_key(index, at));
-      copier.bind(at, pointer_to(builder, inst[1].index() == 0 ? origin.variable : origin.counter,
+      copier.bind(at, pointer_to(builder, inst[1].index() == 0 ? origin.variable : origin.companion,
                                  copier[inst[0]], origin.is_nonuniform));
     } else if (inst.op == Op::SampledImage) {
       const Value image = copier[inst[0]];

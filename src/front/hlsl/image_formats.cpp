@@ -32,8 +32,14 @@ Base base_of(ImageFormat format) {
 
 }  // namespace
 
+bool is_stored_as_words(const Type* texel) {
+  return texel->base == Base::Double ||
+         (bit_width(scalar_of(texel->base)) == 64 && texel->size() > 1);
+}
+
 Base sampled_base(const Type* texel) {
   const Base base = texel->base;
+  if (is_stored_as_words(texel)) return Base::Uint;
   if (base == Base::Int64 || base == Base::Uint64) return base;
   return is_float(base) ? Base::Float : is_signed(scalar_of(base)) ? Base::Int : Base::Uint;
 }
@@ -53,9 +59,11 @@ spv::ImageFormat image_format(Context& context, const Type* image, const Declare
       image->object->has(trait::kWritable) || image->object->dim == spv::Dim::Buffer;
   if (!has_format || context.options.unknown_image_formats || texel->size() == 3)
     return ImageFormat::Unknown;
-  const u32 bits = texel->base == Base::Bool || texel->base == Base::Half
-                       ? 32
-                       : std::max<u32>(info(texel->base).bits, 16);
+  if (is_stored_as_words(texel))
+    return texel->size() == 1 ? ImageFormat::Rg32ui : ImageFormat::Rgba32ui;
+  const u32 bits = texel->base == Base::Bool   ? 32
+                   : texel->base == Base::Half ? 16
+                                               : std::max<u32>(info(texel->base).bits, 16);
   return format_named(formatted("{}{}{}", std::string_view("rgba").substr(0, texel->size()), bits,
                                 is_float(sampled)               ? "f"
                                 : is_signed(scalar_of(sampled)) ? "i"

@@ -55,7 +55,14 @@ TermVector unify(const Call& call, Terms arguments, Domain domain) {
     type = before == nullptr
                ? next
                : common_shape(context, before, next, common_base(before->base, next->base));
-    if (type == nullptr)
+    if (before != nullptr && before->is(Kind::Matrix) && next->is(Kind::Matrix) && type == nullptr)
+      type = context.types.matrix(common_base(before->base, next->base),
+                                  std::min(before->rows, next->rows),
+                                  std::min(before->columns, next->columns));
+    const auto are = [&](Kind first, Kind second) {
+      return before != nullptr && before->is(first) && next->is(second);
+    };
+    if (type == nullptr || are(Kind::Matrix, Kind::Vector) || are(Kind::Vector, Kind::Matrix))
       context.fail(argument.loc, "'{}' cannot combine '{}' and '{}'", call.name, name_of(before),
                    name_of(next));
   }

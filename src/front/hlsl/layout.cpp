@@ -53,7 +53,6 @@ class Packer {
       layout.holds_spread = layout.holds_spread || inner.holds_spread;
       end = offset + inner.size;
     }
-    if (record.fields.empty()) return layout;
     if (pads_to_registers()) layout.alignment = std::max(layout.alignment, kRegister);
     if (packing_ != Packing::Registers) layout.size = round_up(layout.size, layout.alignment);
     return layout;

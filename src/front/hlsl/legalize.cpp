@@ -73,8 +73,11 @@ Rule rule_for(const Module& module, const Function& function, const Inst& inst) 
       return {module[inst[1]].bits == raw(spv::Scope::Invocation) ? kAll : kWorkgroup,
               "waiting for the group"};
     case Op::MemoryBarrier:
-      return {module[inst[0]].bits == raw(spv::Scope::Workgroup) ? kWorkgroup : kAll,
-              "a barrier for the group"};
+      return {(module[inst[1]].bits & raw(spv::MemorySemantics::WorkgroupMemory)) != 0 ||
+                      module[inst[0]].bits == raw(spv::Scope::Workgroup)
+                  ? kWorkgroup
+                  : kAll,
+              "a barrier for the group's memory"};
     case Op::SetMeshOutputsEXT: return {kMesh, "SetMeshOutputCounts"};
     case Op::EmitMeshTasksEXT: return {kTask, "DispatchMesh"};
     case Op::TraceRayKHR: return {kRgen | kRchit | kRmiss, "TraceRay"};

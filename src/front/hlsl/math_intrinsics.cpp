@@ -80,6 +80,14 @@ Value clamp(Emitter& e, TypeId, Values in) {
 Value saturate(Emitter& e, TypeId type, Values in) {
   return clamp(e, type, {in[0], e.number(type, 0), e.number(type, 1)});
 }
+
+// GLSL's is undefined unless the first edge is below the second. HLSL's never is.
+Value smooth_step(Emitter& e, TypeId type, Values in) {
+  const Value t = saturate(
+      e, type, {e.op(Op::FDiv, {e.op(Op::FSub, {in[2], in[0]}), e.op(Op::FSub, {in[1], in[0]})})});
+  const Value rest = e.op(Op::FSub, {e.number(type, 3), e.op(Op::FMul, {t, e.number(type, 2)})});
+  return e.op(Op::FMul, {t, e.op(Op::FMul, {t, rest})});
+}
 Value mad(Emitter& e, TypeId, Values in) {
   return is_float(base_of(e, in[0])) && !e.context.options.all_precise
              ? e.op(Op::GlslFma, in)
@@ -146,7 +154,7 @@ Term split(const Call& call) {
 
 TermVector vectors(const Call& call, Terms arguments, Domain domain) {
   TermVector in = unify(call, arguments, domain);
-  if (in[0].type->has_rows())
+  if (in[0].type->is(Kind::Matrix))
     call.context.fail(call.loc, "'{}' takes vectors, not '{}'", call.name, name_of(in[0].type));
   return in;
 }
@@ -173,6 +181,8 @@ Term cross(const Call& call) {
 
 Term refract(const Call& call) {
   TermVector in = vectors(call, call.arguments.first(2), Domain::Float);
+  if (call.arguments[2].type->size() != 1)
+    call.context.fail(call.arguments[2].loc, "the index of refraction is a scalar");
   in.push_back(call.as(2, in[0].type->base));
   return call.context.operation(Op::GlslRefract, in[0].type, call.loc, in);
 }
@@ -211,6 +221,8 @@ Term distance_vector(const Call& call) {
 }
 
 Term lighting(const Call& call) {
+  if (vectors(call, call.arguments, Domain::Float)[0].type->size() != 1)
+    call.context.fail(call.loc, "'lit' takes scalars");
   const TermVector in = of_size(call, Domain::Float, 1);
   return by_formula(
       call, in, call.context.types.vector(in[0].type->base, 4),
@@ -267,7 +279,7 @@ Term transpose(const Call& call) {
 
 Term determinant(const Call& call) {
   const Term matrix = unify(call, call.arguments, Domain::Float)[0];
-  if (matrix.type->rows != matrix.type->columns)
+  if (matrix.type->rows != matrix.type->columns || matrix.type->is(Kind::Vector))
     call.context.fail(call.loc, "'determinant' takes a square matrix, not '{}'",
                       name_of(matrix.type));
   const Type* type = call.context.types.scalar(matrix.type->base);
@@ -361,7 +373,7 @@ constexpr Intrinsic kRows[] = {
     {"ldexp", 2, 2, formula<Float, ldexp>},
     {"lerp", 3, 3, floats, Op::GlslFMix},
     {"step", 2, 2, floats, Op::GlslStep},
-    {"smoothstep", 3, 3, floats, Op::GlslSmoothStep},
+    {"smoothstep", 3, 3, formula<Domain::Float, smooth_step>},
     {"sqrt", 1, 1, floats, Op::GlslSqrt},
     {"rsqrt", 1, 1, floats, Op::GlslInverseSqrt},
     {"pow", 2, 2, floats, Op::GlslPow},

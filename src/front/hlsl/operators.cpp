@@ -33,10 +33,17 @@ Codes codes_of(TokenKind op) {
   }
 }
 
+// Vulkan leaves OpSRem undefined for negative numbers, and HLSL does not.
+Value signed_remainder(Emitter& e, Values in) {
+  return e.op(Op::ISub, {in[0], e.op(Op::IMul, {e.op(Op::SDiv, in), in[1]})});
+}
+
 Term each(Context& context, Op op, const Type* type, Loc loc, Terms operands) {
-  if (!type->has_rows()) return context.operation(op, type, loc, operands);
+  if (!type->has_rows() && op != Op::SRem) return context.operation(op, type, loc, operands);
   return context.expand(type, loc, operands, Does::Nothing, [=](Emitter& e, Values in) {
-    return e.by_rows(type, in, [&](ir::TypeId row, Values rows) { return e.op(op, row, rows); });
+    return e.by_rows(type, in, [&](ir::TypeId row, Values rows) {
+      return op == Op::SRem ? signed_remainder(e, rows) : e.op(op, row, rows);
+    });
   });
 }
 

@@ -19,26 +19,29 @@ std::optional<u32> number_after(std::string_view text, size_t skipped) {
 
 void Parser::parse_register(Declared& declared) {
   Register place;
-  bool is_for_other_stage = false;
+  std::optional<Stage> only_for;
   do {
     const Loc at = loc();
-    const std::string text = lower_case(context_.text(expect_name()));
-    if (text.starts_with("space") && number_after(text, 5)) {
+    const std::string_view text = context_.text(expect_name());
+    const char letter = lower_case(text)[0];
+    const std::optional<u32> number = text.size() == 1 ? 0 : number_after(text, 1);
+    if (text.starts_with("space") && number_after(text, 5) && !place.space) {
       place.space = number_after(text, 5);
-    } else if (const std::optional<u32> number = number_after(text, 1);
-               number && std::string_view("bcistu").find(text[0]) != std::string_view::npos) {
-      place.letter = text[0];
+    } else if (number && !place.space &&
+               std::string_view("bcistu").find(letter) != std::string_view::npos) {
+      place.letter = letter;
       place.number = *number;
       if (is(TokenKind::LeftBracket))
         place.number += context_.unsigned_value(parse_index(), "a register's offset");
-    } else if (Options profile;
-               is(TokenKind::Comma) && set_profile(profile, text.substr(0, 2) + "_6_0")) {
-      is_for_other_stage = profile.stage != context_.options.stage;
+    } else if (Options profile; is(TokenKind::Comma) &&
+                                set_profile(profile, std::string(text.substr(0, 2)) + "_6_0")) {
+      only_for = profile.stage;
     } else {
-      context_.fail(at, "'{}' is not a register such as t0, or a space such as space1", text);
+      context_.fail(at, "'{}' does not fit here; a register is given as in register(t0, space1)",
+                    text);
     }
   } while (accept(TokenKind::Comma));
-  if (!is_for_other_stage) declared.place = place;
+  if (!only_for || only_for == context_.options.stage) declared.place = place;
 }
 
 void Parser::parse_pack_offset(Declared& declared) {
@@ -53,7 +56,13 @@ void Parser::parse_pack_offset(Declared& declared) {
     context_.fail(at, "packoffset takes a place such as c2 or c2.y");
   if (buffer_ == nullptr)
     context_.fail(at, "packoffset is only for the members of a cbuffer or a tbuffer");
-  declared.offset = *number * 16 + static_cast<u32>(component / 2 % 4) * 4;
+  const auto start = static_cast<u32>(component / 2 % 4) * 4;
+  const Type* type = declared.type;
+  if (start != 0 && (type->is_aggregate() || type->is(Kind::Matrix) ||
+                     start + type->size() * bit_width(scalar_of(type->base)) / 8 > 16))
+    context_.fail(at, "'{}' does not fit into the rest of a register, so it must start one",
+                  name_of(type));
+  declared.offset = *number * 16 + start;
 }
 
 void Parser::parse_semantics(Declared& declared) {
@@ -122,8 +131,8 @@ Term Parser::parse_initializer(Declared& declared) {
     declared.type = value.type;
     return value;
   }
-  if (declared.type->without_arrays()->is_resource() &&
-      (has_value ? is_spelled("sampler_state") : is(TokenKind::LeftBrace))) {
+  if (has_value ? is_spelled("sampler_state")
+                : is(TokenKind::LeftBrace) && context_.scope->is_namespace) {
     context_.warn("effects-syntax", at, "effects are not supported, so this state is ignored");
     if (has_value) advance();
     skip_group();
@@ -182,8 +191,7 @@ void Parser::parse_declaration(const Attribute* attributes, tree::StmtList* out)
     Declared declared = specifiers;
     Scope* qualifier = parse_declared_name(declared);
     if (is(TokenKind::LeftParen)) {
-      if (out != nullptr)
-        context_.fail(declared.loc, "a function cannot be declared inside of another");
+      const Changed outside(context_.scope, out != nullptr ? context_.globals : context_.scope);
       return parse_function(declared, qualifier);
     }
     parse_variable(declared, qualifier, out);

@@ -112,6 +112,8 @@ void Parser::parse_function(const Declared& declared, Scope* qualifier) {
       with_bindings(context_, home, qualifier != nullptr ? state_.member_bindings : nullptr));
   Function* function = &parse_signature(declared);
   const bool defines = is(TokenKind::LeftBrace);
+  if (defines && context_.function != nullptr)
+    context_.fail(declared.loc, "a function cannot be defined inside of another");
   Symbol* earlier = context_.find_own(home, declared.name);
   while (earlier != nullptr && !(earlier->is == Symbol::Is::Function && earlier->home == home &&
                                  have_same_parameters(*earlier->function, *function)))

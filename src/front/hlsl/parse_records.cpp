@@ -13,8 +13,12 @@ const Type* Parser::parse_struct(Specifiers& specifiers) {
   const bool is_defined_here = !is_name() || token(1).is(TokenKind::LeftBrace) ||
                                (token(1).is(TokenKind::Colon) && !is_double_colon(1));
   if (!is_defined_here && !token(1).is(TokenKind::Semicolon) &&
-      context_.find(token().name) != nullptr)
-    return parse_named_type(specifiers);
+      context_.find(token().name) != nullptr) {
+    const Type* type = parse_named_type(specifiers);
+    if (!type->is(Kind::Struct) && !type->is_dependent())
+      context_.fail(at, "'{}' is not a struct", name_of(type));
+    return type;
+  }
   const Name name = is_name() ? expect_name() : Name::None;
   const Symbol* old = context_.find_own(context_.scope, name);
   Record* record = old != nullptr && old->is == Symbol::Is::Type && old->type->is(Kind::Struct)
@@ -151,6 +155,7 @@ void Parser::parse_buffer(const Attribute* attributes) {
     parse_until_closing_brace();
   }
   context_.complete(record);
+  if (record.fields.empty()) return;  // it takes no binding
   declared.type = record.type;
   const bool is_record = declared.attribute("vk::shader_record_ext") != nullptr ||
                          declared.attribute("vk::shader_record_nv") != nullptr;

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "front/hlsl/flow.h"
 #include "front/hlsl/parser.h"
 
@@ -16,6 +18,19 @@ void set_control(Context& context, Stmt& stmt, const Attribute* attributes, std:
   if (one != nullptr && !one->arguments.empty()) context.number_in(*one);
   if (one != nullptr || other != nullptr)
     stmt.literals = std::span(kMasks).subspan(one != nullptr ? 0 : 1, 1);
+}
+
+bool is_wide(const Type* type) { return type->base == Base::Int64 || type->base == Base::Uint64; }
+
+Term position_among(Context& context, const Term& selector, Values labels) {
+  return context.expand(
+      context.types.uint, selector.loc, {selector}, Does::Nothing,
+      [kept = context.module.keep(labels)](Emitter& e, Values in) {
+        Value position = e.uint(size32(kept));
+        for (u32 i = 0; i < kept.size(); ++i)
+          position = e.select(e.op(Op::IEqual, ir::kBool, {in[0], kept[i]}), e.uint(i), position);
+        return position;
+      });
 }
 
 }  // namespace
@@ -96,7 +111,8 @@ void Parser::parse_loop(const Attribute* attributes, tree::StmtList& out) {
   context_.scope = leaks ? context_.new_scope(context_.scope) : outer;
 }
 
-void Parser::parse_labels(Stmt& entry, const Type* type, FlatMap<bool>& seen) {
+// A label of 64 bits stands for its position among `wide`.
+void Parser::parse_labels(Stmt& entry, const Type* type, FlatMap<bool>& seen, ValueVector& wide) {
   constexpr u64 kDefault = u64{1} << 32;
   ValueVector labels;
   while (word() == Word::Case || word() == Word::Default) {
@@ -108,7 +124,10 @@ void Parser::parse_labels(Stmt& entry, const Type* type, FlatMap<bool>& seen) {
       advance();
       const Term label = parse_conditional();
       context_.integer_value(label, "the label of a case");
-      key = context_.module[cast(context_, label, type, at).node->value].bits;
+      const Value value = cast(context_, label, type, at).node->value;
+      key = context_.module[value].bits;
+      if (is_wide(type)) key = static_cast<u64>(std::ranges::find(wide, value) - wide.begin());
+      if (is_wide(type) && key == wide.size()) wide.push_back(value);
       labels.push_back(context_.module.literal(static_cast<u32>(key)));
     }
     if (std::exchange(seen[key], true)) context_.fail(at, "this switch already has this label");
@@ -123,13 +142,14 @@ void Parser::parse_switch(tree::StmtList& out) {
   advance();
   expect(TokenKind::LeftParen);
   const Term given = concrete(context_, parse_test(out));
-  if (!given.type->is_arithmetic() || given.type->size() != 1 ||
-      bit_width(scalar_of(given.type->base)) == 64)
-    context_.fail(given.loc, "a switch takes an integer of up to 32 bits, not '{}'",
-                  name_of(given.type));
+  if (!given.type->is_arithmetic() || given.type->size() != 1)
+    context_.fail(given.loc, "a switch takes an integer, not '{}'", name_of(given.type));
   const bool is_unsigned = is_integer(given.type->base) && !is_signed(scalar_of(given.type->base));
-  const Type* type = is_unsigned ? context_.types.uint : context_.types.integer;
-  stmt->expr = cast(context_, given, type, given.loc).node;
+  const Type* type = is_wide(given.type) ? context_.types.scalar(given.type->base)
+                     : is_unsigned       ? context_.types.uint
+                                         : context_.types.integer;
+  const Term selector = cast(context_, given, type, given.loc);
+  ValueVector wide_labels;
   expect(TokenKind::RightParen);
   expect(TokenKind::LeftBrace);
   const Changed breaks(state_.can_break, true);
@@ -147,10 +167,11 @@ void Parser::parse_switch(tree::StmtList& out) {
   for (u32 count = 1; !accept(TokenKind::RightBrace); ++count) {
     if (is(TokenKind::End)) expected("'}'");
     cases.append(context_.statement(StmtKind::Case, loc()));
-    parse_labels(*cases.last, type, seen);
+    parse_labels(*cases.last, type, seen, wide_labels);
     if (count > limits::kSwitchCases)
       context_.fail(loc(), "a switch may have {} cases", limits::kSwitchCases);
     stmt->is_default = stmt->is_default || cases.last->is_default;
+    if (is(TokenKind::RightBrace)) expected("a statement after the label");
     tree::StmtList body;
     while (word() != Word::Case && word() != Word::Default && !is(TokenKind::RightBrace) &&
            !is(TokenKind::End))
@@ -158,6 +179,7 @@ void Parser::parse_switch(tree::StmtList& out) {
     cases.last->body = body.first;
   }
   stmt->body = cases.first;
+  stmt->expr = (is_wide(type) ? position_among(context_, selector, wide_labels) : selector).node;
   if (context_.wave_uses != wave_uses && falls_through(context_, *stmt))
     return add_as_chain(context_, *stmt, out);
   stmt->is_default = stmt->is_default || given.type->is(Kind::Enum);

@@ -96,6 +96,8 @@ const Attribute* Parser::parse_attribute(const Attribute* others) {
   auto* attribute = context_.arena.make<Attribute>();
   *attribute = {*known, at, {}, others};
   if (is(TokenKind::LeftParen)) attribute->arguments = context_.arena.copy<Term>(parse_arguments());
+  if (name == "numthreads" && attribute->arguments.size() != 3)
+    context_.fail(at, "'numthreads' takes three numbers");
   return attribute;
 }
 
@@ -104,7 +106,7 @@ const Attribute* Parser::parse_attributes(const Attribute* others) {
     const bool is_double = accept(TokenKind::LeftBracket);
     do {
       others = parse_attribute(others);
-    } while (accept(TokenKind::Comma));
+    } while (is_double && accept(TokenKind::Comma));
     expect(TokenKind::RightBracket);
     if (is_double) expect(TokenKind::RightBracket);
   }

@@ -89,8 +89,26 @@ void Parser::parse_outer_declaration() {
                     "effects are not supported, so this technique is ignored");
       while (!is(TokenKind::LeftBrace) && !is(TokenKind::End)) advance();
       return skip_group();
-    default: return parse_declaration(attributes, nullptr);
+    default:
+      return names_effect_state() ? skip_effect_state() : parse_declaration(attributes, nullptr);
   }
+}
+
+bool Parser::names_effect_state() {
+  constexpr std::string_view kTypes[] = {
+      "blendstate",     "computeshader",   "depthstencilstate", "depthstencilview",
+      "domainshader",   "geometryshader",  "hullshader",        "pixelfragment",
+      "pixelshader",    "rasterizerstate", "rendertargetview",  "texture",
+      "vertexfragment", "vertexshader"};
+  return is_name() && is_name(1) && context_.find(token().name) == nullptr &&
+         std::ranges::count(kTypes, lower_case(context_.text(token().name))) != 0;
+}
+
+void Parser::skip_effect_state() {
+  context_.warn("effects-syntax", loc(), "effects are not supported, so this object is ignored");
+  while (!is(TokenKind::Semicolon) && !is(TokenKind::RightBrace) && !is(TokenKind::End))
+    skip_group();
+  expect(TokenKind::Semicolon);
 }
 
 void Parser::parse_namespace() {
@@ -115,11 +133,12 @@ void Parser::parse_namespace() {
 
 void Parser::parse_using() {
   advance();
-  if (token(1).is(TokenKind::Assign)) {
+  if (token(1).is(TokenKind::Assign) || token(1).is(TokenKind::LeftBracket)) {
     const Loc at = loc();
     const Name name = expect_name();
-    advance();
-    context_.declare_type(context_.scope, name, at, parse_type());
+    const Attribute* attributes = parse_attributes();
+    expect(TokenKind::Assign);
+    context_.declare_type(context_.scope, name, at, parse_type())->attributes = attributes;
     return expect(TokenKind::Semicolon);
   }
   const bool takes_all = accept(Word::Namespace);

@@ -82,6 +82,8 @@ class Parser : Cursor {
   Order order_here() const;
   void parse_until_closing_brace();
   void parse_outer_declaration();
+  bool names_effect_state();
+  void skip_effect_state();
   void parse_namespace();
   void parse_using();
   void parse_static_assert();
@@ -178,7 +180,7 @@ class Parser : Cursor {
   void parse_if(const Attribute* attributes, tree::StmtList& out);
   void parse_loop(const Attribute* attributes, tree::StmtList& out);
   void parse_switch(tree::StmtList& out);
-  void parse_labels(Stmt& entry, const Type* type, FlatMap<bool>& seen);
+  void parse_labels(Stmt& entry, const Type* type, FlatMap<bool>& seen, ValueVector& wide);
   Stmt* parse_return();
 
   State state_;

@@ -139,7 +139,9 @@ void Resources::make_variable(Resource& resource, TypeId pointer) {
   resource.variable = variable.value;
   variable.keep = context_.options.keeps_bindings;
   const Declared& declared = resource.declared;
-  if (declared.has(modifier::kCoherent)) variable.memory |= ir::memory::kCoherent;
+  if (declared.has(modifier::kCoherent) ||
+      (resource.type != nullptr && resource.type->object->has(trait::kOrdered)))
+    variable.memory |= ir::memory::kCoherent;
   if (resource.role == Resource::Role::Counter) return;
   if (resource.letter == 't' &&
       (resource.type == nullptr || resource.type->is(ObjectKind::Constants)))
@@ -188,14 +190,37 @@ Value Resources::counter_of(Resource& resource) {
   return resource.counter->variable;
 }
 
+TypeId Resources::wide_words_pointer() {
+  Types& types = context_.types;
+  return pointer_type(
+      object_type(
+          context_,
+          *context_.find_in(context_.built_ins, context_.names.intern("RWStructuredBuffer"))
+               ->object,
+          {types.scalar(Base::Uint64)}, Loc::None),
+      {});
+}
+
+Value Resources::companion_of(Resource& resource) {
+  if (has_counter(resource.type)) return counter_of(resource);
+  if (!has_wide_atomics_ || !resource.type->is(ObjectKind::Bytes) || resource.letter != 'u')
+    return resource.variable;
+  if (resource.wide_words) return resource.wide_words;
+  Resource again = resource;
+  make_variable(again, wide_words_pointer());
+  for (const Value variable : {resource.variable, again.variable})
+    context_.module.declaration_of(variable).decorations.push_back({spv::Decoration::Aliased, {}});
+  return resource.wide_words = again.variable;
+}
+
 Term Resources::handle(Resource& resource, const Type* type, const Term& index, Loc loc) {
   const Term term = context_.expand(
       type, loc, {index}, Does::Vary, [this, type, &resource](Emitter& e, Values in) {
         // As in DXC, a buffer that is passed around has a counter, whether it is used or not.
-        const Value counter = has_counter(resource.type) ? counter_of(resource) : resource.variable;
+        const Value companion = companion_of(resource);
         resource.is_reached = true;
         Value first = in[0];
-        return handles(e, type, {resource.variable, counter}, first);
+        return handles(e, type, {resource.variable, companion}, first);
       });
   term.node->op = Op::Handle;
   term.node->value = Value::literal(size32(handled_));
@@ -331,7 +356,9 @@ Term Resources::from_heap(const Term& entry, const Type* type) {
   return handle(*resource, type, {entry.node, context_.types.uint, entry.loc}, entry.loc);
 }
 
-Term Resources::pointer_to(const Term& term, bool counter) {
+Term Resources::pointer_to(const Term& term, bool companion) {
+  const bool is_wide = companion && term.type->is(ObjectKind::Bytes);
+  has_wide_atomics_ = has_wide_atomics_ || is_wide;
   uses_ordered_views = uses_ordered_views || term.type->object->has(trait::kOrdered);
   const Type* any = context_.types.internal(TypeId::None);
   if (Resource* resource = resource_of(term)) {
@@ -339,7 +366,7 @@ Term Resources::pointer_to(const Term& term, bool counter) {
         any, term.loc, {{&(*term.node)[0], context_.types.uint}}, Does::Vary,
         [=, this](Emitter& e, Values in) {
           resource->is_reached = true;
-          const Value variable = counter ? counter_of(*resource) : resource->variable;
+          const Value variable = companion ? companion_of(*resource) : resource->variable;
           return resource->is_array ? e.builder.access_chain(variable, in) : variable;
         });
     pointer.node->memory =
@@ -348,10 +375,11 @@ Term Resources::pointer_to(const Term& term, bool counter) {
   }
   Declared usual;
   usual.loc = term.loc;
-  const TypeId type = pointer_type(term.type, usual);
-  return context_.expand(any, term.loc, {term}, Does::Vary, [=, this](Emitter& e, Values in) {
-    return e.builder.emit(Op::HandleTarget, counter ? counter_pointer() : type,
-                          {in[0], Value::literal(counter ? 1 : 0)});
+  const TypeId type = is_wide     ? wide_words_pointer()
+                      : companion ? counter_pointer()
+                                  : pointer_type(term.type, usual);
+  return context_.expand(any, term.loc, {term}, Does::Vary, [=](Emitter& e, Values in) {
+    return e.builder.emit(Op::HandleTarget, type, {in[0], Value::literal(companion ? 1 : 0)});
   });
 }
 

@@ -20,6 +20,7 @@ struct Resource {
   u32 length = 1;           // of all dimensions together; 0 for no size
   ir::Value variable;
   Resource* counter = nullptr;
+  ir::Value wide_words;  // a byte address buffer again, as 64-bit integers
   // The parts of one struct or flattened array take consecutive bindings.
   const Resource* first_part = nullptr;
   u32 part_offset = 0;
@@ -42,8 +43,8 @@ class Resources {
   Term variable_of_members(Record& record);
   Term from_heap(const Term& entry, const Type* type);
 
-  // The pointer to a resource, or to its counter.
-  Term pointer_to(const Term& resource, bool counter = false);
+  // The pointer to a resource, or to its companion: its counter, or its wide words.
+  Term pointer_to(const Term& resource, bool companion = false);
   // Of one element, as `declared` would have it.
   ir::TypeId pointer_type(const Type* type, const Declared& declared);
   // Whether the two are declared as one combined image sampler.
@@ -79,6 +80,8 @@ class Resources {
   Resource* resource_of(const Term& term);
   ir::TypeId counter_pointer();
   ir::Value counter_of(Resource& resource);
+  ir::TypeId wide_words_pointer();
+  ir::Value companion_of(Resource& resource);
   Term block_variable(ir::Value variable, const Type* type, Loc loc);
 
   Context& context_;
@@ -92,11 +95,14 @@ class Resources {
   Term globals_variable_;
   ir::LayoutId globals_layout_ = ir::LayoutId::None;
   ir::TypeId counter_pointer_ = ir::TypeId::None;
+  bool has_wide_atomics_ = false;
   bool has_parts_ = false;  // every array then takes a binding for each element
 };
 
 // In image_formats.cpp. The one that the declaration names, or else the one for its texels.
 spv::ImageFormat image_format(Context& context, const Type* image, const Declared& declared);
+// Vulkan has no format for doubles or for pairs of 64 bits. As in Direct3D, each takes two uints.
+bool is_stored_as_words(const Type* texel);
 // What SPIR-V reads from an image of these texels.
 Base sampled_base(const Type* texel);
 

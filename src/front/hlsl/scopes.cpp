@@ -12,6 +12,12 @@ bool is_callable(const Symbol& symbol) {
          (symbol.is == Symbol::Is::Template && symbol.generic->form == Template::Form::Function);
 }
 
+bool is_reserved(std::string_view name, bool for_global_type) {
+  return name == "float" || name == "int" || name == "bool" || name == "double" || name == "void" ||
+         (for_global_type &&
+          (name == "dword" || name == "matrix" || name == "vector" || name == "string"));
+}
+
 }  // namespace
 
 Scope* Context::new_scope(Scope* parent) {
@@ -58,6 +64,8 @@ Symbol* Context::declare(Scope* in, Name name, Loc loc, Symbol::Is is) {
   symbol->loc = loc;
   symbol->home = in;
   if (name == Name::None) return symbol;
+  if (in != built_ins && is_reserved(text(name), is == Symbol::Is::Type && in == globals))
+    fail(loc, "'{}' is the name of a built-in type", text(name));
   if (Symbol* old = find_own(in, name)) {
     // As in C, a variable or a function may have the name of a struct.
     const bool hides_struct = old->is == Symbol::Is::Type && old->type->record != nullptr &&

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "front/hlsl/inline_spirv.h"
-#include "front/hlsl/stage_io.h"
+#include "front/hlsl/interpolants.h"
 
 namespace shale::hlsl {
 namespace {
@@ -71,7 +71,7 @@ void Signature::check_built_in(const StageTree& leaf, const SystemValue& value) 
   const u64 count = leaf_count(leaf.type);
   const bool is_position = value.name == "sv_position";
   const bool fits = scalars->is_arithmetic() && (value.size == 0 || count <= value.size) &&
-                    (!is_position || count == value.size) &&
+                    (!is_position || leaf.type->size() == value.size) &&
                     is_float(scalars->base) == is_float(value.base) &&
                     (!is_position || bit_width(scalar_of(scalars->base)) == 32) &&
                     (value.built_in != BuiltIn::HelperInvocation || scalars->base == Base::Bool);
@@ -102,6 +102,15 @@ void Signature::add(StageTree& tree, std::optional<u32> stream) {
   Leaf leaf{&tree, lower_case(tree.semantic.name), nullptr, stream};
   leaf.built_in = find_built_in(tree, leaf.name);
   if (leaf.built_in != nullptr) check_built_in(tree, *leaf.built_in);
+  const Type* element = tree.type->without_arrays();
+  if (leaf.name == "sv_target" &&
+      ((element->is(Kind::Matrix) &&
+        (is_row_major(context_, declared.type->without_arrays()) ? element->rows
+                                                                 : element->columns) > 1) ||
+       bit_width(scalar_of(element->base)) == 64))
+    context_.fail(declared.loc, "a render target cannot hold '{}'", name_of(element));
+  if (declared.has(kFlat) && declared.has(kInterpolation & ~kFlat))
+    context_.fail(declared.loc, "nointerpolation does not go with a kind of interpolation");
   // Both functions of a hull shader may ask for one.
   const bool may_repeat = leaf.built_in != nullptr && is_input_ && in(kTesc) && tree.vertices == 0;
   for (const Leaf& other : leaves_) {
@@ -172,15 +181,14 @@ void Signature::declare_variable(const Leaf& leaf) {
                   direction());
   Context::Interpolant* interpolant =
       is_input_ && in(kFrag) ? &interpolant_of(context_, *tree.declared) : nullptr;
-  const bool by_vertex = interpolant != nullptr && interpolant->by_vertex;
-  if (by_vertex) tree.vertices = 3;
+  tree.is_by_vertex = interpolant != nullptr && interpolant->by_vertex;
+  const u32 vertices = tree.is_by_vertex ? 3 : tree.vertices;
   ir::Declaration& variable = module.add_variable(
-      module.types.pointer(storage(), tree.vertices != 0
-                                          ? module.array_type(stored->ir, tree.vertices)
-                                          : stored->ir),
+      module.types.pointer(storage(),
+                           vertices != 0 ? module.array_type(stored->ir, vertices) : stored->ir),
       context_.keep(formatted("{}.var.{}", is_input_ ? "in" : "out", tree.semantic.text())));
   tree.variable = variable.value;
-  if (by_vertex) mark(variable, Decoration::PerVertexKHR);
+  if (tree.is_by_vertex) mark(variable, Decoration::PerVertexKHR);
   if (stored->without_arrays()->is_numeric() && is_minimal(stored->without_arrays()->base))
     mark(variable, Decoration::RelaxedPrecision);
   if (interpolant != nullptr)
@@ -195,8 +203,11 @@ void Signature::decorate_interpolation(const StageTree& leaf, ir::Declaration& v
   if (is_discrete && is_input_ && leaf.declared->has(kInterpolation & ~kFlat))
     context_.fail(leaf.declared->loc, "'{}' cannot be interpolated; only nointerpolation fits it",
                   name_of(leaf.type));
-  if (variable.has(Decoration::PerVertexKHR)) return;
-  if (is_discrete || (!leaf.is_built_in && (leaf.modifiers & kFlat) != 0))
+  // On an output Vulkan ignores it, and DXC leaves it off arrays and parameters.
+  const bool needs_flat =
+      is_discrete && (is_input_ || (leaf.type->is_arithmetic() && !is_float(leaf.type->base) &&
+                                    !leaf.declared->has(kOut)));
+  if (needs_flat || (!leaf.is_built_in && (leaf.modifiers & kFlat) != 0))
     return mark(variable, Decoration::Flat);
   if ((leaf.modifiers & kNoPerspective) != 0 && !leaf.is_built_in)
     mark(variable, Decoration::NoPerspective);
@@ -252,7 +263,7 @@ void Signature::assign_locations() {
                       : leaf->name == "sv_target" ? tree.semantic.index
                                                   : next;
     next = first + locations_of(tree.type);
-    if (next > kMostLocations)
+    if (next - first > kMostLocations || next > UINT32_MAX)
       context_.fail(loc, "the {}s need more than {} locations", direction(), kMostLocations);
     if (leaf->name == "sv_target" && tree.semantic.index > 7)
       context_.fail(loc, "the last render target is SV_Target7");

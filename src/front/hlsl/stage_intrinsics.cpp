@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "base/name_table.h"
-#include "front/hlsl/intrinsics.h"
+#include "front/hlsl/interpolants.h"
 #include "front/hlsl/stage_io.h"
 
 namespace shale::hlsl {
@@ -59,68 +59,6 @@ Term print(const Call& call) {
 
 Term unsupported(const Call& call) {
   call.context.fail(call.loc, "Vulkan has nothing that does what '{}' does", call.name);
-}
-
-// The declaration of the input that `place` is the whole or a part of, and the way from there.
-const Declared* find_input(const Call& call, Expr& place, TermVector& path) {
-  Context& context = call.context;
-  const Declared* declared = nullptr;
-  if (place.is(ExprKind::Variable) && context.function != nullptr) {
-    for (const Parameter& parameter : context.function->inputs) {
-      if (&parameter.variable == place.variable) declared = &parameter;
-    }
-  } else if (place.is(ExprKind::Member)) {
-    const Declared* whole = find_input(call, place[0], path);
-    if (whole != nullptr && whole->type->is(Kind::Struct))
-      declared = &*std::ranges::find(whole->type->record->fields, place.index, &Field::member);
-  } else if (place.is(ExprKind::Index)) {
-    declared = find_input(call, place[0], path);
-    path.push_back({&place[1], context.types.uint});
-  }
-  return declared;
-}
-
-// GetAttributeAtVertex and the EvaluateAttribute family read the variable behind an input again.
-Term read_input(const Call& call) {
-  Context& context = call.context;
-  const Term& given = call.arguments[0];
-  const Op op = call.row->op;
-  Expr* place = given.node;
-  Expr* swizzle = place->is(ExprKind::Swizzle) ? std::exchange(place, &(*place)[0]) : nullptr;
-  TermVector operands{op == Op::Load || op == Op::GlslInterpolateAtSample ? call.as(1, Base::Uint)
-                      : op == Op::GlslInterpolateAtOffset                 ? call.as(1, Base::Int, 2)
-                                                                          : context.uint(0)};
-  const Declared* input = given.type->is_numeric() ? find_input(call, *place, operands) : nullptr;
-  if (input == nullptr ||
-      (op != Op::Load && (!is_float(given.type->base) || given.type->has_rows())))
-    context.fail(given.loc, "'{}' takes an input of the pixel shader itself{}", call.name,
-                 op == Op::Load ? "" : ", of floats");
-  if (op == Op::Load && !input->has(modifier::kFlat))
-    context.fail(given.loc, "'{}' takes a nointerpolation input", call.name);
-  Context::Interpolant* interpolant = &interpolant_of(context, *input);
-  interpolant->by_vertex = interpolant->by_vertex || op == Op::Load;
-  const Term value = context.expand(
-      swizzle != nullptr ? context.types.internal(place->type) : given.type, call.loc, operands,
-      Does::Vary, [=, name = call.name](Emitter& e, Values in) {
-        if (!interpolant->variable || interpolant->is_ambiguous)
-          e.context.diagnostics.fatal(
-              e.expr.loc, "'{}' must name one input of a pixel shader; call it in the entry point",
-              name);
-        ValueVector path(in.subspan(interpolant->by_vertex ? 0 : 1));
-        const Value pointer = e.builder.access_chain(interpolant->variable, path);
-        if (op == Op::Load) return e.convert(e.load(pointer), e.expr.type);
-        if (op == Op::GlslInterpolateAtCentroid) return e.op(op, e.expr.type, {pointer});
-        constexpr ir::TypeId kPair = ir::numeric_type(Scalar::F32, 2);
-        return e.op(
-            op, e.expr.type,
-            {pointer, op == Op::GlslInterpolateAtSample
-                          ? in[0]
-                          : e.op(Op::FMul, {e.convert(in[0], kPair), e.number(kPair, 1.0 / 16)})});
-      });
-  if (swizzle == nullptr) return value;
-  const Term part = context.make(ExprKind::Swizzle, given.type, call.loc, {value});
-  part.node->index = swizzle->index;
-  return part;
 }
 
 Term set_mesh_counts(const Call& call) {

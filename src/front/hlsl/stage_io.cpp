@@ -20,6 +20,7 @@ StageTree& grow(Context& context, StageTree seed, Semantic& inherited) {
   if (context.stage_trees.size() > limits::kConstituents)
     context.fail(seed.declared->loc, "the entry point has too many inputs and outputs");
   StageTree& tree = context.stage_trees.emplace_back(std::move(seed));
+  if (tree.declared->has(modifier::kInterpolation)) tree.modifiers &= ~modifier::kInterpolation;
   tree.modifiers |= tree.declared->modifiers;
   Semantic own = split_semantic(tree.declared->semantic);
   Semantic& semantic = inherited.written.empty() ? own : inherited;
@@ -41,8 +42,9 @@ StageTree& grow(Context& context, StageTree seed, Semantic& inherited) {
 }
 
 Value pointer_to(Emitter& e, const StageTree& leaf, Value vertex) {
-  return leaf.vertices == 0 ? leaf.variable
-                            : e.builder.access_chain(leaf.variable, {vertex ? vertex : e.uint(0)});
+  return leaf.vertices == 0 && !leaf.is_by_vertex
+             ? leaf.variable
+             : e.builder.access_chain(leaf.variable, {vertex ? vertex : e.uint(0)});
 }
 
 TypeId pointee_of(const Emitter& e, Value pointer) { return e.shape_of(pointer).element; }
@@ -136,13 +138,6 @@ void write_stage(Emitter& e, const StageTree& tree, Value vertex, Value value) {
       types.array(types.scalar(tree.type->without_arrays()->base), count), {{value, tree.type}});
   for (u32 i = 0; i < count; ++i)
     write_stage_scalar(e, tree, vertex, e.uint(i), e.part(scalars, i));
-}
-
-Context::Interpolant& interpolant_of(Context& context, const Declared& input) {
-  for (auto& [declared, interpolant] : context.interpolants) {
-    if (declared == &input) return interpolant;
-  }
-  return context.interpolants.emplace_back(&input, Context::Interpolant()).second;
 }
 
 Value variable_for(Context& context, spv::StorageClass storage, TypeId type) {

@@ -15,7 +15,6 @@ void write_stage(Emitter& e, const StageTree& tree, Value vertex, Value value);
 void write_stage_scalar(Emitter& e, const StageTree& leaf, Value vertex, Value position,
                         Value value);
 
-Context::Interpolant& interpolant_of(Context& context, const Declared& input);
 // For payloads and hit attributes: one variable for each type.
 Value variable_for(Context& context, spv::StorageClass storage, ir::TypeId type);
 

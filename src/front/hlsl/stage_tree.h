@@ -30,6 +30,7 @@ struct StageTree {
 
   Semantic semantic;
   ir::Value variable;
+  bool is_by_vertex = false;  // a pixel's input, whose variable has the triangle's three values
   // A built-in has a type of its own. The leaf's scalars are then the variable's, from `offset` on.
   bool is_built_in = false;
   u32 offset = 0;

@@ -44,11 +44,15 @@ Value sampled_image_at(Emitter& e, Value image_pointer, Value sampler_pointer) {
 }
 
 // What SPIR-V reads, as the `type` that HLSL gives.
+Value from_channels(Emitter& e, Value channels, const Type* type) {
+  return is_stored_as_words(type) ? e.bitcast(e.components(channels, 0, type->size() * 2), type->ir)
+                                  : e.convert(e.components(channels, 0, type->size()), type->ir);
+}
+
 Term as_texel(Context& context, const Term& read, const Type* type) {
   if (read.type == type) return read;
-  return context.expand(type, read.loc, {read}, Does::Vary, [=](Emitter& e, Values in) {
-    return e.convert(e.components(in[0], 0, type->size()), type->ir);
-  });
+  return context.expand(type, read.loc, {read}, Does::Vary,
+                        [=](Emitter& e, Values in) { return from_channels(e, in[0], type); });
 }
 
 // Collects an image instruction. Its operands are given in the order of the method's arguments.
@@ -209,6 +213,8 @@ Term sample(const Call& call) {
   const auto takes = [&](u32 what) { return (how & what) != 0; };
   if (takes(kGather) && takes(kCompare) && takes(3))
     context.fail(call.loc, "Vulkan compares only the red channel, so it has no '{}'", call.name);
+  if (bit_width(scalar_of(texel->base)) == 64)
+    context.fail(call.loc, "a texture of '{}' cannot be sampled; use Load", name_of(texel));
   if (!takes(kGather) && !is_float(texel->base) && (takes(kCompare) || context.options.model < 67))
     context.fail(call.loc, "a texture of '{}' cannot be sampled before shader model 6.7; use Load",
                  name_of(texel));
@@ -419,9 +425,7 @@ Term texel_of(Context& context, const Term& image, const Term& position, const T
   const Type* type = image.type->element;
   const Scalar sampled = scalar_of(sampled_base(type));
   const auto read = [=](Emitter& e, Values in) {
-    return e.convert(
-        e.components(emit_read(e, at, in, ir::numeric_type(sampled, 4), false), 0, type->size()),
-        type->ir);
+    return from_channels(e, emit_read(e, at, in, ir::numeric_type(sampled, 4), false), type);
   };
   if (!object.has(trait::kWritable))
     return {context.expand(type, loc, operands, Does::Vary, read).node, type, loc,
@@ -429,8 +433,11 @@ Term texel_of(Context& context, const Term& image, const Term& position, const T
   const Term place = context.expand_place(
       ExprKind::Expanded, type, loc, operands, read, [=](Emitter& e, Values in, Value value) {
         // An image may have more channels than its declaration says, and Vulkan wants them all.
-        ValueVector channels{e.convert(value, e.like(value, sampled))};
-        for (u32 i = type->size(); i < 4; ++i) channels.push_back(e.component(channels[0], 0));
+        ValueVector channels{is_stored_as_words(type)
+                                 ? e.bitcast(value, ir::numeric_type(sampled, type->size() * 2))
+                                 : e.convert(value, e.like(value, sampled))};
+        for (u32 i = e.shape_of(channels[0]).count; i < 4; ++i)
+          channels.push_back(e.component(channels[0], 0));
         ValueVector all{image_at(e, in[0]), in[1],
                         e.compose(ir::numeric_type(sampled, 4), channels)};
         add_image_operands(e, at, in, all);

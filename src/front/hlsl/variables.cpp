@@ -49,10 +49,12 @@ Term writable(const Term& place) { return {place.node, place.type, place.loc, Ac
 // Gives the assignment that is left to run, or no node.
 Term set_initial(Context& context, const Term& place, const Term& initial) {
   const bool is_known = initial.node != nullptr && Context::is_constant(initial);
-  if (!holds_object(place.type))
+  const bool has_constants = !holds(
+      place.type, [](const Type* leaf) { return !leaf->is_arithmetic() && !leaf->is_resource(); });
+  if (has_constants)
     context.module.declaration_of(place.node->variable->value).initializer =
         is_known ? initial.node->value : context.module.zero(place.type->ir);
-  return initial.node == nullptr || (is_known && !holds_object(place.type))
+  return initial.node == nullptr || (is_known && has_constants)
              ? Term()
              : assign(context, writable(place), initial);
 }
@@ -116,9 +118,11 @@ Term declare_raw_built_in(Context& context, const Declared& declared, const Attr
 void check_resource(Context& context, const Declared& declared) {
   const Type* leaf = declared.type->without_arrays();
   const bool is_subpass = leaf->is(ObjectKind::Image) && leaf->object->dim == spv::Dim::SubpassData;
-  if (is_subpass != (declared.attribute("vk::input_attachment_index") != nullptr))
-    context.fail(declared.loc,
-                 "a SubpassInput needs vk::input_attachment_index, and nothing else takes it");
+  if (!is_subpass && declared.attribute("vk::input_attachment_index") != nullptr)
+    context.fail(declared.loc, "vk::input_attachment_index is for a SubpassInput");
+  if (is_subpass && declared.attribute("vk::input_attachment_index") == nullptr)
+    context.warn("vk-ignored-features", declared.loc,
+                 "Vulkan needs vk::input_attachment_index on a SubpassInput that is read");
   if (declared.attribute("vk::counter_binding") != nullptr &&
       !(leaf->is(ObjectKind::Structured) && leaf->object->has(trait::kWritable)))
     context.fail(declared.loc, "vk::counter_binding is for writable structured buffers");
@@ -144,6 +148,10 @@ Term declare_uniform(Context& context, const Declared& declared, Record* buffer)
     context.fail(declared.loc,
                  "'{}' is not a resource, so it cannot have vk::binding; put it in a cbuffer",
                  context.text(declared.name));
+  if (declared.place &&
+      std::string_view("stu").find(declared.place->letter) != std::string_view::npos)
+    context.fail(declared.loc, "'{}' is not a resource, so it cannot have this register",
+                 context.text(declared.name));
   if (buffer == nullptr) return context.resources.add_global_constant(declared);
   buffer->fields.push_back({declared, size32(buffer->fields)});
   return field_of(context, context.resources.variable_of_members(*buffer), buffer->fields.back(),
@@ -164,6 +172,7 @@ void require_values(Context& context, const Declared& declared) {
 
 void describe(Context& context, const Declared& declared, tree::Variable& variable) {
   const Type* leaf = declared.type->without_arrays();
+  if (leaf->is(ObjectKind::Spirv)) add_raw_requirements(context, declared.attributes);
   variable.name = context.text(declared.name);
   variable.type = declared.type->ir;
   variable.loc = declared.loc;
@@ -190,7 +199,7 @@ Term declare_local(Context& context, const Declared& declared, const Term& initi
   if (declared.type->is(Kind::String))
     context.fail(declared.loc, "a string needs a literal as its value");
   if (declared.has(kStatic)) return declare_static_local(context, declared, initial, out);
-  if (initial.node == nullptr && (declared.has(kConst) || declared.type->is_unsized()))
+  if (initial.node == nullptr && declared.type->is_unsized())
     context.fail(declared.loc, "'{}' needs an initializer", context.text(declared.name));
   if (initial.node != nullptr && holds_query(declared.type))
     context.fail(declared.loc, "a RayQuery cannot be copied; pass it as an inout parameter");

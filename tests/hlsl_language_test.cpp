@@ -1,0 +1,187 @@
+#include "support/hlsl.h"
+
+namespace shale::test {
+namespace {
+
+TEST(Hlsl, LiteralsTakeTheTypeOfWhatTheyMeet) {
+  expect_hlsl("", R"(uint u = src[0]; int i = -int(src[0]);
+    put(u / 2); put(i / 2); put(i >> 1); put(u << 33); put(i % 4); put(1 / 2 * 2.0 + u);
+    put(uint((1 << 40) >> 38)); put(-7.5 % float(u - 5)); put(true + (u > 1));)",
+              {7}, {3, minus(3), minus(4), 14, minus(3), bits(7), 4, bits(-1.5), 2});
+}
+
+TEST(Hlsl, OverloadsPreferTheNearestType) {
+  expect_hlsl(R"(uint f(int) { return 1; } uint f(float) { return 2; } uint f(float3) { return 3; }
+    uint g(min16int) { return 4; } uint g(float) { return 5; }
+    uint h(uint a, uint b = 10, uint c = 100) { return a + b + c; })",
+              "put(f(src[0])); put(f(1.0h)); put(f(int3(1, 2, 3))); put(g(int(0))); put(h(1)); "
+              "put(h(1, 2));",
+              {0}, {1, 2, 3, 4, 111, 103});
+}
+
+TEST(Hlsl, TemplatesAreDeducedSpecializedAndNested) {
+  expect_hlsl(
+      R"(template <typename T, int N> T total(vector<T, N> v) { T sum = 0; for (int i = 0; i < N; ++i) sum += v[i]; return sum; }
+    template <uint N> struct Factorial { static const uint value = N * Factorial<N - 1>::value; };
+    template <> struct Factorial<0> { static const uint value = 1; };
+    template <class T> struct Box { T item; template <class U> U as() { return (U)item; } uint kind() { return 1; } };
+    template <class T> struct Box<vector<T, 2> > { uint kind() { return 2; } };)",
+      R"(put(total(uint3(src[0], 2, 3))); put(total(float2(0.5, 1))); put(Factorial<5>::value);
+    Box<float> box = {2.75}; put(box.as<int>()); put(box.kind()); Box<int2> pair; put(pair.kind());)",
+      {1}, {6, bits(1.5), 120, 2, 1, 2});
+}
+
+TEST(Hlsl, MethodsOperatorsAndBasesWorkOnTheObjectItself) {
+  expect_hlsl(
+      R"(namespace shapes { struct Counter { uint n; void add(uint k) { n += k; } static uint unit() { return 1; } }; }
+    struct Pair : shapes::Counter { uint other;
+      Pair operator+(Pair b) { Pair r = this; r.add(b.n); r.other += b.other; return r; }
+      uint operator[](uint i) { return i == 0 ? n : other; } };
+    enum class Colour : uint { Red = 4, Green };)",
+      R"(Pair pairs[2] = {1, 2, 30, 40}; pairs[src[0]].add(Pair::unit()); Pair sum = pairs[0] + pairs[1];
+    put(sum[0]); put(sum[1]); put((uint)Colour::Green); put(sizeof(Pair));)",
+      {1}, {32, 42, 5, 8});
+}
+
+TEST(Hlsl, BitFieldsShareAWordAndKeepTheirSigns) {
+  expect_hlsl("struct Bits { uint low : 4; uint high : 28; int middle : 5; };",
+              "Bits b = (Bits)0; b.low = src[0]; b.middle = -3; b.high += 2; b.low++; put(b.low); "
+              "put(b.middle); put(b.high); put(sizeof(Bits));",
+              {0x1E}, {15, minus(3), 2, 8});
+}
+
+TEST(Hlsl, ShortCircuitsOnlySince2021) {
+  const std::string globals = "static uint calls; bool touch() { ++calls; return true; }";
+  const std::string body =
+      "bool no = src[0] != 0; bool a = no && touch(); uint b = no ? touch() : 0; put(calls);";
+  expect_hlsl(globals, body, {0}, {0});
+  expect_hlsl(globals, body, {0}, {2}, {"-HV", "2018"});
+}
+
+TEST(Hlsl, MatricesAreIndexedByRowWhateverTheirOrder) {
+  expect_hlsl(
+      "[[vk::binding(2)]] cbuffer C { column_major float2x2 by_column; row_major float2x2 by_row; "
+      "};",
+      R"(put(by_column[0]); put(by_row[0]); put(mul(by_row, float2(1, 10))); put(mul(float2(1, 10), by_row));
+    float2x3 m = {1, 2, 3, 4, 5, 6}; m._m01_m12 = m._23_12; put(m[0]); put(transpose(m)[2]);)",
+      floats({1, 2, 0, 0, 3, 4, 0, 0, 1, 2, 0, 0, 3, 4}),
+      floats({1, 3, 1, 2, 21, 43, 31, 42, 1, 6, 3, 3, 2}));
+}
+
+TEST(Hlsl, OutputsAreCopiedBackWithConversions) {
+  expect_hlsl(
+      "void half_of(float x, out float result, inout int2 twice) { result = x / 2; twice *= 2; }",
+      "int rounded; float4 v = float4(1, 2.5, 3, 4); half_of(src[0], rounded, v.wy); put(rounded); "
+      "put(v);",
+      {7}, {3, bits(1), bits(4), bits(3), bits(8)});
+}
+
+TEST(Hlsl, StaticsAreInitializedOnceAndInOrder) {
+  expect_hlsl(
+      "static uint first = src[0] + 1; static uint second = first * 2; uint next() { static uint n "
+      "= second; return n++; }",
+      "put(next()); second = 0; put(next());", {4}, {10, 11});
+}
+
+TEST(Hlsl, ASwitchTakes64Bits) {
+  expect_hlsl(
+      "uint kind(uint64_t x) { switch (x) { case 1: return 10; case 0x100000001ull: return 20; "
+      "default: return 30; } }",
+      "for (uint64_t high = 0; high < 3; ++high) put(kind(high << 32 | src[0]));", {1},
+      {10, 20, 30});
+}
+
+TEST(Hlsl, LanesThatFallIntoACaseJoinThoseThatJumpToIt) {
+  const std::string source = R"([numthreads(8, 1, 1)] void main(uint lane : SV_GroupIndex) {
+    uint lanes = 0;
+    switch (src[lane]) { case 0: lanes = 100; case 1: lanes += WaveActiveCountBits(true); break; default: lanes = 7; }
+    dst[lane] = lanes; })";
+  expect_hlsl(source, "", {0, 1, 1, 2, 0, 2, 2, 2}, {104, 4, 4, 7, 104, 7, 7, 7});
+}
+
+TEST(Hlsl, SmoothstepIsDefinedForAnyEdges) {
+  expect_hlsl(
+      "", "float x = asfloat(src[0]); put(smoothstep(1.0, 0.0, x)); put(smoothstep(x, x, x + 1));",
+      floats({0.25}), floats({0.84375, 1}));
+}
+
+TEST(Hlsl, PastingCanExpandFirstAsInFxc) {
+  const std::string globals =
+      "#define ONE 1\n#define JOIN(a, b) a##b\nstatic const uint v1 = 1, vONE = 2;";
+  expect_hlsl(globals, "put(JOIN(v, ONE));", {}, {2});
+  expect_hlsl(globals, "put(JOIN(v, ONE));", {}, {1}, {"-flegacy-macro-expansion"});
+}
+
+TEST(HlslResources, AreFollowedThroughStructsStaticsAndLoops) {
+  expect_hlsl(
+      R"(struct Port { RWStructuredBuffer<uint> data; uint at; uint take() { return data[at++]; } };
+    static Port shared_port;
+    RWStructuredBuffer<uint> choose(bool input) { if (input) return src; return dst; }
+    void skip(inout RWStructuredBuffer<uint> buffer) { put(buffer[2]); })",
+      R"(shared_port.data = choose(true); put(shared_port.take()); put(shared_port.take());
+    RWStructuredBuffer<uint> both[2] = {src, dst};
+    [unroll] for (int i = 0; i < 2; ++i) put(both[i][0] + i);
+    skip(src);)",
+      {5, 6, 7}, {5, 6, 5, 6, 7});
+}
+
+TEST(HlslResources, OneThatMayBeEitherOfTwoIsRefusedWhereItIsUsed) {
+  const std::string text = hlsl_error(
+      "Texture2D a, b;\nfloat4 main(uint i : I) : SV_Target {\n Texture2D t = a;\n if (i) t = b;\n "
+      "return t.Load(0);\n}");
+  EXPECT_THAT(text, ::testing::ContainsRegex("test.hlsl:5:.*this may be '.' or '.'"));
+  EXPECT_EQ(count(text, "comes from here"), 2);
+}
+
+TEST(HlslResources, ANonUniformIndexSurvivesVariablesAndCalls) {
+  const std::string text = hlsl_assembly(R"(Texture2D all[]; SamplerState s;
+    float4 read(Texture2D t) { return t.Sample(s, 0); }
+    float4 main(uint i : I) : SV_Target { Texture2D t = all[0]; if (i > 1) t = all[NonUniformResourceIndex(i)]; return read(t); })",
+                                         "");
+  EXPECT_THAT(text, HasSubstr("SampledImageArrayNonUniformIndexing"));
+}
+
+TEST(HlslResources, ByteAddressBuffersLoadTypesAndDoWideAtomics) {
+  const std::string source = R"([[vk::binding(0)]] RWByteAddressBuffer bytes;
+    struct Item { float a; uint2 b; };
+    void add(RWByteAddressBuffer to) { uint64_t old; to.InterlockedAdd64(16, 1ull, old); put(uint(old)); })";
+  expect_hlsl(source,
+              "Item item = bytes.Load<Item>(4); put(item.a); put(item.b.y); add(bytes); "
+              "put(bytes.Load(16)); put(bytes.Load(20));",
+              {0, bits(2.5), 3, 4, 0xFFFFFFFF, 8}, {bits(2.5), 4, 0xFFFFFFFF, 0, 9});
+}
+
+TEST(HlslResources, AnOffsetMustBecomeAConstant) {
+  const auto shader = [](const char* hint) {
+    return formatted(
+        "Texture2D t; SamplerState s; float4 main() : SV_Target {{ float4 sum = 0;\n{} for (int i "
+        "= 0; i < 2; ++i) sum += t.Sample(s, 0, int2(i, 0)); return sum; }}",
+        hint);
+  };
+  EXPECT_EQ(count(hlsl_assembly(shader("[unroll]"), ""), "ConstOffset"), 2);
+  EXPECT_THAT(hlsl_error(shader("[loop]")),
+              ::testing::ContainsRegex("test.hlsl:2:.*needs this offset to be a constant"));
+}
+
+TEST(HlslDiagnostics, NameTheCauseAndGoOn) {
+  const std::string text = hlsl_error(
+      "float4 main(float2 colour : C) : SV_Target {\n float3 a = colour;\n return "
+      "color.xyxy;\n}\nvoid f() { f(1); }");
+  EXPECT_THAT(text, HasSubstr("2:13: error: cannot convert 'float2' to 'float3'"));
+  EXPECT_THAT(text, HasSubstr("3:9: error: 'color' is not declared; did you mean 'colour'?"));
+  EXPECT_EQ(count(text, "error:"), 3);
+}
+
+TEST(HlslDiagnostics, WhatGrowsWithoutEndIsStopped) {
+  EXPECT_THAT(hlsl_error("template <int N> struct S { static const int v = S<N + 1>::v; }; float "
+                         "main() : SV_Target { return S<0>::v; }"),
+              HasSubstr("nested too deeply"));
+  EXPECT_THAT(hlsl_error("float f(float x); float g(float x) { return f(x); } float f(float x) { "
+                         "return g(x); } float main() : SV_Target { return f(1); }"),
+              HasSubstr("cannot recurse"));
+  EXPECT_THAT(hlsl_error("float main() : SV_Target { return " + std::string(100'000, '(') + "1; }"),
+              HasSubstr("nested too deeply"));
+}
+
+}  // namespace
+}  // namespace shale::test
