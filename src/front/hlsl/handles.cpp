@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <tuple>
 
 #include "analysis/call_graph.h"
 #include "analysis/structure.h"
@@ -57,7 +58,9 @@ class OriginFinder {
 
  private:
   struct Part {
-    auto operator<=>(const Part&) const = default;
+    bool operator<(const Part& other) const {
+      return std::tie(function, inst, path) < std::tie(other.function, other.inst, other.path);
+    }
 
     u32 function, inst;
     Path path;
