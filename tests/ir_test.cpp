@@ -18,10 +18,12 @@ std::string fault_in(const std::string& body) {
   return syntax.empty() ? ir::verify(module) : syntax;
 }
 
-std::string after(bool (*pass)(ir::Module&, ir::Function&), const std::string& body) {
+std::string after(bool (*pass)(const opt::Context&, ir::Function&), const std::string& body) {
   ir::Module module;
   EXPECT_EQ(ir::parse(function_text(body), module), "");
-  EXPECT_TRUE(pass(module, module.functions.at(0)));
+  const SourceManager sources;
+  Diagnostics diagnostics(sources, "", WarningPolicy::Report);
+  EXPECT_TRUE(pass({module, {}, diagnostics}, module.functions.at(0)));
   EXPECT_EQ(ir::verify(module), "");
   const std::string text = ir::print(module);
   return text.substr(text.find("  %3"));

@@ -73,7 +73,7 @@ TEST(Limits, GiveAnErrorAndNoCrash) {
       {"int a = " + repeated("{", kAbsurd), "nested more than"},
       {"struct S0 { int a; };\n" + numbered("struct S{0} {{ S{1} a; }};\n", 1000),
        "nested more than"},
-      {"void main() { " + repeated("if (src[0] > 1u) ", 1100) + "src[0]--; }", "1023 levels"},
+      {"void main() { " + numbered("if (src[0] > {0}u) ", 1100) + "src[0]--; }", "1023 levels"},
       {"#if " + repeated("(", kAbsurd) + "\n#endif\n", "nested too deeply"},
       {"#define F(x) x\n" + repeated("F(", 2000) + repeated(")", 2000), "nested more than"},
       {"#define M0 x\n" + numbered("#define M{0} M{1} M{1}\n", 40) + "M40", "tokens"},

@@ -5,7 +5,7 @@ namespace shale::test {
 namespace {
 
 std::string optimized(const std::string& text) {
-  return assembly("test.comp", compute_shader(text), {"--target-env=vulkan1.1"});
+  return assembly("test.comp", compute_shader(text), {"--target-env=vulkan1.1", "-w"});
 }
 
 TEST(Optimizer, InlinesFoldsAndPromotes) {

@@ -29,10 +29,12 @@ Dispatch dispatch_for(u32 seed) {
   return dispatch;
 }
 
-driver::Result compile_plainly(const std::string& source, driver::Product product, bool optimize) {
+driver::Result compile_plainly(const std::string& source, driver::Product product, bool optimize,
+                               bool for_size = false) {
   driver::Options options;
   options.product = product;
   options.optimize = optimize;
+  options.optimizer.for_size = for_size;
   options.spirv_minor = 3;
   options.glsl.stage = Stage::Compute;
   return driver::compile("random.comp", {source, {}, 0}, options);
@@ -80,15 +82,37 @@ TEST_P(RandomPrograms, AgreeOnTheExecutorAndWithGlslcOnTheDevice) {
   EXPECT_LE(second_tries * 25, programs + 25);
 }
 
+// Needs neither glslc nor a device, so it is the one to run by the hundred thousand.
+TEST_P(RandomPrograms, KeepTheirValuesAtEveryLevel) {
+  for (u32 i = 0; i < from_environment("SHALE_RANDOM_PROGRAMS", 150); ++i) {
+    const std::string source = random_program(seed_of(i), true);
+    SCOPED_TRACE(formatted("seed {}:\n{}", seed_of(i), source));
+    const Dispatch dispatch = dispatch_for(seed_of(i));
+    const driver::Result plain = compile_plainly(source, driver::Product::Ir, false);
+    ASSERT_TRUE(plain.succeeded);
+    const Words values = run_on_executor(driver::runnables_of("random.comp", plain)[0].stage(),
+                                         dispatch, kRandomProgramLanes);
+    for (const bool for_size : {false, true}) {
+      const driver::Result optimized =
+          compile_plainly(source, driver::Product::Binary, true, for_size);
+      ASSERT_TRUE(optimized.succeeded);
+      Words given;
+      ASSERT_NO_THROW(given = run_on_executor(optimized.words, dispatch, kRandomProgramLanes))
+          << for_size;
+      ASSERT_EQ(given, values) << for_size;
+    }
+  }
+}
+
 // With every check of the IR, and through the reader and the optimizer once more.
 TEST_P(RandomPrograms, AgreeOnTheDeviceAtBothLevelsAndWhenReadBack) {
   for (u32 i = 0; i < 10; ++i) {
     const std::string source = random_program(seed_of(i), driver_reconverges());
     SCOPED_TRACE(formatted("seed {}:\n{}", seed_of(i), source));
     const Words plain = valid_module("random.comp", source, {"-O0"}),
-                optimized = valid_module("random.comp", source, {"-O"});
+                optimized = valid_module("random.comp", source, {"-O", "-w"});
     const Words again =
-        valid_module("random.spv", bytes_of(compile_with_glslc({source})[0]), {"-O"});
+        valid_module("random.spv", bytes_of(compile_with_glslc({source})[0]), {"-Os"});
     ASSERT_FALSE(plain.empty() || optimized.empty() || again.empty());
     const Dispatch dispatch = dispatch_for(seed_of(i));
     const Words values = run_on_device(plain, dispatch);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/hlsl_flags.h"
+#include "cli/optimizer_flags.h"
 #include "opt/pipeline.h"
 
 namespace shale::cli {
@@ -144,9 +145,8 @@ class ArgumentParser : FlagReader {
                                   {"spv1.5", 5},
                                   {"spv1.6", 6}});
     } else {
-      return set("-O", options_.optimize, true) || set("-Os", options_.optimize, true) ||
-             set("-O0", options_.optimize, false) || set("-g", options_.debug_info, true) ||
-             set("-fnan-clamp", options_.nan_clamp, true);
+      return parse_optimizer_flag(*this, request_) || set("--link", request_.links, true) ||
+             set("-g", options_.debug_info, true) || set("-fnan-clamp", options_.nan_clamp, true);
     }
     return true;
   }
@@ -218,10 +218,28 @@ class ArgumentParser : FlagReader {
       if (name == known) throw UsageError{formatted("glslc's {} is not supported", name)};
     }
     SpellingSuggestion suggestion(name);
-    for (const char* known :
-         {"--target-env", "--target-spv", "-fshader-stage", "-fentry-point", "-fauto-bind-uniforms",
-          "-fauto-map-locations", "-fpreserve-bindings", "--diagnostics", "--color", "--validate",
-          "--verify", "-Werror", "--help", "--version"}) {
+    for (const char* known : {"--target-env",
+                              "--target-spv",
+                              "-fshader-stage",
+                              "-fentry-point",
+                              "-fauto-bind-uniforms",
+                              "-fauto-map-locations",
+                              "-fpreserve-bindings",
+                              "--diagnostics",
+                              "--color",
+                              "--validate",
+                              "--verify",
+                              "--remarks",
+                              "--specialize",
+                              "--link",
+                              "--unroll-budget",
+                              "--keep-names",
+                              "--strip-names",
+                              "--strip-unused",
+                              "-ffast-math",
+                              "-Werror",
+                              "--help",
+                              "--version"}) {
       suggestion.offer(known);
     }
     for (const std::string_view known : own_flags_.names) suggestion.offer(known);

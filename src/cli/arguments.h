@@ -40,6 +40,8 @@ struct Request {
   std::optional<bool> colour;
   std::vector<std::string> print_ir_after;
   bool verify_ir = false;
+  bool links = false;
+  bool may_replace_input = false;
   bool validates = false;
   bool verifies = false;
   bool wants_help = false;

@@ -24,6 +24,15 @@ void check_request(const Request& request) {
       (!request.output.empty() || request.dependencies != Dependencies::None || !makes_binary)) {
     throw UsageError{"'shale check' writes no output; use 'shale compile'"};
   }
+  if (request.verifies && request.options.optimizer.fast_math)
+    throw UsageError{
+        "--verify looks for changed results, which -ffast-math allows; use 'shale diff --ulp N'"};
+  if (request.options.optimizer.remarks && !request.options.optimize)
+    throw UsageError{"--remarks tells what the optimizer did, but it is off; pass -O"};
+  if (request.links &&
+      (request.inputs.size() < 2 || request.options.product == driver::Product::PreprocessedText ||
+       request.dependencies == Dependencies::Only))
+    throw UsageError{"--link takes two or more stages of one pipeline, and not -E or -M"};
   if (request.inputs.size() == 1 || !request.writes_output) return;
   if (!request.output_per_input && makes_binary)
     throw UsageError{"linking several files is not supported; pass -c to compile each"};
@@ -81,7 +90,7 @@ Request glslc_defaults() { return {}; }
 
 Request compile_defaults() {
   Request request;
-  request.options.optimize = true;
+  request.options.optimize = request.options.optimizer.warns_of_hints = true;
   request.options.spirv_minor.reset();
   request.options.glsl.assign_bindings = request.options.glsl.assign_locations = true;
   request.output_per_input = true;
@@ -96,6 +105,7 @@ Request check_defaults() {
 
 int run(const Request& request, const Compiler& compiler) {
   check_request(request);
+  if (request.links) return run_linked(request, compiler);
   Reporter reporter(request);
   int status = kSuccess;
   for (const Input& input : request.inputs) {

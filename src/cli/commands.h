@@ -18,6 +18,9 @@ driver::Result compile_input(const Request& request, const Input& input, const C
 // Gives the exit code. Throws UsageError.
 int run(const Request& request, const Compiler& compiler);
 
+// The same for the stages of one pipeline. It writes all the outputs or none.
+int run_linked(const Request& request, const Compiler& compiler);
+
 std::string_view help_text();
 std::string version_text();
 

@@ -6,6 +6,7 @@
 
 #include "base/limits.h"
 #include "cli/hlsl_flags.h"
+#include "cli/optimizer_flags.h"
 #include "cli/outputs.h"
 
 namespace shale::cli {
@@ -128,7 +129,8 @@ class DxcParser : FlagReader {
     if (std::ranges::count(kUnsupported, word.substr(0, word.find('='))) != 0)
       throw UsageError{formatted("DXC's {} is not supported", word)};
     if (std::ranges::count(kWithoutEffect, word) != 0 || parse_output_flag() ||
-        parse_report_flag() || parse_hlsl_flag(*this, options_))
+        parse_report_flag() || parse_hlsl_flag(*this, options_) ||
+        parse_optimizer_flag(*this, request_))
       return true;
     if (has_value("-E", true)) {
       options_.hlsl.entry = value;
@@ -148,10 +150,9 @@ class DxcParser : FlagReader {
       if (!(options_.id_bound = whole_number<u32>(value)))
         throw UsageError{"-fspv-max-id takes a number"};
     } else {
-      return set("-spirv", wants_spirv_, true) || set("-O0", options_.optimize, false) ||
-             set("-Zi", options_.debug_info, true) || has_value("-encoding") ||
-             has_value("-validator-version") || has_value("-select-validator") ||
-             word.starts_with("-W");
+      return set("-spirv", wants_spirv_, true) || set("-Zi", options_.debug_info, true) ||
+             has_value("-encoding") || has_value("-validator-version") ||
+             has_value("-select-validator") || word.starts_with("-W");
     }
     return true;
   }

@@ -84,7 +84,7 @@ std::string output_path(const Request& request, const Input& input) {
 
 void write_outputs(const Request& request, const Input& input, const driver::Result& result) {
   const auto write = [&](const std::string& path, std::string_view bytes) {
-    refuse_to_overwrite_sources(path, input, result);
+    if (!request.may_replace_input) refuse_to_overwrite_sources(path, input, result);
     if (const int error = write_file(path, bytes))
       throw UsageError{formatted("cannot write '{}': {}", path, describe_file_error(error))};
   };

@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "cli/dxc.h"
 #include "cli/report.h"
+#include "cli/spirv_opt.h"
 
 namespace shale::cli {
 namespace {
@@ -18,7 +19,7 @@ Request defaults_of(std::string_view command) {
   request.wants_version = command == "--version";
   if (request.wants_help || request.wants_version) return request;
   SpellingSuggestion suggestion(command);
-  for (const char* known : {"compile", "check", "run", "diff", "glslc", "dxc"})
+  for (const char* known : {"compile", "check", "run", "diff", "glslc", "dxc", "spirv-opt"})
     suggestion.offer(known);
   throw UsageError{
       formatted("'{}' is not a command{}", command,
@@ -26,16 +27,18 @@ Request defaults_of(std::string_view command) {
 }
 
 int run_command_line(const Program& program, std::span<const std::string_view> words) {
-  // Build systems take one path for their compiler, so a link named glslc or dxc is that command.
+  // Build systems take one path for their compiler, so a link named after a front is that command.
   const std::string_view name = words[0].substr(words[0].rfind('/') + 1);
-  const bool is_link = name == "glslc" || name == "dxc";
+  const bool is_link = name == "glslc" || name == "dxc" || name == "spirv-opt";
   if (!is_link && words.size() == 1) throw UsageError{"no command; see 'shale --help'"};
   const std::string_view command = is_link ? name : words[1];
   words = words.subspan(is_link ? 1 : 2);
   if (command == "run" || command == "diff") return program.execute(command, words);
-  Request request = command == "dxc" ? parse_dxc_arguments(words) : defaults_of(command);
+  Request request = command == "dxc"         ? parse_dxc_arguments(words)
+                    : command == "spirv-opt" ? parse_spirv_opt_arguments(words)
+                                             : defaults_of(command);
   if (answer_about_shale(request)) return kSuccess;
-  if (command != "dxc") parse_arguments(words, request);
+  if (command != "dxc" && command != "spirv-opt") parse_arguments(words, request);
   return answer_about_shale(request) ? kSuccess : program.compile(request);
 }
 

@@ -9,7 +9,7 @@ namespace shale::cli {
 // What the two programs do differently. `shale` is static and holds the compiler of source alone,
 // so that it starts fast; it hands anything more to `shale-full`.
 struct Program {
-  std::function<int(const Request&)> compile;  // for compile, check, glslc and dxc
+  std::function<int(const Request&)> compile;  // for compile, check and the fronts
   std::function<int(std::string_view command, std::span<const std::string_view> arguments)>
       execute;  // for run and diff
 };

@@ -50,6 +50,9 @@ void Reporter::finish() const {
   Json list = Json::array();
   for (const Diagnostic& diagnostic : held_) {
     Json& entry = list.emplace_back(as_json(diagnostic.message));
+    if (diagnostic.message.severity == Severity::Remark)
+      entry.update(
+          {{"topic", diagnostic.topic}, {"outcome", diagnostic.is_missed ? "missed" : "done"}});
     entry["included_from"] = entry["notes"] = Json::array();
     for (const Message& include : diagnostic.included_from)
       entry["included_from"].push_back(place_of(include));

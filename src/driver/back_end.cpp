@@ -36,27 +36,34 @@ void run_back_end(const std::shared_ptr<Unit>& unit, const Options& options,
                   Result& result) {
   ir::Module& module = *unit->module;
   if (options.nan_clamp) prefer_numbers_to_nan(module);
+  strip(module, options.stripping);
+  if (options.stage_after) link_outputs(module, *options.stage_after, diagnostics);
   opt::PassObserver observer;
   if (options.observe_ir)
     observer = [&](std::string_view pass) { options.observe_ir(pass, module); };
   if (observer) observer("lower");
   bool optimize = options.optimize;
+  opt::Options tuning = options.optimizer;
+  tuning.must_unroll = options.language == Language::Hlsl;
+  const opt::Context context{module, tuning, diagnostics};
   std::function<bool()> legalize;
   if (options.language == Language::Hlsl) {
     legalize = [&] { return hlsl::legalize(module, optimize, diagnostics); };
-    if (!optimize) opt::inline_calls(module, opt::Inlining::Required);
+    if (!optimize) opt::inline_required_calls(module);
     optimize = optimize || hlsl::needs_optimizer(module);
     if (!optimize) legalize();
   }
   if (options.product == Product::Ir) {
-    optimize ? opt::run_pipeline(module, true, observer, legalize)
-             : opt::inline_calls(module, opt::Inlining::Required);
+    optimize ? opt::run_pipeline(context, true, observer, legalize)
+             : opt::inline_required_calls(module);
     result.unit = unit;
     return;
   }
-  opt::run_pipeline(module, optimize, observer, legalize);
+  opt::run_pipeline(context, optimize, observer, legalize);
+  if (options.has_stage_before) result.inputs = link_inputs(module);
   result.words = spirv::write_module(
-      module, {keeps_names(options), options.debug_info ? &unit->sources : nullptr, language,
+      module, {keeps_names(options),
+               options.debug_info && !options.stripping.names ? &unit->sources : nullptr, language,
                language_version, [&](std::string_view name) {
                  return std::ranges::count(module.extensions, name) != 0
                             ? name

@@ -14,8 +14,9 @@ void run_back_end(const std::shared_ptr<Unit>& unit, const Options& options,
 [[noreturn]] void report_too_large(Diagnostics& diagnostics, Loc loc);
 
 inline bool keeps_names(const Options& options) {
-  return options.keeps_names || options.debug_info || !options.optimize ||
-         options.product == Product::Ir;
+  return options.product == Product::Ir ||
+         (!options.stripping.names &&
+          (options.keeps_names || options.debug_info || !options.optimize));
 }
 
 }  // namespace shale::driver

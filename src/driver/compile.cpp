@@ -21,7 +21,7 @@ class Compilation {
         dialect_(glsl_, names_, diagnostics_),
         hlsl_dialect_(hlsl_, names_, options.spirv_minor.value_or(0)) {
     hlsl_.for_optimizer = glsl_.for_optimizer = options.optimize;
-    hlsl_.names = glsl_.names = keeps_names(options);
+    hlsl_.names = glsl_.names = keeps_names(options) || options.optimizer.remarks;
   }
 
   Result run(FileContents source) {
@@ -72,9 +72,11 @@ class Compilation {
   void compile_tokens(const pp::Output& tokens, u32 spirv_minor) {
     ir::Module& module = *(unit_->module = std::make_unique<ir::Module>());
     module.spirv_minor = spirv_minor;
+    Specializer specializer(options_.specializations, module, diagnostics_);
     is_hlsl() ? hlsl::translate(tokens, hlsl_, names_, diagnostics_, module)
               : glsl::translate(tokens, dialect_, glsl_, names_, diagnostics_, module);
     if (diagnostics_.error_count() != 0) return;
+    specializer.finish();
     if (is_hlsl())
       return run_back_end(unit_, options_, diagnostics_, spv::SourceLanguage::HLSL,
                           hlsl_.model * 10, result_);

@@ -6,9 +6,13 @@
 #include <string>
 #include <vector>
 
+#include "driver/link.h"
+#include "driver/specialize.h"
+#include "driver/strip.h"
 #include "front/glsl/front_end.h"
 #include "front/hlsl/options.h"
 #include "front/pp/preprocess.h"
+#include "opt/context.h"
 
 namespace shale::driver {
 
@@ -36,7 +40,8 @@ struct Options {
   Product product = Product::Binary;
   bool optimize = false;
   bool debug_info = false;
-  bool keeps_names = false;  // even in optimized code
+  bool keeps_names = false;    // even in optimized code
+  bool keeps_version = false;  // of a SPIR-V input, whatever the target
   bool nan_clamp = false;
   std::optional<u32> id_bound;
   // SPIR-V 1.x. With none, that of the earliest Vulkan that has what the shader uses.
@@ -44,6 +49,11 @@ struct Options {
   Api api = Api::Any;  // until a target is named; a SPIR-V input then keeps its own
   std::string_view target_flag = "--target-env";  // as messages call it
   WarningPolicy warnings = WarningPolicy::Report;
+  Stripping stripping;
+  SpecializeOptions specializations;
+  bool has_stage_before = false;           // in a pipeline that is being linked
+  std::optional<StageInputs> stage_after;  // likewise
+  opt::Options optimizer;
   pp::Options preprocessor;
   glsl::Options glsl;
   hlsl::Options hlsl;
@@ -53,9 +63,10 @@ struct Options {
 
 struct Result {
   bool succeeded = false;
-  std::vector<u32> words;            // for Binary and Assembly
-  std::string text;                  // for Assembly and PreprocessedText
-  std::shared_ptr<const Unit> unit;  // for Ir
+  std::vector<u32> words;                 // for Binary and Assembly
+  std::string text;                       // for Assembly and PreprocessedText
+  std::shared_ptr<const Unit> unit;       // for Ir
+  std::map<u32, LinkedComponent> inputs;  // with `has_stage_before`
   std::vector<Diagnostic> diagnostics;
   std::vector<std::string> included_paths;
 };

@@ -3,6 +3,7 @@
 
 #include "base/limits.h"
 #include "ir/fold.h"
+#include "ir/properties.h"
 #include "ir/simplify.h"
 
 namespace shale::ir {
@@ -25,22 +26,16 @@ Value Builder::emit(Op op, TypeId type, Values operands, u16 flags) {
   return append(op, type, operands, flags);
 }
 
-bool Builder::is_pure(Op op, Values operands, u16 flags) const {
-  if (op != Op::Load) return traits(op).effect == Effect::Pure;
-  if ((flags & flag::kVolatile) != 0) return false;
-  switch (module_.types[type_of(operands[0])].storage()) {
-    case spv::StorageClass::UniformConstant:
-    case spv::StorageClass::Uniform:
-    case spv::StorageClass::PushConstant:
-    case spv::StorageClass::Input: return true;
-    case spv::StorageClass::Private: return bool(constant_table(module_, function_, operands[0]));
-    default: return false;
-  }
+Value Builder::emit_optimized(Op op, TypeId type, Values operands, u16 flags) {
+  if (!is_pure(module_, function_, op, operands, flags))
+    return takes_derivatives(op) ? emit_numbered(op, type, operands, flags)
+                                 : append(op, type, operands, flags);
+  if (const Value simpler = simplify(*this, op, type, operands, flags)) return simpler;
+  return emit_numbered(op, type, operands, flags);
 }
 
-Value Builder::emit_optimized(Op op, TypeId type, Values operands, u16 flags) {
-  if (!is_pure(op, operands, flags)) return append(op, type, operands, flags);
-  if (const Value simpler = simplify(*this, op, type, operands, flags)) return simpler;
+// Operands keep their order, since a driver may fuse a multiplication by it.
+Value Builder::emit_numbered(Op op, TypeId type, Values operands, u16 flags) {
   const u32 hash = ValueNumbers::hash(op, type, operands);
   if (const Value known = value_numbers_.find(function_, hash, op, type, flags, operands))
     return known;

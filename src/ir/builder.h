@@ -41,6 +41,15 @@ class Builder {
   // Any instruction but a marker or a terminator.
   Value emit(Op op, TypeId type, Values operands, u16 flags = 0);
 
+  // A pure instruction as it is given, or an equal one that is visible.
+  Value emit_numbered(Op op, TypeId type, Values operands, u16 flags);
+  // The instruction behind `value`, if it is an `op`. The pointer lasts until something is emitted.
+  const Inst* made_by(Value value, Op op) const {
+    return value.is_local() && function_[value].op == op ? &function_[value] : nullptr;
+  }
+  // True or false inside a branch on this condition; otherwise the condition.
+  Value decided(Value condition) const;
+
   Value variable(TypeId type, u16 flags = 0, Values name = {});
   Value access_chain(Value base, Values indices);
   Value load(Value pointer, u16 flags = 0) {
@@ -104,7 +113,6 @@ class Builder {
 
   Value append(Op op, TypeId type, Values operands, u16 flags = 0);
   Value emit_optimized(Op op, TypeId type, Values operands, u16 flags);
-  bool is_pure(Op op, Values operands, u16 flags) const;
 
   Label open(Op op, Values operands);
   Construct& next_marker(Op op, Values operands, u16 flags = 0);
@@ -113,6 +121,7 @@ class Builder {
   Values join(Edges& edges, u32 first_hidden);
   Values finish_join(Edges& edges);
   bool dissolve_block(Construct& block);
+  bool has_cheap_arms(const Construct& branch) const;
   bool dissolve_if(Construct& branch);
 
   Module& module_;

@@ -83,10 +83,9 @@ void Builder::terminate(Op op, Values operands) {
 Values Builder::end() {
   Construct& construct = constructs_[depth_ - 1];
   slots_.close_construct(construct.slots);
-  if (dissolve_block(construct) || dissolve_if(construct)) {
-    --depth_;
-    return finish_join(construct.exits);
-  }
+  --depth_;
+  if (dissolve_block(construct) || dissolve_if(construct)) return finish_join(construct.exits);
+  ++depth_;
   next_marker(Op::End, {});
   slots_.close_construct(construct.slots);
   --depth_;
@@ -109,12 +108,41 @@ bool Builder::dissolve_block(Construct& block) {
   return true;
 }
 
-// An `if` with empty arms only selects.
+Value Builder::decided(Value condition) const {
+  constexpr u32 kFarthest = 16;
+  if (mode_ != Mode::Optimize) return condition;
+  for (u32 level = depth_; level != 0 && depth_ - level < kFarthest; --level) {
+    const Construct& construct = constructs_[level - 1];
+    const Inst& opener = function_.insts[construct.opener];
+    if (opener.op == Op::If && opener[0] == condition)
+      return module_.boolean(construct.last_marker == construct.opener);
+  }
+  return condition;
+}
+
+// Whether running both arms is safe, and costs about as little as the branch.
+bool Builder::has_cheap_arms(const Construct& branch) const {
+  const u32 control = function_.insts[branch.opener][1].index();
+  const u32 budget = (control & raw(spv::SelectionControl::DontFlatten)) != 0 ? 0
+                     : (control & raw(spv::SelectionControl::Flatten)) != 0   ? 256
+                     : module_.for_size                                       ? 48
+                                                                              : 8;
+  if (function_.size() - branch.opener > 4 + budget * 4) return false;
+  u32 total = 0;
+  for (u32 at = branch.opener + 1; at + 1 < function_.size(); ++at) {
+    const Inst& inst = function_.insts[at];
+    if (inst.op == Op::Nop || at == branch.last_marker || at + 1 == branch.last_marker) continue;
+    const std::optional<u32> cost = speculation_cost(module_, function_, inst);
+    if (!cost || (total += *cost) > budget) return false;
+  }
+  return true;
+}
+
+// An `if` with cheap arms runs both, and selects.
 bool Builder::dissolve_if(Construct& branch) {
-  constexpr u32 kEmptyIfSize = 4;
   const Inst opener = function_.insts[branch.opener];
   if (mode_ != Mode::Optimize || opener.op != Op::If || branch.exits.list.size() != 2 ||
-      function_.size() != branch.opener + kEmptyIfSize) {
+      !has_cheap_arms(branch)) {
     return false;
   }
   const size_t columns = tabulate(branch.exits);
@@ -122,8 +150,18 @@ bool Builder::dissolve_if(Construct& branch) {
     const bool differs = table_[i * 2] != table_[i * 2 + 1];
     if (differs && !module_.types[type_of(table_[i * 2])].is_scalar_or_vector()) return false;
   }
-  function_.insts.resize(branch.opener);
+  for (const u32 at :
+       {branch.opener, branch.last_marker - 1, branch.last_marker, function_.size() - 1})
+    function_.insts[at] = Inst();
+  for (u32 at = branch.opener; at < branch.last_marker; ++at) {
+    const Inst& inst = function_.insts[at];
+    if (inst.op != Op::Nop)
+      value_numbers_.add(ValueNumbers::hash(inst.op, inst.type, inst.operands()), Value::local(at));
+  }
+  while (function_.size() > branch.opener && function_.insts.back().op == Op::Nop)
+    function_.insts.pop_back();
   reachable_ = true;
+  loc_ = opener.loc;
   joined_.clear();
   for (size_t i = 0; i < columns; ++i) {
     joined_.push_back(

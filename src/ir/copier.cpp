@@ -53,7 +53,7 @@ u32 Copier::find_case(u32 at, u32 selector) const {
 
 u32 Copier::open_branch(u32 at) {
   const Inst& inst = source_.insts[at];
-  const Value selector = (*this)[inst[0]];
+  const Value selector = builder_.decided((*this)[inst[0]]);
   if (!builder_.module().is(selector, GlobalKind::Scalar)) {
     bind_label(at, inst.op == Op::If ? builder_.begin_if(selector, inst[1].index())
                                      : builder_.begin_switch(selector, inst[1].index()));

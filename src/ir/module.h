@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <string_view>
 #include <vector>
 
@@ -50,6 +51,7 @@ struct Declaration {
   u32 heap_stride = 0;            // 0 for the size of one descriptor
   bool binding_assigned = false;  // by shale, not by the shader
   Value data_type;                // of an untyped variable
+  Loc loc = Loc::None;
 };
 
 struct ExecutionMode {
@@ -136,6 +138,8 @@ class Module {
 
   Declaration& add_variable(TypeId pointer_type, std::string_view name);
   Declaration& add_spec_constant(Value default_value, std::string_view name);
+  // One with this SpecId, or the constant that `specialize` freezes it to.
+  Value spec_constant(u32 id, Value default_value, std::string_view name, bool keep = false);
   Declaration& declaration_of(Value value) { return declarations[(*this)[value].bits]; }
   const Declaration& declaration_of(Value value) const { return declarations[(*this)[value].bits]; }
 
@@ -148,6 +152,10 @@ class Module {
     if (!inst.has(flag::kDecorated)) return {};
     return decoration_sets[(inst.flags >> flag::kDecorationShift) - 1];
   }
+
+  // Set before the module is filled. It may change a specialization constant's default, and tells
+  // whether that is to be a plain constant.
+  std::function<bool(u32 id, std::string_view name, Value& value)> specialize;
 
   Types types;
   Layouts layouts;
@@ -166,6 +174,8 @@ class Module {
   u32 storage_only = 0;
   // Floats (ir::holds) that an execution mode rounds or flushes differently, so are not folded.
   u32 unusual_floats = 0;
+  bool fast_math = false;  // what is not precise may be rewritten as if floats were real numbers
+  bool for_size = false;   // fewer instructions count for more than faster ones
 
  private:
   Value intern(Global global);

@@ -1,11 +1,22 @@
+// The simplifications that depend on types or on memory, which a line of rule_table.cpp cannot say.
 #include "ir/simplify.h"
 
 #include <algorithm>
 
 #include "ir/fold.h"
+#include "ir/properties.h"
+#include "ir/rules.h"
 
 namespace shale::ir {
 namespace {
+
+// These take integers of either sign, and read them as the operation says.
+bool ignores_operand_signs(Op op) {
+  return op == Op::IAdd || op == Op::ISub || op == Op::IMul || op == Op::ConvertSToF ||
+         op == Op::ConvertUToF || op == Op::AccessChain ||
+         (op >= Op::IEqual && op <= Op::SLessThanEqual) ||
+         (op >= Op::ShiftRightLogical && op <= Op::Not);
+}
 
 class Simplifier {
  public:
@@ -14,238 +25,158 @@ class Simplifier {
 
   Value run(Op op, Values in) {
     switch (op) {
-      case Op::CompositeExtract: return extract(in[0], in.subspan(1));
-      case Op::CompositeInsert: return insert(in);
-      case Op::CompositeConstruct: return construct(in);
-      case Op::VectorShuffle: return shuffle(in);
+      case Op::CompositeExtract:
+      case Op::CompositeInsert:
+      case Op::CompositeConstruct:
+      case Op::VectorShuffle:
+        return op != Op::CompositeExtract && module_.types[type_].is(TypeKind::Vector)
+                   ? simplify_vector(builder_, op, type_, in, flags_)
+                   : simplify_composite(builder_, op, type_, in, flags_);
       case Op::VectorExtractDynamic:
         return indexes(in[1], in[0]) ? builder_.extract(in[0], index_of(in[1])) : Value();
       case Op::VectorInsertDynamic:
         return indexes(in[2], in[0])
                    ? emit(Op::CompositeInsert, {in[1], in[0], Value::literal(index_of(in[2]))})
                    : Value();
-      case Op::Load: return load(in[0]);
-      case Op::Select: return select(in[0], in[1], in[2]);
+      case Op::Load: return in.size() == 1 ? load(in[0]) : Value();
+      case Op::Select: return select(builder_.decided(in[0]), in[1], in[2]);
       case Op::CopyObject: return (flags_ & flag::kNonUniform) == 0 ? in[0] : Value();
-      case Op::Bitcast: {
-        const Inst* inner = made_by(in[0], Op::Bitcast);
-        return inner != nullptr ? same_type((*inner)[0]) : Value();
-      }
-      case Op::LogicalNot:
-      case Op::Not:
-      case Op::SNegate: {
-        const Inst* inner = made_by(in[0], op);
-        return inner != nullptr ? same_type((*inner)[0]) : Value();
-      }
-      default:
-        return in.size() == 2 && (in[0].is_global() || in[1].is_global())
-                   ? identity(op, in[0], in[1])
-                   : Value();
+      case Op::Bitcast: return bitcast(in[0]);
+      case Op::FConvert:
+      case Op::SConvert:
+      case Op::UConvert: return convert(op, in[0]);
+      case Op::VectorTimesScalar: return scale(in[0], in[1]);
+      default: return arithmetic(op, in);
     }
   }
 
  private:
-  struct Source {
-    Value vector;
-    u32 index;
-  };
-
   Value emit(Op op, Values operands) { return builder_.emit(op, type_, operands, flags_); }
   Type type_of(Value value) const { return module_.types[builder_.type_of(value)]; }
-  Value same_type(Value value) const { return builder_.type_of(value) == type_ ? value : Value(); }
   u32 index_of(Value constant) const { return static_cast<u32>(module_[constant].bits); }
   bool indexes(Value index, Value vector) const {
     return module_.is(index, GlobalKind::Scalar) && module_[index].bits < type_of(vector).count;
   }
-
-  // The pointer lasts until something is emitted.
-  const Inst* made_by(Value value, Op op) const {
-    return value.is_local() && builder_.function()[value].op == op ? &builder_.function()[value]
-                                                                   : nullptr;
+  bool is_all(Value bools, bool truth) const {
+    return splat_bits(module_, bools) == (truth ? 1 : 0);
   }
 
-  // Whether every component of `value` is the constant `bits`, cut to its width.
-  bool is_all(Value value, u64 bits) const {
-    if (module_.is(value, GlobalKind::Scalar))
-      return module_[value].bits == truncate_bits(bits, type_of(value).scalar);
-    return module_.is(value, GlobalKind::Composite) &&
-           std::ranges::all_of(module_[value].operands(),
-                               [&](Value part) { return is_all(part, bits); });
-  }
-
-  Value identity(Op op, Value a, Value b) const {
-    constexpr u64 kOnes = ~u64{0};
-    const auto neutral = [&](u64 bits) {
-      return is_all(b, bits) ? same_type(a) : is_all(a, bits) ? same_type(b) : Value();
-    };
-    const auto neutral_or_absorbing = [&](u64 neutral_bits, u64 absorbing) {
-      return is_all(b, absorbing)   ? same_type(b)
-             : is_all(a, absorbing) ? same_type(a)
-                                    : neutral(neutral_bits);
-    };
-    switch (op) {
-      case Op::IAdd:
-      case Op::BitwiseXor:
-      case Op::LogicalNotEqual: return neutral(0);
-      case Op::LogicalEqual: return neutral(1);
-      case Op::IMul: return neutral_or_absorbing(1, 0);
-      case Op::BitwiseAnd:
-      case Op::LogicalAnd: return neutral_or_absorbing(kOnes, 0);
-      case Op::BitwiseOr:
-      case Op::LogicalOr: return neutral_or_absorbing(0, kOnes);
-      case Op::ISub:
-      case Op::ShiftLeftLogical:
-      case Op::ShiftRightLogical:
-      case Op::ShiftRightArithmetic: return is_all(b, 0) ? same_type(a) : Value();
-      case Op::UDiv:
-      case Op::SDiv: return is_all(b, 1) ? same_type(a) : Value();
-      default: return {};
+  Value arithmetic(Op op, Values in) {
+    if (module_.for_size && ignores_operand_signs(op)) {
+      if (const Value direct = without_sign_casts(op, in)) return direct;
     }
+    const std::span<const rules::Rule> candidates = rules::rooted_at(op);
+    if (candidates.empty() || !module_.types[type_].is_scalar_or_vector() ||
+        type_of(in[0]).has(module_.unusual_floats) ||
+        std::ranges::all_of(in, [&](Value operand) { return module_.is_constant(operand); }))
+      return {};
+    for (const rules::Rule& rule : candidates) {
+      if (const Value simpler = rules::apply(rule, builder_, type_, in, flags_)) return simpler;
+    }
+    for (u32 side = 0; op == Op::FMul && side < 2; ++side) {
+      const Inst* splat = builder_.made_by(in[side], Op::CompositeConstruct);
+      if (splat != nullptr && splat->count == module_.types[type_].count &&
+          std::ranges::count(splat->operands(), (*splat)[0]) == splat->count)
+        return emit(Op::VectorTimesScalar, {in[1 - side], (*splat)[0]});
+    }
+    return {};
+  }
+
+  Value without_sign_casts(Op op, Values in) {
+    ValueVector operands(in);
+    for (Value& operand : operands) {
+      const Inst* cast = builder_.made_by(operand, Op::Bitcast);
+      if (cast != nullptr && is_integer(type_of(operand).scalar) &&
+          is_integer(type_of((*cast)[0]).scalar) &&
+          type_of(operand).count == type_of((*cast)[0]).count)
+        operand = (*cast)[0];
+    }
+    return std::ranges::equal(operands, in) ? Value() : emit(op, operands);
+  }
+
+  // By a constant it is written as FMul, which the rules know.
+  Value scale(Value vector, Value factor) {
+    return module_.is_constant(factor) ? emit(Op::FMul, {vector, builder_.splat(type_, factor)})
+                                       : Value();
+  }
+
+  Value bitcast(Value value) {
+    if (builder_.type_of(value) == type_) return value;
+    const Inst* inner = builder_.made_by(value, Op::Bitcast);
+    if (inner == nullptr) return {};
+    const Value first = (*inner)[0];
+    const bool has_numbers = type_of(first).is_numbers() && module_.types[type_].is_numbers();
+    return builder_.type_of(first) == type_ ? first
+           : has_numbers                    ? emit(Op::Bitcast, {first})
+                                            : Value();
+  }
+
+  // Widening loses nothing, so what follows it can start from the narrow value.
+  Value convert(Op op, Value value) {
+    const Inst* inner = builder_.made_by(value, op);
+    if (inner == nullptr || inner->flags != 0) return {};
+    const Value first = (*inner)[0];
+    const Type narrow = type_of(first);
+    if (!narrow.is_scalar_or_vector() || is_storage_float(narrow.scalar) ||
+        module_.unusual_floats != 0 || bit_width(narrow.scalar) > bit_width(type_of(value).scalar))
+      return {};
+    if (builder_.type_of(first) == type_) return first;
+    return op != Op::FConvert && bit_width(narrow.scalar) != bit_width(module_.types[type_].scalar)
+               ? emit(op, {first})
+               : Value();
   }
 
   Value select(Value condition, Value yes, Value no) {
-    if (yes == no || is_all(condition, 1) || module_.is(no, GlobalKind::Undef)) return yes;
-    if (is_all(condition, 0) || module_.is(yes, GlobalKind::Undef)) return no;
-    if (const Inst* negated = made_by(condition, Op::LogicalNot))
+    if (yes == no || is_all(condition, true) || module_.is(no, GlobalKind::Undef)) return yes;
+    if (is_all(condition, false) || module_.is(yes, GlobalKind::Undef)) return no;
+    if (const Inst* negated = builder_.made_by(condition, Op::LogicalNot))
       return emit(Op::Select, {(*negated)[0], no, yes});
+    if (const Inst* inner = builder_.made_by(yes, Op::Select);
+        inner != nullptr && (*inner)[0] == condition)
+      return emit(Op::Select, {condition, (*inner)[1], no});
+    if (const Inst* inner = builder_.made_by(no, Op::Select);
+        inner != nullptr && (*inner)[0] == condition)
+      return emit(Op::Select, {condition, yes, (*inner)[2]});
     if (type_ != builder_.type_of(condition)) return {};
-    if (is_all(no, 0)) return emit(Op::LogicalAnd, {condition, yes});
-    return is_all(yes, 1) ? emit(Op::LogicalOr, {condition, no}) : Value();
+    if (is_all(no, false) || no == condition) return emit(Op::LogicalAnd, {condition, yes});
+    if (is_all(yes, true) || yes == condition) return emit(Op::LogicalOr, {condition, no});
+    return is_all(yes, false) && is_all(no, true) ? emit(Op::LogicalNot, {condition}) : Value();
   }
 
   Value load(Value pointer) {
-    Value value = constant_table(module_, builder_.function(), pointer);
-    if (const Inst* chain = made_by(pointer, Op::AccessChain); value && chain != nullptr) {
-      for (const Value index : chain->operands().subspan(1)) {
-        if (!module_.is(index, GlobalKind::Scalar)) return {};
-        value = constant_part(module_, value, module_[index].bits);
-      }
+    const Function& function = builder_.function();
+    const Values path = path_of(function, pointer);
+    Value value = constant_table(module_, function, pointer);
+    if (!value) return path.empty() ? Value() : load_whole_vector(root_of(function, pointer), path);
+    for (const Value index : path) {
+      if (!module_.is(index, GlobalKind::Scalar)) return {};
+      value = constant_part(module_, value, module_[index].bits);
     }
     return value;
   }
 
-  // Looks through whatever put the composite together.
-  Value extract(Value whole, Values path) {
-    constexpr int kMostSteps = 32;
-    const Value original = whole;
-    ValueVector indices(path);
-    u32 first = 0;
-    for (int step = 0; step < kMostSteps && first < indices.size(); ++step) {
-      u32 index = module_.number_of(indices[first]);
-      if (const Value part = constant_part(module_, whole, index)) {
-        whole = part;
-        ++first;
-      } else if (const Inst* built = made_by(whole, Op::CompositeConstruct)) {
-        const Type type = type_of(whole);
-        if (index >= type.count) break;
-        if (built->count == type.count) {
-          whole = (*built)[index];
-          ++first;
-          continue;
-        }
-        const Value* operand = built->first_operand;
-        for (; index >= type_of(*operand).count; ++operand) index -= type_of(*operand).count;
-        whole = *operand;
-        indices[first] = Value::literal(index);
-        if (type_of(whole).is(TypeKind::Scalar)) ++first;
-      } else if (const Inst* shuffled = made_by(whole, Op::VectorShuffle)) {
-        const Source source = shuffle_source(shuffled->operands(), index);
-        whole = source.vector;
-        indices[first] = Value::literal(source.index);
-      } else if (const Inst* inserted = made_by(whole, Op::CompositeInsert)) {
-        const std::span<Value> where = inserted->operands().subspan(2);
-        const auto [ours, theirs] =
-            std::mismatch(indices.begin() + first, indices.end(), where.begin(), where.end());
-        if (theirs != where.end() && ours == indices.end()) break;
-        whole = (*inserted)[theirs == where.end() ? 0 : 1];
-        if (theirs == where.end()) first += size32(where);
-      } else {
-        break;
-      }
+  // So that all reads of one vector share a load; opt::narrow_loads undoes it for a lone one.
+  Value load_whole_vector(Value root, Values path) {
+    const Type loaded = module_.types[type_], pointer = type_of(root);
+    if (!loaded.is(TypeKind::Scalar) || bit_width(loaded.scalar) != 32 ||
+        !module_.is(path.back(), GlobalKind::Scalar))
+      return {};
+    const Values to_vector = path.first(path.size() - 1);
+    TypeId whole = pointer.element;
+    LayoutId layout = pointer.layout();
+    for (const Value index : to_vector) {
+      if (module_.layouts[layout].row_major) return {};
+      const u32 member = module_.types[whole].is(TypeKind::Struct) ? index_of(index) : 0;
+      whole = module_.types.part(whole, member);
+      layout = module_.layouts.part(layout, member);
     }
-    if (first == indices.size()) return whole;
-    if (whole == original) return {};
-    ValueVector operands{whole};
-    operands.append(std::span(indices).subspan(first));
-    return emit(Op::CompositeExtract, operands);
-  }
-
-  // A vector or matrix that is filled in part by part becomes one construction.
-  Value insert(Values in) {
-    const Type type = module_.types[type_];
-    const Inst* built = made_by(in[1], Op::CompositeConstruct);
-    const bool known = built != nullptr
-                           ? built->count == type.count
-                           : module_.is_constant(in[1]) || module_.is(in[1], GlobalKind::Undef);
-    if (!known || in.size() != 3 || !type.is_numbers()) return {};
-    ValueVector parts;
-    for (u32 i = 0; i < type.count; ++i)
-      parts.push_back(i == in[2].index() ? in[0] : builder_.extract(in[1], i));
-    return emit(Op::CompositeConstruct, parts);
-  }
-
-  Value construct(Values parts) {
-    if (std::ranges::all_of(parts, [&](Value part) { return module_.is(part, GlobalKind::Undef); }))
-      return module_.undef(type_);
-    const bool is_vector = module_.types[type_].is(TypeKind::Vector);
-    if (parts.size() != module_.types[type_].count) return {};
-    SmallVector<Source> sources;
-    for (const Value part : parts) {
-      const Inst* taken = made_by(part, Op::CompositeExtract);
-      if (taken == nullptr || taken->count != 2) return {};
-      const Source source{(*taken)[0], module_.number_of((*taken)[1])};
-      const bool in_place =
-          source.index == sources.size() && (sources.empty() || source.vector == sources[0].vector);
-      if (is_vector ? !type_of(source.vector).is(TypeKind::Vector) : !in_place) return {};
-      sources.push_back(source);
-    }
-    return is_vector ? gather(sources) : same_type(sources[0].vector);
-  }
-
-  Source shuffle_source(Values operands, u32 component) const {
-    const u32 index = operands[2 + component].index(), first_size = type_of(operands[0]).count;
-    return index < first_size ? Source{operands[0], index}
-                              : Source{operands[1], index - first_size};
-  }
-
-  // One shuffle that gives these components, if they come from at most two vectors.
-  Value gather(std::span<const Source> sources) {
-    const Value first = sources[0].vector;
-    ValueVector operands{first, first};
-    for (const Source& source : sources) {
-      if (source.vector != first && operands[1] == first) operands[1] = source.vector;
-      if (source.vector != first && source.vector != operands[1]) return {};
-      operands.push_back(
-          Value::literal(source.index + (source.vector == first ? 0 : type_of(first).count)));
-    }
-    return emit(Op::VectorShuffle, operands);
-  }
-
-  Value shuffle(Values in) {
-    SmallVector<Source> sources;
-    bool through_shuffle = false, all_built = true, in_place = true;
-    for (u32 i = 0; i + 2 < in.size(); ++i) {
-      Source source = shuffle_source(in, i);
-      if (const Inst* inner = made_by(source.vector, Op::VectorShuffle)) {
-        source = shuffle_source(inner->operands(), source.index);
-        through_shuffle = true;
-      }
-      const Inst* built = made_by(source.vector, Op::CompositeConstruct);
-      all_built =
-          all_built &&
-          (built != nullptr ? built->count == type_of(source.vector).count &&
-                                  made_by((*built)[source.index], Op::CompositeExtract) == nullptr
-                            : module_.is_constant(source.vector) ||
-                                  module_.is(source.vector, GlobalKind::Undef));
-      sources.push_back(source);
-      in_place = in_place && source.index == i && source.vector == sources[0].vector;
-    }
-    if (in_place && same_type(sources[0].vector)) return sources[0].vector;
-    if (!all_built) return through_shuffle ? gather(sources) : Value();
-    ValueVector parts;
-    for (const Source& source : sources)
-      parts.push_back(builder_.extract(source.vector, source.index));
-    return emit(Op::CompositeConstruct, parts);
+    if (!module_.types[whole].is(TypeKind::Vector) || module_.layouts[layout].is_spread ||
+        module_[path.back()].bits >= module_.types[whole].count)
+      return {};
+    const u32 component = index_of(path.back());
+    return emit(
+        Op::CompositeExtract,
+        {builder_.load(builder_.access_chain(root, to_vector), flags_), Value::literal(component)});
   }
 
   Builder& builder_;
@@ -254,25 +185,36 @@ class Simplifier {
   u16 flags_;
 };
 
-}  // namespace
-
-Value constant_table(const Module& module, const Function& function, Value pointer) {
-  if (pointer.is_local() && function[pointer].op == Op::AccessChain) pointer = function[pointer][0];
-  if (!module.is(pointer, GlobalKind::Variable)) return {};
-  const Declaration& variable = module.declaration_of(pointer);
-  return (variable.memory & memory::kReadOnly) != 0 ? variable.initializer : Value();
+// The driver then works it out once, when it builds the pipeline. Not a division, since its
+// divisor may be zero where a branch guards it.
+Value as_specialization_constant(Module& module, Op op, TypeId id, Values operands) {
+  const auto is_word = [&](TypeId type) { return type == kInt || type == kUint || type == kBool; };
+  bool is_specialized = false;
+  for (const Value operand : operands) {
+    if (!module.is_constant_or_specialized(operand) || !is_word(module[operand].type)) return {};
+    is_specialized = is_specialized || !module.is_constant(operand);
+  }
+  const bool divides = op >= Op::UDiv && op <= Op::FMod;
+  const bool is_safe =
+      !divides || (module.is_constant(operands[1]) && module.integer_of(operands[1]) > 0);
+  return is_specialized && is_safe && is_word(id) ? fold_specialized(module, op, id, operands)
+                                                  : Value();
 }
 
+}  // namespace
+
 Value simplify(Builder& builder, Op op, TypeId type, Values operands, u16 flags) {
-  if (op == Op::Undef) return builder.module().undef(type);
-  if (operands.empty() || op == Op::AccessChain ||
+  Module& module = builder.module();
+  if (op == Op::Undef) return module.undef(type);
+  if (operands.empty() || (op == Op::AccessChain && !module.for_size) ||
       (flags & (flag::kSaturate | flag::kDecorated)) != 0)
     return {};
-  if (operands[0].is_global()) {
-    if (const Value constant = fold_constants(builder.module(), op, type, operands))
-      return constant;
+  const bool may_fold = operands[0].is_global() && op != Op::AccessChain;
+  if (may_fold) {
+    if (const Value constant = fold_constants(module, op, type, operands)) return constant;
   }
-  return Simplifier(builder, type, flags).run(op, operands);
+  const Value simpler = Simplifier(builder, type, flags).run(op, operands);
+  return simpler || !may_fold ? simpler : as_specialization_constant(module, op, type, operands);
 }
 
 }  // namespace shale::ir

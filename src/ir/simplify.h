@@ -4,11 +4,12 @@
 
 namespace shale::ir {
 
-// A simpler value that is exactly what the pure instruction would give, or none.
-// No rule here touches floating-point arithmetic.
+// A simpler value that is exactly what the pure instruction would give, or none. Only under
+// Module::fast_math may floats differ.
 Value simplify(Builder& builder, Op op, TypeId type, Values operands, u16 flags);
 
-// The initializer of the never-written variable that `pointer` leads into, or none.
-Value constant_table(const Module& module, const Function& function, Value pointer);
+// The same for the parts of it that simplify_composites.cpp and simplify_vectors.cpp hold.
+Value simplify_composite(Builder& builder, Op op, TypeId type, Values operands, u16 flags);
+Value simplify_vector(Builder& builder, Op op, TypeId type, Values operands, u16 flags);
 
 }  // namespace shale::ir

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "ir/function.h"
+#include "ir/properties.h"
 
 namespace shale::ir {
 
@@ -12,6 +12,9 @@ class ValueNumbers {
  public:
   static u32 hash(Op op, TypeId type, Values operands) {
     u64 state = pair_key(raw(type), raw(op));
+    if (is_commutative(op))
+      return static_cast<u32>(
+          hash_mix(state, (u64{operands[0].bits()} + 1) * (u64{operands[1].bits()} + 1)));
     for (const Value operand : operands) state = hash_mix(state, u64{operand.bits()} << 16);
     return static_cast<u32>(state);
   }
@@ -22,9 +25,10 @@ class ValueNumbers {
       const Entry& entry = entries_[at - 1];
       if (entry.hash != hash) continue;
       const Inst& inst = function[entry.value];
-      if (inst.op == op && inst.type == type && inst.flags == flags &&
-          std::equal(operands.begin(), operands.end(), inst.first_operand,
-                     inst.first_operand + inst.count, std::equal_to<>())) {
+      if (inst.op != op || inst.type != type || inst.flags != flags) continue;
+      if (std::equal(operands.begin(), operands.end(), inst.first_operand,
+                     inst.first_operand + inst.count, std::equal_to<>()) ||
+          (is_commutative(op) && inst[0] == operands[1] && inst[1] == operands[0])) {
         return entry.value;
       }
     }

@@ -6,52 +6,13 @@
 #include "analysis/call_graph.h"
 #include "base/limits.h"
 #include "ir/copier.h"
+#include "opt/inline_choice.h"
 #include "opt/passes.h"
 
 namespace shale::opt {
 namespace {
 
 using namespace ir;
-
-// Which functions are to be inlined into all their callers.
-std::vector<bool> choose(const Module& module, const std::vector<u32>& order, Inlining inlining) {
-  struct Cost {
-    u64 size = 0;
-    u32 depth = 0;
-  };
-  std::vector<Cost> costs(module.functions.size());
-  std::vector<bool> chosen(module.functions.size());
-  for (const u32 index : order) {
-    const Function& function = module.functions[index];
-    const bool refused = (function.control & raw(spv::FunctionControl::DontInline)) != 0;
-    chosen[index] = function.must_inline || (inlining == Inlining::All && !refused);
-  }
-  if (inlining == Inlining::Required) return chosen;
-
-  // Half of SPIR-V's limit, since unrolling and legalizing add levels.
-  constexpr u32 kDepthBudget = limits::kControlFlowDepth / 2;
-  for (const u32 index : order) {
-    const Function& function = module.functions[index];
-    Cost& cost = costs[index];
-    cost.size = function.size();
-    // Its block stays if it has more than one return.
-    u32 depth = std::ranges::count_if(function.insts, is_return, &Inst::op) > 1 ? 1 : 0;
-    for (const Inst& inst : function.insts) {
-      if (opens_construct(inst.op)) cost.depth = std::max(cost.depth, ++depth);
-      if (inst.op == Op::End) --depth;
-      if (inst.op != Op::Call || !chosen[inst[0].index()]) continue;
-      const u32 callee = inst[0].index();
-      const Cost added = costs[callee];
-      if (cost.size + added.size > limits::kInlineBudget || depth + added.depth > kDepthBudget) {
-        chosen[callee] = module.functions[callee].must_inline;
-      } else {
-        cost.size += added.size;
-        cost.depth = std::max(cost.depth, depth + added.depth);
-      }
-    }
-  }
-  return chosen;
-}
 
 class Inliner {
  public:
@@ -60,16 +21,20 @@ class Inliner {
     calls_.emplace_back(builder_, root);
   }
 
-  void make_private_variables_local() {
+  void make_private_variables_local(const std::vector<bool>& shared) {
     for (const Declaration& variable : module_.declarations) {
       const Type pointer = module_.types[module_[variable.value].type];
       if (!pointer.is(TypeKind::Pointer) || pointer.storage() != spv::StorageClass::Private ||
-          (variable.memory & memory::kReadOnly) != 0) {
+          (variable.memory & memory::kReadOnly) != 0 || shared[variable.value.index()]) {
         continue;
       }
       const bool relaxed = variable.has(spv::Decoration::RelaxedPrecision);
       if (variable.decorations.size() > (relaxed ? 1 : 0)) continue;
-      const Value local = builder_.variable(pointer.element, relaxed ? flag::kRelaxed : 0);
+      ValueVector name;
+      if (!variable.name.empty() && module_.types[pointer.element].is_aggregate())
+        name.push_back(module_.string(variable.name));
+      builder_.set_loc(variable.loc);
+      const Value local = builder_.variable(pointer.element, relaxed ? flag::kRelaxed : 0, name);
       if (variable.initializer) builder_.store(local, variable.initializer);
       globals_.resize(variable.value.index() + 1);
       globals_.back() = local;
@@ -134,30 +99,53 @@ class Inliner {
   u32 inlined_ = 0;
 };
 
-}  // namespace
+// By global: whether a function that is still called names it, itself or through a callee.
+std::vector<bool> globals_of_callees(const Module& module, std::span<const u32> order,
+                                     const std::vector<bool>& chosen) {
+  std::vector<bool> named(module.global_count()), is_below_call(module.functions.size());
+  for (auto index = order.rbegin(); index != order.rend(); ++index) {
+    for (const Inst& inst : module.functions[*index].insts) {
+      if (inst.op == Op::Call && (is_below_call[*index] || !chosen[inst[0].index()]))
+        is_below_call[inst[0].index()] = true;
+      if (!is_below_call[*index]) continue;
+      for (const Value operand : inst.operands()) {
+        if (operand.is_global()) named[operand.index()] = true;
+      }
+    }
+  }
+  return named;
+}
 
-void inline_calls(Module& module, Inlining inlining) {
-  const std::vector<u32> order = analysis::callees_first(module);
-  std::vector<bool> chosen = choose(module, order, inlining);
+void inline_chosen(Module& module, std::span<const u32> order, std::vector<bool> chosen,
+                   Builder::Mode mode) {
   for (const EntryPoint& entry : module.entry_points) chosen[entry.function] = false;
-  const auto remaining = static_cast<size_t>(
-      std::count_if(order.begin(), order.end(), [&](u32 index) { return !chosen[index]; }));
-  if (inlining == Inlining::Required && remaining == order.size()) return;
-
-  const bool has_only_entries = std::ranges::all_of(order, [&](u32 index) {
-    return chosen[index] ||
-           std::ranges::count(module.entry_points, index, &EntryPoint::function) != 0;
-  });
-  const auto mode = inlining == Inlining::All ? Builder::Mode::Optimize : Builder::Mode::AsWritten;
+  const bool optimizes = mode == Builder::Mode::Optimize;
+  if (!optimizes && std::ranges::none_of(order, [&](u32 index) { return chosen[index]; })) return;
+  const std::vector<bool> shared = globals_of_callees(module, order, chosen);
   for (const u32 index : order) {
     if (chosen[index]) continue;
     Inliner inliner(module, chosen, module.functions[index], mode);
-    if (inlining == Inlining::All && has_only_entries) inliner.make_private_variables_local();
+    if (optimizes && std::ranges::count(module.entry_points, index, &EntryPoint::function) != 0)
+      inliner.make_private_variables_local(shared);
     module.functions[index] = inliner.run();
   }
   for (const u32 index : order) {
     if (chosen[index]) module.functions[index] = module.functions[index].blank();
   }
+}
+
+}  // namespace
+
+void inline_required_calls(Module& module) {
+  std::vector<bool> chosen;
+  for (const Function& function : module.functions) chosen.push_back(function.must_inline);
+  inline_chosen(module, analysis::callees_first(module), std::move(chosen),
+                Builder::Mode::AsWritten);
+}
+
+void inline_calls(const Context& context) {
+  const std::vector<u32> order = analysis::callees_first(context.module);
+  inline_chosen(context.module, order, choose_inlined(context, order), Builder::Mode::Optimize);
 }
 
 }  // namespace shale::opt

@@ -164,8 +164,8 @@ class Legalizer {
 
 }  // namespace
 
-bool legalize_exits(Module& module, Function& function) {
-  Legalizer legalizer(module, function);
+bool legalize_exits(const Context& context, Function& function) {
+  Legalizer legalizer(context.module, function);
   if (!legalizer.find_far_jumps()) return false;
   function = legalizer.rewrite();
   return true;

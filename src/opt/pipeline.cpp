@@ -6,36 +6,57 @@
 namespace shale::opt {
 
 std::span<const std::string_view> pass_names() {
-  static constexpr std::string_view kNames[] = {"inline", "promote", "unroll", "dead-code",
-                                                "legalize-exits"};
+  static constexpr std::string_view kNames[] = {
+      "inline", "promote",   "split", "constants", "unroll", "copies",   "untangle",
+      "memory", "dead-code", "share", "hoist",     "narrow", "schedule", "legalize-exits"};
   return kNames;
 }
 
-void run_pipeline(ir::Module& module, bool optimize, const PassObserver& observer,
+void run_pipeline(const Context& context, bool optimize, const PassObserver& observer,
                   const std::function<bool()>& resolve) {
-  inline_calls(module, optimize ? Inlining::All : Inlining::Required);
+  ir::Module& module = context.module;
+  module.fast_math = context.options.fast_math;
+  module.for_size = context.options.for_size;
+  optimize ? inline_calls(context) : inline_required_calls(module);
   if (observer) observer("inline");
 
   const std::vector<u32> functions = analysis::callees_first(module);
-  const auto run = [&](std::string_view name, bool (*pass)(ir::Module&, ir::Function&)) {
+  const auto run = [&](std::string_view name, bool (*pass)(const Context&, ir::Function&)) {
     bool changed = false;
     for (const u32 function : functions)
-      changed = pass(module, module.functions[function]) || changed;
+      changed = pass(context, module.functions[function]) || changed;
     if (observer) observer(name);
     return changed;
   };
+  if (!optimize) return void(run("legalize-exits", legalize_exits));
 
-  if (optimize) {
-    // Promoting an index can make the array that it indexes promotable.
+  // Promoting an index can make the array that it indexes promotable.
+  const auto promote = [&] {
     if (run("promote", promote_variables)) run("promote", promote_variables);
-    if (run("unroll", unroll_loops)) run("promote", promote_variables);
+    if (run("split", split_variables)) run("promote", promote_variables);
+  };
+  const auto tidy = [&] {
+    run("memory", forward_memory);
     run("dead-code", remove_dead_code);
-    if (resolve && resolve()) run("dead-code", remove_dead_code);
-  }
-  if (run("legalize-exits", legalize_exits) && optimize) {
+  };
+  promote();
+  if (run("constants", propagate_constants)) tidy();
+  // The bound of one loop can lie in an array that unrolling another takes apart.
+  for (int round = 0; round < 2 && run("unroll", unroll_loops); ++round) promote();
+  run("copies", replace_copies);
+  run("dead-code", remove_dead_code);
+  if (resolve) resolve();
+  run("untangle", untangle_blocks);
+  tidy();
+  if (context.options.for_size && run("share", share_values)) tidy();
+  run("hoist", hoist_invariants);
+  run("schedule", schedule);
+  for (const u32 function : functions) explain_leftovers(context, module.functions[function]);
+  if (run("legalize-exits", legalize_exits)) {
     run("promote", promote_variables);
     run("dead-code", remove_dead_code);
   }
+  run("narrow", narrow_loads);
 }
 
 }  // namespace shale::opt

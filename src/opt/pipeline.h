@@ -4,7 +4,7 @@
 #include <span>
 #include <string_view>
 
-#include "ir/module.h"
+#include "opt/context.h"
 
 namespace shale::opt {
 
@@ -13,7 +13,7 @@ using PassObserver = std::function<void(std::string_view pass)>;
 
 // Takes lowered IR to what the writer accepts. `resolve` is a front end's own pass, which needs the
 // optimizer to have inlined, unrolled and folded first.
-void run_pipeline(ir::Module& module, bool optimize, const PassObserver& observer,
+void run_pipeline(const Context& context, bool optimize, const PassObserver& observer,
                   const std::function<bool()>& resolve = {});
 
 std::span<const std::string_view> pass_names();

@@ -33,6 +33,17 @@ class Promoter {
     return slot_count_ != 0;
   }
 
+  void remark(const Context& context) const {
+    for (const Local& local : locals_) {
+      const Inst& variable = source_.insts[local.inst];
+      if (!local.promoted || !types_[local.type].is_array() || variable.count == 0) continue;
+      context.done(variable.loc, "array", [&] {
+        return describe_variable(module_, variable) +
+               " needs no memory, since every index into it is a constant";
+      });
+    }
+  }
+
   Function rewrite() {
     Function result = source_.blank();
     result.insts.reserve(source_.size());
@@ -222,12 +233,11 @@ class Promoter {
 
 }  // namespace
 
-bool promote_variables(Module& module, Function& function) {
-  if (std::none_of(function.insts.begin(), function.insts.end(),
-                   [](const Inst& inst) { return inst.op == Op::Variable; }))
-    return false;
-  Promoter promoter(module, function);
+bool promote_variables(const Context& context, Function& function) {
+  if (!contains(function, Op::Variable)) return false;
+  Promoter promoter(context.module, function);
   if (!promoter.find_variables()) return false;
+  if (context.options.remarks) promoter.remark(context);
   function = promoter.rewrite();
   return true;
 }

@@ -6,30 +6,43 @@
 #include "base/limits.h"
 #include "opt/passes.h"
 #include "opt/trip_count.h"
+#include "opt/unroll_choice.h"
 
 namespace shale::opt {
 namespace {
 
 using namespace ir;
 
-bool asks_to_unroll(const Inst& inst) {
-  return inst.op == Op::Loop && (inst[0].index() & raw(spv::LoopControl::Unroll)) != 0;
-}
+using analysis::Structure;
+
+// The test that ends a loop starts one more iteration.
+constexpr u32 kShortTrips = 2;
 
 class Unroller {
  public:
-  Unroller(Module& module, const Function& source)
-      : source_(source),
+  Unroller(const Context& context, const Function& source)
+      : context_(context),
+        source_(source),
+        structure_(source),
+        reasons_(choose_unrolled(context, source, structure_)),
         result_(source.blank()),
-        builder_(module, result_, Builder::Mode::Optimize),
+        builder_(context.module, result_, Builder::Mode::Optimize),
         copier_(builder_, source),
-        counter_(module, copier_) {}
+        counter_(context.module, source, structure_, &copier_) {}
 
-  bool run() {
-    copy_range(0, source_.size());
-    return changed_;
+  // Whether some loop is certain to be unrolled, without copying anything.
+  bool has_work() {
+    TripCounter counter(context_.module, source_, structure_);
+    for (u32 at = 0; at < source_.size(); ++at) {
+      if (reasons_[at] != UnrollReason::None && affordable_trips(counter, at)) return true;
+    }
+    return false;
   }
-  Function take_result() { return std::move(result_); }
+
+  Function run() {
+    copy_range(0, source_.size());
+    return std::move(result_);
+  }
 
  private:
   // A loop that is being peeled.
@@ -42,8 +55,8 @@ class Unroller {
     while (at < end) {
       const Inst& inst = source_.insts[at];
       ++work_;
-      if (asks_to_unroll(inst)) {
-        if (const std::optional<u32> trips = affordable_trips(at)) {
+      if (reasons_[at] != UnrollReason::None) {
+        if (const std::optional<u32> trips = affordable_trips(counter_, at)) {
           at = unroll(at, *trips);
           continue;
         }
@@ -63,10 +76,39 @@ class Unroller {
     return found == peeling_.rend() ? nullptr : &*found;
   }
 
-  std::optional<u32> affordable_trips(u32 loop) {
+  u32 most_trips(u32 loop) const {
+    const u32 size = source_.end_of(loop) - loop;
     const u32 left = limits::kUnrollBudget - std::min(work_, limits::kUnrollBudget);
+    if (reasons_[loop] == UnrollReason::Asked) return left / size;
+    const u32 budget = context_.options.unroll_budget;
+    const u32 spent = unasked_since_ ? std::min(work_ - *unasked_since_, budget) : 0;
+    const u32 affordable = std::min(left, budget - spent) / size;
+    if (reasons_[loop] == UnrollReason::Folds) return affordable;
+    // For size, no more than the counter, the test and the markers that go away.
+    constexpr u32 kOverhead = 14;
+    const u32 worthwhile = reasons_[loop] == UnrollReason::Short ? 0
+                           : context_.options.for_size
+                               ? 1 + size / std::max(size - std::min(size, kOverhead), 1U)
+                               : affordable;
+    return std::min(affordable, std::max(worthwhile, kShortTrips));
+  }
+
+  std::optional<u32> affordable_trips(TripCounter& counter, u32 loop) const {
     if (builder_.depth() > limits::kControlFlowDepth / 2) return std::nullopt;
-    return counter_.count(loop, left / (source_.end_of(loop) - loop));
+    const u32 most = most_trips(loop), asked = asked_trips(source_.insts[loop]);
+    const std::optional<u32> trips = counter.count(loop, most);
+    const bool peels =
+        !trips && reasons_[loop] == UnrollReason::Asked && asked != 0 && asked <= most;
+    return peels ? asked : trips;
+  }
+
+  void remark(u32 loop) const {
+    constexpr const char* kWhy[] = {"", "its body runs at most once",
+                                    "the indices of a local array become constants",
+                                    "all that it computes is constant", "it is marked so"};
+    context_.done(source_.insts[loop].loc, "unroll", [&] {
+      return formatted("this loop was unrolled, because {}", kWhy[raw(reasons_[loop])]);
+    });
   }
 
   // Runs one iteration from `values`, and leaves in them what the next one starts from.
@@ -91,6 +133,7 @@ class Unroller {
   void copy_remaining_loop(u32 loop, Values values) {
     const Inst& inst = source_.insts[loop];
     ValueVector operands(inst.operands().first(edge_prefix(inst)));
+    if (asked_trips(inst) != 0) operands = {Value::literal(0)};
     operands.append(values);
     ValueVector next(builder_.begin_loop(operands));
     peel(loop, next);
@@ -101,32 +144,38 @@ class Unroller {
   }
 
   u32 unroll(u32 loop, u32 trips) {
-    changed_ = true;
+    remark(loop);
+    const std::optional<u32> outer_since = unasked_since_;
+    if (reasons_[loop] != UnrollReason::Asked && !outer_since) unasked_since_ = work_;
     ValueVector values = copier_[Values(edge_values(source_.insts[loop]))];
     builder_.set_loc(source_.insts[loop].loc);
     copier_.bind_label(loop, builder_.begin_block());
     for (u32 i = 0; i < trips && builder_.reachable(); ++i) peel(loop, values);
     if (builder_.reachable()) copy_remaining_loop(loop, values);
+    unasked_since_ = outer_since;
     return copier_.after(copier_.bind_params(source_.end_of(loop), builder_.end()) - 1);
   }
 
+  const Context& context_;
   const Function& source_;
+  Structure structure_;
+  std::vector<UnrollReason> reasons_;
   Function result_;
   Builder builder_;
   Copier copier_;
   TripCounter counter_;
   std::vector<Peeling> peeling_;
   u32 work_ = 0;
-  bool changed_ = false;
+  std::optional<u32> unasked_since_;  // the work done when the outermost such loop began
 };
 
 }  // namespace
 
-bool unroll_loops(Module& module, Function& function) {
-  if (std::none_of(function.insts.begin(), function.insts.end(), asks_to_unroll)) return false;
-  Unroller unroller(module, function);
-  if (!unroller.run()) return false;
-  function = unroller.take_result();
+bool unroll_loops(const Context& context, Function& function) {
+  if (!contains(function, Op::Loop)) return false;
+  Unroller unroller(context, function);
+  if (!unroller.has_work()) return false;
+  function = unroller.run();
   return true;
 }
 

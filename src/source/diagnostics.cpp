@@ -28,6 +28,14 @@ void Diagnostics::report(Severity severity, Loc loc, fmt::string_view pattern,
   if (loc != Loc::None) add_trails(diagnostic, loc);
 }
 
+void Diagnostics::remark(Loc loc, std::string_view topic, bool is_missed, std::string_view text) {
+  dropped_last_ = !remarks_.emplace(loc, text).second;
+  if (dropped_last_) return;
+  report(Severity::Remark, loc, "{}", fmt::make_format_args(text));
+  list_.back().topic = topic;
+  list_.back().is_missed = is_missed;
+}
+
 Message Diagnostics::locate(Severity severity, Loc loc, std::string text) const {
   if (loc == Loc::None) return {severity, std::move(text), main_path_, 0, 0, {}};
   const Position position = sources_.position(loc);

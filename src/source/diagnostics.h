@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -10,7 +11,7 @@
 
 namespace shale {
 
-enum class Severity : u8 { Note, Warning, Error };
+enum class Severity : u8 { Note, Warning, Error, Remark };
 
 // A message with its place, complete without the compile that made it.
 struct Message {
@@ -27,6 +28,8 @@ struct Diagnostic {
   Message message;
   std::vector<Message> included_from;  // outermost first, without text
   std::vector<Message> notes;          // the macro trail, then the explanations
+  std::string_view topic = {};         // of a remark
+  bool is_missed = false;              // a remark about what was not done
 };
 
 // Thrown once a compile cannot go on. Its cause has been reported.
@@ -58,11 +61,18 @@ class Diagnostics {
     throw CompileStopped{};
   }
 
+  // Says nothing if it has said the same of this place, as it would for each inlined copy.
+  void remark(Loc loc, std::string_view topic, bool is_missed, std::string_view text);
+  u32 line_of(Loc loc) const { return loc == Loc::None ? 0 : sources_.position(loc).line; }
+
   u32 error_count() const { return error_count_; }
   void stop_after_errors(u32 more) { error_limit_ = std::min(error_limit_, error_count_ + more); }
   size_t count() const { return list_.size(); }
   // Drops the warnings of work that is about to be done again.
-  void keep_first(size_t count) { list_.resize(count); }
+  void keep_first(size_t count) {
+    list_.resize(count);
+    remarks_.clear();
+  }
   std::vector<Diagnostic> take() { return std::move(list_); }
 
  private:
@@ -75,6 +85,7 @@ class Diagnostics {
   std::string main_path_;
   WarningPolicy policy_;
   std::vector<Diagnostic> list_;
+  std::set<std::pair<Loc, std::string>> remarks_;
   u32 error_count_ = 0;
   u32 error_limit_ = limits::kErrors;
   bool dropped_last_ = false;

@@ -22,7 +22,7 @@ void append_excerpt(std::string& out, const Message& message, bool colour) {
 }
 
 void append_message(std::string& out, const Message& message, bool colour) {
-  constexpr const char* kColours[] = {"\x1B[1;36m", "\x1B[1;35m", "\x1B[1;31m"};
+  constexpr const char* kColours[] = {"\x1B[1;36m", "\x1B[1;35m", "\x1B[1;31m", "\x1B[1;34m"};
   if (colour) out += "\x1B[1m";
   append_printable(out, message.path);
   if (message.column != 0) out += formatted(":{}:{}", message.line, message.column);
@@ -38,7 +38,7 @@ void append_message(std::string& out, const Message& message, bool colour) {
 }  // namespace
 
 const char* severity_name(Severity severity) {
-  constexpr const char* kNames[] = {"note", "warning", "error"};
+  constexpr const char* kNames[] = {"note", "warning", "error", "remark"};
   return kNames[raw(severity)];
 }
 

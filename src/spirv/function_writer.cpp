@@ -35,6 +35,8 @@ class FunctionWriter {
   }
 
  private:
+  static constexpr u32 kNoLoop = ~u32{0};
+
   u32 word(Value value) { return instructions_.word(value); }
   u32 label(u32 marker) {
     return labels_[marker] != 0 ? labels_[marker] : labels_[marker] = declarations_.new_id();
@@ -43,6 +45,8 @@ class FunctionWriter {
   void start_block(u32 id) {
     code_.add(Op::Label, {block_ = id});
     line_ = {};
+    can_be_continuing_ = false;
+    instructions_.start_block();
   }
 
   // The label that the edge at `at` goes to from the current block.
@@ -99,6 +103,11 @@ class FunctionWriter {
     if (inst.op == Op::End) --depth_;
     if (divides_construct(inst.op) || inst.op == Op::End) return start_region(at);
     if (inst.op != Op::Variable) write_line(inst.loc);
+    if (open_header_ != kNoLoop && (opens_construct(inst.op) || is_terminator(inst.op)) &&
+        !is_bare_branch(at))
+      start_body();
+    if (inst.op == Op::Call) can_be_continuing_ = false;
+    if (inst.op == Op::Continue && continues_in_place(at)) return join_continuing(at);
     if (opens_construct(inst.op) && ++depth_ > limits::kControlFlowDepth) {
       throw WriteError{"control flow is nested deeper than the 1023 levels that SPIR-V allows"};
     }
@@ -127,6 +136,7 @@ class FunctionWriter {
         function_.insts[marker].op == Op::Else && sources_of_edges_[marker + 1] != 0;
     if (was_skipped) return marker + 2;
     start_block(label(marker));
+    can_be_continuing_ = marker == bare_end_;
     const u32 count = function_.param_count(marker);
     for (u32 i = 0; i < count; ++i) write_phi(marker, i);
     return marker + 1 + count;
@@ -154,19 +164,26 @@ class FunctionWriter {
     code_.add(Op::Phi, {declarations_.type(type), instructions_.define(param)}, incoming);
   }
 
+  bool only_jumps(u32 arm) const { return is_jump(function_.insts[arm + 1].op); }
+  bool is_empty(u32 arm) const {
+    return only_jumps(arm) && structure_.join_of(arm + 1) == function_.end_of(arm);
+  }
+  // An `if` that only leaves or goes on needs no merge.
+  bool is_bare_branch(u32 at) const {
+    if (function_.insts[at].op != Op::If) return false;
+    const u32 otherwise = function_.insts[at].link();
+    return only_jumps(at) && only_jumps(otherwise) && is_empty(at) != is_empty(otherwise);
+  }
+
   // An arm that only jumps needs no block of its own.
   u32 write_if(u32 at) {
     const Inst& inst = function_.insts[at];
     const u32 otherwise = inst.link(), end = function_.insts[otherwise].link();
-    const auto only_jumps = [&](u32 marker) { return is_jump(function_.insts[marker + 1].op); };
-    const auto is_empty = [&](u32 marker) {
-      return only_jumps(marker) && structure_.join_of(marker + 1) == end;
-    };
     const u32 condition = word(inst[0]);
-
-    if (only_jumps(at) && only_jumps(otherwise) && is_empty(at) != is_empty(otherwise)) {
+    if (is_bare_branch(at)) {
+      if (open_header_ != kNoLoop) close_header();
       code_.add(Op::BranchConditional, {condition, take_edge(at + 1), take_edge(otherwise + 1)});
-      return end;
+      return bare_end_ = end;
     }
     code_.add(Op::SelectionMerge, {label(end), inst[1].index()});
     const bool skip_else = is_empty(otherwise), skip_then = is_empty(at) && !skip_else;
@@ -195,19 +212,49 @@ class FunctionWriter {
 
   u32 write_loop(u32 at) {
     const Inst& inst = function_.insts[at];
-    const u32 before = block_, body = declarations_.new_id();
+    const u32 before = block_;
     code_.add(Op::Branch, {label(at)});
     start_block(label(at));
     sources_of_edges_[at] = size32(code_.words);  // a loop keeps here where its phis are
     u32 next = at + 1;
     for (const Value first : edge_values(inst)) add_phi(next++, {word(first), before, 0, 0});
+    open_header_ = at;
+    return next;
+  }
+
+  // The header takes the loop's first instructions, and its test if that comes next.
+  void close_header() {
+    const u32 loop = std::exchange(open_header_, kNoLoop);
+    const Inst& inst = function_.insts[loop];
+    // A count after Unroll alone is for the optimizer.
+    const bool has_count = word(inst[0]) == raw(spv::LoopControl::Unroll);
     Words controls;
-    for (const Value control : inst.operands().first(edge_prefix(inst)))
+    for (const Value control : inst.operands().first(has_count ? 1 : edge_prefix(inst)))
       controls.push_back(word(control));
-    code_.add(Op::LoopMerge, {label(function_.end_of(at)), label(inst.link())}, controls);
+    sources_of_edges_[inst.link()] = size32(code_.words) + 2;  // where it names its continue target
+    code_.add(Op::LoopMerge, {label(function_.end_of(loop)), label(inst.link())}, controls);
+  }
+
+  void start_body() {
+    close_header();
+    const u32 body = declarations_.new_id();
     code_.add(Op::Branch, {body});
     start_block(body);
-    return next;
+    can_be_continuing_ = true;
+  }
+
+  // The last block of a body can be the continue target, if nothing else leads there.
+  bool continues_in_place(u32 at) const {
+    return can_be_continuing_ && structure_.join_of(at) == at + 1 &&
+           structure_.previous_edge(at) == Structure::kNone;
+  }
+
+  u32 join_continuing(u32 at) {
+    code_.words[sources_of_edges_[at + 1]] = block_;
+    u32 param = at + 2;
+    for (const Value value : edge_values(function_.insts[at]))
+      instructions_.bind(param++, word(value));
+    return param;
   }
 
   void complete_loop_phis(u32 repeat) {
@@ -232,6 +279,9 @@ class FunctionWriter {
   std::vector<u32> sources_of_edges_;  // by edge: the block that it leaves
   u32 block_ = 0;
   u32 depth_ = 0;
+  u32 open_header_ = kNoLoop;       // a loop whose OpLoopMerge is still to come
+  u32 bare_end_ = 0;                // of the last branch without a merge
+  bool can_be_continuing_ = false;  // the block is no merge block, and calls nothing
   Position line_;
 };
 

@@ -32,6 +32,11 @@ u32 InstructionWriter::define(u32 at) {
   return id;
 }
 
+void InstructionWriter::start_block() {
+  for (; !sampled_images_.empty(); sampled_images_.pop_back()) ids_[sampled_images_.back()] = 0;
+  splats_ = {};
+}
+
 Words InstructionWriter::words(Values values) {
   Words result;
   for (const Value value : values) result.push_back(word(value));
@@ -51,7 +56,7 @@ void InstructionWriter::write(u32 at) {
   require_for(inst);
   switch (inst.op) {
     case Op::Variable:      // written at the top of the function
-    case Op::SampledImage:  // written at each use
+    case Op::SampledImage:  // written in each block that uses it
       return;
     case Op::AccessChain: return write_access_chain(at);
     case Op::PtrDiff:
@@ -119,9 +124,12 @@ void InstructionWriter::write_select(u32 at) {
   Words operands = words(inst.operands());
   const Type type = module_.types[inst.type];
   if (module_.spirv_minor < 4 && type.is(TypeKind::Vector) && type_id_of(inst[0]) == kBool) {
-    operands[0] =
-        add(Op::CompositeConstruct, declarations_.type(numeric_type(Scalar::Bool, type.count)),
-            Words(type.count, operands[0]));
+    Splat& splat = splats_[type.count - 1];
+    if (splat.condition != operands[0])
+      splat = {operands[0], add(Op::CompositeConstruct,
+                                declarations_.type(numeric_type(Scalar::Bool, type.count)),
+                                Words(type.count, operands[0]))};
+    operands[0] = splat.id;
   }
   write_plain(at, Op::Select, operands);
 }
@@ -134,7 +142,8 @@ u32 InstructionWriter::write_sampled_image(u32 at) {
     throw WriteError{"internal error: a value is used before it is defined"};
   if (declarations_.is_bare_buffer(inst.type)) return word(inst[0]);
   write_plain(at, Op::SampledImage, words(inst.operands()));
-  return std::exchange(ids_[at], 0);
+  sampled_images_.push_back(at);
+  return ids_[at];
 }
 
 }  // namespace shale::spirv

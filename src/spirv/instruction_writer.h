@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "ir/properties.h"
 #include "spirv/declarations.h"
 
 namespace shale::spirv {
@@ -22,6 +23,7 @@ class InstructionWriter {
   InstructionWriter(const WriterState& state, const ir::Function& function);
 
   void write(u32 at);
+  void start_block();
 
   u32 word(ir::Value value) {
     if (!value.is_local()) return declarations_.word(value);
@@ -34,8 +36,7 @@ class InstructionWriter {
  private:
   ir::TypeId type_id_of(ir::Value value) const { return module_.type_of(function_, value); }
   ir::Type type_of(ir::Value value) const { return module_.types[type_id_of(value)]; }
-  // The variable or reference that a pointer leads into.
-  ir::Value root_of(ir::Value pointer) const;
+  ir::Value root_of(ir::Value pointer) const { return ir::root_of(function_, pointer); }
   const ir::Declaration* heap_of(ir::Value pointer) const;
   Words words(ir::Values values);
   u32 add(Op op, u32 type, List<u32> operands);
@@ -74,6 +75,12 @@ class InstructionWriter {
   const std::vector<u32>& function_ids_;
   const ir::Function& function_;
   std::vector<u32> ids_;
+  // What the block at hand has made, and may use again.
+  std::vector<u32> sampled_images_;
+  struct Splat {
+    u32 condition = 0, id = 0;
+  };
+  std::array<Splat, 4> splats_;   // the last of each size
   std::vector<bool> nonuniform_;  // empty when there is none
 };
 

@@ -107,9 +107,15 @@ class ModuleReader {
       case Op::ConstantNull: return module_.zero(type);
       case Op::SpecConstantTrue:
       case Op::SpecConstantFalse:
-      case Op::SpecConstant:
+      case Op::SpecConstant: {
+        Value value = make_scalar(inst, type);
+        if (module_.specialize && state_.annotations.has(inst.result, spv::Decoration::SpecId) &&
+            module_.specialize(state_.annotations.number(inst.result, spv::Decoration::SpecId),
+                               state_.name(inst.result), value))
+          return value;
         declared_.push_back(&inst);
-        return module_.add_spec_constant(make_scalar(inst, type), state_.name(inst.result)).value;
+        return module_.add_spec_constant(value, state_.name(inst.result)).value;
+      }
       case Op::SpecConstantOp: {
         const std::optional<Op> op = find_op(OpOrigin::Core, inst[0]);
         if (!op) inst.fail("this operation on specialization constants is not supported");
@@ -130,7 +136,7 @@ class ModuleReader {
   }
 
   Value make_operation(Op op, TypeId type, ValueVector operands, const Instruction& inst) {
-    bool fixed = op == Op::CompositeConstruct, known = true;
+    bool fixed = true, known = true;
     ValueVector defaults;
     for (Value& operand : operands) {
       // The evaluator takes whole constants only, and zero is one of the values that these may
@@ -138,16 +144,17 @@ class ModuleReader {
       if (module_.is(operand, GlobalKind::Undef)) operand = module_.zero(module_[operand].type);
       if (op == Op::VectorShuffle && operand.is_wide_literal()) operand = Value::literal(0);
       defaults.push_back(operand.is_literal() ? operand : module_.unspecialized(operand));
-      fixed = fixed && module_.is_constant(operand);
+      fixed = fixed && (operand.is_literal() || module_.is_constant(operand));
       known = known && defaults.back();
     }
     if (const char* fault = verify_operation(module_, op, type, operands)) inst.fail(fault);
-    if (fixed) return module_.composite(type, operands);
+    if (fixed && op == Op::CompositeConstruct) return module_.composite(type, operands);
     // A default is never written, so it may be of a type that can only be stored.
     const u32 storage_only = std::exchange(module_.storage_only, 0);
     const Value unspecialized =
         known ? fold_constants(module_, op, type, defaults, Folding::Default) : Value();
     module_.storage_only = storage_only;
+    if (fixed && unspecialized && !module_.types[type].has(storage_only)) return unspecialized;
     return module_.spec_operation(op, type, operands, unspecialized);
   }
 

@@ -8,11 +8,6 @@ namespace shale::spirv {
 using namespace ir;
 using spv::StorageClass;
 
-Value InstructionWriter::root_of(Value pointer) const {
-  return pointer.is_local() && function_[pointer].op == Op::AccessChain ? function_[pointer][0]
-                                                                        : pointer;
-}
-
 const Declaration* InstructionWriter::heap_of(Value pointer) const {
   const Value root = root_of(pointer);
   const bool in_heap =

@@ -21,6 +21,12 @@ class Generator {
 {}layout(local_size_x = {}) in;
 layout(binding = 0) buffer Src {{ uint src[]; }};
 layout(binding = 1) buffer Dst {{ uint dst[]; }};
+layout(binding = 1) buffer View {{ uvec4 view[]; }};
+layout(binding = 2) uniform U {{ uvec4 u[3]; }};
+shared uvec2 w[8][2];
+#define L gl_LocalInvocationIndex
+#define D(i) dst[L * 20u + 16u + (i)]
+#define V view[L * 5u + 4u]
 layout(constant_id = 0) const uint K = 3u;
 struct S {{ uint a; uvec2 b; uint c[2]; }};
 const uint T[4] = uint[](5u, 1u, 8u, 2u);
@@ -38,14 +44,15 @@ uint h[2] = uint[](2u, 7u);
     in_main_ = true;
     text += formatted(
         "void main() {}{{\nuint lane = gl_LocalInvocationIndex, x = src[lane], y = src[lane + "
-        "8u];\nuvec4 v = uvec4(x, 2u, y, 4u);\n{}",
+        "8u];\nuvec4 v = uvec4(x, 2u, y, 4u);\nw[L][0] = v.xy; w[L][1] = v.zw;\n{}",
         with_waves_ ? "[[maximally_reconverges]] " : "", kLocals);
     text += statements(3);
     text += statements(3);
     u32 slot = 0;
     for (const char* value :
          {"x", "y", "z", "g", "h[0]", "h[1]", "v.x", "v.y", "v.z", "v.w", "s.a ^ s.b.x * 3u",
-          "s.b.y", "s.c[0] ^ s.c[1] * 3u", "a[0] ^ a[1] * 3u", "a[2] ^ a[3] * 3u"}) {
+          "s.b.y", "s.c[0] ^ s.c[1] * 3u", "a[0] ^ a[1] * 3u", "a[2] ^ a[3] * 3u",
+          "w[L][0].x ^ w[L][0].y * 3u ^ w[L][1].x * 5u ^ w[L][1].y * 7u"}) {
       text +=
           formatted("dst[lane * {}u + {}u] = {};\n", kRandomProgramOutputsPerLane, slot++, value);
     }
@@ -91,8 +98,13 @@ uint h[2] = uint[](2u, 7u);
 
   std::string place() {
     if (depth_ > 5) return "z";
-    return one_of({"x", "y", "z", "z", "g", "v.x", "v.w", "s.a", "s.b.y", "s.c[1]", "a[2]", "h[1]",
-                   "a[@i % 4u]", "v[@i % 4u]", "s.c[@i % 2u]", "h[@i % 2u]"});
+    return one_of({"x",          "y",          "z",
+                   "z",          "g",          "v.x",
+                   "v.w",        "s.a",        "s.b.y",
+                   "s.c[1]",     "a[2]",       "h[1]",
+                   "a[@i % 4u]", "v[@i % 4u]", "s.c[@i % 2u]",
+                   "h[@i % 2u]", "D(1u)",      "D(@i % 4u)",
+                   "V.y",        "w[L][1].x",  "w[L][@i % 2u].x"});
   }
 
   std::string expression() {
@@ -129,13 +141,22 @@ uint h[2] = uint[](2u, 7u);
                    "uvec4(v.yw, @e, @e).wzxy[@i % 4u]",
                    "uint(float(@e & 255u) * 0.5)",
                    "S(@e, v.xz, s.c).b.y",
-                   "uint(findMSB(@e))"});
+                   "uint(findMSB(@e))",
+                   "((@e + @k) - @k)",
+                   "((@e >> @k) >> @k)",
+                   "(@e / (@k + 1u))",
+                   "uint(-int(@e) + int(@e))",
+                   "u[@i % 3u].y",
+                   "(u[1].zw + V.xy).y",
+                   "(uvec4(v.xy, @k, @e).zwxy * uvec4(@k, u[0].xyz)).y",
+                   "uint(abs(-vec3(uvec3(v.zx, @e) & 15u) * vec3(float(@e & 3u)) - vec3(@k)).z)"});
   }
 
   std::string condition() {
     if (depth_ > 3) return one_of({"(x & 1u) == 0u", "y > z", "true", "z == 3u"});
     return one_of({"(@e < @e)", "(@e % 3u == 1u)", "(@e != @k)", "(int(@e) <= int(@e))",
-                   "(@c && @c)", "(@c || @c)", "!(@c)", "(v.xy == s.b)", "(s.c != h)"});
+                   "(@c && @c)", "(@c || @c)", "!(@c)", "(v.xy == s.b)", "(s.c != h)", "(K > @k)",
+                   "((@c) != (@c))"});
   }
 
   std::string statements(u32 budget) {
@@ -173,11 +194,18 @@ uint h[2] = uint[](2u, 7u);
                            : one_of({"z", "x", "s.a"}) + " += " + called + ';';
     }
     if (choice < 4) {
-      return one_of({"@p = @e;", "@p += @e;", "@p ^= @e;", "@p++;", "v.zx = uvec2(@e, @e);",
-                     "v = v.yzwx + @e;", "s.b = v.wy;", "s.c = h;",
-                     "s = S(@e, s.b.yx, uint[](a[1], @e));",
-                     "{ S t = s; t.c[@i % 2u] = @e; if (@c) s = t; }",
-                     "{ uint t; if (@c) t = @e; else t = @k; y += t; }"});
+      return one_of(
+          {"@p = @e;", "@p += @e;", "@p ^= @e;", "@p++;", "v.zx = uvec2(@e, @e);",
+           "v = v.yzwx + @e;", "s.b = v.wy;", "s.c = h;", "s = S(@e, s.b.yx, uint[](a[1], @e));",
+           "{ S t = s; t.c[@i % 2u] = @e; if (@c) s = t; }",
+           "{ uint t; if (@c) t = @e; else t = @k; y += t; }", "V = v.wzyx + @e;", "v.yzw = V.xxz;",
+           "w[L][@i % 2u] = v.zy;", "@p = @c ? @p : @k;", "{ uvec4 t[3] = u; z += t[@i % 3u].z; }",
+           "{ uint t[3]; t[0] = @k; t[1] = 7u; t[2] = @k; if (@c) t[1] = 6u + @k; z ^= t[@e % 3u]; "
+           "}",
+           "{ uint t[2][3]; for (int n = 0; n < 6; n++) t[n & 1][n / 2] = @e + n; x += t[1][@i % "
+           "3u]; }",
+           "{ uint t = @k; for (float n = 0.0; n < 1.0 && @c; n += 0.25) if (t != 2u) t += @k; y "
+           "^= t; }"});
     }
     if (choice == 9) return switch_statement(budget);
     if (choice > 6) return loop(budget);
@@ -190,7 +218,7 @@ uint h[2] = uint[](2u, 7u);
     const std::string name = formatted("i{}", names_++);
     const std::string bound =
         below(4) == 0 ? counter() : one_of({"@k", "@k", "K", "(src[16] & 3u)"});
-    const std::string hint = below(3) == 0 ? "" : "[[unroll]] ";
+    const std::string hint = below(2) == 0 ? "" : "[[unroll]] ";
     const u32 form = below(4);
     counters_.push_back(name);
     const bool outer_switch = std::exchange(in_switch_, false);

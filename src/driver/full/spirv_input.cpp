@@ -96,8 +96,10 @@ class SpirvCompilation {
       spirv::apply_source_lines(*binary_, unit_->sources, locations_);
     }
     ir::Module& module = *(unit_->module = std::make_unique<ir::Module>());
+    Specializer specializer(options_.specializations, module, diagnostics_);
     spirv::read_module(*binary_, locations_, module);
-    if (environment_.api == validator::Api::Vulkan)
+    specializer.finish();
+    if (environment_.api == validator::Api::Vulkan && !options_.keeps_version)
       module.spirv_minor = std::max(module.spirv_minor, environment_.spirv_minor.value_or(0));
     const auto source =
         std::ranges::find(binary_->instructions(), Op::Source, &spirv::Instruction::op);

@@ -30,7 +30,7 @@ Verification verify(const std::string& path, const FileContents& source, const O
                     std::span<const u32> words) {
   Options plain = options;
   plain.product = Product::Ir;
-  plain.optimize = false;
+  plain.optimize = plain.optimizer.remarks = false;
   plain.observe_ir = {};
   const Result compiled = compile_any(path, source, plain);
   if (!compiled.succeeded) return {compiled.diagnostics, {}};

@@ -60,6 +60,7 @@ class GlobalDeclarer {
         variable.name);
     variable.value = declaration.value;
     declaration.initializer = variable.initializer;
+    declaration.loc = variable.loc;
     declaration.in_heap = in_heap;
     declaration.heap_stride = qualifiers.layout->get(Key::DescriptorStride, 0);
     declaration.memory = is_resource || storage == StorageClass::Input ? qualifiers.memory : 0;

@@ -103,7 +103,11 @@ void Parser::apply_attribute(Attributes& attributes, const Token& name, Exprs ar
 }
 
 std::span<const ir::Value> Parser::loop_controls(const Attributes& attributes) {
-  ir::ValueVector controls{ir::Value::literal(attributes.loop)};
+  const std::optional<u32> count = std::exchange(next_unroll_count_, std::nullopt);
+  const u32 by_pragma =
+      !count ? usual_loop_hint_ : raw(count == 1 ? LoopControl::DontUnroll : LoopControl::Unroll);
+  ir::ValueVector controls{ir::Value::literal(attributes.loop != 0 ? attributes.loop : by_pragma)};
+  if (attributes.loop == 0 && count > 1) controls.push_back(ir::Value::literal(*count));
   for (u32 bit = std::countr_zero(raw(LoopControl::DependencyLength));
        bit < attributes.loop_operands.size(); ++bit) {
     if ((attributes.loop >> bit & 1) != 0)

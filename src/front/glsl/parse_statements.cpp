@@ -39,6 +39,7 @@ void Parser::parse_statements(StmtList& out) {
 
 void Parser::parse_statement(StmtList& out) {
   const Nested nested(*this);
+  run_directives();
   Attributes attributes;
   if (at(LeftBracket)) parse_attributes(attributes);
   if (at(LeftBrace)) {

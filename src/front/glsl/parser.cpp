@@ -1,5 +1,7 @@
 #include "front/glsl/parser.h"
 
+#include <charconv>
+
 #include "base/limits.h"
 
 namespace shale::glsl {
@@ -141,6 +143,15 @@ void Parser::run_pragma(std::span<const Token> line) {
   if (text == "use_vulkan_memory_model") context_.module.vulkan_memory_model = true;
   if (text == "use_storage_buffer") context_.module.storage_buffer_class = true;
   if (text == "STDGLinvariant(all)") context_.stage.all_invariant = true;
+  if (text == "optionNV(unrollall)") usual_loop_hint_ = raw(spv::LoopControl::Unroll);
+  if (text == "optionNV(unrollnone)") usual_loop_hint_ = raw(spv::LoopControl::DontUnroll);
+  if (text == "nounroll") next_unroll_count_ = 1;
+  if (line.size() > 1 && spelling(line[1], context_.names) == "unroll") {
+    u32 count = 0;
+    std::from_chars(text.data() + std::min(text.find_first_of("0123456789"), text.size()),
+                    text.data() + text.size(), count);
+    next_unroll_count_ = std::min(count, limits::kUnrollBudget);
+  }
 }
 
 }  // namespace shale::glsl

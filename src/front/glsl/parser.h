@@ -157,6 +157,8 @@ class Parser {
   u32 depth_ = 0;
   u32 loops_ = 0;
   u32 breakables_ = 0;
+  u32 usual_loop_hint_ = 0;               // by `#pragma optionNV(unroll ...)`
+  std::optional<u32> next_unroll_count_;  // by `#pragma unroll`; 0 for all iterations
 };
 
 }  // namespace shale::glsl

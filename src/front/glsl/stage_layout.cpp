@@ -295,9 +295,8 @@ ir::Value workgroup_size(Context& context) {
     defaults.push_back(module.uint32(stage.in.get(key_after(Key::LocalSizeX, axis), 1)));
     sizes.push_back(defaults.back());
     if (const Key id = key_after(Key::LocalSizeXId, axis); stage.in.has(id)) {
-      ir::Declaration& constant = module.add_spec_constant(defaults.back(), "");
-      constant.decorations.push_back(module.decoration(spv::Decoration::SpecId, stage.in[id]));
-      sizes.back() = constant.value;
+      sizes.back() = module.spec_constant(stage.in[id], defaults.back(), "");
+      defaults.back() = module.unspecialized(sizes.back());
     }
   }
   const ir::Value fixed = module.composite(kType, defaults);

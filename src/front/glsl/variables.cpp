@@ -26,11 +26,10 @@ Expr* specialize(Context& context, const LayoutSet& layout, Name name, const Exp
                         "the default of a specialization constant must be a constant");
   if (std::exchange(context.constant_ids[id], true))
     return context.fail(layout.loc, "constant_id {} is already used", id);
-  ir::Declaration& constant =
-      context.module.add_spec_constant(context.module.rounded(initial->value), context.text(name));
-  constant.decorations.push_back(context.module.decoration(spv::Decoration::SpecId, id));
-  constant.keep = !context.options.for_optimizer;
-  return context.constant(constant.value, initial->loc);
+  const ir::Value constant =
+      context.module.spec_constant(id, context.module.rounded(initial->value), context.text(name),
+                                   !context.options.for_optimizer);
+  return context.constant(constant, initial->loc);
 }
 
 // `layout(constant_id = 1) gl_MaxImageUnits;`

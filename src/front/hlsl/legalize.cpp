@@ -4,6 +4,7 @@
 #include "analysis/call_graph.h"
 #include "front/hlsl/front_end.h"
 #include "front/hlsl/handles.h"
+#include "ir/properties.h"
 
 namespace shale::hlsl {
 namespace {
@@ -17,12 +18,6 @@ struct Rule {
   u16 stages = kAll;
   const char* what = "";
 };
-
-bool takes_derivatives(Op op) {
-  return (op >= Op::DPdx && op <= Op::FwidthCoarse) || op == Op::ImageQueryLod ||
-         op == Op::ImageSampleImplicitLod || op == Op::ImageSampleDrefImplicitLod ||
-         op == Op::ImageSparseSampleImplicitLod || op == Op::ImageSparseSampleDrefImplicitLod;
-}
 
 Rule rule_for_pointer(const Module& module, const Function& function, const Inst& inst) {
   const Type pointer = module.types[module.type_of(function, inst[0])];

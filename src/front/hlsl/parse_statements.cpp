@@ -15,9 +15,11 @@ void set_control(Context& context, Stmt& stmt, const Attribute* attributes, std:
   const Attribute *one = holder.attribute(first), *other = holder.attribute(second);
   if (one != nullptr && other != nullptr)
     context.fail(one->loc, "[{}] and [{}] do not go together", first, second);
-  if (one != nullptr && !one->arguments.empty()) context.number_in(*one);
   if (one != nullptr || other != nullptr)
     stmt.literals = std::span(kMasks).subspan(one != nullptr ? 0 : 1, 1);
+  if (one == nullptr || one->arguments.empty()) return;
+  const u32 count = std::min(context.number_in(*one), limits::kUnrollBudget);
+  if (first == "unroll") stmt.literals = context.module.keep({kMasks[0], Value::literal(count)});
 }
 
 bool is_wide(const Type* type) { return type->base == Base::Int64 || type->base == Base::Uint64; }

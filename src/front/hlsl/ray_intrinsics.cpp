@@ -6,7 +6,6 @@
 namespace shale::hlsl {
 namespace {
 
-using ir::TypeId;
 using spv::BuiltIn;
 using spv::StorageClass;
 

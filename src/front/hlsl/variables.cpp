@@ -35,6 +35,7 @@ Term add_variable(Context& context, const Declared& declared, StorageClass stora
   describe(context, declared, *variable);
   ir::Declaration& made = context.module.add_variable(
       context.module.types.pointer(storage, variable->type), variable->name);
+  made.loc = declared.loc;
   if (is_relaxed(variable->precision))
     made.decorations.push_back({spv::Decoration::RelaxedPrecision, {}});
   add_raw_decorations(context, declared, made.decorations);
@@ -88,11 +89,9 @@ Term declare_specialization_constant(Context& context, const Declared& declared,
     context.fail(declared.loc, "a specialization constant must be a scalar, and not static");
   if (initial.node == nullptr || !Context::is_constant(initial))
     context.fail(declared.loc, "a specialization constant needs a constant as its default");
-  ir::Declaration& made =
-      context.module.add_spec_constant(initial.node->value, context.text(declared.name));
-  made.decorations.push_back(
-      context.module.decoration(spv::Decoration::SpecId, context.number_in(id)));
-  const Term value = as_constant(context.constant(made.value, declared.type, declared.loc));
+  const ir::Value made = context.module.spec_constant(context.number_in(id), initial.node->value,
+                                                      context.text(declared.name));
+  const Term value = as_constant(context.constant(made, declared.type, declared.loc));
   value.node->flags |= tree::expr_flag::kVaries;
   return value;
 }

@@ -1,0 +1,105 @@
+// Stages are compiled from the last to the first, so that each knows what the next one still reads.
+#include <algorithm>
+
+#include "cli/commands.h"
+#include "cli/outputs.h"
+#include "cli/report.h"
+
+namespace shale::cli {
+namespace {
+
+using spv::ExecutionModel;
+
+constexpr ExecutionModel kOrder[] = {ExecutionModel::Vertex,
+                                     ExecutionModel::TessellationControl,
+                                     ExecutionModel::TessellationEvaluation,
+                                     ExecutionModel::Geometry,
+                                     ExecutionModel::TaskEXT,
+                                     ExecutionModel::MeshEXT,
+                                     ExecutionModel::Fragment};
+
+struct Linked {
+  const Input* input;
+  ExecutionModel model;
+  driver::Result result = {};
+
+  size_t position() const { return static_cast<size_t>(std::ranges::find(kOrder, model) - kOrder); }
+};
+
+bool can_follow(ExecutionModel first, ExecutionModel second) {
+  switch (second) {
+    case ExecutionModel::TessellationControl: return first == ExecutionModel::Vertex;
+    case ExecutionModel::TessellationEvaluation:
+      return first == ExecutionModel::TessellationControl;
+    case ExecutionModel::Geometry:
+      return first == ExecutionModel::Vertex || first == ExecutionModel::TessellationEvaluation;
+    case ExecutionModel::MeshEXT: return first == ExecutionModel::TaskEXT;
+    case ExecutionModel::Fragment:
+      return first != second && first != ExecutionModel::TessellationControl &&
+             first != ExecutionModel::TaskEXT;
+    default: return false;
+  }
+}
+
+driver::Result compile_stage(const Request& request, const Input& input,
+                             const Compiler& compiler) try {
+  return compile_input(request, input, compiler);
+} catch (const UsageError& error) {
+  throw UsageError{formatted("{}: {}", input.path, error.message)};
+}
+
+// In the pipeline's order; empty if one does not compile. Only compiling a file tells its stage.
+std::vector<Linked> find_stages(const Request& request, const Compiler& compiler,
+                                Reporter& reporter) {
+  Request plain = request;
+  plain.options.product = driver::Product::Ir;
+  plain.options.optimize = plain.options.optimizer.remarks = false;
+  plain.print_ir_after.clear();
+  std::vector<Linked> stages;
+  for (const Input& input : request.inputs) {
+    if (input.path == "-")
+      throw UsageError{"--link reads each stage twice, so none can be standard input"};
+    driver::Result result = compile_stage(plain, input, compiler);
+    if (!result.succeeded) {
+      reporter.add(std::move(result.diagnostics));
+      continue;
+    }
+    const std::vector<ir::EntryPoint>& entries = result.unit->module->entry_points;
+    stages.push_back({&input, entries[0].model});
+    if (entries.size() != 1 || stages.back().position() == std::size(kOrder))
+      throw UsageError{formatted(
+          "--link takes one stage of a graphics pipeline a file, which '{}' is not", input.path)};
+  }
+  if (stages.size() != request.inputs.size()) return {};
+  std::ranges::stable_sort(stages, {}, &Linked::position);
+  for (size_t i = 1; i < stages.size(); ++i) {
+    if (!can_follow(stages[i - 1].model, stages[i].model))
+      throw UsageError{formatted("the stage of '{}' cannot come right after that of '{}'",
+                                 stages[i].input->path, stages[i - 1].input->path)};
+  }
+  return stages;
+}
+
+}  // namespace
+
+int run_linked(const Request& request, const Compiler& compiler) {
+  Reporter reporter(request);
+  std::vector<Linked> stages = find_stages(request, compiler, reporter);
+  bool succeeded = !stages.empty();
+  Request linked = request;
+  for (size_t i = stages.size(); succeeded && i-- != 0;) {
+    Linked& stage = stages[i];
+    linked.options.has_stage_before = i != 0;
+    stage.result = compile_stage(linked, *stage.input, compiler);
+    reporter.add(std::move(stage.result.diagnostics));
+    succeeded = stage.result.succeeded;
+    linked.options.stage_after = {stage.input->path, std::move(stage.result.inputs)};
+  }
+  reporter.finish();
+  for (const Linked& stage : stages) {
+    if (succeeded && request.writes_output) write_outputs(request, *stage.input, stage.result);
+  }
+  return succeeded ? kSuccess : kShaderFault;
+}
+
+}  // namespace shale::cli

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "cli/arguments.h"
+
+namespace shale::cli {
+
+// What a command line in spirv-opt's syntax asks for. Throws UsageError.
+Request parse_spirv_opt_arguments(std::span<const std::string_view> arguments);
+
+}  // namespace shale::cli

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <optional>
+
+#include "ir/module.h"
+
+// What may be done with an instruction.
+namespace shale::ir {
+
+constexpr bool is_commutative(Op op) {
+  switch (op) {
+    case Op::IAdd:
+    case Op::IMul:
+    case Op::FAdd:
+    case Op::FMul:
+    case Op::Dot:
+    case Op::BitwiseAnd:
+    case Op::BitwiseOr:
+    case Op::BitwiseXor:
+    case Op::LogicalAnd:
+    case Op::LogicalOr:
+    case Op::LogicalEqual:
+    case Op::LogicalNotEqual:
+    case Op::IEqual:
+    case Op::INotEqual:
+    case Op::FOrdEqual:
+    case Op::FOrdNotEqual:
+    case Op::FUnordNotEqual:
+    case Op::GlslSMin:
+    case Op::GlslSMax:
+    case Op::GlslUMin:
+    case Op::GlslUMax: return true;
+    default: return false;
+  }
+}
+
+// Convergent, but defined only where the whole quad runs it, so one that came before will serve.
+constexpr bool takes_derivatives(Op op) {
+  return (op >= Op::DPdx && op <= Op::FwidthCoarse) || op == Op::ImageQueryLod ||
+         op == Op::ImageSampleImplicitLod || op == Op::ImageSampleDrefImplicitLod ||
+         op == Op::ImageSampleProjImplicitLod || op == Op::ImageSampleProjDrefImplicitLod ||
+         op == Op::ImageSparseSampleImplicitLod || op == Op::ImageSparseSampleDrefImplicitLod;
+}
+
+// The variable or reference that a pointer leads into, and the indices from there.
+inline Value root_of(const Function& function, Value pointer) {
+  return pointer.is_local() && function[pointer].op == Op::AccessChain ? function[pointer][0]
+                                                                       : pointer;
+}
+inline Values path_of(const Function& function, Value pointer) {
+  return root_of(function, pointer) == pointer ? Values()
+                                               : Values(function[pointer].operands().subspan(1));
+}
+
+// The initializer of the never-written variable that `pointer` leads into, or none.
+Value constant_table(const Module& module, const Function& function, Value pointer);
+
+// Whether nothing can change what it points to.
+bool is_read_only(const Module& module, const Function& function, Value pointer);
+
+// Whether its result depends on its operands alone.
+inline bool is_pure(const Module& module, const Function& function, Op op, Values operands,
+                    u16 flags) {
+  if (op != Op::Load) return traits(op).effect == Effect::Pure;
+  return (flags & flag::kVolatile) == 0 && is_read_only(module, function, operands[0]);
+}
+inline bool is_pure(const Module& module, const Function& function, const Inst& inst) {
+  return is_pure(module, function, inst.op, inst.operands(), inst.flags);
+}
+
+// Roughly the scalar operations that it costs to run it where it may not be wanted; none if that
+// could do harm.
+std::optional<u32> speculation_cost(const Module& module, const Function& function,
+                                    const Inst& inst);
+
+// What every component of a constant scalar or vector holds, if they agree.
+std::optional<u64> splat_bits(const Module& module, Value value);
+
+}  // namespace shale::ir

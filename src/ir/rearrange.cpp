@@ -1,0 +1,28 @@
+#include "ir/rearrange.h"
+
+namespace shale::ir {
+
+void rearrange(Function& function, std::span<const u32> order) {
+  std::vector<u32> moved_to(function.size());
+  for (u32 i = 0; i < order.size(); ++i) moved_to[order[i]] = i;
+  std::vector<Inst> insts;
+  insts.reserve(order.size());
+  for (const u32 at : order) {
+    Inst& inst = insts.emplace_back(function.insts[at]);
+    if (is_marker(inst.op)) inst.set_link(moved_to[inst.link()]);
+    for (Value& operand : inst.operands()) {
+      if (operand.is_local()) operand = Value::local(moved_to[operand.index()]);
+    }
+  }
+  function.insts = std::move(insts);
+}
+
+void replace_uses(Function& function, std::span<const Value> stand_ins) {
+  for (const Inst& inst : function.insts) {
+    for (Value& operand : inst.operands()) {
+      while (operand.is_local() && stand_ins[operand.index()]) operand = stand_ins[operand.index()];
+    }
+  }
+}
+
+}  // namespace shale::ir

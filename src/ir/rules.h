@@ -1,0 +1,70 @@
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "ir/builder.h"
+
+// Peephole rules as data. The rules themselves are in rule_table.cpp.
+namespace shale::ir::rules {
+
+enum class Kind : u8 {
+  Operation,
+  Any,
+  Condition,  // bools in the shape of the result
+  Constant,
+  Number,  // in every component; -1 is all ones, or true
+  MinusZero,
+};
+
+struct Node {
+  Kind kind = Kind::Any;
+  signed char detail = 0;  // how many operands, which variable, or the number
+  Op op = Op::Nop;
+};
+
+constexpr u32 kVariables = 5;
+constexpr Node x{Kind::Any, 0}, y{Kind::Any, 1}, c{Kind::Condition, 2};
+constexpr Node k{Kind::Constant, 3}, m{Kind::Constant, 4}, kMinusZero{Kind::MinusZero};
+
+// An expression, each operation before its operands.
+struct Tree {
+  constexpr Tree(Node leaf) { add(leaf); }
+  constexpr Tree(int number) { add({Kind::Number, static_cast<signed char>(number)}); }
+  constexpr Tree(Op op, const Tree& a) { add(op, {a}); }
+  constexpr Tree(Op op, const Tree& a, const Tree& b) { add(op, {a, b}); }
+  constexpr Tree(Op op, const Tree& a, const Tree& b, const Tree& third) { add(op, {a, b, third}); }
+
+  std::array<Node, 7> nodes{};
+  u8 size = 0;
+
+ private:
+  constexpr void add(Node node) { nodes[size++] = node; }
+  constexpr void add(Op op, std::initializer_list<Tree> operands) {
+    add({Kind::Operation, static_cast<signed char>(operands.size()), op});
+    for (const Tree& operand : operands) {
+      for (u8 i = 0; i < operand.size; ++i) add(operand.nodes[i]);
+    }
+  }
+};
+
+enum class When : u8 {
+  Always,
+  FastMath,     // and nothing matched is precise
+  ShiftsFit,    // k + m is less than the width
+  ProductFits,  // k * m does not overflow
+};
+
+struct Rule {
+  Tree from, to;
+  When when = When::Always;
+};
+
+// Those for one operation stand together.
+std::span<const Rule> all();
+std::span<const Rule> rooted_at(Op op);
+
+// What `rule` makes of the instruction, or none if it does not apply.
+Value apply(const Rule& rule, Builder& builder, TypeId type, Values operands, u16 flags);
+
+}  // namespace shale::ir::rules

@@ -1,0 +1,121 @@
+// Moves instructions that are safe to run anywhere to before a construct that holds them.
+#include <numeric>
+
+#include "analysis/pressure.h"
+#include "analysis/structure.h"
+#include "ir/properties.h"
+#include "ir/rearrange.h"
+#include "ir/value_numbers.h"
+#include "opt/passes.h"
+
+namespace shale::opt {
+namespace {
+
+using namespace ir;
+using analysis::Structure;
+
+// Each instruction stands at its own index, or just before the opener that it was moved out of.
+class Places {
+ public:
+  explicit Places(const Function& function) : places_(function.size()) {
+    std::iota(places_.begin(), places_.end(), 0);
+  }
+
+  u32 operator[](u32 at) const { return places_[at]; }
+  bool is_before(Value value, u32 opener) const {
+    return !value.is_local() || places_[value.index()] <= opener;
+  }
+  void move(u32 at, u32 opener) {
+    places_[at] = std::min(places_[at], opener);
+    has_moved_ = true;
+  }
+
+  bool apply(Function& function) const {
+    if (!has_moved_) return false;
+    std::vector<u32> order(function.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {},
+                             [&](u32 at) { return places_[at] * 2 + (places_[at] == at ? 1 : 0); });
+    rearrange(function, order);
+    return true;
+  }
+
+ private:
+  std::vector<u32> places_;
+  bool has_moved_ = false;
+};
+
+// The opener before which `first` would be visible at `later`; its own place if it is already.
+u32 common_place(const Function& function, const Structure& structure, u32 first, u32 later) {
+  for (u32 opener = structure.parent(first); opener != Structure::kNone;
+       opener = structure.parent(opener)) {
+    u32 region_end = opener;
+    while (region_end <= first) region_end = function.insts[region_end].link();
+    if (later < region_end) break;
+    first = opener;
+  }
+  return first;
+}
+
+}  // namespace
+
+bool hoist_invariants(const Context& context, Function& function) {
+  if (!contains(function, Op::Loop)) return false;
+  const Module& module = context.module;
+  const Structure structure(function);
+  const std::vector<u32> uses = analysis::count_uses(function);
+  Places places(function);
+  for (u32 at = 0; at < function.size(); ++at) {
+    const Inst& inst = function.insts[at];
+    for (u32 loop = structure.parent(at);
+         loop != Structure::kNone && function.insts[loop].op == Op::Loop;
+         loop = structure.parent(loop)) {
+      if (!std::ranges::all_of(inst.operands(),
+                               [&](Value operand) { return places.is_before(operand, loop); }) ||
+          !speculation_cost(module, function, inst))
+        break;
+      u32 freed = 0;
+      for (const Value& operand : inst.operands()) {
+        if (operand.is_local() &&
+            uses[operand.index()] == std::ranges::count(inst.operands(), operand) &&
+            &*std::ranges::find(inst.operands(), operand) == &operand)
+          freed += analysis::scalars_in(module.types, function[operand].type);
+      }
+      if (freed == 0 || freed < analysis::scalars_in(module.types, inst.type)) break;
+      places.move(at, loop);
+      context.done(inst.loc, "hoist",
+                   [] { return "this was moved out of its loop, where it does not change"; });
+    }
+  }
+  return places.apply(function);
+}
+
+bool share_values(const Context& context, Function& function) {
+  if (!contains(function, Op::End)) return false;
+  const Structure structure(function);
+  Places places(function);
+  ValueNumbers numbers;
+  std::vector<Value> stand_ins(function.size());
+  for (u32 at = 0; at < function.size(); ++at) {
+    const Inst& inst = function.insts[at];
+    for (Value& operand : inst.operands()) {
+      if (operand.is_local() && stand_ins[operand.index()]) operand = stand_ins[operand.index()];
+    }
+    if (!speculation_cost(context.module, function, inst)) continue;
+    const u32 hash = ValueNumbers::hash(inst.op, inst.type, inst.operands());
+    if (const Value equal =
+            numbers.find(function, hash, inst.op, inst.type, inst.flags, inst.operands())) {
+      const u32 place = common_place(function, structure, places[equal.index()], at);
+      if (std::ranges::all_of(inst.operands(),
+                              [&](Value operand) { return places.is_before(operand, place); })) {
+        places.move(equal.index(), place);
+        stand_ins[at] = equal;
+        continue;
+      }
+    }
+    numbers.add(hash, Value::local(at));
+  }
+  return places.apply(function);
+}
+
+}  // namespace shale::opt

@@ -1,0 +1,306 @@
+// Keeps a history of the loads and stores of each class of memory, where classes cannot overlap.
+// A load looks back through it for its value, and a store for one that it makes pointless.
+#include "analysis/alias.h"
+#include "ir/copier.h"
+#include "opt/passes.h"
+
+namespace shale::opt {
+namespace {
+
+using namespace ir;
+using analysis::Overlap;
+using analysis::Place;
+using spv::StorageClass;
+
+class Forwarder {
+ public:
+  Forwarder(const Context& context, const Function& source)
+      : context_(context),
+        module_(context.module),
+        source_(source),
+        escapes_(analysis::escaping_variables(source)),
+        result_(source.blank()),
+        builder_(module_, result_, Builder::Mode::Optimize),
+        copier_(builder_, source) {
+    for (const EntryPoint& entry : module_.entry_points) {
+      using enum spv::ExecutionModel;
+      owns_outputs_ =
+          owns_outputs_ && (entry.model == Vertex || entry.model == Fragment ||
+                            entry.model == TessellationEvaluation || entry.model == Geometry);
+      is_start_ = is_start_ || &module_.functions[entry.function] == &source;
+    }
+  }
+
+  Function run() {
+    result_.insts.reserve(source_.size());
+    for (u32 at = 0; at < source_.size();) at = replace(at) ? at + 1 : copier_.copy(at);
+    return std::move(result_);
+  }
+
+ private:
+  static constexpr u32 kNone = ~u32{0};
+  static constexpr size_t kFarthest = 48;  // accesses that a search looks at
+
+  struct Access {
+    Place place;
+    Value value;
+    u32 region;
+    u32 time;  // its instruction in the result
+    bool is_store;
+  };
+  enum class Sharing : u8 {
+    Own,      // a local variable that only loads and stores reach
+    Exposed,  // calls, atomics and barriers can change it
+    Lanes,    // so can the other lanes, which old code expects to run in lockstep
+  };
+  struct History {
+    std::vector<Access> accesses;
+    Sharing sharing = Sharing::Exposed;
+    bool is_output = false;    // of this invocation alone
+    bool is_complete = false;  // what it does not show is still undefined
+  };
+  struct Region {
+    u32 start;  // in time
+    bool is_open;
+  };
+
+  // Null if the pointer could lead anywhere. It lasts until the next call.
+  History* history_of(Value pointer) {
+    constexpr u64 kBuffers = ~u64{0};
+    const Value root = root_of(source_, pointer);
+    const Type type = module_.types[module_.type_of(source_, root)];
+    if (!type.is(TypeKind::Pointer)) return nullptr;
+    const StorageClass storage = type.storage();
+    const bool is_global = module_.is(root, GlobalKind::Variable);
+    const bool is_local = root.is_local() && source_[root].op == Op::Variable;
+    const bool is_buffer =
+        storage == StorageClass::StorageBuffer || storage == StorageClass::PhysicalStorageBuffer;
+    if (!is_global && !is_local && !is_buffer) return nullptr;
+    if (storage == StorageClass::Workgroup && type.layout() != LayoutId::None) return nullptr;
+    const bool is_restricted =
+        is_global && (module_.declaration_of(root).memory & memory::kRestrict) != 0;
+    if (storage == StorageClass::StorageBuffer && !is_global) return nullptr;
+    u32& number = numbers_[is_buffer && !is_restricted ? kBuffers : root.bits()];
+    if (number != 0) return &histories_[number - 1];
+    History& history = histories_.emplace_back();
+    number = size32(histories_);
+    history.is_output = storage == StorageClass::Output && owns_outputs_;
+    history.is_complete =
+        history.is_output && is_start_ && !module_.declaration_of(root).initializer;
+    if (is_local && !escapes_[root.index()]) history.sharing = Sharing::Own;
+    if (storage == StorageClass::Workgroup || storage == StorageClass::TaskPayloadWorkgroupEXT ||
+        (storage == StorageClass::Output && !owns_outputs_))
+      history.sharing = Sharing::Lanes;
+    if (history.sharing != Sharing::Own) exposed_.push_back(number - 1);
+    return &history;
+  }
+
+  static void forget(History& history) {
+    history.accesses.clear();
+    history.is_complete = false;
+  }
+  void forget_from(Sharing least) {
+    if (least == Sharing::Exposed) is_start_ = false;
+    for (const u32 number : exposed_) {
+      if (histories_[number].sharing >= least) forget(histories_[number]);
+    }
+  }
+  void record(History& history, const Place& place, Value value, bool is_store) {
+    history.accesses.push_back({place, value, open_.back(), result_.size() - 1, is_store});
+  }
+
+  void forget_what_loop_writes(u32 loop) {
+    forget_from(Sharing::Lanes);
+    for (u32 at = loop, end = source_.end_of(loop); at < end; ++at) {
+      const Inst& inst = source_.insts[at];
+      if (inst.op == Op::Store || (inst.op == Op::Load && !is_pure(module_, source_, inst))) {
+        History* history = plain_history(inst);
+        if (history != nullptr && inst.op == Op::Store) forget(*history);
+      } else if (may_write(inst.op)) {
+        forget_from(Sharing::Exposed);
+      }
+    }
+  }
+
+  static bool may_write(Op op) {
+    return traits(op).effect == Effect::Writes && !is_marker(op) && !is_terminator(op) &&
+           op != Op::Param && op != Op::Nop && op != Op::FunctionParameter;
+  }
+
+  // Null, with everything forgotten, for an access that must stay as it is.
+  History* plain_history(const Inst& access) {
+    History* history = history_of(access[0]);
+    if (history != nullptr && !analysis::is_ordered(module_, source_, access)) return history;
+    if (history != nullptr) forget(*history);
+    forget_from(Sharing::Exposed);
+    return nullptr;
+  }
+
+  void follow_control(u32 at) {
+    const Inst& inst = source_.insts[at];
+    if (inst.op == Op::Loop) forget_what_loop_writes(at);
+    if (is_terminator(inst.op)) {
+      if (inst.op != Op::Exit || source_[inst[0]].op != Op::If) observed_until_ = result_.size();
+      return;
+    }
+    if (!opens_construct(inst.op)) {
+      regions_[open_.back()].is_open = false;
+      open_.pop_back();
+    }
+    if (inst.op == Op::End) return;
+    open_.push_back(size32(regions_));
+    regions_.push_back({result_.size(), true});
+  }
+
+  bool replace(u32 at) {
+    const Inst& inst = source_.insts[at];
+    if (inst.op == Op::Store || (inst.op == Op::Load && !is_pure(module_, source_, inst))) {
+      History* history = plain_history(inst);
+      if (history == nullptr) return false;
+      builder_.set_loc(inst.loc);
+      inst.op == Op::Load ? load(at, *history) : store(inst, *history);
+      return true;
+    }
+    const Effect effect = traits(inst.op).effect;
+    if (effect == Effect::Pure || inst.op == Op::Load || inst.op == Op::Variable) return false;
+    if (is_marker(inst.op) || is_terminator(inst.op)) {
+      follow_control(at);
+    } else if (effect == Effect::Reads) {
+      observed_until_ = result_.size();
+    } else if (effect == Effect::Convergent && !takes_derivatives(inst.op)) {
+      forget_from(Sharing::Lanes);
+    } else if (may_write(inst.op)) {
+      forget_from(Sharing::Exposed);
+    }
+    return false;
+  }
+
+  Overlap overlap(const History& history, const Place& a, const Place& b) const {
+    return analysis::overlap(module_, result_, a, b, history.sharing != Sharing::Lanes);
+  }
+
+  Value part_of(Value whole, Values path) {
+    for (const Value index : path) {
+      const Type type = module_.types[builder_.type_of(whole)];
+      if (!module_.is(index, GlobalKind::Scalar) || module_[index].bits >= type.count ||
+          type.has(holds::kNarrow | holds::kSpecializedLength))
+        return {};
+      whole = builder_.extract(whole, static_cast<u32>(module_[index].bits));
+    }
+    return whole;
+  }
+
+  // What is known to be there, or none. `if_unwritten` stands for what never was.
+  Value find(const History& history, const Place& place, Value if_unwritten = {}) {
+    const size_t count = history.accesses.size();
+    for (size_t back = 1; back <= std::min(count, kFarthest); ++back) {
+      const Access& access = history.accesses[count - back];
+      if (!access.is_store && access.place.root != place.root) continue;
+      const Overlap how = overlap(history, access.place, place);
+      if ((how == Overlap::Equal || how == Overlap::Contains) && regions_[access.region].is_open)
+        return part_of(access.value, place.path.subspan(access.place.path.size()));
+      if (access.is_store && how != Overlap::Disjoint) return {};
+    }
+    return history.is_complete && count <= kFarthest ? if_unwritten : Value();
+  }
+
+  // An output vector from what is known of each component.
+  Value find_by_components(const History& history, const Place& place, TypeId id,
+                           bool may_be_unwritten) {
+    const Type type = module_.types[id];
+    if (!history.is_output || !type.is(TypeKind::Vector) || type.has(holds::kNarrow)) return {};
+    ValueVector path(place.path), parts;
+    path.push_back({});
+    for (u32 i = 0; i < type.count; ++i) {
+      path.back() = module_.int32(i);
+      parts.push_back(find(history, {place.root, path},
+                           may_be_unwritten ? module_.undef(type.element) : Value()));
+      if (!parts.back()) return {};
+    }
+    return builder_.emit(Op::CompositeConstruct, id, parts);
+  }
+
+  void load(u32 at, History& history) {
+    const Inst& inst = source_.insts[at];
+    const Place place(result_, copier_[inst[0]]);
+    Value value = find(history, place);
+    if (!value) value = find_by_components(history, place, inst.type, true);
+    if (value) {
+      context_.done(inst.loc, "memory", [] {
+        return "this load was removed, because its value is known from an earlier access";
+      });
+      return copier_.bind(at, value);
+    }
+    copier_.copy(at);
+    record(history, place, copier_[Value::local(at)], false);
+  }
+
+  void store(const Inst& inst, History& history) {
+    const ValueVector operands = copier_[Values(inst.operands())];
+    if (module_.is(operands[1], GlobalKind::Undef) && history.sharing == Sharing::Own) return;
+    const Place place(result_, operands[0]);
+    write(history, operands, inst.flags);
+    if (!history.is_output || place.path.empty() || operands.size() != 2 ||
+        !module_.types[builder_.type_of(operands[1])].is(TypeKind::Scalar))
+      return;
+    // Once every component of an output is known, one store takes the place of theirs.
+    const Place vector(place.root, place.path.first(place.path.size() - 1));
+    TypeId type = module_.types[builder_.type_of(place.root)].element;
+    for (const Value index : vector.path)
+      type = module_.types.part(type, module_.types[type].is(TypeKind::Struct)
+                                          ? static_cast<u32>(module_[index].bits)
+                                          : 0);
+    if (const Value whole = find_by_components(history, vector, type, false))
+      write(history, {builder_.access_chain(vector.root, vector.path), whole}, inst.flags);
+  }
+
+  void write(History& history, Values operands, u16 flags) {
+    const Place place(result_, operands[0]);
+    drop_overwritten(history, place);
+    builder_.emit(Op::Store, TypeId::Void, operands, flags);
+    record(history, place, operands[1], true);
+  }
+
+  // Stores that every path leads from to here, with nothing on the way that could read them.
+  void drop_overwritten(History& history, const Place& place) {
+    const u32 earliest = std::max(observed_until_, regions_[open_.back()].start);
+    const size_t count = history.accesses.size();
+    for (size_t back = 1; back <= std::min(count, kFarthest); ++back) {
+      const Access& access = history.accesses[count - back];
+      if (access.time < earliest) return;
+      const Overlap how = overlap(history, place, access.place);
+      if (!access.is_store && how != Overlap::Disjoint) return;
+      Inst& earlier = result_.insts[access.time];
+      if (earlier.op != Op::Store || (how != Overlap::Equal && how != Overlap::Contains)) continue;
+      if (!history.is_output)
+        context_.done(earlier.loc, "memory",
+                      [] { return "this store was removed, because a later one overwrites it"; });
+      earlier = Inst();
+    }
+  }
+
+  const Context& context_;
+  Module& module_;
+  const Function& source_;
+  std::vector<bool> escapes_;
+  Function result_;
+  Builder builder_;
+  Copier copier_;
+  FlatMap<u32> numbers_;  // by root: its history, plus one
+  std::vector<History> histories_;
+  std::vector<u32> exposed_;
+  std::vector<Region> regions_{{0, true}};
+  std::vector<u32> open_{0};
+  u32 observed_until_ = 0;  // a jump or an unknown read may have seen the stores before this
+  bool owns_outputs_ = true;
+  bool is_start_ = false;  // nothing but plain stores has run since the shader began
+};
+
+}  // namespace
+
+bool forward_memory(const Context& context, Function& function) {
+  function = Forwarder(context, function).run();
+  return true;
+}
+
+}  // namespace shale::opt

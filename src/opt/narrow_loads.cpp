@@ -1,0 +1,44 @@
+// The builder reads whole vectors, so that their components share one load. Where only one is
+// wanted, a longer access chain saves the extract.
+#include "analysis/pressure.h"
+#include "ir/properties.h"
+#include "opt/passes.h"
+
+namespace shale::opt {
+
+using namespace ir;
+
+bool narrow_loads(const Context& context, Function& function) {
+  Module& module = context.module;
+  const std::vector<u32> uses = analysis::count_uses(function);
+  bool changed = false;
+  for (u32 at = 0; at < function.size(); ++at) {
+    Inst& extract = function.insts[at];
+    if (extract.op != Op::CompositeExtract || !extract[0].is_local() ||
+        uses[extract[0].index()] != 1)
+      continue;
+    Inst& load = function.insts[extract[0].index()];
+    if (load.op != Op::Load || load.count != 1 || !load[0].is_local() ||
+        uses[load[0].index()] != 1 || !module.types[load.type].is_numbers() ||
+        !is_pure(module, function, load))
+      continue;
+    Inst& chain = function.insts[load[0].index()];
+    if (chain.op != Op::AccessChain) continue;
+    const Type pointer = module.types[chain.type];
+    LayoutId layout = pointer.layout();
+    ValueVector operands(chain.operands());
+    for (const Value index : extract.operands().subspan(1)) {
+      operands.push_back(module.int32(index.index()));
+      layout = module.layouts.part(layout, index.index());
+    }
+    chain.first_operand = function.operand_arena.copy<Value>(operands).data();
+    chain.count = operands.size();
+    chain.type = module.types.pointer(pointer.storage(), extract.type, layout);
+    load.type = extract.type;
+    extract = std::exchange(load, Inst());
+    changed = true;
+  }
+  return changed;
+}
+
+}  // namespace shale::opt

@@ -1,0 +1,160 @@
+// Rebuilds the order from the end. An instruction keeps its place, unless it can stand right before
+// its first use without more values being live in between.
+#include "analysis/pressure.h"
+#include "ir/properties.h"
+#include "ir/rearrange.h"
+#include "opt/passes.h"
+
+namespace shale::opt {
+namespace {
+
+using namespace ir;
+
+class Sinker {
+ public:
+  Sinker(const Module& module, const Function& function)
+      : module_(module),
+        function_(function),
+        uses_(analysis::count_uses(function)),
+        facts_(function.size()) {
+    u32 stretch = 0;
+    for (u32 at = 0; at < function.size(); ++at) {
+      const Inst& inst = function.insts[at];
+      const Effect effect = traits(inst.op).effect;
+      Facts& facts = facts_[at];
+      facts.stretch = stretch;
+      facts.uses_left = uses_[at];
+      facts.freedom =
+          is_pure(module, function, inst) ? Freedom::Anywhere
+          : (inst.op == Op::Load && !inst.has(flag::kVolatile)) || takes_derivatives(inst.op)
+              ? Freedom::InStretch
+              : Freedom::None;
+      if (facts.freedom == Freedom::None && (effect != Effect::Reads || inst.has(flag::kVolatile)))
+        ++stretch;
+      for (const Value operand : inst.operands()) {
+        if (operand.is_local()) facts_[operand.index()].last_use = at;
+      }
+    }
+  }
+
+  std::vector<u32> run() {
+    regions_.push_back({function_.size(), 0});
+    for (here_ = function_.size(); here_-- != 0;) {
+      const Inst& inst = function_.insts[here_];
+      if (facts_[here_].is_placed) continue;
+      place(here_);
+      if (inst.op == Op::End) {
+        const bool is_loop = function_.insts[inst.link()].op == Op::Loop;
+        regions_.push_back({here_, is_loop ? inst.link() : regions_.back().loop, size32(waiting_)});
+      } else if (divides_construct(inst.op)) {
+        regions_.back().end = here_;
+      } else if (opens_construct(inst.op)) {
+        for (; waiting_.size() > regions_.back().first_waiting; waiting_.pop_back())
+          ready_.push_back(waiting_.back());
+        regions_.pop_back();
+      }
+      // Nothing may stand before a Param or the marker that starts a region.
+      const bool has_room =
+          inst.op != Op::Param && (!is_marker(inst.op) || opens_construct(inst.op));
+      while (!ready_.empty()) {
+        const u32 at = ready_.back();
+        ready_.pop_back();
+        if (facts_[at].is_placed) continue;
+        if (!has_room || !can_stand_here(at)) {
+          waiting_.push_back(at);
+        } else if (lowers_pressure(at)) {
+          place(at);
+        }
+      }
+    }
+    std::ranges::reverse(order_);
+    return std::move(order_);
+  }
+
+ private:
+  enum class Freedom : u8 { None, InStretch, Anywhere };
+  struct Facts {
+    u32 stretch = 0;  // stores, control flow and wave operations each end one
+    u32 uses_left = 0, last_use = 0;
+    Freedom freedom = Freedom::None;
+    bool is_placed = false;
+  };
+  struct Region {
+    u32 end;
+    u32 loop;  // the innermost around it
+    u32 first_waiting = 0;
+  };
+
+  void place(u32 at) {
+    facts_[at].is_placed = true;
+    order_.push_back(at);
+    for (const Value operand : function_.insts[at].operands()) {
+      if (!operand.is_local()) continue;
+      Facts& used = facts_[operand.index()];
+      used.last_use = std::max(used.last_use, here_);
+      if (--used.uses_left == 0 && used.freedom != Freedom::None) ready_.push_back(operand.index());
+    }
+  }
+
+  bool can_stand_here(u32 at) const {
+    if (facts_[at].freedom == Freedom::None) return false;
+    if (facts_[at].freedom == Freedom::InStretch && facts_[at].stretch != facts_[here_].stretch)
+      return false;
+    return facts_[at].last_use < regions_.back().end && at >= regions_.back().loop;
+  }
+
+  // Counts with it the instructions that only it needs, which would follow it here.
+  bool lowers_pressure(u32 at) const {
+    constexpr u32 kMostFollowers = 24;
+    SmallVector<u32, kMostFollowers> tree{at};
+    u32 inputs = 0;
+    for (u32 i = 0; i < tree.size(); ++i) {
+      const Values operands = function_.insts[tree[i]].operands();
+      for (const Value& operand : operands) {
+        if (!operand.is_local() || facts_[operand.index()].uses_left != uses_[operand.index()] ||
+            std::find(operands.data(), &operand, operand) != &operand)
+          continue;
+        const bool follows = uses_[operand.index()] == std::ranges::count(operands, operand) &&
+                             can_stand_here(operand.index()) && tree.size() < kMostFollowers;
+        if (follows) {
+          tree.push_back(operand.index());
+        } else {
+          inputs += analysis::scalars_in(module_.types, function_[operand].type);
+        }
+      }
+    }
+    return inputs <= analysis::scalars_in(module_.types, function_.insts[at].type);
+  }
+
+  const Module& module_;
+  const Function& function_;
+  std::vector<u32> uses_;
+  std::vector<Facts> facts_;
+  std::vector<Region> regions_;
+  std::vector<u32> order_, ready_;
+  std::vector<u32> waiting_;  // ready, but for the construct at hand
+  u32 here_ = 0;
+};
+
+}  // namespace
+
+bool schedule(const Context& context, Function& function) {
+  // Below this any GPU runs at full occupancy, and loads that start early hide their latency.
+  constexpr u32 kHarmless = 32;
+  if (function.size() < kHarmless) return false;
+  const u32 before = analysis::peak_pressure(context.module, function);
+  if (before <= kHarmless) return false;
+  const std::vector<u32> order = Sinker(context.module, function).run();
+  const u32 after = analysis::peak_pressure(context.module, function, order);
+  if (after > before - before / 4) return false;
+  context.done(Loc::None, "pressure", [&] {
+    return formatted(
+        "work in '{}' was moved to its uses, which takes the most scalars live at once from {} to "
+        "{}",
+        function.name, before, after);
+  });
+  rearrange(function, order);
+  return true;
+}
+
+}  // namespace shale::opt

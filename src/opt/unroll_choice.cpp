@@ -1,0 +1,192 @@
+// Guesses which values unrolling would make constants, and so which loops gain by it. A wrong guess
+// costs size only.
+#include "opt/unroll_choice.h"
+
+#include <algorithm>
+
+#include "base/limits.h"
+#include "ir/properties.h"
+#include "opt/trip_count.h"
+
+namespace shale::opt {
+namespace {
+
+using namespace ir;
+using analysis::Structure;
+
+class Chooser {
+ public:
+  Chooser(const Context& context, const Function& function, const Structure& structure)
+      : context_(context),
+        module_(context.module),
+        function_(function),
+        structure_(structure),
+        facts_(function.size()),
+        reasons_(function.size()) {}
+
+  std::vector<UnrollReason> run() {
+    constexpr int kMostRounds = 4;
+    for (int round = 0; round < kMostRounds && find_known_values(); ++round) {
+    }
+    choose_for_arrays();
+    u32 last_unknown = 0;
+    for (u32 at = 0; at < function_.size(); ++at) {
+      const Inst& inst = function_.insts[at];
+      if (!facts_[at].is_known && !is_marker(inst.op) && !is_jump(inst.op) && inst.op != Op::Nop)
+        last_unknown = at;
+      if (inst.op != Op::End || function_.insts[inst.link()].op != Op::Loop) continue;
+      const u32 loop = inst.link();
+      UnrollReason& reason = reasons_[loop];
+      if (has_hint(function_.insts[loop], spv::LoopControl::Unroll) &&
+          context_.follows_unroll_hints()) {
+        reason = UnrollReason::Asked;
+      } else if (has_hint(function_.insts[loop], spv::LoopControl::DontUnroll)) {
+        reason = UnrollReason::None;
+      } else {
+        reason = std::max(reason, last_unknown < loop ? UnrollReason::Folds : UnrollReason::Short);
+      }
+    }
+    return std::move(reasons_);
+  }
+
+ private:
+  struct Facts {
+    bool is_known = false;
+    bool is_ruled_out = false;  // a loop, one of its Params, or a variable
+    bool is_visited = false;
+  };
+
+  bool is_known(Value value) const {
+    return value.is_local() ? facts_[value.index()].is_known
+                            : value.is_literal() || module_.is_constant(value) ||
+                                  module_.is(value, GlobalKind::Undef);
+  }
+  bool are_known(Values values) const {
+    return std::ranges::all_of(values, [&](Value value) { return is_known(value); });
+  }
+
+  // Calls `visit` with the parts of a loop's tests that can end it alone.
+  template <class Visit>
+  void for_each_known_test(u32 loop, Visit visit) const {
+    constexpr u32 kMostParts = 16;
+    ValueVector parts;
+    for (const ExitTest& test : exit_tests(function_, structure_, loop))
+      parts.push_back(test.condition);
+    for (u32 i = 0; i < parts.size(); ++i) {
+      const Value part = parts[i];
+      if (is_known(part)) {
+        visit(part);
+      } else if (part.is_local() && parts.size() < kMostParts &&
+                 (function_[part].op == Op::LogicalAnd || function_[part].op == Op::LogicalOr)) {
+        parts.append(function_[part].operands());
+      }
+    }
+  }
+
+  bool is_param_known(u32 at) const {
+    const u32 join = structure_.join_of(at), opener = structure_.parent(at);
+    const Inst& construct = function_.insts[opener];
+    if (facts_[at].is_ruled_out || facts_[opener].is_ruled_out) return false;
+    if (join == opener) return is_known(edge_values(construct)[at - join - 1]);
+    if (construct.op == Op::If && !is_known(construct[0])) return false;
+    for (u32 edge = structure_.last_edge(join); edge != Structure::kNone;
+         edge = structure_.previous_edge(edge)) {
+      if (!is_known(edge_values(function_.insts[edge])[at - join - 1])) return false;
+    }
+    return true;
+  }
+
+  // Takes the Params of loops to be known until they prove not to be. Tells whether one did.
+  bool find_known_values() {
+    bool changed = false;
+    const auto rule_out = [&](u32 at) {
+      changed = !std::exchange(facts_[at].is_ruled_out, true) || changed;
+    };
+    for (u32 at = 0; at < function_.size(); ++at) {
+      const Inst& inst = function_.insts[at];
+      if (inst.op == Op::Param) {
+        facts_[at].is_known = is_param_known(at);
+      } else if (inst.op == Op::Repeat) {
+        const u32 loop = inst[0].index();
+        bool can_count = false;
+        for_each_known_test(loop, [&](Value) { can_count = true; });
+        if (!can_count || has_hint(function_.insts[loop], spv::LoopControl::DontUnroll))
+          rule_out(loop);
+        for (u32 i = 1; i < inst.count; ++i) {
+          if (facts_[loop + i].is_known && !is_known(inst[i])) rule_out(loop + i);
+        }
+      } else if (inst.op == Op::AccessChain) {
+        facts_[at].is_known =
+            constant_table(module_, function_, inst[0]) && are_known(inst.operands().subspan(1));
+      } else {
+        facts_[at].is_known = (inst.op == Op::Load || traits(inst.op).effect == Effect::Pure) &&
+                              are_known(inst.operands());
+      }
+    }
+    return changed;
+  }
+
+  // The indices of a chain into a local variable, but for one into a vector, which may vary.
+  Values deciding_indices(const Inst& inst) const {
+    if (inst.op != Op::AccessChain || !inst[0].is_local() || function_[inst[0]].op != Op::Variable)
+      return {};
+    const Values path = inst.operands().subspan(1);
+    TypeId type = module_.types[function_[inst[0]].type].element;
+    if (module_.types[type].has(holds::kSpecializedLength | holds::kOpaque) ||
+        module_.types[type].leaves > limits::kSplitLeaves)
+      return {};
+    size_t count = 0;
+    for (; count < path.size() && !module_.types[type].is(TypeKind::Vector); ++count) {
+      const bool is_member = module_.types[type].is(TypeKind::Struct);
+      type = module_.types.part(type, is_member ? static_cast<u32>(module_[path[count]].bits) : 0);
+    }
+    return path.first(count);
+  }
+
+  void choose_for_arrays() {
+    for (const Inst& inst : function_.insts) {
+      if (!are_known(deciding_indices(inst))) facts_[inst[0].index()].is_ruled_out = true;
+    }
+    std::vector<Value> pending;
+    for (const Inst& inst : function_.insts) {
+      for (const Value index : deciding_indices(inst)) {
+        if (!facts_[inst[0].index()].is_ruled_out) pending.push_back(index);
+      }
+    }
+    while (!pending.empty()) {
+      const Value value = pending.back();
+      pending.pop_back();
+      if (!value.is_local() || std::exchange(facts_[value.index()].is_visited, true)) continue;
+      const u32 at = value.index();
+      if (function_[value].op != Op::Param) {
+        pending.insert(pending.end(), function_[value].operands().begin(),
+                       function_[value].operands().end());
+        continue;
+      }
+      const u32 join = structure_.join_of(at), opener = structure_.parent(at);
+      for (u32 edge = structure_.last_edge(join); edge != Structure::kNone;
+           edge = structure_.previous_edge(edge))
+        pending.push_back(edge_values(function_.insts[edge])[at - join - 1]);
+      if (function_.insts[opener].op == Op::If) pending.push_back(function_.insts[opener][0]);
+      if (function_.insts[opener].op == Op::Loop &&
+          std::exchange(reasons_[opener], UnrollReason::Indexes) == UnrollReason::None)
+        for_each_known_test(opener, [&](Value test) { pending.push_back(test); });
+    }
+  }
+
+  const Context& context_;
+  const Module& module_;
+  const Function& function_;
+  const Structure& structure_;
+  std::vector<Facts> facts_;
+  std::vector<UnrollReason> reasons_;
+};
+
+}  // namespace
+
+std::vector<UnrollReason> choose_unrolled(const Context& context, const Function& function,
+                                          const Structure& structure) {
+  return Chooser(context, function, structure).run();
+}
+
+}  // namespace shale::opt

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <vector>
+
+#include "analysis/structure.h"
+#include "opt/context.h"
+
+namespace shale::opt {
+
+enum class UnrollReason : u8 {
+  None,
+  Short,    // only if its body runs at most once
+  Indexes,  // the indices of a local array become constants
+  Folds,    // nothing is left of it
+  Asked,
+};
+
+inline bool has_hint(const ir::Inst& loop, spv::LoopControl hint) {
+  return (loop[0].index() & raw(hint)) != 0;
+}
+
+// The n of `[unroll(n)]`, or 0.
+inline u32 asked_trips(const ir::Inst& loop) {
+  return loop[0].index() == raw(spv::LoopControl::Unroll) && ir::edge_prefix(loop) > 1
+             ? loop[1].index()
+             : 0;
+}
+
+// By instruction: why a loop would be worth unrolling, if its trip count is small enough.
+std::vector<UnrollReason> choose_unrolled(const Context& context, const ir::Function& function,
+                                          const analysis::Structure& structure);
+
+}  // namespace shale::opt

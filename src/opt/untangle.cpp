@@ -1,0 +1,125 @@
+// A block that is left early, as by an inlined `return`, is a switch in SPIR-V and a loop to some
+// drivers. Where each branch on the way to an exit has only one arm that goes on, what follows the
+// branch moves into that arm, and the block goes.
+#include "analysis/structure.h"
+#include "ir/copier.h"
+#include "opt/passes.h"
+
+namespace shale::opt {
+namespace {
+
+using namespace ir;
+using analysis::Structure;
+
+class Untangler {
+ public:
+  Untangler(const Context& context, const Function& source)
+      : context_(context),
+        source_(source),
+        structure_(source),
+        chosen_(source.size()),
+        result_(source.blank()),
+        builder_(context.module, result_, Builder::Mode::Optimize),
+        copier_(builder_, source) {}
+
+  bool choose_blocks() {
+    bool any = false;
+    for (u32 at = 0; at < source_.size(); ++at) {
+      if (source_.insts[at].op == Op::Block) any = choose(at) || any;
+    }
+    return any;
+  }
+
+  Function run() {
+    copy_range(0, source_.size());
+    return std::move(result_);
+  }
+
+ private:
+  // Each branch nests the rest one level deeper, and has a Param for every value of the block.
+  static constexpr u32 kMostBranches = 32, kDeepest = 128;
+
+  bool can_take_rest(u32 branch, u32 block) const {
+    if (source_.insts[branch].op != Op::If) return false;
+    const u32 end = source_.end_of(branch), edge = structure_.last_edge(end);
+    if (edge == Structure::kNone || structure_.previous_edge(edge) == Structure::kNone) return true;
+    const Inst& rest = source_.insts[end + 1 + source_.param_count(end)];
+    return rest.op == Op::Exit && rest[0].index() == block;
+  }
+
+  bool choose(u32 block) {
+    const u32 end = source_.end_of(block), values = source_.param_count(end);
+    SmallVector<u32, kMostBranches> branches;
+    for (u32 edge = structure_.last_edge(end); edge != Structure::kNone;
+         edge = structure_.previous_edge(edge)) {
+      for (u32 at = structure_.parent(edge); at != block && std::ranges::count(branches, at) == 0;
+           at = structure_.parent(at)) {
+        if (branches.size() == kMostBranches || !can_take_rest(at, block)) return false;
+        branches.push_back(at);
+      }
+    }
+    constexpr u32 kCostOfBlock = 8;
+    if (context_.options.for_size && branches.size() * (values + 1) > values + kCostOfBlock)
+      return false;
+    for (const u32 at : branches) chosen_[at] = true;
+    return chosen_[block] = true;
+  }
+
+  u32 copy_range(u32 at, u32 end) {
+    while (at < end) {
+      if (source_.insts[at].op != Op::Block || !chosen_[at] || builder_.depth() > kDeepest) {
+        at = copier_.copy(at);
+        continue;
+      }
+      builder_.set_loc(source_.insts[at].loc);
+      copy_tail(at + 1, at, builder_.begin_block());
+      at = copier_.after(copier_.bind_params(source_.end_of(at), builder_.end()) - 1);
+    }
+    return at;
+  }
+
+  // Copies from `at` to wherever `block` is left, and leaves `around` there.
+  void copy_tail(u32 at, u32 block, Label around) {
+    while (builder_.reachable()) {
+      const Inst& inst = source_.insts[at];
+      if (inst.op == Op::Exit && inst[0].index() >= block) {
+        const ValueVector values = copier_[Values(edge_values(inst))];
+        if (inst[0].index() == block) return builder_.exit(around, values);
+        at = copier_.bind_params(structure_.join_of(at), values);
+      } else if (inst.op != Op::If || !chosen_[at]) {
+        at = copy_range(at, (opens_construct(inst.op) ? source_.end_of(at) : at) + 1);
+      } else if (const Value condition = builder_.decided(copier_[inst[0]]);
+                 context_.module.is_constant(condition)) {
+        at = 1 + (context_.module[condition].bits != 0 ? at : inst.link());
+      } else {
+        builder_.set_loc(inst.loc);
+        const Label branch = builder_.begin_if(condition, inst[1].index());
+        copy_tail(at + 1, block, branch);
+        builder_.begin_else();
+        copy_tail(inst.link() + 1, block, branch);
+        const ValueVector values(builder_.end());
+        if (builder_.reachable()) builder_.exit(around, values);
+      }
+    }
+  }
+
+  const Context& context_;
+  const Function& source_;
+  Structure structure_;
+  std::vector<bool> chosen_;  // blocks, and the branches in them that hold their exits
+  Function result_;
+  Builder builder_;
+  Copier copier_;
+};
+
+}  // namespace
+
+bool untangle_blocks(const Context& context, Function& function) {
+  if (!contains(function, Op::Block)) return false;
+  Untangler untangler(context, function);
+  if (!untangler.choose_blocks()) return false;
+  function = untangler.run();
+  return true;
+}
+
+}  // namespace shale::opt
