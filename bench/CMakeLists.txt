@@ -16,6 +16,10 @@ target_link_libraries(shale-bench-executor PRIVATE shale_full)
 target_compile_definitions(shale-bench-executor PRIVATE LAVAPIPE_PATH="${lavapipe}")
 set_target_properties(shale-bench-executor PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+add_executable(shale-bench-kernels kernels.cpp)
+target_link_libraries(shale-bench-kernels PRIVATE shale_full shale_process)
+set_target_properties(shale-bench-kernels PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
 find_path(shaderc_include shaderc/shaderc.h HINTS ${SHALE_TOOLS_PREFIX}/include NO_CACHE)
 find_library(shaderc_library NAMES shaderc shaderc_shared HINTS ${SHALE_TOOLS_PREFIX}/lib NO_CACHE)
 find_program(glslc glslc HINTS ${SHALE_TOOLS_PREFIX}/bin NO_CACHE)
@@ -24,13 +28,18 @@ if(NOT shaderc_include OR NOT shaderc_library OR NOT glslc)
   return()
 endif()
 
-add_executable(shale-bench main.cpp jobs.cpp warm.cpp)
+add_library(shale_jobs STATIC jobs.cpp command_line.cpp)
+target_link_libraries(shale_jobs PUBLIC shale_cli shale_process)
+target_compile_definitions(shale_jobs INTERFACE GLSLC_PATH="${glslc}" SHALE_PATH="$<TARGET_FILE:shale>")
+# Nothing in it is timed.
+target_compile_options(shale_jobs PRIVATE -O0)
+
+add_executable(shale-bench main.cpp warm.cpp)
 target_include_directories(shale-bench SYSTEM PRIVATE ${shaderc_include})
-target_link_libraries(shale-bench PRIVATE shale_cli shale_process ${shaderc_library})
+target_link_libraries(shale-bench PRIVATE shale_jobs ${shaderc_library})
 # The peer may bring a newer C++ library than the one that the linker sees.
 target_link_options(shale-bench PRIVATE -Wl,--allow-shlib-undefined)
-target_compile_definitions(shale-bench PRIVATE GLSLC_PATH="${glslc}" SHALE_PATH="$<TARGET_FILE:shale>"
-                           EMPTY_PROGRAM_PATH="$<TARGET_FILE:empty-program>")
+target_compile_definitions(shale-bench PRIVATE EMPTY_PROGRAM_PATH="$<TARGET_FILE:empty-program>")
 set_target_properties(shale-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_dependencies(shale-bench shale empty-program)
 
@@ -38,3 +47,22 @@ add_dependencies(shale-bench shale empty-program)
 add_test(NAME Benchmark.ReportsOnTheExample COMMAND shale-bench ${PROJECT_SOURCE_DIR}/examples --repeats 1)
 set_tests_properties(Benchmark.ReportsOnTheExample PROPERTIES PASS_REGULAR_EXPRESSION
                      "libshaderc -O, warm +2 .*as a process +2 .*shale failed on 0 jobs")
+
+# Debian 12's SPIRV-Tools has no C interface to its optimizer.
+find_library(peer_optimizer SPIRV-Tools-opt PATHS ${SHALE_TOOLS_PREFIX}/lib NO_DEFAULT_PATH NO_CACHE)
+find_file(radv radeon_icd.${CMAKE_SYSTEM_PROCESSOR}.json PATHS /usr/share/vulkan/icd.d NO_CACHE)
+if(NOT peer_optimizer OR NOT radv)
+  message(STATUS "shale-bench-optimizer is left out: it needs a current SPIRV-Tools and Mesa's RADV")
+  return()
+endif()
+
+add_executable(shale-bench-optimizer optimizer.cpp radv.cpp)
+set_source_files_properties(optimizer.cpp PROPERTIES COMPILE_OPTIONS "-isystem;${SHALE_TOOLS_PREFIX}/include")
+target_link_libraries(shale-bench-optimizer PRIVATE shale_jobs shale_full ${peer_optimizer})
+target_compile_definitions(shale-bench-optimizer PRIVATE RADV_PATH="${radv}")
+set_target_properties(shale-bench-optimizer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_dependencies(shale-bench-optimizer shale)
+
+add_test(NAME Benchmark.ReportsOnTheOptimizer COMMAND shale-bench-optimizer ${PROJECT_SOURCE_DIR}/examples --repeats 1)
+set_tests_properties(Benchmark.ReportsOnTheOptimizer PROPERTIES PASS_REGULAR_EXPRESSION
+                     "instructions at -Os +2 .*spirv-opt -O, warm +2 .*RADV inverse throughput +2 ")

@@ -1,52 +1,17 @@
 // shale-bench FOLDER [--every N] [--repeats N]: shale beside glslc on the folder's jobs.txt.
 #include <unistd.h>
 
-#include <CLI/CLI.hpp>
 #include <algorithm>
-#include <cmath>
 #include <cstdio>
 #include <filesystem>
 
-#include "jobs.h"
+#include "command_line.h"
 #include "process.h"
+#include "row.h"
 #include "warm.h"
 
 namespace shale::bench {
 namespace {
-
-// One quantity over the jobs, for shale and for its peer.
-class Row {
- public:
-  Row(const char* title, const char* unit, double scale)
-      : title_(title), unit_(unit), scale_(scale) {}
-
-  void add(double ours, double theirs) {
-    ours_.push_back(ours);
-    theirs_.push_back(theirs);
-    ratios_.push_back(theirs / ours);
-  }
-
-  std::string text() const {
-    if (ratios_.empty()) return "";
-    double log_sum = 0;
-    for (const double ratio : ratios_) log_sum += std::log(ratio);
-    return formatted("{:<34}{:>5}{:>10.3f}{:>10.3f} {:<4}{:>9.2f}{:>9.2f}{:>9.2f}\n", title_,
-                     ratios_.size(), median(ours_) * scale_, median(theirs_) * scale_, unit_,
-                     std::exp(log_sum / static_cast<double>(ratios_.size())), median(ratios_),
-                     *std::ranges::min_element(ratios_));
-  }
-
- private:
-  static double median(std::vector<double> values) {
-    std::ranges::sort(values);
-    return values[values.size() / 2];
-  }
-
-  const char* title_;
-  const char* unit_;
-  double scale_;
-  std::vector<double> ours_, theirs_, ratios_;
-};
 
 class Benchmark {
  public:
@@ -93,9 +58,7 @@ class Benchmark {
   }
 
   int report() const {
-    std::string text =
-        formatted("{:<34}{:>5}{:>20}{:>32}\n{:>49}{:>10}{:>14}{:>9}{:>9}\n", "shale -O against",
-                  "jobs", "median", "peer / shale", "shale", "peer", "geomean", "median", "least");
+    std::string text = Row::heading("shale -O against");
     for (const Row* row :
          {&warm_, &warm_unoptimized_, &process_, &yardstick_, &memory_, &size_, &start_up_})
       text += row->text();
@@ -128,10 +91,7 @@ class Benchmark {
       start_up_{"an empty program (empty shader)", "ms", 1e3};
 };
 
-int run(const std::string& folder, u32 every, u32 repeats) {
-  std::filesystem::current_path(folder);
-  std::vector<Job> jobs = read_jobs("jobs.txt");
-  std::erase_if(jobs, [&, position = 0U](const Job&) mutable { return position++ % every != 0; });
+int run(const std::vector<Job>& jobs, u32 repeats) {
   Benchmark benchmark(repeats);
   benchmark.measure_start_up();
   for (const Job& job : jobs) benchmark.measure_processes(job);
@@ -143,21 +103,7 @@ int run(const std::string& folder, u32 every, u32 repeats) {
 }  // namespace
 }  // namespace shale::bench
 
-int main(int argc, char** argv) try {
-  CLI::App app("Measures shale beside glslc and libshaderc, in CPU time.");
-  std::string folder;
-  shale::u32 every = 1, repeats = 3;
-  app.add_option("folder", folder, "Holds jobs.txt: one compile's glslc or DXC arguments a line")
-      ->required()
-      ->check(CLI::ExistingDirectory);
-  app.add_option("--every", every, "Take only every Nth job")->check(CLI::PositiveNumber);
-  app.add_option("--repeats", repeats, "Keep the least time of N runs")->check(CLI::PositiveNumber);
-  CLI11_PARSE(app, argc, argv);
-  return shale::bench::run(folder, every, repeats);
-} catch (const shale::cli::UsageError& error) {
-  std::fprintf(stderr, "shale-bench: %s\n", error.message.c_str());
-  return shale::cli::kUsageOrIoFault;
-} catch (const std::exception& error) {
-  std::fprintf(stderr, "shale-bench: %s\n", error.what());
-  return shale::cli::kUsageOrIoFault;
+int main(int argc, char** argv) {
+  return shale::bench::run_benchmark(
+      argc, argv, "Measures shale beside glslc and libshaderc, in CPU time.", shale::bench::run);
 }

@@ -1,17 +1,12 @@
 #include "warm.h"
 
 #include <algorithm>
-#include <ctime>
 #include <deque>
+
+#include "timing.h"
 
 namespace shale::bench {
 namespace {
-
-double cpu_seconds() {
-  timespec now{};
-  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
-  return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) * 1e-9;
-}
 
 class Includer final : public shaderc::CompileOptions::IncluderInterface {
  public:
@@ -85,25 +80,13 @@ const FileContents& WarmCompilers::cached(const std::string& path) {
   return entry->second;
 }
 
-std::optional<double> WarmCompilers::least_time(const std::function<bool()>& compile) const {
-  // The first compile reads the files, and lets libshaderc build its tables of built-ins.
-  if (!compile()) return std::nullopt;
-  double least = 1e9;
-  for (u32 i = 0; i < repeats_; ++i) {
-    const double start = cpu_seconds();
-    compile();
-    least = std::min(least, cpu_seconds() - start);
-  }
-  return least;
-}
-
 std::optional<double> WarmCompilers::time_shale(const cli::Request& request) {
   const cli::Input& input = request.inputs[0];
   driver::Options options = cli::options_for(request, input);
   options.optimize = true;
   options.preprocessor.read = [&](const std::string& path) { return cached(path); };
   return least_time(
-      [&] { return driver::compile(input.path, cached(input.path), options).succeeded; });
+      repeats_, [&] { return driver::compile(input.path, cached(input.path), options).succeeded; });
 }
 
 std::optional<double> WarmCompilers::time_shaderc(const cli::Request& request, bool optimize) {
@@ -114,7 +97,7 @@ std::optional<double> WarmCompilers::time_shaderc(const cli::Request& request, b
   options.SetOptimizationLevel(optimize ? shaderc_optimization_level_performance
                                         : shaderc_optimization_level_zero);
   options.SetIncluder(std::make_unique<Includer>(*this, ours.preprocessor.include_directories));
-  return least_time([&] {
+  return least_time(repeats_, [&] {
     return shaderc_
                .CompileGlslToSpv(
                    cached(input.path).bytes, kind_of(ours.hlsl.stage), input.path.c_str(),

@@ -19,8 +19,6 @@ class WarmCompilers {
   const FileContents& cached(const std::string& path);
 
  private:
-  std::optional<double> least_time(const std::function<bool()>& compile) const;
-
   u32 repeats_;
   shaderc::Compiler shaderc_;
   std::unordered_map<std::string, FileContents> files_;

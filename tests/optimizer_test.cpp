@@ -4,10 +4,6 @@
 namespace shale::test {
 namespace {
 
-std::string optimized(const std::string& text) {
-  return assembly("test.comp", compute_shader(text), {"--target-env=vulkan1.1", "-w"});
-}
-
 TEST(Optimizer, InlinesFoldsAndPromotes) {
   const std::string code = optimized(R"(struct S { uint a[2]; vec2 b; };
     uint pick(S s, int i) { if (i > 5) return 0u; return s.a[i] + uint(s.b.y); }
@@ -82,6 +78,96 @@ TEST(Optimizer, KeepsConvergentOperationsApart) {
                             "b = src[0] > 0u; put(subgroupAll(b)); if (b) put(subgroupAll(b)); }"),
                   "OpGroupNonUniformAll"),
             2);
+}
+
+TEST(Optimizer, FastMathSparesWhatIsPrecise) {
+  const std::string code = optimized(
+      "void main() { float x = uintBitsToFloat(src[0]), y = uintBitsToFloat(src[1]); put(x * 0.0); "
+      "put(x / 4.0); "
+      "put(x + 1.0 + 2.0); precise float z = y - y; put(z); }",
+      {"-ffast-math"});
+  EXPECT_EQ(count(code, "OpFDiv"), 0);
+  EXPECT_EQ(count(code, "OpFMul"), 1);
+  EXPECT_EQ(count(code, "OpFAdd"), 1);
+  EXPECT_EQ(count(code, "OpFSub"), 1);
+}
+
+TEST(Optimizer, FindsConstantsThroughLoopsAndBranches) {
+  const std::string text = R"(void main() {
+    uint k = 3u, sum = 0u;
+    for (uint i = 0u; i < src[0]; i++) { if (k != 3u) { k = src[i]; put(9); } sum += k; }
+    bool big = sum > 5u;
+    if (big) { put(sum); if (!big) put(8); if (big) put(k * 2u); }
+  })";
+  expect_values(text, {4}, {12, 6});
+  EXPECT_EQ(count(optimized(text), "OpIMul"), 0);
+  EXPECT_EQ(count(optimized(text), "OpPhi"), 2);
+}
+
+TEST(Optimizer, SelectsOnlyWhereThatIsCheapAndSafe) {
+  const auto branches = [](const std::string& statement) {
+    return count(
+        optimized("void main() { uint x = src[0], y = src[1]; " + statement + " put(x); }"),
+        "OpBranchConditional");
+  };
+  EXPECT_EQ(branches("if (y > 2u) x = x * y + 1u; else x ^= 5u;"), 0);
+  EXPECT_EQ(branches("if (y != 0u) x /= y;"), 1);
+  EXPECT_EQ(branches("if (y < 9u) x = src[y];"), 1);
+  EXPECT_EQ(branches("[[dont_flatten]] if (y > 2u) x++;"), 1);
+  const std::string costly =
+      "if (y > 2u) x = uint(findMSB(floatBitsToUint(sin(cos(exp(float(x)))))));";
+  EXPECT_EQ(branches(costly), 1);
+  EXPECT_EQ(branches("[[flatten]] " + costly), 0);
+}
+
+TEST(Optimizer, EarlyReturnsNeedNoSwitch) {
+  const std::string text = R"(
+    uint grade(uint x) { if (x == 0u) return src[3]; put(x); if (x > 5u) return 7u; put(1); return x; }
+    bool holds(uint x) { for (uint i = 0u; i < src[0]; i++) { if (src[i] == x) return true; } return false; }
+    void main() { put(grade(src[1])); put(grade(src[2])); put(holds(9u)); put(holds(8u)); })";
+  expect_values(text, {3, 0, 9, 4}, {4, 9, 7, 1, 0});
+  EXPECT_THAT(optimized(text), Not(HasSubstr("OpSwitch")));
+}
+
+TEST(Optimizer, DropsComponentsThatNothingReads) {
+  const std::string text = R"(void main() {
+    vec3 v = vec3(src[0], sin(float(src[1])), 1.0);
+    for (uint i = 0u; i < src[2]; i++) v = v * vec3(2.0, cos(float(i)), 3.0) + v.zyx;
+    put(v.x);
+  })";
+  expect_values(text, {1, 5, 2}, floats({10}));
+  EXPECT_EQ(count(optimized(text), " Sin ") + count(optimized(text), " Cos "), 0);
+}
+
+TEST(Optimizer, AssemblesAVectorInOneStep) {
+  const std::string code = assembly("a.frag", R"(#version 450
+    layout(location = 0) in vec4 a; layout(location = 0) out vec4 o;
+    void main() { vec4 t; t.xy = a.wz; t.z = a.x; t.w = 1.0; o.rgb = t.yxz; o.rgb = o.bgr; o.a = t.w; })");
+  EXPECT_EQ(count(code, "OpVectorShuffle") + count(code, "OpComposite"), 1);
+  EXPECT_EQ(count(code, "OpLoad"), 1);
+  EXPECT_EQ(count(code, "OpStore"), 1);
+}
+
+TEST(Optimizer, HoistsOnlyWhatFreesAsMuchAsItHolds) {
+  const auto is_hoisted = [](const std::string& after) {
+    const std::string code = optimized(
+        "void main() { uint a = src[0], b = src[1]; for (uint i = 0u; i < src[2]; i++) dst[i] = a "
+        "* b; " +
+        after + "}");
+    return code.find("OpIMul") < code.find("OpLoopMerge");
+  };
+  EXPECT_TRUE(is_hoisted(""));
+  EXPECT_FALSE(is_hoisted("put(a); put(b);"));
+}
+
+TEST(Optimizer, ForSizeKeepsHintsAndOneCopy) {
+  const std::string text = R"(
+    uint mixed(uint h) { h ^= h >> 16; h *= 0x7FEB352Du; h ^= h >> 15; h *= 0x846CA68Bu; h ^= h >> 16; h += h << 3; h ^= h >> 11; h += h << 15; return h; }
+    void main() { [[unroll]] for (int i = 0; i < 9; i++) dst[i] = mixed(mixed(src[i])) ^ mixed(mixed(dst[i])); })";
+  const std::string small = optimized(text, {"-Os"});
+  EXPECT_EQ(count(small, "OpFunctionCall"), 4);
+  EXPECT_EQ(count(small, " Unroll\n"), 1);
+  EXPECT_EQ(count(optimized(text), "OpFunctionCall") + count(optimized(text), "OpLoopMerge"), 0);
 }
 
 TEST(Precise, ReachesWhatContributesAndNothingElse) {

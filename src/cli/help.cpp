@@ -13,6 +13,7 @@ std::string_view help_text() {
   shale diff A B                   tell whether two shaders compute the same
   shale glslc ...                  a drop-in for glslc, with its defaults
   shale dxc ...                    a drop-in for dxc -spirv, with its flags
+  shale spirv-opt ...              a drop-in for spirv-opt, with its flags
 
 Output
   -o FILE                   the output; - is standard output
@@ -37,7 +38,13 @@ HLSL
   dxc:  -spirv, -Fo FILE, -Fh FILE, -Vn NAME, -Fc FILE, -P, -Zi, -WX, @FILE
 
 Code
-  -O, -Os, -O0              optimize, or do not
+  -O, -Os, -O0              optimize; for size; not at all
+  -ffast-math               let floats that are not precise change
+  --unroll-budget N         instructions that a loop may become unasked
+  --specialize NAME=VALUE   freeze a specialization constant; NAME may be its id
+  --link                    check a pipeline's stages, and drop outputs that none reads
+  --keep-names, --strip-names, --strip-unused
+  --remarks[=text|json]     tell what the optimizer did and missed
   -g                        keep names, source text and lines
   --target-env=vulkan1.N    1.0 to 1.4
   --target-spv=spv1.N       1.0 to 1.6
@@ -68,7 +75,7 @@ Messages
   -w, -Werror               hide warnings; make them errors
   --diagnostics=text|json
   --color=auto|always|never
-  --print-ir-after=PASS     lower, inline, promote, unroll, dead-code, legalize-exits or all
+  --print-ir-after=PASS     lower, the name of a pass, or all
   --verify-ir               check the IR after every pass
 
 Exit code: 0 for success, 1 for a fault in a shader, 2 for wrong usage or I/O.

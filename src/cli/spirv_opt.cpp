@@ -25,7 +25,7 @@ constexpr std::string_view kPasses[] = {"--ccp",
                                         "--if-conversion",
                                         "--inline-entry-points-exhaustive",
                                         "--inline-entry-points-opaque",
-                                        "--legalize-hlsl",
+
                                         "--local-redundancy-elimination",
                                         "--loop-invariant-code-motion",
                                         "--loop-unroll",
@@ -40,8 +40,7 @@ constexpr std::string_view kPasses[] = {"--ccp",
                                         "--strength-reduction",
                                         "--vector-dce"};
 
-// Reading and writing a module does these anyway, or they only loosen checks that shale's are
-// already as loose as. The input is validated even so, since the passes rely on its types.
+// Reading and writing a module does these anyway, or they allow layouts that shale allows already.
 constexpr std::string_view kImplied[] = {"--compact-ids",
                                          "--eliminate-dead-const",
                                          "--eliminate-dead-functions",
@@ -53,9 +52,7 @@ constexpr std::string_view kImplied[] = {"--compact-ids",
                                          "--relax-block-layout",
                                          "--scalar-block-layout",
                                          "--uniform-buffer-standard-layout",
-                                         "--workgroup-scalar-block-layout",
-                                         "--skip-block-layout",
-                                         "--skip-validation"};
+                                         "--workgroup-scalar-block-layout"};
 
 class SpirvOptParser : FlagReader {
  public:
@@ -92,6 +89,9 @@ class SpirvOptParser : FlagReader {
       parse_target();
     } else if (has_value("--set-spec-const-default-value")) {
       parse_defaults();
+    } else if (word == "--legalize-hlsl") {
+      // What could not be made legal must not pass for a success.
+      options_.optimize = options_.legalizes_hlsl = request_.validates = true;
     } else if (std::ranges::count(kPasses, word.substr(0, word.find('='))) != 0) {
       options_.optimize = true;
     } else {
@@ -109,6 +109,10 @@ class SpirvOptParser : FlagReader {
            set("--preserve-spec-constants", keeps_constants_, true) ||
            set("--remove-unused-interface-variables", options_.stripping.unused_inputs, true) ||
            set("--freeze-spec-const", options_.specializations.freezes_all, true) ||
+           set("--skip-block-layout", options_.skips_layout_checks, true) ||
+           set("--skip-validation", options_.skips_validation, true) ||
+           set("--relax-logical-pointer", options_.legalizes_hlsl, true) ||
+           set("--before-hlsl-legalization", options_.legalizes_hlsl, true) ||
            set("--validate-after-all", request_.validates, true) ||
            set("--verify", request_.verifies, true) || set("-h", request_.wants_help, true) ||
            set("--help", request_.wants_help, true) ||

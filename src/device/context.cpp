@@ -48,13 +48,28 @@ void check(VkResult result, const char* doing) {
                             static_cast<int>(result))};
 }
 
+VkDescriptorType type_of(const exec::Descriptor& descriptor) {
+  using exec::DescriptorKind;
+  if (descriptor.is_texel_buffer())
+    return descriptor.kind == DescriptorKind::StorageImage
+               ? VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER
+               : VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER;
+  constexpr VkDescriptorType kTypes[] = {
+      VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+      VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE,  VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
+      VK_DESCRIPTOR_TYPE_STORAGE_IMAGE,  VK_DESCRIPTOR_TYPE_SAMPLER};
+  if (descriptor.kind == DescriptorKind::Uniform)
+    throw Refusal{"a module for OpenGL cannot be run on a Vulkan device"};
+  return kTypes[raw(descriptor.kind)];
+}
+
 PFN_vkVoidFunction Context::find(const char* name) const {
   const PFN_vkVoidFunction function = get_address_(instance, name);
   if (function == nullptr) throw Refusal{formatted("the Vulkan loader has no {}", name)};
   return function;
 }
 
-Context::Context(std::string_view wanted) {
+Context::Context(std::string_view wanted, bool for_statistics) {
   // It stays open: drivers leave handlers behind that run at the end of the process.
   void* loader = dlopen("libvulkan.so.1", RTLD_NOW | RTLD_LOCAL);
   if (loader == nullptr)
@@ -69,7 +84,7 @@ Context::Context(std::string_view wanted) {
   if (SHALE_VK(*this, CreateInstance)(&info, nullptr, &instance) != VK_SUCCESS)
     throw Refusal{"there is no Vulkan device: the loader finds no driver"};
   choose_physical_device(wanted);
-  create_device();
+  create_device(for_statistics);
 }
 
 Context::~Context() {
@@ -117,7 +132,7 @@ void Context::choose_physical_device(std::string_view wanted) {
   most_wave_size = newer.maxSubgroupSize;
 }
 
-void Context::create_device() {
+void Context::create_device(bool for_statistics) {
   u32 count = 0;
   check(SHALE_VK(*this, EnumerateDeviceExtensionProperties)(physical, nullptr, &count, nullptr),
         "listing extensions");
@@ -135,12 +150,18 @@ void Context::create_device() {
     enabled.push_back(name);
     chain.push_back({static_cast<VkStructureType>(features)});
   }
+  if (for_statistics) {
+    enabled.push_back(VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME);
+    chain.push_back(
+        {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR});
+  }
   for (size_t i = 1; i < chain.size(); ++i) chain[i - 1].next = &chain[i];
   VkPhysicalDeviceVulkan12Features many{
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, .pNext = chain.data()};
   VkPhysicalDeviceFeatures2 features{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
                                      .pNext = &many};
   SHALE_VK(*this, GetPhysicalDeviceFeatures2)(physical, &features);
+  if (for_statistics) features.features.robustBufferAccess = VK_FALSE;
 
   std::array<VkQueueFamilyProperties, 16> families{};
   count = size32(families);

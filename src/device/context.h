@@ -16,11 +16,13 @@
 namespace shale::device {
 
 void check(VkResult result, const char* doing);
+VkDescriptorType type_of(const exec::Descriptor& descriptor);
 
 // A device with one queue, and every feature that it has turned on.
 class Context {
  public:
-  explicit Context(std::string_view wanted);
+  // With `for_statistics`, pipelines can be asked about, and accesses are not made robust.
+  explicit Context(std::string_view wanted, bool for_statistics = false);
   ~Context();
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
@@ -37,7 +39,7 @@ class Context {
 
  private:
   void choose_physical_device(std::string_view wanted);
-  void create_device();
+  void create_device(bool for_statistics);
 
   PFN_vkGetInstanceProcAddr get_address_ = nullptr;
   VkQueue queue_ = nullptr;

@@ -14,20 +14,6 @@ using exec::Descriptor;
 using exec::DescriptorKind;
 using exec::Refusal;
 
-VkDescriptorType type_of(const Descriptor& descriptor) {
-  if (descriptor.is_texel_buffer())
-    return descriptor.kind == DescriptorKind::StorageImage
-               ? VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER
-               : VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER;
-  constexpr VkDescriptorType kTypes[] = {
-      VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
-      VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE,  VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
-      VK_DESCRIPTOR_TYPE_STORAGE_IMAGE,  VK_DESCRIPTOR_TYPE_SAMPLER};
-  if (descriptor.kind == DescriptorKind::Uniform)
-    throw Refusal{"a module for OpenGL cannot be run on a Vulkan device"};
-  return kTypes[raw(descriptor.kind)];
-}
-
 constexpr VkPrimitiveTopology kTopologies[] = {
     VK_PRIMITIVE_TOPOLOGY_POINT_LIST, VK_PRIMITIVE_TOPOLOGY_LINE_LIST,
     VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST, VK_PRIMITIVE_TOPOLOGY_PATCH_LIST};

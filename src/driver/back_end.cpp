@@ -44,7 +44,7 @@ void run_back_end(const std::shared_ptr<Unit>& unit, const Options& options,
   if (observer) observer("lower");
   bool optimize = options.optimize;
   opt::Options tuning = options.optimizer;
-  tuning.must_unroll = options.language == Language::Hlsl;
+  tuning.must_flatten = options.language == Language::Hlsl;
   const opt::Context context{module, tuning, diagnostics};
   std::function<bool()> legalize;
   if (options.language == Language::Hlsl) {

@@ -40,8 +40,11 @@ struct Options {
   Product product = Product::Binary;
   bool optimize = false;
   bool debug_info = false;
-  bool keeps_names = false;    // even in optimized code
-  bool keeps_version = false;  // of a SPIR-V input, whatever the target
+  bool keeps_names = false;       // even in optimized code
+  bool skips_validation = false;  // of a SPIR-V input
+  bool skips_layout_checks = false;
+  bool legalizes_hlsl = false;  // a SPIR-V input may hold resources and pointers in variables
+  bool keeps_version = false;   // of a SPIR-V input, whatever the target
   bool nan_clamp = false;
   std::optional<u32> id_bound;
   // SPIR-V 1.x. With none, that of the earliest Vulkan that has what the shader uses.

@@ -1,5 +1,6 @@
 #include "driver/specialize.h"
 
+#include <algorithm>
 #include <charconv>
 
 namespace shale::driver {
@@ -77,6 +78,11 @@ void Specializer::finish() const {
     if (!found_.contains(given.constant))
       diagnostics_.fatal(Loc::None, "there is no specialization constant '{}'; the shader has {}",
                          given.constant, listing_.empty() ? "none" : listing_);
+  }
+  for (const ir::EntryPoint& entry : module_.entry_points) {
+    if (!frozen_ids_.empty() && entry.workgroup_size &&
+        std::ranges::count(module_[entry.workgroup_size].operands(), module_.uint32(0)) != 0)
+      diagnostics_.fatal(Loc::None, "with these values, the work group has a size of 0");
   }
   for (const u32 id : frozen_ids_) {
     if (open_ids_.contains(id))

@@ -110,12 +110,14 @@ bool Builder::dissolve_block(Construct& block) {
 
 Value Builder::decided(Value condition) const {
   constexpr u32 kFarthest = 16;
-  if (mode_ != Mode::Optimize) return condition;
+  if (mode_ != Mode::Optimize || type_of(condition) != kBool) return condition;
   for (u32 level = depth_; level != 0 && depth_ - level < kFarthest; --level) {
     const Construct& construct = constructs_[level - 1];
     const Inst& opener = function_.insts[construct.opener];
-    if (opener.op == Op::If && opener[0] == condition)
-      return module_.boolean(construct.last_marker == construct.opener);
+    if (opener.op != Op::If) continue;
+    if (const std::optional<bool> truth =
+            implied(function_, opener[0], construct.last_marker == construct.opener, condition))
+      return module_.boolean(*truth);
   }
   return condition;
 }
@@ -134,6 +136,8 @@ bool Builder::has_cheap_arms(const Construct& branch) const {
     if (inst.op == Op::Nop || at == branch.last_marker || at + 1 == branch.last_marker) continue;
     const std::optional<u32> cost = speculation_cost(module_, function_, inst);
     if (!cost || (total += *cost) > budget) return false;
+    // Flattening twice over takes registers; the driver knows better whether it has them.
+    if (inst.op == Op::Select && control == 0 && !module_.for_size) return false;
   }
   return true;
 }

@@ -26,7 +26,32 @@ bool is_always_readable(const Module& module, Value root, Values path) {
   return true;
 }
 
+bool are_opposites(const Function& function, Value a, Value b) {
+  constexpr std::pair<Op, Op> kOpposites[] = {{Op::IEqual, Op::INotEqual},
+                                              {Op::FOrdEqual, Op::FUnordNotEqual},
+                                              {Op::ULessThan, Op::UGreaterThanEqual},
+                                              {Op::SLessThan, Op::SGreaterThanEqual},
+                                              {Op::UGreaterThan, Op::ULessThanEqual},
+                                              {Op::SGreaterThan, Op::SLessThanEqual}};
+  if (!a.is_local()) return false;
+  const Inst& inst = function[a];
+  if (inst.op == Op::LogicalNot) return inst[0] == b;
+  return b.is_local() && std::ranges::equal(inst.operands(), function[b].operands()) &&
+         std::ranges::count(kOpposites, std::pair(inst.op, function[b].op)) != 0;
+}
+
 }  // namespace
+
+std::optional<bool> implied(const Function& function, Value known, bool truth, Value condition) {
+  if (known == condition) return truth;
+  if (are_opposites(function, known, condition) || are_opposites(function, condition, known))
+    return !truth;
+  const bool has_parts =
+      known.is_local() && function[known].op == (truth ? Op::LogicalAnd : Op::LogicalOr);
+  return has_parts && std::ranges::count(function[known].operands(), condition) != 0
+             ? std::optional(truth)
+             : std::nullopt;
+}
 
 Value constant_table(const Module& module, const Function& function, Value pointer) {
   pointer = root_of(function, pointer);

@@ -73,6 +73,9 @@ inline bool is_pure(const Module& module, const Function& function, const Inst& 
 std::optional<u32> speculation_cost(const Module& module, const Function& function,
                                     const Inst& inst);
 
+// What `condition` must be where `known` is `truth`, if that is plain to see.
+std::optional<bool> implied(const Function& function, Value known, bool truth, Value condition);
+
 // What every component of a constant scalar or vector holds, if they agree.
 std::optional<u64> splat_bits(const Module& module, Value value);
 

@@ -8,12 +8,6 @@
 namespace shale::ir::rules {
 namespace {
 
-const Node* after(const Node* node) {
-  for (int open = 1; open != 0; ++node)
-    open += (node->kind == Kind::Operation ? node->detail : 0) - 1;
-  return node;
-}
-
 class Rewrite {
  public:
   Rewrite(Builder& builder, TypeId type, u16 flags)
@@ -128,12 +122,22 @@ class Rewrite {
 
 }  // namespace
 
-Value apply(const Rule& rule, Builder& builder, TypeId type, Values operands, u16 flags) {
-  if (rule.when == When::FastMath && !builder.module().fast_math) return {};
-  Rewrite rewrite(builder, type, flags);
-  return rewrite.match_root(rule.from.nodes.data(), operands) && rewrite.holds(rule.when)
-             ? rewrite.build_root(rule.to.nodes.data())
-             : Value();
+Value apply(std::span<const Rule> rules, Builder& builder, TypeId type, Values operands,
+            u16 flags) {
+  const auto maker = [&](Value value) {
+    return value.is_local() ? builder.function()[value].op : Op::Constant;
+  };
+  const Op first = maker(operands[0]), second = operands.size() > 1 ? maker(operands[1]) : Op::Nop;
+  const bool commutes = is_commutative(rules[0].from.nodes[0].op);
+  for (const Rule& rule : rules) {
+    if (!(rule.may_match(first, second) || (commutes && rule.may_match(second, first))) ||
+        (rule.when == When::FastMath && !builder.module().fast_math))
+      continue;
+    Rewrite rewrite(builder, type, flags);
+    if (rewrite.match_root(rule.from.nodes.data(), operands) && rewrite.holds(rule.when))
+      return rewrite.build_root(rule.to.nodes.data());
+  }
+  return {};
 }
 
 }  // namespace shale::ir::rules

@@ -55,16 +55,38 @@ enum class When : u8 {
   ProductFits,  // k * m does not overflow
 };
 
+// What an operand must be made by: an operation, Constant for a constant, or Nop for anything.
+constexpr Op maker_of(const Node& node) {
+  return node.kind == Kind::Operation  ? node.op
+         : node.kind >= Kind::Constant ? Op::Constant
+                                       : Op::Nop;
+}
+
+// The node after the expression that starts at `node`.
+constexpr const Node* after(const Node* node) {
+  for (int open = 1; open != 0; ++node)
+    open += (node->kind == Kind::Operation ? node->detail : 0) - 1;
+  return node;
+}
+
 struct Rule {
+  // Turns away most instructions by what their first two operands are made by.
+  constexpr bool may_match(Op first, Op second) const {
+    return (first_maker == Op::Nop || first_maker == first) &&
+           (second_maker == Op::Nop || second_maker == second);
+  }
+
   Tree from, to;
   When when = When::Always;
+  Op first_maker = maker_of(from.nodes[1]), second_maker = maker_of(*after(&from.nodes[1]));
 };
 
 // Those for one operation stand together.
 std::span<const Rule> all();
 std::span<const Rule> rooted_at(Op op);
 
-// What `rule` makes of the instruction, or none if it does not apply.
-Value apply(const Rule& rule, Builder& builder, TypeId type, Values operands, u16 flags);
+// What the first of `rules` to apply makes of the instruction, or none. They must be for its
+// operation.
+Value apply(std::span<const Rule> rules, Builder& builder, TypeId type, Values operands, u16 flags);
 
 }  // namespace shale::ir::rules

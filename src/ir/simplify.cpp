@@ -40,7 +40,13 @@ class Simplifier {
                    : Value();
       case Op::Load: return in.size() == 1 ? load(in[0]) : Value();
       case Op::Select: return select(builder_.decided(in[0]), in[1], in[2]);
-      case Op::CopyObject: return (flags_ & flag::kNonUniform) == 0 ? in[0] : Value();
+      case Op::CopyObject: {
+        const Inst* inner = builder_.made_by(in[0], op);
+        return (flags_ & flag::kNonUniform) == 0 ||
+                       (inner != nullptr && inner->has(flag::kNonUniform))
+                   ? in[0]
+                   : Value();
+      }
       case Op::Bitcast: return bitcast(in[0]);
       case Op::FConvert:
       case Op::SConvert:
@@ -70,9 +76,7 @@ class Simplifier {
         type_of(in[0]).has(module_.unusual_floats) ||
         std::ranges::all_of(in, [&](Value operand) { return module_.is_constant(operand); }))
       return {};
-    for (const rules::Rule& rule : candidates) {
-      if (const Value simpler = rules::apply(rule, builder_, type_, in, flags_)) return simpler;
-    }
+    if (const Value simpler = rules::apply(candidates, builder_, type_, in, flags_)) return simpler;
     for (u32 side = 0; op == Op::FMul && side < 2; ++side) {
       const Inst* splat = builder_.made_by(in[side], Op::CompositeConstruct);
       if (splat != nullptr && splat->count == module_.types[type_].count &&

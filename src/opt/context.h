@@ -13,7 +13,8 @@ struct Options {
   u32 unroll_budget = kUsualUnrollBudget;  // instructions, for a nest that does not ask
   bool remarks = false;
   bool warns_of_hints = false;  // that cannot be followed
-  bool must_unroll = false;     // marked loops, even for size, since HLSL can be illegal otherwise
+  bool must_flatten =
+      false;  // calls and marked loops, even for size: HLSL can be illegal until then
 };
 
 // What every pass is given.
@@ -27,7 +28,7 @@ struct Context {
   void missed(Loc loc, std::string_view topic, Text text) const {
     if (options.remarks) diagnostics.remark(loc, topic, true, text());
   }
-  bool follows_unroll_hints() const { return !options.for_size || options.must_unroll; }
+  bool follows_unroll_hints() const { return !options.for_size || options.must_flatten; }
 
   ir::Module& module;
   const Options& options;

@@ -174,7 +174,7 @@ class Explainer {
     const auto [why, is_harmless] = why_not_unrolled(loop);
     const std::string text = "this loop was not unrolled, because " + why;
     if (must_warn && !is_harmless) context_.diagnostics.warning(inst.loc, "{}", text);
-    if (context_.options.remarks) context_.diagnostics.remark(inst.loc, "unroll", true, text);
+    context_.missed(inst.loc, "unroll", [&] { return text; });
   }
 
   void explain_call(const Inst& call) const {

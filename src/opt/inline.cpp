@@ -6,6 +6,7 @@
 #include "analysis/call_graph.h"
 #include "base/limits.h"
 #include "ir/copier.h"
+#include "ir/properties.h"
 #include "opt/inline_choice.h"
 #include "opt/passes.h"
 
@@ -116,6 +117,28 @@ std::vector<bool> globals_of_callees(const Module& module, std::span<const u32> 
   return named;
 }
 
+// A module that was read does not say which of its Private variables are never written.
+void mark_constant_tables(Module& module, std::span<const u32> order) {
+  std::vector<bool> may_change(module.global_count());
+  for (const u32 index : order) {
+    const Function& function = module.functions[index];
+    for (const Inst& inst : function.insts) {
+      if (inst.op == Op::Load || inst.op == Op::AccessChain) continue;
+      for (const Value operand : inst.operands()) {
+        if (const Value root = root_of(function, operand); root.is_global())
+          may_change[root.index()] = true;
+      }
+    }
+  }
+  for (Declaration& variable : module.declarations) {
+    const Type pointer = module.types[module[variable.value].type];
+    if (pointer.is(TypeKind::Pointer) && pointer.storage() == spv::StorageClass::Private &&
+        module.is_constant_or_specialized(variable.initializer) &&
+        !may_change[variable.value.index()])
+      variable.memory |= memory::kReadOnly;
+  }
+}
+
 void inline_chosen(Module& module, std::span<const u32> order, std::vector<bool> chosen,
                    Builder::Mode mode) {
   for (const EntryPoint& entry : module.entry_points) chosen[entry.function] = false;
@@ -145,6 +168,7 @@ void inline_required_calls(Module& module) {
 
 void inline_calls(const Context& context) {
   const std::vector<u32> order = analysis::callees_first(context.module);
+  if (context.module.requirements_are_complete) mark_constant_tables(context.module, order);
   inline_chosen(context.module, order, choose_inlined(context, order), Builder::Mode::Optimize);
 }
 

@@ -119,7 +119,7 @@ std::vector<bool> choose_inlined(const Context& context, std::span<const u32> or
     chosen[index] =
         function.must_inline || (function.control & raw(spv::FunctionControl::DontInline)) == 0;
   }
-  if (context.options.for_size && !context.options.must_unroll)
+  if (context.options.for_size && !context.options.must_flatten)
     keep_shared_functions(context, order, chosen);
   keep_within_budget(module, order, chosen);
   return chosen;

@@ -2,6 +2,7 @@
 // wanted, a longer access chain saves the extract.
 #include "analysis/pressure.h"
 #include "ir/properties.h"
+#include "ir/rearrange.h"
 #include "opt/passes.h"
 
 namespace shale::opt {
@@ -11,7 +12,7 @@ using namespace ir;
 bool narrow_loads(const Context& context, Function& function) {
   Module& module = context.module;
   const std::vector<u32> uses = analysis::count_uses(function);
-  bool changed = false;
+  std::vector<Value> stand_ins;
   for (u32 at = 0; at < function.size(); ++at) {
     Inst& extract = function.insts[at];
     if (extract.op != Op::CompositeExtract || !extract[0].is_local() ||
@@ -35,10 +36,11 @@ bool narrow_loads(const Context& context, Function& function) {
     chain.count = operands.size();
     chain.type = module.types.pointer(pointer.storage(), extract.type, layout);
     load.type = extract.type;
-    extract = std::exchange(load, Inst());
-    changed = true;
+    stand_ins.resize(function.size());
+    stand_ins[at] = std::exchange(extract, Inst())[0];
   }
-  return changed;
+  if (!stand_ins.empty()) replace_uses(function, stand_ins);
+  return !stand_ins.empty();
 }
 
 }  // namespace shale::opt

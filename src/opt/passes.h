@@ -47,6 +47,12 @@ bool hoist_invariants(const Context& context, ir::Function& function);
 // Loads just the component of a uniform vector that is used.
 bool narrow_loads(const Context& context, ir::Function& function);
 
+// With no more scalars live, any GPU runs at full occupancy, and early loads hide their latency.
+constexpr u32 kHarmlessPressure = 32;
+
+// Where more are live, adds constants to a value again rather than keep several sums for long.
+bool recompute_offsets(const Context& context, ir::Function& function);
+
 // Sinks instructions to their uses, where many values are live and that lowers the peak.
 bool schedule(const Context& context, ir::Function& function);
 

@@ -7,8 +7,8 @@ namespace shale::opt {
 
 std::span<const std::string_view> pass_names() {
   static constexpr std::string_view kNames[] = {
-      "inline", "promote",   "split", "constants", "unroll", "copies",   "untangle",
-      "memory", "dead-code", "share", "hoist",     "narrow", "schedule", "legalize-exits"};
+      "inline",    "promote", "split", "constants", "unroll",   "copies", "untangle",      "memory",
+      "dead-code", "share",   "hoist", "recompute", "schedule", "narrow", "legalize-exits"};
   return kNames;
 }
 
@@ -48,14 +48,19 @@ void run_pipeline(const Context& context, bool optimize, const PassObserver& obs
   if (resolve) resolve();
   run("untangle", untangle_blocks);
   tidy();
-  if (context.options.for_size && run("share", share_values)) tidy();
-  run("hoist", hoist_invariants);
-  run("schedule", schedule);
-  for (const u32 function : functions) explain_leftovers(context, module.functions[function]);
+  // No pass from here on makes an exit that SPIR-V lacks.
   if (run("legalize-exits", legalize_exits)) {
     run("promote", promote_variables);
+    run("constants", propagate_constants);
     run("dead-code", remove_dead_code);
+    run("untangle", untangle_blocks);
+    tidy();
   }
+  if (context.options.for_size && run("share", share_values)) tidy();
+  run("hoist", hoist_invariants);
+  if (!context.options.for_size) run("recompute", recompute_offsets);
+  run("schedule", schedule);
+  for (const u32 function : functions) explain_leftovers(context, module.functions[function]);
   run("narrow", narrow_loads);
 }
 

@@ -81,7 +81,7 @@ class Promoter {
     if (inst.op == Op::Variable) {
       const TypeId type = types_[inst.type].element;
       places_[at] = {size32(locals_), 0, 0, type};
-      locals_.push_back({at, type, !types_[type].has(holds::kOpaque | holds::kRaw)});
+      locals_.push_back({at, type, !types_[type].has(holds::kRayQuery | holds::kRaw)});
       return;
     }
     const bool is_access =

@@ -35,6 +35,7 @@ class Sinker {
         if (operand.is_local()) facts_[operand.index()].last_use = at;
       }
     }
+    hold_inputs_of_derivatives();
   }
 
   std::vector<u32> run() {
@@ -84,6 +85,19 @@ class Sinker {
     u32 loop;  // the innermost around it
     u32 first_waiting = 0;
   };
+
+  // Shaders compute coordinates before a branch so that the lanes which skip it still have them.
+  void hold_inputs_of_derivatives() {
+    std::vector<bool> is_read_by_others(function_.size());
+    for (u32 at = function_.size(); at-- != 0;) {
+      const Inst& inst = function_.insts[at];
+      if (!is_read_by_others[at] && traits(inst.op).effect != Effect::Convergent) continue;
+      facts_[at].freedom = std::min(facts_[at].freedom, Freedom::InStretch);
+      for (const Value operand : inst.operands()) {
+        if (operand.is_local()) is_read_by_others[operand.index()] = true;
+      }
+    }
+  }
 
   void place(u32 at) {
     facts_[at].is_placed = true;
@@ -139,11 +153,9 @@ class Sinker {
 }  // namespace
 
 bool schedule(const Context& context, Function& function) {
-  // Below this any GPU runs at full occupancy, and loads that start early hide their latency.
-  constexpr u32 kHarmless = 32;
-  if (function.size() < kHarmless) return false;
+  if (function.size() < kHarmlessPressure) return false;
   const u32 before = analysis::peak_pressure(context.module, function);
-  if (before <= kHarmless) return false;
+  if (before <= kHarmlessPressure) return false;
   const std::vector<u32> order = Sinker(context.module, function).run();
   const u32 after = analysis::peak_pressure(context.module, function, order);
   if (after > before - before / 4) return false;

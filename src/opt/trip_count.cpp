@@ -42,6 +42,7 @@ Value TripCounter::evaluate_param(u32 at, u32 depth) {
   if (source_.insts[join].op == Op::Loop) return {};
   const Inst& opener = source_.insts[structure_.parent(at)];
   const Value truth = opener.op == Op::If ? evaluate(opener[0], depth) : Value();
+  may_decide_ = may_decide_ || (truth && source_.insts[at].type == kBool);
   Value agreed;
   for (u32 edge = structure_.last_edge(join); edge != Structure::kNone;
        edge = structure_.previous_edge(edge)) {

@@ -29,11 +29,11 @@ class Chooser {
     for (int round = 0; round < kMostRounds && find_known_values(); ++round) {
     }
     choose_for_arrays();
-    u32 last_unknown = 0;
+    u32 known_from = 0;
     for (u32 at = 0; at < function_.size(); ++at) {
       const Inst& inst = function_.insts[at];
       if (!facts_[at].is_known && !is_marker(inst.op) && !is_jump(inst.op) && inst.op != Op::Nop)
-        last_unknown = at;
+        known_from = at + 1;
       if (inst.op != Op::End || function_.insts[inst.link()].op != Op::Loop) continue;
       const u32 loop = inst.link();
       UnrollReason& reason = reasons_[loop];
@@ -43,7 +43,7 @@ class Chooser {
       } else if (has_hint(function_.insts[loop], spv::LoopControl::DontUnroll)) {
         reason = UnrollReason::None;
       } else {
-        reason = std::max(reason, last_unknown < loop ? UnrollReason::Folds : UnrollReason::Short);
+        reason = std::max(reason, known_from <= loop ? UnrollReason::Folds : UnrollReason::Short);
       }
     }
     return std::move(reasons_);
@@ -76,9 +76,13 @@ class Chooser {
       const Value part = parts[i];
       if (is_known(part)) {
         visit(part);
-      } else if (part.is_local() && parts.size() < kMostParts &&
-                 (function_[part].op == Op::LogicalAnd || function_[part].op == Op::LogicalOr)) {
-        parts.append(function_[part].operands());
+      } else if (part.is_local() && parts.size() < kMostParts) {
+        const Inst& inst = function_[part];
+        if (inst.op == Op::LogicalAnd || inst.op == Op::LogicalOr) parts.append(inst.operands());
+        // The same, where the second part may be run only after the first.
+        const Inst& around =
+            function_.insts[inst.op == Op::Param ? structure_.parent(part.index()) : loop];
+        if (around.op == Op::If) parts.push_back(around[0]);
       }
     }
   }

@@ -1,6 +1,7 @@
 // A block that is left early, as by an inlined `return`, is a switch in SPIR-V and a loop to some
 // drivers. Where each branch on the way to an exit has only one arm that goes on, what follows the
-// branch moves into that arm, and the block goes.
+// branch moves into that arm, and the block goes. A loop or a switch that nothing follows takes
+// over the exits that it holds.
 #include "analysis/structure.h"
 #include "ir/copier.h"
 #include "opt/passes.h"
@@ -39,12 +40,17 @@ class Untangler {
   // Each branch nests the rest one level deeper, and has a Param for every value of the block.
   static constexpr u32 kMostBranches = 32, kDeepest = 128;
 
-  bool can_take_rest(u32 branch, u32 block) const {
-    if (source_.insts[branch].op != Op::If) return false;
-    const u32 end = source_.end_of(branch), edge = structure_.last_edge(end);
-    if (edge == Structure::kNone || structure_.previous_edge(edge) == Structure::kNone) return true;
-    const Inst& rest = source_.insts[end + 1 + source_.param_count(end)];
-    return rest.op == Op::Exit && rest[0].index() == block;
+  const Inst& what_follows(u32 opener) const {
+    const u32 end = source_.end_of(opener);
+    return source_.insts[end + 1 + source_.param_count(end)];
+  }
+
+  bool can_take_rest(u32 opener, u32 block) const {
+    const Inst& rest = what_follows(opener);
+    if (rest.op == Op::Exit && rest[0].index() == block) return true;
+    const u32 edge = structure_.last_edge(source_.end_of(opener));
+    return edge == Structure::kNone || (source_.insts[opener].op == Op::If &&
+                                        structure_.previous_edge(edge) == Structure::kNone);
   }
 
   bool choose(u32 block) {
@@ -52,9 +58,17 @@ class Untangler {
     SmallVector<u32, kMostBranches> branches;
     for (u32 edge = structure_.last_edge(end); edge != Structure::kNone;
          edge = structure_.previous_edge(edge)) {
-      for (u32 at = structure_.parent(edge); at != block && std::ranges::count(branches, at) == 0;
-           at = structure_.parent(at)) {
-        if (branches.size() == kMostBranches || !can_take_rest(at, block)) return false;
+      SmallVector<u32, kMostBranches> way;  // from the inside out
+      for (u32 at = structure_.parent(edge); at != block; at = structure_.parent(at)) {
+        if (source_.insts[at].op != Op::If) way.clear();
+        if (way.size() == kMostBranches) return false;
+        way.push_back(at);
+      }
+      for (const u32 at : way) {
+        if (std::ranges::count(branches, at) != 0) continue;
+        if (branches.size() == kMostBranches || !can_take_rest(at, block) ||
+            source_.insts[at].op == Op::Block)
+          return false;
         branches.push_back(at);
       }
     }
@@ -67,7 +81,15 @@ class Untangler {
 
   u32 copy_range(u32 at, u32 end) {
     while (at < end) {
-      if (source_.insts[at].op != Op::Block || !chosen_[at] || builder_.depth() > kDeepest) {
+      const Inst& inst = source_.insts[at];
+      if (inst.op == Op::Exit && std::ranges::count(taking_over_, inst[0].index()) != 0) {
+        copier_.bind_params(structure_.join_of(at), copier_[Values(edge_values(inst))]);
+        builder_.exit(copier_.label_of(inst[0]),
+                      copier_[Values(edge_values(what_follows(inst[0].index())))]);
+        at = copier_.after(at);
+        continue;
+      }
+      if (inst.op != Op::Block || !chosen_[at] || builder_.depth() > kDeepest) {
         at = copier_.copy(at);
         continue;
       }
@@ -86,8 +108,10 @@ class Untangler {
         const ValueVector values = copier_[Values(edge_values(inst))];
         if (inst[0].index() == block) return builder_.exit(around, values);
         at = copier_.bind_params(structure_.join_of(at), values);
-      } else if (inst.op != Op::If || !chosen_[at]) {
+      } else if (inst.op == Op::Block || !chosen_[at]) {
         at = copy_range(at, (opens_construct(inst.op) ? source_.end_of(at) : at) + 1);
+      } else if (inst.op != Op::If) {
+        take_over_exits(at, block, around);
       } else if (const Value condition = builder_.decided(copier_[inst[0]]);
                  context_.module.is_constant(condition)) {
         at = 1 + (context_.module[condition].bits != 0 ? at : inst.link());
@@ -103,10 +127,22 @@ class Untangler {
     }
   }
 
+  void take_over_exits(u32 opener, u32 block, Label around) {
+    const u32 first = copier_.copy(opener);
+    copier_.bind_label(block, builder_.innermost());
+    taking_over_.push_back(opener);
+    copy_range(first, source_.end_of(opener));
+    taking_over_.pop_back();
+    copier_.leave_region();
+    const ValueVector values(builder_.end());
+    if (builder_.reachable()) builder_.exit(around, values);
+  }
+
   const Context& context_;
   const Function& source_;
   Structure structure_;
-  std::vector<bool> chosen_;  // blocks, and the branches in them that hold their exits
+  std::vector<bool> chosen_;  // blocks, and the constructs in them that hold their exits
+  std::vector<u32> taking_over_;
   Function result_;
   Builder builder_;
   Copier copier_;

@@ -88,6 +88,8 @@ TypeId ReadState::make_array(const Instruction& inst) {
     if (!module.is_constant_or_specialized(length) ||
         !is_integer(types[module[length].type].scalar))
       inst.fail("the length of an array must be an integer constant");
+    if (module.is_constant(length) && module.integer_of(length) < 1)
+      inst.fail("the length of an array must be at least 1");
     if (module.is_constant(length) && module[length].bits > UINT32_MAX)
       inst.fail("an array of 2^32 elements or more is not supported");
     id = module.array_type(element, length);

@@ -37,6 +37,8 @@ std::optional<Fault> validate(std::span<const u32> words, Environment environmen
   spvValidatorOptionsSetScalarBlockLayout(options.get(), true);
   spvValidatorOptionsSetWorkgroupScalarBlockLayout(options.get(), true);
   spvValidatorOptionsSetAllowLocalSizeId(options.get(), true);
+  spvValidatorOptionsSetBeforeHlslLegalization(options.get(), environment.before_legalization);
+  spvValidatorOptionsSetSkipBlockLayout(options.get(), environment.takes_any_layout);
   spvValidatorOptionsSetFriendlyNames(options.get(), false);
   spv_const_binary_t binary{words.data(), words.size()};
   spv_diagnostic diagnostic = nullptr;

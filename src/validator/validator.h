@@ -14,7 +14,9 @@ enum class Api : u8 { Vulkan, OpenGl };
 
 struct Environment {
   Api api = Api::Vulkan;
-  std::optional<u32> spirv_minor;  // stands for the Vulkan that brought it; else the newest
+  std::optional<u32> spirv_minor;    // stands for the Vulkan that brought it; else the newest
+  bool before_legalization = false;  // of HLSL
+  bool takes_any_layout = false;
 };
 
 struct Fault {

@@ -49,19 +49,24 @@ size_t count(const std::string& text, const std::string& part) {
 
 void expect_values(const std::string& text, const Words& input, const Words& expected,
                    const exec::Specializations& specializations) {
-  for (const char* level : {"-O0", "-O"}) {
-    for (const char* target : {"--target-env=vulkan1.1", "--target-env=vulkan1.3"}) {
-      SCOPED_TRACE(std::string(level) + ' ' + target);
-      const Words module = valid_module("test.comp", compute_shader(text), {level, target});
-      ASSERT_FALSE(module.empty());
-      // One word more, so that a shader that writes too much fails.
-      Words padded = expected;
-      padded.push_back(0);
-      const Dispatch dispatch{input, padded.size(), specializations};
-      EXPECT_EQ(run_on_device(module, dispatch), padded);
-      EXPECT_EQ(run_on_executor(module, dispatch), padded);
-    }
+  constexpr const char *kOld = "--target-env=vulkan1.1", *kNew = "--target-env=vulkan1.3";
+  for (const Flags& flags : {Flags{"-O0", kOld}, Flags{"-O0", kNew}, Flags{"-O", kOld},
+                             Flags{"-O", kNew}, Flags{"-Os", kOld}}) {
+    SCOPED_TRACE(flags[0] + ' ' + flags[1]);
+    const Words module = valid_module("test.comp", compute_shader(text), flags);
+    ASSERT_FALSE(module.empty());
+    // One word more, so that a shader that writes too much fails.
+    Words padded = expected;
+    padded.push_back(0);
+    const Dispatch dispatch{input, padded.size(), specializations};
+    EXPECT_EQ(run_on_device(module, dispatch), padded);
+    EXPECT_EQ(run_on_executor(module, dispatch), padded);
   }
+}
+
+std::string optimized(const std::string& text, Flags flags) {
+  flags.insert(flags.end(), {"--target-env=vulkan1.1", "-w"});
+  return assembly("test.comp", compute_shader(text), flags);
 }
 
 }  // namespace shale::test

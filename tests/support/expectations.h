@@ -25,7 +25,10 @@ Words valid_module(const std::string& path, const std::string& source, const Fla
 std::string assembly(const std::string& path, const std::string& source, Flags flags = {});
 size_t count(const std::string& text, const std::string& part);
 
-// Runs compute_shader(text) at -O0 and -O, for an old and a new Vulkan, on the device and, read
+// The assembly of compute_shader(text), without warnings.
+std::string optimized(const std::string& text, Flags flags = {});
+
+// Runs compute_shader(text) at each level, for an old and a new Vulkan, on the device and, read
 // back, on the executor.
 void expect_values(const std::string& text, const Words& input, const Words& expected,
                    const exec::Specializations& specializations = {});

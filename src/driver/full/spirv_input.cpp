@@ -51,11 +51,13 @@ class SpirvCompilation {
     const validator::Api api = options_.api == Api::Any      ? validator::api_of(*binary_)
                                : options_.api == Api::OpenGl ? validator::Api::OpenGl
                                                              : validator::Api::Vulkan;
-    environment_ = {api, options_.api == Api::Any ? std::nullopt : options_.spirv_minor};
+    environment_ = {api, options_.api == Api::Any ? std::nullopt : options_.spirv_minor,
+                    options_.legalizes_hlsl, options_.skips_layout_checks};
   }
 
   void take_binary(std::vector<u32> words) {
     take_words(std::move(words));
+    if (options_.skips_validation) return;
     if (const std::optional<validator::Fault> fault = validator::validate(words_, environment_))
       refuse(*fault);
   }
@@ -175,7 +177,9 @@ Result compile_any(const std::string& path, FileContents source, const Options& 
 std::vector<Diagnostic> validate_output(const std::string& path, std::span<const u32> words,
                                         const Options& options) {
   const std::string name = path + " (output)";
-  SpirvCompilation compilation(name, options);
+  Options strict = options;
+  strict.skips_validation = strict.legalizes_hlsl = false;
+  SpirvCompilation compilation(name, strict);
   return compilation.run([&] {
                       compilation.take_binary({words.begin(), words.end()});
                     })
