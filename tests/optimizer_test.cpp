@@ -115,7 +115,7 @@ TEST(Optimizer, SelectsOnlyWhereThatIsCheapAndSafe) {
   EXPECT_EQ(branches("if (y < 9u) x = src[y];"), 1);
   EXPECT_EQ(branches("[[dont_flatten]] if (y > 2u) x++;"), 1);
   const std::string costly =
-      "if (y > 2u) x = uint(findMSB(floatBitsToUint(sin(cos(exp(float(x)))))));";
+      "if (y > 2u) x = uint(findMSB(floatBitsToUint(sin(cos(exp(tan(sqrt(float(x)))))))));";
   EXPECT_EQ(branches(costly), 1);
   EXPECT_EQ(branches("[[flatten]] " + costly), 0);
 }

@@ -15,7 +15,7 @@ void main() {
     float sum = 0.0;
     for (int dy = -2; dy <= 2; dy++)
       for (int dx = -2; dx <= 2; dx++)
-        sum += weights[(dy + 2) * 5 + dx + 2] * tile[(y + dy) % 16][(x + dx) % 16];
+        sum = fma(weights[(dy + 2) * 5 + dx + 2], tile[(y + dy) % 16][(x + dx) % 16], sum);
     value = fract(sum + 0.25);
     barrier();
   }

@@ -128,7 +128,7 @@ bool Builder::has_cheap_arms(const Construct& branch) const {
   const u32 budget = (control & raw(spv::SelectionControl::DontFlatten)) != 0 ? 0
                      : (control & raw(spv::SelectionControl::Flatten)) != 0   ? 256
                      : module_.for_size                                       ? 48
-                                                                              : 8;
+                                                                              : 16;
   if (function_.size() - branch.opener > 4 + budget * 4) return false;
   u32 total = 0;
   for (u32 at = branch.opener + 1; at + 1 < function_.size(); ++at) {
