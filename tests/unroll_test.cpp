@@ -64,6 +64,19 @@ TEST(Unrolling, UnaskedOnlyWhereItGainsAndWithinTheBudget) {
   EXPECT_EQ(loops("void main() { for (int i = 0; i < 4; i++) dst[i] = src[i]; }"), 1);
 }
 
+TEST(Unrolling, NotForAnArrayThatACountFromRunTimeKeeps) {
+  const std::string text = R"(void main() {
+    uint found[64], n = 0u;
+    while (n < 64u && src[n] != 0u) { found[n] = src[n]; n++; }
+    for (uint i = 0u; i < n; i++) put(found[i]);
+  })";
+  EXPECT_EQ(loops(text), 2);
+  EXPECT_EQ(count(compile("a.comp", compute_shader(text), {"--remarks"}).messages,
+                  "a.comp:4:5: remark: this loop was not unrolled, because its bound depends on "
+                  "buffer member 'src'"),
+            1);
+}
+
 TEST(Unrolling, FollowsPragmas) {
   const std::string plain = "for (int i = 0; i < 4; i++) dst[i] = src[i];\n";
   const std::string array = "uint a[4]; for (int i = 0; i < 4; i++) a[i] = src[i]; put(a[1]);\n";

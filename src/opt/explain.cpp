@@ -107,10 +107,14 @@ class Explainer {
         const u32 join = structure_.join_of(value.index());
         const Inst& opener = function_.insts[structure_.parent(value.index())];
         if (opener.op == Op::Loop && !cause.is_specialized) cause.loop = opener.loc;
-        if (opener.op == Op::If) found.push_back(opener[0]);
         for (u32 edge = structure_.last_edge(join); edge != Structure::kNone;
-             edge = structure_.previous_edge(edge))
+             edge = structure_.previous_edge(edge)) {
           found.push_back(edge_values(function_.insts[edge])[value.index() - join - 1]);
+          const Inst& around =
+              function_
+                  .insts[edge == join ? structure_.parent(value.index()) : structure_.parent(edge)];
+          if (around.op == Op::If || around.op == Op::Switch) found.push_back(around[0]);
+        }
       } else if (inst.op == Op::Load) {
         return {describe_memory(inst[0])};
       } else if (traits(inst.op).effect == Effect::Pure &&

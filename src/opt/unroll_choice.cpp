@@ -92,10 +92,17 @@ class Chooser {
     const Inst& construct = function_.insts[opener];
     if (facts_[at].is_ruled_out || facts_[opener].is_ruled_out) return false;
     if (join == opener) return is_known(edge_values(construct)[at - join - 1]);
-    if (construct.op == Op::If && !is_known(construct[0])) return false;
+    // Each iteration of a loop has exits of its own, so even one exit is a choice.
+    const bool is_choice =
+        structure_.previous_edge(structure_.last_edge(join)) != Structure::kNone ||
+        (construct.op == Op::Loop && function_.insts[join].op == Op::End);
     for (u32 edge = structure_.last_edge(join); edge != Structure::kNone;
          edge = structure_.previous_edge(edge)) {
-      if (!is_known(edge_values(function_.insts[edge])[at - join - 1])) return false;
+      const Inst& around = function_.insts[structure_.parent(edge)];
+      const bool is_guarded = around.op == Op::If || around.op == Op::Switch;
+      if (!is_known(edge_values(function_.insts[edge])[at - join - 1]) ||
+          (is_choice && is_guarded && !is_known(around[0])))
+        return false;
     }
     return true;
   }
