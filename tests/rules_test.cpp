@@ -108,12 +108,12 @@ class Trial {
   }
 
   Value build(const Node* node, u16 flags) {
-    if (node->kind == Kind::Number) return module.number(type_, node->detail);
+    if (node->kind == Kind::Number) return module.number(type_, node->number);
     if (node->kind == Kind::MinusZero) {
       const Scalar scalar = module.types[type_].scalar;
       return builder_.splat(type_, module.scalar(scalar, encode_float(-0.0, scalar)));
     }
-    if (node->kind != Kind::Operation) return variables_[static_cast<size_t>(node->detail)];
+    if (node->kind != Kind::Operation) return variables_[node->detail];
     ValueVector operands;
     for (const Node* operand = node + 1; operand != rules::after(node);
          operand = rules::after(operand))

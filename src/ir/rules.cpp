@@ -14,7 +14,7 @@ class Rewrite {
       : builder_(builder), module_(builder.module()), type_(type), found_{{}, flags} {}
 
   bool match_operands(const Node* node, Values operands) {
-    if (operands.size() != static_cast<size_t>(node->detail)) return false;
+    if (operands.size() != node->detail) return false;
     const Found before = found_;
     if (match_in_order(node, operands)) return true;
     if (!is_commutative(node->op)) return false;
@@ -77,7 +77,7 @@ class Rewrite {
         break;
       case Kind::Any: break;
     }
-    Value& bound = found_.variables[static_cast<size_t>(node->detail)];
+    Value& bound = found_.variables[node->detail];
     return bound ? bound == value : bool(bound = value);
   }
 
@@ -95,15 +95,15 @@ class Rewrite {
     const std::optional<u64> bits = splat_bits(module_, value);
     if (!bits) return false;
     const Scalar scalar = module_.types[module_[value].type].scalar;
-    if (!is_float(scalar)) return *bits == truncate_bits(static_cast<u64>(node.detail), scalar);
-    return *bits == encode_float(node.kind == Kind::MinusZero ? -0.0 : node.detail, scalar);
+    if (!is_float(scalar)) return *bits == truncate_bits(static_cast<u64>(node.number), scalar);
+    return *bits == encode_float(node.kind == Kind::MinusZero ? -0.0 : node.number, scalar);
   }
 
   // An inner operation has the type of its first operand that is no number; a number, that of the
   // operation around it.
   Value build(const Node* node, TypeId around, TypeId type = TypeId::None) {
-    if (node->kind == Kind::Number) return module_.number(around, node->detail);
-    if (node->kind != Kind::Operation) return found_.variables[static_cast<size_t>(node->detail)];
+    if (node->kind == Kind::Number) return module_.number(around, node->number);
+    if (node->kind != Kind::Operation) return found_.variables[node->detail];
     ValueVector operands;
     for (const Node* operand = node + 1; operand != after(node); operand = after(operand)) {
       operands.push_back(build(operand, around));

@@ -19,8 +19,9 @@ enum class Kind : u8 {
 
 struct Node {
   Kind kind = Kind::Any;
-  signed char detail = 0;  // how many operands, which variable, or the number
+  u8 detail = 0;  // how many operands, or which variable
   Op op = Op::Nop;
+  std::int16_t number = 0;
 };
 
 constexpr u32 kVariables = 5;
@@ -30,7 +31,7 @@ constexpr Node k{Kind::Constant, 3}, m{Kind::Constant, 4}, kMinusZero{Kind::Minu
 // An expression, each operation before its operands.
 struct Tree {
   constexpr Tree(Node leaf) { add(leaf); }
-  constexpr Tree(int number) { add({Kind::Number, static_cast<signed char>(number)}); }
+  constexpr Tree(int number) { add({Kind::Number, 0, Op::Nop, static_cast<std::int16_t>(number)}); }
   constexpr Tree(Op op, const Tree& a) { add(op, {a}); }
   constexpr Tree(Op op, const Tree& a, const Tree& b) { add(op, {a, b}); }
   constexpr Tree(Op op, const Tree& a, const Tree& b, const Tree& third) { add(op, {a, b, third}); }
@@ -41,7 +42,7 @@ struct Tree {
  private:
   constexpr void add(Node node) { nodes[size++] = node; }
   constexpr void add(Op op, std::initializer_list<Tree> operands) {
-    add({Kind::Operation, static_cast<signed char>(operands.size()), op});
+    add({Kind::Operation, static_cast<u8>(operands.size()), op});
     for (const Tree& operand : operands) {
       for (u8 i = 0; i < operand.size; ++i) add(operand.nodes[i]);
     }

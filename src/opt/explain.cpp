@@ -178,7 +178,7 @@ class Explainer {
     const auto [why, is_harmless] = why_not_unrolled(loop);
     const std::string text = "this loop was not unrolled, because " + why;
     if (must_warn && !is_harmless) context_.diagnostics.warning(inst.loc, "{}", text);
-    context_.missed(inst.loc, "unroll", [&] { return text; });
+    context_.missed(inst.loc, "unroll", [&] { return std::string_view(text); });
   }
 
   void explain_call(const Inst& call) const {

@@ -69,6 +69,14 @@ uint h[2] = uint[](2u, 7u);
       "#extension GL_KHR_shader_subgroup_ballot : require\n"
       "#extension GL_KHR_shader_subgroup_vote : require\n";
 
+  static constexpr const char* kTable =
+      "{ uint t[3]; t[0] = @k; t[1] = 7u; t[2] = @k; if (@c) t[1] = 6u + @k; z ^= t[@e % 3u]; }";
+  static constexpr const char* kNest =
+      "{ uint t[2][3]; for (int n = 0; n < 6; n++) t[n & 1][n / 2] = @e + n; x += t[1][@i % 3u]; }";
+  static constexpr const char* kSteady =
+      "{ uint t = @k; for (float n = 0.0; n < 1.0 && @c; n += 0.25) if (t != 2u) t += @k; y ^= t; "
+      "}";
+
   u32 below(u32 count) { return static_cast<u32>(random_() % count); }
   std::string one_of(std::initializer_list<const char*> choices) {
     return expand(choices.begin()[below(size32(choices))]);
@@ -194,18 +202,13 @@ uint h[2] = uint[](2u, 7u);
                            : one_of({"z", "x", "s.a"}) + " += " + called + ';';
     }
     if (choice < 4) {
-      return one_of(
-          {"@p = @e;", "@p += @e;", "@p ^= @e;", "@p++;", "v.zx = uvec2(@e, @e);",
-           "v = v.yzwx + @e;", "s.b = v.wy;", "s.c = h;", "s = S(@e, s.b.yx, uint[](a[1], @e));",
-           "{ S t = s; t.c[@i % 2u] = @e; if (@c) s = t; }",
-           "{ uint t; if (@c) t = @e; else t = @k; y += t; }", "V = v.wzyx + @e;", "v.yzw = V.xxz;",
-           "w[L][@i % 2u] = v.zy;", "@p = @c ? @p : @k;", "{ uvec4 t[3] = u; z += t[@i % 3u].z; }",
-           "{ uint t[3]; t[0] = @k; t[1] = 7u; t[2] = @k; if (@c) t[1] = 6u + @k; z ^= t[@e % 3u]; "
-           "}",
-           "{ uint t[2][3]; for (int n = 0; n < 6; n++) t[n & 1][n / 2] = @e + n; x += t[1][@i % "
-           "3u]; }",
-           "{ uint t = @k; for (float n = 0.0; n < 1.0 && @c; n += 0.25) if (t != 2u) t += @k; y "
-           "^= t; }"});
+      return one_of({"@p = @e;", "@p += @e;", "@p ^= @e;", "@p++;", "v.zx = uvec2(@e, @e);",
+                     "v = v.yzwx + @e;", "s.b = v.wy;", "s.c = h;",
+                     "s = S(@e, s.b.yx, uint[](a[1], @e));",
+                     "{ S t = s; t.c[@i % 2u] = @e; if (@c) s = t; }",
+                     "{ uint t; if (@c) t = @e; else t = @k; y += t; }", "V = v.wzyx + @e;",
+                     "v.yzw = V.xxz;", "w[L][@i % 2u] = v.zy;", "@p = @c ? @p : @k;",
+                     "{ uvec4 t[3] = u; z += t[@i % 3u].z; }", kTable, kNest, kSteady});
     }
     if (choice == 9) return switch_statement(budget);
     if (choice > 6) return loop(budget);
