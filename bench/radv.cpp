@@ -160,6 +160,7 @@ class Pipeline {
   void compile_graphics() {
     constexpr u32 kLocations = 32, kTargets = 8, kStride = 16;
     std::vector<VkVertexInputAttributeDescription> attributes;
+    attributes.reserve(kLocations);
     for (u32 i = 0; i < kLocations; ++i)
       attributes.push_back({i, 0, VK_FORMAT_R32G32B32A32_SFLOAT, i * kStride});
     const VkVertexInputBindingDescription buffer{0, kLocations * kStride,

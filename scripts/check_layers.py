@@ -16,7 +16,7 @@ ROWS = [
     ["analysis", "front/pp", "front/tree", "front/builtins"],
     ["front/lower"],
     ["front/glsl", "front/hlsl", "spirv", "opt", "exec"],
-    ["validator", "device", "jobs", "diff"],
+    ["validator", "device", "jobs", "diff", "cross"],
     ["driver"],
     ["driver/full", "cli"],
     ["cli/full"],

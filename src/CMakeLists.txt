@@ -5,6 +5,11 @@ find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 find_library(yaml_library libyaml-cpp.a REQUIRED)
 find_library(png_library libpng.a REQUIRED)
+find_path(cross_include spirv_cross/spirv_glsl.hpp REQUIRED)
+foreach(part reflect msl hlsl glsl core)
+  find_library(cross_${part} libspirv-cross-${part}.a REQUIRED)
+  list(APPEND cross_libraries ${cross_${part}})
+endforeach()
 find_path(vulkan_include vulkan/vulkan.h REQUIRED)
 find_path(tools_include spirv-tools/libspirv.h HINTS ${SHALE_TOOLS_PREFIX}/include REQUIRED NO_CACHE)
 find_library(tools_library NAMES SPIRV-Tools-shared SPIRV-Tools NAMES_PER_DIR HINTS ${SHALE_TOOLS_PREFIX}/lib REQUIRED NO_CACHE)
@@ -28,7 +33,7 @@ add_custom_target(generated_tables DEPENDS ${generated}/ops/grammar_enums.h ${ge
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
-set(in_full "^(exec|validator|device|jobs|diff|driver/full|cli/full)/")
+set(in_full "^(exec|cross|validator|device|jobs|diff|driver/full|cli/full)/")
 foreach(part core cli full)
   set(${part}_sources ${sources})
 endforeach()
@@ -63,8 +68,8 @@ endif()
 # Everything else, in a program of its own, because it needs shared libraries.
 add_library(shale_full STATIC ${full_sources})
 target_link_libraries(shale_full PUBLIC shale_cli Threads::Threads PRIVATE nlohmann_json::nlohmann_json
-                      ${tools_library} ${yaml_library} ${png_library} ZLIB::ZLIB ${CMAKE_DL_LIBS})
-target_include_directories(shale_full SYSTEM PRIVATE ${vulkan_include})
+                      ${tools_library} ${cross_libraries} ${yaml_library} ${png_library} ZLIB::ZLIB ${CMAKE_DL_LIBS})
+target_include_directories(shale_full SYSTEM PRIVATE ${vulkan_include} ${cross_include})
 set_source_files_properties(validator/validator.cpp PROPERTIES COMPILE_OPTIONS "-isystem;${tools_include}"
                             SKIP_PRECOMPILE_HEADERS ON)
 target_precompile_headers(shale_full PRIVATE <algorithm> <array> <deque> <functional> <memory>

@@ -164,7 +164,7 @@ TEST(Verify, NamesTheFirstPassThatChangedAResult) {
       }
     };
     const driver::Verification verification =
-        driver::verify("a.comp", source, options, driver::compile("a.comp", source, options).words);
+        driver::verify("a.comp", source, options, driver::compile("a.comp", source, options));
     ASSERT_EQ(verification.diagnostics.size(), 1U);
     EXPECT_THAT(render(verification.diagnostics[0], false),
                 HasSubstr(formatted("error: the pass '{}' changed a result", broken)));

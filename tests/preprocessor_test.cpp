@@ -65,7 +65,8 @@ TEST(Macros, FromTheCommandLine) {
 }
 
 TEST(Macros, Faults) {
-  EXPECT_THAT(expanded("#define A 1\n#define A 2\n"), HasSubstr("redefined differently"));
+  EXPECT_THAT(expanded("#define A 1\n#define A 2\n", {"--strict"}),
+              HasSubstr("redefined differently"));
   EXPECT_EQ(expanded("#define A 1 +  2\n#define A 1 /* */ + 2\nA"), "1 + 2");
   EXPECT_THAT(expanded("#define F(a, b) a\nF(1)"), HasSubstr("takes 2 arguments, but is given 1"));
   EXPECT_THAT(expanded("#define F(a) a\nF(1"), HasSubstr("never closed"));

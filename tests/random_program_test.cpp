@@ -104,6 +104,22 @@ TEST_P(RandomPrograms, KeepTheirValuesAtEveryLevel) {
   }
 }
 
+TEST_P(RandomPrograms, KeepTheirValuesWhenWrittenAsGlsl) {
+  for (u32 i = 0; i < from_environment("SHALE_RANDOM_PROGRAMS", 40); ++i) {
+    const std::string source = random_program(seed_of(i), true);
+    const Compiled written = compile("random.comp", source,
+                                     {"--emit=glsl", "-w", std::array{"-O", "-Os", "-O0"}[i % 3]});
+    SCOPED_TRACE(formatted("seed {}:\n{}\n{}", seed_of(i), source, written.text));
+    ASSERT_EQ(written.messages + written.ir_faults, "");
+    const auto values_of = [&](const std::string& text) {
+      const driver::Result plain = compile_plainly(text, driver::Product::Ir, false);
+      return run_on_executor(driver::runnables_of("random.comp", plain).at(0).stage(),
+                             dispatch_for(seed_of(i)), kRandomProgramLanes);
+    };
+    ASSERT_EQ(values_of(written.text), values_of(source));
+  }
+}
+
 // With every check of the IR, and through the reader and the optimizer once more.
 TEST_P(RandomPrograms, AgreeOnTheDeviceAtBothLevelsAndWhenReadBack) {
   for (u32 i = 0; i < 10; ++i) {

@@ -13,7 +13,8 @@ void expect_refused(const std::string& path, const std::string& before, const st
                     std::initializer_list<Wrong> programs) {
   ASSERT_EQ(compile(path, before + after, {}).messages, "");
   for (const auto& [text, message] : programs) {
-    const Compiled compiled = compile(path, formatted("{}{}\n{}", before, text, after), {});
+    const Compiled compiled =
+        compile(path, formatted("{}{}\n{}", before, text, after), {"--rules=vulkan", "--strict"});
     EXPECT_FALSE(compiled.succeeded) << text;
     EXPECT_THAT(compiled.messages, HasSubstr(message)) << text;
   }
@@ -172,8 +173,9 @@ TEST(Refuses, WhatAStageForbids) {
 }
 
 TEST(Refuses, IncompleteShaders) {
-  EXPECT_THAT(compile("a.vert", "void main() {}", {}).messages, HasSubstr("no #version"));
-  EXPECT_THAT(compile("a.vert", "#version 130\nvoid main() {}", {}).messages,
+  EXPECT_THAT(compile("a.vert", "void main() {}", {"--rules=vulkan"}).messages,
+              HasSubstr("no #version"));
+  EXPECT_THAT(compile("a.vert", "#version 130\nvoid main() {}", {"--rules=vulkan"}).messages,
               HasSubstr("needs #version 140"));
   EXPECT_THAT(compile("a.vert", "#version 450\n", {}).messages, HasSubstr("no 'void main()'"));
   EXPECT_THAT(compile("a.glsl", "#version 450\nvoid main() {}", {}).messages,

@@ -11,14 +11,29 @@ namespace {
 
 using glsl::ResourceKind;
 
-glsl::Version parse_standard(std::string_view text) {
-  const std::string_view profile = text.substr(std::min<size_t>(3, text.size()));
-  const std::optional<u16> number = whole_number<u16>(text.substr(0, 3));
-  if (!number || (!profile.empty() && profile != "core" && profile != "es")) {
-    throw UsageError{formatted(
-        "'{}' is not a value of -std, which takes a version such as 450, 450core or 310es", text)};
+u16 parse_emit_version(const driver::Options& options, std::string_view text) {
+  using driver::SourceKind;
+  if (options.product != driver::Product::Source) throw UsageError{"--emit-version needs --emit"};
+  const SourceKind kind = options.emission.kind;
+  if (options.emission.is_glsl()) {
+    const std::optional<u16> number = whole_number<u16>(text.substr(0, 3));
+    const std::optional<glsl::Version> version =
+        glsl::find_version(number.value_or(0), text.substr(std::min<size_t>(3, text.size())));
+    if (version && !version->compatibility && (version->es || kind == SourceKind::Glsl))
+      return version->number;
+    throw UsageError{formatted("'{}' is not a version of {}", text,
+                               kind == SourceKind::Glsl
+                                   ? "GLSL, such as 330"
+                                   : "GLSL ES, which has 100, 300, 310 and 320")};
   }
-  return {*number, profile == "es"};
+  std::string digits(text);
+  if (digits.size() == 3 && digits[1] == '.') digits.erase(1, 1);
+  const u16 version = whole_number<u16>(digits).value_or(0);
+  if (kind == SourceKind::Msl ? version >= 10 && version <= 39 : version >= 30 && version <= 69)
+    return version;
+  throw UsageError{
+      formatted("'{}' is not a version of {}", text,
+                kind == SourceKind::Msl ? "MSL, such as 2.1" : "the shader model, such as 5.0")};
 }
 
 bool is_named_as_hlsl(std::string_view path) {
@@ -50,6 +65,7 @@ class ArgumentParser : FlagReader {
       }
     }
     if (spirv_minor_) options_.spirv_minor = spirv_minor_;
+    if (emit_version_) options_.emission.version = parse_emit_version(options_, *emit_version_);
     check_hlsl_flags(options_.hlsl);
     const bool has_profile = options_.hlsl.stage || options_.hlsl.is_library;
     for (Input& input : request_.inputs) {
@@ -71,6 +87,19 @@ class ArgumentParser : FlagReader {
         options_.product =
             word == "-S" ? driver::Product::Assembly : driver::Product::PreprocessedText;
       request_.output_per_input = true;
+    } else if (has_value("--emit")) {
+      using driver::SourceKind;
+      options_.emission.kind = choose<SourceKind>(flag, value,
+                                                  {{"glsl", SourceKind::Glsl},
+                                                   {"essl", SourceKind::Essl},
+                                                   {"msl", SourceKind::Msl},
+                                                   {"hlsl", SourceKind::Hlsl}});
+      if (options_.product == driver::Product::Reflection)
+        throw UsageError{"--emit is not for 'shale reflect'"};
+      if (options_.product != driver::Product::PreprocessedText)
+        options_.product = driver::Product::Source;
+    } else if (has_value("--emit-version")) {
+      emit_version_ = value;
     } else if (has_value("-o", true)) {
       request_.output = value;
     } else if (has_value("-MF", true)) {
@@ -102,9 +131,16 @@ class ArgumentParser : FlagReader {
       language_ = choose<driver::Language>(
           flag, value, {{"glsl", driver::Language::Glsl}, {"hlsl", driver::Language::Hlsl}});
     } else if (has_value("-std")) {
-      options_.glsl.forced_version = parse_standard(value);
+      options_.glsl.forced_version = parse_glsl_version(flag, value);
+    } else if (has_value("--rules")) {
+      options_.guesses_rules = false;
+      options_.glsl.rules = choose<glsl::Rules>(flag, value,
+                                                {{"vulkan", glsl::Rules::Vulkan},
+                                                 {"opengl", glsl::Rules::OpenGl},
+                                                 {"both", glsl::Rules::Both}});
     } else if (has_value("-fshader-stage")) {
-      if (!(stage_ = stage_named(value)))
+      stage_ = stage_named(value);
+      if (!stage_)
         throw UsageError{
             formatted("'{}' is not a stage; use vert, frag, comp, geom, tesc, tese, task, mesh, "
                       "rgen, rint, rahit, rchit, rmiss or rcall",
@@ -114,7 +150,8 @@ class ArgumentParser : FlagReader {
     } else {
       // As in glslc, these do nothing for GLSL. Registers always give the bindings.
       hlsl::Options& hlsl = options_.hlsl;
-      return word == "-fhlsl-iomap" || set("-fhlsl_functionality1", hlsl.reflects, true) ||
+      return word == "-fhlsl-iomap" || set("--strict", options_.glsl.forgives, false) ||
+             set("-fhlsl_functionality1", hlsl.reflects, true) ||
              set("-fhlsl-functionality1", hlsl.reflects, true) ||
              set("-fhlsl-16bit-types", hlsl.native_16bit, true) ||
              set("-finvert-y", hlsl.inverts_y, true);
@@ -127,13 +164,7 @@ class ArgumentParser : FlagReader {
       options_.api =
           value == "opengl" || value == "opengl4.5" ? driver::Api::OpenGl : driver::Api::Vulkan;
       if (options_.api == driver::Api::OpenGl) return true;
-      options_.spirv_minor = choose<u32>(flag, value,
-                                         {{"vulkan", 0},
-                                          {"vulkan1.0", 0},
-                                          {"vulkan1.1", 3},
-                                          {"vulkan1.2", 5},
-                                          {"vulkan1.3", 6},
-                                          {"vulkan1.4", 6}});
+      options_.spirv_minor = spirv_minor_of_vulkan(flag, value);
     } else if (has_value("--target-spv")) {
       if (options_.api == driver::Api::Any) options_.api = driver::Api::Vulkan;
       spirv_minor_ = choose<u32>(flag, value,
@@ -164,18 +195,7 @@ class ArgumentParser : FlagReader {
     glsl::Options& glsl = options_.glsl;
     for (const auto& [name, kind] : kBases) {
       if (!has_value(name)) continue;
-      const std::optional<Stage> stage = stage_named(value);
-      const std::optional<u32> base = whole_number<u32>(stage ? take(flag) : value);
-      if (!base) throw UsageError{formatted("{} takes a number, or a stage and a number", flag)};
-      const char letter = !kind || kind == ResourceKind::Image  ? 'u'
-                          : kind == ResourceKind::Sampler       ? 's'
-                          : kind == ResourceKind::UniformBuffer ? 'b'
-                                                                : 't';
-      if (kind != ResourceKind::StorageBuffer)
-        options_.hlsl.shifts.push_back({letter, *base, {}, stage});
-      for (u32 i = 0; kind && i < glsl.binding_bases.size(); ++i) {
-        if (!stage || raw(*stage) == i) glsl.binding_bases[i][raw(*kind)] = *base;
-      }
+      read_binding_base(*this, kind, options_);
       return true;
     }
     return set("-fauto-bind-uniforms", glsl.assign_bindings, true) ||
@@ -220,6 +240,10 @@ class ArgumentParser : FlagReader {
     SpellingSuggestion suggestion(name);
     for (const char* known : {"--target-env",
                               "--target-spv",
+                              "--emit",
+                              "--emit-version",
+                              "--rules",
+                              "--strict",
                               "-fshader-stage",
                               "-fentry-point",
                               "-fauto-bind-uniforms",
@@ -253,9 +277,47 @@ class ArgumentParser : FlagReader {
   bool has_hlsl_;
   std::optional<driver::Language> language_;
   std::optional<u32> spirv_minor_;
+  std::optional<std::string_view> emit_version_;
 };
 
 }  // namespace
+
+glsl::Version parse_glsl_version(std::string_view flag, std::string_view text) {
+  const std::string_view profile = text.substr(std::min<size_t>(3, text.size()));
+  const u16 number = whole_number<u16>(text.substr(0, 3)).value_or(0);
+  if (const std::optional<glsl::Version> version =
+          glsl::find_version(number, profile == "core" && number < 150 ? "" : profile))
+    return *version;
+  throw UsageError{
+      formatted("'{}' is not a value of {}, which takes a version such as 450, 450core or 310es",
+                text, flag)};
+}
+
+u32 spirv_minor_of_vulkan(std::string_view flag, std::string_view value) {
+  return choose<u32>(flag, value,
+                     {{"vulkan", 0},
+                      {"vulkan1.0", 0},
+                      {"vulkan1.1", 3},
+                      {"vulkan1.2", 5},
+                      {"vulkan1.3", 6},
+                      {"vulkan1.4", 6}});
+}
+
+void read_binding_base(FlagReader& flags, std::optional<ResourceKind> kind,
+                       driver::Options& options) {
+  const std::optional<Stage> stage = stage_named(flags.value);
+  const std::optional<u32> base = whole_number<u32>(stage ? flags.take(flags.flag) : flags.value);
+  if (!base) throw UsageError{formatted("{} takes a number, or a stage and a number", flags.flag)};
+  const char letter = !kind || kind == ResourceKind::Image  ? 'u'
+                      : kind == ResourceKind::Sampler       ? 's'
+                      : kind == ResourceKind::UniformBuffer ? 'b'
+                                                            : 't';
+  if (kind != ResourceKind::StorageBuffer)
+    options.hlsl.shifts.push_back({letter, *base, {}, stage});
+  for (u32 i = 0; kind && i < options.glsl.binding_bases.size(); ++i) {
+    if (!stage || raw(*stage) == i) options.glsl.binding_bases[i][raw(*kind)] = *base;
+  }
+}
 
 void parse_arguments(std::span<const std::string_view> arguments, Request& request,
                      const CommandFlags& own_flags) {
@@ -280,6 +342,7 @@ driver::Options options_for(const Request& request, const Input& input) {
   options.glsl.stage_is_forced = input.forced_stage.has_value();
   if (!options.hlsl.stage && !options.hlsl.is_library) options.hlsl.stage = options.glsl.stage;
   if (!input.entry.empty()) options.hlsl.entry = input.entry;
+  if (input.linkage) options.glsl.linkage = input.linkage;
   options.hlsl.keeps_bindings |= options.glsl.keep_unused_bindings;
   if (request.dependencies == Dependencies::Only && is_source(input))
     options.product = driver::Product::PreprocessedText;

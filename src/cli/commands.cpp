@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/outputs.h"
+#include "cli/program.h"
 #include "cli/report.h"
 #include "ir/text.h"
 #include "ir/verify.h"
@@ -15,15 +16,23 @@ void check_request(const Request& request) {
   const bool makes_binary = request.options.product == driver::Product::Binary &&
                             request.dependencies != Dependencies::Only;
   if (request.format != WordFormat::Binary && !makes_binary)
-    throw UsageError{"-mfmt is for binary output, not for -S, -E or -M"};
+    throw UsageError{"-mfmt is for binary output, not for -S, -E, -M or --emit"};
   const bool names_dependencies =
       !request.dependency_path.empty() || !request.dependency_target.empty();
   if (names_dependencies && request.dependencies == Dependencies::None)
     throw UsageError{"-MF and -MT need -M, -MM or -MD"};
+  const bool only_reads = request.options.product == driver::Product::Verdict ||
+                          request.options.product == driver::Product::Ir;
   if (!request.writes_output &&
-      (!request.output.empty() || request.dependencies != Dependencies::None || !makes_binary)) {
+      (!request.output.empty() || request.dependencies != Dependencies::None ||
+       (!makes_binary && !only_reads))) {
     throw UsageError{"'shale check' writes no output; use 'shale compile'"};
   }
+  const driver::Product product = request.options.product;
+  if ((product == driver::Product::Source &&
+       (request.validates || (request.verifies && !request.options.emission.is_glsl()))) ||
+      (product == driver::Product::Reflection && (request.validates || request.verifies)))
+    throw UsageError{"--validate is for SPIR-V output, and --verify for that and GLSL"};
   if (request.verifies && request.options.optimizer.fast_math)
     throw UsageError{
         "--verify looks for changed results, which -ffast-math allows; use 'shale diff --ulp N'"};
@@ -39,6 +48,7 @@ void check_request(const Request& request) {
   if (!request.output.empty() || names_dependencies)
     throw UsageError{"-o, -MF and -MT name one file, but there are several inputs"};
   std::vector<std::string> outputs;
+  outputs.reserve(request.inputs.size());
   for (const Input& input : request.inputs) outputs.push_back(output_path(request, input));
   std::ranges::sort(outputs);
   const auto clash = std::ranges::adjacent_find(outputs);
@@ -52,9 +62,9 @@ void check_language(const Request& request, const Input& input) {
     throw UsageError{
         "-fauto-combined-image-sampler is not supported for HLSL; use "
         "[[vk::combinedImageSampler]]"};
-  if (is_source(input) && request.options.api == driver::Api::OpenGl)
-    throw UsageError{
-        formatted("OpenGL is not supported as a target for {}", is_hlsl ? "HLSL" : "GLSL")};
+  if (is_hlsl && request.options.api == driver::Api::OpenGl &&
+      request.options.product != driver::Product::Source)
+    throw UsageError{"OpenGL's SPIR-V is not supported as a target for HLSL; use --emit=glsl"};
   if (!is_source(input) && request.options.product == driver::Product::PreprocessedText)
     throw UsageError{"-E is for source; SPIR-V has no preprocessor"};
 }
@@ -92,6 +102,7 @@ Request compile_defaults() {
   Request request;
   request.options.optimize = request.options.optimizer.warns_of_hints = true;
   request.options.spirv_minor.reset();
+  request.options.guesses_rules = request.options.glsl.forgives = true;
   request.options.glsl.assign_bindings = request.options.glsl.assign_locations = true;
   request.output_per_input = true;
   return request;
@@ -103,6 +114,15 @@ Request check_defaults() {
   return request;
 }
 
+// What is used is what the optimizer leaves.
+Request reflect_defaults() {
+  Request request = compile_defaults();
+  request.options.product = driver::Product::Reflection;
+  request.options.optimizer.warns_of_hints = false;
+  request.options.glsl.keep_unused_bindings = request.options.glsl.keep_unused_inputs = true;
+  return request;
+}
+
 int run(const Request& request, const Compiler& compiler) {
   check_request(request);
   if (request.links) return run_linked(request, compiler);
@@ -110,6 +130,7 @@ int run(const Request& request, const Compiler& compiler) {
   int status = kSuccess;
   for (const Input& input : request.inputs) {
     try {
+      if (request.lists_inputs) print(input.path + '\n');
       driver::Result result = compile_input(request, input, compiler);
       reporter.add(std::move(result.diagnostics));
       if (!result.succeeded) status = std::max(status, kShaderFault);

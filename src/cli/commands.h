@@ -4,10 +4,11 @@
 
 namespace shale::cli {
 
-// The three commands differ only in the defaults that their flags then change.
+// These commands differ only in the defaults that their flags then change.
 Request compile_defaults();
 Request check_defaults();
 Request glslc_defaults();
+Request reflect_defaults();
 
 using Compiler = std::function<driver::Result(const std::string& path, FileContents source,
                                               const driver::Options& options)>;
@@ -19,7 +20,12 @@ driver::Result compile_input(const Request& request, const Input& input, const C
 int run(const Request& request, const Compiler& compiler);
 
 // The same for the stages of one pipeline. It writes all the outputs or none.
-int run_linked(const Request& request, const Compiler& compiler);
+int run_linked(Request request, const Compiler& compiler);
+
+// Gives each GLSL input what the stages before it declare, so that what has one name gets one
+// place. Inputs of one stage follow each other likewise. Faults are left for their compiles to
+// report.
+void share_names(Request& request);
 
 std::string_view help_text();
 std::string version_text();

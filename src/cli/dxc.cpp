@@ -147,8 +147,8 @@ class DxcParser : FlagReader {
       options_.debug_info |= choose<bool>(
           flag, value, {{"file", true}, {"source", true}, {"line", true}, {"tool", false}});
     } else if (has_value("-fspv-max-id")) {
-      if (!(options_.id_bound = whole_number<u32>(value)))
-        throw UsageError{"-fspv-max-id takes a number"};
+      options_.id_bound = whole_number<u32>(value);
+      if (!options_.id_bound) throw UsageError{"-fspv-max-id takes a number"};
     } else {
       return set("-spirv", wants_spirv_, true) || set("-Zi", options_.debug_info, true) ||
              has_value("-encoding") || has_value("-validator-version") ||

@@ -11,7 +11,9 @@ std::string_view help_text() {
   shale check FILE...              report faults and write nothing
   shale run FILE [FILE]            run without a GPU, and report what is undefined
   shale diff A B                   tell whether two shaders compute the same
+  shale reflect FILE               print the interface as JSON, with what is used
   shale glslc ...                  a drop-in for glslc, with its defaults
+  shale glslang ...                a drop-in for glslang, with its flags
   shale dxc ...                    a drop-in for dxc -spirv, with its flags
   shale spirv-opt ...              a drop-in for spirv-opt, with its flags
 
@@ -19,6 +21,8 @@ Output
   -o FILE                   the output; - is standard output
   -c                        one output for each input, named after it
   -S, -E                    assembly text; preprocessed source
+  --emit=glsl|essl|msl|hlsl optimized source in place of SPIR-V
+  --emit-version=VERSION    such as 330, 300es, 2.1 for MSL or 5.0 for HLSL
   -mfmt=bin|num|c           words as bytes, as numbers or as a C initializer
   -M, -MM, -MD              a make rule in place of the output; or beside it
   -MF FILE, -MT TARGET      where that rule goes; what it is for
@@ -28,6 +32,9 @@ Source
   -I FOLDER                 look here for includes
   -fshader-stage=STAGE      for the files that follow: vert, frag, comp, ...
   -std=VERSION              such as 450 or 310es, in place of #version
+  --rules=vulkan|opengl|both
+                            whose GLSL it is; by default, whichever takes it
+  --strict                  refuse what only lenient OpenGL drivers take
   -x glsl|hlsl              the language of the files that follow, whatever their names
   -fentry-point=NAME        what main is called in the module; in HLSL, the entry point
 
@@ -46,7 +53,7 @@ Code
   --keep-names, --strip-names, --strip-unused
   --remarks[=text|json]     tell what the optimizer did and missed
   -g                        keep names, source text and lines
-  --target-env=vulkan1.N    1.0 to 1.4
+  --target-env=vulkan1.N    1.0 to 1.4; or opengl
   --target-spv=spv1.N       1.0 to 1.6
   -fnan-clamp               min, max and clamp prefer a number to a NaN
   --validate                check the output with SPIRV-Tools

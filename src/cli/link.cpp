@@ -82,7 +82,29 @@ std::vector<Linked> find_stages(const Request& request, const Compiler& compiler
 
 }  // namespace
 
-int run_linked(const Request& request, const Compiler& compiler) {
+void share_names(Request& request) {
+  std::vector<Input*> inputs;
+  for (Input& input : request.inputs) {
+    if (language_of(input) == driver::Language::Glsl && input.path != "-") inputs.push_back(&input);
+  }
+  if (inputs.size() < 2) return;
+  Request plain = request;
+  if (plain.options.product != driver::Product::Source) plain.options.product = driver::Product::Ir;
+  plain.options.optimize = plain.options.optimizer.remarks = false;
+  plain.print_ir_after.clear();
+  std::ranges::stable_sort(inputs, {}, [&](const Input* input) {
+    const std::optional<Stage> stage = options_for(request, *input).glsl.stage;
+    return stage ? std::ranges::find(kOrder, info(*stage).model) - kOrder : std::ssize(kOrder);
+  });
+  inputs[0]->linkage = driver::empty_linkage();
+  for (size_t i = 1; i < inputs.size(); ++i) {
+    const driver::Result before = compile_stage(plain, *inputs[i - 1], driver::compile);
+    inputs[i]->linkage = before.linkage ? before.linkage : driver::empty_linkage();
+  }
+}
+
+int run_linked(Request request, const Compiler& compiler) {
+  share_names(request);
   Reporter reporter(request);
   std::vector<Linked> stages = find_stages(request, compiler, reporter);
   bool succeeded = !stages.empty();

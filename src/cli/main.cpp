@@ -21,7 +21,9 @@ namespace {
 }
 
 bool is_plain_compile(const Request& request) {
-  return !request.validates && !request.verifies && std::ranges::all_of(request.inputs, is_source);
+  const driver::Product product = request.options.product;
+  return product != driver::Product::Source && product != driver::Product::Reflection &&
+         !request.validates && !request.verifies && std::ranges::all_of(request.inputs, is_source);
 }
 
 int compile(char** argv, const Request& request) {

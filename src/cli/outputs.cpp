@@ -11,8 +11,17 @@ namespace {
 
 // As glslc: in the current folder, and a stage's extension stays while any other goes.
 std::string default_name(const Request& request, const Input& input) {
-  const char* extension = request.options.product == driver::Product::Assembly ? ".spvasm" : ".spv";
-  if (!request.output_per_input && request.dependencies != Dependencies::Only) return "a.spv";
+  constexpr const char* kSourceExtensions[] = {".opt.glsl", ".opt.glsl", ".metal", ".opt.hlsl"};
+  const char* extension = request.options.product == driver::Product::Source
+                              ? kSourceExtensions[raw(request.options.emission.kind)]
+                          : request.options.product == driver::Product::Assembly ? ".spvasm"
+                                                                                 : ".spv";
+  if (const std::optional<Stage> stage =
+          request.names_outputs_by_stage ? options_for(request, input).glsl.stage : std::nullopt)
+    return std::string(info(*stage).extension) + extension;
+  if (!request.output_per_input && request.options.product != driver::Product::Source &&
+      request.dependencies != Dependencies::Only)
+    return "a.spv";
   std::string name = input.path.substr(input.path.rfind('/') + 1);
   const size_t dot = name.rfind('.');
   if (dot != std::string::npos && !driver::stage_from_path(name.substr(dot))) name.resize(dot);
@@ -37,6 +46,15 @@ std::string words_as_text(std::span<const u32> words, WordFormat format) {
   for (size_t i = 0; i < words.size(); ++i)
     out += formatted("{}{:#010x}", i == 0 ? "" : i % 4 == 0 ? ",\n" : ",", words[i]);
   return out + (format == WordFormat::CInitializer ? "}\n" : "\n");
+}
+
+// As glslang writes them: a list, or with a name an array.
+std::string words_as_hexadecimal(std::span<const u32> words, const std::string& variable) {
+  std::string out =
+      variable.empty() ? "" : formatted("#pragma once\nconst uint32_t {}[] = {{\n", variable);
+  for (size_t i = 0; i < words.size(); ++i)
+    out += formatted("{}{:#010x}", i == 0 ? "\t" : i % 8 == 0 ? ",\n\t" : ",", words[i]);
+  return out + (variable.empty() ? "\n" : "\n};\n");
 }
 
 std::string as_header(std::string_view variable, std::string_view bytes) {
@@ -77,7 +95,10 @@ std::string escaped_for_make(std::string_view path) {
 
 std::string output_path(const Request& request, const Input& input) {
   if (!request.output.empty()) return request.output;
-  const bool is_text = request.options.product == driver::Product::PreprocessedText ||
+  const driver::Product product = request.options.product;
+  const bool is_text = product == driver::Product::PreprocessedText ||
+                       product == driver::Product::Reflection ||
+                       (product == driver::Product::Source && request.inputs.size() == 1) ||
                        request.dependencies == Dependencies::Only;
   return is_text ? "-" : default_name(request, input);
 }
@@ -99,10 +120,12 @@ void write_outputs(const Request& request, const Input& input, const driver::Res
   if (request.dependencies == Dependencies::Only) return;
   if (request.options.product != driver::Product::Binary) return write(path, result.text);
   if (request.format != WordFormat::Binary)
-    return write(path, words_as_text(result.words, request.format));
+    write(path, request.format == WordFormat::Hexadecimal
+                    ? words_as_hexadecimal(result.words, request.header_variable)
+                    : words_as_text(result.words, request.format));
   const std::string_view bytes(reinterpret_cast<const char*>(result.words.data()),
                                result.words.size() * sizeof(u32));
-  if (request.writes_binary) write(path, bytes);
+  if (request.writes_binary && request.format == WordFormat::Binary) write(path, bytes);
   if (!request.header_path.empty())
     write(request.header_path, as_header(request.header_variable, bytes));
   if (!request.listing_path.empty()) write(request.listing_path, spirv::disassemble(result.words));

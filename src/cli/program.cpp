@@ -4,6 +4,7 @@
 
 #include "cli/commands.h"
 #include "cli/dxc.h"
+#include "cli/glslang.h"
 #include "cli/report.h"
 #include "cli/spirv_opt.h"
 
@@ -13,33 +14,40 @@ namespace {
 Request defaults_of(std::string_view command) {
   if (command == "compile") return compile_defaults();
   if (command == "check") return check_defaults();
+  if (command == "reflect") return reflect_defaults();
   if (command == "glslc") return glslc_defaults();
   Request request;
   request.wants_help = command == "--help" || command == "-h" || command == "help";
   request.wants_version = command == "--version";
   if (request.wants_help || request.wants_version) return request;
   SpellingSuggestion suggestion(command);
-  for (const char* known : {"compile", "check", "run", "diff", "glslc", "dxc", "spirv-opt"})
+  for (const char* known :
+       {"compile", "check", "run", "diff", "reflect", "glslc", "glslang", "dxc", "spirv-opt"})
     suggestion.offer(known);
   throw UsageError{
       formatted("'{}' is not a command{}", command,
                 suggestion.hint().empty() ? "; see 'shale --help'" : suggestion.hint())};
 }
 
-int run_command_line(const Program& program, std::span<const std::string_view> words) {
-  // Build systems take one path for their compiler, so a link named after a front is that command.
-  const std::string_view name = words[0].substr(words[0].rfind('/') + 1);
-  const bool is_link = name == "glslc" || name == "dxc" || name == "spirv-opt";
-  if (!is_link && words.size() == 1) throw UsageError{"no command; see 'shale --help'"};
-  const std::string_view command = is_link ? name : words[1];
-  words = words.subspan(is_link ? 1 : 2);
+int run_command(const Program& program, std::string_view command,
+                std::span<const std::string_view> words) {
   if (command == "run" || command == "diff") return program.execute(command, words);
+  const bool has_own_flags = command == "dxc" || command == "spirv-opt" || command == "glslang";
   Request request = command == "dxc"         ? parse_dxc_arguments(words)
                     : command == "spirv-opt" ? parse_spirv_opt_arguments(words)
+                    : command == "glslang"   ? parse_glslang_arguments(words)
                                              : defaults_of(command);
   if (answer_about_shale(request)) return kSuccess;
-  if (command != "dxc" && command != "spirv-opt") parse_arguments(words, request);
+  if (!has_own_flags) parse_arguments(words, request);
   return answer_about_shale(request) ? kSuccess : program.compile(request);
+}
+
+// Build systems take one path for their compiler, so a link named after a front is that command.
+std::string_view front_named(std::string_view path) {
+  std::string_view name = path.substr(path.rfind('/') + 1);
+  if (name.starts_with("shale-")) name.remove_prefix(name.find('-') + 1);
+  if (name == "glslangValidator") return "glslang";
+  return name == "glslc" || name == "glslang" || name == "dxc" || name == "spirv-opt" ? name : "";
 }
 
 }  // namespace
@@ -56,15 +64,19 @@ bool answer_about_shale(const Request& request) {
 }
 
 int run_program(const Program& program, int argc, char** argv) {
+  const std::vector<std::string_view> words(argv, argv + argc);
+  const std::string_view front = front_named(words[0]),
+                         command = front.empty() && argc > 1 ? words[1] : front;
+  int code = kUsageOrIoFault;
   try {
-    const std::vector<std::string_view> words(argv, argv + argc);
-    return run_command_line(program, words);
+    if (command.empty()) throw UsageError{"no command; see 'shale --help'"};
+    code = run_command(program, command, std::span(words).subspan(front.empty() ? 2 : 1));
   } catch (const UsageError& error) {
     write_error_stream("shale: error: " + error.message + '\n');
   } catch (const std::bad_alloc&) {
     write_error_stream("shale: error: out of memory\n");
   }
-  return kUsageOrIoFault;
+  return command == "glslang" ? as_glslang_exit_code(code) : code;
 }
 
 }  // namespace shale::cli

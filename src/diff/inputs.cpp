@@ -200,6 +200,7 @@ class Generator {
                           ? kMostArrayElements
                           : std::min(need.descriptor.count, kMostArrayElements);
     std::vector<const View*> views;
+    views.reserve(need.views.size());
     for (const View& view : need.views) views.push_back(&view);
     for (u32 i = 0; i < count && need.descriptor.kind != DescriptorKind::Sampler; ++i)
       binding.resources.push_back(views.empty() ? add(image_for(need))

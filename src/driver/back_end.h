@@ -14,7 +14,8 @@ void run_back_end(const std::shared_ptr<Unit>& unit, const Options& options,
 [[noreturn]] void report_too_large(Diagnostics& diagnostics, Loc loc);
 
 inline bool keeps_names(const Options& options) {
-  return options.product == Product::Ir ||
+  return options.product == Product::Ir || options.product == Product::Source ||
+         options.product == Product::Reflection ||
          (!options.stripping.names &&
           (options.keeps_names || options.debug_info || !options.optimize));
 }

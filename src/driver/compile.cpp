@@ -1,8 +1,11 @@
 #include "driver/compile.h"
 
 #include "driver/back_end.h"
+#include "driver/readings.h"
+#include "front/glsl/linkage.h"
 #include "front/hlsl/front_end.h"
 #include "ir/builder.h"
+#include "opt/passes.h"
 
 namespace shale::driver {
 namespace {
@@ -12,10 +15,10 @@ u32 minor_of_vulkan_with(u32 minor) { return minor <= 3 ? 3 : std::max(minor, 5U
 
 class Compilation {
  public:
-  Compilation(const std::string& path, const Options& options)
+  Compilation(const std::string& path, const Options& options, glsl::Options reading)
       : path_(path),
         options_(options),
-        glsl_(options.glsl),
+        glsl_(std::move(reading)),
         hlsl_(options.hlsl),
         diagnostics_(sources_, path, options.warnings),
         dialect_(glsl_, names_, diagnostics_),
@@ -23,6 +26,8 @@ class Compilation {
     hlsl_.for_optimizer = glsl_.for_optimizer = options.optimize;
     hlsl_.names = glsl_.names = keeps_names(options) || options.optimizer.remarks;
   }
+
+  const glsl::Dialect& dialect() const { return dialect_; }
 
   Result run(FileContents source) {
     try {
@@ -53,15 +58,31 @@ class Compilation {
                                    : message.replace(at, usual.size(), options_.target_flag);
   }
 
+  // SPIR-V 1.4 selects between whole vectors, and 1.6 would change what `discard` means.
+  u32 first_minor() const {
+    return options_.product == Product::Source ? 4 : options_.spirv_minor.value_or(0);
+  }
+
+  void prepare_for_source() {
+    glsl_.keep_unused_bindings = glsl_.keep_unused_inputs = options_.emission.is_glsl();
+    if (!options_.emission.is_glsl()) return;
+    result_.glsl_form = glsl_form_for(options_, dialect_);
+    result_.glsl_form->reading = glsl_;
+    glsl_.target = result_.glsl_form->target;
+    glsl_.names_values = true;
+  }
+
   void compile_for_target(const pp::Output& tokens) {
     const size_t from_preprocessor = diagnostics_.count();
-    for (u32 minor = options_.spirv_minor.value_or(0);;) {
+    if (options_.product == Product::Source && !is_hlsl()) prepare_for_source();
+    for (u32 minor = first_minor();;) {
       try {
         return compile_tokens(tokens, minor);
       } catch (const ir::FunctionTooLarge& error) {
         report_too_large(diagnostics_, error.loc);
       } catch (const spirv::WriteError& error) {
-        if (options_.spirv_minor || error.needed_minor <= minor)
+        if ((options_.spirv_minor && options_.product != Product::Source) ||
+            error.needed_minor <= minor)
           diagnostics_.fatal(error.loc, "{}", with_target_flag(error.message));
         minor = minor_of_vulkan_with(error.needed_minor);
         diagnostics_.keep_first(from_preprocessor);
@@ -69,13 +90,24 @@ class Compilation {
     }
   }
 
+  void translate_glsl(const pp::Output& tokens, ir::Module& module) {
+    glsl::Translation translation =
+        glsl::translate(tokens, dialect_, glsl_, names_, diagnostics_, module);
+    if (diagnostics_.error_count() == 0 && !translation.split_uniforms.empty()) {
+      opt::inline_required_calls(module);
+      glsl::reach_split_uniforms(module, translation.split_uniforms);
+    }
+    result_.linkage = translation.linkage;
+    if (result_.glsl_form) result_.glsl_form->kept = std::move(translation);
+  }
+
   void compile_tokens(const pp::Output& tokens, u32 spirv_minor) {
     ir::Module& module = *(unit_->module = std::make_unique<ir::Module>());
     module.spirv_minor = spirv_minor;
     Specializer specializer(options_.specializations, module, diagnostics_);
     is_hlsl() ? hlsl::translate(tokens, hlsl_, names_, diagnostics_, module)
-              : glsl::translate(tokens, dialect_, glsl_, names_, diagnostics_, module);
-    if (diagnostics_.error_count() != 0) return;
+              : translate_glsl(tokens, module);
+    if (diagnostics_.error_count() != 0 || options_.product == Product::Verdict) return;
     specializer.finish();
     if (is_hlsl())
       return run_back_end(unit_, options_, diagnostics_, spv::SourceLanguage::HLSL,
@@ -99,11 +131,35 @@ class Compilation {
   Result result_;
 };
 
+// The line of the first error, in the file that was given.
+u32 progress_of(const Result& result) {
+  const auto error =
+      std::ranges::find(result.diagnostics, Severity::Error,
+                        [](const Diagnostic& each) { return each.message.severity; });
+  const u32 line =
+      error->included_from.empty() ? error->message.line : error->included_from[0].line;
+  return line == 0 ? UINT32_MAX : line;
+}
+
 }  // namespace
 
+// If every reading fails, the messages are those of the one that came furthest.
 Result compile(const std::string& path, FileContents source, const Options& options) {
-  return Compilation(path, options).run(std::move(source));
+  std::optional<glsl::Options> reading = first_reading(options);
+  if (!options.guesses_rules || options.language != Language::Glsl)
+    return Compilation(path, options, *reading).run(std::move(source));
+  std::optional<Result> best;
+  while (reading) {
+    Compilation compilation(path, options, *reading);
+    Result result = compilation.run(source);
+    if (result.succeeded) return result;
+    if (!best || progress_of(result) > progress_of(*best)) best = std::move(result);
+    reading = next_reading(options, *reading, compilation.dialect());
+  }
+  return std::move(*best);
 }
+
+std::shared_ptr<const glsl::Linkage> empty_linkage() { return std::make_shared<glsl::Linkage>(); }
 
 std::optional<Stage> stage_from_path(std::string_view path) {
   std::string name = lower_case(path.substr(path.rfind('/') + 1));

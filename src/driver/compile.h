@@ -25,7 +25,30 @@ enum class Product : u8 {
   Binary,
   Assembly,
   PreprocessedText,
-  Ir,  // for the executor; without `optimize`, as near to the source as it can run
+  Source,      // the core gives words that are shaped for it; driver/full writes the text
+  Reflection,  // likewise
+  Verdict,     // GLSL is only checked, and needs no `main`
+  Ir,          // for the executor; without `optimize`, as near to the source as it can run
+};
+
+enum class SourceKind : u8 { Glsl, Essl, Msl, Hlsl };
+
+struct Emission {
+  bool is_glsl() const { return kind <= SourceKind::Essl; }
+
+  SourceKind kind = SourceKind::Glsl;
+  u16 version = 0;  // 450, 21 for Metal 2.1, 51 for Shader Model 5.1; 0 for the usual one
+};
+
+// What writing GLSL needs besides the words.
+struct GlslForm {
+  glsl::Version version;
+  glsl::Target target = glsl::Target::OtherGlsl;
+  bool is_from_opengl = false;  // so its names are what an application goes by
+  bool states_version = true;
+  glsl::Translation kept;
+  std::optional<Stage> stage;            // once it is written
+  std::optional<glsl::Options> reading;  // by which the source was GLSL
 };
 
 // A module, with what its names and locations point into.
@@ -46,6 +69,8 @@ struct Options {
   bool legalizes_hlsl = false;  // a SPIR-V input may hold resources and pointers in variables
   bool keeps_version = false;   // of a SPIR-V input, whatever the target
   bool nan_clamp = false;
+  bool guesses_rules = false;  // GLSL that is wrong by one API's rules is tried by the other's
+  Emission emission;
   std::optional<u32> id_bound;
   // SPIR-V 1.x. With none, that of the earliest Vulkan that has what the shader uses.
   std::optional<u32> spirv_minor = 0;
@@ -66,10 +91,12 @@ struct Options {
 
 struct Result {
   bool succeeded = false;
-  std::vector<u32> words;                 // for Binary and Assembly
-  std::string text;                       // for Assembly and PreprocessedText
-  std::shared_ptr<const Unit> unit;       // for Ir
-  std::map<u32, LinkedComponent> inputs;  // with `has_stage_before`
+  std::vector<u32> words;                        // for Binary and Assembly
+  std::string text;                              // for Assembly and PreprocessedText
+  std::shared_ptr<const Unit> unit;              // for Ir
+  std::map<u32, LinkedComponent> inputs;         // with `has_stage_before`
+  std::shared_ptr<const glsl::Linkage> linkage;  // if the options have one
+  std::optional<GlslForm> glsl_form;             // for Source in GLSL
   std::vector<Diagnostic> diagnostics;
   std::vector<std::string> included_paths;
 };
@@ -77,6 +104,9 @@ struct Result {
 // Compiles GLSL or HLSL. `path` names the source in messages, and is where its includes are looked
 // for.
 Result compile(const std::string& path, FileContents source, const Options& options);
+
+// A linkage for the first stage of a program.
+std::shared_ptr<const glsl::Linkage> empty_linkage();
 
 // From a name such as "blur.frag" or "blur.FRAG.glsl".
 std::optional<Stage> stage_from_path(std::string_view path);

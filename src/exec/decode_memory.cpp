@@ -177,8 +177,8 @@ void FunctionDecoder::store(Value pointer, const Cells& value) {
   const TypeId type = type_of(pointer).element;
   // Before the store, which may change the variable that holds an index.
   Operation trace{Family::Trace, &inst, {}, {{type, Scalar::U32, value}}};
-  if (shared_.traces && !(trace.text = name_of(pointer, &trace.operands)).empty() &&
-      !types_[type].has(holds::kDescriptor)) {
+  if (shared_.traces) trace.text = name_of(pointer, &trace.operands);
+  if (!trace.text.empty() && !types_[type].has(holds::kDescriptor)) {
     add(std::move(trace));
   }
   if (const std::optional<u32> first = known_cell(pointer)) {

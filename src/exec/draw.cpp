@@ -217,7 +217,8 @@ class Band {
     }
     if (covered == 0) return;
     covered_ |= covered;
-    if ((lanes_ += 4) == program_.constants->wave_size()) shade();
+    lanes_ += 4;
+    if (lanes_ == program_.constants->wave_size()) shade();
   }
 
   u64 built_in(const Varying& input, u32 lane, u32 component) const {

@@ -168,8 +168,9 @@ std::string Wave::value_text(ir::TypeId id, const u32*& cells, u32 lane) const {
 
 void Wave::run_trace(const Operation& operation) {
   constexpr size_t kMostEvents = 2'000'000;
-  if ((active_ & traced_) == 0 || (findings_.trace_is_cut = findings_.trace.size() == kMostEvents))
-    return;
+  if ((active_ & traced_) == 0) return;
+  findings_.trace_is_cut = findings_.trace.size() == kMostEvents;
+  if (findings_.trace_is_cut) return;
   const u32 lane = lowest_lane(active_ & traced_);
   TraceEvent event{stage_, program_.sites[site_].loc, operation.text, {}};
   const auto text_of = [&](const Operand& operand) {

@@ -125,6 +125,7 @@ struct Function {
   bool must_inline = false;  // it takes what SPIR-V cannot pass
   std::vector<Inst> insts;   // its FunctionParameters come first
   Arena operand_arena;
+  std::vector<std::string_view> value_names = {};  // by instruction; no pass carries them over
 };
 
 }  // namespace shale::ir

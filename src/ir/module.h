@@ -50,7 +50,9 @@ struct Declaration {
   bool in_heap = false;           // an array that lies over a descriptor heap
   u32 heap_stride = 0;            // 0 for the size of one descriptor
   bool binding_assigned = false;  // by shale, not by the shader
-  Value data_type;                // of an untyped variable
+  bool location_assigned = false;
+  bool is_read_back = false;  // an output that starts as what the framebuffer holds
+  Value data_type;            // of an untyped variable
   Loc loc = Loc::None;
 };
 
@@ -174,8 +176,9 @@ class Module {
   u32 storage_only = 0;
   // Floats (ir::holds) that an execution mode rounds or flushes differently, so are not folded.
   u32 unusual_floats = 0;
-  bool fast_math = false;  // what is not precise may be rewritten as if floats were real numbers
-  bool for_size = false;   // fewer instructions count for more than faster ones
+  bool fast_math = false;   // what is not precise may be rewritten as if floats were real numbers
+  bool for_source = false;  // it becomes source, where a block is a loop that runs once
+  bool for_size = false;    // fewer instructions count for more than faster ones
 
  private:
   Value intern(Global global);

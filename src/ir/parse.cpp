@@ -189,6 +189,8 @@ class Parser {
     while (in_.accept(','))
       (in_.accept("depth")          ? shape.depth
        : in_.accept("arrayed")      ? shape.arrayed
+       : in_.accept("external")     ? shape.external
+       : in_.accept("rectangle")    ? shape.was_rectangle
        : in_.accept("multisampled") ? shape.multisampled
                                     : (in_.word(), shape.storage)) = true;
     return types_.image(types_[element].scalar, shape);

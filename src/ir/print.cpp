@@ -86,9 +86,12 @@ class Printer {
       case TypeKind::Image: {
         const ImageShape shape = t.image();
         return formatted(
-            "image<{}, {}, {}{}{}{}{}>", type(t.element), name_of(shape.dim), name_of(shape.format),
-            shape.depth ? ", depth" : "", shape.arrayed ? ", arrayed" : "",
-            shape.multisampled ? ", multisampled" : "", shape.storage ? ", storage" : "");
+            "image<{}, {}, {}{}{}{}{}{}>", type(t.element), name_of(shape.dim),
+            name_of(shape.format), shape.depth ? ", depth" : "", shape.arrayed ? ", arrayed" : "",
+            shape.multisampled ? ", multisampled" : "", shape.storage ? ", storage" : "",
+            shape.external        ? ", external"
+            : shape.was_rectangle ? ", rectangle"
+                                  : "");
       }
       case TypeKind::SampledImage: return formatted("sampled<{}>", type(t.element));
       case TypeKind::CooperativeMatrix:

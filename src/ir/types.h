@@ -92,6 +92,9 @@ struct ImageShape {
   bool multisampled = false;
   bool storage = false;  // used without a sampler
   spv::ImageFormat format = spv::ImageFormat::Unknown;
+  // Each makes it a type of its own in GLSL, and leaves it an ordinary 2D image in SPIR-V.
+  bool external = false;
+  bool was_rectangle = false;
 };
 
 struct Type {
@@ -122,6 +125,7 @@ struct Member {
   TypeId type = TypeId::None;
   u16 memory = 0;
   std::vector<Decoration> decorations;
+  Value initializer = {};  // of an OpenGL uniform that was put into a block
 };
 
 struct Struct {

@@ -161,6 +161,7 @@ void inline_chosen(Module& module, std::span<const u32> order, std::vector<bool>
 
 void inline_required_calls(Module& module) {
   std::vector<bool> chosen;
+  chosen.reserve(module.functions.size());
   for (const Function& function : module.functions) chosen.push_back(function.must_inline);
   inline_chosen(module, analysis::callees_first(module), std::move(chosen),
                 Builder::Mode::AsWritten);

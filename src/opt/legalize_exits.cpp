@@ -14,7 +14,8 @@ using namespace ir;
 // The loops, switches and blocks around the instruction at hand.
 class Nesting {
  public:
-  explicit Nesting(const Function& function) : function_(function) {}
+  Nesting(const Module& module, const Function& function)
+      : function_(function), blocks_are_loops_(module.for_source) {}
 
   void pass(u32 at) {
     const Inst& inst = function_.insts[at];
@@ -27,12 +28,15 @@ class Nesting {
   bool can_branch_to(u32 target) const {
     const Op op = function_.insts[target].op;
     if (op != Op::Loop) return op == Op::If || open_.back() == target;
-    return target == *std::find_if(open_.rbegin(), open_.rend(),
-                                   [&](u32 at) { return function_.insts[at].op == Op::Loop; });
+    return target == *std::find_if(open_.rbegin(), open_.rend(), [&](u32 at) {
+             const Op around = function_.insts[at].op;
+             return around == Op::Loop || (blocks_are_loops_ && around == Op::Block);
+           });
   }
 
  private:
   const Function& function_;
+  bool blocks_are_loops_;
   std::vector<u32> open_;
 };
 
@@ -41,7 +45,7 @@ class Legalizer {
   Legalizer(Module& module, const Function& source) : module_(module), source_(source) {}
 
   bool find_far_jumps() {
-    Nesting nesting(source_);
+    Nesting nesting(module_, source_);
     for (u32 at = 0; at < source_.size(); ++at) {
       const Inst& inst = source_.insts[at];
       nesting.pass(at);
@@ -58,7 +62,7 @@ class Legalizer {
     Function result = source_.blank();
     Builder builder(module_, result, Builder::Mode::AsWritten);
     Copier copier(builder, source_);
-    Nesting nesting(source_);
+    Nesting nesting(module_, source_);
     builder_ = &builder;
     copier_ = &copier;
     nesting_ = &nesting;

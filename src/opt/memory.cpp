@@ -85,8 +85,9 @@ class Forwarder {
     History& history = histories_.emplace_back();
     number = size32(histories_);
     history.is_output = storage == StorageClass::Output && owns_outputs_;
-    history.is_complete =
-        history.is_output && is_start_ && !module_.declaration_of(root).initializer;
+    history.is_complete = history.is_output && is_start_ &&
+                          !module_.declaration_of(root).initializer &&
+                          !module_.declaration_of(root).is_read_back;
     if (is_local && !escapes_[root.index()]) history.sharing = Sharing::Own;
     if (storage == StorageClass::Workgroup || storage == StorageClass::TaskPayloadWorkgroupEXT ||
         (storage == StorageClass::Output && !owns_outputs_))

@@ -56,6 +56,9 @@ bool recompute_offsets(const Context& context, ir::Function& function);
 // Sinks instructions to their uses, where many values are live and that lowers the peak.
 bool schedule(const Context& context, ir::Function& function);
 
+// Leaves no case that falls through, for source as output.
+bool unchain_cases(const Context& context, ir::Function& function);
+
 // Rewrites the exits that SPIR-V has no branch for, using new local variables.
 bool legalize_exits(const Context& context, ir::Function& function);
 

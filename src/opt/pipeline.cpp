@@ -7,8 +7,9 @@ namespace shale::opt {
 
 std::span<const std::string_view> pass_names() {
   static constexpr std::string_view kNames[] = {
-      "inline",    "promote", "split", "constants", "unroll",   "copies", "untangle",      "memory",
-      "dead-code", "share",   "hoist", "recompute", "schedule", "narrow", "legalize-exits"};
+      "inline",    "unchain",  "promote", "split",         "constants", "unroll",
+      "copies",    "untangle", "memory",  "dead-code",     "share",     "hoist",
+      "recompute", "schedule", "narrow",  "legalize-exits"};
   return kNames;
 }
 
@@ -28,6 +29,7 @@ void run_pipeline(const Context& context, bool optimize, const PassObserver& obs
     if (observer) observer(name);
     return changed;
   };
+  if (module.for_source) run("unchain", unchain_cases);
   if (!optimize) return void(run("legalize-exits", legalize_exits));
 
   // Promoting an index can make the array that it indexes promotable.

@@ -94,7 +94,8 @@ class Promoter {
     if (inst.op == Op::Store) stores_.push_back(at);
     if (inst.op != Op::AccessChain)
       locals_[base->local].moved_leaves += types_[base->type].leaves - 1;
-    if (inst.op == Op::AccessChain && !follow(places_[at] = *base, inst.operands().subspan(1)))
+    if (inst.op == Op::AccessChain) places_[at] = *base;
+    if (inst.op == Op::AccessChain && !follow(places_[at], inst.operands().subspan(1)))
       locals_[base->local].promoted = false;
   }
 

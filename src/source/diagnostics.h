@@ -50,6 +50,10 @@ class Diagnostics {
   void warning(Loc loc, fmt::format_string<Args...> pattern, Args&&... arguments) {
     report(Severity::Warning, loc, pattern, fmt::make_format_args(arguments...));
   }
+  // For a fault that some drivers let pass.
+  void portability(Loc loc, std::string_view fault, std::string_view fix) {
+    warning(loc, "{}, and only some drivers let that pass; {}", fault, fix);
+  }
   // Explains the last error or warning.
   template <class... Args>
   void note(Loc loc, fmt::format_string<Args...> pattern, Args&&... arguments) {

@@ -245,7 +245,7 @@ class FunctionWriter {
 
   // The last block of a body can be the continue target, if nothing else leads there.
   bool continues_in_place(u32 at) const {
-    return can_be_continuing_ && structure_.join_of(at) == at + 1 &&
+    return can_be_continuing_ && !module_.for_source && structure_.join_of(at) == at + 1 &&
            structure_.previous_edge(at) == Structure::kNone;
   }
 

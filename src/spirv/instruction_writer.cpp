@@ -19,6 +19,8 @@ u32 InstructionWriter::define(u32 at) {
   const Inst& inst = function_.insts[at];
   const Type type = module_.types[inst.type];
   const u32 id = ids_[at] = declarations_.new_id();
+  if (!function_.value_names.empty() && !function_.value_names[at].empty())
+    declarations_.name(id, function_.value_names[at]);
   if (inst.has(flag::kPrecise)) declarations_.decorate(id, spv::Decoration::NoContraction);
   if (inst.has(flag::kRelaxed)) declarations_.decorate(id, spv::Decoration::RelaxedPrecision);
   if (inst.has(flag::kSaturate))

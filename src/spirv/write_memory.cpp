@@ -18,7 +18,24 @@ const Declaration* InstructionWriter::heap_of(Value pointer) const {
 void InstructionWriter::write_access_chain(u32 at) {
   const Inst& inst = function_.insts[at];
   if (const Declaration* heap = heap_of(inst[0])) return write_heap_access(at, *heap);
-  write_plain(at, Op::AccessChain, words(inst.operands()));
+  // Unrolling can leave a constant index out of range, in code that is right as long as it never
+  // runs. Source may have none, and SPIR-V none that is negative.
+  Words operands = words(inst.operands());
+  TypeId id = type_of(inst[0]).element;
+  for (u32 i = 1; i < inst.count; ++i) {
+    const Type type = module_.types[id];
+    const i64 index = module_.is(inst[i], GlobalKind::Scalar) ? module_.integer_of(inst[i]) : 0;
+    const bool has_count = !type.is(TypeKind::RuntimeArray) &&
+                           !type.is(TypeKind::CooperativeMatrix) &&
+                           (!type.is_array() || module_.is_constant(type.length()));
+    if (module_.for_source && (index < 0 || (has_count && index >= type.count))) {
+      operands[i] = word(module_.int32(0));
+    } else if (index < 0) {
+      operands[i] = word(module_.uint32(static_cast<u32>(index)));
+    }
+    id = module_.types.part(id, type.is(TypeKind::Struct) ? static_cast<u32>(index) : 0);
+  }
+  write_plain(at, Op::AccessChain, operands);
 }
 
 void InstructionWriter::write_pointer_step(u32 at) {

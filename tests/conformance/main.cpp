@@ -1,6 +1,7 @@
 // shale-conformance glslang SUITES KNOWN_FAILURES
 // shale-conformance cases CASES
 // shale-conformance offload|vkd3d SUITES KNOWN_FAILURES executor|device
+// shale-conformance deqp SUITES KNOWN_FAILURES quick|executor|opengl
 // shale-conformance mutants COUNT MODULE...
 // Fails on a failure that is not listed, and on a listed one that passes.
 #include <algorithm>
@@ -21,14 +22,22 @@ namespace fs = std::filesystem;
 
 std::string glslang_fault(const std::string& path, const std::string& stage, bool accepts) {
   for (const char* level : {"-O0", "-O"}) {
-    const Compiled compiled = compile(path, read_or_throw(path),
-                                      {level, "--target-env=vulkan1.3", "-fshader-stage=" + stage});
+    const Compiled compiled =
+        compile(path, read_or_throw(path),
+                {level, "--rules=vulkan", "--target-env=vulkan1.3", "-fshader-stage=" + stage});
     if (compiled.succeeded != accepts) return accepts ? compiled.messages : "it is accepted";
     if (std::string fault = accepts ? compiled.ir_faults + validate(compiled.words) : "";
         !fault.empty())
       return fault;
   }
   return {};
+}
+
+std::string opengl_fault(const std::string& path, const std::string& stage, bool accepts) {
+  const bench::Finished run = bench::run_process({shale_path(), "glslang", "-S", stage, path});
+  return run.exit_code == (accepts ? 0 : 2)
+             ? ""
+             : formatted("exit code {}: {}", run.exit_code, run.error);
 }
 
 int run_glslang(const std::string& suites, const std::string& known_failures) {
@@ -41,10 +50,10 @@ int run_glslang(const std::string& suites, const std::string& known_failures) {
   const std::regex vendor("_(NV|NVX|AMD|ARM|QCOM|OVR|INTEL|HUAWEI)_");
   for (const Texts& row : read_manifest(suites + "/glslang")) {
     const std::string &file = row.at(0), &expected = row.at(3);
-    if (row.at(2) != "vulkan" || std::regex_search(row.at(4), vendor)) continue;
-    const std::string fault =
-        glslang_fault(fs::path(suites) / "glslang" / file, row.at(1), expected == "accept");
-    tally.record(file, fault, expected + 's');
+    if (std::regex_search(row.at(4), vendor)) continue;
+    const std::string fault = (row.at(2) == "vulkan" ? glslang_fault : opengl_fault)(
+        fs::path(suites) / "glslang" / file, row.at(1), expected == "accept");
+    tally.record(file, fault, formatted("{} {}s", row.at(2), expected));
   }
   return tally.finish("glslang");
 }
@@ -121,12 +130,15 @@ int main(int argc, char** argv) try {
     if (words[0] == "vkd3d")
       return shale::test::run_vkd3d(words[1], words[2], words[3] == "device");
   }
+  if (words.size() == 4 && words[0] == "deqp" &&
+      (words[3] == "quick" || words[3] == "executor" || words[3] == "opengl"))
+    return shale::test::run_deqp(words[1], words[2], words[3]);
   if (words.size() > 2 && words[0] == "mutants")
     return shale::test::run_mutants(static_cast<shale::u32>(std::stoul(words[1])),
                                     std::span(words).subspan(2));
   throw std::runtime_error(
       "usage: glslang SUITES KNOWN_FAILURES | cases CASES | offload|vkd3d SUITES KNOWN_FAILURES "
-      "executor|device | mutants COUNT "
+      "executor|device | deqp SUITES KNOWN_FAILURES quick|executor|opengl | mutants COUNT "
       "MODULE...");
 } catch (const shale::exec::Refusal& refusal) {
   std::fprintf(stderr, "shale-conformance: %s\n", refusal.message.c_str());

@@ -42,6 +42,7 @@ class Tally {
 void run_job(exec::Job& job, std::span<const Words> modules, bool on_device);
 
 int run_offload(const std::string& suites, const std::string& known_failures, bool on_device);
+int run_deqp(const std::string& suites, const std::string& known_failures, const std::string& mode);
 int run_vkd3d(const std::string& suites, const std::string& known_failures, bool on_device);
 
 }  // namespace shale::test

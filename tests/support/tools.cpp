@@ -84,6 +84,7 @@ std::vector<Words> compile_with_glslc(const std::vector<std::string>& compute_so
     folder.write(command.emplace_back(formatted("{}.comp", i)), compute_sources[i]);
   bench::run_process(command, folder.path(""));
   std::vector<Words> modules;
+  modules.reserve(compute_sources.size());
   for (size_t i = 0; i < compute_sources.size(); ++i)
     modules.push_back(words_of(folder.read(formatted("{}.comp.spv", i))));
   return modules;

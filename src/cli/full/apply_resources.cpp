@@ -1,10 +1,12 @@
 // Finds what the names in --buffer, --texture, --sampler and --set mean in the shaders.
 #include <algorithm>
+#include <set>
 
 #include "cli/full/data_syntax.h"
 #include "cli/full/job_flags.h"
 #include "exec/image.h"
 #include "exec/numbers.h"
+#include "front/glsl/options.h"
 
 namespace shale::cli {
 namespace {
@@ -43,6 +45,7 @@ class Applier {
         sampler_of(*need.descriptor);
     }
     for (const Assignment& sampler : flags.samplers) describe_sampler(sampler);
+    for (const Need& need : needs_) give_initial_values(need);
     for (const Assignment& set : flags.sets) set_value(set);
   }
 
@@ -281,6 +284,44 @@ class Applier {
     }
   }
 
+  // As in OpenGL, a uniform that is in no block starts as its initializer, or else as zero.
+  void give_initial_values(const Need& need) {
+    const Descriptor& descriptor = *need.descriptor;
+    const ir::Module& module = need.constants->module();
+    const bool is_loose = descriptor.kind == DescriptorKind::Uniform;
+    if (!is_loose && std::ranges::count(descriptor.names, glsl::kDefaultBlockName) == 0) return;
+    const ir::Value initializer = module.declaration_of(descriptor.variable).initializer;
+    if (is_loose && !initializer) return;
+    const BlockFields block = fields_of(need, false);
+    if (binding_of(descriptor).resources.empty()) {
+      initialized_.insert(job_.add({descriptor.label(), {block.common_scalar()}, {}}));
+      bind(descriptor, {}, size32(job_.resources) - 1);
+    }
+    const u32 resource = binding_of(descriptor).resources[0];
+    if (!initialized_.contains(resource)) return;
+    std::vector<u8>& bytes = job_.resources[resource].bytes;
+    bytes.resize(std::max<size_t>(bytes.size(), round_up(block.fixed_size, 4)));
+    const Field* field = block.fixed.list.data();
+    if (is_loose) return store_constant(module, initializer, descriptor.type, field, bytes);
+    for (const ir::Member& member : module.types.struct_of(descriptor.type).members)
+      store_constant(module, member.initializer, member.type, field, bytes);
+  }
+
+  // Moves `field` past the scalars of `type`, also with no constant.
+  static void store_constant(const ir::Module& module, ir::Value constant, ir::TypeId type,
+                             const Field*& field, std::vector<u8>& bytes) {
+    if (module.types[type].is(ir::TypeKind::Scalar)) {
+      if (constant) store_bits(&bytes[field->offset], field->scalar, module[constant].bits);
+      ++field;
+      return;
+    }
+    for (u32 i = 0; i < module.types[type].count; ++i)
+      store_constant(module,
+                     module.is(constant, ir::GlobalKind::Composite) ? module[constant].operands()[i]
+                                                                    : ir::Value(),
+                     module.types.part(type, i), field, bytes);
+  }
+
   void set_value(const Assignment& given) {
     const Descriptor* chosen = nullptr;
     SpellingSuggestion suggestion(given.name);
@@ -360,6 +401,7 @@ class Applier {
   std::deque<Interface> interfaces_;
   std::vector<Need> needs_;
   std::vector<std::string> referenced_;
+  std::set<u32> initialized_;         // the resources that were made for initial values
   std::map<std::string, u32> given_;  // the resource that an earlier flag made for the same thing
 };
 

@@ -17,10 +17,10 @@ int compile_command(const Request& request) {
         if (diagnostic.message.severity == Severity::Error) result.succeeded = false;
       }
     };
-    if (result.words.empty()) return result;
+    if (!result.succeeded || (result.words.empty() && !result.glsl_form)) return result;
     if (request.validates) add(driver::validate_output(path, result.words, options));
     if (!request.verifies || !result.succeeded) return result;
-    driver::Verification verification = driver::verify(path, source, options, result.words);
+    driver::Verification verification = driver::verify(path, source, options, result);
     if (verification.job) {
       write_result(request, job_path_for(path), jobs::write_job_file(*verification.job));
       verification.diagnostics.back().notes.push_back(
@@ -46,8 +46,8 @@ void refuse_output_flags(const Request& request, std::string_view command) {
   if (request.options.product != driver::Product::Binary ||
       request.dependencies != Dependencies::None || request.format != WordFormat::Binary ||
       request.validates || request.verifies)
-    throw UsageError{
-        formatted("-S, -E, -M, -mfmt, --validate and --verify are not for 'shale {}'", command)};
+    throw UsageError{formatted(
+        "-S, -E, -M, -mfmt, --emit, --validate and --verify are not for 'shale {}'", command)};
 }
 
 Input with_entry(Input input, std::span<const std::string> entries) {

@@ -38,6 +38,7 @@ class DiffCommand {
     if (answer_about_shale(request_)) return kSuccess;
     refuse_output_flags(request_, "diff");
     if (request_.inputs.size() != 2) throw UsageError{"'shale diff' takes two shaders"};
+    share_names(request_);
     const std::vector<Runnable> firsts = load_input(request_, request_.inputs[0], flags_.entries,
                                                     reporter_),
                                 seconds = load_input(request_, request_.inputs[1], flags_.entries,

@@ -44,6 +44,7 @@ class RunCommand {
     if (request_.inputs.empty()) throw UsageError{"no shader to run; see 'shale --help'"};
     if (device_ && settings_.traced)
       throw UsageError{"--trace needs the executor, so it cannot go with --device"};
+    share_names(request_);
     int status = kUsageOrIoFault;
     try {
       if (!job_path_.empty()) file_ = jobs::parse_job_file(read_or_refuse(job_path_));

@@ -42,6 +42,6 @@ struct Verification {
   std::optional<jobs::JobFile> job;
 };
 Verification verify(const std::string& path, const FileContents& source, const Options& options,
-                    std::span<const u32> words);
+                    const Result& made);
 
 }  // namespace shale::driver

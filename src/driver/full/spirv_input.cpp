@@ -1,6 +1,7 @@
 #include "driver/full/spirv_input.h"
 
 #include "driver/back_end.h"
+#include "driver/full/crossing.h"
 #include "ir/builder.h"
 #include "spirv/reader.h"
 #include "validator/validator.h"
@@ -161,9 +162,7 @@ class SpirvCompilation {
   Result result_;
 };
 
-}  // namespace
-
-Result compile_any(const std::string& path, FileContents source, const Options& options) {
+Result compile_to_words(const std::string& path, FileContents source, const Options& options) {
   if (is_source(options.language)) return compile(path, std::move(source), options);
   SpirvCompilation compilation(path, options);
   return compilation.run([&] {
@@ -172,6 +171,16 @@ Result compile_any(const std::string& path, FileContents source, const Options& 
         : compilation.take_assembly(std::move(source.bytes));
     compilation.compile();
   });
+}
+
+}  // namespace
+
+Result compile_any(const std::string& path, FileContents source, const Options& options) {
+  Result result = compile_to_words(path, std::move(source), options);
+  if (result.succeeded &&
+      (options.product == Product::Source || options.product == Product::Reflection))
+    cross_compile(path, options, result);
+  return result;
 }
 
 std::vector<Diagnostic> validate_output(const std::string& path, std::span<const u32> words,

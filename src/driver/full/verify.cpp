@@ -1,3 +1,4 @@
+#include "driver/full/crossing.h"
 #include "driver/full/running.h"
 #include "driver/full/spirv_input.h"
 
@@ -24,10 +25,29 @@ std::string guilty_pass(const std::string& path, const FileContents& source, Opt
   return guilty.empty() ? "writing the module" : guilty;
 }
 
+std::vector<Runnable> read_glsl(const std::string& path, const Result& made,
+                                const Result& original) {
+  Options options;
+  options.product = Product::Ir;
+  options.spirv_minor = original.unit->module->spirv_minor;
+  options.glsl.linkage = original.linkage;
+  const Result result = read_written_glsl(path, made.text, *made.glsl_form, options);
+  if (!result.succeeded) throw exec::Refusal{result.diagnostics.at(0).message.text};
+  return runnables_of(path + " (output)", result);
+}
+
 }  // namespace
 
-Verification verify(const std::string& path, const FileContents& source, const Options& options,
-                    std::span<const u32> words) {
+Verification verify(const std::string& path, const FileContents& source, const Options& given,
+                    const Result& made) {
+  Options options = given;
+  if (made.glsl_form) {
+    options.product = Product::Binary;
+    options.api = Api::Any;
+    options.guesses_rules = false;
+    options.glsl = made.glsl_form->reading.value_or(options.glsl);
+    options.glsl.linkage = empty_linkage();
+  }
   Options plain = options;
   plain.product = Product::Ir;
   plain.optimize = plain.optimizer.remarks = false;
@@ -38,13 +58,14 @@ Verification verify(const std::string& path, const FileContents& source, const O
   const std::vector<Runnable> before = runnables_of(path, compiled);
   std::vector<Runnable> after;
   try {
-    after = read_runnables(path + " (output)", words);
+    after = made.glsl_form ? read_glsl(path, made, compiled)
+                           : read_runnables(path + " (output)", made.words);
   } catch (const exec::Refusal& refusal) {
     return {
         {about_file(Severity::Error, path, "the output cannot be verified: " + refusal.message)},
         {}};
   }
-  for (size_t i = 0; i < before.size() && !result.job; ++i) {
+  for (size_t i = 0; i < std::min(before.size(), after.size()) && !result.job; ++i) {
     const std::string subject = before.size() == 1
                                     ? "the shader"
                                     : formatted("the entry point '{}'", before[i].entry->name);

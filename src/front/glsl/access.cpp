@@ -1,5 +1,6 @@
 // Names, and the ways to reach a part of something.
 #include "front/glsl/builtin_variables.h"
+#include "front/glsl/declarations.h"
 #include "front/glsl/expressions.h"
 #include "front/glsl/stage_layout.h"
 
@@ -52,7 +53,8 @@ Expr* undeclared(Context& context, Name name, Loc loc) {
 
 Expr* swizzle(Context& context, Expr* base, std::string_view letters, Loc loc) {
   const Type type = context.type_of(base);
-  if (type.is(TypeKind::Scalar) && !context.require(k420Pack, loc, "a swizzle of a scalar"))
+  if (type.is(TypeKind::Scalar) &&
+      !context.require_or_forgive(k420Pack, loc, "a swizzle of a scalar", "use a constructor"))
     return context.error_expr;
   SmallVector<u32, 4> which;
   for (const std::string_view set : {"xyzw", "rgba", "stpq"}) {
@@ -89,9 +91,14 @@ bool index_unsized(Context& context, Expr* array, const Expr* index) {
   size.indexed_at_run_time = true;
   if (field == nullptr) {
     const Qualifiers& qualifiers = variable_of(*array).qualifiers;
+    if (is_colour_array(variable_of(*array))) {
+      size.length = draw_buffer_count(context);
+      return true;
+    }
     if (is_per_vertex(context, qualifiers) || qualifiers.layout->has(Key::DescriptorHeap))
       return true;
-    if (qualifiers.storage == Storage::Uniform || qualifiers.storage == Storage::Buffer) {
+    if ((qualifiers.storage == Storage::Uniform || qualifiers.storage == Storage::Buffer) &&
+        is_resource(context, variable_of(*array))) {
       return context.require(with(EXT_nonuniform_qualifier), index->loc,
                              "a variable index into an array of resources with no size");
     }
@@ -101,10 +108,33 @@ bool index_unsized(Context& context, Expr* array, const Expr* index) {
   return false;
 }
 
+void check_variable_index(Context& context, Expr& array, Loc loc) {
+  const Language& language = context.language;
+  const Type element = context.types[context.types.without_arrays(array.type)];
+  const Variable* variable = array.is(ExprKind::Variable) ? &variable_of(array) : nullptr;
+  const Storage storage = variable != nullptr ? variable->qualifiers.storage : Storage::None;
+  const bool is_sampler = element.is(TypeKind::SampledImage) && language.is_opengl();
+  const bool is_block = storage == Storage::Uniform && variable->is_block;
+  // The first versions let the counter of a loop choose.
+  if ((is_sampler || is_block ||
+       (storage == Storage::Uniform && language.version.es && element.has(ir::holds::kDescriptor) &&
+        !is_counter(element) && !element.is(TypeKind::Struct))) &&
+      language.has(kGlsl130) && (language.version.es || language.is_opengl()))
+    context.require_or_forgive(since(400, 320, EXT_gpu_shader5, ARB_gpu_shader5), loc,
+                               "a variable index into an array of resources", "use constants");
+  if (storage == Storage::Out && context.type_of(&array).is_array() && language.in(stages::kFrag) &&
+      language.is_opengl() && language.version.es && language.version.number >= 300 &&
+      variable->built_in == nullptr)
+    context.fail(loc, "in ES an array of fragment outputs can be indexed only by constants");
+}
+
 const char* why_read_only(const Context& context, const Variable& variable) {
   const Qualifiers& qualifiers = variable.qualifiers;
   if (qualifiers.has(qualifier::kConst)) return "it is const";
-  if (!variable.is_global) return nullptr;
+  if (!variable.is_global)
+    return context.types[variable.type].has(ir::holds::kDescriptor)
+               ? "changing a parameter that holds a sampler is not supported; copy the member"
+               : nullptr;
   if (qualifiers.storage == Storage::In) return "it is an input";
   if (qualifiers.storage == Storage::Uniform) return "it is a uniform";
   if (qualifiers.layout->has(Key::ShaderRecord)) return "it is a shader record";
@@ -229,11 +259,8 @@ Expr* subscript(Context& context, Expr* base, Expr* index, Loc loc) {
       return context.fail(index->loc, "index {} is out of range for '{}'", position,
                           context.name_of(base->type));
     }
-  } else if (context.language.version.es && base->is(ExprKind::Variable) &&
-             variable_of(*base).qualifiers.storage == Storage::Uniform &&
-             !index->is(ExprKind::Constant)) {
-    context.require(since(0, 320, EXT_gpu_shader5), index->loc,
-                    "a variable index into an array of resources");
+  } else if (!index->is(ExprKind::Constant)) {
+    check_variable_index(context, *base, index->loc);
   }
   if (type.is(TypeKind::RuntimeArray) && !index_unsized(context, base, index))
     return context.error_expr;
@@ -247,10 +274,11 @@ Expr* subscript(Context& context, Expr* base, Expr* index, Loc loc) {
 Expr* length_of(Context& context, Expr* base, Loc loc) {
   if (failed(base)) return base;
   const Type type = context.type_of(base);
+  if (!context.require(kArrayValues, loc, "length()")) return context.error_expr;
   if (type.is(TypeKind::Array))
     return convert(context, context.constant(type.length(), loc), ir::kInt);
   if (type.is(TypeKind::Vector) || type.is(TypeKind::Matrix)) {
-    context.require(since(420, 0, ARB_shading_language_420pack), loc,
+    context.require(since(420, 310, ARB_shading_language_420pack), loc,
                     "the length of a vector or matrix");
     return context.constant(context.module.int32(type.count), loc);
   }
@@ -319,6 +347,16 @@ bool require_writable(Context& context, Expr* place) {
   context.fail(place->loc, "cannot write to {}: {}",
                named ? formatted("'{}'", root->variable->name) : "this", reason);
   return false;
+}
+
+bool require_array_values(Context& context, TypeId id, Loc loc, std::string_view what) {
+  if (context.language.has(kArrayValues)) return true;
+  const Type type = context.types[id];
+  if (type.is_array()) return context.require(kArrayValues, loc, what);
+  return !type.is(TypeKind::Struct) || !context.language.version.es ||
+         std::ranges::all_of(context.fields_of(id), [&](const Field& field) {
+           return require_array_values(context, field.type, loc, what);
+         });
 }
 
 Expr* address_of(Context& context, Expr* place) {

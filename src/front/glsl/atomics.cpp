@@ -101,7 +101,7 @@ Expr* atomic(Context& context, Op op, TypeId type, Expr* pointer, Exprs rest, Lo
     const bool is_volatile =
         context.module.vulkan_memory_model && (pointer->memory & ir::memory::kVolatile) != 0;
     operands.push_back(context.make(ExprKind::DeviceScope, ir::kUint, loc, {}));
-    for (u32 i = 0; i < data_count; ++i)
+    for (u32 i = 0; i < std::max(data_count, 1U); ++i)
       operands.push_back(context.uint_constant(is_volatile ? kVolatile : 0));
   } else {
     operands.push_back(checked_scope(context, explicit_order[0]));

@@ -1,4 +1,6 @@
+#include "front/glsl/declarations.h"
 #include "front/glsl/interface.h"
+#include "front/glsl/linkage.h"
 
 namespace shale::glsl {
 namespace {
@@ -14,49 +16,129 @@ ResourceKind kind_of(const Context& context, const Variable& variable) {
   return is_image ? ResourceKind::Image : ResourceKind::Texture;
 }
 
-}  // namespace
-
 // As glslc does, numbers the resources that are used, in the order of their declarations. One that
 // is unused and has no binding is left out, or numbered after those if it must be kept.
-void assign_bindings(Context& context) {
-  const Options& options = context.options;
-  ir::Module& module = context.module;
-  FlatMap<bool> taken;
-  FlatMap<u32> next_free;  // by set and base
-  enum Round : u8 { kGiven, kUsed, kUnused };
-  for (const Round round : {kGiven, kUsed, kUnused}) {
-    for (const Variable* variable : context.globals) {
-      const LayoutSet& layout = *variable->qualifiers.layout;
-      const bool is_resource = variable->qualifiers.storage == Storage::Uniform ||
-                               variable->qualifiers.storage == Storage::Buffer;
-      if (!is_resource || layout.has(Key::DescriptorHeap) ||
-          round != (layout.has(Key::Binding) ? kGiven
-                    : variable->used         ? kUsed
-                                             : kUnused))
-        continue;
-      ir::Declaration& declaration = module.declaration_of(variable->value);
-      const bool is_unbound = layout.has(Key::PushConstant) || layout.has(Key::ShaderRecord);
-      declaration.keep = options.keep_unused_bindings ||
-                         (!options.for_optimizer && (round != kUnused || is_unbound));
-      if (options.combine_samplers && !variable->used &&
-          kind_of(context, *variable) == ResourceKind::Sampler)
-        declaration.keep = false;
-      if (is_unbound) continue;
+class BindingAssigner {
+ public:
+  explicit BindingAssigner(Context& context)
+      : context_(context),
+        options_(context.options),
+        module_(context.module),
+        is_from_opengl_(context.language.is_opengl() || context.has_opengl_uniforms) {}
 
-      const u32 set = layout.get(Key::Set, 0),
-                base = options.binding_bases[raw(context.language.stage)]
-                                            [raw(kind_of(context, *variable))];
-      u32 binding = base + layout.get(Key::Binding, next_free[pair_key(set, base)]);
-      if (round != kGiven) {
-        while (taken[pair_key(set, binding)]) ++binding;
-        next_free[pair_key(set, base)] = binding - base;
+  void assign() {
+    std::vector<const Variable*> open;
+    for (Variable* variable : context_.globals) {
+      if (variable->whole != nullptr) variable->used = variable->whole->used;
+      if (variable->holder != nullptr && variable->used) variable->holder->used = true;
+    }
+    for (const Variable* variable : context_.globals) {
+      const Storage storage = variable->qualifiers.storage;
+      if ((storage == Storage::Uniform || storage == Storage::Buffer) &&
+          is_resource(context_, *variable) && !variable->is_split &&
+          !variable->qualifiers.layout->has(Key::DescriptorHeap))
+        open.push_back(variable);
+    }
+    std::erase_if(open, [&](const Variable* variable) { return take_given(*variable); });
+    if (options_.linkage && is_from_opengl_) {
+      std::erase_if(open,
+                    [&](const Variable* variable) { return follow_earlier_stage(*variable); });
+      for (const Linked& earlier : options_.linkage->resources)
+        taken_[pair_key(0, earlier.place)] |= kOtherStage;
+    }
+    for (const bool used : {true, false}) {
+      for (const Variable* variable : open) {
+        if (variable->used == used) take_free(*variable);
       }
-      taken[pair_key(set, binding)] = true;
-      declaration.binding_assigned = round != kGiven;
-      declaration.decorations.push_back(module.decoration(spv::Decoration::DescriptorSet, set));
-      declaration.decorations.push_back(module.decoration(spv::Decoration::Binding, binding));
     }
   }
-}
+
+ private:
+  static constexpr u32 kOtherStage = 1 << (kResourceKindCount + 1);
+
+  u32 base_of(const Variable& variable) const {
+    return options_.binding_bases[raw(context_.language.stage)][raw(kind_of(context_, variable))];
+  }
+  // OpenGL numbers each kind on its own.
+  u32 space_of(const Variable& variable) const {
+    return 1U << (variable.qualifiers.layout->has(Key::Offset) ? kResourceKindCount
+                                                               : raw(kind_of(context_, variable)));
+  }
+  // In OpenGL each element of an array has a binding.
+  u32 count_of(const Variable& variable) const {
+    u32 count = 1;
+    for (Type type = context_.types[variable.type];
+         options_.target == Target::OpenGl && type.is(TypeKind::Array);
+         type = context_.types[type.element])
+      count = static_cast<u32>(std::min<u64>(u64{count} * type.count, 1 << 16));
+    return count;
+  }
+
+  bool take_given(const Variable& variable) {
+    const LayoutSet& layout = *variable.qualifiers.layout;
+    const bool is_unbound = layout.has(Key::PushConstant) || layout.has(Key::ShaderRecord);
+    if (is_unbound)
+      module_.declaration_of(variable.value).keep =
+          options_.keep_unused_bindings || !options_.for_optimizer;
+    if (!layout.has(Key::Binding)) return is_unbound;
+    const u32 binding = base_of(variable) + layout[Key::Binding];
+    const bool clashes =
+        (taken_[pair_key(layout.get(Key::Set, 0), binding)] & ~space_of(variable)) != 0;
+    if (clashes && is_from_opengl_ && options_.target == Target::Vulkan) return false;
+    take(variable, binding, false);
+    return true;
+  }
+
+  bool follow_earlier_stage(const Variable& variable) {
+    const Linked* known = find_alike(context_, &Linkage::resources, variable);
+    if (known == nullptr || taken_[pair_key(0, known->place)] != 0) return false;
+    take(variable, known->place, true);
+    return true;
+  }
+
+  void take_free(const Variable& variable) {
+    const LayoutSet& layout = *variable.qualifiers.layout;
+    const u32 set = layout.get(Key::Set, 0), base = base_of(variable);
+    u32 binding = base + next_free_[pair_key(set, base)];
+    for (u32 at = binding; at < binding + count_of(variable); ++at) {
+      if (taken_[pair_key(set, at)] != 0) binding = at + 1;
+    }
+    next_free_[pair_key(set, base)] = binding - base;
+    if (layout.has(Key::Binding) && variable.used)
+      context_.diagnostics.warning(
+          variable.loc,
+          "in Vulkan all kinds of resources share one range of bindings, so binding {} becomes {}",
+          layout[Key::Binding], binding);
+    take(variable, binding, true);
+  }
+
+  void take(const Variable& variable, u32 binding, bool is_assigned) {
+    const u32 set = variable.qualifiers.layout->get(Key::Set, 0);
+    for (u32 i = 0; i < count_of(variable); ++i)
+      taken_[pair_key(set, binding + i)] |= space_of(variable);
+    link_resource(context_, variable, binding);
+    ir::Declaration& declaration = module_.declaration_of(variable.value);
+    const bool is_dropped = options_.combine_samplers && !variable.used &&
+                            kind_of(context_, variable) == ResourceKind::Sampler;
+    declaration.keep =
+        !is_dropped && (options_.keep_unused_bindings ||
+                        (!options_.for_optimizer && (!is_assigned || variable.used)));
+    declaration.binding_assigned = is_assigned;
+    if (options_.target == Target::Vulkan || context_.language.is(realm::kVulkan))
+      declaration.decorations.push_back(module_.decoration(spv::Decoration::DescriptorSet, set));
+    declaration.decorations.push_back(module_.decoration(spv::Decoration::Binding, binding));
+  }
+
+  Context& context_;
+  const Options& options_;
+  ir::Module& module_;
+  bool is_from_opengl_;
+  FlatMap<u32> taken_;      // by set and binding: a bit for each space
+  FlatMap<u32> next_free_;  // by set and base
+};
+
+}  // namespace
+
+void assign_bindings(Context& context) { BindingAssigner(context).assign(); }
 
 }  // namespace shale::glsl

@@ -17,8 +17,10 @@ const LayoutSet* with_block_defaults(Context& context, const Qualifiers& block) 
                                   : kNoLayout;
   layout.set(Key::Packing,
              layout.get(Key::Packing,
-                        defaults.get(Key::Packing,
-                                     raw(is_uniform ? LayoutRule::Std140 : LayoutRule::Std430))));
+                        defaults.get(Key::Packing, context.language.is_opengl()
+                                                       ? kUnspecifiedPacking
+                                                       : raw(is_uniform ? LayoutRule::Std140
+                                                                        : LayoutRule::Std430))));
   layout.set(Key::RowMajor,
              layout.get(Key::RowMajor,
                         (block.storage == Storage::Uniform ? context.stage.uniform : defaults)
@@ -29,7 +31,11 @@ const LayoutSet* with_block_defaults(Context& context, const Qualifiers& block) 
 ir::Layout lay_out_block(Context& context, const Qualifiers& block, TypeId type, Loc loc) {
   ir::Layouts& layouts = context.module.layouts;
   const LayoutSet& common = *block.layout;
-  const auto rule = static_cast<LayoutRule>(common[Key::Packing]);
+  const bool is_opengl = context.language.is_opengl(),
+             is_unspecified = common[Key::Packing] >= kUnspecifiedPacking;
+  const LayoutRule rule = !is_unspecified ? static_cast<LayoutRule>(common[Key::Packing])
+                          : block.storage == Storage::Uniform ? LayoutRule::Std140
+                                                              : LayoutRule::Std430;
   ir::Layout result;
   std::vector<std::pair<u64, u64>> extents;
   u64 next = 0;
@@ -42,9 +48,13 @@ ir::Layout lay_out_block(Context& context, const Qualifiers& block, TypeId type,
     if (!std::has_single_bit(asked)) context.fail(field.loc, "'align' must be a power of two");
     // Vulkan lets a vector sit at any multiple of its component's size.
     const bool is_vector = context.types[field.type].is(TypeKind::Vector);
-    const u32 least = is_vector ? layouts[layout].stride : natural;
+    const u32 least = is_vector && !is_opengl ? layouts[layout].stride : natural;
     if (own.get(Key::Offset, 0) % least != 0)
       context.fail(field.loc, "this member's offset must be a multiple of {}", least);
+    if (is_opengl && own.get(Key::Offset, UINT32_MAX) < next)
+      context.fail(field.loc, "this member's offset lies before the end of the last one");
+    if (is_unspecified && ((own.present | common.present) & keys(Key::Offset, Key::Align)) != 0)
+      context.fail(field.loc, "'offset' and 'align' need a block that is std140 or std430");
     const u64 offset = round_up(own.has(Key::Offset) ? own[Key::Offset] : round_up(next, natural),
                                 std::max(asked, 1U));
     const u64 size = layouts[layout].size;

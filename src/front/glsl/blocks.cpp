@@ -93,6 +93,7 @@ class BlockDeclaration {
       context_.fail(block_.loc, "this block cannot be an array");
     switch (qualifiers_.storage) {
       case Storage::Uniform:
+        context_.require(since(140, 300, ARB_uniform_buffer_object), block_.loc, "a uniform block");
         allow_layout(context_, layout_,
                      kLaidOut | keys(Key::PushConstant) | (is_unbound ? 0 : kBound),
                      is_unbound ? "push constants" : "a uniform block");
@@ -128,6 +129,8 @@ class BlockDeclaration {
     if (!is_built_in_)
       context_.require(since(150, 320, EXT_shader_io_blocks, ARB_separate_shader_objects),
                        block_.loc, "a block of inputs or outputs");
+    if (qualifiers_.is_old_style)
+      context_.fail(block_.loc, "a block cannot be an attribute or a varying");
     if (context_.language.in(is(Storage::In) ? stages::kVert : stages::kFrag))
       context_.fail(block_.loc, "vertex attributes and fragment outputs cannot be in a block");
     if (is_per_vertex(context_, qualifiers_) && block_.sizes.empty())
@@ -155,6 +158,9 @@ class BlockDeclaration {
     own.memory |= qualifiers_.memory;
     if (qualifiers_.has(qualifier::kPrecise)) own.flags |= qualifier::kPrecise;
     if (!is_interface()) {
+      if (((own.layout->present | layout_.present) & keys(Key::Offset, Key::Align)) != 0)
+        context_.require_in_opengl(since(440, kNever, ARB_enhanced_layouts), field.loc,
+                                   "'offset' or 'align' in a block");
       allow_flags(context_, own, qualifier::kPrecise, "a member of this block");
       return allow_layout(context_, *own.layout,
                           is_ray_data() ? 0 : keys(Key::Offset, Key::Align, Key::RowMajor),
@@ -221,6 +227,9 @@ class BlockDeclaration {
 
   void add_variable() {
     const TypeId type = with_sizes(context_, type_, block_.sizes, block_.loc);
+    if (context_.types[type].is(TypeKind::RuntimeArray) && context_.language.is_opengl() &&
+        !is_per_vertex(context_, qualifiers_) && (context_.language.version.es || !is_interface()))
+      context_.fail(block_.loc, "this array of blocks needs a size");
     if (is(Storage::Uniform) || is(Storage::Buffer))
       check_resource(context_, qualifiers_, type, block_.loc);
     if (std::count(block_.sizes.begin() + (block_.sizes.empty() ? 0 : 1), block_.sizes.end(),
@@ -264,12 +273,21 @@ TypeId declare_struct(Context& context, Name name, Loc loc, std::span<Field> fie
       context.fail(own.loc, "a member of a struct can have only a precision qualifier");
     if (context.types[field.type].has(holds::kRuntimeArray))
       context.fail(field.loc, "an array in a struct needs a size");
+    if (is_counter(context.types[context.types.without_arrays(field.type)]))
+      context.fail(field.loc, "a struct cannot hold an atomic counter");
+    if (context.language.is_opengl()) check_user_name(context, field.name, field.loc);
   }
   const TypeId type = context.types.add_struct(context.text(name));
   fill_struct(context, type, fields, loc);
   if (name == Name::None) return type;
   check_user_name(context, name, loc);
   return context.declare(name, loc, Symbol::Kind::Type)->type = type;
+}
+
+TypeId declare_built_in_struct(Context& context, std::string_view name, std::span<Field> fields) {
+  const TypeId type = context.types.add_struct(name);
+  fill_struct(context, type, fields, Loc::None);
+  return type;
 }
 
 void declare_block(Context& context, Block block) { BlockDeclaration(context, block).declare(); }

@@ -26,7 +26,10 @@ constexpr Row kRows[] = {
     {"gl_MaxCombinedTextureImageUnits", 80},
     {"gl_MaxTextureImageUnits", 16},
     {"gl_MaxFragmentUniformComponents", 1024},
-    {"gl_MaxDrawBuffers", 8},
+    {"gl_MaxLights", 8, &kFixedFunction},
+    {"gl_MaxClipPlanes", 8, &kFixedFunction},
+    {"gl_MaxTextureUnits", 8, &kFixedFunction},
+    {"gl_MaxTextureCoords", 8, &kFixedFunction},
     {"gl_MaxVertexUniformVectors", 256},
     {"gl_MaxVaryingVectors", 15},
     {"gl_MaxFragmentUniformVectors", 256},
@@ -158,6 +161,7 @@ ir::Value built_in_constant(Context& context, std::string_view name, Loc loc) {
   };
   if (name == "gl_MaxComputeWorkGroupCount") return ivec3(65535, 65535, 65535);
   if (name == "gl_MaxComputeWorkGroupSize") return ivec3(1024, 1024, 64);
+  if (name == "gl_MaxDrawBuffers") return module.int32(draw_buffer_count(context));
   if (name == "gl_WorkGroupSize") {
     context.require(always().in(stages::kWorkgroup), loc, name);
     return workgroup_size(context);

@@ -55,6 +55,12 @@ class BuiltInCall {
         Expr* words = highp(overload_.op, ir::numeric_type(Scalar::U32, 4), arguments_);
         return highp(Op::Bitcast, result_, {components(context_, words, {0, 1})});
       }
+      case Form::Noise:
+        return sequence(context_, arguments_[0],
+                        context_.constant(context_.module.zero(result_), loc_), loc_);
+      case Form::Transform:
+        return binary(context_, pp::TokenKind::Star, built_in("gl_ModelViewProjectionMatrix"),
+                      built_in("gl_Vertex"), loc_);
       case Form::Plain: break;
     }
     return in_order(highp(overload_.op, result_, operands()));
@@ -69,6 +75,10 @@ class BuiltInCall {
                               ? Precision::None
                               : Precision::High;
     return result;
+  }
+
+  Expr* built_in(std::string_view name) {
+    return identifier(context_, context_.names.intern(name), loc_);
   }
 
   ExprVector operands() {

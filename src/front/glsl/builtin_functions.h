@@ -23,6 +23,8 @@ enum class Form : u8 {
   Committed,  // the bool becomes an integer
   Subgroup,
   Ballot64,
+  Noise,      // always zero, as it is from GLSL 440 on
+  Transform,  // the vertex, by the matrix of the fixed functions
 };
 
 // builtin_functions.cpp
@@ -41,6 +43,7 @@ Expr* scoped_barrier(Context& context, Op op, Exprs arguments, Loc loc);
 // The functions whose parameters follow from an argument's type. Each gives null for other names.
 Expr* call_texture_function(Context& context, std::string_view name, Exprs arguments, Loc loc);
 Expr* call_image_function(Context& context, std::string_view name, Exprs arguments, Loc loc);
+Expr* call_counter_function(Context& context, std::string_view name, Exprs arguments, Loc loc);
 Expr* call_special_function(Context& context, std::string_view name, Exprs arguments, Loc loc);
 void suggest_texture_functions(SpellingSuggestion& suggestion);
 

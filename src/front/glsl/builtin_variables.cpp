@@ -27,7 +27,7 @@ constexpr Storage kIn = Storage::In, kOut = Storage::Out;
 constexpr u8 kUnsized = BuiltInVariable::kUnsized;
 
 constexpr Availability only(u16 stage_mask) { return always().in(stage_mask); }
-constexpr Availability kClips = since(0, kNever, EXT_clip_cull_distance),
+constexpr Availability kClips = since(130, kNever, EXT_clip_cull_distance),
                        kCulls = since(450, kNever, ARB_cull_distance, EXT_clip_cull_distance);
 constexpr Availability kSamples =
     since(400, 320, ARB_sample_shading, OES_sample_variables).in(kFrag);
@@ -58,17 +58,19 @@ constexpr BuiltInVariable kVariables[] = {
     {"gl_CullDistance", CullDistance, kFloat, kIn, kCulls.in(kFrag), kUnsized},
     {"gl_PrimitiveID", PrimitiveId, kInt, kIn, only(kTesc | kTese | kHit)},
     {"gl_PrimitiveID", PrimitiveId, kInt, kIn,
-     since(150, 320, EXT_geometry_shader, EXT_mesh_shader).in(kFrag)},
+     since(150, 320, EXT_geometry_shader, EXT_mesh_shader, EXT_gpu_shader4).in(kFrag)},
     {"gl_PrimitiveID", PrimitiveId, kInt, kOut, only(kGeom)},
     {"gl_PrimitiveID", PrimitiveId, kInt, kOut, kMeshes, 0, 0, Home::Primitive},
     {"gl_Layer", Layer, kInt, kOut, only(kGeom)},
     {"gl_Layer", Layer, kInt, kOut, kLayers},
-    {"gl_Layer", Layer, kInt, kIn, since(430, 320, EXT_geometry_shader, EXT_mesh_shader).in(kFrag)},
+    {"gl_Layer", Layer, kInt, kIn,
+     since(430, 320, EXT_geometry_shader, EXT_mesh_shader, ARB_fragment_layer_viewport).in(kFrag)},
     {"gl_Layer", Layer, kInt, kOut, kMeshes, 0, 0, Home::Primitive},
     {"gl_ViewportIndex", ViewportIndex, kInt, kOut,
      since(410, kNever, ARB_viewport_array).in(kGeom)},
     {"gl_ViewportIndex", ViewportIndex, kInt, kOut, kLayers},
-    {"gl_ViewportIndex", ViewportIndex, kInt, kIn, since(430, kNever).in(kFrag)},
+    {"gl_ViewportIndex", ViewportIndex, kInt, kIn,
+     since(430, kNever, ARB_fragment_layer_viewport).in(kFrag)},
     {"gl_ViewportIndex", ViewportIndex, kInt, kOut, kMeshes, 0, 0, Home::Primitive},
     {"gl_CullPrimitiveEXT", CullPrimitiveEXT, kBool, kOut, kMeshes, 0, 0, Home::Primitive},
     {"gl_PrimitiveShadingRateEXT", PrimitiveShadingRateKHR, kInt, kOut, kRates.in(kVert | kGeom)},
@@ -81,8 +83,8 @@ constexpr BuiltInVariable kVariables[] = {
     {"gl_PrimitiveTriangleIndicesEXT", PrimitiveTriangleIndicesEXT, kUvec3, kOut, kMeshes, kUnsized,
      qualifier::kPerPrimitive},
 
-    {"gl_VertexIndex", VertexIndex, kInt, kIn, only(kVert)},
-    {"gl_InstanceIndex", InstanceIndex, kInt, kIn, only(kVert)},
+    {"gl_VertexIndex", VertexIndex, kInt, kIn, kVulkanOnly.in(kVert)},
+    {"gl_InstanceIndex", InstanceIndex, kInt, kIn, kVulkanOnly.in(kVert)},
     {"gl_BaseVertex", BaseVertex, kInt, kIn, kCoreDraws.in(kVert)},
     {"gl_BaseInstance", BaseInstance, kInt, kIn, kCoreDraws.in(kVert)},
     {"gl_DrawID", DrawIndex, kInt, kIn, kCoreDraws.in(kVert | kTask | kMesh)},
@@ -103,14 +105,15 @@ constexpr BuiltInVariable kVariables[] = {
 
     {"gl_FragCoord", FragCoord, kVec4, kIn, only(kFrag)},
     {"gl_FrontFacing", FrontFacing, kBool, kIn, only(kFrag)},
-    {"gl_PointCoord", PointCoord, kVec2, kIn, only(kFrag)},
-    {"gl_FragDepth", FragDepth, kFloat, kOut, only(kFrag)},
+    {"gl_PointCoord", PointCoord, kVec2, kIn, since(110, 100).in(kFrag)},
+    {"gl_FragDepth", FragDepth, kFloat, kOut, since(0, 300).in(kFrag)},
     {"gl_SampleID", SampleId, kInt, kIn, kSamples},
     {"gl_SamplePosition", SamplePosition, kVec2, kIn, kSamples},
     {"gl_SampleMaskIn", SampleMask, kInt, kIn,
      since(400, 320, ARB_sample_shading, ARB_gpu_shader5, OES_sample_variables).in(kFrag), 1},
     {"gl_SampleMask", SampleMask, kInt, kOut, kSamples, 1},
-    {"gl_HelperInvocation", HelperInvocation, kBool, kIn, since(450, 310).in(kFrag)},
+    {"gl_HelperInvocation", HelperInvocation, kBool, kIn,
+     since(450, 310, ARB_ES3_1_compatibility).in(kFrag)},
     {"gl_FragStencilRefARB", FragStencilRefEXT, kInt, kOut,
      with(ARB_shader_stencil_export).in(kFrag)},
     {"gl_ShadingRateEXT", ShadingRateKHR, kInt, kIn, kRates.in(kFrag)},
@@ -239,7 +242,8 @@ bool changes_while_running(const Context& context, spv::BuiltIn built_in) {
 // SPIR-V allows one variable for each built-in, however many names it has.
 Variable* variable_for(Context& context, const BuiltInVariable& row) {
   const auto same = std::ranges::find_if(context.globals, [&](const Variable* global) {
-    return global->built_in != nullptr && global->built_in->built_in == row.built_in &&
+    return global->built_in != nullptr && row.built_in != kNoBuiltIn &&
+           spirv_name_of(context, *global->built_in) == spirv_name_of(context, row) &&
            global->built_in->storage == row.storage;
   });
   if (same != context.globals.end()) return *same;
@@ -247,24 +251,23 @@ Variable* variable_for(Context& context, const BuiltInVariable& row) {
   qualifiers.storage = row.storage;
   qualifiers.flags = row.flags;
   if (changes_while_running(context, row.built_in)) qualifiers.memory = ir::memory::kVolatile;
+  const bool is_colour = row.built_in == kNoBuiltIn && context.language.in(kFrag) &&
+                         (row.storage == kOut || row.name.starts_with("gl_Last"));
+  if (is_colour && row.storage == kOut) {
+    LayoutSet& layout = *context.arena.make<LayoutSet>();
+    layout.set(Key::Location, 0);
+    if (row.name.starts_with("gl_Secondary")) layout.set(Key::Index, 1);
+    qualifiers.layout = &layout;
+  }
   Variable* variable =
       add_global(context, qualifiers, row.name, type_of_built_in(context, row), Loc::None);
   variable->built_in = &row;
-  variable->precision = row.type == kBool ? Precision::None : Precision::High;
+  variable->is_read_back = is_colour && row.storage == kIn;
+  variable->precision = row.type == kBool                          ? Precision::None
+                        : is_colour && context.language.version.es ? Precision::Medium
+                                                                   : Precision::High;
   size_per_vertex_array(context, *variable);
   return variable;
-}
-
-// Old desktop versions have an output that needs no declaration.
-Symbol* declare_frag_color(Context& context, Name name) {
-  auto* layout = context.arena.make<LayoutSet>();
-  layout->set(Key::Location, 0);
-  Qualifiers qualifiers;
-  qualifiers.storage = kOut;
-  qualifiers.layout = layout;
-  Symbol* symbol = add_symbol(context, name, Symbol::Kind::Variable);
-  symbol->variable = add_global(context, qualifiers, context.text(name), kVec4, Loc::None);
-  return symbol;
 }
 
 }  // namespace
@@ -274,11 +277,33 @@ const BuiltInVariable* find_built_in_variable(const Context& context, std::strin
        row != nullptr && row != std::end(kVariables) && row->name == name; ++row) {
     if (context.language.in(row->availability.stage_set)) return row;
   }
+  for (const BuiltInVariable& row : opengl_variables()) {
+    if (row.name == name && context.language.in(row.availability.stage_set)) return &row;
+  }
   return nullptr;
 }
 
 bool require_built_in(Context& context, const BuiltInVariable& variable, Loc loc) {
-  return context.require(variable.availability, loc, variable.name);
+  if ((variable.built_in == VertexId || variable.built_in == InstanceId) &&
+      !context.language.is(variable.availability.realms)) {
+    context.fail(loc, "Vulkan has no '{}'; use 'gl_{}Index'", variable.name,
+                 variable.built_in == VertexId ? "Vertex" : "Instance");
+    return false;
+  }
+  const bool is_colour = variable.name == "gl_FragColor" || variable.name == "gl_FragData";
+  return context.require_or_forgive(variable.availability, loc, variable.name,
+                                    is_colour ? "declare an 'out vec4'"
+                                    : variable.availability.realms == realm::kFixedFunction
+                                        ? "add 'compatibility' to #version"
+                                        : "");
+}
+
+spv::BuiltIn spirv_name_of(const Context& context, const BuiltInVariable& variable) {
+  if (context.options.target != Target::Vulkan || !context.language.in(kVert))
+    return variable.built_in;
+  return variable.built_in == VertexId     ? VertexIndex
+         : variable.built_in == InstanceId ? InstanceIndex
+                                           : variable.built_in;
 }
 
 TypeId type_of_built_in(Context& context, const BuiltInVariable& variable) {
@@ -316,16 +341,16 @@ Symbol* declare_built_in(Context& context, Name name, Loc loc) {
     symbol->constant = value;
     return symbol;
   }
-  if (text == "gl_FragColor" && language.in(kFrag) && !language.version.es &&
-      language.version.number < 420)
-    return declare_frag_color(context, name);
-  if (text == "gl_VertexID" || (text == "gl_InstanceID" && language.in(kVert))) {
-    context.fail(loc, "Vulkan has no '{}'; use '{}Index'", text, text.substr(0, text.size() - 2));
-  } else if (kTable.find(text) != nullptr && row == nullptr) {
-    context.require(only(0), loc, text);
-  } else {
-    return nullptr;
+  if (Variable* uniform = declare_built_in_uniform(context, text, loc)) {
+    Symbol* symbol = add_symbol(context, name, Symbol::Kind::Variable);
+    symbol->variable = uniform;
+    return symbol;
   }
+  const bool is_of_another_stage =
+      kTable.find(text) != nullptr ||
+      std::ranges::count(opengl_variables(), text, &BuiltInVariable::name) != 0;
+  if (!is_of_another_stage || row != nullptr) return nullptr;
+  context.require(only(0), loc, text);
   return add_symbol(context, name, Symbol::Kind::Invalid);
 }
 

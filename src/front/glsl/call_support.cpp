@@ -9,7 +9,7 @@ namespace shale::glsl {
 Expr* ExpectedCall::take(TypeId type) {
   Expr* argument = remaining() != 0 ? arguments_[expected_.size() + 1] : nullptr;
   expected_.push_back(type);
-  if (argument != nullptr && conversion_rank(context_, argument->type, type) != builtins::kNoMatch)
+  if (argument != nullptr && may_convert(context_, argument, type))
     return convert(context_, argument, type);
   matched_ = false;
   return nullptr;

@@ -15,9 +15,10 @@ using builtins::Rank;
 using tree::Passing;
 namespace expr_flag = tree::expr_flag;
 
-Rank rank_for(const Context& context, TypeId argument, TypeId parameter, Passing passing) {
+Rank rank_for(const Context& context, TypeId argument, TypeId parameter, Passing passing,
+              bool is_lenient) {
   if (passing == Passing::Out) return conversion_rank(context, parameter, argument);
-  const Rank rank = conversion_rank(context, argument, parameter);
+  const Rank rank = conversion_rank(context, argument, parameter, is_lenient);
   return passing == Passing::In || rank == kExact ? rank : kNoMatch;
 }
 
@@ -58,8 +59,9 @@ class CallChecker {
                                        : call_overload(overloads_[*best - functions_.size()]);
     }
     if (chooser.viable().empty()) {
-      for (const auto family :
-           {call_texture_function, call_image_function, call_special_function}) {
+      if (context_.forgives() && !std::exchange(is_lenient_, true)) return check();
+      for (const auto family : {call_texture_function, call_image_function, call_counter_function,
+                                call_special_function}) {
         if (Expr* result = family(context_, name_, arguments_, loc_)) return result;
       }
     }
@@ -80,7 +82,8 @@ class CallChecker {
     return context_.language.has(availability_of(overload));
   }
   Rank rank(const Overload& overload, u32 i) const {
-    return rank_for(context_, arguments_[i]->type, overload.parameter(i), passing_of(overload, i));
+    return rank_for(context_, arguments_[i]->type, overload.parameter(i), passing_of(overload, i),
+                    is_lenient_);
   }
 
   builtins::OverloadChooser rank_candidates() const {
@@ -90,7 +93,7 @@ class CallChecker {
       if (function->parameters.size() == arguments_.size()) {
         chooser.consider(candidate, [&](u32 i) {
           return rank_for(context_, arguments_[i]->type, function->parameters[i]->type,
-                          function->parameters[i]->passing);
+                          function->parameters[i]->passing, is_lenient_);
         });
       }
       ++candidate;
@@ -113,6 +116,7 @@ class CallChecker {
   }
 
   Expr* prepare(Expr* argument, TypeId type, Passing passing) {
+    if (is_lenient_ && passing == Passing::In) may_convert(context_, argument, type);
     if (passing == Passing::In)
       return context_.require_readable(*argument) ? convert(context_, argument, type)
                                                   : context_.error_expr;
@@ -268,7 +272,8 @@ class CallChecker {
   }
 
   Expr* undeclared() {
-    if (const Word word = classify(name_, context_.types); word.availability != nullptr) {
+    if (const Word word = classify(name_, context_.types, context_.language);
+        word.availability != nullptr && !context_.language.has(*word.availability)) {
       context_.require(*word.availability, loc_, name_);
       return context_.error_expr;
     }
@@ -290,6 +295,7 @@ class CallChecker {
   Loc loc_;
   SmallVector<Function*> functions_;
   std::span<const Overload> overloads_;
+  bool is_lenient_ = false;
 };
 
 }  // namespace

@@ -33,6 +33,9 @@ Expr* construct_numbers(Context& context, TypeId id, Exprs arguments, Loc loc) {
       return context.fail(argument->loc,
                           "'{}' has {} component{}, so this argument is one too many",
                           context.name_of(id), wanted, wanted == 1 ? "" : "s");
+    if (type.is(TypeKind::Matrix) && part.is(TypeKind::Matrix))
+      context.require_or_forgive(since(120, 100), loc, "a matrix made from a matrix",
+                                 "give its columns");
     if (type.is(TypeKind::Matrix) && part.is(TypeKind::Matrix) && arguments.size() > 1)
       return context.fail(argument->loc,
                           "a matrix that is made from a matrix takes no other argument");

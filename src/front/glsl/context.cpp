@@ -29,9 +29,13 @@ void Context::set_extension(Extension extension, bool on) {
                         (language.has(kFloat16Arithmetic) ? 0 : holds::kFloat16);
 }
 
-void Context::report_missing(const Availability& feature, Loc loc, std::string_view what) {
+bool Context::report_missing(const Availability& feature, Loc loc, std::string_view what,
+                             std::string_view fix) {
   const bool is_phrase = what.find(' ') != std::string_view::npos;
-  diagnostics.error(loc, "{0}{1}{0} {2}", is_phrase ? "" : "'", what, language.explain(feature));
+  const std::string fault =
+      formatted("{0}{1}{0} {2}", is_phrase ? "" : "'", what, language.explain(feature));
+  fix.empty() ? diagnostics.error(loc, "{}", fault) : diagnostics.portability(loc, fault, fix);
+  return !fix.empty();
 }
 
 void Context::report_storage_only(TypeId type, Loc loc) {

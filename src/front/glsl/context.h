@@ -36,6 +36,13 @@ struct DefaultPrecision {
   u32 scope;
 };
 
+// Anything at global scope but a function.
+struct GlobalDeclaration {
+  std::span<const pp::Token> tokens;
+  std::vector<Name> names;
+  bool is_interface;  // an application or another stage can tell whether it is there
+};
+
 // The state of checking one shader. A check that fails reports why and gives `error_expr`; given
 // that, a check fails again in silence.
 class Context {
@@ -49,9 +56,7 @@ class Context {
     return error_expr;
   }
   bool require(const Availability& feature, Loc loc, std::string_view what) {
-    if (language.has(feature)) return true;
-    report_missing(feature, loc, what);
-    return false;
+    return language.has(feature) || report_missing(feature, loc, what, "");
   }
   // Whether a value of this type may be computed with, and not only moved.
   bool require_arithmetic(TypeId type, Loc loc) {
@@ -60,6 +65,18 @@ class Context {
     return false;
   }
   bool require_readable(Expr& expr);
+  bool forgives() const { return options.forgives && language.is_opengl() && !language.version.es; }
+  // Like `require`, for what desktop drivers let pass.
+  bool require_or_forgive(const Availability& feature, Loc loc, std::string_view what,
+                          std::string_view fix) {
+    if (language.has(feature)) return true;
+    return report_missing(feature, loc, what,
+                          forgives() && language.in(feature.stage_set) ? fix : "");
+  }
+  // For a rule that Vulkan's compilers do not hold shaders to.
+  bool require_in_opengl(const Availability& feature, Loc loc, std::string_view what) {
+    return !language.is_opengl() || require(feature, loc, what);
+  }
 
   std::string name_of(TypeId type) const { return type_name(types, type); }
   std::string_view text(Name name) const { return names.text(name); }
@@ -117,9 +134,17 @@ class Context {
   std::vector<DefaultPrecision> default_precisions;
   FlatMap<bool> constant_ids;
   FlatMap<TypeId> pair_types;
+  std::pair<TypeId, TypeId> last_forgiven;  // conversion, in the statement at hand
+  bool has_opengl_uniforms = false;
+  FlatMap<u32> next_counter_offsets;                   // by binding
+  std::vector<GlobalDeclaration> global_declarations;  // only for Target::SameGlsl
+  std::shared_ptr<Linkage> linkage;                    // if one is asked for
+  Translation translation;
 
  private:
-  [[gnu::cold]] void report_missing(const Availability& feature, Loc loc, std::string_view what);
+  // With a `fix` it only warns, and gives true.
+  [[gnu::cold]] bool report_missing(const Availability& feature, Loc loc, std::string_view what,
+                                    std::string_view fix);
   [[gnu::cold]] void report_storage_only(TypeId type, Loc loc);
 
   lower::ConstantEvaluator evaluator_;

@@ -17,7 +17,7 @@ bool widens(Scalar from, Scalar to) {
   return bit_width(from) < bit_width(to) && (!is_storage_float(to) || to == Scalar::BF16);
 }
 
-bool converts(const Context& context, Scalar from, Scalar to) {
+bool converts(const Context& context, Scalar from, Scalar to, bool is_lenient = false) {
   const Language& language = context.language;
   if (!widens(from, to) || (ir::holds::scalar(to) & context.module.storage_only) != 0) return false;
   if (to == Scalar::F64) return language.has(kDoubleTypes);
@@ -25,19 +25,22 @@ bool converts(const Context& context, Scalar from, Scalar to) {
   if (language.has(kExplicitTypes) || is_storage_float(from)) return true;
   if (bit_width(from) < 32) return false;
   if (language.version.es) return language.has(EXT_shader_implicit_conversions);
-  if (to == Scalar::U32) return language.version.number >= 400 || language.has(ARB_gpu_shader5);
+  if (to == Scalar::U32)
+    return is_lenient || language.version.number >= 400 || language.has(ARB_gpu_shader5);
+  if (language.version.number < 120) return is_lenient;
   return to != Scalar::I64 || from == Scalar::I32;
 }
 
 }  // namespace
 
-Rank conversion_rank(const Context& context, TypeId from_id, TypeId to_id) {
+Rank conversion_rank(const Context& context, TypeId from_id, TypeId to_id, bool is_lenient) {
   if (from_id == to_id) return kExact;
   const ir::Types& types = context.types;
   const Type from = types[from_id], to = types[to_id];
   if (from.kind != to.kind || from.count != to.count) return kNoMatch;
   if (from.is_numbers()) {
-    if (types.rows(from_id) != types.rows(to_id) || !converts(context, from.scalar, to.scalar))
+    if (types.rows(from_id) != types.rows(to_id) ||
+        !converts(context, from.scalar, to.scalar, is_lenient))
       return kNoMatch;
     const bool promotes = is_float(from.scalar) ? bit_width(to.scalar) == 2 * bit_width(from.scalar)
                                                 : to.scalar == Scalar::I32;
@@ -48,9 +51,29 @@ Rank conversion_rank(const Context& context, TypeId from_id, TypeId to_id) {
     return conversion_rank(context, from.element, to.element);
   if (!from.is(TypeKind::Image) || from.element != to.element) return kNoMatch;
   const ir::ImageShape a = from.image(), b = to.image();
-  return a.arrayed == b.arrayed && a.multisampled == b.multisampled && a.storage == b.storage
+  return a.arrayed == b.arrayed && a.multisampled == b.multisampled && a.storage == b.storage &&
+                 a.external == b.external && a.was_rectangle == b.was_rectangle
              ? kExact
              : kNoMatch;
+}
+
+bool may_convert(Context& context, const Expr* expr, TypeId to) {
+  if (conversion_rank(context, expr->type, to) != kNoMatch) return true;
+  if (!context.forgives() || conversion_rank(context, expr->type, to, true) == kNoMatch)
+    return false;
+  // A list of values would otherwise give a warning for each.
+  if (std::exchange(context.last_forgiven, {expr->type, to}) != std::pair(expr->type, to))
+    context.diagnostics.portability(
+        expr->loc,
+        formatted("'{}' does not convert to '{}' implicitly in #version {}",
+                  context.name_of(expr->type), context.name_of(to),
+                  context.language.version.text()),
+        formatted("write {}'{}(...)'",
+                  !expr->is(ExprKind::Constant) || expr->type != ir::kInt ? ""
+                  : to == ir::kUint ? "a number with 'u' after it, or "
+                                    : "a number with a point, or ",
+                  context.name_of(to)));
+  return true;
 }
 
 Expr* convert(Context& context, Expr* expr, TypeId to) {
@@ -62,7 +85,7 @@ Expr* convert(Context& context, Expr* expr, TypeId to) {
 Expr* convert_implicitly(Context& context, Expr* expr, TypeId to, std::string_view what) {
   if (failed(expr) || to == TypeId::None || !context.require_readable(*expr))
     return context.error_expr;
-  if (conversion_rank(context, expr->type, to) != kNoMatch) return convert(context, expr, to);
+  if (may_convert(context, expr, to)) return convert(context, expr, to);
   const std::string given = context.name_of(expr->type), wanted = context.name_of(to);
   context.fail(expr->loc, "{} has type '{}', and '{}' does not convert to that implicitly", what,
                wanted, given);
@@ -80,13 +103,13 @@ bool unify_scalars(Context& context, Expr*& a, Expr*& b) {
   const Type first = context.type_of(a), second = context.type_of(b);
   if (!first.is_numbers() || !second.is_numbers()) return false;
   if (first.scalar == second.scalar) return true;
-  if (converts(context, first.scalar, second.scalar)) {
-    a = convert(context, a, context.types.with_scalar(a->type, second.scalar));
-  } else if (converts(context, second.scalar, first.scalar)) {
-    b = convert(context, b, context.types.with_scalar(b->type, first.scalar));
-  } else {
-    return false;
-  }
+  const bool first_widens = widens(first.scalar, second.scalar);
+  Expr*& narrow = first_widens ? a : b;
+  const Scalar wide = (first_widens ? second : first).scalar;
+  if (!converts(context, context.type_of(narrow).scalar, wide, context.forgives())) return false;
+  const TypeId to = context.types.with_scalar(narrow->type, wide);
+  may_convert(context, narrow, to);
+  narrow = convert(context, narrow, to);
   return true;
 }
 

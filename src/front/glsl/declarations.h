@@ -35,14 +35,29 @@ void check_user_name(Context& context, Name name, Loc loc);
 
 // interface_rules.cpp. For a variable or a block member.
 void check_stage_interface(Context& context, const Qualifiers& qualifiers, TypeId type, Loc loc);
-void check_resource(Context& context, const Qualifiers& qualifiers, TypeId type, Loc loc);
+inline bool inputs_can_be_invariant(const Language& language) {
+  return !language.version.is_at_least(kNever, 300) &&
+         !(language.is_opengl() && language.in(stages::kVert));
+}
+void check_resource(Context& context, Qualifiers& qualifiers, TypeId type, Loc loc);
 // Gives an output the stream and buffer that are current.
 void inherit_output_defaults(Context& context, Qualifiers& qualifiers);
+
+// Whether it is bound, rather than given a value.
+inline bool is_resource(const Context& context, const Variable& variable) {
+  return variable.is_block ||
+         context.types[variable.type].has(ir::holds::kDescriptor | ir::holds::kRaw);
+}
+
+// counters.cpp. Gives it its offset. With no type it only moves the next one's.
+void place_counter(Context& context, Qualifiers& qualifiers, TypeId type, Loc loc);
 
 // variables.cpp
 TypeId with_sizes(Context& context, TypeId element, const ArraySizes& sizes, Loc loc);
 void declare_variable(Context& context, const Qualifiers& qualifiers, Declarator declarator,
                       Expr* initializer, StmtList& out);
+// Such as `struct S { ... };`.
+void declare_nothing(Context& context, Qualifiers qualifiers, TypeId type);
 Variable* add_global(Context& context, const Qualifiers& qualifiers, std::string_view name,
                      TypeId type, Loc loc);
 // `invariant x;` and `precise x;`
@@ -50,6 +65,7 @@ void add_qualifiers(Context& context, const Qualifiers& qualifiers, Name name, L
 
 // blocks.cpp
 TypeId declare_struct(Context& context, Name name, Loc loc, std::span<Field> fields);
+TypeId declare_built_in_struct(Context& context, std::string_view name, std::span<Field> fields);
 void declare_block(Context& context, Block block);
 // `layout(buffer_reference) buffer Name;`
 TypeId declare_reference(Context& context, Name name, Loc loc);
@@ -58,7 +74,7 @@ TypeId declare_reference(Context& context, Name name, Loc loc);
 Variable* make_parameter(Context& context, Qualifiers qualifiers, Declarator declarator);
 Function* declare_function(Context& context, Qualifiers qualifiers, Declarator declarator,
                            std::span<tree::Variable* const> parameters, bool is_definition);
-// Reports recursion, and calls that `entry` can reach of functions with no body.
-void check_calls(Context& context, Function& entry);
+// Reports recursion, and calls that `entry`, if there is one, can reach of functions with no body.
+void check_calls(Context& context, Function* entry);
 
 }  // namespace shale::glsl

@@ -9,7 +9,7 @@ Dialect::Dialect(const Options& options, const Interner& names, Diagnostics& dia
     : options_(options),
       names_(names),
       diagnostics_(diagnostics),
-      version_(options.forced_version.value_or(Version())),
+      version_(options.forced_version.value_or(options.default_version.value_or(Version()))),
       stage_(options.stage) {}
 
 bool Dialect::accepts_directive(std::span<const pp::Token> line, bool is_first) {
@@ -24,33 +24,32 @@ bool Dialect::accepts_directive(std::span<const pp::Token> line, bool is_first) 
 }
 
 void Dialect::read_version(std::span<const pp::Token> line, bool is_first) {
-  constexpr u16 kDesktop[] = {110, 120, 130, 140, 150, 330, 400, 410, 420, 430, 440, 450, 460};
-  constexpr u16 kEs[] = {100, 300, 310, 320};
   const Loc loc = line[0].loc;
   if (!is_first) diagnostics_.fatal(loc, "#version must come before everything but comments");
   const std::string_view digits = line.size() > 1 ? spelling(line[1], names_) : "";
   const std::string_view profile = line.size() > 2 ? spelling(line[2], names_) : "";
-  Version version;
-  const bool is_number =
-      std::from_chars(digits.begin(), digits.end(), version.number).ptr == digits.end();
-  version.es = std::ranges::count(kEs, version.number) != 0;
-  if (!is_number || (!version.es && std::ranges::count(kDesktop, version.number) == 0))
-    diagnostics_.fatal(loc, "'{}' is not a version of GLSL", digits);
+  u16 number = 0;
+  const bool is_number = std::from_chars(digits.begin(), digits.end(), number).ptr == digits.end();
+  const std::optional<Version> plain = find_version(number, "");
+  if (!is_number || !plain) diagnostics_.fatal(loc, "'{}' is not a version of GLSL", digits);
   if (line.size() > 3) diagnostics_.error(line[3].loc, "unexpected text after #version");
-  if (version.es && version.number != 100 && profile != "es")
-    diagnostics_.fatal(loc, "version {0} must be written '#version {0} es'", version.number);
-  if (!version.es && !profile.empty() && (version.number < 150 || profile != "core")) {
-    if (profile == "compatibility")
-      diagnostics_.fatal(line[2].loc, "Vulkan has no compatibility profile");
-    diagnostics_.fatal(line[2].loc, "version {} has no profile '{}'", version.number, profile);
-  }
+  if (plain->es && profile != (number == 100 ? "" : "es"))
+    diagnostics_.fatal(loc, "version {} must be written '#version {}'", number, plain->text());
+  if (!find_version(number, profile))
+    diagnostics_.fatal(line[2].loc, "version {} has no profile '{}'", number, profile);
+  const Version version = *find_version(number, profile);
+  if (version.compatibility && options_.rules == Rules::Vulkan)
+    diagnostics_.fatal(line[2].loc, "Vulkan has no compatibility profile");
   version_loc_ = loc;
   if (!options_.forced_version) {
     version_ = version;
   } else if (version.number != version_.number || version.es != version_.es) {
-    diagnostics_.warning(loc, "-std makes this version {}{}", version_.number,
-                         version_.es ? " es" : "");
+    diagnostics_.warning(loc, "-std makes this version {}", version_.text());
   }
+  if (!is_narrow() || version_.number < 300 || diagnostics_.line_of(loc) == 1) return;
+  constexpr std::string_view kFault = "in ES, #version must be on the first line";
+  options_.forgives ? diagnostics_.portability(loc, kFault, "put the comments after it")
+                    : diagnostics_.error(loc, "{}", kFault);
 }
 
 void Dialect::read_stage(std::span<const pp::Token> line) {
@@ -88,13 +87,19 @@ std::optional<u32> Dialect::predefined(std::string_view name) {
                                                "GL_TASK_SHADER_EXT",
                                                "GL_MESH_SHADER_EXT"};
   if (name == "__VERSION__") return version_.number;
-  if (name == "VULKAN") return 100;
-  const bool is_extension =
-      find_extension(name) && !name.starts_with(version_.es ? "GL_ARB" : "GL_OES");
+  const bool is_opengl = rules() == Rules::OpenGl;
+  if (name == (is_opengl ? "GL_SPIRV" : "VULKAN"))
+    return !is_opengl || options_.target == Target::OpenGl ? std::optional(100U) : std::nullopt;
+  const std::optional<Extension> extension = find_extension(name);
   const bool is_stage = !version_.es && stage_ && name == kStageMacros[raw(*stage_)];
   const bool is_profile =
-      name == (version_.es ? "GL_ES" : "GL_core_profile") && version_.number >= 150;
-  return is_extension || is_stage || is_profile || name == "GL_FRAGMENT_PRECISION_HIGH"
+      version_.es ? name == "GL_ES"
+                  : version_.number >= 150 &&
+                        (name == "GL_core_profile" ||
+                         (version_.compatibility && name == "GL_compatibility_profile"));
+  const bool has_highp =
+      name == "GL_FRAGMENT_PRECISION_HIGH" && (!is_opengl || version_.is_at_least(130, 0));
+  return (extension && is_for(*extension, name, version_)) || is_stage || is_profile || has_highp
              ? std::optional(1U)
              : std::nullopt;
 }

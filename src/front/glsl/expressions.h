@@ -11,7 +11,11 @@ namespace shale::glsl {
 Expr* number_literal(Context& context, const pp::Token& token);
 
 // conversions.cpp
-builtins::Rank conversion_rank(const Context& context, TypeId from, TypeId to);
+// `is_lenient` allows those of GLSL 400 in any version.
+builtins::Rank conversion_rank(const Context& context, TypeId from, TypeId to,
+                               bool is_lenient = false);
+// Tells whether it converts implicitly, with a warning if only some drivers would do it.
+bool may_convert(Context& context, const Expr* expr, TypeId to);
 // To a type of the same shape, whether or not that is implicit.
 Expr* convert(Context& context, Expr* expr, TypeId to);
 // `what` names the destination, as in "the return value".
@@ -42,6 +46,9 @@ Expr* nonuniform(Context& context, Expr* expr);
 Expr* root_of(Expr* expr);
 bool require_writable(Context& context, Expr* place);
 Expr* address_of(Context& context, Expr* place);
+
+// For an operation on a whole array, or on a struct that holds one, which the first versions lack.
+bool require_array_values(Context& context, TypeId type, Loc loc, std::string_view what);
 
 // constructors.cpp
 Expr* construct(Context& context, TypeId type, Exprs arguments, Loc loc);

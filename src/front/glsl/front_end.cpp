@@ -1,18 +1,20 @@
 #include "front/glsl/front_end.h"
 
+#include "front/glsl/builtin_variables.h"
 #include "front/glsl/interface.h"
+#include "front/glsl/linkage.h"
 #include "front/glsl/parser.h"
 #include "front/glsl/stage_layout.h"
 
 namespace shale::glsl {
 namespace {
 
-Language language_of(const Dialect& dialect, Diagnostics& diagnostics) {
+Language language_of(const Dialect& dialect, Target target, Diagnostics& diagnostics) {
   const Version version = dialect.version();
   if (version.number == 0)
     diagnostics.fatal(Loc::None,
                       "the shader has no #version; start it with a line such as '#version 450'");
-  if (version.number < (version.es ? 310 : 140))
+  if (dialect.rules() == Rules::Vulkan && !version.suits_vulkan())
     diagnostics.fatal(dialect.version_loc(),
                       "GLSL for Vulkan needs #version 140 or later, or 310 es or later");
   const std::optional<Stage> stage = dialect.stage();
@@ -20,7 +22,8 @@ Language language_of(const Dialect& dialect, Diagnostics& diagnostics) {
     diagnostics.fatal(Loc::None,
                       "cannot tell the stage; name the file .vert, .frag, .comp or the like, or "
                       "pass -fshader-stage");
-  return {version, *stage, {}};
+  return {version, *stage, dialect.rules(),
+          target == Target::Vulkan || target == Target::OpenGl || dialect.rules() != Rules::OpenGl};
 }
 
 Availability availability_of(Stage stage) {
@@ -56,32 +59,41 @@ void check_references_are_defined(Context& context) {
 
 }  // namespace
 
-void translate(const pp::Output& source, const Dialect& dialect, const Options& options,
-               Interner& names, Diagnostics& diagnostics, ir::Module& module) {
-  Context context(options, language_of(dialect, diagnostics), names, diagnostics, module);
+Translation translate(const pp::Output& source, const Dialect& dialect, const Options& options,
+                      Interner& names, Diagnostics& diagnostics, ir::Module& module) {
+  Context context(options, language_of(dialect, options.target, diagnostics), names, diagnostics,
+                  module);
   Parser(context, source).parse_shader();
-  if (diagnostics.error_count() != 0) return;
+  if (diagnostics.error_count() != 0) return {};
 
   const Stage stage = context.language.stage;
   context.require(availability_of(stage), dialect.version_loc(),
                   formatted("a {} shader", info(stage).description));
-  Function* main = find_main(context);
-  if (main == nullptr) diagnostics.fatal(Loc::None, "the shader has no 'void main()'");
-  check_calls(context, *main);
+  Function* main = options.target == Target::Nothing ? nullptr : find_main(context);
+  if (main == nullptr && options.target != Target::Nothing)
+    diagnostics.fatal(Loc::None, "the shader has no 'void main()'");
+  check_calls(context, main);
   if (context.language.has(EXT_buffer_reference)) check_references_are_defined(context);
+  check_opengl_outputs(context);
+  start_linkage(context);
+  read_back_colours(context);
+  declare_loose_uniforms(context);
   declare_globals(context);
   assign_locations(context);
   assign_transform_feedback(context);
   ir::EntryPoint entry{
       info(stage).model, module.text_of(module.string(options.entry_point)), 0, {}, {}};
   finish_stage(context, entry);
-  if (diagnostics.error_count() != 0) return;
+  if (diagnostics.error_count() != 0 || main == nullptr) return {};
 
   lower::lower_program(module, {main}, context.global_initializers.first,
-                       {options.for_optimizer, options.names});
+                       {options.for_optimizer && !options.names_values, options.names});
   entry.function = main->index;
   module.entry_points.push_back(std::move(entry));
   assign_bindings(context);
+  if (options.target == Target::SameGlsl || options.target == Target::OtherGlsl)
+    keep_declarations(context, source);
+  return std::move(context.translation);
 }
 
 }  // namespace shale::glsl

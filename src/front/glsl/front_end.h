@@ -1,32 +1,13 @@
 #pragma once
 
-#include <array>
 #include <optional>
 #include <string>
 
-#include "front/glsl/language.h"
+#include "front/glsl/options.h"
 #include "front/pp/preprocess.h"
 #include "ir/module.h"
 
 namespace shale::glsl {
-
-enum class ResourceKind : u8 { Sampler, Texture, Image, UniformBuffer, StorageBuffer };
-constexpr u32 kResourceKindCount = 5;
-
-struct Options {
-  std::optional<Stage> stage;    // else from `#pragma shader_stage`
-  bool stage_is_forced = false;  // even over the pragma
-  std::optional<Version> forced_version;
-  std::string entry_point = "main";  // what `main` is called in the module
-  bool assign_bindings = false;
-  bool assign_locations = false;
-  bool keep_unused_bindings = false;
-  bool combine_samplers = false;  // every texture is a combined image sampler, and samplers go
-  bool for_optimizer = false;
-  bool names = false;
-  // Added to bindings, and where the search for a free one starts. By stage, then by kind.
-  std::array<std::array<u32, kResourceKindCount>, std::size(kStages)> binding_bases{};
-};
 
 // GLSL's part of preprocessing: #version, the predefined macros and the reserved names.
 class Dialect final : public pp::Dialect {
@@ -38,11 +19,20 @@ class Dialect final : public pp::Dialect {
   bool may_be_predefined(std::string_view name) const override;
   const char* why_reserved(std::string_view name) const override;
   bool undefined_name_is_zero() const override { return !version_.es; }
+  bool is_narrow() const override { return version_.es && rules() == Rules::OpenGl; }
+  bool forgives() const override {
+    return options_.forgives && !version_.es && rules() == Rules::OpenGl;
+  }
   bool line_numbers_itself() const override {
     return !version_.es && version_.number < 330 && version_.number != 0;
   }
 
   Version version() const { return version_; }
+  Rules rules() const {
+    return options_.rules == Rules::Both && !version_.suits_vulkan() ? Rules::OpenGl
+                                                                     : options_.rules;
+  }
+  // None for a shader with no #version.
   Loc version_loc() const { return version_loc_; }
   std::optional<Stage> stage() const { return stage_; }
 
@@ -60,9 +50,37 @@ class Dialect final : public pp::Dialect {
   bool may_define_extensions_ = false;  // a header can implement one with GL_EXT_spirv_intrinsics
 };
 
+// A uniform that the target cannot declare whole, as a tree whose leaves it can. Elements of arrays
+// have no nodes: their indices go to the leaves.
+struct UniformPart {
+  ir::Value variable;         // of a leaf
+  ir::Value member;           // if that is a block
+  u32 first_element = 0;      // of counters that share a buffer
+  bool is_flattened = false;  // its arrays of arrays are one array
+  std::vector<UniformPart> members;
+};
+
+struct SplitUniform {
+  ir::Value whole;
+  UniformPart parts;
+};
+
+struct Translation {
+  std::shared_ptr<const Linkage> linkage;
+  std::vector<SplitUniform> split_uniforms;
+  // For source output.
+  std::vector<std::string> directives;      // the #extension and #pragma lines
+  std::string declarations;                 // of the interface, as the shader has them
+  std::vector<std::string> declared_names;  // by those, at global scope
+  bool mentions_highp = false;
+};
+
 // Checks a preprocessed shader and, if there is no error, lowers it into `module`.
 // The module's names point into `names` and the source text.
-void translate(const pp::Output& source, const Dialect& dialect, const Options& options,
-               Interner& names, Diagnostics& diagnostics, ir::Module& module);
+Translation translate(const pp::Output& source, const Dialect& dialect, const Options& options,
+                      Interner& names, Diagnostics& diagnostics, ir::Module& module);
+
+// Leads each access to its leaf. The calls that take opaque types must have been inlined.
+void reach_split_uniforms(ir::Module& module, std::span<const SplitUniform> uniforms);
 
 }  // namespace shale::glsl

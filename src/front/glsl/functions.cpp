@@ -1,6 +1,7 @@
 #include "base/limits.h"
 #include "front/glsl/builtin_functions.h"
 #include "front/glsl/declarations.h"
+#include "front/glsl/expressions.h"
 
 namespace shale::glsl {
 namespace {
@@ -20,21 +21,53 @@ void check_result(Context& context, Qualifiers& qualifiers, const Declarator& de
                  context.name_of(declarator.type));
   }
   context.require_arithmetic(declarator.type, declarator.loc);
+  require_array_values(context, declarator.type, declarator.loc, "returning an array");
+  if (qualifiers.has(qualifier::kConst) && context.language.is_opengl())
+    context.fail(qualifiers.loc, "what a function returns cannot be const");
   resolve_precision(context, qualifiers, declarator.type, declarator.loc);
 }
 
-void check_agreement(Context& context, const Function& earlier, const Declarator& declarator,
-                     std::span<tree::Variable* const> parameters, bool is_definition) {
-  const char* problem = earlier.result != declarator.type ? "was declared with another return type"
-                        : !std::ranges::equal(earlier.parameters, parameters, {},
-                                              &tree::Variable::passing, &tree::Variable::passing)
-                            ? "was declared with other 'in' and 'out' qualifiers"
-                        : is_definition && (earlier.defined || earlier.instruction != nullptr)
-                            ? "is already defined"
-                            : nullptr;
+void check_agreement(Context& context, const Function& earlier, const Qualifiers& qualifiers,
+                     const Declarator& declarator, std::span<tree::Variable* const> parameters,
+                     bool is_definition) {
+  const Language& language = context.language;
+  const auto signature = [&](const tree::Variable* parameter) {
+    return std::pair(static_cast<const Variable*>(parameter)->qualifiers.has(qualifier::kConst),
+                     language.version.es ? parameter->precision : Precision::None);
+  };
+  const bool qualifiers_differ =
+      language.is_opengl() &&
+      (!std::ranges::equal(earlier.parameters, parameters, {}, signature, signature) ||
+       (language.version.es && earlier.precision != qualifiers.precision));
+  const char* problem =
+      earlier.result != declarator.type ? "was declared with another return type"
+      : !std::ranges::equal(earlier.parameters, parameters, {}, &tree::Variable::passing,
+                            &tree::Variable::passing)
+          ? "was declared with other 'in' and 'out' qualifiers"
+      : is_definition && (earlier.defined || earlier.instruction != nullptr) ? "is already defined"
+      : qualifiers_differ ? "was declared with other 'const' or precision qualifiers"
+      : !is_definition && !earlier.defined && language.version.number == 100 ? "is already declared"
+                                                                             : nullptr;
   if (problem == nullptr) return;
   context.fail(declarator.loc, "'{}' {}", earlier.name, problem);
   context.diagnostics.note(earlier.loc, "the earlier declaration is here");
+}
+
+// ES 100 lets a shader overload one, and later versions not even that.
+void check_against_built_ins(Context& context, std::string_view name,
+                             std::span<tree::Variable* const> parameters, Loc loc) {
+  const builtins::FunctionRow* row = find_built_in_function(name);
+  const bool may_overload = context.language.version.number == 100;
+  if (row != nullptr &&
+      std::ranges::any_of(overloads_of(*row), [&](const builtins::Overload& overload) {
+        return context.language.has(availability_of(overload)) &&
+               (!may_overload ||
+                std::ranges::equal(
+                    parameters, std::span(overload.parameters, overload.count), {},
+                    [](const tree::Variable* parameter) { return raw(parameter->type); }));
+      }))
+    context.fail(loc, "in ES a built-in function cannot be redefined{}",
+                 may_overload ? "" : " or overloaded");
 }
 
 enum Visit : u8 { kUnseen, kOpen, kClosed };
@@ -110,10 +143,11 @@ Function* declare_function(Context& context, Qualifiers qualifiers, Declarator d
                               limits::kParameters);
   if (name == "main" && (declarator.type != TypeId::Void || !parameters.empty()))
     context.fail(declarator.loc, "main must be 'void main()'");
-  if (context.language.version.es && find_built_in_function(name) != nullptr &&
-      context.language.has(availability_of(overloads_of(*find_built_in_function(name))[0]))) {
-    context.fail(declarator.loc, "in ES a built-in function cannot be redefined or overloaded");
-  }
+  if (context.language.version.es)
+    check_against_built_ins(context, name, parameters, declarator.loc);
+  if (!context.scopes.at_global_scope() && context.language.is_opengl() &&
+      context.language.version.number != 110)
+    context.fail(declarator.loc, "a function must be declared at global scope");
   if (is_definition && qualifiers.instruction != nullptr)
     context.fail(declarator.loc, "a spirv_instruction has no body");
 
@@ -125,7 +159,7 @@ Function* declare_function(Context& context, Qualifiers qualifiers, Declarator d
                                                  &tree::Variable::type, &tree::Variable::type))
     link = &(*link)->next_overload;
   if (*link != nullptr) {
-    check_agreement(context, **link, declarator, parameters, is_definition);
+    check_agreement(context, **link, qualifiers, declarator, parameters, is_definition);
     if (!is_definition) return *link;
   } else {
     *link = context.functions.emplace_back(context.arena.make<Function>());
@@ -142,11 +176,11 @@ Function* declare_function(Context& context, Qualifiers qualifiers, Declarator d
   return &function;
 }
 
-void check_calls(Context& context, Function& entry) {
+void check_calls(Context& context, Function* entry) {
   Function initializers;
   initializers.calls = context.global_calls;
-  search(context, initializers, true);
-  if (entry.visit == kUnseen) search(context, entry, true);
+  search(context, initializers, entry != nullptr);
+  if (entry != nullptr && entry->visit == kUnseen) search(context, *entry, true);
   for (Function* function : context.functions) {
     if (function->visit == kUnseen && function->calls != nullptr) search(context, *function, false);
   }

@@ -52,7 +52,7 @@ class ImageCall {
 
   Expr* check() {
     const Type type = context_.type_of(image_);
-    if (!type.is(TypeKind::Image)) return call_.refuse();
+    if (!type.is(TypeKind::Image) || is_counter(type)) return call_.refuse();
     shape_ = type.image();
     scalar_ = context_.types[type.element].scalar;
     op_ = is_float(scalar_) ? row_.for_float : is_signed(scalar_) ? row_.op : row_.for_unsigned;

@@ -43,33 +43,42 @@ class GlobalDeclarer {
   void declare(Variable& variable) {
     const Qualifiers& qualifiers = variable.qualifiers;
     const StorageClass storage = storage_class_of(variable);
+    const Target target = context_.options.target;
     const bool is_resource =
         qualifiers.storage == Storage::Uniform || qualifiers.storage == Storage::Buffer;
+    const BuiltInVariable* built_in =
+        variable.built_in != nullptr && variable.built_in->built_in != kNoBuiltIn
+            ? variable.built_in
+            : nullptr;
     const bool in_heap = qualifiers.layout->has(Key::DescriptorHeap);
     if (!in_heap && (!is_resource || !variable.implicit.indexed_at_run_time))
       variable.type = sized(variable.type, variable.implicit);
     if (variable.is_block) finish_block(variable);
-    if (variable.built_in != nullptr)
-      check_distances(*variable.built_in, variable.type, variable.loc);
+    if (built_in != nullptr) check_distances(*built_in, variable.type, variable.loc);
     const bool is_laid_out =
         variable.is_block && (is_resource || storage == StorageClass::Workgroup);
+    const ir::LayoutId layout =
+        is_laid_out ? layout_of(variable, variable.type) : ir::LayoutId::None;
 
     ir::Declaration& declaration = module_.add_variable(
         types_.pointer(storage, variable.type,
-                       is_laid_out ? layout_of(variable, variable.type) : ir::LayoutId::None),
+                       target == Target::SameGlsl ? ir::LayoutId::None : layout),
         variable.name);
     variable.value = declaration.value;
     declaration.initializer = variable.initializer;
     declaration.loc = variable.loc;
     declaration.in_heap = in_heap;
+    declaration.is_read_back = variable.is_read_back;
     declaration.heap_stride = qualifiers.layout->get(Key::DescriptorStride, 0);
     declaration.memory = is_resource || storage == StorageClass::Input ? qualifiers.memory : 0;
     if (storage == StorageClass::Private && variable.initializer && !variable.written)
       declaration.memory = ir::memory::kReadOnly;
     declaration.keep =
         !is_resource && (storage == StorageClass::Output ||
-                         (!context_.options.for_optimizer && variable.built_in == nullptr));
-    decorate(declaration.decorations, qualifiers, variable.built_in,
+                         (variable.built_in == nullptr && (!context_.options.for_optimizer ||
+                                                           (storage == StorageClass::Input &&
+                                                            context_.options.keep_unused_inputs))));
+    decorate(declaration.decorations, qualifiers, built_in,
              variable.is_block ? qualifier::kPerVertex | qualifier::kPerPrimitive : 0xFFFF);
     if (is_relaxed(variable.precision))
       declaration.decorations.push_back({Decoration::RelaxedPrecision, {}});
@@ -153,7 +162,8 @@ class GlobalDeclarer {
     if (qualifiers.layout->get(Key::Stream, 0) != 0)
       out.push_back(module_.decoration(Decoration::Stream, (*qualifiers.layout)[Key::Stream]));
     if (built_in != nullptr)
-      out.push_back(module_.decoration(Decoration::BuiltIn, raw(built_in->built_in)));
+      out.push_back(
+          module_.decoration(Decoration::BuiltIn, raw(spirv_name_of(context_, *built_in))));
     for (const RawDecoration* given = qualifiers.decorations; given != nullptr;
          given = given->next) {
       out.push_back(given->decoration);
@@ -171,7 +181,9 @@ class GlobalDeclarer {
 
 void declare_globals(Context& context) {
   GlobalDeclarer declarer(context);
-  for (Variable* variable : context.globals) declarer.declare(*variable);
+  for (Variable* variable : context.globals) {
+    if (!variable->value) declarer.declare(*variable);
+  }
   declarer.finish();
 }
 

@@ -46,11 +46,40 @@ const char* why_not_between_stages(const Context& context, const Qualifiers& qua
     if (qualifiers.has(qualifier::kBetweenStages & ~qualifier::kInvariant))
       return "a fragment output is not interpolated";
   }
-  if (language.version.es && language.in(kVert | kFrag) &&
+  if (language.version.es &&
+      (language.in(kVert | kFrag) || (language.is_opengl() && qualifiers.has(qualifier::kPatch))) &&
       type.depth > (qualifiers.has(qualifier::kPerVertex) ? 2 : 1))
     return "in ES it cannot nest arrays or structs";
-  if (is_input && qualifiers.has(qualifier::kInvariant) && language.version.es)
+  if (is_input && qualifiers.has(qualifier::kInvariant) && !inputs_can_be_invariant(language))
     return "only an output can be invariant";
+  return nullptr;
+}
+
+const char* why_not_in_this_version(const Context& context, const Qualifiers& qualifiers,
+                                    TypeId id) {
+  const Language& language = context.language;
+  const Type type = context.types[id], element = context.types[context.types.without_arrays(id)];
+  const bool is_input = qualifiers.storage == Storage::In,
+             has_integers = type.has(holds::kAnyInteger);
+  if (has_integers && !language.has(kFullIntegers))
+    return "before #version 130 and 300 es it can only hold floats";
+  if (element.is(TypeKind::Struct) &&
+      (!language.version.is_at_least(150, 300) || qualifiers.is_old_style))
+    return "a varying cannot be a struct";
+  if (is_input && language.in(kVert)) {
+    if (type.is_array() && !language.version.is_at_least(150, 0))
+      return "a vertex attribute can be an array from #version 150 on";
+    if (element.scalar == Scalar::F64 && !language.has(since(410, kNever, ARB_vertex_attrib_64bit)))
+      return "a vertex attribute can hold doubles from #version 410 on";
+  }
+  if (!is_input && language.in(kVert) && has_integers && !qualifiers.has(qualifier::kFlat) &&
+      language.version.number == 300)
+    return "an integer cannot be interpolated, so it must be 'flat'";
+  if (qualifiers.is_old_style && qualifiers.has(qualifier::kInterpolation) &&
+      !language.has(EXT_gpu_shader4))
+    return "'varying' takes no interpolation qualifier; write 'in' or 'out'";
+  if (language.in(kFrag) && !is_input && context.types[type.element].is_array())
+    return "a fragment output cannot be an array of arrays";
   return nullptr;
 }
 
@@ -98,7 +127,9 @@ void check_image(Context& context, const Qualifiers& qualifiers, TypeId image, L
 void check_binding(Context& context, const Qualifiers& qualifiers, TypeId id, Loc loc) {
   const LayoutSet& layout = *qualifiers.layout;
   const Type type = context.types[id];
-  if (type.is_array() && context.types[type.element].is_array())
+  if (type.is_array() && context.types[type.element].is_array() &&
+      (!context.language.is(realm::kOpenGl) ||
+       (!type.has(holds::kDescriptor) && context.options.target == Target::Vulkan)))
     context.fail(loc, "Vulkan has no arrays of arrays of resources");
   if (!layout.has(Key::DescriptorHeap)) {
     if (layout.has(Key::DescriptorStride))
@@ -122,13 +153,21 @@ void check_binding(Context& context, const Qualifiers& qualifiers, TypeId id, Lo
 
 void check_stage_interface(Context& context, const Qualifiers& qualifiers, TypeId type, Loc loc) {
   const LayoutSet& layout = *qualifiers.layout;
-  if (const char* reason = why_not_between_stages(context, qualifiers, type)) {
+  const Language& language = context.language;
+  const char* reason = why_not_between_stages(context, qualifiers, type);
+  if (reason == nullptr && language.is_opengl())
+    reason = why_not_in_this_version(context, qualifiers, type);
+  if (layout.has(Key::Location) && !language.in(qualifiers.storage == Storage::In ? kVert : kFrag))
+    context.require_in_opengl(
+        since(410, 310, ARB_separate_shader_objects, EXT_separate_shader_objects), layout.loc,
+        "a location between stages");
+  if (reason != nullptr) {
     context.fail(loc, "this cannot be an {}: {}",
                  qualifiers.storage == Storage::In ? "input" : "output", reason);
   }
-  if (const char* reason =
+  if (const char* fault =
           layout.has(Key::Component) ? why_not_component(context, layout, type) : nullptr)
-    context.fail(layout.loc, "'component' {}", reason);
+    context.fail(layout.loc, "'component' {}", fault);
   if (layout.has(Key::XfbOffset) && context.types[type].has(holds::kRuntimeArray))
     context.fail(loc, "an array with an xfb_offset needs a size");
   if (layout.has(Key::Index) && (!layout.has(Key::Location) || layout[Key::Index] > 1))
@@ -137,7 +176,7 @@ void check_stage_interface(Context& context, const Qualifiers& qualifiers, TypeI
     context.require_arithmetic(type, loc);
 }
 
-void check_resource(Context& context, const Qualifiers& qualifiers, TypeId id, Loc loc) {
+void check_resource(Context& context, Qualifiers& qualifiers, TypeId id, Loc loc) {
   constexpr KeySet kAnyResource =
       keys(Key::Binding, Key::Set, Key::DescriptorHeap, Key::DescriptorStride, Key::Location);
   const TypeId element_id = context.types.without_arrays(id);
@@ -145,6 +184,20 @@ void check_resource(Context& context, const Qualifiers& qualifiers, TypeId id, L
   const LayoutSet& layout = *qualifiers.layout;
   if (element.is(TypeKind::Struct) && context.types.struct_of(element_id).is_block)
     return check_binding(context, qualifiers, id, loc);
+  if (layout.has(Key::Location))
+    context.require_in_opengl(since(430, 310, ARB_explicit_uniform_location), layout.loc,
+                              "a location on a uniform");
+  const bool is_loose =
+      !element.has(holds::kDescriptor | holds::kRaw) || element.is(TypeKind::Struct);
+  if (is_counter(element) || (is_loose && context.language.is(realm::kOpenGl))) {
+    context.has_opengl_uniforms = true;
+    if (qualifiers.memory != 0)
+      context.fail(qualifiers.loc, "memory qualifiers are for images and buffers");
+    if (!is_loose) return place_counter(context, qualifiers, id, loc);
+    if (element.has(holds::kRayQuery | holds::kCooperativeMatrix))
+      context.fail(loc, "a '{}' cannot be a uniform", context.name_of(id));
+    return allow_layout(context, layout, keys(Key::Location), "a uniform that is in no block");
+  }
   if (!element.has(holds::kDescriptor | holds::kRaw))
     return void(context.fail(loc, "in Vulkan a uniform that is not opaque must be in a block"));
   if (element.is(TypeKind::Struct))

@@ -1,5 +1,7 @@
 #include "front/glsl/language.h"
 
+#include <algorithm>
+
 #include "base/name_table.h"
 #include "base/text.h"
 
@@ -38,6 +40,48 @@ std::optional<Extension> find_extension(std::string_view name) {
 
 std::string_view extension_name(Extension extension) { return kExtensions[extension].name; }
 
+std::string Version::text() const {
+  return formatted("{}{}", number,
+                   es && number != 100 ? " es"
+                   : compatibility     ? " compatibility"
+                                       : "");
+}
+
+std::optional<Version> find_version(u16 number, std::string_view profile) {
+  constexpr u16 kDesktop[] = {110, 120, 130, 140, 150, 330, 400, 410, 420, 430, 440, 450, 460};
+  constexpr u16 kEs[] = {100, 300, 310, 320};
+  const Version version{number, std::ranges::count(kEs, number) != 0, profile == "compatibility"};
+  const bool exists = version.es
+                          ? profile.empty() || profile == "es"
+                          : std::ranges::count(kDesktop, number) != 0 &&
+                                (profile.empty() ||
+                                 (number >= 150 && (profile == "core" || version.compatibility)));
+  return exists ? std::optional(version) : std::nullopt;
+}
+
+bool is_for(Extension extension, std::string_view spelling, Version version) {
+  constexpr Availability kOnlyEs =
+      with(ARM_shader_framebuffer_fetch, EXT_conservative_depth, EXT_draw_buffers, EXT_frag_depth,
+           EXT_primitive_bounding_box, EXT_separate_shader_objects, EXT_shader_texture_lod,
+           EXT_shadow_samplers);
+  constexpr Availability kOnlyDesktop =
+      with(EXT_draw_instanced, EXT_gpu_shader4, EXT_texture_array);
+  return !spelling.starts_with(version.es ? "GL_ARB" : "GL_OES") &&
+         !(version.es ? kOnlyDesktop : kOnlyEs).extensions.has(extension);
+}
+
+Language::Language(Version number, Stage of_stage, Rules chosen, bool makes_spirv)
+    : version(number), stage(of_stage) {
+  if (chosen != Rules::OpenGl) realms |= realm::kVulkan;
+  if (chosen != Rules::Vulkan) realms |= realm::kOpenGl;
+  if (makes_spirv) realms |= realm::kSpirv;
+  if (!version.is_at_least(420, 300) || version.compatibility) realms |= realm::kLegacy;
+  if (is(realm::kOpenGl) && !version.es && (version.number <= 140 || version.compatibility))
+    realms |= realm::kFixedFunction;
+  // Desktop drivers have had these on by default since before their versions took them in.
+  if (!version.es) extensions.set(ARB_texture_rectangle);
+}
+
 void Language::set_extension(Extension extension, bool on) {
   extensions.set(extension, on);
   for (const auto& [cause, effect] : kImplications) {
@@ -48,13 +92,21 @@ void Language::set_extension(Extension extension, bool on) {
 std::string Language::explain(const Availability& feature) const {
   if (!in(feature.stage_set))
     return formatted("cannot be used in {} shaders", info(stage).description);
+  const u32 lacked = feature.realms & ~u32{realms};
+  if ((lacked & realm::kVulkan) != 0) return "is only in GLSL for Vulkan";
+  if ((lacked & realm::kOpenGl) != 0) return "is not in GLSL for Vulkan";
+  if ((lacked & realm::kSpirv) != 0) return "is only in GLSL that becomes SPIR-V";
+  if (lacked != 0 && version.es)
+    return lacked == realm::kLegacy ? "is gone from #version 300 es on"
+                                    : "cannot be used in GLSL ES";
+  if (lacked != 0)
+    return is(realm::kOpenGl) ? "needs the compatibility profile" : "is not in GLSL for Vulkan";
   const u16 number = version.es ? feature.es : feature.desktop;
   std::string ways =
       number == kNever ? "" : formatted("#version {}{}", number, version.es ? " es" : "");
   for (u8 i = 0; i < kExtensionCount; ++i) {
     const std::string_view name = extension_name(Extension{i});
-    if (!feature.extensions.has(Extension{i}) || name.starts_with(version.es ? "GL_ARB" : "GL_OES"))
-      continue;
+    if (!feature.extensions.has(Extension{i}) || !is_for(Extension{i}, name, version)) continue;
     ways += formatted("{}#extension {}", ways.empty() ? "" : " or ", name);
   }
   return ways.empty() ? formatted("cannot be used in {}", version.es ? "GLSL ES" : "desktop GLSL")

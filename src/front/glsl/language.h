@@ -46,19 +46,37 @@ class ExtensionSet {
 
 constexpr u16 kNever = 0xFFFF;
 
+// Whose GLSL a shader is read as. `Both` is Vulkan's, with what only OpenGL's has added.
+enum class Rules : u8 { Vulkan, Both, OpenGl };
+
+// The kinds of GLSL that a feature can be bound to.
+namespace realm {
+constexpr u8 kVulkan = 1 << 0;
+constexpr u8 kOpenGl = 1 << 1;
+constexpr u8 kSpirv = 1 << 2;          // the shader becomes SPIR-V
+constexpr u8 kLegacy = 1 << 3;         // ES 100, desktop before 420, and the compatibility profile
+constexpr u8 kFixedFunction = 1 << 4;  // desktop up to 140, and the compatibility profile
+}  // namespace realm
+
 // A feature is there from a version on, or with any of some extensions, in some stages.
 struct Availability {
-  constexpr Availability in(u16 stage_mask) const { return {desktop, es, stage_mask, extensions}; }
+  constexpr Availability in(u16 stage_mask) const {
+    return {desktop, es, stage_mask, realms, extensions};
+  }
+  constexpr Availability only(u8 needed) const {
+    return {desktop, es, stage_set, needed, extensions};
+  }
 
   u16 desktop = 0;
   u16 es = 0;
   u16 stage_set = stages::kAll;
+  u8 realms = 0;  // all of them must hold
   ExtensionSet extensions;
 };
 
 template <class... Extensions>
 constexpr Availability since(u16 desktop, u16 es, Extensions... extensions) {
-  Availability availability{desktop, es, stages::kAll, {}};
+  Availability availability{desktop, es, stages::kAll, 0, {}};
   (availability.extensions.set(extensions), ...);
   return availability;
 }
@@ -82,18 +100,45 @@ constexpr Availability kExplicitTypes =
          EXT_shader_explicit_arithmetic_types_float16, EXT_shader_explicit_arithmetic_types_float32,
          EXT_shader_explicit_arithmetic_types_float64);
 constexpr Availability k420Pack = since(420, kNever, ARB_shading_language_420pack);
+constexpr Availability kGlsl130 = since(130, 300), kArrayValues = since(120, 300);
+constexpr Availability kFullIntegers = since(130, 300, EXT_gpu_shader4);
+constexpr Availability kVulkanOnly = always().only(realm::kVulkan);
+constexpr Availability kFixedFunction = always().only(realm::kFixedFunction);
+constexpr Availability kAtomicCounters =
+    since(420, 310, ARB_shader_atomic_counters).only(realm::kOpenGl);
+constexpr Availability kFramebufferFetch =
+    with(EXT_shader_framebuffer_fetch, EXT_shader_framebuffer_fetch_non_coherent)
+        .in(stages::kFrag)
+        .only(realm::kOpenGl);
 
 struct Version {
+  bool is_at_least(u16 desktop, u16 embedded) const { return number >= (es ? embedded : desktop); }
+  bool suits_vulkan() const { return is_at_least(140, 310) && !compatibility; }
+  // As `#version` spells it.
+  std::string text() const;
+  bool operator==(const Version&) const = default;
+
   u16 number = 0;
   bool es = false;
+  bool compatibility = false;
 };
 
+// From the number and the profile of `#version`; none if there is no such version.
+std::optional<Version> find_version(u16 number, std::string_view profile);
+bool is_for(Extension extension, std::string_view spelling, Version version);
+
 struct Language {
+  Language(Version number, Stage of_stage, Rules chosen, bool makes_spirv);
+
+  bool is(u8 wanted) const { return (realms & wanted) == wanted; }
+  // Where true, a shader is held to each rule of its version, as a driver would hold it.
+  bool is_opengl() const { return !is(realm::kVulkan); }
   bool has(Extension extension) const { return extensions.has(extension); }
   bool in(u16 stage_mask) const { return (stages::of(stage) & stage_mask) != 0; }
   bool has_in_some_stage(const Availability& feature) const {
-    return version.number >= (version.es ? feature.es : feature.desktop) ||
-           extensions.meets(feature.extensions);
+    return (version.is_at_least(feature.desktop, feature.es) ||
+            extensions.meets(feature.extensions)) &&
+           is(feature.realms);
   }
   bool has(const Availability& feature) const {
     return in(feature.stage_set) && has_in_some_stage(feature);
@@ -104,7 +149,8 @@ struct Language {
   void set_extension(Extension extension, bool on);
 
   Version version;
-  Stage stage = Stage::Vertex;
+  Stage stage;
+  u8 realms = 0;
   ExtensionSet extensions;
 };
 

@@ -17,7 +17,10 @@ constexpr Availability kDesktop = since(0, kNever);
 constexpr Availability kEnhanced = since(440, kNever, ARB_enhanced_layouts);
 constexpr Availability kWorkgroups = since(430, 310, ARB_compute_shader).in(kWorkgroup);
 constexpr Availability kInterlock = with(ARB_fragment_shader_interlock).in(kFrag);
-constexpr Availability kDepth = since(420, kNever, ARB_conservative_depth).in(kFrag);
+constexpr Availability kDepth =
+    since(420, kNever, ARB_conservative_depth, EXT_conservative_depth).in(kFrag);
+constexpr Availability kSpecializes = always().only(realm::kSpirv),
+                       kOpenGl = always().only(realm::kOpenGl);
 // Vulkan needs no word of these from a shader.
 constexpr Availability kBlending = since(kNever, 320, KHR_blend_equation_advanced).in(kFrag);
 constexpr Availability kDerivativeGroups = with(KHR_compute_shader_derivatives).in(kWorkgroup);
@@ -39,24 +42,28 @@ constexpr LayoutRow format(std::string_view name, ImageFormat value,
 
 constexpr LayoutRow kRows[] = {
     given("location", Key::Location,
-          since(330, 310, ARB_separate_shader_objects, ARB_explicit_attrib_location)),
+          since(330, 300, ARB_separate_shader_objects, ARB_explicit_attrib_location,
+                ARB_explicit_uniform_location, EXT_separate_shader_objects)),
     given("component", Key::Component, kEnhanced),
     given("index", Key::Index,
           since(330, kNever, ARB_separate_shader_objects, ARB_explicit_attrib_location,
                 EXT_blend_func_extended)
               .in(kFrag)),
-    given("binding", Key::Binding, since(420, 310, ARB_shading_language_420pack)),
+    given("binding", Key::Binding,
+          since(420, 310, ARB_shading_language_420pack, ARB_shader_atomic_counters)),
     given("set", Key::Set),
     given("offset", Key::Offset),
     given("align", Key::Align),
-    given("input_attachment_index", Key::InputAttachment),
-    given("constant_id", Key::ConstantId),
-    flag("push_constant", Key::PushConstant),
+    given("input_attachment_index", Key::InputAttachment, kVulkanOnly),
+    given("constant_id", Key::ConstantId, kSpecializes),
+    flag("push_constant", Key::PushConstant, kVulkanOnly),
     flag("shaderrecordext", Key::ShaderRecord, with(EXT_ray_tracing).in(kRay)),
     {"std140", Key::Packing, raw(ir::LayoutRule::Std140), always()},
     {"std430", Key::Packing, raw(ir::LayoutRule::Std430),
      since(430, 310, ARB_shader_storage_buffer_object, EXT_scalar_block_layout)},
     {"scalar", Key::Packing, raw(ir::LayoutRule::Scalar), with(EXT_scalar_block_layout)},
+    {"shared", Key::Packing, kUnspecifiedPacking, kOpenGl},
+    {"packed", Key::Packing, kUnspecifiedPacking + 1, kOpenGl},
     {"column_major", Key::RowMajor, 0, always()},
     flag("row_major", Key::RowMajor),
     flag("buffer_reference", Key::BufferReference, with(EXT_buffer_reference)),
@@ -70,9 +77,9 @@ constexpr LayoutRow kRows[] = {
     given("local_size_x", Key::LocalSizeX, kWorkgroups),
     given("local_size_y", Key::LocalSizeY, kWorkgroups),
     given("local_size_z", Key::LocalSizeZ, kWorkgroups),
-    given("local_size_x_id", Key::LocalSizeXId, kWorkgroups),
-    given("local_size_y_id", Key::LocalSizeYId, kWorkgroups),
-    given("local_size_z_id", Key::LocalSizeZId, kWorkgroups),
+    given("local_size_x_id", Key::LocalSizeXId, kWorkgroups.only(realm::kSpirv)),
+    given("local_size_y_id", Key::LocalSizeYId, kWorkgroups.only(realm::kSpirv)),
+    given("local_size_z_id", Key::LocalSizeZId, kWorkgroups.only(realm::kSpirv)),
     given("vertices", Key::Vertices, always().in(kTesc)),
     given("max_vertices", Key::MaxVertices, always().in(kGeom | kMesh)),
     given("max_primitives", Key::MaxPrimitives, always().in(kMesh)),
@@ -122,6 +129,9 @@ constexpr LayoutRow kRows[] = {
     mode("depth_less", Key::DepthMode, ExecutionMode::DepthLess, kDepth),
     mode("depth_unchanged", Key::DepthMode, ExecutionMode::DepthUnchanged, kDepth),
     flag("origin_upper_left", Key::OriginUpperLeft, kDesktop.in(kFrag)),
+    flag("pixel_center_integer", Key::PixelCenterInteger, kDesktop.in(kFrag).only(realm::kOpenGl)),
+    flag("noncoherent", Key::Noncoherent,
+         with(EXT_shader_framebuffer_fetch_non_coherent).in(kFrag)),
     flag("blend_support_multiply", Key::BlendSupport, kBlending),
     flag("blend_support_screen", Key::BlendSupport, kBlending),
     flag("blend_support_overlay", Key::BlendSupport, kBlending),

@@ -13,13 +13,13 @@ struct Suffix {
 };
 
 constexpr Suffix kIntegerSuffixes[] = {{"", Scalar::I32, {}},
-                                       {"u", Scalar::U32, {}},
+                                       {"u", Scalar::U32, kFullIntegers},
                                        {"l", Scalar::I64, kInt64Types},
                                        {"ul", Scalar::U64, kInt64Types},
                                        {"s", Scalar::I16, kInt16Arithmetic},
                                        {"us", Scalar::U16, kInt16Arithmetic}};
 constexpr Suffix kFloatSuffixes[] = {{"", Scalar::F32, {}},
-                                     {"f", Scalar::F32, {}},
+                                     {"f", Scalar::F32, since(120, 300)},
                                      {"lf", Scalar::F64, kDoubleTypes},
                                      {"hf", Scalar::F16, kFloat16Arithmetic}};
 
@@ -30,8 +30,10 @@ const Suffix* read_suffix(Context& context, std::span<const Suffix> known, std::
     context.fail(token.loc, "'{}' is not a valid number", context.text(token.name));
     return nullptr;
   }
-  return context.require(found->availability, token.loc, context.text(token.name)) ? &*found
-                                                                                   : nullptr;
+  return context.require_or_forgive(found->availability, token.loc, context.text(token.name),
+                                    found->text == "f" ? "leave the 'f' out" : "")
+             ? &*found
+             : nullptr;
 }
 
 ir::Value read_float(Context& context, std::string_view text, const pp::Token& token) {

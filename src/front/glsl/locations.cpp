@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "front/glsl/interface.h"
+#include "front/glsl/linkage.h"
 #include "front/glsl/stage_layout.h"
 
 namespace shale::glsl {
@@ -48,7 +49,8 @@ class LocationAssigner {
                       "this needs 'layout(location = N)'; or pass -fauto-map-locations");
       }
     }
-    u32 next = 0;
+    std::erase_if(unplaced, [&](const Variable* variable) { return follow_partner(*variable); });
+    u32 next = first_unmatched_location();
     for (Variable* variable : unplaced) {
       const u64 count = location_count(own_type(*variable));
       for (u32 at = next; at < std::min<u64>(next + count, used_[0].size()); ++at)
@@ -88,10 +90,37 @@ class LocationAssigner {
     });
   }
 
+  bool follow_partner(const Variable& variable) {
+    const Linked* partner = find_partner(context_, variable);
+    if (partner == nullptr) return false;
+    const std::vector<Use>& used = used_[0];
+    for (u64 at = partner->place;
+         at < std::min<u64>(partner->place + location_count(own_type(variable)), used.size());
+         ++at) {
+      if (used[at].components != 0) return false;
+    }
+    place(variable, partner->place);
+    return true;
+  }
+
+  // In OpenGL, what has no partner of its name must not meet another by chance.
+  u32 first_unmatched_location() const {
+    const Linkage* before = context_.options.linkage.get();
+    if (before == nullptr || storage_ != Storage::In || !context_.language.is_opengl() ||
+        before->stage == context_.language.stage)
+      return 0;
+    u32 end = 0;
+    for (const Linked& output : before->outputs) end = std::max(end, output.place + output.size);
+    return end;
+  }
+
   void place(const Variable& variable, u32 location) {
-    claim(location, own_type(variable), *variable.qualifiers.layout, variable.loc);
-    context_.module.declaration_of(variable.value)
-        .decorations.push_back(context_.module.decoration(Decoration::Location, location));
+    const LayoutSet& layout = *variable.qualifiers.layout;
+    link_varying(context_, variable, location,
+                 claim(location, own_type(variable), layout, variable.loc));
+    ir::Declaration& declaration = context_.module.declaration_of(variable.value);
+    declaration.decorations.push_back(context_.module.decoration(Decoration::Location, location));
+    declaration.location_assigned = !layout.has(Key::Location);
   }
 
   void place_members(const Variable& variable) {

@@ -100,6 +100,7 @@ class BinaryChecker {
                                   holds::kSpecializedLength | kStorageFloats;
     unify_scalars(context_, a_, b_);
     if (a_->type != b_->type || left().has(kIncomparable) || left().holds == 0) return nullptr;
+    require_array_values(context_, a_->type, loc_, "comparing arrays");
     if (left().leaves > limits::kFunctionInstructions)
       return context_.fail(loc_, "this is too large to compare at once");
     if (both(TypeKind::Scalar) && a_->type != ir::kBool) return comparison();
@@ -247,6 +248,7 @@ Expr* unary(Context& context, TokenKind op, Expr* operand, Loc loc) {
   if (chosen == Op::Nop)
     return context.fail(loc, "'{}' cannot be applied to '{}'", pp::punctuator(op),
                         context.name_of(operand->type));
+  if (op == Tilde) context.require(kFullIntegers, loc, "~");
   if (op == Plus && operand->is(ExprKind::Constant)) return operand;
   return context.operation(chosen, operand->type, loc, {operand});
 }
@@ -256,6 +258,9 @@ Expr* binary(Context& context, TokenKind op, Expr* left, Expr* right, Loc loc) {
       !context.require_arithmetic(right->type, loc))
     return context.error_expr;
   const u32 errors = context.diagnostics.error_count();
+  if (op == Percent || op == ShiftLeft || op == ShiftRight || op == Ampersand || op == Bar ||
+      op == Caret)
+    context.require(kFullIntegers, loc, pp::punctuator(op));
   Expr* result = BinaryChecker(context, op, left, right, loc).check();
   if (context.diagnostics.error_count() != errors) return context.error_expr;
   if (result != nullptr) return result;
@@ -274,6 +279,7 @@ Expr* conditional(Context& context, Expr* condition, Expr* yes, Expr* no, Loc lo
                         context.name_of(no->type));
   if (context.type_of(yes).has(holds::kOpaque) || yes->type == TypeId::String)
     return context.fail(loc, "'?:' cannot choose a '{}'", context.name_of(yes->type));
+  require_array_values(context, yes->type, loc, "choosing between arrays");
   return context.make_folded(ExprKind::Conditional, yes->type, loc, {condition, yes, no});
 }
 
@@ -283,6 +289,7 @@ Expr* assign(Context& context, TokenKind op, Expr* place, Expr* value, Loc loc) 
   if (op != Assign)
     return update(context, static_cast<TokenKind>(raw(op) - raw(PlusAssign) + raw(Plus)), place,
                   value, loc);
+  require_array_values(context, place->type, loc, "assigning an array");
   value = convert_implicitly(context, value, place->type, "the left side");
   return failed(value)
              ? value
@@ -307,6 +314,10 @@ Expr* increment(Context& context, TokenKind op, Expr* place, bool is_postfix, Lo
 
 Expr* sequence(Context& context, Expr* first, Expr* second, Loc loc) {
   if (failed(first) || failed(second)) return context.error_expr;
+  // The first versions count it among the constant expressions.
+  if (!context.language.has(kArrayValues) && context.is_constant(first) &&
+      context.is_constant(second))
+    return second;
   Expr* result = context.make(ExprKind::Sequence, second->type, loc, {first, second});
   if (failed(result)) return result;
   result->flags |= expr_flag::kVaries;

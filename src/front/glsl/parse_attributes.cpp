@@ -10,44 +10,44 @@ namespace {
 using enum pp::TokenKind;
 using spv::LoopControl;
 
-enum class Target : u8 { Selection, Loop, LoopWithCount, Function, Stage };
+enum class Subject : u8 { Selection, Loop, LoopWithCount, Function, Stage };
 
 struct Row {
   std::string_view name;
-  Target target;
+  Subject subject;
   u32 value;
   Extension extension = EXT_control_flow_attributes;
   u32 spirv_minor = 0;  // before it, the hint is dropped
 };
 
 constexpr Row kRows[] = {
-    {"flatten", Target::Selection, raw(spv::SelectionControl::Flatten)},
-    {"branch", Target::Selection, raw(spv::SelectionControl::DontFlatten)},
-    {"dont_flatten", Target::Selection, raw(spv::SelectionControl::DontFlatten)},
-    {"unroll", Target::Loop, raw(LoopControl::Unroll)},
-    {"loop", Target::Loop, raw(LoopControl::DontUnroll)},
-    {"dont_unroll", Target::Loop, raw(LoopControl::DontUnroll)},
-    {"dependency_infinite", Target::Loop, raw(LoopControl::DependencyInfinite),
+    {"flatten", Subject::Selection, raw(spv::SelectionControl::Flatten)},
+    {"branch", Subject::Selection, raw(spv::SelectionControl::DontFlatten)},
+    {"dont_flatten", Subject::Selection, raw(spv::SelectionControl::DontFlatten)},
+    {"unroll", Subject::Loop, raw(LoopControl::Unroll)},
+    {"loop", Subject::Loop, raw(LoopControl::DontUnroll)},
+    {"dont_unroll", Subject::Loop, raw(LoopControl::DontUnroll)},
+    {"dependency_infinite", Subject::Loop, raw(LoopControl::DependencyInfinite),
      EXT_control_flow_attributes, 1},
-    {"dependency_length", Target::LoopWithCount, raw(LoopControl::DependencyLength),
+    {"dependency_length", Subject::LoopWithCount, raw(LoopControl::DependencyLength),
      EXT_control_flow_attributes, 1},
-    {"min_iterations", Target::LoopWithCount, raw(LoopControl::MinIterations),
+    {"min_iterations", Subject::LoopWithCount, raw(LoopControl::MinIterations),
      EXT_control_flow_attributes, 4},
-    {"max_iterations", Target::LoopWithCount, raw(LoopControl::MaxIterations),
+    {"max_iterations", Subject::LoopWithCount, raw(LoopControl::MaxIterations),
      EXT_control_flow_attributes, 4},
-    {"iteration_multiple", Target::LoopWithCount, raw(LoopControl::IterationMultiple),
+    {"iteration_multiple", Subject::LoopWithCount, raw(LoopControl::IterationMultiple),
      EXT_control_flow_attributes, 4},
-    {"peel_count", Target::LoopWithCount, raw(LoopControl::PeelCount), EXT_control_flow_attributes,
+    {"peel_count", Subject::LoopWithCount, raw(LoopControl::PeelCount), EXT_control_flow_attributes,
      4},
-    {"partial_count", Target::LoopWithCount, raw(LoopControl::PartialCount),
+    {"partial_count", Subject::LoopWithCount, raw(LoopControl::PartialCount),
      EXT_control_flow_attributes, 4},
-    {"inline", Target::Function, raw(spv::FunctionControl::Inline),
+    {"inline", Subject::Function, raw(spv::FunctionControl::Inline),
      EXT_function_control_attributes},
-    {"noinline", Target::Function, raw(spv::FunctionControl::DontInline),
+    {"noinline", Subject::Function, raw(spv::FunctionControl::DontInline),
      EXT_function_control_attributes},
-    {"maximally_reconverges", Target::Stage, raw(spv::ExecutionMode::MaximallyReconvergesKHR),
+    {"maximally_reconverges", Subject::Stage, raw(spv::ExecutionMode::MaximallyReconvergesKHR),
      EXT_maximal_reconvergence},
-    {"subgroup_uniform_control_flow", Target::Stage,
+    {"subgroup_uniform_control_flow", Subject::Stage,
      raw(spv::ExecutionMode::SubgroupUniformControlFlowKHR), EXT_subgroup_uniform_control_flow},
 };
 constexpr NameTable kTable(kRows);
@@ -80,25 +80,27 @@ void Parser::parse_attributes(Attributes& attributes) {
 void Parser::apply_attribute(Attributes& attributes, const Token& name, Exprs arguments) {
   const std::string_view text = context_.text(name.name);
   const Row* row = kTable.find(text);
-  if (row == nullptr || arguments.size() != (row->target == Target::LoopWithCount ? 1 : 0)) {
+  if (row == nullptr || arguments.size() != (row->subject == Subject::LoopWithCount ? 1 : 0)) {
     return context_.diagnostics.warning(
         name.loc, "attribute '{}' is unknown or has the wrong arguments, and is ignored", text);
   }
   if (!context_.require(with(row->extension), name.loc, text) ||
       context_.module.spirv_minor < row->spirv_minor)
     return;
-  switch (row->target) {
-    case Target::Selection: attributes.selection |= row->value; break;
-    case Target::Function: attributes.function |= row->value; break;
-    case Target::Stage: context_.stage.modes.push_back({spv::ExecutionMode{row->value}, {}}); break;
-    case Target::LoopWithCount: {
+  switch (row->subject) {
+    case Subject::Selection: attributes.selection |= row->value; break;
+    case Subject::Function: attributes.function |= row->value; break;
+    case Subject::Stage:
+      context_.stage.modes.push_back({spv::ExecutionMode{row->value}, {}});
+      break;
+    case Subject::LoopWithCount: {
       const i64 count = context_.integer_value(arguments[0], "this count").value_or(1);
       if (count < (LoopControl{row->value} == LoopControl::IterationMultiple ? 1 : 0))
         context_.fail(arguments[0]->loc, "this count is too small");
       attributes.loop_operands[std::countr_zero(row->value)] = static_cast<u32>(count);
       [[fallthrough]];
     }
-    case Target::Loop: attributes.loop |= row->value; break;
+    case Subject::Loop: attributes.loop |= row->value; break;
   }
 }
 

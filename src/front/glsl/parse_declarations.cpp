@@ -1,3 +1,4 @@
+#include "front/glsl/builtin_variables.h"
 #include "front/glsl/expressions.h"
 #include "front/glsl/parser.h"
 #include "front/glsl/stage_layout.h"
@@ -6,11 +7,31 @@ namespace shale::glsl {
 
 using enum pp::TokenKind;
 
+namespace {
+
+// Vulkan has no rectangle textures, so OpenGL's become 2D ones.
+TypeId for_target(Context& context, TypeId id) {
+  const bool is_combined = context.types[id].is(TypeKind::SampledImage);
+  const Type image = context.types[is_combined ? context.types[id].element : id];
+  if (!image.is(TypeKind::Image) || image.image().dim != spv::Dim::Rect ||
+      context.options.target != Target::Vulkan || !context.language.is(realm::kOpenGl))
+    return id;
+  ir::ImageShape shape = image.image();
+  shape.dim = spv::Dim::Dim2D;
+  shape.was_rectangle = true;
+  id = context.types.image(context.types[image.element].scalar, shape);
+  return is_combined ? context.types.sampled_image(id) : id;
+}
+
+}  // namespace
+
 bool Parser::at_type() {
   const Keyword found = keyword();
   if (found != Keyword::None || !at(Identifier)) return starts_type(found);
   const Symbol* symbol = context_.scopes.find(token_->name);
-  return symbol != nullptr && symbol->kind == Symbol::Kind::Type;
+  return symbol != nullptr ? symbol->kind == Symbol::Kind::Type
+                           : context_.text(token_->name).starts_with("gl_") &&
+                                 declare_built_in_type(context_, context_.text(token_->name));
 }
 
 // A type starts a declaration unless, after any sizes or parameters, it is called.
@@ -33,6 +54,7 @@ bool Parser::at_declaration() {
 }
 
 void Parser::parse_declaration(StmtList& out) {
+  context_.last_forgiven = {};
   if (keyword() == Keyword::SpirvExecutionMode) return parse_raw_execution_mode();
   if (keyword() == Keyword::Precision) {
     advance();
@@ -52,7 +74,7 @@ void Parser::parse_declaration(StmtList& out) {
     return parse_after_qualifiers(qualifiers);
 
   const TypeId base = parse_type();
-  if (accept(Semicolon)) return;
+  if (accept(Semicolon)) return declare_nothing(context_, qualifiers, base);
   for (bool first = true; first || accept(Comma); first = false) {
     const Token& name = expect_identifier("a name");
     if (first && at(LeftParen))
@@ -116,6 +138,8 @@ void Parser::parse_function(const Qualifiers& qualifiers, Declarator declarator,
     advance();
   for (bool more = !at(RightParen); more; more = accept(Comma)) {
     const Qualifiers own = parse_qualifiers();
+    if (own.is_old_style || (keyword() == Keyword::Struct && context_.language.is_opengl()))
+      context_.fail(own.loc, "a parameter cannot be an attribute or a varying, or define a struct");
     Declarator parameter{Name::None, token_->loc, parse_type()};
     if (at(Identifier)) {
       parameter.loc = token_->loc;
@@ -134,6 +158,7 @@ void Parser::parse_function(const Qualifiers& qualifiers, Declarator declarator,
       declare_function(context_, qualifiers, declarator, parameters, at(LeftBrace));
   if (attributes.function != 0) function->control = attributes.function;
   at(LeftBrace) ? parse_function_body(*function, names) : expect(Semicolon);
+  has_read_function_ = true;
 }
 
 void Parser::parse_function_body(Function& function, std::span<const Name> parameter_names) {
@@ -148,11 +173,14 @@ void Parser::parse_function_body(Function& function, std::span<const Name> param
   const u32 errors = context_.diagnostics.error_count();
   context_.function = &function;
   context_.has_returned = false;
-  function.body = parse_body(false);
+  function.body = parse_body(context_.language.version.number == 100);
   context_.function = nullptr;
   if (!context_.has_returned && function.result != TypeId::Void &&
       context_.diagnostics.error_count() == errors) {
-    context_.fail(function.loc, "'{}' never returns a value", function.name);
+    const std::string fault = formatted("'{}' never returns a value", function.name);
+    context_.forgives()
+        ? context_.diagnostics.portability(function.loc, fault, "return one, or make it void")
+        : context_.diagnostics.error(function.loc, "{}", fault);
   }
 }
 
@@ -162,7 +190,7 @@ std::span<Field> Parser::parse_fields() {
   expect(LeftBrace);
   while (!accept(RightBrace)) {
     const Qualifiers qualifiers = parse_qualifiers();
-    if (keyword() == Keyword::Struct)
+    if (keyword() == Keyword::Struct && context_.language.version.number != 110)
       context_.fail(token_->loc, "a struct cannot be defined inside a struct or block");
     const TypeId base = parse_type();
     do {
@@ -176,22 +204,28 @@ std::span<Field> Parser::parse_fields() {
 }
 
 TypeId Parser::parse_type() {
+  const TypeId element = parse_element_type();
+  if (at(LeftBracket)) context_.require(kArrayValues, token_->loc, "a size after a type");
+  return parse_array_suffix(element);
+}
+
+TypeId Parser::parse_element_type() {
   switch (keyword()) {
     case Keyword::Type: {
-      const TypeId type{take_keyword().value};
+      const TypeId type = for_target(context_, TypeId{take_keyword().value});
       const bool combines = context_.options.combine_samplers &&
                             context_.types[type].is(TypeKind::Image) &&
                             !context_.types[type].image().storage;
-      return parse_array_suffix(combines ? context_.types.sampled_image(type) : type);
+      return combines ? context_.types.sampled_image(type) : type;
     }
-    case Keyword::Struct: return parse_array_suffix(parse_struct());
-    case Keyword::CooperativeMatrix: return parse_array_suffix(parse_cooperative_matrix());
-    case Keyword::SpirvType: return parse_array_suffix(parse_raw_type());
+    case Keyword::Struct: return parse_struct();
+    case Keyword::CooperativeMatrix: return parse_cooperative_matrix();
+    case Keyword::SpirvType: return parse_raw_type();
     default: break;
   }
   const bool is_known = at_type();
   const Token& name = expect_identifier("a type");
-  if (is_known) return parse_array_suffix(context_.scopes.find(name.name)->type);
+  if (is_known) return context_.scopes.find(name.name)->type;
   const std::string_view text = context_.text(name.name);
   if (const Availability* feature = context_.scopes[name.name].word.availability) {
     context_.require(*feature, name.loc, text);

@@ -105,6 +105,14 @@ Expr* Parser::parse_primary() {
   const Token& token = *token_;
   const Word meaning = word(token);
   ExprVector arguments;
+  // Vulkan's types have the names of OpenGL's old functions.
+  if (meaning.keyword == Keyword::Type && peek().is(LeftParen) &&
+      context_.language.is(realm::kOpenGl) &&
+      context_.types[TypeId{meaning.value}].is(TypeKind::Image)) {
+    advance();
+    parse_arguments(arguments);
+    return call(context_, token.name, arguments, token.loc);
+  }
   if (at_type() && meaning.keyword != Keyword::Struct) {
     const TypeId type = parse_type();
     parse_arguments(arguments);
@@ -150,7 +158,7 @@ Expr* Parser::parse_initializer_list(TypeId id) {
       return context_.fail(loc, "a '{}' has no null value", context_.name_of(id));
     return context_.constant(context_.module.zero(id), loc);
   }
-  context_.require(k420Pack, loc, "an initializer list");
+  context_.require_or_forgive(k420Pack, loc, "an initializer list", "use a constructor");
   ExprVector items;
   do {
     const bool is_extra = type.is(TypeKind::Struct) && items.size() >= type.count;

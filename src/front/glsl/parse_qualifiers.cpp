@@ -4,13 +4,58 @@ namespace shale::glsl {
 
 using enum pp::TokenKind;
 
+namespace {
+
+// Before GLSL 420 and ES 310, qualifiers stand in this order.
+u32 rank_of(Word word) {
+  enum Rank : u8 {
+    kPrecise,
+    kInvariant,
+    kInterpolation,
+    kLayout,
+    kAuxiliary,
+    kConst,
+    kStorage,
+    kPrecision
+  };
+  if (word.keyword == Keyword::Layout) return kLayout;
+  if (word.keyword == Keyword::PrecisionQualifier) return kPrecision;
+  if (word.keyword != Keyword::Flag) return kStorage;
+  return word.value == qualifier::kPrecise               ? kPrecise
+         : word.value == qualifier::kInvariant           ? kInvariant
+         : (word.value & qualifier::kInterpolation) != 0 ? kInterpolation
+         : word.value == qualifier::kConst               ? kConst
+                                                         : kAuxiliary;
+}
+
+// glslang lets `set = 0` pass for OpenGL. A driver that reads source would not.
+bool allows_set(const Context& context, const Expr* value) {
+  const Target target = context.options.target;
+  return !context.language.is_opengl() ||
+         ((target == Target::Nothing || target == Target::OpenGl) && value != nullptr &&
+          value->is(ExprKind::Constant) && value->value == context.module.zero(value->type));
+}
+
+}  // namespace
+
 Qualifiers Parser::parse_qualifiers() {
   Qualifiers qualifiers;
   qualifiers.loc = token_->loc;
   LayoutSet* layout = nullptr;
-  while (starts_qualifier(keyword())) {
+  for (Word last; starts_qualifier(keyword());) {
     const Loc loc = token_->loc;
     const Word taken = take_keyword();
+    if (context_.language.is_opengl() && taken.keyword != Keyword::Memory) {
+      const bool follows_layout = last.keyword == Keyword::Layout &&
+                                  rank_of(taken) != rank_of(last) && !context_.language.version.es;
+      if (last.keyword != Keyword::Unclassified && rank_of(taken) <= rank_of(last) &&
+          !follows_layout &&
+          (taken.keyword != Keyword::Storage || last.keyword != Keyword::Varying))
+        context_.require_or_forgive(since(420, 310, ARB_shading_language_420pack), loc,
+                                    "this order of qualifiers",
+                                    "use the order invariant, flat, layout, centroid, in, highp");
+      last = taken;
+    }
     if (taken.keyword == Keyword::Layout) {
       if (layout == nullptr) qualifiers.layout = layout = context_.arena.make<LayoutSet>();
       layout->loc = loc;
@@ -32,12 +77,20 @@ void Parser::add_qualifier(Qualifiers& qualifiers, Word word, Loc loc) {
   auto storage = static_cast<Storage>(word.value);
   switch (word.keyword) {
     case Keyword::Varying:
-      if (context_.language.version.number >= 420)
-        context_.fail(loc, "from #version 420 on, write 'in' or 'out'");
+      qualifiers.is_old_style = true;
+      if (storage == Storage::Out && !context_.language.in(stages::kVert | stages::kFrag))
+        context_.fail(loc, "'varying' is for vertex and fragment shaders; write 'in' or 'out'");
       if (context_.language.in(stages::kFrag)) storage = Storage::In;
       [[fallthrough]];
     case Keyword::Storage: {
-      const bool makes_inout = raw(storage) + raw(qualifiers.storage) == raw(Storage::InOut) &&
+      // EXT_gpu_shader4 has `varying out`.
+      if (qualifiers.is_old_style && word.keyword == Keyword::Storage && storage == Storage::Out &&
+          context_.language.has(with(EXT_gpu_shader4).in(stages::kFrag))) {
+        qualifiers.storage = storage;
+        break;
+      }
+      const bool makes_inout = !context_.language.is_opengl() &&
+                               raw(storage) + raw(qualifiers.storage) == raw(Storage::InOut) &&
                                storage != Storage::InOut;
       once(qualifiers.storage != Storage::None && !makes_inout, "storage");
       qualifiers.storage = makes_inout ? Storage::InOut : storage;
@@ -69,14 +122,20 @@ void Parser::parse_layout(LayoutSet& layout) {
     if (!at(Identifier)) expected("a layout qualifier");
     const Token& name = advance();
     const std::string_view text = context_.text(name.name);
+    const Token* value_start = token_ + 1;
     const Expr* given = accept(Assign) ? parse_conditional() : nullptr;
+    if (given != nullptr && (token_ != value_start + 1 || !value_start->is(Number)))
+      context_.require_in_opengl(since(440, kNever, ARB_enhanced_layouts), value_start->loc,
+                                 "a value that is not a plain number");
     const LayoutRow* row = find_layout_row(text);
     if (row == nullptr) {
       SpellingSuggestion suggestion(text);
       for (const LayoutRow& other : layout_rows()) suggestion.offer(other.name);
-      const bool is_opengl = text == "shared" || text == "packed" || text == "pixel_center_integer";
-      context_.fail(name.loc, "'{}' is not a layout qualifier{}", text,
-                    is_opengl ? " in Vulkan" : suggestion.hint());
+      context_.fail(name.loc, "'{}' is not a layout qualifier{}", text, suggestion.hint());
+    } else if (row->name != text && context_.language.version.es && context_.language.is_opengl()) {
+      context_.fail(name.loc, "in ES this must be spelled '{}'", row->name);
+    } else if (row->key == Key::Set && !allows_set(context_, given)) {
+      context_.require(kVulkanOnly, name.loc, text);
     } else if ((row->value == LayoutRow::kGiven) != (given != nullptr)) {
       context_.fail(name.loc, "'{}' {}", text,
                     given != nullptr ? "takes no value" : "needs a value");

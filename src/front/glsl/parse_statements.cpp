@@ -40,6 +40,7 @@ void Parser::parse_statements(StmtList& out) {
 void Parser::parse_statement(StmtList& out) {
   const Nested nested(*this);
   run_directives();
+  context_.last_forgiven = {};
   Attributes attributes;
   if (at(LeftBracket)) parse_attributes(attributes);
   if (at(LeftBrace)) {
@@ -137,7 +138,8 @@ void Parser::parse_loop(StmtList& out, const Attributes& attributes) {
     expect(RightParen);
   }
   const Counted in_loop(loops_), in_breakable(breakables_), in_branch(context_.branches);
-  loop->body = parse_body(kind == Keyword::Do);
+  loop->body = parse_body(kind == Keyword::Do || (context_.language.version.number / 10 <= 12 &&
+                                                  !context_.language.version.es));
   if (kind == Keyword::Do) {
     if (keyword() != Keyword::While) expected("'while'");
     advance();
@@ -201,10 +203,13 @@ void Parser::parse_case_label(TypeId selector, ir::ValueVector& labels, Stmt& en
     Stmt* entry = context_.make_stmt(StmtKind::Case, token_->loc);
     ir::ValueVector labels;
     while (at_label()) parse_case_label(stmt->expr->type, labels, *entry, seen);
-    if ((label_count += labels.size()) > limits::kSwitchCases)
+    label_count += labels.size();
+    if (label_count > limits::kSwitchCases)
       context_.diagnostics.fatal(entry->loc, "SPIR-V allows at most {} cases",
                                  limits::kSwitchCases);
     entry->literals = context_.arena.copy<ir::Value>(labels);
+    if (at(RightBrace) && context_.language.is_opengl() && context_.language.version.number != 310)
+      context_.fail(token_->loc, "the last label of a switch needs a statement");
     StmtList body;
     parse_statements(body);
     entry->body = body.first;

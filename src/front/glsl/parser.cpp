@@ -31,7 +31,13 @@ void Parser::parse_shader() {
   for (run_directives(); !at(TokenKind::End); run_directives()) {
     const Token* start = token_;
     try {
-      if (!accept(TokenKind::Semicolon)) parse_declaration(context_.global_initializers);
+      if (accept(TokenKind::Semicolon)) {
+        context_.require_in_opengl(since(0, kNever), start->loc, "a ';' that ends nothing");
+        continue;
+      }
+      const size_t known_names = context_.scopes.declared().size();
+      parse_declaration(context_.global_initializers);
+      if (context_.options.target == Target::SameGlsl) record_declaration(start, known_names);
     } catch (const SyntaxError&) {
       recover(start);
       accept(TokenKind::RightBrace);
@@ -39,10 +45,24 @@ void Parser::parse_shader() {
   }
 }
 
+void Parser::record_declaration(const Token* start, size_t known_names) {
+  if (std::exchange(has_read_function_, false)) return;
+  const std::span<const Token> tokens(start, token_);
+  const std::span<const Name> names = context_.scopes.declared().subspan(known_names);
+  const bool has_storage = std::ranges::any_of(tokens, [&](const Token& token) {
+    const Word each = word(token);
+    return each.keyword == Keyword::Varying ||
+           (each.keyword == Keyword::Storage && each.value != raw(Storage::Shared));
+  });
+  context_.global_declarations.push_back(
+      {tokens, {names.begin(), names.end()}, has_storage || names.empty()});
+}
+
 Word Parser::take_keyword() {
   const Word taken = word(*token_);
   if (taken.availability != nullptr)
-    context_.require(*taken.availability, token_->loc, context_.text(token_->name));
+    context_.require_or_forgive(*taken.availability, token_->loc, context_.text(token_->name),
+                                taken.keyword == Keyword::Varying ? "write 'in' or 'out'" : "");
   advance();
   return taken;
 }
@@ -80,7 +100,11 @@ void Parser::expected(std::string_view what) {
                   byte < ' ' || byte > '~' ? formatted("this character (byte {:#04x})", byte)
                                            : formatted("'{}'", found));
   } else if (keyword() == Keyword::Reserved) {
-    context_.fail(token_->loc, "'{}' is a reserved word, and has no use in GLSL for Vulkan", found);
+    const Availability* feature = context_.scopes[token_->name].word.availability;
+    context_.fail(token_->loc, "'{}' {}", found,
+                  feature != nullptr      ? context_.language.explain(*feature)
+                  : found == "subroutine" ? "is not supported"
+                                          : "is a reserved word");
   } else {
     context_.fail(token_->loc, "expected {}, not '{}'", what, found);
   }
@@ -122,7 +146,11 @@ void Parser::run_extension(std::span<const Token> line) {
     return void(context_.fail(line[0].loc,
                               "expected '#extension NAME : require', or enable, warn or disable"));
   const std::string_view name = spelling(line[1], context_.names);
-  if (const std::optional<Extension> extension = find_extension(name)) {
+  const Language& language = context_.language;
+  if (language.is_opengl() && language.version.es && directive_->position != 0)
+    context_.fail(line[0].loc, "in ES, #extension must come before the code");
+  const std::optional<Extension> extension = find_extension(name);
+  if (extension && (!language.is_opengl() || is_for(*extension, name, language.version))) {
     context_.set_extension(*extension, behaviour != "disable");
   } else if (name == "all") {
     if (enables) context_.fail(line[3].loc, "'all' can only be given 'warn' or 'disable'");
@@ -143,6 +171,10 @@ void Parser::run_pragma(std::span<const Token> line) {
   if (text == "use_vulkan_memory_model") context_.module.vulkan_memory_model = true;
   if (text == "use_storage_buffer") context_.module.storage_buffer_class = true;
   if (text == "STDGLinvariant(all)") context_.stage.all_invariant = true;
+  const Language& language = context_.language;
+  if (text == "STDGLinvariant(all)" && language.is_opengl() && language.in(stages::kFrag) &&
+      language.version.is_at_least(kNever, 300))
+    context_.fail(line[0].loc, "in ES a fragment shader cannot make its outputs invariant");
   if (text == "optionNV(unrollall)") usual_loop_hint_ = raw(spv::LoopControl::Unroll);
   if (text == "optionNV(unrollnone)") usual_loop_hint_ = raw(spv::LoopControl::DontUnroll);
   if (text == "nounroll") next_unroll_count_ = 1;

@@ -62,10 +62,11 @@ class Parser {
     if (!token.is(TokenKind::Identifier)) return {Keyword::None};
     Word& known = context_.scopes[token.name].word;
     if (known.keyword == Keyword::Unclassified)
-      known = classify(context_.text(token.name), context_.types);
+      known = classify(context_.text(token.name), context_.types, context_.language);
+    if (known.keyword == Keyword::Varying && context_.forgives()) return known;
     return known.availability == nullptr || context_.language.has_in_some_stage(*known.availability)
                ? known
-               : Word{Keyword::None};
+               : Word{known.is_reserved ? Keyword::Reserved : Keyword::None};
   }
   Keyword keyword() { return word(*token_).keyword; }
   // Steps over a keyword, and checks that this stage has it.
@@ -73,6 +74,7 @@ class Parser {
   const Token& expect_identifier(std::string_view what);
   [[noreturn]] void missing(TokenKind kind);
   [[noreturn]] void expected(std::string_view what);
+  void record_declaration(const Token* start, size_t known_names);
   void recover(const Token* statement_start);
   void run_directives() {
     if (directive_ != directives_end_ && tokens_ + directive_->position <= token_)
@@ -124,6 +126,7 @@ class Parser {
   void parse_function_body(Function& function, std::span<const Name> parameter_names);
   std::span<Field> parse_fields();
   TypeId parse_type();
+  TypeId parse_element_type();
   TypeId parse_struct();
   TypeId parse_cooperative_matrix();
   TypeId parse_array_suffix(TypeId element);
@@ -154,6 +157,7 @@ class Parser {
   const pp::Directive* directive_;
   const pp::Directive* directives_end_;
   const Token* resumes_here_ = nullptr;
+  bool has_read_function_ = false;
   u32 depth_ = 0;
   u32 loops_ = 0;
   u32 breakables_ = 0;

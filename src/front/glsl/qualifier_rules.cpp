@@ -22,13 +22,13 @@ TypeId precision_class(Context& context, TypeId id) {
 }
 
 Precision built_in_default(const Context& context, TypeId id) {
-  if (!context.language.version.es) return Precision::High;
+  if (!context.language.version.es || is_counter(context.types[id])) return Precision::High;
   const bool is_fragment = context.language.in(stages::kFrag);
   if (id == ir::kFloat) return is_fragment ? Precision::None : Precision::High;
   if (id == ir::kInt) return is_fragment ? Precision::Medium : Precision::High;
   const std::string name = context.name_of(id);
   return name == "sampler2D" || name == "samplerCube" || name == "texture2D" ||
-                 name == "textureCube" || name == "sampler"
+                 name == "textureCube" || name == "samplerExternalOES" || name == "sampler"
              ? Precision::Low
              : Precision::None;
 }
@@ -78,9 +78,11 @@ void resolve_precision(Context& context, Qualifiers& qualifiers, TypeId type, Lo
     qualifiers.precision = Precision::None;
     return;
   }
-  if (is_given) return;
+  // Desktop OpenGL takes precision qualifiers, and gives them no meaning.
+  const bool means_nothing = !context.language.version.es && context.language.is_opengl();
+  if (is_given && !means_nothing) return;
   qualifiers.precision = Precision::High;
-  if (has_no_defaults) return;
+  if (has_no_defaults || means_nothing) return;
   const auto found =
       std::find_if(context.default_precisions.rbegin(), context.default_precisions.rend(),
                    [&](const DefaultPrecision& d) { return d.type == key; });
@@ -98,6 +100,8 @@ void set_default_precision(Context& context, TypeId type, Precision precision, L
   if (type == TypeId::None) return;
   if (precision_class(context, type) != type)
     return void(context.fail(loc, "a default precision is for 'float', 'int' or an opaque type"));
+  if (is_counter(context.types[type]) && precision != Precision::High)
+    context.fail(loc, "an atomic counter must be highp");
   context.default_precisions.push_back({type, precision, context.scopes.depth()});
 }
 

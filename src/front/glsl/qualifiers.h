@@ -92,9 +92,15 @@ enum class Key : u8 {
   PrimitiveCulling,
   DepthMode,
   OriginUpperLeft,
+  PixelCenterInteger,
   BlendSupport,
+  Noncoherent,
   Count,
 };
+
+// From this value on, a packing is one whose offsets the driver chooses. shale takes the usual
+// ones.
+constexpr u32 kUnspecifiedPacking = 8;
 
 using KeySet = u64;
 
@@ -155,6 +161,7 @@ struct Qualifiers {
   Loc loc = Loc::None;
   Storage storage = Storage::None;
   tree::Precision precision = tree::Precision::None;
+  bool is_old_style = false;  // `attribute` or `varying`
   u16 flags = 0;
   u16 memory = 0;  // ir::memory
   spv::StorageClass raw_storage{};

@@ -114,7 +114,7 @@ class ModeCollector {
     if (stage_.in.has(key)) add(ExecutionMode{stage_.in[key]});
   }
   bool require(const LayoutSet& layout, Key key, std::string_view example) {
-    if (!layout.has(key))
+    if (!layout.has(key) && context_.options.target != Target::Nothing)
       context_.fail(Loc::None, "a {} shader needs a declaration such as '{};'",
                     info(context_.language.stage).description, example);
     return layout.has(key);
@@ -155,8 +155,20 @@ class ModeCollector {
     add_output_primitive("layout(triangles) out");
   }
 
+  void origin() {
+    const auto place = std::ranges::find(context_.globals, "gl_FragCoord", &Variable::name);
+    const LayoutSet& layout =
+        place != context_.globals.end() ? *(*place)->qualifiers.layout : kNoLayout;
+    const bool is_vulkan = context_.options.target == Target::Vulkan;
+    add(is_vulkan || layout.has(Key::OriginUpperLeft) ? ExecutionMode::OriginUpperLeft
+                                                      : ExecutionMode::OriginLowerLeft);
+    if (!layout.has(Key::PixelCenterInteger)) return;
+    add(ExecutionMode::PixelCenterInteger);
+    if (is_vulkan) context_.fail(layout.loc, "Vulkan has no 'pixel_center_integer'; subtract 0.5");
+  }
+
   void fragment() {
-    add(ExecutionMode::OriginUpperLeft);
+    origin();
     if (stage_.in.has(Key::PostDepthCoverage) && context_.language.has(ARB_post_depth_coverage)) {
       add(ExecutionMode::EarlyFragmentTests);
     } else if (stage_.in.has(Key::PostDepthCoverage)) {

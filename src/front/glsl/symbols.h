@@ -26,7 +26,11 @@ struct Variable : tree::Variable {
   bool mentioned = false;
   bool written = false;         // or handed over by reference
   bool from_constants = false;  // a `const` that only specialization keeps from being a constant
+  bool is_split = false;        // other variables stand for its parts
+  bool is_read_back = false;    // it starts as what the framebuffer holds
   ir::Value initializer;
+  const Variable* whole = nullptr;  // that it is a part of
+  Variable* holder = nullptr;       // the block that it was put into
 };
 
 inline Variable& variable_of(const tree::Expr& expr) {
@@ -102,6 +106,9 @@ class Scopes {
   u32 depth() const { return size32(marks_); }
   bool at_global_scope() const { return marks_.empty(); }
 
+  // In the open scopes, in order.
+  std::span<const Name> declared() const { return declared_; }
+
   void open() { marks_.push_back(size32(declared_)); }
   void close() {
     for (; declared_.size() > marks_.back(); declared_.pop_back()) {
@@ -120,7 +127,7 @@ class Scopes {
   void add_global(Name name, Symbol* symbol) { infos_[raw(name)].symbol = symbol; }
 
  private:
-  static constexpr u32 kSpareNames = 32;  // the members and names of the built-in blocks
+  static constexpr u32 kSpareNames = 96;  // for the members of built-in blocks and structs
 
   std::vector<NameInfo> infos_;
   std::vector<Name> declared_;

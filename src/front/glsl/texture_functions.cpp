@@ -1,86 +1,14 @@
 // A texture function is a set of features; the sampler's type gives their parameters.
-#include "base/name_table.h"
 #include "front/glsl/builtin_functions.h"
 #include "front/glsl/expressions.h"
+#include "front/glsl/texture_names.h"
 
 namespace shale::glsl {
 namespace {
 
+using namespace texture;
 using spv::Dim;
 using spv::ImageOperands;
-
-enum Feature : u16 {
-  kProj = 1,
-  kLod = 2,
-  kGrad = 4,
-  kOffset = 8,
-  kOffsets = 16,
-  kFetch = 32,
-  kGather = 64,
-  kClamp = 128,
-  kSparse = 256,
-  kSize = 512,
-  kLevels = 1024,
-  kSamples = 2048,
-  kQueryLod = 4096,
-};
-
-struct Row {
-  std::string_view name;
-  u32 features;
-  Availability availability = {};
-};
-
-constexpr Availability kGathers = since(400, 310, ARB_texture_gather, ARB_gpu_shader5);
-constexpr Availability kAnyOffsets = since(400, 320, ARB_gpu_shader5, EXT_gpu_shader5);
-constexpr Availability kResidency = with(ARB_sparse_texture2),
-                       kClamps = with(ARB_sparse_texture_clamp);
-constexpr u16 kDerivativeStages = stages::kFrag | stages::kWorkgroup;
-
-constexpr Row kRows[] = {
-    {"texture", 0},
-    {"textureProj", kProj},
-    {"textureLod", kLod},
-    {"textureOffset", kOffset},
-    {"textureProjOffset", kProj | kOffset},
-    {"textureLodOffset", kLod | kOffset},
-    {"textureProjLod", kProj | kLod},
-    {"textureProjLodOffset", kProj | kLod | kOffset},
-    {"textureGrad", kGrad},
-    {"textureGradOffset", kGrad | kOffset},
-    {"textureProjGrad", kProj | kGrad},
-    {"textureProjGradOffset", kProj | kGrad | kOffset},
-    {"texelFetch", kFetch},
-    {"texelFetchOffset", kFetch | kOffset},
-    {"textureGather", kGather, kGathers},
-    {"textureGatherOffset", kGather | kOffset, kGathers},
-    {"textureGatherOffsets", kGather | kOffsets, kAnyOffsets},
-    {"textureSize", kSize},
-    {"textureQueryLevels", kLevels, since(430, kNever, ARB_texture_query_levels)},
-    {"textureSamples", kSamples, since(450, kNever, ARB_shader_texture_image_samples)},
-    {"textureQueryLod", kQueryLod, since(400, kNever).in(kDerivativeStages)},
-    {"textureQueryLOD", kQueryLod, with(ARB_texture_query_lod).in(kDerivativeStages)},
-    {"sparseTextureARB", kSparse, kResidency},
-    {"sparseTextureLodARB", kSparse | kLod, kResidency},
-    {"sparseTextureOffsetARB", kSparse | kOffset, kResidency},
-    {"sparseTextureLodOffsetARB", kSparse | kLod | kOffset, kResidency},
-    {"sparseTextureGradARB", kSparse | kGrad, kResidency},
-    {"sparseTextureGradOffsetARB", kSparse | kGrad | kOffset, kResidency},
-    {"sparseTexelFetchARB", kSparse | kFetch, kResidency},
-    {"sparseTexelFetchOffsetARB", kSparse | kFetch | kOffset, kResidency},
-    {"sparseTextureGatherARB", kSparse | kGather, kResidency},
-    {"sparseTextureGatherOffsetARB", kSparse | kGather | kOffset, kResidency},
-    {"sparseTextureGatherOffsetsARB", kSparse | kGather | kOffsets, kResidency},
-    {"textureClampARB", kClamp, kClamps.in(stages::kFrag)},
-    {"textureOffsetClampARB", kOffset | kClamp, kClamps.in(stages::kFrag)},
-    {"textureGradClampARB", kGrad | kClamp, kClamps},
-    {"textureGradOffsetClampARB", kGrad | kOffset | kClamp, kClamps},
-    {"sparseTextureClampARB", kSparse | kClamp, kClamps.in(stages::kFrag)},
-    {"sparseTextureOffsetClampARB", kSparse | kOffset | kClamp, kClamps.in(stages::kFrag)},
-    {"sparseTextureGradClampARB", kSparse | kGrad | kClamp, kClamps},
-    {"sparseTextureGradOffsetClampARB", kSparse | kGrad | kOffset | kClamp, kClamps},
-};
-constexpr NameTable kTable(kRows);
 
 class TextureCall {
  public:
@@ -93,7 +21,7 @@ class TextureCall {
         call_(context, row.name, arguments_, loc) {}
 
   Expr* check() {
-    if (!read_sampler() || !fits_shape()) return call_.refuse();
+    if (!read_sampler() || !fits_name() || !fits_shape()) return call_.refuse();
     if (!combined_ && !(shape_.dim == Dim::Buffer && has(kFetch))) {
       context_.require(with(EXT_samplerless_texture_functions), loc_,
                        "a texture function with no sampler");
@@ -101,6 +29,11 @@ class TextureCall {
     Expr* result = has(kSize | kLevels | kSamples | kQueryLod) ? query()
                    : read_arguments()                          ? sample()
                                                                : context_.error_expr;
+    if (row_.widens_comparison && !failed(result))
+      result = construct(context_, floats(4),
+                         {splat(context_, result, floats(3)),
+                          context_.constant(context_.module.number(ir::kFloat, 1), loc_)},
+                         loc_);
     return in_order_ ? after_evaluating(context_, arguments_, result) : result;
   }
 
@@ -124,7 +57,22 @@ class TextureCall {
     image_ = combined_ ? type.element : arguments_[0]->type;
     if (!context_.types[image_].is(TypeKind::Image)) return false;
     shape_ = context_.types[image_].image();
+    if (shape_.was_rectangle) {
+      shape_.dim = Dim::Rect;
+      arguments_[0] = context_.shared(arguments_[0]);
+    }
     return !shape_.storage && (combined_ || has(kFetch | kSize | kLevels | kSamples));
+  }
+
+  bool fits_name() const {
+    if (shape_.external && (has(~u32{kProj | kSize | kFetch}) ||
+                            !context_.language.has(row_.shape ? OES_EGL_image_external
+                                                              : OES_EGL_image_external_essl3)))
+      return false;
+    if (!row_.shape) return true;
+    return shape_.dim == row_.shape->dim && shape_.arrayed == row_.shape->arrayed &&
+           (has(kSize) || shape_.depth == row_.shape->depth) && !shape_.multisampled &&
+           (context_.types[image_].element == ir::kFloat || context_.language.has(EXT_gpu_shader4));
   }
 
   bool fits_shape() const {
@@ -145,12 +93,31 @@ class TextureCall {
     return combined_ ? context_.operation(Op::Image, image_, loc_, {arguments_[0]}) : arguments_[0];
   }
 
+  Expr* first_level() { return context_.constant(context_.module.int32(0), loc_); }
+
+  // A rectangle's coordinates count texels, and it has one level.
+  void adapt_to_2d() {
+    if (has(kFetch)) {
+      lod_ = first_level();
+      return;
+    }
+    Expr* size = context_.operation(Op::ImageQuerySizeLod, ints(2), loc_, {image(), first_level()});
+    const u32 count = context_.type_of(coordinate_).count;
+    ExprVector divisors{size};
+    while (divisors.size() + 1 < count) divisors.push_back(context_.uint_constant(1));
+    Expr* divisor = construct(context_, floats(count), divisors, loc_);
+    divisor->precision = Precision::High;
+    coordinate_ = binary(context_, pp::TokenKind::Slash, coordinate_, divisor, loc_);
+    if (!has(kGrad | kGather)) lod_ = context_.constant(context_.module.zero(ir::kFloat), loc_);
+  }
+
   Expr* query() {
     Expr* argument = has(kQueryLod)               ? call_.take(floats(coordinate_count(shape_)))
                      : has(kSize) && has_levels() ? call_.take(ir::kInt)
                                                   : nullptr;
     if (!call_.finish()) return context_.error_expr;
     if (has(kQueryLod)) note_derivative(context_, loc_);
+    if (shape_.was_rectangle) argument = first_level();
     Expr* result =
         has(kQueryLod)
             ? context_.operation(Op::ImageQueryLod, floats(2), loc_, {arguments_[0], argument})
@@ -264,6 +231,7 @@ class TextureCall {
   }
 
   Expr* sample() {
+    if (shape_.was_rectangle) adapt_to_2d();
     split_coordinate();
     if (!has(kLod | kGrad | kFetch | kGather) && !has_derivatives())
       lod_ = context_.constant(context_.module.zero(ir::kFloat), loc_);
@@ -315,15 +283,17 @@ class TextureCall {
 }  // namespace
 
 Expr* call_texture_function(Context& context, std::string_view name, Exprs arguments, Loc loc) {
-  const Row* row = kTable.find(name);
-  if (row == nullptr) return nullptr;
-  return context.require(row->availability, loc, name)
+  const std::optional<Row> row = find_row(context.language, name);
+  if (!row) return nullptr;
+  const bool is_plain = (row->features & ~(kProj | kLod)) == 0;
+  const char* fix = !is_plain     ? ""
+                    : !row->shape ? "use the name for this kind of sampler, such as texture2D"
+                    : context.language.is(realm::kLegacy)
+                        ? "enable the extension"
+                        : "use texture() or another of its family";
+  return context.require_or_forgive(row->availability, loc, name, fix)
              ? TextureCall(context, *row, arguments, loc).check()
              : context.error_expr;
-}
-
-void suggest_texture_functions(SpellingSuggestion& suggestion) {
-  for (const Row& row : kRows) suggestion.offer(row.name);
 }
 
 }  // namespace shale::glsl

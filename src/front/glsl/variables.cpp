@@ -62,6 +62,7 @@ class VariableDeclaration {
         initializer_ = context_.fail(
             loc_, "an array sized by a specialization constant cannot be initialized");
       }
+      require_array_values(context_, type_, loc_, "initializing an array");
       type_ = sized_like(context_, type_, initializer_->type);
       initializer_ = convert_implicitly(context_, initializer_, type_, "this variable");
     }
@@ -90,6 +91,10 @@ class VariableDeclaration {
     const Type declared = type();
     if (qualifiers_.instruction != nullptr)
       context_.fail(qualifiers_.loc, "spirv_instruction is for functions");
+    if (is(Storage::InOut) && is_global_ && context_.language.has(kFramebufferFetch)) {
+      qualifiers_.storage = Storage::Out;
+      is_read_back_ = true;
+    }
     if (!is(Storage::None) && !is_global_)
       return void(
           context_.fail(qualifiers_.loc, "a local variable cannot have this storage qualifier"));
@@ -133,7 +138,9 @@ class VariableDeclaration {
     if (!declared.is(TypeKind::RuntimeArray) ||
         context_.types[declared.element].has(holds::kRuntimeArray)) {
       context_.fail(loc_, "only the outermost size of an array can be left out");
-    } else if (!is_global_ || (context_.language.version.es && is_plain())) {
+    } else if (!is_global_ || (context_.language.version.es &&
+                               (is_plain() || (context_.language.is_opengl() &&
+                                               !is_per_vertex(context_, qualifiers_))))) {
       context_.fail(loc_, "this array needs a size or an initializer");
     }
   }
@@ -146,8 +153,13 @@ class VariableDeclaration {
         "an input or output");
     allow_layout(context_, *qualifiers_.layout,
                  keys(Key::Location, Key::Component) |
-                     (is_output ? keys(Key::Index) | keys_between(Key::XfbBuffer, Key::Stream) : 0),
+                     (is_output ? keys(Key::Index, Key::Noncoherent) |
+                                      keys_between(Key::XfbBuffer, Key::Stream)
+                                : 0),
                  is_output ? "an output" : "an input");
+    if (!qualifiers_.is_old_style)
+      context_.require_or_forgive(kGlsl130, qualifiers_.loc, "a global 'in' or 'out'",
+                                  "write 'attribute' or 'varying'");
     check_stage_interface(context_, qualifiers_, type_, loc_);
     if (is_per_vertex(context_, qualifiers_) && !type().is_array())
       context_.fail(loc_, "'{}' must be an array, with an element for each vertex", text());
@@ -168,8 +180,10 @@ class VariableDeclaration {
     }
     if (!initializer_->is(ExprKind::Constant)) {
       if (!initializer_->has(tree::expr_flag::kVaries)) return false;
-      context_.require(is_global_ ? with(EXT_shader_non_constant_global_initializers) : k420Pack,
-                       initializer_->loc, "a const initializer that is not a constant expression");
+      context_.require_or_forgive(
+          is_global_ ? with(EXT_shader_non_constant_global_initializers) : k420Pack,
+          initializer_->loc, "a const initializer that is not a constant expression",
+          "leave 'const' out");
       return false;
     }
     Symbol* symbol = context_.declare(name_, loc_, Symbol::Kind::Constant);
@@ -200,10 +214,26 @@ class VariableDeclaration {
     array = type_;
   }
 
+  void check_redeclaration(const BuiltInVariable& row, bool was_mentioned) {
+    const bool is_place = row.built_in == spv::BuiltIn::FragCoord;
+    const bool takes_layout = is_place || row.built_in == spv::BuiltIn::FragDepth;
+    if (is_place)
+      context_.require(since(150, kNever, ARB_fragment_coord_conventions), loc_,
+                       "declaring gl_FragCoord again");
+    if (takes_layout && was_mentioned)
+      context_.fail(loc_, "'{}' has been used before this", text());
+    if (row.built_in == kNoBuiltIn && row.storage == Storage::In &&
+        context_.language.in(stages::kVert))
+      context_.fail(loc_, "'{}' cannot be declared again", text());
+  }
+
   // A shader may declare a built-in again, to size or qualify it.
   bool redeclare_built_in() {
     const BuiltInVariable* row = find_built_in_variable(context_, text());
     if (row == nullptr || qualifiers_.decorations != nullptr) return false;
+    const Symbol* known = context_.scopes.find(name_);
+    const bool was_mentioned = known != nullptr && known->kind == Symbol::Kind::Variable &&
+                               known->variable->loc == Loc::None;
     Expr* place = identifier(context_, name_, loc_);
     if (failed(place) || root_of(place) == nullptr) return true;
     const Type declared = type(), real = context_.type_of(place);
@@ -215,12 +245,14 @@ class VariableDeclaration {
       context_.fail(loc_, "'{}' is built in, and keeps its type and storage", text());
       return true;
     }
+    if (context_.language.is_opengl()) check_redeclaration(*row, was_mentioned);
     const bool is_depth = row->built_in == spv::BuiltIn::FragDepth;
     allow_layout(context_, *qualifiers_.layout,
                  is_depth ? keys(Key::DepthMode)
                  : row->built_in == spv::BuiltIn::FragCoord
-                     ? keys(Key::OriginUpperLeft)
-                     : keys_between(Key::XfbBuffer, Key::XfbStride),
+                     ? keys(Key::OriginUpperLeft, Key::PixelCenterInteger)
+                 : row->built_in == kNoBuiltIn ? keys(Key::Noncoherent)
+                                               : keys_between(Key::XfbBuffer, Key::XfbStride),
                  "this built-in");
     Variable& variable = variable_of(*root_of(place));
     Field* field =
@@ -228,7 +260,14 @@ class VariableDeclaration {
     if (field != nullptr) resize(field->type, field->implicit);
     if (field == nullptr) resize(variable.type, variable.implicit);
     Qualifiers& kept = field != nullptr ? field->qualifiers : variable.qualifiers;
-    kept.flags |= qualifiers_.flags & (qualifier::kInvariant | qualifier::kPrecise);
+    kept.flags |=
+        qualifiers_.flags & (qualifier::kInvariant | qualifier::kPrecise |
+                             (row->built_in == kNoBuiltIn ? qualifier::kBetweenStages : 0));
+    constexpr KeySet kOrigin = keys(Key::OriginUpperLeft, Key::PixelCenterInteger);
+    if (variable.loc != Loc::None &&
+        ((kept.layout->present ^ qualifiers_.layout->present) & kOrigin) != 0)
+      context_.fail(loc_, "gl_FragCoord already has another layout");
+    if (field == nullptr) variable.loc = loc_;
     kept.memory |= qualifiers_.memory & ir::memory::kVolatile;
     if (kept.layout->has(Key::DepthMode) &&
         (*kept.layout)[Key::DepthMode] != qualifiers_.layout->get(Key::DepthMode, 0)) {
@@ -259,10 +298,17 @@ class VariableDeclaration {
     if (is(Storage::None)) qualifiers_.memory = 0;
     Variable* variable = add_global(context_, qualifiers_, text(), type_, loc_);
     size_per_vertex_array(context_, *variable);
+    variable->is_read_back = is_read_back_;
     if (initializer_ == nullptr || failed(initializer_)) return variable;
+    const bool sets_uniform = is(Storage::Uniform) && !is_resource(context_, *variable);
+    if (sets_uniform) {
+      context_.require(since(120, kNever), initializer_->loc, "an initializer for a uniform");
+      if (!context_.is_constant(initializer_))
+        context_.fail(initializer_->loc, "a uniform's initializer must be a constant expression");
+    }
     const bool zeroes_shared = is(Storage::Shared) && context_.language.has(EXT_null_initializer) &&
                                initializer_->value == context_.module.zero(type_);
-    if (!is(Storage::None) && !zeroes_shared) {
+    if (!is(Storage::None) && !zeroes_shared && !sets_uniform) {
       context_.fail(initializer_->loc,
                     "a variable with this storage qualifier cannot have an initializer");
     } else if (initializer_->is(ExprKind::Constant)) {
@@ -302,6 +348,7 @@ class VariableDeclaration {
   TypeId type_;
   Expr* initializer_;
   bool is_global_;
+  bool is_read_back_ = false;
 };
 
 }  // namespace
@@ -322,6 +369,16 @@ TypeId with_sizes(Context& context, TypeId element, const ArraySizes& sizes, Loc
 void declare_variable(Context& context, const Qualifiers& qualifiers, Declarator declarator,
                       Expr* initializer, StmtList& out) {
   VariableDeclaration(context, qualifiers, declarator, initializer).declare(out);
+}
+
+void declare_nothing(Context& context, Qualifiers qualifiers, TypeId type) {
+  if (qualifiers.storage == Storage::Uniform && is_counter(context.types[type]))
+    return place_counter(context, qualifiers, TypeId::None, qualifiers.loc);
+  if (!context.language.is_opengl()) return;
+  if (context.types[type].has(holds::kRuntimeArray) && context.language.version.es)
+    context.fail(qualifiers.loc, "this array needs a size");
+  if (is_counter(context.types[type]) || qualifiers.layout->has(Key::Location))
+    context.fail(qualifiers.loc, "these qualifiers need something to declare");
 }
 
 Variable* add_global(Context& context, const Qualifiers& qualifiers, std::string_view name,
@@ -377,13 +434,21 @@ void add_qualifiers(Context& context, const Qualifiers& qualifiers, Name name, L
         "'{}' needs a type; only 'invariant' and 'precise' can be added to an existing variable",
         context.text(name)));
   }
+  const Symbol* known = context.scopes.find(name);
+  const bool was_used =
+      known != nullptr && known->kind == Symbol::Kind::Variable && known->variable->mentioned;
   Expr* place = identifier(context, name, loc);
   if (failed(place) || root_of(place) == nullptr) return;
+  variable_of(*root_of(place)).mentioned = was_used || place->is(ExprKind::Member);
+  if (qualifiers.has(qualifier::kInvariant) && context.language.is_opengl() &&
+      (!context.scopes.at_global_scope() || (was_used && known->variable->written)))
+    context.fail(loc, "'invariant' must be added at global scope, before the variable is used");
   Variable& variable = variable_of(*root_of(place));
   const Storage storage = variable.qualifiers.storage;
   if (qualifiers.has(qualifier::kInvariant) &&
       (!variable.is_global ||
-       (storage != Storage::Out && (storage != Storage::In || context.language.version.es)))) {
+       (storage != Storage::Out &&
+        (storage != Storage::In || !inputs_can_be_invariant(context.language))))) {
     context.fail(loc, "only an output can be invariant");
   }
   if (place->is(ExprKind::Member)) {

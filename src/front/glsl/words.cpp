@@ -28,12 +28,12 @@ constexpr Availability kFloat64Names = with(EXT_shader_explicit_arithmetic_types
 constexpr Availability kBFloat16 = with(EXT_bfloat16), kE4M3 = with(EXT_float_e4m3),
                        kE5M2 = with(EXT_float_e5m2), kE2M1 = with(EXT_float_e2m1);
 constexpr Availability kBuffers = since(430, 310, ARB_shader_storage_buffer_object);
-constexpr Availability kShared = always().in(kWorkgroup);
+constexpr Availability kShared = since(140, 310).in(kWorkgroup);
 constexpr Availability kImages =
     since(420, 310, ARB_shader_image_load_store, ARB_shader_storage_buffer_object);
 constexpr Availability kImages64 = with(EXT_shader_image_int64);
 constexpr Availability kDesktop = since(0, kNever);
-constexpr Availability kBufferTextures = since(0, 320, EXT_texture_buffer);
+constexpr Availability kBufferTextures = since(140, 320, EXT_texture_buffer, EXT_gpu_shader4);
 constexpr Availability kCubeArrays =
     since(400, 320, ARB_texture_cube_map_array, EXT_texture_cube_map_array);
 constexpr Availability kMultisample = since(150, 310, ARB_texture_multisample);
@@ -59,7 +59,26 @@ constexpr Availability kNonUniform = with(EXT_nonuniform_qualifier),
                        kNontemporal = with(EXT_nontemporal_keyword);
 constexpr Availability kDemote = with(EXT_demote_to_helper_invocation).in(kFrag),
                        kTerminate = with(EXT_terminate_invocation).in(kFrag);
-constexpr Availability kFragment = always().in(kFrag), kAttribute = kDesktop.in(kVert);
+constexpr Availability kFragment = always().in(kFrag), kVarying = always().only(realm::kLegacy),
+                       kAttribute = kVarying.in(kVert);
+constexpr Availability kPrecisions = since(130, 100), kInvariant = since(120, 100),
+                       kCentroid = since(120, 300, EXT_gpu_shader4),
+                       kNoPerspective = since(130, kNever, EXT_gpu_shader4);
+constexpr Availability kLayouts =
+    since(140, 300, ARB_explicit_attrib_location, ARB_explicit_uniform_location,
+          ARB_fragment_coord_conventions, ARB_conservative_depth, ARB_separate_shader_objects,
+          ARB_shader_atomic_counters, ARB_shader_image_load_store, ARB_shading_language_420pack,
+          ARB_uniform_buffer_object, EXT_separate_shader_objects,
+          EXT_shader_framebuffer_fetch_non_coherent);
+constexpr Availability kExternalImages =
+    with(OES_EGL_image_external, OES_EGL_image_external_essl3).only(realm::kOpenGl);
+constexpr Availability kRectangles = since(140, kNever, ARB_texture_rectangle),
+                       kVolumes = since(0, 300, OES_texture_3D),
+                       kShadows = since(0, 300, EXT_shadow_samplers),
+                       kLayers = since(130, 300, EXT_texture_array),
+                       kLayers1D = since(130, kNever, EXT_texture_array),
+                       kDesktopIntegers = since(130, kNever, EXT_gpu_shader4),
+                       kDesktopImages = since(420, kNever, ARB_shader_image_load_store);
 constexpr Availability kCooperative = with(KHR_cooperative_matrix),
                        kRaw = with(EXT_spirv_intrinsics);
 
@@ -73,12 +92,11 @@ constexpr Row row(std::string_view name, Keyword keyword, Value value = {},
                   const Availability* availability = nullptr) {
   return {name, {keyword, raw(value), availability}};
 }
-constexpr Row reserved(std::string_view name) { return row(name, Keyword::Reserved); }
 
 constexpr Row kKeywords[] = {
     row("void", Keyword::Type, TypeId::Void),
-    row("sampler", Keyword::Type, TypeId::Sampler),
-    row("samplerShadow", Keyword::Type, TypeId::ShadowSampler),
+    row("sampler", Keyword::Type, TypeId::Sampler, &kVulkanOnly),
+    row("samplerShadow", Keyword::Type, TypeId::ShadowSampler, &kVulkanOnly),
     row("accelerationStructureEXT", Keyword::Type, TypeId::AccelerationStructure, &kAcceleration),
     row("rayQueryEXT", Keyword::Type, TypeId::RayQuery, &kRayQuery),
     row("struct", Keyword::Struct),
@@ -96,15 +114,15 @@ constexpr Row kKeywords[] = {
     row("callableDataInEXT", Keyword::Storage, Storage::CallableDataIn, &kCallableIn),
     row("taskPayloadSharedEXT", Keyword::Storage, Storage::TaskPayload, &kTaskPayload),
     row("attribute", Keyword::Varying, Storage::In, &kAttribute),
-    row("varying", Keyword::Varying, Storage::Out, &kDesktop),
+    row("varying", Keyword::Varying, Storage::Out, &kVarying),
     row("const", Keyword::Flag, qualifier::kConst),
-    row("flat", Keyword::Flag, qualifier::kFlat),
-    row("smooth", Keyword::Flag, qualifier::kSmooth),
-    row("noperspective", Keyword::Flag, qualifier::kNoPerspective, &kDesktop),
-    row("centroid", Keyword::Flag, qualifier::kCentroid),
+    row("flat", Keyword::Flag, qualifier::kFlat, &kFullIntegers),
+    row("smooth", Keyword::Flag, qualifier::kSmooth, &kGlsl130),
+    row("noperspective", Keyword::Flag, qualifier::kNoPerspective, &kNoPerspective),
+    row("centroid", Keyword::Flag, qualifier::kCentroid, &kCentroid),
     row("sample", Keyword::Flag, qualifier::kSample, &kSample),
     row("patch", Keyword::Flag, qualifier::kPatch, &kPatch),
-    row("invariant", Keyword::Flag, qualifier::kInvariant),
+    row("invariant", Keyword::Flag, qualifier::kInvariant, &kInvariant),
     row("precise", Keyword::Flag, qualifier::kPrecise, &kPrecise),
     row("perprimitiveEXT", Keyword::Flag, qualifier::kPerPrimitive, &kPerPrimitive),
     row("pervertexEXT", Keyword::Flag, qualifier::kPerVertex, &kPerVertex),
@@ -121,10 +139,10 @@ constexpr Row kKeywords[] = {
     row("shadercallcoherent", Keyword::Memory, memory::kShaderCallCoherent, &kRays),
     row("nonprivate", Keyword::Memory, memory::kNonPrivate, &kScopes),
     row("nontemporal", Keyword::Memory, memory::kNontemporal, &kNontemporal),
-    row("lowp", Keyword::PrecisionQualifier, tree::Precision::Low),
-    row("mediump", Keyword::PrecisionQualifier, tree::Precision::Medium),
-    row("highp", Keyword::PrecisionQualifier, tree::Precision::High),
-    row("layout", Keyword::Layout),
+    row("lowp", Keyword::PrecisionQualifier, tree::Precision::Low, &kPrecisions),
+    row("mediump", Keyword::PrecisionQualifier, tree::Precision::Medium, &kPrecisions),
+    row("highp", Keyword::PrecisionQualifier, tree::Precision::High, &kPrecisions),
+    row("layout", Keyword::Layout, 0, &kLayouts),
     row("spirv_type", Keyword::SpirvType, 0, &kRaw),
     row("spirv_by_reference", Keyword::Flag, qualifier::kByReference, &kRaw),
     row("spirv_literal", Keyword::Flag, qualifier::kLiteral, &kRaw),
@@ -137,12 +155,12 @@ constexpr Row kKeywords[] = {
     row("spirv_execution_mode_id", Keyword::SpirvExecutionMode, kRawIds, &kRaw),
     row("true", Keyword::Boolean, 1),
     row("false", Keyword::Boolean, 0),
-    row("precision", Keyword::Precision),
+    row("precision", Keyword::Precision, 0, &kPrecisions),
     row("if", Keyword::If),
     row("else", Keyword::Else),
-    row("switch", Keyword::Switch),
-    row("case", Keyword::Case),
-    row("default", Keyword::Default),
+    row("switch", Keyword::Switch, 0, &kGlsl130),
+    row("case", Keyword::Case, 0, &kGlsl130),
+    row("default", Keyword::Default, 0, &kGlsl130),
     row("for", Keyword::For),
     row("while", Keyword::While),
     row("do", Keyword::Do),
@@ -154,48 +172,6 @@ constexpr Row kKeywords[] = {
     row("terminateInvocation", Keyword::Terminator, Op::TerminateInvocation, &kTerminate),
     row("ignoreIntersectionEXT", Keyword::Terminator, Op::IgnoreIntersectionKHR, &kAnyHit),
     row("terminateRayEXT", Keyword::Terminator, Op::TerminateRayKHR, &kAnyHit),
-    // The first two are keywords of OpenGL only.
-    reserved("atomic_uint"),
-    reserved("subroutine"),
-    reserved("common"),
-    reserved("partition"),
-    reserved("active"),
-    reserved("asm"),
-    reserved("class"),
-    reserved("union"),
-    reserved("enum"),
-    reserved("typedef"),
-    reserved("template"),
-    reserved("this"),
-    reserved("resource"),
-    reserved("goto"),
-    reserved("inline"),
-    reserved("noinline"),
-    reserved("public"),
-    reserved("static"),
-    reserved("extern"),
-    reserved("external"),
-    reserved("interface"),
-    reserved("long"),
-    reserved("short"),
-    reserved("half"),
-    reserved("fixed"),
-    reserved("unsigned"),
-    reserved("superp"),
-    reserved("input"),
-    reserved("output"),
-    reserved("hvec2"),
-    reserved("hvec3"),
-    reserved("hvec4"),
-    reserved("fvec2"),
-    reserved("fvec3"),
-    reserved("fvec4"),
-    reserved("filter"),
-    reserved("sizeof"),
-    reserved("cast"),
-    reserved("namespace"),
-    reserved("using"),
-    reserved("sampler3DRect"),
 };
 constexpr NameTable kKeywordTable(kKeywords);
 
@@ -210,7 +186,7 @@ struct NumberFamily {
 constexpr NumberFamily kFamilies[] = {
     {"float", "", Scalar::F32},
     {"int", "i", Scalar::I32},
-    {"uint", "u", Scalar::U32},
+    {"uint", "u", Scalar::U32, &kFullIntegers},
     {"bool", "b", Scalar::Bool},
     {"double", "d", Scalar::F64, &kDoubleTypes},
     {"float16_t", "f16", Scalar::F16, &kFloat16Types},
@@ -266,22 +242,34 @@ std::optional<Word> classify_vector_or_matrix(std::string_view text) {
     return std::nullopt;
   const TypeId type = is_matrix ? ir::matrix_type(family->scalar, columns, rows)
                                 : ir::numeric_type(family->scalar, rows);
-  return Word{Keyword::Type, raw(type), family->availability};
+  return Word{
+      Keyword::Type, raw(type),
+      has_two_sizes && family->availability == nullptr ? &kArrayValues : family->availability};
 }
 
-const Availability* image_availability(ir::ImageShape shape, Scalar sampled) {
+// OpenGL is stricter here than shale has been for Vulkan.
+const Availability* image_availability(ir::ImageShape shape, Scalar sampled, bool is_opengl) {
+  using spv::Dim;
   if (bit_width(sampled) == 64) return &kImages64;
-  if (shape.dim == spv::Dim::SubpassData) return nullptr;
-  if (shape.dim == spv::Dim::Dim1D || shape.dim == spv::Dim::Rect ||
-      (shape.storage && shape.multisampled))
-    return &kDesktop;
-  if (shape.dim == spv::Dim::Buffer) return &kBufferTextures;
-  if (shape.dim == spv::Dim::Cube && shape.arrayed) return &kCubeArrays;
+  if (shape.dim == Dim::SubpassData) return nullptr;
+  if (shape.dim == Dim::Dim1D || shape.dim == Dim::Rect || (shape.storage && shape.multisampled))
+    return shape.storage && is_opengl        ? &kDesktopImages
+           : sampled != Scalar::F32          ? &kDesktopIntegers
+           : shape.dim == Dim::Rect          ? &kRectangles
+           : shape.arrayed && !shape.storage ? &kLayers1D
+                                             : &kDesktop;
+  if (shape.dim == Dim::Buffer) return &kBufferTextures;
+  if (shape.dim == Dim::Cube && shape.arrayed) return &kCubeArrays;
   if (shape.multisampled) return shape.arrayed ? &kMultisampleArrays : &kMultisample;
-  return shape.storage ? &kImages : nullptr;
+  if (shape.storage) return &kImages;
+  if (sampled != Scalar::F32 || (shape.dim == Dim::Cube && shape.depth)) return &kFullIntegers;
+  return shape.arrayed             ? &kLayers
+         : shape.depth             ? &kShadows
+         : shape.dim == Dim::Dim3D ? &kVolumes
+                                   : nullptr;
 }
 
-std::optional<Word> classify_image(std::string_view text, ir::Types& types) {
+std::optional<Word> classify_image(std::string_view text, ir::Types& types, bool is_opengl) {
   using spv::Dim;
   const Scalar sampled = text.starts_with("image") ? Scalar::F32
                          : take(text, "i64")       ? Scalar::I64
@@ -312,12 +300,16 @@ std::optional<Word> classify_image(std::string_view text, ir::Types& types) {
       (bit_width(sampled) == 64 && (!shape.storage || shape.dim == Dim::SubpassData)))
     return std::nullopt;
   const TypeId image = types.image(sampled, shape);
-  return Word{Keyword::Type, raw(combined ? types.sampled_image(image) : image),
-              image_availability(shape, sampled)};
+  const bool is_separate = shape.dim == Dim::SubpassData || (!combined && !shape.storage);
+  return Word{
+      Keyword::Type, raw(combined ? types.sampled_image(image) : image),
+      is_separate && is_opengl ? &kVulkanOnly : image_availability(shape, sampled, is_opengl)};
 }
 
 std::string image_name(const ir::Types& types, ir::Type image, bool combined) {
-  const ir::ImageShape shape = image.image();
+  ir::ImageShape shape = image.image();
+  if (shape.was_rectangle) shape.dim = spv::Dim::Rect;
+  if (shape.external) return shape.storage ? "atomic_uint" : "samplerExternalOES";
   std::string name(family_of(types[image.element].scalar).prefix);
   if (shape.dim == spv::Dim::SubpassData) {
     name += "subpassInput";
@@ -331,14 +323,34 @@ std::string image_name(const ir::Types& types, ir::Type image, bool combined) {
          (shape.depth ? "Shadow" : "");
 }
 
-}  // namespace
-
-Word classify(std::string_view text, ir::Types& types) {
+Word meaning_of(std::string_view text, ir::Types& types, bool is_opengl) {
   if (const Row* keyword = kKeywordTable.find(text)) return keyword->word;
   if (const NumberFamily* family = kScalarTable.find(text))
     return {Keyword::Type, raw(ir::numeric_type(family->scalar)), family->availability};
   if (const std::optional<Word> word = classify_vector_or_matrix(text)) return *word;
-  return classify_image(text, types).value_or(Word{Keyword::None});
+  if (text == "atomic_uint") return {Keyword::Type, raw(counter_type(types)), &kAtomicCounters};
+  if (text != "samplerExternalOES")
+    return classify_image(text, types, is_opengl).value_or(Word{Keyword::None});
+  ir::ImageShape shape;
+  shape.external = true;
+  return {Keyword::Type, raw(types.sampled_image(types.image(Scalar::F32, shape))),
+          &kExternalImages};
+}
+
+}  // namespace
+
+Word classify(std::string_view text, ir::Types& types, const Language& language) {
+  Word word = meaning_of(text, types, language.is_opengl());
+  if (word.keyword != Keyword::None && word.availability == nullptr) return word;
+  word.is_reserved = is_reserved(text, word, types, language);
+  if (word.is_reserved && word.keyword == Keyword::None) word.keyword = Keyword::Reserved;
+  return word;
+}
+
+TypeId counter_type(ir::Types& types) {
+  ir::ImageShape shape;
+  shape.external = shape.storage = true;
+  return types.image(Scalar::U32, shape);
 }
 
 std::string type_name(const ir::Types& types, TypeId id) {

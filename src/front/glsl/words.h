@@ -55,14 +55,28 @@ constexpr bool starts_qualifier(Keyword keyword) {
 // How the operands of a spirv_decorate or spirv_execution_mode are written.
 enum RawOperands : u8 { kRawLiterals, kRawIds, kRawStrings };
 
-// What a spelling means. Where `availability` does not hold, it is an ordinary identifier.
+// What a spelling means. Where `availability` does not hold, it is an ordinary identifier, unless
+// it is reserved.
 struct Word {
   Keyword keyword = Keyword::Unclassified;
   u32 value = 0;
   const Availability* availability = nullptr;
+  bool is_reserved = false;
 };
 
-Word classify(std::string_view text, ir::Types& types);
+Word classify(std::string_view text, ir::Types& types, const Language& language);
+// In reserved_words.cpp. `word` is what it would mean in a version that has it.
+bool is_reserved(std::string_view text, const Word& word, const ir::Types& types,
+                 const Language& language);
+
+// Whether no version has a keyword or a built-in function of this name.
+bool is_free_name(std::string_view text, ir::Types& types);
+
+// An `atomic_uint` is checked as an image of a shape that no other type has.
+ir::TypeId counter_type(ir::Types& types);
+inline bool is_counter(ir::Type type) {
+  return type.is(ir::TypeKind::Image) && type.image().external && type.image().storage;
+}
 
 // The keyword, or the name of the struct, that spells a type.
 std::string type_name(const ir::Types& types, ir::TypeId type);

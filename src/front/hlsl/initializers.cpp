@@ -69,6 +69,7 @@ Term refill(Context& context, const Type* type, Terms items, Loc loc) {
       return e.compose(type->ir, parts);
     }
     std::vector<Emitter::Piece> pieces;
+    pieces.reserve(in.size());
     for (size_t i = 0; i < in.size(); ++i) pieces.push_back({in[i], given[i]});
     return e.refill(type, pieces);
   });

@@ -76,6 +76,7 @@ Value read_leaf(Emitter& e, const StageTree& leaf, Value vertex) {
   if (whole && e.type_of(whole) == leaf.type->ir) return whole;
   const Type* scalar = e.context.types.scalar(leaf.type->without_arrays()->base);
   std::vector<Emitter::Piece> pieces;
+  pieces.reserve(leaf_count(leaf.type));
   for (u32 i = 0; i < leaf_count(leaf.type); ++i)
     pieces.push_back({e.convert(is_array ? e.load(scalar_at(e, leaf, pointer, e.uint(i)))
                                          : e.component(whole, i),

@@ -91,7 +91,8 @@ Value construct(Builder& builder, TypeId id, Values parts, u16 flags) {
   const auto add_piece = [&](Value piece, u32 size) {
     pieces.push_back(convert(builder, piece, numeric_type(type.scalar, size), flags));
     missing -= size;
-    if ((in_column += size) < rows) return;
+    in_column += size;
+    if (in_column < rows) return;
     columns.push_back(pieces.size() == 1
                           ? pieces[0]
                           : builder.emit(Op::CompositeConstruct, column_type, pieces, flags));

@@ -99,6 +99,7 @@ void FunctionLowerer::find_place(Expr& expr, Place& place) {
       expr.variable->used = true;
       place.root =
           expr.variable->holds_value ? put_in_memory(expr.variable->value) : expr.variable->value;
+      if (expr.variable->member) place.path.push_back(expr.variable->member);
       return;
     case ExprKind::Dereference: place.root = value_of(expr[0]); return;
     case ExprKind::Member:

@@ -83,6 +83,12 @@ bool MacroTable::read_parameters(std::span<Token>& rest, Macro& macro) {
 // Also turns the parameters' names into their positions.
 bool MacroTable::check_body(std::span<Token> body, Macro& macro) {
   for (Token& token : body) {
+    if ((token.is(TokenKind::Hash) || token.is(TokenKind::HashHash)) &&
+        environment_.dialect.is_narrow()) {
+      environment_.diagnostics.error(token.loc, "GLSL ES has no '{}' in macros",
+                                     punctuator(token.kind));
+      return false;
+    }
     macro.pastes = macro.pastes || token.is(TokenKind::HashHash);
     const auto parameter = token.is(TokenKind::Identifier)
                                ? std::ranges::find(parameters_, token.name)
@@ -112,8 +118,11 @@ void MacroTable::define(std::span<Token> line, Loc loc) {
   macro.body = arena_.copy<Token>(body);
 
   if (const Macro* old = find(macro.name); old != nullptr && !same_definition(*old, macro)) {
-    environment_.diagnostics.error(macro.loc, "macro '{}' is redefined differently",
-                                   environment_.names.text(macro.name));
+    const std::string fault =
+        formatted("macro '{}' is redefined differently", environment_.names.text(macro.name));
+    environment_.dialect.forgives()
+        ? environment_.diagnostics.portability(macro.loc, fault, "put an #undef before it")
+        : environment_.diagnostics.error(macro.loc, "{}", fault);
     if (old->loc != Loc::None)
       environment_.diagnostics.note(old->loc, "the earlier definition is here");
   }

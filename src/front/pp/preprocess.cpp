@@ -132,9 +132,16 @@ class Preprocessor final : public TokenSource {
     if (!rest.empty()) diagnostics_.error(rest[0].loc, "unexpected text after #{}", directive);
   }
 
+  void pass_over(std::span<const Token> rest, std::string_view directive) {
+    if (rest.empty()) return;
+    environment_.dialect.is_narrow()
+        ? expect_nothing_more(rest, directive)
+        : diagnostics_.warning(rest[0].loc, "unexpected text after #{}", directive);
+  }
+
   void finish_line(std::string_view directive) {
     read_line(lexer());
-    if (!line_.empty()) diagnostics_.warning(line_[0].loc, "unexpected text after #{}", directive);
+    pass_over(line_, directive);
   }
 
   void directive(Loc loc) {
@@ -147,7 +154,8 @@ class Preprocessor final : public TokenSource {
       word == "define" ? macros_.define(line_, loc) : macros_.undefine(line_, loc);
     } else if (word == "if" || word == "ifdef" || word == "ifndef") {
       conditionals_.push_back({loc});
-      if (!(conditionals_.back().taken = test(word, loc))) skip_branches();
+      conditionals_.back().taken = test(word, loc);
+      if (!conditionals_.back().taken) skip_branches();
     } else if (word == "elif" || word == "else" || word == "endif") {
       if (conditionals_.size() == files_.back().outer_conditionals)
         diagnostics_.fatal(loc, "#{} without #if", word);
@@ -193,8 +201,7 @@ class Preprocessor final : public TokenSource {
       diagnostics_.error(loc, "#{} needs the name of a macro", directive);
       return false;
     }
-    if (line_.size() > 1)
-      diagnostics_.warning(line_[1].loc, "unexpected text after #{}", directive);
+    pass_over(std::span(line_).subspan(1), directive);
     if (directive == "ifndef" && files_.back().items == 1) files_.back().guard = line_[0].name;
     return (macros_.find(line_[0].name) != nullptr) == (directive == "ifdef");
   }

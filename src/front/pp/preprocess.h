@@ -25,6 +25,10 @@ class Dialect {
   // Why the macro may not be defined or undefined, or nullptr.
   virtual const char* why_reserved(std::string_view name) const = 0;
   virtual bool undefined_name_is_zero() const = 0;
+  // Whether it is held to GLSL ES, which lacks `#`, `##` and `?:` and takes no stray text.
+  virtual bool is_narrow() const { return false; }
+  // Whether a macro may be defined again differently, with a warning.
+  virtual bool forgives() const { return false; }
   // Whether `#line n` numbers its own line, and not the next.
   virtual bool line_numbers_itself() const = 0;
   // Whether the operands of `##` are expanded first, which in C they are not.

@@ -34,6 +34,7 @@ struct Variable {
   bool used = false;          // by a function that was lowered
   bool holds_value = false;   // lowering made `value` the contents, not the address
   ir::Value value;            // a global's is set by the front end, a local's by lowering
+  ir::Value member;           // its place in the block that `value` is, if it was put into one
 };
 
 struct Function;

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "front/glsl/language.h"
+
+namespace shale::glsl {
+
+struct Linkage;
+
+// Of the block that OpenGL's loose uniforms go into for Vulkan.
+constexpr std::string_view kDefaultBlockName = "gl_DefaultUniformBlock";
+
+enum class ResourceKind : u8 { Sampler, Texture, Image, UniformBuffer, StorageBuffer };
+constexpr u32 kResourceKindCount = 5;
+
+// What the module is for.
+enum class Target : u8 {
+  Vulkan,
+  OpenGl,
+  OtherGlsl,  // source for OpenGL, in another version than the shader's
+  SameGlsl,   // source for OpenGL under the shader's own declarations, so no block needs a layout
+  Nothing,    // the shader is only checked, and needs no `main`
+};
+
+struct Options {
+  std::optional<Stage> stage;    // else from `#pragma shader_stage`
+  bool stage_is_forced = false;  // even over the pragma
+  std::optional<Version> forced_version;
+  std::optional<Version> default_version;  // for a shader with no #version
+  Rules rules = Rules::Vulkan;  // `Both` gives way to OpenGL's in a version that Vulkan lacks
+  Target target = Target::Vulkan;
+  bool forgives = false;             // with a warning, what desktop OpenGL drivers let pass
+  std::string entry_point = "main";  // what `main` is called in the module
+  bool assign_bindings = false;
+  bool assign_locations = false;
+  bool keep_unused_bindings = false;
+  bool keep_unused_inputs = false;
+  bool combine_samplers = false;  // every texture is a combined image sampler, and samplers go
+  bool for_optimizer = false;
+  bool names = false;
+  bool names_values =
+      false;  // every local stays a variable, so that its values can be named after it
+  // Added to bindings, and where the search for a free one starts. By stage, then by kind.
+  std::array<std::array<u32, kResourceKindCount>, std::size(kStages)> binding_bases{};
+  // Of the stages before this one, or of a shader of the same stage that it is compared with.
+  // Only with one, which may be empty, does the shader tell its own.
+  std::shared_ptr<const Linkage> linkage;
+};
+
+}  // namespace shale::glsl

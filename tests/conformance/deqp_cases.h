@@ -1,0 +1,32 @@
+#pragma once
+
+#include "conformance/suite.h"
+#include "support/opengl.h"
+
+// Reads the `.test` files of dEQP, and fills in their templates.
+namespace shale::test::deqp {
+
+struct Value {
+  const std::vector<double>& in_run(size_t run) const { return runs[run % runs.size()]; }
+
+  std::string role, type, name;
+  std::vector<std::vector<double>> runs;
+};
+
+struct Case {
+  std::string name;
+  std::string expect = "pass";
+  bool is_es = true;
+  bool is_separate = false;  // each stage is a program of its own
+  std::vector<Value> values;
+  Sources sources;
+  std::optional<Stage> tested;  // if the runner wrote the other stage
+};
+
+// A case with `both` gives two. Imports are passed over, since the manifest lists those files.
+std::vector<Case> read_cases(const std::string& text);
+
+// What the vertex shader calls an input.
+std::string attribute_name(const Case& test, const Value& input);
+
+}  // namespace shale::test::deqp

@@ -1,0 +1,57 @@
+"""piglit_suite.py SHALE [FOLDER]: piglit's compile tests for the core versions of GLSL.
+
+FOLDER holds `tests` and `generated_tests`; the default is where Debian's package puts them.
+"""
+import collections
+import concurrent.futures
+import pathlib
+import re
+import subprocess
+import sys
+
+STAGES = {".vert", ".tesc", ".tese", ".geom", ".frag", ".comp"}
+TARGET = 0.95
+
+
+def run(shale, path):
+    """Gives the expected verdict and what is wrong; nothing for a test that needs an extension."""
+    text = path.read_text(errors="replace")
+    config = dict(re.findall(r"(\w+): *(.*)", text.partition("[end config]")[0]))
+    if "expect_result" not in config or "GL_" in config.get("require_extensions", ""):
+        return None
+    expected = config["expect_result"].split()[0]
+    flags = ["-l"] if config.get("check_link", "").startswith("true") else []
+    # A desktop context takes a shader with no #version as 110.
+    flags += [] if "glsl-es" in str(path) else ["-d"]
+    # ES wants #version on the first line, so the header would fail every test for that alone.
+    source = re.sub(r"(?ms)\A.*?\[end config\].*?^(?=#version 3\d0 es)", "", text)
+    done = subprocess.run([shale, "glslang", *flags, "--stdin", "-S", path.suffix[1:]],
+                          input=source, capture_output=True, text=True, errors="replace")
+    if done.returncode == (0 if expected == "pass" else 2):
+        return expected, ""
+    errors = [line for line in done.stderr.splitlines() if "error" in line]
+    return expected, errors[0] if errors else f"exit code {done.returncode}"
+
+
+def main(shale, folder="/usr/lib/x86_64-linux-gnu/piglit"):
+    root = pathlib.Path(folder)
+    paths = sorted(p for p in root.glob("*tests/spec/glsl-*/**/*") if p.suffix in STAGES)
+    passed, total = collections.Counter(), collections.Counter()
+    with concurrent.futures.ThreadPoolExecutor() as pool:
+        for path, result in zip(paths, pool.map(lambda path: run(shale, path), paths)):
+            if result is None:
+                continue
+            expected, fault = result
+            kind = f"{path.relative_to(root).parts[0]}, expected to {expected}"
+            total[kind] += 1
+            passed[kind] += not fault
+            if fault:
+                print(f"FAILED {path.relative_to(root)}: {fault}")
+    for kind in sorted(total):
+        print(f"{kind}: {passed[kind]} of {total[kind]} ({passed[kind] / total[kind]:.1%})")
+    print(f"piglit: {passed.total()} of {total.total()}")
+    return 0 if total and passed.total() >= TARGET * total.total() else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
