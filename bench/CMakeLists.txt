@@ -56,10 +56,9 @@ if(NOT peer_optimizer OR NOT radv)
   return()
 endif()
 
-add_executable(shale-bench-optimizer optimizer.cpp radv.cpp)
+add_executable(shale-bench-optimizer optimizer.cpp)
 set_source_files_properties(optimizer.cpp PROPERTIES COMPILE_OPTIONS "-isystem;${SHALE_TOOLS_PREFIX}/include")
 target_link_libraries(shale-bench-optimizer PRIVATE shale_jobs shale_full ${peer_optimizer})
-target_compile_definitions(shale-bench-optimizer PRIVATE RADV_PATH="${radv}")
 set_target_properties(shale-bench-optimizer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_dependencies(shale-bench-optimizer shale)
 

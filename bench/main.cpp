@@ -39,6 +39,7 @@ class Benchmark {
       std::fputs(formatted("shale fails on line {}:\n{}", job.line, ours.error).c_str(), stderr);
     }
     if (job.is_for_dxc()) return yardstick_.add(ours.cpu_seconds, empty_with_glslc_);
+    measure_analysis(job, ours);
     const Finished theirs = least({GLSLC_PATH}, job);
     if (theirs.exit_code != 0) ++peer_failures_;
     if (ours.exit_code != 0 || theirs.exit_code != 0) return;
@@ -59,8 +60,8 @@ class Benchmark {
 
   int report() const {
     std::string text = Row::heading("shale -O against");
-    for (const Row* row :
-         {&warm_, &warm_unoptimized_, &process_, &yardstick_, &memory_, &size_, &start_up_})
+    for (const Row* row : {&warm_, &warm_unoptimized_, &process_, &yardstick_, &memory_, &size_,
+                           &start_up_, &analysis_, &advice_})
       text += row->text();
     std::fputs(formatted("{}shale failed on {} jobs, and glslc -O on {}.\n", text, failures_,
                          peer_failures_)
@@ -70,6 +71,14 @@ class Benchmark {
   }
 
  private:
+  void measure_analysis(const Job& job, const Finished& compiled) {
+    for (const auto& [flag, row] : {std::pair("--no-advice", &analysis_), {"--advice", &advice_}}) {
+      const Finished analyzed = least({SHALE_PATH, "analyze", flag}, job);
+      if (compiled.exit_code == 0 && analyzed.exit_code == 0)
+        row->add(compiled.cpu_seconds, analyzed.cpu_seconds);
+    }
+  }
+
   Finished least(std::vector<std::string> command, const Job& job) const {
     command.insert(command.end(), job.arguments.begin(), job.arguments.end());
     command.insert(command.end(),
@@ -85,6 +94,7 @@ class Benchmark {
   Row warm_{"libshaderc -O, warm", "ms", 1e3}, warm_unoptimized_{"libshaderc -O0, warm", "ms", 1e3};
   Row process_{"glslc -O, as a process", "ms", 1e3},
       memory_{"glslc -O, peak memory", "MiB", 1.0 / 1024};
+  Row analysis_{"shale analyze --no-advice", "ms", 1e3}, advice_{"shale analyze", "ms", 1e3};
   double empty_with_glslc_ = 1e9;
   Row yardstick_{"glslc on an empty shader", "ms", 1e3};
   Row size_{"glslc -O, output size", "KiB", 1.0 / 1024},

@@ -5,16 +5,35 @@
 #include <cstdio>
 
 #include "command_line.h"
+#include "driver/full/asking.h"
 #include "driver/full/spirv_input.h"
 #include "jobs.h"
 #include "process.h"
-#include "radv.h"
 #include "row.h"
 #include "spirv/binary.h"
 #include "timing.h"
 
 namespace shale::bench {
 namespace {
+
+struct DriverFigures {
+  double inverse_throughput, registers, pressure, instructions, seconds;
+};
+
+// None for a stage or a shader that the driver does not take.
+std::optional<DriverFigures> compile_with_radv(const std::vector<u32>& module) try {
+  const device::Statistics statistics = driver::ask_driver(module, {"", "navi21"});
+  const auto figure = [&](std::string_view name) {
+    const auto found =
+        std::ranges::find(statistics.figures, name, &device::Statistics::Figure::name);
+    if (found == statistics.figures.end()) throw exec::Refusal{};
+    return std::max(found->value, 1.0);
+  };
+  return DriverFigures{figure("Inverse Throughput"), figure("VGPRs"), figure("Pre-Sched VGPRs"),
+                       figure("Instructions"), statistics.seconds};
+} catch (const exec::Refusal&) {
+  return std::nullopt;
+}
 
 using Words = std::vector<u32>;
 

@@ -1,5 +1,7 @@
 """Checks that a folder under src/ includes only from itself and from rows above its own.
 
+A main.cpp puts a program together, and may include from any.
+
 usage: check_layers.py SRC
 """
 
@@ -15,10 +17,11 @@ ROWS = [
     ["ir"],
     ["analysis", "front/pp", "front/tree", "front/builtins"],
     ["front/lower"],
-    ["front/glsl", "front/hlsl", "spirv", "opt", "exec"],
+    ["front/glsl", "front/hlsl", "spirv", "opt", "exec", "cost"],
     ["validator", "device", "jobs", "diff", "cross"],
     ["driver"],
     ["driver/full", "cli"],
+    ["cli/analyze"],
     ["cli/full"],
 ]
 ROW_OF = {folder: number for number, row in enumerate(ROWS) for folder in row}
@@ -33,6 +36,8 @@ def faults(root: Path) -> list[str]:
             continue
         for header in re.findall(r'^#include "(.*)"', path.read_text(), re.MULTILINE):
             other = Path(header).parent.as_posix()
+            if path.name == "main.cpp":
+                continue
             if other != own and ROW_OF.get(other, len(ROWS)) >= ROW_OF[own]:
                 found.append(f"{path}: {own} may not include {header}")
     return found

@@ -29,6 +29,10 @@ add_custom_command(
   DEPENDS front/builtins/generate_signatures.py front/glsl/functions.def
   VERBATIM)
 
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cli/analyze/page.html)
+file(READ cli/analyze/page.html page)
+file(CONFIGURE OUTPUT ${generated}/cli/analyze/page.html.inc CONTENT "R\"page(@page@)page\"\n" @ONLY)
+
 add_custom_target(generated_tables DEPENDS ${generated}/ops/grammar_enums.h ${generated}/front/glsl/functions.inc)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
@@ -38,7 +42,7 @@ foreach(part core cli full)
   set(${part}_sources ${sources})
 endforeach()
 list(FILTER full_sources INCLUDE REGEX ${in_full})
-list(FILTER cli_sources INCLUDE REGEX "^cli/[a-z_]+\\.cpp$")
+list(FILTER cli_sources INCLUDE REGEX "^cli/(analyze/)?[a-z_]+\\.cpp$")
 list(REMOVE_ITEM core_sources ${full_sources} ${cli_sources})
 
 add_library(shale_core STATIC ${core_sources})
@@ -56,7 +60,8 @@ set_source_files_properties(base/text.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
 add_library(shale_cli STATIC ${cli_sources})
 target_link_libraries(shale_cli PUBLIC shale_core PRIVATE nlohmann_json::nlohmann_json)
-target_compile_definitions(shale_cli PRIVATE SHALE_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(shale_cli PRIVATE SHALE_VERSION="${PROJECT_VERSION}"
+                           SHALE_VERSION_PARTS=${PROJECT_VERSION_MAJOR},${PROJECT_VERSION_MINOR},${PROJECT_VERSION_PATCH})
 
 add_executable(shale cli/main.cpp)
 target_link_libraries(shale PRIVATE shale_cli)

@@ -11,6 +11,7 @@ std::string_view help_text() {
   shale check FILE...              report faults and write nothing
   shale run FILE [FILE]            run without a GPU, and report what is undefined
   shale diff A B                   tell whether two shaders compute the same
+  shale analyze FILE...            estimate the cost on a GPU, and say what causes it
   shale reflect FILE               print the interface as JSON, with what is used
   shale glslc ...                  a drop-in for glslc, with its defaults
   shale glslang ...                a drop-in for glslang, with its flags
@@ -68,6 +69,15 @@ Running and comparing
   --max-steps N             --allow-undefined-math, --format text|json
   run:  --job FILE, -o OUT.png, --trace LANE, --threads N, --device[=NAME]
   diff: --ulp N, --runs N, --seed N, -o JOB
+
+Analyzing
+  --core NAME               may be repeated; Mali-G78 by default. --list shows them
+  --format text|json        --html FILE, --entry NAME, -o FILE
+  --schedule=shale|source   whose order of instructions
+  --advice, --no-advice     try changes in the model; on for text and HTML
+  --against FILE            show the change from that shader
+  --baseline FILE           fail if a shader got worse; with --margin PERCENT, --update
+  --driver[=NAME]           add a Vulkan driver's own statistics and assembly
 
 Interface
   -fauto-bind-uniforms      assign missing bindings

@@ -4,6 +4,7 @@
 #include <cerrno>
 #include <climits>
 
+#include "cli/analyze/command.h"
 #include "cli/commands.h"
 #include "cli/program.h"
 
@@ -31,9 +32,9 @@ int compile(char** argv, const Request& request) {
   return run(request, driver::compile);
 }
 
-int execute(char** argv, std::string_view /*command*/,
-            std::span<const std::string_view> /*arguments*/) {
-  hand_over(argv);
+int execute(char** argv, std::string_view command, std::span<const std::string_view> arguments) {
+  if (command != "analyze") hand_over(argv);
+  return analyze_command(arguments, {driver::compile, std::bind_front(hand_over, argv), {}});
 }
 
 }  // namespace

@@ -131,4 +131,20 @@ void write_outputs(const Request& request, const Input& input, const driver::Res
   if (!request.listing_path.empty()) write(request.listing_path, spirv::disassemble(result.words));
 }
 
+void refuse_output_flags(const Request& request, std::string_view command) {
+  if (request.options.product != driver::Product::Binary ||
+      request.dependencies != Dependencies::None || request.format != WordFormat::Binary ||
+      request.validates || request.verifies)
+    throw UsageError{formatted(
+        "-S, -E, -M, -mfmt, --emit, --validate and --verify are not for 'shale {}'", command)};
+}
+
+void write_result(const Request& request, const std::string& path, std::string_view bytes) {
+  for (const Input& input : request.inputs) {
+    if (path != "-") refuse_to_overwrite_sources(path, input, {});
+  }
+  if (const int error = write_file(path, bytes))
+    throw UsageError{formatted("cannot write '{}': {}", path, describe_file_error(error))};
+}
+
 }  // namespace shale::cli

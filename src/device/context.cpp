@@ -151,6 +151,10 @@ void Context::create_device(bool for_statistics) {
     chain.push_back({static_cast<VkStructureType>(features)});
   }
   if (for_statistics) {
+    if (std::ranges::count(extensions, VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME) == 0)
+      throw Refusal{formatted("the driver of '{}' gives no statistics: it lacks {}",
+                              properties.deviceName,
+                              VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME)};
     enabled.push_back(VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME);
     chain.push_back(
         {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR});

@@ -78,7 +78,8 @@ void run_back_end(const std::shared_ptr<Unit>& unit, const Options& options,
   bool optimize = options.optimize;
   opt::Options tuning = options.optimizer;
   tuning.must_flatten = options.language == Language::Hlsl;
-  const opt::Context context{module, tuning, diagnostics};
+  const opt::Context context{module, tuning, diagnostics,
+                             tuning.as_driver ? &unit->sources : nullptr};
   std::function<bool()> legalize;
   if (options.language == Language::Hlsl) {
     legalize = [&] { return hlsl::legalize(module, optimize, diagnostics); };

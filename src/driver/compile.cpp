@@ -24,6 +24,7 @@ class Compilation {
         dialect_(glsl_, names_, diagnostics_),
         hlsl_dialect_(hlsl_, names_, options.spirv_minor.value_or(0)) {
     hlsl_.for_optimizer = glsl_.for_optimizer = options.optimize;
+    hlsl_.names_values = glsl_.names_values;
     hlsl_.names = glsl_.names = keeps_names(options) || options.optimizer.remarks;
   }
 
@@ -113,6 +114,7 @@ class Compilation {
       return run_back_end(unit_, options_, diagnostics_, spv::SourceLanguage::HLSL,
                           hlsl_.model * 10, result_);
     const glsl::Version version = dialect_.version();
+    if (dialect_.rules() == glsl::Rules::OpenGl) unit_->api = version.es ? "OpenGL ES" : "OpenGL";
     run_back_end(unit_, options_, diagnostics_,
                  version.es ? spv::SourceLanguage::ESSL : spv::SourceLanguage::GLSL, version.number,
                  result_);

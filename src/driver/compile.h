@@ -56,6 +56,7 @@ struct Unit {
   SourceManager sources;
   Interner names;
   std::unique_ptr<ir::Module> module;
+  std::string_view api = "Vulkan";  // whose rules the source was read by
 };
 
 struct Options {

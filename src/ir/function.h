@@ -116,6 +116,8 @@ struct Function {
     return marker;
   }
 
+  // A copy that shares this one's operands, so they must not be changed through it.
+  Function view() const { return {name, result, control, must_inline, insts, {}}; }
   // The same signature with no body.
   Function blank() const { return {name, result, control, must_inline, {}, {}}; }
 

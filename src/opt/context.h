@@ -1,9 +1,19 @@
 #pragma once
 
+#include <optional>
+
 #include "ir/module.h"
 #include "source/diagnostics.h"
 
 namespace shale::opt {
+
+// What a GPU's own compiler would go on to do. Only the cost model wants this.
+struct DriverHabits {
+  u32 unrolled_trips = 0, unrolled_scalars = 0;  // the most for a loop, and for all its iterations
+  u32 selected_array_bytes = 0;    // arrays up to this size are indexed by comparisons
+  Loc selected_array = Loc::None;  // and so is this one
+  bool keeps_order = false;
+};
 
 struct Options {
   static constexpr u32 kUsualUnrollBudget = 8192;
@@ -11,6 +21,7 @@ struct Options {
   bool for_size = false;
   bool fast_math = false;
   u32 unroll_budget = kUsualUnrollBudget;  // instructions, for a nest that does not ask
+  std::optional<DriverHabits> as_driver;
   bool remarks = false;
   bool warns_of_hints = false;  // that cannot be followed
   bool must_flatten =
@@ -33,6 +44,7 @@ struct Context {
   ir::Module& module;
   const Options& options;
   Diagnostics& diagnostics;
+  SourceManager* traced_calls = nullptr;  // is told where each inlined instruction was called
 };
 
 // A local variable as a remark names it.

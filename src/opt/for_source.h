@@ -11,7 +11,10 @@ class ValueNames {
  public:
   // Reads the stores of unoptimized code.
   ValueNames(const ir::Module& module, const std::function<bool(std::string_view)>& is_usable);
-  void apply(ir::Function& function) const;
+  // For reports, where a part of an array, an argument or an output is named after the whole.
+  explicit ValueNames(const ir::Module& module);
+  // `sources` are needed if calls were traced.
+  void apply(ir::Function& function, const SourceManager* sources = nullptr) const;
 
  private:
   FlatMap<std::string_view> names_;

@@ -17,8 +17,13 @@ using namespace ir;
 
 class Inliner {
  public:
-  Inliner(Module& module, const std::vector<bool>& chosen, const Function& root, Builder::Mode mode)
-      : module_(module), chosen_(chosen), result_(root.blank()), builder_(module, result_, mode) {
+  Inliner(Module& module, const std::vector<bool>& chosen, const Function& root, Builder::Mode mode,
+          SourceManager* traced_calls)
+      : module_(module),
+        chosen_(chosen),
+        traced_calls_(traced_calls),
+        result_(root.blank()),
+        builder_(module, result_, mode) {
     calls_.emplace_back(builder_, root);
   }
 
@@ -64,11 +69,20 @@ class Inliner {
     Label block{};
   };
 
+  const Function& callee_of(const Inst& call) {
+    const Function& callee = module_.functions[call[0].index()];
+    if (traced_calls_ == nullptr) return callee;
+    Function& traced = traced_.emplace_back(callee.view());
+    for (Inst& inst : traced.insts)
+      inst.loc = traced_calls_->add_call(inst.loc, call.loc, callee.name);
+    return traced;
+  }
+
   void step(Call& call) {
     const Inst& inst = call.copier.source().insts[call.at];
     if (inst.op == Op::Call && chosen_[inst[0].index()]) {
       const ValueVector arguments = call.copier[Values(inst.operands().subspan(1))];
-      Call& inner = calls_.emplace_back(builder_, module_.functions[inst[0].index()]);
+      Call& inner = calls_.emplace_back(builder_, callee_of(inst));
       inner.copier.replace_globals(globals_);
       builder_.set_loc(inst.loc);
       inner.block = builder_.begin_block();
@@ -85,6 +99,7 @@ class Inliner {
 
   void finish_call() {
     calls_.pop_back();
+    if (traced_calls_ != nullptr) traced_.pop_back();
     Call& caller = calls_.back();
     const Values returned = builder_.end();
     if (!returned.empty()) caller.copier.bind(caller.at, returned[0]);
@@ -93,6 +108,8 @@ class Inliner {
 
   Module& module_;
   const std::vector<bool>& chosen_;
+  SourceManager* traced_calls_;
+  std::deque<Function> traced_;
   Function result_;
   Builder builder_;
   std::deque<Call> calls_;
@@ -140,14 +157,14 @@ void mark_constant_tables(Module& module, std::span<const u32> order) {
 }
 
 void inline_chosen(Module& module, std::span<const u32> order, std::vector<bool> chosen,
-                   Builder::Mode mode) {
+                   Builder::Mode mode, SourceManager* traced_calls) {
   for (const EntryPoint& entry : module.entry_points) chosen[entry.function] = false;
   const bool optimizes = mode == Builder::Mode::Optimize;
   if (!optimizes && std::ranges::none_of(order, [&](u32 index) { return chosen[index]; })) return;
   const std::vector<bool> shared = globals_of_callees(module, order, chosen);
   for (const u32 index : order) {
     if (chosen[index]) continue;
-    Inliner inliner(module, chosen, module.functions[index], mode);
+    Inliner inliner(module, chosen, module.functions[index], mode, traced_calls);
     if (optimizes && std::ranges::count(module.entry_points, index, &EntryPoint::function) != 0)
       inliner.make_private_variables_local(shared);
     module.functions[index] = inliner.run();
@@ -164,13 +181,14 @@ void inline_required_calls(Module& module) {
   chosen.reserve(module.functions.size());
   for (const Function& function : module.functions) chosen.push_back(function.must_inline);
   inline_chosen(module, analysis::callees_first(module), std::move(chosen),
-                Builder::Mode::AsWritten);
+                Builder::Mode::AsWritten, nullptr);
 }
 
 void inline_calls(const Context& context) {
   const std::vector<u32> order = analysis::callees_first(context.module);
   if (context.module.requirements_are_complete) mark_constant_tables(context.module, order);
-  inline_chosen(context.module, order, choose_inlined(context, order), Builder::Mode::Optimize);
+  inline_chosen(context.module, order, choose_inlined(context, order), Builder::Mode::Optimize,
+                context.traced_calls);
 }
 
 }  // namespace shale::opt

@@ -116,8 +116,8 @@ std::vector<bool> choose_inlined(const Context& context, std::span<const u32> or
   std::vector<bool> chosen(module.functions.size());
   for (const u32 index : order) {
     const Function& function = module.functions[index];
-    chosen[index] =
-        function.must_inline || (function.control & raw(spv::FunctionControl::DontInline)) == 0;
+    chosen[index] = function.must_inline || context.options.as_driver ||
+                    (function.control & raw(spv::FunctionControl::DontInline)) == 0;
   }
   if (context.options.for_size && !context.options.must_flatten)
     keep_shared_functions(context, order, chosen);

@@ -62,6 +62,12 @@ bool unchain_cases(const Context& context, ir::Function& function);
 // Rewrites the exits that SPIR-V has no branch for, using new local variables.
 bool legalize_exits(const Context& context, ir::Function& function);
 
+// For Options::as_driver: an entry point writes its outputs once, as it returns.
+bool hold_outputs_in_variables(const Context& context, ir::Function& function);
+
+// For Options::as_driver: compares a varying index with each constant, so that the array can go.
+bool select_elements(const Context& context, ir::Function& function);
+
 // Tells why the loops, variables and calls that are left are left.
 void explain_leftovers(const Context& context, const ir::Function& function);
 

@@ -7,9 +7,9 @@ namespace shale::opt {
 
 std::span<const std::string_view> pass_names() {
   static constexpr std::string_view kNames[] = {
-      "inline",    "unchain",  "promote", "split",         "constants", "unroll",
-      "copies",    "untangle", "memory",  "dead-code",     "share",     "hoist",
-      "recompute", "schedule", "narrow",  "legalize-exits"};
+      "inline",    "unchain", "outputs",   "select",   "promote", "split",
+      "constants", "unroll",  "copies",    "untangle", "memory",  "dead-code",
+      "share",     "hoist",   "recompute", "schedule", "narrow",  "legalize-exits"};
   return kNames;
 }
 
@@ -41,13 +41,19 @@ void run_pipeline(const Context& context, bool optimize, const PassObserver& obs
     run("memory", forward_memory);
     run("dead-code", remove_dead_code);
   };
+  const std::optional<DriverHabits>& habits = context.options.as_driver;
+  if (habits) run("outputs", hold_outputs_in_variables);
   promote();
   if (run("constants", propagate_constants)) tidy();
   // The bound of one loop can lie in an array that unrolling another takes apart.
-  for (int round = 0; round < 2 && run("unroll", unroll_loops); ++round) promote();
+  for (int round = 0; round < (habits ? 4 : 2) && run("unroll", unroll_loops); ++round) promote();
   run("copies", replace_copies);
   run("dead-code", remove_dead_code);
   if (resolve) resolve();
+  if (habits && run("select", select_elements)) {
+    run("dead-code", remove_dead_code);
+    promote();
+  }
   run("untangle", untangle_blocks);
   tidy();
   // No pass from here on makes an exit that SPIR-V lacks.
@@ -60,8 +66,10 @@ void run_pipeline(const Context& context, bool optimize, const PassObserver& obs
   }
   if (context.options.for_size && run("share", share_values)) tidy();
   run("hoist", hoist_invariants);
-  if (!context.options.for_size) run("recompute", recompute_offsets);
-  run("schedule", schedule);
+  if (!habits || !habits->keeps_order) {
+    if (!context.options.for_size) run("recompute", recompute_offsets);
+    run("schedule", schedule);
+  }
   for (const u32 function : functions) explain_leftovers(context, module.functions[function]);
   run("narrow", narrow_loads);
 }

@@ -3,6 +3,7 @@
 // not, the loop itself follows, so a wrong trip count could cost size but never change a result.
 #include <algorithm>
 
+#include "analysis/pressure.h"
 #include "base/limits.h"
 #include "opt/passes.h"
 #include "opt/trip_count.h"
@@ -76,10 +77,24 @@ class Unroller {
     return found == peeling_.rend() ? nullptr : &*found;
   }
 
+  u32 habitual_trips(u32 loop) const {
+    const DriverHabits& habits = *context_.options.as_driver;
+    u32 scalars = 1;
+    for (u32 at = loop, end = source_.end_of(loop); at < end; ++at) {
+      const Inst& inst = source_.insts[at];
+      if (!is_marker(inst.op) && inst.op != Op::Param && inst.op != Op::CompositeExtract &&
+          inst.op != Op::CompositeConstruct && inst.op != Op::VectorShuffle)
+        scalars += analysis::scalars_in(context_.module.types, inst.type);
+    }
+    return std::min(habits.unrolled_trips, habits.unrolled_scalars / scalars);
+  }
+
   u32 most_trips(u32 loop) const {
     const u32 size = source_.end_of(loop) - loop;
     const u32 left = limits::kUnrollBudget - std::min(work_, limits::kUnrollBudget);
     if (reasons_[loop] == UnrollReason::Asked) return left / size;
+    if (reasons_[loop] == UnrollReason::Habit)
+      return std::min(left / size, std::max(habitual_trips(loop) + 1, kShortTrips));
     const u32 budget = context_.options.unroll_budget;
     const u32 spent = unasked_since_ ? std::min(work_ - *unasked_since_, budget) : 0;
     const u32 affordable = std::min(left, budget - spent) / size;
@@ -103,9 +118,12 @@ class Unroller {
   }
 
   void remark(u32 loop) const {
-    constexpr const char* kWhy[] = {"", "its body runs at most once",
+    constexpr const char* kWhy[] = {"",
+                                    "its body runs at most once",
                                     "the indices of a local array become constants",
-                                    "all that it computes is constant", "it is marked so"};
+                                    "all that it computes is constant",
+                                    "it is marked so",
+                                    "a driver would"};
     context_.done(source_.insts[loop].loc, "unroll", [&] {
       return formatted("this loop was unrolled, because {}", kWhy[raw(reasons_[loop])]);
     });

@@ -197,7 +197,19 @@ class Chooser {
 
 std::vector<UnrollReason> choose_unrolled(const Context& context, const Function& function,
                                           const Structure& structure) {
-  return Chooser(context, function, structure).run();
+  std::vector<UnrollReason> reasons = Chooser(context, function, structure).run();
+  if (!context.options.as_driver || context.options.as_driver->unrolled_trips == 0) return reasons;
+  // Drivers start from the innermost loops.
+  u32 last = 0;
+  for (u32 at = 0; at < function.size(); ++at) {
+    const Inst& inst = function.insts[at];
+    if (inst.op == Op::Loop) last = at;
+    if (inst.op == Op::End && inst.link() == last && function.insts[last].op == Op::Loop &&
+        reasons[last] <= UnrollReason::Short &&
+        !has_hint(function.insts[last], spv::LoopControl::DontUnroll))
+      reasons[last] = UnrollReason::Habit;
+  }
+  return reasons;
 }
 
 }  // namespace shale::opt

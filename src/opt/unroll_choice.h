@@ -13,6 +13,7 @@ enum class UnrollReason : u8 {
   Indexes,  // the indices of a local array become constants
   Folds,    // nothing is left of it
   Asked,
+  Habit,  // a driver would
 };
 
 inline bool has_hint(const ir::Inst& loop, spv::LoopControl hint) {

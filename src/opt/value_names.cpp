@@ -1,4 +1,5 @@
 #include "analysis/structure.h"
+#include "ir/properties.h"
 #include "opt/for_source.h"
 
 namespace shale::opt {
@@ -29,11 +30,27 @@ ValueNames::ValueNames(const Module& module,
   }
 }
 
-void ValueNames::apply(Function& function) const {
+ValueNames::ValueNames(const Module& module) {
+  for (const Function& function : module.functions) {
+    for (const Inst& store : function.insts) {
+      if (store.op != Op::Store || !store[1].is_local()) continue;
+      std::string_view& known = names_[key_of(function[store[1]])];
+      const Value root = root_of(function, store[0]);
+      if (!known.empty()) continue;
+      if (module.is(root, GlobalKind::Variable)) known = module.declaration_of(root).name;
+      if (root.is_local() && function[root].count == 1 &&
+          module.is(function[root][0], GlobalKind::String))
+        known = module.text_of(function[root][0]);
+    }
+  }
+}
+
+void ValueNames::apply(Function& function, const SourceManager* sources) const {
   std::vector<std::string_view>& names = function.value_names =
       std::vector<std::string_view>(function.size());
   for (u32 at = 0; at < function.size(); ++at) {
-    const Inst& inst = function.insts[at];
+    Inst inst = function.insts[at];
+    if (sources != nullptr) inst.loc = sources->without_calls(inst.loc);
     const std::string_view* name = names_.find(key_of(inst));
     if (name != nullptr && inst.loc != Loc::None && inst.op != Op::Variable &&
         inst.op != Op::FunctionParameter)

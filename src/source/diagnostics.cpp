@@ -29,7 +29,7 @@ void Diagnostics::report(Severity severity, Loc loc, fmt::string_view pattern,
 }
 
 void Diagnostics::remark(Loc loc, std::string_view topic, bool is_missed, std::string_view text) {
-  dropped_last_ = !remarks_.emplace(loc, text).second;
+  dropped_last_ = !remarks_.emplace(sources_.without_calls(loc), text).second;
   if (dropped_last_) return;
   report(Severity::Remark, loc, "{}", fmt::make_format_args(text));
   list_.back().topic = topic;
@@ -50,7 +50,8 @@ Message Diagnostics::locate(Severity severity, Loc loc, std::string text) const 
 
 void Diagnostics::add_trails(Diagnostic& diagnostic, Loc loc) const {
   constexpr size_t kMostMacros = 8;
-  for (; SourceManager::in_macro(loc); loc = sources_.expansion_of(loc).use) {
+  for (loc = sources_.without_calls(loc); SourceManager::in_macro(loc);
+       loc = sources_.expansion_of(loc).use) {
     if (diagnostic.notes.size() == kMostMacros) continue;
     const MacroExpansion& expansion = sources_.expansion_of(loc);
     const Loc spelling = expansion.body + (raw(loc) - raw(expansion.start));

@@ -27,6 +27,7 @@ struct MacroExpansion {
   Loc body;  // where the macro's body was written
   Loc use;
   std::string_view name;
+  bool is_call = false;  // of a function that was inlined at `body`; it stands for `use` alone
 };
 
 // A location as people read it, after `#line`.
@@ -54,6 +55,22 @@ class SourceManager {
     return start;
   }
 
+  // Another location for `own`, which remembers the call that brought it there.
+  Loc add_call(Loc own, Loc call, std::string_view callee) {
+    const Loc loc = own == Loc::None ? own : add_expansion(call, 0, own, callee);
+    if (loc == Loc::None) return own;
+    expansions_.back().is_call = true;
+    return loc;
+  }
+  const MacroExpansion* call_of(Loc loc) const {
+    const MacroExpansion* expansion = in_macro(loc) ? &expansion_of(loc) : nullptr;
+    return expansion != nullptr && expansion->is_call ? expansion : nullptr;
+  }
+  Loc without_calls(Loc loc) const {
+    while (const MacroExpansion* call = call_of(loc)) loc = call->use;
+    return loc;
+  }
+
   // The line that starts at `loc` is line `line` of `path`.
   void add_line_directive(Loc loc, u32 line, std::string_view path);
 
@@ -64,6 +81,8 @@ class SourceManager {
 
   const SourceFile& file_of(Loc file_loc) const { return entry_of(file_loc).file; }
   Position position(Loc loc) const;
+  // From 1, whatever `#line` says.
+  u32 line_in_file(Loc file_loc) const { return line_index(entry_of(file_loc), file_loc) + 1; }
   // The whole line around `file_loc`.
   std::string_view line_text(Loc file_loc) const;
 

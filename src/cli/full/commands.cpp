@@ -1,8 +1,8 @@
 #include "cli/full/commands.h"
 
 #include <algorithm>
-#include <filesystem>
 
+#include "driver/full/asking.h"
 #include "driver/full/spirv_input.h"
 
 namespace shale::cli {
@@ -36,18 +36,22 @@ int compile_command(const Request& request) {
   });
 }
 
+DriverAnswer ask_driver(const std::vector<u32>& module, const std::string& entry,
+                        const std::string& device, const std::string& amd_family) try {
+  device::Statistics statistics = driver::ask_driver(module, {device, amd_family, entry, true});
+  DriverAnswer answer{statistics.device, {}, {}};
+  for (const auto& [name, value] : statistics.figures) answer.figures.emplace_back(name, value);
+  for (auto& [name, text] : statistics.listings)
+    answer.listings.emplace_back(name, std::move(text));
+  return answer;
+} catch (const exec::Refusal& refusal) {
+  throw UsageError{refusal.message};
+}
+
 Request running_defaults() {
   Request request = compile_defaults();
   request.options.optimize = false;
   return request;
-}
-
-void refuse_output_flags(const Request& request, std::string_view command) {
-  if (request.options.product != driver::Product::Binary ||
-      request.dependencies != Dependencies::None || request.format != WordFormat::Binary ||
-      request.validates || request.verifies)
-    throw UsageError{formatted(
-        "-S, -E, -M, -mfmt, --emit, --validate and --verify are not for 'shale {}'", command)};
 }
 
 Input with_entry(Input input, std::span<const std::string> entries) {
@@ -83,16 +87,6 @@ std::vector<driver::Runnable> load_input(const Request& request, const Input& in
     throw UsageError{
         formatted("'{}' has no entry point of that name and stage; it has {}", input.path, names)};
   return wanted;
-}
-
-void write_result(const Request& request, const std::string& path, std::string_view bytes) {
-  std::error_code missing;
-  for (const Input& input : request.inputs) {
-    if (std::filesystem::equivalent(path, input.path, missing))
-      throw UsageError{formatted("writing '{}' would destroy a source file", path)};
-  }
-  if (const int error = write_file(path, bytes))
-    throw UsageError{formatted("cannot write '{}': {}", path, describe_file_error(error))};
 }
 
 std::string job_path_for(const std::string& shader_path) {

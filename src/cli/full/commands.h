@@ -1,7 +1,9 @@
 #pragma once
 
+#include "cli/analyze/reports.h"
 #include "cli/commands.h"
 #include "cli/full/job_flags.h"
+#include "cli/outputs.h"
 #include "cli/report.h"
 #include "driver/full/running.h"
 
@@ -13,11 +15,13 @@ int compile_command(const Request& request);
 int run_command(std::span<const std::string_view> arguments);
 int diff_command(std::span<const std::string_view> arguments);
 
+DriverAnswer ask_driver(const std::vector<u32>& module, const std::string& entry,
+                        const std::string& device, const std::string& amd_family);
+
 // What `run` and `diff` share.
 
 // Unoptimized, so that faults are found where the source has them.
 Request running_defaults();
-void refuse_output_flags(const Request& request, std::string_view command);
 
 // HLSL is compiled for the entry point that is asked for.
 Input with_entry(Input input, std::span<const std::string> entries);
@@ -26,8 +30,6 @@ Input with_entry(Input input, std::span<const std::string> entries);
 std::vector<driver::Runnable> load_input(const Request& request, const Input& input,
                                          std::span<const std::string> entries, Reporter& reporter);
 
-// Refuses to write over an input.
-void write_result(const Request& request, const std::string& path, std::string_view bytes);
 // In the current folder, after the shader.
 std::string job_path_for(const std::string& shader_path);
 

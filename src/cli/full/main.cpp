@@ -1,9 +1,13 @@
+#include "cli/analyze/command.h"
 #include "cli/full/commands.h"
 #include "cli/program.h"
+#include "driver/full/spirv_input.h"
 
 int main(int argc, char** argv) {
   using namespace shale::cli;
   const auto execute = [](std::string_view command, std::span<const std::string_view> arguments) {
+    if (command == "analyze")
+      return analyze_command(arguments, {shale::driver::compile_any, {}, ask_driver});
     return command == "run" ? run_command(arguments) : diff_command(arguments);
   };
   return run_program({compile_command, execute}, argc, argv);

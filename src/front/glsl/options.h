@@ -1,11 +1,13 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 
 #include "front/glsl/language.h"
+#include "source/source_manager.h"
 
 namespace shale::glsl {
 
@@ -44,6 +46,8 @@ struct Options {
   bool names = false;
   bool names_values =
       false;  // every local stays a variable, so that its values can be named after it
+  // Tells which declarations of floats and samplers to read as if they said mediump.
+  std::function<bool(Loc)> is_relaxed;
   // Added to bindings, and where the search for a free one starts. By stage, then by kind.
   std::array<std::array<u32, kResourceKindCount>, std::size(kStages)> binding_bases{};
   // Of the stages before this one, or of a shader of the same stage that it is compared with.

@@ -80,6 +80,9 @@ void resolve_precision(Context& context, Qualifiers& qualifiers, TypeId type, Lo
   }
   // Desktop OpenGL takes precision qualifiers, and gives them no meaning.
   const bool means_nothing = !context.language.version.es && context.language.is_opengl();
+  if (context.options.is_relaxed && !means_nothing && !is_integer(context.types[key].scalar) &&
+      qualifiers.storage != Storage::Buffer && context.options.is_relaxed(loc))
+    return void(qualifiers.precision = Precision::Medium);
   if (is_given && !means_nothing) return;
   qualifiers.precision = Precision::High;
   if (has_no_defaults || means_nothing) return;

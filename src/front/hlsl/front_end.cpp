@@ -95,9 +95,9 @@ void build_entries(Context& context, Parser& parser) {
   const bool has_precise_output = std::ranges::any_of(
       context.stage_trees,
       [](const StageTree& tree) { return (tree.modifiers & modifier::kPrecise) != 0; });
-  lower::lower_program(
-      module, wrappers, nullptr,
-      {options.for_optimizer, options.names, options.all_precise, has_precise_output});
+  lower::lower_program(module, wrappers, nullptr,
+                       {options.for_optimizer && !options.names_values, options.names,
+                        options.all_precise, has_precise_output});
   context.resources.assign_bindings();
   for (size_t i = 0; i < entries.size(); ++i) {
     ir::EntryPoint& made = module.entry_points[i];

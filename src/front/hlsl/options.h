@@ -72,6 +72,7 @@ struct Options {
 
   std::vector<std::string> silenced;  // kinds of warnings, by DXC's names
   bool for_optimizer = false;
+  bool names_values = false;  // as in GLSL
   bool names = false;
 
   bool lists_extension(std::string_view name) const;

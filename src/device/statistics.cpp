@@ -1,109 +1,94 @@
-#include "radv.h"
+#include "device/statistics.h"
 
-#include <fcntl.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
+#include <ctime>
 #include <map>
 
 #include "device/context.h"
-#include "driver/full/running.h"
-#include "exec/numbers.h"
-#include "timing.h"
 
-namespace shale::bench {
+namespace shale::device {
 namespace {
 
-using device::check;
 using spv::ExecutionModel;
 
-std::string glsl_type(exec::Format format) {
-  const char* prefix = is_float(format.scalar) ? "" : is_signed(format.scalar) ? "i" : "u";
-  if (format.channels != 1) return formatted("{}vec{}", prefix, format.channels);
-  return is_float(format.scalar) ? "float"
-                                 : formatted("{}int", is_signed(format.scalar) ? "" : "u");
-}
-
-// The driver links the stages, so the other one must give each input a value of its own, or use
-// every output.
-std::vector<u32> partner_of(const exec::Interface& shader) {
-  const bool is_vertex = shader.model == ExecutionModel::Fragment;
-  std::string declarations =
-      is_vertex ? "layout(location = 0) in vec4 a;" : "layout(location = 0) out vec4 a;";
-  std::string body = is_vertex ? "gl_Position = a;" : "a = vec4(0);";
-  for (const exec::Varying& varying : is_vertex ? shader.inputs : shader.outputs) {
-    if (exec::built_in_at(varying.slot)) continue;
-    const u32 slot = raw(varying.slot);
-    const std::string type = glsl_type(varying.format);
-    declarations += formatted("layout(location = {}, component = {}) {} {} {} v{};\n", slot / 4,
-                              slot % 4, is_float(varying.format.scalar) ? "" : "flat",
-                              is_vertex ? "out" : "in", type, slot);
-    body += is_vertex ? formatted("v{0} = {1}(a * {0}.5);", slot, type)
-                      : formatted("a = a * 3.0 + vec4(v{}{});", slot,
-                                  varying.format.channels == 2   ? ".xyxy"
-                                  : varying.format.channels == 3 ? ".xyzx"
-                                                                 : "");
+double number_of(const VkPipelineExecutableStatisticKHR& each) {
+  switch (each.format) {
+    case VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_BOOL32_KHR: return each.value.b32;
+    case VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_INT64_KHR:
+      return static_cast<double>(each.value.i64);
+    case VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_UINT64_KHR:
+      return static_cast<double>(each.value.u64);
+    default: return each.value.f64;
   }
-  driver::Options options;
-  options.glsl.stage = is_vertex ? Stage::Vertex : Stage::Fragment;
-  driver::Result result = driver::compile(
-      "partner", {formatted("#version 460\n{}void main() {{ {} }}", declarations, body), {}, 0},
-      options);
-  if (!result.succeeded) throw exec::Refusal{result.diagnostics.at(0).message.text};
-  return std::move(result.words);
 }
 
 class Pipeline {
  public:
-  explicit Pipeline(const std::vector<u32>& module)
-      : shader_(driver::device_shader(driver::read_runnables("module", module)[0], module, {})) {
-    const ExecutionModel model = shader_.interface.model;
+  Pipeline(std::string_view wanted, const Shader& shader, const std::vector<u32>& partner,
+           bool with_listings)
+      : shader_(shader),
+        context_(wanted, true),
+        flags_(VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR |
+               (with_listings ? VK_PIPELINE_CREATE_CAPTURE_INTERNAL_REPRESENTATIONS_BIT_KHR : 0)) {
+    const ExecutionModel model = shader.interface.model;
     create_layout();
-    stages_.push_back(stage(module, shader_.entry.c_str(), model));
-    if (model == ExecutionModel::GLCompute) return;
-    if (model != ExecutionModel::Vertex && model != ExecutionModel::Fragment)
-      throw exec::Refusal{"this stage is not measured"};
-    stages_.push_back(
-        stage(partner_of(shader_.interface), "main",
-              model == ExecutionModel::Vertex ? ExecutionModel::Fragment : ExecutionModel::Vertex));
+    stages_.push_back(stage(shader.words, shader.entry.c_str(), model));
+    if (model != ExecutionModel::GLCompute)
+      stages_.push_back(stage(
+          partner, "main",
+          model == ExecutionModel::Vertex ? ExecutionModel::Fragment : ExecutionModel::Vertex));
   }
 
-  DriverFigures measure() {
-    DriverFigures figures;
-    figures.seconds = *least_time(1, [&] {
-      stages_.size() == 1 ? compile_compute() : compile_graphics();
-      return true;
-    });
+  Statistics measure() {
+    Statistics result{context_.properties.deviceName};
+    const std::clock_t start = std::clock();
+    stages_.size() == 1 ? compile_compute() : compile_graphics();
+    result.seconds = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+    objects_.keep(pipeline_, SHALE_VK(context_, DestroyPipeline));
     const VkPipelineInfoKHR pipeline{.sType = VK_STRUCTURE_TYPE_PIPELINE_INFO_KHR,
                                      .pipeline = pipeline_};
-    std::vector<VkPipelineExecutablePropertiesKHR> parts(
-        8, {.sType = VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_PROPERTIES_KHR});
-    u32 count = size32(parts);
-    check(SHALE_VK(context_, GetPipelineExecutablePropertiesKHR)(context_.device, &pipeline, &count,
-                                                                 parts.data()),
-          "listing executables");
+    const auto parts = list(SHALE_VK(context_, GetPipelineExecutablePropertiesKHR), pipeline,
+                            VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_PROPERTIES_KHR);
     VkPipelineExecutableInfoKHR part{.sType = VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_INFO_KHR,
                                      .pipeline = pipeline_};
-    while ((parts.at(part.executableIndex).stages & stages_[0].stage) == 0) ++part.executableIndex;
-    std::vector<VkPipelineExecutableStatisticKHR> statistics(
-        64, {.sType = VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_STATISTIC_KHR});
-    count = size32(statistics);
-    check(SHALE_VK(context_, GetPipelineExecutableStatisticsKHR)(context_.device, &part, &count,
-                                                                 statistics.data()),
-          "reading statistics");
-    for (const VkPipelineExecutableStatisticKHR& each : std::span(statistics).first(count)) {
-      const std::string_view name = each.name;
-      const auto value = static_cast<double>(std::max<u64>(each.value.u64, 1));
-      if (name == "Inverse Throughput") figures.inverse_throughput = value;
-      if (name == "VGPRs") figures.registers = value;
-      if (name == "Pre-Sched VGPRs") figures.pressure = value;
-      if (name == "Instructions") figures.instructions = value;
-    }
-    return figures;
+    while (part.executableIndex < parts.size() &&
+           (parts[part.executableIndex].stages & stages_[0].stage) == 0)
+      ++part.executableIndex;
+    if (part.executableIndex == parts.size())
+      throw exec::Refusal{"the driver tells nothing about this stage"};
+    for (const auto& each : list(SHALE_VK(context_, GetPipelineExecutableStatisticsKHR), part,
+                                 VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_STATISTIC_KHR))
+      result.figures.push_back({each.name, number_of(each)});
+    if ((flags_ & VK_PIPELINE_CREATE_CAPTURE_INTERNAL_REPRESENTATIONS_BIT_KHR) != 0)
+      result.listings = listings_of(part);
+    return result;
   }
 
  private:
-  static constexpr VkPipelineCreateFlags kFlags = VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR;
+  template <class Info, class Item>
+  std::vector<Item> list(VkResult (*get)(VkDevice, const Info*, u32*, Item*), const Info& info,
+                         VkStructureType type) const {
+    u32 count = 0;
+    check(get(context_.device, &info, &count, nullptr), "describing the pipeline");
+    std::vector<Item> items(count, {.sType = type});
+    check(get(context_.device, &info, &count, items.data()), "describing the pipeline");
+    return items;
+  }
+
+  std::vector<Statistics::Listing> listings_of(const VkPipelineExecutableInfoKHR& part) const {
+    const auto get = SHALE_VK(context_, GetPipelineExecutableInternalRepresentationsKHR);
+    auto forms = list(get, part, VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_INTERNAL_REPRESENTATION_KHR);
+    std::vector<std::string> texts(forms.size());
+    for (size_t i = 0; i < forms.size(); ++i)
+      forms[i].pData = texts[i].assign(forms[i].dataSize, '\0').data();
+    u32 count = size32(forms);
+    check(get(context_.device, &part, &count, forms.data()), "giving the assembly");
+    std::vector<Statistics::Listing> listings;
+    for (size_t i = 0; i < forms.size(); ++i) {
+      if (forms[i].isText == VK_TRUE)
+        listings.push_back({forms[i].name, texts[i].substr(0, texts[i].find('\0'))});
+    }
+    return listings;
+  }
 
   VkPipelineShaderStageCreateInfo stage(const std::vector<u32>& words, const char* entry,
                                         ExecutionModel model) {
@@ -122,7 +107,7 @@ class Pipeline {
     for (const exec::Descriptor& each : shader_.interface.descriptors) {
       if (each.kind == exec::DescriptorKind::PushConstants) continue;
       sets.resize(std::max<size_t>(sets.size(), each.set + 1));
-      sets[each.set][each.binding] = {each.binding, device::type_of(each),
+      sets[each.set][each.binding] = {each.binding, type_of(each),
                                       each.count != 0 ? each.count : kUnsizedCount,
                                       VK_SHADER_STAGE_ALL};
     }
@@ -149,7 +134,7 @@ class Pipeline {
 
   void compile_compute() {
     const VkComputePipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-                                           .flags = kFlags,
+                                           .flags = flags_,
                                            .stage = stages_[0],
                                            .layout = layout_};
     check(SHALE_VK(context_, CreateComputePipelines)(context_.device, nullptr, 1, &info, nullptr,
@@ -205,7 +190,7 @@ class Pipeline {
     const VkGraphicsPipelineCreateInfo info{
         .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
         .pNext = &rendering,
-        .flags = kFlags,
+        .flags = flags_,
         .stageCount = size32(stages_),
         .pStages = stages_.data(),
         .pVertexInputState = &input,
@@ -220,43 +205,20 @@ class Pipeline {
           "compiling the shaders");
   }
 
-  device::Shader shader_;
-  device::Context context_{"", true};
-  device::Objects objects_{context_};
+  const Shader& shader_;
+  Context context_;
+  VkPipelineCreateFlags flags_;
+  Objects objects_{context_};
   VkPipelineLayout layout_ = nullptr;
   std::vector<VkPipelineShaderStageCreateInfo> stages_;
   VkPipeline pipeline_ = nullptr;
 };
 
-[[noreturn]] void report_to(int pipe, const std::vector<u32>& module) try {
-  // NOLINTBEGIN(concurrency-mt-unsafe): there is one thread
-  setenv("VK_ICD_FILENAMES", RADV_PATH, 1);
-  setenv("RADV_FORCE_FAMILY", "navi21", 1);
-  setenv("RADV_DEBUG", "nocache", 1);
-  setenv("MESA_SHADER_CACHE_DISABLE", "true", 1);
-  // NOLINTEND(concurrency-mt-unsafe)
-  dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
-  Pipeline pipeline(module);
-  const DriverFigures figures = pipeline.measure();
-  _exit(write(pipe, &figures, sizeof figures) == sizeof figures ? 0 : 1);
-} catch (const exec::Refusal&) {
-  _exit(1);
-}
-
 }  // namespace
 
-// In a process of its own, because the driver aborts on what it does not know.
-std::optional<DriverFigures> compile_with_radv(const std::vector<u32>& module) {
-  int ends[2];
-  if (pipe(ends) != 0) return std::nullopt;
-  const pid_t child = fork();
-  if (child == 0) report_to(ends[1], module);
-  close(ends[1]);
-  DriverFigures figures;
-  const bool has_answer = read(ends[0], &figures, sizeof figures) == sizeof figures;
-  close(ends[0]);
-  waitpid(child, nullptr, 0);
-  return has_answer && figures.inverse_throughput != 0 ? std::optional(figures) : std::nullopt;
+Statistics ask_statistics(std::string_view wanted, const Shader& shader,
+                          const std::vector<u32>& partner, bool with_listings) {
+  return Pipeline(wanted, shader, partner, with_listings).measure();
 }
 
-}  // namespace shale::bench
+}  // namespace shale::device

@@ -1,0 +1,137 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cost/core.h"
+#include "ir/module.h"
+
+// The first form of the machine IR: SSA over scalars, in basic blocks. Nodes that were made
+// together share a group, and become one instruction where the core can do that.
+namespace shale::cost {
+
+// What the model has no price for.
+struct Refusal {
+  std::string message;
+  Loc loc = Loc::None;
+};
+
+constexpr u32 kNone = ~u32{0};
+
+enum class Mop : u8 {
+#define OPERATION(name, ...) name,
+#include "cost/operations.def"
+#undef OPERATION
+};
+
+enum class Nature : u8 {
+  Given,
+  Packed,   // arithmetic of which one instruction can do several lanes
+  Single,   // other arithmetic
+  Read,     // of what never changes
+  Ordered,  // it stays between the effects around it, and goes if unused
+  Effect,
+};
+enum class Port : u8 { None, Memory, Varying, Texture };
+
+struct Operation {
+  bool is_arithmetic() const { return nature == Nature::Packed || nature == Nature::Single; }
+  std::string_view recipe(Family family, bool is_scalar) const {
+    return is_scalar ? scalar_recipe : recipes[raw(family)];
+  }
+
+  Nature nature;
+  Port port;
+  std::string_view recipes[4], scalar_recipe;
+};
+
+inline constexpr Operation kOperations[] = {
+#define OPERATION(name, nature, port, a, b, c, d, scalar) \
+  {Nature::nature, Port::port, {a, b, c, d}, scalar},
+#include "cost/operations.def"
+#undef OPERATION
+};
+constexpr const Operation& info(Mop op) { return kOperations[raw(op)]; }
+
+// Over how many threads a value is the same.
+enum class Level : u8 { Constant, Draw, Wave, Lane };
+
+// An operand, with the modifiers that every core applies for nothing.
+struct Ref {
+  static Ref to(u32 node) { return {node & ((1U << 30) - 1), 0, 0}; }
+  Ref negated() const { return {node, is_negated == 0 ? 1U : 0U, is_absolute}; }
+  Ref absolute() const { return {node, 0, 1}; }
+  bool is_plain() const { return is_negated == 0 && is_absolute == 0; }
+  bool operator==(const Ref&) const = default;
+
+  u32 node : 30;
+  u32 is_negated : 1;
+  u32 is_absolute : 1;
+};
+
+struct Node {
+  Mop op;
+  u8 bits;         // that it computes with
+  u8 result_bits;  // 1 for a boolean, 0 for no result
+  Level level = Level::Constant;
+  bool is_precise = false;
+  bool is_live = false;
+  u8 weight = 1;  // how many times its port's usual cost it takes
+  u32 block = 0, group = 0;
+  u32 first_operand = 0, operand_count = 0;
+  u32 origin = 0;  // the instruction of the IR
+  u64 detail = 0;  // a constant's value as a double, or what tells two nodes apart
+};
+
+struct Edge {
+  u32 from, to;
+  std::vector<Ref> arguments = {};  // by parameter
+};
+
+struct Block {
+  u32 dominator = 0;
+  u32 loop = kNone;  // the innermost
+  std::vector<u32> parameters = {}, edges_in = {};
+  std::vector<Ref> deciders = {};  // the conditions that choose between its edges
+};
+
+struct Loop {
+  u32 header, last;  // blocks; all between them are its own
+  u32 parent;
+  u32 origin;
+};
+
+struct StackVariable {
+  u32 origin;  // the Variable
+  u32 bytes;
+  u32 indexed_at;  // an instruction that keeps it there
+};
+
+// Blocks are in the order of the source, and the last is the only way out.
+struct Graph {
+  std::span<Ref> operands(const Node& node) {
+    return {&refs[node.first_operand], node.operand_count};
+  }
+  std::span<const Ref> operands(const Node& node) const {
+    return {&refs[node.first_operand], node.operand_count};
+  }
+
+  std::vector<Node> nodes;
+  std::vector<Ref> refs{Ref{}};
+  std::vector<Block> blocks;
+  std::vector<Edge> edges;
+  std::vector<Loop> loops;
+  std::vector<StackVariable> stack;
+  u32 shared_bytes = 0;
+  bool has_side_effects = false, modifies_coverage = false, writes_depth = false,
+       reads_colour = false;
+};
+
+// Throws Refusal.
+Graph scalarize(const ir::Module& module, const ir::Function& function, spv::ExecutionModel stage,
+                const Architecture& architecture);
+
+// Finds each node's level, fuses what the core does in one instruction, and marks what is live.
+void simplify(Graph& graph, const Architecture& architecture, bool hoists_uniforms);
+
+}  // namespace shale::cost

@@ -1,0 +1,116 @@
+#include <algorithm>
+
+#include "driver/analysis.h"
+
+namespace shale::driver {
+namespace {
+
+class Adviser {
+ public:
+  Adviser(Analysis& analysis, const Compile& compile, const Options& options,
+          AnalysisOptions wanted)
+      : analysis_(analysis),
+        compile_(compile),
+        options_(options),
+        wanted_(std::move(wanted)),
+        now_(analysis.summary()) {
+    constexpr u32 kInstructionBudget = 40'000, kFewestTrials = 3, kMostTrials = 16;
+    wanted_.explains = false;
+    options_.optimizer.remarks = false;
+    trials_ = std::clamp(kInstructionBudget / std::max(now_.instructions, 1U), kFewestTrials,
+                         kMostTrials);
+  }
+
+  void run() {
+    for (const Variant& variant : analysis_.variants) {
+      for (const Variant::Array& array : variant.arrays) try_array(array);
+    }
+    try_uniform_work();
+    if (analysis_.core->architecture.narrows_relaxed) try_mediump();
+    std::ranges::stable_sort(analysis_.advice, {},
+                             [](const Advice& each) { return each.result.cycles; });
+  }
+
+ private:
+  // Less than the margin is within what the model can tell.
+  bool is_gain(const Summary& other) const {
+    constexpr double kMargin = 0.03;
+    if (other.occupancy < now_.occupancy) return false;
+    return other.cycles < now_.cycles * (1 - kMargin) ||
+           (other.cycles <= now_.cycles * (1 + kMargin) &&
+            (other.occupancy > now_.occupancy ||
+             (other.stack_bytes == 0 && now_.stack_bytes != 0)));
+  }
+
+  void attempt(std::string_view kind, std::string change, u32 line,
+               const AnalysisOptions& changed) {
+    if (trials_ == 0 || std::ranges::count(analysis_.advice, change, &Advice::change) != 0) return;
+    --trials_;
+    const Analysis other = analyze(analysis_.path, compile_, options_, changed);
+    if (other.unit && is_gain(other.summary()))
+      analysis_.advice.push_back({kind, std::move(change), line, other.summary()});
+  }
+
+  void try_array(const Variant::Array& array) {
+    AnalysisOptions changed = wanted_;
+    changed.selected_array = array.loc;
+    attempt(
+        "array",
+        formatted(
+            "keep {} in registers, by choosing its element with comparisons in place of an index",
+            array.name.empty() ? "this array" : formatted("'{}'", array.name)),
+        array.indexed_on, changed);
+  }
+
+  void try_uniform_work() {
+    const Variant::LineCost* most = nullptr;
+    for (const Variant::LineCost& line : analysis_.variants[0].lines) {
+      if (line.uniform > (most == nullptr ? 0 : most->uniform)) most = &line;
+    }
+    if (most == nullptr) return;
+    AnalysisOptions changed = wanted_;
+    changed.hoists_uniforms = true;
+    attempt("uniform",
+            "compute on the CPU what depends on uniforms alone, of which this line has the most",
+            most->line, changed);
+  }
+
+  // A position needs its precision, so a vertex shader gets none of this.
+  void try_mediump() {
+    std::vector<Analysis::Declared> candidates = analysis_.wide_declarations;
+    if (candidates.empty() || analysis_.entry->model == spv::ExecutionModel::Vertex) return;
+    AnalysisOptions changed = wanted_;
+    changed.is_relaxed = [](Loc) { return true; };
+    const size_t before = analysis_.advice.size();
+    attempt("mediump",
+            "declare all floats and samplers mediump, as far as 16 bits are enough for them", 0,
+            changed);
+    if (analysis_.advice.size() == before) return;
+    const std::vector<Variant::Holder>& live = analysis_.variants[0].live_at_peak;
+    std::ranges::stable_sort(candidates, {}, [&](const Analysis::Declared& each) {
+      return std::pair(!each.is_interface,
+                       std::ranges::find(live, each.name, &Variant::Holder::name) - live.begin());
+    });
+    for (const Analysis::Declared& each : candidates) {
+      changed.is_relaxed = [&](Loc loc) { return loc == each.loc; };
+      attempt("mediump", formatted("declare '{}' mediump, if 16 bits are enough for it", each.name),
+              analysis_.line_of(each.loc), changed);
+    }
+  }
+
+  Analysis& analysis_;
+  const Compile& compile_;
+  Options options_;
+  AnalysisOptions wanted_;
+  Summary now_;
+  u32 trials_;
+};
+
+}  // namespace
+
+void advise(Analysis& analysis, const Compile& compile, const Options& options,
+            AnalysisOptions wanted) {
+  Adviser(analysis, compile, options, std::move(wanted)).run();
+}
+
+}  // namespace shale::driver

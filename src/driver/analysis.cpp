@@ -1,0 +1,186 @@
+#include "driver/analysis.h"
+
+#include <algorithm>
+
+#include "ir/properties.h"
+#include "opt/for_source.h"
+#include "opt/passes.h"
+#include "opt/trip_count.h"
+
+namespace shale::driver {
+namespace {
+
+using namespace ir;
+using spv::ExecutionModel;
+
+std::vector<Analysis::Declared> find_wide_declarations(const Module& module) {
+  const auto is_wide = [&](TypeId pointer) {
+    const Type type = module.types[pointer].is(TypeKind::Pointer)
+                          ? module.types[module.types.without_arrays(module.types[pointer].element)]
+                          : module.types[pointer];
+    return type.is(TypeKind::SampledImage) || type.is(TypeKind::Image) ||
+           (type.is_numbers() && type.scalar == Scalar::F32);
+  };
+  std::vector<Analysis::Declared> found;
+  for (const Declaration& each : module.declarations) {
+    if (is_wide(module[each.value].type) && !each.has(spv::Decoration::RelaxedPrecision) &&
+        !each.name.starts_with("gl_") && each.loc != Loc::None)
+      found.push_back({each.name, each.loc, true});
+  }
+  for (const Function& function : module.functions) {
+    for (const Inst& inst : function.insts) {
+      if (inst.op == Op::Variable && inst.count != 0 && !inst.has(flag::kRelaxed) &&
+          is_wide(inst.type))
+        found.push_back({module.text_of(inst[0]), inst.loc, false});
+    }
+  }
+  return found;
+}
+
+bool is_built_in(const Module& module, Value variable) {
+  const TypeId type = module.types[module[variable].type].element;
+  return module.declaration_of(variable).has(spv::Decoration::BuiltIn) ||
+         (module.types[type].is(TypeKind::Struct) &&
+          std::ranges::count(module.types.struct_of(type).members[0].decorations,
+                             spv::Decoration::BuiltIn, &Decoration::kind) != 0);
+}
+
+class Analyzer {
+ public:
+  Analyzer(Analysis& analysis, const AnalysisOptions& wanted, const opt::ValueNames* names)
+      : analysis_(analysis),
+        wanted_(wanted),
+        module_(*analysis.unit->module),
+        names_(names),
+        diagnostics_(analysis.unit->sources, analysis.path, WarningPolicy::Ignore) {}
+
+  void run() {
+    try {
+      analysis_.entry = &choose_entry();
+      Function& function = module_.functions[analysis_.entry->function];
+      if (analysis_.entry->model == ExecutionModel::Vertex &&
+          wanted_.core->architecture.splits_vertices) {
+        add_part("Position", function, true);
+        add_part("Varying", function, false);
+      } else {
+        add_variant("Main", function);
+      }
+    } catch (const cost::Refusal& refusal) {
+      diagnostics_.error(refusal.loc, "this shader cannot be analyzed for {}: {}",
+                         wanted_.core->name, refusal.message);
+      analysis_.diagnostics.push_back(diagnostics_.take()[0]);
+      analysis_.unit = nullptr;
+    }
+  }
+
+ private:
+  const EntryPoint& choose_entry() const {
+    const auto& entries = module_.entry_points;
+    const auto entry = entries.size() == 1
+                           ? entries.begin()
+                           : std::ranges::find(entries, wanted_.entry, &EntryPoint::name);
+    if (entry == entries.end()) {
+      std::string names;
+      for (const EntryPoint& each : entries)
+        names += formatted("{}'{}'", names.empty() ? "" : ", ", each.name);
+      throw cost::Refusal{formatted("it has the entry points {}; choose one with --entry", names)};
+    }
+    if (entry->model != ExecutionModel::Vertex && entry->model != ExecutionModel::Fragment &&
+        entry->model != ExecutionModel::GLCompute)
+      throw cost::Refusal{"the model has only vertex, fragment and compute shaders"};
+    return *entry;
+  }
+
+  // What is left with only the built-in outputs, or only the others.
+  void add_part(std::string_view name, const Function& whole, bool is_position) {
+    Function part = whole.blank();
+    Builder builder(module_, part, Builder::Mode::AsWritten);
+    Copier copier(builder, whole);
+    bool writes = is_position;
+    for (u32 at = 0; at < whole.size();) {
+      const Inst& inst = whole.insts[at];
+      const Value root = inst.op == Op::Store ? root_of(whole, inst[0]) : Value();
+      const bool is_output =
+          module_.is(root, GlobalKind::Variable) &&
+          module_.types[module_[root].type].storage() == spv::StorageClass::Output;
+      const bool is_others = is_output && is_built_in(module_, root) != is_position;
+      writes = writes || (is_output && !is_others);
+      at = is_others ? at + 1 : copier.copy(at);
+    }
+    if (!writes) return;
+    opt::remove_dead_code({module_, {}, diagnostics_}, part);
+    add_variant(name, part);
+  }
+
+  void add_variant(std::string_view name, Function& function) {
+    constexpr u32 kMostTrips = 1 << 16;
+    if (wanted_.core->architecture.narrows_relaxed) opt::relax_joins(module_, function);
+    std::optional<analysis::Structure> structure;
+    std::optional<opt::TripCounter> counter;
+    const auto count_starts = [&](u32 loop) {
+      if (!counter) counter.emplace(module_, function, structure.emplace(function));
+      return counter->count(loop, kMostTrips);
+    };
+    const cost::Settings settings{wanted_.keeps_order, wanted_.hoists_uniforms,
+                                  !analysis_.variants.empty(), wanted_.checks_assignment,
+                                  count_starts};
+    analysis_.variants.push_back(
+        {name, cost::estimate(module_, function, *analysis_.entry, *wanted_.core, settings)});
+    if (names_ == nullptr) return;
+    names_->apply(function, &analysis_.unit->sources);
+    explain(analysis_, analysis_.variants.back(), function);
+  }
+
+  Analysis& analysis_;
+  const AnalysisOptions& wanted_;
+  Module& module_;
+  const opt::ValueNames* names_;
+  Diagnostics diagnostics_;
+};
+
+}  // namespace
+
+Summary Analysis::summary() const {
+  Summary result;
+  for (const Variant& variant : variants) {
+    const cost::Estimate& own = variant.estimate;
+    result.cycles += own.typical().most();
+    result.occupancy = std::min(result.occupancy, own.occupancy);
+    result.work_registers = std::max(result.work_registers, own.work_registers);
+    result.stack_bytes = std::max(result.stack_bytes, own.spill_bytes + own.array_bytes);
+    result.instructions += own.instructions;
+  }
+  return result;
+}
+
+Analysis analyze(const std::string& path, const Compile& compile, Options options,
+                 const AnalysisOptions& wanted) {
+  const cost::Architecture& architecture = wanted.core->architecture;
+  Analysis analysis;
+  analysis.path = path;
+  analysis.core = wanted.core;
+  std::optional<opt::ValueNames> names;
+  options.product = Product::Ir;
+  options.optimize = options.keeps_names = options.glsl.names_values =
+      options.specializations.freezes_all = true;
+  options.optimizer.as_driver = {architecture.unrolled_trips, architecture.unrolled_scalars,
+                                 architecture.selected_array_bytes, wanted.selected_array,
+                                 wanted.keeps_order};
+  options.glsl.is_relaxed = wanted.is_relaxed;
+  options.observe_ir = [&, other = options.observe_ir](std::string_view pass,
+                                                       const Module& module) {
+    if (other) other(pass, module);
+    if (pass != "lower" || !wanted.explains) return;
+    names.emplace(module);
+    if (options.language == Language::Glsl)
+      analysis.wide_declarations = find_wide_declarations(module);
+  };
+  Result result = compile(options);
+  analysis.diagnostics = std::move(result.diagnostics);
+  if (!result.succeeded) return analysis;
+  analysis.unit = result.unit;
+  Analyzer(analysis, wanted, names ? &*names : nullptr).run();
+  return analysis;
+}
+
+}  // namespace shale::driver
