@@ -21,7 +21,7 @@ ROWS = [
     ["validator", "device", "jobs", "diff", "cross"],
     ["driver"],
     ["driver/full", "cli"],
-    ["cli/analyze"],
+    ["cli/analyze", "api"],
     ["cli/full"],
 ]
 ROW_OF = {folder: number for number, row in enumerate(ROWS) for folder in row}
@@ -36,7 +36,7 @@ def faults(root: Path) -> list[str]:
             continue
         for header in re.findall(r'^#include "(.*)"', path.read_text(), re.MULTILINE):
             other = Path(header).parent.as_posix()
-            if path.name == "main.cpp":
+            if path.name == "main.cpp" or header.startswith("shale/"):
                 continue
             if other != own and ROW_OF.get(other, len(ROWS)) >= ROW_OF[own]:
                 found.append(f"{path}: {own} may not include {header}")

@@ -36,7 +36,7 @@ file(CONFIGURE OUTPUT ${generated}/cli/analyze/page.html.inc CONTENT "R\"page(@p
 add_custom_target(generated_tables DEPENDS ${generated}/ops/grammar_enums.h ${generated}/front/glsl/functions.inc)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "/main\\.cpp$|^api/")
 set(in_full "^(exec|cross|validator|device|jobs|diff|driver/full|cli/full)/")
 foreach(part core cli full)
   set(${part}_sources ${sources})
@@ -87,3 +87,6 @@ add_executable(shale-full cli/full/main.cpp)
 target_link_libraries(shale-full PRIVATE shale_full)
 set_target_properties(shale-full PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_dependencies(shale shale-full)
+
+add_executable(shale::compiler ALIAS shale)
+add_subdirectory(api)

@@ -26,3 +26,13 @@ file(GLOB conformance_sources CONFIGURE_DEPENDS conformance/*.cpp)
 add_executable(shale-conformance ${conformance_sources})
 target_link_libraries(shale-conformance PRIVATE test_support)
 set_target_properties(shale-tests shale-conformance PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# These see only what users do: the public headers and the shared libraries.
+add_executable(shale-library-tests library/library_test.cpp library/shaderc_test.cpp)
+find_path(shaderc_include shaderc/shaderc.hpp HINTS ${SHALE_TOOLS_PREFIX}/include REQUIRED NO_CACHE)
+file(COPY ${shaderc_include}/shaderc DESTINATION peer-headers)
+target_include_directories(shale-library-tests SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/peer-headers)
+target_link_libraries(shale-library-tests PRIVATE shale::full shale_shaderc GTest::gmock GTest::gtest_main)
+target_link_options(shale-library-tests PRIVATE -static-libstdc++ -Wl,--exclude-libs,ALL -Wl,--allow-shlib-undefined)
+gtest_discover_tests(shale-library-tests DISCOVERY_MODE PRE_TEST)
+add_test(NAME Install.WorksAwayFromTheBuild COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/library/install_test.sh ${PROJECT_BINARY_DIR})

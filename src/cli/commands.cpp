@@ -56,19 +56,6 @@ void check_request(const Request& request) {
     throw UsageError{formatted("two inputs would both be written to '{}'", *clash)};
 }
 
-void check_language(const Request& request, const Input& input) {
-  const bool is_hlsl = language_of(input) == driver::Language::Hlsl;
-  if (is_hlsl && request.options.glsl.combine_samplers)
-    throw UsageError{
-        "-fauto-combined-image-sampler is not supported for HLSL; use "
-        "[[vk::combinedImageSampler]]"};
-  if (is_hlsl && request.options.api == driver::Api::OpenGl &&
-      request.options.product != driver::Product::Source)
-    throw UsageError{"OpenGL's SPIR-V is not supported as a target for HLSL; use --emit=glsl"};
-  if (!is_source(input) && request.options.product == driver::Product::PreprocessedText)
-    throw UsageError{"-E is for source; SPIR-V has no preprocessor"};
-}
-
 void observe_ir(const Request& request, std::string_view pass, const ir::Module& module) {
   if (std::ranges::any_of(request.print_ir_after, [&](const std::string& wanted) {
         return wanted == pass || wanted == "all";
@@ -81,6 +68,19 @@ void observe_ir(const Request& request, std::string_view pass, const ir::Module&
 }
 
 }  // namespace
+
+void check_language(const Request& request, const Input& input) {
+  const bool is_hlsl = language_of(input) == driver::Language::Hlsl;
+  if (is_hlsl && request.options.glsl.combine_samplers)
+    throw UsageError{
+        "-fauto-combined-image-sampler is not supported for HLSL; use "
+        "[[vk::combinedImageSampler]]"};
+  if (is_hlsl && request.options.api == driver::Api::OpenGl &&
+      request.options.product != driver::Product::Source)
+    throw UsageError{"OpenGL's SPIR-V is not supported as a target for HLSL; use --emit=glsl"};
+  if (!is_source(input) && request.options.product == driver::Product::PreprocessedText)
+    throw UsageError{"-E is for source; SPIR-V has no preprocessor"};
+}
 
 driver::Result compile_input(const Request& request, const Input& input, const Compiler& compiler) {
   check_language(request, input);

@@ -13,6 +13,9 @@ Request reflect_defaults();
 using Compiler = std::function<driver::Result(const std::string& path, FileContents source,
                                               const driver::Options& options)>;
 
+// Throws UsageError if the flags do not suit the language of the input.
+void check_language(const Request& request, const Input& input);
+
 // Reads and compiles one input. Throws UsageError.
 driver::Result compile_input(const Request& request, const Input& input, const Compiler& compiler);
 

@@ -270,7 +270,8 @@ std::optional<Lanes> Scalarizer::memory(const Inst& inst) {
     case Op::GlslInterpolateAtCentroid:
     case Op::GlslInterpolateAtSample:
     case Op::GlslInterpolateAtOffset:
-      return results(Mop::Varying, lanes(inst.operands().subspan(1)), count_of(inst.type), at_ * 2);
+      return results(Mop::Varying, lanes(inst.operands().subspan(1)), count_of(inst.type),
+                     u64{at_} * 2);
     case Op::GlslModf:
     case Op::GlslFrexp: {
       const Lanes value = lanes(inst[0]), whole = builder_.map(Mop::Round, value, raw(op));

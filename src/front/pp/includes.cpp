@@ -26,10 +26,14 @@ StoredFile* IncludeFinder::open(const std::string& path, Loc loc) {
   return entry->second = store(path, std::move(contents), loc);
 }
 
-FoundFile IncludeFinder::find(std::string_view header, std::string_view includer, Loc loc) {
+FoundFile IncludeFinder::find(std::string_view header, std::string_view includer, size_t depth,
+                              Loc loc) {
   std::string name(header.substr(1, header.size() - 2));
-  std::replace(name.begin(), name.end(), '\\', '/');
   if (name.empty()) environment_.diagnostics.fatal(loc, "the name of the included file is empty");
+
+  if (options_.resolve)
+    return resolve({name, std::string(includer), header.starts_with('<'), depth}, loc);
+  std::replace(name.begin(), name.end(), '\\', '/');
 
   std::vector<std::string_view> folders;
   if (name.starts_with('/')) {
@@ -46,13 +50,22 @@ FoundFile IncludeFinder::find(std::string_view header, std::string_view includer
     if (StoredFile* file = open(path, loc)) return {std::move(path), file};
     searched += formatted("{} '{}'", searched.empty() ? "; tried" : ",", path);
   }
-  if (const std::optional<std::string_view> text = environment_.dialect.supplied_header(name)) {
-    FileContents contents;
-    contents.bytes = *text;
-    return {name, store('<' + name + '>', std::move(contents), loc)};
-  }
-  environment_.diagnostics.fatal(loc, "cannot find included file '{}'{}", name,
-                                 searched.empty() ? "; no -I folder was given" : searched);
+  return supplied(name, loc, searched.empty() ? "; no -I folder was given" : searched);
+}
+
+FoundFile IncludeFinder::resolve(const IncludeRequest& request, Loc loc) {
+  Included found = options_.resolve(request);
+  if (found.path.empty())
+    return supplied(request.name, loc, found.text.empty() ? "" : ": " + found.text);
+  if (by_path_.try_emplace(found.path).second) included_paths_.push_back(found.path);
+  return {found.path, store(found.path, {std::move(found.text), {}, 0}, loc)};
+}
+
+// The last resort.
+FoundFile IncludeFinder::supplied(const std::string& name, Loc loc, std::string_view cause) {
+  const std::optional<std::string_view> text = environment_.dialect.supplied_header(name);
+  if (!text) environment_.diagnostics.fatal(loc, "cannot find included file '{}'{}", name, cause);
+  return {name, store('<' + name + '>', {std::string(*text), {}, 0}, loc)};
 }
 
 }  // namespace shale::pp

@@ -28,9 +28,11 @@ class IncludeFinder {
 
   StoredFile* store(const std::string& path, FileContents contents, Loc loc);
   // `header` has its quotes or angle brackets. Failing to find it is fatal.
-  FoundFile find(std::string_view header, std::string_view includer, Loc loc);
+  FoundFile find(std::string_view header, std::string_view includer, size_t depth, Loc loc);
 
  private:
+  FoundFile supplied(const std::string& name, Loc loc, std::string_view cause);
+  FoundFile resolve(const IncludeRequest& request, Loc loc);
   StoredFile* open(const std::string& path, Loc loc);
 
   const Environment& environment_;

@@ -259,7 +259,8 @@ class Preprocessor final : public TokenSource {
   }
 
   void include(Loc loc) {
-    FoundFile found = finder_.find(read_header_name(loc), files_.back().source->path, loc);
+    FoundFile found =
+        finder_.find(read_header_name(loc), files_.back().source->path, files_.size(), loc);
     if (found.file->once ||
         (found.file->guard != Name::None && macros_.find(found.file->guard) != nullptr))
       return;

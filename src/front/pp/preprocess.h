@@ -39,11 +39,23 @@ class Dialect {
   }
 };
 
+struct IncludeRequest {
+  std::string name, includer;
+  bool is_angled;
+  size_t depth;  // 1 for what the main file includes
+};
+struct Included {
+  std::string path;  // empty if there is none; `text` may then say why
+  std::string text;
+};
+
 struct Options {
   std::vector<std::string> include_directories;
   // In order. "NAME=VALUE" or "NAME" defines, and "-NAME" undefines.
   std::vector<std::string> macros;
   FileReader read = read_file;
+  // With this, no folder is searched and no file is read.
+  std::function<Included(const IncludeRequest&)> resolve;
 };
 
 // A line that the dialect accepted, for the parser to act on in its place.

@@ -1,0 +1,369 @@
+// The C interface of libshaderc. Its options become glslc's flags, and its enumerations are ints
+// here.
+#include <map>
+
+#include "api/calling.h"
+#include "validator/validator.h"
+
+#define SHADERC_EXPORT extern "C" __attribute__((visibility("default")))
+
+namespace shale::api {
+namespace {
+
+using cli::UsageError;
+
+enum Status {
+  kSuccess,
+  kInvalidStage,
+  kCompilationError,
+  kInternalError,
+  kNullResult,
+  kInvalidAssembly,
+  kConfigurationError = 8
+};
+constexpr int kInferFromSource = 6;
+constexpr std::string_view kProfiles[] = {"", "core", "compatibility", "es"};
+
+struct IncludeResult {
+  const char* name;
+  size_t name_size;
+  const char* text;
+  size_t text_size;
+  void* user;
+};
+using Resolve = IncludeResult* (*)(void* user, const char* name, int is_angled,
+                                   const char* includer, size_t depth);
+using Release = void (*)(void* user, IncludeResult* result);
+
+struct Settings {
+  struct Register {
+    std::optional<Stage> stage;
+    std::string name, set, binding;
+  };
+
+  std::vector<std::string> flags;  // that add up
+  std::map<std::string, std::string>
+      chosen;  // a later choice replaces an earlier one; may be empty
+  std::vector<Register> registers;
+  std::string refusal;
+  bool is_hlsl = false, has_hlsl_offsets = false;
+  std::optional<u32> id_bound;
+  Resolve resolve = nullptr;
+  Release release = nullptr;
+  void* user = nullptr;
+};
+
+struct Answer {
+  Outcome outcome;
+  Status status;
+};
+
+struct Kind {
+  std::optional<Stage> stage;
+  bool is_forced;
+};
+
+Kind kind_of(int kind) {
+  // By shaderc_shader_kind. A default gives way to a pragma.
+  constexpr std::string_view kKinds[] = {
+      "vert",  "frag",   "comp",   "geom",   "tesc",  "tese",   "",      "?vert", "?frag", "?comp",
+      "?geom", "?tesc",  "?tese",  "",       "rgen",  "rahit",  "rchit", "rmiss", "rint",  "rcall",
+      "?rgen", "?rahit", "?rchit", "?rmiss", "?rint", "?rcall", "task",  "mesh",  "?task", "?mesh"};
+  const std::string_view name = static_cast<size_t>(kind) < std::size(kKinds) ? kKinds[kind] : "";
+  return {stage_named(name.substr(name.starts_with('?') ? 1 : 0)),
+          !name.empty() && !name.starts_with('?')};
+}
+
+// A setter has no way to fail, so the compile does.
+template <class Change>
+void change(Settings* settings, Change apply) try {
+  if (settings != nullptr) apply(*settings);
+} catch (const std::bad_alloc&) {
+  settings->refusal = "out of memory";
+}
+
+void toggle(Settings* settings, const char* flag, bool is_on) {
+  change(settings, [&](Settings& own) { own.chosen[flag] = is_on ? flag : ""; });
+}
+
+void set_binding_base(Settings* settings, std::optional<Stage> stage, int kind, u32 base) {
+  constexpr std::string_view kKinds[] = {"image", "sampler", "texture", "ubo", "ssbo", "uav"};
+  change(settings, [&](Settings& own) {
+    own.flags.push_back(formatted("-f{}-binding-base", static_cast<size_t>(kind) < std::size(kKinds)
+                                                           ? kKinds[kind]
+                                                           : "unknown"));
+    if (stage) own.flags.emplace_back(info(*stage).extension);
+    own.flags.push_back(std::to_string(base));
+  });
+}
+
+pp::Included ask(const Settings& settings, const pp::IncludeRequest& request) {
+  if (settings.resolve == nullptr) return {"", "no include callback was set"};
+  const auto release = [&](IncludeResult* result) {
+    if (settings.release != nullptr) settings.release(settings.user, result);
+  };
+  const std::unique_ptr<IncludeResult, decltype(release)> found(
+      settings.resolve(settings.user, request.name.c_str(), request.is_angled ? 1 : 0,
+                       request.includer.c_str(), request.depth),
+      release);
+  if (!found) return {};
+  return {found->name_size == 0 ? "" : std::string(found->name, found->name_size),
+          found->text_size == 0 ? "" : std::string(found->text, found->text_size)};
+}
+
+void adjust(const Settings& settings, Kind kind, driver::Options& options) {
+  if (!settings.refusal.empty()) throw UsageError{settings.refusal};
+  if (settings.has_hlsl_offsets && !settings.is_hlsl)
+    throw UsageError{"HLSL's offsets are not supported for GLSL"};
+  options.glsl.stage = options.hlsl.stage = kind.stage;
+  options.glsl.stage_is_forced = kind.is_forced;
+  options.glsl.assign_bindings |= options.glsl.rules == glsl::Rules::Both;
+  options.id_bound = settings.id_bound;
+  options.preprocessor.resolve = std::bind_front(ask, std::cref(settings));
+  for (const Settings::Register& each : settings.registers) {
+    const std::optional<u32> number = cli::whole_number<u32>(
+                                 std::string_view(each.name).substr(each.name.empty() ? 0 : 1)),
+                             set = cli::whole_number<u32>(each.set),
+                             binding = cli::whole_number<u32>(each.binding);
+    if (!number || !set || !binding)
+      throw UsageError{formatted("'{}', '{}' and '{}' are not a register, a set and a binding",
+                                 each.name, each.set, each.binding)};
+    if (!each.stage || each.stage == kind.stage)
+      options.hlsl.remaps.push_back({{lower_case(each.name)[0], *number, 0}, {*set, *binding}});
+  }
+}
+
+Answer* compile(std::string_view source, int kind, const char* path, const char* entry,
+                const Settings* given, const char* product) try {
+  if (path == nullptr)
+    return new Answer{failure("shaderc", "the name of the input file is NULL"), kCompilationError};
+  const Settings usual, &settings = given != nullptr ? *given : usual;
+  std::vector<std::string> flags{"-x", settings.is_hlsl ? "hlsl" : "glsl", product};
+  for (const auto& [name, flag] : settings.chosen) {
+    if (!flag.empty()) flags.push_back(flag);
+  }
+  flags.insert(flags.end(), settings.flags.begin(), settings.flags.end());
+  if (entry != nullptr && *entry != '\0') flags.push_back(formatted("-fentry-point={}", entry));
+  Outcome outcome = perform({cli::glslc_defaults(), path, source, flags,
+                             std::bind_front(adjust, std::cref(settings), kind_of(kind))});
+  const bool lacks_stage =
+      kind == kInferFromSource && source.find("shader_stage") == std::string_view::npos;
+  const Status status = outcome.succeeded   ? kSuccess
+                        : outcome.is_misuse ? kConfigurationError
+                        : lacks_stage       ? kInvalidStage
+                                            : kCompilationError;
+  return new Answer{std::move(outcome), status};
+} catch (const std::bad_alloc&) {
+  return nullptr;
+}
+
+size_t count_of(const Answer* answer, Severity severity) {
+  if (answer == nullptr) return severity == Severity::Error ? 1 : 0;
+  return std::ranges::count(answer->outcome.diagnostics, severity,
+                            [](const Diagnostic& each) { return each.message.severity; });
+}
+
+}  // namespace
+
+// What their parameters point to has no linkage, so the functions take plain pointers.
+using IncludeCallback = void (*)();
+#define SETTINGS static_cast<Settings*>(options)
+#define ANSWER static_cast<const Answer*>(result)
+
+SHADERC_EXPORT void* shaderc_compiler_initialize() { return new (std::nothrow) char; }
+SHADERC_EXPORT void shaderc_compiler_release(void* compiler) {
+  delete static_cast<char*>(compiler);
+}
+
+SHADERC_EXPORT void* shaderc_compile_options_clone(void* options) try {
+  return options != nullptr ? new Settings(*SETTINGS) : new Settings;
+} catch (const std::bad_alloc&) {
+  return nullptr;
+}
+SHADERC_EXPORT void* shaderc_compile_options_initialize() { return new (std::nothrow) Settings; }
+SHADERC_EXPORT void shaderc_compile_options_release(void* options) { delete SETTINGS; }
+
+SHADERC_EXPORT void shaderc_compile_options_add_macro_definition(void* options, const char* name,
+                                                                 size_t name_size,
+                                                                 const char* value,
+                                                                 size_t value_size) {
+  change(SETTINGS, [&](Settings& own) {
+    const std::string flag = "-D" + std::string(name, name_size);
+    own.chosen[flag] =
+        value == nullptr || value_size == 0 ? flag : flag + '=' + std::string(value, value_size);
+  });
+}
+
+SHADERC_EXPORT void shaderc_compile_options_set_source_language(void* options, int language) {
+  change(SETTINGS, [&](Settings& own) { own.is_hlsl = language == 1; });
+}
+
+SHADERC_EXPORT void shaderc_compile_options_set_optimization_level(void* options, int level) {
+  change(SETTINGS, [&](Settings& own) {
+    own.chosen["level"] = level == 1 ? "-Os" : level == 2 ? "-O" : "-O0";
+  });
+}
+
+SHADERC_EXPORT void shaderc_compile_options_set_forced_version_profile(void* options, int version,
+                                                                       int profile) {
+  change(SETTINGS, [&](Settings& own) {
+    own.chosen["version"] = formatted("-std={}{}", version, kProfiles[profile & 3]);
+  });
+}
+
+SHADERC_EXPORT void shaderc_compile_options_set_include_callbacks(void* options,
+                                                                  IncludeCallback resolve,
+                                                                  IncludeCallback release,
+                                                                  void* user) {
+  change(SETTINGS, [&](Settings& own) {
+    own.resolve = reinterpret_cast<Resolve>(resolve);
+    own.release = reinterpret_cast<Release>(release);
+    own.user = user;
+  });
+}
+
+SHADERC_EXPORT void shaderc_compile_options_set_target_env(void* options, int target, u32 version) {
+  constexpr u32 kMinorShift = 12, kMinorMask = 0x3FF;
+  change(SETTINGS, [&](Settings& own) {
+    own.chosen["target"] =
+        target == 0   ? formatted("--target-env=vulkan1.{}", version >> kMinorShift & kMinorMask)
+        : target == 1 ? "--target-env=opengl"
+        : target == 2 ? "--target-env=opengl_compat"
+                      : "--target-env=webgpu";
+  });
+}
+
+SHADERC_EXPORT void shaderc_compile_options_set_target_spirv(void* options, u32 version) {
+  change(SETTINGS, [&](Settings& own) {
+    own.chosen["spirv"] = formatted("--target-spv=spv{}.{}", version >> 16, version >> 8 & 0xFF);
+  });
+}
+
+SHADERC_EXPORT void shaderc_compile_options_set_limit(void* options, int /*limit*/, int /*value*/) {
+  change(SETTINGS,
+         [](Settings& own) { own.refusal = "shaderc_compile_options_set_limit is not supported"; });
+}
+
+SHADERC_EXPORT void shaderc_compile_options_set_max_id_bound(void* options, u32 bound) {
+  change(SETTINGS, [&](Settings& own) { own.id_bound = bound; });
+}
+
+SHADERC_EXPORT void shaderc_compile_options_set_hlsl_offsets(void* options, bool is_on) {
+  change(SETTINGS, [&](Settings& own) { own.has_hlsl_offsets = is_on; });
+}
+
+SHADERC_EXPORT void shaderc_compile_options_set_generate_debug_info(void* options) {
+  toggle(SETTINGS, "-g", true);
+}
+SHADERC_EXPORT void shaderc_compile_options_set_suppress_warnings(void* options) {
+  toggle(SETTINGS, "-w", true);
+}
+SHADERC_EXPORT void shaderc_compile_options_set_warnings_as_errors(void* options) {
+  toggle(SETTINGS, "-Werror", true);
+}
+
+#define SWITCH(name, flag)                                                            \
+  SHADERC_EXPORT void shaderc_compile_options_set_##name(void* options, bool is_on) { \
+    toggle(SETTINGS, flag, is_on);                                                    \
+  }
+SWITCH(auto_bind_uniforms, "-fauto-bind-uniforms")
+SWITCH(auto_combined_image_sampler, "-fauto-combined-image-sampler")
+SWITCH(auto_map_locations, "-fauto-map-locations")
+SWITCH(hlsl_io_mapping, "-fhlsl-iomap")
+SWITCH(hlsl_functionality1, "-fhlsl-functionality1")
+SWITCH(hlsl_16bit_types, "-fhlsl-16bit-types")
+SWITCH(preserve_bindings, "-fpreserve-bindings")
+SWITCH(vulkan_rules_relaxed, "--rules=both")
+SWITCH(invert_y, "-finvert-y")
+SWITCH(nan_clamp, "-fnan-clamp")
+
+SHADERC_EXPORT void shaderc_compile_options_set_binding_base(void* options, int kind, u32 base) {
+  set_binding_base(SETTINGS, {}, kind, base);
+}
+SHADERC_EXPORT void shaderc_compile_options_set_binding_base_for_stage(void* options, int stage,
+                                                                       int kind, u32 base) {
+  set_binding_base(SETTINGS, kind_of(stage).stage, kind, base);
+}
+
+SHADERC_EXPORT void shaderc_compile_options_set_hlsl_register_set_and_binding_for_stage(
+    void* options, int stage, const char* name, const char* set, const char* binding) {
+  change(SETTINGS, [&](Settings& own) {
+    own.registers.push_back({kind_of(stage).stage, name, set, binding});
+  });
+}
+SHADERC_EXPORT void shaderc_compile_options_set_hlsl_register_set_and_binding(void* options,
+                                                                              const char* name,
+                                                                              const char* set,
+                                                                              const char* binding) {
+  change(SETTINGS, [&](Settings& own) { own.registers.push_back({{}, name, set, binding}); });
+}
+
+#define COMPILE(name, product)                                                              \
+  SHADERC_EXPORT void* shaderc_compile_into_##name(void* /*compiler*/, const char* source,  \
+                                                   size_t size, int kind, const char* path, \
+                                                   const char* entry, void* options) {      \
+    return compile({source, size}, kind, path, entry, SETTINGS, product);                   \
+  }
+COMPILE(spv, "-c")
+COMPILE(spv_assembly, "-S")
+COMPILE(preprocessed_text, "-E")
+
+SHADERC_EXPORT void* shaderc_assemble_into_spv(void* /*compiler*/, const char* text, size_t size,
+                                               void* options) try {
+  std::vector<u32> words;
+  if (const std::optional<validator::Fault> fault = validator::assemble({text, size}, words))
+    return new Answer{failure("assembly", fault->message), kInvalidAssembly};
+  cli::Request request = cli::glslc_defaults();
+  if (options != nullptr && SETTINGS->chosen.contains("target")) {
+    const std::string_view flag = SETTINGS->chosen.at("target");
+    cli::parse_arguments({&flag, 1}, request);
+  }
+  words[1] = 1U << 16 | request.options.spirv_minor.value_or(0) << 8;
+  Outcome outcome;
+  outcome.succeeded = true;
+  outcome.words = std::move(words);
+  return new Answer{std::move(outcome), kSuccess};
+} catch (const UsageError& error) {
+  return new (std::nothrow) Answer{failure("assembly", error.message), kConfigurationError};
+} catch (const std::bad_alloc&) {
+  return nullptr;
+}
+
+SHADERC_EXPORT void shaderc_result_release(void* result) { delete ANSWER; }
+SHADERC_EXPORT size_t shaderc_result_get_length(void* result) {
+  return result != nullptr ? ANSWER->outcome.output().size() : 0;
+}
+SHADERC_EXPORT const char* shaderc_result_get_bytes(void* result) {
+  return result != nullptr ? ANSWER->outcome.output().data() : nullptr;
+}
+SHADERC_EXPORT size_t shaderc_result_get_num_warnings(void* result) {
+  return count_of(ANSWER, Severity::Warning);
+}
+SHADERC_EXPORT size_t shaderc_result_get_num_errors(void* result) {
+  return count_of(ANSWER, Severity::Error);
+}
+SHADERC_EXPORT int shaderc_result_get_compilation_status(void* result) {
+  return result != nullptr ? ANSWER->status : kNullResult;
+}
+SHADERC_EXPORT const char* shaderc_result_get_error_message(void* result) {
+  return result != nullptr ? ANSWER->outcome.messages.c_str() : "out of memory";
+}
+
+SHADERC_EXPORT void shaderc_get_spv_version(unsigned* version, unsigned* revision) {
+  *version = 0x10600;
+  *revision = 1;
+}
+
+SHADERC_EXPORT bool shaderc_parse_version_profile(const char* text, int* version, int* profile) {
+  const std::string_view whole = text, name = whole.substr(std::min<size_t>(3, whole.size()));
+  const std::optional<u16> number = cli::whole_number<u16>(whole.substr(0, 3));
+  const auto* found = std::ranges::find(kProfiles, name);
+  if (!number || found == std::end(kProfiles) ||
+      (!glsl::find_version(*number, "") && !glsl::find_version(*number, "es")))
+    return false;
+  *version = *number;
+  *profile = static_cast<int>(found - kProfiles);
+  return true;
+}
+
+}  // namespace shale::api

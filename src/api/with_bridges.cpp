@@ -1,0 +1,18 @@
+#include "api/calling.h"
+#include "driver/full/spirv_input.h"
+
+namespace shale::api {
+
+driver::Result compile_linked(const cli::Request& request, const std::string& path,
+                              FileContents source, const driver::Options& options) {
+  driver::Result result = driver::compile_any(path, std::move(source), options);
+  if (!request.validates || !result.succeeded) return result;
+  if (result.words.empty()) throw cli::UsageError{"--validate is for SPIR-V output"};
+  for (Diagnostic& fault : driver::validate_output(path, result.words, options)) {
+    result.succeeded = result.succeeded && fault.message.severity != Severity::Error;
+    result.diagnostics.push_back(std::move(fault));
+  }
+  return result;
+}
+
+}  // namespace shale::api

@@ -1,0 +1,104 @@
+#include <gmock/gmock.h>
+
+#include <filesystem>
+#include <future>
+#include <shale/shale.hpp>
+
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+constexpr const char* kShader = R"(#version 450
+#include "gain.h"
+layout(binding = 3) uniform sampler2D image;
+layout(location = 0) out vec4 colour;
+void main() { colour = texture(image, vec2(0)) * gain(); })";
+
+std::optional<shale::File> include(const std::string& name, const std::string& includer,
+                                   bool is_angled) {
+  if (name == "gain.h" && includer == "a.frag" && !is_angled)
+    return {{"virtual/gain.h", "#include <base.h>\nfloat gain() { return BASE * GAIN; }"}};
+  if (name == "base.h" && includer == "virtual/gain.h" && is_angled)
+    return {{"virtual/base.h", "#define BASE 3.0"}};
+  return std::nullopt;
+}
+
+TEST(Library, CompilesFromMemoryThroughTheCallback) {
+  const shale::Result result =
+      shale::compile("a.frag", kShader, {"-DGAIN=7.0", "-S", "--validate"}, include);
+  ASSERT_TRUE(result) << result.messages();
+  EXPECT_THAT(result.output(), ::testing::ContainsRegex("OpConstant %[a-z0-9]+ 21\n"));
+  EXPECT_THAT(result.included_paths(), ElementsAre("virtual/gain.h", "virtual/base.h"));
+}
+
+TEST(Library, WithACallbackNoFileIsRead) {
+  const std::string path = std::filesystem::path(__FILE__).replace_filename("sample/tint.glsl");
+  const std::string source = "#version 450\n#include \"" + path + "\"\nvoid main() {}";
+  EXPECT_THAT(shale::compile("a.frag", source, {}, include).messages(),
+              HasSubstr("cannot find included file"));
+  EXPECT_THAT(shale::compile("a.frag", source).included_paths(), ElementsAre(path));
+}
+
+TEST(Library, DiagnosticsAreData) {
+  const shale::Result result =
+      shale::compile("-a.frag", "#version 450\nfloat a;\n float a;\nvoid main() {}");
+  EXPECT_FALSE(result);
+  EXPECT_EQ(result.output(), "");
+  const std::vector<shale_diagnostic> all = result.diagnostics();
+  ASSERT_EQ(all.size(), 2);
+  EXPECT_EQ(std::tuple(all[0].severity, std::string(all[0].path), all[0].line, all[0].column),
+            std::tuple(SHALE_ERROR, "-a.frag", 3, 8));
+  EXPECT_THAT(all[0].message, HasSubstr("already declared"));
+  EXPECT_EQ(std::pair(all[1].severity, all[1].line), std::pair(int{SHALE_NOTE}, 2U));
+}
+
+TEST(Library, MisuseIsAFailedResult) {
+  for (const auto& [flag, cause] : {std::pair("--nonsense", "--nonsense"),
+                                    {"b.frag", "is not a flag"},
+                                    {"-I", "needs a value"},
+                                    {"-ofile", "only for the command line"}}) {
+    const shale::Result result = shale::compile("a.frag", kShader, {flag});
+    EXPECT_FALSE(result);
+    EXPECT_THAT(result.messages(), HasSubstr(cause));
+  }
+  EXPECT_THAT(
+      shale::Result(shale_compile(nullptr, nullptr, 0, nullptr, 0, nullptr, nullptr)).messages(),
+      HasSubstr("NULL"));
+  EXPECT_FALSE(shale::compile("a.spv", "\x03\x02\x23\x07 and no more"));
+  EXPECT_THROW(
+      shale::compile("a.frag", kShader, {},
+                     [](auto...) -> std::optional<shale::File> { throw std::range_error("own"); }),
+      std::range_error);
+}
+
+TEST(Library, OptimizesAndReflectsSpirv) {
+  const shale::Result plain = shale::compile("a.frag", kShader, {"-DGAIN=7.0", "-O0"}, include);
+  EXPECT_EQ(plain.words().at(0), 0x07230203);
+  EXPECT_THAT(shale::compile("a.spv", plain.output(), {"-S", "-O0"}).output(),
+              HasSubstr("OpFunctionCall"));
+  const shale::Result optimized = shale::compile("a.spv", plain.output(), {"-S"});
+  EXPECT_THAT(optimized.output(), ::testing::AllOf(HasSubstr("OpImageSample"),
+                                                   ::testing::Not(HasSubstr("OpFunctionCall"))));
+  EXPECT_THAT(shale::reflect("a.spv", plain.output()).output(), HasSubstr("\"binding\": 3"));
+}
+
+TEST(Library, ThreadsGetWhatOneWould) {
+  const auto batch = [] {
+    std::string all;
+    for (int i = 0; i < 40; ++i) {
+      all += shale::compile("a.frag", kShader, {"-DGAIN=" + std::to_string(i)}, include).output();
+      all += shale::compile("a.hlsl", "float4 main(float4 a : A) : SV_Target { return a * N; }",
+                            {"-DN=" + std::to_string(i)})
+                 .output();
+    }
+    return all;
+  };
+  std::vector<std::future<std::string>> threads(16);
+  for (auto& thread : threads) thread = std::async(std::launch::async, batch);
+  const std::string alone = batch();
+  ASSERT_GT(alone.size(), 80 * 200);
+  for (auto& thread : threads) EXPECT_TRUE(thread.get() == alone);
+}
+
+}  // namespace

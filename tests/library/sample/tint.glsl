@@ -1,0 +1,1 @@
+#define TINT vec3(0.25)
