@@ -6,27 +6,6 @@
 #include "cli/dxc.h"
 
 namespace shale::bench {
-namespace {
-
-std::vector<std::string> split_words(const std::string& line) {
-  std::vector<std::string> words;
-  char quote = 0;
-  bool in_word = false;
-  for (const char c : line) {
-    const bool parts = quote == 0 && (c == ' ' || c == '\t');
-    if (!parts && !in_word) words.emplace_back();
-    in_word = !parts;
-    if (c == quote || (quote == 0 && (c == '"' || c == '\''))) {
-      quote = quote == 0 ? c : '\0';
-    } else if (!parts) {
-      words.back() += c;
-    }
-  }
-  if (quote != 0) throw cli::UsageError{"a quote is never closed in: " + line};
-  return words;
-}
-
-}  // namespace
 
 std::vector<Job> read_jobs(const std::string& path) {
   FileContents file = read_file(path);
@@ -41,7 +20,7 @@ std::vector<Job> read_jobs(const std::string& path) {
   for (std::string line; std::getline(lines, line);) {
     Job job{++number, {}};
     const std::vector<std::string> words =
-        line.starts_with('#') ? job.arguments : split_words(line);
+        line.starts_with('#') ? job.arguments : cli::split_words(line);
     for (size_t i = 0; i < words.size(); ++i) {
       if (words[i] == "-o" || words[i] == "-Fo")
         ++i;

@@ -22,7 +22,7 @@ ROWS = [
     ["driver"],
     ["driver/full", "cli"],
     ["cli/analyze", "api"],
-    ["cli/full"],
+    ["cli/full", "cli/build"],
 ]
 ROW_OF = {folder: number for number, row in enumerate(ROWS) for folder in row}
 

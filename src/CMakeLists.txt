@@ -10,6 +10,7 @@ foreach(part reflect msl hlsl glsl core)
   find_library(cross_${part} libspirv-cross-${part}.a REQUIRED)
   list(APPEND cross_libraries ${cross_${part}})
 endforeach()
+find_path(xxhash_include xxhash.h REQUIRED)
 find_path(vulkan_include vulkan/vulkan.h REQUIRED)
 find_path(tools_include spirv-tools/libspirv.h HINTS ${SHALE_TOOLS_PREFIX}/include REQUIRED NO_CACHE)
 find_library(tools_library NAMES SPIRV-Tools-shared SPIRV-Tools NAMES_PER_DIR HINTS ${SHALE_TOOLS_PREFIX}/lib REQUIRED NO_CACHE)
@@ -37,7 +38,7 @@ add_custom_target(generated_tables DEPENDS ${generated}/ops/grammar_enums.h ${ge
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$|^api/")
-set(in_full "^(exec|cross|validator|device|jobs|diff|driver/full|cli/full)/")
+set(in_full "^(exec|cross|validator|device|jobs|diff|driver/full|cli/full|cli/build)/")
 foreach(part core cli full)
   set(${part}_sources ${sources})
 endforeach()
@@ -74,7 +75,7 @@ endif()
 add_library(shale_full STATIC ${full_sources})
 target_link_libraries(shale_full PUBLIC shale_cli Threads::Threads PRIVATE nlohmann_json::nlohmann_json
                       ${tools_library} ${cross_libraries} ${yaml_library} ${png_library} ZLIB::ZLIB ${CMAKE_DL_LIBS})
-target_include_directories(shale_full SYSTEM PRIVATE ${vulkan_include} ${cross_include})
+target_include_directories(shale_full SYSTEM PRIVATE ${vulkan_include} ${xxhash_include} ${cross_include})
 set_source_files_properties(validator/validator.cpp PROPERTIES COMPILE_OPTIONS "-isystem;${tools_include}"
                             SKIP_PRECOMPILE_HEADERS ON)
 target_precompile_headers(shale_full PRIVATE <algorithm> <array> <deque> <functional> <memory>

@@ -8,7 +8,6 @@
 #define SHADERC_EXPORT extern "C" __attribute__((visibility("default")))
 
 namespace shale::api {
-namespace {
 
 using cli::UsageError;
 
@@ -57,6 +56,8 @@ struct Answer {
   Outcome outcome;
   Status status;
 };
+
+namespace {
 
 struct Kind {
   std::optional<Stage> stage;
@@ -165,66 +166,61 @@ size_t count_of(const Answer* answer, Severity severity) {
 
 }  // namespace
 
-// What their parameters point to has no linkage, so the functions take plain pointers.
-using IncludeCallback = void (*)();
-#define SETTINGS static_cast<Settings*>(options)
-#define ANSWER static_cast<const Answer*>(result)
-
 SHADERC_EXPORT void* shaderc_compiler_initialize() { return new (std::nothrow) char; }
 SHADERC_EXPORT void shaderc_compiler_release(void* compiler) {
   delete static_cast<char*>(compiler);
 }
 
-SHADERC_EXPORT void* shaderc_compile_options_clone(void* options) try {
-  return options != nullptr ? new Settings(*SETTINGS) : new Settings;
+SHADERC_EXPORT void* shaderc_compile_options_clone(Settings* options) try {
+  return options != nullptr ? new Settings(*options) : new Settings;
 } catch (const std::bad_alloc&) {
   return nullptr;
 }
 SHADERC_EXPORT void* shaderc_compile_options_initialize() { return new (std::nothrow) Settings; }
-SHADERC_EXPORT void shaderc_compile_options_release(void* options) { delete SETTINGS; }
+SHADERC_EXPORT void shaderc_compile_options_release(Settings* options) { delete options; }
 
-SHADERC_EXPORT void shaderc_compile_options_add_macro_definition(void* options, const char* name,
-                                                                 size_t name_size,
+SHADERC_EXPORT void shaderc_compile_options_add_macro_definition(Settings* options,
+                                                                 const char* name, size_t name_size,
                                                                  const char* value,
                                                                  size_t value_size) {
-  change(SETTINGS, [&](Settings& own) {
+  change(options, [&](Settings& own) {
     const std::string flag = "-D" + std::string(name, name_size);
     own.chosen[flag] =
         value == nullptr || value_size == 0 ? flag : flag + '=' + std::string(value, value_size);
   });
 }
 
-SHADERC_EXPORT void shaderc_compile_options_set_source_language(void* options, int language) {
-  change(SETTINGS, [&](Settings& own) { own.is_hlsl = language == 1; });
+SHADERC_EXPORT void shaderc_compile_options_set_source_language(Settings* options, int language) {
+  change(options, [&](Settings& own) { own.is_hlsl = language == 1; });
 }
 
-SHADERC_EXPORT void shaderc_compile_options_set_optimization_level(void* options, int level) {
-  change(SETTINGS, [&](Settings& own) {
+SHADERC_EXPORT void shaderc_compile_options_set_optimization_level(Settings* options, int level) {
+  change(options, [&](Settings& own) {
     own.chosen["level"] = level == 1 ? "-Os" : level == 2 ? "-O" : "-O0";
   });
 }
 
-SHADERC_EXPORT void shaderc_compile_options_set_forced_version_profile(void* options, int version,
-                                                                       int profile) {
-  change(SETTINGS, [&](Settings& own) {
+SHADERC_EXPORT void shaderc_compile_options_set_forced_version_profile(Settings* options,
+                                                                       int version, int profile) {
+  change(options, [&](Settings& own) {
     own.chosen["version"] = formatted("-std={}{}", version, kProfiles[profile & 3]);
   });
 }
 
-SHADERC_EXPORT void shaderc_compile_options_set_include_callbacks(void* options,
-                                                                  IncludeCallback resolve,
-                                                                  IncludeCallback release,
+SHADERC_EXPORT void shaderc_compile_options_set_include_callbacks(Settings* options,
+                                                                  Resolve resolve, Release release,
                                                                   void* user) {
-  change(SETTINGS, [&](Settings& own) {
-    own.resolve = reinterpret_cast<Resolve>(resolve);
-    own.release = reinterpret_cast<Release>(release);
+  change(options, [&](Settings& own) {
+    own.resolve = resolve;
+    own.release = release;
     own.user = user;
   });
 }
 
-SHADERC_EXPORT void shaderc_compile_options_set_target_env(void* options, int target, u32 version) {
+SHADERC_EXPORT void shaderc_compile_options_set_target_env(Settings* options, int target,
+                                                           u32 version) {
   constexpr u32 kMinorShift = 12, kMinorMask = 0x3FF;
-  change(SETTINGS, [&](Settings& own) {
+  change(options, [&](Settings& own) {
     own.chosen["target"] =
         target == 0   ? formatted("--target-env=vulkan1.{}", version >> kMinorShift & kMinorMask)
         : target == 1 ? "--target-env=opengl"
@@ -233,38 +229,39 @@ SHADERC_EXPORT void shaderc_compile_options_set_target_env(void* options, int ta
   });
 }
 
-SHADERC_EXPORT void shaderc_compile_options_set_target_spirv(void* options, u32 version) {
-  change(SETTINGS, [&](Settings& own) {
+SHADERC_EXPORT void shaderc_compile_options_set_target_spirv(Settings* options, u32 version) {
+  change(options, [&](Settings& own) {
     own.chosen["spirv"] = formatted("--target-spv=spv{}.{}", version >> 16, version >> 8 & 0xFF);
   });
 }
 
-SHADERC_EXPORT void shaderc_compile_options_set_limit(void* options, int /*limit*/, int /*value*/) {
-  change(SETTINGS,
+SHADERC_EXPORT void shaderc_compile_options_set_limit(Settings* options, int /*limit*/,
+                                                      int /*value*/) {
+  change(options,
          [](Settings& own) { own.refusal = "shaderc_compile_options_set_limit is not supported"; });
 }
 
-SHADERC_EXPORT void shaderc_compile_options_set_max_id_bound(void* options, u32 bound) {
-  change(SETTINGS, [&](Settings& own) { own.id_bound = bound; });
+SHADERC_EXPORT void shaderc_compile_options_set_max_id_bound(Settings* options, u32 bound) {
+  change(options, [&](Settings& own) { own.id_bound = bound; });
 }
 
-SHADERC_EXPORT void shaderc_compile_options_set_hlsl_offsets(void* options, bool is_on) {
-  change(SETTINGS, [&](Settings& own) { own.has_hlsl_offsets = is_on; });
+SHADERC_EXPORT void shaderc_compile_options_set_hlsl_offsets(Settings* options, bool is_on) {
+  change(options, [&](Settings& own) { own.has_hlsl_offsets = is_on; });
 }
 
-SHADERC_EXPORT void shaderc_compile_options_set_generate_debug_info(void* options) {
-  toggle(SETTINGS, "-g", true);
+SHADERC_EXPORT void shaderc_compile_options_set_generate_debug_info(Settings* options) {
+  toggle(options, "-g", true);
 }
-SHADERC_EXPORT void shaderc_compile_options_set_suppress_warnings(void* options) {
-  toggle(SETTINGS, "-w", true);
+SHADERC_EXPORT void shaderc_compile_options_set_suppress_warnings(Settings* options) {
+  toggle(options, "-w", true);
 }
-SHADERC_EXPORT void shaderc_compile_options_set_warnings_as_errors(void* options) {
-  toggle(SETTINGS, "-Werror", true);
+SHADERC_EXPORT void shaderc_compile_options_set_warnings_as_errors(Settings* options) {
+  toggle(options, "-Werror", true);
 }
 
-#define SWITCH(name, flag)                                                            \
-  SHADERC_EXPORT void shaderc_compile_options_set_##name(void* options, bool is_on) { \
-    toggle(SETTINGS, flag, is_on);                                                    \
+#define SWITCH(name, flag)                                                                \
+  SHADERC_EXPORT void shaderc_compile_options_set_##name(Settings* options, bool is_on) { \
+    toggle(options, flag, is_on);                                                         \
   }
 SWITCH(auto_bind_uniforms, "-fauto-bind-uniforms")
 SWITCH(auto_combined_image_sampler, "-fauto-combined-image-sampler")
@@ -277,45 +274,46 @@ SWITCH(vulkan_rules_relaxed, "--rules=both")
 SWITCH(invert_y, "-finvert-y")
 SWITCH(nan_clamp, "-fnan-clamp")
 
-SHADERC_EXPORT void shaderc_compile_options_set_binding_base(void* options, int kind, u32 base) {
-  set_binding_base(SETTINGS, {}, kind, base);
+SHADERC_EXPORT void shaderc_compile_options_set_binding_base(Settings* options, int kind,
+                                                             u32 base) {
+  set_binding_base(options, {}, kind, base);
 }
-SHADERC_EXPORT void shaderc_compile_options_set_binding_base_for_stage(void* options, int stage,
+SHADERC_EXPORT void shaderc_compile_options_set_binding_base_for_stage(Settings* options, int stage,
                                                                        int kind, u32 base) {
-  set_binding_base(SETTINGS, kind_of(stage).stage, kind, base);
+  set_binding_base(options, kind_of(stage).stage, kind, base);
 }
 
 SHADERC_EXPORT void shaderc_compile_options_set_hlsl_register_set_and_binding_for_stage(
-    void* options, int stage, const char* name, const char* set, const char* binding) {
-  change(SETTINGS, [&](Settings& own) {
+    Settings* options, int stage, const char* name, const char* set, const char* binding) {
+  change(options, [&](Settings& own) {
     own.registers.push_back({kind_of(stage).stage, name, set, binding});
   });
 }
-SHADERC_EXPORT void shaderc_compile_options_set_hlsl_register_set_and_binding(void* options,
+SHADERC_EXPORT void shaderc_compile_options_set_hlsl_register_set_and_binding(Settings* options,
                                                                               const char* name,
                                                                               const char* set,
                                                                               const char* binding) {
-  change(SETTINGS, [&](Settings& own) { own.registers.push_back({{}, name, set, binding}); });
+  change(options, [&](Settings& own) { own.registers.push_back({{}, name, set, binding}); });
 }
 
 #define COMPILE(name, product)                                                              \
   SHADERC_EXPORT void* shaderc_compile_into_##name(void* /*compiler*/, const char* source,  \
                                                    size_t size, int kind, const char* path, \
-                                                   const char* entry, void* options) {      \
-    return compile({source, size}, kind, path, entry, SETTINGS, product);                   \
+                                                   const char* entry, Settings* options) {  \
+    return compile({source, size}, kind, path, entry, options, product);                    \
   }
 COMPILE(spv, "-c")
 COMPILE(spv_assembly, "-S")
 COMPILE(preprocessed_text, "-E")
 
 SHADERC_EXPORT void* shaderc_assemble_into_spv(void* /*compiler*/, const char* text, size_t size,
-                                               void* options) try {
+                                               Settings* options) try {
   std::vector<u32> words;
   if (const std::optional<validator::Fault> fault = validator::assemble({text, size}, words))
     return new Answer{failure("assembly", fault->message), kInvalidAssembly};
   cli::Request request = cli::glslc_defaults();
-  if (options != nullptr && SETTINGS->chosen.contains("target")) {
-    const std::string_view flag = SETTINGS->chosen.at("target");
+  if (options != nullptr && options->chosen.contains("target")) {
+    const std::string_view flag = options->chosen.at("target");
     cli::parse_arguments({&flag, 1}, request);
   }
   words[1] = 1U << 16 | request.options.spirv_minor.value_or(0) << 8;
@@ -329,24 +327,24 @@ SHADERC_EXPORT void* shaderc_assemble_into_spv(void* /*compiler*/, const char* t
   return nullptr;
 }
 
-SHADERC_EXPORT void shaderc_result_release(void* result) { delete ANSWER; }
-SHADERC_EXPORT size_t shaderc_result_get_length(void* result) {
-  return result != nullptr ? ANSWER->outcome.output().size() : 0;
+SHADERC_EXPORT void shaderc_result_release(const Answer* result) { delete result; }
+SHADERC_EXPORT size_t shaderc_result_get_length(const Answer* result) {
+  return result != nullptr ? result->outcome.output().size() : 0;
 }
-SHADERC_EXPORT const char* shaderc_result_get_bytes(void* result) {
-  return result != nullptr ? ANSWER->outcome.output().data() : nullptr;
+SHADERC_EXPORT const char* shaderc_result_get_bytes(const Answer* result) {
+  return result != nullptr ? result->outcome.output().data() : nullptr;
 }
-SHADERC_EXPORT size_t shaderc_result_get_num_warnings(void* result) {
-  return count_of(ANSWER, Severity::Warning);
+SHADERC_EXPORT size_t shaderc_result_get_num_warnings(const Answer* result) {
+  return count_of(result, Severity::Warning);
 }
-SHADERC_EXPORT size_t shaderc_result_get_num_errors(void* result) {
-  return count_of(ANSWER, Severity::Error);
+SHADERC_EXPORT size_t shaderc_result_get_num_errors(const Answer* result) {
+  return count_of(result, Severity::Error);
 }
-SHADERC_EXPORT int shaderc_result_get_compilation_status(void* result) {
-  return result != nullptr ? ANSWER->status : kNullResult;
+SHADERC_EXPORT int shaderc_result_get_compilation_status(const Answer* result) {
+  return result != nullptr ? result->status : kNullResult;
 }
-SHADERC_EXPORT const char* shaderc_result_get_error_message(void* result) {
-  return result != nullptr ? ANSWER->outcome.messages.c_str() : "out of memory";
+SHADERC_EXPORT const char* shaderc_result_get_error_message(const Answer* result) {
+  return result != nullptr ? result->outcome.messages.c_str() : "out of memory";
 }
 
 SHADERC_EXPORT void shaderc_get_spv_version(unsigned* version, unsigned* revision) {

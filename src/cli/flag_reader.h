@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "base/text.h"
 
@@ -36,6 +37,9 @@ std::optional<Number> whole_number(std::string_view text) {
   const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
   return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
 }
+
+// Words may be quoted. Throws UsageError.
+std::vector<std::string> split_words(const std::string& line);
 
 // Steps through a command line. glslc's flags are glued to their values, and some apply only to
 // the files after them, so a general option parser does not fit.

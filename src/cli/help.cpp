@@ -12,6 +12,7 @@ std::string_view help_text() {
   shale run FILE [FILE]            run without a GPU, and report what is undefined
   shale diff A B                   tell whether two shaders compute the same
   shale analyze FILE...            estimate the cost on a GPU, and say what causes it
+  shale build MANIFEST             compile many shaders and permutations, with a cache
   shale reflect FILE               print the interface as JSON, with what is used
   shale glslc ...                  a drop-in for glslc, with its defaults
   shale glslang ...                a drop-in for glslang, with its flags
@@ -69,6 +70,14 @@ Running and comparing
   --max-steps N             --allow-undefined-math, --format text|json
   run:  --job FILE, -o OUT.png, --trace LANE, --threads N, --device[=NAME]
   diff: --ulp N, --runs N, --seed N, -o JOB
+
+Building
+  --jobs FILE               one compile's arguments a line, in place of a manifest
+  -o FOLDER, --header FILE  where the outputs and their index go; a C header of them too
+  --reflect                 add the reflection of each
+  --threads N, --keep-going, --watch
+  --cache FOLDER            with --cache-limit MEGABYTES
+  --shard I/N, --merge N    build one part, from 0; join the parts
 
 Analyzing
   --core NAME               may be repeated; Mali-G78 by default. --list shows them

@@ -21,8 +21,8 @@ Request defaults_of(std::string_view command) {
   request.wants_version = command == "--version";
   if (request.wants_help || request.wants_version) return request;
   SpellingSuggestion suggestion(command);
-  for (const char* known : {"compile", "check", "run", "diff", "analyze", "reflect", "glslc",
-                            "glslang", "dxc", "spirv-opt"})
+  for (const char* known : {"compile", "check", "run", "diff", "analyze", "build", "reflect",
+                            "glslc", "glslang", "dxc", "spirv-opt"})
     suggestion.offer(known);
   throw UsageError{
       formatted("'{}' is not a command{}", command,
@@ -31,7 +31,7 @@ Request defaults_of(std::string_view command) {
 
 int run_command(const Program& program, std::string_view command,
                 std::span<const std::string_view> words) {
-  if (command == "run" || command == "diff" || command == "analyze")
+  if (command == "run" || command == "diff" || command == "analyze" || command == "build")
     return program.execute(command, words);
   const bool has_own_flags = command == "dxc" || command == "spirv-opt" || command == "glslang";
   Request request = command == "dxc"         ? parse_dxc_arguments(words)

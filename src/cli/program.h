@@ -11,7 +11,7 @@ namespace shale::cli {
 struct Program {
   std::function<int(const Request&)> compile;  // for compile, check and the fronts
   std::function<int(std::string_view command, std::span<const std::string_view> arguments)>
-      execute;  // for run, diff and analyze
+      execute;  // for run, diff, analyze and build
 };
 
 // Gives the exit code.

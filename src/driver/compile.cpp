@@ -30,7 +30,8 @@ class Compilation {
 
   const glsl::Dialect& dialect() const { return dialect_; }
 
-  Result run(FileContents source) {
+  Result run(FileContents source, bool is_read_again = false) {
+    result_.was_read_again = is_read_again;
     try {
       pp::Dialect& dialect = is_hlsl() ? static_cast<pp::Dialect&>(hlsl_dialect_) : dialect_;
       pp::Output tokens = pp::preprocess({sources_, names_, diagnostics_, dialect},
@@ -38,7 +39,8 @@ class Compilation {
       result_.included_paths = std::move(tokens.included_paths);
       if (options_.product == Product::PreprocessedText) {
         result_.text = pp::print(tokens, sources_, names_, dialect.line_numbers_itself());
-      } else if (diagnostics_.error_count() == 0) {
+      } else if (diagnostics_.error_count() == 0 &&
+                 !(options_.is_known && !is_read_again && options_.is_known(tokens, names_))) {
         compile_for_target(tokens);
       }
     } catch (
@@ -153,7 +155,7 @@ Result compile(const std::string& path, FileContents source, const Options& opti
   std::optional<Result> best;
   while (reading) {
     Compilation compilation(path, options, *reading);
-    Result result = compilation.run(source);
+    Result result = compilation.run(source, best.has_value());
     if (result.succeeded) return result;
     if (!best || progress_of(result) > progress_of(*best)) best = std::move(result);
     reading = next_reading(options, *reading, compilation.dialect());

@@ -86,12 +86,16 @@ struct Options {
   pp::Options preprocessor;
   glsl::Options glsl;
   hlsl::Options hlsl;
+  // Sees what the preprocessor made. If it returns true, the compile ends there, with no output. It
+  // is not asked when the source is read again.
+  std::function<bool(const pp::Output& tokens, const Interner& names)> is_known;
   // Sees the module after "lower" and after each pass.
   std::function<void(std::string_view pass, const ir::Module& module)> observe_ir;
 };
 
 struct Result {
   bool succeeded = false;
+  bool was_read_again = false;                   // by other rules, after the first had failed
   std::vector<u32> words;                        // for Binary and Assembly
   std::string text;                              // for Assembly and PreprocessedText
   std::shared_ptr<const Unit> unit;              // for Ir

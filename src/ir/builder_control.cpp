@@ -135,7 +135,8 @@ bool Builder::has_cheap_arms(const Construct& branch) const {
     const Inst& inst = function_.insts[at];
     if (inst.op == Op::Nop || at == branch.last_marker || at + 1 == branch.last_marker) continue;
     const std::optional<u32> cost = speculation_cost(module_, function_, inst);
-    if (!cost || (total += *cost) > budget) return false;
+    total += cost.value_or(0);
+    if (!cost || total > budget) return false;
     // Flattening twice over takes registers; the driver knows better whether it has them.
     if (inst.op == Op::Select && control == 0 && !module_.for_size) return false;
   }

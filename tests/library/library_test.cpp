@@ -66,10 +66,11 @@ TEST(Library, MisuseIsAFailedResult) {
       shale::Result(shale_compile(nullptr, nullptr, 0, nullptr, 0, nullptr, nullptr)).messages(),
       HasSubstr("NULL"));
   EXPECT_FALSE(shale::compile("a.spv", "\x03\x02\x23\x07 and no more"));
-  EXPECT_THROW(
-      shale::compile("a.frag", kShader, {},
-                     [](auto...) -> std::optional<shale::File> { throw std::range_error("own"); }),
-      std::range_error);
+  EXPECT_THROW(shale::compile("a.frag", kShader, {},
+                              [](const auto&...) -> std::optional<shale::File> {
+                                throw std::range_error("own");
+                              }),
+               std::range_error);
 }
 
 TEST(Library, OptimizesAndReflectsSpirv) {

@@ -1,4 +1,5 @@
 #include "cli/analyze/command.h"
+#include "cli/build/command.h"
 #include "cli/full/commands.h"
 #include "cli/program.h"
 #include "driver/full/spirv_input.h"
@@ -8,6 +9,7 @@ int main(int argc, char** argv) {
   const auto execute = [](std::string_view command, std::span<const std::string_view> arguments) {
     if (command == "analyze")
       return analyze_command(arguments, {shale::driver::compile_any, {}, ask_driver});
+    if (command == "build") return build::build_command(arguments);
     return command == "run" ? run_command(arguments) : diff_command(arguments);
   };
   return run_program({compile_command, execute}, argc, argv);

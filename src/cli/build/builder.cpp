@@ -1,0 +1,218 @@
+#include "cli/build/builder.h"
+
+#include <chrono>
+
+#include "cli/commands.h"
+#include "cli/dxc.h"
+#include "cli/outputs.h"
+#include "driver/full/spirv_input.h"
+
+namespace shale::cli::build {
+namespace {
+
+using driver::Product;
+
+// A first word can name the command whose flags and defaults the rest have.
+Request request_of(const std::vector<std::string>& arguments) {
+  const std::vector<std::string_view> all(arguments.begin(), arguments.end());
+  const bool has_command = all[0] == "compile" || all[0] == "glslc" || all[0] == "dxc";
+  const std::span rest = std::span(all).subspan(has_command ? 1 : 0);
+  Request request = all[0] == "dxc"     ? parse_dxc_arguments(rest)
+                    : all[0] == "glslc" ? glslc_defaults()
+                                        : compile_defaults();
+  if (all[0] != "dxc") parse_arguments(rest, request);
+  if (request.inputs.size() != 1 || request.inputs[0].path == "-" || request.output == "-")
+    throw UsageError{"a job takes one file, and neither standard input nor standard output"};
+  if (request.links || request.validates || request.verifies ||
+      request.dependencies == Dependencies::Only ||
+      request.options.product == Product::PreprocessedText || request.verify_ir ||
+      !request.print_ir_after.empty())
+    throw UsageError{
+        "-E, -M, --link, --validate, --verify and the flags for the IR are not for 'shale build'"};
+  if (request.output.empty() &&
+      (request.format != WordFormat::Binary || request.dependencies != Dependencies::None ||
+       !request.header_path.empty() || !request.listing_path.empty()))
+    throw UsageError{"-mfmt, -MD, -Fh and -Fc need a job that names its output"};
+  check_language(request, request.inputs[0]);
+  return request;
+}
+
+// With `for_tokens`, without what can only change the preprocessor's output or the place of ours.
+std::string key_of(const std::vector<std::string>& arguments, bool for_tokens) {
+  std::string key;
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const std::string& word = arguments[i];
+    const bool has_value = word == "-o" || word == "-Fo" || word == "-D" || word == "-MF";
+    if (for_tokens && has_value) ++i;
+    if (!for_tokens || (!has_value && !word.starts_with("-D"))) append_field(key, word);
+  }
+  return key;
+}
+
+Digest digest_of(std::string text, const pp::Output& output, const Interner& names) {
+  const auto add = [&](std::span<const pp::Token> tokens) {
+    for (const pp::Token& token : tokens) {
+      (text += static_cast<char>(raw(token.kind))) += token.after_space ? ' ' : '+';
+      if (token.kind < pp::TokenKind::LeftParen && token.name != Name::None)
+        (text += names.text(token.name)) += '\n';
+    }
+  };
+  add(output.tokens);
+  for (const pp::Directive& directive : output.directives) {
+    append_field(text, formatted("{} {}", directive.position, directive.line.size()));
+    add(directive.line);
+  }
+  return Digest::of(text);
+}
+
+}  // namespace
+
+void update_file(const std::string& path, std::string_view bytes) {
+  if (const FileContents old = read_file(path); old.error == 0 && old.bytes == bytes) return;
+  if (const int error = write_file(path, bytes))
+    throw UsageError{formatted("cannot write '{}': {}", path, describe_file_error(error))};
+}
+
+// An output is shared only if it came with no message, since those have places.
+bool Builder::compile(const Request& request, const std::string& settings, bool reflects,
+                      Record& record, Built& built) {
+  const Input& input = request.inputs[0];
+  driver::Options options = options_for(request, input);
+  if (reflects) {
+    options.product = Product::Reflection;
+    options.glsl.keep_unused_bindings = options.glsl.keep_unused_inputs =
+        options.hlsl.keeps_bindings = true;
+  }
+  options.preprocessor.read = [&](const std::string& path) {
+    record.paths.push_back(path);
+    return files_[path].contents;
+  };
+  std::optional<Digest> tokens;
+  std::optional<std::string> shared;
+  const bool can_share = options.product == Product::Binary && !options.debug_info;
+  options.is_known = [&](const pp::Output& output, const Interner& names) {
+    if (!can_share) return false;
+    tokens = digest_of(settings, output, names);
+    std::unique_lock lock(mutex_);
+    const auto known = outputs_by_tokens_.find(*tokens);
+    if (known == outputs_by_tokens_.end()) return false;
+    const std::string name = known->second.text();
+    lock.unlock();
+    shared = cache_.find_output(name);
+    return shared.has_value();
+  };
+
+  FileContents source = options.preprocessor.read(input.path);
+  if (source.error != 0)
+    throw UsageError{
+        formatted("cannot read '{}': {}", input.path, describe_file_error(source.error))};
+  driver::Result result = driver::compile_any(input.path, std::move(source), options);
+  for (const Diagnostic& diagnostic : result.diagnostics)
+    record.messages += render(diagnostic, false);
+  if (!result.succeeded) return false;
+  record.included_paths = std::move(result.included_paths);
+  record.output = shared ? std::move(*shared)
+                  : options.product != Product::Binary
+                      ? std::move(result.text)
+                      : std::string(reinterpret_cast<const char*>(result.words.data()),
+                                    result.words.size() * sizeof(u32));
+  if (!reflects) built.state = shared ? Built::State::Shared : Built::State::Compiled;
+  if (!tokens || result.was_read_again || shared || !record.messages.empty()) return true;
+  const Digest output = Digest::of(record.output);
+  const std::lock_guard lock(mutex_);
+  outputs_by_tokens_[*tokens] = output;
+  return true;
+}
+
+bool Builder::make(const Request& request, const std::vector<std::string>& arguments, bool reflects,
+                   Record& record, Built& built) {
+  const std::string key = key_of(arguments, false) + (reflects ? "reflect" : "");
+  if (std::optional<Record> known = cache_.find(key)) {
+    record = std::move(*known);
+    return true;
+  }
+  if (!compile(request, key_of(arguments, true), reflects, record, built)) return false;
+  cache_.add(key, record);
+  return true;
+}
+
+void Builder::deliver(const Request& request, const Record& record, Built& built) {
+  const Product product = request.options.product;
+  built.output = Digest::of(record.output);
+  if (!plan_.header.empty() && (product != Product::Binary || !request.output.empty()))
+    throw UsageError{"a header can hold only SPIR-V, from jobs that do not name their outputs"};
+  if (request.output.empty()) {
+    built.ending =
+        static_cast<u8>(product == Product::Binary     ? 1
+                        : product == Product::Assembly ? 2
+                                                       : 3 + raw(request.options.emission.kind));
+    return update_file(
+        formatted("{}/{}{}", plan_.output, built.output.text(), kEndings[built.ending]),
+        record.output);
+  }
+  if (const std::lock_guard lock(mutex_); !named_outputs_.insert(Digest::of(request.output)).second)
+    throw UsageError{formatted("two jobs would both write '{}'", request.output)};
+  const bool is_only_output = request.dependencies == Dependencies::None &&
+                              request.header_path.empty() && request.listing_path.empty();
+  if (is_only_output && request.format == WordFormat::Binary &&
+      read_file(request.output).bytes == record.output)
+    return;
+  driver::Result result;
+  result.included_paths = record.included_paths;
+  if (product != Product::Binary) result.text = record.output;
+  if (product == Product::Binary) result.words.resize(record.output.size() / sizeof(u32));
+  record.output.copy(reinterpret_cast<char*>(result.words.data()),
+                     result.words.size() * sizeof(u32));
+  write_outputs(request, request.inputs[0], result);
+}
+
+void Builder::complain(const std::string& message, u64 number, std::vector<std::string> defines) {
+  const std::lock_guard lock(mutex_);
+  Complaint& complaint = complaints[message];
+  if (complaint.count++ != 0)
+    std::erase_if(defines, [&](const std::string& each) {
+      return std::ranges::count(complaint.common_defines, each) == 0;
+    });
+  complaint.first = complaint.count == 1 ? number : std::min(complaint.first, number);
+  complaint.common_defines = std::move(defines);
+}
+
+Built Builder::build(u64 number) {
+  const auto start = std::chrono::steady_clock::now();
+  const Shader& shader = plan_.shader_of(number);
+  std::vector<std::string> arguments = shader.arguments,
+                           defines = shader.defines(number - shader.first);
+  for (const std::string& define : defines) arguments.push_back("-D" + define);
+  Built built;
+  built.state = Built::State::Cached;
+  Record record, reflection;
+  int own_status = kShaderFault;
+  try {
+    const Request request = request_of(arguments);
+    if (shader.axes.empty()) defines = request.options.preprocessor.macros;
+    if (make(request, arguments, false, record, built) &&
+        (!plan_.reflects || make(request, arguments, true, reflection, built))) {
+      deliver(request, record, built);
+      built.reflection = Digest::of(reflection.output);
+      if (plan_.reflects)
+        update_file(formatted("{}/{}{}", plan_.output, built.reflection.text(), kReflectionEnding),
+                    reflection.output);
+      own_status = kSuccess;
+    } else {
+      record.messages += reflection.messages;
+    }
+  } catch (const UsageError& error) {
+    record.messages += formatted("shale: error: {}\n", error.message);
+    own_status = kUsageOrIoFault;
+  } catch (const std::bad_alloc&) {
+    record.messages = "shale: error: out of memory\n";
+    own_status = kUsageOrIoFault;
+  }
+  if (own_status != kSuccess) built.state = Built::State::Failed;
+  if (own_status > status) status = own_status;
+  if (!record.messages.empty()) complain(record.messages, number, std::move(defines));
+  built.seconds = std::chrono::duration<float>(std::chrono::steady_clock::now() - start).count();
+  return built;
+}
+
+}  // namespace shale::cli::build

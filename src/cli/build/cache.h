@@ -1,0 +1,60 @@
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "cli/build/digest.h"
+#include "source/files.h"
+
+namespace shale::cli::build {
+
+// Each file as one build sees it, read once. Any thread may ask.
+class Files {
+ public:
+  struct File {
+    FileContents contents;
+    std::string state;  // tells apart its contents, or why it cannot be read
+  };
+
+  const File& operator[](const std::string& path);
+  // Reads them all again.
+  bool have_changed() const;
+
+ private:
+  std::mutex mutex_;
+  std::map<std::string, File> files_;
+};
+
+// What a compile gave.
+struct Record {
+  std::vector<std::string>
+      paths;  // all that it tried to read; a file that appears can hide another
+  std::vector<std::string> included_paths;
+  std::string messages;
+  std::string output;
+};
+
+// A folder that processes can share. An entry carries its own digest, so a damaged one is a miss,
+// and one that cannot be written is only a later miss.
+class Cache {
+ public:
+  Cache(std::string folder, Files& files);
+
+  std::optional<Record> find(const std::string& key);
+  void add(const std::string& key, const Record& record);
+  std::optional<std::string> find_output(const std::string& name) const;
+  // Removes what was used longest ago.
+  void trim(u64 most_bytes) const;
+
+ private:
+  std::string path_of(const std::string& key) const;
+
+  std::string folder_, compiler_;
+  Files& files_;
+  std::atomic<bool> has_grown_ = false;
+};
+
+}  // namespace shale::cli::build
