@@ -180,7 +180,7 @@ TEST_F(Build, AFaultInTheManifestHasItsPlace) {
         {"version: 1\nshaders:\n- {source: a, axes: {A: [1]}, exclude: [{A: 2}]}",
          "does not have this value"},
         {"version: 1\nshaders: [{source: a}, {source: a}]", "two shaders are named 'a'"},
-        {"version: [", "m.yaml:"}}) {
+        {"version: 1\nshaders:\n\t- source: a", "this has tabs"}}) {
     folder.write("m.yaml", text);
     expect_messages("build m.yaml", 2, {message});
   }

@@ -106,6 +106,14 @@ Shader read_shader(const Node& node, const Node& common_flags, u64 first) {
   return shader;
 }
 
+// What an editor does not show.
+const char* hint_for(std::string_view text, const YAML::Exception& error) {
+  if (dynamic_cast<const YAML::ParserException*>(&error) == nullptr) return "";
+  if (text.find("\n\t") != std::string_view::npos)
+    return "; YAML is indented with spaces, and this has tabs";
+  return text.find("\xC2\xA0") != std::string_view::npos ? "; the file has a no-break space" : "";
+}
+
 }  // namespace
 
 bool Shader::excludes(u64 own) const {
@@ -150,7 +158,8 @@ Plan read_manifest(const std::string& path, const std::string& text) try {
   return plan;
 } catch (const YAML::Exception& error) {
   throw UsageError{formatted("{}:{}:{}: {}", path, std::max(error.mark.line, 0) + 1,
-                             std::max(error.mark.column, 0) + 1, error.msg)};
+                             std::max(error.mark.column, 0) + 1,
+                             error.msg + hint_for(text, error))};
 }
 
 Plan read_job_list(const std::string& path, const std::string& text) {
