@@ -1,19 +1,7 @@
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
-find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
+find_path(fmt_include fmt/core.h REQUIRED)
+find_path(json_include nlohmann/json.hpp REQUIRED)
 find_package(Threads REQUIRED)
-find_package(ZLIB REQUIRED)
-find_library(yaml_library libyaml-cpp.a REQUIRED)
-find_library(png_library libpng.a REQUIRED)
-find_path(cross_include spirv_cross/spirv_glsl.hpp REQUIRED)
-foreach(part reflect msl hlsl glsl core)
-  find_library(cross_${part} libspirv-cross-${part}.a REQUIRED)
-  list(APPEND cross_libraries ${cross_${part}})
-endforeach()
-find_path(xxhash_include xxhash.h REQUIRED)
-find_path(vulkan_include vulkan/vulkan.h REQUIRED)
-find_path(tools_include spirv-tools/libspirv.h HINTS ${SHALE_TOOLS_PREFIX}/include REQUIRED NO_CACHE)
-find_library(tools_library NAMES SPIRV-Tools-shared SPIRV-Tools NAMES_PER_DIR HINTS ${SHALE_TOOLS_PREFIX}/lib REQUIRED NO_CACHE)
 find_path(grammar_dir spirv.core.grammar.json REQUIRED NO_CACHE
           HINTS ${SHALE_HEADERS_PREFIX}/include PATH_SUFFIXES spirv/unified1)
 
@@ -46,21 +34,37 @@ list(FILTER full_sources INCLUDE REGEX ${in_full})
 list(FILTER cli_sources INCLUDE REGEX "^cli/(analyze/)?[a-z_]+\\.cpp$")
 list(REMOVE_ITEM core_sources ${full_sources} ${cli_sources})
 
+if(SHALE_COUNTS)
+  list(FILTER core_sources EXCLUDE REGEX "^(cost/|driver/(advice|analysis|explanation)|eval/kernels)")
+endif()
+
 add_library(shale_core STATIC ${core_sources})
 add_dependencies(shale_core generated_tables)
+target_link_libraries(shale_core PUBLIC Threads::Threads)
 target_include_directories(shale_core PUBLIC . ${generated})
 # Only the headers: base/text.cpp compiles the part of {fmt} that is used.
-get_target_property(fmt_headers fmt::fmt-header-only INTERFACE_INCLUDE_DIRECTORIES)
-target_include_directories(shale_core SYSTEM PUBLIC ${fmt_headers})
-target_precompile_headers(shale_core PRIVATE <algorithm> <array> <deque> <functional> <memory>
-                          <optional> <span> <string> <vector> <fmt/core.h>)
+target_include_directories(shale_core SYSTEM PUBLIC ${fmt_include} ${json_include})
 # The loops over lanes are meant to be vectorized.
-set_source_files_properties(eval/kernels.cpp exec/wave.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
-                            COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")
-set_source_files_properties(base/text.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(eval/kernels.cpp exec/wave.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")
+# Tables stay apart: their short names would clash.
+shale_units(shale_core
+  front "^(source|front)/"
+  glsl "^front/glsl/"
+  glsl_parser "^front/glsl/(parse|own_declarations|words)"
+  hlsl "^front/hlsl/"
+  hlsl_parser "^front/hlsl/(parse|cursor)"
+  middle "^(ops|ir|analysis|opt)/"
+  spirv "^spirv/"
+  driver "^driver/"
+  cost "^(cost/|driver/(advice|analysis|explanation))"
+  apart "/(builtin_variables|builtin_constants|split_uniforms|texture_functions|handles|legalize|built_in_names|system|system_values|math_intrinsics)\\.cpp")
+if(SHALE_COUNTS)
+  return()
+endif()
 
 add_library(shale_cli STATIC ${cli_sources})
-target_link_libraries(shale_cli PUBLIC shale_core PRIVATE nlohmann_json::nlohmann_json)
+shale_units(shale_cli commands "^cli/" reports "^cli/(analyze/|report)")
+target_link_libraries(shale_cli PUBLIC shale_core)
 target_compile_definitions(shale_cli PRIVATE SHALE_VERSION="${PROJECT_VERSION}"
                            SHALE_VERSION_PARTS=${PROJECT_VERSION_MAJOR},${PROJECT_VERSION_MINOR},${PROJECT_VERSION_PATCH})
 
@@ -71,23 +75,45 @@ if(SHALE_STATIC)
   target_link_options(shale PRIVATE -static)
 endif()
 
+add_executable(shale::compiler ALIAS shale)
+if(WIN32)
+  enable_language(RC)
+  target_sources(shale PRIVATE cli/windows.rc)
+  add_subdirectory(api)
+  return()
+endif()
+
 # Everything else, in a program of its own, because it needs shared libraries.
+find_library(zlib_library libz.a REQUIRED)
+find_library(yaml_library libyaml-cpp.a REQUIRED)
+find_library(png_library libpng.a REQUIRED)
+find_path(cross_include spirv_cross/spirv_glsl.hpp REQUIRED)
+foreach(part reflect msl hlsl glsl core)
+  find_library(cross_${part} libspirv-cross-${part}.a REQUIRED)
+  list(APPEND cross_libraries ${cross_${part}})
+endforeach()
+find_path(xxhash_include xxhash.h REQUIRED)
+find_path(vulkan_include vulkan/vulkan.h REQUIRED)
+find_path(tools_include spirv-tools/libspirv.h HINTS ${SHALE_TOOLS_PREFIX}/include REQUIRED NO_CACHE)
+find_library(tools_library NAMES SPIRV-Tools-shared SPIRV-Tools NAMES_PER_DIR HINTS ${SHALE_TOOLS_PREFIX}/lib REQUIRED NO_CACHE)
 add_library(shale_full STATIC ${full_sources})
-target_link_libraries(shale_full PUBLIC shale_cli Threads::Threads PRIVATE nlohmann_json::nlohmann_json
-                      ${tools_library} ${cross_libraries} ${yaml_library} ${png_library} ZLIB::ZLIB ${CMAKE_DL_LIBS})
+target_link_libraries(shale_full PUBLIC shale_cli PRIVATE
+                      ${tools_library} ${cross_libraries} ${yaml_library} ${png_library} ${zlib_library} ${CMAKE_DL_LIBS})
 target_include_directories(shale_full SYSTEM PRIVATE ${vulkan_include} ${xxhash_include} ${cross_include})
-set_source_files_properties(validator/validator.cpp PROPERTIES COMPILE_OPTIONS "-isystem;${tools_include}"
-                            SKIP_PRECOMPILE_HEADERS ON)
-target_precompile_headers(shale_full PRIVATE <algorithm> <array> <deque> <functional> <memory>
-                          <optional> <span> <string> <vector> <fmt/core.h>)
+# For this file alone, since a prefix may also hold other versions of the libraries above.
+if(NOT tools_include IN_LIST CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES)
+  set_source_files_properties(validator/validator.cpp PROPERTIES COMPILE_OPTIONS "-isystem;${tools_include}")
+endif()
+shale_units(shale_full executor "^(exec|diff)/" bridges "^(jobs|device|cross|driver)/" commands "^cli/")
 # SPIRV-Tools and Vulkan drivers must be free to load a newer C++ library than ours.
-target_link_options(shale_full INTERFACE -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL
-                    -Wl,--allow-shlib-undefined)
+if(SHALE_STATIC)
+  target_link_options(shale_full INTERFACE -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL)
+endif()
+target_link_options(shale_full INTERFACE -Wl,--allow-shlib-undefined)
 
 add_executable(shale-full cli/full/main.cpp)
 target_link_libraries(shale-full PRIVATE shale_full)
 set_target_properties(shale-full PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_dependencies(shale shale-full)
 
-add_executable(shale::compiler ALIAS shale)
 add_subdirectory(api)

@@ -36,3 +36,12 @@ target_link_libraries(shale-library-tests PRIVATE shale::full shale_shaderc GTes
 target_link_options(shale-library-tests PRIVATE -static-libstdc++ -Wl,--exclude-libs,ALL -Wl,--allow-shlib-undefined)
 gtest_discover_tests(shale-library-tests DISCOVERY_MODE PRE_TEST)
 add_test(NAME Install.WorksAwayFromTheBuild COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/library/install_test.sh ${PROJECT_BINARY_DIR})
+
+# Without libFuzzer it is only compiled, so that it stays in step.
+add_library(fuzz_targets OBJECT fuzz/fuzzer.cpp)
+target_link_libraries(fuzz_targets PUBLIC shale_full)
+if(CMAKE_CXX_FLAGS MATCHES fuzzer-no-link)
+  add_executable(shale-fuzz)
+  target_link_libraries(shale-fuzz PRIVATE fuzz_targets -fsanitize=fuzzer)
+  set_target_properties(shale-fuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endif()

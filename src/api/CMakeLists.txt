@@ -18,6 +18,14 @@ endfunction()
 
 shale_shared_library(shale_shared shale "shale_*" $<TARGET_OBJECTS:shale_interface> $<TARGET_OBJECTS:shale_without_bridges>)
 target_link_libraries(shale_shared PRIVATE shale_cli)
+if(WIN32)
+  target_link_options(shale_shared PRIVATE -static -Wl,--export-all-symbols)
+  set_target_properties(shale_shared PROPERTIES PREFIX "" RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  target_include_directories(shale_shared INTERFACE ${PROJECT_SOURCE_DIR}/include)
+  set_target_properties(shale_with_bridges PROPERTIES EXCLUDE_FROM_ALL ON)
+  add_library(shale::shared ALIAS shale_shared)
+  return()
+endif()
 shale_shared_library(shale_full_shared shale-full "shale_*" $<TARGET_OBJECTS:shale_interface> $<TARGET_OBJECTS:shale_with_bridges>)
 target_link_libraries(shale_full_shared PRIVATE shale_full)
 shale_shared_library(shale_shaderc shaderc_shared "shaderc_*" shaderc.cpp $<TARGET_OBJECTS:shale_with_bridges>)
@@ -36,7 +44,7 @@ add_custom_command(
   DEPENDS ${parts} shale_interface shale_calling shale_without_bridges shale_cli shale_core
   VERBATIM)
 add_library(shale_static STATIC shale.o)
-target_link_libraries(shale_static INTERFACE stdc++ m)
+target_link_libraries(shale_static INTERFACE stdc++ m pthread)
 set_target_properties(shale_static PROPERTIES OUTPUT_NAME shale LINKER_LANGUAGE CXX
                       ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 

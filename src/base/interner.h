@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstring>
 #include <string_view>
 #include <vector>
@@ -14,53 +15,65 @@ enum class Name : u32 { None };
 
 class Interner {
  public:
+  // How much `intern_padded` reads from the start of even the shortest text.
+  static constexpr size_t kHeadBytes = 16;
+
   Interner() : index_(1024) {
-    texts_.reserve(512);
+    entries_.reserve(512);
     intern("");
   }
 
   // Keeps a view of `text`, which must outlive the interner.
   Name intern(std::string_view text) {
-    const u32 at = index_.find_or_add(hash(text), size(), [&](u32 i) { return texts_[i] == text; });
-    if (at == size()) texts_.push_back(text);
-    return Name{at};
+    std::array<char, kHeadBytes> head{};
+    text.copy(head.data(), head.size());
+    return find_or_add(text, head.data());
   }
+  Name intern_padded(std::string_view text) { return find_or_add(text, text.data()); }
 
   Name intern_copy(std::string_view text) {
     const u32 known = size();
     const Name name = intern(text);
-    if (raw(name) == known) texts_.back() = arena_.copy_text(text);
+    if (raw(name) == known) entries_.back().text = arena_.copy_text(text);
     return name;
   }
 
-  std::string_view text(Name name) const { return texts_[raw(name)]; }
-  u32 size() const { return size32(texts_); }
+  std::string_view text(Name name) const { return entries_[raw(name)].text; }
+  u32 size() const { return size32(entries_); }
 
  private:
-  template <class Word>
-  static u64 read(const char* bytes) {
-    Word word;
+  struct Entry {
+    u64 first, second;  // its head, so that most names are compared with no branch on their length
+    std::string_view text;
+  };
+
+  static u64 word_at(const char* bytes) {
+    u64 word = 0;
     std::memcpy(&word, bytes, sizeof word);
     return word;
   }
 
-  // Reads whole words; the last one overlaps its neighbour rather than pass the end.
-  static u64 hash(std::string_view text) {
-    const char* bytes = text.data();
-    const size_t size = text.size();
-    if (size == 0) return 0;
-    if (size < 4) {
-      return hash_mix(size, read<u8>(bytes) << 8 | read<u8>(bytes + size / 2) << 16 |
-                                read<u8>(bytes + size - 1) << 24);
-    }
-    if (size < 8) return hash_mix(hash_mix(size, read<u32>(bytes)), read<u32>(bytes + size - 4));
-    u64 state = size;
-    for (size_t at = 0; at + 8 < size; at += 8) state = hash_mix(state, read<u64>(bytes + at));
-    return hash_mix(hash_mix(state, read<u64>(bytes + size - 8)), 0);
+  [[gnu::always_inline]] Name find_or_add(std::string_view text, const char* head) {
+    static constexpr char kMasks[kHeadBytes * 2 + 1] =
+        "\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF";
+    const size_t length = text.size();
+    const char* mask = kMasks + (kHeadBytes - std::min(length, kHeadBytes));
+    const u64 first = word_at(head) & word_at(mask), second = word_at(head + 8) & word_at(mask + 8);
+    u64 hash = hash_mix(hash_mix(0, first), second);
+    // The last word overlaps its neighbour rather than pass the end.
+    for (size_t at = kHeadBytes; at < length; at += 8)
+      hash = hash_mix(hash, word_at(text.data() + std::min(at, length - 8)));
+    const u32 at = index_.find_or_add(hash_mix(hash, 0), size(), [&](u32 i) {
+      const Entry& entry = entries_[i];
+      return entry.first == first && entry.second == second && entry.text.size() == length &&
+             (length <= kHeadBytes || entry.text == text);
+    });
+    if (at == size()) entries_.push_back({first, second, text});
+    return Name{at};
   }
 
   HashIndex index_;
-  std::vector<std::string_view> texts_;
+  std::vector<Entry> entries_;
   Arena arena_;
 };
 

@@ -13,17 +13,17 @@ using driver::Product;
 using glsl::ResourceKind;
 
 // They choose how glslang reports, or allow what shale allows anyway.
-constexpr std::string_view kWithoutEffect[] = {"-C",
-                                               "-t",
-                                               "-r",
-                                               "--relaxed-errors",
-                                               "--enhanced-msgs",
-                                               "--error-column",
-                                               "--absolute-path",
-                                               "--relax-set-binding-limits",
-                                               "--hlsl-iomap",
-                                               "--hlsl-iomapper",
-                                               "--hlsl-iomapping"};
+constexpr std::string_view kIgnoredByGlslang[] = {"-C",
+                                                  "-t",
+                                                  "-r",
+                                                  "--relaxed-errors",
+                                                  "--enhanced-msgs",
+                                                  "--error-column",
+                                                  "--absolute-path",
+                                                  "--relax-set-binding-limits",
+                                                  "--hlsl-iomap",
+                                                  "--hlsl-iomapper",
+                                                  "--hlsl-iomapping"};
 
 class GlslangParser : FlagReader {
  public:
@@ -35,7 +35,7 @@ class GlslangParser : FlagReader {
       if (!word.starts_with('-')) {
         request_.inputs.push_back({std::string(word), {}, {}});
       } else if (!parse_switch() && !parse_target() && !parse_source() && !parse_output() &&
-                 !parse_shift() && std::ranges::count(kWithoutEffect, word) == 0) {
+                 !parse_shift() && std::ranges::count(kIgnoredByGlslang, word) == 0) {
         throw UsageError{
             formatted("glslang's {} is not supported, or is not one of its flags", word)};
       }

@@ -11,6 +11,12 @@
 namespace shale::cli {
 namespace {
 
+#ifdef _WIN32
+[[noreturn]] void hand_over(char** /*argv*/) {
+  throw UsageError{
+      "on Windows shale only compiles, checks and analyzes GLSL and HLSL; this needs Linux"};
+}
+#else
 [[noreturn]] void hand_over(char** argv) {
   std::string path(PATH_MAX, '\0');
   path.resize(static_cast<size_t>(
@@ -20,6 +26,7 @@ namespace {
   throw UsageError{formatted("this needs '{}', which must stand beside shale: {}", path,
                              describe_file_error(errno))};
 }
+#endif
 
 bool is_plain_compile(const Request& request) {
   const driver::Product product = request.options.product;

@@ -1,9 +1,8 @@
 #include "cli/outputs.h"
 
-#include <sys/stat.h>
-
 #include <algorithm>
 
+#include "source/system.h"
 #include "spirv/disassembler.h"
 
 namespace shale::cli {
@@ -22,7 +21,7 @@ std::string default_name(const Request& request, const Input& input) {
   if (!request.output_per_input && request.options.product != driver::Product::Source &&
       request.dependencies != Dependencies::Only)
     return "a.spv";
-  std::string name = input.path.substr(input.path.rfind('/') + 1);
+  std::string name(system::file_name_of(input.path));
   const size_t dot = name.rfind('.');
   if (dot != std::string::npos && !driver::stage_from_path(name.substr(dot))) name.resize(dot);
   return name + extension;
@@ -66,12 +65,10 @@ std::string as_header(std::string_view variable, std::string_view bytes) {
 
 void refuse_to_overwrite_sources(const std::string& path, const Input& input,
                                  const driver::Result& result) {
-  struct stat target {
-  }, source{};
-  if (path == "-" || stat(path.c_str(), &target) != 0 || !S_ISREG(target.st_mode)) return;
+  const std::string target = identity_of_plain_file(path);
+  if (target.empty()) return;
   const auto is_target = [&](const std::string& other) {
-    return stat(other.c_str(), &source) == 0 && source.st_ino == target.st_ino &&
-           source.st_dev == target.st_dev;
+    return identity_of_plain_file(other) == target;
   };
   if (is_target(input.path) || std::ranges::any_of(result.included_paths, is_target))
     throw UsageError{formatted("writing '{}' would destroy a source file", path)};

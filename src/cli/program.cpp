@@ -7,6 +7,7 @@
 #include "cli/glslang.h"
 #include "cli/report.h"
 #include "cli/spirv_opt.h"
+#include "source/system.h"
 
 namespace shale::cli {
 namespace {
@@ -45,7 +46,8 @@ int run_command(const Program& program, std::string_view command,
 
 // Build systems take one path for their compiler, so a link named after a front is that command.
 std::string_view front_named(std::string_view path) {
-  std::string_view name = path.substr(path.rfind('/') + 1);
+  std::string_view name = system::file_name_of(path);
+  if (name.ends_with(".exe")) name = name.substr(0, name.rfind('.'));
   if (name.starts_with("shale-")) name.remove_prefix(name.find('-') + 1);
   if (name == "glslangValidator") return "glslang";
   return name == "glslc" || name == "glslang" || name == "dxc" || name == "spirv-opt" ? name : "";

@@ -1,11 +1,13 @@
 #include "driver/compile.h"
 
+#include "base/deep_stack.h"
 #include "driver/back_end.h"
 #include "driver/readings.h"
 #include "front/glsl/linkage.h"
 #include "front/hlsl/front_end.h"
 #include "ir/builder.h"
 #include "opt/passes.h"
+#include "source/system.h"
 
 namespace shale::driver {
 namespace {
@@ -41,7 +43,9 @@ class Compilation {
         result_.text = pp::print(tokens, sources_, names_, dialect.line_numbers_itself());
       } else if (diagnostics_.error_count() == 0 &&
                  !(options_.is_known && !is_read_again && options_.is_known(tokens, names_))) {
-        compile_for_target(tokens);
+        const Diagnostics::Mark start = diagnostics_.mark();
+        on_enough_stack([&] { compile_for_target(tokens); },
+                        [&] { diagnostics_.return_to(start); });
       }
     } catch (
         const CompileStopped&) {  // NOLINT(bugprone-empty-catch): the cause is in the diagnostics
@@ -76,7 +80,7 @@ class Compilation {
   }
 
   void compile_for_target(const pp::Output& tokens) {
-    const size_t from_preprocessor = diagnostics_.count();
+    const Diagnostics::Mark from_preprocessor = diagnostics_.mark();
     if (options_.product == Product::Source && !is_hlsl()) prepare_for_source();
     for (u32 minor = first_minor();;) {
       try {
@@ -88,7 +92,7 @@ class Compilation {
             error.needed_minor <= minor)
           diagnostics_.fatal(error.loc, "{}", with_target_flag(error.message));
         minor = minor_of_vulkan_with(error.needed_minor);
-        diagnostics_.keep_first(from_preprocessor);
+        diagnostics_.return_to(from_preprocessor);
       }
     }
   }
@@ -166,7 +170,7 @@ Result compile(const std::string& path, FileContents source, const Options& opti
 std::shared_ptr<const glsl::Linkage> empty_linkage() { return std::make_shared<glsl::Linkage>(); }
 
 std::optional<Stage> stage_from_path(std::string_view path) {
-  std::string name = lower_case(path.substr(path.rfind('/') + 1));
+  std::string name = lower_case(system::file_name_of(path));
   if (name.ends_with(".glsl") || name.ends_with(".hlsl")) name.resize(name.rfind('.'));
   const size_t dot = name.rfind('.');
   const std::optional<Stage> stage =

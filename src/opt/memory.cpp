@@ -1,6 +1,7 @@
 // Keeps a history of the loads and stores of each class of memory, where classes cannot overlap.
 // A load looks back through it for its value, and a store for one that it makes pointless.
 #include "analysis/alias.h"
+#include "analysis/loop_contents.h"
 #include "ir/copier.h"
 #include "opt/passes.h"
 
@@ -110,14 +111,38 @@ class Forwarder {
     history.accesses.push_back({place, value, open_.back(), result_.size() - 1, is_store});
   }
 
+  bool is_access(const Inst& inst) const {
+    return inst.op == Op::Store || (inst.op == Op::Load && !is_pure(module_, source_, inst));
+  }
+
+  // Of a nest of loops: one access of each kind to each root, and one of whatever else writes.
+  void list_effects(u32 outermost) {
+    effects_ = {};
+    FlatMap<u32> last_of_kind;
+    nest_end_ = source_.end_of(outermost);
+    for (u32 at = outermost; at < nest_end_; ++at) {
+      effects_.follow(source_, at);
+      const Inst& inst = source_.insts[at];
+      if (!is_access(inst) && !may_write(inst.op)) continue;
+      const u64 kind =
+          !is_access(inst)
+              ? 0
+              : pair_key(root_of(source_, inst[0]).bits(),
+                         raw(inst.op) * 2 + (analysis::is_ordered(module_, source_, inst) ? 1 : 0));
+      effects_.add(at, std::exchange(last_of_kind[kind], at));
+    }
+    effects_.finish();
+  }
+
   void forget_what_loop_writes(u32 loop) {
     forget_from(Sharing::Lanes);
-    for (u32 at = loop, end = source_.end_of(loop); at < end; ++at) {
-      const Inst& inst = source_.insts[at];
-      if (inst.op == Op::Store || (inst.op == Op::Load && !is_pure(module_, source_, inst))) {
+    if (loop >= nest_end_) list_effects(loop);
+    for (const auto& effect : effects_.of(loop)) {
+      const Inst& inst = source_.insts[effect.item];
+      if (is_access(inst)) {
         History* history = plain_history(inst);
         if (history != nullptr && inst.op == Op::Store) forget(*history);
-      } else if (may_write(inst.op)) {
+      } else {
         forget_from(Sharing::Exposed);
       }
     }
@@ -155,7 +180,7 @@ class Forwarder {
 
   bool replace(u32 at) {
     const Inst& inst = source_.insts[at];
-    if (inst.op == Op::Store || (inst.op == Op::Load && !is_pure(module_, source_, inst))) {
+    if (is_access(inst)) {
       History* history = plain_history(inst);
       if (history == nullptr) return false;
       builder_.set_loc(inst.loc);
@@ -290,6 +315,8 @@ class Forwarder {
   FlatMap<u32> numbers_;  // by root: its history, plus one
   std::vector<History> histories_;
   std::vector<u32> exposed_;
+  analysis::LoopContents effects_;
+  u32 nest_end_ = 0;  // of the loops that `effects_` knows
   std::vector<Region> regions_{{0, true}};
   std::vector<u32> open_{0};
   u32 observed_until_ = 0;  // a jump or an unknown read may have seen the stores before this

@@ -2,6 +2,7 @@
 // builder, whose joins then make the Params. Structured control flow needs no dominance frontiers.
 #include <algorithm>
 
+#include "analysis/loop_contents.h"
 #include "base/limits.h"
 #include "ir/copier.h"
 #include "opt/passes.h"
@@ -50,7 +51,7 @@ class Promoter {
     Builder builder(module_, result, Builder::Mode::Optimize);
     Copier copier(builder, source_);
     builder.slots().resize(slot_count_);
-    listed_for_.resize(slot_count_);
+    if (has_loop_) list_carried_slots();
     builder_ = &builder;
     copier_ = &copier;
     for (u32 at = 0; at < source_.size();) at = replace(at) ? at + 1 : copier.copy(at);
@@ -67,6 +68,9 @@ class Promoter {
     bool split = false;    // else one slot holds it whole
     u64 moved_leaves = 0;  // the loads and stores that splitting it would add
     u32 first_slot = 0;
+    // SPIR-V declares all at the top. One that is first stored whole, and used only in the rest of
+    // that region, can start its life there, and no loop around need carry it.
+    u32 start = 0, end = 0;
   };
   // What a pointer leads to.
   struct Place {
@@ -78,6 +82,9 @@ class Promoter {
 
   void examine(u32 at) {
     const Inst& inst = source_.insts[at];
+    has_loop_ = has_loop_ || inst.op == Op::Loop;
+    if (is_marker(inst.op) && !opens_construct(inst.op)) region_ends_.pop_back();
+    if (is_marker(inst.op) && inst.op != Op::End) region_ends_.push_back(inst.link());
     if (inst.op == Op::Variable) {
       const TypeId type = types_[inst.type].element;
       places_[at] = {size32(locals_), 0, 0, type};
@@ -91,12 +98,23 @@ class Promoter {
     }
     const Place* base = is_access ? place_of(inst[0]) : nullptr;
     if (base == nullptr) return;
-    if (inst.op == Op::Store) stores_.push_back(at);
-    if (inst.op != Op::AccessChain)
-      locals_[base->local].moved_leaves += types_[base->type].leaves - 1;
+    if (inst.op != Op::AccessChain) note_access(at, *base);
     if (inst.op == Op::AccessChain) places_[at] = *base;
     if (inst.op == Op::AccessChain && !follow(places_[at], inst.operands().subspan(1)))
       locals_[base->local].promoted = false;
+  }
+
+  void note_access(u32 at, const Place& place) {
+    const Inst& inst = source_.insts[at];
+    Local& local = locals_[place.local];
+    local.moved_leaves += types_[place.type].leaves - 1;
+    if (local.end == 0 && inst.op == Op::Store && inst[0].index() == local.inst) {
+      local.start = at;
+      local.end = region_ends_.back();
+    } else if (at > local.end) {
+      local.start = local.inst;
+      local.end = kNone;
+    }
   }
 
   const Place* place_of(Value pointer) const {
@@ -146,7 +164,8 @@ class Promoter {
     builder_->set_loc(inst.loc);
     split_ = locals_[place->local].split;
     u32 slot = locals_[place->local].first_slot + place->leaf;
-    if (inst.op == Op::Variable) declare(slot, place->type);
+    if (u32 first = slot; inst.op == Op::Variable || at == locals_[place->local].start)
+      declare(first, place->type);
     if (!uses_pointer) return true;
 
     const ValueVector path =
@@ -163,20 +182,26 @@ class Promoter {
     return true;
   }
 
-  void carry_stored_slots(u32 loop) {
-    const u32 end = source_.end_of(loop);
-    SmallVector<u32, 32> carried;
-    for (auto store = std::lower_bound(stores_.begin(), stores_.end(), loop);
-         store != stores_.end() && *store < end; ++store) {
-      const Place& place = *place_of(source_.insts[*store][0]);
-      const Local& local = locals_[place.local];
-      if (!local.promoted || local.inst > loop) continue;
-      const u32 first = local.first_slot + place.leaf;
-      for (u32 slot = first; slot < first + (local.split ? types_[place.type].leaves : 1); ++slot) {
-        if (std::exchange(listed_for_[slot], loop + 1) != loop + 1) carried.push_back(slot);
-      }
+  void list_carried_slots() {
+    std::vector<u32> last_store(slot_count_);
+    for (u32 at = 0; at < source_.size(); ++at) {
+      carried_.follow(source_, at);
+      const Inst& inst = source_.insts[at];
+      const Place* place =
+          inst.op == Op::Store && carried_.is_in_loop() ? place_of(inst[0]) : nullptr;
+      if (place == nullptr || !locals_[place->local].promoted) continue;
+      const Local& local = locals_[place->local];
+      const u32 first = local.first_slot + place->leaf;
+      for (u32 slot = first; slot < first + (local.split ? types_[place->type].leaves : 1); ++slot)
+        carried_.add(slot, std::max(local.start, std::exchange(last_store[slot], at)));
     }
-    builder_->carry_through_loop(carried);
+    carried_.finish();
+  }
+
+  void carry_stored_slots(u32 loop) {
+    SmallVector<u32, 32> slots;
+    for (const auto& entry : carried_.of(loop)) slots.push_back(entry.item);
+    builder_->carry_through_loop(slots);
   }
 
   // These three walk a type's leaves, and move `slot` past them.
@@ -222,14 +247,15 @@ class Promoter {
   const Function& source_;
   std::vector<Place> places_;  // by instruction
   std::vector<Local> locals_;
-  std::vector<u32> stores_;
+  std::vector<u32> region_ends_{kNone};
+  bool has_loop_ = false;
   FlatMap<u32> member_leaves_;
   u32 slot_count_ = 0;
 
   Builder* builder_ = nullptr;
   Copier* copier_ = nullptr;
-  std::vector<u32> listed_for_;  // by slot: the last loop to carry it, plus one
-  bool split_ = false;           // of the variable at hand
+  analysis::LoopContents carried_;
+  bool split_ = false;  // of the variable at hand
 };
 
 }  // namespace

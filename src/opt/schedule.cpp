@@ -77,6 +77,7 @@ class Sinker {
   struct Facts {
     u32 stretch = 0;  // stores, control flow and wave operations each end one
     u32 uses_left = 0, last_use = 0;
+    u32 uses_here = 0;  // by the instruction that `lowers_pressure` is looking at
     Freedom freedom = Freedom::None;
     bool is_placed = false;
   };
@@ -118,18 +119,21 @@ class Sinker {
   }
 
   // Counts with it the instructions that only it needs, which would follow it here.
-  bool lowers_pressure(u32 at) const {
+  bool lowers_pressure(u32 at) {
     constexpr u32 kMostFollowers = 24;
     SmallVector<u32, kMostFollowers> tree{at};
     u32 inputs = 0;
     for (u32 i = 0; i < tree.size(); ++i) {
       const Values operands = function_.insts[tree[i]].operands();
-      for (const Value& operand : operands) {
-        if (!operand.is_local() || facts_[operand.index()].uses_left != uses_[operand.index()] ||
-            std::find(operands.data(), &operand, operand) != &operand)
-          continue;
-        const bool follows = uses_[operand.index()] == std::ranges::count(operands, operand) &&
-                             can_stand_here(operand.index()) && tree.size() < kMostFollowers;
+      for (const Value operand : operands) {
+        if (operand.is_local()) ++facts_[operand.index()].uses_here;
+      }
+      for (const Value operand : operands) {
+        const u32 uses =
+            operand.is_local() ? std::exchange(facts_[operand.index()].uses_here, 0) : 0;
+        if (uses == 0 || facts_[operand.index()].uses_left != uses_[operand.index()]) continue;
+        const bool follows = uses_[operand.index()] == uses && can_stand_here(operand.index()) &&
+                             tree.size() < kMostFollowers;
         if (follows) {
           tree.push_back(operand.index());
         } else {

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "analysis/pressure.h"
+#include "base/deep_stack.h"
 #include "base/limits.h"
 #include "opt/passes.h"
 #include "opt/trip_count.h"
@@ -162,6 +163,7 @@ class Unroller {
   }
 
   u32 unroll(u32 loop, u32 trips) {
+    allow_depth(size32(peeling_));
     remark(loop);
     const std::optional<u32> outer_since = unasked_since_;
     if (reasons_[loop] != UnrollReason::Asked && !outer_since) unasked_since_ = work_;

@@ -72,9 +72,16 @@ class Diagnostics {
   u32 error_count() const { return error_count_; }
   void stop_after_errors(u32 more) { error_limit_ = std::min(error_limit_, error_count_ + more); }
   size_t count() const { return list_.size(); }
-  // Drops the warnings of work that is about to be done again.
-  void keep_first(size_t count) {
-    list_.resize(count);
+  struct Mark {
+    size_t count;
+    u32 error_count, error_limit;
+  };
+  Mark mark() const { return {list_.size(), error_count_, error_limit_}; }
+  // Drops the messages of work that is about to be done again.
+  void return_to(Mark mark) {
+    list_.resize(mark.count);
+    error_count_ = mark.error_count;
+    error_limit_ = mark.error_limit;
     remarks_.clear();
   }
   std::vector<Diagnostic> take() { return std::move(list_); }

@@ -4,12 +4,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
-#include <cstdio>
 #include <system_error>
 
 #include "base/limits.h"
 #include "source/source_manager.h"
+#include "source/system.h"
 
 namespace shale {
 namespace {
@@ -18,12 +19,12 @@ int read_all(int descriptor, FileContents& contents) {
   struct stat status {};
   if (fstat(descriptor, &status) != 0) return errno;
   if (status.st_size > limits::kSourceBytes) return EFBIG;
-  contents.identity = std::to_string(status.st_dev) + ':' + std::to_string(status.st_ino);
+  contents.identity = system::identity_of(descriptor);
   std::string& bytes = contents.bytes;
   bytes.resize(static_cast<size_t>(status.st_size) + SourceManager::kTextPadding);
   for (size_t size = 0; size <= limits::kSourceBytes;) {
     if (size == bytes.size()) bytes.resize(size * 2);
-    const ssize_t count = read(descriptor, &bytes[size], bytes.size() - size);
+    const ssize_t count = read(descriptor, &bytes[size], static_cast<u32>(bytes.size() - size));
     if (count < 0 && errno != EINTR) return errno;
     if (count == 0) {
       bytes.resize(size);
@@ -36,7 +37,8 @@ int read_all(int descriptor, FileContents& contents) {
 
 int write_all(int descriptor, std::string_view bytes) {
   while (!bytes.empty()) {
-    const ssize_t count = write(descriptor, bytes.data(), bytes.size());
+    const ssize_t count = write(descriptor, bytes.data(),
+                                static_cast<u32>(std::min<size_t>(bytes.size(), INT32_MAX)));
     if (count < 0 && errno != EINTR) return errno;
     if (count > 0) bytes.remove_prefix(static_cast<size_t>(count));
   }
@@ -44,7 +46,7 @@ int write_all(int descriptor, std::string_view bytes) {
 }
 
 int write_in_place(const std::string& path, std::string_view bytes) {
-  const int descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+  const int descriptor = system::open_file(path, O_WRONLY | O_CREAT | O_TRUNC);
   if (descriptor < 0) return errno;
   const int error = write_all(descriptor, bytes);
   return close(descriptor) != 0 && error == 0 ? errno : error;
@@ -54,7 +56,7 @@ int write_in_place(const std::string& path, std::string_view bytes) {
 
 FileContents read_file(const std::string& path) {
   FileContents contents;
-  const int descriptor = path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  const int descriptor = system::open_file(path, O_RDONLY);
   if (descriptor < 0) {
     contents.error = errno;
     return contents;
@@ -65,16 +67,23 @@ FileContents read_file(const std::string& path) {
 }
 
 int write_file(const std::string& path, std::string_view bytes) {
-  if (path == "-") return write_all(STDOUT_FILENO, bytes);
   // Renaming over a link or a device such as /dev/null would destroy it.
-  struct stat status {};
-  if (lstat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode))
-    return write_in_place(path, bytes);
-  const std::string temporary = path + ".tmp" + std::to_string(gettid());
+  if (path == "-" || system::is_special(path)) return write_in_place(path, bytes);
+  const std::string temporary = path + ".tmp" + std::to_string(system::thread_number());
   int error = write_in_place(temporary, bytes);
-  if (error == 0 && std::rename(temporary.c_str(), path.c_str()) != 0) error = errno;
+  if (error == 0) error = system::replace_file(temporary, path);
   if (error != 0) unlink(temporary.c_str());
   return error;
+}
+
+std::string identity_of_plain_file(const std::string& path) {
+  struct stat status {};
+  if (path == "-" || stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return "";
+  const int descriptor = system::open_file(path, O_RDONLY);
+  if (descriptor < 0) return "";
+  std::string identity = system::identity_of(descriptor);
+  close(descriptor);
+  return identity;
 }
 
 std::string describe_file_error(int error) {

@@ -23,6 +23,9 @@ FileContents read_file(const std::string& path);
 // Returns an errno value.
 int write_file(const std::string& path, std::string_view bytes);
 
+// Empty if there is none.
+std::string identity_of_plain_file(const std::string& path);
+
 std::string describe_file_error(int error);
 
 // Why these bytes cannot be shader source, or nullptr.

@@ -39,7 +39,7 @@ struct Position {
 
 class SourceManager {
  public:
-  static constexpr size_t kTextPadding = 16;
+  static constexpr size_t kTextPadding = 16;  // so that text can be read that many at a time
 
   // Takes over a file's bytes. Drops a byte-order mark and turns every line end into '\n'.
   std::string_view store_text(std::string bytes);

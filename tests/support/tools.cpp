@@ -14,15 +14,24 @@
 namespace shale::test {
 namespace {
 
+// For scripts/fuzz.
+void keep_as_seed(const char* target, const std::string& input) {
+  const char* folder = std::getenv("SHALE_SEEDS");
+  if (folder != nullptr && !input.empty() && input.size() < 4096)
+    write_file(formatted("{}/{}/{:x}", folder, target, std::hash<std::string>()(input)), input);
+}
+
 std::string check_ir(const ir::Module& module) {
   if (std::string fault = ir::verify(module); !fault.empty()) return fault;
   const std::string text = ir::print(module);
+  keep_as_seed("ir", text);
   ir::Module again;
   if (std::string fault = ir::parse(text, again); !fault.empty()) return fault;
   return ir::print(again) == text ? ir::verify(again) : "the IR prints differently once parsed";
 }
 
-Compiled compile(const cli::Request& request, const std::string& source) {
+Compiled compile(const cli::Request& request, std::span<const std::string_view> arguments,
+                 const std::string& source) {
   const std::string& path = request.inputs.at(0).path;
   driver::Options options = cli::options_for(request, request.inputs[0]);
   Compiled compiled;
@@ -33,6 +42,14 @@ Compiled compile(const cli::Request& request, const std::string& source) {
   static_cast<driver::Result&>(compiled) = driver::compile_any(path, {source, {}, 0}, options);
   for (const Diagnostic& diagnostic : compiled.diagnostics)
     compiled.messages += render(diagnostic, false);
+  std::string line;
+  for (const std::string_view argument : arguments) (line += argument) += ' ';
+  if (is_source(options.language)) {
+    keep_as_seed(options.language == driver::Language::Hlsl ? "hlsl" : "glsl",
+                 line + '\n' + source);
+    keep_as_seed("preprocessor", line + '\n' + source);
+  }
+  keep_as_seed("spirv", is_source(options.language) ? bytes_of(compiled.words) : source);
   return compiled;
 }
 
@@ -43,14 +60,14 @@ Compiled compile(const std::string& path, const std::string& source, const Flags
   std::vector<std::string_view> arguments(flags.begin(), flags.end());
   arguments.emplace_back(path);
   cli::parse_arguments(arguments, request);
-  return compile(request, source);
+  return compile(request, arguments, source);
 }
 
 Compiled compile_as_dxc(const std::string& path, const std::string& source,
                         const Flags& flags) try {
   std::vector<std::string_view> arguments(flags.begin(), flags.end());
   arguments.insert(arguments.end(), {"-spirv", path});
-  return compile(cli::parse_dxc_arguments(arguments), source);
+  return compile(cli::parse_dxc_arguments(arguments), arguments, source);
 } catch (const cli::UsageError& error) {
   return {{}, error.message, {}};
 }
@@ -102,6 +119,8 @@ Folder::~Folder() {
 }
 
 void Folder::write(const std::string& name, const std::string& bytes) const {
+  if (name.ends_with(".yaml") || name.ends_with(".txt"))
+    keep_as_seed(bytes.find("Buffers:") != std::string::npos ? "job" : "manifest", bytes);
   std::filesystem::create_directories(std::filesystem::path(path(name)).parent_path());
   if (write_file(path(name), bytes) != 0) throw std::runtime_error("cannot write " + name);
 }

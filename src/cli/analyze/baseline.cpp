@@ -9,16 +9,16 @@
 namespace shale::cli {
 namespace {
 
-using Json = nlohmann::json;  // sorted, so that a rewrite changes only what changed
+using SortedJson = nlohmann::json;  // sorted, so that a rewrite changes only what changed
 
 constexpr int kVersion = 1;
 
-Json figures_of(const driver::Analysis& analysis) {
+SortedJson figures_of(const driver::Analysis& analysis) {
   constexpr double kPrecision = 1e4;
   const driver::Summary summary = analysis.summary();
-  Json figures = {{"cycles", std::round(summary.cycles * kPrecision) / kPrecision},
-                  {"work_registers", summary.work_registers},
-                  {"stack_bytes", summary.stack_bytes}};
+  SortedJson figures = {{"cycles", std::round(summary.cycles * kPrecision) / kPrecision},
+                        {"work_registers", summary.work_registers},
+                        {"stack_bytes", summary.stack_bytes}};
   if (analysis.core->is(cost::Family::Rdna)) figures["instructions"] = summary.instructions;
   return figures;
 }
@@ -28,10 +28,10 @@ std::string key_of(const std::string& path) {
   return std::filesystem::path(path).lexically_normal().generic_string();
 }
 
-Json read_baseline(const std::string& path, bool may_be_missing) {
+SortedJson read_baseline(const std::string& path, bool may_be_missing) {
   const FileContents file = read_file(path);
   if (file.error == ENOENT && may_be_missing)
-    return {{"version", kVersion}, {"shaders", Json::object()}};
+    return {{"version", kVersion}, {"shaders", SortedJson::object()}};
   if (file.error != 0)
     throw UsageError{formatted("cannot read the baseline '{}': {}{}", path,
                                describe_file_error(file.error),
@@ -40,10 +40,10 @@ Json read_baseline(const std::string& path, bool may_be_missing) {
     throw UsageError{formatted("'{}' is not a baseline that this shale can read: {}", path, cause)};
   };
   if (const char* why = why_not_source_text(file.bytes)) refuse(why);
-  Json baseline;
+  SortedJson baseline;
   try {
-    baseline = Json::parse(file.bytes);
-  } catch (const Json::exception& error) {
+    baseline = SortedJson::parse(file.bytes);
+  } catch (const SortedJson::exception& error) {
     refuse(std::string_view(error.what()).substr(std::string_view(error.what()).find(' ') + 1));
   }
   if (!baseline.is_object() || !baseline["version"].is_number() || !baseline["shaders"].is_object())
@@ -51,9 +51,10 @@ Json read_baseline(const std::string& path, bool may_be_missing) {
   if (baseline["version"] != kVersion)
     refuse(formatted("its version is {}, and not {}", baseline["version"].dump(), kVersion));
   for (const auto& shader : baseline["shaders"].items()) {
-    const auto holds_figures = [](const Json& core) {
-      return core.is_object() && std::all_of(core.begin(), core.end(),
-                                             [](const Json& each) { return each.is_number(); });
+    const auto holds_figures = [](const SortedJson& core) {
+      return core.is_object() && std::all_of(core.begin(), core.end(), [](const SortedJson& each) {
+               return each.is_number();
+             });
     };
     if (!shader.value().is_object() ||
         !std::all_of(shader.value().begin(), shader.value().end(), holds_figures))
@@ -66,14 +67,14 @@ Json read_baseline(const std::string& path, bool may_be_missing) {
 
 Verdict check_baseline(const std::string& path, std::span<const CostReport> reports,
                        double margin) {
-  Json baseline = read_baseline(path, false);
+  SortedJson baseline = read_baseline(path, false);
   Verdict verdict;
   u32 worse = 0, better = 0, unknown = 0;
   for (const CostReport& report : reports) {
     const driver::Analysis& analysis = report.analysis;
-    const Json& before =
+    const SortedJson& before =
         baseline["shaders"][key_of(analysis.path)][std::string(analysis.core->name)];
-    const Json figures = figures_of(analysis);
+    const SortedJson figures = figures_of(analysis);
     std::string changes;
     bool is_worse = false;
     for (const auto& each : figures.items()) {
@@ -100,13 +101,13 @@ Verdict check_baseline(const std::string& path, std::span<const CostReport> repo
 }
 
 std::string updated_baseline(const std::string& path, std::span<const CostReport> reports) {
-  Json baseline = read_baseline(path, true);
+  SortedJson baseline = read_baseline(path, true);
   for (const CostReport& report : reports)
     baseline["shaders"][key_of(report.analysis.path)][std::string(report.analysis.core->name)] =
         figures_of(report.analysis);
   try {
     return baseline.dump(2) + '\n';
-  } catch (const Json::type_error&) {
+  } catch (const SortedJson::type_error&) {
     throw UsageError{"a baseline can hold only paths that are UTF-8"};
   }
 }

@@ -21,9 +21,9 @@ std::string_view stage_of(const Analysis& analysis) {
   return std::ranges::find(kStages, analysis.entry->model, &StageInfo::model)->name;
 }
 
-class Writer {
+class TextWriter {
  public:
-  explicit Writer(const Analysis& analysis)
+  explicit TextWriter(const Analysis& analysis)
       : analysis_(analysis),
         core_(*analysis.core),
         pipes_(cost::pipes_of(core_, analysis.entry->model)) {}
@@ -294,11 +294,11 @@ std::string list_of_cores() {
 }
 
 std::string text_report(const CostReport& report) {
-  return Writer(report.analysis).report() + text_of(report.answer);
+  return TextWriter(report.analysis).report() + text_of(report.answer);
 }
 
 std::string comparison(const CostReport& report) {
-  return Writer(report.analysis).comparison(report.against->analysis) + text_of(report.answer);
+  return TextWriter(report.analysis).comparison(report.against->analysis) + text_of(report.answer);
 }
 
 }  // namespace shale::cli

@@ -21,7 +21,7 @@ namespace {
 using nlohmann::json;
 using spv::ExecutionModel;
 
-std::string glsl_type(exec::Format format) {
+std::string plain_glsl_type(exec::Format format) {
   const char* prefix = is_float(format.scalar) ? "" : is_signed(format.scalar) ? "i" : "u";
   if (format.channels != 1) return formatted("{}vec{}", prefix, format.channels);
   return is_float(format.scalar) ? "float"
@@ -38,7 +38,7 @@ std::vector<u32> partner_of(const exec::Interface& shader) {
   for (const exec::Varying& varying : is_vertex ? shader.inputs : shader.outputs) {
     if (exec::built_in_at(varying.slot)) continue;
     const u32 slot = raw(varying.slot);
-    const std::string type = glsl_type(varying.format);
+    const std::string type = plain_glsl_type(varying.format);
     declarations += formatted("layout(location = {}, component = {}) {} {} {} v{};\n", slot / 4,
                               slot % 4, is_float(varying.format.scalar) ? "" : "flat",
                               is_vertex ? "out" : "in", type, slot);

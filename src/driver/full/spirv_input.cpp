@@ -1,5 +1,6 @@
 #include "driver/full/spirv_input.h"
 
+#include "base/deep_stack.h"
 #include "driver/back_end.h"
 #include "driver/full/crossing.h"
 #include "ir/builder.h"
@@ -10,6 +11,13 @@ namespace shale::driver {
 namespace {
 
 constexpr u32 kNewestMinor = 6;
+
+// SPIRV-Tools and SPIRV-Cross recurse, and cannot be stopped halfway. A small module cannot go
+// deep.
+void on_stack_for(size_t module_bytes, const std::function<void()>& work) {
+  constexpr size_t kShallowBytes = size_t{16} << 10;
+  module_bytes < kShallowBytes ? work() : on_deep_stack(work);
+}
 
 // From the header that disassemblers write.
 std::optional<u32> stated_minor(std::string_view text) {
@@ -166,10 +174,12 @@ Result compile_to_words(const std::string& path, FileContents source, const Opti
   if (is_source(options.language)) return compile(path, std::move(source), options);
   SpirvCompilation compilation(path, options);
   return compilation.run([&] {
-    options.language == Language::Spirv
-        ? compilation.take_binary(spirv::words_from_bytes(source.bytes))
-        : compilation.take_assembly(std::move(source.bytes));
-    compilation.compile();
+    on_stack_for(source.bytes.size(), [&] {
+      options.language == Language::Spirv
+          ? compilation.take_binary(spirv::words_from_bytes(source.bytes))
+          : compilation.take_assembly(std::move(source.bytes));
+      compilation.compile();
+    });
   });
 }
 
@@ -179,7 +189,7 @@ Result compile_any(const std::string& path, FileContents source, const Options& 
   Result result = compile_to_words(path, std::move(source), options);
   if (result.succeeded &&
       (options.product == Product::Source || options.product == Product::Reflection))
-    cross_compile(path, options, result);
+    on_stack_for(result.words.size() * sizeof(u32), [&] { cross_compile(path, options, result); });
   return result;
 }
 
@@ -189,9 +199,12 @@ std::vector<Diagnostic> validate_output(const std::string& path, std::span<const
   Options strict = options;
   strict.skips_validation = strict.legalizes_hlsl = false;
   SpirvCompilation compilation(name, strict);
-  return compilation.run([&] {
-                      compilation.take_binary({words.begin(), words.end()});
-                    })
+  return compilation
+      .run([&] {
+        on_stack_for(words.size_bytes(), [&] {
+          compilation.take_binary({words.begin(), words.end()});
+        });
+      })
       .diagnostics;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/deep_stack.h"
 #include "base/limits.h"
 
 namespace shale::glsl {
@@ -86,6 +87,7 @@ Expr* Context::make(ExprKind kind, TypeId type, Loc loc, Exprs operands) {
   }
   if (depth > limits::kSyntaxDepth)
     diagnostics.fatal(loc, "this expression is nested more than {} deep", limits::kSyntaxDepth);
+  allow_depth(depth);
   expr->depth = static_cast<u16>(depth);
   return expr;
 }

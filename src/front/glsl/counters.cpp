@@ -7,13 +7,13 @@
 namespace shale::glsl {
 namespace {
 
-struct Row {
+struct CounterRow {
   std::string_view name;
   Op op;
   u32 operands;
 };
 
-constexpr Row kRows[] = {
+constexpr CounterRow kCounterRows[] = {
     {"atomicCounter", Op::AtomicLoad, 0},
     {"atomicCounterIncrement", Op::AtomicIIncrement, 0},
     {"atomicCounterDecrement", Op::AtomicIDecrement, 0},
@@ -27,9 +27,9 @@ constexpr Row kRows[] = {
     {"atomicCounterExchange", Op::AtomicExchange, 1},
     {"atomicCounterCompSwap", Op::AtomicCompareExchange, 2},
 };
-constexpr NameTable kTable(kRows);
+constexpr NameTable kCounterTable(kCounterRows);
 
-constexpr u32 kCounterBytes = 4, kMostBufferBytes = 1 << 16;
+constexpr u32 kMostBufferBytes = 1 << 16;
 
 }  // namespace
 
@@ -59,7 +59,7 @@ void place_counter(Context& context, Qualifiers& qualifiers, TypeId type, Loc lo
 
 Expr* call_counter_function(Context& context, std::string_view name, Exprs arguments, Loc loc) {
   const bool has_vendor = name.ends_with("ARB");
-  const Row* row = kTable.find(name.substr(0, name.size() - (has_vendor ? 3 : 0)));
+  const CounterRow* row = kCounterTable.find(name.substr(0, name.size() - (has_vendor ? 3 : 0)));
   if (row == nullptr || (has_vendor && row->operands == 0)) return nullptr;
   if (!context.require(row->operands == 0 ? kAtomicCounters
                        : has_vendor       ? with(ARB_shader_atomic_counter_ops)

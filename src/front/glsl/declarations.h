@@ -5,6 +5,8 @@
 // Checks a declaration and enters its names. The parser calls these as it reads.
 namespace shale::glsl {
 
+constexpr u32 kCounterBytes = 4;  // of an atomic_uint
+
 // Outermost first; none for `[]`.
 using ArraySizes = SmallVector<ir::Value, 4>;
 

@@ -26,7 +26,7 @@ Language language_of(const Dialect& dialect, Target target, Diagnostics& diagnos
           target == Target::Vulkan || target == Target::OpenGl || dialect.rules() != Rules::OpenGl};
 }
 
-Availability availability_of(Stage stage) {
+Availability availability_of_stage(Stage stage) {
   switch (stage) {
     case Stage::Vertex:
     case Stage::Fragment: return always();
@@ -67,7 +67,7 @@ Translation translate(const pp::Output& source, const Dialect& dialect, const Op
   if (diagnostics.error_count() != 0) return {};
 
   const Stage stage = context.language.stage;
-  context.require(availability_of(stage), dialect.version_loc(),
+  context.require(availability_of_stage(stage), dialect.version_loc(),
                   formatted("a {} shader", info(stage).description));
   Function* main = options.target == Target::Nothing ? nullptr : find_main(context);
   if (main == nullptr && options.target != Target::Nothing)

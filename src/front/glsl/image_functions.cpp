@@ -9,7 +9,7 @@ namespace {
 using spv::Dim;
 using spv::ImageFormat;
 
-struct Row {
+struct ImageRow {
   std::string_view name;
   Op op;  // for signed integers
   Availability availability = {};
@@ -20,7 +20,7 @@ struct Row {
 constexpr Availability kAtomics = since(0, 320, OES_shader_image_atomic),
                        kScopes = with(KHR_memory_scope_semantics);
 
-constexpr Row kRows[] = {
+constexpr ImageRow kImageRows[] = {
     {"imageSize", Op::ImageQuerySize, since(430, 310, ARB_shader_image_size)},
     {"imageSamples", Op::ImageQuerySamples, since(450, kNever, ARB_shader_texture_image_samples)},
     {"imageLoad", Op::ImageRead},
@@ -39,11 +39,11 @@ constexpr Row kRows[] = {
     {"imageAtomicLoad", Op::AtomicLoad, kScopes},
     {"imageAtomicStore", Op::AtomicStore, kScopes},
 };
-constexpr NameTable kTable(kRows);
+constexpr NameTable kImageTable(kImageRows);
 
 class ImageCall {
  public:
-  ImageCall(Context& context, const Row& row, Exprs arguments, Loc loc)
+  ImageCall(Context& context, const ImageRow& row, Exprs arguments, Loc loc)
       : context_(context),
         row_(row),
         loc_(loc),
@@ -138,7 +138,7 @@ class ImageCall {
   }
 
   Context& context_;
-  const Row& row_;
+  const ImageRow& row_;
   Loc loc_;
   Expr* image_;
   ExpectedCall call_;
@@ -152,7 +152,7 @@ class ImageCall {
 }  // namespace
 
 Expr* call_image_function(Context& context, std::string_view name, Exprs arguments, Loc loc) {
-  const Row* row = kTable.find(name);
+  const ImageRow* row = kImageTable.find(name);
   if (row == nullptr) return nullptr;
   return context.require(row->availability, loc, name)
              ? ImageCall(context, *row, arguments, loc).check()

@@ -40,7 +40,7 @@ constexpr LayoutRow format(std::string_view name, ImageFormat value,
   return {name, Key::Format, raw(value), availability};
 }
 
-constexpr LayoutRow kRows[] = {
+constexpr LayoutRow kLayoutRows[] = {
     given("location", Key::Location,
           since(330, 300, ARB_separate_shader_objects, ARB_explicit_attrib_location,
                 ARB_explicit_uniform_location, EXT_separate_shader_objects)),
@@ -190,19 +190,19 @@ constexpr LayoutRow kRows[] = {
     format("r64i", ImageFormat::R64i, with(EXT_shader_image_int64)),
     format("r64ui", ImageFormat::R64ui, with(EXT_shader_image_int64)),
 };
-constexpr NameTable kTable(kRows);
+constexpr NameTable kLayoutTable(kLayoutRows);
 
 }  // namespace
 
 const LayoutRow* find_layout_row(std::string_view name) {
-  const LayoutRow* row = kTable.find(name);
-  return row != nullptr ? row : kTable.find(lower_case(name));
+  const LayoutRow* row = kLayoutTable.find(name);
+  return row != nullptr ? row : kLayoutTable.find(lower_case(name));
 }
 
-std::span<const LayoutRow> layout_rows() { return kRows; }
+std::span<const LayoutRow> layout_rows() { return kLayoutRows; }
 
 std::string_view LayoutSet::spelling(Key key) const {
-  return std::ranges::find_if(kRows,
+  return std::ranges::find_if(kLayoutRows,
                               [&](const LayoutRow& row) {
                                 return row.key == key && (row.value == LayoutRow::kGiven ||
                                                           row.value == (*this)[key]);

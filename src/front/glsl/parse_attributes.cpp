@@ -12,7 +12,7 @@ using spv::LoopControl;
 
 enum class Subject : u8 { Selection, Loop, LoopWithCount, Function, Stage };
 
-struct Row {
+struct AttributeRow {
   std::string_view name;
   Subject subject;
   u32 value;
@@ -20,7 +20,7 @@ struct Row {
   u32 spirv_minor = 0;  // before it, the hint is dropped
 };
 
-constexpr Row kRows[] = {
+constexpr AttributeRow kAttributeRows[] = {
     {"flatten", Subject::Selection, raw(spv::SelectionControl::Flatten)},
     {"branch", Subject::Selection, raw(spv::SelectionControl::DontFlatten)},
     {"dont_flatten", Subject::Selection, raw(spv::SelectionControl::DontFlatten)},
@@ -50,7 +50,7 @@ constexpr Row kRows[] = {
     {"subgroup_uniform_control_flow", Subject::Stage,
      raw(spv::ExecutionMode::SubgroupUniformControlFlowKHR), EXT_subgroup_uniform_control_flow},
 };
-constexpr NameTable kTable(kRows);
+constexpr NameTable kAttributeTable(kAttributeRows);
 
 }  // namespace
 
@@ -79,7 +79,7 @@ void Parser::parse_attributes(Attributes& attributes) {
 
 void Parser::apply_attribute(Attributes& attributes, const Token& name, Exprs arguments) {
   const std::string_view text = context_.text(name.name);
-  const Row* row = kTable.find(text);
+  const AttributeRow* row = kAttributeTable.find(text);
   if (row == nullptr || arguments.size() != (row->subject == Subject::LoopWithCount ? 1 : 0)) {
     return context_.diagnostics.warning(
         name.loc, "attribute '{}' is unknown or has the wrong arguments, and is ignored", text);

@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include "base/deep_stack.h"
 #include "base/limits.h"
 
 namespace shale::glsl {
@@ -17,6 +18,7 @@ Parser::Nested::Nested(Parser& parser) : depth_(parser.depth_) {
   if (depth_ >= limits::kSyntaxDepth)
     parser.context_.diagnostics.fatal(parser.token_->loc, "this is nested more than {} deep",
                                       limits::kSyntaxDepth);
+  allow_depth(depth_);
   ++depth_;
 }
 

@@ -7,14 +7,14 @@
 namespace shale::glsl {
 namespace {
 
-struct Row {
+struct ReservedRow {
   std::string_view name;
   u16 desktop = 0;  // from these versions on
   u16 es = 0;
   bool in_vulkan = true;
 };
 
-constexpr Row kRows[] = {
+constexpr ReservedRow kReservedRows[] = {
     {"asm"},
     {"class"},
     {"union"},
@@ -84,14 +84,14 @@ constexpr Row kRows[] = {
     {"attribute"},
     {"varying"},
 };
-constexpr NameTable kTable(kRows);
+constexpr NameTable kReservedTable(kReservedRows);
 
 }  // namespace
 
 bool is_reserved(std::string_view text, const Word& word, const ir::Types& types,
                  const Language& language) {
   const Version version = language.version;
-  const Row* row = kTable.find(text);
+  const ReservedRow* row = kReservedTable.find(text);
   if (!language.is_opengl())
     return row != nullptr && row->in_vulkan && (word.keyword != Keyword::Varying || !version.es);
   if (row != nullptr) return version.is_at_least(row->desktop, row->es);
@@ -110,7 +110,7 @@ bool is_reserved(std::string_view text, const Word& word, const ir::Types& types
 bool is_free_name(std::string_view text, ir::Types& types) {
   const Language newest({460}, Stage::Vertex, Rules::Both, true);
   return !text.starts_with("gl_") && !text.starts_with("image") && !text.starts_with("atomic") &&
-         !texture::find_row(newest, text) && kTable.find(text) == nullptr &&
+         !texture::find_row(newest, text) && kReservedTable.find(text) == nullptr &&
          find_built_in_function(text) == nullptr &&
          classify(text, types, newest).keyword == Keyword::None;
 }

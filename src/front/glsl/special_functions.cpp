@@ -58,7 +58,7 @@ Expr* cooperative_transfer(Call& call) {
 }
 
 Expr* cooperative_multiply_add(Call& call) {
-  enum Parameter : u8 { kScope, kRows, kColumns, kUse };
+  enum Parameter : u8 { kScope, kSpecialRows, kColumns, kUse };
   Context& context = call.context;
   const Exprs matrices = call.arguments;
   if (!call.is(0, TypeKind::CooperativeMatrix) || !call.is(1, TypeKind::CooperativeMatrix) ||
@@ -85,8 +85,8 @@ Expr* cooperative_multiply_add(Call& call) {
     // One bit for each signed operand, and one more for the result, which is like the last.
     if (is_signed(context.type_of(matrices[i]).scalar)) flags |= i == 2 ? 12 : 1U << i;
   }
-  if (differ(parameter(0, kColumns), parameter(1, kRows)) ||
-      differ(parameter(0, kRows), parameter(2, kRows)) ||
+  if (differ(parameter(0, kColumns), parameter(1, kSpecialRows)) ||
+      differ(parameter(0, kSpecialRows), parameter(2, kSpecialRows)) ||
       differ(parameter(1, kColumns), parameter(2, kColumns))) {
     return context.fail(call.loc,
                         "the sizes of these matrices do not fit: they must be MxK, KxN and MxN");
@@ -140,13 +140,13 @@ Expr* triangle_positions(Call& call) {
   return as_void(context, assign(context, pp::TokenKind::Assign, positions, fetched, call.loc));
 }
 
-struct Row {
+struct SpecialRow {
   std::string_view name;
   Expr* (*check)(Call&);
   Extension extension;
 };
 
-constexpr Row kRows[] = {
+constexpr SpecialRow kSpecialRows[] = {
     {"coopMatLoad", cooperative_transfer, KHR_cooperative_matrix},
     {"coopMatStore", cooperative_transfer, KHR_cooperative_matrix},
     {"coopMatMulAdd", cooperative_multiply_add, KHR_cooperative_matrix},
@@ -155,12 +155,12 @@ constexpr Row kRows[] = {
     {"rayQueryGetIntersectionTriangleVertexPositionsEXT", triangle_positions,
      EXT_ray_tracing_position_fetch},
 };
-constexpr NameTable kTable(kRows);
+constexpr NameTable kSpecialTable(kSpecialRows);
 
 }  // namespace
 
 Expr* call_special_function(Context& context, std::string_view name, Exprs arguments, Loc loc) {
-  const Row* row = kTable.find(name);
+  const SpecialRow* row = kSpecialTable.find(name);
   if (row == nullptr ||
       (row->check == cooperative_saturate && !context.language.has(row->extension)))
     return nullptr;

@@ -13,7 +13,7 @@ using spv::Decoration;
 using spv::StorageClass;
 namespace holds = ir::holds;
 
-constexpr u32 kCounterBytes = 4, kLocationLimit = 1 << 16;
+constexpr u32 kUniformLocationLimit = 1 << 16;
 
 class LooseUniforms {
  public:
@@ -206,8 +206,9 @@ class LooseUniforms {
 
   bool claim(u32 location, const Variable& uniform) {
     const u64 end = u64{location} + types_[uniform.type].leaves;
-    if (end > kLocationLimit) {
-      context_.fail(uniform.loc, "this reaches past uniform location {}", kLocationLimit - 1);
+    if (end > kUniformLocationLimit) {
+      context_.fail(uniform.loc, "this reaches past uniform location {}",
+                    kUniformLocationLimit - 1);
       return true;
     }
     taken_.resize(std::max<size_t>(taken_.size(), end));

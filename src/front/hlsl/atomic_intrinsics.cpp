@@ -82,7 +82,7 @@ Term flagged_barrier(const Call& call) {
                       (how & 4) != 0, (how & 1) != 0);
 }
 
-constexpr Intrinsic kRows[] = {
+constexpr Intrinsic kAtomicRows[] = {
     {"InterlockedAdd", 2, 3, interlocked, Op::AtomicFAddEXT},
     {"InterlockedMin", 2, 3, interlocked, Op::AtomicFMinEXT},
     {"InterlockedMax", 2, 3, interlocked, Op::AtomicFMaxEXT},
@@ -102,11 +102,11 @@ constexpr Intrinsic kRows[] = {
     {"AllMemoryBarrierWithGroupSync", 0, 0, barrier, Op::ControlBarrier, kShared | kDevice},
     {"Barrier", 2, 2, flagged_barrier},
 };
-constexpr NameTable kTable(kRows);
+constexpr NameTable kAtomicTable(kAtomicRows);
 
 }  // namespace
 
-const Intrinsic* find_atomic(std::string_view name) { return kTable.find(name); }
+const Intrinsic* find_atomic(std::string_view name) { return kAtomicTable.find(name); }
 
 // The memory may hold the bits of `type` as uints.
 Term atomic_operation(const Call& call, const Term& pointer, const Type* type, size_t first) {

@@ -101,7 +101,10 @@ class Binder {
 
   u32 slots_of(const Resource& resource) const { return counts_elements_ ? resource.slots : 1; }
 
-  Binding first_free(u32 set, u32 number, u32 count) const {
+  Binding first_free(u32 set, u32 number, u32 count) {
+    u32& known_taken = taken_in_a_row_[pair_key(set, number)];
+    while (taken_.find(pair_key(set, number + known_taken)) != nullptr) ++known_taken;
+    if (count != 0) number += known_taken;
     for (u32 free = 0; free < count;) {
       if (taken_.find(pair_key(set, number + free)) == nullptr) {
         ++free;
@@ -123,6 +126,7 @@ class Binder {
   const Options& options_;
   bool counts_elements_;
   FlatMap<bool> taken_;
+  FlatMap<u32> taken_in_a_row_;  // from each binding at which a search has started
 };
 
 }  // namespace

@@ -261,7 +261,7 @@ Term add_pairs(const Call& call) {
       });
 }
 
-constexpr Intrinsic kRows[] = {
+constexpr Intrinsic kBitRows[] = {
     {"asfloat", 1, 1, reinterpret, Op::Nop, raw(Base::Float)},
     {"asint", 1, 1, reinterpret, Op::Nop, raw(Base::Int)},
     {"asuint", 1, 3, reinterpret, Op::Nop, raw(Base::Uint)},
@@ -289,10 +289,10 @@ constexpr Intrinsic kRows[] = {
     {"D3DCOLORtoUBYTE4", 1, 1, colour_to_bytes},
     {"AddUint64", 2, 2, add_pairs},
 };
-constexpr NameTable kTable(kRows);
+constexpr NameTable kBitTable(kBitRows);
 
 }  // namespace
 
-const Intrinsic* find_bits(std::string_view name) { return kTable.find(name); }
+const Intrinsic* find_bits(std::string_view name) { return kBitTable.find(name); }
 
 }  // namespace shale::hlsl

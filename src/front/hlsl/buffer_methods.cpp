@@ -156,7 +156,7 @@ Term interlocked_word(const Call& call) {
   return atomic_operation(call, pointer, context.types.scalar(base), 1);
 }
 
-Term dimensions(const Call& call) {
+Term buffer_dimensions(const Call& call) {
   Context& context = call.context;
   const Type* buffer = call.object.type;
   const Term length = context.expand(
@@ -223,7 +223,7 @@ Term append_or_consume(const Call& call) {
 }
 
 constexpr Intrinsic kByteRows[] = {
-    {"GetDimensions", 1, 1, dimensions},
+    {"GetDimensions", 1, 1, buffer_dimensions},
     {"Load", 1, 2, load_bytes},
     {"Load2", 1, 2, load_bytes, Op::Nop, 2},
     {"Load3", 1, 2, load_bytes, Op::Nop, 3},
@@ -256,7 +256,7 @@ constexpr Intrinsic kByteRows[] = {
 };
 constexpr NameTable kByteTable(kByteRows);
 
-constexpr Intrinsic kDimensions{"GetDimensions", 2, 2, dimensions},
+constexpr Intrinsic kDimensions{"GetDimensions", 2, 2, buffer_dimensions},
     kLoad{"Load", 1, 2, load_element}, kIncrement{"IncrementCounter", 0, 0, count, Op::Nop, 1},
     kDecrement{"DecrementCounter", 0, 0, count}, kAppend{"Append", 1, 1, append_or_consume},
     kConsume{"Consume", 0, 0, append_or_consume};

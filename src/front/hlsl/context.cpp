@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/deep_stack.h"
 #include "base/limits.h"
 
 namespace shale::hlsl {
@@ -13,6 +14,7 @@ Context::Context(const Options& chosen, Interner& interner, Diagnostics& sink, i
   globals->is_namespace = vk->is_namespace = true;
   declare(globals, names.intern("vk"), Loc::None, Symbol::Is::Namespace)->scope = vk;
   vk->parent = globals;
+  vk->depth = globals->depth + 1;
 }
 
 void Context::abandon(Loc loc, fmt::string_view pattern, fmt::format_args arguments) {
@@ -48,6 +50,7 @@ Term Context::make(ExprKind kind, const Type* type, Loc loc, Terms operands) {
   }
   if (depth > limits::kSyntaxDepth)
     diagnostics.fatal(loc, "this expression is nested more than {} deep", limits::kSyntaxDepth);
+  allow_depth(depth);
   expr->depth = static_cast<u16>(depth);
   return {expr, type, loc};
 }

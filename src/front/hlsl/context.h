@@ -222,7 +222,17 @@ class Context {
   [[noreturn, gnu::cold]] void abandon(Loc loc, fmt::string_view pattern,
                                        fmt::format_args arguments);
 
+  // It holds until the name is declared again or something is imported.
+  struct Search {
+    Scope* from = nullptr;
+    Scope* home = nullptr;
+    Symbol* symbol = nullptr;
+    u32 import_count = 0;
+  };
+
   FlatMap<Symbol*> symbols_;
+  std::vector<Search> searches_;  // by name
+  u32 import_count_ = 0;
   std::deque<Record> records_;
   FlatMap<Value> built_in_variables_;
   FlatMap<const Type*> pairs_;

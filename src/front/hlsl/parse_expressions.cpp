@@ -181,7 +181,13 @@ Term Parser::parse_member(const Term& given) {
 Term Parser::parse_number() {
   const Loc at = loc();
   std::string_view swizzle;
-  const Term number = number_literal(context_, context_.text(token().name), at, swizzle);
+  if (numbers_.empty()) numbers_.resize(context_.names.size());
+  Term& known = numbers_[raw(token().name)];
+  const Term number = known.node != nullptr
+                          ? context_.constant(known.node->value, known.type, at)
+                          : number_literal(context_, context_.text(token().name), at, swizzle);
+  if (known.node == nullptr && swizzle.empty())
+    known = context_.constant(number.node->value, number.type, at);
   advance();
   if (is(TokenKind::Hash) && token(1).is(TokenKind::Identifier) &&
       context_.text(token(1).name) == "INF") {

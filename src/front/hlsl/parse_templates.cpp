@@ -17,12 +17,27 @@ const Type* dependent(Context& context, Kind kind, size_t position = 0) {
   return context.types.intern(type);
 }
 
+u64 hash_of(TypeList arguments) {
+  u64 hash = 0;
+  for (const Type* type : arguments) hash = hash_mix(hash, reinterpret_cast<uintptr_t>(type));
+  return hash;
+}
+
+auto has_arguments(const Template& generic, TypeList arguments) {
+  return [&generic, arguments](u32 at) {
+    return std::ranges::equal(generic.instances[at].arguments, arguments);
+  };
+}
+
 const Template::Instance* find_instance(const Template& generic, TypeList arguments) {
-  const auto found =
-      std::ranges::find_if(generic.instances, [&](const Template::Instance& instance) {
-        return std::ranges::equal(instance.arguments, arguments);
-      });
-  return found == generic.instances.end() ? nullptr : &*found;
+  const u32 at = generic.instance_index.find(hash_of(arguments), has_arguments(generic, arguments));
+  return at == HashIndex::kAbsent ? nullptr : &generic.instances[at];
+}
+
+void add_instance(Template& generic, Template::Instance instance) {
+  generic.instance_index.find_or_add(hash_of(instance.arguments), size32(generic.instances),
+                                     has_arguments(generic, instance.arguments));
+  generic.instances.push_back(instance);
 }
 
 bool is_filled(TypeList arguments) { return std::ranges::count(arguments, nullptr) == 0; }
@@ -348,7 +363,7 @@ Symbol* Parser::instantiate(Template& generic, TypeVector arguments, Loc at) {
     record.arguments = kept;
     symbol = context_.declare_type(bindings, generic.name, generic.loc, record.type);
     if (!chosen.is_defined || is(TokenKind::Semicolon)) return symbol;
-    generic.instances.push_back({kept, symbol});
+    add_instance(generic, {kept, symbol});
     define_struct(record);
     const bool is_primary = &chosen == &generic || &chosen == generic.definition;
     for (size_t i = 0; is_primary && i < generic.members.size(); ++i)
@@ -372,7 +387,7 @@ Symbol* Parser::instantiate(Template& generic, TypeVector arguments, Loc at) {
     symbol = context_.declare_value(bindings, Name::None,
                                     declare_global(context_, declared, initial, nullptr));
   }
-  generic.instances.push_back({kept, symbol});
+  add_instance(generic, {kept, symbol});
   return symbol;
 }
 
@@ -410,7 +425,7 @@ Function* Parser::instantiate_function(Template& generic, const Call& call) {
       (symbol = context_.declare(bindings, Name::None, generic.loc, Symbol::Is::Function))
           ->function = &function;
     });
-    generic.instances.push_back({context_.arena.copy<const Type*>(arguments), symbol});
+    add_instance(generic, {context_.arena.copy<const Type*>(arguments), symbol});
   }
   const Symbol* symbol = find_instance(generic, arguments)->symbol;
   if (symbol == nullptr) return nullptr;

@@ -3,12 +3,15 @@
 
 #include <algorithm>
 
+#include "base/deep_stack.h"
+
 namespace shale::hlsl {
 
 Parser::Nested::Nested(Parser& parser, u32 weight) : parser_(parser), weight_(weight) {
   if (parser.depth_ + weight > limits::kSyntaxDepth)
     parser.context_.diagnostics.fatal(parser.loc(),
                                       "code and templates are nested too deeply here");
+  allow_depth(parser.depth_);
   parser.depth_ += weight;
 }
 

@@ -194,6 +194,7 @@ class Parser : Cursor {
   } last_arguments_;
   std::vector<std::pair<u32, Order>> orders_;  // from each `#pragma pack_matrix` on
   FlatMap<bool> lost_names_;                   // that a faulty declaration may have declared
+  std::vector<Term> numbers_;                  // by name, once read
   std::deque<Template> templates_;
   std::vector<Function*> waiting_methods_;
   Record* buffer_ = nullptr;  // the cbuffer or tbuffer whose members come now

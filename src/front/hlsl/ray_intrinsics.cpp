@@ -166,7 +166,7 @@ Term ask(const Call& call) {
                         call.context.operation(call.row->op, type_given(call), call.loc, operands));
 }
 
-constexpr Intrinsic kRows[] = {
+constexpr Intrinsic kRayRows[] = {
     {"TraceRay", 8, 8, trace},
     {"CallShader", 2, 2, call_shader},
     {"ReportHit", 3, 3, report_hit},
@@ -195,7 +195,7 @@ constexpr Intrinsic kRows[] = {
     {"WorldToObject3x4", 0, 0, system_value, Op::Nop, gives(kMatrix3x4, BuiltIn::WorldToObjectKHR)},
     {"WorldToObject4x3", 0, 0, system_value, Op::Nop, gives(kMatrix4x3, BuiltIn::WorldToObjectKHR)},
 };
-constexpr NameTable kTable(kRows);
+constexpr NameTable kRayTable(kRayRows);
 
 #define OF_BOTH(name, op, shape)                                                              \
   {"Candidate" name, 0, 0, ask, Op::RayQueryGetIntersection##op, gives(shape, kCandidate)}, { \
@@ -240,7 +240,7 @@ constexpr NameTable kQueryTable(kQueryRows);
 
 }  // namespace
 
-const Intrinsic* find_ray(std::string_view name) { return kTable.find(name); }
+const Intrinsic* find_ray(std::string_view name) { return kRayTable.find(name); }
 const Intrinsic* find_ray_query_method(std::string_view name) { return kQueryTable.find(name); }
 
 }  // namespace shale::hlsl

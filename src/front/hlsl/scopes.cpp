@@ -25,6 +25,7 @@ Scope* Context::new_scope(Scope* parent) {
   made->parent = parent;
   made->record = parent != nullptr ? parent->record : nullptr;
   made->id = ++scope_count;
+  made->depth = parent != nullptr ? parent->depth + 1 : 0;
   return made;
 }
 
@@ -32,6 +33,7 @@ void Context::import(Scope* into, Scope* imported) {
   auto* link = arena.make<Scope::Import>();
   *link = {imported, into->imports};
   into->imports = link;
+  ++import_count_;
 }
 
 Symbol* Context::find_in(Scope* in, Name name, SmallVector<Symbol*>* more) {
@@ -49,13 +51,28 @@ Symbol* Context::find_in(Scope* in, Name name, SmallVector<Symbol*>* more) {
   return found;
 }
 
+// The walk outwards ends where it meets the last one for this name.
 Symbol* Context::find(Name name, SmallVector<Symbol*>* more) {
-  for (Scope* in = scope; in != nullptr; in = in->parent) {
+  if (raw(name) >= searches_.size()) searches_.resize(names.size());
+  Search last = searches_[raw(name)];
+  if (last.import_count != import_count_) last.from = nullptr;
+  Scope* in = scope;
+  Symbol* found = nullptr;
+  for (; in != nullptr; in = in->parent) {
+    while (last.from != nullptr && last.from->depth > in->depth)
+      last.from = last.from == last.home ? nullptr : last.from->parent;
+    if (in == last.from) {
+      in = last.home;
+      found = more == nullptr || in == nullptr ? last.symbol : find_in(in, name, more);
+      break;
+    }
     const bool is_plain =
         in->imports == nullptr && in->parent != nullptr && in != vk && more == nullptr;
-    if (Symbol* found = is_plain ? find_own(in, name) : find_in(in, name, more)) return found;
+    found = is_plain ? find_own(in, name) : find_in(in, name, more);
+    if (found != nullptr) break;
   }
-  return nullptr;
+  searches_[raw(name)] = {scope, in, found, import_count_};
+  return found;
 }
 
 Symbol* Context::declare(Scope* in, Name name, Loc loc, Symbol::Is is) {
@@ -77,6 +94,7 @@ Symbol* Context::declare(Scope* in, Name name, Loc loc, Symbol::Is is) {
       if (old->loc != Loc::None) diagnostics.note(old->loc, "the earlier declaration is here");
     }
   }
+  if (raw(name) < searches_.size()) searches_[raw(name)] = {};
   in->names |= u64{1} << raw(name) % 64;
   return symbols_[pair_key(in->id, raw(name))] = symbol;
 }

@@ -125,7 +125,7 @@ Term stream_method(const Call& call) {
       });
 }
 
-constexpr Intrinsic kRows[] = {
+constexpr Intrinsic kStageRows[] = {
     {"clip", 1, 1, clip},
     {"IsHelperLane", 0, 0, is_helper},
     {"NonUniformResourceIndex", 1, 1, non_uniform},
@@ -141,18 +141,20 @@ constexpr Intrinsic kRows[] = {
     {"GetRenderTargetSampleCount", 0, 255, unsupported},
     {"GetRenderTargetSamplePosition", 0, 255, unsupported},
 };
-constexpr NameTable kTable(kRows);
+constexpr NameTable kStageTable(kStageRows);
 
-constexpr Intrinsic kAppend{"Append", 1, 1, stream_method},
+constexpr Intrinsic kAppendToStream{"Append", 1, 1, stream_method},
     kRestart{"RestartStrip", 0, 0, stream_method}, kGet{"Get", 0, 0, pointer_target};
 
 }  // namespace
 
-const Intrinsic* find_stage(std::string_view name) { return kTable.find(name); }
+const Intrinsic* find_stage(std::string_view name) { return kStageTable.find(name); }
 
 const Intrinsic* find_other_method(const ObjectInfo& object, std::string_view name) {
   if (object.kind == ObjectKind::Stream)
-    return name == kAppend.name ? &kAppend : name == kRestart.name ? &kRestart : nullptr;
+    return name == kAppendToStream.name ? &kAppendToStream
+           : name == kRestart.name      ? &kRestart
+                                        : nullptr;
   return object.kind == ObjectKind::BufferPointer && name == kGet.name ? &kGet : nullptr;
 }
 

@@ -77,6 +77,7 @@ struct Scope {
   Record* record = nullptr;   // whose members it has, or whose method it is inside of
   u64 names = 0;              // a bit for each of its names, by their low bits
   u32 id = 0;
+  u32 depth = 0;  // more than its parent's
   bool is_namespace = false;
   bool is_being_searched = false;
 };
@@ -158,6 +159,7 @@ struct Template {
   std::vector<Template*> specializations;
   std::vector<Template*> members;  // defined outside of the struct
   std::vector<Instance> instances;
+  HashIndex instance_index{4};
   std::vector<Instance> explicit_functions;
 };
 

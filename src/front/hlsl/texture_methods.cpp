@@ -364,7 +364,7 @@ Term sample_position(const Call& call) {
 
 constexpr u32 kChannel = kGather | kFourOffsets;
 
-constexpr Intrinsic kRows[] = {
+constexpr Intrinsic kTextureRows[] = {
     {"Sample", 1, 5, sample, Op::Nop, kClamp},
     {"SampleBias", 2, 6, sample, Op::Nop, kBias | kClamp},
     {"SampleLevel", 2, 5, sample, Op::Nop, kLevel},
@@ -391,12 +391,12 @@ constexpr Intrinsic kRows[] = {
     {"GetDimensions", 1, 5, dimensions},
     {"GetSamplePosition", 1, 1, sample_position},
 };
-constexpr NameTable kTable(kRows);
+constexpr NameTable kTextureTable(kTextureRows);
 
 }  // namespace
 
 const Intrinsic* find_texture_method(const ObjectInfo& object, std::string_view name) {
-  const Intrinsic* row = kTable.find(name);
+  const Intrinsic* row = kTextureTable.find(name);
   if (row == nullptr || (object.dim == Dim::SubpassData) != (name == "SubpassLoad")) return nullptr;
   if (row->check == load) return object.dim != Dim::Cube ? row : nullptr;
   if (row->check == sample_position) return object.has(trait::kMultisampled) ? row : nullptr;

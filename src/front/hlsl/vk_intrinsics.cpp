@@ -67,7 +67,7 @@ Term execution_mode(const Call& call) {
       [=](Emitter& e, Values) { return e.context.modes.push_back(mode), Value(); });
 }
 
-constexpr Intrinsic kRows[] = {
+constexpr Intrinsic kVkRows[] = {
     {"RawBufferLoad", 1, 2, raw_load},
     {"RawBufferStore", 2, 3, raw_store},
     {"static_pointer_cast", 1, 1, pointer_cast},
@@ -76,11 +76,11 @@ constexpr Intrinsic kRows[] = {
     {"ext_execution_mode", 1, 255, execution_mode},
     {"ext_execution_mode_id", 1, 255, execution_mode, Op::Nop, 1},
 };
-constexpr NameTable kTable(kRows);
+constexpr NameTable kVkTable(kVkRows);
 
 }  // namespace
 
-const Intrinsic* find_vk(std::string_view name) { return kTable.find(name); }
+const Intrinsic* find_vk(std::string_view name) { return kVkTable.find(name); }
 
 Term pointer_target(const Call& call) {
   return target_of(call.context, call.object, call.object.type->element);

@@ -135,7 +135,7 @@ Term quad_vote(const Call& call) {
 constexpr u32 kAll = raw(GroupOperation::Reduce), kBefore = raw(GroupOperation::ExclusiveScan),
               kBeforeInPart = raw(GroupOperation::PartitionedExclusiveScanNV);
 
-constexpr Intrinsic kRows[] = {
+constexpr Intrinsic kWaveRows[] = {
     {"WaveGetLaneCount", 0, 0, own_number, Op::Nop, raw(spv::BuiltIn::SubgroupSize)},
     {"WaveGetLaneIndex", 0, 0, own_number, Op::Nop, raw(spv::BuiltIn::SubgroupLocalInvocationId)},
     {"GetGroupWaveCount", 0, 0, own_number, Op::Nop, raw(spv::BuiltIn::NumSubgroups)},
@@ -172,10 +172,10 @@ constexpr Intrinsic kRows[] = {
     {"QuadAny", 1, 1, quad_vote, Op::LogicalOr},
     {"QuadAll", 1, 1, quad_vote, Op::LogicalAnd},
 };
-constexpr NameTable kTable(kRows);
+constexpr NameTable kWaveTable(kWaveRows);
 
 }  // namespace
 
-const Intrinsic* find_wave(std::string_view name) { return kTable.find(name); }
+const Intrinsic* find_wave(std::string_view name) { return kWaveTable.find(name); }
 
 }  // namespace shale::hlsl

@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include "base/deep_stack.h"
 #include "base/limits.h"
 
 namespace shale::pp {
@@ -161,7 +162,11 @@ class Evaluator {
 
 i64 evaluate_expression(const Environment& environment, std::span<const Token>& tokens,
                         Loc directive) {
-  return Evaluator(environment, tokens, directive).run();
+  i64 value = 0;
+  const auto evaluate = [&] { value = Evaluator(environment, tokens, directive).run(); };
+  // A level takes at least one token, and little stack.
+  tokens.size() <= size_t{kShallowDepth} * 4 ? evaluate() : on_deep_stack(evaluate);
+  return value;
 }
 
 }  // namespace shale::pp

@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include "base/deep_stack.h"
 #include "base/limits.h"
 #include "front/pp/lexer.h"
 
@@ -64,7 +65,13 @@ void Expander::expand_list(std::span<const Token> tokens, Buffer& out, bool is_c
   }
   const size_t outer_floor = std::exchange(floor_, contexts_.size());
   contexts_.push_back({tokens.data(), tokens.data() + tokens.size(), nullptr, 0, {}});
-  scan_pending(out, is_condition);
+  if (list_depth_ == kShallowDepth) {
+    constexpr size_t kTokensForAThread = 2000;
+    count_tokens(kTokensForAThread, tokens[0].loc);
+    on_deep_stack([&] { scan_pending(out, is_condition); });
+  } else {
+    scan_pending(out, is_condition);
+  }
   floor_ = outer_floor;
   --list_depth_;
 }
@@ -257,7 +264,7 @@ void Expander::paste(Token& left, const Token& right) {
   if (size > limits::kTokenLength)
     environment_.diagnostics.fatal(left.loc, "pasting makes a token longer than {} characters",
                                    limits::kTokenLength);
-  text.append(2, '\0');
+  text.append(SourceManager::kTextPadding, '\0');
   TokenKind kind{};
   if (scan_token(text.data(), kind) != text.data() + size) {
     return environment_.diagnostics.error(left.loc, "pasting gives '{}', which is not one token",

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "source/system.h"
+
 namespace shale::pp {
 
 StoredFile* IncludeFinder::store(const std::string& path, FileContents contents, Loc loc) {
@@ -36,17 +38,17 @@ FoundFile IncludeFinder::find(std::string_view header, std::string_view includer
   std::replace(name.begin(), name.end(), '\\', '/');
 
   std::vector<std::string_view> folders;
-  if (name.starts_with('/')) {
+  if (system::is_absolute(name)) {
     folders.emplace_back();
   } else {
-    if (header.starts_with('"')) folders.push_back(includer.substr(0, includer.rfind('/') + 1));
+    if (header.starts_with('"')) folders.push_back(system::folder_of(includer));
     folders.insert(folders.end(), options_.include_directories.begin(),
                    options_.include_directories.end());
   }
   std::string searched;
   for (const std::string_view folder : folders) {
     std::string path =
-        std::string(folder) + (folder.empty() || folder.ends_with('/') ? "" : "/") + name;
+        std::string(folder) + (system::file_name_of(folder).empty() ? "" : "/") + name;
     if (StoredFile* file = open(path, loc)) return {std::move(path), file};
     searched += formatted("{} '{}'", searched.empty() ? "; tried" : ",", path);
   }

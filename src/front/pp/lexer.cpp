@@ -5,11 +5,13 @@
 #include <string>
 
 #include "base/limits.h"
+#include "front/pp/byte_search.h"
+#include "front/pp/macros.h"
 
 namespace shale::pp {
 namespace {
 
-enum CharClass : u8 { kLetter = 1, kDigit = 2, kBlank = 4, kEndsPlainText = 8 };
+enum CharClass : u8 { kLetter = 1, kDigit = 2, kBlank = 4, kMayBeSkipped = 8 };
 
 constexpr std::array<u8, 256> kClasses = [] {
   std::array<u8, 256> classes{};
@@ -17,8 +19,18 @@ constexpr std::array<u8, 256> kClasses = [] {
   for (u8 c = '0'; c <= '9'; ++c) classes[c] = kDigit;
   classes['_'] = kLetter;
   classes[' '] = classes['\t'] = classes['\v'] = classes['\f'] = kBlank;
-  classes['\n'] = classes['/'] = classes['"'] = classes['\\'] = classes[0] = kEndsPlainText;
+  classes['/'] = classes['\\'] = kMayBeSkipped;
   return classes;
+}();
+
+// Those that start no longer token.
+constexpr std::array<TokenKind, 256> kLonePunctuators = [] {
+  using enum TokenKind;
+  std::array<TokenKind, 256> kinds{};
+  for (const TokenKind kind : {LeftParen, RightParen, LeftBracket, RightBracket, LeftBrace,
+                               RightBrace, Comma, Colon, Semicolon, Question, Tilde})
+    kinds[static_cast<u8>(punctuator(kind)[0])] = kind;
+  return kinds;
 }();
 
 bool is(char c, u8 classes) { return (kClasses[static_cast<u8>(c)] & classes) != 0; }
@@ -45,10 +57,10 @@ const char* find_string_end(const char* at) {
   using enum TokenKind;
   if (is(*at, kLetter)) {
     kind = Identifier;
-    while (is(*++at, kLetter | kDigit)) {
-    }
-    return at;
+    return find_end_of_word(at);
   }
+  kind = kLonePunctuators[static_cast<u8>(*at)];
+  if (kind != End) return at + 1;
   if (is(*at, kDigit) || (*at == '.' && is(at[1], kDigit))) {
     kind = Number;
     return scan_number(at);
@@ -62,17 +74,6 @@ const char* find_string_end(const char* at) {
   };
   const bool doubled = at[1] == at[0];
   switch (*at) {
-    case '(': return take(LeftParen);
-    case ')': return take(RightParen);
-    case '[': return take(LeftBracket);
-    case ']': return take(RightBracket);
-    case '{': return take(LeftBrace);
-    case '}': return take(RightBrace);
-    case ',': return take(Comma);
-    case ':': return take(Colon);
-    case ';': return take(Semicolon);
-    case '?': return take(Question);
-    case '~': return take(Tilde);
     case '.': return take(doubled && at[2] == '.' ? Ellipsis : Dot);
     case '#': return take(doubled ? HashHash : Hash);
     case '!': return or_assign(Bang, NotEqual);
@@ -127,9 +128,10 @@ void Lexer::skip_block_comment() {
 // Spaces, comments and spliced line ends. Tells whether there were any.
 [[gnu::always_inline]] inline bool Lexer::skip_blanks() {
   for (const char* first = at_;;) {
-    const char* at = at_;
-    while (is(*at, kBlank)) ++at;
+    const char* at = at_ + (*at_ == ' ' ? 1 : 0);
+    if (is(*at, kBlank)) at = find_end_of_blanks(at);
     at_ = at;
+    if (!is(*at, kMayBeSkipped)) return at != first;
     if (at[0] == '/' && at[1] == '/') {
       skip_line_comment();
     } else if (at[0] == '/' && at[1] == '*') {
@@ -143,27 +145,63 @@ void Lexer::skip_block_comment() {
   }
 }
 
-Token Lexer::next() {
-  Token token;
+// The token is written where it stays: a copy would have to wait for each of its small parts.
+[[gnu::always_inline]] inline void Lexer::read(Token& token) {
   token.after_space = skip_blanks();
   const char* first = at_;
   token.loc = loc_of(first);
-  if (first == end_) return token;
+  if (first == end_) return;
   if (*first == '\n') {
     ++at_;
     token.kind = TokenKind::Newline;
-    return token;
+    return;
   }
-  at_ = scan(first, token.kind);
-  if (is_splice(at_) || token.is(TokenKind::String)) [[unlikely]] {
+  TokenKind kind{};
+  at_ = scan(first, kind);
+  token.kind = kind;
+  if (is_splice(at_) || kind == TokenKind::String) [[unlikely]] {
     relex_spliced(first, token);
-  } else if (token.kind < TokenKind::LeftParen) {
+  } else if (kind < TokenKind::LeftParen) {
     if (at_ - first > limits::kTokenLength)
       diagnostics_->fatal(token.loc, "this token is longer than {} characters",
                           limits::kTokenLength);
-    token.name = names_->intern({first, at_});
+    token.name = names_->intern_padded({first, at_});
   }
+}
+
+Token Lexer::next() {
+  Token token;
+  read(token);
   return token;
+}
+
+void Lexer::read_line(std::vector<Token>& out) {
+  out.clear();
+  do {
+    read(out.emplace_back());
+  } while (out.back().kind > TokenKind::Newline && out.size() <= limits::kTokens + 1);
+  out.pop_back();
+}
+
+Token Lexer::read_plain(std::vector<Token>& out, MacroTable& macros, bool& at_line_start) {
+  for (bool after_line_end = false;;) {
+    Token& token = out.emplace_back();
+    read(token);
+    if (token.is(TokenKind::Newline)) {
+      at_line_start = after_line_end = true;
+      out.pop_back();
+      continue;
+    }
+    if (std::exchange(after_line_end, false)) token.after_space = true;
+    if ((token.is(TokenKind::Identifier) && macros.find(token.name) != nullptr) ||
+        token.is(TokenKind::End) || (token.is(TokenKind::Hash) && at_line_start) ||
+        out.size() > limits::kTokens) {
+      const Token last = token;
+      out.pop_back();
+      return last;
+    }
+    at_line_start = false;
+  }
 }
 
 // A `\` at the end of a line may stand in the middle of a token.
@@ -191,8 +229,7 @@ void Lexer::relex_spliced(const char* first, Token& token) {
 
 void Lexer::skip_line() {
   for (bool has_lone_quote = false;;) {
-    const char* at = at_;
-    while (!is(*at, kEndsPlainText)) ++at;
+    const char* at = find_any<'\n', '/', '"', '\\'>(at_);
     at_ = at;
     if (at == end_) return;
     if (*at == '\n') {
@@ -218,6 +255,10 @@ std::string_view Lexer::take_line() {
 
 bool Lexer::skip_to_directive() {
   for (; at_ != end_; skip_line()) {
+    // The lines before the first of these can neither hold a directive nor run on.
+    const char* line = find_any<'#', '/', '"', '\\'>(at_);
+    while (line != at_ && line[-1] != '\n') --line;
+    at_ = line;
     skip_blanks();
     if (*at_ == '#') {
       ++at_;

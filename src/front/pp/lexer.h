@@ -5,6 +5,8 @@
 
 namespace shale::pp {
 
+class MacroTable;
+
 // Splits text that a SourceManager has stored into preprocessing tokens and line ends.
 class Lexer {
  public:
@@ -17,6 +19,10 @@ class Lexer {
         diagnostics_(&diagnostics) {}
 
   Token next();
+  // The rest of the line, in place of what `out` held.
+  void read_line(std::vector<Token>& out);
+  // Appends tokens up to a macro's name, a directive's `#` or the end, and returns that one.
+  Token read_plain(std::vector<Token>& out, MacroTable& macros, bool& at_line_start);
   Loc loc() const { return loc_of(at_); }
 
   // Each of these moves to the start of the next line.
@@ -30,6 +36,7 @@ class Lexer {
 
  private:
   Loc loc_of(const char* at) const { return start_ + static_cast<u32>(at - begin_); }
+  void read(Token& token);
   bool skip_blanks();
   void skip_line_comment();
   void skip_block_comment();
@@ -44,7 +51,7 @@ class Lexer {
 };
 
 // Reads the token at `at`, which is neither blank nor the end, and gives where it stops.
-// The text must end in zero bytes.
+// The text must end in SourceManager::kTextPadding zero bytes.
 const char* scan_token(const char* at, TokenKind& kind);
 
 }  // namespace shale::pp

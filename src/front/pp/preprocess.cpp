@@ -44,16 +44,26 @@ class Preprocessor final : public TokenSource {
 
   Output run() {
     std::vector<Token>& out = output_.tokens;
-    while (true) {
-      const Token token = next_token();
-      if (token.is(TokenKind::Identifier) && macros_.find(token.name) != nullptr) {
+    for (bool after_line_end = false;;) {
+      OpenFile& file = files_.back();
+      const size_t before = out.size();
+      Token token = file.lexer.read_plain(out, macros_, file.at_line_start);
+      file.items += static_cast<u32>(out.size() - before);
+      if (after_line_end) (out.size() > before ? out[before] : token).after_space = true;
+      after_line_end = true;
+      if (token.is(TokenKind::Hash) && file.at_line_start) {
+        directive(token.loc);
+      } else if (token.is(TokenKind::End)) {
+        if (!leave_file()) break;
+      } else {
+        if (out.size() >= limits::kTokens) expander_.count_tokens(out.size() + 1, token.loc);
+        file.at_line_start = after_line_end = false;
+        ++file.items;
         expander_.expand(token, out);
-        continue;
       }
-      out.push_back(token);
-      if (token.is(TokenKind::End)) return std::move(output_);
-      if (out.size() > limits::kTokens) expander_.count_tokens(out.size(), token.loc);
     }
+    out.push_back({TokenKind::End, false, false, lexer().loc()});
+    return std::move(output_);
   }
 
   Token next_token() override {
@@ -115,9 +125,7 @@ class Preprocessor final : public TokenSource {
   }
 
   void read_line(Lexer& from) {
-    line_.clear();
-    for (Token token = from.next(); token.kind > TokenKind::Newline; token = from.next())
-      line_.push_back(token);
+    from.read_line(line_);
     if (!line_.empty()) expander_.count_tokens(line_.size(), line_[0].loc);
   }
 

@@ -75,7 +75,8 @@ class Printer {
   }
 
   bool would_merge(std::string_view next) const {
-    const std::string both = std::string(previous_) + std::string(next) + std::string(2, '\0');
+    const std::string both =
+        std::string(previous_) + std::string(next) + std::string(SourceManager::kTextPadding, '\0');
     TokenKind kind{};
     return both.starts_with("//") || both.starts_with("/*") ||
            scan_token(both.data(), kind) != both.data() + previous_.size();

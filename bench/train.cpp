@@ -1,0 +1,47 @@
+// shale-train SHADER...: the run whose profile guides the build of the compiler.
+#include <cstdio>
+
+#include "driver/compile.h"
+#include "opt/pipeline.h"
+#include "spirv/reader.h"
+#include "spirv/writer.h"
+
+namespace shale::bench {
+namespace {
+
+void optimize_module(std::span<const u32> words) {
+  const spirv::Binary binary(words);
+  ir::Module module;
+  spirv::read_module(binary, std::vector<Loc>(binary.instructions().size()), module);
+  const SourceManager sources;
+  Diagnostics diagnostics(sources, "module", WarningPolicy::Report);
+  opt::run_pipeline({module, {}, diagnostics}, true, {}, {});
+  spirv::write_module(module, {});
+}
+
+bool train_on(const std::string& path, u32 round) {
+  driver::Options options;
+  if (path.ends_with(".hlsl")) options.language = driver::Language::Hlsl;
+  options.glsl.stage = driver::stage_from_path(path);
+  options.spirv_minor = round % 2 == 0 ? 3 : 5;
+  options.optimize = round % 8 != 0;
+  options.optimizer.for_size = round % 8 == 1;
+  options.preprocessor.macros = {"FOR_VULKAN", "LIBRARY_VERSION=3"};
+  const driver::Result result = driver::compile(path, read_file(path), options);
+  for (const Diagnostic& diagnostic : result.diagnostics)
+    std::fputs(render(diagnostic, false).c_str(), stderr);
+  if (result.succeeded && !options.optimize) optimize_module(result.words);
+  return result.succeeded;
+}
+
+}  // namespace
+}  // namespace shale::bench
+
+int main(int argc, char** argv) {
+  for (shale::u32 round = 0; round < 32; ++round) {
+    for (const char* path : std::span(argv + 1, argv + argc)) {
+      if (!shale::bench::train_on(path, round)) return 1;
+    }
+  }
+  return 0;
+}

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "ir/function.h"
+
+namespace shale::analysis {
+
+// Lists for each loop the first of each kind of thing in it. That takes as long as the lists are,
+// where a scan of every loop would be quadratic in their nesting.
+class LoopContents {
+ public:
+  // For every instruction, in order.
+  void follow(const ir::Function& function, u32 at) {
+    const ir::Inst& inst = function.insts[at];
+    if (inst.op == Op::Loop) open_.push_back(at);
+    if (inst.op == Op::End && !open_.empty() && open_.back() == inst.link()) open_.pop_back();
+  }
+  bool is_in_loop() const { return !open_.empty(); }
+
+  // Adds to the open loops that start at or after `since`, which is past the last of its kind.
+  void add(u32 item, u32 since) {
+    for (auto loop = open_.rbegin(); loop != open_.rend() && *loop >= since; ++loop)
+      entries_.push_back({*loop, item});
+  }
+
+  void finish() { std::ranges::stable_sort(entries_, {}, &Entry::loop); }
+
+  struct Entry {
+    u32 loop, item;
+  };
+  std::span<const Entry> of(u32 loop) const {
+    const auto first = std::ranges::lower_bound(entries_, loop, {}, &Entry::loop);
+    return {first, std::ranges::upper_bound(entries_, loop, {}, &Entry::loop)};
+  }
+
+ private:
+  std::vector<u32> open_;
+  std::vector<Entry> entries_;
+};
+
+}  // namespace shale::analysis

@@ -1,0 +1,148 @@
+// libFuzzer's entry. SHALE_FUZZ names the target; scripts/fuzz runs it.
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <map>
+
+#include "cli/build/plan.h"
+#include "cli/commands.h"
+#include "cli/dxc.h"
+#include "cli/hlsl_flags.h"
+#include "driver/full/spirv_input.h"
+#include "ir/text.h"
+#include "ir/verify.h"
+#include "jobs/job_file.h"
+
+namespace shale::test {
+namespace {
+
+using driver::Language;
+using driver::Product;
+
+// A target gives what is wrong with shale's answer, or nothing.
+using Target = std::string (*)(const std::string& input);
+
+// What lets a shader spell out SPIR-V, for whose validity its author answers.
+bool writes_own_spirv(const std::string& source) {
+  return std::ranges::any_of(std::array{"spirv_", "ext_", "Spirv"}, [&](const char* word) {
+    return source.find(word) != std::string::npos;
+  });
+}
+
+std::string compile_and_check(const std::string& path, const std::string& source,
+                              driver::Options options) {
+  // The source is also every header, and no file is read.
+  options.preprocessor.resolve = [&](const pp::IncludeRequest& request) {
+    return request.depth > 2 ? pp::Included() : pp::Included{request.name, source};
+  };
+  std::string fault;
+  options.observe_ir = [&](std::string_view pass, const ir::Module& module) {
+    if (pass == "lower" || pass == "legalize-exits" || pass == "narrow")
+      fault += ir::verify(module);
+  };
+  const driver::Result result = driver::compile_any(path, {source, {}, 0}, options);
+  for (const Diagnostic& diagnostic : result.diagnostics) render(diagnostic, false);
+  if (!result.succeeded || result.words.empty() || writes_own_spirv(source)) return "";
+  if (!fault.empty()) return fault;
+  options.skips_layout_checks = options.hlsl.layout == hlsl::LayoutChoice::Direct3d;
+  const std::vector<Diagnostic> faults = driver::validate_output(path, result.words, options);
+  return faults.empty() ? "" : faults[0].message.text;
+}
+
+// The first line has the arguments, of `shale dxc` if -spirv is among them.
+std::string compile_source(const std::string& input, Product product) try {
+  const size_t end = std::min(input.find('\n'), input.size());
+  const std::vector<std::string> words = cli::split_words(input.substr(0, end));
+  const std::vector<std::string_view> arguments(words.begin(), words.end());
+  if (std::ranges::any_of(words, [](const std::string& word) { return word.starts_with('@'); }))
+    return "";
+  cli::Request request = cli::compile_defaults();
+  std::ranges::count(words, "-spirv") != 0 ? void(request = cli::parse_dxc_arguments(arguments))
+                                           : cli::parse_arguments(arguments, request);
+  if (request.inputs.size() != 1) return "";
+  cli::check_language(request, request.inputs[0]);
+  driver::Options options = cli::options_for(request, request.inputs[0]);
+  options.product = product;
+  return is_source(options.language)
+             ? compile_and_check(request.inputs[0].path, input.substr(end), options)
+             : "";
+} catch (const cli::UsageError&) {
+  return "";
+}
+
+std::string preprocess(const std::string& input) {
+  return compile_source(input, Product::PreprocessedText);
+}
+std::string compile(const std::string& input) { return compile_source(input, Product::Binary); }
+
+std::string read_spirv(const std::string& input) {
+  driver::Options options = cli::compile_defaults().options;
+  options.language = Language::Spirv;
+  return compile_and_check("input.spv", input, options);
+}
+
+std::string read_ir(const std::string& input) {
+  ir::Module module, again;
+  if (!ir::parse(input, module).empty() || !ir::verify(module).empty()) return "";
+  return ir::parse(ir::print(module), again);
+}
+
+std::string read_job(const std::string& input) {
+  std::string written;
+  try {
+    written = jobs::write_job_file(jobs::parse_job_file(input));
+    jobs::parse_job_file(written);
+  } catch (const jobs::FileError& error) {
+    if (!written.empty()) return "a written job is refused: " + error.message;
+  }
+  return "";
+}
+
+std::string read_manifest(const std::string& input) try {
+  const cli::build::Plan plan =
+      (input.starts_with('#') ? cli::build::read_job_list : cli::build::read_manifest)("input",
+                                                                                       input);
+  const cli::build::Shader& last = plan.shader_of(plan.count() - 1);
+  return last.excludes(last.count - 1) || last.defines(last.count - 1).size() <= last.axes.size()
+             ? ""
+             : "too many defines";
+} catch (const cli::UsageError&) {
+  return "";
+}
+
+Target chosen_target() {
+  const std::map<std::string, Target> targets = {
+      {"preprocessor", preprocess}, {"glsl", compile}, {"hlsl", compile},
+      {"spirv", read_spirv},        {"ir", read_ir},   {"job", read_job},
+      {"manifest", read_manifest}};
+  const char* name = std::getenv("SHALE_FUZZ");
+  return targets.at(name != nullptr ? name : "");
+}
+
+// A wrong answer does not end the run. The shortest input of each kind is kept.
+void keep_finding(const std::string& fault, const std::string& input) {
+  static std::map<std::string, size_t> shortest;
+  std::string kind;
+  bool is_quoted = false;
+  for (const char c : fault) {
+    is_quoted = is_quoted != (c == '\'');
+    if (!is_quoted && std::isalpha(static_cast<u8>(c)) != 0 && kind.size() < 70) kind += c;
+  }
+  const auto [entry, is_new] = shortest.try_emplace(kind, input.size());
+  if (!is_new && entry->second <= input.size()) return;
+  entry->second = input.size();
+  if (is_new) std::fputs(formatted("wrong answer: {}\n", fault).c_str(), stderr);
+  write_file("wrong-" + kind, input);
+}
+
+}  // namespace
+}  // namespace shale::test
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
+extern "C" int LLVMFuzzerTestOneInput(const char* bytes, size_t size) {
+  static const shale::test::Target target = shale::test::chosen_target();
+  const std::string input(bytes, size);
+  if (const std::string fault = target(input); !fault.empty())
+    shale::test::keep_finding(fault, input);
+  return 0;
+}
