@@ -48,6 +48,14 @@ add_test(NAME Benchmark.ReportsOnTheExample COMMAND shale-bench ${PROJECT_SOURCE
 set_tests_properties(Benchmark.ReportsOnTheExample PROPERTIES PASS_REGULAR_EXPRESSION
                      "libshaderc -O, warm +2 .*as a process +2 .*shale failed on 0 jobs")
 
+add_executable(shale-bench-build builds.cpp)
+target_link_libraries(shale-bench-build PRIVATE shale_jobs)
+target_compile_options(shale-bench-build PRIVATE -O0)
+set_target_properties(shale-bench-build PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_dependencies(shale-bench-build shale)
+add_test(NAME Benchmark.ReportsOnBuilds COMMAND shale-bench-build ${PROJECT_SOURCE_DIR}/examples --repeats 1)
+set_tests_properties(Benchmark.ReportsOnBuilds PROPERTIES PASS_REGULAR_EXPRESSION "against glslc -O +1 .*2 jobs on .*failed on 0")
+
 # Debian 12's SPIRV-Tools has no C interface to its optimizer.
 find_library(peer_optimizer SPIRV-Tools-opt PATHS ${SHALE_TOOLS_PREFIX}/lib NO_DEFAULT_PATH NO_CACHE)
 find_file(radv radeon_icd.${CMAKE_SYSTEM_PROCESSOR}.json PATHS /usr/share/vulkan/icd.d NO_CACHE)

@@ -14,8 +14,8 @@ class Row {
   Row(const char* title, const char* unit, double scale)
       : title_(title), unit_(unit), scale_(scale) {}
 
-  static std::string heading(const char* title) {
-    return formatted("{:<34}{:>5}{:>20}{:>32}\n{:>49}{:>10}{:>14}{:>9}{:>9}\n", title, "jobs",
+  static std::string heading(const char* title, const char* counted = "jobs") {
+    return formatted("{:<34}{:>5}{:>20}{:>32}\n{:>49}{:>10}{:>14}{:>9}{:>9}\n", title, counted,
                      "median", "peer / shale", "shale", "peer", "geomean", "median", "least");
   }
 

@@ -1,8 +1,10 @@
 """Fits the cost model on one half of the shaders, and reports its errors on the other.
 
-usage: calibrate.py SHALE [--malioc FOLDER] [--radv FOLDER] [--write]
+usage: calibrate.py SHALE [--malioc FOLDER] [--malioc-json FOLDER] [--radv FOLDER] [--write]
 
 --malioc  holds shaders/NAME and, at any depth under reports/CORE/, malioc's text in NAME.txt
+--malioc-json  holds malioc.json, by file and core as Impeller has it, and NAME.spv for each
+          Vulkan shader whose path there ends in NAME
 --radv    holds NAME.spv, or NAME@VARIANT.spv, and RADV's answers beside each, in
           NAME.spv.CORE.json. Missing answers are asked for with --driver.
 --write   puts the fit into src/cost/fitted.def. Build again before reading the report: it is
@@ -25,11 +27,12 @@ from typing import Any, NamedTuple
 
 FITTED = Path(__file__).parent.parent / "src/cost/fitted.def"
 HEAD = """// Written by scripts/calibrate.py.
-// FIT(core, stage, scale, offset, reserved registers, least registers)
+// FIT(core, API, stage, scale, offset, reserved registers, least registers)
 """
 STAGES = {"Vertex": "Vertex", "Fragment": "Fragment", "Compute": "GLCompute"}
 COLUMNS = {"arithmetic": "A", "arith_total": "A", "load_store": "LS", "varying": "V",
            "texture": "T"}
+FEWEST_SHADERS = 4  # for a fit; with fewer it would be tuned to them
 PRINTED = 0.00501  # malioc prints two decimals
 
 
@@ -51,6 +54,7 @@ class Figures:
 class Sample:
     name: str
     core: str
+    api: str
     stage: str
     is_first_variant: bool
     assigned: int
@@ -74,9 +78,10 @@ def pair(name: str, shader: Any, answers: list[Figures]) -> list[Sample]:
         pipes = {COLUMNS[pipe]: count for pipe, count in counts if pipe in COLUMNS}
         ours = Figures(properties.get("instructions", pipes["A"]),
                        properties["work_registers_used"], pipes)
-        samples.append(Sample(name, shader["hardware"]["core"], STAGES[shader["shader"]["type"]],
-                              index == 0, variant["explanation"]["assigned_registers"], ours,
-                              theirs))
+        api = "Vulkan" if shader["shader"]["api"] == "Vulkan" else "OpenGl"
+        samples.append(Sample(name, shader["hardware"]["core"], api,
+                              STAGES[shader["shader"]["type"]], index == 0,
+                              variant["explanation"]["assigned_registers"], ours, theirs))
     return samples
 
 
@@ -94,6 +99,19 @@ def malioc_samples(shale: str, path: Path, core: str) -> list[Sample]:
     if report is None:
         return []
     return pair(path.name, analyze(shale, path, core), read_malioc(report.read_text()))
+
+
+def json_samples(shale: str, path: Path, core: str) -> list[Sample]:
+    reports = json.loads(path.with_name("malioc.json").read_text())
+    cores = next(each for name, each in reports.items() if Path(name).name == path.stem)
+    if core not in cores:
+        return []
+    answers = []
+    for variant in cores[core]["variants"].values():
+        counts = zip(variant["performance"]["pipelines"], variant["performance"]["total_cycles"])
+        pipes = {COLUMNS[pipe]: count for pipe, count in counts if pipe in COLUMNS}
+        answers.append(Figures(pipes["A"], variant["work_registers_used"], pipes))
+    return pair(path.stem, analyze(shale, path, core), answers)
 
 
 def radv_samples(shale: str, path: Path, core: str) -> list[Sample]:
@@ -119,10 +137,18 @@ def gather(read: Callable[[str, Path, str], list[Sample]], shale: str, paths: li
     return samples
 
 
-def read_fits() -> dict[tuple[str, str], Fit]:
-    rows = re.findall(r'^FIT\("(.*)", (\w+), (.*), (.*), (.*), (.*)\)', FITTED.read_text(), re.M)
-    return {(row[0], row[1]): Fit(float(row[2]), float(row[3]), int(row[4]), int(row[5]))
-            for row in rows}
+def read_fits() -> dict[tuple[str, str, str], Fit]:
+    pattern = r'^FIT\("(.*)", (\w+), (\w+), (.*), (.*), (.*), (.*)\)'
+    return {row[:3]: Fit(float(row[3]), float(row[4]), int(row[5]), int(row[6]))
+            for row in re.findall(pattern, FITTED.read_text(), re.M)}
+
+
+def built_fit(fits: dict[tuple[str, str, str], Fit], core: str, api: str, stage: str) -> Fit:
+    """The scale and offset that Core::fit gives."""
+    for each in (api, "OpenGl", "Vulkan"):
+        if (core, each, "Fragment") in fits:
+            return fits.get((core, each, stage), Fit(fits[core, each, "Fragment"].scale))
+    return Fit()
 
 
 def fit(samples: list[Sample], built: Fit) -> Fit:
@@ -135,11 +161,12 @@ def fit(samples: list[Sample], built: Fit) -> Fit:
              for own, is_first, theirs in sizes), scale, offset)
         for scale in (step / 50 for step in range(25, 101))
         for offset in (smallest * step / 20 for step in range(21)))
+    used = [each for each in samples if each.theirs.registers]
     _, reserved, least = min(
         (sum(abs(max(each.assigned + reserved, least * each.is_first_variant)
                  - each.theirs.registers) for each in samples), reserved, least)
-        for reserved in range(min(each.theirs.registers for each in samples))
-        for least in range(min(each.theirs.registers for each in samples
+        for reserved in range(min(each.theirs.registers for each in used))
+        for least in range(min(each.theirs.registers for each in used
                                if each.is_first_variant) + 1))
     return Fit(scale, round(offset, 4), reserved, least)
 
@@ -187,6 +214,7 @@ def main() -> None:
                                      formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("shale")
     parser.add_argument("--malioc", type=Path)
+    parser.add_argument("--malioc-json", type=Path)
     parser.add_argument("--radv", type=Path)
     parser.add_argument("--write", action="store_true")
     options = parser.parse_args()
@@ -196,21 +224,24 @@ def main() -> None:
     if options.malioc:
         samples += gather(malioc_samples, options.shale, list(options.malioc.glob("shaders/*")),
                           [core for core in cores if core.startswith("Mali")])
+    if options.malioc_json:
+        samples += gather(json_samples, options.shale, list(options.malioc_json.glob("*.spv")),
+                          [core for core in cores if core.startswith("Mali")])
     if options.radv:
         samples += gather(radv_samples, options.shale, list(options.radv.glob("*.spv")),
                           [core for core in cores if not core.startswith("Mali")])
     if not samples:
         parser.error("no shader has a report or an answer")
     fits, fitted = read_fits(), {}
-    for core in dict.fromkeys(each.core for each in samples):
-        own = [each for each in samples if each.core == core]
-        report(core, [each for each in own if not each.is_for_fitting])
-        for stage in {each.stage for each in own if each.is_for_fitting}:
-            fallback = Fit(fits.get((core, "Fragment"), Fit()).scale)
+    for core, api in dict.fromkeys((each.core, each.api) for each in samples):
+        own = [each for each in samples if (each.core, each.api) == (core, api)]
+        report(f"{core} ({api})", [each for each in own if not each.is_for_fitting])
+        for stage in {each.stage for each in own}:
             half = [each for each in own if each.is_for_fitting and each.stage == stage]
-            fitted[core, stage] = fit(half, fits.get((core, stage), fallback))
-    rows = "".join(f'FIT("{core}", {stage}, {", ".join(f"{each:g}" for each in row)})\n'
-                   for (core, stage), row in sorted((fits | fitted).items()))
+            if sum(each.is_first_variant for each in half) >= FEWEST_SHADERS:
+                fitted[core, api, stage] = fit(half, built_fit(fits, core, api, stage))
+    rows = "".join(f'FIT("{core}", {api}, {stage}, {", ".join(f"{each:g}" for each in row)})\n'
+                   for (core, api, stage), row in sorted((fits | fitted).items()))
     if options.write:
         FITTED.write_text(HEAD + rows)
     elif fits | fitted != fits:

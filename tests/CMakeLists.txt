@@ -14,16 +14,17 @@ target_compile_definitions(test_support PRIVATE SPIRV_VAL_PATH="${spirv_val}" SP
                            GLSLC_PATH="${glslc}" LAVAPIPE_PATH="${lavapipe}" SHALE_PATH="$<TARGET_FILE:shale>")
 add_dependencies(test_support shale)
 
-file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp)
+file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
 add_executable(shale-tests ${test_sources} support/expectations.cpp support/hlsl.cpp support/running.cpp support/random_program.cpp)
+shale_units(shale-tests a_to_e "^[a-e]" f_to_o "^[f-o]" p_to_z "^[p-z]")
 target_link_libraries(shale-tests PRIVATE test_support GTest::gmock GTest::gtest_main nlohmann_json::nlohmann_json)
-target_precompile_headers(shale-tests PRIVATE <gmock/gmock.h> <filesystem> <functional>)
 target_compile_definitions(shale-tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 include(GoogleTest)
 gtest_discover_tests(shale-tests DISCOVERY_MODE PRE_TEST)
 
 file(GLOB conformance_sources CONFIGURE_DEPENDS conformance/*.cpp)
 add_executable(shale-conformance ${conformance_sources})
+shale_units(shale-conformance all ".")
 target_link_libraries(shale-conformance PRIVATE test_support)
 set_target_properties(shale-tests shale-conformance PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
@@ -38,9 +39,10 @@ gtest_discover_tests(shale-library-tests DISCOVERY_MODE PRE_TEST)
 add_test(NAME Install.WorksAwayFromTheBuild COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/library/install_test.sh ${PROJECT_BINARY_DIR})
 
 # Without libFuzzer it is only compiled, so that it stays in step.
-add_library(fuzz_targets OBJECT fuzz/fuzzer.cpp)
+add_library(fuzz_targets OBJECT fuzz/fuzzer.cpp fuzz/mutator.cpp)
 target_link_libraries(fuzz_targets PUBLIC shale_full)
 if(CMAKE_CXX_FLAGS MATCHES fuzzer-no-link)
+  target_compile_options(fuzz_targets PRIVATE -O2 -fno-sanitize=all)
   add_executable(shale-fuzz)
   target_link_libraries(shale-fuzz PRIVATE fuzz_targets -fsanitize=fuzzer)
   set_target_properties(shale-fuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

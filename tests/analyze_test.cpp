@@ -51,7 +51,7 @@ class Analyze : public Running {
       sum += on(result, line["cycles"], "arith_fma").get<double>();
     const cost::Core& core = *cost::find_core("G78");
     return std::round(sum * core.instructions_per_cycle /
-                      core.fit(spv::ExecutionModel::Fragment).scale);
+                      core.fit(spv::ExecutionModel::Fragment, cost::Api::Vulkan).scale);
   }
 };
 
@@ -324,6 +324,18 @@ TEST_F(Analyze, ThePageWorksInABrowserAndKeepsSourceAsText) {
   EXPECT_THAT(page, HasSubstr("<td>// &lt;/script&gt;&lt;!-- &lt;img src=x"));
   EXPECT_THAT(page, ::testing::ContainsRegex(
                         "<tr id=\"f0l8\" style=\"background[^\n]*<td>this loop was unrolled"));
+}
+
+TEST_F(Analyze, MaliKeepsFewerRegistersForItselfUnderVulkan) {
+  folder.write("gl.frag",
+               "#version 300 es\nin highp vec4 a; out highp vec4 c; void main() { c = a * a; }");
+  folder.write("vk.frag",
+               "#version 450\nlayout(location = 0) in vec4 a; layout(location = 0) out vec4 c; "
+               "void main() { c = a * a; }");
+  for (const std::string core : {"Mali-G78", "Mali-G720"}) {
+    EXPECT_EQ(property(variant("gl.frag --core " + core), "work_registers_used"), 19);
+    EXPECT_EQ(property(variant("vk.frag --core " + core), "work_registers_used"), 8);
+  }
 }
 
 // Cores with few registers, so that most programs spill.

@@ -103,6 +103,26 @@ TEST_F(Build, DamageIsAMiss) {
   }
 }
 
+// The limit on a file's size stops the first long write halfway: with a signal that ends the
+// process as `kill -9` would or, where that is ignored, with an error as a full disk would.
+TEST_F(Build, AKillOrAFullDiskLeavesNothingWrong) {
+  for (const char* handling : {"-", "''"}) {
+    for (const int bytes : {1, 100, 300, 700}) {
+      script("rm -rf p/out");
+      const bench::Finished cut = script(
+          formatted("trap {} XFSZ; prlimit --core=0 --fsize={} \"$shale\" build p/shaders.yaml",
+                    handling, bytes));
+      EXPECT_NE(cut.exit_code, 0) << bytes;
+      EXPECT_FALSE(folder.has("p/out/index.json"));
+      const auto left = files_in("p/out");
+      build();
+      for (const auto& [name, before] : left)
+        EXPECT_TRUE(!name.ends_with(".spv") || folder.read("p/out/" + name) == before) << name;
+      expect_bytes_of_single_compiles();
+    }
+  }
+}
+
 TEST_F(Build, TheCacheKeepsToItsLimitAndToItsOwnFiles) {
   folder.write("cache/notes.txt", "mine");
   std::string jobs;

@@ -69,6 +69,11 @@ TEST(HlslStages, AMeshShaderWritesOnlyWhatItNames) {
   EXPECT_EQ(count(text, "OpStore"), 5);
   EXPECT_THAT(hlsl_error(start + "v[0].at = v[1].at; }", "-T ms_6_6 -fspv-target-env=vulkan1.3"),
               HasSubstr("cannot read its outputs"));
+  for (const auto& [rest, message] : {std::pair("t[0].x = v[1].uv.x; }", "cannot read its outputs"),
+                                      {"SetMeshOutputCounts(4, 1); }", "asks for 4 vertices"},
+                                      {"SetMeshOutputCounts(3, 2); }", "asks for 2 primitives"}})
+    EXPECT_THAT(hlsl_error(start + rest, "-T ms_6_6 -fspv-target-env=vulkan1.3"),
+                HasSubstr(message));
 }
 
 TEST(HlslStages, ALibraryHoldsEachMarkedFunction) {

@@ -135,6 +135,20 @@ TEST(Writer, RecentExtensionsAreValid) {
               HasSubstr("BFloat16TypeKHR DescriptorHeapEXT"));
 }
 
+TEST(Writer, NonUniformReachesTheAccessThroughJoins) {
+  for (const char* statement :
+       {"if (i > 0) { k = nonuniformEXT(i); discards(); }",
+        "for (; n < i; n += k) { sum += texture(t[k], vec2(n)); k = nonuniformEXT(n); } k = 0;"}) {
+    const std::string code = assembly("a.frag", formatted(R"(#version 450
+      #extension GL_EXT_nonuniform_qualifier : require
+      uniform sampler2D t[]; flat in int i; out vec4 o;
+      void discards() {{ if (i == 7) discard; }}
+      void main() {{ int k = 0, n = 1; vec4 sum = vec4(0); {} o = sum + textureLod(t[k], vec2(0), 0); }})",
+                                                          statement));
+    EXPECT_THAT(code, HasSubstr("SampledImageArrayNonUniformIndexing")) << statement;
+  }
+}
+
 TEST(Writer, NonUniformReachesTheAccessThroughCallsAndArithmetic) {
   for (const char* level : {"-O0", "-O"}) {
     const std::string code = assembly("a.frag", R"(#version 460

@@ -1,5 +1,7 @@
 #include "cost/core.h"
 
+#include <optional>
+
 #include <algorithm>
 
 #include "base/text.h"
@@ -55,25 +57,39 @@ constexpr Core kCores[] = {
 
 struct FitRow {
   std::string_view core;
+  Api api;
   spv::ExecutionModel stage;
   Fit fit;
 };
 constexpr FitRow kFits[] = {
-#define FIT(core, stage, ...) {core, stage, {__VA_ARGS__}},
+#define FIT(core, api, stage, ...) {core, Api::api, stage, {__VA_ARGS__}},
 #include "cost/fitted.def"
 #undef FIT
 };
 
-}  // namespace
-
-Fit Core::fit(spv::ExecutionModel stage) const {
-  Fit found;
+std::optional<Fit> find_fit(std::string_view core, Api api, spv::ExecutionModel stage) {
+  std::optional<Fit> found;
   for (const FitRow& row : kFits) {
-    if (row.core == fitted_as && row.stage == stage) return row.fit;
-    if (row.core == fitted_as && row.stage == Fragment)
-      found = {row.fit.scale, 0, row.fit.reserved_registers, 0};
+    if (row.core != core || row.api != api) continue;
+    if (row.stage == stage) return row.fit;
+    if (row.stage == Fragment) found = {row.fit.scale, 0, row.fit.reserved_registers, 0};
   }
   return found;
+}
+
+}  // namespace
+
+// With no fit for the API, the registers are those of a core of the same family that has one.
+Fit Core::fit(spv::ExecutionModel stage, Api api) const {
+  if (const std::optional<Fit> own = find_fit(fitted_as, api, stage)) return *own;
+  Fit fit =
+      find_fit(fitted_as, api == Api::Vulkan ? Api::OpenGl : Api::Vulkan, stage).value_or(Fit());
+  for (const Core& other : kCores) {
+    if (const std::optional<Fit> kin = find_fit(other.name, api, stage);
+        kin && is(other.architecture.family))
+      return {fit.scale, fit.offset, kin->reserved_registers, kin->least_registers};
+  }
+  return fit;
 }
 
 double Core::occupancy(u32 registers) const {

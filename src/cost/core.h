@@ -27,6 +27,9 @@ struct Architecture {
   u32 unrolled_trips = 0, unrolled_scalars = 0, selected_array_bytes = 0;  // by the driver
 };
 
+// Mali's compilers for the two keep different registers for themselves.
+enum class Api : u8 { OpenGl, Vulkan };
+
 // Corrections from scripts/calibrate.py.
 struct Fit {
   double scale = 1, offset = 0;  // of arithmetic cycles, or for RDNA of instructions
@@ -35,11 +38,11 @@ struct Fit {
 
 struct Core {
   bool is(Family family) const { return architecture.family == family; }
-  Fit fit(spv::ExecutionModel stage) const;
+  Fit fit(spv::ExecutionModel stage, Api api) const;
   bool is_checked() const { return fitted_as == name; }
   // Less those that the driver keeps for itself.
-  u32 bytes_for_values(u32 registers, spv::ExecutionModel stage) const {
-    return (registers - fit(stage).reserved_registers) * architecture.register_bytes;
+  u32 bytes_for_values(u32 registers, spv::ExecutionModel stage, Api api) const {
+    return (registers - fit(stage, api).reserved_registers) * architecture.register_bytes;
   }
   // The percentage of the most threads that it can hold at once.
   double occupancy(u32 registers) const;

@@ -20,7 +20,7 @@ class Estimator {
         core_(core),
         architecture_(core.architecture),
         settings_(settings),
-        fit_(core.fit(entry.model)) {
+        fit_(core.fit(entry.model, settings.api)) {
     if (settings.is_second_variant) fit_ = {fit_.scale, 0, fit_.reserved_registers, 0};
   }
 
@@ -77,7 +77,8 @@ class Estimator {
 
   // Gaps between registers can need more than is live, so each try spills a little more.
   Code allocate(Code code) {
-    const u32 most = core_.bytes_for_values(architecture_.most_registers, entry_.model) / 2;
+    const u32 most =
+        core_.bytes_for_values(architecture_.most_registers, entry_.model, settings_.api) / 2;
     const u32 window = architecture_.has_vectors ? halves_in_register() : 0;
     u32 halves = result_.peak.bytes / 2 > most ? kNone : assign_registers(code, window);
     if (halves <= most) return finish(std::move(code), halves);

@@ -64,6 +64,7 @@ struct Estimate {
 };
 
 struct Settings {
+  Api api = Api::Vulkan;
   bool keeps_order = false;
   bool hoists_uniforms = false;    // even if the core does not
   bool is_second_variant = false;  // the other has the core's fixed overhead

@@ -121,9 +121,9 @@ class Analyzer {
       if (!counter) counter.emplace(module_, function, structure.emplace(function));
       return counter->count(loop, kMostTrips);
     };
-    const cost::Settings settings{wanted_.keeps_order, wanted_.hoists_uniforms,
-                                  !analysis_.variants.empty(), wanted_.checks_assignment,
-                                  count_starts};
+    const cost::Settings settings{analysis_.api(),           wanted_.keeps_order,
+                                  wanted_.hoists_uniforms,   !analysis_.variants.empty(),
+                                  wanted_.checks_assignment, count_starts};
     analysis_.variants.push_back(
         {name, cost::estimate(module_, function, *analysis_.entry, *wanted_.core, settings)});
     if (names_ == nullptr) return;

@@ -61,6 +61,8 @@ struct Advice {
 };
 
 struct Analysis {
+  cost::Api api() const { return unit->api == "Vulkan" ? cost::Api::Vulkan : cost::Api::OpenGl; }
+
   // A float or a sampler that could be declared mediump.
   struct Declared {
     std::string_view name;

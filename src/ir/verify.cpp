@@ -254,6 +254,8 @@ class Verifier {
 
   void check_construct(const Inst& inst) const {
     const Type type = types_[inst.type];
+    require(type.is(TypeKind::Struct) ? type.count == inst.count : type.element != TypeId::None,
+            "only a composite has parts, and a struct one for each member");
     u32 count = 0;
     for (const Value part : inst.operands()) {
       const bool is_vector = type.is(TypeKind::Vector);

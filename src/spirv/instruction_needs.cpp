@@ -1,7 +1,9 @@
 // The capabilities and decorations that depend on an instruction's operands.
 #include <algorithm>
 
+#include "analysis/structure.h"
 #include "spirv/instruction_writer.h"
+#include "spirv/write_error.h"
 
 namespace shale::spirv {
 
@@ -15,12 +17,23 @@ void InstructionWriter::find_nonuniform_values() {
                            [](const Inst& inst) { return inst.has(flag::kNonUniform); }))
     return;
   nonuniform_.resize(function_.size());
+  const analysis::Structure structure(function_);
   for (u32 at = 0; at < function_.size(); ++at) {
     const Inst& inst = function_.insts[at];
-    if (is_marker(inst.op)) continue;
-    nonuniform_[at] =
+    if (const u32 join = structure.join_of(at);
+        inst.op != Op::Param && join != analysis::Structure::kNone) {
+      u32 param = join;
+      for (const Value value : edge_values(inst)) {
+        if (nonuniform_[++param] || !is_nonuniform(value)) continue;
+        nonuniform_[param] = true;
+        at = std::min(at, join);  // a loop is gone through again
+      }
+    }
+    if (is_marker(inst.op) || is_jump(inst.op)) continue;
+    const bool is_marked =
         inst.has(flag::kNonUniform) ||
         std::ranges::any_of(inst.operands(), [&](Value v) { return is_nonuniform(v); });
+    if (is_marked) nonuniform_[at] = true;
     if (!inst.has(flag::kNonUniform) || !module_.types[inst.type].has(holds::kDescriptor)) continue;
     for (ValueVector sources{inst[0]}; !sources.empty();) {
       const Value source = sources.back();
@@ -59,6 +72,8 @@ void InstructionWriter::require_for(const Inst& inst) {
   }
   switch (inst.op) {
     case Op::AccessChain: return require_for_access(inst);
+    case Op::Load:
+    case Op::SetMeshOutputsEXT: return check_for_mesh_shader(inst);
     case Op::Dot:
       if (module_.types[inst.type].scalar == Scalar::BF16)
         requirements_.add(Capability::BFloat16DotProductKHR);
@@ -87,6 +102,25 @@ void InstructionWriter::require_for(const Inst& inst) {
     case Op::AtomicFMaxEXT: return require_for_atomic(inst);
     default:
       if (inst.op >= Op::AtomicLoad && inst.op <= Op::AtomicXor) require_for_atomic(inst);
+  }
+}
+
+// Here, since the optimizer can bring out a count, and a copy or a call can hide a read.
+void InstructionWriter::check_for_mesh_shader(const Inst& inst) {
+  const EntryPoint& entry = module_.entry_points[0];
+  if (module_.entry_points.size() != 1 || entry.model != spv::ExecutionModel::MeshEXT) return;
+  if (inst.op == Op::Load && type_of(inst[0]).storage() == spv::StorageClass::Output)
+    throw WriteError{"a mesh shader cannot read its outputs; keep the value in a variable"};
+  if (inst.op == Op::Load) return;
+  for (const ExecutionMode& mode : entry.modes) {
+    const bool of_vertices = mode.kind == spv::ExecutionMode::OutputVertices;
+    if (!of_vertices && mode.kind != spv::ExecutionMode::OutputPrimitivesEXT) continue;
+    const Value count = inst[of_vertices ? 0 : 1];
+    const u32 most = module_.number_of(mode.operands[0]);
+    if (module_.is(count, GlobalKind::Scalar) && module_[count].bits > most)
+      throw WriteError{formatted("this asks for {} {}, but the shader declares at most {}",
+                                 module_[count].bits, of_vertices ? "vertices" : "primitives",
+                                 most)};
   }
 }
 

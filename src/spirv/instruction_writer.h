@@ -63,6 +63,7 @@ class InstructionWriter {
     return value.is_local() && !nonuniform_.empty() && nonuniform_[value.index()];
   }
   void require_for(const ir::Inst& inst);
+  void check_for_mesh_shader(const ir::Inst& inst);
   void require_for_narrow_types(const ir::Inst& inst);
   void require_for_access(const ir::Inst& chain);
   void require_for_atomic(const ir::Inst& inst);

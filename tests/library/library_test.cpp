@@ -1,4 +1,5 @@
 #include <gmock/gmock.h>
+#include <pthread.h>
 
 #include <filesystem>
 #include <future>
@@ -82,6 +83,57 @@ TEST(Library, OptimizesAndReflectsSpirv) {
   EXPECT_THAT(optimized.output(), ::testing::AllOf(HasSubstr("OpImageSample"),
                                                    ::testing::Not(HasSubstr("OpFunctionCall"))));
   EXPECT_THAT(shale::reflect("a.spv", plain.output()).output(), HasSubstr("\"binding\": 3"));
+}
+
+std::string nested(const std::string& open, const std::string& middle, const std::string& close,
+                   int depth = 1000) {
+  std::string before, after;
+  for (int i = 0; i < depth; ++i) before += open, after += close;
+  return before + middle + after;
+}
+
+void compile_deep_shaders() {
+  const std::string bodies[] = {
+      "x = " + nested("(x * ", "x", ")") + ";",
+      "x = " + nested("max(x, 1u + ", "x", ")") + ";",
+      "x = " + nested("d[", "x", "]") + ";",
+      "x = " + nested("x > 1u ? d[x] : ", "x", "") + ";",
+      "x = " + nested("SAME(", "x", ")") + ";",
+      "x = " + nested("", "x", " + d[x] * x", 20000) + ";",
+      "x = " + nested("", "x", ".xx.x") + ";",
+      nested("if (x > d[x]) { x *= x; ", "", "}"),
+      nested("if (x == d[1]) d[x] = 1u; else ", "x++;", ""),
+      nested("while (x > d[x]) { x *= x; ", "", "}"),
+      nested("[[unroll]] for (int i = 0; i < 1; i++) { x *= x; ", "", "}"),
+      "\n#if " + nested("(", "1", ")") + "\nx++;\n#endif\n"};
+  for (const std::string& body : bodies) {
+    const std::string main =
+        "\n#define SAME(a) a\nvoid main() { uint x = d[0]; " + body + " d[0] = x; }";
+    const shale::Result glsl =
+        shale::compile("a.comp",
+                       "#version 450\n#extension GL_EXT_control_flow_attributes : require\nbuffer "
+                       "B { uint d[]; };" +
+                           main);
+    EXPECT_TRUE(glsl) << body.substr(0, 40) << glsl.messages().substr(0, 200);
+    const shale::Result hlsl = shale::compile(
+        "a.hlsl", "RWStructuredBuffer<uint> d; [numthreads(1, 1, 1)]" + main, {"-w"});
+    EXPECT_TRUE(hlsl) << body.substr(0, 40) << hlsl.messages().substr(0, 200);
+  }
+  const std::string text = "#version 450\nbuffer B { uint d[]; }; void main() {" +
+                           nested("if (d[0] > 1u) { d[0]--;", "", "}", 300) + "}";
+  EXPECT_TRUE(shale::compile("a.spv", shale::compile("a.comp", text, {"-O0"}).output()));
+  EXPECT_TRUE(shale::compile("a.comp", text, {"--emit=glsl"}));
+}
+
+TEST(Library, DeepShadersFitAStackOfOneMegabyte) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  ASSERT_EQ(pthread_attr_setstacksize(&attributes, size_t{1} << 20), 0);
+  pthread_t thread{};
+  const auto start = [](void*) -> void* { return compile_deep_shaders(), nullptr; };
+  ASSERT_EQ(pthread_create(&thread, &attributes, start, nullptr), 0);
+  pthread_join(thread, nullptr);
+  pthread_attr_destroy(&attributes);
 }
 
 TEST(Library, ThreadsGetWhatOneWould) {

@@ -34,8 +34,10 @@ class PageData {
     }
     const cost::Core& core = *analysis.core;
     shader["register_bytes"] = {
-        {"full", core.bytes_for_values(next_step(core, 1).registers, analysis.entry->model)},
-        {"most", core.bytes_for_values(core.architecture.most_registers, analysis.entry->model)}};
+        {"full", core.bytes_for_values(next_step(core, 1).registers, analysis.entry->model,
+                                       analysis.api())},
+        {"most", core.bytes_for_values(core.architecture.most_registers, analysis.entry->model,
+                                       analysis.api())}};
     for (size_t i = 0; i < analysis.advice.size(); ++i)
       shader["advice"][i]["gain"] = changes_between(analysis.summary(), analysis.advice[i].result);
     add_messages(analysis, shader["messages"] = Json::array());

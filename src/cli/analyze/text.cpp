@@ -217,7 +217,8 @@ class TextWriter {
     write_holders(variant.live_at_peak);
     if (!variant.spilled.empty())
       add("Spilled, since the core has room for {} bytes:",
-          core_.bytes_for_values(core_.architecture.most_registers, analysis_.entry->model));
+          core_.bytes_for_values(core_.architecture.most_registers, analysis_.entry->model,
+                                 analysis_.api()));
     write_holders(variant.spilled);
     for (const Variant::Array& array : variant.arrays)
       add("On the stack: {} ({} bytes){}",

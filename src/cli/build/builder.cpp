@@ -21,6 +21,8 @@ Request request_of(const std::vector<std::string>& arguments) {
                     : all[0] == "glslc" ? glslc_defaults()
                                         : compile_defaults();
   if (all[0] != "dxc") parse_arguments(rest, request);
+  // With no output, DXC prints a listing; here the build names the module.
+  if (request.listing_path == "-") request.listing_path.clear();
   if (request.inputs.size() != 1 || request.inputs[0].path == "-" || request.output == "-")
     throw UsageError{"a job takes one file, and neither standard input nor standard output"};
   if (request.links || request.validates || request.verifies ||
