@@ -104,7 +104,8 @@ target_include_directories(shale_full SYSTEM PRIVATE ${vulkan_include} ${xxhash_
 if(NOT tools_include IN_LIST CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES)
   set_source_files_properties(validator/validator.cpp PROPERTIES COMPILE_OPTIONS "-isystem;${tools_include}")
 endif()
-shale_units(shale_full executor "^(exec|diff)/" bridges "^(jobs|device|cross|driver)/" commands "^cli/")
+shale_units(shale_full executor "^(exec|diff)/" running "^(jobs|device|driver)/"
+            bridges "^(cross/|driver/full/(spirv_input|crossing))" commands "^cli/")
 # SPIRV-Tools and Vulkan drivers must be free to load a newer C++ library than ours.
 if(SHALE_STATIC)
   target_link_options(shale_full INTERFACE -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL)

@@ -34,7 +34,9 @@ find_path(shaderc_include shaderc/shaderc.hpp HINTS ${SHALE_TOOLS_PREFIX}/includ
 file(COPY ${shaderc_include}/shaderc DESTINATION peer-headers)
 target_include_directories(shale-library-tests SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/peer-headers)
 target_link_libraries(shale-library-tests PRIVATE shale::full shale_shaderc GTest::gmock GTest::gtest_main)
-target_link_options(shale-library-tests PRIVATE -static-libstdc++ -Wl,--exclude-libs,ALL -Wl,--allow-shlib-undefined)
+target_link_options(shale-library-tests PRIVATE $<TARGET_PROPERTY:shale_full,INTERFACE_LINK_OPTIONS>)
+string(REGEX MATCH -fsanitize sanitized "${CMAKE_CXX_FLAGS}")
+target_compile_definitions(shale-library-tests PRIVATE SANITIZED=$<BOOL:${sanitized}>)
 gtest_discover_tests(shale-library-tests DISCOVERY_MODE PRE_TEST)
 add_test(NAME Install.WorksAwayFromTheBuild COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/library/install_test.sh ${PROJECT_BINARY_DIR})
 

@@ -78,6 +78,21 @@ TEST_F(Build, DoesEachPieceOfWorkOnce) {
   EXPECT_TRUE(files_in("other") == files_in("p/out"));
 }
 
+TEST_F(Build, AnyNumberOfThreadsGivesTheSameFiles) {
+  build("--threads 1 -o one --reflect");
+  build("--threads 16 --reflect");
+  expect_bytes_of_single_compiles();
+  EXPECT_TRUE(files_in("one") == files_in("p/out"));
+}
+
+TEST_F(Build, ADxcJobNeedNotNameItsOutput) {
+  folder.write("jobs.txt", "dxc -spirv -T ps_6_0 -E red p/b.hlsl\n");
+  output_of("build --jobs jobs.txt -o out");
+  const std::string name = json::parse(folder.read("out/index.json"))["permutations"][0]["output"];
+  EXPECT_TRUE(folder.read("out/" + name) ==
+              output_of("dxc -spirv -T ps_6_0 -E red p/b.hlsl -Fo -"));
+}
+
 TEST_F(Build, SeesAChangedHeaderAndOneThatHidesIt) {
   build();
   for (const auto& [path, text] :

@@ -101,5 +101,15 @@ TEST(Passes, DeadCodeDropsOneParamOfTwo) {
             ": u32\n  ReturnValue %4\n}\n");
 }
 
+TEST(Ir, OnlyACompositeCanBeConstructed) {
+  for (const bool is_struct : {false, true}) {
+    ir::Module module;
+    const ir::TypeId type = is_struct ? module.types.add_struct("Empty") : ir::kUint;
+    std::array parts{module.uint32(1)};
+    EXPECT_THAT(ir::verify_operation(module, Op::CompositeConstruct, type, parts),
+                HasSubstr("only a composite has parts"));
+  }
+}
+
 }  // namespace
 }  // namespace shale::test

@@ -11,7 +11,11 @@ target_compile_definitions(shale_interface PRIVATE SHALE_VERSION="${PROJECT_VERS
 function(shale_shared_library target name exported)
   add_library(${target} SHARED $<TARGET_OBJECTS:shale_calling> ${ARGN})
   file(CONFIGURE OUTPUT ${target}.map CONTENT "{ global: ${exported}; local: *; };\n")
-  target_link_options(${target} PRIVATE -Wl,--version-script=${CMAKE_CURRENT_BINARY_DIR}/${target}.map -Wl,--no-undefined)
+  target_link_options(${target} PRIVATE -Wl,--version-script=${CMAKE_CURRENT_BINARY_DIR}/${target}.map)
+  # A sanitizer's functions come from the program.
+  if(NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
+    target_link_options(${target} PRIVATE -Wl,--no-undefined)
+  endif()
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} SOVERSION 1 LINKER_LANGUAGE CXX
                         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 endfunction()

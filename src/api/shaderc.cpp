@@ -7,6 +7,15 @@
 
 #define SHADERC_EXPORT extern "C" __attribute__((visibility("default")))
 
+// By shaderc's name, since it is part of the callbacks' types.
+struct shaderc_include_result {
+  const char* name;
+  size_t name_size;
+  const char* text;
+  size_t text_size;
+  void* user;
+};
+
 namespace shale::api {
 
 using cli::UsageError;
@@ -23,13 +32,7 @@ enum Status {
 constexpr int kInferFromSource = 6;
 constexpr std::string_view kProfiles[] = {"", "core", "compatibility", "es"};
 
-struct IncludeResult {
-  const char* name;
-  size_t name_size;
-  const char* text;
-  size_t text_size;
-  void* user;
-};
+using IncludeResult = shaderc_include_result;
 using Resolve = IncludeResult* (*)(void* user, const char* name, int is_angled,
                                    const char* includer, size_t depth);
 using Release = void (*)(void* user, IncludeResult* result);

@@ -27,9 +27,11 @@ class Interner {
   Name intern(std::string_view text) {
     std::array<char, kHeadBytes> head{};
     text.copy(head.data(), head.size());
-    return find_or_add(text, head.data());
+    return find_or_add(text, head);
   }
-  Name intern_padded(std::string_view text) { return find_or_add(text, text.data()); }
+  Name intern_padded(std::string_view text) {
+    return find_or_add(text, Head(text.data(), kHeadBytes));
+  }
 
   Name intern_copy(std::string_view text) {
     const u32 known = size();
@@ -42,6 +44,7 @@ class Interner {
   u32 size() const { return size32(entries_); }
 
  private:
+  using Head = std::span<const char, kHeadBytes>;
   struct Entry {
     u64 first, second;  // its head, so that most names are compared with no branch on their length
     std::string_view text;
@@ -53,12 +56,13 @@ class Interner {
     return word;
   }
 
-  [[gnu::always_inline]] Name find_or_add(std::string_view text, const char* head) {
+  [[gnu::always_inline]] Name find_or_add(std::string_view text, Head head) {
     static constexpr char kMasks[kHeadBytes * 2 + 1] =
         "\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF";
     const size_t length = text.size();
     const char* mask = kMasks + (kHeadBytes - std::min(length, kHeadBytes));
-    const u64 first = word_at(head) & word_at(mask), second = word_at(head + 8) & word_at(mask + 8);
+    const u64 first = word_at(head.data()) & word_at(mask),
+              second = word_at(head.data() + 8) & word_at(mask + 8);
     u64 hash = hash_mix(hash_mix(0, first), second);
     // The last word overlaps its neighbour rather than pass the end.
     for (size_t at = kHeadBytes; at < length; at += 8)

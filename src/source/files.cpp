@@ -18,7 +18,7 @@ namespace {
 int read_all(int descriptor, FileContents& contents) {
   struct stat status {};
   if (fstat(descriptor, &status) != 0) return errno;
-  if (status.st_size > limits::kSourceBytes) return EFBIG;
+  if (i64{status.st_size} > i64{limits::kSourceBytes}) return EFBIG;
   contents.identity = system::identity_of(descriptor);
   std::string& bytes = contents.bytes;
   bytes.resize(static_cast<size_t>(status.st_size) + SourceManager::kTextPadding);

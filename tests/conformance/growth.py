@@ -39,7 +39,8 @@ HLSL = {
     "members": lambda n: (
         "struct S {" + each(n, "uint m{i};") + "}; StructuredBuffer<S> s;",
         "S t = s[x];" + each(n, "x = x * 3u + t.m{i};")),
-    "cbuffer": lambda n: ("cbuffer C {" + each(n, "uint c{i};") + "}", each(n, "x = x * y + c{i};")),
+    "cbuffer": lambda n: (
+        "cbuffer C {" + each(n, "uint c{i};") + "}", each(n, "x = x * y + c{i};")),
     "resources": lambda n: (
         each(n, "Texture2D<uint> t{i};") + "uint at(Texture2D<uint> t, uint a) { return t[a.xx]; }",
         each(n, "x = at(t{i}, x);")),

@@ -125,10 +125,11 @@ void compile_deep_shaders() {
   EXPECT_TRUE(shale::compile("a.comp", text, {"--emit=glsl"}));
 }
 
+// A sanitizer makes frames several times as large.
 TEST(Library, DeepShadersFitAStackOfOneMegabyte) {
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  ASSERT_EQ(pthread_attr_setstacksize(&attributes, size_t{1} << 20), 0);
+  ASSERT_EQ(pthread_attr_setstacksize(&attributes, size_t{SANITIZED ? 8 : 1} << 20), 0);
   pthread_t thread{};
   const auto start = [](void*) -> void* { return compile_deep_shaders(), nullptr; };
   ASSERT_EQ(pthread_create(&thread, &attributes, start, nullptr), 0);

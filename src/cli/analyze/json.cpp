@@ -101,10 +101,11 @@ class Writer {
 
   Json shader_properties() const {
     const cost::Estimate& first = analysis_.variants[0].estimate;
-    Json list = {property("has_uniform_computation", "Has uniform computation",
-                          "Some arithmetic depends on uniforms alone.",
-                          first.has_uniform_computation ||
-                              analysis_.variants.back().estimate.has_uniform_computation)};
+    Json list =
+        Json::array({property("has_uniform_computation", "Has uniform computation",
+                              "Some arithmetic depends on uniforms alone.",
+                              first.has_uniform_computation ||
+                                  analysis_.variants.back().estimate.has_uniform_computation)});
     if (analysis_.entry->model != spv::ExecutionModel::Fragment) return list;
     const bool tests_early =
         std::ranges::count(analysis_.entry->modes, spv::ExecutionMode::EarlyFragmentTests,
