@@ -5,6 +5,10 @@ target_link_libraries(shale_process PUBLIC shale_core)
 target_compile_definitions(shale_process PRIVATE LAUNCHER_PATH="$<TARGET_FILE:launcher>")
 add_dependencies(shale_process launcher)
 
+# For the lint; cmake/profile.cmake builds it.
+add_library(shale_training OBJECT EXCLUDE_FROM_ALL train.cpp)
+target_link_libraries(shale_training PRIVATE shale_core)
+
 add_executable(empty-program empty_program.cpp)
 if(SHALE_STATIC)
   target_link_options(empty-program PRIVATE -static)

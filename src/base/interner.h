@@ -30,7 +30,7 @@ class Interner {
     return find_or_add(text, head);
   }
   Name intern_padded(std::string_view text) {
-    return find_or_add(text, Head(text.data(), kHeadBytes));
+    return find_or_add(text, Head(text.begin(), kHeadBytes));
   }
 
   Name intern_copy(std::string_view text) {

@@ -2,7 +2,7 @@
 
 #include "base/integers.h"
 
-// What bounds the time, memory and stack that any input can take. docs/glsl.md lists them.
+// What bounds the time, memory and stack that any input can take. docs/unsupported.md lists them.
 namespace shale::limits {
 
 constexpr u32 kSourceBytes = u32{256} << 20;  // all files of one compile, each inclusion counted

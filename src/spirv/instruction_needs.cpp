@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "analysis/structure.h"
+#include "base/text.h"
 #include "spirv/instruction_writer.h"
 #include "spirv/write_error.h"
 

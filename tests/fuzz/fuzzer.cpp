@@ -115,7 +115,7 @@ Target chosen_target() {
       {"preprocessor", preprocess}, {"glsl", compile}, {"hlsl", compile},
       {"spirv", read_spirv},        {"ir", read_ir},   {"job", read_job},
       {"manifest", read_manifest}};
-  const char* name = std::getenv("SHALE_FUZZ");
+  const char* name = std::getenv("SHALE_FUZZ");  // NOLINT(concurrency-mt-unsafe): nothing sets it
   return targets.at(name != nullptr ? name : "");
 }
 

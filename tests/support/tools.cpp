@@ -16,6 +16,7 @@ namespace {
 
 // For scripts/fuzz.
 void keep_as_seed(const char* target, const std::string& input) {
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing sets it
   const char* folder = std::getenv("SHALE_SEEDS");
   if (folder != nullptr && !input.empty() && input.size() < 4096)
     write_file(formatted("{}/{}/{:x}", folder, target, std::hash<std::string>()(input)), input);
