@@ -61,7 +61,7 @@ class Benchmark {
   int report() const {
     std::string text = Row::heading("shale -O against");
     for (const Row* row : {&warm_, &warm_unoptimized_, &process_, &yardstick_, &memory_, &size_,
-                           &start_up_, &analysis_, &advice_})
+                           &start_up_, &analysis_, &advice_, &all_advice_})
       text += row->text();
     std::fputs(formatted("{}shale failed on {} jobs, and glslc -O on {}.\n", text, failures_,
                          peer_failures_)
@@ -72,7 +72,9 @@ class Benchmark {
 
  private:
   void measure_analysis(const Job& job, const Finished& compiled) {
-    for (const auto& [flag, row] : {std::pair("--no-advice", &analysis_), {"--advice", &advice_}}) {
+    for (const auto& [flag, row] : {std::pair("--no-advice", &analysis_),
+                                    {"--format=text", &advice_},
+                                    {"--advice", &all_advice_}}) {
       const Finished analyzed = least({SHALE_PATH, "analyze", flag}, job);
       if (compiled.exit_code == 0 && analyzed.exit_code == 0)
         row->add(compiled.cpu_seconds, analyzed.cpu_seconds);
@@ -94,7 +96,8 @@ class Benchmark {
   Row warm_{"libshaderc -O, warm", "ms", 1e3}, warm_unoptimized_{"libshaderc -O0, warm", "ms", 1e3};
   Row process_{"glslc -O, as a process", "ms", 1e3},
       memory_{"glslc -O, peak memory", "MiB", 1.0 / 1024};
-  Row analysis_{"shale analyze --no-advice", "ms", 1e3}, advice_{"shale analyze", "ms", 1e3};
+  Row analysis_{"shale analyze --no-advice", "ms", 1e3}, advice_{"shale analyze", "ms", 1e3},
+      all_advice_{"shale analyze --advice", "ms", 1e3};
   double empty_with_glslc_ = 1e9;
   Row yardstick_{"glslc on an empty shader", "ms", 1e3};
   Row size_{"glslc -O, output size", "KiB", 1.0 / 1024},

@@ -186,6 +186,19 @@ TEST_F(Analyze, FollowingTheAdviceGivesWhatItSays) {
   EXPECT_EQ(shader("b.frag --advice")["advice"], json::array());
 }
 
+TEST_F(Analyze, ALargeShaderGetsAllItsAdviceOnlyWhenAsked) {
+  write_fragment(R"(void main() { vec4 sum = texture(image, uv);
+    #pragma unroll
+    for (int i = 0; i < 200; ++i) sum = sum * sum.yzwx + float(i);
+    colour = sum; })");
+  const std::string quick = output_of("analyze a.frag"),
+                    thorough = output_of("analyze a.frag --advice");
+  EXPECT_EQ(count(quick, "mediump"), 1);
+  EXPECT_THAT(quick, HasSubstr("--advice does"));
+  EXPECT_THAT(thorough, HasSubstr("declare 'sum' mediump"));
+  EXPECT_THAT(thorough, Not(HasSubstr("--advice does")));
+}
+
 TEST_F(Analyze, AdviceDependsOnTheCore) {
   const auto kinds = [&](const std::string& core) {
     std::set<std::string> found;

@@ -83,7 +83,7 @@ Analyzing
   --core NAME               may be repeated; Mali-G78 by default. --list shows them
   --format text|json        --html FILE, --entry NAME, -o FILE
   --schedule=shale|source   whose order of instructions
-  --advice, --no-advice     try changes in the model; on for text and HTML
+  --advice, --no-advice     try more changes in the model, or none
   --against FILE            show the change from that shader
   --baseline FILE           fail if a shader got worse; with --margin PERCENT, --update
   --driver[=NAME]           add a Vulkan driver's own statistics and assembly

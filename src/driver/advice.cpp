@@ -8,17 +8,16 @@ namespace {
 class Adviser {
  public:
   Adviser(Analysis& analysis, const Compile& compile, const Options& options,
-          AnalysisOptions wanted)
+          AnalysisOptions wanted, bool is_thorough)
       : analysis_(analysis),
         compile_(compile),
         options_(options),
         wanted_(std::move(wanted)),
-        now_(analysis.summary()) {
-    constexpr u32 kInstructionBudget = 40'000, kFewestTrials = 3, kMostTrials = 16;
+        now_(analysis.summary()),
+        is_thorough_(is_thorough) {
     wanted_.explains = false;
     options_.optimizer.remarks = false;
-    trials_ = std::clamp(kInstructionBudget / std::max(now_.instructions, 1U), kFewestTrials,
-                         kMostTrials);
+    trials_ = is_thorough ? thorough_trials() : quick_trials();
   }
 
   void run() {
@@ -32,6 +31,22 @@ class Adviser {
   }
 
  private:
+  static constexpr u32 kMostTrials = 16;
+
+  u32 thorough_trials() const {
+    constexpr u32 kInstructionBudget = 40'000, kFewestTrials = 3;
+    return std::clamp(kInstructionBudget / std::max(now_.instructions, 1U), kFewestTrials,
+                      kMostTrials);
+  }
+
+  // One, and as many more as take about as long as a process needs to start.
+  u32 quick_trials() const {
+    constexpr u32 kStartInInstructions = 400, kBytesLikeAnInstruction = 250;
+    const u32 work =
+        now_.instructions + analysis_.unit->sources.bytes_included() / kBytesLikeAnInstruction;
+    return std::min(1 + kStartInInstructions / std::max(work, 1U), kMostTrials);
+  }
+
   // Less than the margin is within what the model can tell.
   bool is_gain(const Summary& other) const {
     constexpr double kMargin = 0.03;
@@ -44,7 +59,8 @@ class Adviser {
 
   void attempt(std::string_view kind, std::string change, u32 line,
                const AnalysisOptions& changed) {
-    if (trials_ == 0 || std::ranges::count(analysis_.advice, change, &Advice::change) != 0) return;
+    if (std::ranges::count(analysis_.advice, change, &Advice::change) != 0) return;
+    if (trials_ == 0) return void(analysis_.has_untried_advice = !is_thorough_);
     --trials_;
     const Analysis other = analyze(analysis_.path, compile_, options_, changed);
     if (other.unit && is_gain(other.summary()))
@@ -103,14 +119,15 @@ class Adviser {
   Options options_;
   AnalysisOptions wanted_;
   Summary now_;
+  bool is_thorough_;
   u32 trials_;
 };
 
 }  // namespace
 
 void advise(Analysis& analysis, const Compile& compile, const Options& options,
-            AnalysisOptions wanted) {
-  Adviser(analysis, compile, options, std::move(wanted)).run();
+            AnalysisOptions wanted, bool is_thorough) {
+  Adviser(analysis, compile, options, std::move(wanted), is_thorough).run();
 }
 
 }  // namespace shale::driver

@@ -83,6 +83,7 @@ struct Analysis {
   std::vector<SourceLine> lines{SourceLine()};
   std::vector<Declared> wide_declarations = {};
   std::vector<Advice> advice = {};
+  bool has_untried_advice = false;              // which a thorough search would try
   std::optional<Summary> in_shales_order = {};  // if this is in the source's
 
  private:
@@ -113,6 +114,6 @@ void explain(Analysis& analysis, Variant& variant, const ir::Function& function)
 // In advice.cpp. Analyzes the shader again for each change that might help, and keeps those that
 // do.
 void advise(Analysis& analysis, const Compile& compile, const Options& options,
-            AnalysisOptions wanted);
+            AnalysisOptions wanted, bool is_thorough);
 
 }  // namespace shale::driver

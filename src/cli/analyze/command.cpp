@@ -158,7 +158,7 @@ class AnalyzeCommand {
     CostReport report{driver::analyze(path, compile, options, wanted)};
     if (!report.analysis.unit || !is_subject || !wanted.explains) return report;
     if (advises_.value_or(!html_.empty() || (!is_json_ && !other_)))
-      driver::advise(report.analysis, compile, options, wanted);
+      driver::advise(report.analysis, compile, options, wanted, advises_ || !html_.empty());
     if (!std::exchange(wanted.keeps_order, false)) return report;
     wanted.explains = false;
     report.analysis.in_shales_order = driver::analyze(path, compile, options, wanted).summary();

@@ -51,6 +51,8 @@ class TextWriter {
       add("  {}{}{}\n    {}", advice.line == 0 ? "" : place(advice.line),
           advice.line == 0 ? "" : ": ", advice.change,
           changes_between(analysis_.summary(), advice.result));
+    if (analysis_.has_untried_advice)
+      add("\nThere are more changes to try; --advice does, and takes longer.");
     return std::move(text_);
   }
 
