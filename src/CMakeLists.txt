@@ -101,6 +101,7 @@ target_link_libraries(shale_full PUBLIC shale_cli PRIVATE
                       ${tools_library} ${cross_libraries} ${yaml_library} ${png_library} ${zlib_library} ${CMAKE_DL_LIBS})
 target_include_directories(shale_full SYSTEM PRIVATE ${vulkan_include} ${xxhash_include} ${cross_include})
 # For this file alone, since a prefix may also hold other versions of the libraries above.
+file(REAL_PATH ${tools_include} tools_include)
 if(NOT tools_include IN_LIST CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES)
   set_source_files_properties(validator/validator.cpp PROPERTIES COMPILE_OPTIONS "-isystem;${tools_include}")
 endif()
