@@ -122,6 +122,9 @@ bool Builder::compile(const Request& request, const std::string& settings, bool 
   if (!tokens || result.was_read_again || shared || !record.messages.empty()) return true;
   const Digest output = Digest::of(record.output);
   const std::lock_guard lock(mutex_);
+  // So that memory does not grow with the permutations. Those that are alike are mostly near.
+  constexpr size_t kMostRemembered = 16'384;
+  if (outputs_by_tokens_.size() == kMostRemembered) outputs_by_tokens_.clear();
   outputs_by_tokens_[*tokens] = output;
   return true;
 }

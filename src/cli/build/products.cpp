@@ -39,7 +39,7 @@ std::string index_of(const Plan& plan, std::span<const Built> table) {
     (text += text.ends_with('[') ? "\n" : ",\n") +=
         entry.dump(-1, ' ', false, Json::error_handler_t::replace);
   }
-  return text + "\n]}\n";
+  return std::move(text) + "\n]}\n";
 }
 
 std::string c_string(std::string_view text) {
@@ -98,17 +98,24 @@ std::string header_of(const Plan& plan, std::span<const Built> table) {
 
 // Only a file whose name is the digest of its bytes is surely one of ours.
 void remove_unlisted(const Plan& plan, std::span<const Built> table) {
-  std::set<std::string> listed;
+  std::vector<std::array<char, Digest::kDigits>> listed;
+  const auto key_of = [](const std::string& name) {
+    std::array<char, Digest::kDigits> key{};
+    name.copy(key.data(), key.size());
+    return key;
+  };
   for (const Built& built : table) {
-    if (built.is_there()) listed.insert({built.output.text(), built.reflection.text()});
+    if (built.is_there()) listed.push_back(key_of(built.output.text()));
+    if (built.is_there() && plan.reflects) listed.push_back(key_of(built.reflection.text()));
   }
+  std::ranges::sort(listed);
   std::error_code error;
   for (fs::directory_iterator at(plan.output, error); !error && at != fs::directory_iterator();
        at.increment(error)) {
     const std::string stem = at->path().stem(), ending = at->path().extension();
     const bool is_output = ending == kReflectionEnding ||
                            (!ending.empty() && std::ranges::count(kEndings, ending) != 0);
-    if (is_output && Digest::starts(stem) && !listed.contains(stem) &&
+    if (is_output && Digest::starts(stem) && !std::ranges::binary_search(listed, key_of(stem)) &&
         Digest::of(read_file(at->path()).bytes).text() == stem)
       std::remove(at->path().c_str());
   }
