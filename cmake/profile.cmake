@@ -27,5 +27,5 @@ ExternalProject_Add(
              -DCMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH} --log-level=WARNING
   INSTALL_COMMAND <BINARY_DIR>/shale-train ${shaders})
 add_dependencies(shale_core shale_profile)
-target_compile_options(shale_core PRIVATE -fprofile-use=${counts} -Wno-missing-profile -Wno-coverage-mismatch
-                       --param=hot-bb-count-fraction=1000000)
+target_compile_options(shale_core PRIVATE -fprofile-use=${counts} -fprofile-correction -Wno-missing-profile
+                       -Wno-coverage-mismatch --param=hot-bb-count-fraction=1000000)

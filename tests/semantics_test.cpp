@@ -184,5 +184,16 @@ TEST(Refuses, IncompleteShaders) {
               HasSubstr("layout(vertices = N) out"));
 }
 
+TEST(Semantics, ADiscardedValueMustBeReadable) {
+  expect_refused("test.comp",
+                 "#version 450\nbuffer B { uint all[]; }; writeonly buffer W { uint w; }; buffer N "
+                 "{ uint n[]; } named;\nvoid main() { named; for (; all[0] > 0u; named) all[0]--; ",
+                 "}",
+                 {{"all;", "no size"},
+                  {"named.n;", "no size"},
+                  {"for (;; all) {}", "no size"},
+                  {"for (;; w) {}", "writeonly"}});
+}
+
 }  // namespace
 }  // namespace shale::test

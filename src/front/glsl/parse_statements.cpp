@@ -10,6 +10,15 @@ using tree::StmtKind;
 
 namespace {
 
+// Null if there is nothing to evaluate. Naming a variable does nothing, and it need not even be
+// readable.
+Expr* for_its_effects(Context& context, Expr* expr) {
+  if (expr->is(ExprKind::Variable)) return nullptr;
+  const bool may_be_unreadable =
+      expr->memory != 0 || context.types[expr->type].has(ir::holds::kRuntimeArray);
+  return !may_be_unreadable || context.require_readable(*expr) ? expr : nullptr;
+}
+
 // Raises a count for as long as it lives.
 class Counted {
  public:
@@ -85,10 +94,7 @@ Stmt* Parser::parse_body(bool opens_scope) {
   Stmt* stmt = context_.make_stmt(StmtKind::Evaluate, token_->loc);
   stmt->expr = parse_expression();
   expect(Semicolon);
-  // Naming a variable does nothing, and it need not even be readable.
-  if (!stmt->expr->is(ExprKind::Variable) &&
-      (stmt->expr->memory == 0 || context_.require_readable(*stmt->expr)))
-    out.append(stmt);
+  if (for_its_effects(context_, stmt->expr) != nullptr) out.append(stmt);
 }
 
 void Parser::parse_if(StmtList& out, const Attributes& attributes) {
@@ -134,7 +140,8 @@ void Parser::parse_loop(StmtList& out, const Attributes& attributes) {
     if (kind == Keyword::For) parse_simple_statement(whole);
     if (kind == Keyword::While || !at(Semicolon)) parse_loop_condition(*loop);
     if (kind == Keyword::For) expect(Semicolon);
-    if (kind == Keyword::For && !at(RightParen)) loop->step = parse_expression();
+    if (kind == Keyword::For && !at(RightParen))
+      loop->step = for_its_effects(context_, parse_expression());
     expect(RightParen);
   }
   const Counted in_loop(loops_), in_breakable(breakables_), in_branch(context_.branches);
