@@ -15,7 +15,8 @@ if(SHALE_COUNTS)
   return()
 endif()
 
-file(GLOB shaders bench/training/*.comp bench/training/*.vert bench/training/*.hlsl bench/kernels/*.comp examples/*.frag)
+file(GLOB shaders bench/training/*.comp bench/training/*.vert bench/training/*.hlsl bench/kernels/*.comp
+     examples/blur.frag examples/lights.frag)
 include(ExternalProject)
 ExternalProject_Add(
   shale_profile
