@@ -84,9 +84,10 @@ std::optional<double> WarmCompilers::time_shale(const cli::Request& request) {
   const cli::Input& input = request.inputs[0];
   driver::Options options = cli::options_for(request, input);
   options.optimize = true;
-  options.preprocessor.read = [&](const std::string& path) { return cached(path); };
-  return least_time(
-      repeats_, [&] { return driver::compile(input.path, cached(input.path), options).succeeded; });
+  options.preprocessor.read = [&](const std::string& path) { return cached(path).copy(); };
+  return least_time(repeats_, [&] {
+    return driver::compile(input.path, cached(input.path).copy(), options).succeeded;
+  });
 }
 
 std::optional<double> WarmCompilers::time_shaderc(const cli::Request& request, bool optimize) {

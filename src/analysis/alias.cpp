@@ -56,9 +56,9 @@ Overlap overlap(const Module& module, const Function& function, const Place& a, 
 std::vector<bool> escaping_variables(const Function& function) {
   std::vector<bool> escapes(function.size());
   for (const Inst& inst : function.insts) {
-    const bool is_access =
-        inst.op == Op::AccessChain || inst.op == Op::Load || inst.op == Op::Store;
-    for (const Value operand : inst.operands().subspan(is_access ? 1 : 0)) {
+    if (has_role(inst.op, role::kOnNumbers) || inst.op == Op::AccessChain || inst.op == Op::Load)
+      continue;
+    for (const Value operand : inst.operands().subspan(inst.op == Op::Store ? 1 : 0)) {
       const Value root = root_of(function, operand);
       if (root.is_local() && function[root].op == Op::Variable) escapes[root.index()] = true;
     }

@@ -6,6 +6,7 @@ namespace shale::analysis {
 
 // A root and a path of indices.
 struct Place {
+  Place() = default;
   Place(ir::Value start, ir::Values indices) : root(start), path(indices) {}
   Place(const ir::Function& function, ir::Value pointer)
       : root(ir::root_of(function, pointer)), path(ir::path_of(function, pointer)) {}

@@ -7,57 +7,45 @@ namespace shale::analysis {
 using namespace ir;
 
 std::vector<u32> count_uses(const Function& function) {
-  std::vector<u32> uses(function.size());
+  const u32 size = function.size();
+  std::vector<u32> uses(size + 1);
   for (const Inst& inst : function.insts) {
-    for (const Value operand : inst.operands()) {
-      if (operand.is_local()) ++uses[operand.index()];
-    }
+    for (const Value operand : inst.operands()) ++uses[operand.row(size)];
   }
   return uses;
 }
 
-u32 scalars_in(const Types& types, TypeId id) {
-  constexpr u32 kMostLeaves = 1024;
-  const Type type = types[id];
-  return type.is_numbers()     ? types.component_count(id)
-         : type.is_aggregate() ? std::min(type.leaves, kMostLeaves)
-                               : 0;
+Pressure::Pressure(const Module& module, const Function& function)
+    : types_(module.types), function_(function), size_(function.size()), held_(size_ + 1) {
+  held_.back() = 1;
 }
 
-// From the end, so the first use that is met is the last.
-u32 peak_pressure(const Module& module, const Function& function, std::span<const u32> order) {
-  struct Loop {
-    u32 opener;
-    u32 peak_after;  // of what follows it
-  };
-  std::vector<u32> position(function.size());
-  for (u32 i = 0; i < function.size(); ++i) position[order.empty() ? i : order[i]] = i;
-  std::vector<bool> is_live(function.size());
-  std::vector<Loop> loops;
-  u32 live = 0, peak = 0;
-  for (u32 i = function.size(); i-- != 0;) {
-    const u32 at = order.empty() ? i : order[i];
-    const Inst& inst = function.insts[at];
-    if (is_live[at]) live -= scalars_in(module.types, inst.type);
-    if (inst.op == Op::End && function.insts[inst.link()].op == Op::Loop)
-      loops.push_back({position[inst.link()], std::exchange(peak, live)});
-    if (inst.op == Op::Loop) {
-      peak = std::max(peak, loops.back().peak_after);
-      loops.pop_back();
-    }
-    for (const Value operand : inst.operands().subspan(is_jump(inst.op) ? 1 : 0)) {
-      if (!operand.is_local() || is_live[operand.index()]) continue;
-      is_live[operand.index()] = true;
-      const u32 scalars = scalars_in(module.types, function[operand].type);
-      live += scalars;
-      // What comes from outside a loop was also live in the part of it that has been passed.
-      for (size_t level = loops.size();
-           level != 0 && position[operand.index()] < loops[level - 1].opener; --level)
-        (level == loops.size() ? peak : loops[level].peak_after) += scalars;
-    }
-    peak = std::max(peak, live);
+void Pressure::pass(u32 at) {
+  const Inst& inst = function_.insts[at];
+  live_ -= std::max<u32>(held_[at], 1) - 1;
+  if (inst.op == Op::End && function_.insts[inst.link()].op == Op::Loop)
+    loops_.push_back({inst.link(), std::exchange(peak_, live_)});
+  if (inst.op == Op::Loop) {
+    peak_ = std::max(peak_, loops_.back().peak_after);
+    loops_.pop_back();
   }
-  return peak;
+  for (const Value operand : inst.operands().subspan(is_jump(inst.op) ? 1 : 0)) {
+    if (held_[operand.row(size_)] != 0) continue;
+    const u32 scalars = scalars_in(types_, function_[operand].type);
+    held_[operand.index()] = static_cast<u16>(scalars + 1);
+    live_ += scalars;
+    // What comes from outside a loop was also live in the part of it that has been passed.
+    for (u32 level = loops_.size(); level != 0 && operand.index() < loops_[level - 1].opener;
+         --level)
+      (level == loops_.size() ? peak_ : loops_[level].peak_after) += scalars;
+  }
+  peak_ = std::max(peak_, live_);
+}
+
+[[gnu::flatten]] u32 peak_pressure(const Module& module, const Function& function) {
+  Pressure pressure(module, function);
+  for (u32 at = function.size(); at-- != 0;) pressure.pass(at);
+  return pressure.peak();
 }
 
 }  // namespace shale::analysis

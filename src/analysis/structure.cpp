@@ -2,35 +2,41 @@
 
 namespace shale::analysis {
 
-Structure::Structure(const ir::Function& function) : facts_(function.size()) {
-  std::vector<u32> ends(function.size());  // by opener
+Structure::Structure(const ir::Function& function)
+    : parents_(function.size()), edges_(std::make_unique_for_overwrite<Edges[]>(function.size())) {
+  using namespace ir::role;
+  std::memset(edges_.get(), 0xFF, function.size() * sizeof(Edges));
   u32 open = kNone, marker = kNone;
   const auto add_edge = [&](u32 edge, u32 join) {
-    facts_[edge].join = join;
-    facts_[edge].previous_edge = std::exchange(facts_[join].last_edge, edge);
+    edges_[edge].join = join;
+    edges_[edge].previous = std::exchange(edges_[join].last, edge);
   };
-  for (u32 at = 0; at < function.size(); ++at) {
+  for (u32 at = 0, size = function.size(); at < size; ++at) {
     const ir::Inst& inst = function.insts[at];
-    facts_[at].parent = open;
+    parents_[at] = open;
+    if (!ir::has_role(inst.op, kMarker | kParam | kJumps)) continue;
     switch (inst.op) {
-      case Op::Loop: add_edge(at, at); [[fallthrough]];
+      // A switch is no edge, and keeps there its End, which can be many links away.
+      case Op::Switch: edges_[at].previous = function.end_of(at); [[fallthrough]];
       case Op::Block:
-      case Op::If:
-      case Op::Switch:
-        open = marker = at;
-        ends[at] = function.end_of(at);
-        break;
+      case Op::If: open = marker = at; break;
+      case Op::Loop: open = at; [[fallthrough]];
       case Op::Case: add_edge(at, at); [[fallthrough]];
       case Op::Continuing: marker = at; break;
       case Op::End:
         marker = at;
-        open = facts_[open].parent;
+        open = parents_[open];
         break;
       case Op::Param:
-        facts_[at].join = marker;
-        if (function.insts[marker].op == Op::End) facts_[at].parent = function.insts[marker].link();
+        edges_[at].join = marker;
+        if (function.insts[marker].op == Op::End) parents_[at] = function.insts[marker].link();
         break;
-      case Op::Exit: add_edge(at, ends[inst[0].index()]); break;
+      case Op::Exit: {
+        const u32 opener = inst[0].index();
+        add_edge(at, function.insts[opener].op == Op::Switch ? edges_[opener].previous
+                                                             : function.end_of(opener));
+        break;
+      }
       case Op::Continue: add_edge(at, function[inst[0]].link()); break;
       case Op::Repeat: add_edge(at, inst[0].index()); break;
       case Op::Fallthrough: add_edge(at, at + 1); break;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "ir/function.h"
@@ -15,22 +16,20 @@ class Structure {
 
   // The opener of the innermost construct around `inst`. Markers and Params count as inside their
   // own construct, except for its opener.
-  u32 parent(u32 inst) const { return facts_[inst].parent; }
+  u32 parent(u32 inst) const { return parents_[inst]; }
   // The join that an edge goes to, or that a Param belongs to.
-  u32 join_of(u32 inst) const { return facts_[inst].join; }
+  u32 join_of(u32 inst) const { return edges_[inst].join; }
 
   // Edges come last to first: `for (e = last_edge(join); e != kNone; e = previous_edge(e))`.
-  u32 last_edge(u32 join) const { return facts_[join].last_edge; }
-  u32 previous_edge(u32 edge) const { return facts_[edge].previous_edge; }
+  u32 last_edge(u32 join) const { return edges_[join].last; }
+  u32 previous_edge(u32 edge) const { return edges_[edge].previous; }
 
  private:
-  struct Facts {
-    u32 parent = kNone;
-    u32 join = kNone;
-    u32 last_edge = kNone;
-    u32 previous_edge = kNone;
+  struct Edges {
+    u32 join, last, previous;
   };
-  std::vector<Facts> facts_;
+  std::vector<u32> parents_;
+  std::unique_ptr<Edges[]> edges_;
 };
 
 }  // namespace shale::analysis

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <string_view>
 #include <vector>
 
@@ -17,7 +18,14 @@ class HashIndex {
  public:
   static constexpr u32 kAbsent = ~u32{0};
 
-  explicit HashIndex(u32 initial_slots = 64) : slots_(initial_slots) {}
+  explicit HashIndex(u32 initial_slots = 64) : slots_(initial_slots), mask_(initial_slots - 1) {}
+
+  void reserve(u32 count) {
+    if (size_t{count} * 2 > slots_.size()) grow(std::bit_ceil(size_t{count} * 2));
+  }
+
+  // What stands where a search would start.
+  u32 first_guess(u64 hash) const { return slots_[hash & mask_].position_plus_one - 1; }
 
   template <class Matches>
   u32 find(u64 hash, Matches matches) const {
@@ -30,7 +38,7 @@ class HashIndex {
     Slot& slot = slots_[probe(static_cast<u32>(hash), matches)];
     if (slot.position_plus_one != 0) return slot.position_plus_one - 1;
     slot = {static_cast<u32>(hash), fresh + 1};
-    if (size_t{++count_} * 2 > slots_.size()) grow();
+    if (++count_ > mask_ / 2) grow(slots_.size() * 4);
     return fresh;
   }
 
@@ -42,24 +50,24 @@ class HashIndex {
 
   template <class Matches>
   size_t probe(u32 hash, Matches matches) const {
-    const size_t mask = slots_.size() - 1;
-    for (size_t at = hash & mask;; at = (at + 1) & mask) {
+    for (u32 at = hash & mask_;; at = (at + 1) & mask_) {
       const Slot slot = slots_[at];
       if (slot.position_plus_one == 0) return at;
       if (slot.hash == hash && matches(slot.position_plus_one - 1)) return at;
     }
   }
 
-  [[gnu::noinline]] void grow() {
-    std::vector<Slot> old(slots_.size() * 4);
+  [[gnu::noinline]] void grow(size_t size) {
+    std::vector<Slot> old(size);
     old.swap(slots_);
+    mask_ = size32(slots_) - 1;
     for (const Slot slot : old) {
       if (slot.position_plus_one != 0) slots_[probe(slot.hash, [](u32) { return false; })] = slot;
     }
   }
 
   std::vector<Slot> slots_;
-  u32 count_ = 0;
+  u32 mask_, count_ = 0;
 };
 
 // A map from 64-bit keys, with no allocation an entry.

@@ -27,10 +27,15 @@ class Interner {
   Name intern(std::string_view text) {
     std::array<char, kHeadBytes> head{};
     text.copy(head.data(), head.size());
-    return find_or_add(text, head);
+    return find_or_add(text, key_of(head, text.size()));
   }
-  Name intern_padded(std::string_view text) {
-    return find_or_add(text, Head(text.begin(), kHeadBytes));
+  // Most names are short, known, and first in their chain.
+  [[gnu::always_inline]] Name intern_padded(std::string_view text) {
+    const Key key = key_of(Head(text.begin(), kHeadBytes), text.size());
+    const u32 at = index_.first_guess(key.hash());
+    const bool is_right = at != HashIndex::kAbsent && text.size() <= kHeadBytes &&
+                          entries_[at].key == key && entries_[at].text.size() == text.size();
+    return is_right ? Name{at} : find_or_add(text, key);
   }
 
   Name intern_copy(std::string_view text) {
@@ -40,13 +45,28 @@ class Interner {
     return name;
   }
 
+  void reserve(u32 count) {
+    index_.reserve(count);
+    entries_.reserve(count);
+  }
+
   std::string_view text(Name name) const { return entries_[raw(name)].text; }
   u32 size() const { return size32(entries_); }
 
  private:
   using Head = std::span<const char, kHeadBytes>;
+  // A name's head, so that most are compared with no branch on their length.
+  struct Key {
+    u64 hash() const {
+      const auto product = static_cast<unsigned __int128>(first ^ 0x9E3779B97F4A7C15) *
+                           (second ^ 0xD6E8FEB86659FD93);
+      return static_cast<u64>(product >> 64) + static_cast<u64>(product >> 29);
+    }
+    bool operator==(const Key&) const = default;
+    u64 first, second;
+  };
   struct Entry {
-    u64 first, second;  // its head, so that most names are compared with no branch on their length
+    Key key;
     std::string_view text;
   };
 
@@ -56,23 +76,25 @@ class Interner {
     return word;
   }
 
-  [[gnu::always_inline]] Name find_or_add(std::string_view text, Head head) {
+  static Key key_of(Head head, size_t length) {
     static constexpr char kMasks[kHeadBytes * 2 + 1] =
         "\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF";
-    const size_t length = text.size();
     const char* mask = kMasks + (kHeadBytes - std::min(length, kHeadBytes));
-    const u64 first = word_at(head.data()) & word_at(mask),
-              second = word_at(head.data() + 8) & word_at(mask + 8);
-    u64 hash = hash_mix(hash_mix(0, first), second);
+    return {word_at(head.data()) & word_at(mask), word_at(head.data() + 8) & word_at(mask + 8)};
+  }
+
+  [[gnu::noinline]] Name find_or_add(std::string_view text, Key key) {
+    const size_t length = text.size();
+    u64 hash = key.hash();
     // The last word overlaps its neighbour rather than pass the end.
     for (size_t at = kHeadBytes; at < length; at += 8)
       hash = hash_mix(hash, word_at(text.data() + std::min(at, length - 8)));
-    const u32 at = index_.find_or_add(hash_mix(hash, 0), size(), [&](u32 i) {
+    const u32 at = index_.find_or_add(hash, size(), [&](u32 i) {
       const Entry& entry = entries_[i];
-      return entry.first == first && entry.second == second && entry.text.size() == length &&
+      return entry.key == key && entry.text.size() == length &&
              (length <= kHeadBytes || entry.text == text);
     });
-    if (at == size()) entries_.push_back({first, second, text});
+    if (at == size()) entries_.push_back({key, text});
     return Name{at};
   }
 

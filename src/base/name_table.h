@@ -32,8 +32,12 @@ class NameTable {
   static constexpr size_t kSlots = std::bit_ceil(N * 2);
 
   static constexpr size_t first_slot(std::string_view name) {
-    u32 hash = 0;
-    for (const char c : name) hash = hash * 33 + static_cast<u8>(c);
+    // Some of its letters, so that there is no branch on its length.
+    const size_t size = name.size();
+    u32 hash = size32(name);
+    if (size == 0) return 0;
+    for (const size_t at : {size_t{0}, size / 2, size * 3 / 4, size - 1})
+      hash = hash * 67 + static_cast<u8>(name[at]);
     return (hash * 0x9E3779B1U >> 16) % kSlots;
   }
 

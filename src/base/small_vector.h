@@ -6,6 +6,7 @@
 #include <memory>
 #include <span>
 #include <type_traits>
+#include <utility>
 
 #include "base/integers.h"
 
@@ -30,29 +31,38 @@ class SmallVector {
   SmallVector() = default;
   SmallVector(std::initializer_list<T> items) { append({items.begin(), items.size()}); }
   explicit SmallVector(std::span<const T> items) { append(items); }
-  SmallVector(u32 count, T item) {
-    for (u32 i = 0; i < count; ++i) push_back(item);
-  }
+  SmallVector(u32 count, T item) { std::fill_n(extend(count), count, item); }
   SmallVector(const SmallVector& other) { append(other); }
   SmallVector& operator=(const SmallVector& other) {
-    if (this != &other) {
-      clear();
-      append(other);
-    }
+    if (this != &other) assign(other);
     return *this;
   }
 
   void push_back(T item) {
-    if (size_ == capacity_) grow();
+    if (size_ == capacity_) grow(size_ + 1);
     data_[size_++] = item;
   }
   void append(std::span<const T> items) {
-    for (const T& item : items) push_back(item);
+    T* out = extend(size32(items));
+    for (const T& item : items) *out++ = item;
+  }
+  // Adds `count` items, which the caller must fill.
+  T* extend(u32 count) {
+    reserve(size_ + count);
+    return data_ + std::exchange(size_, size_ + count);
+  }
+  void reserve(u32 count) {
+    if (count > capacity_) grow(count);
+  }
+  void assign(std::span<const T> items) {
+    clear();
+    append(items);
   }
   void pop_back() { --size_; }
   void clear() { size_ = 0; }
 
   u32 size() const { return size_; }
+  u32 capacity() const { return capacity_; }
   bool empty() const { return size_ == 0; }
   T* data() { return data_; }
   const T* data() const { return data_; }
@@ -63,10 +73,11 @@ class SmallVector {
   T& operator[](size_t index) { return data_[index]; }
   const T& operator[](size_t index) const { return data_[index]; }
   T& back() { return data_[size_ - 1]; }
+  const T& back() const { return data_[size_ - 1]; }
 
  private:
-  [[gnu::noinline]] void grow() {
-    capacity_ *= 2;
+  [[gnu::noinline]] void grow(u32 least) {
+    capacity_ = std::max(capacity_ * 2, least);
     auto larger = std::make_unique_for_overwrite<T[]>(capacity_);
     std::copy(data_, data_ + size_, larger.get());
     heap_ = std::move(larger);

@@ -159,7 +159,7 @@ Result compile(const std::string& path, FileContents source, const Options& opti
   std::optional<Result> best;
   while (reading) {
     Compilation compilation(path, options, *reading);
-    Result result = compilation.run(source, best.has_value());
+    Result result = compilation.run(source.copy(), best.has_value());
     if (result.succeeded) return result;
     if (!best || progress_of(result) > progress_of(*best)) best = std::move(result);
     reading = next_reading(options, *reading, compilation.dialect());

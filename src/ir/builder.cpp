@@ -1,47 +1,20 @@
 // The builder's instructions. Its constructs and joins are in builder_control.cpp.
 #include "ir/builder.h"
 
-#include "base/limits.h"
 #include "ir/fold.h"
-#include "ir/properties.h"
-#include "ir/simplify.h"
 
 namespace shale::ir {
 
-Value Builder::append(Op op, TypeId type, Values operands, u16 flags) {
-  if (function_.size() >= limits::kFunctionInstructions) throw FunctionTooLarge{loc_};
-  function_.insts.push_back({function_.operand_arena.copy<Value>(operands).data(), size32(operands),
-                             type, loc_, op, flags});
-  return Value::local(function_.size() - 1);
-}
+void Builder::give_up() const { throw FunctionTooLarge{loc_}; }
 
 Value Builder::emit(Op op, TypeId type, Values operands, u16 flags) {
-  if (mode_ == Mode::Optimize) return emit_optimized(op, type, operands, flags);
   if (mode_ == Mode::ConstantExpression && traits(op).effect == Effect::Pure &&
       (flags & flag::kSaturate) == 0) {
     Value constant = fold_constants(module_, op, type, operands, Folding::Expression);
     if (!constant) constant = fold_specialized(module_, op, type, operands);
     if (constant) return constant;
   }
-  return append(op, type, operands, flags);
-}
-
-Value Builder::emit_optimized(Op op, TypeId type, Values operands, u16 flags) {
-  if (!is_pure(module_, function_, op, operands, flags))
-    return takes_derivatives(op) ? emit_numbered(op, type, operands, flags)
-                                 : append(op, type, operands, flags);
-  if (const Value simpler = simplify(*this, op, type, operands, flags)) return simpler;
-  return emit_numbered(op, type, operands, flags);
-}
-
-// Operands keep their order, since a driver may fuse a multiplication by it.
-Value Builder::emit_numbered(Op op, TypeId type, Values operands, u16 flags) {
-  const u32 hash = ValueNumbers::hash(op, type, operands);
-  if (const Value known = value_numbers_.find(function_, hash, op, type, flags, operands))
-    return known;
-  const Value value = append(op, type, operands, flags);
-  value_numbers_.add(hash, value);
-  return value;
+  return emit_kept(op, type, keep(operands), flags);
 }
 
 Value Builder::variable(TypeId type, u16 flags, Values name) {

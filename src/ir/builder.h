@@ -2,7 +2,9 @@
 
 #include <vector>
 
+#include "base/limits.h"
 #include "ir/module.h"
+#include "ir/simplify.h"
 #include "ir/slots.h"
 #include "ir/value_numbers.h"
 
@@ -28,8 +30,14 @@ class Builder {
     Optimize,
   };
 
-  Builder(Module& module, Function& function, Mode mode)
-      : module_(module), function_(function), mode_(mode) {}
+  // `expected` is a guess at the instructions to come.
+  Builder(Module& module, Function& function, Mode mode, u32 expected = 0)
+      : module_(module),
+        function_(function),
+        mode_(mode),
+        value_numbers_(mode == Mode::Optimize ? expected / 4 + 1 : 0) {
+    function.insts.reserve(expected);
+  }
 
   Module& module() const { return module_; }
   const Function& function() const { return function_; }
@@ -41,8 +49,22 @@ class Builder {
   // Any instruction but a marker or a terminator.
   Value emit(Op op, TypeId type, Values operands, u16 flags = 0);
 
+  // The same, for operands that were written into `room`.
+  Value emit_kept(Op op, TypeId type, std::span<Value> operands, u16 flags) {
+    if (mode_ != Mode::Optimize) return push(op, type, operands, flags);
+    if (is_pure(module_, function_, op, operands, flags)) {
+      if (const Value simpler = simplify(*this, op, type, operands, flags)) return simpler;
+    } else if (!takes_derivatives(op)) {
+      return push(op, type, operands, flags);
+    }
+    return push_numbered(op, type, operands, flags);
+  }
+  std::span<Value> room(size_t count) { return function_.operand_arena.array<Value>(count); }
+
   // A pure instruction as it is given, or an equal one that is visible.
-  Value emit_numbered(Op op, TypeId type, Values operands, u16 flags);
+  Value emit_numbered(Op op, TypeId type, Values operands, u16 flags) {
+    return push_numbered(op, type, keep(operands), flags);
+  }
   // The instruction behind `value`, if it is an `op`. The pointer lasts until something is emitted.
   const Inst* made_by(Value value, Op op) const {
     return value.is_local() && function_[value].op == op ? &function_[value] : nullptr;
@@ -86,9 +108,7 @@ class Builder {
   // Joins merge the slots too, after the values that their edges pass.
   Slots& slots() { return slots_; }
   // The slots that the next loop may change.
-  void carry_through_loop(std::span<const u32> slots) {
-    carried_.assign(slots.begin(), slots.end());
-  }
+  void carry_through_loop(std::span<const u32> slots) { carried_.assign(slots); }
 
  private:
   // The edges that have been seen for one join.
@@ -97,8 +117,8 @@ class Builder {
       u32 inst;
       u32 changes_end;
     };
-    std::vector<Edge> list;
-    std::vector<Slots::Change> changes;
+    SmallVector<Edge, 4> list;
+    Slots::Changes changes;
   };
   struct Construct {
     u32 opener = 0;
@@ -107,12 +127,30 @@ class Builder {
     Slots::Mark slots;
     Edges exits;
     Edges onward;  // to the next Continuing or Case
-    std::vector<u32> carried;
+    SmallVector<u32> carried;
     u32 params = 0;  // of a loop
   };
 
-  Value append(Op op, TypeId type, Values operands, u16 flags = 0);
-  Value emit_optimized(Op op, TypeId type, Values operands, u16 flags);
+  std::span<Value> keep(Values operands) { return function_.operand_arena.copy<Value>(operands); }
+  Value push(Op op, TypeId type, std::span<Value> operands, u16 flags = 0) {
+    const u32 at = function_.size();
+    if (at >= limits::kFunctionInstructions) give_up();
+    function_.insts.push_back({operands.data(), size32(operands), type, loc_, op, flags});
+    return Value::local(at);
+  }
+  // Operands keep their order, since a driver may fuse a multiplication by it.
+  Value push_numbered(Op op, TypeId type, std::span<Value> operands, u16 flags) {
+    const u32 hash = ValueNumbers::hash(op, type, operands);
+    if (const Value known = value_numbers_.find(function_, hash, op, type, flags, operands))
+      return known;
+    const Value value = push(op, type, operands, flags);
+    value_numbers_.add(hash, value);
+    return value;
+  }
+  Value append(Op op, TypeId type, Values operands, u16 flags = 0) {
+    return push(op, type, keep(operands), flags);
+  }
+  [[noreturn, gnu::cold]] void give_up() const;
 
   Label open(Op op, Values operands);
   Construct& next_marker(Op op, Values operands, u16 flags = 0);
@@ -133,13 +171,13 @@ class Builder {
   Slots slots_;
   std::vector<Construct> constructs_;  // those past `depth_` keep their storage for reuse
   u32 depth_ = 0;
-  std::vector<u32> carried_;
+  SmallVector<u32> carried_;
 
   // One join's work: a column for each value and changed slot, a row for each edge.
-  std::vector<Value> table_;
-  std::vector<u32> column_slots_;
+  SmallVector<Value, 32> table_;
+  SmallVector<u32, 16> column_slots_;
   std::vector<u32> slot_columns_;
-  std::vector<Value> joined_;
+  SmallVector<Value, 16> joined_;
 };
 
 }  // namespace shale::ir

@@ -6,6 +6,8 @@
 namespace shale::ir {
 
 Label Builder::open(Op op, Values operands) {
+  constexpr size_t kUsualDepth = 8;
+  if (constructs_.empty()) constructs_.reserve(kUsualDepth);
   if (depth_ == constructs_.size()) constructs_.emplace_back();
   Construct& construct = constructs_[depth_++];
   construct.opener = construct.last_marker = append(op, TypeId::None, operands).index();
@@ -36,13 +38,13 @@ Values Builder::begin_loop(Values controls_then_values) {
   ValueVector operands(controls_then_values);
   for (const u32 slot : carried_) operands.push_back(slots_.get(slot));
   Construct& loop = constructs_[raw(open(Op::Loop, operands))];
-  loop.carried.swap(carried_);
+  loop.carried = carried_;
   carried_.clear();
   joined_.clear();
   for (const Value first : edge_values(function_.insts.back()))
     joined_.push_back(append(Op::Param, type_of(first), {}));
   loop.params = size32(joined_);
-  column_slots_ = loop.carried;
+  column_slots_.assign(loop.carried);
   return finish_join(loop.onward);
 }
 
@@ -67,12 +69,13 @@ void Builder::repeat(Values values) {
 
 void Builder::jump(Op op, Label target, Values values) {
   Construct& construct = constructs_[raw(target)];
-  ValueVector operands{Value::local(construct.opener)};
-  operands.append(values);
+  const std::span<Value> operands = room(1 + values.size());
+  operands[0] = Value::local(construct.opener);
+  for (size_t i = 0; i < values.size(); ++i) operands[1 + i] = values[i];
   Edges& edges = op == Op::Exit ? construct.exits : construct.onward;
   slots_.list_changes(construct.slots, edges.changes);
-  edges.list.push_back({function_.size(), size32(edges.changes)});
-  terminate(op, operands);
+  edges.list.push_back({push(op, TypeId::Void, operands).index(), size32(edges.changes)});
+  reachable_ = false;
 }
 
 void Builder::terminate(Op op, Values operands) {
@@ -100,7 +103,7 @@ bool Builder::dissolve_block(Construct& block) {
   if (function_.insts[block.opener].op != Op::Block) return false;
   if (!exits.empty() && exits[0].inst != function_.size() - 1) return false;
   tabulate(block.exits);
-  joined_ = table_;
+  joined_.assign(table_);
   reachable_ = !exits.empty();
   if (reachable_) function_.insts.pop_back();
   function_.insts[block.opener] = Inst();
@@ -180,7 +183,9 @@ u32 Builder::tabulate(const Edges& edges) {
   const size_t rows = edges.list.size();
   column_slots_.clear();
   const size_t passed = rows == 0 ? 0 : edge_values(function_.insts[edges.list[0].inst]).size();
-  table_.resize(passed * rows);
+  table_.clear();
+  if (passed == 0 && edges.changes.empty()) return 0;
+  table_.extend(static_cast<u32>(passed * rows));
   u32 change = 0;
   for (size_t row = 0; row < rows; ++row) {
     const std::span<Value> values = edge_values(function_.insts[edges.list[row].inst]);
@@ -192,7 +197,7 @@ u32 Builder::tabulate(const Edges& edges) {
       if (column >= column_slots_.size() || column_slots_[column] != slot) {
         column = size32(column_slots_);
         column_slots_.push_back(slot);
-        table_.insert(table_.end(), rows, slots_.get(slot));
+        std::fill_n(table_.extend(size32(edges.list)), rows, slots_.get(slot));
       }
       table_[(passed + column) * rows + row] = value;
     }
@@ -219,10 +224,12 @@ Values Builder::join(Edges& edges, u32 first_hidden) {
     }
     joined_.push_back(only);
   }
-  for (size_t row = 0; row < rows && columns != 0; ++row) {
+  // An edge that keeps just the values that it passes is right already.
+  const bool is_unchanged = column_slots_.empty() && kept.size() == columns;
+  for (size_t row = 0; row < rows && !is_unchanged; ++row) {
     Inst& edge = function_.insts[edges.list[row].inst];
     const u32 prefix = edge_prefix(edge);
-    const std::span<Value> operands = function_.operand_arena.array<Value>(prefix + kept.size());
+    const std::span<Value> operands = room(prefix + kept.size());
     std::copy_n(edge.first_operand, prefix, operands.begin());
     for (u32 i = 0; i < kept.size(); ++i) operands[prefix + i] = table_[kept[i] * rows + row];
     edge.first_operand = operands.data();

@@ -7,22 +7,15 @@ u32 Copier::bind_params(u32 marker, Values values) {
   return marker + 1;
 }
 
-u32 Copier::copy(u32 at) {
-  const Inst& inst = source_.insts[at];
-  if (inst.op == Op::Nop) return at + 1;
-  builder_.set_loc(inst.loc);
-  if (is_marker(inst.op) || is_terminator(inst.op)) return copy_control(at);
-  map_[at] = copy_operation(inst);
-  return at + 1;
-}
-
 // Pointers and handles take their types from their operands: inlining can give a parameter
 // another storage class or image format than it was declared with.
 Value Copier::copy_operation(const Inst& inst) {
-  const ValueVector operands = (*this)[Values(inst.operands())];
-  Types& types = builder_.module().types;
+  builder_.set_loc(inst.loc);
+  const std::span<Value> operands = builder_.room(inst.count);
+  translate(inst.operands(), operands.data());
+  const Types& types = builder_.module().types;
   TypeId type = inst.type;
-  switch (inst.op) {
+  switch (has_role(inst.op, role::kOnNumbers) ? Op::Nop : inst.op) {
     case Op::AccessChain:
       if (builder_.type_of(operands[0]) == builder_.module().type_of(source_, inst[0]) &&
           (operands[0].is_global() || builder_.function()[operands[0]].op != Op::AccessChain)) {
@@ -35,7 +28,7 @@ Value Copier::copy_operation(const Inst& inst) {
     case Op::CopyObject: type = builder_.type_of(operands[0]); break;
     default: break;
   }
-  return builder_.emit(inst.op, type, operands, inst.flags);
+  return builder_.emit_kept(inst.op, type, operands, inst.flags);
 }
 
 u32 Copier::find_case(u32 at, u32 selector) const {
@@ -70,6 +63,7 @@ u32 Copier::open_branch(u32 at) {
 
 u32 Copier::copy_control(u32 at) {
   const Inst& inst = source_.insts[at];
+  builder_.set_loc(inst.loc);
   if (inst.op == Op::If || inst.op == Op::Switch) return open_branch(at);
   if (divides_construct(inst.op)) {
     if (regions_.back().chosen) return source_.end_of(at);

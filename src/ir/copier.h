@@ -15,17 +15,19 @@ namespace shale::ir {
 class Copier {
  public:
   Copier(Builder& builder, const Function& source)
-      : builder_(builder), source_(source), map_(source.size()) {}
+      : builder_(builder), source_(source), size_(source.size()), map_(size_ + 1, Value()) {
+    map_.back() = Value::local(0);
+  }
 
   const Function& source() const { return source_; }
   Value operator[](Value old) const {
-    if (old.is_local()) return map_[old.index()];
-    const bool replaced = old.is_global() && old.index() < globals_.size() && globals_[old.index()];
-    return replaced ? globals_[old.index()] : old;
+    const bool replaced = !globals_.empty() && old.is_global() && old.index() < globals_.size() &&
+                          globals_[old.index()];
+    return replaced ? globals_[old.index()] : old.through(map_.data(), size_);
   }
   ValueVector operator[](Values old) const {
     ValueVector values;
-    for (const Value value : old) values.push_back((*this)[value]);
+    translate(old, values.extend(size32(old)));
     return values;
   }
 
@@ -39,7 +41,13 @@ class Copier {
   Label label_of(Value opener) const { return Label{map_[opener.index()].index()}; }
 
   // Each gives the index of the next instruction to visit.
-  u32 copy(u32 at);
+  u32 copy(u32 at) {
+    const Inst& inst = source_.insts[at];
+    if (has_role(inst.op, role::kMarker | role::kTerminator | role::kNop))
+      return inst.op == Op::Nop ? at + 1 : copy_control(at);
+    map_[at] = copy_operation(inst);
+    return at + 1;
+  }
   u32 after(u32 at) const {
     if (builder_.reachable()) return at + 1;
     return regions_.empty() ? source_.size() : source_.insts[regions_.back().marker].link();
@@ -55,6 +63,9 @@ class Copier {
     bool chosen;  // by a constant, so its construct is copied as a block
   };
 
+  void translate(Values old, Value* out) const {
+    for (const Value value : old) *out++ = (*this)[value];
+  }
   Value copy_operation(const Inst& inst);
   u32 copy_control(u32 at);
   u32 open_branch(u32 at);
@@ -63,9 +74,10 @@ class Copier {
 
   Builder& builder_;
   const Function& source_;
-  std::vector<Value> map_;
+  u32 size_;
+  SmallVector<Value, 32> map_;
   std::span<const Value> globals_;
-  std::vector<Region> regions_;
+  SmallVector<Region> regions_;
 };
 
 }  // namespace shale::ir

@@ -44,7 +44,33 @@ bool needs_floats(Op op) {
          (op >= Op::GlslPackSnorm4x8 && op <= Op::GlslUnpackDouble2x32);
 }
 
-Value evaluate(Module& module, Op op, TypeId type, Values operands, Folding folding) {
+bool is_usable(eval::Status status, Folding folding) {
+  return folding == Folding::Exact ? status == eval::Status::Defined
+                                   : status != eval::Status::NotEvaluated;
+}
+
+// The short way for loop counters and indices. Nothing if it is not such an operation.
+std::optional<Value> evaluate_integers(Module& module, Op op, TypeId type, Values operands,
+                                       Folding folding) {
+  const auto is_whole = [](TypeId id) {
+    return vector_size(id) == 1 && id <= numeric_type(Scalar::U64);
+  };
+  std::array<eval::Lane, 2> lanes;
+  if (!is_whole(type) || operands.size() > lanes.size()) return std::nullopt;
+  for (size_t i = 0; i < operands.size(); ++i) {
+    if (operands[i].is_literal() || !is_whole(module[operands[i]].type)) return std::nullopt;
+    lanes[i] = {module.types[module[operands[i]].type].scalar, module[operands[i]].bits};
+  }
+  eval::Lane result{module.types[type].scalar};
+  if (op == Op::Bitcast) return module.scalar(result.scalar, lanes[0].bits);
+  const eval::Status status =
+      eval::evaluate_lane(op, std::span(lanes).first(operands.size()), result);
+  if (status == eval::Status::NotEvaluated) return std::nullopt;
+  return is_usable(status, folding) ? module.scalar(result.scalar, result.bits) : Value();
+}
+
+[[gnu::noinline]] Value evaluate(Module& module, Op op, TypeId type, Values operands,
+                                 Folding folding) {
   const bool in_doubles = folding == Folding::Expression && !needs_floats(op);
   std::array<eval::Numbers, 4> inputs;
   eval::Numbers result;
@@ -59,10 +85,7 @@ Value evaluate(Module& module, Op op, TypeId type, Values operands, Folding fold
     u64* out = inputs[i].bits.data();
     read_bits(module, operands[i], in_doubles, out);
   }
-  const eval::Status status = eval::evaluate(op, {inputs.data(), operands.size()}, result);
-  if (status == eval::Status::NotEvaluated ||
-      (folding == Folding::Exact && status != eval::Status::Defined))
-    return {};
+  if (!is_usable(eval::evaluate(op, {inputs.data(), operands.size()}, result), folding)) return {};
   const u64* bits = result.bits.data();
   return make_constant(module, type, in_doubles, bits);
 }
@@ -182,7 +205,10 @@ Value fold_constants(Module& module, Op op, TypeId type, Values operands, Foldin
       if (module.is(operands[0], GlobalKind::Scalar))
         return operands[module[operands[0]].bits != 0 ? 1 : 2];
       [[fallthrough]];
-    default: return evaluate(module, op, type, operands, folding);
+    default: {
+      const std::optional<Value> integer = evaluate_integers(module, op, type, operands, folding);
+      return integer ? *integer : evaluate(module, op, type, operands, folding);
+    }
   }
 }
 

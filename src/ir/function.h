@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/arena.h"
+#include "ir/roles.h"
 #include "ir/types.h"
 #include "source/source_manager.h"
 
@@ -65,28 +66,6 @@ struct Inst {
   Op op = Op::Nop;
   u16 flags = 0;
 };
-
-constexpr bool opens_construct(Op op) {
-  return op == Op::Block || op == Op::If || op == Op::Loop || op == Op::Switch;
-}
-constexpr bool divides_construct(Op op) {
-  return op == Op::Else || op == Op::Continuing || op == Op::Case;
-}
-constexpr bool is_marker(Op op) {
-  return opens_construct(op) || divides_construct(op) || op == Op::End;
-}
-constexpr bool is_jump(Op op) {
-  return op == Op::Exit || op == Op::Continue || op == Op::Repeat || op == Op::Fallthrough;
-}
-// Terminators that end the invocation.
-constexpr bool is_kill(Op op) {
-  return op == Op::Kill || op == Op::TerminateInvocation || op == Op::IgnoreIntersectionKHR ||
-         op == Op::TerminateRayKHR || op == Op::EmitMeshTasksEXT;
-}
-constexpr bool is_return(Op op) { return op == Op::Return || op == Op::ReturnValue; }
-constexpr bool is_terminator(Op op) {
-  return is_jump(op) || is_kill(op) || is_return(op) || op == Op::Unreachable;
-}
 
 // How many operands of an edge come before the values that it passes.
 inline u32 edge_prefix(const Inst& edge) {

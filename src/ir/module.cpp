@@ -11,7 +11,33 @@ const Decoration* Declaration::find(spv::Decoration kind) const {
   return found == decorations.end() ? nullptr : &*found;
 }
 
-Module::Module() : index_(256) { globals_.reserve(128); }
+Module::Module() : index_(256) {
+  globals_.reserve(128);
+  landmarks_.reserve(128);
+}
+
+Value Module::intern_scalar(TypeId type, u64 bits) {
+  return recent_scalars_[recent_slot(type, bits)] =
+             intern({GlobalKind::Scalar, Op::Nop, type, 0, {}, bits});
+}
+
+u8 Module::find_landmarks(const Global& global) const {
+  using namespace landmark;
+  if (global.kind > GlobalKind::Null) return 0;
+  if (global.kind != GlobalKind::Scalar) {
+    u8 shared = vector_size(global.type) != 0 ? 0xFF : 0;
+    for (const Value part : global.operands().first(std::min(global.count, 4U)))
+      shared &= landmarks(part);
+    return shared | kConstant;
+  }
+  const Scalar scalar = types[global.type].scalar;
+  const u64 bits = global.bits;
+  if (!is_float(scalar))
+    return kConstant | (bits == 0 ? kZero : 0) | (bits == 1 ? kOne : 0) |
+           (bits == truncate_bits(~u64{0}, scalar) ? kMinusOne : 0);
+  const double real = decode_float(bits, scalar);
+  return kConstant | (bits == 0 ? kZero : real == 1 ? kOne : real == -1 ? kMinusOne : kOther);
+}
 
 Value Module::intern(Global global) {
   u64 hash =
@@ -27,6 +53,7 @@ Value Module::intern(Global global) {
   if (at == global_count()) {
     global.first_operand = keep(global.operands()).data();
     globals_.push_back(global);
+    landmarks_.push_back(find_landmarks(global));
   }
   return Value::global(at);
 }
@@ -96,6 +123,7 @@ TypeId Module::array_type(TypeId element, Value length) {
 Declaration& Module::declare(GlobalKind kind, TypeId type, Value unspecialized,
                              std::string_view name) {
   globals_.push_back({kind, Op::Nop, type, 0, unspecialized, declarations.size()});
+  landmarks_.push_back(0);
   Declaration& declaration = declarations.emplace_back();
   declaration.value = Value::global(global_count() - 1);
   declaration.name = name;

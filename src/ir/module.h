@@ -36,6 +36,12 @@ struct Global {
   const Value* first_operand = nullptr;
 };
 
+// The numbers that rules look for. A constant has the bits that each of its components has.
+namespace landmark {
+constexpr u8 kConstant = 1 << 0, kZero = 1 << 1, kOne = 1 << 2, kMinusOne = 1 << 3;
+constexpr u8 kOther = 1 << 4;  // any float that is not one of these
+}  // namespace landmark
+
 // What a variable or a specialization constant has besides its type.
 struct Declaration {
   bool has(spv::Decoration kind) const { return find(kind) != nullptr; }
@@ -86,13 +92,18 @@ class Module {
   bool is_constant_or_specialized(Value value) const {
     return value.is_global() && (*this)[value].kind <= GlobalKind::SpecOperation;
   }
+  u8 landmarks(Value global) const { return landmarks_[global.index()]; }
   TypeId type_of(const Function& function, Value value) const {
     return value.is_local() ? function[value].type : (*this)[value].type;
   }
 
   Value scalar(Scalar type, u64 bits) {
-    return intern(
-        {GlobalKind::Scalar, Op::Nop, numeric_type(type), 0, {}, truncate_bits(bits, type)});
+    bits = truncate_bits(bits, type);
+    const TypeId id = numeric_type(type);
+    const Value recent = recent_scalars_[recent_slot(id, bits)];
+    return recent && (*this)[recent].bits == bits && (*this)[recent].type == id
+               ? recent
+               : intern_scalar(id, bits);
   }
   Value boolean(bool value) { return scalar(Scalar::Bool, value ? 1 : 0); }
   Value int32(i64 value) { return scalar(Scalar::I32, static_cast<u64>(value)); }
@@ -181,12 +192,20 @@ class Module {
   bool for_size = false;    // fewer instructions count for more than faster ones
 
  private:
+  static constexpr u32 kRecentScalars = 256;
+  static u32 recent_slot(TypeId type, u64 bits) {
+    return (bits + bits / kRecentScalars + u64{raw(type)} * 37) % kRecentScalars;
+  }
+  Value intern_scalar(TypeId type, u64 bits);
   Value intern(Global global);
+  u8 find_landmarks(const Global& global) const;
   Value without_doubles(Value constant);
   Declaration& declare(GlobalKind kind, TypeId type, Value unspecialized, std::string_view name);
 
   std::vector<Global> globals_;
+  std::vector<u8> landmarks_;  // by global
   HashIndex index_;
+  std::array<Value, kRecentScalars> recent_scalars_;
   std::vector<std::string_view> strings_;
   HashIndex string_index_;
   Arena arena_;

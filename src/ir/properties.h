@@ -7,41 +7,6 @@
 // What may be done with an instruction.
 namespace shale::ir {
 
-constexpr bool is_commutative(Op op) {
-  switch (op) {
-    case Op::IAdd:
-    case Op::IMul:
-    case Op::FAdd:
-    case Op::FMul:
-    case Op::Dot:
-    case Op::BitwiseAnd:
-    case Op::BitwiseOr:
-    case Op::BitwiseXor:
-    case Op::LogicalAnd:
-    case Op::LogicalOr:
-    case Op::LogicalEqual:
-    case Op::LogicalNotEqual:
-    case Op::IEqual:
-    case Op::INotEqual:
-    case Op::FOrdEqual:
-    case Op::FOrdNotEqual:
-    case Op::FUnordNotEqual:
-    case Op::GlslSMin:
-    case Op::GlslSMax:
-    case Op::GlslUMin:
-    case Op::GlslUMax: return true;
-    default: return false;
-  }
-}
-
-// Convergent, but defined only where the whole quad runs it, so one that came before will serve.
-constexpr bool takes_derivatives(Op op) {
-  return (op >= Op::DPdx && op <= Op::FwidthCoarse) || op == Op::ImageQueryLod ||
-         op == Op::ImageSampleImplicitLod || op == Op::ImageSampleDrefImplicitLod ||
-         op == Op::ImageSampleProjImplicitLod || op == Op::ImageSampleProjDrefImplicitLod ||
-         op == Op::ImageSparseSampleImplicitLod || op == Op::ImageSparseSampleDrefImplicitLod;
-}
-
 // The variable or reference that a pointer leads into, and the indices from there.
 inline Value root_of(const Function& function, Value pointer) {
   return pointer.is_local() && function[pointer].op == Op::AccessChain ? function[pointer][0]

@@ -2,6 +2,7 @@
 #include "ir/rules.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "ir/properties.h"
 
@@ -120,22 +121,36 @@ class Rewrite {
   bool met_choice_ = false, swaps_inner_ = false;
 };
 
+u32 outline_of(const Builder& builder, Value value) {
+  if (!value.is_local()) return u32{builder.module().landmarks(value)} << outline::kLandmarkShift;
+  const Inst& maker = builder.function()[value];
+  const bool takes_global =
+      maker.count != 0 && (maker[0].is_global() || maker[maker.count > 1 ? 1 : 0].is_global());
+  return raw(maker.op) | (takes_global ? outline::kTakesGlobal : 0);
+}
+
+[[gnu::noinline]] Value try_rule(const Rule& rule, Builder& builder, TypeId type, Values operands,
+                                 u16 flags) {
+  if (rule.when == When::FastMath && !builder.module().fast_math) return {};
+  Rewrite rewrite(builder, type, flags);
+  const bool applies =
+      rewrite.match_root(rule.from.nodes.data(), operands) && rewrite.holds(rule.when);
+  return applies ? rewrite.build_root(rule.to.nodes.data()) : Value();
+}
+
 }  // namespace
 
 Value apply(std::span<const Rule> rules, Builder& builder, TypeId type, Values operands,
             u16 flags) {
-  const auto maker = [&](Value value) {
-    return value.is_local() ? builder.function()[value].op : Op::Constant;
-  };
-  const Op first = maker(operands[0]), second = operands.size() > 1 ? maker(operands[1]) : Op::Nop;
-  const bool commutes = is_commutative(rules[0].from.nodes[0].op);
+  const Value first = operands[0], second = operands[operands.size() > 1 ? 1 : 0];
+  if (first.is_literal() || second.is_literal()) return {};
+  const u64 outlines = pair_key(outline_of(builder, second), outline_of(builder, first)) |
+                       (first == second ? outline::kRepeated : 0);
+  const u64 swapped =
+      is_commutative(rules[0].from.nodes[0].op) ? std::rotl(outlines, 32) : outlines;
   for (const Rule& rule : rules) {
-    if (!(rule.may_match(first, second) || (commutes && rule.may_match(second, first))) ||
-        (rule.when == When::FastMath && !builder.module().fast_math))
-      continue;
-    Rewrite rewrite(builder, type, flags);
-    if (rewrite.match_root(rule.from.nodes.data(), operands) && rewrite.holds(rule.when))
-      return rewrite.build_root(rule.to.nodes.data());
+    if (!rule.may_match(outlines) && !rule.may_match(swapped)) continue;
+    if (const Value simpler = try_rule(rule, builder, type, operands, flags)) return simpler;
   }
   return {};
 }

@@ -56,13 +56,6 @@ enum class When : u8 {
   ProductFits,  // k * m does not overflow
 };
 
-// What an operand must be made by: an operation, Constant for a constant, or Nop for anything.
-constexpr Op maker_of(const Node& node) {
-  return node.kind == Kind::Operation  ? node.op
-         : node.kind >= Kind::Constant ? Op::Constant
-                                       : Op::Nop;
-}
-
 // The node after the expression that starts at `node`.
 constexpr const Node* after(const Node* node) {
   for (int open = 1; open != 0; ++node)
@@ -70,16 +63,52 @@ constexpr const Node* after(const Node* node) {
   return node;
 }
 
-struct Rule {
-  // Turns away most instructions by what their first two operands are made by.
-  constexpr bool may_match(Op first, Op second) const {
-    return (first_maker == Op::Nop || first_maker == first) &&
-           (second_maker == Op::Nop || second_maker == second);
+// An operand in outline: the operation that makes it, or a constant's landmarks, and two flags.
+namespace outline {
+constexpr u32 kMaker = 0xFFFF, kLandmarkShift = 16;
+constexpr u32 kTakesGlobal = 1 << 24;  // as one of its first two operands
+constexpr u32 kRepeated = 1 << 25;     // the first two operands are the same
+
+constexpr u32 of(const Node* node) {
+  const auto constant = [](u32 landmarks) { return landmarks << kLandmarkShift; };
+  switch (node->kind) {
+    case Kind::Operation:
+      return raw(node->op) | (node[1].kind >= Kind::Constant ||
+                                      (node->detail > 1 && after(node + 1)->kind >= Kind::Constant)
+                                  ? kTakesGlobal
+                                  : 0);
+    case Kind::Number:
+      return constant(node->number == 0    ? landmark::kZero
+                      : node->number == 1  ? landmark::kOne
+                      : node->number == -1 ? landmark::kMinusOne
+                                           : landmark::kConstant);
+    case Kind::MinusZero: return constant(landmark::kOther);
+    case Kind::Constant: return constant(landmark::kConstant);
+    default: return 0;
   }
+}
+
+constexpr u64 of_operands(const Node* root) {
+  const Node* second = after(root + 1);
+  if (root->detail == 1) return of(root + 1);
+  const bool repeats =
+      root[1].kind == Kind::Any && second->kind == Kind::Any && root[1].detail == second->detail;
+  return pair_key(of(second), of(root + 1) | (repeats ? kRepeated : 0));
+}
+
+constexpr u64 mask_of(u64 needed) {
+  constexpr u64 kFirst = kMaker, kSecond = kFirst << 32;
+  return needed | ((needed & kFirst) != 0 ? kFirst : 0) | ((needed & kSecond) != 0 ? kSecond : 0);
+}
+}  // namespace outline
+
+struct Rule {
+  // Turns away most instructions by the outlines of their first two operands.
+  constexpr bool may_match(u64 outlines) const { return (outlines & mask) == needed; }
 
   Tree from, to;
   When when = When::Always;
-  Op first_maker = maker_of(from.nodes[1]), second_maker = maker_of(*after(&from.nodes[1]));
+  u64 needed = outline::of_operands(from.nodes.data()), mask = outline::mask_of(needed);
 };
 
 // Those for one operation stand together.

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "ir/builder.h"
 #include "ir/fold.h"
 #include "ir/properties.h"
 #include "ir/rules.h"
@@ -72,9 +73,10 @@ class Simplifier {
       if (const Value direct = without_sign_casts(op, in)) return direct;
     }
     const std::span<const rules::Rule> candidates = rules::rooted_at(op);
-    if (candidates.empty() || !module_.types[type_].is_scalar_or_vector() ||
-        type_of(in[0]).has(module_.unusual_floats) ||
-        std::ranges::all_of(in, [&](Value operand) { return module_.is_constant(operand); }))
+    if (candidates.empty() || vector_size(type_) == 0 ||
+        (module_.unusual_floats != 0 && type_of(in[0]).has(module_.unusual_floats)) ||
+        (in[0].is_global() &&
+         std::ranges::all_of(in, [&](Value operand) { return module_.is_constant(operand); })))
       return {};
     if (const Value simpler = rules::apply(candidates, builder_, type_, in, flags_)) return simpler;
     for (u32 side = 0; op == Op::FMul && side < 2; ++side) {
@@ -213,7 +215,8 @@ Value simplify(Builder& builder, Op op, TypeId type, Values operands, u16 flags)
   if (operands.empty() || (op == Op::AccessChain && !module.for_size) ||
       (flags & (flag::kSaturate | flag::kDecorated)) != 0)
     return {};
-  const bool may_fold = operands[0].is_global() && op != Op::AccessChain;
+  const bool may_fold =
+      operands[0].is_global() && !operands.back().is_local() && op != Op::AccessChain;
   if (may_fold) {
     if (const Value constant = fold_constants(module, op, type, operands)) return constant;
   }

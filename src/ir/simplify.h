@@ -1,8 +1,10 @@
 #pragma once
 
-#include "ir/builder.h"
+#include "ir/types.h"
 
 namespace shale::ir {
+
+class Builder;
 
 // A simpler value that is exactly what the pure instruction would give, or none. Only under
 // Module::fast_math may floats differ.

@@ -1,6 +1,7 @@
 // Taking composites apart, and putting together those that are not vectors.
 #include <algorithm>
 
+#include "ir/builder.h"
 #include "ir/fold.h"
 #include "ir/properties.h"
 #include "ir/simplify.h"

@@ -2,6 +2,7 @@
 // the one instruction that fetches them all, if there is one.
 #include <algorithm>
 
+#include "ir/builder.h"
 #include "ir/fold.h"
 #include "ir/simplify.h"
 

@@ -16,6 +16,7 @@ class Slots {
     u32 slot;
     Value value;
   };
+  using Changes = SmallVector<Change>;
   // The state at the start of a construct.
   struct Mark {
     u32 log_size = 0;
@@ -52,9 +53,9 @@ class Slots {
   }
 
   // Appends the slots from outside the construct that it has changed, with their values now.
-  void list_changes(Mark mark, std::vector<Change>& out) {
+  void list_changes(Mark mark, Changes& out) {
     ++visit_;
-    for (size_t i = mark.log_size; i < log_.size(); ++i) {
+    for (u32 i = mark.log_size; i < log_.size(); ++i) {
       Slot& cell = slots_[log_[i].slot];
       // Regions are numbered as they open, so those of the construct have higher numbers.
       if (cell.declared_in > mark.region || cell.visit == visit_) continue;
@@ -77,7 +78,7 @@ class Slots {
   };
 
   std::vector<Slot> slots_;
-  std::vector<Undo> log_;
+  SmallVector<Undo, 16> log_;
   u32 region_ = 0;
   u32 last_region_ = 0;
   u32 visit_ = 0;

@@ -150,14 +150,4 @@ TypeId Types::with_scalar(TypeId id, Scalar scalar) const {
                                    : numeric_type(scalar, type.count);
 }
 
-u32 Types::rows(TypeId id) const {
-  const Type& type = types_[raw(id)];
-  return type.is(TypeKind::Matrix) ? types_[raw(type.element)].count : type.count;
-}
-
-u32 Types::component_count(TypeId numbers) const {
-  const Type& type = types_[raw(numbers)];
-  return type.is(TypeKind::Matrix) ? type.count * rows(numbers) : type.count;
-}
-
 }  // namespace shale::ir

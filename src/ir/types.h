@@ -33,6 +33,12 @@ constexpr TypeId numeric_type(Scalar scalar, u32 size = 1) {
   return TypeId{raw(TypeId::FirstVector) + raw(scalar) * 4 + size - 1};
 }
 
+// 1 for a scalar, and 0 for what is no vector either.
+constexpr u32 vector_size(TypeId id) {
+  const u32 number = raw(id) - raw(TypeId::FirstVector);
+  return number < kScalarCount * 4 ? number % 4 + 1 : 0;
+}
+
 constexpr TypeId matrix_type(Scalar scalar, u32 columns, u32 rows) {
   return TypeId{raw(TypeId::FirstMatrix) + (raw(scalar) - raw(Scalar::F16)) * 9 +
                 (columns - 2) * 3 + rows - 2};
@@ -172,8 +178,14 @@ class Types {
   TypeId without_arrays(TypeId id) const;
   // The same shape of numbers with another scalar.
   TypeId with_scalar(TypeId id, Scalar scalar) const;
-  u32 rows(TypeId id) const;
-  u32 component_count(TypeId numbers) const;
+  u32 rows(TypeId id) const {
+    const Type& type = types_[raw(id)];
+    return type.is(TypeKind::Matrix) ? types_[raw(type.element)].count : type.count;
+  }
+  u32 component_count(TypeId numbers) const {
+    const Type& type = types_[raw(numbers)];
+    return type.is(TypeKind::Matrix) ? type.count * rows(numbers) : type.count;
+  }
 
  private:
   TypeId intern(TypeKind kind, u32 count, TypeId element, u32 detail);

@@ -32,6 +32,13 @@ class Value {
   constexpr bool is_wide_literal() const { return bits_ >> 30 == 3; }
   constexpr u32 index() const { return bits_ & kIndexMask; }
   constexpr u32 bits() const { return bits_; }
+  // For a table with a row for each of `size` instructions, and a last one for all that is not
+  // local. Whether an operand is local is hard to predict, and this has no branch.
+  constexpr u32 row(u32 size) const { return std::min(bits_, size); }
+  // What such a table makes of it, if the last row is `local(0)`.
+  constexpr Value through(const Value* table, u32 size) const {
+    return Value(table[row(size)].bits_ | (bits_ & (0 - u32{bits_ >= size})));
+  }
   constexpr bool operator==(const Value&) const = default;
 
  private:

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <vector>
 
 #include "ir/properties.h"
@@ -10,43 +11,42 @@ namespace shale::ir {
 // The pure instructions that are visible at the end of a function under construction.
 class ValueNumbers {
  public:
+  // The first two operands count alike, whether they commute or not.
   static u32 hash(Op op, TypeId type, Values operands) {
-    u64 state = pair_key(raw(type), raw(op));
-    if (is_commutative(op))
-      return static_cast<u32>(
-          hash_mix(state, (u64{operands[0].bits()} + 1) * (u64{operands[1].bits()} + 1)));
-    for (const Value operand : operands) state = hash_mix(state, u64{operand.bits()} << 16);
-    return static_cast<u32>(state);
+    if (operands.empty()) return raw(op);
+    const u64 a = operands[0].bits(), b = operands[operands.size() > 1 ? 1 : 0].bits();
+    u64 state = pair_key(raw(type), raw(op)) * 0x10001 + (a + 1) * (b + 1);
+    for (size_t i = 2; i < operands.size(); ++i)
+      state = hash_mix(state, u64{operands[i].bits()} << 16);
+    return static_cast<u32>(hash_mix(state, state >> 29) >> 32);
+  }
+
+  // With no room it cannot be searched or added to.
+  explicit ValueNumbers(u32 room) {
+    if (room != 0) rebuild(std::bit_ceil(std::max(room, 16U)));
   }
 
   Value find(const Function& function, u32 hash, Op op, TypeId type, u16 flags,
              Values operands) const {
-    for (u32 at = buckets_[hash & mask()]; at != 0; at = entries_[at - 1].next) {
+    for (u32 at = buckets_[hash & mask_]; at != 0; at = entries_[at - 1].next) {
       const Entry& entry = entries_[at - 1];
-      if (entry.hash != hash) continue;
-      const Inst& inst = function[entry.value];
-      if (inst.op != op || inst.type != type || inst.flags != flags) continue;
-      if (std::equal(operands.begin(), operands.end(), inst.first_operand,
-                     inst.first_operand + inst.count, std::equal_to<>()) ||
-          (is_commutative(op) && inst[0] == operands[1] && inst[1] == operands[0])) {
+      if (entry.hash == hash && is_same(function[entry.value], op, type, flags, operands))
         return entry.value;
-      }
     }
     return {};
   }
 
   void add(u32 hash, Value value) {
-    entries_.push_back({hash, value, 0});
-    if (entries_.size() * 2 <= buckets_.size()) return link(size() - 1);
-    buckets_.assign(buckets_.size() * 4, 0);
-    for (u32 i = 0; i < size(); ++i) link(i);
+    if (entries_.size() == entries_.capacity()) rebuild(size() * 4);
+    const u32 next = std::exchange(buckets_[hash & mask_], size() + 1);
+    entries_.push_back({hash, value, next});
   }
 
-  u32 size() const { return size32(entries_); }
+  u32 size() const { return entries_.size(); }
   // Forgets all but the oldest `count`.
   void truncate(u32 count) {
     for (; size() > count; entries_.pop_back())
-      buckets_[entries_.back().hash & mask()] = entries_.back().next;
+      buckets_[entries_.back().hash & mask_] = entries_.back().next;
   }
 
  private:
@@ -56,13 +56,24 @@ class ValueNumbers {
     u32 next;
   };
 
-  u32 mask() const { return size32(buckets_) - 1; }
-  void link(u32 index) {
-    entries_[index].next = std::exchange(buckets_[entries_[index].hash & mask()], index + 1);
+  static bool is_same(const Inst& inst, Op op, TypeId type, u16 flags, Values operands) {
+    if (inst.op != op || inst.type != type || inst.flags != flags) return false;
+    return std::equal(operands.begin(), operands.end(), inst.first_operand,
+                      inst.first_operand + inst.count, std::equal_to<>()) ||
+           (is_commutative(op) && inst[0] == operands[1] && inst[1] == operands[0]);
   }
 
-  std::vector<u32> buckets_ = std::vector<u32>(256);
-  std::vector<Entry> entries_;
+  [[gnu::noinline]] void rebuild(u32 capacity) {
+    entries_.reserve(capacity);
+    buckets_.assign(size_t{capacity} * 4, 0);
+    mask_ = size32(buckets_) - 1;
+    for (u32 i = 0; i < size(); ++i)
+      entries_[i].next = std::exchange(buckets_[entries_[i].hash & mask_], i + 1);
+  }
+
+  std::vector<u32> buckets_;
+  SmallVector<Entry, 1> entries_;
+  u32 mask_ = 0;
 };
 
 }  // namespace shale::ir

@@ -36,8 +36,8 @@ struct JobFile {
   std::vector<Expectation> expectations;
 };
 
-// Throws FileError.
-JobFile parse_job_file(std::string_view text);
+// Throws FileError. `most_filled` is the bytes that one FillSize may ask for.
+JobFile parse_job_file(std::string_view text, u32 most_filled = u32{1} << 30);
 // Resources that follow each other under one name are written as an array.
 std::string write_job_file(const JobFile& file);
 

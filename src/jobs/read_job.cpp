@@ -14,8 +14,6 @@ namespace {
 using namespace exec;
 using YAML::Node;
 
-constexpr u32 kMostBytes = 1 << 30;
-
 [[noreturn]] void fail(const Node& at, std::string message) {
   throw FileError{std::move(message), static_cast<u32>(at.Mark().line + 1),
                   static_cast<u32>(at.Mark().column + 1)};
@@ -128,6 +126,8 @@ std::vector<u8> bytes_of(const Node& list, Scalar scalar) {
 
 class Reader {
  public:
+  explicit Reader(u32 most_filled) : most_filled_(most_filled) {}
+
   JobFile read(const Node& root) {
     // Before the keys are checked, since a later version may have others.
     if (root.IsMap() && root["Version"] && bits_of(root["Version"], Scalar::U32) > kVersion)
@@ -207,8 +207,8 @@ class Reader {
     const bool is_filled = map.has("FillSize") || map.has("ZeroInitSize");
     if (is_filled == map.has("Data")) fail(node, "a buffer needs either Data or FillSize");
     if (is_filled) {
-      resource.bytes.resize(
-          map.number(map.has("FillSize") ? "FillSize" : "ZeroInitSize", {}, 0, kMostBytes / count));
+      resource.bytes.resize(map.number(map.has("FillSize") ? "FillSize" : "ZeroInitSize", {}, 0,
+                                       most_filled_ / count));
       const u64 bits = map.has("FillValue") ? data_bits(map["FillValue"], scalar) : 0;
       for (size_t at = 0; at + stored_size(scalar) <= resource.bytes.size();
            at += stored_size(scalar))
@@ -369,16 +369,17 @@ class Reader {
   JobFile file_;
   Job& job_ = file_.job;
   std::optional<u32> push_constants_;
+  u32 most_filled_;
 };
 
 }  // namespace
 
-JobFile parse_job_file(std::string_view text) {
+JobFile parse_job_file(std::string_view text, u32 most_filled) {
   try {
     // Without a line end after it, yaml-cpp does not know the "..." that closes a document.
     const Node root = YAML::Load(std::string(text) + '\n');
     if (root.IsNull()) throw FileError{"the job file is empty"};
-    return Reader().read(root);
+    return Reader(most_filled).read(root);
   } catch (const YAML::Exception& error) {
     throw FileError{"this is not YAML: " + error.msg, static_cast<u32>(error.mark.line + 1),
                     static_cast<u32>(error.mark.column + 1)};

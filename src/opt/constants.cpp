@@ -61,6 +61,10 @@ class Propagator {
 
   u32 visit(u32 at) {
     const Inst& inst = function_.insts[at];
+    if (has_role(inst.op, role::kOnNumbers)) {
+      same_[at] = fold(inst);
+      return at + 1;
+    }
     switch (inst.op) {
       case Op::If: return known(inst[0]) == module_.boolean(false) ? inst.link() : at + 1;
       case Op::Else:
@@ -109,6 +113,7 @@ class Propagator {
         return known(inst[module_[condition].bits != 0 ? 1 : 2]);
       return known(inst[1]) == known(inst[2]) ? known(inst[1]) : Value();
     }
+    if (inst.count != 0 && known(inst[0]).is_local()) return {};
     ValueVector operands;
     for (const Value operand : inst.operands()) {
       operands.push_back(known(operand));

@@ -1,7 +1,10 @@
 // Marks what has an effect and all that it depends on, then closes up the function in place.
 // A construct is live when something in it is; its exits are then live too. Of a vector, it marks
-// each component.
+// each component. It goes from the end, so only what is found behind it has to wait in a list.
+#include <cstring>
+
 #include "analysis/structure.h"
+#include "ir/properties.h"
 #include "opt/passes.h"
 
 namespace shale::opt {
@@ -12,42 +15,6 @@ using analysis::Structure;
 
 constexpr u8 kWhole = 0xF;
 
-// Each component of its result needs only the same one of its vector operands, and an undefined
-// one does no harm.
-bool works_by_component(Op op) {
-  switch (op) {
-    case Op::FAdd:
-    case Op::FSub:
-    case Op::FMul:
-    case Op::FDiv:
-    case Op::FNegate:
-    case Op::VectorTimesScalar:
-    case Op::IAdd:
-    case Op::ISub:
-    case Op::IMul:
-    case Op::BitwiseAnd:
-    case Op::BitwiseOr:
-    case Op::BitwiseXor:
-    case Op::Select:
-    case Op::FConvert:
-    case Op::ConvertSToF:
-    case Op::ConvertUToF:
-    case Op::GlslFAbs:
-    case Op::GlslFloor:
-    case Op::GlslFract:
-    case Op::GlslSqrt:
-    case Op::GlslPow:
-    case Op::GlslFMin:
-    case Op::GlslFMax:
-    case Op::GlslNMin:
-    case Op::GlslNMax:
-    case Op::GlslFClamp:
-    case Op::GlslFMix:
-    case Op::GlslFma: return true;
-    default: return false;
-  }
-}
-
 class DeadCode {
  public:
   DeadCode(const Context& context, Function& function)
@@ -55,117 +22,130 @@ class DeadCode {
         module_(context.module),
         function_(function),
         structure_(function),
-        live_(function.size()),
-        next_store_(function.size(), Structure::kNone) {}
+        size_(function.size()),
+        live_(size_ + 1),
+        next_store_(size_, Structure::kNone) {}
 
   bool run() {
-    for (u32 at = 0; at < function_.size(); ++at) {
-      if (is_root(at)) mark(at);
+    for (cursor_ = size_; cursor_-- != 0;) {
+      const Inst& inst = function_.insts[cursor_];
+      if (!has_role(inst.op, role::kOnNumbers) && is_root(cursor_)) live_[cursor_] = kWhole;
+      if (live_[cursor_] != 0) mark_needs<true>(cursor_);
+      while (!pending_.empty()) {
+        const u32 at = pending_.back();
+        pending_.pop_back();
+        mark_needs<false>(at);
+      }
     }
-    while (!pending_.empty()) {
-      const u32 at = pending_.back();
-      pending_.pop_back();
-      mark_needs(at);
-    }
-    const u32 before = function_.size();
-    sweep();
-    return function_.size() != before;
+    if (std::memchr(live_.data(), 0, size_) != nullptr) sweep();
+    return function_.size() != size_;
   }
 
  private:
   bool is_root(u32 at) {
+    using namespace role;
     const Inst& inst = function_.insts[at];
-    switch (inst.op) {
-      case Op::Nop:
-      case Op::Param: return false;
-      case Op::Store: return !attach_to_variable(at);
-      case Op::End: return structure_.last_edge(at) == Structure::kNone;  // it never finishes
-      case Op::Unreachable: return structure_.parent(at) == Structure::kNone;
-      default:
-        if (is_marker(inst.op) || is_jump(inst.op)) return false;
-        return traits(inst.op).effect == Effect::Writes || inst.has(flag::kVolatile);
-    }
+    if (inst.op == Op::Store) return !waits_for_variable(at);
+    if (inst.op == Op::End)
+      return structure_.last_edge(at) == Structure::kNone;  // it never finishes
+    if (inst.op == Op::Unreachable) return structure_.parent(at) == Structure::kNone;
+    return !has_role(inst.op, kMarker | kJumps | kParam | kNop) &&
+           (traits(inst.op).effect == Effect::Writes || inst.has(flag::kVolatile));
   }
 
   // A store to a local variable matters only if the variable does.
-  bool attach_to_variable(u32 store) {
-    Value root = function_.insts[store][0];
-    if (root.is_local() && function_[root].op == Op::AccessChain) root = function_[root][0];
-    if (!root.is_local() || function_[root].op != Op::Variable) return false;
+  bool waits_for_variable(u32 store) {
+    const Value root = root_of(function_, function_.insts[store][0]);
+    if (!root.is_local() || function_[root].op != Op::Variable || live_[root.index()] != 0)
+      return false;
     next_store_[store] = std::exchange(next_store_[root.index()], store);
     return true;
   }
 
   void mark(u32 at, u32 components = kWhole) {
-    if (at == Structure::kNone || (components & ~live_[at]) == 0) return;
+    if (at >= size_ || (components & ~live_[at]) == 0) return;
     live_[at] |= static_cast<u8>(components);
-    pending_.push_back(at);
+    if (at >= cursor_) pending_.push_back(at);
   }
+  // The operands of the instruction at the cursor are all still to come.
+  template <bool kAtCursor>
   void mark(Value value, u32 components = kWhole) {
-    if (value.is_local()) mark(value.index(), components);
+    kAtCursor ? void(live_[value.row(size_)] |= static_cast<u8>(components))
+              : mark(value.row(size_), components);
+  }
+  void mark_edges_to(u32 join) {
+    for (u32 edge = structure_.last_edge(join); edge != Structure::kNone;
+         edge = structure_.previous_edge(edge))
+      mark(edge);
   }
 
-  // 0 for what is neither vector nor scalar.
-  u32 width_of(Value value) const {
-    const Type type = module_.types[module_.type_of(function_, value)];
-    return type.is_scalar_or_vector() ? type.count : 0;
-  }
+  u32 width_of(Value value) const { return vector_size(module_.type_of(function_, value)); }
 
   // Tells whether the instruction is one whose needs are known by component.
+  template <bool kAtCursor>
   bool mark_components(u32 at) {
     const Inst& inst = function_.insts[at];
     if (inst.op == Op::CompositeExtract && width_of(inst[0]) != 0) {
-      mark(inst[0], 1U << inst[1].index());
+      mark<kAtCursor>(inst[0], 1U << inst[1].index());
       return true;
     }
-    const u32 width = width_of(Value::local(at));
+    const u32 width = vector_size(inst.type);
     if (width < 2) return false;
     u32 wanted = live_[at] & ((1U << width) - 1);
     if (inst.op == Op::CompositeInsert) {
       const u32 replaced = 1U << inst[2].index();
-      if ((wanted & replaced) != 0) mark(inst[0]);
-      mark(inst[1], wanted & ~replaced);
+      if ((wanted & replaced) != 0) mark<kAtCursor>(inst[0]);
+      mark<kAtCursor>(inst[1], wanted & ~replaced);
       return true;
     }
     if (inst.op == Op::VectorShuffle) {
       u32 chosen = 0;
       for (u32 i = 0; i < width; ++i) chosen |= (wanted >> i & 1) << inst[2 + i].index();
       wanted = chosen;
-    } else if (works_by_component(inst.op)) {
+    } else if (has_role(inst.op, role::kByComponent)) {
       for (const Value operand : inst.operands())
-        mark(operand, width_of(operand) == 1 ? kWhole : wanted);
+        mark<kAtCursor>(operand, width_of(operand) == 1 ? kWhole : wanted);
       return true;
     } else if (inst.op != Op::CompositeConstruct) {
       return false;
     }
     for (const Value source : inst.operands()) {
       if (source.is_literal()) break;
-      mark(source, wanted & ((1U << width_of(source)) - 1));
+      mark<kAtCursor>(source, wanted & ((1U << width_of(source)) - 1));
       wanted >>= width_of(source);
     }
     return true;
   }
 
+  template <bool kAtCursor>
   void mark_needs(u32 at) {
     const Inst& inst = function_.insts[at];
-    mark(structure_.parent(at));
+    mark<kAtCursor>(Value::local(structure_.parent(at)));
+    if (has_role(inst.op, role::kMarker | role::kJumps | role::kParam) || inst.op == Op::Variable)
+      return mark_far_needs(at);
+    if (mark_components<kAtCursor>(at)) return;
+    for (const Value operand : inst.operands()) mark<kAtCursor>(operand);
+  }
+
+  void mark_far_needs(u32 at) {
+    const Inst& inst = function_.insts[at];
     if (inst.op == Op::Param) {
       const u32 join = structure_.join_of(at);
       for (u32 edge = structure_.last_edge(join); edge != Structure::kNone;
            edge = structure_.previous_edge(edge)) {
-        mark(edge_values(function_.insts[edge])[at - join - 1], live_[at]);
+        mark<false>(edge_values(function_.insts[edge])[at - join - 1], live_[at]);
       }
-    } else if (is_marker(inst.op)) {
-      mark(inst.link());
-      if (inst.op == Op::If || inst.op == Op::Switch) mark(inst[0]);
-      for (u32 edge = structure_.last_edge(at); edge != Structure::kNone;
-           edge = structure_.previous_edge(edge))
-        mark(edge);
+    } else if (opens_construct(inst.op)) {
+      if (inst.op == Op::If || inst.op == Op::Switch) mark<false>(inst[0]);
+      mark_edges_to(at);
+      for (u32 marker = at; function_.insts[marker].op != Op::End;) {
+        marker = function_.insts[marker].link();
+        live_[marker] = kWhole;
+        mark_edges_to(marker);
+      }
     } else if (inst.op == Op::Variable) {
       for (u32 store = next_store_[at]; store != Structure::kNone; store = next_store_[store])
         mark(store);
-    } else if (!is_jump(inst.op) && !mark_components(at)) {
-      for (const Value operand : inst.operands()) mark(operand);
     }
   }
 
@@ -178,47 +158,52 @@ class DeadCode {
   }
 
   void sweep() {
-    std::vector<u32>& moved_to = next_store_;
+    // Where each goes; for a dead one, its type as a literal.
+    SmallVector<Value> table;
+    Value* const moved_to = table.extend(size_ + 1);
+    moved_to[size_] = Value::local(0);
     u32 size = 0;
-    for (u32 at = 0; at < function_.size(); ++at) {
-      const u32 parent = structure_.parent(at);
-      if (function_.insts[at].op == Op::Unreachable && parent != Structure::kNone)
-        live_[at] = live_[parent];
-      moved_to[at] = size;
-      size += live_[at] != 0 ? 1 : 0;
-      Inst& inst = function_.insts[at];
-      if (live_[at] == 0) {
-        if (inst.op == Op::Loop && (parent == Structure::kNone || live_[parent] != 0))
-          context_.done(inst.loc, "dead-code",
-                        [] { return "this loop was removed, because nothing reads its result"; });
-        continue;
-      }
-      if (inst.op != Op::Param && structure_.join_of(at) != Structure::kNone)
-        drop_dead_values(inst, structure_.join_of(at));
-      for (Value& operand : inst.operands()) {
-        if (operand.is_local() && live_[operand.index()] == 0)
-          operand = module_.undef(function_[operand].type);
-      }
+    for (u32 at = 0; at < size_; ++at) {
+      if (live_[at] == 0) examine_dead(at);
+      moved_to[at] =
+          live_[at] != 0 ? Value::local(size++) : Value::literal(raw(function_.insts[at].type));
     }
-    for (u32 at = 0; at < function_.size(); ++at) {
+    for (u32 at = 0; at < size_; ++at) {
       if (live_[at] == 0) continue;
       Inst inst = function_.insts[at];
-      if (is_marker(inst.op)) inst.set_link(moved_to[inst.link()]);
-      for (Value& operand : inst.operands()) {
-        if (operand.is_local()) operand = Value::local(moved_to[operand.index()]);
+      if (has_role(inst.op, role::kMarker | role::kJumps)) {
+        if (structure_.join_of(at) != Structure::kNone)
+          drop_dead_values(inst, structure_.join_of(at));
+        if (is_marker(inst.op)) inst.set_link(moved_to[inst.link()].index());
       }
-      function_.insts[moved_to[at]] = inst;
+      for (Value& operand : inst.operands()) {
+        const Value moved = moved_to[operand.row(size_)];
+        operand = moved.is_literal() ? module_.undef(TypeId{moved.index()})
+                                     : operand.through(moved_to, size_);
+      }
+      function_.insts[moved_to[at].index()] = inst;
     }
     function_.insts.resize(size);
+  }
+
+  void examine_dead(u32 at) {
+    const Inst& inst = function_.insts[at];
+    const u32 parent = structure_.parent(at);
+    if (parent != Structure::kNone && live_[parent] == 0) return;
+    if (inst.op == Op::Unreachable) live_[at] = kWhole;
+    if (inst.op == Op::Loop)
+      context_.done(inst.loc, "dead-code",
+                    [] { return "this loop was removed, because nothing reads its result"; });
   }
 
   const Context& context_;
   Module& module_;
   Function& function_;
   Structure structure_;
+  u32 size_, cursor_ = 0;
   std::vector<u8> live_;         // a bit for each component
   std::vector<u32> next_store_;  // a list from each variable through its stores
-  std::vector<u32> pending_;
+  SmallVector<u32, 64> pending_;
 };
 
 }  // namespace

@@ -62,18 +62,24 @@ u32 common_place(const Function& function, const Structure& structure, u32 first
 bool hoist_invariants(const Context& context, Function& function) {
   if (!contains(function, Op::Loop)) return false;
   const Module& module = context.module;
-  const Structure structure(function);
-  const std::vector<u32> uses = analysis::count_uses(function);
+  std::vector<u32> uses;
   Places places(function);
-  for (u32 at = 0; at < function.size(); ++at) {
+  SmallVector<u32, 16> open;
+  for (u32 at = 0, size = function.size(); at < size; ++at) {
     const Inst& inst = function.insts[at];
-    for (u32 loop = structure.parent(at);
-         loop != Structure::kNone && function.insts[loop].op == Op::Loop;
-         loop = structure.parent(loop)) {
+    if (has_role(inst.op, role::kMarker | role::kParam)) {
+      if (opens_construct(inst.op)) open.push_back(at);
+      if (inst.op == Op::End) open.pop_back();
+      continue;
+    }
+    for (u32 level = open.size(); level != 0 && function.insts[open[level - 1]].op == Op::Loop;
+         --level) {
+      const u32 loop = open[level - 1];
       if (!std::ranges::all_of(inst.operands(),
                                [&](Value operand) { return places.is_before(operand, loop); }) ||
           !speculation_cost(module, function, inst))
         break;
+      if (uses.empty()) uses = analysis::count_uses(function);
       u32 freed = 0;
       for (const Value& operand : inst.operands()) {
         if (operand.is_local() &&
@@ -94,7 +100,7 @@ bool share_values(const Context& context, Function& function) {
   if (!contains(function, Op::End)) return false;
   const Structure structure(function);
   Places places(function);
-  ValueNumbers numbers;
+  ValueNumbers numbers(function.size());
   std::vector<Value> stand_ins(function.size());
   for (u32 at = 0; at < function.size(); ++at) {
     const Inst& inst = function.insts[at];

@@ -18,12 +18,12 @@ using namespace ir;
 class Inliner {
  public:
   Inliner(Module& module, const std::vector<bool>& chosen, const Function& root, Builder::Mode mode,
-          SourceManager* traced_calls)
+          SourceManager* traced_calls, u32 expected)
       : module_(module),
         chosen_(chosen),
         traced_calls_(traced_calls),
         result_(root.blank()),
-        builder_(module, result_, mode) {
+        builder_(module, result_, mode, expected) {
     calls_.emplace_back(builder_, root);
   }
 
@@ -122,10 +122,11 @@ std::vector<bool> globals_of_callees(const Module& module, std::span<const u32> 
                                      const std::vector<bool>& chosen) {
   std::vector<bool> named(module.global_count()), is_below_call(module.functions.size());
   for (auto index = order.rbegin(); index != order.rend(); ++index) {
+    const bool is_called = is_below_call[*index];
     for (const Inst& inst : module.functions[*index].insts) {
-      if (inst.op == Op::Call && (is_below_call[*index] || !chosen[inst[0].index()]))
+      if (inst.op == Op::Call && (is_called || !chosen[inst[0].index()]))
         is_below_call[inst[0].index()] = true;
-      if (!is_below_call[*index]) continue;
+      if (!is_called) continue;
       for (const Value operand : inst.operands()) {
         if (operand.is_global()) named[operand.index()] = true;
       }
@@ -162,9 +163,12 @@ void inline_chosen(Module& module, std::span<const u32> order, std::vector<bool>
   const bool optimizes = mode == Builder::Mode::Optimize;
   if (!optimizes && std::ranges::none_of(order, [&](u32 index) { return chosen[index]; })) return;
   const std::vector<bool> shared = globals_of_callees(module, order, chosen);
+  u32 inlined = 0;
+  for (const u32 index : order) inlined += chosen[index] ? module.functions[index].size() : 0;
   for (const u32 index : order) {
     if (chosen[index]) continue;
-    Inliner inliner(module, chosen, module.functions[index], mode, traced_calls);
+    Inliner inliner(module, chosen, module.functions[index], mode, traced_calls,
+                    module.functions[index].size() + std::exchange(inlined, 0) * 2);
     if (optimizes && std::ranges::count(module.entry_points, index, &EntryPoint::function) != 0)
       inliner.make_private_variables_local(shared);
     module.functions[index] = inliner.run();

@@ -48,6 +48,7 @@ class Legalizer {
     Nesting nesting(module_, source_);
     for (u32 at = 0; at < source_.size(); ++at) {
       const Inst& inst = source_.insts[at];
+      if (!has_role(inst.op, role::kMarker | role::kJumps)) continue;
       nesting.pass(at);
       if ((inst.op == Op::Exit || inst.op == Op::Continue) &&
           !nesting.can_branch_to(inst[0].index())) {

@@ -1,5 +1,7 @@
 // Keeps a history of the loads and stores of each class of memory, where classes cannot overlap.
 // A load looks back through it for its value, and a store for one that it makes pointless.
+#include <deque>
+
 #include "analysis/alias.h"
 #include "analysis/loop_contents.h"
 #include "ir/copier.h"
@@ -19,9 +21,9 @@ class Forwarder {
       : context_(context),
         module_(context.module),
         source_(source),
-        escapes_(analysis::escaping_variables(source)),
+
         result_(source.blank()),
-        builder_(module_, result_, Builder::Mode::Optimize),
+        builder_(module_, result_, Builder::Mode::Optimize, source.size()),
         copier_(builder_, source) {
     for (const EntryPoint& entry : module_.entry_points) {
       using enum spv::ExecutionModel;
@@ -33,7 +35,6 @@ class Forwarder {
   }
 
   Function run() {
-    result_.insts.reserve(source_.size());
     for (u32 at = 0; at < source_.size();) at = replace(at) ? at + 1 : copier_.copy(at);
     return std::move(result_);
   }
@@ -55,7 +56,7 @@ class Forwarder {
     Lanes,    // so can the other lanes, which old code expects to run in lockstep
   };
   struct History {
-    std::vector<Access> accesses;
+    SmallVector<Access, 4> accesses;
     Sharing sharing = Sharing::Exposed;
     bool is_output = false;    // of this invocation alone
     bool is_complete = false;  // what it does not show is still undefined
@@ -89,6 +90,7 @@ class Forwarder {
     history.is_complete = history.is_output && is_start_ &&
                           !module_.declaration_of(root).initializer &&
                           !module_.declaration_of(root).is_read_back;
+    if (is_local && escapes_.empty()) escapes_ = analysis::escaping_variables(source_);
     if (is_local && !escapes_[root.index()]) history.sharing = Sharing::Own;
     if (storage == StorageClass::Workgroup || storage == StorageClass::TaskPayloadWorkgroupEXT ||
         (storage == StorageClass::Output && !owns_outputs_))
@@ -121,8 +123,9 @@ class Forwarder {
     FlatMap<u32> last_of_kind;
     nest_end_ = source_.end_of(outermost);
     for (u32 at = outermost; at < nest_end_; ++at) {
-      effects_.follow(source_, at);
       const Inst& inst = source_.insts[at];
+      if (has_role(inst.op, role::kOnNumbers)) continue;
+      effects_.follow(source_, at);
       if (!is_access(inst) && !may_write(inst.op)) continue;
       const u64 kind =
           !is_access(inst)
@@ -149,8 +152,9 @@ class Forwarder {
   }
 
   static bool may_write(Op op) {
-    return traits(op).effect == Effect::Writes && !is_marker(op) && !is_terminator(op) &&
-           op != Op::Param && op != Op::Nop && op != Op::FunctionParameter;
+    return traits(op).effect == Effect::Writes &&
+           !has_role(op, role::kMarker | role::kTerminator | role::kParam | role::kNop) &&
+           op != Op::FunctionParameter;
   }
 
   // Null, with everything forgotten, for an access that must stay as it is.
@@ -180,6 +184,7 @@ class Forwarder {
 
   bool replace(u32 at) {
     const Inst& inst = source_.insts[at];
+    if (has_role(inst.op, role::kOnNumbers)) return false;
     if (is_access(inst)) {
       History* history = plain_history(inst);
       if (history == nullptr) return false;
@@ -313,12 +318,12 @@ class Forwarder {
   Builder builder_;
   Copier copier_;
   FlatMap<u32> numbers_;  // by root: its history, plus one
-  std::vector<History> histories_;
-  std::vector<u32> exposed_;
+  std::deque<History> histories_;
+  SmallVector<u32> exposed_;
   analysis::LoopContents effects_;
   u32 nest_end_ = 0;  // of the loops that `effects_` knows
-  std::vector<Region> regions_{{0, true}};
-  std::vector<u32> open_{0};
+  SmallVector<Region, 64> regions_{{0, true}};
+  SmallVector<u32, 16> open_{0};
   u32 observed_until_ = 0;  // a jump or an unknown read may have seen the stores before this
   bool owns_outputs_ = true;
   bool is_start_ = false;  // nothing but plain stores has run since the shader began

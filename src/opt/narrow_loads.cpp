@@ -11,18 +11,17 @@ using namespace ir;
 
 bool narrow_loads(const Context& context, Function& function) {
   Module& module = context.module;
-  const std::vector<u32> uses = analysis::count_uses(function);
+  std::vector<u32> uses;
   std::vector<Value> stand_ins;
   for (u32 at = 0; at < function.size(); ++at) {
     Inst& extract = function.insts[at];
-    if (extract.op != Op::CompositeExtract || !extract[0].is_local() ||
-        uses[extract[0].index()] != 1)
-      continue;
+    if (extract.op != Op::CompositeExtract || !extract[0].is_local()) continue;
     Inst& load = function.insts[extract[0].index()];
     if (load.op != Op::Load || load.count != 1 || !load[0].is_local() ||
-        uses[load[0].index()] != 1 || !module.types[load.type].is_numbers() ||
-        !is_pure(module, function, load))
+        !module.types[load.type].is_numbers() || !is_pure(module, function, load))
       continue;
+    if (uses.empty()) uses = analysis::count_uses(function);
+    if (uses[extract[0].index()] != 1 || uses[load[0].index()] != 1) continue;
     Inst& chain = function.insts[load[0].index()];
     if (chain.op != Op::AccessChain) continue;
     const Type pointer = module.types[chain.type];

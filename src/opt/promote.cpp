@@ -18,7 +18,9 @@ class Promoter {
       : module_(module), types_(module.types), source_(source), places_(source.size()) {}
 
   bool find_variables() {
-    for (u32 at = 0; at < source_.size(); ++at) examine(at);
+    for (u32 at = 0, size = source_.size(); at < size; ++at) {
+      if (!has_role(source_.insts[at].op, role::kOnNumbers)) examine(at);
+    }
     u64 work = 0;
     for (Local& local : locals_) {
       if (local.promoted && local.split) {
@@ -47,8 +49,7 @@ class Promoter {
 
   Function rewrite() {
     Function result = source_.blank();
-    result.insts.reserve(source_.size());
-    Builder builder(module_, result, Builder::Mode::Optimize);
+    Builder builder(module_, result, Builder::Mode::Optimize, source_.size());
     Copier copier(builder, source_);
     builder.slots().resize(slot_count_);
     if (has_loop_) list_carried_slots();
@@ -91,8 +92,7 @@ class Promoter {
       locals_.push_back({at, type, !types_[type].has(holds::kRayQuery | holds::kRaw)});
       return;
     }
-    const bool is_access =
-        inst.op == Op::AccessChain || inst.op == Op::Load || inst.op == Op::Store;
+    const bool is_access = has_role(inst.op, role::kAccess);
     for (const Value operand : inst.operands().subspan(is_access ? 1 : 0)) {
       if (const Place* place = place_of(operand)) locals_[place->local].promoted = false;
     }
@@ -157,6 +157,7 @@ class Promoter {
 
   bool replace(u32 at) {
     const Inst& inst = source_.insts[at];
+    if (has_role(inst.op, role::kOnNumbers)) return false;
     if (inst.op == Op::Loop) carry_stored_slots(at);
     const bool uses_pointer = inst.op == Op::Load || inst.op == Op::Store;
     const Place* place = place_of(uses_pointer ? inst[0] : Value::local(at));
@@ -185,8 +186,8 @@ class Promoter {
   void list_carried_slots() {
     std::vector<u32> last_store(slot_count_);
     for (u32 at = 0; at < source_.size(); ++at) {
-      carried_.follow(source_, at);
       const Inst& inst = source_.insts[at];
+      if (is_marker(inst.op)) carried_.follow(source_, at);
       const Place* place =
           inst.op == Op::Store && carried_.is_in_loop() ? place_of(inst[0]) : nullptr;
       if (place == nullptr || !locals_[place->local].promoted) continue;
@@ -247,7 +248,7 @@ class Promoter {
   const Function& source_;
   std::vector<Place> places_;  // by instruction
   std::vector<Local> locals_;
-  std::vector<u32> region_ends_{kNone};
+  SmallVector<u32, 16> region_ends_{kNone};
   bool has_loop_ = false;
   FlatMap<u32> member_leaves_;
   u32 slot_count_ = 0;

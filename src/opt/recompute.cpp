@@ -16,26 +16,30 @@ bool recompute_offsets(const Context& context, Function& function) {
     u32 user;
     Value* operand;
   };
-  const std::vector<u32> uses = analysis::count_uses(function);
-  const analysis::Structure structure(function);
-  std::vector<u32> last_seen(size), far_offsets(size);  // the second by base
+  constexpr u32 kUnseen = 1;
+  std::vector<u32> last_seen(size + 1);  // 0 for what is no such sum
   std::vector<Use> far_uses;
   for (u32 at = 0; at < size; ++at) {
-    if (is_marker(function.insts[at].op)) continue;
-    for (Value& operand : function.insts[at].operands()) {
-      if (!operand.is_local()) continue;
-      const Inst& sum = function[operand];
-      const u32 index = operand.index();
-      if ((sum.op != Op::IAdd && sum.op != Op::ISub) || !sum[0].is_local() || !sum[1].is_global())
-        continue;
-      if (last_seen[index] == 0 || at - last_seen[index] < kFar) {
-        last_seen[index] = at;
-      } else if (uses[index] <= kMostUses && structure.parent(at) == structure.parent(index)) {
-        far_uses.push_back({at, &operand});
-        ++far_offsets[sum[0].index()];
-      }
+    const Inst& inst = function.insts[at];
+    if (is_marker(inst.op)) continue;
+    for (Value& operand : inst.operands()) {
+      u32& seen = last_seen[operand.row(size)];
+      if (seen == 0) continue;
+      seen == kUnseen || at - seen < kFar ? void(seen = at) : far_uses.push_back({at, &operand});
     }
+    if ((inst.op == Op::IAdd || inst.op == Op::ISub) && inst[0].is_local() && inst[1].is_global())
+      last_seen[at] = kUnseen;
   }
+  if (far_uses.size() <= kMostUses) return false;
+
+  const std::vector<u32> uses = analysis::count_uses(function);
+  const analysis::Structure structure(function);
+  std::erase_if(far_uses, [&](const Use& use) {
+    const u32 sum = use.operand->index();
+    return uses[sum] > kMostUses || structure.parent(use.user) != structure.parent(sum);
+  });
+  std::vector<u32> far_offsets(size);  // by base
+  for (const Use& use : far_uses) ++far_offsets[function[*use.operand][0].index()];
   std::erase_if(far_uses, [&](const Use& use) {
     return far_offsets[function[*use.operand][0].index()] <= kMostUses;
   });

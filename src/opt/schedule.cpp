@@ -15,15 +15,14 @@ class Sinker {
   Sinker(const Module& module, const Function& function)
       : module_(module),
         function_(function),
-        uses_(analysis::count_uses(function)),
-        facts_(function.size()) {
+        size_(function.size()),
+        facts_(size_ + 1),
+        pressure_(module, function) {
     u32 stretch = 0;
-    for (u32 at = 0; at < function.size(); ++at) {
+    for (u32 at = size_; at-- != 0;) {
       const Inst& inst = function.insts[at];
       const Effect effect = traits(inst.op).effect;
       Facts& facts = facts_[at];
-      facts.stretch = stretch;
-      facts.uses_left = uses_[at];
       facts.freedom =
           is_pure(module, function, inst) ? Freedom::Anywhere
           : (inst.op == Op::Load && !inst.has(flag::kVolatile)) || takes_derivatives(inst.op)
@@ -31,18 +30,31 @@ class Sinker {
               : Freedom::None;
       if (facts.freedom == Freedom::None && (effect != Effect::Reads || inst.has(flag::kVolatile)))
         ++stretch;
+      facts.stretch = stretch;
+      facts.uses_left = facts.uses;
+      // Shaders compute coordinates before a branch so that the lanes which skip it still have
+      // them.
+      const bool is_shared = facts.is_read_by_others || effect == Effect::Convergent;
+      if (is_shared) facts.freedom = std::min(facts.freedom, Freedom::InStretch);
       for (const Value operand : inst.operands()) {
-        if (operand.is_local()) facts_[operand.index()].last_use = at;
+        Facts& used = facts_[operand.row(size_)];
+        ++used.uses;
+        used.last_use = std::max(used.last_use, at);
+        used.is_read_by_others |= is_shared;
       }
     }
-    hold_inputs_of_derivatives();
+    order_.reserve(size_);
   }
 
-  std::vector<u32> run() {
+  u32 peak() const { return pressure_.peak(); }
+
+  // Empty if more than `most` scalars would be live.
+  std::vector<u32> run(u32 most) {
     regions_.push_back({function_.size(), 0});
     for (here_ = function_.size(); here_-- != 0;) {
       const Inst& inst = function_.insts[here_];
       if (facts_[here_].is_placed) continue;
+      if (peak() > most) return {};
       place(here_);
       if (inst.op == Op::End) {
         const bool is_loop = function_.insts[inst.link()].op == Op::Loop;
@@ -68,6 +80,7 @@ class Sinker {
         }
       }
     }
+    if (peak() > most) return {};
     std::ranges::reverse(order_);
     return std::move(order_);
   }
@@ -76,10 +89,11 @@ class Sinker {
   enum class Freedom : u8 { None, InStretch, Anywhere };
   struct Facts {
     u32 stretch = 0;  // stores, control flow and wave operations each end one
-    u32 uses_left = 0, last_use = 0;
+    u32 uses = 0, uses_left = 0, last_use = 0;
     u32 uses_here = 0;  // by the instruction that `lowers_pressure` is looking at
     Freedom freedom = Freedom::None;
     bool is_placed = false;
+    bool is_read_by_others = false;  // lanes
   };
   struct Region {
     u32 end;
@@ -87,25 +101,12 @@ class Sinker {
     u32 first_waiting = 0;
   };
 
-  // Shaders compute coordinates before a branch so that the lanes which skip it still have them.
-  void hold_inputs_of_derivatives() {
-    std::vector<bool> is_read_by_others(function_.size());
-    for (u32 at = function_.size(); at-- != 0;) {
-      const Inst& inst = function_.insts[at];
-      if (!is_read_by_others[at] && traits(inst.op).effect != Effect::Convergent) continue;
-      facts_[at].freedom = std::min(facts_[at].freedom, Freedom::InStretch);
-      for (const Value operand : inst.operands()) {
-        if (operand.is_local()) is_read_by_others[operand.index()] = true;
-      }
-    }
-  }
-
   void place(u32 at) {
     facts_[at].is_placed = true;
     order_.push_back(at);
+    pressure_.pass(at);
     for (const Value operand : function_.insts[at].operands()) {
-      if (!operand.is_local()) continue;
-      Facts& used = facts_[operand.index()];
+      Facts& used = facts_[operand.row(size_)];
       used.last_use = std::max(used.last_use, here_);
       if (--used.uses_left == 0 && used.freedom != Freedom::None) ready_.push_back(operand.index());
     }
@@ -125,15 +126,13 @@ class Sinker {
     u32 inputs = 0;
     for (u32 i = 0; i < tree.size(); ++i) {
       const Values operands = function_.insts[tree[i]].operands();
+      for (const Value operand : operands) ++facts_[operand.row(size_)].uses_here;
       for (const Value operand : operands) {
-        if (operand.is_local()) ++facts_[operand.index()].uses_here;
-      }
-      for (const Value operand : operands) {
-        const u32 uses =
-            operand.is_local() ? std::exchange(facts_[operand.index()].uses_here, 0) : 0;
-        if (uses == 0 || facts_[operand.index()].uses_left != uses_[operand.index()]) continue;
-        const bool follows = uses_[operand.index()] == uses && can_stand_here(operand.index()) &&
-                             tree.size() < kMostFollowers;
+        Facts& used = facts_[operand.row(size_)];
+        const u32 uses = std::exchange(used.uses_here, 0);
+        if (uses == 0 || !operand.is_local() || used.uses_left != used.uses) continue;
+        const bool follows =
+            used.uses == uses && can_stand_here(operand.index()) && tree.size() < kMostFollowers;
         if (follows) {
           tree.push_back(operand.index());
         } else {
@@ -146,11 +145,13 @@ class Sinker {
 
   const Module& module_;
   const Function& function_;
-  std::vector<u32> uses_;
+  u32 size_;
   std::vector<Facts> facts_;
-  std::vector<Region> regions_;
-  std::vector<u32> order_, ready_;
-  std::vector<u32> waiting_;  // ready, but for the construct at hand
+  analysis::Pressure pressure_;
+  SmallVector<Region> regions_;
+  std::vector<u32> order_;
+  SmallVector<u32, 32> ready_;
+  SmallVector<u32, 32> waiting_;  // ready, but for the construct at hand
   u32 here_ = 0;
 };
 
@@ -160,14 +161,14 @@ bool schedule(const Context& context, Function& function) {
   if (function.size() < kHarmlessPressure) return false;
   const u32 before = analysis::peak_pressure(context.module, function);
   if (before <= kHarmlessPressure) return false;
-  const std::vector<u32> order = Sinker(context.module, function).run();
-  const u32 after = analysis::peak_pressure(context.module, function, order);
-  if (after > before - before / 4) return false;
+  Sinker sinker(context.module, function);
+  const std::vector<u32> order = sinker.run(before - before / 4);
+  if (order.empty()) return false;
   context.done(Loc::None, "pressure", [&] {
     return formatted(
         "work in '{}' was moved to its uses, which takes the most scalars live at once from {} to "
         "{}",
-        function.name, before, after);
+        function.name, before, sinker.peak());
   });
   rearrange(function, order);
   return true;

@@ -82,8 +82,7 @@ class Splitter {
 
   bool replace(u32 at) {
     const Inst& inst = source_.insts[at];
-    const bool is_access =
-        inst.op == Op::AccessChain || inst.op == Op::Load || inst.op == Op::Store;
+    const bool is_access = has_role(inst.op, role::kAccess);
     u32 part = !is_access ? part_at_[at] : inst[0].is_local() ? part_at_[inst[0].index()] : kNone;
     if (part == kNone) return false;
     builder_.set_loc(inst.loc);
@@ -153,7 +152,12 @@ class Splitter {
 }  // namespace
 
 bool split_variables(const Context& context, Function& function) {
-  if (!contains(function, Op::Variable)) return false;
+  // Only an index below another can vary in just a part.
+  if (std::ranges::none_of(function.insts, [&](const Inst& inst) {
+        return inst.op == Op::AccessChain && inst.count > 2 && inst[0].is_local() &&
+               inst[1].is_global();
+      }))
+    return false;
   Splitter splitter(context, function);
   if (!splitter.find_parts()) return false;
   function = splitter.run();

@@ -32,6 +32,8 @@ class TripCounter {
 
   // None if it is unknown or above `most`.
   std::optional<u32> count(u32 loop, u32 most);
+  // False if not even its first test can be decided.
+  bool may_count(u32 loop) { return count(loop, 1) || may_decide_; }
 
  private:
   struct Known {

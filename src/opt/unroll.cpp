@@ -22,13 +22,13 @@ constexpr u32 kShortTrips = 2;
 
 class Unroller {
  public:
-  Unroller(const Context& context, const Function& source)
+  Unroller(const Context& context, const Function& source, const Structure& structure)
       : context_(context),
         source_(source),
-        structure_(source),
+        structure_(structure),
         reasons_(choose_unrolled(context, source, structure_)),
         result_(source.blank()),
-        builder_(context.module, result_, Builder::Mode::Optimize),
+        builder_(context.module, result_, Builder::Mode::Optimize, source.size() * 2),
         copier_(builder_, source),
         counter_(context.module, source, structure_, &copier_) {}
 
@@ -73,9 +73,10 @@ class Unroller {
 
   const Peeling* continued_by(const Inst& inst) const {
     if (inst.op != Op::Continue) return nullptr;
-    const auto found = std::find_if(peeling_.rbegin(), peeling_.rend(),
-                                    [&](const Peeling& p) { return p.loop == inst[0].index(); });
-    return found == peeling_.rend() ? nullptr : &*found;
+    for (u32 level = peeling_.size(); level-- != 0;) {
+      if (peeling_[level].loop == inst[0].index()) return &peeling_[level];
+    }
+    return nullptr;
   }
 
   u32 habitual_trips(u32 loop) const {
@@ -178,22 +179,33 @@ class Unroller {
 
   const Context& context_;
   const Function& source_;
-  Structure structure_;
+  const Structure& structure_;
   std::vector<UnrollReason> reasons_;
   Function result_;
   Builder builder_;
   Copier copier_;
   TripCounter counter_;
-  std::vector<Peeling> peeling_;
+  SmallVector<Peeling> peeling_;
   u32 work_ = 0;
   std::optional<u32> unasked_since_;  // the work done when the outermost such loop began
 };
+
+bool may_have_counted_loop(Module& module, const Function& function, const Structure& structure) {
+  TripCounter counter(module, function, structure);
+  for (u32 at = 0, size = function.size(); at < size; ++at) {
+    const Inst& inst = function.insts[at];
+    if (inst.op == Op::Loop && (asked_trips(inst) != 0 || counter.may_count(at))) return true;
+  }
+  return false;
+}
 
 }  // namespace
 
 bool unroll_loops(const Context& context, Function& function) {
   if (!contains(function, Op::Loop)) return false;
-  Unroller unroller(context, function);
+  const Structure structure(function);
+  if (!may_have_counted_loop(context.module, function, structure)) return false;
+  Unroller unroller(context, function, structure);
   if (!unroller.has_work()) return false;
   function = unroller.run();
   return true;

@@ -32,7 +32,7 @@ class Chooser {
     u32 known_from = 0;
     for (u32 at = 0; at < function_.size(); ++at) {
       const Inst& inst = function_.insts[at];
-      if (!facts_[at].is_known && !is_marker(inst.op) && !is_jump(inst.op) && inst.op != Op::Nop)
+      if (!facts_[at].is_known && !has_role(inst.op, role::kMarker | role::kJumps | role::kNop))
         known_from = at + 1;
       if (inst.op != Op::End || function_.insts[inst.link()].op != Op::Loop) continue;
       const u32 loop = inst.link();
@@ -115,7 +115,9 @@ class Chooser {
     };
     for (u32 at = 0; at < function_.size(); ++at) {
       const Inst& inst = function_.insts[at];
-      if (inst.op == Op::Param) {
+      if (has_role(inst.op, role::kOnNumbers)) {
+        facts_[at].is_known = are_known(inst.operands());
+      } else if (inst.op == Op::Param) {
         facts_[at].is_known = is_param_known(at);
       } else if (inst.op == Op::Repeat) {
         const u32 loop = inst[0].index();
@@ -139,8 +141,6 @@ class Chooser {
 
   // The indices of a chain into a local variable, but for one into a vector, which may vary.
   Values deciding_indices(const Inst& inst) const {
-    if (inst.op != Op::AccessChain || !inst[0].is_local() || function_[inst[0]].op != Op::Variable)
-      return {};
     const Values path = inst.operands().subspan(1);
     TypeId type = module_.types[function_[inst[0]].type].element;
     if (module_.types[type].has(holds::kSpecializedLength | holds::kOpaque) ||
@@ -155,14 +155,17 @@ class Chooser {
   }
 
   void choose_for_arrays() {
+    SmallVector<const Inst*, 32> chains;
     for (const Inst& inst : function_.insts) {
-      if (!are_known(deciding_indices(inst))) facts_[inst[0].index()].is_ruled_out = true;
+      if (inst.op == Op::AccessChain && inst[0].is_local() && function_[inst[0]].op == Op::Variable)
+        chains.push_back(&inst);
     }
-    std::vector<Value> pending;
-    for (const Inst& inst : function_.insts) {
-      for (const Value index : deciding_indices(inst)) {
-        if (!facts_[inst[0].index()].is_ruled_out) pending.push_back(index);
-      }
+    for (const Inst* chain : chains) {
+      if (!are_known(deciding_indices(*chain))) facts_[(*chain)[0].index()].is_ruled_out = true;
+    }
+    SmallVector<Value, 64> pending;
+    for (const Inst* chain : chains) {
+      if (!facts_[(*chain)[0].index()].is_ruled_out) pending.append(deciding_indices(*chain));
     }
     while (!pending.empty()) {
       const Value value = pending.back();
@@ -170,8 +173,7 @@ class Chooser {
       if (!value.is_local() || std::exchange(facts_[value.index()].is_visited, true)) continue;
       const u32 at = value.index();
       if (function_[value].op != Op::Param) {
-        pending.insert(pending.end(), function_[value].operands().begin(),
-                       function_[value].operands().end());
+        pending.append(function_[value].operands());
         continue;
       }
       const u32 join = structure_.join_of(at), opener = structure_.parent(at);

@@ -20,7 +20,7 @@ class Untangler {
         structure_(source),
         chosen_(source.size()),
         result_(source.blank()),
-        builder_(context.module, result_, Builder::Mode::Optimize),
+        builder_(context.module, result_, Builder::Mode::Optimize, source.size()),
         copier_(builder_, source) {}
 
   bool choose_blocks() {
@@ -75,8 +75,9 @@ class Untangler {
     constexpr u32 kCostOfBlock = 8;
     if (context_.options.for_size && branches.size() * (values + 1) > values + kCostOfBlock)
       return false;
-    for (const u32 at : branches) chosen_[at] = true;
-    return chosen_[block] = true;
+    for (const u32 at : branches) chosen_[at] = 1;
+    chosen_[block] = 1;
+    return true;
   }
 
   u32 copy_range(u32 at, u32 end) {
@@ -89,7 +90,7 @@ class Untangler {
         at = copier_.after(at);
         continue;
       }
-      if (inst.op != Op::Block || !chosen_[at] || builder_.depth() > kDeepest) {
+      if (inst.op != Op::Block || chosen_[at] == 0 || builder_.depth() > kDeepest) {
         at = copier_.copy(at);
         continue;
       }
@@ -108,7 +109,7 @@ class Untangler {
         const ValueVector values = copier_[Values(edge_values(inst))];
         if (inst[0].index() == block) return builder_.exit(around, values);
         at = copier_.bind_params(structure_.join_of(at), values);
-      } else if (inst.op == Op::Block || !chosen_[at]) {
+      } else if (inst.op == Op::Block || chosen_[at] == 0) {
         at = copy_range(at, (opens_construct(inst.op) ? source_.end_of(at) : at) + 1);
       } else if (inst.op != Op::If) {
         take_over_exits(at, block, around);
@@ -141,7 +142,7 @@ class Untangler {
   const Context& context_;
   const Function& source_;
   Structure structure_;
-  std::vector<bool> chosen_;  // blocks, and the constructs in them that hold their exits
+  std::vector<u8> chosen_;  // blocks, and the constructs in them that hold their exits
   std::vector<u32> taking_over_;
   Function result_;
   Builder builder_;

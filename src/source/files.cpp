@@ -54,6 +54,13 @@ int write_in_place(const std::string& path, std::string_view bytes) {
 
 }  // namespace
 
+FileContents FileContents::copy() const {
+  FileContents result{{}, identity, error};
+  result.bytes.reserve(bytes.size() + SourceManager::kTextPadding);
+  result.bytes += bytes;
+  return result;
+}
+
 FileContents read_file(const std::string& path) {
   FileContents contents;
   const int descriptor = system::open_file(path, O_RDONLY);

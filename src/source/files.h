@@ -9,6 +9,9 @@
 namespace shale {
 
 struct FileContents {
+  // One that a SourceManager can take over without copying it again.
+  FileContents copy() const;
+
   std::string bytes;
   std::string identity;  // equal for every path to the same file
   int error = 0;         // an errno value

@@ -100,13 +100,16 @@ class FunctionWriter {
     const Inst& inst = function_.insts[at];
     if (inst.op == Op::Nop) return at + 1;
     state_.loc = inst.loc;
+    if (!has_role(inst.op, role::kMarker | role::kTerminator)) {
+      if (inst.op != Op::Variable) write_line(inst.loc);
+      if (inst.op == Op::Call) can_be_continuing_ = false;
+      instructions_.write(at);
+      return at + 1;
+    }
     if (inst.op == Op::End) --depth_;
     if (divides_construct(inst.op) || inst.op == Op::End) return start_region(at);
-    if (inst.op != Op::Variable) write_line(inst.loc);
-    if (open_header_ != kNoLoop && (opens_construct(inst.op) || is_terminator(inst.op)) &&
-        !is_bare_branch(at))
-      start_body();
-    if (inst.op == Op::Call) can_be_continuing_ = false;
+    write_line(inst.loc);
+    if (open_header_ != kNoLoop && !is_bare_branch(at)) start_body();
     if (inst.op == Op::Continue && continues_in_place(at)) return join_continuing(at);
     if (opens_construct(inst.op) && ++depth_ > limits::kControlFlowDepth) {
       throw WriteError{"control flow is nested deeper than the 1023 levels that SPIR-V allows"};

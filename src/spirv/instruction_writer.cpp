@@ -15,10 +15,10 @@ InstructionWriter::InstructionWriter(const WriterState& state, const Function& f
   find_nonuniform_values();
 }
 
-u32 InstructionWriter::define(u32 at) {
+void InstructionWriter::annotate(u32 at) {
   const Inst& inst = function_.insts[at];
   const Type type = module_.types[inst.type];
-  const u32 id = ids_[at] = declarations_.new_id();
+  const u32 id = ids_[at];
   if (!function_.value_names.empty() && !function_.value_names[at].empty())
     declarations_.name(id, function_.value_names[at]);
   if (inst.has(flag::kPrecise)) declarations_.decorate(id, spv::Decoration::NoContraction);
@@ -31,7 +31,6 @@ u32 InstructionWriter::define(u32 at) {
       (inst.op == Op::CopyObject || type.is(TypeKind::Pointer) || type.has(holds::kDescriptor))) {
     declarations_.decorate(id, spv::Decoration::NonUniform);
   }
-  return id;
 }
 
 void InstructionWriter::start_block() {
@@ -41,7 +40,8 @@ void InstructionWriter::start_block() {
 
 Words InstructionWriter::words(Values values) {
   Words result;
-  for (const Value value : values) result.push_back(word(value));
+  u32* out = result.extend(size32(values));
+  for (const Value value : values) *out++ = word(value);
   return result;
 }
 
@@ -55,6 +55,11 @@ u32 InstructionWriter::add(Op op, u32 type, List<u32> operands) {
 void InstructionWriter::write(u32 at) {
   const Inst& inst = function_.insts[at];
   const Values operands = inst.operands();
+  if (has_role(inst.op, role::kOnNumbers) && inst.op != Op::Dot) {
+    requirements_.add(inst.op);
+    require_for_narrow_types(inst);
+    return write_plain(at, inst.op, words(operands));
+  }
   require_for(inst);
   switch (inst.op) {
     case Op::Variable:      // written at the top of the function
@@ -98,9 +103,9 @@ void InstructionWriter::write_plain(u32 at, Op op, List<u32> operands) {
   if (!about.has_result) return code_.add(op, operands);
   const u32 type = declarations_.type(function_.insts[at].type);
   if (about.origin == OpOrigin::Core) return code_.add(op, {type, define(at)}, operands);
-  code_.add(Op::ExtInst,
-            {type, define(at), declarations_.instruction_set("GLSL.std.450"), about.number},
-            operands);
+  const u32 id = define(at);
+  if (glsl_set_ == 0) glsl_set_ = declarations_.instruction_set("GLSL.std.450");
+  code_.add(Op::ExtInst, {type, id, glsl_set_, about.number}, operands);
 }
 
 void InstructionWriter::write_raw(u32 at) {

@@ -31,13 +31,19 @@ class InstructionWriter {
   }
   void bind(u32 at, u32 id) { ids_[at] = id; }
   // Gives the instruction a result id, with the decorations that its flags ask for.
-  u32 define(u32 at);
+  u32 define(u32 at) {
+    ids_[at] = declarations_.new_id();
+    if (function_.insts[at].flags != 0 || !nonuniform_.empty() || !function_.value_names.empty())
+      annotate(at);
+    return ids_[at];
+  }
 
  private:
   ir::TypeId type_id_of(ir::Value value) const { return module_.type_of(function_, value); }
   ir::Type type_of(ir::Value value) const { return module_.types[type_id_of(value)]; }
   ir::Value root_of(ir::Value pointer) const { return ir::root_of(function_, pointer); }
   const ir::Declaration* heap_of(ir::Value pointer) const;
+  void annotate(u32 at);
   Words words(ir::Values values);
   u32 add(Op op, u32 type, List<u32> operands);
 
@@ -76,6 +82,7 @@ class InstructionWriter {
   const std::vector<u32>& function_ids_;
   const ir::Function& function_;
   std::vector<u32> ids_;
+  u32 glsl_set_ = 0;
   // What the block at hand has made, and may use again.
   std::vector<u32> sampled_images_;
   struct Splat {

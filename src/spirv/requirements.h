@@ -1,6 +1,6 @@
 #pragma once
 
-#include <bitset>
+#include <array>
 #include <string_view>
 #include <vector>
 
@@ -20,8 +20,7 @@ class Requirements {
   void add(spv::Capability capability);
   void add_extension(std::string_view name);
   void add(Op op) {
-    if (!seen_ops_[raw(op)]) add_entry(grammar_of(op));
-    seen_ops_[raw(op)] = true;
+    if (!std::exchange(seen_ops_[raw(op)], true)) add_entry(grammar_of(op));
   }
   // An enumerant, or every bit of a mask.
   void add(spv::OperandKind kind, u32 value);
@@ -52,7 +51,7 @@ class Requirements {
   std::vector<u32> capabilities_;
   std::vector<std::string_view> extensions_;
   std::vector<const GrammarEntry*> undecided_;  // any of several capabilities would do
-  std::bitset<kOpCount> seen_ops_;
+  std::array<bool, kOpCount> seen_ops_{};
   bool closed_ = false;
   u32 declared_ = 0;
   u32 stored_ = 0;

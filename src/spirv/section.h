@@ -3,7 +3,6 @@
 #include <cstring>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "base/small_vector.h"
 #include "ops/ops.h"
@@ -31,11 +30,11 @@ class Section {
 
   void add_opcode(u32 opcode, List<u32> head, List<u32> tail = {}) {
     const size_t count = 1 + head.size() + tail.size();
-    if (count > 0xFFFF)
-      throw WriteError{"an instruction needs more than the 65535 words that SPIR-V allows"};
-    words.push_back(static_cast<u32>(count) << 16 | opcode);
-    for (const u32 word : head) words.push_back(word);
-    for (const u32 word : tail) words.push_back(word);
+    if (count > 0xFFFF) refuse_length();
+    u32* out = words.extend(static_cast<u32>(count));
+    *out++ = static_cast<u32>(count) << 16 | opcode;
+    for (const u32 word : head) *out++ = word;
+    for (const u32 word : tail) *out++ = word;
   }
 
   void add_with_string(Op op, List<u32> head, std::string_view text, List<u32> tail = {}) {
@@ -44,7 +43,12 @@ class Section {
     add(op, operands, tail);
   }
 
-  std::vector<u32> words;
+  SmallVector<u32, 64> words;
+
+ private:
+  [[noreturn, gnu::cold]] static void refuse_length() {
+    throw WriteError{"an instruction needs more than the 65535 words that SPIR-V allows"};
+  }
 };
 
 }  // namespace shale::spirv

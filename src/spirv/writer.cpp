@@ -72,7 +72,7 @@ class ModuleWriter {
       function_ids_[index] = declarations_.new_id();
       instructions += module_.functions[index].size();
     }
-    code_.words.reserve(instructions * 5);
+    code_.words.reserve(static_cast<u32>(instructions * 5));
     const WriterState state{module_, requirements_, declarations_, code_, function_ids_, loc_};
     for (const u32 index : order) write_function(state, index, options_.debug_sources);
   }
@@ -178,16 +178,23 @@ class ModuleWriter {
     for (const std::string_view extension : requirements_.write_capabilities(out))
       out.add_with_string(Op::Extension, {},
                           options_.name_extension ? options_.name_extension(extension) : extension);
-    const Section* sections[] = {
-        &declarations_.imports,     &entries_,           &modes_,
-        &declarations_.strings,     &sources_,           &declarations_.names,
-        &declarations_.annotations, &declarations_.body, &code_};
-    size_t size = out.words.size();
+    const Section* sections[] = {&out,
+                                 &declarations_.imports,
+                                 &entries_,
+                                 &modes_,
+                                 &declarations_.strings,
+                                 &sources_,
+                                 &declarations_.names,
+                                 &declarations_.annotations,
+                                 &declarations_.body,
+                                 &code_};
+    size_t size = 0;
     for (const Section* section : sections) size += section->words.size();
-    out.words.reserve(size);
+    std::vector<u32> words;
+    words.reserve(size);
     for (const Section* section : sections)
-      out.words.insert(out.words.end(), section->words.begin(), section->words.end());
-    return std::move(out.words);
+      words.insert(words.end(), section->words.begin(), section->words.end());
+    return words;
   }
 
   Module& module_;

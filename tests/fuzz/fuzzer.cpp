@@ -88,9 +88,10 @@ std::string read_ir(const std::string& input) {
 }
 
 std::string read_job(const std::string& input) {
+  constexpr u32 kMostFilled = 1 << 16;  // the usual limit is more than a fuzzer may take
   std::string written;
   try {
-    written = jobs::write_job_file(jobs::parse_job_file(input));
+    written = jobs::write_job_file(jobs::parse_job_file(input, kMostFilled));
     jobs::parse_job_file(written);
   } catch (const jobs::FileError& error) {
     if (!written.empty()) return "a written job is refused: " + error.message;

@@ -87,7 +87,7 @@ bool Builder::compile(const Request& request, const std::string& settings, bool 
   }
   options.preprocessor.read = [&](const std::string& path) {
     record.paths.push_back(path);
-    return files_[path].contents;
+    return files_[path].contents.copy();
   };
   std::optional<Digest> tokens;
   std::optional<std::string> shared;

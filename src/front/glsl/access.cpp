@@ -58,9 +58,14 @@ Expr* swizzle(Context& context, Expr* base, std::string_view letters, Loc loc) {
     return context.error_expr;
   SmallVector<u32, 4> which;
   for (const std::string_view set : {"xyzw", "rgba", "stpq"}) {
-    if (letters.find_first_not_of(set) != std::string_view::npos || letters.size() > 4) continue;
+    const auto position = [&](char letter) {
+      return static_cast<u32>(std::ranges::find(set, letter) - set.begin());
+    };
+    if (!which.empty() || letters.size() > 4 ||
+        std::ranges::any_of(letters, [&](char letter) { return position(letter) == set.size(); }))
+      continue;
     for (const char letter : letters) {
-      which.push_back(static_cast<u32>(set.find(letter)));
+      which.push_back(position(letter));
       if (which.back() >= type.count)
         return context.fail(loc, "'{}' has no component '{}'", context.name_of(base->type), letter);
     }

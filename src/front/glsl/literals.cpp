@@ -25,7 +25,8 @@ constexpr Suffix kFloatSuffixes[] = {{"", Scalar::F32, {}},
 
 const Suffix* read_suffix(Context& context, std::span<const Suffix> known, std::string_view suffix,
                           const pp::Token& token) {
-  const auto found = std::ranges::find(known, lower_case(suffix), &Suffix::text);
+  const auto found =
+      suffix.empty() ? known.begin() : std::ranges::find(known, lower_case(suffix), &Suffix::text);
   if (found == known.end()) {
     context.fail(token.loc, "'{}' is not a valid number", context.text(token.name));
     return nullptr;
@@ -75,9 +76,10 @@ Expr* number_literal(Context& context, const pp::Token& token) {
   if (!value) {
     const std::string_view text = context.text(token.name);
     const bool hex = text.starts_with("0x") || text.starts_with("0X");
-    value = !hex && text.find_first_of(".eE") != std::string_view::npos
-                ? read_float(context, text, token)
-                : read_integer(context, text, hex, token);
+    value =
+        !hex && std::ranges::any_of(text, [](char c) { return c == '.' || c == 'e' || c == 'E'; })
+            ? read_float(context, text, token)
+            : read_integer(context, text, hex, token);
   }
   return value ? context.constant(value, token.loc) : context.error_expr;
 }

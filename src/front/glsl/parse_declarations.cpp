@@ -186,7 +186,7 @@ void Parser::parse_function_body(Function& function, std::span<const Name> param
 
 std::span<Field> Parser::parse_fields() {
   const Nested nested(*this);
-  std::vector<Field> fields;
+  SmallVector<Field> fields;
   expect(LeftBrace);
   while (!accept(RightBrace)) {
     const Qualifiers qualifiers = parse_qualifiers();

@@ -14,9 +14,20 @@ Expr* Parser::parse_expression() {
   return expr;
 }
 
+// Each level is called only once its operator has been seen: most operands have none.
+[[gnu::always_inline]] inline Expr* Parser::parse_unary() {
+  if (token_->kind > LeftParen) return parse_prefixed();
+  Expr* expr = parse_primary();
+  const bool has_postfix = at(Dot) || at(LeftBracket) || at(PlusPlus) || at(MinusMinus);
+  return has_postfix ? parse_postfix(expr) : expr;
+}
+
 Expr* Parser::parse_assignment() {
   const Nested nested(*this);
-  Expr* left = parse_conditional();
+  Expr* left = parse_unary();
+  if (token_->kind <= Semicolon) return left;
+  left = parse_operators(left, 1);
+  if (at(Question)) left = parse_choice(left);
   if (token_->kind < PlusAssign || token_->kind > Assign) return left;
   const Token& op = advance();
   return assign(context_, op.kind, left, parse_assignment(), op.loc);
@@ -24,7 +35,10 @@ Expr* Parser::parse_assignment() {
 
 Expr* Parser::parse_conditional() {
   Expr* condition = parse_binary(1);
-  if (!at(Question)) return condition;
+  return at(Question) ? parse_choice(condition) : condition;
+}
+
+Expr* Parser::parse_choice(Expr* condition) {
   const Loc loc = advance().loc;
   Expr* yes = parse_expression();
   expect(Colon);
@@ -32,20 +46,25 @@ Expr* Parser::parse_conditional() {
 }
 
 Expr* Parser::parse_binary(int lowest_precedence) {
-  Expr* left = parse_unary();
+  return parse_operators(parse_unary(), lowest_precedence);
+}
+
+Expr* Parser::parse_operators(Expr* left, int lowest_precedence) {
   for (int precedence = 0;
        (precedence = pp::binary_precedence(token_->kind)) >= lowest_precedence;) {
     const Nested nested(*this);
     const Token& op = advance();
-    left = binary(context_, op.kind, left, parse_binary(precedence + 1), op.loc);
+    Expr* right = parse_unary();
+    if (pp::binary_precedence(token_->kind) > precedence)
+      right = parse_operators(right, precedence + 1);
+    left = binary(context_, op.kind, left, right, op.loc);
   }
   return left;
 }
 
-Expr* Parser::parse_unary() {
+Expr* Parser::parse_prefixed() {
   const bool steps = at(PlusPlus) || at(MinusMinus);
-  if (!steps && !at(Minus) && !at(Plus) && !at(Bang) && !at(Tilde))
-    return parse_postfix(parse_primary());
+  if (!steps && !at(Minus) && !at(Plus) && !at(Bang) && !at(Tilde)) expected("an expression");
   const Nested nested(*this);
   const Token& op = advance();
   Expr* operand = parse_unary();
@@ -80,6 +99,13 @@ Expr* Parser::parse_postfix(Expr* expr) {
 
 Expr* Parser::parse_primary() {
   if (at(Number)) return number_literal(context_, advance());
+  if (at(Identifier) && !token_[1].is(LeftParen) && keyword() == Keyword::None) {
+    const Symbol* symbol = context_.scopes.find(token_->name);
+    if (symbol != nullptr && symbol->kind != Symbol::Kind::Type) {
+      const Token& name = *token_++;
+      return identifier(context_, name.name, name.loc);
+    }
+  }
   if (accept(LeftParen)) {
     Expr* inner = parse_expression();
     expect(RightParen);

@@ -38,9 +38,7 @@ bool allows_set(const Context& context, const Expr* value) {
 
 }  // namespace
 
-Qualifiers Parser::parse_qualifiers() {
-  Qualifiers qualifiers;
-  qualifiers.loc = token_->loc;
+void Parser::parse_qualifiers(Qualifiers& qualifiers) {
   LayoutSet* layout = nullptr;
   for (Word last; starts_qualifier(keyword());) {
     const Loc loc = token_->loc;
@@ -66,7 +64,6 @@ Qualifiers Parser::parse_qualifiers() {
       add_qualifier(qualifiers, taken, loc);
     }
   }
-  return qualifiers;
 }
 
 void Parser::add_qualifier(Qualifiers& qualifiers, Word word, Loc loc) {

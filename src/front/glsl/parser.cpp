@@ -2,7 +2,6 @@
 
 #include <charconv>
 
-#include "base/deep_stack.h"
 #include "base/limits.h"
 
 namespace shale::glsl {
@@ -14,12 +13,23 @@ Parser::Parser(Context& context, const pp::Output& source)
       directive_(source.directives.data()),
       directives_end_(directive_ + source.directives.size()) {}
 
-Parser::Nested::Nested(Parser& parser) : depth_(parser.depth_) {
+void Parser::check_depth() {
   if (depth_ >= limits::kSyntaxDepth)
-    parser.context_.diagnostics.fatal(parser.token_->loc, "this is nested more than {} deep",
-                                      limits::kSyntaxDepth);
+    context_.diagnostics.fatal(token_->loc, "this is nested more than {} deep",
+                               limits::kSyntaxDepth);
   allow_depth(depth_);
-  ++depth_;
+}
+
+Word Parser::settle_word(Name name) {
+  NameInfo& info = context_.scopes[name];
+  Word& known = info.word;
+  if (known.keyword == Keyword::Unclassified)
+    known = classify(context_.text(name), context_.types, context_.language);
+  info.is_settled = known.availability == nullptr;
+  return info.is_settled || context_.language.has_in_some_stage(*known.availability) ||
+                 (known.keyword == Keyword::Varying && context_.forgives())
+             ? known
+             : Word{known.is_reserved ? Keyword::Reserved : Keyword::None};
 }
 
 Parser::Scope::~Scope() {
@@ -67,11 +77,6 @@ Word Parser::take_keyword() {
                                 taken.keyword == Keyword::Varying ? "write 'in' or 'out'" : "");
   advance();
   return taken;
-}
-
-const pp::Token& Parser::expect_identifier(std::string_view what) {
-  if (!at(TokenKind::Identifier) || keyword() != Keyword::None) expected(what);
-  return advance();
 }
 
 // A missing `;` or `)` is shown where it belongs, which may be a line above the next token.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/deep_stack.h"
 #include "front/glsl/declarations.h"
 #include "front/pp/preprocess.h"
 
@@ -21,7 +22,10 @@ class Parser {
 
   class Nested {
    public:
-    explicit Nested(Parser& parser);
+    explicit Nested(Parser& parser) : depth_(parser.depth_) {
+      if (depth_ > kShallowDepth) parser.check_depth();
+      ++depth_;
+    }
     ~Nested() { --depth_; }
     Nested(const Nested&) = delete;
 
@@ -60,18 +64,22 @@ class Parser {
   }
   Word word(const Token& token) {
     if (!token.is(TokenKind::Identifier)) return {Keyword::None};
-    Word& known = context_.scopes[token.name].word;
-    if (known.keyword == Keyword::Unclassified)
-      known = classify(context_.text(token.name), context_.types, context_.language);
-    if (known.keyword == Keyword::Varying && context_.forgives()) return known;
-    return known.availability == nullptr || context_.language.has_in_some_stage(*known.availability)
-               ? known
-               : Word{known.is_reserved ? Keyword::Reserved : Keyword::None};
+    const NameInfo& info = context_.scopes[token.name];
+    return info.is_settled ? info.word : settle_word(token.name);
   }
-  Keyword keyword() { return word(*token_).keyword; }
+  Keyword keyword() {
+    if (!at(TokenKind::Identifier)) return Keyword::None;
+    const NameInfo& info = context_.scopes[token_->name];
+    return info.is_settled ? info.word.keyword : settle_word(token_->name).keyword;
+  }
+  Word settle_word(Name name);
   // Steps over a keyword, and checks that this stage has it.
   Word take_keyword();
-  const Token& expect_identifier(std::string_view what);
+  const Token& expect_identifier(std::string_view what) {
+    if (!at(TokenKind::Identifier) || keyword() != Keyword::None) expected(what);
+    return *token_++;
+  }
+  [[gnu::cold]] void check_depth();
   [[noreturn]] void missing(TokenKind kind);
   [[noreturn]] void expected(std::string_view what);
   void record_declaration(const Token* start, size_t known_names);
@@ -88,8 +96,11 @@ class Parser {
   Expr* parse_expression();
   Expr* parse_assignment();
   Expr* parse_conditional();
+  Expr* parse_choice(Expr* condition);
   Expr* parse_binary(int lowest_precedence);
+  Expr* parse_operators(Expr* left, int lowest_precedence);
   Expr* parse_unary();
+  Expr* parse_prefixed();
   Expr* parse_postfix(Expr* expr);
   Expr* parse_primary();
   Expr* parse_call();
@@ -133,7 +144,13 @@ class Parser {
   void parse_array_sizes(ArraySizes& sizes);
 
   // parse_qualifiers.cpp
-  Qualifiers parse_qualifiers();
+  Qualifiers parse_qualifiers() {
+    Qualifiers qualifiers;
+    qualifiers.loc = token_->loc;
+    if (starts_qualifier(keyword())) parse_qualifiers(qualifiers);
+    return qualifiers;
+  }
+  void parse_qualifiers(Qualifiers& qualifiers);
   void add_qualifier(Qualifiers& qualifiers, Word word, Loc loc);
   void parse_layout(LayoutSet& layout);
 

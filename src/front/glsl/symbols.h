@@ -91,7 +91,8 @@ struct Symbol {
 struct NameInfo {
   Word word;
   Symbol* symbol = nullptr;
-  ir::Value number;  // its value as a literal, once read
+  ir::Value number;         // its value as a literal, once read
+  bool is_settled = false;  // `word` is known, and no #extension can change it
   bool function_looked_up = false;
   const builtins::FunctionRow* built_in_function = nullptr;
 };

@@ -271,6 +271,7 @@ const Availability* image_availability(ir::ImageShape shape, Scalar sampled, boo
 
 std::optional<Word> classify_image(std::string_view text, ir::Types& types, bool is_opengl) {
   using spv::Dim;
+  if (text.size() < std::string_view("image1D").size()) return std::nullopt;
   const Scalar sampled = text.starts_with("image") ? Scalar::F32
                          : take(text, "i64")       ? Scalar::I64
                          : take(text, "u64")       ? Scalar::U64
@@ -340,6 +341,7 @@ Word meaning_of(std::string_view text, ir::Types& types, bool is_opengl) {
 }  // namespace
 
 Word classify(std::string_view text, ir::Types& types, const Language& language) {
+  if (text.empty() || text[0] < 'a') return {Keyword::None};
   Word word = meaning_of(text, types, language.is_opengl());
   if (word.keyword != Keyword::None && word.availability == nullptr) return word;
   word.is_reserved = is_reserved(text, word, types, language);

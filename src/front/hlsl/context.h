@@ -65,7 +65,13 @@ class Context {
   }
   // With what the scope imports. Functions of several scopes are all added to `more`.
   Symbol* find_in(Scope* in, Name name, SmallVector<Symbol*>* more = nullptr);
-  Symbol* find(Name name, SmallVector<Symbol*>* more = nullptr);
+  Symbol* find(Name name, SmallVector<Symbol*>* more);
+  Symbol* find(Name name) {
+    const Search* last = raw(name) < searches_.size() ? &searches_[raw(name)] : nullptr;
+    return last != nullptr && last->from == scope && last->import_count == import_count_
+               ? last->symbol
+               : find(name, nullptr);
+  }
   // Reports a clash. A function joins the others of its name.
   Symbol* declare(Scope* in, Name name, Loc loc, Symbol::Is is);
   Symbol* declare_value(Scope* in, Name name, const Term& value);

@@ -84,6 +84,14 @@ Term convert_numbers(Context& context, const Term& term, const Type* to) {
   const bool keeps_shape = from->size() == to->size() &&
                            (from->rows == to->rows || (!from->has_rows() && !to->has_rows()));
   if (keeps_shape && from->ir == to->ir) return retyped(term, to);
+  // Most literals come this way.
+  if (from->size() == 1 && to->size() == 1 && Context::is_constant(term) &&
+      context.module.is(node.value, ir::GlobalKind::Scalar)) {
+    const Term converted = context.constant(
+        convert_constant(context.module, node.value, scalar_of(to->base)), to, term.loc);
+    if (is_minimal(to->base)) converted.node->precision = tree::Precision::Medium;
+    return converted;
+  }
   return context.expand(to, term.loc, {term}, Does::Nothing, [=](Emitter& e, Values in) {
     if (keeps_shape) return e.convert(in[0], to->ir);
     if (from->size() == 1) return e.refill(to, {{in[0], from}}, true);
@@ -144,8 +152,10 @@ Term convert(Context& context, const Term& term, const Type* to) {
   to = to->plain;
   const Type* from = term.type;
   if (from == to) return term;
+  if (from->is(Kind::Scalar) && to->is(Kind::Scalar))
+    return retyped(convert_numbers(context, term, to), to);
   if (conversion_cost(context, from, to) == kNoConversion) refuse(context, term, to, false);
-  if (from->is_numeric() && to->size() < from->size()) {
+  if (from->is_numeric() && to->size() < from->size() && !context.is_silenced("conversion")) {
     context.warn("conversion", term.loc,
                  formatted("'{}' is cut short to '{}'; cast it if that is meant", name_of(from),
                            name_of(to)));

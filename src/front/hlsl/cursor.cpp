@@ -84,27 +84,41 @@ constexpr std::pair<std::string_view, u32> kContextualModifiers[] = {
     {"primitives", kPrimitives},
     {"payload", kPayload}};
 
-bool opens(TokenKind kind) {
+constexpr bool opens(TokenKind kind) {
   return kind == TokenKind::LeftParen || kind == TokenKind::LeftBracket ||
          kind == TokenKind::LeftBrace;
 }
-bool closes(TokenKind kind) {
+constexpr bool closes(TokenKind kind) {
   return kind == TokenKind::RightParen || kind == TokenKind::RightBracket ||
          kind == TokenKind::RightBrace;
 }
 
+constexpr auto kDepthChanges = [] {
+  std::array<int, raw(TokenKind::Ellipsis) + 1> changes{};
+  for (size_t i = 0; i < changes.size(); ++i) {
+    const auto kind = static_cast<TokenKind>(i);
+    changes[i] = opens(kind) ? 1 : closes(kind) ? -1 : 0;
+  }
+  return changes;
+}();
+
 }  // namespace
 
 Cursor::Cursor(Context& context, const pp::Output& source)
-    : context_(context), tokens_(source.tokens), keywords_(context.names.size()) {
-  const auto define = [&](std::string_view text, Keyword meaning) {
-    if (const u32 name = raw(context.names.intern(text)); name < keywords_.size())
-      keywords_[name] = meaning;
+    : context_(context),
+      tokens_(source.tokens),
+      words_(context.names.size()),
+      modifiers_(words_.size()) {
+  const auto define = [&](std::string_view text, Word meaning, u32 bits = 0) {
+    const u32 name = raw(context.names.intern(text));
+    if (name >= words_.size()) return;
+    words_[name] = meaning;
+    modifiers_[name] = bits;
   };
-  for (const auto& [text, meaning] : kWords) define(text, {meaning});
-  for (const std::string_view text : kReserved) define(text, {Word::Reserved});
-  for (const auto& [text, bits] : kModifiers) define(text, {Word::Modifier, bits});
-  for (const auto& [text, bits] : kContextualModifiers) define(text, {Word::Contextual, bits});
+  for (const auto& [text, meaning] : kWords) define(text, meaning);
+  for (const std::string_view text : kReserved) define(text, Word::Reserved);
+  for (const auto& [text, bits] : kModifiers) define(text, Word::Modifier, bits);
+  for (const auto& [text, bits] : kContextualModifiers) define(text, Word::Contextual, bits);
   seek(0);
 }
 
@@ -116,12 +130,7 @@ void Cursor::expect_closing_angle() {
   }
 }
 
-Name Cursor::expect_name() {
-  if (!is_name()) expected("a name");
-  const Name name = token().name;
-  advance();
-  return name;
-}
+void Cursor::missing(TokenKind kind) { expected(formatted("'{}'", punctuator(kind))); }
 
 void Cursor::expected(std::string_view what) {
   if (is(TokenKind::End))
@@ -133,11 +142,11 @@ void Cursor::expected(std::string_view what) {
 }
 
 void Cursor::skip_group() {
-  int depth = 0;
-  do {
-    depth += opens(here_.kind) ? 1 : closes(here_.kind) ? -1 : 0;
-    advance();
-  } while (depth > 0 && !is(TokenKind::End));
+  if (!opens(here_.kind)) return advance();
+  u32 at = here_.at + 1;
+  for (int depth = 1; depth > 0 && !tokens_[at].is(TokenKind::End); ++at)
+    depth += kDepthChanges[raw(tokens_[at].kind)];
+  seek(at);
 }
 
 void Cursor::skip_angles() {

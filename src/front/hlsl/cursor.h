@@ -50,23 +50,20 @@ class Cursor {
   struct Position {
     u32 at = 0;
     TokenKind kind = TokenKind::End;
-  };
-  struct Keyword {
     Word word = Word::None;
-    u32 modifier = 0;
   };
 
   Cursor(Context& context, const pp::Output& source);
 
   const pp::Token& token(u32 ahead = 0) const {
-    return tokens_[std::min<size_t>(here_.at + ahead, tokens_.size() - 1)];
+    return tokens_[ahead == 0 ? here_.at : std::min<size_t>(here_.at + ahead, tokens_.size() - 1)];
   }
   Loc loc() const { return tokens_[here_.at].loc; }
   bool is(TokenKind kind) const { return here_.kind == kind; }
-  Keyword keyword(u32 ahead = 0) const {
-    return token(ahead).is(TokenKind::Identifier) ? keywords_[raw(token(ahead).name)] : Keyword();
+  u32 modifier_bits() const { return modifiers_[raw(token().name)]; }
+  Word word(u32 ahead = 0) const {
+    return ahead == 0 ? here_.word : words_[raw(token(ahead).name)];
   }
-  Word word(u32 ahead = 0) const { return keyword(ahead).word; }
   bool is_name(u32 ahead = 0) const {
     return token(ahead).is(TokenKind::Identifier) && word(ahead) <= Word::Contextual;
   }
@@ -74,14 +71,17 @@ class Cursor {
     return is(TokenKind::Identifier) && context_.text(token().name) == text;
   }
   bool is_double_colon(u32 ahead = 0) const {
-    return token(ahead).is(TokenKind::Colon) && token(ahead + 1).is(TokenKind::Colon) &&
-           !token(ahead + 1).after_space;
+    return (ahead == 0 ? is(TokenKind::Colon) : token(ahead).is(TokenKind::Colon)) &&
+           token(ahead + 1).is(TokenKind::Colon) && !token(ahead + 1).after_space;
   }
   bool is_closing_angle() const {
     return is(TokenKind::Greater) || is(TokenKind::ShiftRight) || is(TokenKind::GreaterEqual);
   }
 
-  void seek(u32 at) { here_ = {at, tokens_[at].kind}; }
+  Position position_of(u32 at) const {
+    return {at, tokens_[at].kind, words_[raw(tokens_[at].name)]};
+  }
+  void seek(u32 at) { here_ = position_of(at); }
   void advance() {
     if (!is(TokenKind::End)) seek(here_.at + 1);
   }
@@ -89,10 +89,16 @@ class Cursor {
   bool accept(Word wanted) { return word() == wanted && (advance(), true); }
   bool accept_double_colon() { return is_double_colon() && (seek(here_.at + 2), true); }
   void expect(TokenKind kind) {
-    if (!accept(kind)) expected(formatted("'{}'", punctuator(kind)));
+    if (!accept(kind)) missing(kind);
   }
   void expect_closing_angle();
-  Name expect_name();
+  Name expect_name() {
+    if (!is_name()) expected("a name");
+    const Name name = token().name;
+    seek(here_.at + 1);
+    return name;
+  }
+  [[noreturn]] void missing(TokenKind kind);
   [[noreturn]] void expected(std::string_view what);
 
   // Past one token, or past the bracket that closes it.
@@ -108,7 +114,9 @@ class Cursor {
   Position here_;
 
  private:
-  std::vector<Keyword> keywords_;  // by name
+  // By name.
+  std::vector<Word> words_;
+  std::vector<u32> modifiers_;
 };
 
 }  // namespace shale::hlsl

@@ -67,8 +67,8 @@ Value Emitter::compose(TypeId type, Values parts) {
 }
 
 // As in Direct3D, a float that is out of range gives the nearest integer, and a NaN gives zero.
-Value Emitter::convert_constant(Value constant, Scalar to) {
-  const Scalar from = shape_of(constant).scalar;
+Value convert_constant(ir::Module& module, Value constant, Scalar to) {
+  const Scalar from = module.types[module[constant].type].scalar;
   const u64 bits = module[constant].bits;
   if (!is_float(from)) {
     const i64 whole = module.integer_of(constant);
@@ -97,7 +97,7 @@ Value Emitter::convert(Value value, TypeId id) {
   if (type_of(value) == id) return value;
   const ir::Type type = module.types[id];
   const bool is_constant = module.is_constant(value);
-  if (type.is(TypeKind::Scalar) && is_constant) return convert_constant(value, type.scalar);
+  if (type.is(TypeKind::Scalar) && is_constant) return convert_constant(module, value, type.scalar);
   if (type.is_scalar_or_vector() && !is_constant) return lower::convert(builder, value, id);
   ValueVector parts;
   for (u32 i = 0; i < type.count; ++i) parts.push_back(convert(part(value, i), type.element));

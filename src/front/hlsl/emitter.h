@@ -105,7 +105,8 @@ class Emitter {
  private:
   class Refiller;
   ValueVector row_of(Values operands, u32 row);
-  Value convert_constant(Value constant, Scalar to);
 };
+
+Value convert_constant(ir::Module& module, Value constant, Scalar to);
 
 }  // namespace shale::hlsl

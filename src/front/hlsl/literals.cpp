@@ -69,7 +69,7 @@ Term number_literal(Context& context, std::string_view text, Loc loc, std::strin
   }
   const char mark = text.size() > 1 && text[0] == '0' ? static_cast<char>(text[1] | 0x20) : '\0';
   if (mark == 'x' || mark == 'b') return integer_literal(context, text, mark == 'x' ? 16 : 2, loc);
-  return text.find_first_of(".eE") != std::string_view::npos
+  return std::ranges::any_of(text, [](char c) { return c == '.' || c == 'e' || c == 'E'; })
              ? float_literal(context, text, loc)
              : integer_literal(context, text, mark != 0 ? 8 : 10, loc);
 }

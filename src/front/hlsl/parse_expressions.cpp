@@ -14,7 +14,10 @@ Term Parser::parse_expression() {
 }
 
 Term Parser::parse_assignment() {
-  const Term left = parse_conditional();
+  Term left = parse_unary();
+  if (here_.kind <= TokenKind::Semicolon) return left;
+  parse_operators(left, 1);
+  if (is(TokenKind::Question)) left = parse_choice(left);
   const TokenKind op = here_.kind;
   if (op < TokenKind::PlusAssign || op > TokenKind::Assign) return left;
   const Nested nested(*this);
@@ -25,7 +28,10 @@ Term Parser::parse_assignment() {
 
 Term Parser::parse_conditional() {
   const Term test = parse_binary(1);
-  if (!is(TokenKind::Question)) return test;
+  return is(TokenKind::Question) ? parse_choice(test) : test;
+}
+
+Term Parser::parse_choice(const Term& test) {
   const Nested nested(*this);
   const Loc at = loc();
   advance();
@@ -36,17 +42,23 @@ Term Parser::parse_conditional() {
 
 Term Parser::parse_binary(int least_precedence) {
   Term left = parse_unary();
+  parse_operators(left, least_precedence);
+  return left;
+}
+
+void Parser::parse_operators(Term& left, int least_precedence) {
   while (binary_precedence(here_.kind) >= least_precedence &&
          !(state_.in_template_arguments && is_closing_angle() && !is(TokenKind::GreaterEqual))) {
     const TokenKind op = here_.kind;
     const Loc at = loc();
     advance();
-    const Term right = parse_binary(binary_precedence(op) + 1);
+    Term right = parse_unary();
+    if (binary_precedence(here_.kind) > binary_precedence(op))
+      parse_operators(right, binary_precedence(op) + 1);
     left = left.type->is(Kind::Struct) || right.type->is(Kind::Struct)
                ? call_operator(punctuator(op), left, {right}, at)
                : binary(context_, op, left, right, at);
   }
-  return left;
 }
 
 Term Parser::parse_sizeof() {
@@ -67,7 +79,23 @@ Term Parser::parse_sizeof() {
   return context_.integer(size_of(context_, type, at), context_.types.uint, at);
 }
 
+// Most operands are a number or a variable, and need none of the levels below.
 Term Parser::parse_unary() {
+  const Symbol* symbol =
+      is_name() && !token(1).is(TokenKind::Colon) ? context_.find(token().name) : nullptr;
+  if (!is(TokenKind::Number) && (symbol == nullptr || symbol->is != Symbol::Is::Value))
+    return parse_other_unary();
+  const Loc at = loc();
+  const Term term =
+      symbol == nullptr ? parse_number() : (advance(), context_.use(symbol->value, at));
+  if (!is(TokenKind::Dot) && !is(TokenKind::LeftBracket) && !is(TokenKind::LeftParen) &&
+      !is(TokenKind::PlusPlus) && !is(TokenKind::MinusMinus))
+    return term;
+  const Nested nested(*this);
+  return parse_postfix(term);
+}
+
+Term Parser::parse_other_unary() {
   const Nested nested(*this);
   const TokenKind op = here_.kind;
   const Loc at = loc();
@@ -182,12 +210,11 @@ Term Parser::parse_number() {
   const Loc at = loc();
   std::string_view swizzle;
   if (numbers_.empty()) numbers_.resize(context_.names.size());
-  Term& known = numbers_[raw(token().name)];
-  const Term number = known.node != nullptr
-                          ? context_.constant(known.node->value, known.type, at)
+  auto& known = numbers_[raw(token().name)];
+  const Term number = known.first
+                          ? context_.constant(known.first, known.second, at)
                           : number_literal(context_, context_.text(token().name), at, swizzle);
-  if (known.node == nullptr && swizzle.empty())
-    known = context_.constant(number.node->value, number.type, at);
+  if (swizzle.empty()) known = {number.node->value, number.type};
   advance();
   if (is(TokenKind::Hash) && token(1).is(TokenKind::Identifier) &&
       context_.text(token(1).name) == "INF") {

@@ -51,7 +51,7 @@ Parameter Parser::parse_parameter() {
 // From the opening parenthesis, in the scope that the function is a part of.
 Function& Parser::parse_signature(const Declared& declared) {
   if (declared.type == nullptr) context_.fail(declared.loc, "a function's result cannot be 'auto'");
-  std::vector<Parameter> parameters;
+  SmallVector<Parameter, 4> parameters;
   expect(TokenKind::LeftParen);
   if (is_spelled("void") && token(1).is(TokenKind::RightParen)) advance();
   while (!is(TokenKind::RightParen)) {

@@ -122,7 +122,7 @@ bool Parser::is_modifier() {
 
 u32 Parser::parse_modifiers() {
   u32 modifiers = 0;
-  for (; is_modifier(); advance()) modifiers |= keyword().modifier;
+  for (; is_modifier(); advance()) modifiers |= modifier_bits();
   return modifiers;
 }
 

@@ -3,21 +3,17 @@
 
 #include <algorithm>
 
-#include "base/deep_stack.h"
-
 namespace shale::hlsl {
 
-Parser::Nested::Nested(Parser& parser, u32 weight) : parser_(parser), weight_(weight) {
-  if (parser.depth_ + weight > limits::kSyntaxDepth)
-    parser.context_.diagnostics.fatal(parser.loc(),
-                                      "code and templates are nested too deeply here");
-  allow_depth(parser.depth_);
-  parser.depth_ += weight;
+void Parser::check_depth(u32 added) {
+  if (depth_ + added > limits::kSyntaxDepth)
+    context_.diagnostics.fatal(loc(), "code and templates are nested too deeply here");
+  allow_depth(depth_);
 }
 
 Parser::Replay::Replay(Parser& parser, u32 at, Scope* scope)
     : nested_(parser, limits::kSyntaxDepth / limits::kTemplateDepth),
-      position_(parser.here_, {at, parser.tokens_[at].kind}),
+      position_(parser.here_, parser.position_of(at)),
       state_(parser.state_, {}),
       scope_(parser.context_.scope, scope),
       function_(parser.context_.function, nullptr) {}

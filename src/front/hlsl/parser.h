@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/deep_stack.h"
 #include "front/hlsl/calls.h"
 #include "front/hlsl/cursor.h"
 #include "front/hlsl/intrinsics.h"
@@ -42,7 +43,10 @@ class Parser : Cursor {
 
   class Nested {
    public:
-    explicit Nested(Parser& parser, u32 weight = 1);
+    explicit Nested(Parser& parser, u32 weight = 1) : parser_(parser), weight_(weight) {
+      if (parser.depth_ > kShallowDepth) parser.check_depth(weight);
+      parser.depth_ += weight;
+    }
     ~Nested() { parser_.depth_ -= weight_; }
     Nested(const Nested&) = delete;
 
@@ -77,6 +81,7 @@ class Parser : Cursor {
       recover(start);
     }
   }
+  [[gnu::cold]] void check_depth(u32 added);
   void recover(u32 start);
   [[noreturn]] void undeclared(const Named& named);
   Order order_here() const;
@@ -160,8 +165,11 @@ class Parser : Cursor {
   Term parse_expression();
   Term parse_assignment();
   Term parse_conditional();
+  Term parse_choice(const Term& test);
   Term parse_binary(int least_precedence);
+  void parse_operators(Term& left, int least_precedence);
   Term parse_unary();
+  Term parse_other_unary();
   Term parse_sizeof();
   Term parse_postfix(Term term);
   Term parse_index();
@@ -194,7 +202,7 @@ class Parser : Cursor {
   } last_arguments_;
   std::vector<std::pair<u32, Order>> orders_;  // from each `#pragma pack_matrix` on
   FlatMap<bool> lost_names_;                   // that a faulty declaration may have declared
-  std::vector<Term> numbers_;                  // by name, once read
+  std::vector<std::pair<Value, const Type*>> numbers_;  // by name, once read
   std::deque<Template> templates_;
   std::vector<Function*> waiting_methods_;
   Record* buffer_ = nullptr;  // the cbuffer or tbuffer whose members come now

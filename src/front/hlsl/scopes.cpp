@@ -94,7 +94,8 @@ Symbol* Context::declare(Scope* in, Name name, Loc loc, Symbol::Is is) {
       if (old->loc != Loc::None) diagnostics.note(old->loc, "the earlier declaration is here");
     }
   }
-  if (raw(name) < searches_.size()) searches_[raw(name)] = {};
+  if (raw(name) < searches_.size())
+    searches_[raw(name)] = in == scope ? Search{in, in, symbol, import_count_} : Search();
   in->names |= u64{1} << raw(name) % 64;
   return symbols_[pair_key(in->id, raw(name))] = symbol;
 }

@@ -2,8 +2,33 @@
 
 #include "front/lower/function_lowerer.h"
 #include "front/lower/precise.h"
+#include "ir/fold.h"
 
 namespace shale::lower {
+
+namespace {
+
+// Tables and array sizes are full of these, and each is one instruction.
+ir::Value fold_directly(ir::Module& module, tree::Expr& expr) {
+  const auto is_whole = [&](ir::TypeId id) {
+    const ir::Type type = module.types[id];
+    return type.is(ir::TypeKind::Scalar) && is_integer(type.scalar) &&
+           !type.has(module.storage_only);
+  };
+  if (expr.count == 0 || expr.count > 2 || !is_whole(expr.type) || !is_whole(expr[0].type))
+    return {};
+  const Op op = expr.is(tree::ExprKind::Operation)             ? expr.op
+                : !expr.is(tree::ExprKind::Convert)            ? Op::Nop
+                : is_signed(module.types[expr[0].type].scalar) ? Op::SConvert
+                                                               : Op::UConvert;
+  const ir::Value operands[] = {expr[0].value, expr[expr.count - 1].value};
+  return ir::has_role(op, ir::role::kOnNumbers)
+             ? ir::fold_constants(module, op, expr.type, std::span(operands, expr.count),
+                                  ir::Folding::Expression)
+             : ir::Value();
+}
+
+}  // namespace
 
 u32 ProgramState::index_of(tree::Function& function) {
   if (function.index == tree::Function::kNotLowered) {
@@ -28,7 +53,7 @@ void lower_program(ir::Module& module, List<tree::Function*> entries, tree::Stmt
                       std::ranges::any_of(function.parameters, [](const tree::Variable* parameter) {
                         return parameter->passing == tree::Passing::Reference;
                       });
-    out.insts.reserve(32);
+    out.insts.reserve(64);
     FunctionLowerer(program, out, ir::Builder::Mode::AsWritten)
         .lower_function(function, i == 0 ? prologue : nullptr);
   }
@@ -49,6 +74,7 @@ ConstantEvaluator::ConstantEvaluator(ir::Module& module)
 ConstantEvaluator::~ConstantEvaluator() = default;
 
 ir::Value ConstantEvaluator::evaluate(tree::Expr& expr) {
+  if (const ir::Value folded = fold_directly(state_->program.module, expr)) return folded;
   const ir::Value value = state_->lowerer.value_of(expr);
   state_->scratch.insts.clear();
   return state_->program.module.is_constant_or_specialized(value) ? value : ir::Value();

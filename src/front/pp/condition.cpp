@@ -19,7 +19,7 @@ struct Integer {
 class Evaluator {
  public:
   Evaluator(const Environment& environment, std::span<const Token>& tokens, Loc directive)
-      : environment_(environment), tokens_(tokens), last_{End, false, false, directive} {}
+      : environment_(environment), tokens_(tokens), last_{End, directive} {}
 
   i64 run() {
     const Integer result = conditional(true);
@@ -29,7 +29,7 @@ class Evaluator {
  private:
   TokenKind peek() const { return tokens_.empty() ? End : tokens_[0].kind; }
   Token take() {
-    if (tokens_.empty()) return {End, false, false, last_.loc};
+    if (tokens_.empty()) return {End, last_.loc};
     last_ = tokens_[0];
     tokens_ = tokens_.subspan(1);
     return last_;

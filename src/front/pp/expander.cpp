@@ -52,7 +52,27 @@ Token Expander::take() {
   return token;
 }
 
+// Most macros stand for a few tokens, of which none is a macro.
+bool Expander::append_plain_body(const Token& name, Buffer& out) {
+  const Macro* macro = name.is(TokenKind::Identifier) ? macros_.find(name.name) : nullptr;
+  if (macro == nullptr || macro->kind != Macro::Kind::Object || macro->pastes ||
+      macro->body.empty())
+    return false;
+  for (const Token& token : macro->body) {
+    if (token.is(TokenKind::Identifier) && macros_.find(token.name) != nullptr) return false;
+  }
+  count_tokens(macro->body.size() + 1, name.loc);
+  const u32 shift = loc_shift(*macro, name);
+  bool after_space = name.after_space;
+  for (const Token& token : macro->body)
+    out.emplace_back(token.kind, token.loc + shift,
+                     std::exchange(after_space, false) || token.after_space, token.name);
+  space_pending_ = false;
+  return true;
+}
+
 void Expander::expand(Token name, Buffer& out) {
+  if (append_plain_body(name, out)) return;
   if (!start_expansion(name)) out.push_back(name);
   scan_pending(out, false);
 }
@@ -90,7 +110,7 @@ void Expander::scan_pending(Buffer& out, bool is_condition) {
 }
 
 Token Expander::number_token(u32 value, const Token& place) {
-  return {TokenKind::Number, place.after_space, false, place.loc,
+  return {TokenKind::Number, place.loc, place.after_space,
           environment_.names.intern_copy(std::to_string(value))};
 }
 

@@ -51,6 +51,7 @@ class Expander {
     SmallVector<u32> bounds{0};
   };
 
+  bool append_plain_body(const Token& name, Buffer& out);
   bool take_pending(Token& token);
   Token take();
   void scan_pending(Buffer& out, bool is_condition);

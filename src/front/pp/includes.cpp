@@ -50,7 +50,7 @@ FoundFile IncludeFinder::find(std::string_view header, std::string_view includer
     std::string path =
         std::string(folder) + (system::file_name_of(folder).empty() ? "" : "/") + name;
     if (StoredFile* file = open(path, loc)) return {std::move(path), file};
-    searched += formatted("{} '{}'", searched.empty() ? "; tried" : ",", path);
+    searched.append(searched.empty() ? "; tried '" : ", '").append(path) += '\'';
   }
   return supplied(name, loc, searched.empty() ? "; no -I folder was given" : searched);
 }

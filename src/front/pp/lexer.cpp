@@ -11,7 +11,7 @@
 namespace shale::pp {
 namespace {
 
-enum CharClass : u8 { kLetter = 1, kDigit = 2, kBlank = 4, kMayBeSkipped = 8 };
+enum CharClass : u8 { kLetter = 1, kDigit = 2, kBlank = 4, kMayBeSkipped = 8, kOperator = 16 };
 
 constexpr std::array<u8, 256> kClasses = [] {
   std::array<u8, 256> classes{};
@@ -20,20 +20,34 @@ constexpr std::array<u8, 256> kClasses = [] {
   classes['_'] = kLetter;
   classes[' '] = classes['\t'] = classes['\v'] = classes['\f'] = kBlank;
   classes['/'] = classes['\\'] = kMayBeSkipped;
+  for (const char c : std::string_view(".=*/+-&|^<>\\")) classes[static_cast<u8>(c)] |= kOperator;
   return classes;
 }();
 
-// Those that start no longer token.
-constexpr std::array<TokenKind, 256> kLonePunctuators = [] {
+// A punctuator of one character, unless one of these classes follows it.
+struct Single {
+  TokenKind kind = TokenKind::End;
+  u8 unless = 0;
+};
+
+constexpr std::array<Single, 256> kSingles = [] {
   using enum TokenKind;
-  std::array<TokenKind, 256> kinds{};
-  for (const TokenKind kind : {LeftParen, RightParen, LeftBracket, RightBracket, LeftBrace,
-                               RightBrace, Comma, Colon, Semicolon, Question, Tilde})
-    kinds[static_cast<u8>(punctuator(kind)[0])] = kind;
-  return kinds;
+  std::array<Single, 256> singles{};
+  for (u8 i = raw(LeftParen); i <= raw(Ellipsis); ++i) {
+    const std::string_view text = punctuator(TokenKind{i});
+    Single& single = singles[static_cast<u8>(text[0])];
+    text.size() == 1 ? void(single.kind = TokenKind{i}) : void(single.unless = kOperator);
+  }
+  singles['.'].unless |= kDigit;
+  singles['#'] = {};
+  return singles;
 }();
 
 bool is(char c, u8 classes) { return (kClasses[static_cast<u8>(c)] & classes) != 0; }
+TokenKind single_at(const char* at) {
+  const Single single = kSingles[static_cast<u8>(*at)];
+  return is(at[1], single.unless) ? TokenKind::End : single.kind;
+}
 bool is_splice(const char* at) { return at[0] == '\\' && at[1] == '\n'; }
 
 const char* scan_number(const char* at) {
@@ -59,7 +73,7 @@ const char* find_string_end(const char* at) {
     kind = Identifier;
     return find_end_of_word(at);
   }
-  kind = kLonePunctuators[static_cast<u8>(*at)];
+  kind = single_at(at);
   if (kind != End) return at + 1;
   if (is(*at, kDigit) || (*at == '.' && is(at[1], kDigit))) {
     kind = Number;
@@ -145,20 +159,14 @@ void Lexer::skip_block_comment() {
   }
 }
 
-// The token is written where it stays: a copy would have to wait for each of its small parts.
-[[gnu::always_inline]] inline void Lexer::read(Token& token) {
-  token.after_space = skip_blanks();
+Token Lexer::next() {
+  const bool after_space = skip_blanks();
   const char* first = at_;
-  token.loc = loc_of(first);
-  if (first == end_) return;
-  if (*first == '\n') {
-    ++at_;
-    token.kind = TokenKind::Newline;
-    return;
-  }
-  TokenKind kind{};
-  at_ = scan(first, kind);
-  token.kind = kind;
+  TokenKind kind = TokenKind::End;
+  if (first != end_)
+    at_ = *first == '\n' ? (kind = TokenKind::Newline, first + 1) : scan(first, kind);
+  Token token(kind, loc_of(first), after_space);
+  if (kind <= TokenKind::Newline) return token;
   if (is_splice(at_) || kind == TokenKind::String) [[unlikely]] {
     relex_spliced(first, token);
   } else if (kind < TokenKind::LeftParen) {
@@ -167,41 +175,71 @@ void Lexer::skip_block_comment() {
                           limits::kTokenLength);
     token.name = names_->intern_padded({first, at_});
   }
+  return token;
 }
 
-Token Lexer::next() {
-  Token token;
-  read(token);
+// Names and short punctuators, with `at` in a register. False for anything else.
+[[gnu::always_inline]] inline bool Lexer::read_usual(const char*& at, bool after_space,
+                                                     Token& token) {
+  if (const TokenKind kind = single_at(at); kind != TokenKind::End) {
+    token = {kind, loc_of(at++), after_space};
+    return true;
+  }
+  if (!is(*at, kLetter)) return false;
+  const char* end = find_end_of_word(at);
+  if (*end == '\\' || end - at > limits::kTokenLength) return false;
+  token = {TokenKind::Identifier, loc_of(at), after_space, names_->intern_padded({at, end})};
+  at = end;
+  return true;
+}
+
+[[gnu::always_inline]] inline Token Lexer::read_unusual(const char*& at, bool after_space) {
+  at_ = at;
+  Token token = next();
+  token.after_space = token.after_space || after_space;
+  at = at_;
   return token;
 }
 
 void Lexer::read_line(std::vector<Token>& out) {
   out.clear();
-  do {
-    read(out.emplace_back());
-  } while (out.back().kind > TokenKind::Newline && out.size() <= limits::kTokens + 1);
-  out.pop_back();
+  const char* at = at_;
+  for (u32 count = 0; count <= limits::kTokens; ++count) {
+    const bool after_space = *at == ' ';
+    at += after_space ? 1 : 0;
+    Token token;
+    if (!read_usual(at, after_space, token)) token = read_unusual(at, after_space);
+    if (token.kind <= TokenKind::Newline) break;
+    out.push_back(token);
+  }
+  at_ = at;
 }
 
 Token Lexer::read_plain(std::vector<Token>& out, MacroTable& macros, bool& at_line_start) {
-  for (bool after_line_end = false;;) {
-    Token& token = out.emplace_back();
-    read(token);
-    if (token.is(TokenKind::Newline)) {
-      at_line_start = after_line_end = true;
-      out.pop_back();
-      continue;
+  const char* at = at_;
+  bool starts_line = at_line_start, after_space = false;
+  Token token;
+  for (size_t room = limits::kTokens - std::min<size_t>(out.size(), limits::kTokens);;) {
+    const bool is_space = *at == ' ';
+    at += is_space ? 1 : 0;
+    after_space = after_space || is_space;
+    if (!read_usual(at, after_space, token)) {
+      token = *at == '\n' ? Token(TokenKind::Newline, loc_of(at++)) : read_unusual(at, after_space);
+      if (token.is(TokenKind::Newline)) {
+        at = find_end_of_blanks(at);
+        starts_line = after_space = true;
+        continue;
+      }
+      if (token.is(TokenKind::End) || (token.is(TokenKind::Hash) && starts_line)) break;
     }
-    if (std::exchange(after_line_end, false)) token.after_space = true;
-    if ((token.is(TokenKind::Identifier) && macros.find(token.name) != nullptr) ||
-        token.is(TokenKind::End) || (token.is(TokenKind::Hash) && at_line_start) ||
-        out.size() > limits::kTokens) {
-      const Token last = token;
-      out.pop_back();
-      return last;
-    }
-    at_line_start = false;
+    if ((token.is(TokenKind::Identifier) && macros.find(token.name) != nullptr) || room-- == 0)
+      break;
+    out.push_back(token);
+    starts_line = after_space = false;
   }
+  at_ = at;
+  at_line_start = starts_line;
+  return token;
 }
 
 // A `\` at the end of a line may stand in the middle of a token.
@@ -218,8 +256,10 @@ void Lexer::relex_spliced(const char* first, Token& token) {
   }
   const size_t size = joined.size();
   joined.append(SourceManager::kTextPadding, '\0');
+  TokenKind kind{};
   const auto length =
-      std::min(size, static_cast<size_t>(scan(joined.data(), token.kind) - joined.data()));
+      std::min(size, static_cast<size_t>(scan(joined.data(), kind) - joined.data()));
+  token.kind = kind;
   if (token.kind < TokenKind::LeftParen) token.name = names_->intern_copy({joined.data(), length});
   at_ = first;
   for (size_t i = 0; i < length; ++i, ++at_) {
@@ -256,9 +296,11 @@ std::string_view Lexer::take_line() {
 bool Lexer::skip_to_directive() {
   for (; at_ != end_; skip_line()) {
     // The lines before the first of these can neither hold a directive nor run on.
-    const char* line = find_any<'#', '/', '"', '\\'>(at_);
-    while (line != at_ && line[-1] != '\n') --line;
-    at_ = line;
+    const char *found = find_any<'#', '/', '"', '\\'>(at_), *before = found;
+    while (before != at_ && is(before[-1], kBlank)) --before;
+    const bool starts_line = before == at_ || before[-1] == '\n';
+    at_ = found;
+    if (!starts_line) continue;
     skip_blanks();
     if (*at_ == '#') {
       ++at_;
@@ -266,6 +308,20 @@ bool Lexer::skip_to_directive() {
     }
   }
   return false;
+}
+
+std::string_view Lexer::take_word() {
+  skip_blanks();
+  const char *first = at_, *end = find_end_of_word(first);
+  at_ = end;
+  if (!is_splice(end)) return {first, end};
+  // Enough to tell the directives apart.
+  constexpr size_t kLongest = 8;
+  spliced_word_.assign(first, end);
+  for (; is_splice(at_) || is(*at_, kLetter | kDigit); at_ += is_splice(at_) ? 2 : 1) {
+    if (*at_ != '\\' && spliced_word_.size() < kLongest) spliced_word_ += *at_;
+  }
+  return spliced_word_;
 }
 
 std::string_view Lexer::take_header_name() {

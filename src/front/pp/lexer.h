@@ -31,12 +31,16 @@ class Lexer {
   // From the start of a line, to just after the `#` of the next directive. False at the end.
   bool skip_to_directive();
 
+  // The name of a directive that may be skipped. It lasts until the next call.
+  std::string_view take_word();
+
   // A `"name"` or `<name>` with its delimiters, in which `\` is no escape; empty if there is none.
   std::string_view take_header_name();
 
  private:
   Loc loc_of(const char* at) const { return start_ + static_cast<u32>(at - begin_); }
-  void read(Token& token);
+  bool read_usual(const char*& at, bool after_space, Token& token);
+  Token read_unusual(const char*& at, bool after_space);
   bool skip_blanks();
   void skip_line_comment();
   void skip_block_comment();
@@ -48,6 +52,7 @@ class Lexer {
   Loc start_;
   Interner* names_;
   Diagnostics* diagnostics_;
+  std::string spliced_word_;
 };
 
 // Reads the token at `at`, which is neither blank nor the end, and gives where it stops.

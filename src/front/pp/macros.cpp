@@ -16,11 +16,11 @@ bool same_definition(const Macro& a, const Macro& b) {
 }  // namespace
 
 MacroTable::MacroTable(const Environment& environment)
-    : environment_(environment), entries_(1024) {}
+    : environment_(environment), entries_(256, &unmet_) {}
 
 Macro* MacroTable::find_predefined(Name name) {
-  Entry& entry = entries_[raw(name)];
-  entry.known = true;
+  if (raw(name) >= entries_.size()) entries_.resize(size_t{environment_.names.size()} * 2, &unmet_);
+  entries_[raw(name)] = nullptr;
   const std::string_view text = environment_.names.text(name);
   Macro macro;
   if (text == "__LINE__" || text == "__FILE__") {
@@ -28,14 +28,14 @@ Macro* MacroTable::find_predefined(Name name) {
   } else if (!environment_.dialect.may_be_predefined(text)) {
     return nullptr;
   } else if (const std::optional<u32> value = environment_.dialect.predefined(text)) {
-    const Token number{TokenKind::Number, false, false, Loc::None,
+    const Token number{TokenKind::Number, Loc::None, false,
                        environment_.names.intern_copy(std::to_string(*value))};
     macro.body = arena_.copy<Token>({&number, 1});
   } else {
     return nullptr;
   }
   macro.name = name;
-  return entry.macro = &(*arena_.make<Macro>() = macro);
+  return entries_[raw(name)] = &(*arena_.make<Macro>() = macro);
 }
 
 bool MacroTable::check_name(std::span<const Token> line, Loc loc) {
@@ -126,13 +126,13 @@ void MacroTable::define(std::span<Token> line, Loc loc) {
     if (old->loc != Loc::None)
       environment_.diagnostics.note(old->loc, "the earlier definition is here");
   }
-  entries_[raw(macro.name)].macro = &(*arena_.make<Macro>() = macro);
+  entries_[raw(macro.name)] = &(*arena_.make<Macro>() = macro);
 }
 
 void MacroTable::undefine(std::span<const Token> line, Loc loc) {
   if (!check_name(line, loc)) return;
   if (line.size() > 1) environment_.diagnostics.error(line[1].loc, "unexpected text after #undef");
-  if (find(line[0].name) != nullptr) entries_[raw(line[0].name)].macro = nullptr;
+  if (find(line[0].name) != nullptr) entries_[raw(line[0].name)] = nullptr;
 }
 
 }  // namespace shale::pp

@@ -25,11 +25,11 @@ struct Macro {
 class MacroTable {
  public:
   explicit MacroTable(const Environment& environment);
+  MacroTable(const MacroTable&) = delete;
 
   Macro* find(Name name) {
-    if (raw(name) >= entries_.size()) entries_.resize(size_t{environment_.names.size()} * 2);
-    const Entry& entry = entries_[raw(name)];
-    return entry.known ? entry.macro : find_predefined(name);
+    Macro* macro = raw(name) < entries_.size() ? entries_[raw(name)] : &unmet_;
+    return macro == nullptr || macro != &unmet_ ? macro : find_predefined(name);
   }
 
   // Each takes the tokens after the directive's name. `line` is used as scratch.
@@ -37,11 +37,6 @@ class MacroTable {
   void undefine(std::span<const Token> line, Loc loc);
 
  private:
-  struct Entry {
-    Macro* macro = nullptr;
-    bool known = false;
-  };
-
   Macro* find_predefined(Name name);
   bool check_name(std::span<const Token> line, Loc loc);
   bool read_parameters(std::span<Token>& rest, Macro& macro);
@@ -49,7 +44,8 @@ class MacroTable {
 
   const Environment& environment_;
   Arena arena_;
-  std::vector<Entry> entries_;
+  Macro unmet_;  // stands for a name that has not been asked for
+  std::vector<Macro*> entries_;
   std::vector<Name> parameters_;
 };
 

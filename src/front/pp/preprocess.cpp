@@ -62,7 +62,7 @@ class Preprocessor final : public TokenSource {
         expander_.expand(token, out);
       }
     }
-    out.push_back({TokenKind::End, false, false, lexer().loc()});
+    out.push_back({TokenKind::End, lexer().loc()});
     return std::move(output_);
   }
 
@@ -240,11 +240,9 @@ class Preprocessor final : public TokenSource {
 
   void skip_branches() {
     for (u32 depth = 0; lexer().skip_to_directive();) {
-      const Token name = lexer().next();
-      if (name.kind <= TokenKind::Newline) continue;
-      const std::string_view word = text(name);
+      const std::string_view word = lexer().take_word();
       if (depth == 0 && (word == "elif" || word == "else" || word == "endif")) {
-        if (next_branch(word, name.loc)) return;
+        if (next_branch(word, Loc{raw(lexer().loc()) - size32(word)})) return;
         continue;
       }
       if (word == "if" || word == "ifdef" || word == "ifndef") ++depth;
@@ -280,6 +278,12 @@ class Preprocessor final : public TokenSource {
         found.file->text.size() + environment_.sources.bytes_included() > limits::kSourceBytes) {
       diagnostics_.fatal(loc, "more than {} files or {} MiB are included", limits::kInclusions,
                          limits::kSourceBytes >> 20);
+    }
+    // Headers can be far larger than the shader, and room that is not touched costs nothing.
+    constexpr u32 kManyTokens = 1 << 17, kManyNames = 2048;
+    if (environment_.sources.bytes_included() + found.file->text.size() > kManyTokens / 8) {
+      output_.tokens.reserve(kManyTokens);
+      environment_.names.reserve(kManyNames);
     }
     enter(std::move(found.path), found.file, loc);
   }

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "base/interner.h"
+#include "base/limits.h"
 #include "source/source_manager.h"
 
 namespace shale::pp {
@@ -103,14 +104,19 @@ constexpr int binary_precedence(TokenKind kind) {
 }
 
 struct Token {
+  Token() = default;
+  Token(TokenKind of_kind, Loc place, bool follows_space = false, Name spelled = Name::None)
+      : kind(of_kind), after_space(follows_space), name(spelled), loc(place) {}
   bool is(TokenKind other) const { return kind == other; }
 
-  TokenKind kind = TokenKind::End;
-  bool after_space = false;
-  bool never_expands = false;  // it was met inside its own macro
+  TokenKind kind : 6 = TokenKind::End;
+  bool after_space : 1 = false;
+  bool never_expands : 1 = false;  // it was met inside its own macro
+  Name name : 24 = Name::None;     // the spelling, of all but punctuators
   Loc loc = Loc::None;
-  Name name = Name::None;  // the spelling, of all but punctuators
 };
+// Plain text and the lines of directives may each have that many tokens.
+static_assert(limits::kTokens * 2 < 1 << 24);
 
 inline std::string_view spelling(const Token& token, const Interner& names) {
   return token.kind >= TokenKind::LeftParen ? punctuator(token.kind) : names.text(token.name);
