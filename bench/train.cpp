@@ -2,6 +2,7 @@
 #include <cstdio>
 
 #include "driver/compile.h"
+#include "front/pp/kept_files.h"
 #include "opt/pipeline.h"
 #include "spirv/reader.h"
 #include "spirv/writer.h"
@@ -19,7 +20,7 @@ void optimize_module(std::span<const u32> words) {
   spirv::write_module(module, {});
 }
 
-bool train_on(const std::string& path, u32 round) {
+bool train_on(const std::string& path, u32 round, pp::KeptFiles& kept) {
   driver::Options options;
   if (path.ends_with(".hlsl")) options.language = driver::Language::Hlsl;
   options.glsl.stage = driver::stage_from_path(path);
@@ -27,6 +28,7 @@ bool train_on(const std::string& path, u32 round) {
   options.optimize = round % 8 != 0;
   options.optimizer.for_size = round % 8 == 1;
   options.preprocessor.macros = {"FOR_VULKAN", "LIBRARY_VERSION=3"};
+  if (round % 3 == 0) options.preprocessor.kept = &kept;
   const driver::Result result = driver::compile(path, read_file(path), options);
   for (const Diagnostic& diagnostic : result.diagnostics)
     std::fputs(render(diagnostic, false).c_str(), stderr);
@@ -38,9 +40,10 @@ bool train_on(const std::string& path, u32 round) {
 }  // namespace shale::bench
 
 int main(int argc, char** argv) {
+  shale::pp::KeptFiles kept;
   for (shale::u32 round = 0; round < 32; ++round) {
     for (const char* path : std::span(argv + 1, argv + argc)) {
-      if (!shale::bench::train_on(path, round)) return 1;
+      if (!shale::bench::train_on(path, round, kept)) return 1;
     }
   }
   return 0;

@@ -66,6 +66,33 @@ shaders:
   }
 };
 
+// From its second compile on, a thread takes a file's tokens from what it has kept.
+TEST_F(Build, KeptTokensFollowTheMacrosOfEachPermutation) {
+  folder.write("p/late/gain.h",
+               "#if GAIN == 1\r\n#define BASE(x) (x + \\\r\n 1.0)\r\n#elif GAIN == 2\r\n"
+               "#  ifdef FOG /* \r\n#else */\r\n#define BASE(x) x\r\n#  else\r\n#define BASE(x) "
+               "7.0\r\n#  end\\\r\nif\r\n"
+               "#else\r\nfloat BASE(float x) { return -x; }\r\n#endif\r\n"
+               "#ifndef AGAIN\r\n#define AGAIN\r\nconst float kFirst = 0.25;\r\n#endif\r\n");
+  folder.write("p/a.frag", R"(#version 450
+    #include "gain.h"
+    layout(location = 0) out vec4 colour;
+    #ifndef FOG
+    const int FOG = 5;
+    #endif
+    void main() { colour = vec4(BA\
+SE
+      (kFirst +
+    #if GAIN > 1
+       GAIN
+    #else
+       __LINE__
+    #endif
+      ) * 2.0, FOG, 1e+1, .5); })");
+  EXPECT_THAT(build("--threads 1"), HasSubstr(" 0 failed; 9 distinct"));
+  expect_bytes_of_single_compiles();
+}
+
 TEST_F(Build, DoesEachPieceOfWorkOnce) {
   const std::string summary = build("--threads 1");
   EXPECT_THAT(

@@ -27,6 +27,16 @@ TEST(Unrolling, HasNoCliff) {
   }
 }
 
+TEST(Unrolling, TheIndicesOfANestShareOneBase) {
+  const std::string nest = R"(void main() {
+    uint row = src[0], column = src[1];
+    [[unroll]] for (uint i = 0u; i < 3u; i++)
+      [[unroll]] for (uint j = 0u; j < 2u; j++) put((row + i) * 100u + column + j);
+  })";
+  expect_values(nest, {7, 5}, {705, 706, 805, 806, 905, 906});
+  EXPECT_EQ(count(optimized(nest), "OpIMul"), 1);
+}
+
 TEST(Unrolling, CountsByEvaluating) {
   const std::pair<const char*, Words> cases[] = {
       {"[[unroll]] for (float x = 0.0; x < 1.0; x += 0.25) put(int(x * 8.0));", {0, 2, 4, 6}},

@@ -29,6 +29,19 @@ shared float partial[64];
 const int8_t kLevels[8] = {int8_t(-120), int8_t(-70), int8_t(-31), int8_t(-9),
                            int8_t(2),    int8_t(24),  int8_t(61),  int8_t(110)};
 
+#if defined(WITH_CODEBOOK)
+// Each entry packs two levels.
+const uint kCodebook[4] = {0x0808, 0x082b, 0x1919, 0x2b08};
+#ifdef WITH_SIGNS
+#define SIGN_OF(bits, at) (((bits) >> (at) & 1) != 0 ? -1.0 : 1.0)  /* one bit each */
+#endif
+#elif LIBRARY_VERSION >= 3
+const uint kCodebook[12] = {0x08080808, 0x0808082b, 0x08081919, 0x08082b08, 0x08190819, 0x08191908,
+                            0x082b0808, 0x082b2b2b, 0x19080819, 0x19190808, 0x2b08082b, 0x2b2b1908};
+#else
+#error "the library is too old"
+#endif
+
 vec4 unpacked(uint group, uint at) {
   const uint bits = uint(groups[group].high_bits[1]) << 16 | groups[group].high_bits[0];
   const uint pair = uint(groups[group].nibbles[at]) | uint(groups[group].nibbles[at + 1]) << 8;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <vector>
 
 #include "ir/function.h"
 
@@ -21,8 +20,8 @@ class LoopContents {
 
   // Adds to the open loops that start at or after `since`, which is past the last of its kind.
   void add(u32 item, u32 since) {
-    for (auto loop = open_.rbegin(); loop != open_.rend() && *loop >= since; ++loop)
-      entries_.push_back({*loop, item});
+    for (u32 level = open_.size(); level != 0 && open_[level - 1] >= since; --level)
+      entries_.push_back({open_[level - 1], item});
   }
 
   void finish() { std::ranges::stable_sort(entries_, {}, &Entry::loop); }
@@ -36,8 +35,8 @@ class LoopContents {
   }
 
  private:
-  std::vector<u32> open_;
-  std::vector<Entry> entries_;
+  SmallVector<u32> open_;
+  SmallVector<Entry, 64> entries_;
 };
 
 }  // namespace shale::analysis

@@ -11,10 +11,12 @@ Structure::Structure(const ir::Function& function)
     edges_[edge].join = join;
     edges_[edge].previous = std::exchange(edges_[join].last, edge);
   };
-  for (u32 at = 0, size = function.size(); at < size; ++at) {
-    const ir::Inst& inst = function.insts[at];
+  const std::span<const ir::Inst> insts = function.insts;
+  for (u32 at = 0; at < insts.size(); ++at) {
+    const ir::Inst& inst = insts[at];
     parents_[at] = open;
-    if (!ir::has_role(inst.op, kMarker | kParam | kJumps)) continue;
+    if (!ir::has_role(inst.op, kMarker | kParam | kJumps)) [[likely]]
+      continue;
     switch (inst.op) {
       // A switch is no edge, and keeps there its End, which can be many links away.
       case Op::Switch: edges_[at].previous = function.end_of(at); [[fallthrough]];

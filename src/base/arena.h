@@ -29,7 +29,8 @@ class Arena {
 
   void* allocate(size_t bytes) {
     bytes = (bytes + kAlignment - 1) & ~(kAlignment - 1);
-    if (bytes > static_cast<size_t>(end_ - next_)) grow(bytes);
+    if (bytes > static_cast<size_t>(end_ - next_)) [[unlikely]]
+      grow(bytes);
     return std::exchange(next_, next_ + bytes);
   }
 
@@ -73,7 +74,7 @@ class Arena {
   std::vector<std::unique_ptr<char[]>> chunks_;
   char* next_ = nullptr;
   char* end_ = nullptr;
-  size_t chunk_size_ = 1024;
+  size_t chunk_size_ = 2048;
 };
 
 }  // namespace shale

@@ -44,8 +44,8 @@ class HashIndex {
 
  private:
   struct Slot {
-    u32 hash = 0;
-    u32 position_plus_one = 0;
+    u32 hash;
+    u32 position_plus_one;
   };
 
   template <class Matches>
@@ -79,15 +79,23 @@ class FlatMap {
     return at == HashIndex::kAbsent ? nullptr : &entries_[at].value;
   }
 
+  bool empty() const { return entries_.empty(); }
+  void reserve(u32 count) {
+    index_.reserve(count);
+    entries_.reserve(count);
+  }
+
   // The reference lasts until the next new key.
   T& operator[](u64 key) {
     const u32 at = index_.find_or_add(hash_mix(0, key), size32(entries_),
                                       [&](u32 i) { return entries_[i].key == key; });
+    if (entries_.empty()) entries_.reserve(kFirstEntries);
     if (at == entries_.size()) entries_.push_back({key, T{}});
     return entries_[at].value;
   }
 
  private:
+  static constexpr size_t kFirstEntries = 16;
   struct Entry {
     u64 key;
     T value;

@@ -3,9 +3,9 @@
 #include <array>
 #include <cstring>
 #include <string_view>
-#include <vector>
 
 #include "base/arena.h"
+#include "base/buffer.h"
 #include "base/hash.h"
 
 namespace shale {
@@ -99,7 +99,7 @@ class Interner {
   }
 
   HashIndex index_;
-  std::vector<Entry> entries_;
+  Buffer<Entry> entries_;
   Arena arena_;
 };
 

@@ -39,7 +39,8 @@ class SmallVector {
   }
 
   void push_back(T item) {
-    if (size_ == capacity_) grow(size_ + 1);
+    if (size_ == capacity_) [[unlikely]]
+      grow(size_ + 1);
     data_[size_++] = item;
   }
   void append(std::span<const T> items) {
@@ -52,7 +53,8 @@ class SmallVector {
     return data_ + std::exchange(size_, size_ + count);
   }
   void reserve(u32 count) {
-    if (count > capacity_) grow(count);
+    if (count > capacity_) [[unlikely]]
+      grow(count);
   }
   void assign(std::span<const T> items) {
     clear();

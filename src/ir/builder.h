@@ -59,6 +59,24 @@ class Builder {
     }
     return push_numbered(op, type, operands, flags);
   }
+  // The same for two operands and role::kOnNumbers, which is most instructions.
+  [[gnu::always_inline]] Value emit_pair(Op op, TypeId type, Value first, Value second, u16 flags) {
+    const std::span<Value> operands = room(2);
+    operands[0] = first;
+    operands[1] = second;
+    if (mode_ != Mode::Optimize) return push(op, type, operands, flags);
+    const Trigger trigger = kTriggers[raw(op)];
+    const auto meets = [&](Value operand) {
+      return operand.is_local()
+                 ? (trigger.makers & Trigger::bit_of(function_[operand].op)) != 0
+                 : operand.is_global() && (trigger.landmarks & module_.landmarks(operand)) != 0;
+    };
+    if (meets(first) || meets(second) || first == second ||
+        (first.is_global() && !second.is_local()) || module_.for_size) {
+      if (const Value simpler = simplify(*this, op, type, operands, flags)) return simpler;
+    }
+    return push_numbered(op, type, operands, flags);
+  }
   std::span<Value> room(size_t count) { return function_.operand_arena.array<Value>(count); }
 
   // A pure instruction as it is given, or an equal one that is visible.
@@ -132,14 +150,15 @@ class Builder {
   };
 
   std::span<Value> keep(Values operands) { return function_.operand_arena.copy<Value>(operands); }
-  Value push(Op op, TypeId type, std::span<Value> operands, u16 flags = 0) {
+  [[gnu::always_inline]] Value push(Op op, TypeId type, std::span<Value> operands, u16 flags = 0) {
     const u32 at = function_.size();
     if (at >= limits::kFunctionInstructions) give_up();
     function_.insts.push_back({operands.data(), size32(operands), type, loc_, op, flags});
     return Value::local(at);
   }
   // Operands keep their order, since a driver may fuse a multiplication by it.
-  Value push_numbered(Op op, TypeId type, std::span<Value> operands, u16 flags) {
+  [[gnu::always_inline]] Value push_numbered(Op op, TypeId type, std::span<Value> operands,
+                                             u16 flags) {
     const u32 hash = ValueNumbers::hash(op, type, operands);
     if (const Value known = value_numbers_.find(function_, hash, op, type, flags, operands))
       return known;

@@ -113,7 +113,8 @@ bool Builder::dissolve_block(Construct& block) {
 
 Value Builder::decided(Value condition) const {
   constexpr u32 kFarthest = 16;
-  if (mode_ != Mode::Optimize || type_of(condition) != kBool) return condition;
+  if (mode_ != Mode::Optimize || type_of(condition) != kBool || module_.is_constant(condition))
+    return condition;
   for (u32 level = depth_; level != 0 && depth_ - level < kFarthest; --level) {
     const Construct& construct = constructs_[level - 1];
     const Inst& opener = function_.insts[construct.opener];
@@ -207,6 +208,10 @@ u32 Builder::tabulate(const Edges& edges) {
 
 // Makes a Param for each column, unless all edges agree on a value from before `first_hidden`.
 Values Builder::join(Edges& edges, u32 first_hidden) {
+  if (edges.changes.empty() && edge_values(function_.insts[edges.list[0].inst]).empty()) {
+    edges.list.clear();
+    return {};
+  }
   const size_t rows = edges.list.size(), columns = tabulate(edges);
   SmallVector<u32, 32> kept;
   joined_.clear();

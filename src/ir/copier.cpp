@@ -7,6 +7,11 @@ u32 Copier::bind_params(u32 marker, Values values) {
   return marker + 1;
 }
 
+Value Copier::copy_pair(const Inst& inst) {
+  builder_.set_loc(inst.loc);
+  return builder_.emit_pair(inst.op, inst.type, (*this)[inst[0]], (*this)[inst[1]], inst.flags);
+}
+
 // Pointers and handles take their types from their operands: inlining can give a parameter
 // another storage class or image format than it was declared with.
 Value Copier::copy_operation(const Inst& inst) {
@@ -69,23 +74,29 @@ u32 Copier::copy_control(u32 at) {
     if (regions_.back().chosen) return source_.end_of(at);
     regions_.back().marker = at;
   }
-  const ValueVector values =
-      (*this)[Values(is_jump(inst.op) ? edge_values(inst) : inst.operands())];
   switch (inst.op) {
     case Op::Block:
       bind_label(at, builder_.begin_block());
       enter_region(at);
-      break;
+      return at + 1;
+    case Op::Else: builder_.begin_else(); return at + 1;
+    case Op::Continuing: return after_join(at, builder_.begin_continuing());
+    case Op::End: leave_region(); return after_join(at, builder_.end());
+    default: return copy_edge(at);
+  }
+}
+
+u32 Copier::copy_edge(u32 at) {
+  const Inst& inst = source_.insts[at];
+  const ValueVector values = (*this)[Values(inst.operands().subspan(is_jump(inst.op) ? 1 : 0))];
+  switch (inst.op) {
     case Op::Loop: {
       const Values params = builder_.begin_loop(values);
       bind_label(at, builder_.innermost());
       enter_region(at);
       return after_join(at, params);
     }
-    case Op::Else: builder_.begin_else(); break;
-    case Op::Continuing: return after_join(at, builder_.begin_continuing());
     case Op::Case: return after_join(at, builder_.begin_case(values, inst.has(flag::kDefault)));
-    case Op::End: leave_region(); return after_join(at, builder_.end());
     case Op::Exit: builder_.exit(label_of(inst[0]), values); break;
     case Op::Continue: builder_.continue_loop(label_of(inst[0]), values); break;
     case Op::Repeat: builder_.repeat(values); break;

@@ -45,7 +45,8 @@ class Copier {
     const Inst& inst = source_.insts[at];
     if (has_role(inst.op, role::kMarker | role::kTerminator | role::kNop))
       return inst.op == Op::Nop ? at + 1 : copy_control(at);
-    map_[at] = copy_operation(inst);
+    map_[at] = has_role(inst.op, role::kOnNumbers) && inst.count == 2 ? copy_pair(inst)
+                                                                      : copy_operation(inst);
     return at + 1;
   }
   u32 after(u32 at) const {
@@ -66,8 +67,10 @@ class Copier {
   void translate(Values old, Value* out) const {
     for (const Value value : old) *out++ = (*this)[value];
   }
+  Value copy_pair(const Inst& inst);
   Value copy_operation(const Inst& inst);
   u32 copy_control(u32 at);
+  u32 copy_edge(u32 at);
   u32 open_branch(u32 at);
   u32 find_case(u32 at, u32 selector) const;
   u32 after_join(u32 marker, Values values) { return after(bind_params(marker, values) - 1); }

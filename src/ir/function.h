@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/arena.h"
+#include "base/buffer.h"
 #include "ir/roles.h"
 #include "ir/types.h"
 #include "source/source_manager.h"
@@ -81,7 +82,7 @@ inline std::span<Value> edge_values(const Inst& edge) {
 
 struct Function {
   const Inst& operator[](Value local) const { return insts[local.index()]; }
-  u32 size() const { return size32(insts); }
+  u32 size() const { return insts.size(); }
 
   // The Params after the join at `marker`.
   u32 param_count(u32 marker) const {
@@ -104,7 +105,7 @@ struct Function {
   TypeId result = TypeId::Void;
   u32 control = 0;           // spv::FunctionControl
   bool must_inline = false;  // it takes what SPIR-V cannot pass
-  std::vector<Inst> insts;   // its FunctionParameters come first
+  Buffer<Inst> insts;        // its FunctionParameters come first
   Arena operand_arena;
   std::vector<std::string_view> value_names = {};  // by instruction; no pass carries them over
 };

@@ -202,8 +202,8 @@ class Module {
   Value without_doubles(Value constant);
   Declaration& declare(GlobalKind kind, TypeId type, Value unspecialized, std::string_view name);
 
-  std::vector<Global> globals_;
-  std::vector<u8> landmarks_;  // by global
+  Buffer<Global> globals_;
+  Buffer<u8> landmarks_;  // by global
   HashIndex index_;
   std::array<Value, kRecentScalars> recent_scalars_;
   std::vector<std::string_view> strings_;

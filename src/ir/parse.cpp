@@ -358,7 +358,8 @@ class Parser {
     in_.expect('{');
     for (in_.skip_lines(); !in_.accept('}'); in_.skip_lines()) {
       const u32 at = function.size();
-      Inst& inst = function.insts.emplace_back(instruction(function));
+      function.insts.push_back(instruction(function));
+      Inst& inst = function.insts.back();
       if (opens_construct(inst.op)) {
         open.emplace_back(at, at);
       } else if (is_marker(inst.op)) {

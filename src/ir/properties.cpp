@@ -36,7 +36,8 @@ bool are_opposites(const Function& function, Value a, Value b) {
   if (!a.is_local()) return false;
   const Inst& inst = function[a];
   if (inst.op == Op::LogicalNot) return inst[0] == b;
-  return b.is_local() && std::ranges::equal(inst.operands(), function[b].operands()) &&
+  return b.is_local() && inst.op != function[b].op &&
+         std::ranges::equal(inst.operands(), function[b].operands()) &&
          std::ranges::count(kOpposites, std::pair(inst.op, function[b].op)) != 0;
 }
 

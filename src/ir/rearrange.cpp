@@ -5,10 +5,11 @@ namespace shale::ir {
 void rearrange(Function& function, std::span<const u32> order) {
   std::vector<u32> moved_to(function.size());
   for (u32 i = 0; i < order.size(); ++i) moved_to[order[i]] = i;
-  std::vector<Inst> insts;
-  insts.reserve(order.size());
+  Buffer<Inst> insts;
+  insts.reserve(size32(order));
   for (const u32 at : order) {
-    Inst& inst = insts.emplace_back(function.insts[at]);
+    insts.push_back(function.insts[at]);
+    Inst& inst = insts.back();
     if (is_marker(inst.op)) inst.set_link(moved_to[inst.link()]);
     for (Value& operand : inst.operands()) {
       if (operand.is_local()) operand = Value::local(moved_to[operand.index()]);

@@ -14,6 +14,8 @@ constexpr Rule kRules[] = {
     {{IAdd, {ISub, x, k}, m}, {IAdd, x, {ISub, m, k}}},
     {{IAdd, {ISub, k, x}, m}, {ISub, {IAdd, k, m}, x}},
     {{IAdd, {ISub, x, y}, y}, x},
+    // A constant goes outwards, so that the indices of an unrolled nest share one base.
+    {{IAdd, {IAdd, x, k}, y}, {IAdd, {IAdd, x, y}, k}},
     {{IAdd, x, {SNegate, y}}, {ISub, x, y}},
     {{ISub, x, 0}, x},
     {{ISub, x, x}, 0},
@@ -29,6 +31,7 @@ constexpr Rule kRules[] = {
     {{IMul, x, 1}, x},
     {{IMul, x, -1}, {SNegate, x}},
     {{IMul, {IMul, x, k}, m}, {IMul, x, {IMul, k, m}}},
+    {{IMul, {IAdd, x, k}, m}, {IAdd, {IMul, x, m}, {IMul, k, m}}},
     {{UDiv, x, 1}, x},
     {{UDiv, {UDiv, x, k}, m}, {UDiv, x, {IMul, k, m}}, ProductFits},
     {{SDiv, x, 1}, x},
@@ -184,3 +187,26 @@ std::span<const Rule> rooted_at(Op op) {
 }
 
 }  // namespace shale::ir::rules
+
+constexpr std::array<shale::ir::Trigger, shale::kOpCount> shale::ir::kTriggers = [] {
+  using enum Op;
+  std::array<Trigger, kOpCount> triggers{};
+  for (const rules::Rule& rule : rules::kRules) {
+    Trigger& trigger = triggers[raw(rule.from.nodes[0].op)];
+    const bool has_maker =
+        (rule.needed & pair_key(rules::outline::kMaker, rules::outline::kMaker)) != 0;
+    for (const u64 outline : {rule.needed, rule.needed >> 32}) {
+      const Op maker{static_cast<u16>(outline & rules::outline::kMaker)};
+      if (maker != Nop) trigger.makers |= Trigger::bit_of(maker);
+      if (!has_maker)
+        trigger.landmarks |= static_cast<u8>(outline >> rules::outline::kLandmarkShift);
+    }
+  }
+  // What simplify.cpp does by itself.
+  triggers[raw(FMul)].makers |= Trigger::bit_of(CompositeConstruct);
+  for (const Op maker : {CompositeConstruct, CompositeInsert, VectorShuffle, Load})
+    triggers[raw(CompositeExtract)].makers |= Trigger::bit_of(maker);
+  for (const Op op : {VectorTimesScalar, VectorExtractDynamic})
+    triggers[raw(op)].landmarks = landmark::kConstant;
+  return triggers;
+}();

@@ -14,4 +14,14 @@ Value simplify(Builder& builder, Op op, TypeId type, Values operands, u16 flags)
 Value simplify_composite(Builder& builder, Op op, TypeId type, Values operands, u16 flags);
 Value simplify_vector(Builder& builder, Op op, TypeId type, Values operands, u16 flags);
 
+// What must hold of one of two operands for `simplify` to find anything, unless both are global or
+// the same. Most instructions are turned away by this.
+struct Trigger {
+  static constexpr u64 bit_of(Op maker) { return u64{1} << raw(maker) % 64; }
+  u64 makers = 0;
+  u8 landmarks = 0;
+};
+// By operation, for role::kOnNumbers; in rule_table.cpp.
+extern const std::array<Trigger, kOpCount> kTriggers;
+
 }  // namespace shale::ir

@@ -47,8 +47,8 @@ ImageShape Type::image() const {
 }
 
 Types::Types() : index_(128) {
-  types_.reserve(kFixedTypes.size() * 2);
-  types_.assign(kFixedTypes.begin(), kFixedTypes.end());
+  types_.reserve(size32(kFixedTypes) * 3);
+  for (const Type& type : kFixedTypes) types_.push_back(type);
 }
 
 TypeId Types::intern(TypeKind kind, u32 count, TypeId element, u32 detail) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/arena.h"
+#include "base/buffer.h"
 #include "base/hash.h"
 #include "eval/scalar.h"
 #include "ir/value.h"
@@ -191,7 +192,7 @@ class Types {
   TypeId intern(TypeKind kind, u32 count, TypeId element, u32 detail);
   u32 intern_list(Values values);
 
-  std::vector<Type> types_;
+  Buffer<Type> types_;
   HashIndex index_;
   std::deque<Struct> structs_;
   std::vector<std::vector<Value>> lists_;

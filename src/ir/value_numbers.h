@@ -12,7 +12,7 @@ namespace shale::ir {
 class ValueNumbers {
  public:
   // The first two operands count alike, whether they commute or not.
-  static u32 hash(Op op, TypeId type, Values operands) {
+  [[gnu::always_inline]] static u32 hash(Op op, TypeId type, Values operands) {
     if (operands.empty()) return raw(op);
     const u64 a = operands[0].bits(), b = operands[operands.size() > 1 ? 1 : 0].bits();
     u64 state = pair_key(raw(type), raw(op)) * 0x10001 + (a + 1) * (b + 1);

@@ -11,8 +11,10 @@ struct Broken {
   const char* rule;
 };
 
-void require(bool holds, const char* rule) {
-  if (!holds) throw Broken{rule};
+[[noreturn, gnu::cold, gnu::noinline]] void report(const char* rule) { throw Broken{rule}; }
+
+[[gnu::always_inline]] inline void require(bool holds, const char* rule) {
+  if (!holds) report(rule);
 }
 
 class Verifier {
@@ -69,7 +71,7 @@ class Verifier {
     for (const Value operand :
          inst.operands().subspan(is_jump(inst.op) && inst.count != 0 ? 1 : 0)) {
       require(bool(operand), "an operand is missing");
-      require(!operand.is_local() || (operand.index() < at_ && visible_[operand.index()]),
+      require(!operand.is_local() || (operand.index() < at_ && visible_[operand.index()] != 0),
               "an operand is not visible here");
     }
     terminated_ = is_terminator(inst.op);
@@ -78,7 +80,7 @@ class Verifier {
     if (is_jump(inst.op)) check_jump(inst);
     if (is_marker(inst.op) || is_jump(inst.op)) return;
     check_operation(inst);
-    visible_[at_] = inst.type != TypeId::Void;
+    visible_[at_] = inst.type != TypeId::Void ? 1 : 0;
     scope_.push_back(at_);
   }
 
@@ -107,7 +109,7 @@ class Verifier {
             "this marker does not belong here");
     const size_t kept = construct.scope_size +
                         (inst.op == Op::Continuing ? function_.param_count(construct.opener) : 0);
-    for (; scope_.size() > kept; scope_.pop_back()) visible_[scope_.back()] = false;
+    for (; scope_.size() > kept; scope_.pop_back()) visible_[scope_.back()] = 0;
     construct.marker = at_;
     construct.defaults += inst.has(flag::kDefault) ? 1 : 0;
     if (inst.op != Op::End) return;
@@ -291,8 +293,8 @@ class Verifier {
   u32 at_ = 0;
   bool terminated_ = false;
   std::vector<Construct> open_;
-  std::vector<bool> visible_;
-  std::vector<u32> scope_;
+  std::vector<u8> visible_;
+  Buffer<u32> scope_;
 };
 
 }  // namespace

@@ -17,6 +17,7 @@ STRUCTURE_OPS = ["Block", "If", "Else", "Loop", "Continuing", "Case", "End", "Pa
                  "Exit", "Continue", "Repeat", "Fallthrough", "Call", "Raw", "RawExtended",
                  "Handle", "HandleTarget"]
 NO_VERSION = 0xFF
+DENSE_OPCODES = 404  # those of extensions are far apart
 
 
 def definition_rows(name: str) -> list[list[str]]:
@@ -143,15 +144,19 @@ def tables(ops: list[tuple[str, Row]], kinds: list[Row]) -> str:
         literal = next((kind for kind in used if kind in enums), "LiteralInteger")
         traits.append(f"{{{row['value']}, OpOrigin::{origin}, "
                       f"Effect::{effect_of(name, row.get('class', ''), rules)}, "
-                      f"{int('IdResultType' in used)}, spv::OperandKind::{literal}}},")
+                      f"{int('IdResultType' in used)}, spv::OperandKind::{literal}, "
+                      f"{int('IdResult' in used)}, {int(all(k.startswith('Id') for k in used))}}},")
         entries.append(pool.entry(name, row, operands) + ",")
     for kind in kinds:
         ranges.append(f"{{{len(entries)}, {len(kind['enumerants'])}, "
                       f"{int(kind['category'] == 'BitEnum')}}},")
         entries += [pool.entry(row["names"][0], row, row.get("parameters", [])) + ","
                     for row in kind["enumerants"]]
+    core = {row["value"]: i for i, (origin, row) in enumerate(ops) if origin == "Core"}
+    by_opcode = [str(core.get(opcode, len(ops))) for opcode in range(DENSE_OPCODES)]
     return "\n".join([
         "const OpTraits kOpTraits[] = {", *traits, "};",
+        f"constexpr u16 kByOpcode[] = {{{', '.join(by_opcode)}}};",
         "constexpr GrammarEntry kEntries[] = {", *entries, "};",
         "constexpr KindRange kKinds[] = {", *ranges, "};",
         f"constexpr u16 kLists[] = {{{', '.join(map(str, pool.lists))}}};",

@@ -29,6 +29,8 @@ GrammarEntry::Operand GrammarEntry::operand(u32 index) const {
 const GrammarEntry& grammar_of(Op op) { return kEntries[raw(op)]; }
 
 std::optional<Op> find_op(OpOrigin origin, u32 number) {
+  if (origin == OpOrigin::Core && number < std::size(kByOpcode))
+    return kByOpcode[number] != kOpCount ? std::optional(Op{kByOpcode[number]}) : std::nullopt;
   const OpTraits* end = kOpTraits + kOpCount;
   const OpTraits* found = std::partition_point(kOpTraits, end, [&](const OpTraits& row) {
     return std::pair<OpOrigin, u32>(row.origin, row.number) < std::pair(origin, number);

@@ -23,6 +23,8 @@ struct OpTraits {
   Effect effect;
   bool has_result;
   spv::OperandKind first_enum;  // LiteralInteger when no operand is an enumeration
+  bool has_id;                  // also without a type
+  bool takes_only_ids;
 };
 
 extern const OpTraits kOpTraits[];

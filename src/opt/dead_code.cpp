@@ -183,7 +183,7 @@ class DeadCode {
       }
       function_.insts[moved_to[at].index()] = inst;
     }
-    function_.insts.resize(size);
+    function_.insts.truncate(size);
   }
 
   void examine_dead(u32 at) {

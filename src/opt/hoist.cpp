@@ -26,22 +26,27 @@ class Places {
     return !value.is_local() || places_[value.index()] <= opener;
   }
   void move(u32 at, u32 opener) {
+    if (places_[at] == at && opener < at) moved_.push_back(at);
     places_[at] = std::min(places_[at], opener);
     has_moved_ = true;
   }
 
-  bool apply(Function& function) const {
+  bool apply(Function& function) {
     if (!has_moved_) return false;
-    std::vector<u32> order(function.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, {},
-                             [&](u32 at) { return places_[at] * 2 + (places_[at] == at ? 1 : 0); });
+    std::vector<u32> order;
+    order.reserve(function.size());
+    std::ranges::sort(moved_, {}, [&](u32 at) { return pair_key(places_[at], at); });
+    auto next = moved_.begin();
+    for (u32 at = 0; at < function.size(); ++at) {
+      for (; next != moved_.end() && places_[*next] == at; ++next) order.push_back(*next);
+      if (places_[at] == at) order.push_back(at);
+    }
     rearrange(function, order);
     return true;
   }
 
  private:
-  std::vector<u32> places_;
+  std::vector<u32> places_, moved_;
   bool has_moved_ = false;
 };
 

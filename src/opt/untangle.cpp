@@ -1,7 +1,7 @@
 // A block that is left early, as by an inlined `return`, is a switch in SPIR-V and a loop to some
 // drivers. Where each branch on the way to an exit has only one arm that goes on, what follows the
 // branch moves into that arm, and the block goes. A loop or a switch that nothing follows takes
-// over the exits that it holds.
+// over the exits that it holds. It simplifies nothing, since the next pass does.
 #include "analysis/structure.h"
 #include "ir/copier.h"
 #include "opt/passes.h"
@@ -20,7 +20,7 @@ class Untangler {
         structure_(source),
         chosen_(source.size()),
         result_(source.blank()),
-        builder_(context.module, result_, Builder::Mode::Optimize, source.size()),
+        builder_(context.module, result_, Builder::Mode::AsWritten, source.size()),
         copier_(builder_, source) {}
 
   bool choose_blocks() {
@@ -113,8 +113,7 @@ class Untangler {
         at = copy_range(at, (opens_construct(inst.op) ? source_.end_of(at) : at) + 1);
       } else if (inst.op != Op::If) {
         take_over_exits(at, block, around);
-      } else if (const Value condition = builder_.decided(copier_[inst[0]]);
-                 context_.module.is_constant(condition)) {
+      } else if (const Value condition = copier_[inst[0]]; context_.module.is_constant(condition)) {
         at = 1 + (context_.module[condition].bits != 0 ? at : inst.link());
       } else {
         builder_.set_loc(inst.loc);

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/integers.h"
+#include "base/buffer.h"
 
 namespace shale {
 
@@ -109,7 +109,7 @@ class SourceManager {
 
   std::deque<std::string> texts_;
   std::deque<Entry> files_;
-  std::vector<MacroExpansion> expansions_;
+  Buffer<MacroExpansion> expansions_;
   u32 next_file_loc_ = 1;
   u32 next_macro_loc_ = kFirstMacroLoc;
 };

@@ -56,9 +56,8 @@ void visit_entry(const GrammarEntry& grammar, std::span<const u32>& rest,
 
 }  // namespace
 
-u32 Instruction::operator[](size_t index) const {
-  if (index >= operands.size()) fail(formatted("Op{} lacks an operand", grammar_of(op).name()));
-  return operands[index];
+void Instruction::lack_operand() const {
+  fail(formatted("Op{} lacks an operand", grammar_of(op).name()));
 }
 
 std::string_view Instruction::string(size_t first) const {
@@ -105,6 +104,7 @@ Binary::Binary(std::span<const u32> words) : words_(words) {
   if (words[3] > limits::kIds)
     throw ReadError{formatted("the module claims {} ids, more than SPIR-V allows", words[3])};
   definitions_.resize(words[3]);
+  instructions_.reserve(words.size() / 3);
   for (size_t at = kHeaderWords; at < words.size(); at += words[at] >> 16) {
     const u32 count = words[at] >> 16, opcode = words[at] & 0xFFFF;
     if (count == 0)
@@ -120,31 +120,24 @@ Binary::Binary(std::span<const u32> words) : words_(words) {
                      0,
                      size32(instructions_),
                      words.subspan(at + 1, count - 1)};
-    const GrammarEntry& grammar = grammar_of(inst.op);
-    for (u32 i = 0; i < std::min(grammar.operand_count(), 2U); ++i) {
-      const OperandKind kind = grammar.operand(i).kind;
-      if (kind != OperandKind::IdResultType && kind != OperandKind::IdResult) break;
+    const auto take_id = [&] {
       const u32 id = inst.operands.empty() ? 0 : inst.operands[0];
       if (id == 0 || id >= id_bound())
         throw ReadError{
             formatted("the module is damaged: the Op{} at word {} has no id between 1 and {}",
-                      grammar.name(), at, id_bound())};
-      (kind == OperandKind::IdResult ? inst.result : inst.type) = id;
+                      grammar_of(inst.op).name(), at, id_bound())};
       inst.operands = inst.operands.subspan(1);
-    }
+      return id;
+    };
+    if (traits(inst.op).has_result) inst.type = take_id();
+    if (traits(inst.op).has_id) inst.result = take_id();
     instructions_.push_back(inst);
     if (inst.result != 0) definitions_[inst.result] = size32(instructions_);
   }
 }
 
-const Instruction* Binary::find(u32 id) const {
-  return id < id_bound() && definitions_[id] != 0 ? &instructions_[definitions_[id] - 1] : nullptr;
-}
-
-const Instruction& Binary::definition(u32 id, const Instruction& user) const {
-  const Instruction* found = find(id);
-  if (found == nullptr) user.fail(formatted("%{} is not defined", id));
-  return *found;
+void Binary::lack_definition(u32 id, const Instruction& user) {
+  user.fail(formatted("%{} is not defined", id));
 }
 
 }  // namespace shale::spirv

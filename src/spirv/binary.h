@@ -18,12 +18,17 @@ struct ReadError {
 
 struct Instruction {
   // An operand after the type and the result. Throws ReadError if there is none.
-  u32 operator[](size_t index) const;
+  u32 operator[](size_t index) const {
+    if (index >= operands.size()) lack_operand();
+    return operands[index];
+  }
   // The string that starts at operand `first`.
   std::string_view string(size_t first) const;
   [[noreturn]] void fail(std::string message) const {
     throw ReadError{std::move(message), position};
   }
+
+  [[noreturn, gnu::cold]] void lack_operand() const;
 
   Op op = Op::Nop;  // Op::Raw if the grammar lacks the opcode
   u32 opcode = 0;
@@ -32,6 +37,9 @@ struct Instruction {
   u32 position = 0;  // among the module's instructions
   std::span<const u32> operands;
 };
+
+// Opcodes that old headers have no name for.
+constexpr u32 kExtInstWithForwardRefs = 4433, kCompositeConstructReplicate = 4463;
 
 inline size_t words_in(std::string_view string) { return string.size() / 4 + 1; }
 
@@ -61,10 +69,19 @@ class Binary {
   u32 id_bound() const { return size32(definitions_); }
   const std::vector<Instruction>& instructions() const { return instructions_; }
   // nullptr for an id that nothing defines.
-  const Instruction* find(u32 id) const;
-  const Instruction& definition(u32 id, const Instruction& user) const;
+  const Instruction* find(u32 id) const {
+    return id < id_bound() && definitions_[id] != 0 ? &instructions_[definitions_[id] - 1]
+                                                    : nullptr;
+  }
+  const Instruction& definition(u32 id, const Instruction& user) const {
+    const Instruction* found = find(id);
+    if (found == nullptr) lack_definition(id, user);
+    return *found;
+  }
 
  private:
+  [[noreturn, gnu::cold]] static void lack_definition(u32 id, const Instruction& user);
+
   std::span<const u32> words_;
   std::vector<Instruction> instructions_;
   std::vector<u32> definitions_;  // by id: a position plus one

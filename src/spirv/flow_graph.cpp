@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/hash.h"
 #include "base/text.h"
 
 namespace shale::spirv {
@@ -11,6 +12,11 @@ FlowGraph::FlowGraph(const Binary& binary, std::span<const Instruction> instruct
     : binary_(binary) {
   if (instructions.empty() || instructions[0].op != Op::Label)
     throw ReadError{"a function has no body"};
+  size_t count = 0;
+  for (auto at = instructions.begin(); at != instructions.end() && at->op != Op::FunctionEnd; ++at)
+    count += at->op == Op::Label ? 1 : 0;
+  blocks_.reserve(count);
+  labels_.reserve(count);
   for (size_t at = 0; instructions[at].op != Op::FunctionEnd;) {
     const size_t first = at++;
     size_t last = first;
@@ -19,14 +25,14 @@ FlowGraph::FlowGraph(const Binary& binary, std::span<const Instruction> instruct
          ++at) {
       // Debug information may follow the terminator.
       const Op op = instructions[at].op;
-      if (op != Op::Line && op != Op::NoLine && !grammar_of(op).name().starts_with("ExtInst"))
+      if (op != Op::Line && op != Op::NoLine && op != Op::ExtInst &&
+          instructions[at].opcode != kExtInstWithForwardRefs)
         last = at;
     }
     if (at == instructions.size() || last == first)
       instructions[first].fail("this block does not end");
-    by_label_[instructions[first].result] = size();
     Block& block = blocks_.emplace_back();
-    block.label = &instructions[first];
+    block.label = labels_.emplace_back(&instructions[first]);
     block.terminator = &instructions[last];
     if (const Op before = instructions[last - 1].op;
         before == Op::SelectionMerge || before == Op::LoopMerge)
@@ -38,9 +44,11 @@ FlowGraph::FlowGraph(const Binary& binary, std::span<const Instruction> instruct
 }
 
 u32 FlowGraph::block_of(u32 label, const Instruction& user) const {
-  const u32* found = by_label_.find(label);
-  if (found == nullptr) user.fail(formatted("%{} is not a block of this function", label));
-  return *found;
+  const Instruction* wanted = binary_.find(label);
+  const auto found = std::ranges::lower_bound(labels_, wanted, std::less<>());
+  if (found == labels_.end() || *found != wanted)
+    user.fail(formatted("%{} is not a block of this function", label));
+  return static_cast<u32>(found - labels_.begin());
 }
 
 std::vector<FlowGraph::SwitchTarget> FlowGraph::targets_of(const Instruction& inst) const {
@@ -56,13 +64,13 @@ std::vector<FlowGraph::SwitchTarget> FlowGraph::targets_of(const Instruction& in
 
 void FlowGraph::connect(Block& block) {
   const Instruction& last = *block.terminator;
-  FlatMap<bool> seen;
   if (last.op == Op::Branch) block.successors = {block_of(last[0], last)};
   if (last.op == Op::BranchConditional || last.op == Op::Switch)
     block.successors = {block_of(last[1], last)};
   if (last.op == Op::BranchConditional && last[1] != last[2])
     block.successors.push_back(block_of(last[2], last));
   if (last.op == Op::Switch) {
+    FlatMap<bool> seen;
     seen[block.successors[0]] = true;
     for (const SwitchTarget& target : targets_of(last)) {
       if (!std::exchange(seen[target.block], true)) block.successors.push_back(target.block);

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "base/hash.h"
+#include "base/small_vector.h"
 #include "spirv/binary.h"
 
 namespace shale::spirv {
@@ -18,7 +18,7 @@ class FlowGraph {
     const Instruction* label = nullptr;
     const Instruction* merge = nullptr;  // OpSelectionMerge or OpLoopMerge
     const Instruction* terminator = nullptr;
-    std::vector<u32> successors;  // each once; a switch's default first
+    SmallVector<u32, 2> successors;  // each once; a switch's default first
     u32 merge_block = kNone;
     u32 continue_block = kNone;
     u32 dominator = kNone;
@@ -51,7 +51,7 @@ class FlowGraph {
 
   const Binary& binary_;
   std::vector<Block> blocks_;
-  FlatMap<u32> by_label_;
+  std::vector<const Instruction*> labels_;
 };
 
 }  // namespace shale::spirv

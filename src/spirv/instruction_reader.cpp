@@ -12,22 +12,23 @@ using spv::StorageClass;
 
 void InstructionReader::open_region() {
   regions_.push_back(size32(is_open_));
-  is_open_.push_back(true);
+  is_open_.push_back(1);
 }
 
 void InstructionReader::close_region() {
-  is_open_[regions_.back()] = false;
+  is_open_[regions_.back()] = 0;
   regions_.pop_back();
 }
 
 void InstructionReader::prepare(const Instruction& inst) {
-  const bool escapes = findings_.escaping.find(inst.result) != nullptr;
+  const bool escapes =
+      !findings_.escaping.empty() && findings_.escaping.find(inst.result) != nullptr;
   if (!escapes && inst.op != Op::Phi) return;
   set_loc(inst);
   const TypeId type = state_.type(inst.type, inst);
   const u16 flags = flags_of(inst) & flag::kRelaxed;
-  if (escapes) locals_[inst.result].variable = builder_.variable(type, flags);
-  if (inst.op == Op::Phi) locals_[inst.result].incoming = builder_.variable(type, flags);
+  if (escapes) local(inst.result).variable = builder_.variable(type, flags);
+  if (inst.op == Op::Phi) local(inst.result).incoming = builder_.variable(type, flags);
 }
 
 void InstructionReader::give_phi_value(const Instruction& phi, u32 from_label) {
@@ -35,11 +36,11 @@ void InstructionReader::give_phi_value(const Instruction& phi, u32 from_label) {
     if (phi[at + 1] != from_label) continue;
     set_loc(phi);
     const Value given = value(phi[at], phi);
-    return builder_.store(locals_[phi.result].incoming, given);
+    return builder_.store(local(phi.result).incoming, given);
   }
 }
 
-Value InstructionReader::value(u32 id, const Instruction& user) {
+Value InstructionReader::distant_value(u32 id, const Instruction& user) {
   const Instruction& source = state_.binary.definition(id, user);
   if (source.op == Op::Undef) {
     // An instruction, so that the executor can say where the value was born.
@@ -48,9 +49,8 @@ Value InstructionReader::value(u32 id, const Instruction& user) {
     builder_.set_loc(loc_);
     return undefined;
   }
-  const Local* local = locals_.find(id);
-  if (local == nullptr || !local->value) return state_.global(id, user);
-  if (is_open_[local->region]) return local->value;
+  const LocalId* local = &this->local(id);
+  if (!local->value) return state_.global(id, user);
   if (local->variable) return builder_.load(local->variable);
   if (!is_recomputed(source)) {
     findings_.escaping[id] = findings_.changed = true;
@@ -81,6 +81,11 @@ bool InstructionReader::is_recomputed(const Instruction& inst) const {
 
 ValueVector InstructionReader::operands_of(const Instruction& inst) {
   ValueVector operands;
+  if (traits(inst.op).takes_only_ids || (inst.op == Op::Load && inst.operands.size() == 1) ||
+      (inst.op == Op::Store && inst.operands.size() == 2)) {
+    for (const u32 id : inst.operands) operands.push_back(value(id, inst));
+    return operands;
+  }
   visit_operands(grammar_of(inst.op), inst.operands, [&](spv::OperandKind kind, u32 word) {
     operands.push_back(is_id(kind) ? value(word, inst) : module_.literal(word));
   });
@@ -144,12 +149,12 @@ Value InstructionReader::mark_nonuniform(Value value) {
 void InstructionReader::read(const Instruction& inst) {
   // Only debug information has forward references.
   if (inst.op == Op::Line || inst.op == Op::NoLine || inst.op == Op::Nop || inst.op == Op::Undef ||
-      grammar_of(inst.op).name() == "ExtInstWithForwardRefsKHR")
+      (inst.opcode == kExtInstWithForwardRefs && inst.op != Op::Raw))
     return;
   set_loc(inst);
   const Value result = compute(inst);
   if (inst.result == 0 || !result) return;
-  Local& local = locals_[inst.result];
+  LocalId& local = this->local(inst.result);
   local.value = result;
   local.region = regions_.back();
   if (local.variable) builder_.store(local.variable, result);
@@ -157,6 +162,7 @@ void InstructionReader::read(const Instruction& inst) {
 
 Value InstructionReader::compute(const Instruction& inst) {
   const TypeId type = inst.type == 0 ? TypeId::Void : state_.type(inst.type, inst);
+  if (state_.annotations.of(inst.result).empty()) return translate(inst, type, 0);
   const Value result = translate(inst, type, flags_of(inst));
   const bool is_marked = result && state_.annotations.has(inst.result, spv::Decoration::NonUniform);
   return is_marked && !module_.types[type].is(TypeKind::Pointer) ? mark_nonuniform(result) : result;
@@ -174,7 +180,7 @@ Value InstructionReader::translate(const Instruction& inst, TypeId type, u16 fla
       if (inst.operands.size() > 1) builder_.store(variable, value(inst[1], inst));
       return variable;
     }
-    case Op::Phi: return builder_.load(locals_[inst.result].incoming, flags & flag::kRelaxed);
+    case Op::Phi: return builder_.load(local(inst.result).incoming, flags & flag::kRelaxed);
     case Op::FunctionCall: {
       ValueVector operands{Value::literal(state_.function_index(inst[0], inst))};
       for (const u32 id : inst.operands.subspan(1)) operands.push_back(value(id, inst));
@@ -198,12 +204,12 @@ Value InstructionReader::translate(const Instruction& inst, TypeId type, u16 fla
   };
   const bool moves_whole =
       (inst.op == Op::Load || inst.op == Op::Store) && !operands.empty() && !is_raw(operands[0]);
-  if (!moves_whole &&
+  if (!moves_whole && state_.has_raw_types &&
       (module_.types[type].is(TypeKind::Raw) || std::ranges::any_of(operands, is_raw)))
     return pass_through(inst, type, flags);
 
   Op op = inst.op;
-  if (grammar_of(op).name() == "CompositeConstructReplicateEXT") {
+  if (inst.opcode == kCompositeConstructReplicate) {
     op = Op::CompositeConstruct;
     operands = replicated(module_, type, value(inst[0], inst), inst);
   }
@@ -260,14 +266,13 @@ Value InstructionReader::read_extended(const Instruction& inst, TypeId type, u16
   const Value set = state_.global(inst[0], inst);
   if (!module_.is(set, GlobalKind::String)) inst.fail("this is not an instruction set");
   const std::string_view name = module_.text_of(set);
-  const bool has_effect = name == "NonSemantic.DebugPrintf" || name == "NonSemantic.DebugBreak";
-  if (!has_effect &&
+  const bool is_glsl = name == "GLSL.std.450";
+  if (!is_glsl && name != "NonSemantic.DebugPrintf" && name != "NonSemantic.DebugBreak" &&
       (name.starts_with("NonSemantic.") || name.find("DebugInfo") != std::string_view::npos))
     return {};
   ValueVector operands{set, module_.literal(inst[1])};
   for (const u32 id : inst.operands.subspan(2)) operands.push_back(value(id, inst));
-  const std::optional<Op> op =
-      name == "GLSL.std.450" ? find_op(OpOrigin::Glsl, inst[1]) : std::nullopt;
+  const std::optional<Op> op = is_glsl ? find_op(OpOrigin::Glsl, inst[1]) : std::nullopt;
   return op ? builder_.emit(*op, type, Values(operands).subspan(2), flags)
             : builder_.emit(Op::RawExtended, type, operands, flags);
 }

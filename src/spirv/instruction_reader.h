@@ -22,14 +22,23 @@ struct Findings {
 class InstructionReader {
  public:
   InstructionReader(ReadState& state, ir::Builder& builder, Findings& findings)
-      : state_(state), module_(state.module), builder_(builder), findings_(findings) {}
+      : state_(state),
+        module_(state.module),
+        builder_(builder),
+        findings_(findings),
+        attempt_(++state.attempts) {}
 
   void read(const Instruction& inst);
   // Makes the variable of a phi or an escaping result. It comes before all control flow.
   void prepare(const Instruction& inst);
   void give_phi_value(const Instruction& phi, u32 from_label);
 
-  ir::Value value(u32 id, const Instruction& user);
+  ir::Value value(u32 id, const Instruction& user) {
+    const LocalId* known = id < state_.locals.size() ? &state_.locals[id] : nullptr;
+    const bool is_visible = known != nullptr && known->attempt == attempt_ && known->value &&
+                            is_open_[known->region] != 0;
+    return is_visible ? known->value : distant_value(id, user);
+  }
   ir::ValueVector operands_of(const Instruction& inst);
   void set_loc(const Instruction& inst) {
     builder_.set_loc(loc_ = state_.locations[inst.position]);
@@ -39,13 +48,12 @@ class InstructionReader {
   void close_region();
 
  private:
-  struct Local {
-    ir::Value value;
-    u32 region = 0;
-    ir::Value variable;  // if it escapes
-    ir::Value incoming;  // of a phi
-  };
-
+  LocalId& local(u32 id) {
+    LocalId& known = state_.locals[id];
+    if (known.attempt != attempt_) known = {attempt_, 0, {}, {}, {}};
+    return known;
+  }
+  ir::Value distant_value(u32 id, const Instruction& user);
   ir::Type type_of(ir::Value value) const { return module_.types[builder_.type_of(value)]; }
   ir::Value pointer(u32 id, const Instruction& user);
   bool is_recomputed(const Instruction& inst) const;
@@ -69,9 +77,9 @@ class InstructionReader {
   ir::Module& module_;
   ir::Builder& builder_;
   Findings& findings_;
-  FlatMap<Local> locals_;
-  std::vector<u32> regions_{0};      // those that are open
-  std::vector<bool> is_open_{true};  // by region
+  u32 attempt_;
+  SmallVector<u32> regions_{0};     // those that are open
+  SmallVector<u8, 64> is_open_{1};  // by region
   Loc loc_ = Loc::None;
   u32 recomputing_ = 0;
 };

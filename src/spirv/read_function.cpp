@@ -2,6 +2,7 @@
 // that its dominator opens; any other is written where its one edge is.
 #include <algorithm>
 
+#include "base/deep_stack.h"
 #include "base/limits.h"
 #include "base/text.h"
 #include "spirv/flow_graph.h"
@@ -20,7 +21,9 @@ class Structurizer {
       : module_(state.module),
         graph_(graph),
         findings_(findings),
-        builder_(module_, function, Builder::Mode::AsWritten),
+        builder_(
+            module_, function, Builder::Mode::AsWritten,
+            graph[graph.size() - 1].terminator->position - graph[0].label->position + graph.size()),
         instructions_(state, builder_, findings),
         targets_(graph.size()),
         was_read_(graph.size()) {}
@@ -45,6 +48,7 @@ class Structurizer {
   Label opened(Label label, const Instruction& cause) {
     if (builder_.depth() > limits::kControlFlowDepth)
       cause.fail("control flow is nested deeper than the 1023 levels that SPIR-V allows");
+    allow_depth(builder_.depth());
     instructions_.open_region();
     return label;
   }
@@ -67,11 +71,14 @@ class Structurizer {
     targets_[block] = {};
     return builder_.reachable() ? block : kNone;
   }
-  bool needs_block(u32 block) const { return findings_.needs_block.find(block) != nullptr; }
+  bool needs_block(u32 block) const {
+    return !findings_.needs_block.empty() && findings_.needs_block.find(block) != nullptr;
+  }
 
   void give_phi_values(u32 from, u32 to) {
     for (const Instruction& inst : graph_[to].body) {
       if (inst.op == Op::Phi) instructions_.give_phi_value(inst, graph_[from].label->result);
+      if (inst.op == Op::Load || inst.op == Op::AccessChain || inst.op == Op::Store) break;
     }
   }
 
@@ -110,10 +117,9 @@ class Structurizer {
                                                              : block.successors.size() == 2;
     const bool ends_at_merge =
         merge != kNone && block.joins.empty() && is_plain && !needs_block(index);
-    std::vector<u32> followers = block.joins;
+    SmallVector<u32> followers(block.joins);
     if (merge != kNone && !ends_at_merge) followers.push_back(merge);
-    for (auto later = followers.rbegin(); later != followers.rend(); ++later)
-      begin_block_before(*later);
+    for (u32 i = followers.size(); i-- != 0;) begin_block_before(followers[i]);
     u32 next = read_terminator(index, ends_at_merge ? merge : kNone);
     for (const u32 follower : followers) {
       read_from(next);
@@ -186,7 +192,7 @@ class Structurizer {
     std::vector<FlowGraph::SwitchTarget> labels = graph_.targets_of(*block.terminator);
     const Value selector = narrow_selector(*block.terminator, labels);
     std::ranges::stable_sort(labels, {}, &FlowGraph::SwitchTarget::block);
-    std::vector<u32> cases = block.successors;
+    SmallVector<u32> cases(block.successors);
     std::ranges::sort(cases);
     for (const u32 entry : cases) {
       if (graph_[entry].is_fallen_into && graph_[entry].dominator == index)
@@ -237,7 +243,7 @@ class Structurizer {
     const u32 tail = header.continue_block;
     const bool is_plain =
         tail != index && graph_[tail].merge == nullptr &&
-        graph_[tail].successors == std::vector{index} &&
+        std::ranges::equal(graph_[tail].successors, std::array{index}) &&
         std::ranges::count(graph_[tail].body, Op::FunctionCall, &Instruction::op) == 0;
     ValueVector controls;
     for (size_t i = 2; i < std::max<size_t>(header.merge->operands.size(), 3); ++i)

@@ -31,7 +31,7 @@ bool is_made_by_writer(spv::Decoration kind) {
 
 }  // namespace
 
-Annotations::Annotations(const Binary& binary) {
+Annotations::Annotations(const Binary& binary) : is_marked_(binary.id_bound()) {
   std::vector<const Instruction*> groups;
   for (const Instruction& inst : binary.instructions()) {
     switch (inst.op) {
@@ -54,7 +54,11 @@ Annotations::Annotations(const Binary& binary) {
       default: break;
     }
   }
-  std::ranges::stable_sort(marks_, {}, key_of);
+  const auto note_target = [&](u32 id) {
+    if (id < is_marked_.size()) is_marked_[id] = true;
+  };
+  for (const Mark& mark : marks_) note_target(mark.target);
+  if (!std::ranges::is_sorted(marks_, {}, key_of)) std::ranges::stable_sort(marks_, {}, key_of);
   std::vector<Mark> spread;
   for (const Instruction* use : groups) {
     const bool on_members = use->op == Op::GroupMemberDecorate;
@@ -63,6 +67,7 @@ Annotations::Annotations(const Binary& binary) {
         mark.target = (*use)[at];
         mark.member = on_members ? (*use)[at + 1] : kWhole;
         spread.push_back(mark);
+        note_target(mark.target);
       }
     }
   }
@@ -77,7 +82,7 @@ Annotations::Annotations(const Binary& binary) {
   marks_.erase(repeats, marks_.end());
 }
 
-std::span<const Annotations::Mark> Annotations::of(u32 id, u32 member) const {
+std::span<const Annotations::Mark> Annotations::search(u32 id, u32 member) const {
   const u64 key = pair_key(id, member);
   return {std::ranges::lower_bound(marks_, key, {}, key_of),
           std::ranges::upper_bound(marks_, key, {}, key_of)};

@@ -20,7 +20,9 @@ class Annotations {
 
   explicit Annotations(const Binary& binary);
 
-  std::span<const Mark> of(u32 id, u32 member = kWhole) const;
+  std::span<const Mark> of(u32 id, u32 member = kWhole) const {
+    return id < is_marked_.size() && is_marked_[id] ? search(id, member) : std::span<const Mark>();
+  }
   const Mark* find(u32 id, spv::Decoration kind, u32 member = kWhole) const;
   bool has(u32 id, spv::Decoration kind, u32 member = kWhole) const {
     return find(id, kind, member) != nullptr;
@@ -30,8 +32,20 @@ class Annotations {
   std::string_view name(u32 id, u32 member = kWhole) const;
 
  private:
-  std::vector<Mark> marks_;  // by target, then member
+  std::span<const Mark> search(u32 id, u32 member) const;
+
+  std::vector<bool> is_marked_;  // by id
+  std::vector<Mark> marks_;      // by target, then member
   FlatMap<std::string_view> names_;
+};
+
+// A result inside a function.
+struct LocalId {
+  u32 attempt = 0;  // at reading a function; the rest holds only for that one
+  u32 region = 0;
+  ir::Value value;
+  ir::Value variable;  // if it escapes
+  ir::Value incoming;  // of a phi
 };
 
 // What the readers of types, globals and functions share.
@@ -43,6 +57,7 @@ class ReadState {
         annotations(source),
         module(target),
         types(target.types),
+        locals(source.id_bound()),
         entries_(source.id_bound()) {}
 
   // These throw ReadError for an id that is something else, or is not declared yet.
@@ -80,6 +95,9 @@ class ReadState {
   ir::Module& module;
   ir::Types& types;
   std::vector<const Instruction*> functions;
+  std::vector<LocalId> locals;  // by id
+  u32 attempts = 0;
+  bool has_raw_types = false;
   bool has_volatile_memory = false;  // some variable or member is coherent or volatile
 
  private:

@@ -130,6 +130,7 @@ TypeId ReadState::make_pointer(const Instruction& inst) {
 }
 
 TypeId ReadState::make_raw(const Instruction& inst) {
+  has_raw_types = true;
   if (inst.op == Op::TypeUntypedPointerKHR && StorageClass{inst[0]} == StorageClass::StorageBuffer)
     module.storage_buffer_class = true;
   std::vector<Decoration> decorations;

@@ -42,8 +42,11 @@ class ModuleReader {
 
  private:
   void read_global(const Instruction& inst) {
-    const std::string_view name = grammar_of(inst.op).name();
     switch (inst.op) {
+      case Op::Name:
+      case Op::MemberName:
+      case Op::Decorate:
+      case Op::MemberDecorate: return;
       case Op::Raw:
         inst.fail(formatted("opcode {} is newer than the SPIRV-Headers that shale was built with",
                             inst.opcode));
@@ -64,6 +67,7 @@ class ModuleReader {
         return state_.bind_global(inst.result, module_.undef(state_.type(inst.type, inst)));
       default: break;
     }
+    const std::string_view name = grammar_of(inst.op).name();
     if (name.starts_with("Type")) return state_.read_type(inst);
     if (name.find("Constant") != std::string_view::npos && inst.type != 0) {
       const Value value = make_constant(inst, state_.type(inst.type, inst));

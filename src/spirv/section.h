@@ -13,12 +13,9 @@ namespace shale::spirv {
 using Words = SmallVector<u32, 16>;
 
 inline void append_string(Words& words, std::string_view text) {
-  for (size_t at = 0; at <= text.size(); at += 4) {
-    u32 word = 0;
-    for (size_t i = at; i < std::min(at + 4, text.size()); ++i)
-      word |= u32{static_cast<u8>(text[i])} << (i - at) * 8;
-    words.push_back(word);
-  }
+  u32* first = words.extend(size32(text) / 4 + 1);
+  words.back() = 0;
+  text.copy(reinterpret_cast<char*>(first), text.size());
 }
 
 // A run of encoded instructions.

@@ -51,20 +51,32 @@ std::string key_of(const std::vector<std::string>& arguments, bool for_tokens) {
   return key;
 }
 
+// Names are numbered as they come, since the interner also holds those of unused macros.
 Digest digest_of(std::string text, const pp::Output& output, const Interner& names) {
+  static_assert(limits::kTokens * 2 < 1 << 24, "in the text and in directives");
+  std::vector<u32> numbers(names.size());
+  u32 count = 0;
+  Buffer<u32> codes;
+  codes.reserve(output.tokens.size() * 2);
   const auto add = [&](std::span<const pp::Token> tokens) {
     for (const pp::Token& token : tokens) {
-      (text += static_cast<char>(raw(token.kind))) += token.after_space ? ' ' : '+';
-      if (token.kind < pp::TokenKind::LeftParen && token.name != Name::None)
+      u32& number = numbers[raw(token.name)];
+      if (number == 0) {
+        number = ++count;
         (text += names.text(token.name)) += '\n';
+      }
+      codes.push_back(number << 8 | raw(token.kind) << 1 | (token.after_space ? 1 : 0));
     }
   };
   add(output.tokens);
   for (const pp::Directive& directive : output.directives) {
-    append_field(text, formatted("{} {}", directive.position, directive.line.size()));
+    codes.push_back(directive.position);
+    codes.push_back(size32(directive.line));
     add(directive.line);
   }
-  return Digest::of(text);
+  return Digest::of(
+      Digest::of({reinterpret_cast<const char*>(codes.data()), codes.size() * sizeof(u32)}).text() +
+      text);
 }
 
 }  // namespace
@@ -182,7 +194,7 @@ void Builder::complain(const std::string& message, u64 number, std::vector<std::
   complaint.common_defines = std::move(defines);
 }
 
-Built Builder::build(u64 number) {
+Built Builder::build(u64 number, pp::KeptFiles& kept) {
   const auto start = std::chrono::steady_clock::now();
   const Shader& shader = plan_.shader_of(number);
   std::vector<std::string> arguments = shader.arguments,
@@ -193,7 +205,8 @@ Built Builder::build(u64 number) {
   Record record, reflection;
   int own_status = kShaderFault;
   try {
-    const Request request = request_of(arguments);
+    Request request = request_of(arguments);
+    request.options.preprocessor.kept = &kept;
     if (shader.axes.empty()) defines = request.options.preprocessor.macros;
     if (make(request, arguments, false, record, built) &&
         (!plan_.reflects || make(request, arguments, true, reflection, built))) {

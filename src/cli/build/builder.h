@@ -3,6 +3,7 @@
 #include "cli/arguments.h"
 #include "cli/build/cache.h"
 #include "cli/build/plan.h"
+#include "front/pp/kept_files.h"
 
 namespace shale::cli::build {
 
@@ -36,7 +37,7 @@ class Builder {
       : plan_(plan), files_(files), cache_(cache) {}
 
   // Any thread may call it.
-  Built build(u64 number);
+  Built build(u64 number, pp::KeptFiles& kept);
 
   std::map<std::string, Complaint> complaints;
   std::atomic<int> status = kSuccess;

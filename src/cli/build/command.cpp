@@ -121,11 +121,12 @@ class BuildCommand : FlagReader {
     const Shard shard = shard_.value_or(Shard());
     std::atomic<u64> taken = 0;
     const auto take_turns = [&] {
+      pp::KeptFiles kept;
       while (keeps_going_ || builder.status == kSuccess) {
         const u64 number = taken++ * shard.count + shard.index;
         if (number >= table.size()) return;
         const Shader& shader = plan.shader_of(number);
-        if (!shader.excludes(number - shader.first)) table[number] = builder.build(number);
+        if (!shader.excludes(number - shader.first)) table[number] = builder.build(number, kept);
       }
     };
     std::vector<std::future<void>> threads(std::min<u64>(threads_, table.size()));

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "base/deep_stack.h"
-#include "base/limits.h"
+#include "front/tree/depth.h"
 
 namespace shale::glsl {
 
@@ -48,7 +47,7 @@ void Context::report_storage_only(TypeId type, Loc loc) {
                     name_of(type), language.explain(needed));
 }
 
-bool Context::require_readable(Expr& expr) {
+bool Context::check_readable(Expr& expr) {
   const Type type = types[expr.type];
   if (type.has(holds::kRuntimeArray)) {
     diagnostics.error(expr.loc, "an array with no size can only be indexed");
@@ -63,15 +62,14 @@ bool Context::require_readable(Expr& expr) {
   return false;
 }
 
-Expr* Context::make(ExprKind kind, TypeId type, Loc loc, Exprs operands) {
-  auto* expr = new (arena.allocate(sizeof(Expr) + operands.size_bytes())) Expr();
-  expr->kind = kind;
-  expr->type = type;
-  expr->loc = loc;
+Expr* Context::link_operands(Expr* expr, Exprs operands) {
+  const ExprKind kind = expr->kind;
   expr->count = static_cast<u16>(operands.size());
   // glslc lets `|=` and its like update a writeonly member, and shaders rely on that.
-  const bool reads_first = kind >= ExprKind::Operation && kind != ExprKind::Assign &&
-                           (kind != ExprKind::Update || language.in(stages::kMesh));
+  const auto reads_first = [&] {
+    return kind >= ExprKind::Operation && kind != ExprKind::Assign &&
+           (kind != ExprKind::Update || language.in(stages::kMesh));
+  };
   u32 depth = 0;
   for (u32 i = 0; i < operands.size(); ++i) {
     Expr& operand = *(expr->operands()[i] = operands[i]);
@@ -81,13 +79,11 @@ Expr* Context::make(ExprKind kind, TypeId type, Loc loc, Exprs operands) {
         std::max(depth, operand.depth +
                             (i == 0 && chains_left(kind) && chains_left(operand.kind) ? 0U : 1U));
     const bool may_be_unreadable = operand.memory != 0 || operand.type >= TypeId::FirstInterned;
-    if (may_be_unreadable && (i != 0 || reads_first) && kind != ExprKind::Call &&
-        !require_readable(operand))
+    if (may_be_unreadable && (i != 0 || reads_first()) && kind != ExprKind::Call &&
+        !check_readable(operand))
       return error_expr;
   }
-  if (depth > limits::kSyntaxDepth)
-    diagnostics.fatal(loc, "this expression is nested more than {} deep", limits::kSyntaxDepth);
-  allow_depth(depth);
+  if (depth > kShallowDepth) tree::check_depth(depth, expr->loc, diagnostics);
   expr->depth = static_cast<u16>(depth);
   return expr;
 }
@@ -113,15 +109,6 @@ Expr* Context::fold(Expr* expr) {
     expr->value = value;
     expr->count = expr->depth = 0;
   }
-  return expr;
-}
-
-Expr* Context::constant(ir::Value value, Loc loc) {
-  Expr* expr = arena.make<Expr>();
-  expr->kind = ExprKind::Constant;
-  expr->type = value.is_literal() ? ir::kUint : module[value].type;
-  expr->loc = loc;
-  expr->value = value;
   return expr;
 }
 

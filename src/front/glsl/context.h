@@ -64,7 +64,9 @@ class Context {
     report_storage_only(type, loc);
     return false;
   }
-  bool require_readable(Expr& expr);
+  bool require_readable(Expr& expr) {
+    return (expr.memory == 0 && expr.type < TypeId::FirstInterned) || check_readable(expr);
+  }
   bool forgives() const { return options.forgives && language.is_opengl() && !language.version.es; }
   // Like `require`, for what desktop drivers let pass.
   bool require_or_forgive(const Availability& feature, Loc loc, std::string_view what,
@@ -83,14 +85,25 @@ class Context {
   Type type_of(const Expr* expr) const { return types[expr->type]; }
   std::span<Field> fields_of(TypeId structure) const { return *struct_fields.find(raw(structure)); }
 
-  Expr* make(ExprKind kind, TypeId type, Loc loc, Exprs operands);
+  Expr* make(ExprKind kind, TypeId type, Loc loc, Exprs operands) {
+    auto* expr = new (arena.allocate(sizeof(Expr) + operands.size_bytes())) Expr();
+    expr->kind = kind;
+    expr->type = type;
+    expr->loc = loc;
+    return operands.empty() ? expr : link_operands(expr, operands);
+  }
   // The same, but a Constant if it can be.
   Expr* make_folded(ExprKind kind, TypeId type, Loc loc, Exprs operands) {
     return fold(make(kind, type, loc, operands));
   }
   Expr* operation(Op op, TypeId type, Loc loc, Exprs operands);
   Expr* fold(Expr* expr);
-  Expr* constant(ir::Value value, Loc loc);
+  Expr* constant(ir::Value value, Loc loc) {
+    Expr* expr =
+        make(ExprKind::Constant, value.is_literal() ? ir::kUint : module[value].type, loc, {});
+    expr->value = value;
+    return expr;
+  }
   Expr* uint_constant(u32 value) { return constant(module.uint32(value), Loc::None); }
   Expr* literal(u32 value) { return constant(module.literal(value), Loc::None); }
   // For an expression that is to be used more than once.
@@ -142,6 +155,8 @@ class Context {
   Translation translation;
 
  private:
+  bool check_readable(Expr& expr);
+  Expr* link_operands(Expr* expr, Exprs operands);
   // With a `fix` it only warns, and gives true.
   [[gnu::cold]] bool report_missing(const Availability& feature, Loc loc, std::string_view what,
                                     std::string_view fix);

@@ -85,6 +85,7 @@ Expr* convert(Context& context, Expr* expr, TypeId to) {
 Expr* convert_implicitly(Context& context, Expr* expr, TypeId to, std::string_view what) {
   if (failed(expr) || to == TypeId::None || !context.require_readable(*expr))
     return context.error_expr;
+  if (expr->type == to) return expr;
   if (may_convert(context, expr, to)) return convert(context, expr, to);
   const std::string given = context.name_of(expr->type), wanted = context.name_of(to);
   context.fail(expr->loc, "{} has type '{}', and '{}' does not convert to that implicitly", what,

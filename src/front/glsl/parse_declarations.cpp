@@ -212,7 +212,9 @@ TypeId Parser::parse_type() {
 TypeId Parser::parse_element_type() {
   switch (keyword()) {
     case Keyword::Type: {
-      const TypeId type = for_target(context_, TypeId{take_keyword().value});
+      const TypeId written{take_keyword().value};
+      if (written < TypeId::FirstInterned) return written;
+      const TypeId type = for_target(context_, written);
       const bool combines = context_.options.combine_samplers &&
                             context_.types[type].is(TypeKind::Image) &&
                             !context_.types[type].image().storage;
@@ -282,8 +284,7 @@ TypeId Parser::parse_cooperative_matrix() {
   return context_.types.cooperative_matrix(component, parameters);
 }
 
-TypeId Parser::parse_array_suffix(TypeId element) {
-  if (!at(LeftBracket)) return element;
+TypeId Parser::parse_dimensions(TypeId element) {
   const Loc loc = token_->loc;
   ArraySizes sizes;
   parse_array_sizes(sizes);

@@ -20,16 +20,18 @@ void Parser::check_depth() {
   allow_depth(depth_);
 }
 
-Word Parser::settle_word(Name name) {
+Keyword Parser::settle_keyword(Name name) {
   NameInfo& info = context_.scopes[name];
   Word& known = info.word;
   if (known.keyword == Keyword::Unclassified)
     known = classify(context_.text(name), context_.types, context_.language);
-  info.is_settled = known.availability == nullptr;
-  return info.is_settled || context_.language.has_in_some_stage(*known.availability) ||
-                 (known.keyword == Keyword::Varying && context_.forgives())
-             ? known
-             : Word{known.is_reserved ? Keyword::Reserved : Keyword::None};
+  const bool holds = known.availability == nullptr ||
+                     context_.language.has_in_some_stage(*known.availability) ||
+                     (known.keyword == Keyword::Varying && context_.forgives());
+  info.settled_in = extension_changes_;
+  return info.keyword = holds               ? known.keyword
+                        : known.is_reserved ? Keyword::Reserved
+                                            : Keyword::None;
 }
 
 Parser::Scope::~Scope() {
@@ -156,6 +158,7 @@ void Parser::run_extension(std::span<const Token> line) {
   const Language& language = context_.language;
   if (language.is_opengl() && language.version.es && directive_->position != 0)
     context_.fail(line[0].loc, "in ES, #extension must come before the code");
+  ++extension_changes_;
   const std::optional<Extension> extension = find_extension(name);
   if (extension && (!language.is_opengl() || is_for(*extension, name, language.version))) {
     context_.set_extension(*extension, behaviour != "disable");

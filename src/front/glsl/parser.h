@@ -63,16 +63,16 @@ class Parser {
     if (!accept(kind)) missing(kind);
   }
   Word word(const Token& token) {
-    if (!token.is(TokenKind::Identifier)) return {Keyword::None};
+    const Keyword meaning = keyword(token);
+    return meaning <= Keyword::Reserved ? Word{meaning} : context_.scopes[token.name].word;
+  }
+  Keyword keyword() { return keyword(*token_); }
+  Keyword keyword(const Token& token) {
+    if (!token.is(TokenKind::Identifier)) return Keyword::None;
     const NameInfo& info = context_.scopes[token.name];
-    return info.is_settled ? info.word : settle_word(token.name);
+    return info.settled_in == extension_changes_ ? info.keyword : settle_keyword(token.name);
   }
-  Keyword keyword() {
-    if (!at(TokenKind::Identifier)) return Keyword::None;
-    const NameInfo& info = context_.scopes[token_->name];
-    return info.is_settled ? info.word.keyword : settle_word(token_->name).keyword;
-  }
-  Word settle_word(Name name);
+  Keyword settle_keyword(Name name);
   // Steps over a keyword, and checks that this stage has it.
   Word take_keyword();
   const Token& expect_identifier(std::string_view what) {
@@ -140,7 +140,10 @@ class Parser {
   TypeId parse_element_type();
   TypeId parse_struct();
   TypeId parse_cooperative_matrix();
-  TypeId parse_array_suffix(TypeId element);
+  TypeId parse_array_suffix(TypeId element) {
+    return at(TokenKind::LeftBracket) ? parse_dimensions(element) : element;
+  }
+  TypeId parse_dimensions(TypeId element);
   void parse_array_sizes(ArraySizes& sizes);
 
   // parse_qualifiers.cpp
@@ -175,6 +178,7 @@ class Parser {
   const pp::Directive* directives_end_;
   const Token* resumes_here_ = nullptr;
   bool has_read_function_ = false;
+  u32 extension_changes_ = 1;
   u32 depth_ = 0;
   u32 loops_ = 0;
   u32 breakables_ = 0;

@@ -91,8 +91,9 @@ struct Symbol {
 struct NameInfo {
   Word word;
   Symbol* symbol = nullptr;
-  ir::Value number;         // its value as a literal, once read
-  bool is_settled = false;  // `word` is known, and no #extension can change it
+  ir::Value number;                 // its value as a literal, once read
+  u32 settled_in = 0;               // how many #extension lines `keyword` knows of, plus one
+  Keyword keyword = Keyword::None;  // what `word` comes to under those
   bool function_looked_up = false;
   const builtins::FunctionRow* built_in_function = nullptr;
 };

@@ -211,7 +211,7 @@ constexpr std::pair<std::string_view, spv::Dim> kDimensions[] = {
     {"1D", spv::Dim::Dim1D}, {"2DRect", spv::Dim::Rect}, {"2D", spv::Dim::Dim2D},
     {"3D", spv::Dim::Dim3D}, {"Cube", spv::Dim::Cube},   {"Buffer", spv::Dim::Buffer}};
 
-bool take(std::string_view& text, std::string_view prefix) {
+[[gnu::always_inline]] inline bool take(std::string_view& text, std::string_view prefix) {
   if (!text.starts_with(prefix)) return false;
   text.remove_prefix(prefix.size());
   return true;
@@ -271,7 +271,9 @@ const Availability* image_availability(ir::ImageShape shape, Scalar sampled, boo
 
 std::optional<Word> classify_image(std::string_view text, ir::Types& types, bool is_opengl) {
   using spv::Dim;
-  if (text.size() < std::string_view("image1D").size()) return std::nullopt;
+  if (text.size() < std::string_view("image1D").size() ||
+      (text[0] != 'i' && text[0] != 'u' && text[0] != 's' && text[0] != 't'))
+    return std::nullopt;
   const Scalar sampled = text.starts_with("image") ? Scalar::F32
                          : take(text, "i64")       ? Scalar::I64
                          : take(text, "u64")       ? Scalar::U64

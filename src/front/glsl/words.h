@@ -58,10 +58,14 @@ enum RawOperands : u8 { kRawLiterals, kRawIds, kRawStrings };
 // What a spelling means. Where `availability` does not hold, it is an ordinary identifier, unless
 // it is reserved.
 struct Word {
-  Keyword keyword = Keyword::Unclassified;
-  u32 value = 0;
-  const Availability* availability = nullptr;
+  constexpr Word(Keyword meaning = Keyword::Unclassified, u32 detail = 0,
+                 const Availability* feature = nullptr)
+      : keyword(meaning), value(detail), availability(feature) {}
+
+  Keyword keyword;
   bool is_reserved = false;
+  u32 value;
+  const Availability* availability;
 };
 
 Word classify(std::string_view text, ir::Types& types, const Language& language);

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "base/deep_stack.h"
-#include "base/limits.h"
+#include "front/tree/depth.h"
 
 namespace shale::hlsl {
 
@@ -11,6 +10,7 @@ namespace expr_flag = tree::expr_flag;
 
 Context::Context(const Options& chosen, Interner& interner, Diagnostics& sink, ir::Module& target)
     : options(chosen), names(interner), diagnostics(sink), module(target) {
+  symbols_.reserve(names.size() / 2);
   globals->is_namespace = vk->is_namespace = true;
   declare(globals, names.intern("vk"), Loc::None, Symbol::Is::Namespace)->scope = vk;
   vk->parent = globals;
@@ -48,9 +48,7 @@ Term Context::make(ExprKind kind, const Type* type, Loc loc, Terms operands) {
     const bool chains = i == 0 && chains_left(kind) && chains_left(operand.kind);
     depth = std::max(depth, operand.depth + (chains ? 0U : 1U));
   }
-  if (depth > limits::kSyntaxDepth)
-    diagnostics.fatal(loc, "this expression is nested more than {} deep", limits::kSyntaxDepth);
-  allow_depth(depth);
+  if (depth > kShallowDepth) tree::check_depth(depth, loc, diagnostics);
   expr->depth = static_cast<u16>(depth);
   return {expr, type, loc};
 }
@@ -70,19 +68,16 @@ Term Context::attach(Term term, Does does, const tree::Expansion* made) {
   return fold(term);
 }
 
-Term Context::fold(Term term) {
-  Expr& expr = *term.node;
-  if (expr.has(expr_flag::kVaries) ||
-      !std::ranges::all_of(expr.operands(),
+void Context::try_to_fold(Expr& expr) {
+  if (!std::ranges::all_of(expr.operands(),
                            [](const Expr* operand) { return operand->is(ExprKind::Constant); }))
-    return term;
+    return;
   const Value value = evaluator_.evaluate(expr);
-  if (!module.is_constant(value)) return term;
+  if (!module.is_constant(value)) return;
   expr.kind = ExprKind::Constant;
   expr.op = Op::Nop;
   expr.value = module.rounded(value);
   expr.count = expr.depth = 0;
-  return term;
 }
 
 Term Context::constant(Value value, const Type* type, Loc loc) {

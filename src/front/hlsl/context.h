@@ -92,7 +92,10 @@ class Context {
   // A declaration's value as it is met at `loc`.
   Term use(const Term& declared, Loc loc);
   // A Constant if it can be one.
-  Term fold(Term term);
+  Term fold(Term term) {
+    if (!term.node->has(tree::expr_flag::kVaries)) try_to_fold(*term.node);
+    return term;
+  }
   // For what is used more than once. It must be evaluated first where it dominates the other uses.
   Term share(const Term& term) {
     return is_constant(term) ? term : make(ExprKind::Shared, term.type, term.loc, {term});
@@ -224,6 +227,7 @@ class Context {
     static_assert(std::is_trivially_destructible_v<Made>);
     return new (arena.allocate(sizeof(Made))) Made(*this, read, write);
   }
+  void try_to_fold(Expr& expr);
   Term attach(Term term, Does does, const tree::Expansion* made);
   [[noreturn, gnu::cold]] void abandon(Loc loc, fmt::string_view pattern,
                                        fmt::format_args arguments);

@@ -148,10 +148,8 @@ u64 conversion_cost(const Context& context, const Type* from, const Type* to) {
   return are_flat_alike ? kTruncate : kNoConversion;
 }
 
-Term convert(Context& context, const Term& term, const Type* to) {
-  to = to->plain;
+Term convert_to_other(Context& context, const Term& term, const Type* to) {
   const Type* from = term.type;
-  if (from == to) return term;
   if (from->is(Kind::Scalar) && to->is(Kind::Scalar))
     return retyped(convert_numbers(context, term, to), to);
   if (conversion_cost(context, from, to) == kNoConversion) refuse(context, term, to, false);
@@ -244,8 +242,7 @@ Term converted_place(Context& context, const Term& place, const Type* to) {
       [=](Emitter& e, Values in, Value value) { return change(e, value, to, from, in[0]); });
 }
 
-Term arithmetic(Context& context, const Term& term, std::string_view for_what) {
-  if (term.type->is_numeric()) return term;
+Term enum_as_number(Context& context, const Term& term, std::string_view for_what) {
   if (!term.type->is(Kind::Enum))
     context.fail(term.loc, "'{}' takes scalars, vectors and matrices, not '{}'", for_what,
                  name_of(term.type));
@@ -293,6 +290,7 @@ Base common_base(Base a, Base b) {
 
 const Type* common_shape(Context& context, const Type* a, const Type* b, Base base) {
   Types& types = context.types;
+  if (a == b && a->base == base && a->is_numeric()) return a;
   if (a->size() == 1 && b->size() == 1) return types.with_base(a->kind > b->kind ? a : b, base);
   if (a->size() == 1 || b->size() == 1) return types.with_base(a->size() == 1 ? b : a, base);
   if (a->kind == b->kind) {

@@ -14,12 +14,18 @@ constexpr u64 kNoConversion = ~u64{0};
 constexpr u64 kLiteralCosts = (u64{1} << 12) - 1;
 // The costs of a call's arguments add up, and the least sum wins.
 u64 conversion_cost(const Context& context, const Type* from, const Type* to);
-Term convert(Context& context, const Term& term, const Type* to);
+Term convert_to_other(Context& context, const Term& term, const Type* to);
+inline Term convert(Context& context, const Term& term, const Type* to) {
+  return term.type == to->plain ? term : convert_to_other(context, term, to->plain);
+}
 Term cast(Context& context, const Term& term, const Type* to, Loc loc);
 // A place of another type that reads and writes `place`.
 Term converted_place(Context& context, const Term& place, const Type* to);
 // An enumerator as its integer. Reports what is not numbers.
-Term arithmetic(Context& context, const Term& term, std::string_view for_what);
+Term enum_as_number(Context& context, const Term& term, std::string_view for_what);
+inline Term arithmetic(Context& context, const Term& term, std::string_view for_what) {
+  return term.type->is_numeric() ? term : enum_as_number(context, term, for_what);
+}
 // A literal as an int or a float.
 Term concrete(Context& context, const Term& term);
 Term condition(Context& context, const Term& term);

@@ -113,17 +113,10 @@ const Attribute* Parser::parse_attributes(const Attribute* others) {
   return others;
 }
 
-bool Parser::is_modifier() {
-  if (word() != Word::Contextual) return word() == Word::Modifier;
+bool Parser::is_contextual_modifier() {
   if (!token(1).is(TokenKind::Identifier)) return false;
   const Symbol* symbol = context_.find(token().name);
   return symbol == nullptr || symbol->is != Symbol::Is::Type;
-}
-
-u32 Parser::parse_modifiers() {
-  u32 modifiers = 0;
-  for (; is_modifier(); advance()) modifiers |= modifier_bits();
-  return modifiers;
 }
 
 Name Parser::parse_operator_name() {

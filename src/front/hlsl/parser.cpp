@@ -94,7 +94,7 @@ void Parser::parse_outer_declaration() {
 }
 
 bool Parser::names_effect_state() {
-  constexpr std::string_view kTypes[] = {
+  static constexpr std::string_view kTypes[] = {
       "blendstate",     "computeshader",   "depthstencilstate", "depthstencilview",
       "domainshader",   "geometryshader",  "hullshader",        "pixelfragment",
       "pixelshader",    "rasterizerstate", "rendertargetview",  "texture",

@@ -96,8 +96,15 @@ class Parser : Cursor {
   // In parse_types.cpp.
   const Attribute* parse_attributes(const Attribute* others = nullptr);
   const Attribute* parse_attribute(const Attribute* others);
-  bool is_modifier();
-  u32 parse_modifiers();
+  bool is_modifier() {
+    return word() == Word::Modifier || (word() == Word::Contextual && is_contextual_modifier());
+  }
+  bool is_contextual_modifier();
+  u32 parse_modifiers() {
+    u32 modifiers = 0;
+    for (; is_modifier(); advance()) modifiers |= modifier_bits();
+    return modifiers;
+  }
   Name parse_operator_name();
   Named parse_name();
   const Type* type_of_symbol(const Named& named);

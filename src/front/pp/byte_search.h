@@ -15,7 +15,7 @@ namespace shale::pp {
 
 // `stops` marks the wanted ones of sixteen bytes, a bit for each.
 template <class Stops>
-const char* find_marked(const char* at, Stops stops) {
+[[gnu::always_inline]] inline const char* find_marked(const char* at, Stops stops) {
   for (;; at += sizeof(__m128i)) {
     if (const int marks = stops(_mm_loadu_si128(reinterpret_cast<const __m128i*>(at))))
       return at + std::countr_zero(static_cast<u32>(marks));

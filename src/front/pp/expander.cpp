@@ -17,15 +17,15 @@ void Expander::count_tokens(size_t count, Loc loc) {
   }
 }
 
-Expander::Buffer Expander::new_buffer() {
+Tokens Expander::new_buffer() {
   if (spare_buffers_.empty()) return {};
-  Buffer buffer = std::move(spare_buffers_.back());
+  Tokens buffer = std::move(spare_buffers_.back());
   spare_buffers_.pop_back();
   buffer.clear();
   return buffer;
 }
 
-void Expander::push(Buffer tokens, Macro* macro) {
+void Expander::push(Tokens tokens, Macro* macro) {
   const Token* first = tokens.data();
   const Token* end = first + tokens.size();
   contexts_.push_back({first, end, macro, 0, std::move(tokens)});
@@ -41,7 +41,7 @@ bool Expander::take_pending(Token& token) {
       return true;
     }
     if (context.macro != nullptr) context.macro->expanding = false;
-    if (context.storage.capacity() != 0) spare_buffers_.push_back(std::move(context.storage));
+    if (context.storage.data() != nullptr) spare_buffers_.push_back(std::move(context.storage));
   }
   return false;
 }
@@ -53,7 +53,7 @@ Token Expander::take() {
 }
 
 // Most macros stand for a few tokens, of which none is a macro.
-bool Expander::append_plain_body(const Token& name, Buffer& out) {
+bool Expander::append_plain_body(const Token& name, Tokens& out) {
   const Macro* macro = name.is(TokenKind::Identifier) ? macros_.find(name.name) : nullptr;
   if (macro == nullptr || macro->kind != Macro::Kind::Object || macro->pastes ||
       macro->body.empty())
@@ -65,19 +65,19 @@ bool Expander::append_plain_body(const Token& name, Buffer& out) {
   const u32 shift = loc_shift(*macro, name);
   bool after_space = name.after_space;
   for (const Token& token : macro->body)
-    out.emplace_back(token.kind, token.loc + shift,
-                     std::exchange(after_space, false) || token.after_space, token.name);
+    out.push_back({token.kind, token.loc + shift,
+                   std::exchange(after_space, false) || token.after_space, token.name});
   space_pending_ = false;
   return true;
 }
 
-void Expander::expand(Token name, Buffer& out) {
+void Expander::expand(Token name, Tokens& out) {
   if (append_plain_body(name, out)) return;
   if (!start_expansion(name)) out.push_back(name);
   scan_pending(out, false);
 }
 
-void Expander::expand_list(std::span<const Token> tokens, Buffer& out, bool is_condition) {
+void Expander::expand_list(std::span<const Token> tokens, Tokens& out, bool is_condition) {
   if (tokens.empty()) return;
   if (++list_depth_ > limits::kMacroArgumentDepth) {
     environment_.diagnostics.fatal(tokens[0].loc, "macro arguments are nested more than {} deep",
@@ -96,7 +96,7 @@ void Expander::expand_list(std::span<const Token> tokens, Buffer& out, bool is_c
   --list_depth_;
 }
 
-void Expander::scan_pending(Buffer& out, bool is_condition) {
+void Expander::scan_pending(Tokens& out, bool is_condition) {
   for (Token token; take_pending(token);) {
     if (token.is(TokenKind::Identifier)) {
       if (is_condition && environment_.names.text(token.name) == "defined") {
@@ -216,8 +216,7 @@ bool Expander::read_arguments(const Macro& macro, const Token& name, Arguments& 
   return false;
 }
 
-Expander::Buffer Expander::substitute(const Macro& macro, const Arguments& arguments,
-                                      const Token& name) {
+Tokens Expander::substitute(const Macro& macro, const Arguments& arguments, const Token& name) {
   const u32 shift = loc_shift(macro, name);
   const std::span<const Token> body = macro.body;
   const auto is = [&](size_t at, TokenKind kind) { return at < body.size() && body[at].is(kind); };
@@ -228,7 +227,7 @@ Expander::Buffer Expander::substitute(const Macro& macro, const Arguments& argum
     bool known = false;
   };
   SmallVector<Range, 4> expanded(macro.parameter_count, {});
-  Buffer out = new_buffer();
+  Tokens out = new_buffer();
   size_t operand_start = 0;  // of what a `##` would have on its left
   for (size_t at = 0; at < body.size(); ++at) {
     const bool pasted = is(at, TokenKind::HashHash);
@@ -244,7 +243,7 @@ Expander::Buffer Expander::substitute(const Macro& macro, const Arguments& argum
       const std::span<const Token> argument = arguments[raw(token.name)];
       environment_.dialect.expands_before_pasting()
           ? expand_list(argument, out)
-          : void(out.insert(out.end(), argument.begin(), argument.end()));
+          : void(std::ranges::copy(argument, std::back_inserter(out)));
     } else if (Range& range = expanded[raw(token.name)]; range.known) {
       for (size_t i = range.first; i < range.end; ++i) out.push_back(out[i]);
     } else {
@@ -256,7 +255,8 @@ Expander::Buffer Expander::substitute(const Macro& macro, const Arguments& argum
     if (!pasted) operand_start = start;
     if (pasted && operand_start < start && out.size() > start) {
       paste(out[start - 1], out[start]);
-      out.erase(out.begin() + static_cast<std::ptrdiff_t>(start));
+      std::shift_left(out.begin() + start, out.end(), 1);
+      out.pop_back();
     }
   }
   return out;

@@ -24,47 +24,44 @@ class Expander {
       : environment_(environment), macros_(macros), source_(source) {}
 
   // Appends what `name` expands to, reading arguments from the source if it must.
-  void expand(Token name, std::vector<Token>& out);
+  void expand(Token name, Tokens& out);
   // Appends the expansion of a whole list. In a condition, `defined` is worked out as well.
-  void expand_list(std::span<const Token> tokens, std::vector<Token>& out,
-                   bool is_condition = false);
+  void expand_list(std::span<const Token> tokens, Tokens& out, bool is_condition = false);
 
   // Counts towards limits::kTokens.
   void count_tokens(size_t count, Loc loc);
 
  private:
-  using Buffer = std::vector<Token>;
-
   // Tokens that are waiting to be scanned.
   struct Context {
     const Token* at;
     const Token* end;
     Macro* macro;
     u32 loc_shift;  // from a macro's body to this expansion of it
-    Buffer storage;
+    Tokens storage;
   };
   struct Arguments {
     std::span<const Token> operator[](u32 index) const {
       return {tokens.data() + bounds[index], tokens.data() + bounds[index + 1]};
     }
-    Buffer tokens;
+    Tokens tokens;
     SmallVector<u32> bounds{0};
   };
 
-  bool append_plain_body(const Token& name, Buffer& out);
+  bool append_plain_body(const Token& name, Tokens& out);
   bool take_pending(Token& token);
   Token take();
-  void scan_pending(Buffer& out, bool is_condition);
+  void scan_pending(Tokens& out, bool is_condition);
   bool start_expansion(Token& name);
-  void push(Buffer tokens, Macro* macro);
+  void push(Tokens tokens, Macro* macro);
   bool read_arguments(const Macro& macro, const Token& name, Arguments& arguments);
-  Buffer substitute(const Macro& macro, const Arguments& arguments, const Token& name);
+  Tokens substitute(const Macro& macro, const Arguments& arguments, const Token& name);
   u32 loc_shift(const Macro& macro, const Token& name);
   Token evaluate_defined(const Token& keyword);
   Token number_token(u32 value, const Token& place);
   Token stringize(std::span<const Token> tokens, Token place);
   void paste(Token& left, const Token& right);
-  Buffer new_buffer();
+  Tokens new_buffer();
 
   const Environment& environment_;
   MacroTable& macros_;
@@ -73,7 +70,7 @@ class Expander {
   size_t floor_ = 0;    // the contexts below it belong to an outer list
   u32 list_depth_ = 0;  // inside a list, the source is out of reach
   bool space_pending_ = false;
-  std::vector<Buffer> spare_buffers_;
+  std::vector<Tokens> spare_buffers_;
   size_t token_count_ = 0;
 };
 

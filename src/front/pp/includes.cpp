@@ -12,7 +12,10 @@ StoredFile* IncludeFinder::store(const std::string& path, FileContents contents,
     environment_.diagnostics.fatal(loc, "cannot read '{}': {}", path, reason);
   const auto [entry, is_new] =
       by_identity_.try_emplace(contents.identity.empty() ? path : contents.identity);
-  if (is_new) entry->second.text = environment_.sources.store_text(std::move(contents.bytes));
+  if (!is_new) return &entry->second;
+  entry->second.text = environment_.sources.store_text(std::move(contents.bytes));
+  if (options_.kept != nullptr && !contents.identity.empty())
+    entry->second.kept = options_.kept->find(path);
   return &entry->second;
 }
 

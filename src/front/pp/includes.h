@@ -4,6 +4,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "front/pp/kept_files.h"
 #include "front/pp/preprocess.h"
 
 namespace shale::pp {
@@ -11,6 +12,7 @@ namespace shale::pp {
 // One file, by however many paths it is reached. It is read once.
 struct StoredFile {
   std::string_view text;
+  KeptFile* kept = nullptr;
   bool once = false;
   Name guard = Name::None;  // while this macro is defined, including it gives nothing
 };

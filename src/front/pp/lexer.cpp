@@ -3,6 +3,7 @@
 #include <array>
 #include <cstring>
 #include <string>
+#include <tuple>
 
 #include "base/limits.h"
 #include "front/pp/byte_search.h"
@@ -118,6 +119,14 @@ const char* find_string_end(const char* at) {
   }
 }
 
+// The end of a name or a number at `at`, or null if it is something else or not in one piece.
+[[gnu::always_inline]] inline const char* end_of_spelling(const char* at) {
+  if (!is(*at, kLetter | kDigit)) return nullptr;
+  const char* end = find_end_of_word(at);
+  if (is(*at, kDigit) && is(*end, kOperator)) end = scan_number(at);
+  return *end == '\\' || end - at > limits::kTokenLength ? nullptr : end;
+}
+
 }  // namespace
 
 const char* scan_token(const char* at, TokenKind& kind) { return scan(at, kind); }
@@ -178,67 +187,111 @@ Token Lexer::next() {
   return token;
 }
 
-// Names and short punctuators, with `at` in a register. False for anything else.
-[[gnu::always_inline]] inline bool Lexer::read_usual(const char*& at, bool after_space,
-                                                     Token& token) {
-  if (const TokenKind kind = single_at(at); kind != TokenKind::End) {
-    token = {kind, loc_of(at++), after_space};
-    return true;
+// Gives `take` each token until it says no, with `at` in a register and the usual tokens first.
+template <class Take>
+[[gnu::always_inline]] inline void Lexer::read_while(Take take) {
+  const char* at = at_;
+  for (bool after_space = false, goes_on = true; goes_on;) {
+    const bool is_space = *at == ' ';
+    at += is_space ? 1 : 0;
+    after_space = after_space || is_space;
+    const char* first = at;
+    if (const TokenKind kind = single_at(at); kind != TokenKind::End) {
+      ++at;
+      goes_on = take(Token(kind, loc_of(first), std::exchange(after_space, false)));
+    } else if (const char* end = end_of_spelling(at)) {
+      at = end;
+      goes_on =
+          take(Token(is(*first, kDigit) ? TokenKind::Number : TokenKind::Identifier, loc_of(first),
+                     std::exchange(after_space, false), names_->intern_padded({first, end})));
+    } else if (*at == '\n') {
+      ++at;
+      goes_on = take(Token(TokenKind::Newline, loc_of(first)));
+      if (goes_on) at = find_end_of_blanks(at);
+      after_space = true;
+    } else {
+      at_ = at;
+      Token token = next();
+      at = at_;
+      token.after_space =
+          std::exchange(after_space, token.is(TokenKind::Newline)) || token.after_space;
+      goes_on = take(token);
+    }
   }
-  if (!is(*at, kLetter)) return false;
-  const char* end = find_end_of_word(at);
-  if (*end == '\\' || end - at > limits::kTokenLength) return false;
-  token = {TokenKind::Identifier, loc_of(at), after_space, names_->intern_padded({at, end})};
-  at = end;
-  return true;
-}
-
-[[gnu::always_inline]] inline Token Lexer::read_unusual(const char*& at, bool after_space) {
   at_ = at;
-  Token token = next();
-  token.after_space = token.after_space || after_space;
-  at = at_;
-  return token;
 }
 
 void Lexer::read_line(std::vector<Token>& out) {
   out.clear();
-  const char* at = at_;
-  for (u32 count = 0; count <= limits::kTokens; ++count) {
-    const bool after_space = *at == ' ';
-    at += after_space ? 1 : 0;
-    Token token;
-    if (!read_usual(at, after_space, token)) token = read_unusual(at, after_space);
-    if (token.kind <= TokenKind::Newline) break;
+  read_while([&](const Token& token) __attribute__((always_inline)) {
+    if (token.kind <= TokenKind::Newline) return false;
     out.push_back(token);
-  }
-  at_ = at;
+    return out.size() <= limits::kTokens;
+  });
 }
 
-Token Lexer::read_plain(std::vector<Token>& out, MacroTable& macros, bool& at_line_start) {
-  const char* at = at_;
-  bool starts_line = at_line_start, after_space = false;
-  Token token;
-  for (size_t room = limits::kTokens - std::min<size_t>(out.size(), limits::kTokens);;) {
-    const bool is_space = *at == ' ';
-    at += is_space ? 1 : 0;
-    after_space = after_space || is_space;
-    if (!read_usual(at, after_space, token)) {
-      token = *at == '\n' ? Token(TokenKind::Newline, loc_of(at++)) : read_unusual(at, after_space);
-      if (token.is(TokenKind::Newline)) {
-        at = find_end_of_blanks(at);
-        starts_line = after_space = true;
-        continue;
-      }
-      if (token.is(TokenKind::End) || (token.is(TokenKind::Hash) && starts_line)) break;
+template <class Stops>
+[[gnu::always_inline]] inline Token Lexer::read_text(Tokens& out, bool& at_line_start,
+                                                     Stops stops) {
+  Token last;
+  bool starts_line = at_line_start;
+  read_while([&](const Token& token) __attribute__((always_inline)) {
+    if (token.is(TokenKind::Newline)) return starts_line = true;
+    if (token.is(TokenKind::End) || (token.is(TokenKind::Hash) && starts_line) || stops(token) ||
+        out.size() >= limits::kTokens) {
+      last = token;
+      return false;
     }
-    if ((token.is(TokenKind::Identifier) && macros.find(token.name) != nullptr) || room-- == 0)
-      break;
     out.push_back(token);
-    starts_line = after_space = false;
-  }
-  at_ = at;
+    starts_line = false;
+    return true;
+  });
   at_line_start = starts_line;
+  return last;
+}
+
+Token Lexer::read_plain(Tokens& out, MacroTable& macros, bool& at_line_start) {
+  if (kept_ != nullptr && find_kept_run(at_line_start) &&
+      out.size() + (run_end_ - run_at_) < limits::kTokens)
+    return replay(out, macros, at_line_start);
+  return read_text(out, at_line_start, [&](const Token& token) {
+    return token.is(TokenKind::Identifier) && macros.find(token.name) != nullptr;
+  });
+}
+
+// A macro may have taken some of the run at hand as its arguments.
+bool Lexer::find_kept_run(bool at_line_start) {
+  const Loc here{static_cast<u32>(at_ - begin_)};
+  while (run_at_ != run_end_ && kept_->tokens[run_at_].loc < here) ++run_at_;
+  if (run_at_ != run_end_) return true;
+  const u64 key = pair_key(raw(here), at_line_start ? 1 : 0);
+  if (kept_->runs.find(key) == nullptr) {
+    Tokens tokens;
+    const Token last =
+        Lexer(*this).read_text(tokens, at_line_start, [](const Token&) { return false; });
+    tokens.push_back(last);
+    if (!kept_names_->add(*kept_, key, tokens, start_)) return false;
+  }
+  std::tie(run_at_, run_end_) = *kept_->runs.find(key);
+  return true;
+}
+
+Token Lexer::replay(Tokens& out, MacroTable& macros, bool& at_line_start) {
+  const Token *first = &kept_->tokens[run_at_], *last = &kept_->tokens[run_end_ - 1], *kept = first;
+  Token token;
+  for (;; ++kept) {
+    token = *kept;
+    token.loc = start_ + raw(token.loc);
+    token.name = kept_names_->translate(token.name);
+    // No macro has the name of what is no identifier.
+    if (kept == last || macros.find(token.name) != nullptr) break;
+    out.push_back(token);
+  }
+  run_at_ += static_cast<u32>(kept - first) + 1;
+  at_line_start = kept == last;
+  at_ = begin_ + raw(kept->loc);
+  const char* end = end_of_spelling(at_);
+  end != nullptr ? void(at_ = end) : void(next());
   return token;
 }
 
@@ -293,6 +346,26 @@ std::string_view Lexer::take_line() {
   return line.substr(0, line.find_last_not_of(" \t\n") + 1);
 }
 
+std::string_view Lexer::skip_branch() {
+  const auto from = static_cast<u32>(at_ - begin_);
+  if (const u32* to = kept_ != nullptr ? kept_->skips.find(from) : nullptr) {
+    at_ = begin_ + *to;
+    return take_word();
+  }
+  for (u32 depth = 0; skip_to_directive(); skip_line()) {
+    const auto to = static_cast<u32>(at_ - begin_);
+    const std::string_view word = take_word();
+    if (depth == 0 && (word == "elif" || word == "else" || word == "endif")) {
+      if (kept_ != nullptr) kept_->skips[from] = to;
+      return word;
+    }
+    if (word == "if" || word == "ifdef" || word == "ifndef") ++depth;
+    if (word == "endif") --depth;
+  }
+  return {};
+}
+
+// From the start of a line, to just after the `#` of the next directive. False at the end.
 bool Lexer::skip_to_directive() {
   for (; at_ != end_; skip_line()) {
     // The lines before the first of these can neither hold a directive nor run on.

@@ -17,14 +17,16 @@ class Preprocessor final : public TokenSource {
         diagnostics_(environment.diagnostics),
         macros_(environment),
         expander_(environment, macros_, *this),
-        finder_(environment, options, output_.included_paths) {}
+        finder_(environment, options, output_.included_paths) {
+    if (options.kept != nullptr) kept_names_.emplace(*options.kept, environment.names);
+  }
 
   void enter_main(const std::string& path, FileContents contents) {
     StoredFile* file = finder_.store(path, std::move(contents), Loc::None);
     if (file->text.find_first_not_of(" \t\n") == std::string_view::npos)
       diagnostics_.fatal(Loc::None, "the file is empty");
     enter(path, file, Loc::None);
-    output_.tokens.reserve(file->text.size() / 3);
+    output_.tokens.reserve(size32(file->text) / 3);
   }
 
   // Each is read as a line of its own, so that no value can start another directive.
@@ -43,7 +45,7 @@ class Preprocessor final : public TokenSource {
   }
 
   Output run() {
-    std::vector<Token>& out = output_.tokens;
+    Tokens& out = output_.tokens;
     for (bool after_line_end = false;;) {
       OpenFile& file = files_.back();
       const size_t before = out.size();
@@ -112,6 +114,7 @@ class Preprocessor final : public TokenSource {
                       &source,
                       file,
                       conditionals_.size()});
+    if (file->kept != nullptr) lexer().use(file->kept, &*kept_names_);
   }
 
   bool leave_file() {
@@ -239,15 +242,8 @@ class Preprocessor final : public TokenSource {
   }
 
   void skip_branches() {
-    for (u32 depth = 0; lexer().skip_to_directive();) {
-      const std::string_view word = lexer().take_word();
-      if (depth == 0 && (word == "elif" || word == "else" || word == "endif")) {
-        if (next_branch(word, Loc{raw(lexer().loc()) - size32(word)})) return;
-        continue;
-      }
-      if (word == "if" || word == "ifdef" || word == "ifndef") ++depth;
-      if (word == "endif") --depth;
-      lexer().skip_line();
+    for (std::string_view word; !(word = lexer().skip_branch()).empty();) {
+      if (next_branch(word, Loc{raw(lexer().loc()) - size32(word)})) return;
     }
   }
 
@@ -311,10 +307,11 @@ class Preprocessor final : public TokenSource {
   MacroTable macros_;
   Expander expander_;
   IncludeFinder finder_;
+  std::optional<KeptNames> kept_names_;
   std::vector<OpenFile> files_;
   std::vector<Conditional> conditionals_;
   std::vector<Token> line_;
-  std::vector<Token> expanded_;
+  Tokens expanded_;
 };
 
 }  // namespace

@@ -49,6 +49,8 @@ struct Included {
   std::string text;
 };
 
+struct KeptFiles;
+
 struct Options {
   std::vector<std::string> include_directories;
   // In order. "NAME=VALUE" or "NAME" defines, and "-NAME" undefines.
@@ -56,6 +58,7 @@ struct Options {
   FileReader read = read_file;
   // With this, no folder is searched and no file is read.
   std::function<Included(const IncludeRequest&)> resolve;
+  KeptFiles* kept = nullptr;
 };
 
 // A line that the dialect accepted, for the parser to act on in its place.
@@ -65,7 +68,7 @@ struct Directive {
 };
 
 struct Output {
-  std::vector<Token> tokens;  // the last is End
+  Tokens tokens;  // the last is End
   std::vector<Directive> directives;
   std::vector<std::string> included_paths;
 };

@@ -4,7 +4,6 @@
 #include <string_view>
 
 #include "base/interner.h"
-#include "base/limits.h"
 #include "source/source_manager.h"
 
 namespace shale::pp {
@@ -109,14 +108,14 @@ struct Token {
       : kind(of_kind), after_space(follows_space), name(spelled), loc(place) {}
   bool is(TokenKind other) const { return kind == other; }
 
-  TokenKind kind : 6 = TokenKind::End;
-  bool after_space : 1 = false;
-  bool never_expands : 1 = false;  // it was met inside its own macro
-  Name name : 24 = Name::None;     // the spelling, of all but punctuators
+  TokenKind kind = TokenKind::End;
+  bool after_space = false;
+  bool never_expands = false;  // it was met inside its own macro
+  Name name = Name::None;      // the spelling, of all but punctuators
   Loc loc = Loc::None;
 };
-// Plain text and the lines of directives may each have that many tokens.
-static_assert(limits::kTokens * 2 < 1 << 24);
+
+using Tokens = Buffer<Token>;
 
 inline std::string_view spelling(const Token& token, const Interner& names) {
   return token.kind >= TokenKind::LeftParen ? punctuator(token.kind) : names.text(token.name);
