@@ -4,6 +4,8 @@
 
 #include <cstdio>
 
+#include "cli/commands.h"
+#include "cli/spirv_opt.h"
 #include "command_line.h"
 #include "driver/full/asking.h"
 #include "driver/full/spirv_input.h"
@@ -54,11 +56,10 @@ double instructions_in_functions(const Words& module) {
 }
 
 driver::Result optimize(const Words& module, bool for_size, bool validates = true) {
-  driver::Options options;
-  options.language = driver::Language::Spirv;
-  options.optimize = true;
+  const std::string_view arguments[] = {for_size ? "-Os" : "-O", "module", "-o", "-"};
+  const cli::Request request = cli::parse_spirv_opt_arguments(arguments);
+  driver::Options options = cli::options_for(request, request.inputs[0]);
   options.skips_validation = !validates;
-  options.optimizer.for_size = for_size;
   return driver::compile_any(
       "module",
       {{reinterpret_cast<const char*>(module.data()), module.size() * sizeof(u32)}, {}, 0},

@@ -18,7 +18,7 @@ ROWS = [
     ["analysis", "front/pp", "front/tree", "front/builtins"],
     ["front/lower"],
     ["front/glsl", "front/hlsl", "spirv", "opt", "exec", "cost"],
-    ["validator", "device", "jobs", "diff", "cross"],
+    ["validator", "screen", "device", "jobs", "diff", "cross"],
     ["driver"],
     ["driver/full", "cli"],
     ["cli/analyze", "api"],

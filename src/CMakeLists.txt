@@ -26,7 +26,7 @@ add_custom_target(generated_tables DEPENDS ${generated}/ops/grammar_enums.h ${ge
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$|^api/")
-set(in_full "^(exec|cross|validator|device|jobs|diff|driver/full|cli/full|cli/build)/")
+set(in_full "^(exec|cross|validator|screen|device|jobs|diff|driver/full|cli/full|cli/build)/")
 foreach(part core cli full)
   set(${part}_sources ${sources})
 endforeach()

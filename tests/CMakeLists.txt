@@ -4,10 +4,10 @@ find_program(spirv_val spirv-val HINTS ${SHALE_TOOLS_PREFIX}/bin REQUIRED NO_CAC
 find_program(spirv_as spirv-as HINTS ${SHALE_TOOLS_PREFIX}/bin REQUIRED NO_CACHE)
 find_program(glslc glslc HINTS ${SHALE_TOOLS_PREFIX}/bin REQUIRED NO_CACHE)
 
-# The tests' own code need not be fast, and builds in half the time this way.
-add_compile_options(-O0)
+# The tests' own code need be neither fast nor checked for memory faults, and builds in half the time this way.
+add_compile_options(-O0 -fno-sanitize=address,undefined)
 
-add_library(test_support STATIC support/dispatch.cpp support/opengl.cpp support/tools.cpp)
+add_library(test_support STATIC support/dispatch.cpp support/module_mutator.cpp support/opengl.cpp support/tools.cpp)
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC shale_full shale_process PRIVATE EGL GLESv2)
 target_compile_definitions(test_support PRIVATE SPIRV_VAL_PATH="${spirv_val}" SPIRV_AS_PATH="${spirv_as}"

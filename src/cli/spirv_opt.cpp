@@ -171,7 +171,7 @@ class SpirvOptParser : FlagReader {
 
 Request parse_spirv_opt_arguments(std::span<const std::string_view> arguments) {
   Request request;
-  request.may_replace_input = true;
+  request.may_replace_input = request.options.screens_input = true;
   request.options.keeps_names = request.options.debug_info = request.options.keeps_version = true;
   SpirvOptParser parser(arguments, request);
   parser.parse();

@@ -66,6 +66,7 @@ struct Options {
   bool debug_info = false;
   bool keeps_names = false;       // even in optimized code
   bool skips_validation = false;  // of a SPIR-V input
+  bool screens_input = false;     // SPIRV-Tools sees only what is not plainly valid
   bool skips_layout_checks = false;
   bool legalizes_hlsl = false;  // a SPIR-V input may hold resources and pointers in variables
   bool keeps_version = false;   // of a SPIR-V input, whatever the target

@@ -2,7 +2,7 @@
 // shale-conformance cases CASES
 // shale-conformance offload|vkd3d SUITES KNOWN_FAILURES executor|device
 // shale-conformance deqp SUITES KNOWN_FAILURES quick|executor|opengl
-// shale-conformance mutants COUNT MODULE...
+// shale-conformance mutants|screen COUNT MODULE...
 // Fails on a failure that is not listed, and on a listed one that passes.
 #include <algorithm>
 #include <cstdio>
@@ -12,6 +12,7 @@
 #include <sstream>
 
 #include "conformance/mutants.h"
+#include "conformance/screen.h"
 #include "conformance/suite.h"
 #include "support/tools.h"
 
@@ -136,9 +137,12 @@ int main(int argc, char** argv) try {
   if (words.size() > 2 && words[0] == "mutants")
     return shale::test::run_mutants(static_cast<shale::u32>(std::stoul(words[1])),
                                     std::span(words).subspan(2));
+  if (words.size() > 2 && words[0] == "screen")
+    return shale::test::run_screen(static_cast<shale::u32>(std::stoul(words[1])),
+                                   std::span(words).subspan(2));
   throw std::runtime_error(
       "usage: glslang SUITES KNOWN_FAILURES | cases CASES | offload|vkd3d SUITES KNOWN_FAILURES "
-      "executor|device | deqp SUITES KNOWN_FAILURES quick|executor|opengl | mutants COUNT "
+      "executor|device | deqp SUITES KNOWN_FAILURES quick|executor|opengl | mutants|screen COUNT "
       "MODULE...");
 } catch (const shale::exec::Refusal& refusal) {
   std::fprintf(stderr, "shale-conformance: %s\n", refusal.message.c_str());

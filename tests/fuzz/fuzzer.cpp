@@ -12,6 +12,8 @@
 #include "ir/text.h"
 #include "ir/verify.h"
 #include "jobs/job_file.h"
+#include "screen/screen.h"
+#include "validator/validator.h"
 
 namespace shale::test {
 namespace {
@@ -75,10 +77,20 @@ std::string preprocess(const std::string& input) {
 }
 std::string compile(const std::string& input) { return compile_source(input, Product::Binary); }
 
+std::string fault_that_screen_misses(const std::string& input) try {
+  const std::vector<u32> words = spirv::words_from_bytes(input);
+  if (!screen::is_plainly_valid(spirv::Binary(words), 6)) return "";
+  const std::optional<validator::Fault> fault = validator::validate(words, {});
+  return fault ? "the screen passes it: " + fault->message : "";
+} catch (const spirv::ReadError&) {
+  return "";
+}
+
 std::string read_spirv(const std::string& input) {
   driver::Options options = cli::compile_defaults().options;
   options.language = Language::Spirv;
-  return compile_and_check("input.spv", input, options);
+  const std::string fault = fault_that_screen_misses(input);
+  return fault.empty() ? compile_and_check("input.spv", input, options) : fault;
 }
 
 std::string read_ir(const std::string& input) {

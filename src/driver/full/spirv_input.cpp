@@ -4,6 +4,7 @@
 #include "driver/back_end.h"
 #include "driver/full/crossing.h"
 #include "ir/builder.h"
+#include "screen/screen.h"
 #include "spirv/reader.h"
 #include "validator/validator.h"
 
@@ -66,9 +67,11 @@ class SpirvCompilation {
 
   void take_binary(std::vector<u32> words) {
     take_words(std::move(words));
-    if (options_.skips_validation) return;
-    if (const std::optional<validator::Fault> fault = validator::validate(words_, environment_))
-      refuse(*fault);
+    if (options_.skips_validation || (options_.screens_input && is_plainly_valid())) return;
+    on_stack_for(words_.size() * sizeof(u32), [&] {
+      if (const std::optional<validator::Fault> fault = validator::validate(words_, environment_))
+        refuse(*fault);
+    });
   }
 
   // Text need not state its version, and which rules hold depends on it.
@@ -120,6 +123,11 @@ class SpirvCompilation {
   }
 
  private:
+  bool is_plainly_valid() const {
+    return environment_.api == validator::Api::Vulkan &&
+           screen::is_plainly_valid(*binary_, environment_.spirv_minor.value_or(kNewestMinor));
+  }
+
   void find_places() {
     if (std::exchange(has_places_, true)) return;
     SourceManager& sources = unit_->sources;
@@ -172,15 +180,19 @@ class SpirvCompilation {
 
 Result compile_to_words(const std::string& path, FileContents source, const Options& options) {
   if (is_source(options.language)) return compile(path, std::move(source), options);
-  SpirvCompilation compilation(path, options);
-  return compilation.run([&] {
-    on_stack_for(source.bytes.size(), [&] {
+  Result result;
+  const auto attempt = [&] {
+    SpirvCompilation compilation(path, options);
+    result = compilation.run([&] {
       options.language == Language::Spirv
           ? compilation.take_binary(spirv::words_from_bytes(source.bytes))
-          : compilation.take_assembly(std::move(source.bytes));
+          : compilation.take_assembly(source.bytes);
       compilation.compile();
     });
-  });
+  };
+  options.language == Language::Spirv ? on_enough_stack(attempt, [] {})
+                                      : on_stack_for(source.bytes.size(), attempt);
+  return result;
 }
 
 }  // namespace
@@ -197,14 +209,11 @@ std::vector<Diagnostic> validate_output(const std::string& path, std::span<const
                                         const Options& options) {
   const std::string name = path + " (output)";
   Options strict = options;
-  strict.skips_validation = strict.legalizes_hlsl = false;
+  strict.skips_validation = strict.screens_input = strict.legalizes_hlsl = false;
   SpirvCompilation compilation(name, strict);
-  return compilation
-      .run([&] {
-        on_stack_for(words.size_bytes(), [&] {
-          compilation.take_binary({words.begin(), words.end()});
-        });
-      })
+  return compilation.run([&] {
+                      compilation.take_binary({words.begin(), words.end()});
+                    })
       .diagnostics;
 }
 

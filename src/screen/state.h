@@ -1,0 +1,224 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "base/hash.h"
+#include "base/small_vector.h"
+#include "spirv/binary.h"
+
+namespace shale::screen {
+
+using spirv::Instruction;
+using spv::Capability;
+using spv::ExecutionModel;
+using spv::StorageClass;
+
+struct Doubt {};
+
+[[noreturn, gnu::cold, gnu::noinline]] inline void doubt() { throw Doubt{}; }
+inline void need(bool holds) {
+  if (!holds) doubt();
+}
+inline void need_operands(const Instruction& inst, size_t count) {
+  need(inst.operands.size() == count);
+}
+
+template <class T>
+bool is_one_of(T value, std::initializer_list<T> options) {
+  return std::ranges::find(options, value) != options.end();
+}
+
+// The decorations that are known here, a bit for each.
+using Marks = u64;
+template <class... Kinds>
+constexpr Marks marks_of(Kinds... kinds) {
+  return (Marks{0} | ... | (Marks{1} << raw(kinds)));
+}
+
+// What a type is or holds.
+namespace holds {
+constexpr u16 kBool = 1 << 0, kNarrow = 1 << 1;
+constexpr u16 kStoredOnly = 1 << 2;  // narrow, without the capability to compute
+constexpr u16 kOpaque = 1 << 3, kRuntimeArray = 1 << 4, kBuiltIns = 1 << 5;
+constexpr u16 kBlock = 1 << 6, kLayout = 1 << 7, kCooperative = 1 << 8;
+constexpr u16 kNoData = 1 << 9;  // void, a function or a pointer
+constexpr u16 kNoValue = kStoredOnly | kOpaque | kRuntimeArray | kBuiltIns | kNoData;
+}  // namespace holds
+
+enum class Number : u8 { None, Bool, Float, Signed, Unsigned };
+
+struct Type {
+  bool has(u16 mask) const { return (holds & mask) != 0; }
+  bool is(Op other) const { return op == other; }
+  // These are for scalars and vectors.
+  bool is(Number wanted) const { return number == wanted && size != 0; }
+  bool is_integer() const { return number >= Number::Signed && size != 0; }
+  bool is_integer(u32 components, u32 bits) const {
+    return is_integer() && size == components && width == bits;
+  }
+  bool is_float(u32 components, u32 bits) const {
+    return is(Number::Float) && size == components && width == bits;
+  }
+  bool is_array() const { return is(Op::TypeArray) || is(Op::TypeRuntimeArray); }
+  StorageClass storage() const { return StorageClass{count}; }
+
+  const Instruction* source = nullptr;
+  u32 id = 0;
+  u32 element = 0;               // of a scalar, itself
+  u32 count = 0;                 // parts, or 0 if that is not a constant; a pointer's storage class
+  u32 bytes = 0, alignment = 0;  // of a struct whose layout is whole and right
+  Op op = Op::Nop;
+  u16 holds = 0;
+  Number number = Number::None;
+  u8 width = 0;
+  u8 size = 0;  // 1 for a scalar, and 0 for what is no vector either
+  u8 depth = 0;
+};
+
+struct MemberMark {
+  u32 target, member;
+  spv::Decoration kind;
+  u32 number;
+};
+
+// What the checks of a module share. Each throws Doubt.
+class State {
+ public:
+  enum class Is : u8 { Unseen, Type, Other, Constant, Specialized, Variable, Local };
+  struct Id {
+    Marks marks = 0;
+    u32 number = 0;  // of its BuiltIn, Location or ArrayStride
+    u32 type = 0;    // its own, if it is one: a position in `types`
+    u32 block = 0;   // of a Local, or of a label
+    Is is = Is::Unseen;
+    bool is_listed = false;  // by the entry point
+  };
+
+  explicit State(const spirv::Binary& source)
+      : binary(source), minor(source.minor_version()), ids(source.id_bound()) {
+    types.reserve(64);
+  }
+
+  Id& at(u32 id) {
+    need(id < ids.size());
+    return ids[id];
+  }
+  // The reference lasts until the next type is declared.
+  const Type& type(u32 id) {
+    need(at(id).is == Is::Type);
+    return types[ids[id].type];
+  }
+  Id& define(const Instruction& inst, Is is, Marks allowed = 0) {
+    Id& id = ids[inst.result];
+    need(id.is == Is::Unseen && (id.marks & ~allowed) == 0 && binary.find(inst.result) == &inst);
+    id.is = is;
+    id.block = block;
+    if (inst.type != 0) id.type = (type(inst.type), ids[inst.type].type);
+    return id;
+  }
+
+  // The type of an operand that may be used here.
+  const Type& any_operand(u32 id) {
+    const Id& known = at(id);
+    need(known.is == Is::Local      ? dominates_here(known.block)
+         : known.is == Is::Variable ? known.is_listed
+                                    : known.is >= Is::Constant);
+    return types[known.type];
+  }
+  const Type& value(u32 id) {
+    const Type& found = any_operand(id);
+    need(!found.has(holds::kNoValue));
+    return found;
+  }
+  bool is_constant(u32 id) { return at(id).is == Is::Constant || at(id).is == Is::Specialized; }
+  // A 32-bit integer that no specialization changes.
+  u32 literal(u32 id) {
+    need(value(id).is_integer(1, 32) && binary.find(id)->op == Op::Constant);
+    return (*binary.find(id))[0];
+  }
+  const Type& part(const Type& whole, u32 index) {
+    need(whole.element != 0 || whole.is(Op::TypeStruct));
+    need(whole.size != 1 && !whole.has(holds::kNoData) &&
+         (!whole.has(holds::kOpaque) || whole.is_array()));
+    return type(whole.is(Op::TypeStruct) ? (*whole.source)[index] : whole.element);
+  }
+
+  bool has(Capability capability) const {
+    return std::ranges::count(capabilities, raw(capability)) != 0;
+  }
+  bool has_extension(std::string_view name) const {
+    return std::ranges::count(extensions, name) != 0;
+  }
+  void need_enabled(const GrammarEntry* entry) const;
+  template <class Enum>
+  void need_enabled(Enum value) const {
+    need_enabled(find_enumerant(kind_of(value), raw(value)));
+  }
+  std::span<const MemberMark> marks_of_member(u32 structure, u32 member) const;
+
+  const spirv::Binary& binary;
+  u32 minor;
+  ExecutionModel model{};
+  bool vulkan_memory_model = false;
+  u32 glsl_set = 0;
+  std::vector<Id> ids;
+  std::vector<Type> types;
+  SmallVector<u32, 16> capabilities;
+  SmallVector<std::string_view> extensions;
+  std::vector<MemberMark> member_marks;  // by target and member
+
+  // Blocks are numbered through the whole module.
+  struct Block {
+    u32 dominator = 0, depth = 0;
+    u32 region = 0;  // where it must stand
+    u32 edges = 0;
+    u32 phi_sources = 0;
+  };
+  bool dominates_here(u32 other) const {
+    const u32 depth = blocks[other].depth;
+    return depth < dominators.size() && dominators[depth] == other;
+  }
+  std::vector<Block> blocks{1};
+  std::vector<u32> dominators;  // of the block at hand, from the entry down to itself
+  u32 block = 0;
+};
+
+// In types.cpp.
+void check_type(State& state, const Instruction& inst, FlatMap<bool>& declared);
+void check_constant(State& state, const Instruction& inst);
+
+// In variables.cpp.
+class Variables {
+ public:
+  explicit Variables(State& state) : state_(state) {}
+  void check(const Instruction& inst, bool is_in_function);
+  void check_workgroup_size(const Instruction& constant);
+
+ private:
+  Marks check_resource(const Type& pointee, StorageClass storage, Marks given);
+  Marks check_stage_variable(const Type& pointee, StorageClass storage, const State::Id& id);
+  void check_built_in(u32 number, const Type& type, StorageClass storage, bool is_member);
+
+  State& state_;
+  u64 locations_[2] = {};
+  SmallVector<u32> built_ins_;
+  bool has_push_constants_ = false;
+};
+
+// In flow.cpp. It starts at the first OpFunction.
+void check_functions(State& state, Variables& variables, std::span<const Instruction> rest,
+                     u32 entry);
+
+// Each gives false for an operation that is not its own. `in` are the operands of `op`.
+bool check_arithmetic(State& state, Op op, const Type& result, std::span<const u32> in);
+bool check_composite(State& state, Op op, const Type& result, std::span<const u32> in);
+bool check_memory(State& state, const Instruction& inst);
+bool check_image(State& state, const Instruction& inst);
+bool check_group(State& state, const Instruction& inst);
+
+// In memory.cpp.
+void check_memory_scope(State& state, u32 id);
+void check_memory_operands(State& state, const Type& pointer, std::span<const u32> in, bool writes);
+
+}  // namespace shale::screen

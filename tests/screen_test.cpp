@@ -1,0 +1,108 @@
+#include "support/expectations.h"
+#include "support/screen_trial.h"
+
+namespace shale::test {
+namespace {
+
+constexpr const char* kDrawnBy[] = {R"(#version 450
+  layout(binding = 0) uniform Scene { mat4 world; layout(row_major) mat3 turns[2]; vec3 eye; } scene;
+  layout(push_constant) uniform Pushed { float scale; uint flags; } pushed;
+  layout(location = 0) in vec3 place;
+  layout(location = 1) in mat2 skew;
+  layout(location = 0) out vec3 seen[2];
+  layout(location = 2) flat out int number;
+  struct Ray { vec3 from, to; };
+  void bend(inout Ray ray, float by) { ray.to = reflect(ray.to, normalize(cross(ray.from, ray.to))) * by; }
+  void main() {
+    Ray ray = Ray(scene.eye, place * inverse(scene.turns[gl_InstanceIndex]));
+    if ((pushed.flags & 4u) != 0u && gl_VertexIndex > 2) bend(ray, pushed.scale);
+    seen = vec3[](ray.to, vec3(skew * place.yx, length(ray.from)));
+    number = bitfieldExtract(gl_VertexIndex, 1, 3) % 5;
+    gl_Position = transpose(scene.world) * scene.world * vec4(place, 1);
+  })",
+                                    R"(#version 450
+  layout(binding = 0) uniform sampler2DArray layers;
+  layout(binding = 1) uniform textureCube skies[2];
+  layout(binding = 2) uniform sampler smooth_sampler;
+  layout(binding = 3, r32ui) uniform uimage2D counts;
+  layout(binding = 4, rgba16f) writeonly uniform image3D volume;
+  layout(location = 0) in mediump vec3 seen;
+  layout(location = 1) flat in ivec2 cell;
+  layout(location = 0) out vec4 colour;
+  void main() {
+    if (!gl_FrontFacing || any(isnan(seen))) discard;
+    colour = texture(layers, seen, 1.0) + textureLodOffset(layers, seen, 2.0, ivec2(1)) + textureGather(layers, seen, 2);
+    switch (cell.x) {
+      case 1: case 3: colour += textureGrad(samplerCube(skies[1], smooth_sampler), seen, dFdx(seen), seen); break;
+      case 2: return;
+      default: colour *= texelFetch(layers, textureSize(layers, 0), 1);
+    }
+    imageStore(volume, ivec3(cell, imageAtomicAdd(counts, cell, 1u)), gl_FragCoord + imageLoad(counts, cell));
+  })"};
+
+constexpr const char* kComputed = R"(#version 450
+  #extension GL_EXT_shader_16bit_storage : require
+  #extension GL_KHR_shader_subgroup_arithmetic : require
+  #extension GL_KHR_shader_subgroup_ballot : require
+  layout(local_size_x_id = 0) in;
+  layout(constant_id = 1) const uint kRows = 4;
+  struct Row { vec2 sum; uint count; };
+  layout(binding = 0) readonly buffer Halves { float16_t halves[]; };
+  layout(binding = 1) buffer Rows { uint total; Row rows[]; };
+  shared float partial[kRows * 2];
+  float weigh(uint at) {
+    do { if (at % 3 == 0) return float(halves[at]); } while (--at > 1);
+    return 0.5;
+  }
+  void main() {
+    Row row = rows[gl_GlobalInvocationID.x];
+    for (uint i = 0; i < kRows; ++i) {
+      if (i == row.count) continue;
+      if (row.sum.x > 9.0) break;
+      row.sum[i & 1] += subgroupAdd(weigh(i << 2));
+    }
+    partial[gl_LocalInvocationIndex] = row.sum.y;
+    barrier();
+    row.count = subgroupBallotBitCount(subgroupBallot(partial[1] > 0.0)) + atomicMax(total, floatBitsToUint(row.sum.x));
+    rows[gl_WorkGroupID.x] = row;
+  })";
+
+TEST(Screen, PassesUsualShadersAndNoChangeOfThemThatIsInvalid) {
+  ScreenTrial trial;
+  const std::tuple<const char*, const char*, const char*> shaders[] = {
+      {"a.vert", kDrawnBy[0], "--target-env=vulkan1.0"},
+      {"a.frag", kDrawnBy[1], "--target-env=vulkan1.0"},
+      {"a.frag", kDrawnBy[1], "--target-env=vulkan1.2"},
+      {"a.comp", kComputed, "--target-env=vulkan1.1"},
+      {"a.comp", kComputed, "--target-env=vulkan1.2"}};
+  for (const auto& [path, source, target] : shaders) {
+    const Compiled compiled = compile(path, source, {"-O0", target});
+    ASSERT_EQ(compiled.messages, "");
+    EXPECT_TRUE(trial.add(compiled.words, 1500)) << path << ' ' << target;
+  }
+  EXPECT_THAT(trial.wrongly_passed, ::testing::IsEmpty());
+  EXPECT_GT(trial.passed, 200);
+  EXPECT_GT(trial.doubted, trial.passed);
+}
+
+TEST(Screen, LeavesAVersionThatTheTargetLacks) {
+  const Words module = compile("a.comp", kComputed, {"-O0", "--target-env=vulkan1.2"}).words;
+  EXPECT_TRUE(screen::is_plainly_valid(spirv::Binary(module), 5));
+  EXPECT_FALSE(screen::is_plainly_valid(spirv::Binary(module), 4));
+}
+
+TEST(Screen, LetsSpirvOptRefuseWithTheCause) {
+  Words module = compile("a.vert", kDrawnBy[0], {"-O0"}).words;
+  for (const spirv::Binary binary(module); const spirv::Instruction& inst : binary.instructions()) {
+    if (inst.op == Op::Decorate && spv::Decoration{inst[1]} == spv::Decoration::Location)
+      module[static_cast<size_t>(&inst.operands[2] - module.data())] = 1;
+  }
+  const Folder folder;
+  folder.write("in.spv", bytes_of(module));
+  const bench::Finished run = folder.shale({"spirv-opt", "-O", "in.spv", "-o", "out.spv"});
+  EXPECT_EQ(run.exit_code, 1);
+  EXPECT_THAT(run.error, HasSubstr("conflicting"));
+}
+
+}  // namespace
+}  // namespace shale::test

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "screen/screen.h"
+#include "support/module_mutator.h"
+#include "validator/validator.h"
+
+namespace shale::test {
+
+// Holds the screen to SPIRV-Tools, on changed copies of modules.
+struct ScreenTrial {
+  static bool passes(const std::vector<u32>& module) try {
+    return screen::is_plainly_valid(spirv::Binary(module), 6);
+  } catch (const spirv::ReadError&) {
+    return false;
+  }
+
+  // False if the module itself does not pass.
+  bool add(const std::vector<u32>& module, u32 mutants) {
+    if (!passes(module)) return false;
+    ModuleMutator mutator(module, doubted + passed);
+    for (u32 i = 0; i < mutants; ++i) {
+      const std::vector<u32> mutant = mutator.next();
+      const bool is_passed = mutant != module && passes(mutant);
+      ++(is_passed ? passed : doubted);
+      if (const auto fault = is_passed ? validator::validate(mutant, {}) : std::nullopt)
+        ++wrongly_passed[fault->message];
+    }
+    return true;
+  }
+
+  u32 passed = 0, doubted = 0;
+  std::map<std::string, u32> wrongly_passed;  // by what SPIRV-Tools says
+};
+
+}  // namespace shale::test
