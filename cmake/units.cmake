@@ -2,7 +2,8 @@
 # several patterns the last counts, and the name `apart` leaves sources to themselves.
 function(shale_units target)
   get_target_property(sources ${target} SOURCES)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ${SHALE_UNITY} UNITY_BUILD_MODE GROUP)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${SHALE_UNITY} UNITY_BUILD_MODE GROUP
+                        UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
   while(ARGN)
     list(POP_FRONT ARGN name pattern)
     set(members ${sources})
