@@ -119,7 +119,7 @@ class Trial {
          operand = rules::after(operand))
       operands.push_back(build(operand, flags));
     if (is_commutative(node->op) && random_() % 2 == 0) std::swap(operands[0], operands[1]);
-    return builder_.emit_numbered(
+    return builder_.emit(
         node->op, gives_bools(node->op) ? module.types.with_scalar(type_, Scalar::Bool) : type_,
         operands, flags);
   }

@@ -9,7 +9,7 @@ void main() {
   float weights[25];
   for (int i = 0; i < 25; i++) weights[i] = at(i) * 0.08;
   float value = at(gl_GlobalInvocationID.x);
-  for (int pass = 0; pass < 1000; pass++) {
+  for (int pass = 0; pass < 8000; pass++) {
     tile[y][x] = value;
     barrier();
     float sum = 0.0;

@@ -89,24 +89,25 @@ class Sections {
 
   void add_capability(const Instruction& inst) {
     need_operands(inst, 1);
-    need(std::ranges::count(kCapabilities, Capability{inst[0]}) != 0);
     state_.capabilities.push_back(inst[0]);
   }
 
   void check_features() {
     for (const std::string_view name : state_.extensions)
       need(std::ranges::count(kExtensions, name) != 0);
-    for (const u32 number : state_.capabilities) {
+    // The list grows by what its entries imply.
+    for (size_t i = 0; i < state_.capabilities.size(); ++i) {
+      const u32 number = state_.capabilities[i];
+      need(std::ranges::count(kCapabilities, Capability{number}) != 0);
       const GrammarEntry* entry = find_enumerant(spv::OperandKind::Capability, number);
       need(entry != nullptr &&
            (entry->minor_version <= state_.minor || state_.has_extension(entry->extension())));
-      // What it implies must be there by name.
-      for (const u16 implied : entry->capabilities())
-        need(state_.has(Capability{implied}) || Capability{implied} == Matrix);
+      for (const u16 implied : entry->capabilities()) {
+        if (!state_.has(Capability{implied})) state_.capabilities.push_back(implied);
+      }
     }
     need(state_.has(Shader) &&
          (!state_.has(CooperativeMatrixKHR) || state_.has(VulkanMemoryModel)));
-    state_.capabilities.push_back(raw(Matrix));
   }
 
   void check_memory_model() {
