@@ -79,7 +79,7 @@ class Builder {
   }
   std::span<Value> room(size_t count) { return function_.operand_arena.array<Value>(count); }
 
-  // A pure instruction as it is given, or an equal one that is visible.
+  // A pure instruction as it is given, or an equal one that is visible. Only when optimizing.
   Value emit_numbered(Op op, TypeId type, Values operands, u16 flags) {
     return push_numbered(op, type, keep(operands), flags);
   }

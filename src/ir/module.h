@@ -204,7 +204,7 @@ class Module {
 
   Buffer<Global> globals_;
   Buffer<u8> landmarks_;  // by global
-  HashIndex index_;
+  HashIndex index_{256};
   std::array<Value, kRecentScalars> recent_scalars_;
   std::vector<std::string_view> strings_;
   HashIndex string_index_;

@@ -193,7 +193,7 @@ class Types {
   u32 intern_list(Values values);
 
   Buffer<Type> types_;
-  HashIndex index_;
+  HashIndex index_{256};
   std::deque<Struct> structs_;
   std::vector<std::vector<Value>> lists_;
   std::vector<std::pair<TypeId, std::vector<Decoration>>> raw_decorations_;

@@ -45,14 +45,14 @@ int write_all(int descriptor, std::string_view bytes) {
   return 0;
 }
 
+}  // namespace
+
 int write_in_place(const std::string& path, std::string_view bytes) {
   const int descriptor = system::open_file(path, O_WRONLY | O_CREAT | O_TRUNC);
   if (descriptor < 0) return errno;
   const int error = write_all(descriptor, bytes);
   return close(descriptor) != 0 && error == 0 ? errno : error;
 }
-
-}  // namespace
 
 FileContents FileContents::copy() const {
   FileContents result{{}, identity, error};

@@ -15,6 +15,9 @@ struct FileContents {
   std::string bytes;
   std::string identity;  // equal for every path to the same file
   int error = 0;         // an errno value
+  // For an included file, in place of `bytes`: its text in a SourceManager that outlives the
+  // compile.
+  std::string_view stored{};
 };
 
 using FileReader = std::function<FileContents(const std::string& path)>;
@@ -25,6 +28,9 @@ FileContents read_file(const std::string& path);
 // Replaces the file in one step, so a failure leaves the old one whole. "-" is standard output.
 // Returns an errno value.
 int write_file(const std::string& path, std::string_view bytes);
+
+// The same where a reader can tell a part from the whole, since a failure can leave one.
+int write_in_place(const std::string& path, std::string_view bytes);
 
 // Empty if there is none.
 std::string identity_of_plain_file(const std::string& path);

@@ -100,7 +100,7 @@ class Declarations {
   u32 next_id_ = 1;
   std::vector<u32> plain_types_;
   FlatMap<u32> laid_out_types_;
-  HashIndex unique_index_;
+  HashIndex unique_index_{256};
   std::vector<UniqueType> unique_types_;
   std::vector<ForwardPointer> forward_pointers_;
   u32 type_depth_ = 0;

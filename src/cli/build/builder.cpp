@@ -99,7 +99,9 @@ bool Builder::compile(const Request& request, const std::string& settings, bool 
   }
   options.preprocessor.read = [&](const std::string& path) {
     record.paths.push_back(path);
-    return files_[path].contents.copy();
+    const Files::File& file = files_[path];
+    return file.text.empty() ? file.contents
+                             : FileContents{{}, file.contents.identity, 0, file.text};
   };
   std::optional<Digest> tokens;
   std::optional<std::string> shared;
@@ -116,7 +118,8 @@ bool Builder::compile(const Request& request, const std::string& settings, bool 
     return shared.has_value();
   };
 
-  FileContents source = options.preprocessor.read(input.path);
+  record.paths.push_back(input.path);
+  FileContents source = files_[input.path].contents.copy();
   if (source.error != 0)
     throw UsageError{
         formatted("cannot read '{}': {}", input.path, describe_file_error(source.error))};
@@ -130,14 +133,14 @@ bool Builder::compile(const Request& request, const std::string& settings, bool 
                       ? std::move(result.text)
                       : std::string(reinterpret_cast<const char*>(result.words.data()),
                                     result.words.size() * sizeof(u32));
+  record.digest = Digest::of(record.output);
   if (!reflects) built.state = shared ? Built::State::Shared : Built::State::Compiled;
   if (!tokens || result.was_read_again || shared || !record.messages.empty()) return true;
-  const Digest output = Digest::of(record.output);
   const std::lock_guard lock(mutex_);
   // So that memory does not grow with the permutations. Those that are alike are mostly near.
   constexpr size_t kMostRemembered = 16'384;
   if (outputs_by_tokens_.size() == kMostRemembered) outputs_by_tokens_.clear();
-  outputs_by_tokens_[*tokens] = output;
+  outputs_by_tokens_[*tokens] = record.digest;
   return true;
 }
 
@@ -155,7 +158,7 @@ bool Builder::make(const Request& request, const std::vector<std::string>& argum
 
 void Builder::deliver(const Request& request, const Record& record, Built& built) {
   const Product product = request.options.product;
-  built.output = Digest::of(record.output);
+  built.output = record.digest;
   if (!plan_.header.empty() && (product != Product::Binary || !request.output.empty()))
     throw UsageError{"a header can hold only SPIR-V, from jobs that do not name their outputs"};
   if (request.output.empty()) {

@@ -14,7 +14,7 @@ namespace {
 namespace fs = std::filesystem;
 
 Files::File read(const std::string& path) {
-  Files::File file{read_file(path), {}};
+  Files::File file{read_file(path), {}, {}};
   file.state = file.contents.error != 0 ? std::to_string(file.contents.error)
                                         : Digest::of(file.contents.bytes).text();
   return file;
@@ -53,7 +53,11 @@ void touch(const std::string& path) { utimensat(AT_FDCWD, path.c_str(), nullptr,
 const Files::File& Files::operator[](const std::string& path) {
   const std::lock_guard lock(mutex_);
   const auto found = files_.find(path);
-  return found != files_.end() ? found->second : files_[path] = read(path);
+  if (found != files_.end()) return found->second;
+  File& file = files_[path] = read(path);
+  if (file.contents.error == 0 && why_not_source_text(file.contents.bytes) == nullptr)
+    file.text = texts_.store_text(file.contents.copy().bytes);
+  return file;
 }
 
 bool Files::have_changed() const {
@@ -103,19 +107,20 @@ std::optional<Record> Cache::find(const std::string& key) {
       state_of(paths, files_) == fields[2] ? find_output(fields[0]) : std::nullopt;
   if (!output) return std::nullopt;
   touch(path);
-  return Record{{}, {paths.end(), std::span(fields).end()}, fields[1], std::move(*output)};
+  const Digest digest = Digest::of(*output);
+  return Record{{}, {paths.end(), std::span(fields).end()}, fields[1], std::move(*output), digest};
 }
 
 void Cache::add(const std::string& key, const Record& record) {
-  const std::string name = Digest::of(record.output).text();
-  if (!find_output(name)) write_file(folder_ + '/' + name + ".output", record.output);
+  const std::string name = record.digest.text();
+  if (!find_output(name)) write_in_place(folder_ + '/' + name + ".output", record.output);
   std::string bytes;
   for (const std::string& field :
        {name, record.messages, state_of(record.paths, files_), std::to_string(record.paths.size())})
     append_field(bytes, field);
   for (const std::string& path : record.paths) append_field(bytes, path);
   for (const std::string& path : record.included_paths) append_field(bytes, path);
-  write_file(path_of(key), Digest::of(key + bytes).text() + bytes);
+  write_in_place(path_of(key), Digest::of(key + bytes).text() + bytes);
   has_grown_ = true;
 }
 

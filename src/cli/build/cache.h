@@ -8,6 +8,7 @@
 
 #include "cli/build/digest.h"
 #include "source/files.h"
+#include "source/source_manager.h"
 
 namespace shale::cli::build {
 
@@ -16,7 +17,8 @@ class Files {
  public:
   struct File {
     FileContents contents;
-    std::string state;  // tells apart its contents, or why it cannot be read
+    std::string state;      // tells apart its contents, or why it cannot be read
+    std::string_view text;  // as the lexer needs it, if it is source
   };
 
   const File& operator[](const std::string& path);
@@ -26,6 +28,7 @@ class Files {
  private:
   std::mutex mutex_;
   std::map<std::string, File> files_;
+  SourceManager texts_;
 };
 
 // What a compile gave.
@@ -35,10 +38,11 @@ struct Record {
   std::vector<std::string> included_paths;
   std::string messages;
   std::string output;
+  Digest digest;  // of the output
 };
 
-// A folder that processes can share. An entry carries its own digest, so a damaged one is a miss,
-// and one that cannot be written is only a later miss.
+// A folder that processes can share. Each file has its digest in it or in its name, so one that is
+// damaged or half written is a miss.
 class Cache {
  public:
   Cache(std::string folder, Files& files);
