@@ -61,7 +61,7 @@ class Buffer {
   const T& back() const { return (*this)[size_ - 1]; }
 
  private:
-  void swap(Buffer& other) {
+  void swap(Buffer& other) noexcept {
     std::swap(data_, other.data_);
     std::swap(size_, other.size_);
     std::swap(capacity_, other.capacity_);

@@ -34,10 +34,11 @@ struct Single {
 constexpr std::array<Single, 256> kSingles = [] {
   using enum TokenKind;
   std::array<Single, 256> singles{};
-  for (u8 i = raw(LeftParen); i <= raw(Ellipsis); ++i) {
-    const std::string_view text = punctuator(TokenKind{i});
+  for (u32 i = raw(LeftParen); i <= raw(Ellipsis); ++i) {
+    const auto kind = static_cast<TokenKind>(i);
+    const std::string_view text = punctuator(kind);
     Single& single = singles[static_cast<u8>(text[0])];
-    text.size() == 1 ? void(single.kind = TokenKind{i}) : void(single.unless = kOperator);
+    text.size() == 1 ? void(single.kind = kind) : void(single.unless = kOperator);
   }
   singles['.'].unless |= kDigit;
   singles['#'] = {};
