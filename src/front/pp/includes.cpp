@@ -13,9 +13,9 @@ StoredFile* IncludeFinder::store(const std::string& path, FileContents contents,
   const auto [entry, is_new] =
       by_identity_.try_emplace(contents.identity.empty() ? path : contents.identity);
   if (!is_new) return &entry->second;
-  entry->second.text = contents.stored.empty()
-                           ? environment_.sources.store_text(std::move(contents.bytes))
-                           : contents.stored;
+  if (contents.stored.empty())
+    contents.stored = environment_.sources.store_text(std::move(contents.bytes));
+  entry->second.text = contents.stored;
   if (options_.kept != nullptr && !contents.identity.empty())
     entry->second.kept = options_.kept->find(path);
   return &entry->second;
