@@ -45,7 +45,7 @@ target_include_directories(shale_core PUBLIC . ${generated})
 # Only the headers: base/text.cpp compiles the part of {fmt} that is used.
 target_include_directories(shale_core SYSTEM PUBLIC ${fmt_include} ${json_include})
 # The loops over lanes are meant to be vectorized.
-set_source_files_properties(eval/kernels.cpp exec/wave.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")
+set_source_files_properties(eval/kernels.cpp exec/wave.cpp exec/wave_gather.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")
 # Tables stay apart: their short names would clash.
 shale_units(shale_core
   front "^(source|front)/"

@@ -219,6 +219,33 @@ TEST_F(Executor, ReportsAccessesOutOfBoundsAndGoesOn) {
                 {"index 2 is out of bounds of a vector"});
 }
 
+TEST_F(Executor, EachLaneLoadsItsOwnScalarsOfAnyWidth) {
+  write_compute("a.comp", R"(layout(local_size_x = 4) in;
+    struct Item { uint8_t a; uint8_t b; uint16_t c; uint d; uint64_t e; };
+    layout(binding = 1) buffer Source { Item items[]; };
+    void main() {
+      if (id == 1u) return;
+      Item item = items[id == 0u ? 1u : 3u - id];
+      dst[id * 5u] = item.a; dst[id * 5u + 1u] = item.b; dst[id * 5u + 2u] = item.c;
+      dst[id * 5u + 3u] = item.d; dst[id * 5u + 4u] = uint(item.e >> 32) * 10u + uint(item.e);
+    })");
+  EXPECT_THAT(
+      output_of("run a.comp --buffer dst=uint[20] --buffer 0.1=uint:197121,4,6,5,590087,7,3,2"),
+      HasSubstr("7 1 9 7 23 0 0 0 0 0 7 1 9 7 23 1 2 3 4 56"));
+}
+
+TEST_F(Executor, FindsTheOneLaneThatIsOutOfBounds) {
+  const std::string start = "layout(local_size_x = 4) in; shared uint s[4]; void main() { ";
+  expect_report(start + "dst[id] = dst[id + 61u]; }", {"bytes 256 to 259", "lane 3"});
+  expect_report(start + "dst[id] = dst[int(id) - 1]; }", {"index -1 is out", "lane 0"});
+  expect_report(start + "s[id + 1u] = 1u; }", {"index 4 is out of bounds of 's'", "lane 3"});
+  // Times the stride, this index wraps round to 0.
+  expect_report(start + "dst[id] = dst[id == 2u ? 0x40000000u : 0u]; }",
+                {"out of bounds", "lane 2"});
+  expect_report(start + "uint i; if (id != 1u) i = id; dst[id] = dst[i]; }",
+                {"undefined", "lane 1"});
+}
+
 TEST_F(Executor, ReportsBarriersUnderDivergence) {
   expect_report("layout(local_size_x = 8) in; void main() { if (id < 5u)\nbarrier(); }",
                 {"a.comp:2:", "under divergence", "lane 5, invocation (5, 0, 0) does not"});

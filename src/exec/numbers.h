@@ -7,16 +7,28 @@
 // Numbers in memory, in texels and in text.
 namespace shale::exec {
 
+// A copy of a fixed size is one instruction; any other is a call.
 inline u64 load_bits(const u8* bytes, Scalar scalar) {
-  u64 bits = 0;
-  stored_size(scalar) == 4 ? std::memcpy(&bits, bytes, 4)
-                           : std::memcpy(&bits, bytes, stored_size(scalar));
+  const auto load = [&](auto value) -> u64 {
+    std::memcpy(&value, bytes, sizeof value);
+    return value;
+  };
+  const u32 size = stored_size(scalar);
+  const u64 bits = size == 4   ? load(u32{})
+                   : size == 2 ? load(u16{})
+                   : size == 8 ? load(u64{})
+                               : *bytes;
   return scalar == Scalar::Bool ? u64{bits != 0} : truncate_bits(bits, scalar);
 }
 
 inline void store_bits(u8* bytes, Scalar scalar, u64 bits) {
-  stored_size(scalar) == 4 ? std::memcpy(bytes, &bits, 4)
-                           : std::memcpy(bytes, &bits, stored_size(scalar));
+  switch (stored_size(scalar)) {
+    case 1: std::memcpy(bytes, &bits, 1); break;
+    case 2: std::memcpy(bytes, &bits, 2); break;
+    case 4: std::memcpy(bytes, &bits, 4); break;
+    case 8: std::memcpy(bytes, &bits, 8); break;
+    default: break;
+  }
 }
 
 // One channel as a shader sees it. One that the format lacks is 0, or 1 for alpha.

@@ -63,7 +63,7 @@ struct LaneOperation {
 
 struct Operand {
   u32 size() const { return size32(cells) / words_of(scalar); }
-  Place operator[](size_t index) const {
+  [[gnu::always_inline]] Place operator[](size_t index) const {
     const size_t first = index * words_of(scalar);
     return {cells.at(first), cells.at(first + words_of(scalar) - 1), scalar};
   }

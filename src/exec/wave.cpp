@@ -96,10 +96,11 @@ const u32* Wave::spread_of_active() {
 bool Wave::is_uniform(Place place) {
   const u32 *spread = spread_of_active(), *low = cell(place.low), *high = cell(place.high);
   const u32 first_low = low[lowest_lane(active_)], first_high = high[lowest_lane(active_)];
+  if (low[highest_lane(active_)] != first_low) return false;
   u32 differences = 0;
   for (u32 lane = 0, size = size_; lane < size; ++lane)
     differences |= ((low[lane] ^ first_low) | (high[lane] ^ first_high)) & spread[lane];
-  return differences == 0 && ((undefined_[place.low] | undefined_[place.high]) & active_) == 0;
+  return differences == 0 && is_defined(place);
 }
 
 void Wave::broadcast(u32 index, u32 from_lane) {
@@ -137,10 +138,11 @@ void Wave::undefine(u32 first, u32 count) {
 Mask Wave::true_lanes(u32 index) const {
   const u32* values = cell(index);
   Mask mask = 0;
-  for (u32 first = 0; first < size_; first += 4) {
-    const u32 four = u32{values[first] != 0} | u32{values[first + 1] != 0} << 1 |
-                     u32{values[first + 2] != 0} << 2 | u32{values[first + 3] != 0} << 3;
-    mask |= Mask{four} << first;
+  for (u32 first = 0; first < size_; first += 32) {
+    u32 word = 0;
+    for (size_t i = 0, count = std::min(size_, 32U); i < count; ++i)
+      word |= -u32{values[first + i] != 0} & kBitOfLane[i];
+    mask |= Mask{word} << first;
   }
   return mask;
 }

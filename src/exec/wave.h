@@ -22,6 +22,11 @@ inline u32 lowest_lane(Mask mask) {
   return static_cast<u32>(low != 0 ? std::countr_zero(low)
                                    : 64 + std::countr_zero(static_cast<u64>(mask >> 64)));
 }
+inline u32 highest_lane(Mask mask) {
+  const auto high = static_cast<u64>(mask >> 64);
+  return static_cast<u32>(high != 0 ? 127 - std::countl_zero(high)
+                                    : 63 - std::countl_zero(static_cast<u64>(mask)));
+}
 inline u32 lane_count(Mask mask) {
   return static_cast<u32>(std::popcount(static_cast<u64>(mask)) +
                           std::popcount(static_cast<u64>(mask >> 64)));
@@ -89,7 +94,7 @@ class Wave {
   // Reports an undefined value. `use` completes "an undefined value ...".
   void observe(Origin origin, u32 lane, std::string_view use, std::string_view name = {});
 
-  Datum get(Place place, u32 lane) const {
+  [[gnu::always_inline]] Datum get(Place place, u32 lane) const {
     const u32 low = cell(place.low)[lane];
     const u64 bits = place.high == place.low && words_of(place.scalar) == 1
                          ? low
@@ -98,7 +103,7 @@ class Wave {
                       ? origin_of(place, lane)
                       : 0};
   }
-  void set(Place place, u32 lane, Datum datum) {
+  [[gnu::always_inline]] void set(Place place, u32 lane, Datum datum) {
     set_word(place.low, lane, static_cast<u32>(datum.bits), datum.origin);
     if (words_of(place.scalar) == 2)
       set_word(place.high, lane, static_cast<u32>(datum.bits >> 32), datum.origin);
@@ -130,6 +135,9 @@ class Wave {
   void set_origin(u32 index, u32 lane, Origin origin);
   Origin born(Cause cause) const { return origin_at(site_, cause); }
   Lanes active_lanes() const { return Lanes(active_, run_.settings.reverses); }
+  bool is_defined(Place place) const {
+    return ((undefined_[place.low] | undefined_[place.high]) & active_) == 0;
+  }
   void fill(const Operand& result, u32 lane, Origin origin);
 
   // Control; in wave.cpp.
@@ -172,9 +180,17 @@ class Wave {
   void mark(const Operation& operation, Memory& memory, u64 offset, u32 size, u32 lane,
             Origin origin);
 
+  // All lanes at once; in wave_gather.cpp.
+  bool add_indices_at_once(const Operation& operation);
+  // The memory in which every active lane has `extent` bytes, if there is one.
+  Memory* memory_of_all(Place pointer, u64 extent);
+  void gather(const Operation& operation, const Memory& memory);
+
   // Races; in wave_races.cpp.
+  u32 wave_of(u32 invocation) const { return invocation >> std::countr_zero(size_); }
   bool is_ordered(const Access& earlier, u32 invocation) const;
   void check_race(Memory& memory, u32 entry, u32 lane, bool writes, bool is_atomic, bool changes);
+  void report_race(u32 offset, u32 lane, bool writes, const Access& earlier, const char* verb);
   void order_own_accesses() {
     if (group_ != nullptr) last_barrier_ = ++group_->clock;
   }

@@ -55,6 +55,10 @@ void Wave::run_address(const Operation& operation) {
       std::ranges::all_of(
           std::span(program_.indices).subspan(operation.first_index, operation.index_count),
           [&](const Index& index) { return is_uniform(index.value); });
+  if (!is_same_for_all) {
+    steps_ += lane_count(active_);
+    if (add_indices_at_once(operation)) return;
+  }
   for (const u32 lane : Lanes(is_same_for_all ? bit_of(lowest_lane(active_)) : active_)) {
     Datum pointer = get(base, lane);
     i64 offset = i64{low_word(pointer.bits)} + operation.offset;
@@ -81,7 +85,7 @@ void Wave::run_address(const Operation& operation) {
       pointer.bits = pair_key(high, static_cast<u32>(std::min<i64>(offset, UINT32_MAX)));
     set(result, lane, pointer);
   }
-  is_same_for_all ? broadcast_result(operation) : void(steps_ += lane_count(active_));
+  if (is_same_for_all) broadcast_result(operation);
 }
 
 // Reports a pointer that cannot be used, and gives the origin of what is read through it.
@@ -247,8 +251,12 @@ void Wave::run_memory(const Operation& operation) {
   const bool reads_once = !writes && helpers_ == 0 && is_uniform(address);
   const Mask lanes = !reads_once ? active_ : rest == 0 ? first : first | bit_of(lowest_lane(rest));
   steps_ += lane_count(lanes) * value.size();
+  Memory* const common = reads_once ? nullptr : memory_of_all(address, extent);
+  if (common != nullptr && !writes && common->origins.empty()) return gather(operation, *common);
   for (const u32 lane : Lanes(lanes, run_.settings.reverses)) {
-    const Location location = locate(operation, get(address, lane), extent, lane);
+    const Location location = common != nullptr
+                                  ? Location{common, cell(address.low)[lane]}
+                                  : locate(operation, get(address, lane), extent, lane);
     const u32* next = value.data();
     for (const Field& field : operation.fields) {
       const Place place{next[0], next[words_of(field.scalar) - 1], field.scalar};
