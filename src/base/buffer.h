@@ -40,8 +40,14 @@ class Buffer {
     const u32 at = size_++;
     data_[at] = copy;
   }
+  // Room for `count` more at the end; `end_at` then says how far it was filled.
+  T* room(u32 count) {
+    if (capacity_ - size_ < count) reallocate(std::max(size_ * 2, size_ + count));
+    return end();
+  }
   void pop_back() { --size_; }
   void truncate(u32 count) { size_ = count; }
+  void end_at(const T* end) { size_ = static_cast<u32>(end - data_); }
   void clear() { size_ = 0; }
   void reserve(u32 count) {
     if (count > capacity_) reallocate(count);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <bit>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -25,35 +26,34 @@ class HashIndex {
   }
 
   // What stands where a search would start.
-  u32 first_guess(u64 hash) const { return slots_[hash & mask_].position_plus_one - 1; }
+  u32 first_guess(u64 hash) const { return position_in(slots_[hash & mask_]); }
 
   template <class Matches>
   u32 find(u64 hash, Matches matches) const {
-    return slots_[probe(static_cast<u32>(hash), matches)].position_plus_one - 1;
+    return position_in(slots_[probe(static_cast<u32>(hash), matches)]);
   }
 
   // The position of the matching item, or else `fresh`, which the caller must then fill.
   template <class Matches>
   u32 find_or_add(u64 hash, u32 fresh, Matches matches) {
     Slot& slot = slots_[probe(static_cast<u32>(hash), matches)];
-    if (slot.position_plus_one != 0) return slot.position_plus_one - 1;
-    slot = {static_cast<u32>(hash), fresh + 1};
+    if (slot != 0) return position_in(slot);
+    slot = hash << 32 | (fresh + 1);
     if (++count_ > mask_ / 2) grow(slots_.size() * 4);
     return fresh;
   }
 
  private:
-  struct Slot {
-    u32 hash;
-    u32 position_plus_one;
-  };
+  // A hash above a position plus one. A vector clears plain numbers faster than structs.
+  using Slot = u64;
+  static u32 hash_in(Slot slot) { return static_cast<u32>(slot >> 32); }
+  static u32 position_in(Slot slot) { return static_cast<u32>(slot) - 1; }
 
   template <class Matches>
   size_t probe(u32 hash, Matches matches) const {
     for (u32 at = hash & mask_;; at = (at + 1) & mask_) {
       const Slot slot = slots_[at];
-      if (slot.position_plus_one == 0) return at;
-      if (slot.hash == hash && matches(slot.position_plus_one - 1)) return at;
+      if (slot == 0 || (hash_in(slot) == hash && matches(position_in(slot)))) return at;
     }
   }
 
@@ -61,9 +61,14 @@ class HashIndex {
     std::vector<Slot> old(size);
     old.swap(slots_);
     mask_ = size32(slots_) - 1;
+    // Gathered first, since whether a slot is taken cannot be foreseen.
+    size_t taken = 0;
     for (const Slot slot : old) {
-      if (slot.position_plus_one != 0) slots_[probe(slot.hash, [](u32) { return false; })] = slot;
+      old[taken] = slot;
+      taken += slot != 0 ? 1 : 0;
     }
+    for (const Slot slot : std::span(old).first(taken))
+      slots_[probe(hash_in(slot), [](u32) { return false; })] = slot;
   }
 
   std::vector<Slot> slots_;

@@ -45,6 +45,12 @@ class Interner {
     return name;
   }
 
+  // Keeps a view of the text in `other`.
+  Name intern_from(const Interner& other, Name name) {
+    const Entry& entry = other.entries_[raw(name)];
+    return find_or_add(entry.text, entry.key);
+  }
+
   void reserve(u32 count) {
     index_.reserve(count);
     entries_.reserve(count);

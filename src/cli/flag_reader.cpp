@@ -4,19 +4,20 @@ namespace shale::cli {
 
 std::vector<std::string> split_words(const std::string& line) {
   std::vector<std::string> words;
-  char quote = 0;
   bool in_word = false;
-  for (const char c : line) {
-    const bool parts = quote == 0 && (c == ' ' || c == '\t');
+  for (size_t at = 0; at < line.size();) {
+    const char first = line[at];
+    const bool parts = first == ' ' || first == '\t', is_quoted = first == '"' || first == '\'';
     if (!parts && !in_word) words.emplace_back();
     in_word = !parts;
-    if (c == quote || (quote == 0 && (c == '"' || c == '\''))) {
-      quote = quote == 0 ? c : '\0';
-    } else if (!parts) {
-      words.back() += c;
-    }
+    if (parts || is_quoted) ++at;
+    if (parts) continue;
+    const size_t end = is_quoted ? line.find(first, at) : line.find_first_of(" \t\"'", at);
+    if (is_quoted && end == std::string::npos)
+      throw UsageError{"a quote is never closed in: " + line};
+    words.back().append(line, at, end - at);
+    at = is_quoted ? end + 1 : end;
   }
-  if (quote != 0) throw UsageError{"a quote is never closed in: " + line};
   return words;
 }
 

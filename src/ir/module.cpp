@@ -11,9 +11,12 @@ const Decoration* Declaration::find(spv::Decoration kind) const {
   return found == decorations.end() ? nullptr : &*found;
 }
 
-Module::Module() : index_(256) {
-  globals_.reserve(128);
-  landmarks_.reserve(128);
+Module::Module() { reserve_globals(128); }
+
+void Module::reserve_globals(u32 count) {
+  index_.reserve(count);
+  globals_.reserve(count);
+  landmarks_.reserve(count);
 }
 
 Value Module::intern_scalar(TypeId type, u64 bits) {

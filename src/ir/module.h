@@ -82,6 +82,7 @@ class Module {
   Module();
 
   const Global& operator[](Value global) const { return globals_[global.index()]; }
+  void reserve_globals(u32 count);
   u32 global_count() const { return size32(globals_); }
   bool is(Value value, GlobalKind kind) const {
     return value.is_global() && (*this)[value].kind == kind;

@@ -33,7 +33,7 @@ class Propagator {
     constexpr u32 kMostRounds = 8;
     for (round_ = 1; round_ <= kMostRounds && assumed_ != 0; ++round_) {
       const u32 before = assumed_;
-      for (u32 at = 0; at < function_.size();) at = visit(at);
+      for (u32 at = 0; at < function_.size() && assumed_ != 0;) at = visit(at);
       if (assumed_ == before) return std::move(first_values_);
     }
     return {};

@@ -332,8 +332,10 @@ class Forwarder {
 }  // namespace
 
 bool forward_memory(const Context& context, Function& function) {
-  function = Forwarder(context, function).run();
-  return true;
+  const Function source = std::exchange(function, Forwarder(context, function).run());
+  return !std::ranges::equal(source.insts, function.insts, [](const Inst& a, const Inst& b) {
+    return a.op == b.op && std::ranges::equal(a.operands(), b.operands());
+  });
 }
 
 }  // namespace shale::opt

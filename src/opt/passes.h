@@ -75,4 +75,13 @@ inline bool contains(const ir::Function& function, Op op) {
   return std::ranges::find(function.insts, op, &ir::Inst::op) != function.insts.end();
 }
 
+// Arrays whose length is specialized are not, and they are often all that is left.
+inline bool has_variable_to_take_apart(const ir::Module& module, const ir::Function& function) {
+  return std::ranges::any_of(function.insts, [&](const ir::Inst& inst) {
+    if (inst.op != Op::Variable) return false;
+    const ir::Type type = module.types[module.types[inst.type].element];
+    return !type.is_array() || !type.has(ir::holds::kSpecializedLength);
+  });
+}
+
 }  // namespace shale::opt

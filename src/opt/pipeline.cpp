@@ -54,8 +54,9 @@ void run_pipeline(const Context& context, bool optimize, const PassObserver& obs
     run("dead-code", remove_dead_code);
     promote();
   }
-  run("untangle", untangle_blocks);
-  tidy();
+  const bool was_untangled = run("untangle", untangle_blocks);
+  if (run("memory", forward_memory) || was_untangled || resolve || habits)
+    run("dead-code", remove_dead_code);
   // No pass from here on makes an exit that SPIR-V lacks.
   if (run("legalize-exits", legalize_exits)) {
     run("promote", promote_variables);

@@ -262,7 +262,7 @@ class Promoter {
 }  // namespace
 
 bool promote_variables(const Context& context, Function& function) {
-  if (!contains(function, Op::Variable)) return false;
+  if (!has_variable_to_take_apart(context.module, function)) return false;
   Promoter promoter(context.module, function);
   if (!promoter.find_variables()) return false;
   if (context.options.remarks) promoter.remark(context);

@@ -152,6 +152,7 @@ class Splitter {
 }  // namespace
 
 bool split_variables(const Context& context, Function& function) {
+  if (!has_variable_to_take_apart(context.module, function)) return false;
   // Only an index below another can vary in just a part.
   if (std::ranges::none_of(function.insts, [&](const Inst& inst) {
         return inst.op == Op::AccessChain && inst.count > 2 && inst[0].is_local() &&

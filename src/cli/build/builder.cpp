@@ -42,10 +42,12 @@ Request request_of(const std::vector<std::string>& arguments) {
 // With `for_tokens`, without what can only change the preprocessor's output or the place of ours.
 std::string key_of(const std::vector<std::string>& arguments, bool for_tokens) {
   std::string key;
+  key.reserve(arguments.size() * 32);
   for (size_t i = 0; i < arguments.size(); ++i) {
-    const std::string& word = arguments[i];
-    const bool has_value = word == "-o" || word == "-Fo" || word == "-D" || word == "-MF";
-    if (for_tokens && has_value) ++i;
+    const std::string_view word = arguments[i];
+    const bool has_value =
+        for_tokens && (word == "-o" || word == "-Fo" || word == "-D" || word == "-MF");
+    if (has_value) ++i;
     if (!for_tokens || (!has_value && !word.starts_with("-D"))) append_field(key, word);
   }
   return key;
@@ -57,16 +59,19 @@ Digest digest_of(std::string text, const pp::Output& output, const Interner& nam
   std::vector<u32> numbers(names.size());
   u32 count = 0;
   Buffer<u32> codes;
+  text.reserve(size_t{names.size()} * 16);
   codes.reserve(output.tokens.size() * 2);
   const auto add = [&](std::span<const pp::Token> tokens) {
+    u32* code = codes.room(size32(tokens));
     for (const pp::Token& token : tokens) {
       u32& number = numbers[raw(token.name)];
       if (number == 0) {
         number = ++count;
         (text += names.text(token.name)) += '\n';
       }
-      codes.push_back(number << 8 | raw(token.kind) << 1 | (token.after_space ? 1 : 0));
+      *code++ = number << 8 | raw(token.kind) << 1 | (token.after_space ? 1 : 0);
     }
+    codes.end_at(code);
   };
   add(output.tokens);
   for (const pp::Directive& directive : output.directives) {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 
 #include "cli/flag_reader.h"
 
@@ -35,7 +36,9 @@ std::vector<std::string> fields_of(std::string_view record) {
 // Which paths lead to one file matters to `#pragma once`.
 std::string state_of(std::span<const std::string> paths, Files& files) {
   std::string state;
+  state.reserve(paths.size() * 48);
   std::vector<std::string_view> identities;
+  identities.reserve(paths.size());
   for (const std::string& path : paths) {
     const Files::File& file = files[path];
     identities.emplace_back(file.contents.identity);
@@ -66,13 +69,13 @@ bool Files::have_changed() const {
 }
 
 Cache::Cache(std::string folder, Files& files) : folder_(std::move(folder)), files_(files) {
-  const Files::File program = read("/proc/self/exe");
-  if (program.contents.error != 0)
+  const std::optional<Digest> program = Digest::of_file("/proc/self/exe");
+  if (!program)
     throw UsageError{"the cache is keyed on shale's own program, which cannot be read: " +
-                     describe_file_error(program.contents.error)};
-  compiler_ = program.state;
+                     describe_file_error(errno)};
+  compiler_ = program->text();
   std::error_code error;
-  fs::create_directories(folder_, error);
+  is_new_ = fs::create_directories(folder_, error);
   if (error)
     throw UsageError{formatted("cannot make the cache '{}': {}", folder_, error.message())};
 }
@@ -121,11 +124,12 @@ void Cache::add(const std::string& key, const Record& record) {
   for (const std::string& path : record.paths) append_field(bytes, path);
   for (const std::string& path : record.included_paths) append_field(bytes, path);
   write_in_place(path_of(key), Digest::of(key + bytes).text() + bytes);
-  has_grown_ = true;
+  constexpr u64 kLargestBlock = 1 << 16;
+  most_added_ += record.output.size() + bytes.size() + 2 * kLargestBlock;
 }
 
 void Cache::trim(u64 most_bytes) const {
-  if (!has_grown_) return;
+  if (most_added_ <= (is_new_ ? most_bytes : 0)) return;
   const auto for_each_own = [&](const auto& visit) {
     std::error_code error;
     for (fs::directory_iterator at(folder_, error); !error && at != fs::directory_iterator();

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <atomic>
-#include <map>
 #include <mutex>
 #include <optional>
+#include <unordered_map>
 #include <vector>
 
 #include "cli/build/digest.h"
@@ -27,7 +27,7 @@ class Files {
 
  private:
   std::mutex mutex_;
-  std::map<std::string, File> files_;
+  std::unordered_map<std::string, File> files_;
   SourceManager texts_;
 };
 
@@ -58,7 +58,8 @@ class Cache {
 
   std::string folder_, compiler_;
   Files& files_;
-  std::atomic<bool> has_grown_ = false;
+  bool is_new_ = false;              // this build made the folder
+  std::atomic<u64> most_added_ = 0;  // bytes on the disk
 };
 
 }  // namespace shale::cli::build

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <compare>
+#include <optional>
 #include <string>
 
 #include "base/integers.h"
@@ -12,6 +13,8 @@ struct Digest {
   static constexpr size_t kDigits = 32;
 
   static Digest of(std::string_view bytes);
+  // None if it cannot be read; errno then says why.
+  static std::optional<Digest> of_file(const char* path);
   static bool starts(std::string_view name) {
     return name.substr(0, kDigits).find_first_not_of("0123456789abcdef") ==
                std::string_view::npos &&

@@ -63,6 +63,11 @@ Translation translate(const pp::Output& source, const Dialect& dialect, const Op
                       Interner& names, Diagnostics& diagnostics, ir::Module& module) {
   Context context(options, language_of(dialect, options.target, diagnostics), names, diagnostics,
                   module);
+  // Tables cost most while they grow.
+  const u32 tokens = std::min(source.tokens.size(), 1U << 15);
+  module.reserve_globals(tokens / 16);
+  context.field_positions.reserve(tokens / 32);
+  context.struct_fields.reserve(tokens / 128);
   Parser(context, source).parse_shader();
   if (diagnostics.error_count() != 0) return {};
 

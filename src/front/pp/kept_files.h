@@ -32,13 +32,17 @@ struct KeptFiles {
 // Goes between the kept names and those of one compile.
 class KeptNames {
  public:
+  static constexpr Name kUnmet{~u32{0}};
+
   KeptNames(KeptFiles& files, Interner& own)
-      : kept_(files.names), own_(own), known_(kept_.size()) {}
+      : kept_(files.names), own_(own), known_(kept_.size(), kUnmet) {}
 
   Name translate(Name kept) {
     Name& own = known_[raw(kept)];
-    return own != Name::None || kept == Name::None ? own : own = own_.intern(kept_.text(kept));
+    return own != kUnmet ? own : own = own_.intern_from(kept_, kept);
   }
+  // By kept name: what `translate` has given, or kUnmet.
+  const Name* translated() const { return known_.data(); }
 
   // `tokens` are from an inclusion of `file` at `start`. False if there are too many.
   bool add(KeptFile& file, u64 key, std::span<const Token> tokens, Loc start) {
@@ -48,7 +52,7 @@ class KeptNames {
       file.tokens.push_back({token.kind, Loc{raw(token.loc) - raw(start)}, token.after_space,
                              kept_.intern_copy(own_.text(token.name))});
     file.runs[key] = {first, file.tokens.size()};
-    known_.resize(kept_.size());
+    known_.resize(kept_.size(), kUnmet);
     return true;
   }
 

@@ -280,14 +280,25 @@ bool Lexer::find_kept_run(bool at_line_start) {
 Token Lexer::replay(Tokens& out, MacroTable& macros, bool& at_line_start) {
   const Token *first = &kept_->tokens[run_at_], *last = &kept_->tokens[run_end_ - 1], *kept = first;
   Token token;
-  for (;; ++kept) {
+  Token* filled = out.room(run_end_ - run_at_);
+  const Name* const names = kept_names_->translated();
+  for (const Loc start = start_;; ++kept) {
+    // Most tokens have been met, and are no macro.
+    for (const std::span answers = macros.answers(); kept != last; ++kept, ++filled) {
+      const Name name = names[raw(kept->name)];
+      if (raw(name) >= answers.size() || answers[raw(name)] != nullptr) break;
+      *filled = *kept;
+      filled->name = name;
+      filled->loc = start + raw(kept->loc);
+    }
     token = *kept;
-    token.loc = start_ + raw(token.loc);
+    token.loc = start + raw(token.loc);
     token.name = kept_names_->translate(token.name);
     // No macro has the name of what is no identifier.
     if (kept == last || macros.find(token.name) != nullptr) break;
-    out.push_back(token);
+    *filled++ = token;
   }
+  out.end_at(filled);
   run_at_ += static_cast<u32>(kept - first) + 1;
   at_line_start = kept == last;
   at_ = begin_ + raw(kept->loc);

@@ -32,6 +32,9 @@ class MacroTable {
     return macro == nullptr || macro != &unmet_ ? macro : find_predefined(name);
   }
 
+  // By name: null where `find` is known to give null. It lasts until the next call.
+  std::span<Macro* const> answers() const { return entries_; }
+
   // Each takes the tokens after the directive's name. `line` is used as scratch.
   void define(std::span<Token> line, Loc loc);
   void undefine(std::span<const Token> line, Loc loc);
