@@ -170,9 +170,12 @@ TEST_F(Build, TheCacheKeepsToItsLimitAndToItsOwnFiles) {
   std::string jobs;
   for (int i = 0; i < 400; ++i) jobs += formatted("p/a.frag -Ip/late -DGAIN={}\n", i);
   folder.write("jobs.txt", jobs);
-  output_of("build --jobs jobs.txt --cache cache --cache-limit 1");
-  EXPECT_THAT(std::stoi(script("du -kc cache/*.entry cache/*.output | tail -1").out),
-              ::testing::AllOf(::testing::Le(1024), ::testing::Gt(512)));
+  for (const char* cache : {"cache", "new"}) {
+    output_of(formatted("build --jobs jobs.txt --cache {} --cache-limit 1", cache));
+    EXPECT_THAT(
+        std::stoi(script(formatted("du -kc {0}/*.entry {0}/*.output | tail -1", cache)).out),
+        ::testing::AllOf(::testing::Le(1024), ::testing::Gt(512)));
+  }
   EXPECT_EQ(folder.read("cache/notes.txt"), "mine");
 }
 
@@ -231,6 +234,14 @@ TEST_F(Build, JobsWriteWhereTheySay) {
   folder.write("jobs.txt",
                "p/a.frag -Ip/late -DGAIN=1 -o a.spv\np/a.frag -Ip/late -DGAIN=2 -o a.spv");
   expect_messages("build --jobs jobs.txt", 2, {"two jobs would both write 'a.spv'"});
+}
+
+TEST_F(Build, QuotesCanHoldAnyPartOfAWord) {
+  folder.write("jobs.txt", "\tp/a.frag\t-I'p'/\"late\" -DGAIN=\"1 \"+' 2' -o it\"'\"s''.spv");
+  output_of("build --jobs jobs.txt");
+  EXPECT_TRUE(folder.read("it's.spv") == output_of("compile p/a.frag -Ip/late -DGAIN=1+2 -o-"));
+  folder.write("jobs.txt", "p/a.frag -o 'a.spv");
+  expect_messages("build --jobs jobs.txt", 2, {"jobs.txt:1: a quote is never closed"});
 }
 
 TEST_F(Build, AFaultInTheManifestHasItsPlace) {
