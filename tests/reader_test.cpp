@@ -291,6 +291,14 @@ TEST_F(Reader, TakesModulesForOpenGl) {
   expect_messages("check a.spvasm --target-env=vulkan1.0", 1, {"UniformConstant"});
 }
 
+TEST_F(Reader, AModuleStaysOneForOpenGlWhenWhatShowedItIsDropped) {
+  std::string text = module_text("OpStore %out %id", "OpDecorate %block GLSLPacked");
+  const std::string_view only_vulkan_needs = "OpDecorate %dst Binding 0";
+  folder.write("a.spvasm", text.erase(text.find(only_vulkan_needs), only_vulkan_needs.size()));
+  EXPECT_THAT(output_of("compile a.spvasm --validate --verify -S -o -"),
+              ::testing::Not(HasSubstr("GLSLPacked")));
+}
+
 TEST_F(Reader, ExplainsATypeFaultWithNamesAndLines) {
   const std::string text = module_text("OpLine %file 2 0\n%z = OpLoad %float %out");
   folder.write("a.spvasm",
@@ -343,7 +351,7 @@ TEST(BrokenModules, GetAMessageOrAreStillValid) {
     std::string changed = whole;
     changed[at] = static_cast<char>(changed[at] + (at % 8 < 4 ? 1 : -1));
     const driver::Result result = driver::compile_any("a.spv", {changed, {}, 0}, options);
-    EXPECT_EQ(result.succeeded ? driver::validate_output("a.spv", result.words, options).size() + 1
+    EXPECT_EQ(result.succeeded ? driver::validate_output("a.spv", result, options).size() + 1
                                : result.diagnostics.size(),
               1U)
         << at;

@@ -8,7 +8,7 @@ driver::Result compile_linked(const cli::Request& request, const std::string& pa
   driver::Result result = driver::compile_any(path, std::move(source), options);
   if (!request.validates || !result.succeeded) return result;
   if (result.words.empty()) throw cli::UsageError{"--validate is for SPIR-V output"};
-  for (Diagnostic& fault : driver::validate_output(path, result.words, options)) {
+  for (Diagnostic& fault : driver::validate_output(path, result, options)) {
     result.succeeded = result.succeeded && fault.message.severity != Severity::Error;
     result.diagnostics.push_back(std::move(fault));
   }

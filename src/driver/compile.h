@@ -103,6 +103,7 @@ struct Result {
   std::map<u32, LinkedComponent> inputs;         // with `has_stage_before`
   std::shared_ptr<const glsl::Linkage> linkage;  // if the options have one
   std::optional<GlslForm> glsl_form;             // for Source in GLSL
+  bool was_module_for_opengl = false;            // the output may no longer show it
   std::vector<Diagnostic> diagnostics;
   std::vector<std::string> included_paths;
 };

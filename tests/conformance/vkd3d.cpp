@@ -48,7 +48,9 @@ bool holds(const std::string& condition) {
 }
 
 std::string validate_here(const Words& module) {
-  const std::vector<Diagnostic> faults = driver::validate_output("module", module, {});
+  driver::Result made;
+  made.words = module;
+  const std::vector<Diagnostic> faults = driver::validate_output("module", made, {});
   return faults.empty() ? "" : faults[0].message.text;
 }
 

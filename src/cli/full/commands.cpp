@@ -18,7 +18,7 @@ int compile_command(const Request& request) {
       }
     };
     if (!result.succeeded || (result.words.empty() && !result.glsl_form)) return result;
-    if (request.validates) add(driver::validate_output(path, result.words, options));
+    if (request.validates) add(driver::validate_output(path, result, options));
     if (!request.verifies || !result.succeeded) return result;
     driver::Verification verification = driver::verify(path, source, options, result);
     if (verification.job) {

@@ -79,8 +79,9 @@ std::vector<Runnable> runnables_of(const std::string& path, const Result& result
   return runnables;
 }
 
-std::vector<Runnable> read_runnables(const std::string& path, std::span<const u32> words) {
+std::vector<Runnable> read_runnables(const std::string& path, std::span<const u32> words, Api api) {
   Options options;
+  options.api = api;
   options.language = Language::Spirv;
   options.product = Product::Ir;
   const Result result = compile_any(

@@ -20,7 +20,8 @@ struct Runnable {
 // Each entry point of a result for Product::Ir.
 std::vector<Runnable> runnables_of(const std::string& path, const Result& result);
 // The same for a valid module. Throws exec::Refusal if it cannot be read.
-std::vector<Runnable> read_runnables(const std::string& path, std::span<const u32> words);
+std::vector<Runnable> read_runnables(const std::string& path, std::span<const u32> words,
+                                     Api api = Api::Any);
 
 // With the source lines of the shader that it is about.
 Diagnostic diagnostic_of(const exec::Report& report, const Runnable& shader);

@@ -113,6 +113,7 @@ class SpirvCompilation {
     Specializer specializer(options_.specializations, module, diagnostics_);
     spirv::read_module(*binary_, locations_, module);
     specializer.finish();
+    result_.was_module_for_opengl = environment_.api == validator::Api::OpenGl;
     if (environment_.api == validator::Api::Vulkan && !options_.keeps_version)
       module.spirv_minor = std::max(module.spirv_minor, environment_.spirv_minor.value_or(0));
     const auto source =
@@ -205,16 +206,17 @@ Result compile_any(const std::string& path, FileContents source, const Options& 
   return result;
 }
 
-std::vector<Diagnostic> validate_output(const std::string& path, std::span<const u32> words,
+std::vector<Diagnostic> validate_output(const std::string& path, const Result& made,
                                         const Options& options) {
   const std::string name = path + " (output)";
   Options strict = options;
   strict.skips_validation = strict.screens_input = strict.legalizes_hlsl = false;
+  if (made.was_module_for_opengl && options.api == Api::Any) {
+    strict.api = Api::OpenGl;
+    strict.spirv_minor.reset();
+  }
   SpirvCompilation compilation(name, strict);
-  return compilation.run([&] {
-                      compilation.take_binary({words.begin(), words.end()});
-                    })
-      .diagnostics;
+  return compilation.run([&] { compilation.take_binary(made.words); }).diagnostics;
 }
 
 }  // namespace shale::driver

@@ -8,7 +8,7 @@ namespace shale::driver {
 Result compile_any(const std::string& path, FileContents source, const Options& options);
 
 // What SPIRV-Tools has against a module that shale wrote; empty if nothing.
-std::vector<Diagnostic> validate_output(const std::string& path, std::span<const u32> words,
+std::vector<Diagnostic> validate_output(const std::string& path, const Result& made,
                                         const Options& options);
 
 }  // namespace shale::driver

@@ -59,7 +59,8 @@ Verification verify(const std::string& path, const FileContents& source, const O
   std::vector<Runnable> after;
   try {
     after = made.glsl_form ? read_glsl(path, made, compiled)
-                           : read_runnables(path + " (output)", made.words);
+                           : read_runnables(path + " (output)", made.words,
+                                            made.was_module_for_opengl ? Api::OpenGl : Api::Any);
   } catch (const exec::Refusal& refusal) {
     return {
         {about_file(Severity::Error, path, "the output cannot be verified: " + refusal.message)},
