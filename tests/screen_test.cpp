@@ -91,6 +91,17 @@ TEST(Screen, LeavesAVersionThatTheTargetLacks) {
   EXPECT_FALSE(screen::is_plainly_valid(spirv::Binary(module), 4));
 }
 
+TEST(Screen, LeavesAWorkGroupWhoseSizeWrapsRoundToZero) {
+  Words module =
+      compile("a.comp",
+              "#version 450\nlayout(local_size_x = 7, local_size_y = 7) in; void main() {}",
+              {"-O0"})
+          .words;
+  EXPECT_TRUE(screen::is_plainly_valid(spirv::Binary(module), 5));
+  std::ranges::fill(std::ranges::search(module, std::array{7U, 7U}), 1U << 16);
+  EXPECT_FALSE(screen::is_plainly_valid(spirv::Binary(module), 5));
+}
+
 TEST(Screen, LetsSpirvOptRefuseWithTheCause) {
   Words module = compile("a.vert", kDrawnBy[0], {"-O0"}).words;
   for (const spirv::Binary binary(module); const spirv::Instruction& inst : binary.instructions()) {

@@ -137,7 +137,7 @@ class Sections {
       if (mode == ExecutionMode::LocalSize) {
         need_operands(inst, 5);
         need(model == ExecutionModel::GLCompute &&
-             std::ranges::count(inst.operands.subspan(2), 0) == 0);
+             std::ranges::all_of(inst.operands.subspan(2), is_usual_group_side));
       } else {
         need_operands(inst, 2);
         need(model == ExecutionModel::Fragment &&

@@ -20,6 +20,8 @@ struct Doubt {};
 inline void need(bool holds) {
   if (!holds) doubt();
 }
+// So that the product of three cannot wrap round to 0.
+inline bool is_usual_group_side(u32 side) { return side != 0 && side <= 1024; }
 inline void need_operands(const Instruction& inst, size_t count) {
   need(inst.operands.size() == count);
 }

@@ -70,7 +70,7 @@ void Variables::check_workgroup_size(const Instruction& constant) {
        state_.type(constant.type).is_integer(3, 32) && std::ranges::count(built_ins_, number) == 0);
   built_ins_.push_back(number);
   for (const u32 side : constant.operands)
-    need(state_.at(side).is == State::Is::Specialized || state_.literal(side) != 0);
+    need(state_.at(side).is == State::Is::Specialized || is_usual_group_side(state_.literal(side)));
 }
 
 // Each gives the decorations that the variable may have.
