@@ -98,7 +98,10 @@ TEST(Screen, LeavesAWorkGroupWhoseSizeWrapsRoundToZero) {
               {"-O0"})
           .words;
   EXPECT_TRUE(screen::is_plainly_valid(spirv::Binary(module), 5));
-  std::ranges::fill(std::ranges::search(module, std::array{7U, 7U}), 1U << 16);
+  const std::array sizes{7U, 7U};
+  const auto found = std::search(module.begin(), module.end(), sizes.begin(), sizes.end());
+  ASSERT_NE(found, module.end());
+  std::fill_n(found, sizes.size(), 1U << 16);
   EXPECT_FALSE(screen::is_plainly_valid(spirv::Binary(module), 5));
 }
 
