@@ -134,15 +134,37 @@ TEST_F(Build, SeesAChangedHeaderAndOneThatHidesIt) {
 TEST_F(Build, DamageIsAMiss) {
   build();
   const auto whole = files_in("p/out");
-  for (const std::string ending : {".entry", ".output", ".spv"}) {
-    const std::string place = ending == ".spv" ? "p/out/" : "p/out/cache/";
-    for (auto [name, bytes] : files_in(place)) {
-      bytes[bytes.size() / 2] ^= 1;
-      if (name.ends_with(ending)) folder.write(place + name, bytes);
+  for (const std::string place : {"p/out/cache/", "p/out/"}) {
+    for (size_t eighths = 0; eighths <= 8; ++eighths) {
+      for (auto [name, bytes] : files_in(place)) {
+        bytes[(bytes.size() - 1) * eighths / 8] ^= 1;
+        if (name != "index.json") folder.write(place + name, bytes);
+      }
+      EXPECT_THAT(build("--threads 1"), HasSubstr(place == "p/out/" ? "0 compiled" : "6 compiled"));
+      EXPECT_TRUE(files_in("p/out") == whole);
     }
-    EXPECT_THAT(build("--threads 1"), HasSubstr(ending == ".spv" ? "0 compiled" : "6 compiled"));
-    EXPECT_TRUE(files_in("p/out") == whole);
   }
+}
+
+TEST_F(Build, TheCacheHoldsEqualOutputsOnceAndOutlivesTheirHolder) {
+  folder.write("p/copy.frag", folder.read("p/a.frag"));
+  folder.write("jobs.txt", "p/a.frag -Ip/late -DGAIN=1\np/copy.frag -Ip/late -DGAIN=1\n");
+  const std::string command = "build --jobs jobs.txt -o out --threads 1",
+                    module = output_of("compile -o- p/copy.frag -Ip/late -DGAIN=1");
+  output_of(command);
+  EXPECT_EQ(std::ranges::count_if(
+                files_in("out/cache"),
+                [&](const auto& file) { return file.second.find(module) != std::string::npos; }),
+            1);
+  script("rm out/*.spv");
+  EXPECT_THAT(output_of(command), HasSubstr(" 2 cached"));
+
+  folder.write("p/a.frag", "#version 450\nvoid main() {}");
+  script("rm out/*.spv");
+  output_of(command);
+  const std::string name = json::parse(folder.read("out/index.json"))["permutations"][1]["output"];
+  EXPECT_TRUE(folder.read("out/" + name) == module);
+  EXPECT_THAT(output_of(command), HasSubstr(" 2 cached"));
 }
 
 // The limit on a file's size stops the first long write halfway: with a signal that ends the
@@ -172,9 +194,8 @@ TEST_F(Build, TheCacheKeepsToItsLimitAndToItsOwnFiles) {
   folder.write("jobs.txt", jobs);
   for (const char* cache : {"cache", "new"}) {
     output_of(formatted("build --jobs jobs.txt --cache {} --cache-limit 1", cache));
-    EXPECT_THAT(
-        std::stoi(script(formatted("du -kc {0}/*.entry {0}/*.output | tail -1", cache)).out),
-        ::testing::AllOf(::testing::Le(1024), ::testing::Gt(512)));
+    EXPECT_THAT(std::stoi(script(formatted("du -kc {}/*.entry | tail -1", cache)).out),
+                ::testing::AllOf(::testing::Le(1024), ::testing::Gt(512)));
   }
   EXPECT_EQ(folder.read("cache/notes.txt"), "mine");
 }

@@ -117,9 +117,9 @@ bool Builder::compile(const Request& request, const std::string& settings, bool 
     std::unique_lock lock(mutex_);
     const auto known = outputs_by_tokens_.find(*tokens);
     if (known == outputs_by_tokens_.end()) return false;
-    const std::string name = known->second.text();
+    const Digest digest = known->second;
     lock.unlock();
-    shared = cache_.find_output(name);
+    shared = cache_.find_output(digest);
     return shared.has_value();
   };
 
@@ -142,8 +142,6 @@ bool Builder::compile(const Request& request, const std::string& settings, bool 
   if (!reflects) built.state = shared ? Built::State::Shared : Built::State::Compiled;
   if (!tokens || result.was_read_again || shared || !record.messages.empty()) return true;
   const std::lock_guard lock(mutex_);
-  // So that memory does not grow with the permutations. Those that are alike are mostly near.
-  constexpr size_t kMostRemembered = 16'384;
   if (outputs_by_tokens_.size() == kMostRemembered) outputs_by_tokens_.clear();
   outputs_by_tokens_[*tokens] = record.digest;
   return true;

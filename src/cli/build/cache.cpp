@@ -21,15 +21,21 @@ Files::File read(const std::string& path) {
   return file;
 }
 
+// Takes the first field off `record`.
+std::optional<std::string_view> take_field(std::string_view& record) {
+  const size_t colon = record.find(':');
+  const std::optional<size_t> size = whole_number<size_t>(record.substr(0, colon));
+  if (colon == std::string_view::npos || !size || *size >= record.size() - colon)
+    return std::nullopt;
+  const std::string_view field = record.substr(colon + 1, *size);
+  record.remove_prefix(colon + 1 + *size);
+  return field;
+}
+
 std::vector<std::string> fields_of(std::string_view record) {
   std::vector<std::string> fields;
-  while (!record.empty()) {
-    const size_t colon = record.find(':');
-    const std::optional<size_t> size = whole_number<size_t>(record.substr(0, colon));
-    if (colon == std::string_view::npos || !size || *size >= record.size() - colon) return {};
-    fields.emplace_back(record.substr(colon + 1, *size));
-    record.remove_prefix(colon + 1 + *size);
-  }
+  while (const std::optional<std::string_view> field = take_field(record))
+    fields.emplace_back(*field);
   return fields;
 }
 
@@ -80,52 +86,80 @@ Cache::Cache(std::string folder, Files& files) : folder_(std::move(folder)), fil
     throw UsageError{formatted("cannot make the cache '{}': {}", folder_, error.message())};
 }
 
-std::string Cache::path_of(const std::string& key) const {
-  return folder_ + '/' + Digest::of(compiler_ + key).text() + ".entry";
+std::string Cache::name_of(const std::string& key) const {
+  return Digest::of(compiler_ + key).text();
 }
 
-std::optional<std::string> Cache::find_output(const std::string& name) const {
-  const std::string path = folder_ + '/' + name + ".output";
-  FileContents file = read_file(path);
-  if (file.error != 0 || Digest::of(file.bytes).text() != name) return std::nullopt;
+std::string Cache::path_of(const std::string& name) const {
+  return folder_ + '/' + name + ".entry";
+}
+
+std::optional<std::string> Cache::output_in(const std::string& holder,
+                                            std::string_view digest) const {
+  const std::string path = path_of(holder), bytes = read_file(path).bytes;
+  std::string_view rest = bytes;
+  const std::optional<std::string_view> output = take_field(rest);
+  if (!output || Digest::of(*output).text() != digest) return std::nullopt;
   touch(path);
-  return std::move(file.bytes);
+  return std::string(*output);
 }
 
-// After its digest: the output's name, the messages, the state of the paths, and how many of those
-// there are before the included ones.
+std::string Cache::choose_holder(const Digest& output, const std::string& name) {
+  const std::lock_guard lock(mutex_);
+  if (holders_.size() == kMostRemembered) holders_.clear();
+  return holders_.try_emplace(output, name).first->second;
+}
+
+std::optional<std::string> Cache::find_output(const Digest& digest) {
+  std::unique_lock lock(mutex_);
+  const auto found = holders_.find(digest);
+  if (found == holders_.end()) return std::nullopt;
+  const std::string holder = found->second;
+  lock.unlock();
+  return output_in(holder, digest.text());
+}
+
+// An entry is the output, or an empty field if another entry holds that; a digest of the rest; the
+// output's digest and its holder; the messages; the state of the paths, and how many of those there
+// are before the included ones.
 std::optional<Record> Cache::find(const std::string& key) {
-  constexpr size_t kHead = 4;
-  const std::string path = path_of(key), bytes = read_file(path).bytes;
-  if (bytes.size() < Digest::kDigits ||
-      !bytes.starts_with(Digest::of(key + bytes.substr(Digest::kDigits)).text()))
-    return std::nullopt;
-  const std::vector<std::string> fields =
-      fields_of(std::string_view(bytes).substr(Digest::kDigits));
+  constexpr size_t kHead = 5;
+  const std::string name = name_of(key), path = path_of(name), bytes = read_file(path).bytes;
+  std::string_view rest = bytes;
+  const std::optional<std::string_view> held = take_field(rest), check = take_field(rest);
+  if (!held || check != Digest::of(key + std::string(rest)).text()) return std::nullopt;
+  const std::vector<std::string> fields = fields_of(rest);
   const size_t count =
-      fields.size() < kHead ? SIZE_MAX : whole_number<size_t>(fields[3]).value_or(SIZE_MAX);
+      fields.size() < kHead ? SIZE_MAX : whole_number<size_t>(fields[4]).value_or(SIZE_MAX);
   if (count == SIZE_MAX || count > fields.size() - kHead) return std::nullopt;
   const std::span paths = std::span(fields).subspan(kHead, count);
-  std::optional<std::string> output =
-      state_of(paths, files_) == fields[2] ? find_output(fields[0]) : std::nullopt;
-  if (!output) return std::nullopt;
+  if (state_of(paths, files_) != fields[3]) return std::nullopt;
+  const std::string& holder = fields[1];
+  std::string output =
+      holder == name ? std::string(*held) : output_in(holder, fields[0]).value_or("");
+  const Digest digest = Digest::of(output);
+  if (digest.text() != fields[0]) return std::nullopt;
   touch(path);
-  const Digest digest = Digest::of(*output);
-  return Record{{}, {paths.end(), std::span(fields).end()}, fields[1], std::move(*output), digest};
+  choose_holder(digest, holder);
+  return Record{{}, {paths.end(), std::span(fields).end()}, fields[2], std::move(output), digest};
 }
 
 void Cache::add(const std::string& key, const Record& record) {
-  const std::string name = record.digest.text();
-  if (!find_output(name)) write_in_place(folder_ + '/' + name + ".output", record.output);
-  std::string bytes;
+  const std::string name = name_of(key), holder = choose_holder(record.digest, name);
+  std::string rest, bytes;
   for (const std::string& field :
-       {name, record.messages, state_of(record.paths, files_), std::to_string(record.paths.size())})
-    append_field(bytes, field);
-  for (const std::string& path : record.paths) append_field(bytes, path);
-  for (const std::string& path : record.included_paths) append_field(bytes, path);
-  write_in_place(path_of(key), Digest::of(key + bytes).text() + bytes);
+       {record.digest.text(), holder, record.messages, state_of(record.paths, files_),
+        std::to_string(record.paths.size())})
+    append_field(rest, field);
+  for (const std::string& path : record.paths) append_field(rest, path);
+  for (const std::string& path : record.included_paths) append_field(rest, path);
+  const std::string_view held = holder == name ? record.output : std::string_view();
+  bytes.reserve(held.size() + rest.size() + 2 * Digest::kDigits);
+  append_field(bytes, held);
+  append_field(bytes, Digest::of(key + rest).text());
+  write_in_place(path_of(name), bytes += rest);
   constexpr u64 kLargestBlock = 1 << 16;
-  most_added_ += record.output.size() + bytes.size() + 2 * kLargestBlock;
+  most_added_ += bytes.size() + kLargestBlock;
 }
 
 void Cache::trim(u64 most_bytes) const {
@@ -136,6 +170,7 @@ void Cache::trim(u64 most_bytes) const {
          at.increment(error)) {
       const std::string name = at->path().filename();
       struct stat status {};
+      // Other releases that share the folder keep their outputs apart.
       if (Digest::starts(name) &&
           (name.find(".entry") == Digest::kDigits || name.find(".output") == Digest::kDigits) &&
           stat(at->path().c_str(), &status) == 0)

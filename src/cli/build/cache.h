@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <unordered_map>
@@ -41,23 +42,33 @@ struct Record {
   Digest digest;  // of the output
 };
 
-// A folder that processes can share. Each file has its digest in it or in its name, so one that is
-// damaged or half written is a miss.
+// So that memory does not grow with the permutations. Those that are alike are mostly near.
+constexpr size_t kMostRemembered = 16'384;
+
+// A folder that processes can share, of one file an entry. Each has its digest in it, so one that
+// is damaged or half written is a miss. Of entries with equal outputs, the first holds the bytes.
 class Cache {
  public:
   Cache(std::string folder, Files& files);
 
   std::optional<Record> find(const std::string& key);
   void add(const std::string& key, const Record& record);
-  std::optional<std::string> find_output(const std::string& name) const;
+  // Among those that this build has found or added.
+  std::optional<std::string> find_output(const Digest& digest);
   // Removes what was used longest ago.
   void trim(u64 most_bytes) const;
 
  private:
-  std::string path_of(const std::string& key) const;
+  std::string name_of(const std::string& key) const;
+  std::string path_of(const std::string& name) const;
+  std::optional<std::string> output_in(const std::string& holder, std::string_view digest) const;
+  // `name`, unless an entry is known to hold this output.
+  std::string choose_holder(const Digest& output, const std::string& name);
 
   std::string folder_, compiler_;
   Files& files_;
+  std::mutex mutex_;
+  std::map<Digest, std::string> holders_;
   bool is_new_ = false;              // this build made the folder
   std::atomic<u64> most_added_ = 0;  // bytes on the disk
 };
