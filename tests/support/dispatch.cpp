@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 #include <cstring>
+#include <filesystem>
 #include <stdexcept>
 
 #include "driver/full/running.h"
@@ -44,6 +45,8 @@ void choose_driver() {
   // NOLINTBEGIN(concurrency-mt-unsafe): there is one thread
   setenv("VK_ICD_FILENAMES", LAVAPIPE_PATH, 0);
   setenv("MESA_SHADER_CACHE_DISABLE", "true", 0);
+  // Without this Mesa makes a folder, and crashes if another test has just made it.
+  setenv("XDG_RUNTIME_DIR", std::filesystem::temp_directory_path().c_str(), 0);
   // NOLINTEND(concurrency-mt-unsafe)
 }
 
