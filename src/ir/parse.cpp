@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <charconv>
+#include <unordered_map>
 
 #include "base/limits.h"
 #include "base/text.h"
@@ -110,10 +111,14 @@ class Parser {
   }
 
   Op operation() {
+    static const auto kByName = [] {
+      std::unordered_map<std::string_view, Op> ops;
+      for (u32 i = 0; i < kOpCount; ++i)
+        ops[grammar_of(static_cast<Op>(i)).name()] = static_cast<Op>(i);
+      return ops;
+    }();
     const std::string_view word = in_.word();
-    for (u32 i = kOpCount; i-- != 0;) {
-      if (grammar_of(static_cast<Op>(i)).name() == word) return static_cast<Op>(i);
-    }
+    if (const auto found = kByName.find(word); found != kByName.end()) return found->second;
     throw ParseError{formatted("'{}' is not an operation", word)};
   }
 
