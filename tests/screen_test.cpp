@@ -11,6 +11,7 @@ constexpr const char* kDrawnBy[] = {R"(#version 450
   layout(location = 1) in mat2 skew;
   layout(location = 0) out vec3 seen[2];
   layout(location = 2) flat out int number;
+  layout(binding = 1) buffer Tally { uint drawn; vec4 scales[4]; };
   struct Ray { vec3 from, to; };
   void bend(inout Ray ray, float by) { ray.to = reflect(ray.to, normalize(cross(ray.from, ray.to))) * by; }
   void main() {
@@ -18,6 +19,7 @@ constexpr const char* kDrawnBy[] = {R"(#version 450
     if ((pushed.flags & 4u) != 0u && gl_VertexIndex > 2) bend(ray, pushed.scale);
     seen = vec3[](ray.to, vec3(skew * place.yx, length(ray.from)));
     number = bitfieldExtract(gl_VertexIndex, 1, 3) % 5;
+    scales[atomicAdd(drawn, 1u)].x = scene.eye.x;
     gl_Position = transpose(scene.world) * scene.world * vec4(place, 1);
   })",
                                     R"(#version 450
@@ -102,6 +104,15 @@ TEST(Screen, LeavesAWorkGroupWhoseSizeWrapsRoundToZero) {
   const auto found = std::search(module.begin(), module.end(), sizes.begin(), sizes.end());
   ASSERT_NE(found, module.end());
   std::fill_n(found, sizes.size(), 1U << 16);
+  EXPECT_FALSE(screen::is_plainly_valid(spirv::Binary(module), 5));
+}
+
+TEST(Screen, LeavesAStoreToAUniformBlock) {
+  Words module = compile("a.vert", kDrawnBy[0], {"-O0", "--target-env=vulkan1.0"}).words;
+  for (const spirv::Binary binary(module); const spirv::Instruction& inst : binary.instructions()) {
+    if (inst.op == Op::Decorate && spv::Decoration{inst[1]} == spv::Decoration::BufferBlock)
+      module[static_cast<size_t>(&inst.operands[1] - module.data())] = raw(spv::Decoration::Block);
+  }
   EXPECT_FALSE(screen::is_plainly_valid(spirv::Binary(module), 5));
 }
 

@@ -94,7 +94,8 @@ class State {
     u32 type = 0;    // its own, if it is one: a position in `types`
     u32 block = 0;   // of a Local, or of a label
     Is is = Is::Unseen;
-    bool is_listed = false;  // by the entry point
+    bool is_listed = false;         // by the entry point
+    bool is_in_old_buffer = false;  // a Uniform pointer that can be written through
   };
 
   explicit State(const spirv::Binary& source)
@@ -198,7 +199,7 @@ class Variables {
   void check_workgroup_size(const Instruction& constant);
 
  private:
-  Marks check_resource(const Type& pointee, StorageClass storage, Marks given);
+  Marks check_resource(const Type& pointee, StorageClass storage, State::Id& id);
   Marks check_stage_variable(const Type& pointee, StorageClass storage, const State::Id& id);
   void check_built_in(u32 number, const Type& type, StorageClass storage, bool is_member);
 

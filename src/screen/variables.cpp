@@ -108,19 +108,19 @@ Marks Variables::check_stage_variable(const Type& pointee, StorageClass storage,
               : 0);
 }
 
-Marks Variables::check_resource(const Type& pointee, StorageClass storage, Marks given) {
+Marks Variables::check_resource(const Type& pointee, StorageClass storage, State::Id& id) {
   const bool is_pushed = storage == StorageClass::PushConstant;
   const Type& resource =
       pointee.is(Op::TypeArray) && !is_pushed ? state_.type(pointee.element) : pointee;
   need(is_pushed ? !std::exchange(has_push_constants_, true)
-                 : (given & kOfBindings) == kOfBindings);
+                 : (id.marks & kOfBindings) == kOfBindings);
   if (storage == StorageClass::UniformConstant)
     return kOfBindings | (resource.is(Op::TypeImage) && (*resource.source)[5] == 2 ? kOfMemory : 0);
-  const bool is_old_buffer = state_.at(resource.id).marks == marks_of(Decoration::BufferBlock);
+  id.is_in_old_buffer = state_.at(resource.id).marks == marks_of(Decoration::BufferBlock);
   need(resource.is(Op::TypeStruct) && resource.has(holds::kBlock) && resource.alignment != 0 &&
-       (!is_old_buffer || storage == StorageClass::Uniform));
+       (!id.is_in_old_buffer || storage == StorageClass::Uniform));
   need(storage == StorageClass::StorageBuffer || !resource.has(holds::kNarrow));
-  if (storage == StorageClass::StorageBuffer || is_old_buffer) return kOfBindings | kOfMemory;
+  if (storage == StorageClass::StorageBuffer || id.is_in_old_buffer) return kOfBindings | kOfMemory;
   need(!resource.has(holds::kRuntimeArray));
   return is_pushed ? 0 : kOfBindings;
 }
@@ -146,7 +146,7 @@ void Variables::check(const Instruction& inst, bool is_in_function) {
     need(state_.model == kCompute);
   } else {
     need(storage != Image);
-    allowed |= check_resource(pointee, storage, id.marks);
+    allowed |= check_resource(pointee, storage, id);
   }
   // Before SPIR-V 1.4 only inputs and outputs are listed, and the others may be used as they are.
   const bool is_listable =
