@@ -28,6 +28,9 @@ bool propagate_constants(const Context& context, ir::Function& function);
 // Unrolls the loops that ask for it or gain by it, and whose trip count can be worked out.
 bool unroll_loops(const Context& context, ir::Function& function);
 
+// Removes the remainders, masks, quotients and comparisons that a small operand makes needless.
+bool apply_ranges(const Context& context, ir::Function& function);
+
 // Turns the early exits of a block into arms of its branches.
 bool untangle_blocks(const Context& context, ir::Function& function);
 

@@ -7,9 +7,9 @@ namespace shale::opt {
 
 std::span<const std::string_view> pass_names() {
   static constexpr std::string_view kNames[] = {
-      "inline",    "unchain", "outputs",   "select",   "promote", "split",
-      "constants", "unroll",  "copies",    "untangle", "memory",  "dead-code",
-      "share",     "hoist",   "recompute", "schedule", "narrow",  "legalize-exits"};
+      "inline", "unchain",   "outputs",  "select",   "promote",       "split",     "constants",
+      "unroll", "copies",    "ranges",   "untangle", "memory",        "dead-code", "share",
+      "hoist",  "recompute", "schedule", "narrow",   "legalize-exits"};
   return kNames;
 }
 
@@ -54,6 +54,8 @@ void run_pipeline(const Context& context, bool optimize, const PassObserver& obs
     run("dead-code", remove_dead_code);
     promote();
   }
+  // The cost model's constants are fitted to code that still has what this removes.
+  if (!habits) run("ranges", apply_ranges);
   const bool was_untangled = run("untangle", untangle_blocks);
   if (run("memory", forward_memory) || was_untangled || resolve || habits)
     run("dead-code", remove_dead_code);
