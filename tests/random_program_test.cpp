@@ -29,17 +29,6 @@ Dispatch dispatch_for(u32 seed) {
   return dispatch;
 }
 
-driver::Result compile_plainly(const std::string& source, driver::Product product, bool optimize,
-                               bool for_size = false) {
-  driver::Options options;
-  options.product = product;
-  options.optimize = optimize;
-  options.optimizer.for_size = for_size;
-  options.spirv_minor = 3;
-  options.glsl.stage = Stage::Compute;
-  return driver::compile("random.comp", {source, {}, 0}, options);
-}
-
 class RandomPrograms : public ::testing::TestWithParam<u32> {
  protected:
   static u32 seed_of(u32 index) {

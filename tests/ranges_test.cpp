@@ -55,10 +55,11 @@ TEST(Ranges, NeverChangeAValue) {
       }
       const std::string shader =
           compute_shader(with_size("local_size_x = 4, local_size_y = 4", body));
-      const auto values_at = [&](const char* level) {
-        return run_on_executor(compile("a.comp", shader, {level}).words, {input, words});
+      const auto values_at = [&](bool optimize) {
+        return run_on_executor(compile_plainly(shader, driver::Product::Binary, optimize).words,
+                               {input, words});
       };
-      EXPECT_TRUE(values_at("-O") == values_at("-O0")) << source << step;
+      EXPECT_TRUE(values_at(true) == values_at(false)) << source << step;
     }
   }
 }

@@ -64,6 +64,17 @@ Compiled compile(const std::string& path, const std::string& source, const Flags
   return compile(request, arguments, source);
 }
 
+driver::Result compile_plainly(const std::string& source, driver::Product product, bool optimize,
+                               bool for_size) {
+  driver::Options options;
+  options.product = product;
+  options.optimize = optimize;
+  options.optimizer.for_size = for_size;
+  options.spirv_minor = 3;
+  options.glsl.stage = Stage::Compute;
+  return driver::compile("random.comp", {source, {}, 0}, options);
+}
+
 Compiled compile_as_dxc(const std::string& path, const std::string& source,
                         const Flags& flags) try {
   std::vector<std::string_view> arguments(flags.begin(), flags.end());

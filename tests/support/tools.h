@@ -22,6 +22,9 @@ Compiled compile(const std::string& path, const std::string& source, const Flags
 
 // As `shale dxc -spirv FLAGS PATH`. Wrong usage is among the messages.
 Compiled compile_as_dxc(const std::string& path, const std::string& source, const Flags& flags);
+// A compute shader, without the checks of the IR after each pass, which take far longer.
+driver::Result compile_plainly(const std::string& source, driver::Product product, bool optimize,
+                               bool for_size = false);
 
 // What spirv-val says against the module, or nothing.
 std::string validate(const Words& module, const std::string& environment = "vulkan1.3");
