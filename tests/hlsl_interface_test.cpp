@@ -44,6 +44,16 @@ TEST(HlslStages, SemanticsGiveLocationsAndBuiltIns) {
        "SV_Target3 Location 3", "DepthLess", "BuiltIn ClipDistance"});
 }
 
+TEST(HlslStages, PointSizeMovesNoInputOfAPixelShader) {
+  constexpr const char* kText =
+      R"(struct In {{ {} float a : A; [[vk::builtin("PointSize")]] float size : PSIZE; {} float b : B; }};
+    float4 main(In i) : SV_Target {{ return i.a + i.b; }})";
+  expect_all(hlsl_assembly(formatted(kText, "", ""), ""),
+             {"in_var_A Location 0", "in_var_B Location 1"});
+  expect_all(hlsl_assembly(formatted(kText, "[[vk::location(1)]]", "[[vk::location(0)]]"), ""),
+             {"in_var_A Location 1", "in_var_B Location 0"});
+}
+
 TEST(HlslStages, AHullShaderSortsItsOutputsAndRunsThePatchFunctionOnce) {
   expect_all(
       hlsl_assembly(

@@ -250,20 +250,26 @@ void Signature::assign_locations() {
   // So that a hull shader's two sets of outputs meet the domain shader's, whatever their order.
   if (context_.options.sorts_locations || in(is_input_ ? kTese : kTesc))
     std::ranges::stable_sort(all, {}, [](const Leaf* leaf) { return leaf->tree->semantic.text(); });
+  // A pixel shader that shares its struct may name PointSize, which had no location before it.
+  const auto has_place = [&](const Leaf* leaf) {
+    return given_for(leaf) != nullptr || leaf->tree->declared->attribute("vk::builtin") == nullptr;
+  };
+  std::stable_partition(all.begin(), all.end(), has_place);
   constexpr u64 kMostLocations = 1 << 16;
   FlatMap<const Leaf*> taken;
   u64 next = 0;
   for (const Leaf* leaf : all) {
     const StageTree& tree = *leaf->tree;
     const Loc loc = tree.declared->loc;
-    if (are_given && given_for(leaf) == nullptr)
+    if (are_given && given_for(leaf) == nullptr && has_place(leaf))
       context_.fail(loc, "another {} has vk::location, so '{}' needs one too", direction(),
                     tree.semantic.text());
-    const u64 first = are_given                   ? context_.number_in(*given_for(leaf))
+    const u64 first = given_for(leaf) != nullptr  ? context_.number_in(*given_for(leaf))
                       : leaf->name == "sv_target" ? tree.semantic.index
                                                   : next;
-    next = first + locations_of(tree.type);
-    if (next - first > kMostLocations || next > UINT32_MAX)
+    const u64 end = first + locations_of(tree.type);
+    next = std::max(next, end);
+    if (end - first > kMostLocations || end > UINT32_MAX)
       context_.fail(loc, "the {}s need more than {} locations", direction(), kMostLocations);
     if (leaf->name == "sv_target" && tree.semantic.index > 7)
       context_.fail(loc, "the last render target is SV_Target7");
@@ -278,7 +284,7 @@ void Signature::assign_locations() {
                       "vk::index is 0 or 1, on a pixel shader's output with vk::location(0)");
       variable.decorations.push_back(context_.module.decoration(Decoration::Index, index));
     }
-    for (u64 at = first; at < next && !variable.has(Decoration::Component); ++at) {
+    for (u64 at = first; at < end && !variable.has(Decoration::Component); ++at) {
       if (const Leaf* other = std::exchange(taken[at * 2 + index], leaf))
         context_.fail(loc, "'{}' and '{}' both take the {} location {}",
                       other->tree->semantic.text(), tree.semantic.text(), direction(), at);
