@@ -50,6 +50,31 @@ TEST(Hlsl, BitFieldsShareAWordAndKeepTheirSigns) {
               {0x1E}, {15, minus(3), 2, 8});
 }
 
+TEST(Hlsl, ABitFieldWithNoNameTakesItsBits) {
+  expect_hlsl("struct Bits { uint : 3; uint low : 4, : 1, high : 8; uint : 16; uint next : 2; };",
+              "Bits b = (Bits)0; b.low = src[0]; b.high = 255; put(b.low); put(sizeof(Bits));"
+              "Bits c = {1, 2, 0, 3, 0, 1}; put(c.low); put(c.high); put(c.next);",
+              {0x1E}, {14, 8, 2, 3, 1});
+  EXPECT_THAT(hlsl_error("uint : 3;"), HasSubstr("expected a name"));
+}
+
+TEST(Hlsl, ACharacterIsAUint) {
+  expect_hlsl("#define SECOND(a, b) b\n#define a 7\n",
+              R"(put('a'); put(src[0] + '0'); put(SECOND(',', ')')); put('"'); put('\''); put('\\');
+              put('\n'); put('\0'); put('\x41'); put('\101'); put(' '); put('.'); put('0' - '1' > 0);)",
+              {3}, {97, 51, 41, 34, 39, 92, 10, 0, 65, 65, 32, 46, 1});
+  EXPECT_THAT(hlsl_error(R"(static uint c = '\nx';)"), HasSubstr("more than one character"));
+  EXPECT_THAT(hlsl_error("static uint c = 'ab';"), HasSubstr("expected a value"));
+}
+
+TEST(Hlsl, APrototypeMayNameAStructThatComesLater) {
+  expect_hlsl(
+      "uint first(struct Later x); struct Later { RWStructuredBuffer<uint> to; uint a; };"
+      "uint twice(Later x) { return first(x) * 2; } uint first(Later x) { return x.a; }",
+      "Later x; x.to = dst; x.a = src[0]; put(twice(x));", {21}, {42});
+  EXPECT_THAT(hlsl_error("struct Never; void f(Never x) {}"), HasSubstr("not defined yet"));
+}
+
 TEST(Hlsl, ShortCircuitsOnlySince2021) {
   const std::string globals = "static uint calls; bool touch() { ++calls; return true; }";
   const std::string body =

@@ -58,9 +58,16 @@ Term integer_literal(Context& context, std::string_view text, int radix, Loc loc
   return context.integer(static_cast<i64>(value), context.types.scalar(base), loc);
 }
 
+Term character_literal(Context& context, std::string_view text, Loc loc) {
+  const std::string contents = pp::string_contents(text);
+  if (contents.size() > 1) context.fail(loc, "{} is more than one character", text);
+  return context.integer(static_cast<signed char>(contents[0]), context.types.uint, loc);
+}
+
 }  // namespace
 
 Term number_literal(Context& context, std::string_view text, Loc loc, std::string_view& swizzle) {
+  if (text[0] == '\'') return character_literal(context, text, loc);
   for (size_t dot = text.find('.'); dot != std::string_view::npos; dot = text.find('.', dot + 1)) {
     if (dot + 1 == text.size() || (text[dot + 1] != 'x' && text[dot + 1] != 'r')) continue;
     swizzle = text.substr(dot + 1);

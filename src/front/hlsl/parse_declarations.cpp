@@ -189,7 +189,10 @@ void Parser::parse_declaration(const Attribute* attributes, tree::StmtList* out)
   if (specifiers.defines_type && accept(TokenKind::Semicolon)) return;
   do {
     Declared declared = specifiers;
-    Scope* qualifier = parse_declared_name(declared);
+    const bool is_padding = is(TokenKind::Colon) && !is_double_colon() && out == nullptr &&
+                            context_.scope->record != nullptr &&
+                            !declared.has(modifier::kStatic | modifier::kTypedef);
+    Scope* qualifier = is_padding ? nullptr : parse_declared_name(declared);
     if (is(TokenKind::LeftParen)) {
       const Changed outside(context_.scope, out != nullptr ? context_.globals : context_.scope);
       return parse_function(declared, qualifier);

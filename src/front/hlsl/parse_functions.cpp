@@ -57,7 +57,8 @@ Function& Parser::parse_signature(const Declared& declared) {
   while (!is(TokenKind::RightParen)) {
     if (!parameters.empty()) expect(TokenKind::Comma);
     Parameter parameter = parse_parameter();
-    if (!parameter.type->is(Kind::Struct) || !parameter.type->record->is_being_defined)
+    // A struct need be defined only by the time of the body.
+    if (!parameter.type->is(Kind::Struct) || parameter.type->record->is_interface)
       require_values(context_, parameter);
     if (parameter.type->is_unsized() && !holds_resource(parameter.type))
       context_.fail(parameter.loc, "an array parameter needs a size");
@@ -156,6 +157,7 @@ void Parser::parse_body(Function& function) {
   const u32 errors = context_.diagnostics.error_count();
   function.state = Function::Body::BeingChecked;
   for (Parameter& parameter : function.inputs) {
+    require_values(context_, parameter);
     const bool is_read_only = parameter.has(kConst | kPayload) || parameter.type->is_patch();
     context_.declare_value(
         context_.scope, parameter.name,

@@ -59,7 +59,8 @@ struct Declared {
   std::optional<u32> offset;  // in bytes
 };
 
-// A base comes first, with no name. Bit-fields share members.
+// A base comes first, with no name. Bit-fields share members; as in DXC, one with no name still
+// takes a value of a list.
 struct Field : Declared {
   u32 member = 0;
   u8 first_bit = 0;

@@ -267,7 +267,7 @@ Token Expander::stringize(std::span<const Token> tokens, Token place) {
   for (const Token& token : tokens) {
     if (token.after_space && &token != tokens.data()) text += ' ';
     for (const char c : spelling(token, environment_.names)) {
-      if (token.is(TokenKind::String) && (c == '"' || c == '\\')) text += '\\';
+      if (!token.is(TokenKind::Stray) && (c == '"' || c == '\\')) text += '\\';
       text += c;
     }
   }

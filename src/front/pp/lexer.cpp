@@ -69,6 +69,15 @@ const char* find_string_end(const char* at) {
   return at;
 }
 
+// After a literal such as 'a' or '\x41' at `at`, or null if there is none.
+const char* end_of_character(const char* at) {
+  const bool is_escape = at[1] == '\\';
+  const char* last = at + (is_escape ? 2 : 1);
+  if (*last == '\n' || *last == '\0' || at[1] == '\'') return nullptr;
+  while (is_escape && last < at + 4 && is(last[1], kLetter | kDigit)) ++last;
+  return last[1] == '\'' ? last + 2 : nullptr;
+}
+
 [[gnu::always_inline]] inline const char* scan(const char* at, TokenKind& kind) {
   using enum TokenKind;
   if (is(*at, kLetter)) {
@@ -112,6 +121,10 @@ const char* find_string_end(const char* at) {
       at = find_string_end(at);
       kind = *at == '"' ? String : Stray;
       return kind == String ? at + 1 : at;
+    case '\'':
+      kind = Number;
+      if (const char* end = end_of_character(at)) return end;
+      [[fallthrough]];
     default:
       kind = Stray;
       while ((*++at & 0xC0) == 0x80) {

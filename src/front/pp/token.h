@@ -13,7 +13,7 @@ enum class TokenKind : u8 {
   End,
   Newline,
   Identifier,
-  Number,
+  Number,  // also a character in single quotes
   String,
   Stray,      // a character that the language has no use for
   Parameter,  // in a macro's body; `name` is its position
@@ -121,7 +121,7 @@ inline std::string_view spelling(const Token& token, const Interner& names) {
   return token.kind >= TokenKind::LeftParen ? punctuator(token.kind) : names.text(token.name);
 }
 
-// A String token without its quotes and escapes.
+// A string or a character without its quotes and escapes.
 std::string string_contents(std::string_view quoted);
 
 }  // namespace shale::pp
