@@ -46,6 +46,16 @@ TEST(Expressions, Literals) {
       {}, {8, 31, minus(1), bits(10), bits(0.5F), bits(2), bits(16777216), 0x3F800001});
 }
 
+TEST(Expressions, ALiteralTakesASwizzle) {
+  expect_values(
+      R"(const vec2 kHalf = 0.5.xx;
+    void main() {
+      put(kHalf.y); put(dot(1.0.xxx, 2..rrr)); put((3u.xx + src[0]).y); put(.25f.x.ss.t);
+      put(0x1E.xx[1]); put(1e+1.xxxx.w); put(-2.0.xx.y);
+    })",
+      {4}, {bits(0.5F), bits(6), 7, bits(0.25F), 30, bits(10), bits(-2)});
+}
+
 TEST(Expressions, SwizzlesReadAndWrite) {
   expect_values(R"(void main() {
     uvec4 v = uvec4(src[0], 2, 3, 4);

@@ -75,6 +75,10 @@ TEST(Hlsl, APrototypeMayNameAStructThatComesLater) {
   EXPECT_THAT(hlsl_error("struct Never; void f(Never x) {}"), HasSubstr("not defined yet"));
 }
 
+TEST(Hlsl, AnInitializerMayAssignToItsOwnVariable) {
+  expect_hlsl("static uint x = 1;", "{ uint x = x = src[0]; put(x); } put(x);", {5}, {5, 1});
+}
+
 TEST(Hlsl, ShortCircuitsOnlySince2021) {
   const std::string globals = "static uint calls; bool touch() { ++calls; return true; }";
   const std::string body =

@@ -95,6 +95,8 @@ TEST(Refuses, WrongStatements) {
                      {"return 1;", "cannot return a value"},
                      {"i = 4294967296;", "does not fit in 32 bits"},
                      {"i = 09;", "not a valid number"},
+                     {"1.xx;", "not a valid number"},
+                     {"1.0.xy;", "no component 'y'"},
                  });
 }
 

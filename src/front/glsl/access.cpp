@@ -51,36 +51,6 @@ Expr* undeclared(Context& context, Name name, Loc loc) {
   return context.fail(loc, "'{}' is not declared{}", text, suggestion.hint());
 }
 
-Expr* swizzle(Context& context, Expr* base, std::string_view letters, Loc loc) {
-  const Type type = context.type_of(base);
-  if (type.is(TypeKind::Scalar) &&
-      !context.require_or_forgive(k420Pack, loc, "a swizzle of a scalar", "use a constructor"))
-    return context.error_expr;
-  SmallVector<u32, 4> which;
-  for (const std::string_view set : {"xyzw", "rgba", "stpq"}) {
-    const auto position = [&](char letter) {
-      return static_cast<u32>(std::ranges::find(set, letter) - set.begin());
-    };
-    if (!which.empty() || letters.size() > 4 ||
-        std::ranges::any_of(letters, [&](char letter) { return position(letter) == set.size(); }))
-      continue;
-    for (const char letter : letters) {
-      which.push_back(position(letter));
-      if (which.back() >= type.count)
-        return context.fail(loc, "'{}' has no component '{}'", context.name_of(base->type), letter);
-    }
-  }
-  if (which.empty())
-    return context.fail(
-        loc,
-        "'{}' is no swizzle: one has at most four letters, all from xyzw, from rgba or from stpq",
-        letters);
-  if (which.size() > 1 && !context.require_arithmetic(base->type, loc)) return context.error_expr;
-  Expr* result = components(context, base, which);
-  if (result != base && !failed(result)) result->loc = loc;
-  return result;
-}
-
 // Records the index, which may be what gives the array its size.
 bool index_unsized(Context& context, Expr* array, const Expr* index) {
   Field* field =
@@ -220,6 +190,36 @@ Expr* components(Context& context, Expr* vector, List<u32> which) {
   expr->index = 0;
   for (u32 i = 0; i < which.size(); ++i) expr->index |= which[i] << i * 2;
   return context.fold(expr);
+}
+
+Expr* swizzle(Context& context, Expr* base, std::string_view letters, Loc loc) {
+  const Type type = context.type_of(base);
+  if (type.is(TypeKind::Scalar) &&
+      !context.require_or_forgive(k420Pack, loc, "a swizzle of a scalar", "use a constructor"))
+    return context.error_expr;
+  SmallVector<u32, 4> which;
+  for (const std::string_view set : {"xyzw", "rgba", "stpq"}) {
+    const auto position = [&](char letter) {
+      return static_cast<u32>(std::ranges::find(set, letter) - set.begin());
+    };
+    if (!which.empty() || letters.size() > 4 ||
+        std::ranges::any_of(letters, [&](char letter) { return position(letter) == set.size(); }))
+      continue;
+    for (const char letter : letters) {
+      which.push_back(position(letter));
+      if (which.back() >= type.count)
+        return context.fail(loc, "'{}' has no component '{}'", context.name_of(base->type), letter);
+    }
+  }
+  if (which.empty())
+    return context.fail(
+        loc,
+        "'{}' is no swizzle: one has at most four letters, all from xyzw, from rgba or from stpq",
+        letters);
+  if (which.size() > 1 && !context.require_arithmetic(base->type, loc)) return context.error_expr;
+  Expr* result = components(context, base, which);
+  if (result != base && !failed(result)) result->loc = loc;
+  return result;
 }
 
 Expr* select_field(Context& context, Expr* base, Name name, Loc loc) {

@@ -36,6 +36,7 @@ Expr* sequence(Context& context, Expr* first, Expr* second, Loc loc);
 // access.cpp
 Expr* identifier(Context& context, Name name, Loc loc);
 Expr* refer_to(Context& context, Variable& variable, Loc loc);
+Expr* swizzle(Context& context, Expr* base, std::string_view letters, Loc loc);
 Expr* select_field(Context& context, Expr* base, Name name, Loc loc);
 Expr* subscript(Context& context, Expr* base, Expr* index, Loc loc);
 Expr* length_of(Context& context, Expr* base, Loc loc);

@@ -69,19 +69,33 @@ ir::Value read_integer(Context& context, std::string_view text, bool hex, const 
   return {};
 }
 
+ir::Value read_number(Context& context, std::string_view text, const pp::Token& token) {
+  const bool hex = text.starts_with("0x") || text.starts_with("0X");
+  return !hex && std::ranges::any_of(text, [](char c) { return c == '.' || c == 'e' || c == 'E'; })
+             ? read_float(context, text, token)
+             : read_integer(context, text, hex, token);
+}
+
+// To the preprocessor `0.5.xx` and `1u.xx` are one token each. A point after plain digits is the
+// number's own.
+Expr* read_with_swizzles(Context& context, std::string_view text, const pp::Token& token) {
+  const size_t point = text.rfind('.');
+  if (point == std::string_view::npos || point + 1 == text.size() || text[point + 1] <= '9' ||
+      point == text.find_first_not_of("0123456789")) {
+    const ir::Value value = read_number(context, text, token);
+    if (text.size() == context.text(token.name).size()) context.scopes[token.name].number = value;
+    return value ? context.constant(value, token.loc) : context.error_expr;
+  }
+  Expr* base = read_with_swizzles(context, text.substr(0, point), token);
+  return failed(base) ? base : swizzle(context, base, text.substr(point + 1), token.loc);
+}
+
 }  // namespace
 
 Expr* number_literal(Context& context, const pp::Token& token) {
-  ir::Value& value = context.scopes[token.name].number;
-  if (!value) {
-    const std::string_view text = context.text(token.name);
-    const bool hex = text.starts_with("0x") || text.starts_with("0X");
-    value =
-        !hex && std::ranges::any_of(text, [](char c) { return c == '.' || c == 'e' || c == 'E'; })
-            ? read_float(context, text, token)
-            : read_integer(context, text, hex, token);
-  }
-  return value ? context.constant(value, token.loc) : context.error_expr;
+  const ir::Value known = context.scopes[token.name].number;
+  return known ? context.constant(known, token.loc)
+               : read_with_swizzles(context, context.text(token.name), token);
 }
 
 }  // namespace shale::glsl

@@ -139,6 +139,9 @@ Term Parser::parse_initializer(Declared& declared) {
     return {};
   }
   if (!has_value) return {};
+  // A variable is in scope in its own initializer, and `T x = x = value` is a slip that DXC takes.
+  if (is_name() && token().name == declared.name && token(1).is(TokenKind::Assign))
+    seek(here_.at + 2);
   if (!is(TokenKind::LeftBrace)) {
     const Term value = parse_assignment();
     if (declared.type->is_unsized() && !holds_resource(declared.type) &&
