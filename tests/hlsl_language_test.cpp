@@ -10,6 +10,19 @@ TEST(Hlsl, LiteralsTakeTheTypeOfWhatTheyMeet) {
               {7}, {3, minus(3), minus(4), 14, minus(3), bits(7), 4, bits(-1.5), 2});
 }
 
+TEST(Hlsl, FloatsMayBeHexadecimal) {
+  expect_hlsl("", "put(src[0] * 0x1.0p-24f); put(0x1.8P+1f); put(float(0xAp0)); put(0x1E + 1);",
+              {3}, {bits(0x3p-24F), bits(3), bits(10), 31});
+}
+
+TEST(Hlsl, FlagsOfAnEnumCombineToTheEnum) {
+  expect_hlsl(
+      "enum Flags { A = 1, B = 4 }; uint f(Flags x) { return x + 1; } static const uint kRow[A | "
+      "B] = {1, 2, 3, 4, 5};",
+      "Flags v = (Flags)src[0]; put(f(A | B)); put(f((v ^ A) & v)); put(kRow[(A | B) - 1]);", {7},
+      {6, 7, 5});
+}
+
 TEST(Hlsl, OverloadsPreferTheNearestType) {
   expect_hlsl(R"(uint f(int) { return 1; } uint f(float) { return 2; } uint f(float3) { return 3; }
     uint g(min16int) { return 4; } uint g(float) { return 5; }

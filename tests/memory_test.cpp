@@ -67,6 +67,14 @@ TEST(Memory, WriteonlyMembersTakeCompoundAssignments) {
       counting(), {5});
 }
 
+TEST(Memory, AReferenceInAUniformBlockMayBeRestrict) {
+  expect_values(R"(#extension GL_EXT_buffer_reference : require
+  layout(buffer_reference) buffer Pair { uint a, b; };
+  layout(binding = 2) uniform U { layout(offset = 16376) restrict Pair pair; };
+  void main() { put(pair.b); })",
+                {5, 6}, {6});
+}
+
 TEST(Memory, BufferReferences) {
   expect_values(R"(#extension GL_EXT_buffer_reference2 : require
   #extension GL_EXT_buffer_reference_uvec2 : require

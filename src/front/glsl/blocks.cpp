@@ -142,6 +142,10 @@ class BlockDeclaration {
     const Type type = context_.types[field.type];
     if (own.storage != Storage::None && own.storage != qualifiers_.storage)
       context_.fail(own.loc, "a member cannot have another storage qualifier than its block");
+    // As in glslc, they say nothing about what the reference leads to.
+    if (is(Storage::Uniform) &&
+        context_.types[context_.types.without_arrays(field.type)].is(TypeKind::Pointer))
+      own.memory = 0;
     if (own.memory != 0 && !is(Storage::Buffer) && !is(Storage::Shared))
       context_.fail(own.loc, "memory qualifiers are for images and buffers");
     if (type.has(holds::kOpaque | holds::kCooperativeMatrix | holds::scalar(Scalar::E2M1)))

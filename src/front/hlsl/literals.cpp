@@ -6,9 +6,11 @@
 namespace shale::hlsl {
 namespace {
 
-Term float_literal(Context& context, std::string_view text, Loc loc) {
+Term float_literal(Context& context, std::string_view text, bool hex, Loc loc) {
+  const char* first = text.begin() + (hex ? 2 : 0);
+  const std::chars_format format = hex ? std::chars_format::hex : std::chars_format::general;
   double value = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  const auto [end, error] = std::from_chars(first, text.end(), value, format);
   if (error == std::errc::result_out_of_range)
     value = text.find('-') == std::string_view::npos ? HUGE_VAL : 0;
   const std::string suffix = lower_case({end, text.end()});
@@ -24,7 +26,7 @@ Term float_literal(Context& context, std::string_view text, Loc loc) {
   }
   // Reading a float as a double first could round it twice.
   if (float single = 0; scalar_of(base) == Scalar::F32 &&
-                        std::from_chars(text.begin(), end, single).ec == std::errc())
+                        std::from_chars(first, end, single, format).ec == std::errc())
     value = single;
   return context.constant(
       context.module.scalar(scalar_of(base), encode_float(value, scalar_of(base))),
@@ -75,9 +77,11 @@ Term number_literal(Context& context, std::string_view text, Loc loc, std::strin
     break;
   }
   const char mark = text.size() > 1 && text[0] == '0' ? static_cast<char>(text[1] | 0x20) : '\0';
+  if (mark == 'x' && text.find_first_of("pP") != std::string_view::npos)
+    return float_literal(context, text, true, loc);
   if (mark == 'x' || mark == 'b') return integer_literal(context, text, mark == 'x' ? 16 : 2, loc);
   return std::ranges::any_of(text, [](char c) { return c == '.' || c == 'e' || c == 'E'; })
-             ? float_literal(context, text, loc)
+             ? float_literal(context, text, false, loc)
              : integer_literal(context, text, mark != 0 ? 8 : 10, loc);
 }
 

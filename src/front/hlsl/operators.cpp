@@ -184,6 +184,10 @@ Term binary(Context& context, TokenKind op, const Term& left, const Term& right,
   const Term result =
       each(context, code, compares ? context.types.with_base(type, Base::Bool) : type, loc,
            {convert(context, a, type), convert(context, b, type)});
+  // In DXC, flags that are combined can still be passed as their enum.
+  if (left.type->is(Kind::Enum) && left.type == right.type && op >= TokenKind::Ampersand &&
+      op <= TokenKind::Caret)
+    return cast(context, result, left.type, loc);
   if (!is_literal(base) || Context::is_constant(result)) return result;
   return binary(context, op, concrete(context, a), concrete(context, b), loc);
 }

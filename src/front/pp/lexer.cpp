@@ -55,7 +55,8 @@ bool is_splice(const char* at) { return at[0] == '\\' && at[1] == '\n'; }
 const char* scan_number(const char* at) {
   const bool hex = at[0] == '0' && (at[1] | 0x20) == 'x';
   while (is(*at, kLetter | kDigit) || *at == '.') {
-    const bool signed_exponent = !hex && (at[0] | 0x20) == 'e' && (at[1] == '+' || at[1] == '-');
+    const bool signed_exponent =
+        (at[0] | 0x20) == (hex ? 'p' : 'e') && (at[1] == '+' || at[1] == '-');
     at += signed_exponent ? 2 : 1;
   }
   return at;
