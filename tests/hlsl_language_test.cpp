@@ -92,6 +92,11 @@ TEST(Hlsl, AnInitializerMayAssignToItsOwnVariable) {
   expect_hlsl("static uint x = 1;", "{ uint x = x = src[0]; put(x); } put(x);", {5}, {5, 1});
 }
 
+TEST(Hlsl, ASubobjectIsRefusedByName) {
+  EXPECT_THAT(hlsl_error(R"(TriangleHitGroup hits = {"", "hit"};)", "-T lib_6_6"),
+              HasSubstr("'TriangleHitGroup' is not supported"));
+}
+
 TEST(Hlsl, ShortCircuitsOnlySince2021) {
   const std::string globals = "static uint calls; bool touch() { ++calls; return true; }";
   const std::string body =

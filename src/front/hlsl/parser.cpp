@@ -54,8 +54,12 @@ void Parser::undeclared(const Named& named) {
     if (text.starts_with(narrow) && !context_.options.native_16bit)
       context_.fail(named.loc, "'{}' needs -enable-16bit-types", text);
   }
-  if (text.starts_with("FeedbackTexture") || text.ends_with("NodeInputRecord") ||
-      text.ends_with("NodeOutput"))
+  constexpr std::string_view kSubobjects[] = {
+      "GlobalRootSignature",           "LocalRootSignature",     "StateObjectConfig",
+      "SubobjectToExportsAssociation", "RaytracingShaderConfig", "RaytracingPipelineConfig",
+      "RaytracingPipelineConfig1",     "TriangleHitGroup",       "ProceduralPrimitiveHitGroup"};
+  if (std::ranges::count(kSubobjects, text) != 0 || text.starts_with("FeedbackTexture") ||
+      text.ends_with("NodeInputRecord") || text.ends_with("NodeOutput"))
     context_.fail(named.loc, "'{}' is not supported", text);
   context_.fail(named.loc, "'{}' is not declared{}", text,
                 context_.suggestion(named.name, named.qualifier));
