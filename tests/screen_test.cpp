@@ -69,14 +69,13 @@ constexpr const char* kComputed = R"(#version 450
     rows[gl_WorkGroupID.x] = row;
   })";
 
-TEST(Screen, PassesUsualShadersAndNoChangeOfThemThatIsInvalid) {
+struct Shader {
+  const char *path, *source;
+  const char* target = "--target-env=vulkan1.2";
+};
+
+void expect_only_valid_changes_to_pass(std::initializer_list<Shader> shaders) {
   ScreenTrial trial;
-  const std::tuple<const char*, const char*, const char*> shaders[] = {
-      {"a.vert", kDrawnBy[0], "--target-env=vulkan1.0"},
-      {"a.frag", kDrawnBy[1], "--target-env=vulkan1.0"},
-      {"a.frag", kDrawnBy[1], "--target-env=vulkan1.2"},
-      {"a.comp", kComputed, "--target-env=vulkan1.1"},
-      {"a.comp", kComputed, "--target-env=vulkan1.2"}};
   for (const auto& [path, source, target] : shaders) {
     const Compiled compiled = compile(path, source, {"-O0", target});
     ASSERT_EQ(compiled.messages, "");
@@ -85,6 +84,97 @@ TEST(Screen, PassesUsualShadersAndNoChangeOfThemThatIsInvalid) {
   EXPECT_THAT(trial.wrongly_passed, ::testing::IsEmpty());
   EXPECT_GT(trial.passed, 200);
   EXPECT_GT(trial.doubted, trial.passed);
+}
+
+TEST(Screen, PassesUsualShadersAndNoChangeOfThemThatIsInvalid) {
+  expect_only_valid_changes_to_pass({{"a.vert", kDrawnBy[0], "--target-env=vulkan1.0"},
+                                     {"a.frag", kDrawnBy[1], "--target-env=vulkan1.0"},
+                                     {"a.frag", kDrawnBy[1]},
+                                     {"a.comp", kComputed, "--target-env=vulkan1.1"},
+                                     {"a.comp", kComputed}});
+}
+
+TEST(Screen, PassesTheStagesAroundTessellationAndNoChangeOfThemThatIsInvalid) {
+  expect_only_valid_changes_to_pass({{"a.tesc", R"(#version 450
+    layout(vertices = 3) out;
+    layout(location = 0) in vec2 given[];
+    layout(location = 0) out vec2 kept[];
+    layout(location = 1) patch out float bulge;
+    void main() {
+      gl_out[gl_InvocationID].gl_Position = gl_in[gl_InvocationID].gl_Position;
+      kept[gl_InvocationID] = given[gl_PrimitiveID];
+      barrier();
+      gl_TessLevelInner[0] = gl_TessLevelOuter[2] = bulge = kept[0].x;
+    })"},
+                                     {"a.tese", R"(#version 450
+    layout(triangles, fractional_odd_spacing, cw) in;
+    struct Corner { vec2 at; float heights[2]; };
+    layout(location = 0) in Corner corners[];
+    layout(location = 3) patch in float bulge;
+    layout(location = 0) out Surface { vec3 normal; mat2 turn; } surface;
+    void main() {
+      surface.normal = gl_TessCoord * corners[1].heights[1] + bulge * gl_TessLevelOuter[1];
+      gl_Position = gl_in[2].gl_Position;
+      gl_ClipDistance[0] = corners[0].at.y;
+    })"},
+                                     {"a.geom", R"(#version 450
+    layout(triangles, invocations = 2) in;
+    layout(line_strip, max_vertices = 4) out;
+    layout(location = 0) in vec3 normal[];
+    layout(location = 0) flat out int face;
+    void main() {
+      gl_Position = gl_in[1].gl_Position + normal[1].xyzz;
+      gl_Layer = gl_ViewportIndex = gl_InvocationID;
+      face = gl_PrimitiveID = gl_PrimitiveIDIn;
+      EmitVertex();
+      EndPrimitive();
+    })"},
+                                     {"a.frag", R"(#version 450
+    #extension GL_EXT_multiview : require
+    layout(input_attachment_index = 1, binding = 0) uniform subpassInput albedo;
+    layout(binding = 1) uniform sampler2DShadow shadows;
+    layout(binding = 2) buffer Lights { uint first; vec3 lights[]; };
+    layout(location = 0) in Surface { vec3 normal; mat2 turn; } surface;
+    layout(location = 0) out vec4 colour;
+    void main() {
+      colour = subpassLoad(albedo) * texture(shadows, surface.normal) * lights.length();
+      gl_FragDepth = textureLod(shadows, lights[gl_ViewIndex + gl_PrimitiveID], 1.0);
+    })"}});
+}
+
+TEST(Screen, PassesRayTracingAndNoChangeOfItThatIsInvalid) {
+  expect_only_valid_changes_to_pass({{"a.rchit", R"(#version 460
+    #extension GL_EXT_ray_tracing : require
+    struct Found { vec3 colour; bool is_lit; };
+    layout(binding = 0) uniform accelerationStructureEXT scene;
+    layout(shaderRecordEXT) buffer Record { vec3 tint; } record;
+    layout(location = 0) rayPayloadInEXT Found found;
+    layout(location = 1) rayPayloadEXT bool is_hidden;
+    layout(location = 2) callableDataEXT vec3 painted;
+    hitAttributeEXT vec2 weights;
+    void main() {
+      traceRayEXT(scene, 4, 0xFF, 1, 0, gl_InstanceID, gl_WorldRayOriginEXT, gl_HitTEXT, record.tint, 9.0, 1);
+      executeCallableEXT(gl_LaunchIDEXT.x, 2);
+      found = Found(gl_ObjectToWorldEXT * weights.xyxy + painted, !is_hidden);
+    })"},
+                                     {"a.rint", R"(#version 460
+    #extension GL_EXT_ray_tracing : require
+    hitAttributeEXT vec3 normal;
+    void main() {
+      normal = gl_ObjectRayDirectionEXT;
+      reportIntersectionEXT(gl_RayTminEXT, gl_PrimitiveID);
+    })"},
+                                     {"a.rahit", R"(#version 460
+    #extension GL_EXT_ray_tracing : require
+    layout(location = 0) rayPayloadInEXT float cover;
+    void main() {
+      if (gl_GeometryIndexEXT > 1) ignoreIntersectionEXT;
+      if (++cover > gl_InstanceCustomIndexEXT) terminateRayEXT;
+    })"},
+                                     {"a.rcall", R"(#version 460
+    #extension GL_EXT_ray_tracing : require
+    layout(location = 2) callableDataInEXT vec3 painted;
+    void main() { painted = vec3(gl_LaunchSizeEXT); })"}});
 }
 
 TEST(Screen, LeavesAVersionThatTheTargetLacks) {

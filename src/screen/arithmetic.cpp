@@ -67,8 +67,7 @@ class Signature {
       case DPdxFine:
       case DPdyFine:
       case DPdxCoarse:
-      case DPdyCoarse:
-        return floats(1) && result_.width == 32 && state_.model == ExecutionModel::Fragment;
+      case DPdyCoarse: return floats(1) && result_.width == 32 && state_.is_in(stages::kFragment);
       case SNegate:
       case Not:
       case GlslSAbs:

@@ -147,7 +147,9 @@ class Functions {
   }
 
   bool check_operation(const Instruction& inst) {
-    if (inst.op >= Op::LoopMerge && inst.op <= Op::Unreachable) return false;
+    if ((inst.op >= Op::LoopMerge && inst.op <= Op::Unreachable) ||
+        inst.op == Op::IgnoreIntersectionKHR || inst.op == Op::TerminateRayKHR)
+      return false;
     if (!enabled_[raw(inst.op)]) state_.need_enabled(&grammar_of(inst.op));
     enabled_[raw(inst.op)] = true;
     if (inst.op == Op::FunctionCall) {
@@ -156,11 +158,13 @@ class Functions {
       need(inst.operands.size() > 2 && inst[0] == state_.glsl_set && state_.glsl_set != 0);
       need(check_arithmetic(state_, find_op(OpOrigin::Glsl, inst[1]).value_or(Op::Nop),
                             state_.type(inst.type), inst.operands.subspan(2)));
+    } else if (inst.op == Op::EmitVertex || inst.op == Op::EndPrimitive) {
+      need(inst.operands.empty() && state_.is_in(stages::kGeometry));
     } else if (!check_memory(state_, inst)) {
       const Type* result = inst.type != 0 ? &state_.type(inst.type) : nullptr;
       need((result != nullptr && (check_arithmetic(state_, inst.op, *result, inst.operands) ||
                                   check_composite(state_, inst.op, *result, inst.operands))) ||
-           check_image(state_, inst) || check_group(state_, inst));
+           check_image(state_, inst) || check_ray(state_, inst) || check_group(state_, inst));
     }
     if (inst.result != 0) state_.define(inst, Is::Local, kOfResults);
     return true;
@@ -290,7 +294,9 @@ class Functions {
       case Op::ReturnValue:
         need(inst.operands.size() == 1 && state_.value(inst[0]).id == function_->type);
         break;
-      case Op::Kill: need(inst.operands.empty() && state_.model == ExecutionModel::Fragment); break;
+      case Op::Kill: need(inst.operands.empty() && state_.is_in(stages::kFragment)); break;
+      case Op::IgnoreIntersectionKHR:
+      case Op::TerminateRayKHR: need(inst.operands.empty() && state_.is_in(stages::kAnyHit)); break;
       case Op::Unreachable: need_operands(inst, 0); break;
       default: doubt();
     }

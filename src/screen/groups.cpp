@@ -40,12 +40,6 @@ bool check_subgroup(State& state, const Instruction& inst) {
   const auto keeps_type = [&](size_t at) {
     return result.size != 0 && &state.value(inst[at]) == &result;
   };
-  const auto is_ballot = [](const Type& type) {
-    return type.is_integer(4, 32) && type.is(Number::Unsigned);
-  };
-  const auto is_index = [](const Type& type) {
-    return type.is_integer(1, 32) && type.is(Number::Unsigned);
-  };
   const auto scans = [&] {
     return count == 3 && inst[1] <= raw(spv::GroupOperation::ExclusiveScan);
   };
@@ -58,14 +52,14 @@ bool check_subgroup(State& state, const Instruction& inst) {
     case GroupNonUniformAny: return count == 2 && result.is(TypeBool) && keeps_type(1);
     case GroupNonUniformBroadcastFirst: return count == 2 && keeps_type(1);
     case GroupNonUniformBallot:
-      return count == 2 && is_ballot(result) && state.value(inst[1]).is(TypeBool);
+      return count == 2 && result.is_unsigned(4) && state.value(inst[1]).is(TypeBool);
     case GroupNonUniformBallotBitCount:
-      return scans() && is_index(result) && is_ballot(state.value(inst[2]));
+      return scans() && result.is_unsigned(1) && state.value(inst[2]).is_unsigned(4);
     case GroupNonUniformShuffle:
     case GroupNonUniformShuffleXor:
-      return count == 3 && keeps_type(1) && is_index(state.value(inst[2]));
+      return count == 3 && keeps_type(1) && state.value(inst[2]).is_unsigned(1);
     case GroupNonUniformQuadSwap:
-      return count == 3 && keeps_type(1) && is_index(state.value(inst[2])) &&
+      return count == 3 && keeps_type(1) && state.value(inst[2]).is_unsigned(1) &&
              state.literal(inst[2]) <= 2;
     case GroupNonUniformIAdd: return reduces() && result.is_integer();
     case GroupNonUniformFAdd:
@@ -84,8 +78,7 @@ bool check_group(State& state, const Instruction& inst) {
     case CooperativeMatrixMulAddKHR: check_matrix_product(state, inst); return true;
     case CooperativeMatrixLengthKHR:
       matrix_of(state.type(inst[0]));
-      return inst.operands.size() == 1 && state.type(inst.type).is_integer(1, 32) &&
-             state.type(inst.type).is(Number::Unsigned);
+      return inst.operands.size() == 1 && state.type(inst.type).is_unsigned(1);
     default:
       return check_subgroup(state, inst) && state.literal(inst[0]) == raw(spv::Scope::Subgroup);
   }

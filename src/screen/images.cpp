@@ -18,6 +18,7 @@ class ImageUse {
     need(image->is(Op::TypeImage));
     const Instruction& shape = *image->source;
     dim = Dim{shape[1]};
+    need(dim != Dim::SubpassData || inst.op == Op::ImageRead);
     plane = dim == Dim::Dim2D ? 2 : 3;
     layers = shape[3];
     is_storage = shape[5] == 2;
@@ -68,29 +69,46 @@ class ImageUse {
 
 void check_sample(State& state, const Instruction& inst) {
   const ImageUse use(state, inst, Op::TypeSampledImage);
-  use.need_texel(state.type(inst.type));
+  const bool compares =
+      inst.op == Op::ImageSampleDrefImplicitLod || inst.op == Op::ImageSampleDrefExplicitLod;
+  const size_t mask_at = compares ? 3 : 2;
+  if (compares) {
+    need(inst.type == use.image->element && use.dim != Dim::Dim3D &&
+         state.value(inst[2]).is_float(1, 32));
+  } else {
+    use.need_texel(state.type(inst.type));
+  }
   use.need_coordinate(true);
-  if (inst.op == Op::ImageSampleImplicitLod) {
-    need(state.model == ExecutionModel::Fragment);
-    use.check_operands(2, raw(Bias) | raw(ConstOffset));
+  if (inst.op == Op::ImageSampleImplicitLod || inst.op == Op::ImageSampleDrefImplicitLod) {
+    need(state.is_in(stages::kFragment));
+    use.check_operands(mask_at, raw(Bias) | raw(ConstOffset));
   } else if (inst.op == Op::ImageGather) {
     need(use.dim != Dim::Dim3D && state.literal(inst[2]) < 4);
     use.check_operands(3, raw(ConstOffset));
   } else {
-    need(std::has_single_bit(use.check_operands(2, raw(Lod) | raw(Grad) | raw(ConstOffset)) &
+    need(std::has_single_bit(use.check_operands(mask_at, raw(Lod) | raw(Grad) | raw(ConstOffset)) &
                              ~raw(ConstOffset)));
   }
+}
+
+void need_origin(State& state, u32 id) {
+  need(state.value(id).is_integer(2, 32) && state.binary.find(id)->op == Op::ConstantComposite);
+  for (const u32 component : state.binary.find(id)->operands) need(state.literal(component) == 0);
 }
 
 void check_texel_access(State& state, const Instruction& inst) {
   const ImageUse use(state, inst, Op::TypeImage);
   const bool writes = inst.op == Op::ImageWrite, fetches = inst.op == Op::ImageFetch;
   use.need_texel(writes ? state.value(inst[2]) : state.type(inst.type));
-  use.need_coordinate(false);
   need(use.is_storage != fetches);
-  need(fetches || use.format != spv::ImageFormat::Unknown ||
-       state.has(writes ? Capability::StorageImageWriteWithoutFormat
-                        : Capability::StorageImageReadWithoutFormat));
+  if (use.dim == Dim::SubpassData) {
+    need_origin(state, inst[1]);
+  } else {
+    use.need_coordinate(false);
+    need(fetches || use.format != spv::ImageFormat::Unknown ||
+         state.has(writes ? Capability::StorageImageWriteWithoutFormat
+                          : Capability::StorageImageReadWithoutFormat));
+  }
   use.check_operands(writes ? 3 : 2,
                      use.sign_operand() | (fetches ? raw(Lod) | raw(ConstOffset) : 0), false);
 }
@@ -128,6 +146,8 @@ bool check_image(State& state, const Instruction& inst) {
              ImageUse(state, inst, Op::TypeSampledImage).image->id == inst.type;
     case Op::ImageSampleImplicitLod:
     case Op::ImageSampleExplicitLod:
+    case Op::ImageSampleDrefImplicitLod:
+    case Op::ImageSampleDrefExplicitLod:
     case Op::ImageGather: check_sample(state, inst); return true;
     case Op::ImageFetch:
     case Op::ImageRead:

@@ -43,8 +43,18 @@ void check_access(State& state, const Instruction& inst) {
   need(moved.size != 0 ||
        !moved.has(moved.is_array() ? holds::kStoredOnly | holds::kOpaque : holds::kStoredOnly));
   need(!writes || state.at(inst[0]).is_in_old_buffer ||
-       is_one_of(pointer.storage(), {Function, Private, Output, Workgroup, StorageBuffer}));
+       is_one_of(pointer.storage(), {Function, Private, Output, Workgroup, StorageBuffer}) ||
+       state.is_in(ray_data(state, pointer.storage()).writers));
   check_memory_operands(state, pointer, inst.operands.subspan(writes ? 2 : 1), writes);
+}
+
+void check_array_length(State& state, const Instruction& inst) {
+  need_operands(inst, 2);
+  const Type& pointer = pointer_at(state, inst[0]);
+  const Type& block = state.type(pointer.element);
+  need((pointer.storage() == StorageClass::StorageBuffer || state.at(inst[0]).is_in_old_buffer) &&
+       block.is(Op::TypeStruct) && state.part(block, inst[1]).is(Op::TypeRuntimeArray) &&
+       state.type(inst.type).is_unsigned(1));
 }
 
 void check_atomic(State& state, const Instruction& inst) {
@@ -62,7 +72,10 @@ void check_barrier(State& state, const Instruction& inst) {
   using enum spv::MemorySemantics;
   const bool waits = inst.op == Op::ControlBarrier;
   need_operands(inst, waits ? 3 : 2);
-  need(state.model == ExecutionModel::GLCompute);
+  if (state.is_in(stages::kControl))
+    return need(waits && state.literal(inst[0]) == raw(Scope::Workgroup) &&
+                state.literal(inst[1]) == raw(Scope::Invocation) && state.literal(inst[2]) == 0);
+  need(state.is_in(stages::kCompute));
   if (waits)
     need(state.literal(inst[0]) == raw(Scope::Workgroup) ||
          (state.literal(inst[0]) == raw(Scope::Subgroup) && state.minor >= 3));
@@ -78,7 +91,7 @@ void check_barrier(State& state, const Instruction& inst) {
 void check_memory_scope(State& state, u32 id) {
   const Scope scope{state.literal(id)};
   need(scope == (state.vulkan_memory_model ? Scope::QueueFamily : Scope::Device) ||
-       (state.model == ExecutionModel::GLCompute &&
+       (state.is_in(stages::kCompute) &&
         (scope == Scope::Workgroup ||
          (scope == Scope::Subgroup && state.has(Capability::GroupNonUniform)))));
 }
@@ -95,6 +108,7 @@ void check_memory_operands(State& state, const Type& pointer, std::span<const u3
 bool check_memory(State& state, const Instruction& inst) {
   switch (inst.op) {
     case Op::AccessChain: check_access_chain(state, inst); return true;
+    case Op::ArrayLength: check_array_length(state, inst); return true;
     case Op::Load:
     case Op::Store: check_access(state, inst); return true;
     case Op::ControlBarrier:

@@ -36,14 +36,27 @@ constexpr Capability kCapabilities[] = {Shader,
                                         CooperativeMatrixKHR,
                                         DotProduct,
                                         DotProductInput4x8BitPacked,
-                                        DotProductFloat16AccFloat32VALVE};
-constexpr std::string_view kExtensions[] = {
-    "SPV_KHR_16bit_storage", "SPV_KHR_8bit_storage", "SPV_KHR_cooperative_matrix",
-    "SPV_KHR_integer_dot_product", "SPV_VALVE_mixed_float_dot_product"};
+                                        DotProductFloat16AccFloat32VALVE,
+                                        ClipDistance,
+                                        CullDistance,
+                                        InputAttachment,
+                                        MultiView,
+                                        MultiViewport,
+                                        Geometry,
+                                        Tessellation,
+                                        RayTracingKHR};
+constexpr std::string_view kExtensions[] = {"SPV_KHR_16bit_storage",
+                                            "SPV_KHR_8bit_storage",
+                                            "SPV_KHR_cooperative_matrix",
+                                            "SPV_KHR_integer_dot_product",
+                                            "SPV_KHR_multiview",
+                                            "SPV_KHR_ray_tracing",
+                                            "SPV_VALVE_mixed_float_dot_product"};
 
-constexpr Marks kWithNumber = marks_of(
-    Decoration::SpecId, Decoration::ArrayStride, Decoration::MatrixStride, Decoration::BuiltIn,
-    Decoration::Location, Decoration::Binding, Decoration::DescriptorSet, Decoration::Offset);
+constexpr Marks kWithNumber =
+    marks_of(Decoration::SpecId, Decoration::ArrayStride, Decoration::MatrixStride,
+             Decoration::BuiltIn, Decoration::Location, Decoration::Binding,
+             Decoration::DescriptorSet, Decoration::Offset, Decoration::InputAttachmentIndex);
 constexpr Marks kKeptNumber =
     marks_of(Decoration::ArrayStride, Decoration::BuiltIn, Decoration::Location);
 
@@ -63,7 +76,7 @@ class Sections {
       state_.glsl_set = inst_->result;
     }
     check_memory_model();
-    const u32 entry = check_entry_point();
+    const u32 entry = take_entry_point();
     check_debug_information();
     while (take(Op::Decorate) || take(Op::MemberDecorate)) add_decoration(*inst_);
     if (!std::ranges::is_sorted(state_.member_marks, {}, place_of))
@@ -119,36 +132,11 @@ class Sections {
                                                        : spv::MemoryModel::GLSL450));
   }
 
-  u32 check_entry_point() {
-    using spv::ExecutionMode;
+  u32 take_entry_point() {
     need(take(Op::EntryPoint));
     const Instruction& entry = *inst_;
-    const ExecutionModel model = state_.model = ExecutionModel{entry[0]};
-    need(is_one_of(model,
-                   {ExecutionModel::Vertex, ExecutionModel::Fragment, ExecutionModel::GLCompute}));
-    for (const u32 id : entry.operands.subspan(2 + spirv::words_in(entry.string(2)))) {
-      need(state_.binary.definition(id, entry).op == Op::Variable &&
-           !std::exchange(state_.at(id).is_listed, true));
-    }
-    u32 seen = 0;
-    while (take(Op::ExecutionMode)) {
-      const Instruction& inst = *inst_;
-      const ExecutionMode mode{inst[1]};
-      if (mode == ExecutionMode::LocalSize) {
-        need_operands(inst, 5);
-        need(model == ExecutionModel::GLCompute &&
-             std::ranges::all_of(inst.operands.subspan(2), is_usual_group_side));
-      } else {
-        need_operands(inst, 2);
-        need(model == ExecutionModel::Fragment &&
-             is_one_of(mode, {ExecutionMode::OriginUpperLeft, ExecutionMode::EarlyFragmentTests}));
-      }
-      need(inst[0] == entry[1] && (seen >> inst[1] & 1) == 0);
-      seen |= 1U << inst[1];
-    }
-    need(model == ExecutionModel::Vertex ||
-         (seen &
-          (1U << raw(ExecutionMode::LocalSize) | 1U << raw(ExecutionMode::OriginUpperLeft))) != 0);
+    while (take(Op::ExecutionMode)) continue;
+    check_entry_point(state_, entry, {&entry + 1, rest_.data()});
     return entry[1];
   }
 
@@ -198,6 +186,9 @@ class Sections {
           variables_.check_workgroup_size(inst);
       }
     }
+    // Built-in members are checked with their variable.
+    for (const Type& type : state_.types)
+      need(!type.is(Op::TypeStruct) || !type.has(holds::kBuiltIns) || state_.at(type.id).is_listed);
   }
 
   State state_;

@@ -2,9 +2,8 @@
 
 #include "spirv/binary.h"
 
-// A quick proof that a module is valid for Vulkan. It knows only the usual forms of vertex,
-// fragment and compute shaders, and holds them to rules that are stricter and simpler than the real
-// ones.
+// A quick proof that a module is valid for Vulkan. It knows only the usual forms of shaders, and
+// holds them to rules that are stricter and simpler than the real ones.
 namespace shale::screen {
 
 // False says nothing: SPIRV-Tools must then decide. The target takes SPIR-V up to 1.`newest_minor`.

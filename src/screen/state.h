@@ -21,7 +21,7 @@ inline void need(bool holds) {
   if (!holds) doubt();
 }
 // So that the product of three cannot wrap round to 0.
-inline bool is_usual_group_side(u32 side) { return side != 0 && side <= 1024; }
+inline bool is_usual_count(u32 count) { return count != 0 && count <= 1024; }
 inline void need_operands(const Instruction& inst, size_t count) {
   need(inst.operands.size() == count);
 }
@@ -37,6 +37,19 @@ template <class... Kinds>
 constexpr Marks marks_of(Kinds... kinds) {
   return (Marks{0} | ... | (Marks{1} << raw(kinds)));
 }
+
+// The stages that are known here, a bit for each, in the order of their execution models.
+using Stages = u32;
+namespace stages {
+constexpr Stages kVertex = 1 << 0, kControl = 1 << 1, kEvaluation = 1 << 2, kGeometry = 1 << 3;
+constexpr Stages kFragment = 1 << 4, kCompute = 1 << 5;
+constexpr Stages kRayGeneration = 1 << 6, kIntersection = 1 << 7, kAnyHit = 1 << 8;
+constexpr Stages kClosestHit = 1 << 9, kMiss = 1 << 10, kCallable = 1 << 11;
+constexpr Stages kTessellation = kControl | kEvaluation;
+constexpr Stages kOnHit = kIntersection | kAnyHit | kClosestHit, kOnRay = kOnHit | kMiss;
+constexpr Stages kTracing = kRayGeneration | kClosestHit | kMiss;
+constexpr Stages kRays = kRayGeneration | kOnRay | kCallable;
+}  // namespace stages
 
 // What a type is or holds.
 namespace holds {
@@ -63,6 +76,9 @@ struct Type {
     return is(Number::Float) && size == components && width == bits;
   }
   bool is_array() const { return is(Op::TypeArray) || is(Op::TypeRuntimeArray); }
+  bool is_unsigned(u32 components) const {
+    return is_integer(components, 32) && number == Number::Unsigned;
+  }
   StorageClass storage() const { return StorageClass{count}; }
 
   const Instruction* source = nullptr;
@@ -94,7 +110,7 @@ class State {
     u32 type = 0;    // its own, if it is one: a position in `types`
     u32 block = 0;   // of a Local, or of a label
     Is is = Is::Unseen;
-    bool is_listed = false;         // by the entry point
+    bool is_listed = false;         // by the entry point; a block of built-ins, by a variable
     bool is_in_old_buffer = false;  // a Uniform pointer that can be written through
   };
 
@@ -147,6 +163,7 @@ class State {
     return type(whole.is(Op::TypeStruct) ? (*whole.source)[index] : whole.element);
   }
 
+  bool is_in(Stages options) const { return (stage & options) != 0; }
   bool has(Capability capability) const {
     return std::ranges::count(capabilities, raw(capability)) != 0;
   }
@@ -162,8 +179,8 @@ class State {
 
   const spirv::Binary& binary;
   u32 minor;
-  ExecutionModel model{};
-  bool vulkan_memory_model = false;
+  Stages stage = 0;
+  bool vulkan_memory_model = false, replaces_depth = false;
   u32 glsl_set = 0;
   std::vector<Id> ids;
   std::vector<Type> types;
@@ -187,9 +204,35 @@ class State {
   u32 block = 0;
 };
 
+// In entry_point.cpp.
+void check_entry_point(State& state, const Instruction& entry, std::span<const Instruction> modes);
+
 // In types.cpp.
 void check_type(State& state, const Instruction& inst, FlatMap<bool>& declared);
 void check_constant(State& state, const Instruction& inst);
+
+// In stage_variables.cpp.
+class StageVariables {
+ public:
+  explicit StageVariables(State& state) : state_(state) {}
+  // Gives the decorations that the variable may have.
+  Marks check(const Type& pointee, bool is_output, const State::Id& id);
+
+ private:
+  struct Side {
+    u64 locations = 0;
+    SmallVector<u32> built_ins;
+    bool has_block = false;
+  };
+
+  bool is_arrayed(bool is_output) const;
+  // Gives the decorations that must go with it.
+  Marks check_built_in(u32 number, const Type& type, bool is_output, bool is_member);
+  void check_built_in_block(const Type& block, bool is_output);
+
+  State& state_;
+  Side sides_[2];  // in and out
+};
 
 // In variables.cpp.
 class Variables {
@@ -200,13 +243,12 @@ class Variables {
 
  private:
   Marks check_resource(const Type& pointee, StorageClass storage, State::Id& id);
-  Marks check_stage_variable(const Type& pointee, StorageClass storage, const State::Id& id);
-  void check_built_in(u32 number, const Type& type, StorageClass storage, bool is_member);
+  void need_first_in(StorageClass storage);
 
   State& state_;
-  u64 locations_[2] = {};
-  SmallVector<u32> built_ins_;
-  bool has_push_constants_ = false;
+  StageVariables stage_variables_{state_};
+  SmallVector<StorageClass> filled_;  // of those that hold one variable at most
+  bool has_workgroup_size_ = false;
 };
 
 // In flow.cpp. It starts at the first OpFunction.
@@ -219,6 +261,15 @@ bool check_composite(State& state, Op op, const Type& result, std::span<const u3
 bool check_memory(State& state, const Instruction& inst);
 bool check_image(State& state, const Instruction& inst);
 bool check_group(State& state, const Instruction& inst);
+bool check_ray(State& state, const Instruction& inst);
+
+// In rays.cpp. It doubts any other storage class, and one that the stage cannot read.
+struct RayData {
+  StorageClass storage;
+  Stages readers, writers;
+  bool holds_one_variable;
+};
+const RayData& ray_data(const State& state, StorageClass storage);
 
 // In memory.cpp.
 void check_memory_scope(State& state, u32 id);

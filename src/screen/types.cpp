@@ -32,7 +32,7 @@ const Type& take_element(State& state, u32 id, Type& type) {
   type.element = id;
   type.holds |= element.holds;
   type.depth = std::max(type.depth, static_cast<u8>(element.depth + 1));
-  need(type.depth < kDeepest && !element.has(holds::kNoData | holds::kBuiltIns));
+  need(type.depth < kDeepest && !element.has(holds::kNoData));
   return element;
 }
 
@@ -161,19 +161,22 @@ void make_pointer(State& state, const Instruction& inst, Type& type) {
     case StorageBuffer: need(state.minor >= 3); break;
     case spv::StorageClass::Uniform: break;
     case PushConstant: break;
+    case ShaderRecordBufferKHR: need(state.is_in(stages::kRays)); break;
     case Function:
     case Private:
       refused = holds::kNoValue | (state.minor > 4 ? holds::kLayout | holds::kBlock : 0);
       break;
     case Workgroup: refused |= holds::kNoValue | holds::kLayout | holds::kBlock; break;
+    case Input:
     case Output: refused = (refused & ~holds::kBuiltIns) | holds::kLayout; break;
-    case Input: refused |= holds::kLayout; break;
     case UniformConstant:
       refused = 0;
       need(pointee.has(holds::kOpaque));
       break;
     case Image: need(pointee.is_integer(1, 32)); break;
-    default: doubt();
+    default:
+      ray_data(state, type.storage());
+      refused |= holds::kNoValue | holds::kNarrow | holds::kLayout | holds::kBlock;
   }
   need(!pointee.has(refused));
 }
@@ -187,10 +190,13 @@ void make_image(State& state, const Instruction& inst, Type& type) {
   const bool is_arrayed = inst[3] == 1, is_storage = inst[5] == 2;
   need(texel.size == 1 && texel.width == 32 && inst[2] <= 1 && inst[3] <= 1 && inst[4] == 0 &&
        (is_storage || inst[5] == 1));
+  const ImageFormat format{inst[6]};
+  if (dim == Dim::SubpassData)
+    return need(state.has(Capability::InputAttachment) && state.is_in(stages::kFragment) &&
+                is_storage && !is_arrayed && format == ImageFormat::Unknown);
   need(dim == Dim::Dim2D || (dim == Dim::Dim3D && !is_arrayed) ||
        (dim == Dim::Cube && !is_storage &&
         (!is_arrayed || state.has(Capability::SampledCubeArray))));
-  const ImageFormat format{inst[6]};
   if (format == ImageFormat::Unknown) return;
   state.need_enabled(format);
   need(is_storage && format <= ImageFormat::R8ui &&
@@ -214,7 +220,7 @@ void make_function(State& state, const Instruction& inst) {
 void make_cooperative_matrix(State& state, const Instruction& inst, Type& type) {
   need_operands(inst, 5);
   const Type& component = take_element(state, inst[0], type);
-  need(state.has(Capability::CooperativeMatrixKHR) && state.model == ExecutionModel::GLCompute &&
+  need(state.has(Capability::CooperativeMatrixKHR) && state.is_in(stages::kCompute) &&
        component.is(Number::Float) && component.size == 1 && !component.has(holds::kStoredOnly));
   need(state.literal(inst[1]) == raw(spv::Scope::Subgroup) && state.literal(inst[4]) <= 2);
   for (const u32 side : {inst[2], inst[3]})
@@ -276,7 +282,8 @@ void check_type(State& state, const Instruction& inst, FlatMap<bool>& declared) 
       type.holds = holds::kOpaque;
       break;
     case Op::TypeSampler:
-      need_operands(inst, 0);
+    case Op::TypeAccelerationStructureKHR:
+      need(inst.operands.empty() && (inst.op == Op::TypeSampler || state.is_in(stages::kRays)));
       type.holds = holds::kOpaque;
       break;
     case Op::TypeSampledImage:

@@ -80,6 +80,7 @@ void ModuleMutator::change(std::vector<Words>& instructions, Words& header) {
     case 10: word = static_cast<u32>(below(8)); break;
     case 11: word = static_cast<u32>(below(72)); break;
     case 12: std::swap(word, inst.back()); break;
+    case 13: word += static_cast<u32>(below(17)) - 8; break;  // to an enumerant of its family
     default: word = id_like(word, at); break;
   }
 }
