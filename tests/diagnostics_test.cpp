@@ -87,6 +87,56 @@ TEST(Diagnostics, SourceTextCannotDriveTheTerminal) {
   EXPECT_THAT(coloured, Not(HasSubstr("\x1B[2J")));
 }
 
+// Each `@` is a layout value that the code after it depends on.
+constexpr std::pair<const char*, const char*> kLaidOut[] = {{"a.comp", R"(#version 460
+      #extension GL_EXT_buffer_reference2 : require
+      layout(local_size_x = @, local_size_y = @) in;
+      layout(constant_id = @) const int kStep = 1;
+      layout(buffer_reference, buffer_reference_align = @) buffer Item { uint a; };
+      layout(set = @, binding = @, align = @) buffer B { layout(align = @) Item item; };
+      shared uint seen[gl_WorkGroupSize.y];
+      void main() { seen[0] = (item + kStep).a; item.a = seen[gl_LocalInvocationID.y]; })"},
+                                                            {"a.geom", R"(#version 460
+      layout(points, invocations = @) in;
+      layout(points, max_vertices = @) out;
+      layout(location = @, component = @, stream = @, xfb_buffer = @, xfb_offset = 0) out float o;
+      void main() { o = 1.0; EmitVertex(); })"},
+                                                            {"a.tesc", R"(#version 460
+      layout(vertices = @) out;
+      void main() { gl_out[gl_InvocationID].gl_Position = vec4(gl_out.length()); })"},
+                                                            {"a.frag", R"(#version 460
+      layout(input_attachment_index = @, binding = 0) uniform subpassInput given;
+      layout(location = @, index = @) out vec4 o[2];
+      void main() { o[1] = subpassLoad(given); })"}};
+
+TEST(Diagnostics, AnyLayoutValueIsRefusedOrGivesAValidModule) {
+  for (const auto& [path, pattern] : kLaidOut) {
+    const std::string_view text = pattern;
+    for (size_t at = text.find('@'); at != std::string::npos; at = text.find('@', at + 1)) {
+      for (const std::string_view value : {"1", "0", "3", "-1", "1 << 30", "0x7FFFFFFF"}) {
+        std::string source = std::string(text).replace(at, 1, value);
+        std::ranges::replace(source, '@', '1');
+        const Compiled compiled = compile(path, source, {"--target-env=vulkan1.3"});
+        if (compiled.succeeded) {
+          EXPECT_EQ(validate(compiled.words), "") << source;
+        } else {
+          EXPECT_NE(value, "1") << compiled.messages;
+          EXPECT_THAT(compiled.messages, HasSubstr(": error: "));
+        }
+      }
+    }
+  }
+}
+
+TEST(Diagnostics, AnAlignmentOfZeroIsReportedOnce) {
+  const std::string text = messages(R"(#extension GL_EXT_buffer_reference2 : require
+    layout(buffer_reference, buffer_reference_align = 0) buffer Item { uint a; };
+    layout(push_constant) uniform P { Item item; };
+    void main() { (item + 1).a = 1; })");
+  EXPECT_THAT(text, HasSubstr("3:30: error: 'buffer_reference_align' must be a power of two"));
+  EXPECT_EQ(text.find("error"), text.rfind("error"));
+}
+
 TEST(Diagnostics, AsJson) {
   const Folder folder;
   folder.write("a.frag", "#version 450\n#include \"b.h\"\n");

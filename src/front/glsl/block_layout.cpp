@@ -1,7 +1,6 @@
 #include "front/glsl/block_layout.h"
 
 #include <algorithm>
-#include <bit>
 
 namespace shale::glsl {
 
@@ -45,7 +44,6 @@ ir::Layout lay_out_block(Context& context, const Qualifiers& block, TypeId type,
                                                 own.get(Key::RowMajor, common[Key::RowMajor]) != 0);
     const u32 natural = layouts[layout].alignment,
               asked = own.get(Key::Align, common.get(Key::Align, 1));
-    if (!std::has_single_bit(asked)) context.fail(field.loc, "'align' must be a power of two");
     // Vulkan lets a vector sit at any multiple of its component's size.
     const bool is_vector = context.types[field.type].is(TypeKind::Vector);
     const u32 least = is_vector && !is_opengl ? layouts[layout].stride : natural;
@@ -55,8 +53,8 @@ ir::Layout lay_out_block(Context& context, const Qualifiers& block, TypeId type,
       context.fail(field.loc, "this member's offset lies before the end of the last one");
     if (is_unspecified && ((own.present | common.present) & keys(Key::Offset, Key::Align)) != 0)
       context.fail(field.loc, "'offset' and 'align' need a block that is std140 or std430");
-    const u64 offset = round_up(own.has(Key::Offset) ? own[Key::Offset] : round_up(next, natural),
-                                std::max(asked, 1U));
+    const u64 offset =
+        round_up(own.has(Key::Offset) ? own[Key::Offset] : round_up(next, natural), asked);
     const u64 size = layouts[layout].size;
     const bool straddles = size <= 16 ? offset / 16 != (offset + size - 1) / 16 : offset % 16 != 0;
     if (is_vector && rule != LayoutRule::Scalar && straddles)

@@ -1,5 +1,4 @@
 // Structs, blocks and buffer references.
-#include <bit>
 
 #include "base/limits.h"
 #include "front/glsl/block_layout.h"
@@ -105,8 +104,6 @@ class BlockDeclaration {
                      kLaidOut | keys(Key::ShaderRecord, Key::BufferReference, Key::ReferenceAlign) |
                          (is_unbound ? 0 : kBound),
                      "this buffer block");
-        if (!std::has_single_bit(layout_.get(Key::ReferenceAlign, 1)))
-          context_.fail(layout_.loc, "buffer_reference_align must be a power of two");
         break;
       case Storage::Shared:
         context_.require(with(EXT_shared_memory_block), block_.loc, "a shared block");

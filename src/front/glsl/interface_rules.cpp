@@ -1,5 +1,4 @@
 // What inputs, outputs and resources may be.
-#include <bit>
 
 #include "front/glsl/declarations.h"
 
@@ -145,8 +144,6 @@ void check_binding(Context& context, const Qualifiers& qualifiers, TypeId id, Lo
     context.fail(loc, "what is in a descriptor heap must be declared as an array");
   if (context.types[type.element].is(TypeKind::SampledImage))
     context.fail(loc, "a descriptor heap holds textures and samplers apart");
-  if (!std::has_single_bit(layout.get(Key::DescriptorStride, 1)))
-    context.fail(layout.loc, "descriptor_stride must be a power of two");
 }
 
 }  // namespace

@@ -1,3 +1,5 @@
+#include <bit>
+
 #include "front/glsl/parser.h"
 
 namespace shale::glsl {
@@ -5,6 +7,20 @@ namespace shale::glsl {
 using enum pp::TokenKind;
 
 namespace {
+
+// Checking goes on after an error, so a refused value becomes 1, which suits every key.
+u32 layout_value(Context& context, const LayoutRow& row, const Expr* given, Loc loc) {
+  constexpr KeySet kPowersOfTwo = keys(Key::Align, Key::ReferenceAlign, Key::DescriptorStride);
+  const i64 value = context.integer_value(given, "this value").value_or(1);
+  if (value < 0 || value > INT32_MAX) {
+    context.fail(loc, "'{}' must be between 0 and {}", row.name, INT32_MAX);
+  } else if ((keys(row.key) & kPowersOfTwo) != 0 && !std::has_single_bit(static_cast<u32>(value))) {
+    context.fail(loc, "'{}' must be a power of two", row.name);
+  } else {
+    return static_cast<u32>(value);
+  }
+  return 1;
+}
 
 // Before GLSL 420 and ES 310, qualifiers stand in this order.
 u32 rank_of(Word word) {
@@ -137,16 +153,14 @@ void Parser::parse_layout(LayoutSet& layout) {
       context_.fail(name.loc, "'{}' {}", text,
                     given != nullptr ? "takes no value" : "needs a value");
     } else if (context_.require(row->availability, name.loc, text)) {
-      const i64 value =
-          given != nullptr ? context_.integer_value(given, "this value").value_or(1) : row->value;
-      if (value < 0 || value > INT32_MAX)
-        context_.fail(name.loc, "'{}' must be between 0 and {}", text, INT32_MAX);
+      const u32 value =
+          given != nullptr ? layout_value(context_, *row, given, name.loc) : row->value;
       const bool conflicts = (row->key == Key::DerivativeGroup || row->key == Key::Interlock) &&
                              layout.get(row->key, row->value) != row->value;
       if (conflicts)
         context_.fail(name.loc, "'{}' and '{}' exclude each other", layout.spelling(row->key),
                       text);
-      layout.set(row->key, static_cast<u32>(std::clamp<i64>(value, 0, INT32_MAX)));
+      layout.set(row->key, value);
     }
   } while (accept(Comma));
   expect(RightParen);
