@@ -36,12 +36,12 @@ class ExtensionSet {
   }
   constexpr bool meets(const ExtensionSet& other) const {
     return ((words_[0] & other.words_[0]) | (words_[1] & other.words_[1]) |
-            (words_[2] & other.words_[2])) != 0;
+            (words_[2] & other.words_[2]) | (words_[3] & other.words_[3])) != 0;
   }
 
  private:
-  static_assert(kExtensionCount <= 3 * 64);
-  u64 words_[3] = {};
+  static_assert(kExtensionCount < 4 * 64);
+  u64 words_[4] = {};
 };
 
 constexpr u16 kNever = 0xFFFF;
