@@ -15,7 +15,7 @@ HERE = Path(__file__).parent
 # The IR's own operations; ir/function.h describes them.
 STRUCTURE_OPS = ["Block", "If", "Else", "Loop", "Continuing", "Case", "End", "Param",
                  "Exit", "Continue", "Repeat", "Fallthrough", "Call", "Raw", "RawExtended",
-                 "Handle", "HandleTarget"]
+                 "Handle", "HandleTarget", "Callee"]
 NO_VERSION = 0xFF
 DENSE_OPCODES = 404  # those of extensions are far apart
 
@@ -42,25 +42,29 @@ def add_recent(grammar: Row) -> None:
     for what, name, number, *rest in definition_rows("recent.def"):
         if what == "op":
             operands = [{"kind": word.rstrip("?*"), "quantifier": word[-1]} for word in rest[1:]]
-            rows, key, name = grammar["instructions"], "opname", "Op" + name
-            row: Row = {"opcode": number, "capabilities": rest[:1], "operands": operands}
+            rows, key, number_key = grammar["instructions"], "opname", "opcode"
+            name = "Op" + name
+            row: Row = {"capabilities": rest[0].split("|"), "extensions": [], "operands": operands}
         else:
             if what not in kinds:
                 category = "BitEnum" if number.startswith("0x") else "ValueEnum"
                 kinds[what] = {"kind": what, "category": category, "enumerants": []}
                 grammar["operand_kinds"].append(kinds[what])
-            rows, key = kinds[what]["enumerants"], "enumerant"
-            row = {"value": number,
-                   "extensions": [word for word in rest if word.startswith("SPV_")],
+            rows, key, number_key = kinds[what]["enumerants"], "enumerant", "value"
+            row = {"extensions": [word for word in rest if word.startswith("SPV_")],
                    "parameters": [{"kind": word} for word in rest if word in kinds],
                    "capabilities": [w for w in rest if w not in kinds and "_" not in w]}
-        if not any(name == old[key] or name in old.get("aliases", []) for old in rows):
-            rows.append({**row, key: name, "version": "None"})
+        known = [old for old in rows if int(str(old[number_key]), 0) == int(number, 0)]
+        for old in known:
+            old.update(capabilities=row["capabilities"], extensions=row["extensions"])
+        if not any(name == old[key] or name in old.get("aliases", []) for old in known):
+            rows.append({**row, key: name, number_key: number, "version": "None"})
 
 
-def effect_of(name: str, grammar_class: str, rules: list[list[str]]) -> str:
+def effect_of(names: list[str], grammar_class: str, rules: list[list[str]]) -> str:
     for effect, *patterns in rules:
-        if any(p == f"class:{grammar_class}" or re.fullmatch(p, name) for p in patterns):
+        if any(p == f"class:{grammar_class}" or re.fullmatch(p, name)
+               for p in patterns for name in names):
             return effect.capitalize()
     return "Writes"
 
@@ -143,7 +147,7 @@ def tables(ops: list[tuple[str, Row]], kinds: list[Row]) -> str:
         used = [operand["kind"] for operand in operands]
         literal = next((kind for kind in used if kind in enums), "LiteralInteger")
         traits.append(f"{{{row['value']}, OpOrigin::{origin}, "
-                      f"Effect::{effect_of(name, row.get('class', ''), rules)}, "
+                      f"Effect::{effect_of(row['names'], row.get('class', ''), rules)}, "
                       f"{int('IdResultType' in used)}, spv::OperandKind::{literal}, "
                       f"{int('IdResult' in used)}, {int(all(k.startswith('Id') for k in used))}}},")
         entries.append(pool.entry(name, row, operands) + ",")
