@@ -29,6 +29,9 @@ class Dialect {
   virtual bool is_narrow() const { return false; }
   // Whether a macro may be defined again differently, with a warning.
   virtual bool forgives() const { return false; }
+  // Whether it has what Clang adds to C's preprocessor, as DXC does: `true` in conditions,
+  // `__COUNTER__`, `_Pragma`, `__has_include`, and includes searched beside every open file.
+  virtual bool follows_clang() const { return false; }
   // Whether `#line n` numbers its own line, and not the next.
   virtual bool line_numbers_itself() const = 0;
   // Whether the operands of `##` are expanded first, which in C they are not.
@@ -71,6 +74,7 @@ struct Output {
   Tokens tokens;  // the last is End
   std::vector<Directive> directives;
   std::vector<std::string> included_paths;
+  bool line_paths_need_extension = false;  // as GLSL's `#line 1 "path"` does
 };
 
 struct Environment {
