@@ -4,6 +4,7 @@
 
 #include "cli/hlsl_flags.h"
 #include "cli/optimizer_flags.h"
+#include "driver/stage_names.h"
 #include "opt/pipeline.h"
 
 namespace shale::cli {
@@ -73,7 +74,7 @@ class ArgumentParser : FlagReader {
       if (has_profile && !input.language && is_source(input) && !is_glsl_by_name)
         input.language = driver::Language::Hlsl;
       // A stage given after a file still serves it if its name tells none.
-      if (stage_ && !input.forced_stage && !driver::stage_from_path(input.path))
+      if (stage_ && !input.forced_stage && !driver::stage_of_standard_ending(input.path))
         input.late_stage = stage_;
     }
   }
@@ -147,14 +148,15 @@ class ArgumentParser : FlagReader {
                       value)};
     } else if (has_value("-fentry-point")) {
       options_.hlsl.entry = options_.glsl.entry_point = value;
+    } else if (word == "-finvert-y") {
+      options_.hlsl.inverts_y = options_.glsl.inverts_y = true;
     } else {
       // As in glslc, these do nothing for GLSL. Registers always give the bindings.
       hlsl::Options& hlsl = options_.hlsl;
       return word == "-fhlsl-iomap" || set("--strict", options_.glsl.forgives, false) ||
              set("-fhlsl_functionality1", hlsl.reflects, true) ||
              set("-fhlsl-functionality1", hlsl.reflects, true) ||
-             set("-fhlsl-16bit-types", hlsl.native_16bit, true) ||
-             set("-finvert-y", hlsl.inverts_y, true);
+             set("-fhlsl-16bit-types", hlsl.native_16bit, true);
     }
     return true;
   }
@@ -314,6 +316,7 @@ void read_binding_base(FlagReader& flags, std::optional<ResourceKind> kind,
                                                             : 't';
   if (kind != ResourceKind::StorageBuffer)
     options.hlsl.shifts.push_back({letter, *base, {}, stage});
+  if (kind) options.glsl.bases.given.push_back({static_cast<BindingClass>(*kind), *base, stage});
   for (u32 i = 0; kind && i < options.glsl.binding_bases.size(); ++i) {
     if (!stage || raw(*stage) == i) options.glsl.binding_bases[i][raw(*kind)] = *base;
   }
@@ -338,7 +341,7 @@ driver::Options options_for(const Request& request, const Input& input) {
   options.language = language_of(input);
   options.glsl.stage = input.forced_stage ? input.forced_stage
                        : input.late_stage ? input.late_stage
-                                          : driver::stage_from_path(input.path);
+                                          : driver::stage_of_file(input.path);
   options.glsl.stage_is_forced = input.forced_stage.has_value();
   if (!options.hlsl.stage && !options.hlsl.is_library) options.hlsl.stage = options.glsl.stage;
   if (!input.entry.empty()) options.hlsl.entry = input.entry;

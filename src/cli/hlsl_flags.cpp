@@ -105,6 +105,7 @@ bool parse_stage_flag(FlagReader& flags, hlsl::Options& options) {
            flags.set("-fvk-support-nonzero-base-vertex", options.subtracts_base_vertex, true) ||
            flags.set("-fspv-preserve-interface", options.keeps_interface, true) ||
            flags.set("-fspv-enable-maximal-reconvergence", options.reconverges, true) ||
+           flags.set("-fspv-use-vulkan-memory-model", options.uses_vulkan_memory_model, true) ||
            flags.set("-fspv-reflect", options.reflects, true);
   }
   return true;
@@ -135,6 +136,9 @@ bool parse_target_flag(FlagReader& flags, driver::Options& options) {
 }  // namespace
 
 bool parse_hlsl_flag(FlagReader& flags, driver::Options& options) {
+  if (flags.word.starts_with("-Wno-"))
+    options.warning_flags.push_back(
+        {WarningRequest::Action::Ignore, std::string(flags.word.substr(5))});
   return parse_language_flag(flags, options.hlsl) || parse_binding_flag(flags, options.hlsl) ||
          parse_stage_flag(flags, options.hlsl) || parse_target_flag(flags, options);
 }

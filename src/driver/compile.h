@@ -79,6 +79,7 @@ struct Options {
   Api api = Api::Any;  // until a target is named; a SPIR-V input then keeps its own
   std::string_view target_flag = "--target-env";  // as messages call it
   WarningPolicy warnings = WarningPolicy::Report;
+  std::vector<WarningRequest> warning_flags;
   Stripping stripping;
   SpecializeOptions specializations;
   bool has_stage_before = false;           // in a pipeline that is being linked

@@ -5,7 +5,7 @@
 namespace shale {
 
 void Diagnostics::report(Severity severity, Loc loc, fmt::string_view pattern,
-                         fmt::format_args arguments) {
+                         fmt::format_args arguments, std::string_view warning_name) {
   constexpr size_t kMostWarnings = 1000;
   if (severity == Severity::Note) {
     if (dropped_last_ || list_.empty()) return;
@@ -14,18 +14,28 @@ void Diagnostics::report(Severity severity, Loc loc, fmt::string_view pattern,
     list_.back().notes.push_back(std::move(note));
     return;
   }
-  if (severity == Severity::Warning && policy_ == WarningPolicy::MakeErrors)
-    severity = Severity::Error;
-  dropped_last_ = severity == Severity::Warning &&
-                  (policy_ == WarningPolicy::Ignore || list_.size() >= kMostWarnings);
+  const std::optional<Severity> shown =
+      severity == Severity::Warning ? severity_of_warning(warning_name, loc) : severity;
+  dropped_last_ = !shown || (shown == Severity::Warning && list_.size() >= kMostWarnings);
   if (dropped_last_) return;
+  severity = *shown;
   Diagnostic& diagnostic = list_.emplace_back();
   if (severity == Severity::Error && ++error_count_ > error_limit_) {
     diagnostic.message = locate(severity, Loc::None, "there are more errors; stopping here");
     throw CompileStopped{};
   }
   diagnostic.message = locate(severity, loc, format_erased(pattern, arguments));
+  diagnostic.warning_name = warning_name;
   if (loc != Loc::None) add_trails(diagnostic, loc);
+}
+
+std::optional<Severity> Diagnostics::severity_of_warning(std::string_view name, Loc loc) const {
+  const auto [level, resists_werror] = rules_.setting_at(name, loc);
+  if (level == WarningRules::Level::Error) return Severity::Error;
+  if (level == WarningRules::Level::Ignored || policy_ == WarningPolicy::Ignore)
+    return std::nullopt;
+  return policy_ == WarningPolicy::MakeErrors && !resists_werror ? Severity::Error
+                                                                 : Severity::Warning;
 }
 
 void Diagnostics::remark(Loc loc, std::string_view topic, bool is_missed, std::string_view text) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -8,6 +9,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "source/source_manager.h"
+#include "source/warning_rules.h"
 
 namespace shale {
 
@@ -30,6 +32,7 @@ struct Diagnostic {
   std::vector<Message> notes;          // the macro trail, then the explanations
   std::string_view topic = {};         // of a remark
   bool is_missed = false;              // a remark about what was not done
+  std::string_view warning_name = {};  // by which -W flags and pragmas select it
 };
 
 // Thrown once a compile cannot go on. Its cause has been reported.
@@ -39,8 +42,11 @@ enum class WarningPolicy : u8 { Report, Ignore, MakeErrors };
 
 class Diagnostics {
  public:
-  Diagnostics(const SourceManager& sources, std::string main_path, WarningPolicy policy)
-      : sources_(sources), main_path_(std::move(main_path)), policy_(policy) {}
+  Diagnostics(const SourceManager& sources, std::string main_path, WarningPolicy policy,
+              std::span<const WarningRequest> flags = {})
+      : sources_(sources), main_path_(std::move(main_path)), policy_(policy), rules_(sources) {
+    rules_.apply_flags(flags);
+  }
 
   template <class... Args>
   void error(Loc loc, fmt::format_string<Args...> pattern, Args&&... arguments) {
@@ -50,6 +56,13 @@ class Diagnostics {
   void warning(Loc loc, fmt::format_string<Args...> pattern, Args&&... arguments) {
     report(Severity::Warning, loc, pattern, fmt::make_format_args(arguments...));
   }
+  // `name` is a literal, and has a row in warning_rules.cpp.
+  template <class... Args>
+  void named_warning(std::string_view name, Loc loc, fmt::format_string<Args...> pattern,
+                     Args&&... arguments) {
+    report(Severity::Warning, loc, pattern, fmt::make_format_args(arguments...), name);
+  }
+  WarningRules& warning_rules() { return rules_; }
   // For a fault that some drivers let pass.
   void portability(Loc loc, std::string_view fault, std::string_view fix) {
     warning(loc, "{}, and only some drivers let that pass; {}", fault, fix);
@@ -88,13 +101,16 @@ class Diagnostics {
 
  private:
   [[gnu::cold]] void report(Severity severity, Loc loc, fmt::string_view pattern,
-                            fmt::format_args arguments);
+                            fmt::format_args arguments, std::string_view warning_name = {});
+  // As the flags and pragmas make it; nothing if they hide it.
+  std::optional<Severity> severity_of_warning(std::string_view name, Loc loc) const;
   Message locate(Severity severity, Loc loc, std::string text) const;
   void add_trails(Diagnostic& diagnostic, Loc loc) const;
 
   const SourceManager& sources_;
   std::string main_path_;
   WarningPolicy policy_;
+  WarningRules rules_;
   std::vector<Diagnostic> list_;
   std::set<std::pair<Loc, std::string>> remarks_;
   u32 error_count_ = 0;
@@ -102,8 +118,12 @@ class Diagnostics {
   bool dropped_last_ = false;
 };
 
+// `a.hlsl:3:7`, `a.hlsl(3,7)` or `a.hlsl +3:7`.
+enum class PlaceFormat : u8 { Clang, Msvc, Vi };
+
 // The text for a terminal: place, message, source line and caret, then the notes.
-std::string render(const Diagnostic& diagnostic, bool colour);
+std::string render(const Diagnostic& diagnostic, bool colour,
+                   PlaceFormat format = PlaceFormat::Clang);
 const char* severity_name(Severity severity);
 
 }  // namespace shale

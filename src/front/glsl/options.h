@@ -7,6 +7,7 @@
 #include <string>
 
 #include "front/glsl/language.h"
+#include "front/tree/binding_bases.h"
 #include "source/source_manager.h"
 
 namespace shale::glsl {
@@ -42,6 +43,9 @@ struct Options {
   bool keep_unused_bindings = false;
   bool keep_unused_inputs = false;
   bool combine_samplers = false;  // every texture is a combined image sampler, and samplers go
+  bool inverts_y = false;         // of gl_Position, in the vertex, evaluation and geometry stages
+  BindingBases bases;
+  u32 default_set = 0;  // for resources with no `set`
   bool for_optimizer = false;
   bool names = false;
   bool names_values =

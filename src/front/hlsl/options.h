@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "front/tree/binding_bases.h"
 #include "front/tree/stage.h"
 
 namespace shale::hlsl {
@@ -33,6 +34,7 @@ struct Options {
   struct Remap {
     Register from;
     Binding to;
+    std::optional<Stage> stage = {};  // else all
   };
 
   // With neither, the entry point's attributes and semantics tell the stage.
@@ -52,6 +54,9 @@ struct Options {
   bool raw_matrices_by_row = false;  // in byte address buffers
   std::vector<Shift> shifts;
   std::vector<Remap> remaps;
+  // glslang's ways to move bindings. A moved register is of any space, and others stay as they are.
+  BindingBases bases;
+  std::vector<Remap> moved_registers;
   std::optional<Binding> globals, resource_heap, sampler_heap, counter_heap;
   u32 default_space = 0;
   bool shifts_implicit_bindings = false;
@@ -67,6 +72,7 @@ struct Options {
   bool subtracts_base_instance = false;
   bool subtracts_base_vertex = false;
   bool reconverges = false;
+  bool uses_vulkan_memory_model = false;
   std::optional<spv::ExecutionMode> denormals;
   std::vector<std::string> extensions;  // those that the module may use; all if it is empty
 
