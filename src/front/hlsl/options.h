@@ -34,7 +34,11 @@ struct Options {
   struct Remap {
     Register from;
     Binding to;
-    std::optional<Stage> stage = {};  // else all
+  };
+  struct MovedRegister {
+    Register from;
+    Binding to;
+    std::optional<Stage> stage;  // else all
   };
 
   // With neither, the entry point's attributes and semantics tell the stage.
@@ -56,7 +60,7 @@ struct Options {
   std::vector<Remap> remaps;
   // glslang's ways to move bindings. A moved register is of any space, and others stay as they are.
   BindingBases bases;
-  std::vector<Remap> moved_registers;
+  std::vector<MovedRegister> moved_registers;
   std::optional<Binding> globals, resource_heap, sampler_heap, counter_heap;
   u32 default_space = 0;
   bool shifts_implicit_bindings = false;
