@@ -65,7 +65,7 @@ struct Options {
   bool optimize = false;
   bool debug_info = false;
   bool keeps_names = false;       // even in optimized code
-  bool skips_validation = false;  // of a SPIR-V input
+  bool skips_validation = false;  // of a SPIR-V input, and of inline SPIR-V
   bool screens_input = false;     // SPIRV-Tools sees only what is not plainly valid
   bool skips_layout_checks = false;
   bool legalizes_hlsl = false;  // a SPIR-V input may hold resources and pointers in variables
@@ -105,6 +105,7 @@ struct Result {
   std::shared_ptr<const glsl::Linkage> linkage;  // if the options have one
   std::optional<GlslForm> glsl_form;             // for Source in GLSL
   bool was_module_for_opengl = false;            // the output may no longer show it
+  bool needs_validation = false;  // the words hold inline SPIR-V that no validator has seen yet
   std::vector<Diagnostic> diagnostics;
   std::vector<std::string> included_paths;
 };

@@ -9,8 +9,10 @@ struct Stripping {
   bool names = false;
   bool unused_bindings = false;
   bool unused_inputs = false;
-  bool unused_constants = false;  // specialization constants
-  bool non_semantic = false;      // debugPrintf, and the decorations for reflection
+  bool unused_constants = false;   // specialization constants
+  bool spares_referenced = false;  // "unused" means in the input already, not after optimizing
+  bool spares_interface = false;   // whatever an entry point lists stays
+  bool non_semantic = false;       // debugPrintf, and the decorations for reflection
 };
 
 void strip(ir::Module& module, const Stripping& stripping);
