@@ -22,14 +22,8 @@ void Context::abandon(Loc loc, fmt::string_view pattern, fmt::format_args argume
   throw Abandoned{};
 }
 
-bool Context::is_silenced(std::string_view kind) const {
-  return std::ranges::any_of(options.silenced, [&](const std::string& name) {
-    return name == kind || name == "everything";
-  });
-}
-
 void Context::warn(std::string_view kind, Loc loc, const std::string& text) {
-  if (silence == 0 && !is_silenced(kind)) diagnostics.warning(loc, "{}", text);
+  if (silence == 0) diagnostics.named_warning(kind, loc, "{}", text);
 }
 
 Term Context::make(ExprKind kind, const Type* type, Loc loc, Terms operands) {

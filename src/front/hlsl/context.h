@@ -37,7 +37,6 @@ class Context {
   }
   // `kind` is what follows -Wno-.
   void warn(std::string_view kind, Loc loc, const std::string& text);
-  bool is_silenced(std::string_view kind) const;
   // Whether `attempt` gets through. It reports nothing.
   template <class Attempt>
   bool succeeds(Attempt attempt) {
@@ -182,6 +181,7 @@ class Context {
   std::vector<ConstCall> const_calls;
   std::vector<std::pair<Function*, Function*>> calls_on_self;
   std::vector<Output> outputs;
+  std::vector<Expr*> calls_with_places;  // those with an object or an output argument
   std::vector<ir::ExecutionMode> modes;  // that the code asks for
   std::vector<tree::Variable*> task_payloads;
   FlatMap<ir::LayoutId> layouts;     // by type and packing

@@ -153,7 +153,7 @@ Term convert_to_other(Context& context, const Term& term, const Type* to) {
   if (from->is(Kind::Scalar) && to->is(Kind::Scalar))
     return retyped(convert_numbers(context, term, to), to);
   if (conversion_cost(context, from, to) == kNoConversion) refuse(context, term, to, false);
-  if (from->is_numeric() && to->size() < from->size() && !context.is_silenced("conversion")) {
+  if (from->is_numeric() && to->size() < from->size()) {
     context.warn("conversion", term.loc,
                  formatted("'{}' is cut short to '{}'; cast it if that is meant", name_of(from),
                            name_of(to)));

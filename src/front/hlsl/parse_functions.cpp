@@ -174,9 +174,10 @@ void Parser::parse_body(Function& function) {
   const bool may_lack_result = function.result != ir::TypeId::Void &&
                                context_.diagnostics.error_count() == errors &&
                                can_complete(context_, body.first);
-  if (may_lack_result && !context_.is_silenced("return-type"))
-    context_.diagnostics.error(tokens_[here_.at - 1].loc,
-                               "'{}' can reach its end without returning a value", function.name);
+  if (may_lack_result)
+    context_.diagnostics.named_warning("return-type", tokens_[here_.at - 1].loc,
+                                       "'{}' can reach its end without returning a value",
+                                       function.name);
 }
 
 }  // namespace shale::hlsl
