@@ -411,6 +411,10 @@ bool Device::has_extension(std::string_view name) const {
 }
 
 double Device::run(exec::Job& job, std::span<const Shader> shaders, u32 repeats) {
+  const auto is_tiled = [](const exec::Resource& resource) { return resource.tile[0] != 0; };
+  if (job.first != exec::Triple{} || job.total_groups ||
+      std::ranges::any_of(job.resources, is_tiled))
+    throw Refusal{"only the executor runs a job with FirstPixel, FirstGroup, TotalGroups or Tile"};
   return Launch(*context_, job, shaders).run(repeats);
 }
 

@@ -66,6 +66,8 @@ Plan::Plan(Stage first, Stage second, const Specializations& chosen, u32 lanes)
                             a.group_size[1], a.group_size[2], b.group_size[0], b.group_size[1],
                             b.group_size[2])};
   }
+  has_registers_ = std::ranges::any_of(a.descriptors, &Descriptor::is_register) ||
+                   std::ranges::any_of(b.descriptors, &Descriptor::is_register);
   for (size_t side = 0; side < 2; ++side) {
     for (const Descriptor& descriptor : interface(side).descriptors) add_need(descriptor, side);
     merge(inputs, interface(side).inputs, "input");
@@ -73,11 +75,37 @@ Plan::Plan(Stage first, Stage second, const Specializations& chosen, u32 lanes)
   }
 }
 
+// Where each shader has just one class at a place, the resource has only changed its kind, unless
+// both use registers and call it differently.
+std::vector<Need>::iterator Plan::need_at_place_of(const Descriptor& descriptor) {
+  const auto is_at_place = [&](const Need& need) {
+    return need.binding.set == descriptor.set && need.binding.binding == descriptor.binding;
+  };
+  const auto alike = std::ranges::find_if(needs, [&](const Need& need) {
+    return is_at_place(need) &&
+           are_one_resource(need.binding.binding_class, descriptor.binding_class, has_registers_);
+  });
+  if (alike != needs.end()) return alike;
+  const auto is_contested = [&](const Interface& side) {
+    return std::ranges::any_of(side.descriptors, [&](const Descriptor& one) {
+      return one.place() == descriptor.place() &&
+             std::ranges::any_of(side.descriptors, [&](const Descriptor& other) {
+               return other.place() == one.place() &&
+                      !are_one_resource(one.binding_class, other.binding_class, has_registers_);
+             });
+    });
+  };
+  const auto other = std::ranges::find_if(needs, is_at_place);
+  if (other == needs.end() || is_contested(interface(0)) || is_contested(interface(1)))
+    return needs.end();
+  const bool are_other_registers = descriptor.is_register && other->descriptor.is_register &&
+                                   descriptor.label() != other->descriptor.label();
+  return are_other_registers ? needs.end() : other;
+}
+
 // Bindings that shale assigned depend on which resources are used, so there the names decide.
 void Plan::add_need(const Descriptor& descriptor, size_t side) {
-  const auto at_place = std::ranges::find_if(needs, [&](const Need& need) {
-    return need.binding.set == descriptor.set && need.binding.binding == descriptor.binding;
-  });
+  const auto at_place = need_at_place_of(descriptor);
   auto need = std::ranges::find_if(needs, [&](const Need& each) {
     return side == 1 && descriptor.binding_assigned &&
            std::ranges::count(descriptor.names, each.binding.name) != 0;
@@ -92,11 +120,14 @@ void Plan::add_need(const Descriptor& descriptor, size_t side) {
     std::string name = descriptor.label();
     while (std::ranges::any_of(needs, [&](const Need& each) { return each.binding.name == name; }))
       name += '_';
-    need = needs.insert(
-        needs.end(),
-        {descriptor,
-         {descriptor.set, place_is_taken ? Binding::kByNameOnly : descriptor.binding, name, {}, {}},
-         {}});
+    need = needs.insert(needs.end(), {descriptor,
+                                      {descriptor.set,
+                                       place_is_taken ? Binding::kByNameOnly : descriptor.binding,
+                                       name,
+                                       {},
+                                       {},
+                                       descriptor.binding_class},
+                                      {}});
   }
   if (!can_share(need->descriptor, descriptor))
     throw Refusal{formatted("{} is both the {} '{}' and the {} '{}'", descriptor.place(),
@@ -105,7 +136,10 @@ void Plan::add_need(const Descriptor& descriptor, size_t side) {
   const u32 count = need->descriptor.count == 0 || descriptor.count == 0
                         ? 0
                         : std::max(need->descriptor.count, descriptor.count);
-  if (need->descriptor.kind == DescriptorKind::Sampler) need->descriptor = descriptor;
+  if (need->descriptor.kind == DescriptorKind::Sampler) {
+    need->descriptor = descriptor;
+    need->binding.binding_class = descriptor.binding_class;
+  }
   need->descriptor.count = count;
   need->has_sampler = need->has_sampler || descriptor.has_sampler();
   if (descriptor.is_memory())

@@ -37,6 +37,9 @@ class Plan {
 
  private:
   void add_need(const exec::Descriptor& descriptor, size_t side);
+  std::vector<Need>::iterator need_at_place_of(const exec::Descriptor& descriptor);
+
+  bool has_registers_ = false;
 };
 
 View view_of(const exec::Specialized& constants, ir::TypeId type, ir::LayoutId layout,

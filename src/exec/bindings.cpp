@@ -39,7 +39,62 @@ bool is_provided(const Binding* binding, const Descriptor& descriptor) {
          (binding->sampler || !descriptor.has_sampler());
 }
 
+bool collides(const Descriptor& descriptor, std::span<const Descriptor> others) {
+  return std::ranges::any_of(others,
+                             [&](const Descriptor& other) { return are_apart(descriptor, other); });
+}
+
+// Compilers of HLSL give the types of buffers names that GLSL cannot spell.
+bool has_hlsl_names(const ir::Module& module, const Descriptor& descriptor) {
+  if (!module.types[descriptor.type].is(ir::TypeKind::Struct)) return false;
+  const ir::Struct& block = module.types.struct_of(descriptor.type);
+  return block.name.starts_with("type.") ||
+         (!block.members.empty() && block.members[0].name == "@data");
+}
+
+// How well a binding at the descriptor's place suits it; 0 if it is another resource's. The class
+// in a job file may be a loose one, so it decides only between several resources.
+u32 suitability(const Binding& binding, const Descriptor& descriptor) {
+  const u32 by_name = std::ranges::count(descriptor.names, binding.name) != 0 ? 3 : 0;
+  if (binding.binding_class == descriptor.binding_class) return 4 + by_name;
+  if (by_name != 0) return by_name;
+  if (are_one_resource(binding.binding_class, descriptor.binding_class, descriptor.is_register))
+    return 2;
+  return descriptor.shares_place ? 0 : 1;
+}
+
 }  // namespace
+
+bool are_one_resource(BindingClass a, BindingClass b, bool are_registers) {
+  using enum BindingClass;
+  const auto [low, high] = std::minmax(a, b);
+  return low == high || low == Any || (low == Texture && high == Sampler) ||
+         (low == ReadOnlyBuffer && high == Buffer && !are_registers);
+}
+
+bool are_apart(const Descriptor& a, const Descriptor& b) {
+  return a.set == b.set && a.binding == b.binding &&
+         !are_one_resource(a.binding_class, b.binding_class, a.is_register || b.is_register);
+}
+
+void find_shared_places(std::deque<Interface>& stages) {
+  for (Interface& stage : stages) {
+    for (Descriptor& descriptor : stage.descriptors)
+      descriptor.shares_place = std::ranges::any_of(
+          stages, [&](const Interface& other) { return collides(descriptor, other.descriptors); });
+  }
+}
+
+void find_shared_places(const ir::Module& module, std::vector<Descriptor>& descriptors) {
+  // Vulkan allows no collision of other classes, so one shows registers where names are stripped.
+  const bool has_registers = std::ranges::any_of(descriptors, [&](const Descriptor& descriptor) {
+    return has_hlsl_names(module, descriptor) ||
+           (descriptor.names.empty() && collides(descriptor, descriptors));
+  });
+  for (Descriptor& descriptor : descriptors) descriptor.is_register = has_registers;
+  for (Descriptor& descriptor : descriptors)
+    descriptor.shares_place = collides(descriptor, descriptors);
+}
 
 void cover_target(Job& job, double depth, bool faces_front) {
   const double far = faces_front ? -1 : 3, near = faces_front ? 3 : -1;
@@ -52,11 +107,16 @@ void cover_target(Job& job, double depth, bool faces_front) {
 
 const Binding* find_binding(const Job& job, const Descriptor& descriptor) {
   const Binding* by_place = nullptr;
+  u32 best = 1;
   for (const Binding& binding : job.bindings) {
     const bool goes_by_name =
         descriptor.binding_assigned || binding.binding == Binding::kByNameOnly;
     if (goes_by_name && std::ranges::count(descriptor.names, binding.name) != 0) return &binding;
-    if (binding.set == descriptor.set && binding.binding == descriptor.binding) by_place = &binding;
+    if (binding.set != descriptor.set || binding.binding != descriptor.binding) continue;
+    if (const u32 score = suitability(binding, descriptor); score >= best) {
+      best = score;
+      by_place = &binding;
+    }
   }
   return by_place;
 }
@@ -70,7 +130,7 @@ void check_bindings(const Job& job, const Interface& interface) {
         descriptor.is_array
             ? formatted("[{}]", descriptor.count != 0 ? std::to_string(descriptor.count) : "")
             : "";
-    needs += formatted("\n  {:<5} {}{}: {}{}", descriptor.place(), descriptor.label(), count,
+    needs += formatted("\n  {:<5} {}{}: {}{}", descriptor.exact_place(), descriptor.label(), count,
                        descriptor.kind_text(), is_missing ? " (missing)" : "");
     if (is_missing) missing += formatted("{}'{}'", missing.empty() ? "" : ", ", descriptor.label());
     for (const u32 index : is_missing ? std::vector<u32>() : binding->resources) {

@@ -3,6 +3,7 @@
 
 #include "analysis/call_graph.h"
 #include "exec/decoder.h"
+#include "exec/supported.h"
 
 namespace shale::exec {
 namespace {
@@ -12,11 +13,8 @@ using spv::StorageClass;
 
 void read_modes(const EntryPoint& entry, Program& program) {
   for (const ExecutionMode& mode : entry.modes) {
+    check_execution_mode(mode.kind);
     switch (mode.kind) {
-      case spv::ExecutionMode::DenormFlushToZero:
-        throw Refusal{"the execution mode DenormFlushToZero cannot be run"};
-      case spv::ExecutionMode::RoundingModeRTZ:
-        throw Refusal{"the execution mode RoundingModeRTZ cannot be run"};
       case spv::ExecutionMode::DerivativeGroupQuadsKHR: program.has_quad_groups = true; break;
       case spv::ExecutionMode::OriginLowerLeft: program.origin_is_lower_left = true; break;
       case spv::ExecutionMode::PixelCenterInteger: program.centre_is_integer = true; break;

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "exec/decoder.h"
+#include "exec/supported.h"
 
 namespace shale::exec {
 namespace {
@@ -44,35 +45,6 @@ Operation& FunctionDecoder::add_operation(Family family, const Inst& inst) {
 Operation& FunctionDecoder::add(Operation operation) {
   add_step({StepKind::Operation, site_, size32(program_.operations)});
   return program_.operations.emplace_back(std::move(operation));
-}
-
-std::optional<Family> FunctionDecoder::family_of(const Inst& inst) const {
-  const std::string_view name = grammar_of(inst.op).name();
-  const auto starts = [&](std::initializer_list<std::string_view> prefixes) {
-    return std::ranges::any_of(prefixes,
-                               [&](std::string_view prefix) { return name.starts_with(prefix); });
-  };
-  if (name.ends_with("NV") || name.ends_with("QCOM") || name.ends_with("INTEL") ||
-      name.ends_with("ARM"))
-    return std::nullopt;
-  if (starts({"Atomic"})) return Family::Atomic;
-  if (starts({"Image"})) return Family::Image;
-  if (starts({"DPd", "Fwidth", "GlslInterpolateAt"})) return Family::Derivative;
-  if (starts({"GroupNonUniform", "Subgroup"})) return Family::Subgroup;
-  if (starts({"CooperativeMatrix"})) return Family::Matrix;
-  switch (inst.op) {
-    case Op::VectorExtractDynamic:
-    case Op::VectorInsertDynamic: return Family::Component;
-    case Op::ArrayLength: return Family::Memory;
-    case Op::Unreachable:
-    case Op::ControlBarrier:
-    case Op::DemoteToHelperInvocation:
-    case Op::IsHelperInvocationEXT: return Family::Control;
-    case Op::FConvert:
-      return inst.has(flag::kSaturate | flag::kDecorated) ? std::optional(Family::Conversion)
-                                                          : std::nullopt;
-    default: return std::nullopt;
-  }
 }
 
 // An operation on numbers that the shader spelled out is run like any other.
@@ -119,6 +91,7 @@ void FunctionDecoder::decode_value(const Inst& inst) {
     default:
       if (decode_composite(inst) || decode_products(inst)) break;
       if (const std::optional<Family> family = family_of(inst)) {
+        if (*family == Family::Image) check_image_operands(module_, inst);
         Operation& operation = add_operation(*family, inst);
         if (*family == Family::Atomic ||
             (*family == Family::Matrix && type_of(inst[0]).is(TypeKind::Pointer)))

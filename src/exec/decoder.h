@@ -94,7 +94,6 @@ class FunctionDecoder {
   Operation& add(Operation operation);
   // With the instruction's own operands and result.
   Operation& add_operation(Family family, const ir::Inst& inst);
-  std::optional<Family> family_of(const ir::Inst& inst) const;
 
   // Memory; in decode_memory.cpp.
   void decode_variable(const ir::Inst& inst);

@@ -30,6 +30,7 @@ class GroupRunner {
 
   void run(u64 index) {
     id_ = position_in(index, run_.job.groups);
+    for (size_t axis = 0; axis < 3; ++axis) id_[axis] += run_.job.first[axis];
     clear_shared_memory();
     for (u32 number = 0; number < waves_.size(); ++number) start_wave(number);
     std::vector<Wave::Pause> pauses(waves_.size(), Wave::Pause::Yielded);
@@ -75,7 +76,8 @@ class GroupRunner {
     const Triple local = local_id(number * wave_size_ + lane);
     const spv::BuiltIn kind = built_in_at(input.slot).value_or(spv::BuiltIn::Position);
     switch (kind) {
-      case spv::BuiltIn::NumWorkgroups: return run_.job.groups.at(component);
+      case spv::BuiltIn::NumWorkgroups:
+        return run_.job.total_groups.value_or(run_.job.groups).at(component);
       case spv::BuiltIn::WorkgroupSize: return size_.at(component);
       case spv::BuiltIn::WorkgroupId: return id_.at(component);
       case spv::BuiltIn::LocalInvocationId: return local.at(component);

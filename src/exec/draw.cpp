@@ -221,17 +221,26 @@ class Band {
     if (lanes_ == program_.constants->wave_size()) shade();
   }
 
+  std::array<double, 4> coordinates(u32 lane) const {
+    const double centre = program_.centre_is_integer ? 0 : 0.5;
+    const auto [x, y, z] = wave_.places[lane];
+    const double row = program_.origin_is_lower_left ? run_.job.height - 1.0 - y : y;
+    return {run_.job.first[0] + centre + x, run_.job.first[1] + centre + row, points_[lane].depth,
+            points_[lane].inverse_w};
+  }
+
+  void write_coordinates(u32 lane, u64 texel) const {
+    Resource& target = run_.job.resources[coordinates_->resource];
+    for (u32 i = 0; i < target.format.channels; ++i)
+      write_channel(&target.bytes[texel * target.format.size()], target.format, i, Scalar::F64,
+                    encode_float(coordinates(lane)[i], Scalar::F64));
+  }
+
   u64 built_in(const Varying& input, u32 lane, u32 component) const {
     const Triangle::Point& point = points_[lane];
     const auto real = [](double value) { return encode_float(value, Scalar::F32); };
-    const double centre = program_.centre_is_integer ? 0 : 0.5;
-    const auto [x, y, z] = wave_.places[lane];
     switch (const BuiltIn kind = *built_in_at(input.slot)) {
-      case BuiltIn::FragCoord:
-        return real(std::array{
-            x + centre, (program_.origin_is_lower_left ? run_.job.height - 1.0 - y : y) + centre,
-            point.depth, point.inverse_w}
-                        .at(component));
+      case BuiltIn::FragCoord: return real(coordinates(lane).at(component));
       case BuiltIn::FrontFacing: return u64{triangles_[primitive_].faces_front()};
       case BuiltIn::HelperInvocation: return u64{!has_lane(covered_, lane)};
       case BuiltIn::SampleMask: return u64{has_lane(covered_, lane)};
@@ -294,9 +303,10 @@ class Band {
     wave_.start(lanes, lanes & ~std::exchange(covered_, 0));
     while (wave_.resume() != Wave::Pause::Finished) continue;
     for (const u32 lane : Lanes(wave_.survivors())) {
-      if (!is_masked_out(lane))
-        write_targets(run_, wave_, lane,
-                      u64{wave_.places[lane][1]} * run_.job.width + wave_.places[lane][0]);
+      if (is_masked_out(lane)) continue;
+      const u64 texel = u64{wave_.places[lane][1]} * run_.job.width + wave_.places[lane][0];
+      write_targets(run_, wave_, lane, texel);
+      if (coordinates_ != nullptr) write_coordinates(lane, texel);
     }
   }
 
@@ -305,6 +315,7 @@ class Band {
   const Vertices& vertices_;
   const std::vector<Triangle>& triangles_;
   Wave wave_;
+  const Target* coordinates_ = find_by_slot(run_.job.targets, slot_of(BuiltIn::FragCoord));
   std::vector<u32> clip_columns_;
   std::array<Triangle::Point, kMostWaveSize> points_{};
   u32 primitive_ = 0;
@@ -317,7 +328,9 @@ void prepare_targets(Run& run) {
   const u64 texels = last.model == spv::ExecutionModel::Vertex
                          ? run.job.vertex_count
                          : u64{run.job.width} * run.job.height;
-  for (const Varying& output : last.outputs) {
+  std::vector<Varying> outputs = last.outputs;
+  outputs.push_back({"FragCoord", slot_of(BuiltIn::FragCoord), {Scalar::F32, 4}, {}});
+  for (const Varying& output : outputs) {
     const Target* target = find_by_slot(run.job.targets, output.slot);
     if (target == nullptr) continue;
     const Resource& resource = run.job.resources[target->resource];
@@ -326,7 +339,7 @@ void prepare_targets(Run& run) {
     if (resource.format.is_real() != is_float(output.format.scalar))
       throw Refusal{formatted("the output '{}' is {}, which its target '{}' does not hold",
                               output.name, scalar_name(output.format.scalar), resource.name)};
-    if (run.settings.compares || run.job.width == 0)
+    if ((run.settings.compares || run.job.width == 0) && output.variable)
       run.memories[target->resource].origins.resize(resource.bytes.size());
   }
 }

@@ -32,6 +32,8 @@ void gather(std::vector<Findings>& all, u64 last_unit, Outcome& outcome) {
   outcome.reached.assign(all[0].reached.size(), false);
   for (const Findings& findings : all) {
     outcome.steps += findings.steps;
+    outcome.lost_stores += findings.lost_stores;
+    outcome.has_undefined_math = outcome.has_undefined_math || findings.has_undefined_math;
     outcome.longest_wave = std::max(outcome.longest_wave, findings.longest_wave);
     outcome.trace_is_cut = outcome.trace_is_cut || findings.trace_is_cut;
     for (size_t i = 0; i < findings.reached.size(); ++i)
@@ -105,6 +107,7 @@ Pipeline::Pipeline(std::span<const Stage> stages, const Specializations& special
       throw;
     }
   }
+  if (interfaces_.size() > 1) find_shared_places(interfaces_);
 }
 
 Outcome Pipeline::run(Job& job, const Settings& settings) const {

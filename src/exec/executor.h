@@ -50,6 +50,8 @@ struct Settings {
   bool compares = false;
   bool reverses = false;  // the order of groups, waves and lanes, on which no result may depend
   std::optional<Triple> traced;  // a global invocation, a pixel or a vertex
+  bool ignores_reports =
+      false;  // when comparing: the run goes on, with zeros for what is undefined
 };
 
 struct Outcome {
@@ -59,6 +61,8 @@ struct Outcome {
   std::string printed;
   std::vector<TraceEvent> trace;
   bool trace_is_cut = false;
+  bool has_undefined_math = false;  // some operation was outside of its domain
+  u64 lost_stores = 0;              // a checksum of the values that were stored out of bounds
   u64 steps = 0, longest_wave = 0;
   std::vector<bool> reached;                // by site of the last stage
   std::vector<std::vector<u32>> undefined;  // by resource and byte; empty if none is

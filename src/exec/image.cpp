@@ -60,10 +60,17 @@ void add_weighted(Colour& sum, const Colour& colour, double weight) {
 }
 
 u64 level_bytes(const Resource& image, Triple size) {
-  return u64{size[0]} * size[1] * size[2] * image.samples * image.format.size();
+  const auto [width, height, depth] = stored_extent(image, size);
+  return u64{width} * height * depth * image.samples * image.format.size();
 }
 
 }  // namespace
+
+Triple stored_extent(const Resource& image, Triple size) {
+  for (size_t axis = 0; image.tile[0] != 0 && axis < 3; ++axis)
+    size[axis] = std::min(size[axis], image.tile[axis]);
+  return size;
+}
 
 Triple level_size(const Resource& image, u32 level, bool is_volume) {
   const auto halved = [&](u32 size) { return std::max(size >> std::min(level, 31U), 1U); };
@@ -87,10 +94,10 @@ void make_mips(Resource& image, bool is_volume) {
   image.bytes.resize(image_bytes(image, is_volume));
   const ImageView view(image, {is_volume ? spv::Dim::Dim3D : spv::Dim::Dim2D});
   for (u32 level = 1; level < image.levels; ++level) {
-    const Triple size = view.size(level);
-    for (u32 i = 0; i < size[0] * size[1] * size[2]; ++i) {
-      const Texel at{static_cast<i32>(i % size[0]), static_cast<i32>(i / size[0] % size[1]),
-                     static_cast<i32>(i / size[0] / size[1])};
+    const Triple size = view.size(level), stored = stored_extent(image, size);
+    for (u32 i = 0; i < stored[0] * stored[1] * stored[2]; ++i) {
+      const Texel at{static_cast<i32>(i % stored[0]), static_cast<i32>(i / stored[0] % stored[1]),
+                     static_cast<i32>(i / stored[0] / stored[1])};
       const Lookup centre{
           {(at[0] + 0.5) / size[0], (at[1] + 0.5) / size[1], (at[2] + 0.5) / size[2]},
           static_cast<double>(at[2]),
@@ -125,11 +132,12 @@ Triple ImageView::size(u32 level) const {
 
 std::optional<u64> ImageView::locate(Texel texel, u32 level, u32 sample) const {
   if (level >= image_.levels || sample >= image_.samples) return std::nullopt;
-  const Triple extent = size(level);
+  const Triple extent = size(level), stored = stored_extent(image_, extent);
   u64 index = 0;
   for (size_t axis = 3; axis-- != 0;) {
-    if (static_cast<u32>(texel[axis]) >= extent[axis]) return std::nullopt;
-    index = index * extent[axis] + static_cast<u32>(texel[axis]);
+    const auto at = static_cast<u32>(texel[axis]);
+    if (at >= extent[axis]) return std::nullopt;
+    index = index * stored[axis] + (at < stored[axis] ? at : at % stored[axis]);
   }
   u64 offset = (index * image_.samples + sample) * image_.format.size();
   for (u32 above = 0; above < level; ++above) offset += level_bytes(image_, size(above));

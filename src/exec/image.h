@@ -11,6 +11,8 @@ using Colour = std::array<double, 4>;
 using Vector = std::array<double, 3>;
 
 Triple level_size(const Resource& image, u32 level, bool is_volume);
+// The part of a level that is in memory: all of it, unless the image repeats a tile.
+Triple stored_extent(const Resource& image, Triple size);
 u64 image_bytes(const Resource& image, bool is_volume);
 // How many levels lead down to one texel.
 u32 full_level_count(Triple size, bool is_volume);

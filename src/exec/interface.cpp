@@ -38,6 +38,7 @@ class Reflector {
         throw Refusal{"descriptor heaps and untyped pointers cannot be run"};
       add_variable(variable, pointer);
     }
+    find_shared_places(module_, result_.descriptors);
     if (entry_.model != spv::ExecutionModel::GLCompute) return std::move(result_);
     const std::optional<std::vector<u32>> size =
         entry_.workgroup_size ? constants_.words(entry_.workgroup_size) : std::nullopt;
@@ -102,6 +103,8 @@ class Reflector {
       case StorageClass::Workgroup: return;
       case StorageClass::Input:
       case StorageClass::Output: {
+        if (variable.is_read_back)
+          throw Refusal{"an output that reads the framebuffer cannot be run"};
         Varying first{std::string(variable.name), {}, {}, variable.value};
         apply(variable.decorations, first);
         return add_varyings(
@@ -113,9 +116,9 @@ class Reflector {
       case StorageClass::PushConstant:
       case StorageClass::UniformConstant: return add_descriptor(variable, pointer);
       default:
-        throw Refusal{formatted(
-            "variables of the storage class {} cannot be run",
-            find_enumerant(spv::OperandKind::StorageClass, raw(pointer.storage()))->name())};
+        throw Refusal{
+            formatted("variables of the storage class {} cannot be run",
+                      enumerant_text(spv::OperandKind::StorageClass, raw(pointer.storage())))};
     }
   }
 
@@ -157,10 +160,13 @@ class Reflector {
       const bool is_combined = type.is(TypeKind::SampledImage);
       if (is_combined) type = types_[type.element];
       if (!type.is(TypeKind::Image))
-        throw Refusal{type.is(TypeKind::AccelerationStructure)
-                          ? "ray queries cannot be run"
-                          : "handles inside of structs cannot be run"};
+        throw Refusal{type.is(TypeKind::AccelerationStructure) ? "ray queries cannot be run"
+                      : type.is(TypeKind::Struct) ? "handles inside of structs cannot be run"
+                                                  : "tensors and their like cannot be run"};
       added.shape = type.image();
+      if (added.shape.dim > spv::Dim::SubpassData)
+        throw Refusal{formatted("images of the kind {} cannot be run",
+                                enumerant_text(spv::OperandKind::Dim, raw(added.shape.dim)))};
       added.sampled = types_[type.element].scalar;
       added.kind = is_combined ? DescriptorKind::CombinedTexture
                    : added.shape.storage && added.shape.dim != spv::Dim::SubpassData
@@ -172,6 +178,26 @@ class Reflector {
     added.is_written =
         is_writable && (may_write_any_ || (uses_[variable.value.index()] & kWritten) != 0);
     added.is_compared = (uses_[variable.value.index()] & kCompared) != 0;
+    added.binding_class = class_of(added, variable);
+  }
+
+  BindingClass class_of(const Descriptor& descriptor, const Declaration& variable) const {
+    const auto is_read_only = [](const auto& declared) {
+      return (declared.memory & memory::kReadOnly) != 0;
+    };
+    switch (descriptor.kind) {
+      case DescriptorKind::UniformBuffer: return BindingClass::Constants;
+      case DescriptorKind::StorageBuffer:
+        return is_read_only(variable) ||
+                       std::ranges::all_of(types_.struct_of(descriptor.type).members, is_read_only)
+                   ? BindingClass::ReadOnlyBuffer
+                   : BindingClass::Buffer;
+      case DescriptorKind::Texture:
+      case DescriptorKind::CombinedTexture: return BindingClass::Texture;
+      case DescriptorKind::StorageImage: return BindingClass::Image;
+      case DescriptorKind::Sampler: return BindingClass::Sampler;
+      default: return BindingClass::Any;
+    }
   }
 
   void apply(std::span<const Decoration> decorations, Varying& varying) const {
@@ -187,6 +213,7 @@ class Reflector {
         case spv::Decoration::Index: added += raw(slot_at(value * kSecondSource)); break;
         case spv::Decoration::Flat: varying.is_flat = true; break;
         case spv::Decoration::NoPerspective: varying.has_perspective = false; break;
+        case spv::Decoration::ExplicitInterpAMD:
         case spv::Decoration::PerVertexKHR:
           throw Refusal{"per-vertex inputs of a fragment shader cannot be run"};
         default: break;
@@ -198,6 +225,7 @@ class Reflector {
   // `next` is moved past what is added.
   void add_varyings(TypeId id, Varying& next, std::vector<Varying>& list) const {
     const Type type = types_[id];
+    constants_.size(id);  // refuses a type that cannot be run
     if (type.is_scalar_or_vector()) {
       constexpr size_t kMostVaryings = 1024;
       if (list.size() == kMostVaryings)
@@ -211,7 +239,6 @@ class Reflector {
       return;
     }
     const Varying outer = next;
-    constants_.size(id);
     for (u32 i = 0; i < constants_.count(id); ++i) {
       if (type.is(TypeKind::Struct)) {
         const Member& member = types_.struct_of(id).members[i];
@@ -247,6 +274,11 @@ std::string Descriptor::place() const {
   return set == kPushConstantSet ? "push"
          : set == kUniformSet    ? formatted("uniform.{}", binding)
                                  : formatted("{}.{}", set, binding);
+}
+
+std::string Descriptor::exact_place() const {
+  constexpr std::string_view kLetters = " bttuus";
+  return shares_place ? formatted("{}.{}{}", set, kLetters[raw(binding_class)], binding) : place();
 }
 
 std::string Descriptor::kind_text() const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+
 #include "exec/specialized.h"
 
 namespace shale::exec {
@@ -30,6 +32,8 @@ struct Descriptor {
   std::string label() const { return names.empty() ? place() : names[0]; }
   // "0.1", "push".
   std::string place() const;
+  // With the letter of its class, as in "0.t1", where another class has the same place.
+  std::string exact_place() const;
   // "storage buffer", "2D texture".
   std::string kind_text() const;
 
@@ -38,7 +42,10 @@ struct Descriptor {
   std::vector<std::string> names;  // the variable's, the block's, its only member's
   u32 set = 0;
   u32 binding = 0;
+  BindingClass binding_class = BindingClass::Any;
   bool binding_assigned = false;
+  bool is_register = false;   // its binding may stand for a register of Direct3D
+  bool shares_place = false;  // with a different resource, of another class
   bool is_array = false;
   u32 count = 1;  // 0 for as many as the job has
   bool is_written = false;
@@ -106,6 +113,16 @@ std::vector<SpecConstant> spec_constants_of(const ir::Module& module);
 // Gives a fragment shader that runs alone one triangle over the whole target. Its corners are at
 // (0, 0), at twice the height and at twice the width; the last two swap to show its back.
 void cover_target(Job& job, double depth, bool faces_front);
+
+// Whether variables of these classes are one resource if they have one place. A texture and a
+// sampler are the halves of a combined one. Only registers tell read-only buffers from others.
+bool are_one_resource(BindingClass a, BindingClass b, bool are_registers);
+// Whether they have one place, and are different resources all the same.
+bool are_apart(const Descriptor& a, const Descriptor& b);
+// Sets `is_register` and `shares_place` within one shader.
+void find_shared_places(const ir::Module& module, std::vector<Descriptor>& descriptors);
+// Sets `shares_place` between the stages of a draw.
+void find_shared_places(std::deque<Interface>& stages);
 
 // What the job binds to it, or nullptr.
 const Binding* find_binding(const Job& job, const Descriptor& descriptor);

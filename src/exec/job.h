@@ -48,6 +48,8 @@ struct Resource {
   Triple size{};  // the last is the depth, or else counts layers and cube faces
   u32 levels = 1;
   u32 samples = 1;
+  // If not zero, `bytes` holds at most this much of each level, and that repeats across the image.
+  Triple tile{};
 };
 
 // These two are in Vulkan's order.
@@ -79,6 +81,10 @@ struct Sampler {
 // Push constants and OpenGL's loose uniforms are bound like buffers, in sets of their own.
 constexpr u32 kPushConstantSet = ~u32{0}, kUniformSet = kPushConstantSet - 1;
 
+// Direct3D's registers and OpenGL's binding points count each class on its own, so resources of
+// different classes can have one set and number.
+enum class BindingClass : u8 { Any, Constants, Texture, ReadOnlyBuffer, Buffer, Image, Sampler };
+
 struct Binding {
   static constexpr u32 kByNameOnly = ~u32{0};
   u32 set = 0;
@@ -86,6 +92,7 @@ struct Binding {
   std::string name;            // finds it for a shader that gave its resource no binding
   std::vector<u32> resources;  // one for each element of an array
   std::optional<u32> sampler;
+  BindingClass binding_class = BindingClass::Any;
 };
 
 // The address of `target` is put at `offset` of `resource` before the run.
@@ -116,7 +123,8 @@ struct Attribute {
   u32 stride = 0;
 };
 
-// Where an output of the last stage goes: a texel for each pixel, or else for each vertex.
+// Where an output of the last stage goes: a texel for each pixel, or else for each vertex. A target
+// for FragCoord gets that of each pixel that is not discarded.
 struct Target {
   Slot slot;
   u32 resource;
@@ -158,6 +166,10 @@ struct Job {
   bool robust_images = false;  // a texel outside of an image is zero, not undefined
 
   Triple groups{1, 1, 1};
+
+  // A job can be a small part of a large dispatch or picture. Only the built-in inputs show that.
+  Triple first{};                      // the work group or the pixel at which the part starts
+  std::optional<Triple> total_groups;  // of the whole dispatch
 
   // A list of triangles, drawn in order with no culling, depth test or blending.
   u32 vertex_count = 0;

@@ -49,6 +49,9 @@ std::optional<u64> parse_number(std::string_view text, Scalar scalar);
 // How many floats apart they are. NaNs are equal, and infinitely far from the rest.
 u64 ulps_between(u64 a, u64 b, Scalar format);
 
+// Its name in SPIR-V, or else its number.
+std::string enumerant_text(spv::OperandKind kind, u32 value);
+
 // "2", "2.1", "Position", "ClipDistance.4".
 std::string slot_text(Slot slot);
 std::optional<Slot> parse_slot(std::string_view text);

@@ -65,6 +65,8 @@ struct Findings {
   ByUnit<std::string> printed;
   ByUnit<TraceEvent> trace;
   bool trace_is_cut = false;
+  bool has_undefined_math = false;
+  u64 lost_stores = 0;
   u64 steps = 0, longest_wave = 0;
   std::vector<u8> reached;
 };

@@ -20,7 +20,7 @@ void append_scalar(std::vector<u32>& words, Scalar scalar, u64 bits) {
 
 eval::Numbers shape_of(const Types& types, TypeId numbers) {
   const Type type = types[numbers];
-  if (!type.is_numbers())
+  if (!type.is_numbers() || type.count > 4)
     throw Refusal{"an operation on numbers has an operand or a result of another type"};
   return {type.scalar, types.rows(numbers), type.is(TypeKind::Matrix) ? type.count : 1, {}};
 }
@@ -132,7 +132,11 @@ std::optional<Specialized::Words> Specialized::compute_operation(const Global& g
           words_of(numbers.scalar) == 1 ? given[i] : pair_key(given[i * 2 + 1], given[i * 2]);
   }
   eval::Numbers numbers = shape_of(module_.types, global.type);
-  if (eval::evaluate(global.op, operands, numbers) != eval::Status::Defined) return std::nullopt;
+  const eval::Status status = eval::evaluate(global.op, operands, numbers);
+  if (status == eval::Status::NotEvaluated)
+    throw Refusal{
+        formatted("Op{} cannot be run on specialization constants", grammar_of(global.op).name())};
+  if (status != eval::Status::Defined) return std::nullopt;
   for (u32 i = 0; i < numbers.size(); ++i) append_scalar(result, scalar, numbers.bits[i]);
   return result;
 }
@@ -142,6 +146,8 @@ u32 Specialized::count(TypeId id) const {
   u64 count = type.count;
   if (type.is(TypeKind::CooperativeMatrix)) {
     const std::span<const Value> parameters = module_.types.parameters(id);
+    if (spv::Scope{number(parameters[0])} != spv::Scope::Subgroup)
+      throw Refusal{"a cooperative matrix of a whole work group cannot be run"};
     count = round_up(u64{number(parameters[1])} * number(parameters[2]), wave_size_) / wave_size_;
   } else if (type.is(TypeKind::Array)) {
     count = number(type.length());
@@ -171,12 +177,16 @@ u32 Specialized::size(TypeId id) const {
       break;
     case TypeKind::AccelerationStructure:
     case TypeKind::RayQuery: throw Refusal{"ray queries cannot be run"};
-    case TypeKind::RuntimeArray:
-    case TypeKind::None:
-    case TypeKind::Raw:
+    case TypeKind::Vector:
+      if (type.count > 4 || type.has(holds::kSpecializedLength))
+        throw Refusal{"vectors of more than four components cannot be run"};
+      [[fallthrough]];
+    case TypeKind::Matrix:
+    case TypeKind::Array:
+    case TypeKind::CooperativeMatrix: words = u64{count(id)} * size(type.element); break;
+    default:
       throw Refusal{
           "descriptor heaps, untyped pointers and other types from extensions cannot be run"};
-    default: words = u64{count(id)} * size(type.element);
   }
   if (words > kMostWords) throw Refusal{"a variable of more than 64 MiB cannot be run"};
   return sizes_[raw(id)] = static_cast<u32>(words);
@@ -217,8 +227,8 @@ void Specialized::add_fields(TypeId id, LayoutId layout, u64 offset, u32 spacing
     if (fields.is_named) fields.names.push_back(path);
     return;
   }
-  if (type.has(holds::kOpaque | holds::kRaw))
-    throw Refusal{"handles inside of structs or memory cannot be run"};
+  if (type.has(holds::kOpaque)) throw Refusal{"handles inside of structs or memory cannot be run"};
+  if (!type.is_aggregate()) size(id);  // refuses a type that cannot be run
   const bool is_struct = type.is(TypeKind::Struct);
   const u32 stride = is_struct ? 0 : spacing != 0 ? spacing : byte_stride(id, layout);
   const u32 inner_spacing = type.is(TypeKind::Matrix) && module_.layouts[layout].row_major

@@ -11,8 +11,6 @@ struct Extent {
 
 Extent extent_of(const Specialized& constants, ir::TypeId type) {
   const std::span<const ir::Value> parameters = constants.module().types.parameters(type);
-  if (spv::Scope{constants.number(parameters[0])} != spv::Scope::Subgroup)
-    throw Refusal{"a cooperative matrix of a whole work group cannot be run"};
   return {constants.number(parameters[1]), constants.number(parameters[2])};
 }
 
@@ -24,7 +22,11 @@ void Wave::move_matrix(const Operation& operation) {
   const Operand& matrix = writes ? in[1] : operation.result;
   const auto [rows, columns] = extent_of(*program_.constants, matrix.type);
   const size_t first = writes ? 2 : 1;
-  const bool by_column = get(in[first][0], 0).bits == 1;
+  const u64 layout = get(in[first][0], 0).bits;
+  if (layout > 1)
+    throw Refusal{"a cooperative matrix in a blocked layout cannot be run",
+                  program_.sites[site_].loc, stage_};
+  const bool by_column = layout == 1;
   const Datum stride = in.size() > first + 1 ? get(in[first + 1][0], 0) : Datum{},
               base = get(in[0][0], 0);
   if (stride.origin != 0) observe(stride.origin, 0, "is used as an index or an address");

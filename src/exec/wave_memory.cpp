@@ -156,7 +156,11 @@ Datum Wave::read(const Location& location, Field field, u32 lane, bool is_atomic
 
 void Wave::write(const Operation& operation, const Location& location, Field field, u32 lane,
                  Datum datum, bool is_atomic) {
-  if (location.memory == nullptr || has_lane(helpers_, lane)) return;
+  if (has_lane(helpers_, lane)) return;
+  if (location.memory == nullptr) {
+    findings_.lost_stores += hash_mix(1, datum.bits);
+    return;
+  }
   Memory& memory = *location.memory;
   const u32 offset = location.offset + field.offset, size = stored_size(field.scalar);
   u8* bytes = memory.bytes->data() + offset;

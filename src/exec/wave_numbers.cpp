@@ -8,6 +8,7 @@ Origin Wave::origin_for(eval::Status status, Op op) const {
   // Round may take either neighbour of a half, which is a choice and not garbage.
   const bool is_defined =
       status == eval::Status::Defined || op == Op::GlslRound || run_.settings.allows_undefined_math;
+  if (!is_defined) findings_.has_undefined_math = true;
   return is_defined ? 0 : born(Cause::OutsideDomain);
 }
 

@@ -55,9 +55,11 @@ std::string_view operation_name(Op op) {
 
 std::string Wave::describe_lane(u32 lane) const {
   const auto [x, y, z] = places[lane];
+  const Triple first = run_.job.first;
   switch (program_.interface->model) {
     case spv::ExecutionModel::Vertex: return formatted("lane {}, vertex {}", lane, x);
-    case spv::ExecutionModel::Fragment: return formatted("lane {}, pixel ({}, {})", lane, x, y);
+    case spv::ExecutionModel::Fragment:
+      return formatted("lane {}, pixel ({}, {})", lane, first[0] + x, first[1] + y);
     default: return formatted("lane {}, invocation ({}, {}, {})", lane, x, y, z);
   }
 }
@@ -73,7 +75,8 @@ void Wave::report(Fault fault, u32 lane, const std::function<std::string()>& tex
       fault,           stage_,      loc, formatted("{} ({})", text(), describe_lane(lane)),
       std::move(note), needed_bytes};
   findings_.reports.push_back({findings_.unit, {key, made}});
-  if (run_.settings.compares && !made.is_warning()) throw RunStopped{};
+  if (run_.settings.compares && !run_.settings.ignores_reports && !made.is_warning())
+    throw RunStopped{};
 }
 
 Report::Note Wave::describe_origin(Origin origin) const {

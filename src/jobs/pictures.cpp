@@ -61,6 +61,8 @@ class PngReader {
 exec::Resource decode_png(std::string_view bytes) { return PngReader(bytes).read(); }
 
 std::string encode_png(const exec::Resource& image) {
+  if (image.tile != exec::Triple{})
+    throw FileError{formatted("'{}' repeats a Tile, and makes no picture", image.name)};
   const exec::Format format = image.format;
   std::vector<u8> pixels(size_t{image.size[0]} * image.size[1] * 4);
   for (size_t i = 0; i < pixels.size(); ++i) {

@@ -105,6 +105,16 @@ class Map {
     fail(node_[key],
          formatted("the {} '{}' cannot be run; shale takes: {}", key, text(key), known));
   }
+  // A list of up to three numbers; those that it leaves out stay as in `triple`.
+  Triple triple(const char* key, Triple triple, u32 least = 0) const {
+    const std::vector<Node> items = items_of(node_[key]);
+    if (items.size() > 3) fail(node_[key], formatted("{} has at most three dimensions", key));
+    for (size_t i = 0; i < items.size(); ++i) {
+      triple[i] = static_cast<u32>(bits_of(items[i], Scalar::U32));
+      if (triple[i] < least) fail(items[i], formatted("{} must be {} or more", key, least));
+    }
+    return triple;
+  }
   Format format() const {
     const DataFormat data = word("Format", kFormats);
     return {data.scalar, number("Channels", 1, 1, 4), data.normalized};
@@ -195,12 +205,14 @@ class Reader {
       fail(map["Name"], formatted("there is a buffer named '{}' already", resource.name));
     if (map.has("OutputProps")) {
       constexpr u32 kMostSide = 1 << 15;
-      const Map size(map["OutputProps"], {"Width", "Height", "Depth", "MipLevels", "Samples"});
+      const Map size(map["OutputProps"],
+                     {"Width", "Height", "Depth", "MipLevels", "Samples", "Tile"});
       resource.size = {size.number("Width", {}, 1, kMostSide),
                        size.number("Height", {}, 1, kMostSide),
                        size.number("Depth", 1, 1, kMostSide)};
       resource.levels = size.number("MipLevels", 1, 1, 16);
       resource.samples = size.number("Samples", 1, 1, 64);
+      if (size.has("Tile")) resource.tile = size.triple("Tile", resource.size, 1);
     }
     const u32 count = map.number("ArraySize", 1, 1, 4096);
     const Scalar scalar = resource.format.scalar;
@@ -239,14 +251,15 @@ class Reader {
 
   void read_binding(const Node& node, u32 set) {
     const Map map(node, {"Name", "Kind", "HasCounter", "DirectXBinding", "VulkanBinding"});
-    const Kind kind = map.word("Kind", kKinds);
+    const auto [kind, binding_class] = map.word("Kind", kKinds);
     Binding binding{kind == Kind::PushConstants ? kPushConstantSet
                     : kind == Kind::Uniform     ? kUniformSet
                                                 : set,
                     kind == Kind::PushConstants ? 0 : Binding::kByNameOnly,
                     map.text("Name"),
                     {},
-                    {}};
+                    {},
+                    binding_class};
     if (kind != Kind::Sampler) binding.resources = buffers(map["Name"]);
     if (kind == Kind::Sampler || kind == Kind::Combined)
       binding.sampler = named(job_.samplers, map["Name"], "sampler")[0];
@@ -255,6 +268,7 @@ class Reader {
       binding.binding = place.number("Binding");
       if (place.has("CounterBinding")) {
         Binding counter{set, place.number("CounterBinding"), binding.name + ".counter", {}, {}};
+        counter.binding_class = BindingClass::Buffer;
         for (size_t i = 0; i < binding.resources.size(); ++i)
           counter.resources.push_back(job_.add({counter.name, {}, std::vector<u8>(4)}));
         job_.bindings.push_back(std::move(counter));
@@ -288,7 +302,7 @@ class Reader {
   void read_draw(const Node& node) {
     const Map map(node, {"VertexBuffer", "VertexAttributes", "RenderTarget", "Topology", "Targets",
                          "YUp", "Instance", "Width", "Height", "PatchControlPoints", "DepthBuffer",
-                         "DepthTest", "Samples", "SampleMask"});
+                         "DepthTest", "Samples", "SampleMask", "FirstPixel"});
     constexpr Word<Topology> kTopologies[] = {{"PointList", Topology::Points},
                                               {"LineList", Topology::Lines},
                                               {"TriangleList", Topology::Triangles},
@@ -303,6 +317,7 @@ class Reader {
     job_.patch_size = map.number("PatchControlPoints", 0, 1, 32);
     job_.y_up = map.word("YUp", kTruths, true);
     job_.instance = map.number("Instance", 0);
+    job_.first = map.triple("FirstPixel", {});
     u32 stride = 0;
     for (const Node& item : items_of(map["VertexAttributes"])) {
       const Map attribute(item, {"Format", "Channels", "Offset", "Name", "Slot", "Buffer"});
@@ -333,12 +348,11 @@ class Reader {
   }
 
   void read_dispatch(const Node& node) {
-    const Map map(node, {"DispatchGroupCount", "VertexCount"});
+    const Map map(node, {"DispatchGroupCount", "VertexCount", "FirstGroup", "TotalGroups"});
     job_.vertex_count = map.number("VertexCount", job_.vertex_count);
-    const std::vector<Node> counts = items_of(map["DispatchGroupCount"]);
-    if (counts.size() > 3) fail(map["DispatchGroupCount"], "a dispatch has three dimensions");
-    for (size_t i = 0; i < counts.size(); ++i)
-      job_.groups[i] = static_cast<u32>(bits_of(counts[i], Scalar::U32));
+    job_.groups = map.triple("DispatchGroupCount", job_.groups);
+    job_.first = map.triple("FirstGroup", job_.first);
+    if (map.has("TotalGroups")) job_.total_groups = map.triple("TotalGroups", {1, 1, 1});
   }
 
   void read_reference(const Node& node) {

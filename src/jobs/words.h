@@ -62,21 +62,26 @@ constexpr Word<exec::Comparison> kComparisons[] = {{"Never", exec::Comparison::N
                                                    {"GreaterEqual", exec::Comparison::GreaterEqual},
                                                    {"Always", exec::Comparison::Always}};
 
-// The shader says what a resource is, so most kinds only have to be known.
+// The shader says what a resource is, so the class only tells apart those that have one binding.
 enum class Kind : u8 { Data, Sampler, Combined, PushConstants, Uniform };
-constexpr Word<Kind> kKinds[] = {{"RWStructuredBuffer", Kind::Data},
-                                 {"StructuredBuffer", Kind::Data},
-                                 {"Buffer", Kind::Data},
-                                 {"RWBuffer", Kind::Data},
-                                 {"ByteAddressBuffer", Kind::Data},
-                                 {"RWByteAddressBuffer", Kind::Data},
-                                 {"ConstantBuffer", Kind::Data},
-                                 {"Texture2D", Kind::Data},
-                                 {"RWTexture2D", Kind::Data},
-                                 {"Sampler", Kind::Sampler},
-                                 {"SamplerComparison", Kind::Sampler},
-                                 {"SampledTexture2D", Kind::Combined},
-                                 {"PushConstants", Kind::PushConstants},
-                                 {"Uniform", Kind::Uniform}};
+struct ResourceKind {
+  Kind kind;
+  exec::BindingClass binding_class;
+};
+constexpr Word<ResourceKind> kKinds[] = {
+    {"RWStructuredBuffer", {Kind::Data, exec::BindingClass::Buffer}},
+    {"StructuredBuffer", {Kind::Data, exec::BindingClass::ReadOnlyBuffer}},
+    {"RWByteAddressBuffer", {Kind::Data, exec::BindingClass::Buffer}},
+    {"ByteAddressBuffer", {Kind::Data, exec::BindingClass::ReadOnlyBuffer}},
+    {"ConstantBuffer", {Kind::Data, exec::BindingClass::Constants}},
+    {"Texture2D", {Kind::Data, exec::BindingClass::Texture}},
+    {"RWTexture2D", {Kind::Data, exec::BindingClass::Image}},
+    {"Buffer", {Kind::Data, exec::BindingClass::Texture}},
+    {"RWBuffer", {Kind::Data, exec::BindingClass::Image}},
+    {"Sampler", {Kind::Sampler, exec::BindingClass::Sampler}},
+    {"SamplerComparison", {Kind::Sampler, exec::BindingClass::Sampler}},
+    {"SampledTexture2D", {Kind::Combined, exec::BindingClass::Texture}},
+    {"PushConstants", {Kind::PushConstants, exec::BindingClass::Any}},
+    {"Uniform", {Kind::Uniform, exec::BindingClass::Any}}};
 
 }  // namespace shale::jobs

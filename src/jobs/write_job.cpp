@@ -29,8 +29,9 @@ class Writer {
     if (is_draw()) {
       put("VertexCount", job_.vertex_count);
     } else {
-      out_ << "DispatchGroupCount" << YAML::Flow
-           << std::vector(job_.groups.begin(), job_.groups.end());
+      put_list("DispatchGroupCount", job_.groups);
+      if (job_.first != Triple{}) put_list("FirstGroup", job_.first);
+      if (job_.total_groups) put_list("TotalGroups", *job_.total_groups);
     }
     out_ << YAML::EndMap;
     list("Results", file_.expectations,
@@ -66,6 +67,10 @@ class Writer {
   template <class T>
   void put(const char* key, const T& value) {
     out_ << key << value;
+  }
+
+  void put_list(const char* key, std::span<const u32> numbers) {
+    out_ << key << YAML::Flow << std::vector(numbers.begin(), numbers.end());
   }
 
   template <class Items, class WriteItem>
@@ -130,9 +135,12 @@ class Writer {
                                                       : Kind::Data;
     put("Name", binding.resources.empty() ? job_.samplers[*binding.sampler].name
                                           : name_of(binding.resources[0]));
-    put("Kind", kind == Kind::Data && job_.resources[binding.resources[0]].is_image()
-                    ? "Texture2D"
-                    : word_for(kKinds, kind));
+    const BindingClass binding_class =
+        binding.binding_class == BindingClass::Any ? BindingClass::Buffer : binding.binding_class;
+    put("Kind", std::ranges::find_if(kKinds, [&](const Word<ResourceKind>& word) {
+                  return word.value.kind == kind &&
+                         (kind != Kind::Data || word.value.binding_class == binding_class);
+                })->text);
     if (kind != Kind::PushConstants && binding.binding != Binding::kByNameOnly)
       out_ << "VulkanBinding" << YAML::Flow << YAML::BeginMap << "Binding" << binding.binding
            << YAML::EndMap;
@@ -144,6 +152,7 @@ class Writer {
     put("Instance", job_.instance);
     put("Width", job_.width);
     put("Height", job_.height);
+    if (job_.first != Triple{}) put_list("FirstPixel", std::span(job_.first).first(2));
     list("VertexAttributes", job_.attributes, [&](const Attribute& attribute) {
       put("Slot", slot_text(attribute.slot));
       put("Buffer", name_of(attribute.resource));
@@ -173,6 +182,7 @@ class Writer {
       out_ << "OutputProps" << YAML::Flow << YAML::BeginMap << "Width" << first.size[0] << "Height"
            << first.size[1] << "Depth" << first.size[2] << "MipLevels" << first.levels;
       if (first.samples != 1) put("Samples", first.samples);
+      if (first.tile != Triple{}) put_list("Tile", first.tile);
       out_ << YAML::EndMap;
     }
     if (elements.size() > 1) put("ArraySize", elements.size());

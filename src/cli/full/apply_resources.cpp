@@ -29,6 +29,8 @@ class Applier {
            interfaces_.emplace_back(reflect(constants, *stage.entry, true)).descriptors)
         needs_.push_back({&descriptor, &constants});
     }
+    // The two shaders of a comparison are of one stage, and their job was made to suit both.
+    if (interfaces_[0].model != interfaces_.back().model) find_shared_places(interfaces_);
   }
 
   void run(const JobFlags& flags) {
@@ -65,16 +67,36 @@ class Applier {
   std::vector<Need> named(std::string_view name) const {
     std::vector<Need> found;
     for (const Need& need : needs_) {
-      if (need.descriptor->place() == name || std::ranges::count(need.descriptor->names, name) != 0)
+      const Descriptor& descriptor = *need.descriptor;
+      if (descriptor.place() == name || descriptor.exact_place() == name ||
+          std::ranges::count(descriptor.names, name) != 0)
         found.push_back(need);
+    }
+    return found;
+  }
+
+  // Of those with this name, the ones that take data, or else the ones that take a sampler.
+  std::vector<Need> named_for(std::string_view name, bool wants_sampler) const {
+    std::vector<Need> found = named(name);
+    const auto is_unfit = [&](const Need& need) {
+      return wants_sampler ? !need.descriptor->has_sampler()
+                           : need.descriptor->kind == DescriptorKind::Sampler;
+    };
+    if (!std::ranges::all_of(found, is_unfit)) std::erase_if(found, is_unfit);
+    for (const Need& other : found) {
+      const Descriptor &a = *found[0].descriptor, &b = *other.descriptor;
+      if (a.shares_place && b.shares_place && are_apart(a, b))
+        throw UsageError{formatted(
+            "'{}' is both the {} '{}' and the {} '{}'; give one by its name, or as {} or {}", name,
+            a.kind_text(), a.label(), b.kind_text(), b.label(), a.exact_place(), b.exact_place())};
     }
     return found;
   }
 
   // What a shader declares and does not use can be given without harm, as a host would.
   bool is_unused(std::string_view name) const {
-    for (const exec::Stage& stage : stages_) {
-      const ir::Module& module = *stage.module;
+    for (size_t index = 0; index < stages_.size(); ++index) {
+      const ir::Module& module = *stages_[index].module;
       for (const ir::Declaration& variable : module.declarations) {
         const ir::Decoration *set = variable.find(spv::Decoration::DescriptorSet),
                              *binding = variable.find(spv::Decoration::Binding);
@@ -87,7 +109,9 @@ class Applier {
           return &need.constants->module() == &module &&
                  need.descriptor->variable == variable.value;
         };
-        if (std::ranges::any_of(needs_, is_used)) continue;
+        if (std::ranges::any_of(needs_, is_used) ||
+            std::ranges::count(interfaces_[index].inputs, variable.value, &Varying::variable) != 0)
+          continue;
         if (!variable.name.empty() && is_within(name, variable.name)) return true;
         if (set != nullptr && binding != nullptr &&
             name == formatted("{}.{}", module.number_of(set->operands[0]),
@@ -111,8 +135,8 @@ class Applier {
     std::string list;
     for (const Need& need : needs_) {
       for (const std::string& known : need.descriptor->names) suggestion.offer(known);
-      list += formatted("\n  {:<5} {}: {}", need.descriptor->place(), need.descriptor->label(),
-                        need.descriptor->kind_text());
+      list += formatted("\n  {:<5} {}: {}", need.descriptor->exact_place(),
+                        need.descriptor->label(), need.descriptor->kind_text());
     }
     throw Refusal{formatted("the shader has no resource '{}'{}{}{}", name, suggestion.hint(),
                             list.empty()                ? ""
@@ -134,7 +158,8 @@ class Applier {
                 is_another ? Binding::kByNameOnly : descriptor.binding,
                 descriptor.label(),
                 {},
-                {}});
+                {},
+                descriptor.binding_class});
   }
 
   Sampler& sampler_of(const Descriptor& descriptor) {
@@ -147,10 +172,13 @@ class Applier {
   }
 
   const Varying* input_named(std::string_view name) const {
-    for (const Varying& input : interfaces_[0].inputs) {
-      if (interfaces_[0].model != spv::ExecutionModel::GLCompute && !built_in_at(input.slot) &&
-          (input.name == name || slot_text(input.slot) == name))
-        return &input;
+    for (const Interface& interface : interfaces_) {
+      for (const Varying& input : interface.inputs) {
+        if (input.name != name && slot_text(input.slot) != name) continue;
+        if (interface.model == spv::ExecutionModel::GLCompute)
+          throw UsageError{formatted("'{}' cannot be set; it follows from --groups", name)};
+        if (interface.model == interfaces_[0].model) return &input;
+      }
     }
     return nullptr;
   }
@@ -166,7 +194,7 @@ class Applier {
 
   void give(const Assignment& given) {
     const std::string_view name = std::string_view(given.name).substr(0, given.name.find('['));
-    const std::vector<Need> needs = named(name);
+    const std::vector<Need> needs = named_for(name, false);
     if (const Varying* input = needs.empty() ? input_named(given.name) : nullptr)
       return give_input(*input, parse_data(given.value, input->format, false), false);
     if (needs.empty() && std::ranges::count(referenced_, name) != 0) {
@@ -178,7 +206,7 @@ class Applier {
     if (needs.empty() && is_unused(name)) return;
     if (needs.empty()) refuse_name(name);
     const Descriptor& descriptor = *needs[0].descriptor;
-    if (descriptor.kind == DescriptorKind::Sampler && needs.size() == 1)
+    if (descriptor.kind == DescriptorKind::Sampler)
       throw UsageError{formatted("'{}' is a sampler; describe it with --sampler", name)};
     const Format implied =
         descriptor.is_memory()
@@ -193,13 +221,12 @@ class Applier {
       data.format.channels = implied.channels;
     // A picture's numbers go to a shader that reads whole numbers as they are.
     if (is_integer(descriptor.sampled)) data.format.normalized = false;
-    const auto earlier =
-        given_.find(descriptor.place() + given.name.substr(name.size()) + descriptor.label());
+    const std::string key =
+        descriptor.exact_place() + given.name.substr(name.size()) + descriptor.label();
+    const auto earlier = given_.find(key);
     if (earlier != given_.end())
       return add_layer(job_.resources[earlier->second], data, given.name);
-    const u32 resource =
-        given_[descriptor.place() + given.name.substr(name.size()) + descriptor.label()] =
-            job_.add(std::move(data));
+    const u32 resource = given_[key] = job_.add(std::move(data));
     for (const Need& need : needs)
       bind(*need.descriptor, std::string_view(given.name).substr(name.size()), resource);
   }
@@ -232,7 +259,7 @@ class Applier {
   }
 
   void describe_sampler(const Assignment& given) {
-    const std::vector<Need> needs = named(given.name);
+    const std::vector<Need> needs = named_for(given.name, true);
     if (needs.empty() && is_unused(given.name)) return;
     if (needs.empty()) refuse_name(given.name);
     if (!needs[0].descriptor->has_sampler())
@@ -336,12 +363,13 @@ class Applier {
           return is_within(formatted("{}.{}", name, path), given.name);
         };
         if (is_within(path, given.name) || is_qualified(descriptor.place()) ||
+            is_qualified(descriptor.exact_place()) ||
             std::ranges::any_of(descriptor.names, is_qualified))
           fields.push_back(block.fixed.list[i]);
         suggestion.offer(std::string_view(path).substr(0, path.find_first_of(".[")));
       }
       if (fields.empty()) continue;
-      if (chosen != nullptr && chosen->place() != descriptor.place() &&
+      if (chosen != nullptr && chosen->exact_place() != descriptor.exact_place() &&
           chosen->label() != descriptor.label())
         throw UsageError{formatted("'{0}' is in both '{1}' and '{2}'; say which, as in {1}.{0}",
                                    given.name, chosen->label(), descriptor.label())};
@@ -408,7 +436,11 @@ class Applier {
 }  // namespace
 
 void apply_resources(const JobFlags& flags, std::span<const exec::Stage> stages, Job& job) {
-  if (flags.groups) job.groups = *flags.groups;
+  if (flags.groups) {
+    job.groups = *flags.groups;
+    job.first = {};
+    job.total_groups.reset();
+  }
   Applier(stages, job).run(flags);
 }
 

@@ -77,9 +77,15 @@ std::vector<RunOutput::Shown> written_resources(const Job& job,
     });
     for (const Descriptor& descriptor : descriptors) {
       const std::vector<u32>& elements = find_binding(job, descriptor)->resources;
+      // OpenGL has both an image and a storage buffer of each number.
+      const bool is_place_taken =
+          descriptor.binding_class == BindingClass::Image &&
+          std::ranges::any_of(descriptors, [&](const Descriptor& other) {
+            return other.is_written && other.is_memory() && other.place() == descriptor.place();
+          });
+      const std::string place = is_place_taken ? descriptor.label() : descriptor.place();
       for (size_t i = 0; descriptor.is_written && i < elements.size(); ++i)
-        add(descriptor.place() + (descriptor.is_array ? formatted("[{}]", i) : ""), elements[i],
-            false);
+        add(place + (descriptor.is_array ? formatted("[{}]", i) : ""), elements[i], false);
     }
     for (const Reference& reference :
          interface.writes_through_references ? job.references : std::vector<Reference>())

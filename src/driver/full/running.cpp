@@ -70,6 +70,44 @@ bool has_nan(const Resource& resource) {
   return false;
 }
 
+// Flags that pin inputs leave resources behind that nothing uses, and inputs with one value for all
+// vertices. A job file names each resource once, and has a value for each vertex. Gives the old
+// index of each resource.
+std::vector<u32> tidy_for_writing(Job& job) {
+  const std::vector<Resource> old = std::exchange(job.resources, {});
+  std::vector<u32> sources;
+  const auto take = [&](u32& index) {
+    sources.push_back(index);
+    index = job.add(old[index]);
+  };
+  for (Binding& binding : job.bindings) {
+    for (u32& index : binding.resources) {
+      take(index);
+      if (!binding.name.empty()) job.resources.back().name = binding.name;
+    }
+  }
+  for (Attribute& attribute : job.attributes) {
+    take(attribute.resource);
+    const std::vector<u8>& value = old[sources.back()].bytes;
+    std::vector<u8>& bytes = job.resources.back().bytes;
+    for (u32 vertex = 1; attribute.stride == 0 && vertex < job.vertex_count; ++vertex)
+      bytes.insert(bytes.end(), value.begin(), value.end());
+    attribute.stride = attribute.format.size();
+  }
+  for (Target& target : job.targets) take(target.resource);
+  for (Reference& reference : job.references) {
+    for (u32* index : {&reference.resource, &reference.target}) {
+      const auto known = std::ranges::find(sources, *index);
+      if (known == sources.end()) {
+        take(*index);
+      } else {
+        *index = static_cast<u32>(known - sources.begin());
+      }
+    }
+  }
+  return sources;
+}
+
 }  // namespace
 
 std::vector<Runnable> runnables_of(const std::string& path, const Result& result) {
@@ -138,17 +176,20 @@ void run_on_device(device::Device& device, Job& job, std::vector<device::Shader>
 
 jobs::JobFile job_file_of(const diff::Difference& difference, const Runnable& first, u64 ulps) {
   jobs::JobFile file{difference.job, {{first.entry->model, std::string(first.entry->name)}}, {}};
-  if (!difference.resource) return file;
-  const std::string name = file.job.resources[*difference.resource].name;
+  const std::vector<u32> sources = tidy_for_writing(file.job);
+  const auto differing = std::ranges::find(sources, difference.resource);
+  if (differing == sources.end()) return file;
+  const std::string name =
+      file.job.resources[static_cast<size_t>(differing - sources.begin())].name;
   jobs::Expectation expectation{name, jobs::Rule::Exact, {}, {}, static_cast<double>(ulps), 0,
                                 false};
-  for (u32 i = 0; i < difference.job.resources.size(); ++i) {
-    Resource expected = difference.after_first.resources[i];
-    if (expected.name != name) continue;
+  for (u32 i = 0; i < sources.size(); ++i) {
+    if (file.job.resources[i].name != name) continue;
+    Resource expected = difference.after_first.resources[sources[i]];
     const Scalar scalar = expected.format.scalar;
     if (is_float(scalar) && !is_storage_float(scalar) && (ulps != 0 || has_nan(expected)))
       expectation.rule = jobs::Rule::Ulps;
-    expected.name += " from the first shader";
+    expected.name = name + " from the first shader";
     expectation.actual.push_back(i);
     expectation.expected.push_back(file.job.add(std::move(expected)));
   }
