@@ -2,6 +2,7 @@
 #include <cstdio>
 
 #include "driver/compile.h"
+#include "driver/stage_names.h"
 #include "front/pp/kept_files.h"
 #include "opt/pipeline.h"
 #include "spirv/reader.h"
@@ -23,7 +24,7 @@ void optimize_module(std::span<const u32> words) {
 bool train_on(const std::string& path, u32 round, pp::KeptFiles& kept) {
   driver::Options options;
   if (path.ends_with(".hlsl")) options.language = driver::Language::Hlsl;
-  options.glsl.stage = driver::stage_from_path(path);
+  options.glsl.stage = driver::stage_of_file(path);
   options.spirv_minor = round % 2 == 0 ? 3 : 5;
   options.optimize = round % 8 != 0;
   options.optimizer.for_size = round % 8 == 1;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "driver/stage_names.h"
+#include "source/input_log.h"
 #include "source/system.h"
 #include "spirv/disassembler.h"
 
@@ -23,8 +25,35 @@ std::string default_name(const Request& request, const Input& input) {
     return "a.spv";
   std::string name(system::file_name_of(input.path));
   const size_t dot = name.rfind('.');
-  if (dot != std::string::npos && !driver::stage_from_path(name.substr(dot))) name.resize(dot);
-  return name + extension;
+  if (dot == std::string::npos) return name + extension;
+  const std::string ending = name.substr(dot);
+  // a.vs and a.fs must not both give a.spv.
+  const bool tells_stage =
+      driver::stage_of_standard_ending(ending) ||
+      (!input.forced_stage && !input.late_stage && driver::stage_of_file(ending));
+  return name.substr(0, tells_stage ? name.size() : dot) + extension;
+}
+
+// Where a name stands in a rule decides which of its characters make takes for syntax.
+enum class RulePart : u8 { Target, FirstPrerequisite, Prerequisite };
+
+std::string escaped_in_rule(std::string_view path, RulePart part) {
+  if (path.find_first_of("\r\n") != std::string_view::npos || path.ends_with('\\'))
+    throw UsageError{
+        "a path with a line break or a final backslash cannot be written in a dependency file"};
+  const std::string_view special = part == RulePart::Target ? " \t#:%" : " \t#:|";
+  std::string out;
+  size_t backslashes = 0;
+  for (const char c : path) {
+    if (special.find(c) != std::string_view::npos) out.append(backslashes + 1, '\\');
+    // make looks for a recipe both before and after it expands the line.
+    if (c == ';') out.append(3 * backslashes + 3, '\\');
+    if (c == '$') out += '$';
+    backslashes = c == '\\' ? backslashes + 1 : 0;
+    // No backslash keeps make from taking `=` for an assignment, but a function call does.
+    out += c == '=' && part != RulePart::Prerequisite ? "$(strip =)" : std::string(1, c);
+  }
+  return out;
 }
 
 std::string dependency_rule(const Request& request, const Input& input,
@@ -35,8 +64,9 @@ std::string dependency_rule(const Request& request, const Input& input,
       !request.dependency_target.empty()
           ? request.dependency_target
           : escaped_for_make(names_product ? request.output : default_name(request, input));
-  rule += ": " + escaped_for_make(input.path);
-  for (const std::string& path : result.included_paths) rule += ' ' + escaped_for_make(path);
+  rule += ": " + escaped_in_rule(input.path, RulePart::FirstPrerequisite);
+  for (const std::string& path : result.included_paths)
+    rule += ' ' + escaped_in_rule(path, RulePart::Prerequisite);
   return rule + '\n';
 }
 
@@ -63,31 +93,25 @@ std::string as_header(std::string_view variable, std::string_view bytes) {
   return out + "\n};\n";
 }
 
-void refuse_to_overwrite_sources(const std::string& path, const Input& input,
-                                 const driver::Result& result) {
+// The log lacks the inputs that are still to be read.
+void check_not_an_input(const Request& request, const std::string& path) {
   const std::string target = identity_of_plain_file(path);
   if (target.empty()) return;
-  const auto is_target = [&](const std::string& other) {
-    return identity_of_plain_file(other) == target;
-  };
-  if (is_target(input.path) || std::ranges::any_of(result.included_paths, is_target))
-    throw UsageError{formatted("writing '{}' would destroy a source file", path)};
+  for (const Input& input : request.inputs) {
+    if (identity_of_plain_file(input.path) == target)
+      throw UsageError{formatted("writing '{}' would destroy a source file", path)};
+  }
+}
+
+void write_or_throw(const std::string& path, std::string_view bytes) {
+  if (const int error = write_file(path, bytes))
+    throw UsageError{formatted("cannot write '{}': {}", path, describe_file_error(error))};
 }
 
 }  // namespace
 
 std::string escaped_for_make(std::string_view path) {
-  if (path.find('\n') != std::string_view::npos)
-    throw UsageError{"a path with a line break cannot be written in a dependency file"};
-  std::string out;
-  size_t backslashes = 0;
-  for (const char c : path) {
-    if (c == ' ' || c == '\t' || c == '#' || c == ':') out.append(backslashes + 1, '\\');
-    if (c == '$') out += '$';
-    backslashes = c == '\\' ? backslashes + 1 : 0;
-    out += c;
-  }
-  return out;
+  return escaped_in_rule(path, RulePart::Target);
 }
 
 std::string output_path(const Request& request, const Input& input) {
@@ -100,32 +124,58 @@ std::string output_path(const Request& request, const Input& input) {
   return is_text ? "-" : default_name(request, input);
 }
 
-void write_outputs(const Request& request, const Input& input, const driver::Result& result) {
-  const auto write = [&](const std::string& path, std::string_view bytes) {
-    if (!request.may_replace_input) refuse_to_overwrite_sources(path, input, result);
-    if (const int error = write_file(path, bytes))
-      throw UsageError{formatted("cannot write '{}': {}", path, describe_file_error(error))};
-  };
+std::vector<OutputFile> output_files(const Request& request, const Input& input,
+                                     const driver::Result& result) {
+  std::vector<OutputFile> files;
   const std::string path = output_path(request, input);
   if (request.dependencies != Dependencies::None) {
     const std::string usual = request.dependencies == Dependencies::Only
                                   ? path
                                   : (path == "-" ? default_name(request, input) : path) + ".d";
-    write(request.dependency_path.empty() ? usual : request.dependency_path,
-          dependency_rule(request, input, result));
+    files.push_back({request.dependency_path.empty() ? usual : request.dependency_path,
+                     dependency_rule(request, input, result), OutputKind::Other});
   }
-  if (request.dependencies == Dependencies::Only) return;
-  if (request.options.product != driver::Product::Binary) return write(path, result.text);
+  if (request.dependencies == Dependencies::Only) return files;
+  if (const driver::Product product = request.options.product; product != driver::Product::Binary) {
+    files.push_back({path, result.text,
+                     product == driver::Product::Assembly     ? OutputKind::ModuleText
+                     : product == driver::Product::Reflection ? OutputKind::Other
+                                                              : OutputKind::Source});
+    return files;
+  }
   if (request.format != WordFormat::Binary)
-    write(path, request.format == WordFormat::Hexadecimal
-                    ? words_as_hexadecimal(result.words, request.header_variable)
-                    : words_as_text(result.words, request.format));
+    files.push_back({path,
+                     request.format == WordFormat::Hexadecimal
+                         ? words_as_hexadecimal(result.words, request.header_variable)
+                         : words_as_text(result.words, request.format),
+                     OutputKind::ModuleText});
   const std::string_view bytes(reinterpret_cast<const char*>(result.words.data()),
                                result.words.size() * sizeof(u32));
-  if (request.writes_binary && request.format == WordFormat::Binary) write(path, bytes);
+  if (request.writes_binary && request.format == WordFormat::Binary)
+    files.push_back({path, std::string(bytes), OutputKind::Module});
   if (!request.header_path.empty())
-    write(request.header_path, as_header(request.header_variable, bytes));
-  if (!request.listing_path.empty()) write(request.listing_path, spirv::disassemble(result.words));
+    files.push_back(
+        {request.header_path, as_header(request.header_variable, bytes), OutputKind::ModuleText});
+  if (!request.listing_path.empty())
+    files.push_back(
+        {request.listing_path, spirv::disassemble(result.words), OutputKind::ModuleText});
+  return files;
+}
+
+void write_files(const Request& request, std::span<const OutputFile> files) {
+  for (const OutputFile& file : files) {
+    for (const OutputFile& earlier : std::span(files.data(), &file))
+      check_distinct(earlier.path, file.path);
+    // spirv-opt may replace its input.
+    if (request.may_replace_input && input_log::has(file.path)) continue;
+    check_not_an_input(request, file.path);
+    check_replaceable(file.path, file.kind);
+  }
+  for (const OutputFile& file : files) write_or_throw(file.path, file.bytes);
+}
+
+void write_outputs(const Request& request, const Input& input, const driver::Result& result) {
+  write_files(request, output_files(request, input, result));
 }
 
 void refuse_output_flags(const Request& request, std::string_view command) {
@@ -137,11 +187,8 @@ void refuse_output_flags(const Request& request, std::string_view command) {
 }
 
 void write_result(const Request& request, const std::string& path, std::string_view bytes) {
-  for (const Input& input : request.inputs) {
-    if (path != "-") refuse_to_overwrite_sources(path, input, {});
-  }
-  if (const int error = write_file(path, bytes))
-    throw UsageError{formatted("cannot write '{}': {}", path, describe_file_error(error))};
+  const OutputFile file{path, std::string(bytes), OutputKind::Other};
+  write_files(request, {&file, 1});
 }
 
 }  // namespace shale::cli

@@ -9,6 +9,7 @@
 #include <system_error>
 
 #include "base/limits.h"
+#include "source/input_log.h"
 #include "source/source_manager.h"
 #include "source/system.h"
 
@@ -62,6 +63,12 @@ FileContents FileContents::copy() const {
 }
 
 FileContents read_file(const std::string& path) {
+  FileContents contents = read_old_output(path);
+  input_log::add(contents.identity);
+  return contents;
+}
+
+FileContents read_old_output(const std::string& path) {
   FileContents contents;
   const int descriptor = system::open_file(path, O_RDONLY);
   if (descriptor < 0) {

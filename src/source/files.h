@@ -22,8 +22,10 @@ struct FileContents {
 
 using FileReader = std::function<FileContents(const std::string& path)>;
 
-// "-" is standard input.
+// "-" is standard input. The file enters the input log.
 FileContents read_file(const std::string& path);
+// The same for a file that the command is going to replace, which is not logged.
+FileContents read_old_output(const std::string& path);
 
 // Replaces the file in one step, so a failure leaves the old one whole. "-" is standard output.
 // Returns an errno value.

@@ -29,7 +29,7 @@ std::string key_of(const std::string& path) {
 }
 
 SortedJson read_baseline(const std::string& path, bool may_be_missing) {
-  const FileContents file = read_file(path);
+  const FileContents file = read_old_output(path);
   if (file.error == ENOENT && may_be_missing)
     return {{"version", kVersion}, {"shaders", SortedJson::object()}};
   if (file.error != 0)

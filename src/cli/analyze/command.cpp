@@ -91,6 +91,10 @@ class AnalyzeCommand {
     if (!against_.empty() && !other_)
       throw UsageError{"--against compares one shader with another"};
     if (!html_.empty() && request_.inputs.size() != 1) throw UsageError{"--html is for one shader"};
+    if (!html_.empty()) check_replaceable(html_, OutputKind::Other);
+    for (const std::string& other : {html_, baseline_}) {
+      if (!other.empty() && !request_.output.empty()) check_distinct(other, request_.output);
+    }
     if ((updates_ || margin_) && baseline_.empty())
       throw UsageError{"--update and --margin need --baseline"};
     if (!baseline_.empty() && (other_ || is_json_ || device_ || !html_.empty()))
@@ -192,13 +196,7 @@ class AnalyzeCommand {
   }
 
   void write_to(const std::string& path, std::string_view bytes) const {
-    Request all = request_;
-    if (other_) all.inputs.push_back(*other_);
-    for (const CostReport& report : reports_) {
-      for (u32 i = 0; i < report.analysis.unit->sources.file_count(); ++i)
-        all.inputs.push_back({report.analysis.unit->sources.file(i).path, {}, {}});
-    }
-    write_result(all, path.empty() ? "-" : path, bytes);
+    write_result(request_, path.empty() ? "-" : path, bytes);
   }
 
   int write() const {

@@ -6,6 +6,8 @@
 #include "cli/dxc.h"
 #include "cli/outputs.h"
 #include "driver/full/spirv_input.h"
+#include "source/input_log.h"
+#include "source/system.h"
 
 namespace shale::cli::build {
 namespace {
@@ -87,7 +89,7 @@ Digest digest_of(std::string text, const pp::Output& output, const Interner& nam
 }  // namespace
 
 void update_file(const std::string& path, std::string_view bytes) {
-  if (const FileContents old = read_file(path); old.error == 0 && old.bytes == bytes) return;
+  if (const FileContents old = read_old_output(path); old.error == 0 && old.bytes == bytes) return;
   if (const int error = write_file(path, bytes))
     throw UsageError{formatted("cannot write '{}': {}", path, describe_file_error(error))};
 }
@@ -147,19 +149,29 @@ bool Builder::compile(const Request& request, const std::string& settings, bool 
   return true;
 }
 
+// The arguments in a response file count as much as those in the job.
+std::string Builder::response_files_key(const std::vector<std::string>& arguments) {
+  std::string key;
+  for (const std::string& word : arguments) {
+    if (word.starts_with('@')) append_field(key, files_[word.substr(1)].state);
+  }
+  return key;
+}
+
 bool Builder::make(const Request& request, const std::vector<std::string>& arguments, bool reflects,
                    Record& record, Built& built) {
-  const std::string key = key_of(arguments, false) + (reflects ? "reflect" : "");
+  const std::string responses = response_files_key(arguments),
+                    key = key_of(arguments, false) + responses + (reflects ? "reflect" : "");
   if (std::optional<Record> known = cache_.find(key)) {
     record = std::move(*known);
     return true;
   }
-  if (!compile(request, key_of(arguments, true), reflects, record, built)) return false;
+  if (!compile(request, key_of(arguments, true) + responses, reflects, record, built)) return false;
   cache_.add(key, record);
   return true;
 }
 
-void Builder::deliver(const Request& request, const Record& record, Built& built) {
+void Builder::deliver(const Request& request, const Record& record, u64 number, Built& built) {
   const Product product = request.options.product;
   built.output = record.digest;
   if (!plan_.header.empty() && (product != Product::Binary || !request.output.empty()))
@@ -173,20 +185,65 @@ void Builder::deliver(const Request& request, const Record& record, Built& built
         formatted("{}/{}{}", plan_.output, built.output.text(), kEndings[built.ending]),
         record.output);
   }
-  if (const std::lock_guard lock(mutex_); !named_outputs_.insert(Digest::of(request.output)).second)
-    throw UsageError{formatted("two jobs would both write '{}'", request.output)};
-  const bool is_only_output = request.dependencies == Dependencies::None &&
-                              request.header_path.empty() && request.listing_path.empty();
-  if (is_only_output && request.format == WordFormat::Binary &&
-      read_file(request.output).bytes == record.output)
-    return;
+  deliver_named(request, record, number);
+}
+
+void Builder::claim_output(const std::string& path) {
+  const std::string canonical = canonical_path(path);
+  if (path == "-" || canonical == "/dev/null") return;
+  for (const std::string& own : {plan_.header, plan_.index_path()}) {
+    if (!own.empty() && own.ends_with(system::file_name_of(canonical))) check_distinct(own, path);
+  }
+  const std::lock_guard lock(mutex_);
+  if (!named_outputs_.insert(Digest::of(canonical)).second)
+    throw UsageError{formatted("two jobs would both write '{}'", path)};
+}
+
+void Builder::deliver_named(const Request& request, const Record& record, u64 number) {
   driver::Result result;
   result.included_paths = record.included_paths;
-  if (product != Product::Binary) result.text = record.output;
-  if (product == Product::Binary) result.words.resize(record.output.size() / sizeof(u32));
-  record.output.copy(reinterpret_cast<char*>(result.words.data()),
-                     result.words.size() * sizeof(u32));
-  write_outputs(request, request.inputs[0], result);
+  if (request.options.product == Product::Binary) {
+    result.words.resize(record.output.size() / sizeof(u32));
+    record.output.copy(reinterpret_cast<char*>(result.words.data()),
+                       result.words.size() * sizeof(u32));
+  } else {
+    result.text = record.output;
+  }
+  const std::vector<OutputFile> files = output_files(request, request.inputs[0], result);
+  if (!is_first_pass_) return write_files(request, files);
+  for (const OutputFile& file : files) claim_output(file.path);
+  const auto exists = [](const OutputFile& file) {
+    return !identity_of_plain_file(file.path).empty();
+  };
+  const bool are_new = std::ranges::none_of(files, exists);
+  if (are_new) write_files(request, files);
+  // With several files, make may go by the time of any of them.
+  const bool is_done =
+      are_new || (files.size() == 1 && read_old_output(files[0].path).bytes == files[0].bytes);
+  const std::lock_guard lock(mutex_);
+  if (!is_done) return waiting_.push_back(number);
+  for (const OutputFile& file : files) delivered_.emplace_back(file.path, number);
+}
+
+std::vector<u64> Builder::end_first_pass(std::span<const Built> table) {
+  is_first_pass_ = false;
+  // Whether the other job found the file there depends on which of the two came first.
+  for (const auto& [path, number] : delivered_) {
+    if (!input_log::has(path)) continue;
+    complain(
+        formatted("shale: error: '{}' is one job's output and another's source; build them one "
+                  "after the other\n",
+                  path),
+        number, {});
+    status = kUsageOrIoFault;
+  }
+  // The jobs of other shards, and those after a failure, have not read their sources.
+  for (const Shader& shader : waiting_.empty() ? std::span<const Shader>() : plan_.shaders) try {
+      if (table[shader.first].state == Built::State::Left)
+        input_log::add(identity_of_plain_file(request_of(shader.arguments).inputs[0].path));
+    } catch (const UsageError&) {  // it is reported when that job is built
+    }
+  return std::move(waiting_);
 }
 
 void Builder::complain(const std::string& message, u64 number, std::vector<std::string> defines) {
@@ -216,7 +273,7 @@ Built Builder::build(u64 number, pp::KeptFiles& kept) {
     if (shader.axes.empty()) defines = request.options.preprocessor.macros;
     if (make(request, arguments, false, record, built) &&
         (!plan_.reflects || make(request, arguments, true, reflection, built))) {
-      deliver(request, record, built);
+      deliver(request, record, number, built);
       built.reflection = Digest::of(reflection.output);
       if (plan_.reflects)
         update_file(formatted("{}/{}{}", plan_.output, built.reflection.text(), kReflectionEnding),
@@ -234,7 +291,9 @@ Built Builder::build(u64 number, pp::KeptFiles& kept) {
   }
   if (own_status != kSuccess) built.state = Built::State::Failed;
   if (own_status > status) status = own_status;
-  if (!record.messages.empty()) complain(record.messages, number, std::move(defines));
+  const bool is_repeated = !is_first_pass_ && own_status == kSuccess;
+  if (!record.messages.empty() && !is_repeated)
+    complain(record.messages, number, std::move(defines));
   built.seconds = std::chrono::duration<float>(std::chrono::steady_clock::now() - start).count();
   return built;
 }

@@ -38,6 +38,10 @@ class Builder {
 
   // Any thread may call it.
   Built build(u64 number, pp::KeptFiles& kept);
+  // A file that a job names as its output may be a source of a later job. So the jobs that would
+  // replace a file wait until all have run, and these are their numbers. They are to be built
+  // again, which the cache makes quick.
+  std::vector<u64> end_first_pass(std::span<const Built> table);
 
   std::map<std::string, Complaint> complaints;
   std::atomic<int> status = kSuccess;
@@ -47,7 +51,10 @@ class Builder {
             Record& record, Built& built);
   bool compile(const Request& request, const std::string& settings, bool reflects, Record& record,
                Built& built);
-  void deliver(const Request& request, const Record& record, Built& built);
+  void deliver(const Request& request, const Record& record, u64 number, Built& built);
+  void deliver_named(const Request& request, const Record& record, u64 number);
+  void claim_output(const std::string& path);
+  std::string response_files_key(const std::vector<std::string>& arguments);
   void complain(const std::string& message, u64 number, std::vector<std::string> defines);
 
   const Plan& plan_;
@@ -55,7 +62,10 @@ class Builder {
   Cache& cache_;
   std::mutex mutex_;
   std::map<Digest, Digest> outputs_by_tokens_;
-  std::set<Digest> named_outputs_;
+  std::set<Digest> named_outputs_;                      // of their canonical paths
+  std::vector<std::pair<std::string, u64>> delivered_;  // in the first pass, with their jobs
+  std::vector<u64> waiting_;
+  bool is_first_pass_ = true;
 };
 
 }  // namespace shale::cli::build

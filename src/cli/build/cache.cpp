@@ -69,6 +69,12 @@ const Files::File& Files::operator[](const std::string& path) {
   return file;
 }
 
+std::map<std::string, std::string> Files::versions() const {
+  std::map<std::string, std::string> all;
+  for (const auto& [path, file] : files_) all[path] = file.version();
+  return all;
+}
+
 bool Files::have_changed() const {
   return std::ranges::any_of(
       files_, [](const auto& each) { return read(each.first).state != each.second.state; });
@@ -96,7 +102,7 @@ std::string Cache::path_of(const std::string& name) const {
 
 std::optional<std::string> Cache::output_in(const std::string& holder,
                                             std::string_view digest) const {
-  const std::string path = path_of(holder), bytes = read_file(path).bytes;
+  const std::string path = path_of(holder), bytes = read_old_output(path).bytes;
   std::string_view rest = bytes;
   const std::optional<std::string_view> output = take_field(rest);
   if (!output || Digest::of(*output).text() != digest) return std::nullopt;
@@ -124,7 +130,7 @@ std::optional<std::string> Cache::find_output(const Digest& digest) {
 // are before the included ones.
 std::optional<Record> Cache::find(const std::string& key) {
   constexpr size_t kHead = 5;
-  const std::string name = name_of(key), path = path_of(name), bytes = read_file(path).bytes;
+  const std::string name = name_of(key), path = path_of(name), bytes = read_old_output(path).bytes;
   std::string_view rest = bytes;
   const std::optional<std::string_view> held = take_field(rest), check = take_field(rest);
   if (!held || check != Digest::of(key + std::string(rest)).text()) return std::nullopt;

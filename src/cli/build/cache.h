@@ -17,12 +17,17 @@ namespace shale::cli::build {
 class Files {
  public:
   struct File {
+    // As `state`, but the same for any line ends, which can differ between machines.
+    std::string version() const { return text.empty() ? state : Digest::of(text).text(); }
+
     FileContents contents;
     std::string state;      // tells apart its contents, or why it cannot be read
     std::string_view text;  // as the lexer needs it, if it is source
   };
 
   const File& operator[](const std::string& path);
+  // By path, for every file that was asked for, also those that are missing.
+  std::map<std::string, std::string> versions() const;
   // Reads them all again.
   bool have_changed() const;
 

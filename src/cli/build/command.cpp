@@ -7,10 +7,13 @@
 #include <future>
 
 #include "cli/build/products.h"
+#include "cli/build/shards.h"
 #include "cli/build/summary.h"
 #include "cli/commands.h"
+#include "cli/overwriting.h"
 #include "cli/program.h"
 #include "cli/report.h"
+#include "source/input_log.h"
 
 namespace shale::cli::build {
 namespace {
@@ -109,6 +112,7 @@ class BuildCommand : FlagReader {
     plan.output = !output_.empty() ? output_ : !plan.output.empty() ? plan.output : "shale-out";
     if (!header_.empty()) plan.header = header_;
     plan.reflects = plan.reflects || reflects_;
+    if (!plan.header.empty()) check_distinct(plan.index_path(), plan.header);
     std::error_code error;
     fs::create_directories(plan.output, error);
     if (error)
@@ -116,54 +120,69 @@ class BuildCommand : FlagReader {
     return plan;
   }
 
-  void work(const Plan& plan, Builder& builder, std::span<Built> table) const {
+  // Calls `job` for each number below `count`, on all threads.
+  void work(const Builder& builder, u64 count, bool stops_at_failure,
+            const std::function<void(u64, pp::KeptFiles&)>& job) const {
     constexpr u64 kBarWidth = 40;
-    const Shard shard = shard_.value_or(Shard());
     std::atomic<u64> taken = 0;
     const auto take_turns = [&] {
       pp::KeptFiles kept;
-      while (keeps_going_ || builder.status == kSuccess) {
-        const u64 number = taken++ * shard.count + shard.index;
-        if (number >= table.size()) return;
-        const Shader& shader = plan.shader_of(number);
-        if (!shader.excludes(number - shader.first)) table[number] = builder.build(number, kept);
+      while (!stops_at_failure || builder.status == kSuccess) {
+        const u64 turn = taken++;
+        if (turn >= count) return;
+        job(turn, kept);
       }
     };
-    std::vector<std::future<void>> threads(std::min<u64>(threads_, table.size()));
+    std::vector<std::future<void>> threads(std::min<u64>(threads_, count));
     for (std::future<void>& thread : threads) thread = std::async(std::launch::async, take_turns);
     const bool shows_progress = isatty(STDERR_FILENO) != 0;
     for (std::future<void>& thread : threads) {
       while (shows_progress && thread.wait_for(100ms) != std::future_status::ready) {
-        const u64 done = std::min<u64>(taken * shard.count, table.size());
-        write_error_stream(formatted("\r[{:<{}}] {}%",
-                                     std::string(kBarWidth * done / table.size(), '='), kBarWidth,
-                                     100 * done / table.size()));
+        const u64 done = std::min<u64>(taken, count);
+        write_error_stream(formatted("\r[{:<{}}] {}%", std::string(kBarWidth * done / count, '='),
+                                     kBarWidth, 100 * done / count));
       }
       thread.get();
     }
     if (shows_progress) write_error_stream("\r\033[K");
   }
 
+  void build_permutations(const Plan& plan, Builder& builder, std::span<Built> table) const {
+    const Shard shard = shard_.value_or(Shard());
+    const u64 count = (table.size() + shard.count - 1 - shard.index) / shard.count;
+    work(builder, count, !keeps_going_, [&](u64 turn, pp::KeptFiles& kept) {
+      const u64 number = turn * shard.count + shard.index;
+      const Shader& shader = plan.shader_of(number);
+      if (!shader.excludes(number - shader.first)) table[number] = builder.build(number, kept);
+    });
+    const std::vector<u64> waiting = builder.end_first_pass(table);
+    work(builder, waiting.size(), false, [&](u64 turn, pp::KeptFiles& kept) {
+      if (!builder.build(waiting[turn], kept).is_there())
+        table[waiting[turn]].state = Built::State::Failed;
+    });
+  }
+
   int build(Files& files) const {
+    input_log::start();
     const auto start = std::chrono::steady_clock::now();
     const std::string text = read_text(files);
     const Plan plan = plan_of(text);
     const std::string origin = text + (plan.reflects ? "reflect" : "");
     std::vector<Built> table(plan.count());
     int status = kSuccess;
-    for (u32 index = 0; index < merged_; ++index) read_shard(plan, table, {index, merged_}, origin);
+    if (merged_ != 0) merge_shards(plan, table, merged_, origin, files);
     if (shard_) remove_shard(plan, *shard_);
     if (merged_ == 0) {
       Cache cache(cache_.empty() ? plan.output + "/cache" : cache_, files);
       Builder builder(plan, files, cache);
-      work(plan, builder, table);
+      build_permutations(plan, builder, table);
       cache.trim(u64{cache_megabytes_} << 20);
       write_error_stream(describe_complaints(plan, builder.complaints));
       status = builder.status;
     }
 
     if (status == kSuccess)
-      shard_ ? write_shard(plan, table, *shard_, origin) : write_products(plan, table);
+      shard_ ? write_shard(plan, table, *shard_, origin, files) : write_products(plan, table);
     for (u32 index = 0; index < merged_; ++index) remove_shard(plan, {index, merged_});
     print(
         summarize(plan, table, status == kSuccess && !shard_,

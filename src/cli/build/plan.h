@@ -34,6 +34,7 @@ struct Shader {
 struct Plan {
   const Shader& shader_of(u64 number) const;
   u64 count() const { return shaders.empty() ? 0 : shaders.back().first + shaders.back().count; }
+  std::string index_path() const { return output + "/index.json"; }
 
   std::vector<Shader> shaders;
   std::string output, header;

@@ -4,6 +4,8 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
+#include "source/input_log.h"
+
 namespace shale::cli::build {
 namespace {
 
@@ -11,8 +13,7 @@ using Json = nlohmann::ordered_json;
 namespace fs = std::filesystem;
 
 constexpr int kVersion = 1;
-constexpr std::string_view kHeaderStart = "/* Written by shale build. */",
-                           kIndexStart = "\"permutations\"";
+constexpr std::string_view kHeaderStart = "/* Written by shale build. */";
 
 std::string output_name(const Built& built) {
   return built.output.text() + std::string(kEndings[built.ending]);
@@ -49,14 +50,6 @@ std::string c_string(std::string_view text) {
     quoted += is_plain ? std::string(1, c) : formatted("\\{:03o}", static_cast<u8>(c));
   }
   return quoted + '"';
-}
-
-std::string read_output(const Plan& plan, const Built& built) {
-  const std::string path = plan.output + '/' + output_name(built);
-  FileContents file = read_file(path);
-  if (Digest::of(file.bytes) != built.output)
-    throw UsageError{formatted("the output '{}' is missing or damaged", path)};
-  return std::move(file.bytes);
 }
 
 std::string header_of(const Plan& plan, std::span<const Built> table) {
@@ -116,68 +109,39 @@ void remove_unlisted(const Plan& plan, std::span<const Built> table) {
     const bool is_output = ending == kReflectionEnding ||
                            (!ending.empty() && std::ranges::count(kEndings, ending) != 0);
     if (is_output && Digest::starts(stem) && !std::ranges::binary_search(listed, key_of(stem)) &&
-        Digest::of(read_file(at->path()).bytes).text() == stem)
+        Digest::of(read_old_output(at->path()).bytes).text() == stem)
       std::remove(at->path().c_str());
   }
 }
 
-std::string shard_path(const Plan& plan, Shard shard) {
-  return formatted("{}/shard-{}-of-{}.json", plan.output, shard.index, shard.count);
+// A crash can leave a file of ours cut short, or filled with zeros. Any other may be the user's.
+void check_is_ours(const std::string& path, std::string_view start, std::string_view mark) {
+  std::string old = read_old_output(path).bytes;
+  std::erase(old, '\0');
+  if (input_log::has(path) || (!start.starts_with(old) && old.find(mark) == std::string::npos))
+    throw UsageError{formatted(
+        "'{}' was not written by 'shale build', or is damaged, so it is not replaced; move or "
+        "delete it",
+        path)};
 }
 
 }  // namespace
 
+std::string read_output(const Plan& plan, const Built& built) {
+  const std::string path = plan.output + '/' + output_name(built);
+  FileContents file = read_old_output(path);
+  if (Digest::of(file.bytes) != built.output)
+    throw UsageError{formatted("the output '{}' is missing or damaged", path)};
+  return std::move(file.bytes);
+}
+
 void write_products(const Plan& plan, std::span<const Built> table) {
-  const std::string index = plan.output + "/index.json";
-  for (const auto& [path, start] : {std::pair(plan.header, kHeaderStart), {index, kIndexStart}}) {
-    if (const std::string old = read_file(path).bytes;
-        !old.empty() && old.find(start) == std::string::npos)
-      throw UsageError{
-          formatted("'{}' was not written by 'shale build', so it is not replaced", path)};
-  }
+  const std::string index = plan.index_path();
+  if (!plan.header.empty()) check_is_ours(plan.header, kHeaderStart, kHeaderStart);
+  check_is_ours(index, index_of(plan, {}), "\"permutations\"");
   if (!plan.header.empty()) update_file(plan.header, header_of(plan, table));
   update_file(index, index_of(plan, table));
   remove_unlisted(plan, table);
 }
-
-void write_shard(const Plan& plan, std::span<const Built> table, Shard shard,
-                 const std::string& origin) {
-  Json rows = Json::array();
-  for (u64 number = shard.index; number < table.size(); number += shard.count) {
-    const Built& built = table[number];
-    if (built.is_there())
-      rows.push_back({number, built.ending, built.output.high, built.output.low,
-                      built.reflection.high, built.reflection.low});
-  }
-  update_file(
-      shard_path(plan, shard),
-      Json{{"version", kVersion}, {"origin", Digest::of(origin).text()}, {"permutations", rows}}
-              .dump() +
-          '\n');
-}
-
-void read_shard(const Plan& plan, std::span<Built> table, Shard shard, const std::string& origin) {
-  const std::string path = shard_path(plan, shard);
-  const FileContents file = read_file(path);
-  if (file.error != 0)
-    throw UsageError{formatted("shard {}/{} has not been built: cannot read '{}': {}", shard.index,
-                               shard.count, path, describe_file_error(file.error))};
-  try {
-    const Json document = Json::parse(file.bytes);
-    if (document.at("version") != kVersion || document.at("origin") != Digest::of(origin).text())
-      throw UsageError{formatted("'{}' is of another manifest; build that shard again", path)};
-    for (const Json& row : document.at("permutations")) {
-      if (row.at(0) >= table.size() || row.at(1) >= std::size(kEndings))
-        throw UsageError{formatted("'{}' is damaged", path)};
-      Built& built = table[row.at(0)] = {
-          {row.at(2), row.at(3)}, {row.at(4), row.at(5)}, 0, Built::State::Cached, row.at(1)};
-      if (built.ending != 0) read_output(plan, built);
-    }
-  } catch (const Json::exception&) {
-    throw UsageError{formatted("'{}' is damaged", path)};
-  }
-}
-
-void remove_shard(const Plan& plan, Shard shard) { std::remove(shard_path(plan, shard).c_str()); }
 
 }  // namespace shale::cli::build

@@ -37,7 +37,7 @@ std::string describe_complaints(const Plan& plan,
   for (const auto& [message, complaint] : complaints) {
     const std::string& name = plan.shader_of(complaint.first).name;
     const std::string defines = joined(complaint.common_defines);
-    in_order[complaint.first] =
+    in_order[complaint.first] +=
         message + (complaint.count == 1
                        ? formatted("  in {}{}{}\n", name, defines.empty() ? "" : ", with ", defines)
                        : formatted("  in {} permutations, first in {}{}{}\n", complaint.count, name,
