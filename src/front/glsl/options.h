@@ -34,6 +34,7 @@ struct Options {
   bool stage_is_forced = false;  // even over the pragma
   std::optional<Version> forced_version;
   std::optional<Version> default_version;  // for a shader with no #version
+  bool warns_of_desktop_reading = false;   // the shader may be meant for ES, but failed as that
   Rules rules = Rules::Vulkan;  // `Both` gives way to OpenGL's in a version that Vulkan lacks
   Target target = Target::Vulkan;
   bool forgives = false;             // with a warning, what desktop OpenGL drivers let pass
