@@ -3,7 +3,6 @@
 
 #include "front/hlsl/expressions.h"
 #include "front/hlsl/intrinsics.h"
-#include "front/hlsl/stage_io.h"
 
 namespace shale::hlsl {
 namespace {
@@ -48,11 +47,6 @@ Term vector_swizzle(Context& context, const Term& given, std::string_view letter
   if (whole.type->size() == 1)
     return letters.size() == 1 ? Term{whole.node, type, loc, whole.access}
                                : cast(context, whole, type, loc);
-  if (const StageTree* leaf = mesh_output_of(context, whole); leaf != nullptr && !repeats) {
-    TermVector positions;
-    for (u32 i = 0; i < letters.size(); ++i) positions.push_back(context.uint(packed >> i * 2 & 3));
-    return mesh_output_scalars(context, whole, *leaf, positions, loc);
-  }
   Term result = part_of(context, ExprKind::Swizzle, type, loc, {whole}, packed);
   if (repeats) result.access = without_writing(result.access);
   return result;
@@ -153,10 +147,9 @@ Term dereference(Context& context, const Term& pointer, const Type* type, Access
 }
 
 Term field_of(Context& context, const Term& whole, const Field& field, Loc loc) {
-  if (const StageTree* tree = mesh_output_of(context, whole))
-    return mesh_output_field(context, whole, *tree, field, loc);
   if (Expr* given = given_part(whole, field.member))
     return {given, field.type->plain, loc, whole.access};
+  context.resources.note_if_coherent(field);
   Term part = part_of(context, ExprKind::Member, field.type, loc, {whole}, field.member);
   if (field.has(modifier::kPrecise)) part.node->flags |= expr_flag::kPrecise;
   if (field.has(modifier::kConst)) part.access = without_writing(part.access);
@@ -208,15 +201,6 @@ Term subscript(Context& context, const Term& whole, const Term& given, Loc loc) 
   if (type->is(ObjectKind::Heap)) {
     const Term index = convert(context, given, types.uint);
     return {index.node, type->element, loc};
-  }
-  if (const StageTree* tree = mesh_output_of(context, whole)) {
-    if (whole.node->count == 0)
-      return mesh_output_element(context, *tree, index_for(context, given, type->length(), type),
-                                 loc);
-    if (type->is(Kind::Vector) || (type->is(Kind::Array) && type->element->is(Kind::Scalar)))
-      return mesh_output_scalars(
-          context, whole, *tree,
-          {index_for(context, given, static_cast<u32>(leaf_count(type)), type)}, loc);
   }
   if (type->is(Kind::Array) || type->is_patch()) {
     const Term index = index_for(context, given, type->length(), type);

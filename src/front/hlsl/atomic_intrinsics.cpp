@@ -38,13 +38,12 @@ Term interlocked(const Call& call) {
                             context.types.scalar(sampled_base(type)), 1);
   bool is_shared = root.is(ExprKind::Dereference);
   if (root.is(ExprKind::Variable)) {
-    tree::Variable& variable = *root.variable;
-    // A parameter must then be the caller's memory itself, and not a copy.
-    if (variable.passing != tree::Passing::In) variable.passing = tree::Passing::Reference;
+    // What a parameter refers to is checked once its function is inlined.
+    const tree::Variable& variable = *root.variable;
     is_shared = variable.is_global
                     ? context.module.types[context.module[variable.value].type].storage() !=
                           spv::StorageClass::Private
-                    : variable.passing == tree::Passing::Reference;
+                    : variable.passing != tree::Passing::In;
   }
   if (!is_shared)
     context.fail(place.loc, "'{}' changes only groupshared memory and writable resources",
@@ -57,14 +56,16 @@ constexpr u32 kShared = raw(MemorySemantics::WorkgroupMemory),
 
 Term emit_barrier(const Call& call, u32 memory, bool is_device_wide, bool waits) {
   Context& context = call.context;
-  TermVector operands;
-  if (waits) operands.push_back(context.uint(raw(spv::Scope::Workgroup)));
-  operands.push_back(
-      context.uint(raw(is_device_wide ? spv::Scope::Device : spv::Scope::Workgroup)));
-  operands.push_back(context.uint(memory == 0 ? 0 : memory | raw(MemorySemantics::AcquireRelease)));
   if (!waits && memory == 0) return context.nothing(call.loc);
-  return context.operation(waits ? Op::ControlBarrier : Op::MemoryBarrier, context.types.void_type,
-                           call.loc, operands);
+  return context.expand(context.types.void_type, call.loc, {}, Does::Write,
+                        [=](Emitter& e, Values) {
+                          const Value group = e.uint(raw(spv::Scope::Workgroup));
+                          const Value scope = is_device_wide ? e.device_scope() : group;
+                          const Value semantics = e.barrier_semantics(memory);
+                          waits ? e.effect(Op::ControlBarrier, {group, scope, semantics})
+                                : e.effect(Op::MemoryBarrier, {scope, semantics});
+                          return Value();
+                        });
 }
 
 Term barrier(const Call& call) {
@@ -125,10 +126,10 @@ Term atomic_operation(const Call& call, const Term& pointer, const Type* type, s
         const ir::Type target = e.shape_of(in[0]);
         // Until a call is inlined, a parameter might be either kind of memory; the wider scope
         // serves both.
-        const spv::Scope scope = target.storage() == spv::StorageClass::Workgroup
-                                     ? spv::Scope::Workgroup
-                                     : spv::Scope::Device;
-        ValueVector all{in[0], e.uint(raw(scope)), e.uint(0)};
+        const Value scope = target.storage() == spv::StorageClass::Workgroup
+                                ? e.uint(raw(spv::Scope::Workgroup))
+                                : e.device_scope();
+        ValueVector all{in[0], scope, e.uint(0)};
         if (in.size() == 3) all.append(Values({e.uint(0), e.bitcast(in[2], target.element)}));
         all.push_back(e.bitcast(in[1], target.element));
         return e.bitcast(e.op(op, target.element, all), type->ir);

@@ -8,6 +8,18 @@ namespace {
 
 using Role = Resource::Role;
 
+BindingClass binding_class(const Resource& resource) {
+  const Type* type = resource.type;
+  if (resource.declared.attribute("vk::combinedimagesampler") != nullptr)
+    return BindingClass::Texture;
+  if (type != nullptr && type->is(ObjectKind::Sampler)) return BindingClass::Sampler;
+  if (type != nullptr && type->is(ObjectKind::AccelerationStructure))
+    return BindingClass::AccelerationStructure;
+  if (type != nullptr && type->is(ObjectKind::Image))
+    return resource.letter == 'u' ? BindingClass::Image : BindingClass::Texture;
+  return resource.letter == 'b' ? BindingClass::UniformBuffer : BindingClass::StorageBuffer;
+}
+
 class Binder {
  public:
   Binder(Context& context, bool counts_elements)
@@ -23,8 +35,11 @@ class Binder {
     if (const std::optional<Binding> chosen = by_flag(resource.role))
       return take(resource, *chosen);
     if (!options_.remaps.empty()) return take(resource, remapped(resource));
+    if (const std::optional<Binding> chosen = moved(resource)) return take(resource, *chosen);
     const Attribute* given = declared.attribute("vk::binding");
-    return given != nullptr && take(resource, {set_of(resource), context_.number_in(*given)});
+    if (given == nullptr) return false;
+    const u32 set = set_of(resource);
+    return take(resource, {set, context_.number_in(*given) + base(resource, set)});
   }
 
   bool by_register(Resource& resource) {
@@ -32,7 +47,8 @@ class Binder {
     if (resource.role != Role::Declared || !place || place->letter == 0) return false;
     const bool is_combined = resource.declared.attribute("vk::combinedimagesampler") != nullptr;
     const u32 set = set_of(resource);
-    return take(resource, {set, place->number + shift(is_combined ? 't' : place->letter, set)});
+    return take(resource, {set, place->number + shift(is_combined ? 't' : place->letter, set) +
+                                    base(resource, set)});
   }
 
   bool by_order(Resource& resource) {
@@ -43,7 +59,8 @@ class Binder {
     const u32 set = set_of(resource);
     const bool shifts = options_.shifts_implicit_bindings && resource.role != Role::Counter;
     return take(resource,
-                first_free(set, shifts ? shift(resource.letter, set) : 0, slots_of(resource)));
+                first_free(set, (shifts ? shift(resource.letter, set) : 0) + base(resource, set),
+                           slots_of(resource)));
   }
 
   Binding take_next() {
@@ -97,6 +114,23 @@ class Binder {
         amount = given.amount;
     }
     return amount;
+  }
+
+  // From the flags of glslc and glslang, which go by a resource's class and not by its register.
+  u32 base(const Resource& resource, u32 set) const {
+    return options_.bases.of(binding_class(resource), resource.letter == 'u', options_.stage, set);
+  }
+
+  // The last flag that names its register, whatever the space.
+  std::optional<Binding> moved(const Resource& resource) const {
+    const std::optional<Register>& place = resource.declared.place;
+    std::optional<Binding> found;
+    for (const Options::MovedRegister& each : options_.moved_registers) {
+      if (resource.role == Role::Declared && place && each.from.letter == place->letter &&
+          each.from.number == place->number && (!each.stage || each.stage == options_.stage))
+        found = Binding{each.to.set, each.to.number + base(resource, each.to.set)};
+    }
+    return found;
   }
 
   u32 slots_of(const Resource& resource) const { return counts_elements_ ? resource.slots : 1; }

@@ -92,7 +92,7 @@ class Words {
     } else {
       // Another invocation may be storing the other half of the word.
       const auto [pointer, shift] = half_at(offset);
-      const Value scope = e_.uint(raw(spv::Scope::Device)),
+      const Value scope = e_.device_scope(),
                   bits = e_.convert(e_.bitcast(value, kShort), ir::kUint);
       e_.op(Op::AtomicAnd, ir::kUint,
             {pointer, scope, e_.uint(0),
@@ -182,7 +182,6 @@ Term element_at(Context& context, const Term& pointer, const Type* buffer, const
       context.expand(any, loc, {pointer, index}, Does::Vary, [](Emitter& e, Values in) {
         return e.builder.access_chain(in[0], {e.uint(0), in[1]});
       });
-  chain.node->memory = pointer.node->memory;
   return dereference(context, chain, buffer->element, access);
 }
 
@@ -196,9 +195,9 @@ Term step_counter(const Call& call, const Term& counter, bool up) {
   return call.context.expand(
       call.context.types.uint, call.loc, {counter}, Does::Write, [=](Emitter& e, Values in) {
         const Value step = e.module.int32(up ? 1 : -1);
-        const Value old = e.op(Op::AtomicIAdd, ir::kInt,
-                               {e.builder.access_chain(in[0], {e.uint(0)}),
-                                e.uint(raw(spv::Scope::Device)), e.uint(0), step});
+        const Value old =
+            e.op(Op::AtomicIAdd, ir::kInt,
+                 {e.builder.access_chain(in[0], {e.uint(0)}), e.device_scope(), e.uint(0), step});
         return e.bitcast(up ? old : e.op(Op::IAdd, {old, step}), ir::kUint);
       });
 }

@@ -5,6 +5,7 @@
 #include "front/hlsl/inline_spirv.h"
 #include "front/hlsl/interpolants.h"
 #include "front/hlsl/overloads.h"
+#include "front/hlsl/ray_queries.h"
 
 namespace shale::hlsl {
 namespace {
@@ -36,16 +37,13 @@ Term argument_for(Context& context, Function& function, u32 index, const Term& g
   const Parameter& parameter = function.inputs[index];
   if (parameter.has(modifier::kInterpolation)) pass_input(context, given, parameter);
   if (parameter.variable.passing == Passing::In) return convert(context, given, parameter.type);
-  // A resource that cannot change is passed as a copy.
-  if (given.type->is_resource() && given.access != Access::Writable && parameter.has(modifier::kIn))
+  // A handle that cannot change is passed as a copy.
+  if ((given.type->is_resource() || given.type->is(ObjectKind::RayQuery)) &&
+      given.access != Access::Writable && parameter.has(modifier::kIn))
     return convert(context, given, parameter.type);
   if (parameter.has(modifier::kOut)) require_writable(context, given, function.name);
   Expr& root = root_of(given);
-  if (root.is(ExprKind::Variable)) {
-    root.variable->needs_memory = true;
-    if (root.variable->passing != Passing::In)
-      context.outputs.push_back({root.variable, &function, index});
-  }
+  if (root.is(ExprKind::Variable)) root.variable->needs_memory = true;
   if (parameter.has(modifier::kGroupShared) &&
       (given.type != parameter.type->plain || given.access == Access::Value))
     context.fail(given.loc, "a groupshared parameter takes groupshared memory of the type '{}'",
@@ -53,16 +51,20 @@ Term argument_for(Context& context, Function& function, u32 index, const Term& g
   return converted_place(context, given, parameter.type->plain);
 }
 
+// Each use of a handle must be in the function that it comes from.
+bool holds_handle(const Type* type) { return holds_resource(type) || holds_ray_query(type); }
+
 }  // namespace
 
 void list_parameters(Context& context, Function& function) {
   SmallVector<tree::Variable*> list;
   if (function.self != nullptr) list.push_back(function.self);
-  function.must_inline = holds_resource(function.declared.type);
+  function.must_inline = holds_handle(function.declared.type);
+  context.resources.note_if_coherent(function.declared);
   for (Parameter& parameter : function.inputs) {
-    if (!parameter.has(modifier::kMeshOutput)) list.push_back(&parameter.variable);
+    list.push_back(&parameter.variable);
     function.must_inline =
-        function.must_inline || holds_resource(parameter.type) || parameter.type->is(Kind::String);
+        function.must_inline || holds_handle(parameter.type) || parameter.type->is(Kind::String);
   }
   function.parameters = context.arena.copy<tree::Variable*>(list);
   if (function.declared.attribute("noinline") != nullptr)
@@ -93,14 +95,15 @@ Term make_call(Context& context, Function& function, const Term& object, Terms a
     return call_instruction(context, function, operands, loc);
   }
   if (function.self != nullptr) operands.push_back(object_for(context, function, object, loc));
-  for (u32 i = 0; i < arguments.size(); ++i) {
-    if (function.inputs[i].has(modifier::kMeshOutput))
-      context.fail(loc, "only an entry point can take mesh outputs; pass their elements");
+  for (u32 i = 0; i < arguments.size(); ++i)
     operands.push_back(argument_for(context, function, i, arguments[i]));
-  }
   const Term call = context.make(ExprKind::Call, function.declared.type->plain, loc, operands);
   call.node->function = &function;
   call.node->flags |= static_cast<u8>(Does::Leave);
+  if (std::ranges::any_of(function.parameters, [](const tree::Variable* parameter) {
+        return parameter->passing != Passing::In;
+      }))
+    context.calls_with_places.push_back(call.node);
   if (function.uses_waves || function.state != Function::Body::Checked) ++context.wave_uses;
   Function& caller = context.function != nullptr ? *context.function : context.initializer;
   auto* callee = context.arena.make<Function::Callee>();
@@ -140,13 +143,6 @@ void settle_calls(Context& context) {
   for (bool changed = true; std::exchange(changed, false);) {
     for (const auto& [caller, callee] : context.calls_on_self) {
       if (callee->writes_self && !caller->writes_self) changed = caller->writes_self = true;
-    }
-    for (const auto& [variable, callee, parameter] : context.outputs) {
-      if (callee->inputs[parameter].variable.passing != Passing::Reference ||
-          variable->passing == Passing::Reference)
-        continue;
-      variable->passing = Passing::Reference;
-      changed = true;
     }
   }
   for (const auto& [callee, loc] : context.const_calls) {

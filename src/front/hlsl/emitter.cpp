@@ -32,6 +32,18 @@ void Emitter::leave_if(Value condition, Op code, Values operands) {
   });
 }
 
+// Under the Vulkan memory model, the Device scope would need a feature of its own.
+Value Emitter::device_scope() {
+  return uint(raw(module.vulkan_memory_model ? spv::Scope::QueueFamily : spv::Scope::Device));
+}
+
+Value Emitter::barrier_semantics(u32 memory) {
+  using enum spv::MemorySemantics;
+  if (memory == 0) return uint(0);
+  return uint(memory | raw(AcquireRelease) |
+              (module.vulkan_memory_model ? raw(MakeAvailable) | raw(MakeVisible) : 0));
+}
+
 Value Emitter::number(TypeId type, double value) {
   const Scalar scalar = module.types[type].scalar;
   return splat(type,

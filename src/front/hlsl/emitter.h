@@ -41,6 +41,9 @@ class Emitter {
   }
 
   Value uint(u32 value) { return module.uint32(value); }
+  Value device_scope();
+  // Of a barrier that orders these kinds of memory (spv::MemorySemantics).
+  Value barrier_semantics(u32 memory);
   // In every component.
   Value number(ir::TypeId type, double value);
   Value splat(ir::TypeId type, Value scalar);

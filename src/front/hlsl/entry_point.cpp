@@ -14,9 +14,10 @@ using spv::StorageClass;
 
 class Wrapper {
  public:
-  Wrapper(Context& context, const Entry& entry)
+  Wrapper(Context& context, const Entry& entry, std::vector<MeshOutput>& mesh_outputs)
       : context_(context),
         entry_(entry),
+        mesh_outputs_(mesh_outputs),
         loc_(entry.function->loc),
         inputs_(context, entry.stage, true),
         outputs_(context, entry.stage, false) {}
@@ -62,6 +63,7 @@ class Wrapper {
         context_.make(ExprKind::Call, function.declared.type->plain, function.loc, arguments);
     term.node->function = &function;
     term.node->flags |= static_cast<u8>(Does::Leave);
+    context_.calls_with_places.push_back(term.node);
     return term;
   }
 
@@ -123,11 +125,22 @@ class Wrapper {
                                                     : StorageClass::IncomingRayPayloadKHR);
   }
 
-  void add_mesh_output(const Parameter& parameter) {
+  Term mesh_output_argument(Parameter& parameter) {
     if (!in(kMesh))
       context_.fail(parameter.loc, "only a mesh shader has vertices, indices and primitives");
-    StageTree& tree = **std::ranges::find(context_.mesh_outputs, &parameter, &StageTree::declared);
-    if (!parameter.has(kIndices)) return outputs_.add(tree);
+    const Type* type = parameter.type->plain;
+    if (!parameter.has(kOut) || parameter.has(kIn) || !type->is(Kind::Array) ||
+        type->element->is(Kind::Array))
+      context_.fail(parameter.loc,
+                    "vertices, indices and primitives are 'out' arrays of one dimension");
+    StageTree& tree = grow_stage_tree(context_, parameter, type->element, type->length());
+    parameter.has(kIndices) ? add_mesh_indices(parameter, tree) : outputs_.add(tree);
+    const Term placeholder = shared_variable(parameter, StorageClass::Workgroup);
+    mesh_outputs_.push_back({placeholder.node->variable->value, &tree});
+    return placeholder;
+  }
+
+  void add_mesh_indices(const Parameter& parameter, StageTree& tree) {
     if (!tree.type->is_numeric() || !is_integer(tree.type->base) || tree.type->size() > 3)
       context_.fail(parameter.loc, "indices are an array of uint2 or uint3");
     constexpr spv::BuiltIn kKinds[] = {spv::BuiltIn::PrimitivePointIndicesEXT,
@@ -201,7 +214,7 @@ class Wrapper {
     Writes writes;
     for (Parameter& parameter : function.inputs) {
       if (parameter.has(kMeshOutput)) {
-        add_mesh_output(parameter);
+        arguments.push_back(mesh_output_argument(parameter));
         continue;
       }
       const auto is_alike = [&](const Parameter& other) {
@@ -233,9 +246,17 @@ class Wrapper {
 
   // They are worked out once for a patch, after all its control points.
   void add_patch_constants(tree::StmtList& out) {
-    out.append(
-        effect(Op::ControlBarrier, {context_.uint(raw(spv::Scope::Workgroup)),
-                                    context_.uint(raw(spv::Scope::Invocation)), context_.uint(0)}));
+    out.append(context_.evaluate(
+        context_.expand(context_.types.void_type, loc_, {}, Does::Write, [](Emitter& e, Values) {
+          // Only the Vulkan memory model needs to be told that this orders the outputs.
+          const bool names_outputs = e.module.vulkan_memory_model;
+          const Value group = e.uint(raw(spv::Scope::Workgroup));
+          e.effect(
+              Op::ControlBarrier,
+              {group, names_outputs ? group : e.uint(raw(spv::Scope::Invocation)),
+               e.barrier_semantics(names_outputs ? raw(spv::MemorySemantics::OutputMemory) : 0)});
+          return Value();
+        })));
     out.append(context_.statement(
         StmtKind::If, loc_,
         binary(context_, pp::TokenKind::Equal, control_point(), context_.uint(0), loc_).node));
@@ -246,6 +267,7 @@ class Wrapper {
 
   Context& context_;
   const Entry& entry_;
+  std::vector<MeshOutput>& mesh_outputs_;
   Loc loc_;
   Signature inputs_, outputs_;
   const StageTree* input_patch_ = nullptr;
@@ -254,8 +276,9 @@ class Wrapper {
 
 }  // namespace
 
-Function& wrap_entry(Context& context, const Entry& entry, ir::EntryPoint& made) {
-  return Wrapper(context, entry).wrap(made);
+Function& wrap_entry(Context& context, const Entry& entry, ir::EntryPoint& made,
+                     std::vector<MeshOutput>& mesh_outputs) {
+  return Wrapper(context, entry, mesh_outputs).wrap(made);
 }
 
 }  // namespace shale::hlsl

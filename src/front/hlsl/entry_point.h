@@ -1,5 +1,6 @@
 #pragma once
 
+#include "front/hlsl/mesh_outputs.h"
 #include "front/hlsl/signature.h"
 
 namespace shale::hlsl {
@@ -15,7 +16,8 @@ std::vector<Entry> find_entries(Context& context);
 
 // Gives a function with no parameters, which moves the inputs and outputs around a call of the
 // entry.
-Function& wrap_entry(Context& context, const Entry& entry, ir::EntryPoint& made);
+Function& wrap_entry(Context& context, const Entry& entry, ir::EntryPoint& made,
+                     std::vector<MeshOutput>& mesh_outputs);
 
 // In execution_modes.cpp.
 void add_execution_modes(Context& context, const Entry& entry, const Signature& inputs,

@@ -28,6 +28,7 @@ class ModeCollector {
       default: break;
     }
     if (context_.options.reconverges) add(Mode::MaximallyReconvergesKHR);
+    if (context_.options.all_precise) add(Mode::SignedZeroInfNanPreserve, 32);
     if (context_.options.denormals) {
       add(*context_.options.denormals, 32);
       context_.module.unusual_floats |= ir::holds::scalar(Scalar::F32);

@@ -6,6 +6,8 @@
 #include "front/hlsl/entry_point.h"
 #include "front/hlsl/interpolants.h"
 #include "front/hlsl/parser.h"
+#include "front/hlsl/references.h"
+#include "front/lower/precise.h"
 
 namespace shale::hlsl {
 namespace {
@@ -52,6 +54,7 @@ void qualify_built_ins(ir::Module& module, const ir::EntryPoint& entry, Stage st
     if (pointer.storage() != StorageClass::Input) continue;
     const BuiltIn kind{module.number_of(built_in->operands[0])};
     if (traces_rays ? kind == BuiltIn::SubgroupSize || kind == BuiltIn::SubgroupLocalInvocationId ||
+                          (kind >= BuiltIn::SubgroupEqMask && kind <= BuiltIn::SubgroupLtMask) ||
                           (kind == BuiltIn::RayTmaxKHR && stage == Stage::Intersection)
                     : kind == BuiltIn::HelperInvocation && module.spirv_minor >= 6)
       variable.memory |= ir::memory::kVolatile;
@@ -59,6 +62,14 @@ void qualify_built_ins(ir::Module& module, const ir::EntryPoint& entry, Stage st
         !variable.has(spv::Decoration::Flat))
       variable.decorations.push_back({spv::Decoration::Flat, {}});
   }
+}
+
+// As in DXC, inline SPIR-V that asks for the capability turns the model on too.
+void choose_memory_model(Context& context) {
+  ir::Module& module = context.module;
+  module.vulkan_memory_model =
+      context.options.uses_vulkan_memory_model ||
+      std::ranges::count(module.capabilities, raw(spv::Capability::VulkanMemoryModel)) != 0;
 }
 
 void build_entries(Context& context, Parser& parser) {
@@ -74,9 +85,11 @@ void build_entries(Context& context, Parser& parser) {
   settle_calls(context);
   if (context.diagnostics.error_count() != 0) return;
 
+  choose_memory_model(context);
   settle_interpolants(context);
   gather_initializers(context);
   std::vector<tree::Function*> wrappers;
+  std::vector<std::vector<MeshOutput>> mesh_outputs;  // by entry point
   for (const Entry& entry : entries) {
     if (!wrappers.empty()) context.forget_built_ins();
     if (entry.stage == Stage::Geometry && !context.streams.empty())
@@ -88,9 +101,10 @@ void build_entries(Context& context, Parser& parser) {
                         size32(wrappers),
                         {},
                         {}};
-    wrappers.push_back(&wrap_entry(context, entry, made));
+    wrappers.push_back(&wrap_entry(context, entry, made, mesh_outputs.emplace_back()));
     module.entry_points.push_back(std::move(made));
   }
+  pass_shared_memory_by_reference(context);
   context.resources.finish_declarations();
   const bool has_precise_output = std::ranges::any_of(
       context.stage_trees,
@@ -98,6 +112,13 @@ void build_entries(Context& context, Parser& parser) {
   lower::lower_program(module, wrappers, nullptr,
                        {options.for_optimizer && !options.names_values, options.names,
                         options.all_precise, has_precise_output});
+  for (size_t i = 0; i < entries.size(); ++i) {
+    if (mesh_outputs[i].empty()) continue;
+    redirect_mesh_outputs(context, module.functions[wrappers[i]->index], mesh_outputs[i]);
+    if (has_precise_output) lower::spread_precise(module, false);
+  }
+  choose_memory_model(context);
+  context.resources.qualify_memory();
   context.resources.assign_bindings();
   for (size_t i = 0; i < entries.size(); ++i) {
     ir::EntryPoint& made = module.entry_points[i];

@@ -44,6 +44,7 @@ class OriginFinder {
         found_.try_emplace({function, use[0].is_local() ? use[0].index() : kAnyIndex});
     if (!is_new) return known->second;
     use_ = use.loc;
+    use_function_ = function;
     origin_ = {};
     seen_.clear();
     reach(function, use[0], {});
@@ -138,6 +139,8 @@ class OriginFinder {
   }
 
   void arrive(u32 function, const Inst& handle) {
+    if (handle[0].is_local() && function != use_function_)
+      throw Unresolved{use_, {handle[0], handle[1], handle.loc}, {}};
     if (origin_.variable && origin_.variable != handle[0])
       throw Unresolved{use_, origin_, {handle[0], handle[1], handle.loc}};
     origin_ = {handle[0], handle[1], handle.loc,
@@ -197,6 +200,7 @@ class OriginFinder {
   bool has_stores_ = false;
 
   Loc use_ = Loc::None;
+  u32 use_function_ = 0;
   Origin origin_;
   std::set<Part> seen_;
   std::vector<const Part*> pending_;
@@ -205,9 +209,15 @@ class OriginFinder {
 Value pointer_to(Builder& builder, Value variable, Value index, bool is_nonuniform) {
   const Types& types = builder.module().types;
   if (!types[types[builder.type_of(variable)].element].is_array()) return variable;
-  if (is_nonuniform && index.is_local())
+  if (is_nonuniform && index.is_local() &&
+      !types[types[builder.type_of(variable)].element].has(holds::kRayQuery))
     index = builder.emit(Op::CopyObject, kUint, {index}, flag::kNonUniform);
   return builder.access_chain(variable, {index});
+}
+
+bool declares_ray_query(const Module& module, const Inst& inst) {
+  return inst.op == Op::Variable &&
+         module.types[module.types[inst.type].element].has(holds::kRayQuery);
 }
 
 // The variable may differ from what its use expected in its format, or by having a sampler.
@@ -216,15 +226,24 @@ Function rewrite(Module& module, const Function& source, const FlatMap<Origin>& 
   Function result = source.blank();
   Builder builder(module, result, mode);
   Copier copier(builder, source);
-  for (u32 at = 0; at < source.size();) {
+  u32 at = 0;
+  while (source.insts[at].op == Op::FunctionParameter) at = copier.copy(at);
+  // A ray query's handle may leave the region that declares it.
+  for (u32 each = at; each < source.size(); ++each) {
+    if (declares_ray_query(module, source.insts[each])) copier.copy(each);
+  }
+  while (at < source.size()) {
     const Inst& inst = source.insts[at];
     builder.set_loc(inst.loc);
-    if (inst.op == Op::Handle) {
+    if (declares_ray_query(module, inst)) {
+      // It is declared already.
+    } else if (inst.op == Op::Handle) {
       copier.bind(at, copier[inst[2]]);
     } else if (inst.op == Op::HandleTarget) {
       const Origin& origin = *origins.find(pair_key(index, at));
-      copier.bind(at, pointer_to(builder, inst[1].index() == 0 ? origin.variable : origin.companion,
-                                 copier[inst[0]], origin.is_nonuniform));
+      copier.bind(
+          at, pointer_to(builder, copier[inst[1].index() == 0 ? origin.variable : origin.companion],
+                         copier[inst[0]], origin.is_nonuniform));
     } else if (inst.op == Op::SampledImage) {
       const Value image = copier[inst[0]];
       copier.bind(at, builder.emit(inst.op, module.types.sampled_image(builder.type_of(image)),
@@ -284,6 +303,12 @@ bool resolve_handles(Module& module, Builder::Mode mode, Diagnostics& diagnostic
 } catch (const Unresolved& fault) {
   if (!fault.first.variable)
     diagnostics.fatal(fault.use, "this resource is used, but none is ever assigned to it");
+  const Value first = fault.first.variable;
+  if (first.is_local() ||
+      module.types[module.types[module[first].type].element].has(holds::kRayQuery))
+    diagnostics.fatal(fault.use,
+                      "Vulkan must know which declaration this RayQuery comes from; declare the "
+                      "queries as one array, or use each in a branch of its own");
   diagnostics.error(fault.use,
                     "this may be '{}' or '{}', and Vulkan must know which; put them in one array, "
                     "or use each in a branch of its own",

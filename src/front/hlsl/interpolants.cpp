@@ -30,6 +30,47 @@ Context::Interpolant& origin_of(Context::Interpolant& interpolant) {
   return *at;
 }
 
+// Whether it is a parameter of the entry point, and still holds what the stage gave it.
+bool is_unchanged_input(const Context& context, const tree::Variable* variable) {
+  return !variable->needs_memory &&
+         std::ranges::any_of(context.functions, [&](const Function* function) {
+           return std::ranges::any_of(function->inputs, [&](const Parameter& parameter) {
+             return &parameter.variable == variable &&
+                    std::ranges::count(context.stage_trees, &parameter, &StageTree::declared) != 0;
+           });
+         });
+}
+
+Expr& without_swizzle(const Term& term) {
+  return term.node->is(ExprKind::Swizzle) ? (*term.node)[0] : *term.node;
+}
+
+const Type* type_without_swizzle(Context& context, const Term& term) {
+  return term.node->is(ExprKind::Swizzle) ? context.types.internal((*term.node)[0].type)
+                                          : term.type;
+}
+
+Term with_swizzle_of(Context& context, const Term& original, const Term& whole) {
+  if (!original.node->is(ExprKind::Swizzle)) return whole;
+  const Term part = context.make(ExprKind::Swizzle, original.type, whole.loc, {whole});
+  part.node->index = original.node->index;
+  return part;
+}
+
+// `where` is a sample, or an offset in sixteenths of a pixel.
+Value interpolate(Emitter& e, Op op, Value pointer, Value where) {
+  const ir::TypeId type = e.shape_of(pointer).element;
+  if (op == Op::GlslInterpolateAtCentroid) return e.op(op, type, {pointer});
+  if (op == Op::GlslInterpolateAtSample) return e.op(op, type, {pointer, where});
+  // Direct3D takes only the low four bits of an offset, with their sign.
+  constexpr ir::TypeId kPair = ir::numeric_type(Scalar::F32, 2);
+  const Value spare = e.number(e.type_of(where), 28);
+  const Value offset =
+      e.op(Op::ShiftRightArithmetic, {e.op(Op::ShiftLeftLogical, {where, spare}), spare});
+  return e.op(op, type,
+              {pointer, e.op(Op::FMul, {e.convert(offset, kPair), e.number(kPair, 1.0 / 16)})});
+}
+
 }  // namespace
 
 Context::Interpolant& interpolant_of(Context& context, const Declared& input) {
@@ -57,48 +98,76 @@ void settle_interpolants(Context& context) {
     origin_of(interpolant).by_vertex |= interpolant.by_vertex;
 }
 
-Term read_input(const Call& call) {
+Term attribute_at_vertex(const Call& call) {
+  Context& context = call.context;
+  const Term& given = call.arguments[0];
+  TermVector operands{call.as(1, Base::Uint)};
+  const Declared* input =
+      given.type->is_numeric() ? find_input(context, without_swizzle(given), operands) : nullptr;
+  if (input == nullptr || given.type->base == Base::Bool)
+    context.fail(given.loc, "'{}' takes an input of the pixel shader itself, of numbers",
+                 call.name);
+  if (!input->has(modifier::kFlat))
+    context.fail(given.loc, "'{}' takes a nointerpolation input", call.name);
+  Context::Interpolant* named = &interpolant_of(context, *input);
+  named->by_vertex = true;
+  const Term value = context.expand(type_without_swizzle(context, given), call.loc, operands,
+                                    Does::Vary, [=](Emitter& e, Values in) {
+                                      const Context::Interpolant& interpolant = origin_of(*named);
+                                      if (!interpolant.variable || interpolant.is_ambiguous)
+                                        e.context.diagnostics.fatal(
+                                            e.expr.loc,
+                                            "'GetAttributeAtVertex' must name one input of a pixel "
+                                            "shader; call it in the entry point");
+                                      return e.load(interpolant.variable, in);
+                                    });
+  return with_swizzle_of(context, given, value);
+}
+
+Term evaluate_attribute(const Call& call) {
   Context& context = call.context;
   const Term& given = call.arguments[0];
   const Op op = call.row->op;
-  Expr* place = given.node;
-  Expr* swizzle = place->is(ExprKind::Swizzle) ? std::exchange(place, &(*place)[0]) : nullptr;
-  TermVector operands{op == Op::Load || op == Op::GlslInterpolateAtSample ? call.as(1, Base::Uint)
-                      : op == Op::GlslInterpolateAtOffset                 ? call.as(1, Base::Int, 2)
-                                                                          : context.uint(0)};
+  if (!given.type->is_numeric() || !is_float(given.type->base) ||
+      bit_width(scalar_of(given.type->base)) == 64)
+    context.fail(given.loc, "'{}' takes an input of the pixel shader, of floats", call.name);
+  Expr& place = without_swizzle(given);
+  const Type* type = type_without_swizzle(context, given);
+  TermVector operands{op == Op::GlslInterpolateAtSample   ? call.as(1, Base::Uint)
+                      : op == Op::GlslInterpolateAtOffset ? call.as(1, Base::Int, 2)
+                                                          : context.uint(0),
+                      {&place, type, given.loc}};
   const Declared* input =
-      given.type->is_numeric() ? find_input(context, *place, operands) : nullptr;
-  if (input == nullptr || given.type->base == Base::Bool ||
-      (op != Op::Load && (!is_float(given.type->base) || given.type->has_rows())))
-    context.fail(given.loc, "'{}' takes an input of the pixel shader itself{}", call.name,
-                 op == Op::Load ? ", of numbers" : ", of floats");
-  if (op == Op::Load && !input->has(modifier::kFlat))
-    context.fail(given.loc, "'{}' takes a nointerpolation input", call.name);
-  Context::Interpolant* named = &interpolant_of(context, *input);
-  named->by_vertex = named->by_vertex || op == Op::Load;
-  const Term value = context.expand(
-      swizzle != nullptr ? context.types.internal(place->type) : given.type, call.loc, operands,
-      Does::Vary, [=, name = call.name](Emitter& e, Values in) {
-        const Context::Interpolant* interpolant = &origin_of(*named);
-        if (!interpolant->variable || interpolant->is_ambiguous)
-          e.context.diagnostics.fatal(
-              e.expr.loc, "'{}' must name one input of a pixel shader; call it in the entry point",
-              name);
-        ValueVector path(in.subspan(interpolant->by_vertex ? 0 : 1));
-        const Value pointer = e.builder.access_chain(interpolant->variable, path);
-        if (op == Op::Load) return e.load(pointer);
-        if (op == Op::GlslInterpolateAtCentroid) return e.op(op, e.expr.type, {pointer});
-        constexpr ir::TypeId kPair = ir::numeric_type(Scalar::F32, 2);
-        return e.op(
-            op, e.expr.type,
-            {pointer, op == Op::GlslInterpolateAtSample
-                          ? in[0]
-                          : e.op(Op::FMul, {e.convert(in[0], kPair), e.number(kPair, 1.0 / 16)})});
+      place.has(tree::expr_flag::kHasEffects) ? nullptr : find_input(context, place, operands);
+  Context::Interpolant* named = input != nullptr ? &interpolant_of(context, *input) : nullptr;
+  const Expr* root = &root_of(given);
+  const Term value =
+      context.expand(type, call.loc, operands, Does::Vary, [=](Emitter& e, Values in) {
+        const Values path = in.subspan(2);
+        const Context::Interpolant* interpolant = named != nullptr ? &origin_of(*named) : nullptr;
+        // An index that varies cannot be followed through a copy, so the field's name must do.
+        const bool is_named =
+            interpolant != nullptr && interpolant->variable && !interpolant->is_ambiguous &&
+            !interpolant->by_vertex &&
+            (is_unchanged_input(e.context, root->variable) ||
+             !std::ranges::all_of(path, [&](Value index) { return e.module.is_constant(index); }));
+        const auto evaluate = [&](Value whole, Value pointer) {
+          if (!pointer) {
+            pointer = e.builder.variable(e.type_of(whole));
+            e.store(pointer, {}, whole);
+          }
+          return interpolate(e, op, pointer, in[0]);
+        };
+        const Value pointer =
+            is_named ? e.builder.access_chain(interpolant->variable, path) : Value();
+        if (!type->has_rows()) return evaluate(in[1], pointer);
+        ValueVector rows;
+        for (u32 i = 0; i < type->rows; ++i)
+          rows.push_back(evaluate(
+              e.part(in[1], i), pointer ? e.builder.access_chain(pointer, {e.uint(i)}) : pointer));
+        return e.compose(type->ir, rows);
       });
-  if (swizzle == nullptr) return value;
-  const Term part = context.make(ExprKind::Swizzle, given.type, call.loc, {value});
-  part.node->index = swizzle->index;
-  return part;
+  return with_swizzle_of(context, given, value);
 }
 
 }  // namespace shale::hlsl

@@ -5,7 +5,8 @@
 // GetAttributeAtVertex and the EvaluateAttribute family read the variable behind an input again.
 namespace shale::hlsl {
 
-Term read_input(const Call& call);
+Term attribute_at_vertex(const Call& call);
+Term evaluate_attribute(const Call& call);
 
 Context::Interpolant& interpolant_of(Context& context, const Declared& input);
 // Notes which input, if any, a call gives to a parameter.

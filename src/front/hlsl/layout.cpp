@@ -53,6 +53,7 @@ class Packer {
       layout.holds_spread = layout.holds_spread || inner.holds_spread;
       end = offset + inner.size;
     }
+    free_used_padding(record, layout);
     if (pads_to_registers()) layout.alignment = std::max(layout.alignment, kRegister);
     if (packing_ != Packing::Registers) layout.size = round_up(layout.size, layout.alignment);
     return layout;
@@ -71,7 +72,49 @@ class Packer {
     return straddles ? round_up(offset, kRegister) : offset;
   }
 
+  // A row_major matrix owns all of its last register in SPIR-V. Where another member lies there,
+  // the matrix must be declared as an array; see stored_matrices.h.
+  void free_used_padding(const Record& record, Layout& layout) {
+    if (packing_ != Packing::Registers) return;
+    for (const Field& field : record.fields) {
+      Layout::Field& member = layout.fields[field.member];
+      const u64 end = member.offset + layouts_[member.layout].size;
+      const u64 padded_end = end + padding_after(field.type, member.layout);
+      if (padded_end == end || std::ranges::none_of(layout.fields, [&](const Layout::Field& other) {
+            return other.offset >= end && other.offset < padded_end;
+          }))
+        continue;
+      member.layout = without_padding(field.type, member.layout);
+      layout.holds_spread = true;
+    }
+  }
+
  private:
+  // The bytes that SPIR-V counts as the type's, after those that HLSL counts.
+  u64 padding_after(const Type* type, LayoutId id) const {
+    const Layout& layout = layouts_[id];
+    if (type->is(Kind::Array)) return padding_after(type->element, layout.element);
+    if (type->is(Kind::Struct) && !layout.fields.empty())
+      return padding_after(type->record->fields.back().type, layout.fields.back().layout);
+    return type->has_rows() && is_float(type->base) && !layout.row_major && !layout.is_spread
+               ? u64{layout.stride} * type->rows - layout.size
+               : 0;
+  }
+
+  LayoutId without_padding(const Type* type, LayoutId id) {
+    Layout layout = layouts_[id];
+    if (type->is(Kind::Array)) {
+      layout.element = without_padding(type->element, layout.element);
+    } else if (type->is(Kind::Struct)) {
+      LayoutId& last = layout.fields.back().layout;
+      last = without_padding(type->record->fields.back().type, last);
+    } else {
+      layout.is_spread = true;
+    }
+    layout.holds_spread = true;
+    return layouts_.add(std::move(layout));
+  }
+
   bool pads_to_registers() const {
     return packing_ == Packing::Relaxed140 || packing_ == Packing::Std140 ||
            packing_ == Packing::Registers;
@@ -88,16 +131,12 @@ class Packer {
     const bool by_row = !type->is(Kind::Matrix) || is_row_major(context_, type);
     if (type->has_rows()) {
       const LayoutId row = of(types.vector(type->base, type->columns), loc);
-      if (!by_row && !is_float(type->base) && packing_ != Packing::Tight) {
-        context_.warn(
-            "vk-ignored-features", loc,
-            formatted("in a buffer, '{}' is stored by rows; declare it row_major", name_of(type)));
-      }
-      if (by_row || !is_float(type->base)) return repeat(row, type->rows);
+      if (by_row) return repeat(row, type->rows);
       // HLSL's columns are SPIR-V's rows.
       layout = repeat(of(types.vector(type->base, type->rows), loc), type->columns);
       layout.element = row;
       layout.row_major = true;
+      layout.holds_spread = !is_float(type->base);  // see stored_matrices.h
       return layout;
     }
     layout.element = of(types.scalar(type->base), loc);
@@ -194,6 +233,7 @@ ir::Layout block_layout_of(Context& context, const Record& record, Packing packi
         layout.size = end = std::max(end, member.offset + inner.size);
       }
     }
+    packer.free_used_padding(record, layout);
   }
   check_overlaps(context, record, layout);
   return layout;

@@ -4,6 +4,8 @@
 #include "analysis/call_graph.h"
 #include "front/hlsl/front_end.h"
 #include "front/hlsl/handles.h"
+#include "front/hlsl/interpolation.h"
+#include "front/hlsl/stored_matrices.h"
 #include "ir/properties.h"
 
 namespace shale::hlsl {
@@ -63,6 +65,9 @@ Rule rule_for(const Module& module, const Function& function, const Inst& inst) 
   switch (inst.op) {
     case Op::Kill:
     case Op::DemoteToHelperInvocation: return {kFrag, "discarding"};
+    case Op::GlslInterpolateAtCentroid:
+    case Op::GlslInterpolateAtSample:
+    case Op::GlslInterpolateAtOffset: return {kFrag, "evaluating an attribute"};
     case Op::IsHelperInvocationEXT: return {kFrag, "IsHelperLane"};
     case Op::ControlBarrier:
       return {module[inst[1]].bits == raw(spv::Scope::Invocation) ? kAll : kWorkgroup,
@@ -146,6 +151,7 @@ bool needs_optimizer(const Module& module) {
     const u16 stage = of(stage_of(entry));
     for_each_reached(module, entry, [&](const Function& function, const Inst& inst) {
       needs = needs || inst.has(flag::kNonUniform) || mask_with_offset(inst) != nullptr ||
+              interpolates_local(module, function, inst) ||
               (rule_for(module, function, inst).stages & stage) == 0 ||
               (takes_derivatives(inst.op) && stage != kFrag);
     });
@@ -154,8 +160,9 @@ bool needs_optimizer(const Module& module) {
 }
 
 bool legalize(Module& module, bool is_optimized, Diagnostics& diagnostics) {
-  const bool changed = resolve_handles(
-      module, is_optimized ? Builder::Mode::Optimize : Builder::Mode::AsWritten, diagnostics);
+  const Builder::Mode mode = is_optimized ? Builder::Mode::Optimize : Builder::Mode::AsWritten;
+  bool changed = resolve_handles(module, mode, diagnostics);
+  changed = store_matrices_as_arrays(module, mode) || changed;
   for (EntryPoint& entry : module.entry_points) {
     const Stage stage = stage_of(entry);
     for_each_reached(module, entry, [&](const Function& function, const Inst& inst) {
@@ -167,7 +174,7 @@ bool legalize(Module& module, bool is_optimized, Diagnostics& diagnostics) {
       if (Value* mask = mask_with_offset(inst)) settle_offset(module, inst, mask, diagnostics);
     });
   }
-  return changed;
+  return resolve_interpolations(module, diagnostics) || changed;
 }
 
 }  // namespace shale::hlsl

@@ -1,6 +1,7 @@
 // Ray tracing pipelines and ray queries.
 #include "base/name_table.h"
 #include "front/hlsl/intrinsics.h"
+#include "front/hlsl/ray_queries.h"
 #include "front/hlsl/stage_io.h"
 
 namespace shale::hlsl {
@@ -128,11 +129,7 @@ Term end_invocation(const Call& call) {
   return end;
 }
 
-Term query_of(const Call& call) {
-  if (call.object.access == Access::Value)
-    call.context.fail(call.loc, "a RayQuery must be a variable");
-  return call.context.address_of(call.object);
-}
+Term query_of(const Call& call) { return pointer_to_ray_query(call.context, call.object); }
 
 Term trace_inline(const Call& call) {
   Context& context = call.context;

@@ -1,5 +1,7 @@
 #include "front/hlsl/resources.h"
 
+#include <algorithm>
+
 #include "front/hlsl/expressions.h"
 #include "front/hlsl/inline_spirv.h"
 
@@ -71,6 +73,7 @@ TypeId Resources::block_pointer(std::string_view name, ir::Member member, Layout
   module.types.complete_struct(block);
   ir::Layout whole;
   module.layouts.add_field(whole, 0, layout);
+  whole.holds_spread = module.layouts[layout].holds_spread;
   return module.types.pointer(StorageClass::StorageBuffer, block,
                               module.layouts.add(std::move(whole)));
 }
@@ -129,6 +132,7 @@ void Resources::make_variable(Resource& resource, TypeId pointer) {
     const ir::Type one = module.types[pointer];
     ir::Layout elements;
     elements.element = one.layout();
+    elements.holds_spread = module.layouts[one.layout()].holds_spread;
     pointer = module.types.pointer(
         one.storage(),
         resource.length == 0 ? module.types.runtime_array(one.element)
@@ -218,7 +222,7 @@ Term Resources::handle(Resource& resource, const Type* type, const Term& index, 
       type, loc, {index}, Does::Vary, [this, type, &resource](Emitter& e, Values in) {
         // As in DXC, a buffer that is passed around has a counter, whether it is used or not.
         const Value companion = companion_of(resource);
-        resource.is_reached = true;
+        resource.is_reached = resource.is_passed = true;
         Value first = in[0];
         return handles(e, type, {resource.variable, companion}, first);
       });
@@ -244,7 +248,9 @@ Term Resources::declare_parts(const Declared& declared, const Type* type, const 
       parts.push_back(declare_parts(declared, type->element, formatted("{}[{}]", name, i), first));
     for (u32 i = 0; !flattens && i < type->record->fields.size(); ++i) {
       const Field& field = type->record->fields[i];
-      parts.push_back(declare_parts(declared, field.type,
+      Declared part = declared;
+      part.modifiers |= field.modifiers & modifier::kCoherent;
+      parts.push_back(declare_parts(part, field.type,
                                     formatted("{}.{}", name, context_.text(field.name)), first));
     }
     const Term whole = parts.empty()
@@ -362,16 +368,13 @@ Term Resources::pointer_to(const Term& term, bool companion) {
   uses_ordered_views = uses_ordered_views || term.type->object->has(trait::kOrdered);
   const Type* any = context_.types.internal(TypeId::None);
   if (Resource* resource = resource_of(term)) {
-    const Term pointer = context_.expand(
+    return context_.expand(
         any, term.loc, {{&(*term.node)[0], context_.types.uint}}, Does::Vary,
         [=, this](Emitter& e, Values in) {
           resource->is_reached = true;
           const Value variable = companion ? companion_of(*resource) : resource->variable;
           return resource->is_array ? e.builder.access_chain(variable, in) : variable;
         });
-    pointer.node->memory =
-        context_.module.declaration_of(resource->variable).memory & ir::memory::kCoherent;
-    return pointer;
   }
   Declared usual;
   usual.loc = term.loc;
@@ -442,6 +445,30 @@ TypeId Resources::buffer_pointer_to(const Type* pointee, u32 alignment, Loc loc)
   return pointer;
 }
 
+Term Resources::with_initializer(const Term& uniform, const Term& initial) {
+  if (initial.node != nullptr && Context::is_constant(initial) &&
+      uniform.node->is(ExprKind::Member))
+    initializers_.emplace_back(uniform.node, initial.node->value);
+  return uniform;
+}
+
+// Vulkan has Coherent only on the variable. So a resource that is passed around gets it if any
+// holder of its type is `globallycoherent`.
+void Resources::qualify_memory() {
+  ir::Module& module = context_.module;
+  for (const Resource& resource : all_) {
+    if (resource.letter != 'u' || resource.type == nullptr) continue;
+    u16 memory = 0;
+    if (resource.is_passed && std::ranges::count(coherent_types_, resource.type->plain) != 0)
+      memory |= ir::memory::kCoherent;
+    // In Direct3D a barrier orders the accesses to any writable resource.
+    if (module.vulkan_memory_model) memory |= ir::memory::kNonPrivate;
+    for (const Value variable : {resource.variable, resource.wide_words}) {
+      if (variable) module.declaration_of(variable).memory |= memory;
+    }
+  }
+}
+
 void Resources::finish_declarations() {
   ir::Module& module = context_.module;
   for (const Pointee& pointee : pointees_) {
@@ -454,12 +481,16 @@ void Resources::finish_declarations() {
         pointee.alignment != 0 ? pointee.alignment : module.layouts[layout].alignment;
     module.types.complete_struct(pointer.element);
     module.layouts.add_field(module.layouts[pointer.layout()], 0, layout);
+    module.layouts[pointer.layout()].holds_spread = module.layouts[layout].holds_spread;
   }
-  if (globals_ == nullptr) return;
-  context_.complete(*globals_);
-  ir::Layout layout =
-      block_layout_of(context_, *globals_, packing_for_constants(context_.options.layout));
-  module.layouts[globals_layout_] = std::move(layout);
+  if (globals_ != nullptr) {
+    context_.complete(*globals_);
+    ir::Layout layout =
+        block_layout_of(context_, *globals_, packing_for_constants(context_.options.layout));
+    module.layouts[globals_layout_] = std::move(layout);
+  }
+  for (const auto& [member, value] : initializers_)
+    module.types.struct_of((*member)[0].type).members[member->index].initializer = value;
 }
 
 }  // namespace shale::hlsl

@@ -17,6 +17,7 @@ struct Resource {
   char letter = 'b';           // of its kind of register
   bool is_array = false;
   bool is_reached = false;  // by code that was lowered
+  bool is_passed = false;   // such code uses it as a value
   u32 length = 1;           // of all dimensions together; 0 for no size
   ir::Value variable;
   Resource* counter = nullptr;
@@ -56,8 +57,18 @@ class Resources {
   // A pointer's target is a block of one member, which is filled in once it is complete.
   ir::TypeId buffer_pointer_to(const Type* pointee, u32 alignment, Loc loc);
 
-  // After the last declaration, and after lowering.
+  // For a parameter, a result, a field or a variable, which may be `globallycoherent`.
+  void note_if_coherent(const Declared& holder) {
+    if (holder.has(modifier::kCoherent))
+      coherent_types_.push_back(holder.type->without_arrays()->plain);
+  }
+  // Keeps a constant `initial` for the reflection, if `uniform` is a member of a constant buffer.
+  Term with_initializer(const Term& uniform, const Term& initial);
+
+  // After the last declaration.
   void finish_declarations();
+  // These two after lowering.
+  void qualify_memory();
   void assign_bindings();
 
   bool uses_ordered_views = false;
@@ -91,6 +102,8 @@ class Resources {
   FlatMap<Resource*> heaps_;
   FlatMap<Term> buffers_;  // by their types
   std::vector<Pointee> pointees_;
+  std::vector<const Type*> coherent_types_;
+  std::vector<std::pair<tree::Expr*, ir::Value>> initializers_;  // of Member nodes
   Record* globals_ = nullptr;
   Term globals_variable_;
   ir::LayoutId globals_layout_ = ir::LayoutId::None;

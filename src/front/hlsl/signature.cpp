@@ -100,6 +100,9 @@ void Signature::add(StageTree& tree, std::optional<u32> stream) {
   if (holds_object(tree.type))
     context_.fail(declared.loc, "an {} cannot be '{}'", direction(), name_of(tree.type));
   Leaf leaf{&tree, lower_case(tree.semantic.name), nullptr, stream};
+  // A pixel shader may share the mesh shader's struct. A primitive that it sees was not culled, so
+  // this has no variable and reads as false.
+  if (is_input_ && in(kFrag) && leaf.name == "sv_cullprimitive") return;
   leaf.built_in = find_built_in(tree, leaf.name);
   if (leaf.built_in != nullptr) check_built_in(tree, *leaf.built_in);
   const Type* element = tree.type->without_arrays();

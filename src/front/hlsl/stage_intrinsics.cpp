@@ -25,8 +25,10 @@ Term is_helper(const Call& call) {
 
 Term non_uniform(const Call& call) {
   const Term index = unify(call, call.arguments, Domain::Any)[0];
-  if (Context::is_constant(index)) return index;
-  const Term marked = call.context.operation(Op::CopyObject, index.type, call.loc, {index});
+  // Even a constant keeps the mark: lanes may go on with different constants.
+  const Term marked = call.context.make(ExprKind::Operation, index.type, call.loc, {index});
+  marked.node->op = Op::CopyObject;
+  marked.node->flags |= tree::expr_flag::kVaries;
   marked.node->ir_flags = ir::flag::kNonUniform;
   return marked;
 }
@@ -66,6 +68,12 @@ Term set_mesh_counts(const Call& call) {
                                 {call.as(0, Base::Uint), call.as(1, Base::Uint)});
 }
 
+void wait_for_group(Emitter& e) {
+  const Value group = e.uint(raw(spv::Scope::Workgroup));
+  e.effect(Op::ControlBarrier,
+           {group, group, e.barrier_semantics(raw(spv::MemorySemantics::WorkgroupMemory))});
+}
+
 Term dispatch_mesh(const Call& call) {
   Context& context = call.context;
   const Term payload = concrete(context, call.arguments[3]);
@@ -78,10 +86,24 @@ Term dispatch_mesh(const Call& call) {
     shared = nullptr;
   if (shared != nullptr) context.task_payloads.push_back(shared);
   if (context.function != nullptr) context.function->dispatches_mesh = true;
+  // What is copied may be groupshared memory that other threads are still writing.
+  const auto after_barrier = [&] {
+    return context.then(
+        context.expand(context.types.void_type, call.loc, {}, Does::Write,
+                       [](Emitter& e, Values) { return wait_for_group(e), Value(); }),
+        payload);
+  };
+  const Expr& root = root_of(payload);
+  const bool may_be_shared =
+      root.is(ExprKind::Dereference) ||
+      (root.is(ExprKind::Variable) &&
+       (root.variable->is_global || root.variable->passing != tree::Passing::In));
   return context.expand(
       context.types.void_type, call.loc,
       {call.as(0, Base::Uint), call.as(1, Base::Uint), call.as(2, Base::Uint),
-       shared != nullptr ? context.address_of(payload) : payload},
+       shared != nullptr ? context.address_of(payload)
+       : may_be_shared   ? after_barrier()
+                         : payload},
       Does::Leave, [=](Emitter& e, Values in) {
         Value variable = in[3];
         if (shared == nullptr) {
@@ -89,10 +111,7 @@ Term dispatch_mesh(const Call& call) {
               variable_for(e.context, spv::StorageClass::TaskPayloadWorkgroupEXT, e.type_of(in[3]));
           e.store(variable, {}, in[3]);
         }
-        const Value group = e.uint(raw(spv::Scope::Workgroup));
-        e.effect(Op::ControlBarrier, {group, group,
-                                      e.uint(raw(spv::MemorySemantics::WorkgroupMemory) |
-                                             raw(spv::MemorySemantics::AcquireRelease))});
+        wait_for_group(e);
         e.leave_if(e.module.boolean(true), Op::EmitMeshTasksEXT, {in[0], in[1], in[2], variable});
         return Value();
       });
@@ -131,10 +150,10 @@ constexpr Intrinsic kStageRows[] = {
     {"NonUniformResourceIndex", 1, 1, non_uniform},
     {"CheckAccessFullyMapped", 1, 1, is_resident},
     {"printf", 1, 255, print},
-    {"GetAttributeAtVertex", 2, 2, read_input, Op::Load},
-    {"EvaluateAttributeCentroid", 1, 1, read_input, Op::GlslInterpolateAtCentroid},
-    {"EvaluateAttributeAtSample", 2, 2, read_input, Op::GlslInterpolateAtSample},
-    {"EvaluateAttributeSnapped", 2, 2, read_input, Op::GlslInterpolateAtOffset},
+    {"GetAttributeAtVertex", 2, 2, attribute_at_vertex},
+    {"EvaluateAttributeCentroid", 1, 1, evaluate_attribute, Op::GlslInterpolateAtCentroid},
+    {"EvaluateAttributeAtSample", 2, 2, evaluate_attribute, Op::GlslInterpolateAtSample},
+    {"EvaluateAttributeSnapped", 2, 2, evaluate_attribute, Op::GlslInterpolateAtOffset},
     {"SetMeshOutputCounts", 2, 2, set_mesh_counts},
     {"DispatchMesh", 4, 4, dispatch_mesh},
     {"abort", 0, 255, unsupported},

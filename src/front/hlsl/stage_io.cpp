@@ -69,6 +69,7 @@ Value changed(Emitter& e, const StageTree& leaf, Value value) {
 }
 
 Value read_leaf(Emitter& e, const StageTree& leaf, Value vertex) {
+  if (!leaf.variable) return e.module.zero(leaf.type->ir);
   const Value pointer = pointer_to(e, leaf, vertex);
   if (!leaf.is_built_in) return e.convert(e.load(pointer), leaf.type->ir);
   const bool is_array = e.module.types[pointee_of(e, pointer)].is_array();
