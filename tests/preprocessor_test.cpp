@@ -7,9 +7,10 @@ namespace shale::test {
 namespace {
 
 // The preprocessed text with one space for any run of white space, less its directives.
-std::string expanded(const std::string& source, Flags flags = {}) {
+std::string expanded(const std::string& source, Flags flags = {},
+                     const std::string& path = "test.vert") {
   flags.emplace_back("-E");
-  const Compiled compiled = compile("test.vert", source, flags);
+  const Compiled compiled = compile(path, source, flags);
   if (!compiled.succeeded) return compiled.messages;
   std::istringstream lines(compiled.text);
   std::string text;
@@ -18,6 +19,10 @@ std::string expanded(const std::string& source, Flags flags = {}) {
     for (std::string word; words >> word;) text += (text.empty() ? "" : " ") + word;
   }
   return text;
+}
+
+std::string expanded_hlsl(const std::string& source, const Flags& flags = {}) {
+  return expanded(source, flags, "test.hlsl");
 }
 
 TEST(Macros, AreRescannedButNeverRecursive) {
@@ -52,9 +57,8 @@ TEST(Macros, NeighboursStayApartInText) {
 
 TEST(Macros, Predefined) {
   EXPECT_EQ(
-      expanded(
-          "#version 310 es\n__VERSION__ GL_ES VULKAN GL_EXT_ray_query GL_NV_mesh_shader __LINE__"),
-      "310 1 100 1 GL_NV_mesh_shader 2");
+      expanded("#version 310 es\n__VERSION__ GL_ES VULKAN GL_EXT_ray_query GL_NV_no_such __LINE__"),
+      "310 1 100 1 GL_NV_no_such 2");
   EXPECT_EQ(expanded("#version 450\n#line 70 3\n__LINE__ __FILE__"), "70 3");
 }
 
@@ -71,6 +75,85 @@ TEST(Macros, Faults) {
   EXPECT_THAT(expanded("#define F(a, b) a\nF(1)"), HasSubstr("takes 2 arguments, but is given 1"));
   EXPECT_THAT(expanded("#define F(a) a\nF(1"), HasSubstr("never closed"));
   EXPECT_THAT(expanded("#define GL_X 1\n"), HasSubstr("reserved"));
+}
+
+TEST(Macros, ACommaBeforeNoArgumentsGoes) {
+  EXPECT_EQ(
+      expanded("#define ONE 1\n#define F(f, ...) f(0, ##__VA_ARGS__)\nF(a) F(b, ONE, 2) F(c,)"),
+      "a(0) b(0,1, 2) c(0)");
+  EXPECT_EQ(expanded_hlsl("#define F(f, rest...) f(0, ## rest)\nF(a) F(b, 1)"), "a(0) b(0, 1)");
+}
+
+TEST(Macros, ACallOverSeveralLinesIsOnItsLast) {
+  EXPECT_EQ(
+      expanded("#version 450\n#define F(a) a __LINE__\n#define L __LINE__\nF(__LINE__\n\n) L\nL"),
+      "4 6 6 7");
+}
+
+TEST(Macros, RenamingAParameterRedefines) {
+  EXPECT_THAT(expanded("#define F(a) a\n#define F(b) b\n", {"--strict"}),
+              HasSubstr("redefined differently"));
+}
+
+TEST(HlslPreprocessor, TrueIsOne) {
+  const std::string source = "#if A\nyes\n#else\nno\n#endif";
+  EXPECT_EQ(expanded_hlsl(source, {"-DA=true"}), "yes");
+  EXPECT_EQ(expanded_hlsl(source, {"-DA=false"}), "no");
+  EXPECT_EQ(expanded_hlsl(source, {"-DA=true+true==0b10&&'a'==97&&0xFFFFFFFFFFFFFFFF>0"}), "yes");
+  EXPECT_EQ(expanded("#version 450\n" + source, {"-DA=true"}), "no");
+}
+
+TEST(HlslPreprocessor, TheLaterDefinitionOfAMacroHolds) {
+  const std::string source = "#define Q 1\n#define Q 2\nQ";
+  EXPECT_EQ(expanded_hlsl(source), "2");
+  EXPECT_THAT(expanded_hlsl(source, {"-Werror"}), HasSubstr("redefined differently"));
+  EXPECT_EQ(
+      expanded_hlsl("_Pragma(\"dxc diagnostic ignored \\\"-Wmacro-redefined\\\"\")\n" + source,
+                    {"-Werror"}),
+      "2");
+}
+
+TEST(HlslPreprocessor, HasClangsBuiltInMacros) {
+  EXPECT_EQ(expanded_hlsl("#define TWICE(x) x x\n__COUNTER__ TWICE(__COUNTER__) __COUNTER__"),
+            "0 1 1 2");
+  EXPECT_EQ(expanded_hlsl("__FILE__ __INCLUDE_LEVEL__\n# 7 \"b.h\" 2\n__FILE__ __LINE__"),
+            R"("test.hlsl" 0 "b.h" 7)");
+  EXPECT_EQ(expanded_hlsl("#if defined(__has_feature)\n__has_feature(hlsl_vk_buffer_pointer) "
+                          "__has_feature(cxx_rtti) __has_builtin(__nothing)\n#endif"),
+            "1 0 0");
+  EXPECT_EQ(expanded("#version 450\n__COUNTER__"), "__COUNTER__");
+  EXPECT_THAT(expanded_hlsl("#if __has_include\n#endif"), HasSubstr("expected '('"));
+  EXPECT_THAT(expanded_hlsl("_Pragma(once)"), HasSubstr("takes one string"));
+}
+
+TEST(HlslPreprocessor, APragmaOperatorActsWhereItEndsUp) {
+  const Compiled compiled = compile("test.hlsl",
+                                    "#define DO(x) _Pragma(#x)\n#define SWAP(a, b) b a\nfirst "
+                                    "SWAP(DO(pack_matrix(row_major)), second) third",
+                                    {"-E"});
+  EXPECT_THAT(compiled.text,
+              testing::ContainsRegex("second\n.*#pragma pack_matrix\\(row_major\\)\n.*third"));
+}
+
+TEST(HlslPreprocessor, BlanksMayFollowTheBackslashOfASplice) {
+  EXPECT_EQ(expanded_hlsl("#define SUM 1 + \\ \t\r\n 2\nSUM __LINE__"), "1 + 2 3");
+}
+
+TEST(HlslPreprocessor, FindsIncludesBesideEveryOpenFile) {
+  const Folder folder;
+  folder.write("top.h", "top __INCLUDE_LEVEL__");
+  folder.write("deep/inner.h", "#if __has_include(\"top.h\")\n#include \"top.h\"\n#endif\n");
+  const std::string source =
+      "#include \"deep/inner.h\"\n#define NAME \"none.h\"\n"
+      "__has_include(NAME) __has_include(<top.h>) __has_include(<vk/spirv.h>)";
+  EXPECT_EQ(expanded(source, {}, folder.path("a.hlsl")), "top 2 0 0 1");
+  EXPECT_THAT(compile(folder.path("a.hlsl"), source, {"-E"}).text, Not(HasSubstr("#extension")));
+}
+
+TEST(Conditionals, DoubledHashesEndASkippedBranchOnlyInGlsl) {
+  const std::string source = "#if 0\na\n##else\nb\n#endif\nc";
+  EXPECT_EQ(expanded("#version 450\n" + source), "b c");
+  EXPECT_EQ(expanded_hlsl(source), "c");
 }
 
 TEST(Conditionals, ChooseOneBranch) {

@@ -1,6 +1,8 @@
+#include "front/hlsl/dialect.h"
+
 #include <algorithm>
 
-#include "front/hlsl/front_end.h"
+#include "front/hlsl/diagnostic_pragmas.h"
 
 namespace shale::hlsl {
 namespace {
@@ -60,6 +62,14 @@ bool set_profile(Options& options, std::string_view profile) {
 
 bool Dialect::accepts_directive(std::span<const pp::Token> line, bool /*is_first*/) {
   return spelling(line[0], names_) == "pragma";
+}
+
+void Dialect::read_pragma(std::span<const pp::Token> line, Diagnostics& diagnostics) {
+  read_diagnostic_pragma(line, names_, diagnostics);
+}
+
+bool Dialect::has_feature(std::string_view test, std::string_view name) const {
+  return (test == "__has_feature" || test == "__has_extension") && name == "hlsl_vk_buffer_pointer";
 }
 
 std::optional<u32> Dialect::predefined(std::string_view name) {

@@ -18,6 +18,8 @@ class Dialect final : public pp::Dialect {
   bool undefined_name_is_zero() const override { return true; }
   bool line_numbers_itself() const override { return false; }
   bool follows_clang() const override { return true; }
+  bool has_feature(std::string_view test, std::string_view name) const override;
+  void read_pragma(std::span<const pp::Token> line, Diagnostics& diagnostics) override;
   bool expands_before_pasting() const override { return options_.expands_before_pasting; }
   std::optional<std::string_view> supplied_header(std::string_view name) const override;
 

@@ -117,6 +117,8 @@ class Evaluator {
     if (token.is(Number)) {
       result = number(token);
     } else if (token.is(Identifier)) {
+      if (environment_.dialect.follows_clang() && spelling(token, environment_.names) == "true")
+        result.bits = 1;
       if (live && !environment_.dialect.undefined_name_is_zero())
         fail(token.loc, formatted("'{}' is not defined", spelling(token, environment_.names)));
     } else if (token.is(LeftParen)) {
@@ -136,18 +138,24 @@ class Evaluator {
 
   Integer number(const Token& token) {
     const std::string_view text = spelling(token, environment_.names);
+    const bool follows_clang = environment_.dialect.follows_clang();
+    if (follows_clang && text.starts_with('\''))
+      return {static_cast<u64>(static_cast<signed char>(string_contents(text)[0]))};
     const bool hex = text.starts_with("0x") || text.starts_with("0X");
+    const bool binary = follows_clang && (text.starts_with("0b") || text.starts_with("0B"));
     Integer result;
-    const auto [end, error] = std::from_chars(text.begin() + (hex ? 2 : 0), text.end(), result.bits,
-                                              hex              ? 16
-                                              : text[0] == '0' ? 8
-                                                               : 10);
+    const auto [end, error] =
+        std::from_chars(text.begin() + (hex || binary ? 2 : 0), text.end(), result.bits,
+                        hex              ? 16
+                        : binary         ? 2
+                        : text[0] == '0' ? 8
+                                         : 10);
     const std::string_view suffix(end, text.end());
     if (error != std::errc() || suffix.find_first_not_of("uUlL") != std::string_view::npos) {
       return fail(token.loc,
                   formatted("'{}' is not an integer, which the preprocessor needs", text));
     }
-    result.is_unsigned = suffix.find_first_of("uU") != std::string_view::npos;
+    result.is_unsigned = suffix.find_first_of("uU") != std::string_view::npos || result.value() < 0;
     return result;
   }
 

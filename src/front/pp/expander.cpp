@@ -1,7 +1,5 @@
 #include "front/pp/expander.h"
 
-#include <charconv>
-
 #include "base/deep_stack.h"
 #include "base/limits.h"
 #include "front/pp/lexer.h"
@@ -75,6 +73,7 @@ void Expander::expand(Token name, Tokens& out) {
   if (append_plain_body(name, out)) return;
   if (!start_expansion(name)) out.push_back(name);
   scan_pending(out, false);
+  call_end_ = Loc::None;
 }
 
 void Expander::expand_list(std::span<const Token> tokens, Tokens& out, bool is_condition) {
@@ -83,6 +82,7 @@ void Expander::expand_list(std::span<const Token> tokens, Tokens& out, bool is_c
     environment_.diagnostics.fatal(tokens[0].loc, "macro arguments are nested more than {} deep",
                                    limits::kMacroArgumentDepth);
   }
+  const Loc outer_call_end = call_end_;
   const size_t outer_floor = std::exchange(floor_, contexts_.size());
   contexts_.push_back({tokens.data(), tokens.data() + tokens.size(), nullptr, 0, {}});
   if (list_depth_ == kShallowDepth) {
@@ -93,6 +93,7 @@ void Expander::expand_list(std::span<const Token> tokens, Tokens& out, bool is_c
     scan_pending(out, is_condition);
   }
   floor_ = outer_floor;
+  call_end_ = outer_call_end;
   --list_depth_;
 }
 
@@ -145,14 +146,7 @@ bool Expander::start_expansion(Token& name) {
     name.never_expands = true;
     return false;
   }
-  if (macro->kind == Macro::Kind::Line || macro->kind == Macro::Kind::File) {
-    const Position position = environment_.sources.position(name.loc);
-    u32 value = macro->kind == Macro::Kind::Line ? position.line : 0;
-    if (macro->kind == Macro::Kind::File)
-      std::from_chars(position.path.begin(), position.path.end(), value);
-    name = number_token(value, name);
-    return false;
-  }
+  if (macro->kind > Macro::Kind::Function) return expand_builtin(*macro, name);
   count_tokens(macro->body.size() + 1, name.loc);
   if (macro->kind == Macro::Kind::Object && !macro->pastes) {
     contexts_.push_back({macro->body.data(),
@@ -189,7 +183,10 @@ bool Expander::read_arguments(const Macro& macro, const Token& name, Arguments& 
       return false;
     }
     if (token.is(TokenKind::LeftParen)) ++depth;
-    if (token.is(TokenKind::RightParen) && --depth == 0) break;
+    if (token.is(TokenKind::RightParen) && --depth == 0) {
+      if (!SourceManager::in_macro(token.loc)) call_end_ = token.loc;
+      break;
+    }
     const bool in_variadic_part =
         macro.variadic && arguments.bounds.size() == macro.parameter_count;
     if (token.is(TokenKind::Comma) && depth == 1 && !in_variadic_part) {
@@ -230,8 +227,14 @@ Tokens Expander::substitute(const Macro& macro, const Arguments& arguments, cons
   Tokens out = new_buffer();
   size_t operand_start = 0;  // of what a `##` would have on its left
   for (size_t at = 0; at < body.size(); ++at) {
-    const bool pasted = is(at, TokenKind::HashHash);
+    bool pasted = is(at, TokenKind::HashHash);
     if (pasted) ++at;
+    // GNU's `, ## __VA_ARGS__` pastes nothing, and drops the comma if there are no such arguments.
+    if (pasted && macro.variadic && is(at - 2, TokenKind::Comma) && is(at, TokenKind::Parameter) &&
+        raw(body[at].name) + 1 == macro.parameter_count) {
+      if (arguments[raw(body[at].name)].empty()) out.pop_back();
+      pasted = false;
+    }
     Token token = body[at];
     token.loc = token.loc + shift;
     const size_t start = out.size();

@@ -8,10 +8,15 @@
 
 namespace shale::pp {
 
-// Where tokens come from once every macro's have been used.
+// What the expander needs from the files that are being read.
 class TokenSource {
  public:
   virtual Token next_token() = 0;
+  virtual u32 include_level() const = 0;
+  // `header` has its quotes or angle brackets.
+  virtual bool has_include(std::string_view header, Loc loc) = 0;
+  // Acts on the string of a _Pragma, with its quotes.
+  virtual void pragma(std::string_view quoted, Loc loc) = 0;
 
  protected:
   ~TokenSource() = default;
@@ -53,12 +58,15 @@ class Expander {
   Token take();
   void scan_pending(Tokens& out, bool is_condition);
   bool start_expansion(Token& name);
+  bool expand_builtin(const Macro& macro, Token& name);
+  bool expand_operator(const Macro& macro, Token& name);
   void push(Tokens tokens, Macro* macro);
   bool read_arguments(const Macro& macro, const Token& name, Arguments& arguments);
   Tokens substitute(const Macro& macro, const Arguments& arguments, const Token& name);
   u32 loc_shift(const Macro& macro, const Token& name);
   Token evaluate_defined(const Token& keyword);
   Token number_token(u32 value, const Token& place);
+  Token string_token(std::string_view text, const Token& place);
   Token stringize(std::span<const Token> tokens, Token place);
   void paste(Token& left, const Token& right);
   Tokens new_buffer();
@@ -72,6 +80,8 @@ class Expander {
   bool space_pending_ = false;
   std::vector<Tokens> spare_buffers_;
   size_t token_count_ = 0;
+  u32 counter_ = 0;
+  Loc call_end_ = Loc::None;  // the `)` in a file that closed the call being expanded
 };
 
 }  // namespace shale::pp

@@ -6,6 +6,23 @@
 #include "source/system.h"
 
 namespace shale::pp {
+namespace {
+
+// Clang joins a line to the next also if blanks follow its backslash, which an editor does not
+// show. None if the text has no such line.
+std::optional<std::string> without_blanks_in_splices(std::string_view text) {
+  std::string joined;
+  size_t copied = 0;
+  for (size_t at = text.find('\\'); at != std::string_view::npos; at = text.find('\\', at + 1)) {
+    const size_t end = text.find_first_not_of(" \t", at + 1);
+    if (end == at + 1 || end == std::string_view::npos || text[end] != '\n') continue;
+    joined += text.substr(copied, at + 1 - copied);
+    copied = end;
+  }
+  return copied == 0 ? std::nullopt : std::optional(joined.append(text.substr(copied)));
+}
+
+}  // namespace
 
 StoredFile* IncludeFinder::store(const std::string& path, FileContents contents, Loc loc) {
   if (const char* reason = why_not_source_text(contents.bytes))
@@ -16,8 +33,13 @@ StoredFile* IncludeFinder::store(const std::string& path, FileContents contents,
   if (contents.stored.empty())
     contents.stored = environment_.sources.store_text(std::move(contents.bytes));
   entry->second.text = contents.stored;
-  if (options_.kept != nullptr && !contents.identity.empty())
+  if (std::optional<std::string> joined = environment_.dialect.follows_clang()
+                                              ? without_blanks_in_splices(contents.stored)
+                                              : std::nullopt) {
+    entry->second.text = environment_.sources.store_text(std::move(*joined));
+  } else if (options_.kept != nullptr && !contents.identity.empty()) {
     entry->second.kept = options_.kept->find(path);
+  }
   return &entry->second;
 }
 
@@ -33,20 +55,28 @@ StoredFile* IncludeFinder::open(const std::string& path, Loc loc) {
   return entry->second = store(path, std::move(contents), loc);
 }
 
-FoundFile IncludeFinder::find(std::string_view header, std::string_view includer, size_t depth,
+FoundFile IncludeFinder::find(std::string_view header, std::span<const std::string_view> includers,
                               Loc loc) {
   std::string name(header.substr(1, header.size() - 2));
   if (name.empty()) environment_.diagnostics.fatal(loc, "the name of the included file is empty");
 
   if (options_.resolve)
-    return resolve({name, std::string(includer), header.starts_with('<'), depth}, loc);
+    return resolve({name, std::string(includers.back()), header.starts_with('<'), includers.size()},
+                   loc);
   std::replace(name.begin(), name.end(), '\\', '/');
 
   std::vector<std::string_view> folders;
   if (system::is_absolute(name)) {
     folders.emplace_back();
   } else {
-    if (header.starts_with('"')) folders.push_back(system::folder_of(includer));
+    // DXC, like MSVC, looks beside every file that is open.
+    const size_t beside = !header.starts_with('"')               ? 0
+                          : environment_.dialect.follows_clang() ? includers.size()
+                                                                 : 1;
+    for (size_t i = 0; i < beside; ++i) {
+      const std::string_view folder = system::folder_of(includers[includers.size() - 1 - i]);
+      if (std::ranges::count(folders, folder) == 0) folders.push_back(folder);
+    }
     folders.insert(folders.end(), options_.include_directories.begin(),
                    options_.include_directories.end());
   }
@@ -71,7 +101,7 @@ FoundFile IncludeFinder::resolve(const IncludeRequest& request, Loc loc) {
 // The last resort.
 FoundFile IncludeFinder::supplied(const std::string& name, Loc loc, std::string_view cause) {
   const std::optional<std::string_view> text = environment_.dialect.supplied_header(name);
-  if (!text) environment_.diagnostics.fatal(loc, "cannot find included file '{}'{}", name, cause);
+  if (!text) return {formatted("'{}'{}", name, cause), nullptr};
   return {name, store('<' + name + '>', {std::string(*text), {}, 0}, loc)};
 }
 

@@ -29,8 +29,9 @@ class IncludeFinder {
       : environment_(environment), options_(options), included_paths_(included_paths) {}
 
   StoredFile* store(const std::string& path, FileContents contents, Loc loc);
-  // `header` has its quotes or angle brackets. Failing to find it is fatal.
-  FoundFile find(std::string_view header, std::string_view includer, size_t depth, Loc loc);
+  // `header` has its quotes or angle brackets, and `includers` are the paths of the open files,
+  // innermost last. If there is no such file, `path` is the end of a message that says why.
+  FoundFile find(std::string_view header, std::span<const std::string_view> includers, Loc loc);
 
  private:
   FoundFile supplied(const std::string& name, Loc loc, std::string_view cause);

@@ -14,7 +14,7 @@ struct KeptFile {
   Tokens tokens;  // with offsets for locations, and the names of their KeptFiles
   // By offset, and whether a line starts there: the tokens up to a directive's `#` or the end.
   FlatMap<std::pair<u32, u32>> runs;
-  FlatMap<u32> skips;  // by offset: just after the `#` that ends the branch
+  FlatMap<u32> skips;  // by offset and dialect: just after the `#` that ends the branch
 };
 
 // For one thread, and for as long as no file changes.

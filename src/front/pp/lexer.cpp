@@ -372,13 +372,14 @@ std::string_view Lexer::take_line() {
   return line.substr(0, line.find_last_not_of(" \t\n") + 1);
 }
 
-std::string_view Lexer::skip_branch() {
-  const auto from = static_cast<u32>(at_ - begin_);
+std::string_view Lexer::skip_branch(bool hashes_may_repeat) {
+  const u64 from = pair_key(static_cast<u32>(at_ - begin_), hashes_may_repeat ? 1 : 0);
   if (const u32* to = kept_ != nullptr ? kept_->skips.find(from) : nullptr) {
     at_ = begin_ + *to;
     return take_word();
   }
   for (u32 depth = 0; skip_to_directive(); skip_line()) {
+    while (hashes_may_repeat && *at_ == '#') ++at_;
     const auto to = static_cast<u32>(at_ - begin_);
     const std::string_view word = take_word();
     if (depth == 0 && (word == "elif" || word == "else" || word == "endif")) {

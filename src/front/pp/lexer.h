@@ -36,7 +36,8 @@ class Lexer {
   std::string_view take_line();
   // From the start of a line, to just after the name of the #elif, #else or #endif that ends its
   // branch. That name lasts until the next call, and is empty at the end of the text.
-  std::string_view skip_branch();
+  // glslang takes `##else` there for `#else`, and shaders with that slip have shipped.
+  std::string_view skip_branch(bool hashes_may_repeat);
 
   // A `"name"` or `<name>` with its delimiters, in which `\` is no escape; empty if there is none.
   std::string_view take_header_name();

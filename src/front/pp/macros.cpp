@@ -10,7 +10,36 @@ bool same_definition(const Macro& a, const Macro& b) {
     return x.kind == y.kind && x.name == y.name && x.after_space == y.after_space;
   };
   return a.kind == b.kind && a.parameter_count == b.parameter_count && a.variadic == b.variadic &&
-         std::ranges::equal(a.body, b.body, same_token);
+         std::ranges::equal(a.body, b.body, same_token) &&
+         std::equal(a.parameters, a.parameters + a.parameter_count, b.parameters);
+}
+
+std::optional<Macro::Kind> builtin_kind(std::string_view name, const Dialect& dialect) {
+  using enum Macro::Kind;
+  static constexpr std::pair<std::string_view, Macro::Kind> kOfClang[] = {
+      {"__FILE__", FileName},
+      {"__BASE_FILE__", BaseFile},
+      {"__DATE__", Date},
+      {"__TIME__", Time},
+      {"__COUNTER__", Counter},
+      {"__INCLUDE_LEVEL__", IncludeLevel},
+      {"_Pragma", Pragma},
+      {"__has_include", HasInclude},
+      {"__has_feature", HasFeature},
+      {"__has_extension", HasFeature},
+      {"__has_builtin", HasFeature},
+      {"__has_attribute", HasFeature},
+      {"__has_cpp_attribute", HasFeature},
+      {"__has_declspec_attribute", HasFeature},
+      {"__has_warning", HasFeature}};
+  if (!name.starts_with('_')) return std::nullopt;
+  if (name == "__LINE__") return Line;
+  if (!dialect.follows_clang())
+    return name == "__FILE__" ? std::optional(FileNumber) : std::nullopt;
+  for (const auto& [known, kind] : kOfClang) {
+    if (name == known) return kind;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -23,8 +52,9 @@ Macro* MacroTable::find_predefined(Name name) {
   entries_[raw(name)] = nullptr;
   const std::string_view text = environment_.names.text(name);
   Macro macro;
-  if (text == "__LINE__" || text == "__FILE__") {
-    macro.kind = text == "__LINE__" ? Macro::Kind::Line : Macro::Kind::File;
+  if (const std::optional<Macro::Kind> kind = builtin_kind(text, environment_.dialect)) {
+    macro.kind = *kind;
+    macro.parameter_count = *kind >= Macro::Kind::Pragma ? 1 : 0;
   } else if (!environment_.dialect.may_be_predefined(text)) {
     return nullptr;
   } else if (const std::optional<u32> value = environment_.dialect.predefined(text)) {
@@ -74,8 +104,14 @@ bool MacroTable::read_parameters(std::span<Token>& rest, Macro& macro) {
     if (parameters_.size() == 1024) return fail("a macro can have at most 1024 parameters");
     parameters_.push_back(name);
     ++at;
+    // GNU's `rest...` names the variadic part.
+    if (!macro.variadic && is(TokenKind::Ellipsis) && environment_.dialect.follows_clang()) {
+      macro.variadic = true;
+      ++at;
+    }
   }
   macro.parameter_count = size32(parameters_);
+  macro.parameters = arena_.copy<Name>(parameters_).data();
   rest = rest.subspan(at + 1);
   return true;
 }
@@ -104,6 +140,22 @@ bool MacroTable::check_body(std::span<Token> body, Macro& macro) {
   return false;
 }
 
+void MacroTable::report_redefinition(const Macro& old, const Macro& macro) {
+  Diagnostics& diagnostics = environment_.diagnostics;
+  const std::string fault =
+      formatted("macro '{}' is redefined differently", environment_.names.text(macro.name));
+  if (environment_.dialect.follows_clang()) {
+    const bool is_built_in = old.kind > Macro::Kind::Function;
+    diagnostics.named_warning(is_built_in ? "builtin-macro-redefined" : "macro-redefined",
+                              macro.loc, "{}", fault);
+  } else if (environment_.dialect.forgives()) {
+    diagnostics.portability(macro.loc, fault, "put an #undef before it");
+  } else {
+    diagnostics.error(macro.loc, "{}", fault);
+  }
+  if (old.loc != Loc::None) diagnostics.note(old.loc, "the earlier definition is here");
+}
+
 void MacroTable::define(std::span<Token> line, Loc loc) {
   if (!check_name(line, loc)) return;
   Macro macro;
@@ -117,21 +169,19 @@ void MacroTable::define(std::span<Token> line, Loc loc) {
   if (!body.empty()) body[0].after_space = false;
   macro.body = arena_.copy<Token>(body);
 
-  if (const Macro* old = find(macro.name); old != nullptr && !same_definition(*old, macro)) {
-    const std::string fault =
-        formatted("macro '{}' is redefined differently", environment_.names.text(macro.name));
-    environment_.dialect.forgives()
-        ? environment_.diagnostics.portability(macro.loc, fault, "put an #undef before it")
-        : environment_.diagnostics.error(macro.loc, "{}", fault);
-    if (old->loc != Loc::None)
-      environment_.diagnostics.note(old->loc, "the earlier definition is here");
-  }
+  if (const Macro* old = find(macro.name); old != nullptr && !same_definition(*old, macro))
+    report_redefinition(*old, macro);
   entries_[raw(macro.name)] = &(*arena_.make<Macro>() = macro);
 }
 
 void MacroTable::undefine(std::span<const Token> line, Loc loc) {
   if (!check_name(line, loc)) return;
-  if (line.size() > 1) environment_.diagnostics.error(line[1].loc, "unexpected text after #undef");
+  if (line.size() > 1) {
+    environment_.dialect.follows_clang()
+        ? environment_.diagnostics.named_warning("extra-tokens", line[1].loc,
+                                                 "unexpected text after #undef")
+        : environment_.diagnostics.error(line[1].loc, "unexpected text after #undef");
+  }
   if (find(line[0].name) != nullptr) entries_[raw(line[0].name)] = nullptr;
 }
 

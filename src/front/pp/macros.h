@@ -10,7 +10,22 @@
 namespace shale::pp {
 
 struct Macro {
-  enum class Kind : u8 { Object, Function, Line, File };
+  // Those after Function are built in, and those from Pragma on take one argument.
+  enum class Kind : u8 {
+    Object,
+    Function,
+    Line,
+    FileNumber,
+    FileName,
+    BaseFile,
+    Date,
+    Time,
+    Counter,
+    IncludeLevel,
+    Pragma,
+    HasInclude,
+    HasFeature
+  };
 
   Kind kind = Kind::Object;
   bool variadic = false;
@@ -20,6 +35,7 @@ struct Macro {
   Name name = Name::None;
   Loc loc = Loc::None;
   std::span<const Token> body;
+  const Name* parameters = nullptr;
 };
 
 class MacroTable {
@@ -41,6 +57,7 @@ class MacroTable {
 
  private:
   Macro* find_predefined(Name name);
+  void report_redefinition(const Macro& old, const Macro& macro);
   bool check_name(std::span<const Token> line, Loc loc);
   bool read_parameters(std::span<Token>& rest, Macro& macro);
   bool check_body(std::span<Token> body, Macro& macro);

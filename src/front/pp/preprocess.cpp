@@ -15,9 +15,11 @@ class Preprocessor final : public TokenSource {
   Preprocessor(const Environment& environment, const Options& options)
       : environment_(environment),
         diagnostics_(environment.diagnostics),
+        follows_clang_(environment.dialect.follows_clang()),
         macros_(environment),
         expander_(environment, macros_, *this),
         finder_(environment, options, output_.included_paths) {
+    output_.line_paths_need_extension = !follows_clang_;
     if (options.kept != nullptr) kept_names_.emplace(*options.kept, environment.names);
   }
 
@@ -87,6 +89,28 @@ class Preprocessor final : public TokenSource {
     }
   }
 
+  u32 include_level() const override { return size32(files_) - 1; }
+
+  bool has_include(std::string_view header, Loc loc) override {
+    return finder_.find(header, open_paths_, loc).file != nullptr;
+  }
+
+  void pragma(std::string_view quoted, Loc loc) override {
+    std::string text = "pragma ";
+    for (size_t at = 1; at + 1 < quoted.size(); ++at) {
+      if (quoted[at] == '\\' && (quoted[at + 1] == '"' || quoted[at + 1] == '\\')) ++at;
+      text += quoted[at];
+    }
+    expander_.count_tokens(text.size(), loc);
+    const SourceFile& source =
+        environment_.sources.add_file("<_Pragma>", environment_.sources.store_text(std::move(text)),
+                                      environment_.sources.file_loc(loc));
+    Lexer lexer(source.text, source.start, environment_.names, diagnostics_);
+    read_line(lexer);
+    for (Token& token : line_) token.loc = loc;
+    pass_on(false);
+  }
+
  private:
   struct OpenFile {
     Lexer lexer;
@@ -114,6 +138,7 @@ class Preprocessor final : public TokenSource {
                       &source,
                       file,
                       conditionals_.size()});
+    open_paths_.emplace_back(source.path);
     if (file->kept != nullptr) lexer().use(file->kept, &*kept_names_);
   }
 
@@ -124,6 +149,7 @@ class Preprocessor final : public TokenSource {
     if (file.items == file.items_after_guard) file.stored->guard = file.guard;
     if (files_.size() == 1) return false;
     files_.pop_back();
+    open_paths_.pop_back();
     return true;
   }
 
@@ -145,9 +171,15 @@ class Preprocessor final : public TokenSource {
 
   void pass_over(std::span<const Token> rest, std::string_view directive) {
     if (rest.empty()) return;
-    environment_.dialect.is_narrow()
+    environment_.dialect.refuses_stray_text()
         ? expect_nothing_more(rest, directive)
-        : diagnostics_.warning(rest[0].loc, "unexpected text after #{}", directive);
+        : warn("extra-tokens", rest[0].loc, formatted("unexpected text after #{}", directive));
+  }
+
+  // Only DXC has names for these warnings.
+  void warn(std::string_view name, Loc loc, std::string_view text) {
+    follows_clang_ ? diagnostics_.named_warning(name, loc, "{}", text)
+                   : diagnostics_.warning(loc, "{}", text);
   }
 
   void finish_line(std::string_view directive) {
@@ -174,23 +206,31 @@ class Preprocessor final : public TokenSource {
     } else if (word == "include") {
       include(loc);
     } else if (word == "line") {
-      set_line(loc);
+      set_line(read_expanded_line(false), loc);
     } else if (word == "error") {
       diagnostics_.error(loc, "#error {}", lexer().take_line());
     } else if (word == "warning") {
-      diagnostics_.warning(loc, "#warning {}", lexer().take_line());
+      warn("#warnings", loc, formatted("#warning {}", lexer().take_line()));
     } else {
-      pass_on(name, is_first);
+      read_line(lexer());
+      line_.insert(line_.begin(), name);
+      // Other preprocessors leave lines such as `# 12 "a.h" 2`.
+      name.is(TokenKind::Number) && follows_clang_
+          ? set_line(std::span(line_).first(std::min<size_t>(line_.size(), 2)), loc)
+          : pass_on(is_first);
     }
   }
 
-  void pass_on(const Token& name, bool is_first) {
-    read_line(lexer());
-    if (text(name) == "pragma" && line_.size() == 1 && text(line_[0]) == "once") {
-      files_.back().stored->once = true;
-      return;
+  // `line_` is a directive that C does not have, from its name on.
+  void pass_on(bool is_first) {
+    const Token name = line_[0];
+    if (text(name) == "pragma") {
+      if (line_.size() >= 2 && text(line_[1]) == "once" && (line_.size() == 2 || follows_clang_)) {
+        files_.back().stored->once = true;
+        return;
+      }
+      environment_.dialect.read_pragma(line_, diagnostics_);
     }
-    line_.insert(line_.begin(), name);
     if (environment_.dialect.accepts_directive(line_, is_first))
       return output_.directives.push_back({size32(output_.tokens), line_});
     SpellingSuggestion suggestion(text(name));
@@ -242,7 +282,7 @@ class Preprocessor final : public TokenSource {
   }
 
   void skip_branches() {
-    for (std::string_view word; !(word = lexer().skip_branch()).empty();) {
+    for (std::string_view word; !(word = lexer().skip_branch(!follows_clang_)).empty();) {
       if (next_branch(word, Loc{raw(lexer().loc()) - size32(word)})) return;
     }
   }
@@ -261,8 +301,8 @@ class Preprocessor final : public TokenSource {
   }
 
   void include(Loc loc) {
-    FoundFile found =
-        finder_.find(read_header_name(loc), files_.back().source->path, files_.size(), loc);
+    FoundFile found = finder_.find(read_header_name(loc), open_paths_, loc);
+    if (found.file == nullptr) diagnostics_.fatal(loc, "cannot find included file {}", found.path);
     if (found.file->once ||
         (found.file->guard != Name::None && macros_.find(found.file->guard) != nullptr))
       return;
@@ -284,8 +324,7 @@ class Preprocessor final : public TokenSource {
     enter(std::move(found.path), found.file, loc);
   }
 
-  void set_line(Loc loc) {
-    std::span<const Token> rest = read_expanded_line(false);
+  void set_line(std::span<const Token> rest, Loc loc) {
     const i64 line = evaluate_expression(environment_, rest, loc) +
                      (environment_.dialect.line_numbers_itself() ? 1 : 0);
     std::string path;
@@ -295,7 +334,7 @@ class Preprocessor final : public TokenSource {
     } else if (!rest.empty()) {
       path = std::to_string(evaluate_expression(environment_, rest, loc));
     }
-    expect_nothing_more(rest, "line");
+    follows_clang_ ? pass_over(rest, "line") : expect_nothing_more(rest, "line");
     if (line < 0 || line > INT32_MAX)
       return diagnostics_.error(loc, "the line number is out of range");
     environment_.sources.add_line_directive(lexer().loc(), static_cast<u32>(line), path);
@@ -303,12 +342,14 @@ class Preprocessor final : public TokenSource {
 
   const Environment& environment_;
   Diagnostics& diagnostics_;
+  bool follows_clang_;
   Output output_;
   MacroTable macros_;
   Expander expander_;
   IncludeFinder finder_;
   std::optional<KeptNames> kept_names_;
   std::vector<OpenFile> files_;
+  std::vector<std::string_view> open_paths_;  // of `files_`
   std::vector<Conditional> conditionals_;
   std::vector<Token> line_;
   Tokens expanded_;

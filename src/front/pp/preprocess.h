@@ -25,13 +25,21 @@ class Dialect {
   // Why the macro may not be defined or undefined, or nullptr.
   virtual const char* why_reserved(std::string_view name) const = 0;
   virtual bool undefined_name_is_zero() const = 0;
-  // Whether it is held to GLSL ES, which lacks `#`, `##` and `?:` and takes no stray text.
+  // Whether it is held to GLSL ES, which lacks `#`, `##` and `?:`.
   virtual bool is_narrow() const { return false; }
+  // Whether text after a directive such as #endif is an error, and not a warning.
+  virtual bool refuses_stray_text() const { return is_narrow(); }
   // Whether a macro may be defined again differently, with a warning.
   virtual bool forgives() const { return false; }
   // Whether it has what Clang adds to C's preprocessor, as DXC does: `true` in conditions,
   // `__COUNTER__`, `_Pragma`, `__has_include`, and includes searched beside every open file.
   virtual bool follows_clang() const { return false; }
+  // The answer to a `test` such as `__has_feature`.
+  virtual bool has_feature(std::string_view /*test*/, std::string_view /*name*/) const {
+    return false;
+  }
+  // Sees each pragma when it is met, so that it can govern the warnings that follow.
+  virtual void read_pragma(std::span<const Token> /*line*/, Diagnostics& /*diagnostics*/) {}
   // Whether `#line n` numbers its own line, and not the next.
   virtual bool line_numbers_itself() const = 0;
   // Whether the operands of `##` are expanded first, which in C they are not.

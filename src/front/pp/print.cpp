@@ -6,11 +6,13 @@ namespace {
 
 class Printer {
  public:
-  Printer(const SourceManager& sources, const Interner& names, bool line_numbers_itself)
+  Printer(const SourceManager& sources, const Interner& names, bool line_numbers_itself,
+          bool paths_need_extension)
       : sources_(sources),
         names_(names),
         line_offset_(line_numbers_itself ? 1 : 0),
-        path_(sources.file(0).path) {}
+        path_(sources.file(0).path),
+        lacks_extension_(paths_need_extension) {}
 
   void print_token(const Token& token) {
     move_to(sources_.position(token.loc));
@@ -60,7 +62,7 @@ class Printer {
   }
 
   void append_path(std::string_view path) {
-    if (!std::exchange(names_files_, true)) {
+    if (std::exchange(lacks_extension_, false)) {
       out_.insert(out_.rfind('#'), "#extension GL_GOOGLE_cpp_style_line_directive : enable\n");
     }
     out_ += " \"";
@@ -89,14 +91,14 @@ class Printer {
   std::string_view path_;
   u32 line_ = 1;
   std::string_view previous_;
-  bool names_files_ = false;
+  bool lacks_extension_;
 };
 
 }  // namespace
 
 std::string print(const Output& output, const SourceManager& sources, const Interner& names,
                   bool line_numbers_itself) {
-  Printer printer(sources, names, line_numbers_itself);
+  Printer printer(sources, names, line_numbers_itself, output.line_paths_need_extension);
   auto directive = output.directives.begin();
   for (u32 at = 0; at < output.tokens.size(); ++at) {
     for (; directive != output.directives.end() && directive->position == at; ++directive)
