@@ -316,7 +316,8 @@ void read_binding_base(FlagReader& flags, std::optional<ResourceKind> kind,
                                                             : 't';
   if (kind != ResourceKind::StorageBuffer)
     options.hlsl.shifts.push_back({letter, *base, {}, stage});
-  if (kind) options.glsl.bases.given.push_back({static_cast<BindingClass>(*kind), *base, stage});
+  if (kind)
+    options.glsl.bases.given.push_back({static_cast<tree::BindingClass>(*kind), *base, stage});
   for (u32 i = 0; kind && i < options.glsl.binding_bases.size(); ++i) {
     if (!stage || raw(*stage) == i) options.glsl.binding_bases[i][raw(*kind)] = *base;
   }

@@ -12,6 +12,8 @@
 
 namespace shale::glsl {
 
+using tree::BindingClass;
+
 struct Linkage;
 
 // Of the block that OpenGL's loose uniforms go into for Vulkan.
@@ -45,7 +47,7 @@ struct Options {
   bool keep_unused_inputs = false;
   bool combine_samplers = false;  // every texture is a combined image sampler, and samplers go
   bool inverts_y = false;         // of gl_Position, in the vertex, evaluation and geometry stages
-  BindingBases bases;
+  tree::BindingBases bases;
   u32 default_set = 0;  // for resources with no `set`
   bool for_optimizer = false;
   bool names = false;

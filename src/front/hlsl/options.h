@@ -9,6 +9,8 @@
 
 namespace shale::hlsl {
 
+using tree::BindingClass;
+
 enum class LayoutChoice : u8 { Vulkan, Direct3d, OpenGl, Scalar };
 
 struct Binding {
@@ -59,7 +61,7 @@ struct Options {
   std::vector<Shift> shifts;
   std::vector<Remap> remaps;
   // glslang's ways to move bindings. A moved register is of any space, and others stay as they are.
-  BindingBases bases;
+  tree::BindingBases bases;
   std::vector<MovedRegister> moved_registers;
   std::optional<Binding> globals, resource_heap, sampler_heap, counter_heap;
   u32 default_space = 0;

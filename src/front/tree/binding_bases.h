@@ -5,7 +5,7 @@
 
 #include "front/tree/stage.h"
 
-namespace shale {
+namespace shale::tree {
 
 // The classes of resources that glslang shifts separately.
 enum class BindingClass : u8 {
@@ -48,4 +48,4 @@ struct BindingBases {
   bool by_register_class = false;  // images and storage buffers count as Direct3D's SRVs and UAVs
 };
 
-}  // namespace shale
+}  // namespace shale::tree
