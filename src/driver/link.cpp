@@ -107,6 +107,18 @@ bool is_in(const Module& module, const Declaration& declaration, StorageClass st
   return pointer.is(TypeKind::Pointer) && pointer.storage() == storage;
 }
 
+// A geometry shader hands such an input on with no code.
+bool is_passed_through(const Module& module, const Declaration& input) {
+  constexpr spv::Decoration kMark = spv::Decoration::PassthroughNV;
+  if (!is_in(module, input, StorageClass::Input)) return false;
+  const TypeId type = module.types.without_arrays(module.types[module[input.value].type].element);
+  return input.has(kMark) ||
+         (module.types[type].is(TypeKind::Struct) &&
+          std::ranges::any_of(module.types.struct_of(type).members, [&](const Member& member) {
+            return std::ranges::count(member.decorations, kMark, &Decoration::kind) != 0;
+          }));
+}
+
 // Calls `visit` with each instruction that accesses the variable, and its path.
 template <class Visit>
 void for_each_access(Module& module, Value variable, Visit visit) {
@@ -202,7 +214,8 @@ void link_outputs(Module& module, const StageInputs& next, Diagnostics& diagnost
   std::map<u32, LinkedComponent> given;
   std::vector<Value> unread;
   for (const Declaration& declaration : module.declarations) {
-    if (!is_in(module, declaration, StorageClass::Output)) continue;
+    const bool is_passed = is_passed_through(module, declaration);
+    if (!is_passed && !is_in(module, declaration, StorageClass::Output)) continue;
     const Variable variable(module, declaration);
     std::set<u32> unread_members;
     for (const Part& part : variable.parts) {
@@ -211,7 +224,7 @@ void link_outputs(Module& module, const StageInputs& next, Diagnostics& diagnost
                                [&](const auto& each) { return next.read.contains(each.first); }))
         unread_members.insert(part.member);
     }
-    if (is_captured || unread_members.empty()) continue;
+    if (is_captured || is_passed || unread_members.empty()) continue;
     bool is_read_here = false;
     for_each_access(module, declaration.value, [&](const Inst& inst, Values) {
       is_read_here = is_read_here || inst.op != Op::Store;
@@ -243,6 +256,7 @@ std::map<u32, LinkedComponent> link_inputs(Module& module) {
                     [&](const Inst&, Values path) { members.insert(variable.member_of(path)); });
     // Declaring it makes the shader run once a sample.
     if (declaration.keep && declaration.has(spv::Decoration::Sample)) members.insert(kWhole);
+    if (is_passed_through(module, declaration)) members.insert(kWhole);
     if (members.empty()) take_off_interface(module, declaration);
     for (const Part& part : variable.parts) {
       if (members.contains(kWhole) || members.contains(part.member))

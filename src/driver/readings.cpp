@@ -45,6 +45,9 @@ glsl::Options first_reading(const Options& options) {
 std::optional<glsl::Options> next_reading(const Options& options, glsl::Options last,
                                           const glsl::Dialect& dialect) {
   if (dialect.version_loc() == Loc::None && !last.forced_version) {
+    last.warns_of_desktop_reading =
+        dialect.asks_about_es() ||
+        (options.product == Product::Source && options.emission.kind == SourceKind::Essl);
     if (std::exchange(last.default_version, kFirstDesktop) != kFirstDesktop) return last;
     return std::nullopt;
   }

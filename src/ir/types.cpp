@@ -41,9 +41,10 @@ u32 saturate(u64 count) { return static_cast<u32>(std::min<u64>(count, ~u32{0}))
 }  // namespace
 
 ImageShape Type::image() const {
-  return {spv::Dim{count},    (detail & 1) != 0, (detail & 2) != 0,
-          (detail & 4) != 0,  (detail & 8) != 0, spv::ImageFormat{detail >> 6},
-          (detail & 16) != 0, (detail & 32) != 0};
+  return {spv::Dim{count},    (detail & 1) != 0,  (detail & 2) != 0,
+          (detail & 4) != 0,  (detail & 8) != 0,  spv::ImageFormat{detail >> 8},
+          (detail & 16) != 0, (detail & 32) != 0, (detail & 64) != 0,
+          (detail & 128) != 0};
 }
 
 Types::Types() : index_(128) {
@@ -98,7 +99,8 @@ TypeId Types::array(TypeId element, Value length, u32 count, bool specialized) {
 TypeId Types::image(Scalar sampled, ImageShape shape) {
   const u32 detail = u32{shape.depth} | u32{shape.arrayed} << 1 | u32{shape.multisampled} << 2 |
                      u32{shape.storage} << 3 | u32{shape.external} << 4 |
-                     u32{shape.was_rectangle} << 5 | raw(shape.format) << 6;
+                     u32{shape.was_rectangle} << 5 | u32{shape.yuv} << 6 |
+                     u32{shape.pixel_local} << 7 | raw(shape.format) << 8;
   return intern(TypeKind::Image, raw(shape.dim), numeric_type(sampled), detail);
 }
 

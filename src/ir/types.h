@@ -102,6 +102,8 @@ struct ImageShape {
   // Each makes it a type of its own in GLSL, and leaves it an ordinary 2D image in SPIR-V.
   bool external = false;
   bool was_rectangle = false;
+  bool yuv = false;
+  bool pixel_local = false;
 };
 
 struct Type {

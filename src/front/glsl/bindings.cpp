@@ -5,15 +5,23 @@
 namespace shale::glsl {
 namespace {
 
-ResourceKind kind_of(const Context& context, const Variable& variable) {
+using tree::BindingClass;
+
+BindingClass class_of(const Context& context, const Variable& variable) {
   if (variable.is_block)
-    return variable.qualifiers.storage == Storage::Buffer ? ResourceKind::StorageBuffer
-                                                          : ResourceKind::UniformBuffer;
+    return variable.qualifiers.storage == Storage::Buffer ? BindingClass::StorageBuffer
+                                                          : BindingClass::UniformBuffer;
   const Type type = context.types[context.types.without_arrays(variable.type)];
-  if (type.is(TypeKind::Sampler)) return ResourceKind::Sampler;
-  const bool is_image =
-      type.is(TypeKind::Image) && type.image().storage && type.image().dim != spv::Dim::SubpassData;
-  return is_image ? ResourceKind::Image : ResourceKind::Texture;
+  switch (type.kind) {
+    case TypeKind::Sampler: return BindingClass::Sampler;
+    case TypeKind::SampledImage: return BindingClass::CombinedSampler;
+    case TypeKind::AccelerationStructure: return BindingClass::AccelerationStructure;
+    case TypeKind::Image:
+      return type.image().storage && type.image().dim != spv::Dim::SubpassData
+                 ? BindingClass::Image
+                 : BindingClass::Texture;
+    default: return BindingClass::Other;
+  }
 }
 
 // As glslc does, numbers the resources that are used, in the order of their declarations. One that
@@ -54,15 +62,21 @@ class BindingAssigner {
   }
 
  private:
-  static constexpr u32 kOtherStage = 1 << (kResourceKindCount + 1);
+  static constexpr u32 kCounters = 2 << raw(BindingClass::Other), kOtherStage = kCounters << 1;
 
   u32 base_of(const Variable& variable) const {
-    return options_.binding_bases[raw(context_.language.stage)][raw(kind_of(context_, variable))];
+    return options_.bases.of(class_of(context_, variable),
+                             (variable.qualifiers.memory & ir::memory::kReadOnly) == 0,
+                             context_.language.stage, set_of(variable));
+  }
+  u32 set_of(const Variable& variable) const {
+    return variable.qualifiers.layout->get(Key::Set, options_.default_set);
   }
   // OpenGL numbers each kind on its own.
   u32 space_of(const Variable& variable) const {
-    return 1U << (variable.qualifiers.layout->has(Key::Offset) ? kResourceKindCount
-                                                               : raw(kind_of(context_, variable)));
+    if (variable.qualifiers.layout->has(Key::Offset)) return kCounters;
+    const BindingClass kind = class_of(context_, variable);
+    return 1U << raw(kind >= BindingClass::CombinedSampler ? BindingClass::Texture : kind);
   }
   // In OpenGL each element of an array has a binding.
   u32 count_of(const Variable& variable) const {
@@ -82,8 +96,7 @@ class BindingAssigner {
           options_.keep_unused_bindings || !options_.for_optimizer;
     if (!layout.has(Key::Binding)) return is_unbound;
     const u32 binding = base_of(variable) + layout[Key::Binding];
-    const bool clashes =
-        (taken_[pair_key(layout.get(Key::Set, 0), binding)] & ~space_of(variable)) != 0;
+    const bool clashes = (taken_[pair_key(set_of(variable), binding)] & ~space_of(variable)) != 0;
     if (clashes && is_from_opengl_ && options_.target == Target::Vulkan) return false;
     take(variable, binding, false);
     return true;
@@ -98,7 +111,7 @@ class BindingAssigner {
 
   void take_free(const Variable& variable) {
     const LayoutSet& layout = *variable.qualifiers.layout;
-    const u32 set = layout.get(Key::Set, 0), base = base_of(variable);
+    const u32 set = set_of(variable), base = base_of(variable);
     u32 binding = base + next_free_[pair_key(set, base)];
     for (u32 at = binding; at < binding + count_of(variable); ++at) {
       if (taken_[pair_key(set, at)] != 0) binding = at + 1;
@@ -113,13 +126,13 @@ class BindingAssigner {
   }
 
   void take(const Variable& variable, u32 binding, bool is_assigned) {
-    const u32 set = variable.qualifiers.layout->get(Key::Set, 0);
+    const u32 set = set_of(variable);
     for (u32 i = 0; i < count_of(variable); ++i)
       taken_[pair_key(set, binding + i)] |= space_of(variable);
     link_resource(context_, variable, binding);
     ir::Declaration& declaration = module_.declaration_of(variable.value);
     const bool is_dropped = options_.combine_samplers && !variable.used &&
-                            kind_of(context_, variable) == ResourceKind::Sampler;
+                            class_of(context_, variable) == BindingClass::Sampler;
     declaration.keep =
         !is_dropped && (options_.keep_unused_bindings ||
                         (!options_.for_optimizer && (!is_assigned || variable.used)));

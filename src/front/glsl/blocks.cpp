@@ -4,6 +4,7 @@
 #include "front/glsl/block_layout.h"
 #include "front/glsl/builtin_variables.h"
 #include "front/glsl/declarations.h"
+#include "front/glsl/extension_rules.h"
 #include "front/glsl/stage_layout.h"
 
 namespace shale::glsl {
@@ -73,10 +74,7 @@ class BlockDeclaration {
  private:
   bool is(Storage storage) const { return qualifiers_.storage == storage; }
   bool is_interface() const { return is(Storage::In) || is(Storage::Out); }
-  bool is_ray_data() const {
-    return qualifiers_.storage >= Storage::RayPayload &&
-           qualifiers_.storage <= Storage::CallableDataIn;
-  }
+  bool is_ray_data() const { return glsl::is_ray_data(qualifiers_.storage); }
 
   void check_block() {
     constexpr KeySet kLaidOut = keys(Key::Packing, Key::RowMajor, Key::Align);
@@ -94,7 +92,8 @@ class BlockDeclaration {
       case Storage::Uniform:
         context_.require(since(140, 300, ARB_uniform_buffer_object), block_.loc, "a uniform block");
         allow_layout(context_, layout_,
-                     kLaidOut | keys(Key::PushConstant) | (is_unbound ? 0 : kBound),
+                     kLaidOut | keys(Key::PushConstant) |
+                         (is_unbound ? keys(Key::Bank, Key::MemberOffset) : kBound),
                      is_unbound ? "push constants" : "a uniform block");
         if (!is_unbound && layout_.get(Key::Packing, 0) == raw(LayoutRule::Std430))
           context_.require(with(EXT_scalar_block_layout), layout_.loc, "std430 on a uniform block");
@@ -102,6 +101,7 @@ class BlockDeclaration {
       case Storage::Buffer:
         allow_layout(context_, layout_,
                      kLaidOut | keys(Key::ShaderRecord, Key::BufferReference, Key::ReferenceAlign) |
+                         (layout_.has(Key::BufferReference) ? keys(Key::Decoration) : 0) |
                          (is_unbound ? 0 : kBound),
                      "this buffer block");
         break;
@@ -111,6 +111,9 @@ class BlockDeclaration {
         break;
       case Storage::In:
       case Storage::Out: check_interface_block(); break;
+      case Storage::PixelLocal:
+      case Storage::PixelLocalIn:
+      case Storage::PixelLocalOut: check_pixel_local_block(context_, block_); break;
       default:
         if (!is_ray_data())
           context_.fail(block_.loc, "a block must be in, out, uniform, buffer or shared");
@@ -119,10 +122,20 @@ class BlockDeclaration {
   }
 
   void check_interface_block() {
-    allow_layout(
-        context_, layout_,
-        keys(Key::Location) | (is(Storage::Out) ? keys_between(Key::XfbBuffer, Key::Stream) : 0),
-        "this block");
+    allow_layout(context_, layout_,
+                 keys(Key::Location) | (is(Storage::Out) ? keys_between(Key::XfbBuffer, Key::Stream)
+                                                         : keys(Key::Decoration)),
+                 "this block");
+    if (is(Storage::In))
+      allow_decorations(context_, layout_, {spv::Decoration::PassthroughNV}, "this block");
+    if (layout_.has(spv::Decoration::PassthroughNV) && block_.sizes.empty())
+      qualifiers_.flags |= qualifier::kUnarrayed;
+    constexpr u16 kForMembers = qualifier::kFlat | qualifier::kSmooth | qualifier::kNoPerspective |
+                                qualifier::kCentroid | qualifier::kSample | qualifier::kInvariant;
+    if (qualifiers_.has(kForMembers))
+      report_breach(context_, qualifiers_.loc,
+                    "a block cannot have an interpolation qualifier or be invariant",
+                    "qualify its members");
     if (!is_built_in_)
       context_.require(since(150, 320, EXT_shader_io_blocks, ARB_separate_shader_objects),
                        block_.loc, "a block of inputs or outputs");
@@ -150,7 +163,10 @@ class BlockDeclaration {
     if (type.is_array() && context_.types[type.element].has(holds::kRuntimeArray))
       context_.fail(field.loc, "only the outermost size of an array can be left out");
     field.is_runtime_array =
-        type.is(TypeKind::RuntimeArray) && is(Storage::Buffer) && &field == &block_.fields.back();
+        type.is(TypeKind::RuntimeArray) &&
+        (is(Storage::Buffer) || (is(Storage::Uniform) && !layout_.has(Key::PushConstant) &&
+                                 context_.language.has(EXT_uniform_buffer_unsized_array))) &&
+        &field == &block_.fields.back();
     if (type.is(TypeKind::RuntimeArray) && !field.is_runtime_array && !is_built_in_ &&
         context_.language.version.es) {
       context_.fail(field.loc,
@@ -164,20 +180,30 @@ class BlockDeclaration {
                                    "'offset' or 'align' in a block");
       allow_flags(context_, own, qualifier::kPrecise, "a member of this block");
       return allow_layout(context_, *own.layout,
-                          is_ray_data() ? 0 : keys(Key::Offset, Key::Align, Key::RowMajor),
+                          is_ray_data() ? 0
+                          : is_pixel_local(qualifiers_.storage)
+                              ? keys(Key::Format)
+                              : keys(Key::Offset, Key::Align, Key::RowMajor),
                           "a member of this block");
     }
     allow_flags(context_, own, qualifier::kBetweenStages | qualifier::kPrecise, "a member");
-    allow_layout(context_, *own.layout,
-                 keys(Key::Location, Key::Component) |
-                     (is(Storage::Out) ? keys_between(Key::XfbBuffer, Key::Stream) : 0),
-                 "a member of this block");
+    allow_layout(
+        context_, *own.layout,
+        keys(Key::Location, Key::Component) |
+            (is(Storage::Out) ? keys_between(Key::XfbBuffer, Key::Stream) : keys(Key::Decoration)),
+        "a member of this block");
+    if (is(Storage::In))
+      allow_decorations(context_, *own.layout, {spv::Decoration::PassthroughNV}, "a member");
+    if (own.layout->has(Key::Location) && context_.language.is_opengl())
+      context_.require_or_forgive(since(440, 310, ARB_enhanced_layouts), own.layout->loc,
+                                  "a location on a member", "enable the extension");
     own.storage = qualifiers_.storage;
     const u32 stream = layout_.get(Key::Stream, context_.stage.out.get(Key::Stream, 0));
     if (own.layout->get(Key::Stream, stream) != stream)
       context_.fail(field.loc, "a member cannot be in another stream than its block");
-    own.flags |= static_cast<u16>(
-        qualifiers_.flags & (own.has(qualifier::kInterpolation) ? ~qualifier::kInterpolation : ~0));
+    own.flags |=
+        static_cast<u16>(qualifiers_.flags & ~qualifier::kUnarrayed &
+                         (own.has(qualifier::kInterpolation) ? ~qualifier::kInterpolation : ~0));
     if (is_built_in_) return check_built_in_field(field);
     check_user_name(context_, field.name, field.loc);
     LayoutSet located = *own.layout;
@@ -200,6 +226,20 @@ class BlockDeclaration {
     }
   }
 
+  void check_built_in_names() {
+    const std::string_view name = context_.text(block_.name);
+    const std::optional<std::string_view> instance =
+        built_in_instance_name(context_, name, qualifiers_.storage);
+    if (!instance) {
+      context_.fail(block_.loc, "there is no built-in block '{}' of this kind", name);
+    } else if (*instance != context_.text(block_.instance) &&
+               !qualifiers_.has(qualifier::kUnarrayed)) {
+      context_.fail(
+          block_.loc, "this '{}' must have {}", name,
+          instance->empty() ? "no instance name" : formatted("the instance name '{}'", *instance));
+    }
+  }
+
   // Blocks of different storage may share a name, but nothing else may have it.
   void claim_name() {
     const bool is_taken = std::exchange(
@@ -207,11 +247,7 @@ class BlockDeclaration {
     if (is_taken)
       context_.fail(block_.loc, "block '{}' is already declared{}", context_.text(block_.name),
                     is_built_in_ ? " or used" : "");
-    const bool is_known = context_.text(block_.name) == "gl_PerVertex" ||
-                          context_.text(block_.name).starts_with("gl_MeshPer");
-    if (is_built_in_ && (!is_known || !is_interface()))
-      context_.fail(block_.loc, "there is no built-in block '{}' of this kind",
-                    context_.text(block_.name));
+    if (is_built_in_) check_built_in_names();
     const Symbol* other = context_.scopes.find(block_.name);
     if (!is_built_in_ && (other == nullptr || other->kind != Symbol::Kind::BlockName))
       context_.declare(block_.name, block_.loc, Symbol::Kind::BlockName);
@@ -236,11 +272,12 @@ class BlockDeclaration {
     if (std::count(block_.sizes.begin() + (block_.sizes.empty() ? 0 : 1), block_.sizes.end(),
                    ir::Value()) != 0)
       context_.fail(block_.loc, "only the outermost size of an array can be left out");
-    if (!is_interface() && !is_ray_data())
+    if (!is_interface() && !is_ray_data() && !is_pixel_local(qualifiers_.storage))
       qualifiers_.layout = with_block_defaults(context_, qualifiers_);
     Variable* variable =
         add_global(context_, qualifiers_, context_.text(block_.instance), type, block_.loc);
     variable->is_block = true;
+    variable->is_read_back = is(Storage::PixelLocal);
     size_per_vertex_array(context_, *variable);
     if (block_.instance != Name::None) {
       if (!is_built_in_) check_user_name(context_, block_.instance, block_.loc);
@@ -276,6 +313,8 @@ TypeId declare_struct(Context& context, Name name, Loc loc, std::span<Field> fie
       context.fail(field.loc, "an array in a struct needs a size");
     if (is_counter(context.types[context.types.without_arrays(field.type)]))
       context.fail(field.loc, "a struct cannot hold an atomic counter");
+    if (is_attachment(context.types[context.types.without_arrays(field.type)]))
+      context.fail(field.loc, "a struct cannot hold a '{}'", context.name_of(field.type));
     if (context.language.is_opengl()) check_user_name(context, field.name, field.loc);
   }
   const TypeId type = context.types.add_struct(context.text(name));

@@ -16,6 +16,23 @@ constexpr Availability kScopes = with(KHR_memory_scope_semantics, KHR_cooperativ
                        kCooperative = with(KHR_cooperative_matrix);
 constexpr Availability kRates = with(EXT_fragment_shading_rate),
                        kRays = with(EXT_ray_tracing, EXT_ray_query);
+constexpr Availability kMatrices2 = with(NV_cooperative_matrix2),
+                       kVectors = with(NV_cooperative_vector, EXT_long_vector),
+                       kTensors = with(ARM_tensors), kMicromaps = with(EXT_opacity_micromap),
+                       kSpheres = with(NV_linear_swept_spheres),
+                       kClusters = with(NV_cluster_acceleration_structure),
+                       kMicromapMode = with(EXT_opacity_micromap_ray_query_mode),
+                       kPixelLocal = with(EXT_shader_pixel_local_storage);
+
+// These hold only under OpenGL's rules.
+constexpr std::pair<std::string_view, Availability> kLimitVersions[] = {
+    {"gl_MaxVaryingFloats", since(0, kNever).only(realm::kLegacy)},
+    {"gl_MaxViewports", since(150, kNever)},
+    {"gl_MaxGeometryVaryingComponents", since(150, kNever)},
+    {"gl_MaxTransformFeedback", since(440, kNever, ARB_enhanced_layouts)},
+    {"gl_MaxCompute", since(420, 310, ARB_compute_shader)},
+    {"gl_MaxTess", since(150, 310)},
+};
 
 // The limits have glslc's default values, which shaders may have sized arrays by.
 constexpr Row kRows[] = {
@@ -96,6 +113,8 @@ constexpr Row kRows[] = {
     {"gl_MaxCombinedClipAndCullDistances", 8},
     {"gl_MaxSamples", 4},
     {"gl_MaxDualSourceDrawBuffersEXT", 1},
+    {"gl_MaxShaderPixelLocalStorageFastSizeEXT", 16, &kPixelLocal},
+    {"gl_MaxShaderPixelLocalStorageSizeEXT", 16, &kPixelLocal},
 
     {"gl_ScopeDevice", 1, &kScopes},
     {"gl_ScopeWorkgroup", 2, &kScopes},
@@ -122,6 +141,38 @@ constexpr Row kRows[] = {
     {"gl_MatrixOperandsSaturatingAccumulation", 0x10, &kCooperative},
     {"gl_CooperativeMatrixLayoutRowMajor", 0, &kCooperative},
     {"gl_CooperativeMatrixLayoutColumnMajor", 1, &kCooperative},
+    {"gl_CooperativeMatrixLayoutRowBlockedInterleavedARM", 4202, &kCooperative},
+    {"gl_CooperativeMatrixLayoutColumnBlockedInterleavedARM", 4203, &kCooperative},
+    {"gl_CooperativeMatrixReduceRowNV", 1, &kMatrices2},
+    {"gl_CooperativeMatrixReduceColumnNV", 2, &kMatrices2},
+    {"gl_CooperativeMatrixReduceRowAndColumnNV", 3, &kMatrices2},
+    {"gl_CooperativeMatrixReduce2x2NV", 4, &kMatrices2},
+    {"gl_CooperativeMatrixClampModeUndefinedNV", 0, &kMatrices2},
+    {"gl_CooperativeMatrixClampModeConstantNV", 1, &kMatrices2},
+    {"gl_CooperativeMatrixClampModeClampToEdgeNV", 2, &kMatrices2},
+    {"gl_CooperativeMatrixClampModeRepeatNV", 3, &kMatrices2},
+    {"gl_CooperativeMatrixClampModeMirrorRepeatNV", 4, &kMatrices2},
+    {"gl_CooperativeVectorMatrixLayoutRowMajorNV", 0, &kVectors},
+    {"gl_CooperativeVectorMatrixLayoutColumnMajorNV", 1, &kVectors},
+    {"gl_CooperativeVectorMatrixLayoutInferencingOptimalNV", 2, &kVectors},
+    {"gl_CooperativeVectorMatrixLayoutTrainingOptimalNV", 3, &kVectors},
+    {"gl_ComponentTypeFloat16NV", 0, &kVectors},
+    {"gl_ComponentTypeFloat32NV", 1, &kVectors},
+    {"gl_ComponentTypeFloat64NV", 2, &kVectors},
+    {"gl_ComponentTypeSignedInt8NV", 3, &kVectors},
+    {"gl_ComponentTypeSignedInt16NV", 4, &kVectors},
+    {"gl_ComponentTypeSignedInt32NV", 5, &kVectors},
+    {"gl_ComponentTypeSignedInt64NV", 6, &kVectors},
+    {"gl_ComponentTypeUnsignedInt8NV", 7, &kVectors},
+    {"gl_ComponentTypeUnsignedInt16NV", 8, &kVectors},
+    {"gl_ComponentTypeUnsignedInt32NV", 9, &kVectors},
+    {"gl_ComponentTypeUnsignedInt64NV", 10, &kVectors},
+    {"gl_ComponentTypeSignedInt8PackedNV", 1000491000, &kVectors},
+    {"gl_ComponentTypeUnsignedInt8PackedNV", 1000491001, &kVectors},
+    {"gl_ComponentTypeFloatE4M3NV", 1000491002, &kVectors},
+    {"gl_ComponentTypeFloatE5M2NV", 1000491003, &kVectors},
+    {"gl_TensorOperandsNonTemporalARM", 1, &kTensors, Scalar::U32},
+    {"gl_TensorOperandsOutOfBoundsValueARM", 2, &kTensors, Scalar::U32},
 
     {"gl_ShadingRateFlag2VerticalPixelsEXT", 1, &kRates},
     {"gl_ShadingRateFlag4VerticalPixelsEXT", 2, &kRates},
@@ -139,6 +190,10 @@ constexpr Row kRows[] = {
     {"gl_RayFlagsCullNoOpaqueEXT", 128, &kRays, Scalar::U32},
     {"gl_RayFlagsSkipTrianglesEXT", 256, &kRays, Scalar::U32},
     {"gl_RayFlagsSkipAABBEXT", 512, &kRays, Scalar::U32},
+    {"gl_RayFlagsSkipBuiltinPrimitivesNV", 256, &kSpheres, Scalar::U32},
+    {"gl_RayFlagsForceOpacityMicromap2StateEXT", 1024, &kMicromaps, Scalar::U32},
+    {kMicromapSwitch, 0, &kMicromapMode, Scalar::Bool},
+    {"gl_ClusterIDNoneNV", -1, &kClusters},
     {"gl_HitKindFrontFacingTriangleEXT", 254, &kRays, Scalar::U32},
     {"gl_HitKindBackFacingTriangleEXT", 255, &kRays, Scalar::U32},
     {"gl_RayQueryCandidateIntersectionEXT", 0, &kRays, Scalar::U32},
@@ -169,6 +224,12 @@ ir::Value built_in_constant(Context& context, std::string_view name, Loc loc) {
   const Row* row = kTable.find(name);
   if (row == nullptr) return {};
   if (row->availability != nullptr) context.require(*row->availability, loc, name);
+  for (const auto& [prefix, availability] : kLimitVersions) {
+    if (name.starts_with(prefix) && context.language.is_opengl())
+      context.require_or_forgive(availability, loc, name, "write the number");
+  }
+  if (row->availability == &kMicromaps)
+    module.capabilities.push_back(raw(spv::Capability::RayTracingOpacityMicromapEXT));
   return module.scalar(row->scalar, static_cast<u64>(row->value));
 }
 

@@ -31,8 +31,12 @@ constexpr Availability kClips = since(130, kNever, EXT_clip_cull_distance),
                        kCulls = since(450, kNever, ARB_cull_distance, EXT_clip_cull_distance);
 constexpr Availability kSamples =
     since(400, 320, ARB_sample_shading, OES_sample_variables).in(kFrag);
-constexpr Availability kDraws = with(ARB_shader_draw_parameters), kCoreDraws = since(460, kNever);
-constexpr Availability kLayers = with(ARB_shader_viewport_layer_array).in(kVert | kTese);
+constexpr Availability kDraws = with(ARB_shader_draw_parameters),
+                       kDrawIds = since(460, kNever, ANGLE_multi_draw),
+                       kDrawBases =
+                           since(460, kNever, ANGLE_base_vertex_base_instance_shader_builtin);
+constexpr Availability kLayers =
+    with(ARB_shader_viewport_layer_array, NV_viewport_array2).in(kVert | kTese);
 constexpr Availability kSubgroups = with(KHR_shader_subgroup_basic),
                        kBallots = with(KHR_shader_subgroup_ballot),
                        kArbBallots = with(ARB_shader_ballot);
@@ -63,11 +67,12 @@ constexpr BuiltInVariable kVariables[] = {
     {"gl_PrimitiveID", PrimitiveId, kInt, kOut, kMeshes, 0, 0, Home::Primitive},
     {"gl_Layer", Layer, kInt, kOut, only(kGeom)},
     {"gl_Layer", Layer, kInt, kOut, kLayers},
+    {"gl_Layer", Layer, kInt, kOut, with(NV_viewport_array2).in(kTesc)},
     {"gl_Layer", Layer, kInt, kIn,
      since(430, 320, EXT_geometry_shader, EXT_mesh_shader, ARB_fragment_layer_viewport).in(kFrag)},
     {"gl_Layer", Layer, kInt, kOut, kMeshes, 0, 0, Home::Primitive},
     {"gl_ViewportIndex", ViewportIndex, kInt, kOut,
-     since(410, kNever, ARB_viewport_array).in(kGeom)},
+     since(410, kNever, ARB_viewport_array, NV_viewport_array2).in(kGeom)},
     {"gl_ViewportIndex", ViewportIndex, kInt, kOut, kLayers},
     {"gl_ViewportIndex", ViewportIndex, kInt, kIn,
      since(430, kNever, ARB_fragment_layer_viewport).in(kFrag)},
@@ -85,9 +90,9 @@ constexpr BuiltInVariable kVariables[] = {
 
     {"gl_VertexIndex", VertexIndex, kInt, kIn, kVulkanOnly.in(kVert)},
     {"gl_InstanceIndex", InstanceIndex, kInt, kIn, kVulkanOnly.in(kVert)},
-    {"gl_BaseVertex", BaseVertex, kInt, kIn, kCoreDraws.in(kVert)},
-    {"gl_BaseInstance", BaseInstance, kInt, kIn, kCoreDraws.in(kVert)},
-    {"gl_DrawID", DrawIndex, kInt, kIn, kCoreDraws.in(kVert | kTask | kMesh)},
+    {"gl_BaseVertex", BaseVertex, kInt, kIn, kDrawBases.in(kVert)},
+    {"gl_BaseInstance", BaseInstance, kInt, kIn, kDrawBases.in(kVert)},
+    {"gl_DrawID", DrawIndex, kInt, kIn, kDrawIds.in(kVert | kTask | kMesh)},
     {"gl_BaseVertexARB", BaseVertex, kInt, kIn, kDraws.in(kVert)},
     {"gl_BaseInstanceARB", BaseInstance, kInt, kIn, kDraws.in(kVert)},
     {"gl_DrawIDARB", DrawIndex, kInt, kIn, kDraws.in(kVert | kTask | kMesh)},
@@ -193,6 +198,15 @@ constexpr BuiltInBlock kBlocks[] = {
     {"gl_MeshPrimitivesEXT", "gl_MeshPerPrimitiveEXT", kOut, kMesh, Home::Primitive},
 };
 
+bool is_member(const Context& context, const BuiltInVariable& row, const BuiltInBlock& block) {
+  if (row.home != block.home || !context.language.in(row.availability.stage_set)) return false;
+  const bool is_viewport_mask = row.home == Home::Vertex && row.type == kInt;
+  if (is_viewport_mask && block.storage == kIn) return false;
+  return row.built_in == PointSize ||
+         (row.built_in == CullDistance && !context.language.version.es) ||
+         context.language.has(row.availability);
+}
+
 Symbol* declare_built_in_block(Context& context, const BuiltInBlock& block, Name wanted, Loc loc) {
   Block declared;
   declared.name = context.names.intern(block.name);
@@ -202,15 +216,14 @@ Symbol* declare_built_in_block(Context& context, const BuiltInBlock& block, Name
     return context.declare(wanted, loc, Symbol::Kind::Invalid);
   }
   std::vector<Field> fields;
-  for (const BuiltInVariable& member : kVariables) {
-    if (member.home != block.home || !context.language.in(member.availability.stage_set)) continue;
-    const bool always_there = member.built_in == PointSize ||
-                              (member.built_in == CullDistance && !context.language.version.es);
-    if (!always_there && !context.language.has(member.availability)) continue;
-    Field& field = fields.emplace_back();
-    field.name = context.names.intern(member.name);
-    field.type = type_of_built_in(context, member);
-    field.qualifiers.precision = member.type == kBool ? Precision::None : Precision::High;
+  for (const auto table : {std::span<const BuiltInVariable>(kVariables), vendor_variables()}) {
+    for (const BuiltInVariable& member : table) {
+      if (!is_member(context, member, block)) continue;
+      Field& field = fields.emplace_back();
+      field.name = context.names.intern(member.name);
+      field.type = type_of_built_in(context, member);
+      field.qualifiers.precision = member.type == kBool ? Precision::None : Precision::High;
+    }
   }
   declared.qualifiers.storage = block.storage;
   declared.qualifiers.flags = block.home == Home::Primitive ? qualifier::kPerPrimitive : 0;
@@ -233,25 +246,30 @@ bool changes_while_running(const Context& context, spv::BuiltIn built_in) {
     return context.module.spirv_minor >= 6 || context.language.has(EXT_demote_to_helper_invocation);
   if (built_in == RayTmaxKHR) return context.language.in(kRint);
   // An invocation may move to another subgroup while a ray is traced.
-  const bool describes_subgroup = built_in == SubgroupSize ||
-                                  built_in == SubgroupLocalInvocationId ||
-                                  (built_in >= SubgroupEqMask && built_in <= SubgroupLtMask);
+  const bool describes_subgroup =
+      built_in == SubgroupSize || built_in == SubgroupLocalInvocationId || built_in == WarpIDNV ||
+      built_in == SMIDNV || (built_in >= SubgroupEqMask && built_in <= SubgroupLtMask);
   return describes_subgroup && context.language.in(kRay & ~kRahit);
 }
 
 // SPIR-V allows one variable for each built-in, however many names it has.
-Variable* variable_for(Context& context, const BuiltInVariable& row) {
+Variable* variable_for(Context& context, const BuiltInVariable& row, Loc loc) {
   const auto same = std::ranges::find_if(context.globals, [&](const Variable* global) {
-    return global->built_in != nullptr && row.built_in != kNoBuiltIn &&
+    return global->built_in != nullptr && spirv_name_of(context, row) != kNoBuiltIn &&
            spirv_name_of(context, *global->built_in) == spirv_name_of(context, row) &&
            global->built_in->storage == row.storage;
   });
-  if (same != context.globals.end()) return *same;
+  if (same != context.globals.end()) {
+    if ((*same)->built_in->type != row.type)
+      context.fail(loc, "a shader cannot use both '{}' and '{}'", (*same)->name, row.name);
+    return *same;
+  }
   Qualifiers qualifiers;
   qualifiers.storage = row.storage;
   qualifiers.flags = row.flags;
   if (changes_while_running(context, row.built_in)) qualifiers.memory = ir::memory::kVolatile;
   const bool is_colour = row.built_in == kNoBuiltIn && context.language.in(kFrag) &&
+                         row.type == kVec4 &&
                          (row.storage == kOut || row.name.starts_with("gl_Last"));
   if (is_colour && row.storage == kOut) {
     LayoutSet& layout = *context.arena.make<LayoutSet>();
@@ -277,8 +295,10 @@ const BuiltInVariable* find_built_in_variable(const Context& context, std::strin
        row != nullptr && row != std::end(kVariables) && row->name == name; ++row) {
     if (context.language.in(row->availability.stage_set)) return row;
   }
-  for (const BuiltInVariable& row : opengl_variables()) {
-    if (row.name == name && context.language.in(row.availability.stage_set)) return &row;
+  for (const auto table : {opengl_variables(), vendor_variables()}) {
+    for (const BuiltInVariable& row : table) {
+      if (row.name == name && context.language.in(row.availability.stage_set)) return &row;
+    }
   }
   return nullptr;
 }
@@ -290,6 +310,9 @@ bool require_built_in(Context& context, const BuiltInVariable& variable, Loc loc
                  variable.built_in == VertexId ? "Vertex" : "Instance");
     return false;
   }
+  if (variable.availability.extensions.has(ARM_shader_framebuffer_fetch_depth_stencil) &&
+      context.language.has(variable.availability))
+    return require_own_source(context, loc, variable.name);
   const bool is_colour = variable.name == "gl_FragColor" || variable.name == "gl_FragData";
   return context.require_or_forgive(variable.availability, loc, variable.name,
                                     is_colour ? "declare an 'out vec4'"
@@ -299,6 +322,12 @@ bool require_built_in(Context& context, const BuiltInVariable& variable, Loc loc
 }
 
 spv::BuiltIn spirv_name_of(const Context& context, const BuiltInVariable& variable) {
+  const bool is_multi_draw = context.language.version.es &&
+                             (variable.built_in == DrawIndex || variable.built_in == BaseVertex ||
+                              variable.built_in == BaseInstance);
+  if (context.options.target == Target::SameGlsl &&
+      (is_multi_draw || variable.name == "gl_ViewID_OVR"))
+    return kNoBuiltIn;
   if (context.options.target != Target::Vulkan || !context.language.in(kVert))
     return variable.built_in;
   return variable.built_in == VertexId     ? VertexIndex
@@ -312,6 +341,15 @@ TypeId type_of_built_in(Context& context, const BuiltInVariable& variable) {
                                      : context.module.array_type(variable.type, variable.length);
 }
 
+std::optional<std::string_view> built_in_instance_name(const Context& context,
+                                                       std::string_view block, Storage storage) {
+  for (const BuiltInBlock& known : kBlocks) {
+    if (known.name == block && known.storage == storage && context.language.in(known.stage_set))
+      return known.instance;
+  }
+  return std::nullopt;
+}
+
 void suggest_built_in_variables(SpellingSuggestion& suggestion) {
   for (const BuiltInVariable& row : kVariables) suggestion.offer(row.name);
 }
@@ -322,9 +360,9 @@ Symbol* declare_built_in(Context& context, Name name, Loc loc) {
   const Language& language = context.language;
   const BuiltInVariable* row = find_built_in_variable(context, text);
   for (const BuiltInBlock& block : kBlocks) {
-    const bool is_member = block.instance.empty() && row != nullptr && row->home == block.home;
-    if (language.in(block.stage_set) && (is_member || block.instance == text)) {
-      return is_member && !require_built_in(context, *row, loc)
+    const bool is_bare_member = block.instance.empty() && row != nullptr && row->home == block.home;
+    if (language.in(block.stage_set) && (is_bare_member || block.instance == text)) {
+      return is_bare_member && !require_built_in(context, *row, loc)
                  ? context.declare(name, loc, Symbol::Kind::Invalid)
                  : declare_built_in_block(context, block, name, loc);
     }
@@ -332,7 +370,7 @@ Symbol* declare_built_in(Context& context, Name name, Loc loc) {
   if (row != nullptr && row->home == Home::None) {
     require_built_in(context, *row, loc);
     Symbol* symbol = add_symbol(context, name, Symbol::Kind::Variable);
-    symbol->variable = variable_for(context, *row);
+    symbol->variable = variable_for(context, *row, loc);
     symbol->view = row->view;
     return symbol;
   }
@@ -348,7 +386,8 @@ Symbol* declare_built_in(Context& context, Name name, Loc loc) {
   }
   const bool is_of_another_stage =
       kTable.find(text) != nullptr ||
-      std::ranges::count(opengl_variables(), text, &BuiltInVariable::name) != 0;
+      std::ranges::count(opengl_variables(), text, &BuiltInVariable::name) != 0 ||
+      std::ranges::count(vendor_variables(), text, &BuiltInVariable::name) != 0;
   if (!is_of_another_stage || row != nullptr) return nullptr;
   context.require(only(0), loc, text);
   return add_symbol(context, name, Symbol::Kind::Invalid);

@@ -26,12 +26,23 @@ struct BuiltInVariable {
 // The one of this name for the stage at hand, or null.
 const BuiltInVariable* find_built_in_variable(const Context& context, std::string_view name);
 bool require_built_in(Context& context, const BuiltInVariable& variable, Loc loc);
+// kNoBuiltIn too for one that source output finds by its name.
 spv::BuiltIn spirv_name_of(const Context& context, const BuiltInVariable& variable);
 TypeId type_of_built_in(Context& context, const BuiltInVariable& variable);
 void suggest_built_in_variables(SpellingSuggestion& suggestion);
 
 // Built-in variables, blocks and constants come into being on first use. Null if `name` is none.
 Symbol* declare_built_in(Context& context, Name name, Loc loc);
+
+// What a built-in block must be called where it is declared again; none if the stage lacks it.
+std::optional<std::string_view> built_in_instance_name(const Context& context,
+                                                       std::string_view block, Storage storage);
+
+// vendor_built_ins.cpp
+std::span<const BuiltInVariable> vendor_variables();
+// Where the shader uses a vendor's name for what Khronos has since adopted, asks for the vendor's
+// SPIR-V extension.
+void request_vendor_extensions(Context& context);
 
 // opengl_built_ins.cpp
 std::span<const BuiltInVariable> opengl_variables();
@@ -44,6 +55,9 @@ bool is_colour_array(const Variable& variable);
 u32 draw_buffer_count(const Context& context);
 // The rules on them that need the whole shader.
 void check_opengl_outputs(Context& context);
+
+// A constant that a shader may give another value.
+constexpr std::string_view kMicromapSwitch = "gl_EnableOpacityMicromapEXT";
 
 // builtin_constants.cpp. None if there is no such constant.
 ir::Value built_in_constant(Context& context, std::string_view name, Loc loc);

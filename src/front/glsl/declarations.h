@@ -34,6 +34,14 @@ void allow_flags(Context& context, const Qualifiers& qualifiers, u16 allowed,
 void resolve_precision(Context& context, Qualifiers& qualifiers, TypeId type, Loc loc);
 void set_default_precision(Context& context, TypeId type, Precision precision, Loc loc);
 void check_user_name(Context& context, Name name, Loc loc);
+// Reports a breach of a rule that some compilers let pass: with a warning, if shale may forgive.
+void report_breach(Context& context, Loc loc, std::string_view fault, std::string_view fix);
+// For a feature that SPIR-V cannot carry. Tells whether the target is the shader's own GLSL, or
+// nothing.
+bool require_own_source(Context& context, Loc loc, std::string_view what);
+// Allows Key::Decoration only with one of these values.
+void allow_decorations(Context& context, const LayoutSet& layout, List<spv::Decoration> allowed,
+                       std::string_view place);
 
 // interface_rules.cpp. For a variable or a block member.
 void check_stage_interface(Context& context, const Qualifiers& qualifiers, TypeId type, Loc loc);
@@ -42,6 +50,8 @@ inline bool inputs_can_be_invariant(const Language& language) {
          !(language.is_opengl() && language.in(stages::kVert));
 }
 void check_resource(Context& context, Qualifiers& qualifiers, TypeId type, Loc loc);
+// The type of the values that an image or a pixel local member of this layout's format holds.
+Scalar scalar_of_format(const LayoutSet& layout);
 // Gives an output the stream and buffer that are current.
 void inherit_output_defaults(Context& context, Qualifiers& qualifiers);
 
@@ -62,6 +72,14 @@ void declare_variable(Context& context, const Qualifiers& qualifiers, Declarator
 void declare_nothing(Context& context, Qualifiers qualifiers, TypeId type);
 Variable* add_global(Context& context, const Qualifiers& qualifiers, std::string_view name,
                      TypeId type, Loc loc);
+// The specialization constant that `layout` asks for, with `initial` as its default.
+Expr* make_specialized(Context& context, const LayoutSet& layout, Name name, const Expr* initial);
+
+// redeclarations.cpp. The first two tell whether the declaration was of their kind.
+bool redeclare_built_in(Context& context, const Qualifiers& qualifiers, Declarator declarator,
+                        const Expr* initializer);
+// `float a[]; float a[4];`
+bool size_earlier_array(Context& context, const Qualifiers& qualifiers, Declarator declarator);
 // `invariant x;` and `precise x;`
 void add_qualifiers(Context& context, const Qualifiers& qualifiers, Name name, Loc loc);
 

@@ -17,9 +17,10 @@ bool Dialect::accepts_directive(std::span<const pp::Token> line, bool is_first) 
   if (name == "version") read_version(line, is_first);
   if (name == "pragma" && line.size() > 1 && spelling(line[1], names_) == "shader_stage")
     read_stage(line);
-  if (name == "extension" && line.size() > 1 &&
-      find_extension(spelling(line[1], names_)) == EXT_spirv_intrinsics)
-    may_define_extensions_ = true;
+  if (name == "extension" && line.size() > 1) {
+    if (const std::optional<Extension> extension = find_extension(spelling(line[1], names_)))
+      named_extensions_.set(*extension);
+  }
   return name == "version" || name == "pragma" || name == "extension";
 }
 
@@ -71,6 +72,19 @@ bool Dialect::may_be_predefined(std::string_view name) const {
   return name.starts_with("GL_") || name == "__VERSION__" || name == "VULKAN";
 }
 
+// A shader that tests for an extension has a way without it, and must take that way where the
+// target cannot carry the extension.
+bool Dialect::advertises(Extension extension, std::string_view spelling) const {
+  constexpr Availability kOnlyInSource =
+      with(ANGLE_shader_pixel_local_storage, ARM_shader_framebuffer_fetch_depth_stencil,
+           EXT_shader_pixel_local_storage);
+  const bool may_stay_source =
+      options_.target == Target::Nothing ||
+      (options_.rules == Rules::OpenGl && options_.target != Target::OpenGl);
+  return is_for(extension, spelling, version_) &&
+         (may_stay_source || !kOnlyInSource.extensions.has(extension));
+}
+
 std::optional<u32> Dialect::predefined(std::string_view name) {
   constexpr std::string_view kStageMacros[] = {"GL_VERTEX_SHADER",
                                                "GL_TESSELLATION_CONTROL_SHADER",
@@ -87,6 +101,7 @@ std::optional<u32> Dialect::predefined(std::string_view name) {
                                                "GL_TASK_SHADER_EXT",
                                                "GL_MESH_SHADER_EXT"};
   if (name == "__VERSION__") return version_.number;
+  if (name == "GL_ES") asks_about_es_ = true;
   const bool is_opengl = rules() == Rules::OpenGl;
   if (name == (is_opengl ? "GL_SPIRV" : "VULKAN"))
     return !is_opengl || options_.target == Target::OpenGl ? std::optional(100U) : std::nullopt;
@@ -99,14 +114,15 @@ std::optional<u32> Dialect::predefined(std::string_view name) {
                          (version_.compatibility && name == "GL_compatibility_profile"));
   const bool has_highp =
       name == "GL_FRAGMENT_PRECISION_HIGH" && (!is_opengl || version_.is_at_least(130, 0));
-  return (extension && is_for(*extension, name, version_)) || is_stage || is_profile || has_highp
+  return (extension && advertises(*extension, name)) || is_stage || is_profile || has_highp
              ? std::optional(1U)
              : std::nullopt;
 }
 
 const char* Dialect::why_reserved(std::string_view name) const {
   if (name == "__LINE__" || name == "__FILE__" || name == "__VERSION__") return "it is predefined";
-  return name.starts_with("GL_") && !may_define_extensions_
+  // A header can implement an extension with GL_EXT_spirv_intrinsics.
+  return name.starts_with("GL_") && !names(EXT_spirv_intrinsics)
              ? "names that begin with 'GL_' are reserved"
              : nullptr;
 }

@@ -1,6 +1,7 @@
 #include "front/glsl/front_end.h"
 
 #include "front/glsl/builtin_variables.h"
+#include "front/glsl/extension_rules.h"
 #include "front/glsl/interface.h"
 #include "front/glsl/linkage.h"
 #include "front/glsl/parser.h"
@@ -8,6 +9,12 @@
 
 namespace shale::glsl {
 namespace {
+
+constexpr Availability kPixelAccess = with(EXT_shader_tile_image, EXT_shader_pixel_local_storage,
+                                           ANGLE_shader_pixel_local_storage),
+                       kAdoptedExtensions =
+                           with(NV_fragment_shader_barycentric, NV_shading_rate_image,
+                                NV_compute_shader_derivatives);
 
 Language language_of(const Dialect& dialect, Target target, Diagnostics& diagnostics) {
   const Version version = dialect.version();
@@ -68,6 +75,12 @@ Translation translate(const pp::Output& source, const Dialect& dialect, const Op
   module.reserve_globals(tokens / 16);
   context.field_positions.reserve(tokens / 32);
   context.struct_fields.reserve(tokens / 128);
+  if (options.warns_of_desktop_reading)
+    diagnostics.warning(Loc::None,
+                        "the shader has no #version and is not valid GLSL ES 100, so it is read as "
+                        "desktop GLSL 110, where precision means nothing; -std=100 shows the "
+                        "fault, and '#version 110' settles it");
+  if (dialect.names(EXT_YUV_target) && context.language.version.es) declare_yuv_names(context);
   Parser(context, source).parse_shader();
   if (diagnostics.error_count() != 0) return {};
 
@@ -80,6 +93,9 @@ Translation translate(const pp::Output& source, const Dialect& dialect, const Op
   check_calls(context, main);
   if (context.language.has(EXT_buffer_reference)) check_references_are_defined(context);
   check_opengl_outputs(context);
+  if (context.language.has(EXT_YUV_target)) finish_yuv(context);
+  if (context.language.has(kPixelAccess)) check_pixel_access(context);
+  if (context.language.has(kAdoptedExtensions)) request_vendor_extensions(context);
   start_linkage(context);
   read_back_colours(context);
   declare_loose_uniforms(context);
@@ -94,6 +110,7 @@ Translation translate(const pp::Output& source, const Dialect& dialect, const Op
   lower::lower_program(module, {main}, context.global_initializers.first,
                        {options.for_optimizer && !options.names_values, options.names});
   entry.function = main->index;
+  if (options.inverts_y) invert_y(context, entry.function);
   module.entry_points.push_back(std::move(entry));
   assign_bindings(context);
   if (options.target == Target::SameGlsl || options.target == Target::OtherGlsl)

@@ -23,6 +23,9 @@ class Dialect final : public pp::Dialect {
   bool forgives() const override {
     return options_.forgives && !version_.es && rules() == Rules::OpenGl;
   }
+  bool refuses_stray_text() const override {
+    return !options_.forgives && rules() == Rules::OpenGl;
+  }
   bool line_numbers_itself() const override {
     return !version_.es && version_.number < 330 && version_.number != 0;
   }
@@ -35,10 +38,15 @@ class Dialect final : public pp::Dialect {
   // None for a shader with no #version.
   Loc version_loc() const { return version_loc_; }
   std::optional<Stage> stage() const { return stage_; }
+  // Whether some #extension line names it.
+  bool names(Extension extension) const { return named_extensions_.has(extension); }
+  // Whether the shader looked at the macro GL_ES.
+  bool asks_about_es() const { return asks_about_es_; }
 
  private:
   void read_version(std::span<const pp::Token> line, bool is_first);
   void read_stage(std::span<const pp::Token> line);
+  bool advertises(Extension extension, std::string_view spelling) const;
 
   const Options& options_;
   const Interner& names_;
@@ -47,7 +55,8 @@ class Dialect final : public pp::Dialect {
   Loc version_loc_ = Loc::None;
   std::optional<Stage> stage_;
   bool stage_from_pragma_ = false;
-  bool may_define_extensions_ = false;  // a header can implement one with GL_EXT_spirv_intrinsics
+  bool asks_about_es_ = false;
+  ExtensionSet named_extensions_;
 };
 
 // A uniform that the target cannot declare whole, as a tree whose leaves it can. Elements of arrays

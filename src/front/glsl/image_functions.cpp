@@ -2,6 +2,7 @@
 #include "base/name_table.h"
 #include "front/glsl/builtin_functions.h"
 #include "front/glsl/expressions.h"
+#include "front/glsl/extension_rules.h"
 
 namespace shale::glsl {
 namespace {
@@ -18,7 +19,8 @@ struct ImageRow {
 };
 
 constexpr Availability kAtomics = since(0, 320, OES_shader_image_atomic),
-                       kScopes = with(KHR_memory_scope_semantics);
+                       kScopes = with(KHR_memory_scope_semantics),
+                       kImageLevels = with(AMD_shader_image_load_store_lod);
 
 constexpr ImageRow kImageRows[] = {
     {"imageSize", Op::ImageQuerySize, since(430, 310, ARB_shader_image_size)},
@@ -27,6 +29,9 @@ constexpr ImageRow kImageRows[] = {
     {"subpassLoad", Op::ImageRead, always().in(stages::kFrag)},
     {"sparseImageLoadARB", Op::ImageSparseRead, with(ARB_sparse_texture2)},
     {"imageStore", Op::ImageWrite},
+    {"imageLoadLodAMD", Op::ImageRead, kImageLevels},
+    {"imageStoreLodAMD", Op::ImageWrite, kImageLevels},
+    {"sparseImageLoadLodAMD", Op::ImageSparseRead, kImageLevels},
     {"imageAtomicAdd", Op::AtomicIAdd, kAtomics, Op::AtomicIAdd, Op::AtomicFAddEXT},
     {"imageAtomicMin", Op::AtomicSMin, kAtomics, Op::AtomicUMin, Op::AtomicFMinEXT},
     {"imageAtomicMax", Op::AtomicSMax, kAtomics, Op::AtomicUMax, Op::AtomicFMaxEXT},
@@ -52,7 +57,7 @@ class ImageCall {
 
   Expr* check() {
     const Type type = context_.type_of(image_);
-    if (!type.is(TypeKind::Image) || is_counter(type)) return call_.refuse();
+    if (!type.is(TypeKind::Image) || is_counter(type) || is_attachment(type)) return call_.refuse();
     shape_ = type.image();
     scalar_ = context_.types[type.element].scalar;
     op_ = is_float(scalar_) ? row_.for_float : is_signed(scalar_) ? row_.op : row_.for_unsigned;
@@ -67,6 +72,12 @@ class ImageCall {
     coordinate_ = is_subpass ? context_.constant(context_.module.zero(coordinates), loc_)
                              : call_.take(coordinates);
     if (shape_.multisampled) sample_ = call_.take(ir::kInt);
+    if (row_.name.ends_with("LodAMD")) {
+      if (shape_.multisampled || shape_.dim == Dim::Rect || shape_.dim == Dim::Buffer)
+        return call_.refuse();
+      level_ = call_.take(ir::kInt);
+      context_.module.capabilities.push_back(raw(spv::Capability::ImageReadWriteLodAMD));
+    }
     const bool reads = op_ != Op::ImageWrite && op_ != Op::AtomicStore;
     const bool writes = op_ != Op::ImageRead && op_ != Op::ImageSparseRead && op_ != Op::AtomicLoad;
     if (reads && (image_->memory & ir::memory::kWriteOnly) != 0)
@@ -93,13 +104,16 @@ class ImageCall {
                                                : nullptr;
     if (!call_.finish()) return context_.error_expr;
     ExprVector operands{image_, coordinate_};
+    Expr* selector = sample_ != nullptr ? sample_ : level_;
     if (op_ == Op::ImageWrite) {
-      if (sample_ != nullptr)
-        texel = sequence(context_, sample_ = context_.shared(sample_), texel, loc_);
+      if (selector != nullptr)
+        texel = sequence(context_, selector = context_.shared(selector), texel, loc_);
       operands.push_back(texel);
     }
-    if (sample_ != nullptr)
-      operands.append({{context_.literal(raw(spv::ImageOperands::Sample)), sample_}});
+    if (selector != nullptr)
+      operands.append({{context_.literal(raw(sample_ != nullptr ? spv::ImageOperands::Sample
+                                                                : spv::ImageOperands::Lod)),
+                        selector}});
     if (op_ == Op::ImageSparseRead) return sparse_operation(context_, op_, texel, operands, loc_);
     Expr* result =
         context_.operation(op_, op_ == Op::ImageWrite ? TypeId::Void : texel_type, loc_, operands);
@@ -108,7 +122,13 @@ class ImageCall {
   }
 
   Expr* image_atomic() {
-    const TypeId type = ir::numeric_type(scalar_);
+    const ImageFormat format = shape_.format;
+    const bool is_packed = (format == ImageFormat::Rg16f || format == ImageFormat::Rgba16f) &&
+                           op_ != Op::AtomicLoad && op_ != Op::AtomicStore &&
+                           context_.language.has(NV_shader_atomic_fp16_vector);
+    const TypeId type = is_packed
+                            ? ir::numeric_type(Scalar::F16, format == ImageFormat::Rg16f ? 2 : 4)
+                            : ir::numeric_type(scalar_);
     const bool swaps = op_ == Op::AtomicCompareExchange;
     ExprVector rest;
     for (u32 i = op_ == Op::AtomicLoad ? 0 : swaps ? 2 : 1; i != 0; --i)
@@ -118,10 +138,9 @@ class ImageCall {
     for (u32 i = scoped ? (swaps ? 5 : 3) : 0; i != 0; --i) rest.push_back(call_.take(ir::kInt));
     if (!call_.finish()) return context_.error_expr;
 
-    const ImageFormat format = shape_.format;
     const Expr* root = root_of(image_);
     const bool is_parameter = root != nullptr && !root->variable->is_global;
-    if (format != ImageFormat::R32i && format != ImageFormat::R32ui &&
+    if (!is_packed && format != ImageFormat::R32i && format != ImageFormat::R32ui &&
         format != ImageFormat::R32f && format != ImageFormat::R64i &&
         format != ImageFormat::R64ui && !(is_parameter && format == ImageFormat::Unknown)) {
       return context_.fail(
@@ -147,13 +166,20 @@ class ImageCall {
   Op op_ = Op::Nop;
   Expr* coordinate_ = nullptr;
   Expr* sample_ = nullptr;
+  Expr* level_ = nullptr;
 };
 
 }  // namespace
 
 Expr* call_image_function(Context& context, std::string_view name, Exprs arguments, Loc loc) {
   const ImageRow* row = kImageTable.find(name);
-  if (row == nullptr) return nullptr;
+  if (row == nullptr) {
+    for (const auto family :
+         {call_attachment_function, call_vendor_texture_function, call_yuv_function}) {
+      if (Expr* result = family(context, name, arguments, loc)) return result;
+    }
+    return nullptr;
+  }
   return context.require(row->availability, loc, name)
              ? ImageCall(context, *row, arguments, loc).check()
              : context.error_expr;

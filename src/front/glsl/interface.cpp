@@ -2,6 +2,7 @@
 
 #include "front/glsl/block_layout.h"
 #include "front/glsl/builtin_variables.h"
+#include "front/glsl/stage_layout.h"
 
 namespace shale::glsl {
 namespace {
@@ -14,9 +15,13 @@ namespace holds = ir::holds;
 StorageClass storage_class_of(const Variable& variable) {
   const Qualifiers& qualifiers = variable.qualifiers;
   switch (qualifiers.storage) {
-    case Storage::In: return StorageClass::Input;
-    case Storage::Out: return StorageClass::Output;
+    case Storage::In:
+    case Storage::PixelLocalIn: return StorageClass::Input;
+    case Storage::Out:
+    case Storage::PixelLocal:
+    case Storage::PixelLocalOut: return StorageClass::Output;
     case Storage::Uniform:
+      if (qualifiers.layout->has(Key::TileAttachment)) return StorageClass::TileAttachmentQCOM;
       return !variable.is_block                          ? StorageClass::UniformConstant
              : qualifiers.layout->has(Key::PushConstant) ? StorageClass::PushConstant
                                                          : StorageClass::Uniform;
@@ -29,6 +34,9 @@ StorageClass storage_class_of(const Variable& variable) {
     case Storage::HitAttribute: return StorageClass::HitAttributeKHR;
     case Storage::CallableData: return StorageClass::CallableDataKHR;
     case Storage::CallableDataIn: return StorageClass::IncomingCallableDataKHR;
+    case Storage::HitObjectAttributeNV: return StorageClass::HitObjectAttributeNV;
+    case Storage::HitObjectAttributeEXT: return StorageClass::HitObjectAttributeEXT;
+    case Storage::TileImage: return StorageClass::TileImageEXT;
     case Storage::TaskPayload: return StorageClass::TaskPayloadWorkgroupEXT;
     case Storage::Raw: return qualifiers.raw_storage;
     default: return StorageClass::Private;
@@ -47,7 +55,7 @@ class GlobalDeclarer {
     const bool is_resource =
         qualifiers.storage == Storage::Uniform || qualifiers.storage == Storage::Buffer;
     const BuiltInVariable* built_in =
-        variable.built_in != nullptr && variable.built_in->built_in != kNoBuiltIn
+        variable.built_in != nullptr && spirv_name_of(context_, *variable.built_in) != kNoBuiltIn
             ? variable.built_in
             : nullptr;
     const bool in_heap = qualifiers.layout->has(Key::DescriptorHeap);
@@ -73,17 +81,17 @@ class GlobalDeclarer {
     declaration.memory = is_resource || storage == StorageClass::Input ? qualifiers.memory : 0;
     if (storage == StorageClass::Private && variable.initializer && !variable.written)
       declaration.memory = ir::memory::kReadOnly;
-    declaration.keep =
-        !is_resource && (storage == StorageClass::Output ||
-                         (variable.built_in == nullptr && (!context_.options.for_optimizer ||
-                                                           (storage == StorageClass::Input &&
-                                                            context_.options.keep_unused_inputs))));
+    declaration.keep = !is_resource && stays_if_unused(variable, storage);
+    if (storage == StorageClass::TileImageEXT)
+      declaration.decorations.push_back(
+          module_.decoration(Decoration::Location, (*qualifiers.layout)[Key::Location]));
     decorate(declaration.decorations, qualifiers, built_in,
              variable.is_block ? qualifier::kPerVertex | qualifier::kPerPrimitive : 0xFFFF);
     if (is_relaxed(variable.precision))
       declaration.decorations.push_back({Decoration::RelaxedPrecision, {}});
     if (storage == StorageClass::Workgroup && variable.is_block)
       shared_blocks_.push_back(&declaration);
+    if (storage == StorageClass::Workgroup && !variable.is_block) plain_shared_ = &variable;
     if (variable.built_in != nullptr && types_[variable.type].has(holds::kAnyInteger) &&
         storage == StorageClass::Input && context_.language.in(stages::kFrag)) {
       declaration.decorations.push_back({Decoration::Flat, {}});
@@ -92,12 +100,25 @@ class GlobalDeclarer {
 
   // All shared blocks lie over the same memory.
   void finish() {
+    if (!shared_blocks_.empty() && plain_shared_ != nullptr)
+      context_.fail(plain_shared_->loc,
+                    "a shader with a shared block must have all of its shared variables in blocks");
     for (ir::Declaration* block : shared_blocks_) {
       if (shared_blocks_.size() > 1) block->decorations.push_back({Decoration::Aliased, {}});
     }
   }
 
  private:
+  bool stays_if_unused(const Variable& variable, StorageClass storage) const {
+    // Vulkan has no gl_Layer in this stage, yet a shader may declare it to give it a layout.
+    const bool is_idle_layer = variable.name == "gl_Layer" && context_.language.in(stages::kTesc);
+    if (storage == StorageClass::Output) return !is_idle_layer;
+    if (is_passed_through(context_, variable)) return true;
+    return variable.built_in == nullptr &&
+           (!context_.options.for_optimizer ||
+            (storage == StorageClass::Input && context_.options.keep_unused_inputs));
+  }
+
   TypeId sized(TypeId id, const ImplicitSize& size) {
     return types_[id].is(TypeKind::RuntimeArray)
                ? module_.array_type(types_[id].element, size.length)
@@ -141,11 +162,15 @@ class GlobalDeclarer {
         {qualifier::kPatch, Decoration::Patch},
         {qualifier::kInvariant, Decoration::Invariant},
         {qualifier::kPerPrimitive, Decoration::PerPrimitiveEXT},
-        {qualifier::kPerVertex, Decoration::PerVertexKHR}};
+        {qualifier::kPerVertex, Decoration::PerVertexKHR},
+        {qualifier::kExplicitInterpolation, Decoration::ExplicitInterpAMD}};
     constexpr std::pair<Key, Decoration> kNumbers[] = {
         {Key::Component, Decoration::Component},
         {Key::Index, Decoration::Index},
-        {Key::InputAttachment, Decoration::InputAttachmentIndex}};
+        {Key::InputAttachment, Decoration::InputAttachmentIndex},
+        {Key::SecondaryViewOffset, Decoration::SecondaryViewportRelativeNV},
+        {Key::Bank, Decoration::BankNV},
+        {Key::MemberOffset, Decoration::MemberOffsetNV}};
     u16 flags = qualifiers.flags;
     if (context_.stage.all_invariant && qualifiers.storage == Storage::Out)
       flags |= qualifier::kInvariant;
@@ -159,6 +184,8 @@ class GlobalDeclarer {
       if (qualifiers.layout->has(key))
         out.push_back(module_.decoration(decoration, (*qualifiers.layout)[key]));
     }
+    if (qualifiers.layout->has(Key::Decoration))
+      out.push_back({Decoration{(*qualifiers.layout)[Key::Decoration]}, {}});
     if (qualifiers.layout->get(Key::Stream, 0) != 0)
       out.push_back(module_.decoration(Decoration::Stream, (*qualifiers.layout)[Key::Stream]));
     if (built_in != nullptr)
@@ -175,6 +202,7 @@ class GlobalDeclarer {
   ir::Module& module_;
   ir::Types& types_;
   std::vector<ir::Declaration*> shared_blocks_;
+  const Variable* plain_shared_ = nullptr;
 };
 
 }  // namespace

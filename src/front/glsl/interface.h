@@ -22,6 +22,9 @@ void assign_transform_feedback(Context& context);
 // bindings.cpp. It follows lowering, which finds out what is used.
 void assign_bindings(Context& context);
 
+// invert_y.cpp. It follows lowering.
+void invert_y(Context& context, u32 entry_function);
+
 // own_declarations.cpp. Fills in what source output takes over from the shader.
 void keep_declarations(Context& context, const pp::Output& source);
 

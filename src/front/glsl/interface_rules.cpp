@@ -1,6 +1,7 @@
 // What inputs, outputs and resources may be.
 
 #include "front/glsl/declarations.h"
+#include "front/glsl/extension_rules.h"
 
 namespace shale::glsl {
 namespace {
@@ -36,7 +37,8 @@ const char* why_not_between_stages(const Context& context, const Qualifiers& qua
       return "a vertex attribute takes no interpolation or invariance";
   }
   if (is_input && language.in(kFrag) && type.has(holds::kAnyInteger | kWide) &&
-      !qualifiers.has(qualifier::kFlat | qualifier::kPerVertex)) {
+      !qualifiers.has(qualifier::kFlat | qualifier::kPerVertex |
+                      qualifier::kExplicitInterpolation)) {
     return "an integer or double cannot be interpolated, so it must be 'flat'";
   }
   if (!is_input && language.in(kFrag)) {
@@ -93,14 +95,6 @@ const char* why_not_component(const Context& context, const LayoutSet& layout, T
              : nullptr;
 }
 
-Scalar scalar_of(const LayoutSet& layout) {
-  const std::string_view name = layout.spelling(Key::Format);
-  const bool wide = name.starts_with("r64");
-  return name.ends_with("ui")  ? (wide ? Scalar::U64 : Scalar::U32)
-         : name.ends_with('i') ? (wide ? Scalar::I64 : Scalar::I32)
-                               : Scalar::F32;
-}
-
 void check_image(Context& context, const Qualifiers& qualifiers, TypeId image, Loc loc) {
   const LayoutSet& layout = *qualifiers.layout;
   const bool write_only = (qualifiers.memory & ir::memory::kWriteOnly) != 0;
@@ -110,10 +104,13 @@ void check_image(Context& context, const Qualifiers& qualifiers, TypeId image, L
                       "an image that has no format and is not writeonly");
     return;
   }
-  if (scalar_of(layout) != context.types[context.types[image].element].scalar) {
+  if (scalar_of_format(layout) != context.types[context.types[image].element].scalar) {
     context.fail(layout.loc, "format '{}' does not fit a '{}'", layout.spelling(Key::Format),
                  context.name_of(image));
   }
+  // Pixel local storage brings the names of some formats, but not for images.
+  if (find_layout_row(layout.spelling(Key::Format))->availability.extensions.has(NV_image_formats))
+    context.require(since(0, kNever, NV_image_formats), layout.loc, layout.spelling(Key::Format));
   const ImageFormat format{layout[Key::Format]};
   const bool is_one_word =
       format == ImageFormat::R32f || format == ImageFormat::R32i || format == ImageFormat::R32ui;
@@ -121,6 +118,11 @@ void check_image(Context& context, const Qualifiers& qualifiers, TypeId image, L
       (qualifiers.memory & ir::memory::kReadOnly) == 0) {
     context.fail(loc, "in ES an image of this format must be readonly or writeonly");
   }
+}
+
+bool may_be_tile_attachment(const Context& context, Type type) {
+  const Type image = type.is(TypeKind::SampledImage) ? context.types[type.element] : type;
+  return image.is(TypeKind::Image) && image.image().dim == spv::Dim::Dim2D;
 }
 
 void check_binding(Context& context, const Qualifiers& qualifiers, TypeId id, Loc loc) {
@@ -147,6 +149,14 @@ void check_binding(Context& context, const Qualifiers& qualifiers, TypeId id, Lo
 }
 
 }  // namespace
+
+Scalar scalar_of_format(const LayoutSet& layout) {
+  const std::string_view name = layout.spelling(Key::Format);
+  const bool wide = name.starts_with("r64");
+  return name.ends_with("ui")  ? (wide ? Scalar::U64 : Scalar::U32)
+         : name.ends_with('i') ? (wide ? Scalar::I64 : Scalar::I32)
+                               : Scalar::F32;
+}
 
 void check_stage_interface(Context& context, const Qualifiers& qualifiers, TypeId type, Loc loc) {
   const LayoutSet& layout = *qualifiers.layout;
@@ -181,6 +191,11 @@ void check_resource(Context& context, Qualifiers& qualifiers, TypeId id, Loc loc
   const LayoutSet& layout = *qualifiers.layout;
   if (element.is(TypeKind::Struct) && context.types.struct_of(element_id).is_block)
     return check_binding(context, qualifiers, id, loc);
+  if (is_attachment(element))
+    return element.image().pixel_local
+               ? check_pixel_local_plane(context, qualifiers, id, loc)
+               : void(context.fail(loc, "a '{}' must be a tileImageEXT or a parameter",
+                                   context.name_of(id)));
   if (layout.has(Key::Location))
     context.require_in_opengl(since(430, 310, ARB_explicit_uniform_location), layout.loc,
                               "a location on a uniform");
@@ -206,10 +221,12 @@ void check_resource(Context& context, Qualifiers& qualifiers, TypeId id, Loc loc
   const bool is_image = element.is(TypeKind::Image) && element.image().storage && !is_subpass;
   allow_layout(context, layout,
                kAnyResource | (is_image ? keys(Key::Format) : 0) |
+                   (may_be_tile_attachment(context, element) ? keys(Key::TileAttachment) : 0) |
                    (is_subpass ? keys(Key::InputAttachment) : 0),
                "this type");
   if (is_image) check_image(context, qualifiers, element_id, loc);
-  if (!is_image && qualifiers.memory != 0)
+  const bool is_tensor = element.is(TypeKind::Raw) && element.has(holds::kDescriptor);
+  if (!is_image && !is_tensor && qualifiers.memory != 0)
     context.fail(qualifiers.loc, "memory qualifiers are for images and buffers");
   if (is_subpass && context.require(always().in(kFrag), loc, "a subpass input") &&
       !layout.has(Key::InputAttachment) &&

@@ -61,13 +61,17 @@ std::optional<Version> find_version(u16 number, std::string_view profile) {
 
 bool is_for(Extension extension, std::string_view spelling, Version version) {
   constexpr Availability kOnlyEs =
-      with(ARM_shader_framebuffer_fetch, EXT_conservative_depth, EXT_draw_buffers, EXT_frag_depth,
-           EXT_primitive_bounding_box, EXT_separate_shader_objects, EXT_shader_texture_lod,
-           EXT_shadow_samplers);
-  constexpr Availability kOnlyDesktop =
-      with(EXT_draw_instanced, EXT_gpu_shader4, EXT_texture_array);
-  return !spelling.starts_with(version.es ? "GL_ARB" : "GL_OES") &&
-         !(version.es ? kOnlyDesktop : kOnlyEs).extensions.has(extension);
+      with(ANDROID_extension_pack_es31a, ARM_shader_framebuffer_fetch,
+           ARM_shader_framebuffer_fetch_depth_stencil, EXT_YUV_target,
+           EXT_shader_pixel_local_storage, NV_image_formats, NV_shader_noperspective_interpolation,
+           EXT_conservative_depth, EXT_draw_buffers, EXT_frag_depth, EXT_primitive_bounding_box,
+           EXT_separate_shader_objects, EXT_shader_texture_lod, EXT_shadow_samplers);
+  constexpr Availability kOnlyDesktop = with(EXT_draw_instanced, EXT_gpu_shader4, EXT_texture_array,
+                                             NV_desktop_lowp_mediump, NV_gpu_shader5);
+  const bool is_foreign = version.es
+                              ? spelling.starts_with("GL_ARB") || spelling.starts_with("GL_AMD")
+                              : spelling.starts_with("GL_OES") || spelling.starts_with("GL_ANGLE");
+  return !is_foreign && !(version.es ? kOnlyDesktop : kOnlyEs).extensions.has(extension);
 }
 
 Language::Language(Version number, Stage of_stage, Rules chosen, bool makes_spirv)

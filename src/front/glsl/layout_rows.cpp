@@ -24,6 +24,16 @@ constexpr Availability kSpecializes = always().only(realm::kSpirv),
 // Vulkan needs no word of these from a shader.
 constexpr Availability kBlending = since(kNever, 320, KHR_blend_equation_advanced).in(kFrag);
 constexpr Availability kDerivativeGroups = with(KHR_compute_shader_derivatives).in(kWorkgroup);
+constexpr Availability kNvDerivativeGroups = with(NV_compute_shader_derivatives).in(kComp);
+constexpr Availability kQuadControl = with(EXT_shader_quad_control).in(kFrag),
+                       kTileImages = with(EXT_shader_tile_image).in(kFrag),
+                       kTileShading = with(QCOM_tile_shading).in(kFrag | kComp),
+                       kLateTests = with(AMD_shader_early_and_late_fragment_tests).in(kFrag),
+                       kRateInterlock = with(NV_shading_rate_image).in(kFrag),
+                       kBanks = with(NV_push_constant_bank);
+constexpr Availability kMoreFormats = since(0, kNever, NV_image_formats),
+                       kPixelLocalFormats =
+                           since(0, kNever, NV_image_formats, EXT_shader_pixel_local_storage);
 
 constexpr LayoutRow given(std::string_view name, Key key, Availability availability = {}) {
   return {name, key, LayoutRow::kGiven, availability};
@@ -34,6 +44,15 @@ constexpr LayoutRow flag(std::string_view name, Key key, Availability availabili
 constexpr LayoutRow mode(std::string_view name, Key key, ExecutionMode value,
                          Availability availability) {
   return {name, key, raw(value), availability};
+}
+constexpr LayoutRow combinable(std::string_view name, ExecutionMode value,
+                               Availability availability) {
+  return {name, Key::Modes, 1U << (std::ranges::find(kCombinableModes, value) - kCombinableModes),
+          availability};
+}
+constexpr LayoutRow decoration(std::string_view name, spv::Decoration value,
+                               Availability availability) {
+  return {name, Key::Decoration, raw(value), availability};
 }
 constexpr LayoutRow format(std::string_view name, ImageFormat value,
                            Availability availability = {}) {
@@ -50,7 +69,8 @@ constexpr LayoutRow kLayoutRows[] = {
                 EXT_blend_func_extended)
               .in(kFrag)),
     given("binding", Key::Binding,
-          since(420, 310, ARB_shading_language_420pack, ARB_shader_atomic_counters)),
+          since(420, 310, ARB_shading_language_420pack, ARB_shader_atomic_counters,
+                ANGLE_shader_pixel_local_storage)),
     given("set", Key::Set),
     given("offset", Key::Offset),
     given("align", Key::Align),
@@ -119,10 +139,58 @@ constexpr LayoutRow kLayoutRows[] = {
          kDerivativeGroups),
     mode("derivative_group_linearkhr", Key::DerivativeGroup,
          ExecutionMode::DerivativeGroupLinearKHR, kDerivativeGroups),
-    mode("quad_derivatives", Key::QuadDerivatives, ExecutionMode::QuadDerivativesKHR,
-         with(EXT_shader_quad_control).in(kFrag)),
-    mode("full_quads", Key::FullQuads, ExecutionMode::RequireFullQuadsKHR,
-         with(EXT_shader_quad_control).in(kFrag)),
+    mode("derivative_group_quadsnv", Key::DerivativeGroup, ExecutionMode::DerivativeGroupQuadsKHR,
+         kNvDerivativeGroups),
+    mode("derivative_group_linearnv", Key::DerivativeGroup, ExecutionMode::DerivativeGroupLinearKHR,
+         kNvDerivativeGroups),
+    mode("shading_rate_interlock_ordered", Key::Interlock,
+         ExecutionMode::ShadingRateInterlockOrderedEXT, kRateInterlock),
+    mode("shading_rate_interlock_unordered", Key::Interlock,
+         ExecutionMode::ShadingRateInterlockUnorderedEXT, kRateInterlock),
+    combinable("quad_derivatives", ExecutionMode::QuadDerivativesKHR, kQuadControl),
+    combinable("full_quads", ExecutionMode::RequireFullQuadsKHR, kQuadControl),
+    combinable("early_and_late_fragment_tests_amd", ExecutionMode::EarlyAndLateFragmentTestsAMD,
+               kLateTests),
+    combinable("non_coherent_color_attachment_readext",
+               ExecutionMode::NonCoherentColorAttachmentReadEXT, kTileImages),
+    combinable("non_coherent_depth_attachment_readext",
+               ExecutionMode::NonCoherentDepthAttachmentReadEXT, kTileImages),
+    combinable("non_coherent_stencil_attachment_readext",
+               ExecutionMode::NonCoherentStencilAttachmentReadEXT, kTileImages),
+    combinable("non_coherent_attachment_readqcom", ExecutionMode::NonCoherentTileAttachmentReadQCOM,
+               kTileShading.in(kFrag)),
+    mode("stencil_ref_unchanged_front_amd", Key::FrontStencilMode,
+         ExecutionMode::StencilRefUnchangedFrontAMD, kLateTests),
+    mode("stencil_ref_greater_front_amd", Key::FrontStencilMode,
+         ExecutionMode::StencilRefGreaterFrontAMD, kLateTests),
+    mode("stencil_ref_less_front_amd", Key::FrontStencilMode, ExecutionMode::StencilRefLessFrontAMD,
+         kLateTests),
+    mode("stencil_ref_unchanged_back_amd", Key::BackStencilMode,
+         ExecutionMode::StencilRefUnchangedBackAMD, kLateTests),
+    mode("stencil_ref_greater_back_amd", Key::BackStencilMode,
+         ExecutionMode::StencilRefGreaterBackAMD, kLateTests),
+    mode("stencil_ref_less_back_amd", Key::BackStencilMode, ExecutionMode::StencilRefLessBackAMD,
+         kLateTests),
+    given("shading_rate_xqcom", Key::TileRateX, kTileShading.in(kComp)),
+    given("shading_rate_yqcom", Key::TileRateY, kTileShading.in(kComp)),
+    given("shading_rate_zqcom", Key::TileRateZ, kTileShading.in(kComp)),
+    flag("tile_attachmentqcom", Key::TileAttachment, kTileShading),
+    given("num_views", Key::NumViews, with(OVR_multiview).in(kVert)),
+    flag("yuv", Key::Yuv, with(EXT_YUV_target).in(kFrag)),
+    given("bank", Key::Bank, kBanks),
+    given("member_offset", Key::MemberOffset, kBanks),
+    given("secondary_view_offset", Key::SecondaryViewOffset,
+          with(NV_stereo_view_rendering).in(kBeforeRaster)),
+    decoration("viewport_relative", spv::Decoration::ViewportRelativeNV,
+               with(NV_viewport_array2).in(kBeforeRaster)),
+    decoration("override_coverage", spv::Decoration::OverrideCoverageNV,
+               with(NV_sample_mask_override_coverage).in(kFrag)),
+    decoration("passthrough", spv::Decoration::PassthroughNV,
+               with(NV_geometry_shader_passthrough).in(kGeom)),
+    decoration("hitobjectshaderrecordnv", spv::Decoration::HitObjectShaderRecordBufferNV,
+               with(NV_shader_invocation_reorder).in(kRay)),
+    decoration("hitobjectshaderrecordext", spv::Decoration::HitObjectShaderRecordBufferEXT,
+               with(EXT_shader_invocation_reorder).in(kRay)),
     flag("primitive_culling", Key::PrimitiveCulling, with(EXT_ray_flags_primitive_culling)),
     mode("depth_any", Key::DepthMode, ExecutionMode::DepthReplacing, kDepth),
     mode("depth_greater", Key::DepthMode, ExecutionMode::DepthGreater, kDepth),
@@ -131,7 +199,8 @@ constexpr LayoutRow kLayoutRows[] = {
     flag("origin_upper_left", Key::OriginUpperLeft, kDesktop.in(kFrag)),
     flag("pixel_center_integer", Key::PixelCenterInteger, kDesktop.in(kFrag).only(realm::kOpenGl)),
     flag("noncoherent", Key::Noncoherent,
-         with(EXT_shader_framebuffer_fetch_non_coherent).in(kFrag)),
+         with(EXT_shader_framebuffer_fetch_non_coherent, ANGLE_shader_pixel_local_storage)
+             .in(kFrag)),
     flag("blend_support_multiply", Key::BlendSupport, kBlending),
     flag("blend_support_screen", Key::BlendSupport, kBlending),
     flag("blend_support_overlay", Key::BlendSupport, kBlending),
@@ -153,40 +222,40 @@ constexpr LayoutRow kLayoutRows[] = {
     format("r32f", ImageFormat::R32f),
     format("rgba8", ImageFormat::Rgba8),
     format("rgba8_snorm", ImageFormat::Rgba8Snorm),
-    format("rg32f", ImageFormat::Rg32f, kDesktop),
-    format("rg16f", ImageFormat::Rg16f, kDesktop),
-    format("r11f_g11f_b10f", ImageFormat::R11fG11fB10f, kDesktop),
-    format("r16f", ImageFormat::R16f, kDesktop),
-    format("rgba16", ImageFormat::Rgba16, kDesktop),
-    format("rgb10_a2", ImageFormat::Rgb10A2, kDesktop),
-    format("rg16", ImageFormat::Rg16, kDesktop),
-    format("rg8", ImageFormat::Rg8, kDesktop),
-    format("r16", ImageFormat::R16, kDesktop),
-    format("r8", ImageFormat::R8, kDesktop),
-    format("rgba16_snorm", ImageFormat::Rgba16Snorm, kDesktop),
-    format("rg16_snorm", ImageFormat::Rg16Snorm, kDesktop),
-    format("rg8_snorm", ImageFormat::Rg8Snorm, kDesktop),
-    format("r16_snorm", ImageFormat::R16Snorm, kDesktop),
-    format("r8_snorm", ImageFormat::R8Snorm, kDesktop),
-    format("rgb10_a2ui", ImageFormat::Rgb10a2ui, kDesktop),
+    format("rg32f", ImageFormat::Rg32f, kMoreFormats),
+    format("rg16f", ImageFormat::Rg16f, kPixelLocalFormats),
+    format("r11f_g11f_b10f", ImageFormat::R11fG11fB10f, kPixelLocalFormats),
+    format("r16f", ImageFormat::R16f, kMoreFormats),
+    format("rgba16", ImageFormat::Rgba16, kMoreFormats),
+    format("rgb10_a2", ImageFormat::Rgb10A2, kPixelLocalFormats),
+    format("rg16", ImageFormat::Rg16, kPixelLocalFormats),
+    format("rg8", ImageFormat::Rg8, kMoreFormats),
+    format("r16", ImageFormat::R16, kMoreFormats),
+    format("r8", ImageFormat::R8, kMoreFormats),
+    format("rgba16_snorm", ImageFormat::Rgba16Snorm, kMoreFormats),
+    format("rg16_snorm", ImageFormat::Rg16Snorm, kMoreFormats),
+    format("rg8_snorm", ImageFormat::Rg8Snorm, kMoreFormats),
+    format("r16_snorm", ImageFormat::R16Snorm, kMoreFormats),
+    format("r8_snorm", ImageFormat::R8Snorm, kMoreFormats),
+    format("rgb10_a2ui", ImageFormat::Rgb10a2ui, kPixelLocalFormats),
     format("rgba32i", ImageFormat::Rgba32i),
     format("rgba16i", ImageFormat::Rgba16i),
     format("rgba8i", ImageFormat::Rgba8i),
     format("r32i", ImageFormat::R32i),
-    format("rg32i", ImageFormat::Rg32i, kDesktop),
-    format("rg16i", ImageFormat::Rg16i, kDesktop),
-    format("rg8i", ImageFormat::Rg8i, kDesktop),
-    format("r16i", ImageFormat::R16i, kDesktop),
-    format("r8i", ImageFormat::R8i, kDesktop),
+    format("rg32i", ImageFormat::Rg32i, kMoreFormats),
+    format("rg16i", ImageFormat::Rg16i, kPixelLocalFormats),
+    format("rg8i", ImageFormat::Rg8i, kMoreFormats),
+    format("r16i", ImageFormat::R16i, kMoreFormats),
+    format("r8i", ImageFormat::R8i, kMoreFormats),
     format("rgba32ui", ImageFormat::Rgba32ui),
     format("rgba16ui", ImageFormat::Rgba16ui),
     format("rgba8ui", ImageFormat::Rgba8ui),
     format("r32ui", ImageFormat::R32ui),
-    format("rg32ui", ImageFormat::Rg32ui, kDesktop),
-    format("rg16ui", ImageFormat::Rg16ui, kDesktop),
-    format("rg8ui", ImageFormat::Rg8ui, kDesktop),
-    format("r16ui", ImageFormat::R16ui, kDesktop),
-    format("r8ui", ImageFormat::R8ui, kDesktop),
+    format("rg32ui", ImageFormat::Rg32ui, kMoreFormats),
+    format("rg16ui", ImageFormat::Rg16ui, kPixelLocalFormats),
+    format("rg8ui", ImageFormat::Rg8ui, kMoreFormats),
+    format("r16ui", ImageFormat::R16ui, kMoreFormats),
+    format("r8ui", ImageFormat::R8ui, kMoreFormats),
     format("r64i", ImageFormat::R64i, with(EXT_shader_image_int64)),
     format("r64ui", ImageFormat::R64ui, with(EXT_shader_image_int64)),
 };
@@ -202,11 +271,12 @@ const LayoutRow* find_layout_row(std::string_view name) {
 std::span<const LayoutRow> layout_rows() { return kLayoutRows; }
 
 std::string_view LayoutSet::spelling(Key key) const {
-  return std::ranges::find_if(kLayoutRows,
-                              [&](const LayoutRow& row) {
-                                return row.key == key && (row.value == LayoutRow::kGiven ||
-                                                          row.value == (*this)[key]);
-                              })
+  return std::ranges::find_if(
+             kLayoutRows,
+             [&](const LayoutRow& row) {
+               const u32 value = key == Key::Modes ? (*this)[key] & row.value : (*this)[key];
+               return row.key == key && (row.value == LayoutRow::kGiven || row.value == value);
+             })
       ->name;
 }
 

@@ -27,6 +27,12 @@ class Describer {
     add_qualifiers(qualifiers, variable.precision);
     if (variable.initializer) add_constant(variable.initializer);
     result_.type = spell(type);
+    result_.storage = qualifiers.storage;
+    result_.is_block = variable.is_block;
+    if (variable.is_block && variable.name.empty()) {
+      for (const Field& field : context_.fields_of(type))
+        result_.bare_members.emplace_back(context_.text(field.name));
+    }
     return std::move(result_);
   }
 
@@ -113,9 +119,32 @@ void compare(Context& context, const Variable& variable, const Linked& own, cons
        differ(variable.qualifiers.layout->has(Key::Binding) ? "the binding" : "the location",
               number(own), number(known))))
     return;
+  if (!is_varying && own.bare_members.empty() != known.bare_members.empty())
+    context.fail(variable.loc, "block '{}' must have an instance name in all stages or in none",
+                 own.name);
   if (!own.initializer.empty() && !known.initializer.empty() &&
       own.initializer != known.initializer)
     context.fail(variable.loc, "'{}' has another initializer in an earlier stage", own.name);
+}
+
+// The members of blocks with no instance name share one name space with the loose uniforms.
+void check_bare_names(Context& context, const Variable& variable, const Linked& own) {
+  const auto names_of = [](const Linked& linked) {
+    return linked.is_block ? std::span(linked.bare_members) : std::span(&linked.name, 1);
+  };
+  const Linkage& before = *context.options.linkage;
+  for (const std::vector<Linked>* list : {&before.uniforms, &before.resources}) {
+    for (const Linked& other : *list) {
+      if (other.storage != own.storage || (own.bare_members.empty() && other.bare_members.empty()))
+        continue;
+      const std::span<const std::string> names = names_of(own);
+      const auto clash = std::ranges::find_first_of(names, names_of(other));
+      if (clash != names.end())
+        return void(context.fail(variable.loc,
+                                 "'{}' is declared in '{}' here, and in '{}' in an earlier stage",
+                                 *clash, own.name, other.name));
+    }
+  }
 }
 
 void link(Context& context, std::vector<Linked> Linkage::*list, const Variable& variable,
@@ -128,6 +157,7 @@ void link(Context& context, std::vector<Linked> Linkage::*list, const Variable& 
   const bool is_checked =
       follows_stage(context) && (context.language.is_opengl() || context.has_opengl_uniforms);
   if (known == nullptr) {
+    if (is_checked) check_bare_names(context, variable, own);
     const std::vector<Linked>& earlier = context.options.linkage.get()->*list;
     const auto rival = std::ranges::find_if(earlier, [&](const Linked& other) {
       return !is_counter(context.types[context.types.without_arrays(variable.type)]) &&

@@ -18,7 +18,10 @@ struct Linked {
   u32 place = 0;             // location, binding or offset
   u32 size = 0;              // in locations
   bool is_used = false;
+  bool is_block = false;
   std::vector<u64> initializer;
+  Storage storage = Storage::None;
+  std::vector<std::string> bare_members;  // of a block that has no instance name
 };
 
 struct Linkage {

@@ -1,6 +1,8 @@
 // Where inputs and outputs go: locations and components, and transform feedback.
 #include <algorithm>
 
+#include "front/glsl/builtin_variables.h"
+#include "front/glsl/declarations.h"
 #include "front/glsl/interface.h"
 #include "front/glsl/linkage.h"
 #include "front/glsl/stage_layout.h"
@@ -64,7 +66,16 @@ class LocationAssigner {
   struct Use {
     u8 components = 0;
     Scalar scalar = Scalar::None;
+    u16 interpolation = 0;
   };
+
+  // Null if the two can share a location.
+  static const char* why_incompatible(Use a, Use b) {
+    if ((a.components & b.components) != 0) return "";
+    if (is_float(a.scalar) != is_float(b.scalar) || bit_width(a.scalar) != bit_width(b.scalar))
+      return " by components of another type";
+    return nullptr;
+  }
 
   std::span<Field> fields(const Variable& variable) const {
     return variable.is_block ? context_.fields_of(types_.without_arrays(variable.type))
@@ -72,6 +83,7 @@ class LocationAssigner {
   }
   bool is_built_in(const Variable& variable) const {
     return context_.module.declaration_of(variable.value).has(Decoration::BuiltIn) ||
+           (variable.built_in != nullptr && variable.built_in->built_in != kNoBuiltIn) ||
            (variable.is_block && fields(variable)[0].built_in != nullptr);
   }
   bool has_located_member(const Variable& variable) const {
@@ -117,7 +129,7 @@ class LocationAssigner {
   void place(const Variable& variable, u32 location) {
     const LayoutSet& layout = *variable.qualifiers.layout;
     link_varying(context_, variable, location,
-                 claim(location, own_type(variable), layout, variable.loc));
+                 claim(location, own_type(variable), variable.qualifiers, variable.loc));
     ir::Declaration& declaration = context_.module.declaration_of(variable.value);
     declaration.decorations.push_back(context_.module.decoration(Decoration::Location, location));
     declaration.location_assigned = !layout.has(Key::Location);
@@ -136,33 +148,47 @@ class LocationAssigner {
         context_.fail(field.loc, "either the block or every member needs a location");
       next = own.get(Key::Location, next);
       member++->decorations.push_back(context_.module.decoration(Decoration::Location, next));
-      next += claim(next, field.type, own, field.loc);
+      next += claim(next, field.type, field.qualifiers, field.loc);
     }
   }
 
-  u32 claim(u32 location, TypeId type, const LayoutSet& layout, Loc loc) {
+  u32 claim(u32 location, TypeId type, const Qualifiers& qualifiers, Loc loc) {
+    const LayoutSet& layout = *qualifiers.layout;
     const u64 count = location_count(type);
     if (location + count > kLocationLimit) {
       context_.fail(loc, "this reaches past location {}", kLocationLimit - 1);
       return 0;
     }
     const Type element = types_[types_.without_arrays(type)];
-    const u32 width = element.is_scalar_or_vector()
-                          ? std::min(element.count * (is_wide(element) ? 2 : 1), 4U)
-                          : 4;
-    const auto mask = static_cast<u8>(((1U << width) - 1) << layout.get(Key::Component, 0));
+    // A wide vector goes on into a second location.
+    const u32 width =
+        element.is_scalar_or_vector() ? element.count * (is_wide(element) ? 2 : 1) : 4;
+    const u32 mask = ((1U << width) - 1) << layout.get(Key::Component, 0);
+    const auto interpolation =
+        static_cast<u16>(qualifiers.flags & (qualifier::kInterpolation | qualifier::kAuxiliary) &
+                         ~qualifier::kSmooth);
+    const bool may_alias = context_.language.is_opengl() && !context_.language.version.es &&
+                           storage_ == Storage::In && context_.language.in(stages::kVert) &&
+                           context_.options.target != Target::Vulkan &&
+                           context_.options.target != Target::OpenGl;
     std::vector<Use>& used = used_[layout.get(Key::Index, 0)];
     used.resize(std::max<size_t>(used.size(), location + count));
     for (u32 at = location; at < location + count; ++at) {
-      const Use before =
-          std::exchange(used[at], {static_cast<u8>(used[at].components | mask), element.scalar});
-      const bool overlaps = (before.components & mask) != 0;
-      if (!overlaps &&
-          (before.components == 0 || is_float(before.scalar) == is_float(element.scalar)))
-        continue;
-      context_.fail(loc, "location {} is already used{}", at,
-                    overlaps ? "" : " by components of another type");
-      break;
+      const u32 part = width > 4 && (at - location) % 2 == 1 ? mask >> 4 : mask & 0xF;
+      const Use own{static_cast<u8>(part), element.scalar, interpolation}, before = used[at];
+      used[at] = own;
+      used[at].components |= before.components;
+      if (before.components == 0 || may_alias) continue;
+      if (const char* reason = why_incompatible(own, before)) {
+        context_.fail(loc, "location {} is already used{}", at, reason);
+        break;
+      }
+      if (own.interpolation != before.interpolation) {
+        report_breach(context_, loc,
+                      formatted("the components of location {} differ in their interpolation", at),
+                      "give them locations of their own");
+        break;
+      }
     }
     return static_cast<u32>(count);
   }

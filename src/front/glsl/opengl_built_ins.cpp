@@ -3,6 +3,7 @@
 
 #include "front/glsl/builtin_variables.h"
 #include "front/glsl/declarations.h"
+#include "front/glsl/extension_rules.h"
 
 namespace shale::glsl {
 namespace {
@@ -27,6 +28,8 @@ constexpr Availability kColours = always().in(kFrag).only(realm::kLegacy),
 constexpr Availability of_vertices(Availability feature) {
   return feature.in(kVert).only(realm::kOpenGl);
 }
+constexpr Availability kDepthFetch =
+    with(ARM_shader_framebuffer_fetch_depth_stencil).in(kFrag).only(realm::kOpenGl);
 constexpr Availability kBoxes = with(EXT_primitive_bounding_box).in(kTesc).only(realm::kOpenGl);
 
 constexpr BuiltInVariable kVariables[] = {
@@ -44,6 +47,8 @@ constexpr BuiltInVariable kVariables[] = {
      kFramebufferFetch.only(realm::kOpenGl | realm::kLegacy), kUnsized},
     {"gl_LastFragColorARM", kNoBuiltIn, kVec4, kIn,
      with(ARM_shader_framebuffer_fetch).in(kFrag).only(realm::kOpenGl)},
+    {"gl_LastFragDepthARM", kNoBuiltIn, kFloat, kIn, kDepthFetch},
+    {"gl_LastFragStencilARM", kNoBuiltIn, kInt, kIn, kDepthFetch},
     {"gl_BoundingBox", kNoBuiltIn, kVec4, kOut, since(kNever, 320).in(kTesc).only(realm::kOpenGl),
      2, qualifier::kPatch},
     {"gl_BoundingBoxEXT", kNoBuiltIn, kVec4, kOut, kBoxes, 2, qualifier::kPatch},
@@ -162,6 +167,7 @@ void drop_idle_colours(Context& context) {
 std::span<const BuiltInVariable> opengl_variables() { return kVariables; }
 
 bool declare_built_in_type(Context& context, std::string_view name) {
+  if (declare_footprint_type(context, name) != TypeId::None) return true;
   const State* state = std::ranges::find(kStates, name, &State::structure);
   const bool exists =
       state != std::end(kStates) &&

@@ -10,7 +10,8 @@ namespace {
 
 // Checking goes on after an error, so a refused value becomes 1, which suits every key.
 u32 layout_value(Context& context, const LayoutRow& row, const Expr* given, Loc loc) {
-  constexpr KeySet kPowersOfTwo = keys(Key::Align, Key::ReferenceAlign, Key::DescriptorStride);
+  constexpr KeySet kPowersOfTwo =
+      keys(Key::Align, Key::ReferenceAlign, Key::DescriptorStride, Key::TileRateX, Key::TileRateY);
   const i64 value = context.integer_value(given, "this value").value_or(1);
   if (value < 0 || value > INT32_MAX) {
     context.fail(loc, "'{}' must be between 0 and {}", row.name, INT32_MAX);
@@ -145,7 +146,8 @@ void Parser::parse_layout(LayoutSet& layout) {
       SpellingSuggestion suggestion(text);
       for (const LayoutRow& other : layout_rows()) suggestion.offer(other.name);
       context_.fail(name.loc, "'{}' is not a layout qualifier{}", text, suggestion.hint());
-    } else if (row->name != text && context_.language.version.es && context_.language.is_opengl()) {
+    } else if (row->name != text && context_.language.version.es && context_.language.is_opengl() &&
+               row->availability.es != kNever) {
       context_.fail(name.loc, "in ES this must be spelled '{}'", row->name);
     } else if (row->key == Key::Set && !allows_set(context_, given)) {
       context_.require(kVulkanOnly, name.loc, text);
@@ -155,8 +157,10 @@ void Parser::parse_layout(LayoutSet& layout) {
     } else if (context_.require(row->availability, name.loc, text)) {
       const u32 value =
           given != nullptr ? layout_value(context_, *row, given, name.loc) : row->value;
-      const bool conflicts = (row->key == Key::DerivativeGroup || row->key == Key::Interlock) &&
-                             layout.get(row->key, row->value) != row->value;
+      constexpr KeySet kExclusive =
+          keys(Key::DerivativeGroup, Key::Interlock, Key::Primitive, Key::Decoration);
+      const bool conflicts =
+          (keys(row->key) & kExclusive) != 0 && layout.get(row->key, row->value) != row->value;
       if (conflicts)
         context_.fail(name.loc, "'{}' and '{}' exclude each other", layout.spelling(row->key),
                       text);

@@ -1,4 +1,5 @@
 // Which qualifiers may stand where, and the default precisions.
+#include <algorithm>
 #include <bit>
 
 #include "front/glsl/declarations.h"
@@ -28,7 +29,8 @@ Precision built_in_default(const Context& context, TypeId id) {
   if (id == ir::kInt) return is_fragment ? Precision::Medium : Precision::High;
   const std::string name = context.name_of(id);
   return name == "sampler2D" || name == "samplerCube" || name == "texture2D" ||
-                 name == "textureCube" || name == "samplerExternalOES" || name == "sampler"
+                 name == "textureCube" || name.find("samplerExternal") != std::string::npos ||
+                 name == "sampler"
              ? Precision::Low
              : Precision::None;
 }
@@ -58,10 +60,33 @@ void allow_flags(Context& context, const Qualifiers& qualifiers, u16 allowed,
                                                "precise",
                                                "nonuniformEXT",
                                                "spirv_by_reference",
-                                               "spirv_literal"};
+                                               "spirv_literal",
+                                               "__explicitInterpAMD"};
   if (const u32 others = qualifiers.flags & ~u32{allowed})
     context.fail(qualifiers.loc, "'{}' cannot be used on {}", kSpellings[std::countr_zero(others)],
                  place);
+}
+
+void allow_decorations(Context& context, const LayoutSet& layout, List<spv::Decoration> allowed,
+                       std::string_view place) {
+  if (std::ranges::none_of(allowed, [&](spv::Decoration each) { return layout.has(each); }))
+    allow_layout(context, layout, ~keys(Key::Decoration), place);
+}
+
+void report_breach(Context& context, Loc loc, std::string_view fault, std::string_view fix) {
+  context.options.forgives&& context.options.rules != Rules::Vulkan
+      ? context.diagnostics.portability(loc, fault, fix)
+      : context.diagnostics.error(loc, "{}", fault);
+}
+
+bool require_own_source(Context& context, Loc loc, std::string_view what) {
+  const Target target = context.options.target;
+  if (target == Target::SameGlsl || target == Target::Nothing) return true;
+  context.fail(loc,
+               "SPIR-V has nothing like '{}', so this shader can only be checked, or written as "
+               "GLSL of its own version",
+               what);
+  return false;
 }
 
 void resolve_precision(Context& context, Qualifiers& qualifiers, TypeId type, Loc loc) {
@@ -79,7 +104,8 @@ void resolve_precision(Context& context, Qualifiers& qualifiers, TypeId type, Lo
     return;
   }
   // Desktop OpenGL takes precision qualifiers, and gives them no meaning.
-  const bool means_nothing = !context.language.version.es && context.language.is_opengl();
+  const bool means_nothing = !context.language.version.es && context.language.is_opengl() &&
+                             !context.language.has(NV_desktop_lowp_mediump);
   if (context.options.is_relaxed && !means_nothing && !is_integer(context.types[key].scalar) &&
       qualifiers.storage != Storage::Buffer && context.options.is_relaxed(loc))
     return void(qualifiers.precision = Precision::Medium);

@@ -21,9 +21,22 @@ enum class Storage : u8 {
   HitAttribute,
   CallableData,
   CallableDataIn,
+  HitObjectAttributeNV,
+  HitObjectAttributeEXT,
   TaskPayload,
+  TileImage,
+  PixelLocal,
+  PixelLocalIn,
+  PixelLocalOut,
   Raw,  // spirv_storage_class
 };
+
+constexpr bool is_ray_data(Storage storage) {
+  return storage >= Storage::RayPayload && storage <= Storage::HitObjectAttributeEXT;
+}
+constexpr bool is_pixel_local(Storage storage) {
+  return storage >= Storage::PixelLocal && storage <= Storage::PixelLocalOut;
+}
 
 namespace qualifier {
 constexpr u16 kConst = 1 << 0;
@@ -40,7 +53,10 @@ constexpr u16 kPrecise = 1 << 10;
 constexpr u16 kNonUniform = 1 << 11;
 constexpr u16 kByReference = 1 << 12;
 constexpr u16 kLiteral = 1 << 13;
-constexpr u16 kInterpolation = kFlat | kSmooth | kNoPerspective | kPerVertex;
+constexpr u16 kExplicitInterpolation = 1 << 14;
+constexpr u16 kUnarrayed = 1 << 15;  // a passthrough input that is not declared as an array
+constexpr u16 kInterpolation =
+    kFlat | kSmooth | kNoPerspective | kPerVertex | kExplicitInterpolation;
 constexpr u16 kAuxiliary = kCentroid | kSample | kPatch;
 constexpr u16 kBetweenStages = kInterpolation | kAuxiliary | kInvariant | kPerPrimitive;
 }  // namespace qualifier
@@ -87,22 +103,44 @@ enum class Key : u8 {
   PostDepthCoverage,
   Interlock,
   DerivativeGroup,
-  QuadDerivatives,
-  FullQuads,
+  NumViews,
+  TileRateX,
+  TileRateY,
+  TileRateZ,
+  Modes,  // a bit for each of kCombinableModes
   PrimitiveCulling,
   DepthMode,
+  FrontStencilMode,
+  BackStencilMode,
   OriginUpperLeft,
   PixelCenterInteger,
   BlendSupport,
   Noncoherent,
+  Decoration,  // the value is a decoration that has no operand
+  SecondaryViewOffset,
+  Bank,
+  MemberOffset,
+  TileAttachment,
+  Yuv,
   Count,
 };
+
+// The execution modes that have no operand and exclude no other.
+constexpr spv::ExecutionMode kCombinableModes[] = {
+    spv::ExecutionMode::QuadDerivativesKHR,
+    spv::ExecutionMode::RequireFullQuadsKHR,
+    spv::ExecutionMode::EarlyAndLateFragmentTestsAMD,
+    spv::ExecutionMode::NonCoherentColorAttachmentReadEXT,
+    spv::ExecutionMode::NonCoherentDepthAttachmentReadEXT,
+    spv::ExecutionMode::NonCoherentStencilAttachmentReadEXT,
+    spv::ExecutionMode::NonCoherentTileAttachmentReadQCOM};
 
 // From this value on, a packing is one whose offsets the driver chooses. shale takes the usual
 // ones.
 constexpr u32 kUnspecifiedPacking = 8;
 
 using KeySet = u64;
+static_assert(raw(Key::Count) <= 64);
 
 template <class... Keys>
 constexpr KeySet keys(Keys... each) {
@@ -130,7 +168,10 @@ struct LayoutSet {
   u32 get(Key key, u32 otherwise) const { return has(key) ? (*this)[key] : otherwise; }
   void set(Key key, u32 value) {
     present |= keys(key);
-    values[raw(key)] = value;
+    values[raw(key)] = key == Key::Modes ? values[raw(key)] | value : value;
+  }
+  bool has(spv::Decoration decoration) const {
+    return has(Key::Decoration) && (*this)[Key::Decoration] == raw(decoration);
   }
   // How the shader spelled it.
   std::string_view spelling(Key key) const;

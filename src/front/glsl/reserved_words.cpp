@@ -99,7 +99,7 @@ bool is_reserved(std::string_view text, const Word& word, const ir::Types& types
   if (word.keyword != Keyword::Type || word.availability->realms == realm::kVulkan) return false;
   const ir::Type type = types[ir::TypeId{word.value}];
   const ir::Type image = type.is(ir::TypeKind::SampledImage) ? types[type.element] : type;
-  if (!image.is(ir::TypeKind::Image) || image.image().external ||
+  if (!image.is(ir::TypeKind::Image) || image.image().external || image.image().pixel_local ||
       bit_width(types[image.element].scalar) == 64 ||
       (image.image().dim == spv::Dim::Cube && image.image().arrayed))
     return false;

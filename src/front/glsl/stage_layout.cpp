@@ -2,6 +2,7 @@
 
 #include "front/glsl/builtin_variables.h"
 #include "front/glsl/declarations.h"
+#include "front/glsl/extension_rules.h"
 
 namespace shale::glsl {
 namespace {
@@ -10,6 +11,7 @@ using namespace stages;
 using spv::ExecutionMode;
 
 constexpr KeySet kSizeKeys = keys_between(Key::LocalSizeX, Key::LocalSizeZId);
+constexpr KeySet kTileRateKeys = keys_between(Key::TileRateX, Key::TileRateZ);
 constexpr KeySet kBlockDefaults = keys(Key::Packing, Key::RowMajor);
 constexpr u32 kMaxPatchVertices = 32;
 
@@ -57,8 +59,8 @@ void merge(Context& context, LayoutSet& into, const LayoutSet& layout, KeySet ch
 }
 
 void check_values(Context& context, const LayoutSet& layout, bool is_input) {
-  for (const Key key :
-       {Key::LocalSizeX, Key::LocalSizeY, Key::LocalSizeZ, Key::Vertices, Key::Invocations}) {
+  for (const Key key : {Key::LocalSizeX, Key::LocalSizeY, Key::LocalSizeZ, Key::Vertices,
+                        Key::Invocations, Key::NumViews, Key::TileRateZ}) {
     if (layout.get(key, 1) == 0)
       context.fail(layout.loc, "'{}' must be at least 1", layout.spelling(key));
   }
@@ -71,6 +73,9 @@ void check_values(Context& context, const LayoutSet& layout, bool is_input) {
         context.fail(layout.loc, "gl_WorkGroupSize has been used before this declares it");
     }
   }
+  // In Vulkan the render pass gives the number of views.
+  if (layout.has(Key::NumViews) && context.options.target != Target::Vulkan)
+    require_own_source(context, layout.loc, "num_views");
   if (!layout.has(Key::Primitive)) return;
   const ExecutionMode primitive{layout[Key::Primitive]};
   const bool is_strip = primitive == ExecutionMode::OutputLineStrip ||
@@ -103,6 +108,14 @@ class ModeCollector {
       default: break;
     }
     if (context_.language.in(kWorkgroup)) workgroup();
+    for (u32 i = 0; i < std::size(kCombinableModes); ++i) {
+      if ((stage_.in[Key::Modes] >> i & 1) != 0) add(kCombinableModes[i]);
+    }
+    if (context_.language.has(EXT_opacity_micromap_ray_query_mode)) {
+      const Symbol* given = context_.scopes.find(context_.names.intern(kMicromapSwitch));
+      add(ExecutionMode::OpacityMicromapIdKHR,
+          {given != nullptr && given->constant ? given->constant : context_.module.boolean(false)});
+    }
   }
 
  private:
@@ -142,9 +155,29 @@ class ModeCollector {
   void geometry() {
     if (require(stage_.in, Key::Primitive, "layout(triangles) in")) add_given(Key::Primitive);
     add(ExecutionMode::Invocations, {context_.module.literal(stage_.in.get(Key::Invocations, 1))});
+    if (std::ranges::any_of(context_.globals, [&](const Variable* global) {
+          return is_passed_through(context_, *global);
+        }))
+      return pass_primitive_through();
     add_output_primitive("layout(triangle_strip) out");
     add_count(ExecutionMode::OutputVertices, stage_.out, Key::MaxVertices,
               "layout(max_vertices = N) out");
+  }
+
+  void pass_primitive_through() {
+    const u32 count =
+        vertices_of(ExecutionMode{stage_.in.get(Key::Primitive, raw(ExecutionMode::Triangles))});
+    if (count > 3)
+      context_.fail(stage_.in.loc, "a passthrough shader takes points, lines or triangles");
+    if (stage_.out.has(Key::Primitive) || stage_.out.has(Key::MaxVertices) ||
+        stage_.in.get(Key::Invocations, 1) != 1)
+      context_.fail(stage_.out.loc,
+                    "a passthrough shader gives the primitive that it takes, once, and declares no "
+                    "layout for it");
+    add(count == 1   ? ExecutionMode::OutputPoints
+        : count == 2 ? ExecutionMode::OutputLineStrip
+                     : ExecutionMode::OutputTriangleStrip);
+    add(ExecutionMode::OutputVertices, {context_.module.literal(count)});
   }
 
   void mesh() {
@@ -174,15 +207,23 @@ class ModeCollector {
     } else if (stage_.in.has(Key::PostDepthCoverage)) {
       require(stage_.in, Key::EarlyFragmentTests, "layout(early_fragment_tests) in");
     }
-    for (const Key key : {Key::EarlyFragmentTests, Key::PostDepthCoverage, Key::Interlock,
-                          Key::QuadDerivatives, Key::FullQuads})
+    for (const Key key : {Key::EarlyFragmentTests, Key::PostDepthCoverage, Key::Interlock})
       add_given(key);
     if (stage_.interlock_calls != 0 && !stage_.in.has(Key::Interlock))
       add(ExecutionMode::PixelInterlockOrderedEXT);
     for (const Variable* global : context_.globals) {
       if (global->built_in == nullptr || !global->mentioned) continue;
+      const LayoutSet& layout = *global->qualifiers.layout;
       if (global->built_in->built_in == spv::BuiltIn::FragStencilRefEXT)
         add(ExecutionMode::StencilRefReplacingEXT);
+      for (const Key key : {Key::FrontStencilMode, Key::BackStencilMode}) {
+        if (layout.has(key)) add(ExecutionMode{layout[key]});
+      }
+      if (global->built_in->availability.extensions.has(
+              ARM_shader_framebuffer_fetch_depth_stencil) &&
+          stage_.in.has(Key::EarlyFragmentTests))
+        context_.fail(stage_.in.loc, "with early_fragment_tests a shader cannot read {}",
+                      global->name);
       if (global->built_in->built_in != spv::BuiltIn::FragDepth) continue;
       if (global->written && stage_.in.has(Key::EarlyFragmentTests) &&
           context_.language.version.es) {
@@ -190,20 +231,36 @@ class ModeCollector {
                       "with early_fragment_tests an ES shader cannot write gl_FragDepth");
       }
       add(ExecutionMode::DepthReplacing);
-      add(ExecutionMode{
-          global->qualifiers.layout->get(Key::DepthMode, raw(ExecutionMode::DepthReplacing))});
+      add(ExecutionMode{layout.get(Key::DepthMode, raw(ExecutionMode::DepthReplacing))});
     }
   }
 
   void workgroup() {
     const LayoutSet& in = stage_.in;
+    if ((in.present & kTileRateKeys) != 0) {
+      ir::Module& module = context_.module;
+      add(ExecutionMode::TileShadingRateQCOM,
+          {module.literal(in.get(Key::TileRateX, 1)), module.literal(in.get(Key::TileRateY, 1)),
+           module.literal(in.get(Key::TileRateZ, 1))});
+      if (stage_.workgroup_size)
+        context_.fail(in.loc,
+                      "with a tile shading rate the device chooses the size of a workgroup, so "
+                      "gl_WorkGroupSize is not supported");
+      return add_given(Key::DerivativeGroup);
+    }
     entry_.workgroup_size = workgroup_size(context_);
     add_given(Key::DerivativeGroup);
     if (!in.has(Key::DerivativeGroup)) {
-      if (stage_.first_derivative != Loc::None)
+      if (stage_.first_derivative != Loc::None) {
         context_.fail(stage_.first_derivative,
                       "outside a fragment shader, derivatives need "
                       "'layout(derivative_group_quadsKHR) in' or its linear form");
+      } else if (context_.language.has(KHR_compute_shader_derivatives)) {
+        report_breach(context_, Loc::None,
+                      "GL_KHR_compute_shader_derivatives needs 'layout(derivative_group_quadsKHR) "
+                      "in' or its linear form",
+                      "declare one, or leave the extension out");
+      }
       return;
     }
     if (!context_.module.is_constant(entry_.workgroup_size)) return;
@@ -226,10 +283,21 @@ class ModeCollector {
 }  // namespace
 
 bool is_per_vertex(const Context& context, const Qualifiers& qualifiers) {
-  if (qualifiers.has(qualifier::kPatch)) return false;
+  if (qualifiers.has(qualifier::kPatch | qualifier::kUnarrayed)) return false;
   if (qualifiers.storage == Storage::Out) return context.language.in(kTesc | kMesh);
   return qualifiers.storage == Storage::In &&
          (context.language.in(kTesc | kTese | kGeom) || qualifiers.has(qualifier::kPerVertex));
+}
+
+bool is_passed_through(const Context& context, const Variable& variable) {
+  const auto has_layout = [](const auto& each) {
+    return each.qualifiers.layout->has(spv::Decoration::PassthroughNV);
+  };
+  return context.language.has(NV_geometry_shader_passthrough) &&
+         (has_layout(variable) ||
+          (variable.is_block &&
+           std::ranges::any_of(context.fields_of(context.types.without_arrays(variable.type)),
+                               has_layout)));
 }
 
 void size_per_vertex_array(Context& context, Variable& variable) {
@@ -258,7 +326,7 @@ void declare_xfb_stride(Context& context, const LayoutSet& layout, u32 buffer) {
 }
 
 void declare_stage_layout(Context& context, const Qualifiers& qualifiers) {
-  constexpr KeySet kInputKeys = kSizeKeys | keys_between(Key::Invocations, Key::FullQuads);
+  constexpr KeySet kInputKeys = kSizeKeys | keys_between(Key::Invocations, Key::Modes);
   constexpr KeySet kOutputDefaults = keys(Key::XfbBuffer, Key::XfbStride, Key::Stream);
   const LayoutSet& layout = *qualifiers.layout;
   StageLayout& stage = context.stage;
@@ -275,7 +343,7 @@ void declare_stage_layout(Context& context, const Qualifiers& qualifiers) {
                                   keys(Key::Primitive, Key::BlendSupport),
                    is_input ? "'in' alone" : "'out' alone");
       check_values(context, layout, is_input);
-      merge(context, is_input ? stage.in : stage.out, layout, kOutputDefaults);
+      merge(context, is_input ? stage.in : stage.out, layout, kOutputDefaults | keys(Key::Modes));
       if (!is_input) declare_xfb_stride(context, layout, stage.out.get(Key::XfbBuffer, 0));
       for (Variable* global : context.globals) size_per_vertex_array(context, *global);
       return;
@@ -284,11 +352,18 @@ void declare_stage_layout(Context& context, const Qualifiers& qualifiers) {
     case Storage::Buffer:
     case Storage::Shared:
       allow_layout(context, layout, kBlockDefaults, "a default for blocks");
+      if (qualifiers.storage == Storage::Uniform &&
+          layout.get(Key::Packing, 0) == raw(ir::LayoutRule::Std430))
+        context.require_in_opengl(with(EXT_scalar_block_layout), layout.loc,
+                                  "std430 on uniform blocks");
       return merge(context,
                    qualifiers.storage == Storage::Uniform  ? stage.uniform
                    : qualifiers.storage == Storage::Buffer ? stage.buffer
                                                            : stage.shared,
                    layout, kBlockDefaults);
+    case Storage::PixelLocal:
+    case Storage::PixelLocalIn:
+    case Storage::PixelLocalOut: return set_pixel_local_format(context, qualifiers);
     default:
       allow_layout(context, layout, keys(Key::PrimitiveCulling), "nothing");
       if (!layout.has(Key::PrimitiveCulling))

@@ -14,6 +14,9 @@ bool is_per_vertex(const Context& context, const Qualifiers& qualifiers);
 // Gives such an array its size, or checks the one that it has, if the stage's layout is known.
 void size_per_vertex_array(Context& context, Variable& variable);
 
+// Whether it, or a member of it, has the layout `passthrough`.
+bool is_passed_through(const Context& context, const Variable& variable);
+
 ir::Value workgroup_size(Context& context);
 
 // Checks that the layout is complete, and gives the entry point its modes.

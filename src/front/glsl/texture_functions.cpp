@@ -50,6 +50,11 @@ class TextureCall {
     return context_.language.in(stages::kFrag) || context_.stage.in.has(Key::DerivativeGroup);
   }
 
+  // With this extension every gather chooses a level, as other lookups do.
+  bool gathers_by_level() const {
+    return has(kGather) && !row_.gather_mode && context_.language.has(AMD_texture_gather_bias_lod);
+  }
+
   bool read_sampler() {
     if (arguments_.empty()) return false;
     const Type type = context_.type_of(arguments_[0]);
@@ -65,9 +70,11 @@ class TextureCall {
   }
 
   bool fits_name() const {
-    if (shape_.external && (has(~u32{kProj | kSize | kFetch}) ||
-                            !context_.language.has(row_.shape ? OES_EGL_image_external
-                                                              : OES_EGL_image_external_essl3)))
+    if (shape_.external &&
+        (has(~u32{kProj | kSize | kFetch}) ||
+         (shape_.yuv ? row_.shape.has_value()
+                     : !context_.language.has(row_.shape ? OES_EGL_image_external
+                                                         : OES_EGL_image_external_essl3))))
       return false;
     if (!row_.shape) return true;
     return shape_.dim == row_.shape->dim && shape_.arrayed == row_.shape->arrayed &&
@@ -84,6 +91,8 @@ class TextureCall {
     if (has(kOffset | kOffsets | kProj) && (shape_.dim == Dim::Cube || !is_filtered)) return false;
     if (has(kSparse) && coordinate_count(shape_) == 1) return false;
     if (has(kFetch)) return !compares() && shape_.dim != Dim::Cube;
+    if (row_.gather_mode) return shape_.dim == Dim::Dim2D && is_filtered && !compares();
+    if (has(kGather) && has(kLod) && compares()) return false;
     if (has(kGather)) return is_filtered && shape_.dim != Dim::Dim1D && shape_.dim != Dim::Dim3D;
     return is_filtered && !(has(kProj) && shape_.arrayed) &&
            !(has(kGrad) && compares() && is_cube_array());
@@ -166,8 +175,9 @@ class TextureCall {
     if (has(kClamp)) clamp_ = call_.take(ir::kFloat);
     if (has(kSparse)) texel_ = call_.take_output(texel_type());
     if (has(kGather) && !compares()) component_ = call_.take_optional(ir::kInt);
-    if (!has(kLod | kGrad | kFetch | kGather) && has_levels() &&
-        context_.language.in(kDerivativeStages))
+    if (!has(kLod | kGrad | kFetch) && has_levels() &&
+        (has(kGather) ? gathers_by_level() && !compares() && context_.language.in(stages::kFrag)
+                      : context_.language.in(kDerivativeStages)))
       bias_ = call_.take_optional(ir::kFloat);
     if (!call_.finish()) return false;
 
@@ -179,6 +189,13 @@ class TextureCall {
       context_.require(with(EXT_texture_shadow_lod), loc_,
                        "a level or bias with this shadow sampler");
     }
+    if (is_layered_shadow && row_.features == kOffset && context_.language.is_opengl())
+      context_.require(since(0, kNever, EXT_texture_shadow_lod), loc_,
+                       "an offset with this shadow sampler");
+    if (has(kGather) && (component_ != nullptr || compares() || shape_.dim == Dim::Rect) &&
+        context_.language.is_opengl())
+      context_.require_or_forgive(since(400, 310, ARB_gpu_shader5), loc_, "this form of gather",
+                                  "enable the extension");
     if (component_ != nullptr &&
         static_cast<u64>(
             context_.integer_value(component_, "the component to gather").value_or(0)) > 3) {
@@ -219,9 +236,14 @@ class TextureCall {
                                   : components(context_, coordinate_, {0, 1, 3});
   }
 
+  void request(spv::Capability capability) {
+    context_.module.capabilities.push_back(raw(capability));
+  }
+
   Op choose_operation(bool explicit_level) const {
     const bool sparse = has(kSparse);
     if (has(kFetch)) return sparse ? Op::ImageSparseFetch : Op::ImageFetch;
+    if (row_.gather_mode) return Op::ImageGatherQCOM;
     if (has(kGather) && compares()) return sparse ? Op::ImageSparseDrefGather : Op::ImageDrefGather;
     if (has(kGather)) return sparse ? Op::ImageSparseGather : Op::ImageGather;
     // The eight sampling operations are numbered by these three bits.
@@ -241,6 +263,8 @@ class TextureCall {
       operands.push_back(component_ != nullptr ? component_
                                                : context_.constant(context_.module.int32(0), loc_));
 
+    if (row_.gather_mode)
+      operands.push_back(context_.constant(context_.module.int32(raw(*row_.gather_mode)), loc_));
     const ImageOperands offset_kind = has(kOffsets) ? ImageOperands::ConstOffsets
                                       : offset_ != nullptr && offset_->is(ExprKind::Constant)
                                           ? ImageOperands::ConstOffset
@@ -258,7 +282,20 @@ class TextureCall {
     for (const auto& [bit, operand] : optional) {
       if (operand != nullptr) operands.push_back(operand);
     }
-    const Op op = choose_operation(lod_ != nullptr || has(kGrad));
+    Op op = choose_operation(lod_ != nullptr || has(kGrad));
+    if (row_.gather_mode)
+      request(*row_.gather_mode == GatherMode::Row ? spv::Capability::ImageGatherLinearQCOM
+                                                   : spv::Capability::ImageGatherExtendedModesQCOM);
+    if (gathers_by_level()) request(spv::Capability::ImageGatherBiasLodAMD);
+    if (gathers_by_level() && lod_ == nullptr && has_derivatives()) {
+      // It takes derivatives, so the optimizer must not move it as it moves other gathers.
+      ExprVector numbered{context_.literal(traits(op).number)};
+      numbered.append(operands);
+      operands = numbered;
+      op = Op::Raw;
+      if (offset_ != nullptr && offset_kind != ImageOperands::ConstOffset)
+        request(spv::Capability::ImageGatherExtended);
+    }
     if (has(kSparse)) return sparse_operation(context_, op, texel_, operands, loc_);
     Expr* result = context_.operation(op, texel_type(), loc_, operands);
     result->precision = arguments_[0]->precision;

@@ -11,6 +11,12 @@ constexpr Availability kGathers = since(400, 310, ARB_texture_gather, ARB_gpu_sh
 constexpr Availability kResidency = with(ARB_sparse_texture2),
                        kClamps = with(ARB_sparse_texture_clamp);
 
+constexpr Availability kGatherLevels = with(AMD_texture_gather_bias_lod);
+
+constexpr Row gather_by(GatherMode mode, std::string_view name, u32 features = 0) {
+  return {name, kGather | features, with(QCOM_image_processing3), {}, false, mode};
+}
+
 constexpr Row kRows[] = {
     {"texture", 0},
     {"textureProj", kProj},
@@ -53,6 +59,20 @@ constexpr Row kRows[] = {
     {"sparseTextureOffsetClampARB", kSparse | kOffset | kClamp, kClamps.in(stages::kFrag)},
     {"sparseTextureGradClampARB", kSparse | kGrad | kClamp, kClamps},
     {"sparseTextureGradOffsetClampARB", kSparse | kGrad | kOffset | kClamp, kClamps},
+    {"textureGatherLodAMD", kGather | kLod, kGatherLevels},
+    {"textureGatherLodOffsetAMD", kGather | kLod | kOffset, kGatherLevels},
+    {"textureGatherLodOffsetsAMD", kGather | kLod | kOffsets, kGatherLevels},
+    {"sparseTextureGatherLodAMD", kSparse | kGather | kLod, kGatherLevels},
+    {"sparseTextureGatherLodOffsetAMD", kSparse | kGather | kLod | kOffset, kGatherLevels},
+    {"sparseTextureGatherLodOffsetsAMD", kSparse | kGather | kLod | kOffsets, kGatherLevels},
+    gather_by(GatherMode::Row, "textureGather4x1QCOM"),
+    gather_by(GatherMode::Row, "textureGather4x1OffsetQCOM", kOffset),
+    gather_by(GatherMode::Diamond, "textureGatherDQCOM"),
+    gather_by(GatherMode::Diamond, "textureGatherDOffsetQCOM", kOffset),
+    gather_by(GatherMode::Horizontal, "textureGatherH2QCOM"),
+    gather_by(GatherMode::Horizontal, "textureGatherH2OffsetQCOM", kOffset),
+    gather_by(GatherMode::Vertical, "textureGatherV2QCOM"),
+    gather_by(GatherMode::Vertical, "textureGatherV2OffsetQCOM", kOffset),
 };
 constexpr NameTable kTable(kRows);
 

@@ -25,12 +25,16 @@ enum Feature : u16 {
 constexpr Availability kAnyOffsets = since(400, 320, ARB_gpu_shader5, EXT_gpu_shader5);
 constexpr u16 kDerivativeStages = stages::kFrag | stages::kWorkgroup;
 
+// The four texels of a gather, as OpImageGatherQCOM numbers them.
+enum class GatherMode : u8 { Row, Diamond, Horizontal, Vertical };
+
 struct Row {
   std::string_view name;
   u32 features;
   Availability availability = kGlsl130;
   std::optional<ir::ImageShape> shape = {};  // an old name is for one kind of sampler
   bool widens_comparison = false;            // to a vec4
+  std::optional<GatherMode> gather_mode = {};
 };
 
 // None for other names.

@@ -190,6 +190,12 @@ class LooseUniforms {
           ir::Member{uniform->name, uniform->type, 0, {}, uniform->initializer});
       if (is_relaxed(uniform->precision))
         member.decorations.push_back({Decoration::RelaxedPrecision, {}});
+      if (uniform->initializer && uniform->mentioned)
+        context_.diagnostics.warning(
+            uniform->loc,
+            "the target has no initializers for uniforms, so the application must write the "
+            "initial value of '{}'; the reflection gives it",
+            uniform->name);
       link_uniform(context_, *uniform, static_cast<u32>(offset));
     }
     if (end > UINT32_MAX || data_.size() > limits::kStructMembers)

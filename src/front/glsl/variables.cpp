@@ -1,7 +1,7 @@
 #include "base/limits.h"
-#include "front/glsl/builtin_variables.h"
 #include "front/glsl/declarations.h"
 #include "front/glsl/expressions.h"
+#include "front/glsl/extension_rules.h"
 #include "front/glsl/stage_layout.h"
 
 namespace shale::glsl {
@@ -17,26 +17,32 @@ TypeId sized_like(Context& context, TypeId declared, TypeId given) {
                                    a.is(TypeKind::Array) ? a.length() : b.length());
 }
 
-Expr* specialize(Context& context, const LayoutSet& layout, Name name, const Expr* initial) {
-  const u32 id = layout[Key::ConstantId];
-  if (!context.type_of(initial).is(TypeKind::Scalar))
-    return context.fail(layout.loc, "only a scalar can have a constant_id");
-  if (!context.is_constant(initial))
-    return context.fail(initial->loc,
-                        "the default of a specialization constant must be a constant");
-  if (std::exchange(context.constant_ids[id], true))
-    return context.fail(layout.loc, "constant_id {} is already used", id);
-  const ir::Value constant =
-      context.module.spec_constant(id, context.module.rounded(initial->value), context.text(name),
-                                   !context.options.for_optimizer);
-  return context.constant(constant, initial->loc);
+// Incoming and outgoing ray data share their locations.
+Storage location_space(Storage storage) {
+  return storage == Storage::RayPayloadIn     ? Storage::RayPayload
+         : storage == Storage::CallableDataIn ? Storage::CallableData
+                                              : storage;
 }
 
-// `layout(constant_id = 1) gl_MaxImageUnits;`
-void specialize_built_in(Context& context, const Qualifiers& qualifiers, Name name, Loc loc) {
-  const Expr* limit = identifier(context, name, loc);
-  if (!failed(limit)) limit = specialize(context, *qualifiers.layout, name, limit);
-  if (!failed(limit)) context.scopes.find(name)->constant = limit->value;
+void check_against_earlier_globals(Context& context, const Qualifiers& qualifiers, Loc loc) {
+  const Storage storage = qualifiers.storage;
+  const LayoutSet& layout = *qualifiers.layout;
+  const bool is_unique = storage == Storage::RayPayloadIn || storage == Storage::CallableDataIn ||
+                         storage == Storage::HitAttribute || storage == Storage::TaskPayload;
+  const KeySet unique_keys =
+      keys(Key::ShaderRecord) |
+      (context.language.has(NV_push_constant_bank) ? 0 : keys(Key::PushConstant));
+  for (const Variable* other : context.globals) {
+    const LayoutSet& others = *other->qualifiers.layout;
+    if ((is_unique && other->qualifiers.storage == storage) ||
+        (layout.present & others.present & unique_keys) != 0)
+      context.fail(loc, "a shader can have only one variable or block of this kind");
+    if (is_ray_data(storage) &&
+        location_space(other->qualifiers.storage) == location_space(storage) &&
+        layout.has(Key::Location) && others.has(Key::Location) &&
+        others[Key::Location] == layout[Key::Location])
+      context.fail(loc, "location {} is already used", layout[Key::Location]);
+  }
 }
 
 class VariableDeclaration {
@@ -52,7 +58,9 @@ class VariableDeclaration {
         is_global_(context.scopes.at_global_scope()) {}
 
   void declare(StmtList& out) {
-    if (is_global_ && text().starts_with("gl_") && redeclare_built_in()) return;
+    if (is_global_ && text().starts_with("gl_") &&
+        redeclare_built_in(context_, qualifiers_, {name_, loc_, type_}, initializer_))
+      return;
     check_user_name(context_, name_, loc_);
     if (type_ == TypeId::Void) context_.fail(loc_, "a variable cannot be 'void'");
     if (type_ == TypeId::None || type_ == TypeId::Void)
@@ -62,6 +70,9 @@ class VariableDeclaration {
         initializer_ = context_.fail(
             loc_, "an array sized by a specialization constant cannot be initialized");
       }
+      if (type().has(holds::kRayQuery))
+        initializer_ =
+            context_.fail(loc_, "a '{}' cannot have an initializer", context_.name_of(type_));
       require_array_values(context_, type_, loc_, "initializing an array");
       type_ = sized_like(context_, type_, initializer_->type);
       initializer_ = convert_implicitly(context_, initializer_, type_, "this variable");
@@ -69,9 +80,13 @@ class VariableDeclaration {
     resolve_precision(context_, qualifiers_, type_, loc_);
     check_qualifiers();
     if (qualifiers_.has(qualifier::kConst) && declare_constant()) return;
-    if (is_global_ && give_size_to_earlier_array()) return;
+    if (initializer_ == nullptr && type().is_array() &&
+        size_earlier_array(context_, qualifiers_, {name_, loc_, type_}))
+      return;
     if (is_plain()) context_.require_arithmetic(type_, loc_);
-    Variable* variable = is_global_ ? make_global() : make_local(out);
+    // The size of an array that has none is known only at the end, when the globals are declared.
+    const bool lacks_size = type().is(TypeKind::RuntimeArray) && initializer_ == nullptr;
+    Variable* variable = is_global_ || lacks_size ? make_global() : make_local(out);
     variable->precision = qualifiers_.precision;
     variable->precise = qualifiers_.has(qualifier::kPrecise);
     variable->from_constants = qualifiers_.has(qualifier::kConst) && initializer_ != nullptr &&
@@ -103,6 +118,7 @@ class VariableDeclaration {
       allow_flags(context_, qualifiers_, kAnywhere, "a uniform");
       return check_resource(context_, qualifiers_, type_, loc_);
     }
+    if (is(Storage::TileImage)) return check_tile_image(context_, qualifiers_, type_, loc_);
     if (qualifiers_.memory != 0 && !declared.has(holds::kPointer) && !is(Storage::Shared) &&
         !(is(Storage::In) && qualifiers_.memory == ir::memory::kVolatile)) {
       context_.fail(qualifiers_.loc, "memory qualifiers are for images and buffers");
@@ -115,6 +131,9 @@ class VariableDeclaration {
       case Storage::None:
         allow_flags(context_, qualifiers_, kAnywhere | qualifier::kConst | qualifier::kNonUniform,
                     "this variable");
+        if (qualifiers_.has(qualifier::kConst) && qualifiers_.has(qualifier::kNonUniform))
+          report_breach(context_, qualifiers_.loc, "a const variable cannot be 'nonuniformEXT'",
+                        "leave 'const' out");
         return allow_layout(
             context_, layout,
             is_global_ && qualifiers_.has(qualifier::kConst) ? keys(Key::ConstantId) : 0,
@@ -123,6 +142,10 @@ class VariableDeclaration {
       case Storage::Out: return check_interface();
       case Storage::InOut: return void(context_.fail(qualifiers_.loc, "'inout' is for parameters"));
       case Storage::Buffer: return void(context_.fail(qualifiers_.loc, "'buffer' is for blocks"));
+      case Storage::PixelLocal:
+      case Storage::PixelLocalIn:
+      case Storage::PixelLocalOut:
+        return void(context_.fail(qualifiers_.loc, "pixel local storage must be in a block"));
       default:
         allow_flags(context_, qualifiers_, kAnywhere, "this variable");
         allow_layout(context_, layout,
@@ -138,9 +161,10 @@ class VariableDeclaration {
     if (!declared.is(TypeKind::RuntimeArray) ||
         context_.types[declared.element].has(holds::kRuntimeArray)) {
       context_.fail(loc_, "only the outermost size of an array can be left out");
-    } else if (!is_global_ || (context_.language.version.es &&
-                               (is_plain() || (context_.language.is_opengl() &&
-                                               !is_per_vertex(context_, qualifiers_))))) {
+    } else if (is_counter(context_.types[declared.element]) || is_ray_data(qualifiers_.storage) ||
+               (context_.language.version.es &&
+                (is_plain() ||
+                 (context_.language.is_opengl() && !is_per_vertex(context_, qualifiers_))))) {
       context_.fail(loc_, "this array needs a size or an initializer");
     }
   }
@@ -153,10 +177,15 @@ class VariableDeclaration {
         "an input or output");
     allow_layout(context_, *qualifiers_.layout,
                  keys(Key::Location, Key::Component) |
-                     (is_output ? keys(Key::Index, Key::Noncoherent) |
+                     (is_output ? keys(Key::Index, Key::Noncoherent, Key::Yuv) |
                                       keys_between(Key::XfbBuffer, Key::Stream)
-                                : 0),
+                                : keys(Key::Decoration)),
                  is_output ? "an output" : "an input");
+    if (!is_output)
+      allow_decorations(context_, *qualifiers_.layout, {spv::Decoration::PassthroughNV},
+                        "an input");
+    if (qualifiers_.layout->has(spv::Decoration::PassthroughNV) && !type().is_array())
+      qualifiers_.flags |= qualifier::kUnarrayed;
     if (!qualifiers_.is_old_style)
       context_.require_or_forgive(kGlsl130, qualifiers_.loc, "a global 'in' or 'out'",
                                   "write 'attribute' or 'varying'");
@@ -173,7 +202,7 @@ class VariableDeclaration {
     if (type().has(holds::kPointer | holds::kRayQuery))
       initializer_ = context_.fail(loc_, "a '{}' cannot be const", context_.name_of(type_));
     if (layout.has(Key::ConstantId) && !failed(initializer_))
-      initializer_ = specialize(context_, layout, name_, initializer_);
+      initializer_ = make_specialized(context_, layout, name_, initializer_);
     if (failed(initializer_)) {
       context_.declare(name_, loc_, Symbol::Kind::Invalid);
       return true;
@@ -189,93 +218,6 @@ class VariableDeclaration {
     Symbol* symbol = context_.declare(name_, loc_, Symbol::Kind::Constant);
     symbol->constant = initializer_->value;
     symbol->precision = qualifiers_.precision;
-    return true;
-  }
-
-  // `float a[]; float a[4];`
-  bool give_size_to_earlier_array() {
-    const Symbol* earlier = context_.scopes.find(name_);
-    if (earlier == nullptr || earlier->kind != Symbol::Kind::Variable || initializer_ != nullptr ||
-        context_.language.version.es)
-      return false;
-    Variable& variable = *earlier->variable;
-    const Type old = context_.types[variable.type];
-    if (!old.is(TypeKind::RuntimeArray) || !type().is_array() || old.element != type().element ||
-        variable.qualifiers.storage != qualifiers_.storage)
-      return false;
-    resize(variable.type, variable.implicit);
-    return true;
-  }
-
-  void resize(TypeId& array, const ImplicitSize& used) {
-    if (!type().is(TypeKind::Array)) return;
-    if (type().count < used.length)
-      context_.fail(loc_, "'{}' has been indexed past this size", text());
-    array = type_;
-  }
-
-  void check_redeclaration(const BuiltInVariable& row, bool was_mentioned) {
-    const bool is_place = row.built_in == spv::BuiltIn::FragCoord;
-    const bool takes_layout = is_place || row.built_in == spv::BuiltIn::FragDepth;
-    if (is_place)
-      context_.require(since(150, kNever, ARB_fragment_coord_conventions), loc_,
-                       "declaring gl_FragCoord again");
-    if (takes_layout && was_mentioned)
-      context_.fail(loc_, "'{}' has been used before this", text());
-    if (row.built_in == kNoBuiltIn && row.storage == Storage::In &&
-        context_.language.in(stages::kVert))
-      context_.fail(loc_, "'{}' cannot be declared again", text());
-  }
-
-  // A shader may declare a built-in again, to size or qualify it.
-  bool redeclare_built_in() {
-    const BuiltInVariable* row = find_built_in_variable(context_, text());
-    if (row == nullptr || qualifiers_.decorations != nullptr) return false;
-    const Symbol* known = context_.scopes.find(name_);
-    const bool was_mentioned = known != nullptr && known->kind == Symbol::Kind::Variable &&
-                               known->variable->loc == Loc::None;
-    Expr* place = identifier(context_, name_, loc_);
-    if (failed(place) || root_of(place) == nullptr) return true;
-    const Type declared = type(), real = context_.type_of(place);
-    const bool same_type =
-        type_ == place->type ||
-        (declared.is_array() && real.is_array() && declared.element == real.element &&
-         (declared.is(TypeKind::RuntimeArray) || real.is(TypeKind::RuntimeArray)));
-    if (!same_type || qualifiers_.storage != row->storage || initializer_ != nullptr) {
-      context_.fail(loc_, "'{}' is built in, and keeps its type and storage", text());
-      return true;
-    }
-    if (context_.language.is_opengl()) check_redeclaration(*row, was_mentioned);
-    const bool is_depth = row->built_in == spv::BuiltIn::FragDepth;
-    allow_layout(context_, *qualifiers_.layout,
-                 is_depth ? keys(Key::DepthMode)
-                 : row->built_in == spv::BuiltIn::FragCoord
-                     ? keys(Key::OriginUpperLeft, Key::PixelCenterInteger)
-                 : row->built_in == kNoBuiltIn ? keys(Key::Noncoherent)
-                                               : keys_between(Key::XfbBuffer, Key::XfbStride),
-                 "this built-in");
-    Variable& variable = variable_of(*root_of(place));
-    Field* field =
-        place->is(ExprKind::Member) ? &context_.fields_of(variable.type)[place->index] : nullptr;
-    if (field != nullptr) resize(field->type, field->implicit);
-    if (field == nullptr) resize(variable.type, variable.implicit);
-    Qualifiers& kept = field != nullptr ? field->qualifiers : variable.qualifiers;
-    kept.flags |=
-        qualifiers_.flags & (qualifier::kInvariant | qualifier::kPrecise |
-                             (row->built_in == kNoBuiltIn ? qualifier::kBetweenStages : 0));
-    constexpr KeySet kOrigin = keys(Key::OriginUpperLeft, Key::PixelCenterInteger);
-    if (variable.loc != Loc::None &&
-        ((kept.layout->present ^ qualifiers_.layout->present) & kOrigin) != 0)
-      context_.fail(loc_, "gl_FragCoord already has another layout");
-    if (field == nullptr) variable.loc = loc_;
-    kept.memory |= qualifiers_.memory & ir::memory::kVolatile;
-    if (kept.layout->has(Key::DepthMode) &&
-        (*kept.layout)[Key::DepthMode] != qualifiers_.layout->get(Key::DepthMode, 0)) {
-      context_.fail(loc_, "gl_FragDepth already has another depth layout");
-    }
-    kept.layout = qualifiers_.layout;
-    if (field == nullptr) variable.precise = kept.has(qualifier::kPrecise);
-    if (field == nullptr) size_per_vertex_array(context_, variable);
     return true;
   }
 
@@ -314,11 +256,7 @@ class VariableDeclaration {
     } else if (initializer_->is(ExprKind::Constant)) {
       variable->initializer = context_.module.rounded(initializer_->value);
     } else {
-      if (initializer_->has(tree::expr_flag::kVaries)) {
-        context_.require(since(0, kNever, EXT_shader_non_constant_global_initializers),
-                         initializer_->loc,
-                         "a global initializer that is not a constant expression");
-      }
+      if (initializer_->has(tree::expr_flag::kVaries)) check_varying_initializer();
       variable->precise = qualifiers_.has(qualifier::kPrecise);
       tree::Stmt* stmt = context_.make_stmt(tree::StmtKind::Evaluate, loc_);
       stmt->expr = context_.make(ExprKind::Assign, type_, loc_,
@@ -327,6 +265,17 @@ class VariableDeclaration {
       context_.global_initializers.append(stmt);
     }
     return variable;
+  }
+
+  void check_varying_initializer() {
+    constexpr Availability kAllowed = since(0, kNever, EXT_shader_non_constant_global_initializers);
+    if (context_.language.has(kAllowed)) return;
+    if (context_.language.version.number == 100 && context_.options.forgives)
+      return context_.diagnostics.portability(
+          initializer_->loc, "in ES a global initializer must be a constant expression",
+          "WebGL 1 does, but elsewhere assign the value in main");
+    context_.require(kAllowed, initializer_->loc,
+                     "a global initializer that is not a constant expression");
   }
 
   TypeId with_format(TypeId id) {
@@ -374,7 +323,12 @@ void declare_variable(Context& context, const Qualifiers& qualifiers, Declarator
 void declare_nothing(Context& context, Qualifiers qualifiers, TypeId type) {
   if (qualifiers.storage == Storage::Uniform && is_counter(context.types[type]))
     return place_counter(context, qualifiers, TypeId::None, qualifiers.loc);
+  if (qualifiers.layout->has(Key::BlendSupport))
+    allow_layout(context, *qualifiers.layout, 0, "a type");
   if (!context.language.is_opengl()) return;
+  if (qualifiers.has(qualifier::kInvariant) && qualifiers.storage == Storage::In &&
+      !inputs_can_be_invariant(context.language))
+    context.fail(qualifiers.loc, "only an output can be invariant");
   if (context.types[type].has(holds::kRuntimeArray) && context.language.version.es)
     context.fail(qualifiers.loc, "this array needs a size");
   if (is_counter(context.types[type]) || qualifiers.layout->has(Key::Location))
@@ -385,26 +339,8 @@ Variable* add_global(Context& context, const Qualifiers& qualifiers, std::string
                      TypeId type, Loc loc) {
   const Storage storage = qualifiers.storage;
   const LayoutSet& layout = *qualifiers.layout;
-  const bool is_unique = storage == Storage::RayPayloadIn || storage == Storage::CallableDataIn ||
-                         storage == Storage::HitAttribute || storage == Storage::TaskPayload;
-  const bool is_numbered = storage >= Storage::RayPayload && storage <= Storage::CallableDataIn &&
-                           layout.has(Key::Location);
-  if (is_unique || is_numbered || layout.has(Key::PushConstant) || layout.has(Key::ShaderRecord)) {
-    for (const Variable* other : context.globals) {
-      const LayoutSet& others = *other->qualifiers.layout;
-      const bool same_kind = other->qualifiers.storage == storage;
-      if ((same_kind && is_unique) ||
-          (layout.present & others.present & keys(Key::PushConstant, Key::ShaderRecord)) != 0) {
-        context.fail(loc, "a shader can have only one variable or block of this kind");
-      }
-      const bool shares_numbers =
-          other->qualifiers.storage >= Storage::RayPayload &&
-          (other->qualifiers.storage > Storage::HitAttribute) == (storage > Storage::HitAttribute);
-      if (is_numbered && shares_numbers && others.has(Key::Location) &&
-          others[Key::Location] == layout[Key::Location])
-        context.fail(loc, "location {} is already used", layout[Key::Location]);
-    }
-  }
+  if (storage > Storage::Shared || layout.has(Key::PushConstant) || layout.has(Key::ShaderRecord))
+    check_against_earlier_globals(context, qualifiers, loc);
   Variable* variable = context.globals.emplace_back(context.arena.make<Variable>());
   variable->name = name;
   variable->type = type;
@@ -420,43 +356,19 @@ Variable* add_global(Context& context, const Qualifiers& qualifiers, std::string
   return variable;
 }
 
-void add_qualifiers(Context& context, const Qualifiers& qualifiers, Name name, Loc loc) {
-  if (qualifiers.layout->present == keys(Key::ConstantId) &&
-      context.text(name).starts_with("gl_Max") && context.scopes.at_global_scope()) {
-    return specialize_built_in(context, qualifiers, name, loc);
-  }
-  allow_flags(context, qualifiers, qualifier::kInvariant | qualifier::kPrecise,
-              "an existing variable");
-  if (qualifiers.storage != Storage::None || qualifiers.layout->present != 0 ||
-      qualifiers.memory != 0 || qualifiers.precision != Precision::None) {
-    return void(context.fail(
-        loc,
-        "'{}' needs a type; only 'invariant' and 'precise' can be added to an existing variable",
-        context.text(name)));
-  }
-  const Symbol* known = context.scopes.find(name);
-  const bool was_used =
-      known != nullptr && known->kind == Symbol::Kind::Variable && known->variable->mentioned;
-  Expr* place = identifier(context, name, loc);
-  if (failed(place) || root_of(place) == nullptr) return;
-  variable_of(*root_of(place)).mentioned = was_used || place->is(ExprKind::Member);
-  if (qualifiers.has(qualifier::kInvariant) && context.language.is_opengl() &&
-      (!context.scopes.at_global_scope() || (was_used && known->variable->written)))
-    context.fail(loc, "'invariant' must be added at global scope, before the variable is used");
-  Variable& variable = variable_of(*root_of(place));
-  const Storage storage = variable.qualifiers.storage;
-  if (qualifiers.has(qualifier::kInvariant) &&
-      (!variable.is_global ||
-       (storage != Storage::Out &&
-        (storage != Storage::In || !inputs_can_be_invariant(context.language))))) {
-    context.fail(loc, "only an output can be invariant");
-  }
-  if (place->is(ExprKind::Member)) {
-    context.fields_of(variable.type)[place->index].qualifiers.flags |= qualifiers.flags;
-  } else {
-    variable.qualifiers.flags |= qualifiers.flags;
-    variable.precise = variable.qualifiers.has(qualifier::kPrecise);
-  }
+Expr* make_specialized(Context& context, const LayoutSet& layout, Name name, const Expr* initial) {
+  const u32 id = layout[Key::ConstantId];
+  if (!context.type_of(initial).is(TypeKind::Scalar))
+    return context.fail(layout.loc, "only a scalar can have a constant_id");
+  if (!context.is_constant(initial))
+    return context.fail(initial->loc,
+                        "the default of a specialization constant must be a constant");
+  if (std::exchange(context.constant_ids[id], true))
+    return context.fail(layout.loc, "constant_id {} is already used", id);
+  const ir::Value constant =
+      context.module.spec_constant(id, context.module.rounded(initial->value), context.text(name),
+                                   !context.options.for_optimizer);
+  return context.constant(constant, initial->loc);
 }
 
 }  // namespace shale::glsl

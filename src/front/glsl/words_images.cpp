@@ -19,6 +19,11 @@ constexpr Availability kMultisampleArrays =
     since(150, 320, ARB_texture_multisample, OES_texture_storage_multisample_2d_array);
 constexpr Availability kExternalImages =
     with(OES_EGL_image_external, OES_EGL_image_external_essl3).only(realm::kOpenGl);
+constexpr Availability kYuvImages = with(EXT_YUV_target).only(realm::kOpenGl),
+                       kAttachments =
+                           with(EXT_shader_tile_image).in(stages::kFrag).only(realm::kVulkan),
+                       kPixelLocalPlanes = with(ANGLE_shader_pixel_local_storage).in(stages::kFrag);
+constexpr std::string_view kYuvSampler = "__samplerExternal2DY2YEXT";
 constexpr Availability kRectangles = since(140, kNever, ARB_texture_rectangle),
                        kVolumes = since(0, 300, OES_texture_3D),
                        kShadows = since(0, 300, EXT_shadow_samplers),
@@ -62,7 +67,8 @@ const Availability* image_availability(ir::ImageShape shape, Scalar sampled, boo
 std::optional<Word> classify_image(std::string_view text, ir::Types& types, bool is_opengl) {
   using spv::Dim;
   if (text.size() < std::string_view("image1D").size() ||
-      (text[0] != 'i' && text[0] != 'u' && text[0] != 's' && text[0] != 't'))
+      (text[0] != 'i' && text[0] != 'u' && text[0] != 's' && text[0] != 't' && text[0] != 'a' &&
+       text[0] != 'p'))
     return std::nullopt;
   const Scalar sampled = text.starts_with("image") ? Scalar::F32
                          : take(text, "i64")       ? Scalar::I64
@@ -71,6 +77,13 @@ std::optional<Word> classify_image(std::string_view text, ir::Types& types, bool
                          : take(text, "u")         ? Scalar::U32
                                                    : Scalar::F32;
   ir::ImageShape shape;
+  if (bit_width(sampled) == 32 && (text == "attachmentEXT" || text == "pixelLocalANGLE")) {
+    shape.storage = true;
+    shape.pixel_local = text[0] == 'p';
+    if (!shape.pixel_local) shape.dim = Dim::TileImageDataEXT;
+    return Word{Keyword::Type, raw(types.image(sampled, shape)),
+                shape.pixel_local ? &kPixelLocalPlanes : &kAttachments};
+  }
   const bool combined = take(text, "sampler");
   if (!combined && take(text, "subpassInput")) {
     shape.dim = Dim::SubpassData;
@@ -103,19 +116,23 @@ std::optional<Word> classify_image(std::string_view text, ir::Types& types, bool
 
 Word classify_opaque_type(std::string_view text, ir::Types& types, bool is_opengl) {
   if (text == "atomic_uint") return {Keyword::Type, raw(counter_type(types)), &kAtomicCounters};
-  if (text != "samplerExternalOES")
+  if (text != "samplerExternalOES" && text != kYuvSampler)
     return classify_image(text, types, is_opengl).value_or(Word{Keyword::None});
   ir::ImageShape shape;
   shape.external = true;
+  shape.yuv = text == kYuvSampler;
   return {Keyword::Type, raw(types.sampled_image(types.image(Scalar::F32, shape))),
-          &kExternalImages};
+          shape.yuv ? &kYuvImages : &kExternalImages};
 }
 
 std::string image_name(const ir::Types& types, ir::Type image, bool combined) {
   ir::ImageShape shape = image.image();
   if (shape.was_rectangle) shape.dim = spv::Dim::Rect;
+  if (shape.yuv) return std::string(kYuvSampler);
   if (shape.external) return shape.storage ? "atomic_uint" : "samplerExternalOES";
   std::string name(vector_prefix(types[image.element].scalar));
+  if (shape.pixel_local) return name + "pixelLocalANGLE";
+  if (shape.dim == spv::Dim::TileImageDataEXT) return name + "attachmentEXT";
   if (shape.dim == spv::Dim::SubpassData) {
     name += "subpassInput";
   } else {

@@ -24,12 +24,23 @@ constexpr Availability kCallable = kRays.in(kRgen | kRchit | kRmiss | kRcall),
                        kCallableIn = kRays.in(kRcall);
 constexpr Availability kTaskPayload = with(EXT_mesh_shader).in(kTask | kMesh),
                        kPerPrimitive = with(EXT_mesh_shader).in(kMesh | kFrag);
-constexpr Availability kPerVertex = with(EXT_fragment_shader_barycentric).in(kFrag);
+constexpr Availability kPerVertex = with(EXT_fragment_shader_barycentric).in(kFrag),
+                       kNvPerVertex = with(NV_fragment_shader_barycentric).in(kFrag),
+                       kAmdPerVertex =
+                           with(AMD_shader_explicit_vertex_parameter).in(kBeforeRaster | kFrag);
+constexpr Availability kHitObjects =
+                           with(EXT_shader_invocation_reorder).in(kRgen | kRchit | kRmiss),
+                       kNvHitObjects =
+                           with(NV_shader_invocation_reorder).in(kRgen | kRchit | kRmiss);
+constexpr Availability kTileImageStorage =
+                           with(EXT_shader_tile_image).in(kFrag).only(realm::kVulkan),
+                       kPixelLocal = with(EXT_shader_pixel_local_storage).in(kFrag);
 constexpr Availability kNonUniform = with(EXT_nonuniform_qualifier),
                        kNontemporal = with(EXT_nontemporal_keyword);
 constexpr Availability kVarying = always().only(realm::kLegacy), kAttribute = kVarying.in(kVert);
 constexpr Availability kInvariant = since(120, 100), kCentroid = since(120, 300, EXT_gpu_shader4),
-                       kNoPerspective = since(130, kNever, EXT_gpu_shader4);
+                       kNoPerspective = since(130, kNever, EXT_gpu_shader4,
+                                              NV_shader_noperspective_interpolation);
 constexpr Availability kLayouts =
     since(140, 300, ARB_explicit_attrib_location, ARB_explicit_uniform_location,
           ARB_fragment_coord_conventions, ARB_conservative_depth, ARB_separate_shader_objects,
@@ -50,6 +61,12 @@ constexpr WordRow kQualifierWords[] = {
     row("callableDataEXT", Keyword::Storage, Storage::CallableData, &kCallable),
     row("callableDataInEXT", Keyword::Storage, Storage::CallableDataIn, &kCallableIn),
     row("taskPayloadSharedEXT", Keyword::Storage, Storage::TaskPayload, &kTaskPayload),
+    row("hitObjectAttributeEXT", Keyword::Storage, Storage::HitObjectAttributeEXT, &kHitObjects),
+    row("hitObjectAttributeNV", Keyword::Storage, Storage::HitObjectAttributeNV, &kNvHitObjects),
+    row("tileImageEXT", Keyword::Storage, Storage::TileImage, &kTileImageStorage),
+    row("__pixel_localEXT", Keyword::Storage, Storage::PixelLocal, &kPixelLocal),
+    row("__pixel_local_inEXT", Keyword::Storage, Storage::PixelLocalIn, &kPixelLocal),
+    row("__pixel_local_outEXT", Keyword::Storage, Storage::PixelLocalOut, &kPixelLocal),
     row("attribute", Keyword::Varying, Storage::In, &kAttribute),
     row("varying", Keyword::Varying, Storage::Out, &kVarying),
     row("const", Keyword::Flag, qualifier::kConst),
@@ -63,6 +80,8 @@ constexpr WordRow kQualifierWords[] = {
     row("precise", Keyword::Flag, qualifier::kPrecise, &kPrecise),
     row("perprimitiveEXT", Keyword::Flag, qualifier::kPerPrimitive, &kPerPrimitive),
     row("pervertexEXT", Keyword::Flag, qualifier::kPerVertex, &kPerVertex),
+    row("pervertexNV", Keyword::Flag, qualifier::kPerVertex, &kNvPerVertex),
+    row("__explicitInterpAMD", Keyword::Flag, qualifier::kExplicitInterpolation, &kAmdPerVertex),
     row("nonuniformEXT", Keyword::Flag, qualifier::kNonUniform, &kNonUniform),
     row("coherent", Keyword::Memory, memory::kCoherent, &kImages),
     row("volatile", Keyword::Memory, memory::kVolatile, &kImages),

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "front/glsl/declarations.h"
+
+// The extensions that reach a pixel's own storage, YUV images, and the vendors' texture functions.
+// Each `call_` function gives null for the name of another function.
+namespace shale::glsl {
+
+// A tile image, or a plane of ANGLE's pixel local storage.
+inline bool is_attachment(Type type) {
+  return type.is(TypeKind::Image) &&
+         (type.image().dim == spv::Dim::TileImageDataEXT || type.image().pixel_local);
+}
+
+// pixel_access.cpp
+void check_tile_image(Context& context, const Qualifiers& qualifiers, TypeId type, Loc loc);
+void check_pixel_local_plane(Context& context, const Qualifiers& qualifiers, TypeId type, Loc loc);
+// Also gives the block the memory qualifiers that its storage implies.
+void check_pixel_local_block(Context& context, Block& block);
+// `layout(rgba8) __pixel_localEXT;`
+void set_pixel_local_format(Context& context, const Qualifiers& qualifiers);
+// The rules that need the whole shader.
+void check_pixel_access(Context& context);
+Expr* call_attachment_function(Context& context, std::string_view name, Exprs arguments, Loc loc);
+
+// yuv.cpp
+void declare_yuv_names(Context& context);
+void finish_yuv(Context& context);
+Expr* call_yuv_function(Context& context, std::string_view name, Exprs arguments, Loc loc);
+
+// vendor_texture_functions.cpp. None if `name` is not a footprint's type.
+TypeId declare_footprint_type(Context& context, std::string_view name);
+Expr* call_vendor_texture_function(Context& context, std::string_view name, Exprs arguments,
+                                   Loc loc);
+
+}  // namespace shale::glsl
