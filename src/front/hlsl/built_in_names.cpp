@@ -77,6 +77,7 @@ constexpr ObjectInfo kObjects[] = {
     {"BufferPointer", BufferPointer, kInVk},
     {"SpirvType", Spirv, kInVk | kSized},
     {"SpirvOpaqueType", Spirv, kInVk},
+    {"ext_type", Spirv, kInVk | kDefinedByCall},
     {"Literal", Literal, kInVk},
     {"integral_constant", IntegralConstant, kInVk},
     {"ext_result_id", ResultId, kInVk},
@@ -138,11 +139,11 @@ constexpr ScalarName kScalars[] = {{"float", Base::Float, Base::Float},
                                    {"half", Base::Half, Base::Float16},
                                    {"double", Base::Double, Base::Double},
                                    {"dword", Base::Uint, Base::Uint},
-                                   {"min16float", Base::Min16Float, Base::Float16},
-                                   {"min10float", Base::Min10Float, Base::Float16},
-                                   {"min16int", Base::Min16Int, Base::Int16},
-                                   {"min12int", Base::Min12Int, Base::Int16},
-                                   {"min16uint", Base::Min16Uint, Base::Uint16},
+                                   {"min16float", Base::Min16Float, Base::NativeMin16Float},
+                                   {"min10float", Base::Min10Float, Base::NativeMin10Float},
+                                   {"min16int", Base::Min16Int, Base::NativeMin16Int},
+                                   {"min12int", Base::Min12Int, Base::NativeMin12Int},
+                                   {"min16uint", Base::Min16Uint, Base::NativeMin16Uint},
                                    {"float16_t", std::nullopt, Base::Float16},
                                    {"float32_t", Base::Float, Base::Float},
                                    {"float64_t", Base::Double, Base::Double},
@@ -152,8 +153,8 @@ constexpr ScalarName kScalars[] = {{"float", Base::Float, Base::Float},
                                    {"uint16_t", std::nullopt, Base::Uint16},
                                    {"uint32_t", Base::Uint, Base::Uint},
                                    {"uint64_t", Base::Uint64, Base::Uint64},
-                                   {"int8_t4_packed", Base::Uint, Base::Uint},
-                                   {"uint8_t4_packed", Base::Uint, Base::Uint}};
+                                   {"int8_t4_packed", Base::PackedInt8, Base::PackedInt8},
+                                   {"uint8_t4_packed", Base::PackedUint8, Base::PackedUint8}};
 constexpr NameTable kScalarTable(kScalars);
 
 // Such as float, uint2 and half3x4.
@@ -226,7 +227,8 @@ class Arguments {
   }
   const Type* type(size_t at, const Type* otherwise = nullptr) const {
     if (at >= given_.size()) return otherwise;
-    if (given_[at]->is(Kind::Constant) || given_[at]->is(Kind::Void))
+    if (given_[at]->is(Kind::Constant) || given_[at]->is(Kind::Template) ||
+        given_[at]->is(Kind::Void))
       context_.fail(loc_, "argument {} of '{}' must be a type with values", at + 1, object_.name);
     return given_[at];
   }
@@ -292,7 +294,7 @@ const Type* object_type(Context& context, const ObjectInfo& object, TypeList giv
     case RayQuery: {
       arguments.expect(1, 2);
       const u32 flags = arguments.number(0, 0, 0, UINT32_MAX);
-      return make_object(context, object, ir::TypeId::RayQuery, nullptr,
+      return make_object(context, object, ir::kUint, nullptr,
                          {types.constant(types.integer, flags)}, flags);
     }
     case InputPatch:
@@ -312,17 +314,23 @@ const Type* object_type(Context& context, const ObjectInfo& object, TypeList giv
     case Spirv: {
       const size_t fixed = object.has(kSized) ? 3 : 1;
       arguments.expect(fixed, limits::kParameters);
-      for (size_t i = 1; i < fixed; ++i) arguments.number(i, 0, 0, UINT32_MAX);
+      TypeVector kept(given);
+      for (u32 i = 0; i < fixed; ++i)
+        kept[i] = types.constant(types.uint, arguments.number(i, 0, 0, UINT32_MAX));
       return make_object(
           context, object,
           raw_type(context, arguments.number(0, 0, 0, 0xFFFF), given.subspan(fixed), loc), nullptr,
-          given);
+          kept);
     }
-    case IntegralConstant:
+    case IntegralConstant: {
       arguments.expect(2, 2);
       if (!given[0]->is_arithmetic() || !given[1]->is(Kind::Constant))
         context.fail(loc, "'integral_constant' takes a type and a number");
-      return types.constant(given[0], given[1]->number);
+      Type constant = *types.constant(given[0], given[1]->number);
+      constant.object = &object;
+      constant.plain = nullptr;
+      return types.intern(constant);
+    }
     case Literal:
       arguments.expect(1, 1);
       return make_object(context, object, ir::TypeId::None, nullptr, given,

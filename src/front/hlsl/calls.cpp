@@ -21,15 +21,12 @@ Term object_for(Context& context, Function& function, const Term& object, Loc lo
   if (self.node == nullptr)
     context.fail(loc, "'{}' is not static, so it needs an object of the type '{}'", function.name,
                  name_of(function.owner->type));
-  if (self.access == Access::ReadOnly) context.const_calls.push_back({&function, loc});
   if (self.access != Access::Writable) return self;
   Expr& root = root_of(self);
   if (root.has(tree::expr_flag::kIsPlace))
     context.fail(loc, "a method cannot be called on this; copy it to a variable first");
   if (!root.is(ExprKind::Variable)) return self;
   root.variable->needs_memory = true;
-  if (context.function != nullptr && root.variable == context.function->self)
-    context.calls_on_self.emplace_back(context.function, &function);
   return self;
 }
 
@@ -136,19 +133,6 @@ void check_calls(Context& context, Function& root,
                                 signature_of(callee));
     callee.visit = kOnPath;
     path.emplace_back(&callee, callee.callees);
-  }
-}
-
-void settle_calls(Context& context) {
-  for (bool changed = true; std::exchange(changed, false);) {
-    for (const auto& [caller, callee] : context.calls_on_self) {
-      if (callee->writes_self && !caller->writes_self) changed = caller->writes_self = true;
-    }
-  }
-  for (const auto& [callee, loc] : context.const_calls) {
-    if (callee->writes_self)
-      context.diagnostics.error(loc, "'{}' changes its object, but this one is read-only",
-                                callee->name);
   }
 }
 

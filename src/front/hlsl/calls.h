@@ -19,7 +19,5 @@ Term make_call(Context& context, Function& function, const Term& object, Terms a
 // function first.
 void check_calls(Context& context, Function& root,
                  const std::function<void(Function&)>& check_body);
-// Once all bodies are checked: finds which methods change their object.
-void settle_calls(Context& context);
 
 }  // namespace shale::hlsl

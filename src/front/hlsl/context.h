@@ -56,7 +56,7 @@ class Context {
 
   // Scopes; in scopes.cpp.
   Scope* new_scope(Scope* parent);
-  void import(Scope* into, Scope* imported);
+  void import(Scope* into, Scope* imported, bool is_dependent_base = false);
   Symbol* find_own(const Scope* in, Name name) const {
     if ((in->names >> raw(name) % 64 & 1) == 0) return nullptr;
     Symbol* const* found = symbols_.find(pair_key(in->id, raw(name)));
@@ -64,13 +64,18 @@ class Context {
   }
   // With what the scope imports. Functions of several scopes are all added to `more`.
   Symbol* find_in(Scope* in, Name name, SmallVector<Symbol*>* more = nullptr);
+  // The name as the current token sees it. A template is read late, but it prefers what was
+  // declared before it, and what is outside of a dependent base, as in C++.
   Symbol* find(Name name, SmallVector<Symbol*>* more);
   Symbol* find(Name name) {
     const Search* last = raw(name) < searches_.size() ? &searches_[raw(name)] : nullptr;
-    return last != nullptr && last->from == scope && last->import_count == import_count_
+    return last != nullptr && last->from == scope && last->import_count == import_count_ &&
+                   is_visible(last->symbol)
                ? last->symbol
                : find(name, nullptr);
   }
+  // Drops the overloads that come after the current token, unless all do.
+  void keep_visible(SmallVector<Symbol*>& overloads) const;
   // Reports a clash. A function joins the others of its name.
   Symbol* declare(Scope* in, Name name, Loc loc, Symbol::Is is);
   Symbol* declare_value(Scope* in, Name name, const Term& value);
@@ -152,6 +157,7 @@ class Context {
   Resources resources{*this};
 
   u32 scope_count = 0;
+  const u32* position = nullptr;  // of the parser, among the tokens
   Scope* const built_ins = new_scope(nullptr);
   Scope* const vk = new_scope(built_ins);
   Scope* const globals = new_scope(built_ins);
@@ -165,23 +171,12 @@ class Context {
     tree::Variable* variable;
     Term assignment;
   };
-  // A call of a method on what cannot change, which must not change it.
-  struct ConstCall {
-    Function* callee;
-    Loc loc;
-  };
-  // An output parameter that is passed on as one.
-  struct Output {
-    tree::Variable* variable;
-    Function* callee;
-    u32 parameter;
-  };
   std::vector<Function*> functions;
   std::vector<Static> statics;
-  std::vector<ConstCall> const_calls;
-  std::vector<std::pair<Function*, Function*>> calls_on_self;
-  std::vector<Output> outputs;
   std::vector<Expr*> calls_with_places;  // those with an object or an output argument
+  // The attributes of inline SPIR-V that count if the function is reached, or if it is null.
+  std::vector<std::pair<const Function*, const Attribute*>> raw_requirements;
+  bool has_inline_spirv = false;
   std::vector<ir::ExecutionMode> modes;  // that the code asks for
   std::vector<tree::Variable*> task_payloads;
   FlatMap<ir::LayoutId> layouts;     // by type and packing
@@ -196,8 +191,7 @@ class Context {
   };
   std::deque<std::pair<const Declared*, Interpolant>> interpolants;
   std::deque<StageTree> stage_trees;
-  std::vector<StageTree*> mesh_outputs, streams;
-  std::vector<const StageTree*> mesh_parts;  // by the number in a node
+  std::vector<StageTree*> streams;
 
  private:
   template <class Read, class Write>
@@ -227,6 +221,12 @@ class Context {
     static_assert(std::is_trivially_destructible_v<Made>);
     return new (arena.allocate(sizeof(Made))) Made(*this, read, write);
   }
+  bool is_visible(const Symbol* symbol) const {
+    return symbol == nullptr ? !has_dependent_bases_ : symbol->position <= *position;
+  }
+  Symbol* find_outside_dependent_bases(Scope* in, Name name, SmallVector<Symbol*>* more);
+  Symbol* find_innermost(Name name, SmallVector<Symbol*>* more);
+  Symbol* find_visible(Name name, SmallVector<Symbol*>* more);
   void try_to_fold(Expr& expr);
   Term attach(Term term, Does does, const tree::Expansion* made);
   [[noreturn, gnu::cold]] void abandon(Loc loc, fmt::string_view pattern,
@@ -243,6 +243,7 @@ class Context {
   FlatMap<Symbol*> symbols_;
   std::vector<Search> searches_;  // by name
   u32 import_count_ = 0;
+  bool has_dependent_bases_ = false;
   std::deque<Record> records_;
   FlatMap<Value> built_in_variables_;
   FlatMap<const Type*> pairs_;

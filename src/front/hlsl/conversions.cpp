@@ -12,6 +12,8 @@ constexpr u64 kLiteral = 1, kSplat = kLiteralCosts + 1, kWiden = kSplat << 6,
 
 u64 base_cost(Base from, Base to) {
   if (from == to) return 0;
+  if (underlying(from) != from || underlying(to) != to)
+    return base_cost(underlying(from), underlying(to)) + kLiteral;
   const u32 from_bits = info(from).bits, to_bits = info(to).bits;
   const u64 apart = (std::max(from_bits, to_bits) - std::min(from_bits, to_bits)) / 16 + 1;
   if (from == Base::LiteralInt && to != Base::Bool) {
@@ -281,11 +283,18 @@ Term condition(Context& context, const Term& term) {
 }
 
 Base common_base(Base a, Base b) {
+  if (a == b) return a;
+  a = underlying(a);
+  b = underlying(b);
   if (a > b) std::swap(a, b);
   if (b == Base::LiteralFloat) return is_literal(a) ? b : Base::Float;
   if (b == Base::LiteralInt) return a == Base::Bool ? Base::Int : b;
-  // The order of Base is that of the ranks, and puts unsigned after signed.
-  return b;
+  if (b == Base::Half && a != Base::Bool && !is_literal(a)) return Base::Float;
+  // The order of Base is that of the ranks, and puts unsigned after signed. Unlike in C, an
+  // unsigned operand makes the result unsigned even if the other one is wider.
+  const bool gains_unsigned =
+      is_integer(a) && is_integer(b) && !is_signed(scalar_of(a)) && is_signed(scalar_of(b));
+  return gains_unsigned ? static_cast<Base>(raw(b) + 1) : b;
 }
 
 const Type* common_shape(Context& context, const Type* a, const Type* b, Base base) {

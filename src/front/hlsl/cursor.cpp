@@ -1,5 +1,7 @@
 #include "front/hlsl/cursor.h"
 
+#include <algorithm>
+
 namespace shale::hlsl {
 namespace {
 
@@ -11,6 +13,7 @@ constexpr std::pair<std::string_view, Word> kWords[] = {{"auto", Word::Auto},
                                                         {"cbuffer", Word::Cbuffer},
                                                         {"class", Word::Struct},
                                                         {"continue", Word::Continue},
+                                                        {"__decltype", Word::Decltype},
                                                         {"default", Word::Default},
                                                         {"discard", Word::Discard},
                                                         {"do", Word::Do},
@@ -108,7 +111,9 @@ Cursor::Cursor(Context& context, const pp::Output& source)
     : context_(context),
       tokens_(source.tokens),
       words_(context.names.size()),
-      modifiers_(words_.size()) {
+      modifiers_(words_.size()),
+      names_template_(words_.size()) {
+  context.position = &here_.at;
   const auto define = [&](std::string_view text, Word meaning, u32 bits = 0) {
     const u32 name = raw(context.names.intern(text));
     if (name >= words_.size()) return;
@@ -157,15 +162,30 @@ void Cursor::skip_angles() {
   expect_closing_angle();
 }
 
+bool Cursor::opens_arguments() {
+  const pp::Token& before = tokens_[here_.at - 1];
+  if (!is(TokenKind::Less) || !before.is(TokenKind::Identifier)) return false;
+  const pp::Token& introducer = tokens_[here_.at - 2];
+  if (names_template_[raw(before.name)] || words_[raw(before.name)] == Word::Template ||
+      words_[raw(introducer.name)] == Word::Template || introducer.is(TokenKind::Dot))
+    return true;
+  return std::ranges::any_of(std::array{context_.built_ins, context_.vk}, [&](Scope* scope) {
+    const Symbol* symbol = context_.find_in(scope, before.name);
+    return symbol != nullptr &&
+           (symbol->is == Symbol::Is::Generic || symbol->is == Symbol::Is::Intrinsic);
+  });
+}
+
 void Cursor::skip_item() {
   for (u32 depth = 0; !is(TokenKind::End) && !is(TokenKind::Semicolon) && !closes(here_.kind);) {
-    if (depth == 0 && (is(TokenKind::Comma) || is_closing_angle())) return;
-    if (is_closing_angle()) {
+    const bool closes_angle = is(TokenKind::Greater) || is(TokenKind::ShiftRight);
+    if (depth == 0 && (is(TokenKind::Comma) || closes_angle)) return;
+    if (closes_angle) {
       --depth;
       expect_closing_angle();
       continue;
     }
-    if (is(TokenKind::Less) && tokens_[here_.at - 1].is(TokenKind::Identifier)) ++depth;
+    if (opens_arguments()) ++depth;
     skip_group();
   }
 }

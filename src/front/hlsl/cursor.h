@@ -16,6 +16,7 @@ enum class Word : u8 {
   Case,
   Cbuffer,
   Continue,
+  Decltype,
   Default,
   Discard,
   Do,
@@ -74,6 +75,7 @@ class Cursor {
     return (ahead == 0 ? is(TokenKind::Colon) : token(ahead).is(TokenKind::Colon)) &&
            token(ahead + 1).is(TokenKind::Colon) && !token(ahead + 1).after_space;
   }
+  bool starts_name() const { return is_name() || is_double_colon() || word() == Word::Decltype; }
   bool is_closing_angle() const {
     return is(TokenKind::Greater) || is(TokenKind::ShiftRight) || is(TokenKind::GreaterEqual);
   }
@@ -104,8 +106,18 @@ class Cursor {
   // Past one token, or past the bracket that closes it.
   void skip_group();
   void skip_angles();
+  // Skipping takes a `<` for a bracket only after a name that some template has.
+  void note_template_name(Name name) {
+    if (raw(name) < names_template_.size()) names_template_[raw(name)] = true;
+  }
   // To the comma or the closing bracket after a parameter or a template's argument.
   void skip_item();
+  // The same, where a `>` does not end it.
+  void skip_parameter() {
+    do {
+      skip_item();
+    } while (is_closing_angle() && (advance(), true));
+  }
   // Past a declaration or a statement.
   void skip_construct();
 
@@ -114,9 +126,12 @@ class Cursor {
   Position here_;
 
  private:
+  bool opens_arguments();
+
   // By name.
   std::vector<Word> words_;
   std::vector<u32> modifiers_;
+  std::vector<bool> names_template_;
 };
 
 }  // namespace shale::hlsl

@@ -49,6 +49,10 @@ Term assign(Context& context, pp::TokenKind op, const Term& place, const Term& v
 inline Term assign(Context& context, const Term& place, const Term& value) {
   return assign(context, pp::TokenKind::Assign, place, value, place.loc);
 }
+// An assignment or a prefix `++` or `--` stands for its variable, as in C++.
+bool gives_place(const Context& context, const Term& term);
+// That variable, once it is changed; or else `term` itself.
+Term as_place(Context& context, const Term& term);
 // Gives `place` the value of `change`, which is called with its old one.
 Term update(Context& context, const Term& place, const Term& operand,
             const std::function<Term(const Term&, const Term&)>& change);

@@ -4,6 +4,7 @@
 
 #include "analysis/call_graph.h"
 #include "front/hlsl/entry_point.h"
+#include "front/hlsl/inline_spirv.h"
 #include "front/hlsl/interpolants.h"
 #include "front/hlsl/parser.h"
 #include "front/hlsl/references.h"
@@ -82,7 +83,7 @@ void build_entries(Context& context, Parser& parser) {
     if (entry.patch_function != nullptr) check_calls(context, *entry.patch_function, check_body);
   }
   check_calls(context, context.initializer, check_body);
-  settle_calls(context);
+  add_reached_requirements(context);
   if (context.diagnostics.error_count() != 0) return;
 
   choose_memory_model(context);

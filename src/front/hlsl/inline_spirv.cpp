@@ -23,6 +23,81 @@ Value constant_id(Context& context, const Term& given) {
   return term.node->value;
 }
 
+// An integer or a float that the IR has is that type, so that it can have constants.
+ir::TypeId scalar_or_raw_type(ir::Module& module, u32 opcode, Values operands) {
+  const bool is_int = opcode == traits(Op::TypeInt).number && operands.size() == 2;
+  const bool is_real = opcode == traits(Op::TypeFloat).number && operands.size() == 1;
+  if ((is_int || is_real) && std::ranges::all_of(operands, &Value::is_literal)) {
+    for (const Scalar scalar :
+         {Scalar::I8, Scalar::U8, Scalar::I16, Scalar::U16, Scalar::I32, Scalar::U32, Scalar::I64,
+          Scalar::U64, Scalar::F16, Scalar::F32, Scalar::F64}) {
+      if (bit_width(scalar) == module.number_of(operands[0]) && is_float(scalar) == is_real &&
+          (is_real || is_signed(scalar) == (module.number_of(operands[1]) != 0)))
+        return ir::numeric_type(scalar);
+    }
+  }
+  return module.types.raw_type(opcode, operands);
+}
+
+bool is_requirement(const Attribute& attribute) {
+  return attribute.name == "vk::ext_capability" || attribute.name == "vk::ext_extension";
+}
+
+void note_attributes(Context& context, const Attribute* attributes) {
+  for (const Attribute* given = attributes; given != nullptr; given = given->next) {
+    if (!is_requirement(*given)) continue;
+    context.raw_requirements.emplace_back(context.function, given);
+    return;
+  }
+}
+
+void note_fields(Context& context, const Type* type, std::vector<const Type*>& seen) {
+  type = type->without_arrays();
+  if (!type->is(Kind::Struct) ||
+      !holds(type, [](const Type* leaf) { return leaf->is(ObjectKind::Spirv); }) ||
+      std::ranges::count(seen, type) != 0)
+    return;
+  seen.push_back(type);
+  for (const Field& field : type->record->fields) {
+    note_attributes(context, field.attributes);
+    note_fields(context, field.type, seen);
+  }
+}
+
+// SPIR-V declares constants outside of functions, so these instructions make one. The node is null
+// for any other.
+Term raw_constant(Context& context, const Function& function, u32 opcode, Terms arguments,
+                  Loc loc) {
+  const std::optional<Op> op = find_op(OpOrigin::Core, opcode);
+  if (!op || opcode < traits(Op::ConstantTrue).number || opcode > traits(Op::SpecConstantOp).number)
+    return {};
+  const Type* type = function.declared.type->plain;
+  ir::Module& module = context.module;
+  const ir::Type shape = module.types[type->ir];
+  if (op == Op::ConstantNull) return context.constant(module.zero(type->ir), type, loc);
+  if ((op == Op::ConstantTrue || op == Op::ConstantFalse) && type->ir == ir::kBool)
+    return context.constant(module.boolean(op == Op::ConstantTrue), type, loc);
+  ValueVector operands;
+  if (op == Op::Constant && shape.is(ir::TypeKind::Scalar) && type->ir != ir::kBool) {
+    for (const Term& argument : arguments) add_literal(context, argument, operands);
+    const u32 width = bit_width(shape.scalar);
+    if (operands.size() != (width + 31) / 32)
+      context.fail(loc, "a constant of {} bits takes {} words", width, (width + 31) / 32);
+    const u64 high = operands.size() > 1 ? u64{module.number_of(operands[1])} << 32 : 0;
+    return context.constant(module.scalar(shape.scalar, high | module.number_of(operands[0])), type,
+                            loc);
+  }
+  if (op == Op::ConstantComposite && shape.is(ir::TypeKind::Vector) &&
+      arguments.size() == shape.count && std::ranges::all_of(arguments, [&](const Term& part) {
+        return Context::is_constant(part) && part.type->ir == shape.element;
+      })) {
+    for (const Term& part : arguments) operands.push_back(part.node->value);
+    return context.constant(module.composite(type->ir, operands), type, loc);
+  }
+  context.fail(loc, "Op{} is not supported for '{}' with these operands", grammar_of(*op).name(),
+               name_of(type));
+}
+
 }  // namespace
 
 ir::TypeId raw_type(Context& context, u32 opcode, TypeList operands, Loc loc) {
@@ -43,13 +118,35 @@ ir::TypeId raw_type(Context& context, u32 opcode, TypeList operands, Loc loc) {
       values.push_back(module.type_name(operand->ir));
     }
   }
-  return module.types.raw_type(opcode, values);
+  return scalar_or_raw_type(module, opcode, values);
+}
+
+const Type* defined_type(Context& context, const ObjectInfo& object, const Function& definer,
+                         Terms arguments) {
+  const Attribute& definition = *definer.declared.attribute("vk::ext_type_def");
+  ValueVector operands;
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    if (arguments[i].node == nullptr) {
+      operands.push_back(context.module.type_name(arguments[i].type->ir));
+    } else if (definer.inputs[i].attribute("vk::ext_literal") != nullptr) {
+      add_literal(context, arguments[i], operands);
+    } else {
+      operands.push_back(constant_id(context, arguments[i]));
+    }
+  }
+  Type type;
+  type.kind = Kind::Object;
+  type.object = &object;
+  type.number = context.number_in(definition);
+  type.ir = scalar_or_raw_type(context.module, context.number_in(definition, 1), operands);
+  return context.types.intern(type);
 }
 
 void add_raw_decorations(Context& context, const Declared& declared,
                          std::vector<ir::Decoration>& to) {
   for (const Attribute* given = declared.attributes; given != nullptr; given = given->next) {
     if (!given->name.starts_with("vk::ext_decorate")) continue;
+    context.has_inline_spirv = true;
     const spv::Decoration kind{context.number_in(*given)};
     ValueVector operands;
     for (u32 i = 1; i < given->arguments.size(); ++i) {
@@ -65,8 +162,44 @@ void add_raw_decorations(Context& context, const Declared& declared,
   }
 }
 
+void decorate_members(Context& context, const Record& record) {
+  for (const Field& field : record.fields) {
+    // Those of a stage's input or output go on its variable.
+    if (field.attributes == nullptr || !field.semantic.empty()) continue;
+    std::vector<ir::Decoration> decorations;
+    {
+      const Changed unused(context.has_inline_spirv, false);
+      add_raw_decorations(context, field, decorations);
+    }
+    std::ranges::copy(
+        decorations,
+        std::back_inserter(
+            context.module.types.struct_of(record.type->ir).members[field.member].decorations));
+  }
+}
+
+void note_raw_requirements(Context& context, const Declared& declared) {
+  note_attributes(context, declared.attributes);
+  std::vector<const Type*> seen;
+  note_fields(context, declared.type, seen);
+  if (!seen.empty() || declared.type->without_arrays()->is(ObjectKind::Spirv))
+    context.raw_requirements.emplace_back(context.function, nullptr);
+}
+
+void add_reached_requirements(Context& context) {
+  for (const auto& [function, attributes] : context.raw_requirements) {
+    if (function != nullptr && function->visit == 0) continue;
+    context.has_inline_spirv = true;
+    add_raw_requirements(context, attributes);
+  }
+}
+
 void add_raw_requirements(Context& context, const Attribute* attributes) {
   for (const Attribute* given = attributes; given != nullptr; given = given->next) {
+    if (is_requirement(*given)) context.has_inline_spirv = true;
+    if (given->name == "vk::ext_capability" &&
+        context.number_in(*given) == raw(spv::Capability::VulkanMemoryModel))
+      context.module.vulkan_memory_model = true;
     if (given->name == "vk::ext_capability")
       context.require(spv::Capability{context.number_in(*given)});
     if (given->name == "vk::ext_extension")
@@ -79,6 +212,7 @@ ir::ExecutionMode raw_mode(Context& context, Terms arguments, bool takes_ids, Lo
   const u32 kind = context.unsigned_value(arguments[0], "an execution mode");
   if (find_enumerant(spv::OperandKind::ExecutionMode, kind) == nullptr)
     context.fail(arguments[0].loc, "SPIR-V has no execution mode {}", kind);
+  context.has_inline_spirv = true;
   ValueVector operands;
   for (const Term& argument : arguments.subspan(1))
     takes_ids ? operands.push_back(constant_id(context, argument))
@@ -90,6 +224,12 @@ Term call_instruction(Context& context, const Function& function, Terms argument
   const Attribute& instruction = *function.declared.attribute("vk::ext_instruction");
   const std::string_view set =
       instruction.arguments.size() > 1 ? context.string_in(instruction, 1) : "";
+  note_raw_requirements(context, function.declared);
+  if (set.empty()) {
+    const Term constant =
+        raw_constant(context, function, context.number_in(instruction), arguments, loc);
+    if (constant.node != nullptr) return constant;
+  }
   const Type* word = context.types.uint;
   TermVector operands;
   if (!set.empty())
@@ -121,13 +261,29 @@ Term call_instruction(Context& context, const Function& function, Terms argument
       operands.push_back(arguments[i]);
     }
   }
-  const Attribute* attributes = function.declared.attributes;
   const Op op = set.empty() ? Op::Raw : Op::RawExtended;
   return context.expand(function.declared.type->plain, loc, operands, Does::Write,
                         [=](Emitter& e, Values in) {
-                          add_raw_requirements(e.context, attributes);
+                          e.context.has_inline_spirv = true;
                           return e.builder.emit(op, e.expr.type, in);
                         });
+}
+
+Term call_without_body(Context& context, const Function& function, Loc loc) {
+  if (function.declared.attribute("vk::ext_type_def") != nullptr) {
+    note_raw_requirements(context, function.declared);
+    return context.nothing(loc);
+  }
+  // Its operand is a type, which vk::ext_instruction cannot spell.
+  if (function.name != "__builtin_spv_CooperativeMatrixLengthKHR" ||
+      function.template_arguments.size() != 1)
+    return {};
+  return context.expand(
+      context.types.uint, loc, {}, Does::Vary,
+      [matrix = function.template_arguments[0]->without_const()](Emitter& e, Values) {
+        const Value opcode = e.module.literal(traits(Op::CooperativeMatrixLengthKHR).number);
+        return e.builder.emit(Op::Raw, ir::kUint, {opcode, e.module.type_name(matrix->ir)});
+      });
 }
 
 }  // namespace shale::hlsl

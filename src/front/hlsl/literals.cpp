@@ -15,11 +15,15 @@ Term float_literal(Context& context, std::string_view text, bool hex, Loc loc) {
     value = text.find('-') == std::string_view::npos ? HUGE_VAL : 0;
   const std::string suffix = lower_case({end, text.end()});
   Base base = context.options.version > 2021 ? Base::Float : Base::LiteralFloat;
-  if (suffix == "f") {
+  if (suffix == "f" || suffix == "f32") {
     base = Base::Float;
-  } else if (suffix == "h") {
-    base = context.options.native_16bit ? Base::Float16 : Base::Half;
-  } else if (suffix == "l") {
+  } else if (suffix == "h" || suffix == "f16") {
+    if (suffix == "f16" && !context.options.native_16bit)
+      context.fail(loc, "'{}' needs -enable-16bit-types", text);
+    base = context.options.native_16bit     ? Base::Float16
+           : context.options.version > 2021 ? Base::Half
+                                            : Base::Float;
+  } else if (suffix == "l" || suffix == "f64") {
     base = Base::Double;
   } else if (!suffix.empty()) {
     context.fail(loc, "'{}' is not a valid number", text);
@@ -40,22 +44,27 @@ Term integer_literal(Context& context, std::string_view text, int radix, Loc loc
   if (error == std::errc::result_out_of_range)
     context.fail(loc, "'{}' does not fit in 64 bits", text);
   const std::string suffix = lower_case({end, text.end()});
-  const bool is_long = suffix == "l" || suffix == "ll";
-  const bool is_long_unsigned =
-      suffix == "ul" || suffix == "lu" || suffix == "ull" || suffix == "llu";
-  if (error != std::errc() || !(suffix.empty() || suffix == "u" || is_long || is_long_unsigned))
+  const bool is_unsigned = suffix.starts_with('u') || suffix.ends_with('u');
+  const size_t longs = suffix.size() - (is_unsigned ? 1 : 0);
+  if (error != std::errc() || longs > 2 ||
+      suffix.find(std::string(longs, 'l')) == std::string::npos)
     context.fail(loc, "'{}' is not a valid number", text);
+  const bool may_be_unsigned = is_unsigned || radix != 10;
   Base base = Base::LiteralInt;
-  if (is_long_unsigned || value > INT64_MAX) {
-    base = Base::Uint64;
-  } else if (suffix == "u") {
-    base = value > UINT32_MAX ? Base::Uint64 : Base::Uint;
-  } else if (is_long) {
-    base = Base::Int64;
-  } else if (context.options.version > 2021) {
-    base = value <= INT32_MAX                   ? Base::Int
-           : value <= UINT32_MAX && radix != 10 ? Base::Uint
-                                                : Base::Int64;
+  if (context.options.version > 2021) {
+    // As in C, the first type that holds it; `l` and `ll` both ask for 64 bits.
+    base = longs == 0 && !is_unsigned && value <= INT32_MAX       ? Base::Int
+           : longs == 0 && may_be_unsigned && value <= UINT32_MAX ? Base::Uint
+           : !is_unsigned && value <= INT64_MAX                   ? Base::Int64
+                                                                  : Base::Uint64;
+  } else if (longs == 2) {
+    base = is_unsigned ? Base::Uint64 : Base::Int64;
+  } else if (!suffix.empty()) {
+    base = may_be_unsigned ? Base::Uint : Base::Int;
+    if (value > UINT32_MAX)
+      context.warn("conversion", loc,
+                   formatted("'{}' is cut to 32 bits; only the suffixes ll and ull give 64", text));
+    value &= UINT32_MAX;
   }
   return context.integer(static_cast<i64>(value), context.types.scalar(base), loc);
 }

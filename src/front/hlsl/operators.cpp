@@ -84,7 +84,7 @@ Term logical(Context& context, TokenKind op, const Term& left, const Term& right
 Term shift(Context& context, TokenKind op, const Term& left, const Term& right, Loc loc) {
   Base base = left.type->base == Base::Bool ? Base::Int : left.type->base;
   if (is_literal(base) && !is_literal(right.type->base))
-    base = right.type->base == Base::Uint ? Base::Uint : concrete(context, left).type->base;
+    base = right.type->base == Base::Uint ? Base::Uint : Base::Int;
   base = usable(context, base, left, right);
   const Type* type = shape_for(context, left, right, base, punctuator(op), loc);
   const Codes codes = codes_of(op);
@@ -122,7 +122,50 @@ const Type* type_of_arms(Context& context, const Term& yes, const Term& no, Loc 
                name_of(no.type));
 }
 
+// The value of an assignment is what its place then holds, and a bit-field holds only some bits.
+Term as_stored(Context& context, const Term& place, const Term& assignment) {
+  Expr* view = place.node;
+  if (!view->is(ExprKind::View) || view->type != (*view)[0].type) return assignment;
+  return context.expand(
+      place.type, assignment.loc, {assignment}, Does::Nothing, [view](Emitter& e, Values in) {
+        const Value word =
+            view->expansion->write(e.builder, *view, {e.module.zero(view->type)}, in[0]);
+        return view->expansion->read(e.builder, *view, {word});
+      });
+}
+
+// The Assign or Update that gives `node` its value, if one pointer leads to its place; or null.
+Expr* last_assignment(const Context& context, Expr& node) {
+  if (node.is(ExprKind::Sequence)) return last_assignment(context, node[1]);
+  if ((!node.is(ExprKind::Assign) && !node.is(ExprKind::Update)) ||
+      node.has(tree::expr_flag::kGivesOldValue))
+    return nullptr;
+  const bool is_scattered =
+      node[0].is(ExprKind::Swizzle) && context.module.types[node.type].count > 1;
+  return is_scattered || root_of({&node[0]}).has(tree::expr_flag::kIsPlace) ? nullptr : &node;
+}
+
 }  // namespace
+
+bool gives_place(const Context& context, const Term& term) {
+  return term.access == Access::Value && last_assignment(context, *term.node) != nullptr;
+}
+
+Term as_place(Context& context, const Term& term) {
+  Expr* assignment = term.access == Access::Value ? last_assignment(context, *term.node) : nullptr;
+  if (assignment == nullptr || (*assignment)[0].type != term.type->ir) return term;
+  Expr*& target = assignment->operands()[0];
+  const Term pointer = context.share(context.address_of({target, term.type, term.loc}));
+  const auto through = [&](const Term& address) {
+    const Term place = dereference(context, address, term.type, Access::Writable);
+    place.node->memory = target->memory;
+    place.node->flags |= target->flags & tree::expr_flag::kPrecise;
+    return place;
+  };
+  const Term result = through(context.then(term, pointer));
+  target = through(pointer).node;
+  return result;
+}
 
 Term logical_each(Context& context, Op op, const Term& left, const Term& right, Loc loc) {
   const std::string_view name = op == Op::LogicalAnd ? "and" : "or";
@@ -206,7 +249,8 @@ Term update(Context& context, const Term& place, const Term& operand,
   return shared.node->has(tree::expr_flag::kHasEffects) ? context.then(shared, result) : result;
 }
 
-Term increment(Context& context, TokenKind op, const Term& place, bool gives_old, Loc loc) {
+Term increment(Context& context, TokenKind op, const Term& operand, bool gives_old, Loc loc) {
+  const Term place = as_place(context, operand);
   require_writable(context, place, punctuator(op));
   if (!place.type->is_numeric() || place.type->base == Base::Bool)
     context.fail(loc, "'{}' takes numbers, not '{}'", punctuator(op), name_of(place.type));
@@ -216,23 +260,24 @@ Term increment(Context& context, TokenKind op, const Term& place, bool gives_old
         return binary(context, op == TokenKind::PlusPlus ? TokenKind::Plus : TokenKind::Minus, old,
                       one, loc);
       });
-  if (gives_old) result.node->flags |= tree::expr_flag::kGivesOldValue;
+  if (!gives_old) return as_stored(context, place, result);
+  result.node->flags |= tree::expr_flag::kGivesOldValue;
   return result;
 }
 
-Term assign(Context& context, TokenKind op, const Term& place, const Term& value, Loc loc) {
+Term assign(Context& context, TokenKind op, const Term& target, const Term& value, Loc loc) {
+  const Term place = as_place(context, target);
   require_writable(context, place, punctuator(op));
   if (op != TokenKind::Assign) {
     const auto plain =
         static_cast<TokenKind>(raw(op) - raw(TokenKind::PlusAssign) + raw(TokenKind::Plus));
-    return update(context, place, value, [&](const Term& old, const Term& operand) {
+    const Term updated = update(context, place, value, [&](const Term& old, const Term& operand) {
       const Term result = binary(context, plain, old, operand, loc);
       return place.type->is(Kind::Enum) ? cast(context, result, place.type, loc)
                                         : convert(context, result, place.type);
     });
+    return as_stored(context, place, updated);
   }
-  if (holds(place.type, [](const Type* leaf) { return leaf->is(ObjectKind::RayQuery); }))
-    context.fail(loc, "a RayQuery cannot be copied; pass it as an inout parameter");
   // The value comes before the indices of the place.
   const bool is_ordered =
       ((place.node->flags | value.node->flags) & tree::expr_flag::kHasEffects) != 0 &&
@@ -241,7 +286,7 @@ Term assign(Context& context, TokenKind op, const Term& place, const Term& value
   if (is_ordered) converted = context.share(converted);
   const Term result = context.make(ExprKind::Assign, place.type, loc, {place, converted});
   result.node->flags |= static_cast<u8>(Does::Write);
-  return is_ordered ? context.then(converted, result) : result;
+  return as_stored(context, place, is_ordered ? context.then(converted, result) : result);
 }
 
 Term select(Context& context, const Term& test, const Term& yes, const Term& no, Loc loc) {
@@ -295,6 +340,11 @@ Term conditional(Context& context, const Term& test, const Term& yes, const Term
                  name_of(test.type));
   }
   const Type* type = type_of_arms(context, yes, no, loc);
+  // Since HLSL 202x, two integers meet here by the rules of C++.
+  if (context.options.version > 2021 && yes.type != no.type && yes.type->is(Kind::Scalar) &&
+      no.type->is(Kind::Scalar) && !is_float(type->base) && !is_minimal(type->base))
+    type = context.types.scalar(
+        std::max({underlying(yes.type->base), underlying(no.type->base), Base::Int}));
   const Term choice = condition(context, test), a = convert(context, yes, type),
              b = convert(context, no, type);
   if (Context::is_constant(choice))

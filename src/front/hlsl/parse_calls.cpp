@@ -1,8 +1,10 @@
 // Choosing the function that a call means.
 #include <algorithm>
 
+#include "front/hlsl/inline_spirv.h"
 #include "front/hlsl/overloads.h"
 #include "front/hlsl/parser.h"
+#include "front/hlsl/variables.h"
 
 namespace shale::hlsl {
 namespace {
@@ -10,12 +12,18 @@ namespace {
 // The functions of the namespaces that the arguments' types are from.
 void add_associated(Context& context, Name name, Terms arguments,
                     SmallVector<Symbol*>& candidates) {
-  for (const Term& argument : arguments) {
-    if (argument.type->record == nullptr) continue;
-    Scope* home = argument.type->record->scope;
+  const auto add = [&](const Type* type) {
+    Scope* home = type->record != nullptr ? type->record->scope : nullptr;
     while (home != nullptr && !home->is_namespace) home = home->parent;
     Symbol* found = home != nullptr ? context.find_own(home, name) : nullptr;
     if (found != nullptr && std::ranges::count(candidates, found) == 0) candidates.push_back(found);
+  };
+  for (const Term& argument : arguments) {
+    if (argument.type->record == nullptr) continue;
+    for (const Type* type = argument.type; type != nullptr; type = type->record->base) {
+      add(type);
+      std::ranges::for_each(type->record->arguments, add);
+    }
   }
 }
 
@@ -24,6 +32,34 @@ int preference(const Function& function, const Symbol& symbol, const Term& objec
   const int matches_object = function.is_const == (object.access == Access::ReadOnly) ? 1 : 0;
   return (symbol.is == Symbol::Is::Template ? specificity(*symbol.generic) : 1 << 28) * 2 +
          matches_object;
+}
+
+// Whether they are instances of two declarations of one template.
+bool are_redeclarations(const Function& a, const Function& b) {
+  return a.generic != nullptr && b.generic != nullptr && a.generic->home == b.generic->home &&
+         !(a.generic->is_defined && b.generic->is_defined) &&
+         a.generic->patterns == b.generic->patterns &&
+         std::ranges::equal(a.template_arguments, b.template_arguments) &&
+         have_same_signature(a, b);
+}
+
+// DXC disregards `const` where a method changes its object or an output. A variable is changed in
+// place; anything else is copied, and the change is lost.
+Term changeable(Context& context, const Term& given) {
+  if (given.access == Access::Writable) return given;
+  const Expr& root = root_of(given);
+  if (given.access == Access::ReadOnly && root.is(ExprKind::Variable) &&
+      (!root.variable->is_global ||
+       context.module.types[context.module[root.variable->value].type].storage() ==
+           spv::StorageClass::Private))
+    return {given.node, given.type, given.loc, Access::Writable};
+  const Term pointer = context.expand(context.types.internal(ir::TypeId::None), given.loc, {given},
+                                      Does::Vary, [type = given.type](Emitter& e, Values in) {
+                                        const Value copy = e.builder.variable(type->ir);
+                                        e.builder.store(copy, in[0]);
+                                        return copy;
+                                      });
+  return dereference(context, pointer, given.type, Access::Writable);
 }
 
 [[noreturn]] void refuse(const Call& call, const SmallVector<Symbol*>& candidates,
@@ -64,19 +100,25 @@ TermVector Parser::parse_arguments() {
 }
 
 Term Parser::parse_call(const Named& named, const Term& object) {
-  const TypeVector template_arguments =
-      is(TokenKind::Less) ? parse_template_arguments() : TypeVector();
+  TypeVector template_arguments = is(TokenKind::Less) ? parse_template_arguments() : TypeVector();
+  if (any_is_dependent(template_arguments)) throw Abandoned{};
+  const bool is_method_of_object = object.node != nullptr && object.type->is(Kind::Object);
+  if (is_method_of_object ||
+      (named.symbol != nullptr && named.symbol->is == Symbol::Is::Intrinsic)) {
+    for (const Type*& argument : template_arguments) argument = completed(argument);
+  }
   if (!is(TokenKind::LeftParen))
     context_.fail(named.loc, "'{}' is a function; is a call missing?", context_.text(named.name));
   const TermVector arguments = parse_arguments();
   Call call{context_, context_.text(named.name), named.loc, arguments, template_arguments, nullptr,
             object};
-  if (object.node != nullptr && object.type->is(Kind::Object)) return call_method(call);
+  if (is_method_of_object) return call_method(call);
   if (named.symbol != nullptr && named.symbol->is == Symbol::Is::Intrinsic)
     call.row = named.symbol->intrinsic;
   Candidates candidates;
   if (named.qualifier != nullptr) {
     context_.find_in(named.qualifier, named.name, &candidates);
+    context_.keep_visible(candidates);
   } else {
     context_.find(named.name, &candidates);
     if (named.symbol == nullptr || named.symbol->home->record == nullptr)
@@ -110,31 +152,54 @@ Term Parser::call_operator(std::string_view symbol, const Term& object, Terms ar
 // `call.row` is the intrinsic of the same name, if there is one.
 Term Parser::resolve(const Call& call, const Candidates& candidates) {
   Function* best = nullptr;
-  std::pair<u64, int> least{kNoConversion, 0};
+  std::pair<CallCost, int> least;
   bool is_ambiguous = false;
+  TermVector arguments(call.arguments);
+  for (Term& argument : arguments) {
+    if (gives_place(context_, argument)) argument.access = Access::Writable;
+  }
   for (const Symbol* first : candidates) {
     for (const Symbol* symbol = first; symbol != nullptr; symbol = symbol->overload) {
-      const bool is_template =
-          symbol->is == Symbol::Is::Template && symbol->generic->form == Template::Form::Function;
+      const bool is_template = symbol->is == Symbol::Is::Template &&
+                               symbol->generic->form == Template::Form::Function &&
+                               !symbol->generic->is_out_of_line;
       Function* function = is_template ? instantiate_function(*symbol->generic, call)
                            : symbol->is == Symbol::Is::Function && call.template_arguments.empty()
                                ? symbol->function
                                : nullptr;
       if (function == nullptr || function == best) continue;
-      const std::pair rank{cost_of_call(context_, *function, call.arguments),
-                           -preference(*function, *symbol, call.object)};
-      if (rank.first == kNoConversion || rank > least) continue;
-      is_ambiguous = rank == least;
+      const std::optional<CallCost> cost = cost_of_call(context_, *function, arguments);
+      if (!cost) continue;
+      const std::pair rank{*cost, -preference(*function, *symbol, call.object)};
+      if (best != nullptr && rank > least) continue;
+      if (best != nullptr && rank == least && are_redeclarations(*best, *function)) {
+        // The first one has the default arguments.
+        if (function->generic->start < best->generic->start) best = function;
+        continue;
+      }
+      is_ambiguous = best != nullptr && rank == least;
       best = function;
       least = rank;
     }
   }
-  if (call.row != nullptr && least.first > kLiteralCosts) {
+  if (call.row != nullptr && (best == nullptr || least.first.conversions > kLiteralCosts)) {
     if (best == nullptr) return call_intrinsic(call);
     if (Term result; context_.succeeds([&] { result = call_intrinsic(call); })) return result;
   }
-  if (best == nullptr || is_ambiguous) refuse(call, candidates, best != nullptr);
-  return call_function(*best, call);
+  if (best == nullptr || is_ambiguous || (least.first.lacks_variable && state_.is_unevaluated))
+    refuse(call, candidates, is_ambiguous);
+  Function& function = specialized(context_, *best);
+  complete_signature(function);
+  return state_.is_unevaluated ? call_unevaluated(function, call) : call_function(function, call);
+}
+
+// The function need not have a body, and the body that it has is not checked.
+Term Parser::call_unevaluated(const Function& function, const Call& call) {
+  const bool has_object = call.object.node != nullptr ||
+                          (context_.function != nullptr && context_.function->self != nullptr);
+  if (function.self != nullptr && !has_object)
+    context_.fail(call.loc, "'{}' is not static, so it needs an object", function.name);
+  return placeholder(context_, function.declared.type, call.loc, Access::Value);
 }
 
 Term Parser::call_function(Function& function, const Call& call) {
@@ -147,14 +212,32 @@ Term Parser::call_function(Function& function, const Call& call) {
     context_.function = caller;
     arguments.push_back(parse_initializer(parameter));
   }
-  const u32 errors = context_.diagnostics.error_count();
-  check_body(function);
-  if (function.is_instance && context_.diagnostics.error_count() != errors)
-    context_.diagnostics.note(call.loc, "in {}, which is called here", signature_of(function));
+  if (function.declared.attribute("vk::ext_instruction") == nullptr) {
+    const u32 errors = context_.diagnostics.error_count();
+    check_body(function);
+    if (function.is_instance && context_.diagnostics.error_count() != errors)
+      context_.diagnostics.note(call.loc, "in {}, which is called here", signature_of(function));
+    if (function.state == Function::Body::None) {
+      if (const Term result = call_without_body(context_, function, call.loc);
+          result.node != nullptr)
+        return result;
+    }
+  }
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    if (!function.inputs[i].has(modifier::kOut)) continue;
+    arguments[i] = as_place(context_, arguments[i]);
+    if (function.owner != nullptr && arguments[i].type->is_aggregate())
+      arguments[i] = changeable(context_, arguments[i]);
+  }
   const bool uses_this = function.self != nullptr && call.object.node == nullptr &&
                          context_.function != nullptr && context_.function->self != nullptr;
-  return make_call(context_, function, uses_this ? this_object(call.loc) : call.object, arguments,
-                   call.loc);
+  Term object = uses_this ? this_object(call.loc) : call.object;
+  if (function.self != nullptr && object.node != nullptr &&
+      (function.writes_self || function.state != Function::Body::Checked)) {
+    object = changeable(context_, as_place(context_, object));
+    require_writable(context_, object, function.name);
+  }
+  return make_call(context_, function, object, arguments, call.loc);
 }
 
 }  // namespace shale::hlsl

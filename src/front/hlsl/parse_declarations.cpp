@@ -95,7 +95,8 @@ Scope* Parser::parse_declared_name(Declared& declared) {
   declared.loc = loc();
   const Symbol* symbol =
       is_name() && token(1).is(TokenKind::Less) ? context_.find(token().name) : nullptr;
-  if (is_double_colon(1) || (symbol != nullptr && symbol->is == Symbol::Is::Template)) {
+  if (is_double_colon() || is_double_colon(1) ||
+      (symbol != nullptr && symbol->is == Symbol::Is::Template)) {
     const Named named = parse_name();
     declared.name = named.name;
     return named.qualifier;
@@ -163,11 +164,13 @@ void Parser::parse_variable(Declared declared, Scope* qualifier, tree::StmtList*
   if (is(TokenKind::Less)) skip_angles();  // an effect's annotations
   if (declared.has(modifier::kTypedef)) {
     if (declared.type == nullptr) context_.fail(declared.loc, "a typedef cannot be 'auto'");
-    context_.declare_type(scope, declared.name, declared.loc, declared.type)->attributes =
-        declared.attributes;
+    const Type* type =
+        declared.has(modifier::kConst) ? context_.types.with_const(declared.type) : declared.type;
+    context_.declare_type(scope, declared.name, declared.loc, type)->attributes =
+        attributes_of_alias(declared);
     return;
   }
-  if (declared.type != nullptr) require_values(context_, declared);
+  if (declared.type != nullptr) completed(declared.type), require_values(context_, declared);
   const bool is_member = out == nullptr && !scope->is_namespace && qualifier == nullptr;
   if (is_member && !declared.has(modifier::kStatic) && declared.type != nullptr)
     return add_field(*scope->record, declared);
@@ -185,6 +188,12 @@ void Parser::parse_variable(Declared declared, Scope* qualifier, tree::StmtList*
                               : declare_global(context_, declared, initial, buffer_);
   value.loc = declared.loc;
   context_.declare_value(scope, declared.name, value);
+  if (buffer_ == nullptr || out != nullptr || scope == context_.globals) return;
+  // DXC has every cbuffer at the top, so its members are found without their namespace too.
+  if (buffer_members_ == nullptr)
+    context_.import(context_.globals, buffer_members_ = context_.new_scope(nullptr));
+  if (context_.find_own(buffer_members_, declared.name) == nullptr)
+    context_.declare_value(buffer_members_, declared.name, value);
 }
 
 void Parser::parse_declaration(const Attribute* attributes, tree::StmtList* out) {

@@ -1,6 +1,8 @@
 #include <cmath>
 
+#include "front/hlsl/overloads.h"
 #include "front/hlsl/parser.h"
+#include "front/hlsl/variables.h"
 
 namespace shale::hlsl {
 
@@ -65,11 +67,14 @@ Term Parser::parse_sizeof() {
   const Loc at = loc();
   advance();
   const Position start = here_;
+  const Changed unevaluated(state_.is_unevaluated, true);
   const Type* type = accept(TokenKind::LeftParen)
                          ? try_type([](TokenKind kind) { return kind == TokenKind::RightParen; })
                          : nullptr;
   if (type != nullptr) {
     advance();
+    type = completed(type);
+    if (type->is_dependent()) throw Abandoned{};
   } else {
     here_ = start;
     type = parse_unary().type;
@@ -117,8 +122,9 @@ Term Parser::parse_other_unary() {
   advance();
   if (const Type* type = try_type([](TokenKind kind) { return kind == TokenKind::RightParen; })) {
     advance();
-    const Term operand = parse_unary();
+    type = completed(type);
     if (type->is_dependent()) throw Abandoned{};
+    const Term operand = parse_unary();
     // A cast that only takes a part of a place leaves it a place.
     const bool is_place = operand.access == Access::Writable && operand.type->is_numeric() &&
                           type->is_numeric() && type->base == operand.type->base &&
@@ -154,6 +160,7 @@ Term Parser::parse_postfix(Term term) {
       term = parse_member(term);
     } else if (op == TokenKind::LeftBracket) {
       const Term index = parse_index();
+      term = as_place(context_, term);
       term = term.type->is(Kind::Struct) ? call_operator("[]", term, {index}, at)
                                          : subscript(context_, term, index, at);
     } else if (op == TokenKind::LeftParen) {
@@ -169,10 +176,17 @@ Term Parser::parse_postfix(Term term) {
 }
 
 Term Parser::parse_member(const Term& given) {
-  const Term whole =
-      given.type->is(ObjectKind::Constants) ? context_.resources.contents_of(given) : given;
+  const Term whole = given.type->is(ObjectKind::Constants) ? context_.resources.contents_of(given)
+                                                           : as_place(context_, given);
   accept(Word::Template);
-  if (is_double_colon(1) && whole.type->is(Kind::Struct)) {
+  const Symbol* outer = is_name() && token(1).is(TokenKind::Less) && whole.type->is(Kind::Struct) &&
+                                context_.find_in(whole.type->record->scope, token().name) == nullptr
+                            ? context_.find(token().name)
+                            : nullptr;
+  const bool names_base =
+      is_double_colon(1) || (outer != nullptr && outer->is == Symbol::Is::Template &&
+                             outer->generic->form == Template::Form::Struct);
+  if (names_base && whole.type->is(Kind::Struct)) {
     const Named named = parse_name();
     if (named.symbol == nullptr) undeclared(named);
     if (named.symbol->is != Symbol::Is::Field) return parse_call(named, whole);
@@ -246,18 +260,23 @@ Term Parser::parse_named_value() {
     if (named.type->is_dependent()) throw Abandoned{};
     if (!is(TokenKind::LeftParen))
       context_.fail(named.loc, "'{}' is a type, not a value", context_.text(named.name));
-    return construct(context_, named.type, parse_arguments(), named.loc);
+    return construct(context_, completed(named.type), parse_arguments(), named.loc);
   }
   if (named.symbol == nullptr && !is(TokenKind::LeftParen)) undeclared(named);
   const Symbol::Is is_a = named.symbol != nullptr ? named.symbol->is : Symbol::Is::Function;
   if (is_a == Symbol::Is::Value) return context_.use(named.symbol->value, named.loc);
   if (is_a == Symbol::Is::Namespace)
     context_.fail(named.loc, "'{}' is a namespace, not a value", context_.text(named.name));
-  if (is_a == Symbol::Is::Template && named.symbol->generic->form == Template::Form::Variable)
-    return context_.use(
-        instantiate(*named.symbol->generic, parse_template_arguments(), named.loc)->value,
-        named.loc);
+  if (is_a == Symbol::Is::Template && named.symbol->generic->form == Template::Form::Variable) {
+    const TypeVector arguments = parse_template_arguments();
+    if (any_is_dependent(arguments)) throw Abandoned{};
+    return context_.use(instantiate(*named.symbol->generic, arguments, named.loc)->value,
+                        named.loc);
+  }
   if (is_a != Symbol::Is::Field) return parse_call(named, {});
+  if (state_.is_unevaluated)
+    return placeholder(context_, named.symbol->type->record->fields[named.symbol->field].type,
+                       named.loc, Access::Writable);
   const Term base = as_base(context_, this_object(named.loc), named.symbol->type);
   if (base.node == nullptr)
     context_.fail(named.loc, "'{}' is a field of another struct", context_.text(named.name));
@@ -267,7 +286,7 @@ Term Parser::parse_named_value() {
 
 Term Parser::parse_primary() {
   const Loc at = loc();
-  if (is_name() || is_double_colon() || word() == Word::Operator) return parse_named_value();
+  if (starts_name() || word() == Word::Operator) return parse_named_value();
   if (is(TokenKind::Number)) return parse_number();
   if (is(TokenKind::String)) {
     std::string text;
@@ -280,6 +299,7 @@ Term Parser::parse_primary() {
   if (accept(Word::This)) return this_object(at);
   if (word() != Word::Modifier && word() != Word::Typename) expected("a value");
   const Type* type = parse_type();
+  if (type->is_dependent()) throw Abandoned{};
   return construct(context_, type, parse_arguments(), at);
 }
 

@@ -2,9 +2,10 @@
 #include <algorithm>
 
 #include "front/hlsl/flow.h"
+#include "front/hlsl/inline_spirv.h"
 #include "front/hlsl/overloads.h"
 #include "front/hlsl/parser.h"
-#include "front/hlsl/stage_io.h"
+#include "front/hlsl/ray_queries.h"
 #include "front/hlsl/variables.h"
 
 namespace shale::hlsl {
@@ -14,11 +15,18 @@ using namespace modifier;
 using tree::Passing;
 
 Passing passing_of(const Declared& parameter) {
-  if (parameter.has(kGroupShared) ||
-      holds(parameter.type, [](const Type* leaf) { return leaf->is(ObjectKind::RayQuery); }))
-    return Passing::Reference;
+  if (parameter.has(kGroupShared)) return Passing::Reference;
   if (!parameter.has(kOut) || parameter.type->is(ObjectKind::Stream)) return Passing::In;
-  return parameter.has(kIn) ? Passing::InOut : Passing::Out;
+  // An `out` RayQuery is the caller's query, unless the function assigns another.
+  return parameter.has(kIn) || holds_ray_query(parameter.type) ? Passing::InOut : Passing::Out;
+}
+
+bool is_undefined_struct(const Type* type) {
+  return type->is(Kind::Struct) && !type->record->is_complete;
+}
+
+bool holds_raw_type(const Type* type) {
+  return holds(type, [](const Type* leaf) { return leaf->is(ObjectKind::Spirv); });
 }
 
 }  // namespace
@@ -38,13 +46,12 @@ Parameter Parser::parse_parameter() {
   parameter.default_at = here_.at;
   if (!state_.in_instance && context_.scope->record == nullptr) {
     Declared checked = declared;
+    completed(checked.type);
     seek(here_.at - 1);
     parse_initializer(checked);
     return parameter;
   }
-  do {
-    skip_item();
-  } while (is_closing_angle() && (advance(), true));
+  skip_parameter();
   return parameter;
 }
 
@@ -83,8 +90,7 @@ Function& Parser::parse_signature(const Declared& declared) {
   const Type* result = function.declared.type;
   if (result->is_unsized() || result->is(Kind::String))
     context_.fail(declared.loc, "a function cannot return '{}'", name_of(result));
-  if (result->is(Kind::Void) && !function.declared.semantic.empty())
-    context_.fail(declared.loc, "a function with no result cannot have a semantic");
+  if (result->is(Kind::Void)) function.declared.semantic = {};
   if (declared.has(kUniform | kGroupShared | kIn | kOut | kTypedef))
     context_.fail(declared.loc, "'{}' has a modifier that is not for functions",
                   context_.text(declared.name));
@@ -96,14 +102,30 @@ Function& Parser::parse_signature(const Declared& declared) {
   function.scope = function.default_scope = context_.scope;
   function.owner = context_.scope->record;
   function.is_instance = state_.in_instance;
+  function.has_pending_types =
+      is_undefined_struct(result) ||
+      std::ranges::any_of(parameters, is_undefined_struct, &Parameter::type);
   if (function.owner != nullptr && !declared.has(kStatic)) {
     function.self = context_.arena.make<tree::Variable>();
+    function.owner->has_methods = true;
     function.self->name = "this";
     function.self->type = function.owner->type->ir;
     function.self->passing = Passing::Reference;
   }
   list_parameters(context_, function);
   return function;
+}
+
+// How a struct is passed depends on its fields.
+void Parser::complete_signature(Function& function) {
+  if (!std::exchange(function.has_pending_types, false)) return;
+  bool is_pending = is_undefined_struct(completed(function.declared.type));
+  for (Parameter& parameter : function.inputs) {
+    is_pending = is_undefined_struct(completed(parameter.type)) || is_pending;
+    parameter.variable.passing = passing_of(parameter);
+  }
+  list_parameters(context_, function);
+  function.has_pending_types = is_pending;
 }
 
 void Parser::parse_function(const Declared& declared, Scope* qualifier) {
@@ -122,14 +144,27 @@ void Parser::parse_function(const Declared& declared, Scope* qualifier) {
   if (earlier != nullptr) {
     if (earlier->function->declared.type->plain != function->declared.type->plain)
       context_.fail(declared.loc, "'{}' is already declared with another result", function->name);
-    if (defines) take_definition(context_, *earlier->function, *function);
-    function = earlier->function;
+    Function& declaration = *earlier->function;
+    // `template <>` gives one instance of a struct a body in place of the template's.
+    const bool specializes = qualifier != nullptr && state_.member_bindings != nullptr &&
+                             !state_.member_bindings->binds_parameters;
+    if (defines && declaration.is_specialized && !specializes) return skip_group();
+    if (defines && specializes && !std::exchange(declaration.is_specialized, true) &&
+        declaration.state == Function::Body::Waiting)
+      declaration.state = Function::Body::None;
+    if (defines) take_definition(context_, declaration, *function);
+    declaration.has_pending_types = declaration.has_pending_types || function->has_pending_types;
+    function = &declaration;
   } else {
     if (qualifier != nullptr)
       context_.fail(declared.loc, "no '{}' with these parameters is declared there",
                     function->name);
     context_.declare(home, declared.name, declared.loc, Symbol::Is::Function)->function = function;
     context_.functions.push_back(function);
+  }
+  if (function->declared.attribute("vk::ext_type_def") != nullptr) {
+    function->body_at = here_.at;  // its calls come after this
+    type_definers_.push_back(function);
   }
   if (!defines) return expect(TokenKind::Semicolon);
   function->state = Function::Body::Waiting;
@@ -156,15 +191,17 @@ void Parser::parse_body(Function& function) {
   const Changed no_waves(context_.wave_uses, 0);
   const u32 errors = context_.diagnostics.error_count();
   function.state = Function::Body::BeingChecked;
+  complete_signature(function);
+  note_raw_requirements(context_, function.declared);
+  // A type of inline SPIR-V may be a pointer, which SPIR-V does not let every call carry.
+  if (holds_raw_type(function.declared.type)) function.must_inline = true;
   for (Parameter& parameter : function.inputs) {
     require_values(context_, parameter);
+    if (holds_raw_type(parameter.type)) function.must_inline = true;
     const bool is_read_only = parameter.has(kConst | kPayload) || parameter.type->is_patch();
-    context_.declare_value(
-        context_.scope, parameter.name,
-        parameter.has(kMeshOutput)
-            ? declare_mesh_output(context_, parameter)
-            : context_.variable(&parameter.variable, parameter.type, parameter.loc,
-                                is_read_only ? Access::ReadOnly : Access::Writable));
+    context_.declare_value(context_.scope, parameter.name,
+                           context_.variable(&parameter.variable, parameter.type, parameter.loc,
+                                             is_read_only ? Access::ReadOnly : Access::Writable));
   }
   tree::StmtList body;
   parse_statements(body);

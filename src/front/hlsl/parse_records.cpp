@@ -1,19 +1,43 @@
 // Structs, enums and constant buffers.
 #include <algorithm>
 
+#include "front/hlsl/inline_spirv.h"
 #include "front/hlsl/parser.h"
+#include "front/hlsl/variables.h"
 
 namespace shale::hlsl {
+
+// As in `struct Outer::Inner {`. Null, with nothing taken, if no such definition comes.
+Record* Parser::parse_qualified_struct() {
+  const Position start = here_;
+  const Named named = parse_name();
+  if (!is(TokenKind::LeftBrace) && !is(TokenKind::Colon)) return here_ = start, nullptr;
+  if (named.symbol == nullptr) undeclared(named);
+  Record* record =
+      named.type != nullptr && named.type->is(Kind::Struct) ? named.type->record : nullptr;
+  if (record == nullptr || record->is_complete || record->is_pending || record->is_being_defined)
+    context_.fail(named.loc, "'{}' is not a struct that is only declared",
+                  context_.text(named.name));
+  record->scope->parent = with_bindings(context_, record->scope->parent, state_.member_bindings);
+  record->scope->depth = record->scope->parent->depth + 1;
+  const Changed inside(context_.scope, record->scope->parent);
+  define_struct(*record);
+  return record;
+}
 
 const Type* Parser::parse_struct(Specifiers& specifiers) {
   const bool is_interface = word() == Word::Interface;
   advance();
   parse_attributes();
   const Loc at = loc();
-  const bool is_defined_here = !is_name() || token(1).is(TokenKind::LeftBrace) ||
-                               (token(1).is(TokenKind::Colon) && !is_double_colon(1));
-  if (!is_defined_here && !token(1).is(TokenKind::Semicolon) &&
-      context_.find(token().name) != nullptr) {
+  const bool is_qualified =
+      is_double_colon() || (is_name() && (is_double_colon(1) || token(1).is(TokenKind::Less)));
+  if (const Record* record = is_qualified ? parse_qualified_struct() : nullptr)
+    return specifiers.defines_type = true, record->type;
+  const bool is_defined_here = !is_qualified && (!is_name() || token(1).is(TokenKind::LeftBrace) ||
+                                                 token(1).is(TokenKind::Colon));
+  if (is_qualified || (!is_defined_here && !token(1).is(TokenKind::Semicolon) &&
+                       context_.find(token().name) != nullptr)) {
     const Type* type = parse_named_type(specifiers);
     if (!type->is(Kind::Struct) && !type->is_dependent())
       context_.fail(at, "'{}' is not a struct", name_of(type));
@@ -30,19 +54,37 @@ const Type* Parser::parse_struct(Specifiers& specifiers) {
   }
   record->is_interface = is_interface;
   specifiers.defines_type = true;
-  if (is_defined_here) define_struct(*record);
+  if (!is_defined_here) return record->type;
+  const Record* outer = context_.scope->record;
+  if (state_.in_instance && outer != nullptr && outer->scope == context_.scope) {
+    record->definition_at = here_.at;
+    record->is_pending = true;
+    skip_construct();
+  } else {
+    define_struct(*record);
+  }
   return record->type;
+}
+
+// Whether these tokens name a template's parameter, or a member that could stand for one.
+bool Parser::mentions_parameters(u32 first, u32 end) {
+  return std::ranges::any_of(tokens_.subspan(first, end - first), [&](const pp::Token& part) {
+    const Symbol* symbol = part.is(TokenKind::Identifier) ? context_.find(part.name) : nullptr;
+    return symbol != nullptr && (symbol->home->binds_parameters || symbol->home->record != nullptr);
+  });
 }
 
 void Parser::parse_bases(Record& record) {
   do {
     Field field;
     field.loc = loc();
+    const u32 first = here_.at;
     field.type = parse_type();
     if (!field.type->is(Kind::Struct) || !field.type->record->is_complete)
       context_.fail(field.loc, "a base must be a struct that is already defined, and '{}' is not",
                     name_of(field.type));
-    context_.import(record.scope, field.type->record->scope);
+    context_.import(record.scope, field.type->record->scope,
+                    state_.in_instance && mentions_parameters(first, here_.at));
     if (field.type->record->is_interface) continue;
     if (record.base != nullptr)
       context_.fail(field.loc, "a struct may have only one base that is not an interface");
@@ -61,9 +103,11 @@ void Parser::define_struct(Record& record) {
     const Changed no_function(context_.function, nullptr);
     const Changed no_buffer(buffer_, nullptr);
     const Changed plain(state_.in_template_arguments, false);
+    const Changed no_bit_fields(ends_bit_fields_, false);
     parse_until_closing_brace();
   }
   context_.complete(record);
+  decorate_members(context_, record);
   // A method sees all of the outermost struct.
   if (outer != nullptr && outer->is_being_defined) return;
   for (size_t i = first_method; i < waiting_methods_.size(); ++i) check_body(*waiting_methods_[i]);
@@ -78,6 +122,7 @@ void Parser::add_field(Record& record, const Declared& declared) {
   if (type->is_unsized() || type->is(Kind::String))
     context_.fail(declared.loc, "a field cannot be '{}', which has no size", name_of(type));
   Field field{declared};
+  field.starts_member = std::exchange(ends_bit_fields_, false);
   if (accept(TokenKind::Colon)) {
     const Term width = parse_conditional();
     const u32 bits = context_.unsigned_value(width, "the width of a bit-field");
@@ -86,6 +131,8 @@ void Parser::add_field(Record& record, const Declared& declared) {
     if (!type->is_arithmetic() || type->is(Kind::Vector) || type->is(Kind::Matrix) ||
         is_float(type->base))
       context_.fail(declared.loc, "a bit-field must be an integer, not '{}'", name_of(type));
+    ends_bit_fields_ = bits == 0 && declared.name == Name::None;
+    if (ends_bit_fields_) return;
     if (bits == 0 ||
         bits > std::max(bit_width(scalar_of(type->base)), type->base == Base::Bool ? 32U : 0U))
       context_.fail(width.loc, "a bit-field of '{}' cannot have {} bits", name_of(type), bits);
@@ -101,18 +148,26 @@ void Parser::add_field(Record& record, const Declared& declared) {
 const Type* Parser::parse_enum(Specifiers& specifiers) {
   advance();
   const bool is_scoped = accept(Word::Struct);
-  if (is_name() && is_name(1)) return parse_named_type(specifiers);
+  if (is_name() && (is_name(1) || is_double_colon(1))) return parse_named_type(specifiers);
   const Loc at = loc();
   const Name name = is_name() ? expect_name() : Name::None;
   const Type* underlying = accept(TokenKind::Colon) ? parse_type() : context_.types.integer;
   if (!underlying->is(Kind::Scalar) || is_float(underlying->base))
     context_.fail(at, "an enum is made of integers, not of '{}'", name_of(underlying));
-  Record& record = context_.add_record(name == Name::None ? "enum" : context_.text(name),
-                                       Kind::Enum, underlying->base);
-  record.is_scoped = is_scoped;
-  record.is_complete = specifiers.defines_type = true;
   Scope* const outer = context_.scope;
+  const Symbol* old = context_.find_own(outer, name);
+  const bool is_declared = old != nullptr && old->is == Symbol::Is::Type &&
+                           old->type->is(Kind::Enum) && old->type->base == underlying->base &&
+                           (!old->type->record->is_complete || is(TokenKind::Semicolon));
+  Record& record = is_declared
+                       ? *old->type->record
+                       : context_.add_record(name == Name::None ? "enum" : context_.text(name),
+                                             Kind::Enum, underlying->base);
+  record.is_scoped = is_scoped;
+  specifiers.defines_type = true;
   context_.declare_type(outer, name, at, record.type);
+  if (name != Name::None && is(TokenKind::Semicolon)) return record.type;
+  record.is_complete = true;
   const Changed inside(context_.scope, record.scope);
   expect(TokenKind::LeftBrace);
   std::vector<Symbol*> enumerators;

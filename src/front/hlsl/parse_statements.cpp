@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "front/hlsl/flow.h"
 #include "front/hlsl/parser.h"
 
 namespace shale::hlsl {
@@ -18,21 +17,11 @@ void set_control(Context& context, Stmt& stmt, const Attribute* attributes, std:
   if (one != nullptr || other != nullptr)
     stmt.literals = std::span(kMasks).subspan(one != nullptr ? 0 : 1, 1);
   if (one == nullptr || one->arguments.empty()) return;
+  if (const Term& given = one->arguments[0]; given.type->is_numeric() && is_float(given.type->base))
+    return context.warn("ignored-attributes", given.loc,
+                        "this count is not an integer, so it is ignored");
   const u32 count = std::min(context.number_in(*one), limits::kUnrollBudget);
   if (first == "unroll") stmt.literals = context.module.keep({kMasks[0], Value::literal(count)});
-}
-
-bool is_wide(const Type* type) { return type->base == Base::Int64 || type->base == Base::Uint64; }
-
-Term position_among(Context& context, const Term& selector, Values labels) {
-  return context.expand(
-      context.types.uint, selector.loc, {selector}, Does::Nothing,
-      [kept = context.module.keep(labels)](Emitter& e, Values in) {
-        Value position = e.uint(size32(kept));
-        for (u32 i = 0; i < kept.size(); ++i)
-          position = e.select(e.op(Op::IEqual, ir::kBool, {in[0], kept[i]}), e.uint(i), position);
-        return position;
-      });
 }
 
 }  // namespace
@@ -113,81 +102,6 @@ void Parser::parse_loop(const Attribute* attributes, tree::StmtList& out) {
   context_.scope = leaks ? context_.new_scope(context_.scope) : outer;
 }
 
-// A label of 64 bits stands for its position among `wide`.
-void Parser::parse_labels(Stmt& entry, const Type* type, FlatMap<bool>& seen, ValueVector& wide) {
-  constexpr u64 kDefault = u64{1} << 32;
-  ValueVector labels;
-  while (word() == Word::Case || word() == Word::Default) {
-    const Loc at = loc();
-    u64 key = kDefault;
-    if (accept(Word::Default)) {
-      entry.is_default = true;
-    } else {
-      advance();
-      const Term label = parse_conditional();
-      context_.integer_value(label, "the label of a case");
-      const Value value = cast(context_, label, type, at).node->value;
-      key = context_.module[value].bits;
-      if (is_wide(type)) key = static_cast<u64>(std::ranges::find(wide, value) - wide.begin());
-      if (is_wide(type) && key == wide.size()) wide.push_back(value);
-      labels.push_back(context_.module.literal(static_cast<u32>(key)));
-    }
-    if (std::exchange(seen[key], true)) context_.fail(at, "this switch already has this label");
-    expect(TokenKind::Colon);
-  }
-  entry.literals = context_.module.keep(labels);
-}
-
-void Parser::parse_switch(tree::StmtList& out) {
-  const Changed inside(context_.scope, context_.new_scope(context_.scope));
-  Stmt* stmt = context_.statement(StmtKind::Switch, loc());
-  advance();
-  expect(TokenKind::LeftParen);
-  const Term given = concrete(context_, parse_test(out));
-  if (!given.type->is_arithmetic() || given.type->size() != 1)
-    context_.fail(given.loc, "a switch takes an integer, not '{}'", name_of(given.type));
-  const bool is_unsigned = is_integer(given.type->base) && !is_signed(scalar_of(given.type->base));
-  const Type* type = is_wide(given.type) ? context_.types.scalar(given.type->base)
-                     : is_unsigned       ? context_.types.uint
-                                         : context_.types.integer;
-  const Term selector = cast(context_, given, type, given.loc);
-  ValueVector wide_labels;
-  expect(TokenKind::RightParen);
-  expect(TokenKind::LeftBrace);
-  const Changed breaks(state_.can_break, true);
-  const u32 wave_uses = context_.wave_uses;
-  FlatMap<bool> seen;
-  tree::StmtList cases, unreached;
-  while (word() != Word::Case && word() != Word::Default && !is(TokenKind::RightBrace) &&
-         !is(TokenKind::End))
-    parse_statement(unreached);
-  for (const Stmt* early = unreached.first; early != nullptr; early = early->next) {
-    if (early->kind != StmtKind::Declare) continue;
-    out.append(context_.statement(StmtKind::Declare, early->loc));
-    out.last->variable = early->variable;
-  }
-  for (u32 count = 1; !accept(TokenKind::RightBrace); ++count) {
-    if (is(TokenKind::End)) expected("'}'");
-    cases.append(context_.statement(StmtKind::Case, loc()));
-    parse_labels(*cases.last, type, seen, wide_labels);
-    if (count > limits::kSwitchCases)
-      context_.fail(loc(), "a switch may have {} cases", limits::kSwitchCases);
-    stmt->is_default = stmt->is_default || cases.last->is_default;
-    if (is(TokenKind::RightBrace)) expected("a statement after the label");
-    tree::StmtList body;
-    while (word() != Word::Case && word() != Word::Default && !is(TokenKind::RightBrace) &&
-           !is(TokenKind::End))
-      parse_statement(body);
-    cases.last->body = body.first;
-  }
-  stmt->body = cases.first;
-  stmt->expr = (is_wide(type) ? position_among(context_, selector, wide_labels) : selector).node;
-  if (context_.wave_uses != wave_uses && falls_through(context_, *stmt))
-    return add_as_chain(context_, *stmt, out);
-  stmt->is_default = stmt->is_default || given.type->is(Kind::Enum);
-  out.append(stmt);
-}
-
 Stmt* Parser::parse_return() {
   Stmt* stmt = context_.statement(StmtKind::Return, loc());
   const Function& function = *context_.function;
@@ -222,9 +136,11 @@ void Parser::parse_statement_after(const Attribute* attributes, tree::StmtList& 
     case Word::Do: return parse_loop(attributes, out);
     case Word::Switch: return parse_switch(out);
     case Word::Using: return parse_using();
+    case Word::Namespace: return parse_namespace();
     case Word::StaticAssert: return parse_static_assert();
     case Word::Case:
-    case Word::Default: context_.fail(at, "a label must stand directly inside of its switch");
+    case Word::Default:
+      context_.fail(at, "a label must be in a switch, and not in a branch or a loop inside of it");
     case Word::Return: out.append(parse_return()); break;
     case Word::Break:
     case Word::Continue:

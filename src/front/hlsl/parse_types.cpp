@@ -44,6 +44,7 @@ constexpr std::string_view kAttributes[] = {"branch",
                                             "vk::ext_literal",
                                             "vk::ext_reference",
                                             "vk::ext_storage_class",
+                                            "vk::ext_type_def",
                                             "vk::image_format",
                                             "vk::index",
                                             "vk::input_attachment_index",
@@ -67,7 +68,18 @@ constexpr std::string_view kIgnoredAttributes[] = {
     "forcecase",           "maxtessfactor", "raypayload", "rootsignature",
     "nodiscard",           "maybe_unused",  "fallthrough"};
 
-bool any_is_dependent(TypeList types) { return std::ranges::any_of(types, &Type::is_dependent); }
+// Among the attributes of an alias, it stands for the modifier.
+constexpr std::string_view kCoherentAlias = "globallycoherent";
+
+// Copies of `added`, in front of `others`.
+const Attribute* joined(Context& context, const Attribute* added, const Attribute* others) {
+  for (; added != nullptr; added = added->next) {
+    auto* copy = context.arena.make<Attribute>();
+    *copy = *added;
+    copy->next = std::exchange(others, copy);
+  }
+  return others;
+}
 
 }  // namespace
 
@@ -81,8 +93,6 @@ const Attribute* Parser::parse_attribute(const Attribute* others) {
   } while (accept_double_colon());
   const auto* known = std::ranges::find(kAttributes, name);
   if (known == std::end(kAttributes)) {
-    if (name == "vk::ext_type_def")
-      context_.fail(at, "vk::ext_type_def is not supported; use vk::SpirvType");
     if (std::ranges::count(kIgnoredAttributes, name) == 0) {
       SpellingSuggestion suggestion(name);
       for (const std::string_view other : kAttributes) suggestion.offer(other);
@@ -119,82 +129,12 @@ bool Parser::is_contextual_modifier() {
   return symbol == nullptr || symbol->is != Symbol::Is::Type;
 }
 
-Name Parser::parse_operator_name() {
-  const Loc at = loc();
-  advance();
-  if (here_.kind < TokenKind::LeftParen) context_.fail(at, "HLSL has no conversion operators");
-  const TokenKind kind = here_.kind;
-  std::string name = "operator" + std::string(punctuator(kind));
-  advance();
-  if (kind == TokenKind::LeftParen || kind == TokenKind::LeftBracket) {
-    const TokenKind closing =
-        kind == TokenKind::LeftParen ? TokenKind::RightParen : TokenKind::RightBracket;
-    expect(closing);
-    name += punctuator(closing);
-  }
-  if (context_.options.version < 2021)
-    context_.fail(at, "operators can be overloaded only since HLSL 2021");
-  if ((kind >= TokenKind::PlusAssign && kind <= TokenKind::Assign) || kind == TokenKind::PlusPlus ||
-      kind == TokenKind::MinusMinus)
-    context_.fail(at, "HLSL does not let '{}' be overloaded", punctuator(kind));
-  return context_.names.intern_copy(name);
-}
-
-// Takes the arguments of a template.
-const Type* Parser::type_of_symbol(const Named& named) {
-  const Symbol& symbol = *named.symbol;
-  Template* generic = symbol.is == Symbol::Is::Template ? symbol.generic : nullptr;
-  if (symbol.is == Symbol::Is::Type) {
-    const Record* record = symbol.type->record;
-    if (record == nullptr || record->generic == nullptr || record->generic->name != named.name ||
-        !is(TokenKind::Less))
-      return symbol.type;
-    generic = record->generic;
-  }
-  const bool makes_type = generic != nullptr && (generic->form == Template::Form::Struct ||
-                                                 generic->form == Template::Form::Alias);
-  if (!makes_type && symbol.is != Symbol::Is::Generic) return nullptr;
-  if (makes_type && !is(TokenKind::Less))
-    expected(formatted("the arguments of the template '{}'", context_.text(named.name)));
-  const TypeVector arguments = is(TokenKind::Less) ? parse_template_arguments() : TypeVector();
-  const bool is_alias = makes_type && generic->form == Template::Form::Alias;
-  if (!is_alias && any_is_dependent(arguments))
-    return pattern_of(context_, makes_type ? nullptr : symbol.object, generic, arguments);
-  return makes_type ? instantiate(*generic, arguments, named.loc)->type
-                    : object_type(context_, *symbol.object, arguments, named.loc);
-}
-
-Parser::Named Parser::parse_name() {
-  Named named;
-  if (accept_double_colon()) named.qualifier = context_.globals;
-  while (true) {
-    if (named.qualifier != nullptr) accept(Word::Template);
-    named.loc = loc();
-    named.name = word() == Word::Operator ? parse_operator_name() : expect_name();
-    named.symbol = named.qualifier != nullptr ? context_.find_in(named.qualifier, named.name)
-                                              : context_.find(named.name);
-    if (named.symbol == nullptr && named.qualifier == context_.globals)
-      named.symbol = context_.find_in(context_.built_ins, named.name);
-    named.type = named.symbol != nullptr ? type_of_symbol(named) : nullptr;
-    if (!is_double_colon()) return named;
-    if (named.symbol == nullptr) undeclared(named);
-    named.qualifier = named.symbol->is == Symbol::Is::Namespace ? named.symbol->scope
-                      : named.type != nullptr && named.type->record != nullptr
-                          ? named.type->record->scope
-                          : nullptr;
-    if (named.qualifier == nullptr)
-      context_.fail(named.loc, "'{}' is not a namespace, a struct or an enum",
-                    context_.text(named.name));
-    accept_double_colon();
-  }
-}
-
 bool Parser::may_start_type() {
   if (!is_name()) {
     const Word first = word();
     return first == Word::Modifier || first == Word::Struct || first == Word::Enum ||
            first == Word::Interface || first == Word::Typename || first == Word::Auto ||
-           is_double_colon();
+           first == Word::Decltype || is_double_colon();
   }
   if (is_modifier()) return true;
   const Symbol* symbol = context_.find(token().name);
@@ -206,7 +146,7 @@ bool Parser::may_start_type() {
 bool Parser::starts_declaration() {
   if (is_name() && is_name(1)) return true;
   if (!may_start_type()) return false;
-  if (!is_name() && !is_double_colon()) return true;
+  if (!starts_name()) return true;
   if (is_modifier()) return true;
   const Changed rewind(here_, here_);
   return parse_name().type != nullptr && !is(TokenKind::LeftParen);
@@ -217,17 +157,22 @@ const Type* Parser::parse_named_type(Specifiers& specifiers) {
   if (word() == Word::Enum) return parse_enum(specifiers);
   accept(Word::Typename);
   if (specifiers.has(modifier::kUnsigned) && !may_start_type()) return context_.types.uint;
-  if (!is_name() && !is_double_colon()) expected("a type");
+  if (!starts_name()) expected("a type");
   const Named named = parse_name();
   if (named.symbol == nullptr) undeclared(named);
-  if (named.type == nullptr)
+  if (named.type == nullptr || named.type->is(Kind::Template))
     context_.fail(named.loc, "'{}' is not a type", context_.text(named.name));
-  for (const Attribute* given = named.symbol->attributes; given != nullptr; given = given->next) {
-    auto* copy = context_.arena.make<Attribute>();
-    *copy = *given;
-    copy->next = std::exchange(specifiers.attributes, copy);
-  }
+  specifiers.attributes = joined(context_, named.attributes, specifiers.attributes);
+  if (named.attributes != nullptr && specifiers.attribute(kCoherentAlias) != nullptr)
+    specifiers.modifiers |= modifier::kCoherent;
+  if (named.is_const) specifiers.modifiers |= modifier::kConst;
   return named.type;
+}
+
+const Attribute* Parser::attributes_of_alias(const Declared& declared) {
+  const Attribute coherent{kCoherentAlias, declared.loc, {}, nullptr};
+  return joined(context_, declared.has(modifier::kCoherent) ? &coherent : nullptr,
+                declared.attributes);
 }
 
 const Type* Parser::with_modifiers(const Type* type, u32 modifiers, Loc at) {
@@ -236,7 +181,8 @@ const Type* Parser::with_modifiers(const Type* type, u32 modifiers, Loc at) {
   if (type->is_dependent()) return type;
   if ((modifiers & kUnsigned) != 0) {
     const Base base = type->base;
-    if (!type->is_numeric() || !is_integer(base) || base == Base::Min12Int)
+    if (!type->is_numeric() || !is_integer(base) || base == Base::Min12Int ||
+        base == Base::NativeMin12Int)
       context_.fail(at, "'{}' cannot be unsigned", name_of(type));
     if (is_signed(scalar_of(base)))
       type = context_.types.with_base(type, static_cast<Base>(raw(base) + 1));
@@ -291,7 +237,7 @@ const Type* Parser::parse_dimensions(const Type* element) {
   if (element == nullptr) context_.fail(at, "an array cannot be 'auto'");
   if (element->is_dependent() || length->is_dependent())
     return pattern_of(context_, nullptr, nullptr, {element, length});
-  if (element->is(Kind::Void) || element->is(Kind::String) || element->is_unsized() ||
+  if (completed(element)->is(Kind::Void) || element->is(Kind::String) || element->is_unsized() ||
       (element->is(Kind::Struct) && !element->record->is_complete))
     context_.fail(at, "an array cannot hold '{}', which has no size", name_of(element));
   if (context_.module.types[element->ir].depth >= limits::kTypeDepth)
@@ -299,22 +245,29 @@ const Type* Parser::parse_dimensions(const Type* element) {
   return context_.types.array(element, length->length());
 }
 
-const Type* Parser::parse_type() {
-  const Specifiers specifiers = parse_specifiers(nullptr);
+const Type* Parser::parse_qualified_type(const Attribute** attributes) {
+  const Specifiers specifiers = parse_specifiers(attributes != nullptr ? *attributes : nullptr);
   if (specifiers.type == nullptr)
     context_.fail(specifiers.loc, "'auto' is only for a variable with an initializer");
-  return parse_dimensions(specifiers.type);
+  if (attributes != nullptr) *attributes = attributes_of_alias(specifiers);
+  const Type* type = parse_dimensions(specifiers.type);
+  return specifiers.has(modifier::kConst) ? context_.types.with_const(type) : type;
 }
 
 const Type* Parser::try_type(bool (*ends)(TokenKind)) {
   if (!may_start_type()) return nullptr;
   const Position start = here_;
-  if ((is_name() && !is_modifier()) || is_double_colon()) {
-    const bool is_type = parse_name().type != nullptr && !is(TokenKind::LeftParen);
+  if (starts_name() && !is_modifier()) {
+    const Named named = parse_name();
+    if (named.type != nullptr && ends(here_.kind)) {
+      const Type* type = with_modifiers(named.type, 0, named.loc);
+      return named.is_const ? context_.types.with_const(type) : type;
+    }
+    const bool is_type = named.type != nullptr && !is(TokenKind::LeftParen);
     here_ = start;
     if (!is_type) return nullptr;
   }
-  const Type* type = parse_type();
+  const Type* type = parse_qualified_type();
   if (ends(here_.kind)) return type;
   here_ = start;
   return nullptr;

@@ -114,7 +114,22 @@ void Parser::skip_effect_state() {
   expect(TokenKind::Semicolon);
 }
 
+void Parser::parse_namespace_alias() {
+  const Loc at = loc();
+  const Name name = expect_name();
+  expect(TokenKind::Assign);
+  const Named named = parse_name();
+  if (named.symbol == nullptr) undeclared(named);
+  if (named.symbol->is != Symbol::Is::Namespace)
+    context_.fail(named.loc, "'{}' is not a namespace", context_.text(named.name));
+  const Symbol* old = context_.find_own(context_.scope, name);
+  if (old == nullptr || old->is != Symbol::Is::Namespace || old->scope != named.symbol->scope)
+    context_.declare(context_.scope, name, at, Symbol::Is::Namespace)->scope = named.symbol->scope;
+  expect(TokenKind::Semicolon);
+}
+
 void Parser::parse_namespace() {
+  if (token(2).is(TokenKind::Assign)) return advance(), parse_namespace_alias();
   if (!context_.scope->is_namespace) context_.fail(loc(), "a namespace cannot be declared here");
   advance();
   Scope* scope = context_.scope;
@@ -141,10 +156,14 @@ void Parser::parse_using() {
     const Name name = expect_name();
     const Attribute* attributes = parse_attributes();
     expect(TokenKind::Assign);
-    context_.declare_type(context_.scope, name, at, parse_type())->attributes = attributes;
+    const Type* type = parse_qualified_type(&attributes);
+    context_.declare_type(context_.scope, name, at, type)->attributes = attributes;
     return expect(TokenKind::Semicolon);
   }
   const bool takes_all = accept(Word::Namespace);
+  accept(Word::Typename);
+  // A template is named here without arguments, as when it is an argument itself.
+  const Changed bare(state_.in_template_arguments, true);
   const Named named = parse_name();
   if (named.symbol == nullptr) undeclared(named);
   if (takes_all != (named.symbol->is == Symbol::Is::Namespace))
@@ -156,9 +175,9 @@ void Parser::parse_using() {
     for (const Symbol* original = named.symbol; original != nullptr;
          original = original->overload) {
       Symbol* alias = context_.declare(context_.scope, named.name, named.loc, original->is);
-      Symbol* const overload = alias->overload;
-      *alias = *original;
-      alias->overload = overload;
+      const Symbol declared = std::exchange(*alias, *original);
+      alias->overload = declared.overload;
+      alias->position = declared.position;
     }
   }
   expect(TokenKind::Semicolon);

@@ -30,13 +30,16 @@ class Parser : Cursor {
     Loc loc = Loc::None;
     Scope* qualifier = nullptr;
     Symbol* symbol = nullptr;
-    const Type* type = nullptr;  // if it names one
+    const Type* type = nullptr;  // if it names one; it may be a struct that is still pending
+    bool is_const = false;       // that type
+    const Attribute* attributes = nullptr;  // of that type
   };
   // What changes when tokens are read again.
   struct State {
     bool in_template_arguments = false;
-    bool in_pattern = false;   // template parameters stand for themselves
-    bool in_instance = false;  // of a template
+    bool in_pattern = false;      // template parameters stand for themselves
+    bool in_instance = false;     // of a template
+    bool is_unevaluated = false;  // only the type of the expression is wanted
     bool can_break = false, can_continue = false;
     Scope* member_bindings = nullptr;  // of a member that is defined outside of its template
   };
@@ -90,6 +93,7 @@ class Parser : Cursor {
   bool names_effect_state();
   void skip_effect_state();
   void parse_namespace();
+  void parse_namespace_alias();
   void parse_using();
   void parse_static_assert();
 
@@ -105,22 +109,34 @@ class Parser : Cursor {
     for (; is_modifier(); advance()) modifiers |= modifier_bits();
     return modifiers;
   }
-  Name parse_operator_name();
-  Named parse_name();
-  const Type* type_of_symbol(const Named& named);
   bool may_start_type();
   bool starts_declaration();
   Specifiers parse_specifiers(const Attribute* attributes);
   const Type* parse_named_type(Specifiers& specifiers);
+  const Attribute* attributes_of_alias(const Declared& declared);
   const Type* with_modifiers(const Type* type, u32 modifiers, Loc loc);
   const Type* parse_dimensions(const Type* element);
-  const Type* parse_type();
-  // Null, with nothing taken, unless a type comes and then what `ends` wants.
+  // As an alias or a template's argument: it keeps its `const`, and a struct may stay pending.
+  const Type* parse_qualified_type(const Attribute** attributes = nullptr);
+  const Type* parse_type() { return completed(parse_qualified_type()); }
+  // Null, with nothing taken, unless a qualified type comes and then what `ends` wants.
   const Type* try_type(bool (*ends)(TokenKind));
+
+  // In parse_names.cpp.
+  Name parse_operator_name();
+  Named parse_name();
+  void find_type(Named& named);
+  const Type* parse_template_id(Named& named, Template& generic);
+  const Type* parse_object_type(const Named& named);
+  Symbol* parse_decltype();
+  Scope* scope_named(const Named& named);
+  const Type* parse_defined_type(const Named& named);
 
   // In parse_records.cpp.
   const Type* parse_struct(Specifiers& specifiers);
+  Record* parse_qualified_struct();
   void define_struct(Record& record);
+  bool mentions_parameters(u32 first, u32 end);
   void parse_bases(Record& record);
   void add_field(Record& record, const Declared& declared);
   const Type* parse_enum(Specifiers& specifiers);
@@ -141,22 +157,39 @@ class Parser : Cursor {
   Parameter parse_parameter();
   Function& parse_signature(const Declared& declared);
   void parse_function(const Declared& declared, Scope* qualifier);
+  void complete_signature(Function& function);
   void parse_body(Function& function);
 
   // In parse_templates.cpp.
   void parse_template(const Attribute* attributes);
   void parse_slots(Template& generic);
-  Scope* find_template_name(Template& generic);
+  void skip_slot_type();
+  u32 find_template_name(Template& generic);
+  void find_template_home(Template& generic, u32 first);
   void parse_explicit_function(const Template& generic, Symbol* others);
   void declare_template(Template& generic);
   TypeVector parse_template_arguments();
   const Type* parse_template_argument();
-  Scope* bind_parameters(const Template& generic);
-  Scope* bind(const Template& generic, TypeVector& arguments, Loc loc);
   void read_patterns(Template& generic);
+
+  // In parse_instances.cpp.
+  Scope* bind(const Template& generic, TypeVector& arguments, Loc loc);
+  const Type* bind_argument(const Template& generic, const Template::Slot& slot,
+                            const Type* argument, Scope* bindings, Loc loc);
+  Scope* match(Template& special, Template& primary, TypeList arguments);
   const Template& specialization_for(Template& generic, TypeList arguments, Scope*& bindings);
+  void count_instance(Loc loc);
   Symbol* instantiate(Template& generic, TypeVector arguments, Loc loc);
-  void define_member(const Template& member, TypeList arguments);
+  // Without `const`, and defined if it is a struct that a template can define.
+  const Type* completed(const Type* type) {
+    type = type->without_const();
+    if (type->record != nullptr && type->record->is_pending) define_pending(*type->record);
+    return type;
+  }
+  void define_pending(Record& record);
+  void define_instance(Record& record);
+  void define_member(const Template& member, Scope* bindings);
+  void define_member_of(Template& member, const Record& record);
   Function* instantiate_function(Template& generic, const Call& call);
   Function& read_instance(const Template& generic, Scope* bindings);
   void find_later_body(Function& function);
@@ -166,6 +199,7 @@ class Parser : Cursor {
   Term parse_call(const Named& named, const Term& object);
   Term call_operator(std::string_view symbol, const Term& object, Terms arguments, Loc loc);
   Term resolve(const Call& call, const Candidates& candidates);
+  Term call_unevaluated(const Function& function, const Call& call);
   Term call_function(Function& function, const Call& call);
 
   // In parse_expressions.cpp.
@@ -194,9 +228,12 @@ class Parser : Cursor {
   Term parse_test(tree::StmtList& out);
   void parse_if(const Attribute* attributes, tree::StmtList& out);
   void parse_loop(const Attribute* attributes, tree::StmtList& out);
-  void parse_switch(tree::StmtList& out);
-  void parse_labels(Stmt& entry, const Type* type, FlatMap<bool>& seen, ValueVector& wide);
   Stmt* parse_return();
+
+  // In parse_switch.cpp.
+  void parse_switch(tree::StmtList& out);
+  bool opens_block_with_label();
+  void parse_labels(Stmt& entry, const Type* type, FlatMap<bool>& seen, ValueVector& wide);
 
   State state_;
   u32 depth_ = 0;
@@ -212,7 +249,10 @@ class Parser : Cursor {
   std::vector<std::pair<Value, const Type*>> numbers_;  // by name, once read
   std::deque<Template> templates_;
   std::vector<Function*> waiting_methods_;
-  Record* buffer_ = nullptr;  // the cbuffer or tbuffer whose members come now
+  std::vector<const Function*> type_definers_;  // those with vk::ext_type_def
+  Scope* buffer_members_ = nullptr;  // of the buffers in namespaces, which the globals import
+  bool ends_bit_fields_ = false;     // the last field had no width
+  Record* buffer_ = nullptr;         // the cbuffer or tbuffer whose members come now
 };
 
 }  // namespace shale::hlsl

@@ -29,9 +29,10 @@ Scope* Context::new_scope(Scope* parent) {
   return made;
 }
 
-void Context::import(Scope* into, Scope* imported) {
+void Context::import(Scope* into, Scope* imported, bool is_dependent_base) {
   auto* link = arena.make<Scope::Import>();
-  *link = {imported, into->imports};
+  *link = {imported, into->imports, is_dependent_base};
+  has_dependent_bases_ = has_dependent_bases_ || is_dependent_base;
   into->imports = link;
   ++import_count_;
 }
@@ -51,8 +52,16 @@ Symbol* Context::find_in(Scope* in, Name name, SmallVector<Symbol*>* more) {
   return found;
 }
 
+Symbol* Context::find_outside_dependent_bases(Scope* in, Name name, SmallVector<Symbol*>* more) {
+  // A struct has one base, besides interfaces.
+  for (const Scope::Import* link = in->imports; link != nullptr; link = link->next) {
+    if (link->is_dependent_base && find_own(in, name) == nullptr) return nullptr;
+  }
+  return find_in(in, name, more);
+}
+
 // The walk outwards ends where it meets the last one for this name.
-Symbol* Context::find(Name name, SmallVector<Symbol*>* more) {
+Symbol* Context::find_innermost(Name name, SmallVector<Symbol*>* more) {
   if (raw(name) >= searches_.size()) searches_.resize(names.size());
   Search last = searches_[raw(name)];
   if (last.import_count != import_count_) last.from = nullptr;
@@ -68,10 +77,43 @@ Symbol* Context::find(Name name, SmallVector<Symbol*>* more) {
     }
     const bool is_plain =
         in->imports == nullptr && in->parent != nullptr && in != vk && more == nullptr;
-    found = is_plain ? find_own(in, name) : find_in(in, name, more);
+    found = is_plain ? find_own(in, name) : find_outside_dependent_bases(in, name, more);
     if (found != nullptr) break;
   }
   searches_[raw(name)] = {scope, in, found, import_count_};
+  return found;
+}
+
+void Context::keep_visible(SmallVector<Symbol*>& overloads) const {
+  SmallVector<Symbol*> visible;
+  for (Symbol* symbol : overloads) {
+    while (symbol != nullptr && !is_visible(symbol)) symbol = symbol->overload;
+    if (symbol != nullptr) visible.push_back(symbol);
+  }
+  if (!visible.empty()) overloads = visible;
+}
+
+// Where C++ would find nothing, a later declaration or a dependent base serves.
+Symbol* Context::find_visible(Name name, SmallVector<Symbol*>* more) {
+  for (Scope* in = scope; in != nullptr; in = in->parent) {
+    SmallVector<Symbol*> found;
+    if (find_outside_dependent_bases(in, name, &found) == nullptr) continue;
+    keep_visible(found);
+    if (!is_visible(found[0])) continue;
+    if (more != nullptr) *more = found;
+    return found[0];
+  }
+  if (more != nullptr) more->clear();
+  for (Scope* in = scope; in != nullptr; in = in->parent) {
+    if (Symbol* found = find_in(in, name, more)) return found;
+  }
+  return nullptr;
+}
+
+Symbol* Context::find(Name name, SmallVector<Symbol*>* more) {
+  Symbol* found = find_innermost(name, more);
+  if (!is_visible(found)) return find_visible(name, more);
+  if (more != nullptr && more->size() > 1) keep_visible(*more);
   return found;
 }
 
@@ -81,6 +123,7 @@ Symbol* Context::declare(Scope* in, Name name, Loc loc, Symbol::Is is) {
   symbol->loc = loc;
   symbol->home = in;
   if (name == Name::None) return symbol;
+  if (in->is_namespace && loc != Loc::None) symbol->position = *position;
   if (in != built_ins && is_reserved(text(name), is == Symbol::Is::Type && in == globals))
     fail(loc, "'{}' is the name of a built-in type", text(name));
   if (Symbol* old = find_own(in, name)) {
@@ -147,8 +190,8 @@ void Context::complete(Record& record) {
   record.leaves = 0;
   const Field* before = nullptr;
   for (Field& field : record.fields) {
-    const bool packs = field.bits != 0 && before != nullptr && before->bits != 0 &&
-                       before->type->ir == field.type->ir &&
+    const bool packs = field.bits != 0 && !field.starts_member && before != nullptr &&
+                       before->bits != 0 && before->type->ir == field.type->ir &&
                        before->first_bit + before->bits + field.bits <=
                            static_cast<int>(bit_width(scalar_of(field.type->base)));
     const Type* leaf = field.type->without_arrays();
@@ -161,6 +204,7 @@ void Context::complete(Record& record) {
     }
     field.member = size32(members) - 1;
     before = &field;
+    if (leaf->is(Kind::Struct) && leaf->record->has_methods) record.has_methods = true;
     record.leaves += leaf_count(field.type);
     for (const Type* type : leaf->is(Kind::Struct) ? TypeList(leaf->record->leaf_types)
                                                    : TypeList(std::span(&leaf, 1))) {

@@ -65,12 +65,14 @@ struct Field : Declared {
   u32 member = 0;
   u8 first_bit = 0;
   u8 bits = 0;
+  bool starts_member = false;  // it follows a bit-field of no width
 };
 
 struct Scope {
   struct Import {
     Scope* scope;
     Import* next;
+    bool is_dependent_base;
   };
 
   Scope* parent = nullptr;
@@ -80,6 +82,7 @@ struct Scope {
   u32 id = 0;
   u32 depth = 0;  // more than its parent's
   bool is_namespace = false;
+  bool binds_parameters = false;  // of a template
   bool is_being_searched = false;
 };
 
@@ -94,6 +97,10 @@ struct Record {
   u64 leaves = 0;
   Template* generic = nullptr;
   std::span<const Type* const> arguments;
+  const Template* pattern = nullptr;  // the template or the specialization that defined it
+  u32 definition_at = 0;              // of a struct that is nested in a template
+  bool is_pending = false;            // a template defines it once its contents are needed
+  bool has_methods = false;           // itself or in a part, and not static
   bool is_complete = false;
   bool is_being_defined = false;
   bool is_scoped = false;
@@ -125,7 +132,9 @@ struct Function : tree::Function {
   u32 body_at = 0;
   Callee* callees = nullptr;
   bool is_const = false;
-  bool is_instance = false;  // of a template, so it is checked only if it is used
+  bool is_instance = false;        // of a template, so it is checked only if it is used
+  bool is_specialized = false;     // explicitly, so its template's body is not used
+  bool has_pending_types = false;  // a struct of its signature was not defined yet
   bool uses_waves = false;
   bool writes_self = false;
   bool dispatches_mesh = false;
@@ -137,8 +146,9 @@ struct Template {
   enum class Form : u8 { Function, Struct, Variable, Alias, Member };
   struct Slot {
     Name name = Name::None;
-    u32 type_at = 0;  // 0 if it takes a type
+    u32 type_at = 0;  // 0 unless it takes a value
     u32 default_at = 0;
+    bool takes_template = false;
   };
   struct Instance {
     std::span<const Type* const> arguments;
@@ -147,14 +157,18 @@ struct Template {
 
   Form form = Form::Function;
   Name name = Name::None;
+  std::string_view spelling;
   Loc loc = Loc::None;
-  Scope* scope = nullptr;
+  Scope* home = nullptr;   // that has its name
+  Scope* scope = nullptr;  // around its parameters
   std::vector<Slot> slots;
-  u32 start = 0;                          // after its parameters
-  u32 name_at = 0;                        // or, for an operator, the last token of it
+  u32 start = 0;    // after its parameters
+  u32 name_at = 0;  // an operator's last token; for a Member, its struct's name
   const Attribute* attributes = nullptr;  // before the word `template`
-  Template* definition = nullptr;         // if this only declares it
+  Template* definition = nullptr;         // if this only declares a struct
+  Template* owner = nullptr;              // of a Member
   bool is_defined = false;
+  bool is_out_of_line = false;  // it only gives the body of a function that is declared elsewhere
   bool has_patterns = false;
   std::vector<const Type*> patterns;  // a function's parameters, or a specialization's arguments
   std::vector<Template*> specializations;
@@ -171,6 +185,7 @@ struct Symbol {
 
   Is is = Is::Value;
   Loc loc = Loc::None;
+  u32 position = 0;  // in a namespace, the first token that can see it
   Scope* home = nullptr;
   Symbol* overload = nullptr;  // the next function or function template of this name
   Term value;

@@ -23,6 +23,7 @@ const Type* Types::intern(Type wanted) {
   u64 hash = hash_mix(raw(wanted.kind) << 8 | raw(wanted.order), raw(wanted.ir));
   hash = hash_mix(hash, static_cast<u64>(wanted.number) * 32 + raw(wanted.base));
   if (wanted.element != nullptr) hash = hash_mix(hash, wanted.element->id);
+  hash = hash_mix(hash, reinterpret_cast<uintptr_t>(wanted.generic));
   for (const Type* argument : wanted.arguments) hash = hash_mix(hash, argument->id);
   const auto key = [](const Type& type) {
     return std::tie(type.kind, type.base, type.rows, type.columns, type.order, type.ir, type.number,
@@ -80,6 +81,15 @@ const Type* Types::constant(const Type* of, i64 value) {
   return intern(type);
 }
 
+const Type* Types::with_const(const Type* of) {
+  if (of->without_const() != of || of->is(Kind::Unknown)) return of;
+  Type type;
+  type.kind = of->is_dependent() ? Kind::ConstPattern : Kind::Const;
+  type.element = of;
+  if (of->plain != of) type.plain = with_const(of->plain);
+  return intern(type);
+}
+
 const Type* Types::internal(ir::TypeId id) {
   Type type;
   type.kind = Kind::Internal;
@@ -107,6 +117,8 @@ std::string name_of(const Type* type) {
     case Kind::Vector: return formatted("{}{}", base, type->columns);
     case Kind::Matrix: return formatted("{}{}x{}", base, type->rows, type->columns);
     case Kind::Constant: return formatted("{}", type->number);
+    case Kind::Const: return "const " + name_of(type->element);
+    case Kind::Template: return std::string(type->generic->spelling);
     case Kind::Struct:
     case Kind::Enum: return with_arguments(type->record->name, type->record->arguments);
     case Kind::Object: return with_arguments(type->object->name, type->arguments);

@@ -11,23 +11,32 @@ struct Record;
 struct Template;
 
 // HLSL's scalars. The Half is that of a shader without 16-bit types. A literal takes the type of
-// what it meets, and until then has 64 bits.
+// what it meets, and until then has 64 bits. With 16-bit types the minimum precisions are the
+// NativeMin ones. These and the packed types differ from `underlying` only for overloads and
+// templates.
 enum class Base : u8 {
   Bool,
   LiteralInt,
   Min12Int,
   Min16Int,
   Min16Uint,
+  NativeMin12Int,
+  NativeMin16Int,
+  NativeMin16Uint,
   Int16,
   Uint16,
   Int,
   Uint,
+  PackedInt8,
+  PackedUint8,
   Int64,
   Uint64,
   LiteralFloat,
   Min10Float,
   Min16Float,
   Half,
+  NativeMin10Float,
+  NativeMin16Float,
   Float16,
   Float,
   Double,
@@ -39,15 +48,31 @@ struct BaseInfo {
   u8 bits;  // as conversions rank it
 };
 
-constexpr BaseInfo kBases[] = {{"bool", Scalar::Bool, 1},       {"literal int", Scalar::I64, 0},
-                               {"min12int", Scalar::I32, 12},   {"min16int", Scalar::I32, 16},
-                               {"min16uint", Scalar::U32, 16},  {"int16_t", Scalar::I16, 16},
-                               {"uint16_t", Scalar::U16, 16},   {"int", Scalar::I32, 32},
-                               {"uint", Scalar::U32, 32},       {"int64_t", Scalar::I64, 64},
-                               {"uint64_t", Scalar::U64, 64},   {"literal float", Scalar::F64, 0},
-                               {"min10float", Scalar::F32, 10}, {"min16float", Scalar::F32, 16},
-                               {"half", Scalar::F32, 24},       {"half", Scalar::F16, 16},
-                               {"float", Scalar::F32, 32},      {"double", Scalar::F64, 64}};
+constexpr BaseInfo kBases[] = {{"bool", Scalar::Bool, 1},
+                               {"literal int", Scalar::I64, 0},
+                               {"min12int", Scalar::I32, 12},
+                               {"min16int", Scalar::I32, 16},
+                               {"min16uint", Scalar::U32, 16},
+                               {"min12int", Scalar::I16, 16},
+                               {"min16int", Scalar::I16, 16},
+                               {"min16uint", Scalar::U16, 16},
+                               {"int16_t", Scalar::I16, 16},
+                               {"uint16_t", Scalar::U16, 16},
+                               {"int", Scalar::I32, 32},
+                               {"uint", Scalar::U32, 32},
+                               {"int8_t4_packed", Scalar::U32, 32},
+                               {"uint8_t4_packed", Scalar::U32, 32},
+                               {"int64_t", Scalar::I64, 64},
+                               {"uint64_t", Scalar::U64, 64},
+                               {"literal float", Scalar::F64, 0},
+                               {"min10float", Scalar::F32, 10},
+                               {"min16float", Scalar::F32, 16},
+                               {"half", Scalar::F32, 24},
+                               {"min10float", Scalar::F16, 16},
+                               {"min16float", Scalar::F16, 16},
+                               {"half", Scalar::F16, 16},
+                               {"float", Scalar::F32, 32},
+                               {"double", Scalar::F64, 64}};
 
 constexpr const BaseInfo& info(Base base) { return kBases[raw(base)]; }
 constexpr Scalar scalar_of(Base base) { return info(base).scalar; }
@@ -56,6 +81,18 @@ constexpr bool is_integer(Base base) { return base != Base::Bool && !is_float(ba
 constexpr bool is_literal(Base base) { return info(base).bits == 0; }
 constexpr bool is_minimal(Base base) {
   return info(base).bits <= 16 && bit_width(scalar_of(base)) == 32;
+}
+constexpr Base underlying(Base base) {
+  switch (base) {
+    case Base::NativeMin12Int:
+    case Base::NativeMin16Int: return Base::Int16;
+    case Base::NativeMin16Uint: return Base::Uint16;
+    case Base::PackedInt8:
+    case Base::PackedUint8: return Base::Uint;
+    case Base::NativeMin10Float:
+    case Base::NativeMin16Float: return Base::Float16;
+    default: return base;
+  }
 }
 // The ones in namespace shale, which these would hide.
 using shale::info;
@@ -100,6 +137,7 @@ constexpr u16 kInVk = 1 << 8;       // the namespace
 constexpr u16 kInStorage = 1 << 9;  // a TextureBuffer
 constexpr u16 kSized = 1 << 10;     // a SpirvType
 constexpr u16 kForSamplers = 1 << 11;
+constexpr u16 kDefinedByCall = 1 << 12;  // a vk::ext_type
 }  // namespace trait
 
 struct ObjectInfo {
@@ -122,11 +160,15 @@ enum class Kind : u8 {
   Object,
   String,
   Internal,  // has only an IR type
-  Constant,  // a template's argument: `number`, of the type `element`
+  // Only as a template's argument, or behind a typedef.
+  Constant,  // `number`, of the type `element`; with an `object` it is a vk::integral_constant
+  Const,     // `element`, qualified
+  Template,  // `generic` itself
   // While a template's arguments are deduced.
-  Parameter,  // `number` is its position
-  Pattern,    // `object`, `generic` or else an array, applied to `arguments`
-  Unknown,    // depends on parameters, but tells nothing about them
+  Parameter,     // `number` is its position; it has an `element` if it stands for a template
+  Pattern,       // `object`, `generic`, the Parameter `element` or else an array, of `arguments`
+  ConstPattern,  // `element`, qualified
+  Unknown,       // depends on parameters, but tells nothing about them
 };
 
 enum class Order : u8 { Default, RowMajor, ColumnMajor };
@@ -151,6 +193,9 @@ struct Type {
   u32 size() const { return u32{rows} * columns; }
   u32 length() const { return static_cast<u32>(number); }
   const Type* without_arrays() const { return is(Kind::Array) ? element->without_arrays() : this; }
+  const Type* without_const() const {
+    return is(Kind::Const) || is(Kind::ConstPattern) ? element : this;
+  }
 
   Kind kind = Kind::Void;
   Base base = Base::Bool;
@@ -194,6 +239,7 @@ class Types {
   // A `length` of 0 is none.
   const Type* array(const Type* element, u32 length);
   const Type* constant(const Type* type, i64 value);
+  const Type* with_const(const Type* type);
   const Type* internal(ir::TypeId id);
   // Finds or adds a type like `wanted`.
   const Type* intern(Type wanted);

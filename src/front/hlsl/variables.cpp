@@ -3,16 +3,13 @@
 #include <algorithm>
 
 #include "front/hlsl/inline_spirv.h"
+#include "front/hlsl/ray_queries.h"
 
 namespace shale::hlsl {
 namespace {
 
 using spv::StorageClass;
 using namespace modifier;
-
-bool holds_query(const Type* type) {
-  return holds(type, [](const Type* leaf) { return leaf->is(ObjectKind::RayQuery); });
-}
 
 bool is_fixed(const Declared& declared, const Term& initial) {
   return (declared.has(kConst) || declared.type->is(Kind::String)) && initial.node != nullptr &&
@@ -39,7 +36,7 @@ Term add_variable(Context& context, const Declared& declared, StorageClass stora
   if (is_relaxed(variable->precision))
     made.decorations.push_back({spv::Decoration::RelaxedPrecision, {}});
   add_raw_decorations(context, declared, made.decorations);
-  add_raw_requirements(context, declared.attributes);
+  note_raw_requirements(context, declared);
   variable->is_global = true;
   variable->value = made.value;
   return context.variable(variable, declared.type, declared.loc, access_of(declared));
@@ -105,6 +102,7 @@ Term declare_raw_built_in(Context& context, const Declared& declared, const Attr
   const spv::BuiltIn kind{context.number_in(attribute)};
   if (find_enumerant(spv::OperandKind::BuiltIn, raw(kind)) == nullptr)
     context.fail(attribute.loc, "SPIR-V has no built-in {}", raw(kind));
+  context.has_inline_spirv = true;
   add_raw_requirements(context, declared.attributes);
   auto* variable = context.arena.make<tree::Variable>();
   describe(context, declared, *variable);
@@ -162,7 +160,7 @@ Term declare_uniform(Context& context, const Declared& declared, Record* buffer)
 void require_values(Context& context, const Declared& declared) {
   const Type* type = declared.type;
   if (type->is(Kind::Void) || type->is(ObjectKind::Heap) || type->is(ObjectKind::HeapEntry) ||
-      type->is(Kind::Constant))
+      type->is(Kind::Constant) || type->is(Kind::Template))
     context.fail(declared.loc, "a variable cannot be '{}'", name_of(type));
   if (type->is(Kind::Struct) && (!type->record->is_complete || type->record->is_interface))
     context.fail(declared.loc, "a variable cannot be '{}', which is {}", name_of(type),
@@ -171,7 +169,7 @@ void require_values(Context& context, const Declared& declared) {
 
 void describe(Context& context, const Declared& declared, tree::Variable& variable) {
   const Type* leaf = declared.type->without_arrays();
-  if (leaf->is(ObjectKind::Spirv)) add_raw_requirements(context, declared.attributes);
+  context.resources.note_if_coherent(declared);
   variable.name = context.text(declared.name);
   variable.type = declared.type->ir;
   variable.loc = declared.loc;
@@ -187,24 +185,36 @@ Term new_local(Context& context, const Type* type, const Term& initial, Loc loc,
   return declare_local(context, declared, initial, out);
 }
 
+Term placeholder(Context& context, const Type* type, Loc loc, Access access) {
+  auto* variable = context.arena.make<tree::Variable>();
+  variable->type = type->ir;
+  return context.variable(variable, type, loc, access);
+}
+
 Term declare_local(Context& context, const Declared& declared, const Term& initial,
                    tree::StmtList& out) {
+  note_raw_requirements(context, declared);
   if (declared.has(kUniform | kExtern | kGroupShared | kIn | kOut | kInterpolation) ||
       !declared.semantic.empty() || declared.place)
     context.fail(declared.loc,
                  "a local variable cannot have a semantic, a register, or a modifier of globals or "
                  "parameters");
-  if (is_fixed(declared, initial)) return as_constant(initial);
+  // DXC lets a method change a const local.
+  const Type* leaf = declared.type->without_arrays();
+  const bool may_change =
+      leaf->is(Kind::Struct) && leaf->record->has_methods && !declared.has(kStatic);
+  if (is_fixed(declared, initial) && !may_change) return as_constant(initial);
   if (declared.type->is(Kind::String))
     context.fail(declared.loc, "a string needs a literal as its value");
-  if (declared.has(kStatic)) return declare_static_local(context, declared, initial, out);
+  if (declared.has(kStatic))
+    return declare_static_local(context, declared, with_new_ray_queries(context, declared, initial),
+                                out);
   if (initial.node == nullptr && declared.type->is_unsized())
     context.fail(declared.loc, "'{}' needs an initializer", context.text(declared.name));
-  if (initial.node != nullptr && holds_query(declared.type))
-    context.fail(declared.loc, "a RayQuery cannot be copied; pass it as an inout parameter");
   auto* variable = context.arena.make<tree::Variable>();
   describe(context, declared, *variable);
-  Stmt* stmt = context.statement(StmtKind::Declare, declared.loc, initial.node);
+  Stmt* stmt = context.statement(StmtKind::Declare, declared.loc,
+                                 with_new_ray_queries(context, declared, initial).node);
   stmt->variable = variable;
   out.append(stmt);
   return context.variable(variable, declared.type, declared.loc, access_of(declared));
@@ -221,8 +231,10 @@ Term declare_global(Context& context, const Declared& declared, const Term& init
     return declare_raw_built_in(context, declared, *input, true);
   if (const Attribute* output = declared.attribute("vk::ext_builtin_output"))
     return declare_raw_built_in(context, declared, *output, false);
-  if (const Attribute* storage = declared.attribute("vk::ext_storage_class"))
+  if (const Attribute* storage = declared.attribute("vk::ext_storage_class")) {
+    context.has_inline_spirv = true;
     return add_variable(context, declared, StorageClass{context.number_in(*storage)});
+  }
   if (declared.type->is(Kind::String)) {
     if (initial.node == nullptr)
       context.fail(declared.loc, "a string needs a literal as its value");
@@ -236,13 +248,16 @@ Term declare_global(Context& context, const Declared& declared, const Term& init
       context.fail(declared.loc, "groupshared memory cannot hold a resource");
     return add_variable(context, declared, StorageClass::Workgroup);
   }
-  if (!declared.has(kStatic)) {
+  // A variable of a vk::ext_type only names its type, as the operand of another.
+  const bool names_type =
+      declared.type->is(ObjectKind::Spirv) && declared.type->object->has(trait::kDefinedByCall);
+  if (!declared.has(kStatic) && !names_type) {
     if (initial.node != nullptr)
       context.warn(
           "vk-ignored-features", declared.loc,
           formatted("'{}' is a uniform, so its initializer is ignored; add 'static' to use it",
                     name));
-    return declare_uniform(context, declared, buffer);
+    return context.resources.with_initializer(declare_uniform(context, declared, buffer), initial);
   }
   if (declared.attribute("vk::binding") != nullptr ||
       declared.attribute("vk::input_attachment_index") != nullptr ||
@@ -250,7 +265,7 @@ Term declare_global(Context& context, const Declared& declared, const Term& init
     context.fail(declared.loc, "'{}' is static, so the application cannot bind it", name);
   if (is_fixed(declared, initial)) return as_constant(initial);
   const Term place = add_variable(context, declared, StorageClass::Private);
-  initialize_at_start(context, place, initial);
+  initialize_at_start(context, place, with_new_ray_queries(context, declared, initial));
   return place;
 }
 

@@ -12,6 +12,9 @@ void describe(Context& context, const Declared& declared, tree::Variable& variab
 Term new_local(Context& context, const Type* type, const Term& initial, Loc loc,
                tree::StmtList& out);
 
+// Stands for a value of the type where nothing is evaluated.
+Term placeholder(Context& context, const Type* type, Loc loc, Access access);
+
 // Each gives what the name then stands for. `buffer` is the cbuffer around it, or null.
 Term declare_local(Context& context, const Declared& declared, const Term& initial,
                    tree::StmtList& out);
