@@ -13,7 +13,7 @@ cli::Request request_of(const Call& call) {
   std::vector<std::string_view> arguments(call.flags.begin(), call.flags.end());
   const bool is_hlsl = cli::language_of({call.path, {}, {}}) == driver::Language::Hlsl;
 
-  arguments.emplace_back(is_hlsl ? "source.hlsl" : "source");
+  arguments.emplace_back(is_hlsl ? "source.hlsl" : "source.in");
   cli::parse_arguments(arguments, request);
   if (request.inputs.empty()) throw UsageError{formatted("{} needs a value", call.flags.back())};
   if (request.inputs.size() > 1)

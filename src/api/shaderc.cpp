@@ -38,18 +38,11 @@ using Resolve = IncludeResult* (*)(void* user, const char* name, int is_angled,
 using Release = void (*)(void* user, IncludeResult* result);
 
 struct Settings {
-  struct Register {
-    std::optional<Stage> stage;
-    std::string name, set, binding;
-  };
-
   std::vector<std::string> flags;  // that add up
   std::map<std::string, std::string>
       chosen;  // a later choice replaces an earlier one; may be empty
-  std::vector<Register> registers;
   std::string refusal;
-  bool is_hlsl = false, has_hlsl_offsets = false;
-  std::optional<u32> id_bound;
+  bool is_hlsl = false;
   Resolve resolve = nullptr;
   Release release = nullptr;
   void* user = nullptr;
@@ -101,6 +94,16 @@ void set_binding_base(Settings* settings, std::optional<Stage> stage, int kind, 
   });
 }
 
+void move_register(Settings* settings, std::optional<Stage> stage,
+                   std::initializer_list<const char*> name_set_and_binding) {
+  change(settings, [&](Settings& own) {
+    own.flags.emplace_back("-fresource-set-binding");
+    if (stage) own.flags.emplace_back(info(*stage).extension);
+    for (const char* word : name_set_and_binding)
+      own.flags.emplace_back(word != nullptr ? word : "");
+  });
+}
+
 pp::Included ask(const Settings& settings, const pp::IncludeRequest& request) {
   if (settings.resolve == nullptr) return {"", "no include callback was set"};
   const auto release = [&](IncludeResult* result) {
@@ -117,24 +120,10 @@ pp::Included ask(const Settings& settings, const pp::IncludeRequest& request) {
 
 void adjust(const Settings& settings, Kind kind, driver::Options& options) {
   if (!settings.refusal.empty()) throw UsageError{settings.refusal};
-  if (settings.has_hlsl_offsets && !settings.is_hlsl)
-    throw UsageError{"HLSL's offsets are not supported for GLSL"};
   options.glsl.stage = options.hlsl.stage = kind.stage;
   options.glsl.stage_is_forced = kind.is_forced;
   options.glsl.assign_bindings |= options.glsl.rules == glsl::Rules::Both;
-  options.id_bound = settings.id_bound;
   options.preprocessor.resolve = std::bind_front(ask, std::cref(settings));
-  for (const Settings::Register& each : settings.registers) {
-    const std::optional<u32> number = cli::whole_number<u32>(
-                                 std::string_view(each.name).substr(each.name.empty() ? 0 : 1)),
-                             set = cli::whole_number<u32>(each.set),
-                             binding = cli::whole_number<u32>(each.binding);
-    if (!number || !set || !binding)
-      throw UsageError{formatted("'{}', '{}' and '{}' are not a register, a set and a binding",
-                                 each.name, each.set, each.binding)};
-    if (!each.stage || each.stage == kind.stage)
-      options.hlsl.remaps.push_back({{lower_case(each.name)[0], *number, 0}, {*set, *binding}});
-  }
 }
 
 Answer* compile(std::string_view source, int kind, const char* path, const char* entry,
@@ -245,11 +234,8 @@ SHADERC_EXPORT void shaderc_compile_options_set_limit(Settings* options, int /*l
 }
 
 SHADERC_EXPORT void shaderc_compile_options_set_max_id_bound(Settings* options, u32 bound) {
-  change(options, [&](Settings& own) { own.id_bound = bound; });
-}
-
-SHADERC_EXPORT void shaderc_compile_options_set_hlsl_offsets(Settings* options, bool is_on) {
-  change(options, [&](Settings& own) { own.has_hlsl_offsets = is_on; });
+  change(options,
+         [&](Settings& own) { own.chosen["ids"] = formatted("-fmax-id-bound={}", bound); });
 }
 
 SHADERC_EXPORT void shaderc_compile_options_set_generate_debug_info(Settings* options) {
@@ -269,6 +255,7 @@ SHADERC_EXPORT void shaderc_compile_options_set_warnings_as_errors(Settings* opt
 SWITCH(auto_bind_uniforms, "-fauto-bind-uniforms")
 SWITCH(auto_combined_image_sampler, "-fauto-combined-image-sampler")
 SWITCH(auto_map_locations, "-fauto-map-locations")
+SWITCH(hlsl_offsets, "-fhlsl-offsets")
 SWITCH(hlsl_io_mapping, "-fhlsl-iomap")
 SWITCH(hlsl_functionality1, "-fhlsl-functionality1")
 SWITCH(hlsl_16bit_types, "-fhlsl-16bit-types")
@@ -288,15 +275,13 @@ SHADERC_EXPORT void shaderc_compile_options_set_binding_base_for_stage(Settings*
 
 SHADERC_EXPORT void shaderc_compile_options_set_hlsl_register_set_and_binding_for_stage(
     Settings* options, int stage, const char* name, const char* set, const char* binding) {
-  change(options, [&](Settings& own) {
-    own.registers.push_back({kind_of(stage).stage, name, set, binding});
-  });
+  move_register(options, kind_of(stage).stage, {name, set, binding});
 }
 SHADERC_EXPORT void shaderc_compile_options_set_hlsl_register_set_and_binding(Settings* options,
                                                                               const char* name,
                                                                               const char* set,
                                                                               const char* binding) {
-  change(options, [&](Settings& own) { own.registers.push_back({{}, name, set, binding}); });
+  move_register(options, {}, {name, set, binding});
 }
 
 #define COMPILE(name, product)                                                              \

@@ -9,7 +9,10 @@ driver::Result compile_linked(const cli::Request& request, const std::string& pa
     throw cli::UsageError{
         "SPIR-V as input, reflection, --emit and --validate need the library shale-full in place "
         "of shale"};
-  return driver::compile(path, std::move(source), options);
+  driver::Result result = driver::compile(path, std::move(source), options);
+  if (result.succeeded && result.needs_validation)
+    cli::warn_of_skipped_validation(result, path, options, "that needs the library shale-full");
+  return result;
 }
 
 }  // namespace shale::api

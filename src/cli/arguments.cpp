@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
+#include "cli/binding_flags.h"
 #include "cli/hlsl_flags.h"
 #include "cli/optimizer_flags.h"
+#include "cli/warning_flags.h"
 #include "driver/stage_names.h"
 #include "opt/pipeline.h"
 
 namespace shale::cli {
 namespace {
-
-using glsl::ResourceKind;
 
 u16 parse_emit_version(const driver::Options& options, std::string_view text) {
   using driver::SourceKind;
@@ -42,6 +42,13 @@ bool is_named_as_hlsl(std::string_view path) {
   return name.ends_with(".hlsl") || name.ends_with(".hlsli");
 }
 
+// As DXC does. In glslang such a macro is empty.
+void define_bare_macros_as_one(std::vector<std::string>& macros) {
+  for (std::string& macro : macros) {
+    if (!macro.starts_with('-') && macro.find('=') == std::string::npos) macro += "=1";
+  }
+}
+
 class ArgumentParser : FlagReader {
  public:
   ArgumentParser(std::span<const std::string_view> arguments, Request& request,
@@ -52,16 +59,17 @@ class ArgumentParser : FlagReader {
         own_flags_(own_flags),
         has_hlsl_(std::ranges::any_of(arguments, [](std::string_view each) {
           return each.starts_with("-T") || each == "hlsl" || each == "-xhlsl" ||
-                 is_named_as_hlsl(each);
+                 each == "-x hlsl" || is_named_as_hlsl(each);
         })) {}
 
   void parse() {
     while (next()) {
       if (word == "-" || !word.starts_with('-')) {
-        request_.inputs.push_back({std::string(word), stage_, {}, language_});
+        request_.inputs.push_back({std::string(word), stage_, {}, language_, entry_, {}, entry_});
       } else if (!(own_flags_.parse && own_flags_.parse(*this)) && !parse_output_flag() &&
-                 !parse_source_flag() && !parse_target_flag() && !parse_binding_flag() &&
-                 !parse_report_flag() && !parse_hlsl_flag(*this, options_)) {
+                 !parse_source_flag() && !parse_target_flag() &&
+                 !parse_glslc_binding_flag(*this, request_) && !parse_report_flag() &&
+                 !parse_hlsl_flag(*this, options_)) {
         refuse();
       }
     }
@@ -81,8 +89,9 @@ class ArgumentParser : FlagReader {
 
  private:
   bool parse_output_flag() {
-    if (word == "-E" && has_hlsl_ && is_identifier(peek())) {  // as DXC means it
-      options_.hlsl.entry = take(word);
+    if (has_hlsl_ && (word != "-E" || is_identifier(peek())) && has_value("-E", true)) {
+      options_.hlsl.entry = value;  // as DXC means it
+      entry_.clear();
     } else if (word == "-S" || word == "-E") {
       if (options_.product != driver::Product::PreprocessedText)
         options_.product =
@@ -123,9 +132,7 @@ class ArgumentParser : FlagReader {
 
   bool parse_source_flag() {
     if (has_value("-D", true) || has_value("-U", true)) {
-      if (value.starts_with('-') || value.starts_with('='))
-        throw UsageError{formatted("{} needs the name of a macro", flag)};
-      options_.preprocessor.macros.push_back((flag == "-U" ? "-" : "") + std::string(value));
+      add_macro(*this, flag == "-U", options_);
     } else if (has_value("-I", true)) {
       options_.preprocessor.include_directories.emplace_back(value);
     } else if (has_value("-x", true)) {
@@ -147,13 +154,19 @@ class ArgumentParser : FlagReader {
                       "rgen, rint, rahit, rchit, rmiss or rcall",
                       value)};
     } else if (has_value("-fentry-point")) {
-      options_.hlsl.entry = options_.glsl.entry_point = value;
+      // glslc applies it to the files that follow, and shale's own commands to all.
+      if (request_.follows_glslang) {
+        entry_ = value;
+      } else {
+        options_.hlsl.entry = options_.glsl.entry_point = value;
+      }
     } else if (word == "-finvert-y") {
       options_.hlsl.inverts_y = options_.glsl.inverts_y = true;
     } else {
-      // As in glslc, these do nothing for GLSL. Registers always give the bindings.
+      // HLSL always has the offsets that -fhlsl-offsets asks for.
       hlsl::Options& hlsl = options_.hlsl;
-      return word == "-fhlsl-iomap" || set("--strict", options_.glsl.forgives, false) ||
+      return set("-fhlsl-offsets", request_.hlsl_only_flag, "-fhlsl-offsets") ||
+             set("--strict", options_.glsl.forgives, false) ||
              set("-fhlsl_functionality1", hlsl.reflects, true) ||
              set("-fhlsl-functionality1", hlsl.reflects, true) ||
              set("-fhlsl-16bit-types", hlsl.native_16bit, true);
@@ -177,33 +190,14 @@ class ArgumentParser : FlagReader {
                                   {"spv1.4", 4},
                                   {"spv1.5", 5},
                                   {"spv1.6", 6}});
+    } else if (has_value("-fmax-id-bound")) {
+      options_.id_bound = whole_number<u32>(value);
+      if (!options_.id_bound) throw UsageError{"-fmax-id-bound takes a number"};
     } else {
       return parse_optimizer_flag(*this, request_) || set("--link", request_.links, true) ||
              set("-g", options_.debug_info, true) || set("-fnan-clamp", options_.nan_clamp, true);
     }
     return true;
-  }
-
-  bool parse_binding_flag() {
-    // A base with no kind is for HLSL only.
-    constexpr Choice<std::optional<ResourceKind>> kBases[] = {
-        {"-fsampler-binding-base", ResourceKind::Sampler},
-        {"-ftexture-binding-base", ResourceKind::Texture},
-        {"-fimage-binding-base", ResourceKind::Image},
-        {"-fubo-binding-base", ResourceKind::UniformBuffer},
-        {"-fcbuffer-binding-base", ResourceKind::UniformBuffer},
-        {"-fssbo-binding-base", ResourceKind::StorageBuffer},
-        {"-fuav-binding-base", std::nullopt}};
-    glsl::Options& glsl = options_.glsl;
-    for (const auto& [name, kind] : kBases) {
-      if (!has_value(name)) continue;
-      read_binding_base(*this, kind, options_);
-      return true;
-    }
-    return set("-fauto-bind-uniforms", glsl.assign_bindings, true) ||
-           set("-fauto-map-locations", glsl.assign_locations, true) ||
-           set("-fauto-combined-image-sampler", glsl.combine_samplers, true) ||
-           set("-fpreserve-bindings", glsl.keep_unused_bindings, true);
   }
 
   bool parse_report_flag() {
@@ -220,10 +214,10 @@ class ArgumentParser : FlagReader {
             formatted("'{}' is not a value of {}, which takes: all, lower{}", value, flag, names)};
       }
       request_.print_ir_after.emplace_back(value);
-    } else if (word == "-Werror") {
-      if (options_.warnings != WarningPolicy::Ignore) options_.warnings = WarningPolicy::MakeErrors;
     } else {
-      return set("-w", options_.warnings, WarningPolicy::Ignore) ||
+      return parse_warning_flag(word, options_) ||
+             set("--skip-validation", options_.skips_validation, true) ||
+             set("-w", options_.warnings, WarningPolicy::Ignore) ||
              set("--verify-ir", request_.verify_ir, true) ||
              set("--validate", request_.validates, true) ||
              set("--verify", request_.verifies, true) || set("-h", request_.wants_help, true) ||
@@ -235,8 +229,7 @@ class ArgumentParser : FlagReader {
 
   [[noreturn]] void refuse() const {
     const std::string_view name = word.substr(0, word.find('='));
-    for (const std::string_view known :
-         {"-flimit", "-flimit-file", "--show-limits", "-fhlsl-offsets", "-fresource-set-binding"}) {
+    for (const std::string_view known : {"-flimit", "-flimit-file", "--show-limits"}) {
       if (name == known) throw UsageError{formatted("glslc's {} is not supported", name)};
     }
     SpellingSuggestion suggestion(name);
@@ -277,6 +270,7 @@ class ArgumentParser : FlagReader {
   const CommandFlags& own_flags_;
   std::optional<Stage> stage_;
   bool has_hlsl_;
+  std::string entry_;
   std::optional<driver::Language> language_;
   std::optional<u32> spirv_minor_;
   std::optional<std::string_view> emit_version_;
@@ -305,22 +299,10 @@ u32 spirv_minor_of_vulkan(std::string_view flag, std::string_view value) {
                       {"vulkan1.4", 6}});
 }
 
-void read_binding_base(FlagReader& flags, std::optional<ResourceKind> kind,
-                       driver::Options& options) {
-  const std::optional<Stage> stage = stage_named(flags.value);
-  const std::optional<u32> base = whole_number<u32>(stage ? flags.take(flags.flag) : flags.value);
-  if (!base) throw UsageError{formatted("{} takes a number, or a stage and a number", flags.flag)};
-  const char letter = !kind || kind == ResourceKind::Image  ? 'u'
-                      : kind == ResourceKind::Sampler       ? 's'
-                      : kind == ResourceKind::UniformBuffer ? 'b'
-                                                            : 't';
-  if (kind != ResourceKind::StorageBuffer)
-    options.hlsl.shifts.push_back({letter, *base, {}, stage});
-  if (kind)
-    options.glsl.bases.given.push_back({static_cast<tree::BindingClass>(*kind), *base, stage});
-  for (u32 i = 0; kind && i < options.glsl.binding_bases.size(); ++i) {
-    if (!stage || raw(*stage) == i) options.glsl.binding_bases[i][raw(*kind)] = *base;
-  }
+void add_macro(const FlagReader& flags, bool undefines, driver::Options& options) {
+  if (flags.value.starts_with('-') || flags.value.starts_with('='))
+    throw UsageError{formatted("{} needs the name of a macro", flags.flag)};
+  options.preprocessor.macros.push_back((undefines ? "-" : "") + std::string(flags.value));
 }
 
 void parse_arguments(std::span<const std::string_view> arguments, Request& request,
@@ -346,6 +328,13 @@ driver::Options options_for(const Request& request, const Input& input) {
   options.glsl.stage_is_forced = input.forced_stage.has_value();
   if (!options.hlsl.stage && !options.hlsl.is_library) options.hlsl.stage = options.glsl.stage;
   if (!input.entry.empty()) options.hlsl.entry = input.entry;
+  if (!input.module_entry.empty()) options.glsl.entry_point = input.module_entry;
+  for (const auto& [set, stage] : request.default_sets) {
+    if (!stage || stage == options.glsl.stage)
+      options.glsl.default_set = options.hlsl.default_space = set;
+  }
+  if (options.language == driver::Language::Hlsl && !request.follows_glslang)
+    define_bare_macros_as_one(options.preprocessor.macros);
   if (input.linkage) options.glsl.linkage = input.linkage;
   options.hlsl.keeps_bindings |= options.glsl.keep_unused_bindings;
   if (request.dependencies == Dependencies::Only && is_source(input))

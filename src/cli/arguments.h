@@ -22,12 +22,23 @@ struct Input {
   std::optional<driver::Language> language = {};  // whatever its name says
   std::string entry = {};  // of HLSL, in place of the one that the options name
   std::shared_ptr<const glsl::Linkage> linkage = {};
+  std::string module_entry = {};  // what GLSL's `main` is called in the module, likewise
+};
+
+// For resources that name no descriptor set.
+struct DefaultSet {
+  u32 set;
+  std::optional<Stage> stage;  // else all
 };
 
 // What a command line asks for.
 struct Request {
   driver::Options options;
   std::vector<Input> inputs;
+  // Where glslang and DXC disagree: what -DNAME gives in HLSL, and what a binding base shifts.
+  bool follows_glslang = false;
+  std::vector<DefaultSet> default_sets;
+  std::string_view hlsl_only_flag;  // one that was given, and that shale cannot apply to GLSL
   std::string output;
   bool output_per_input = false;
   bool names_outputs_by_stage = false;
@@ -35,12 +46,17 @@ struct Request {
   bool writes_output = true;
   bool writes_binary = true;
   std::string header_path, header_variable, listing_path;
+  std::string debug_path;     // for the module again, with debug information
+  std::string messages_path;  // in place of standard error
+  bool lists_includes = false;
   WordFormat format = WordFormat::Binary;
   Dependencies dependencies = Dependencies::None;
   std::string dependency_path;
   std::string dependency_target;
   bool json_diagnostics = false;
   std::optional<bool> colour;
+  PlaceFormat place_format = PlaceFormat::Clang;
+  bool shows_warning_names = true;
   std::vector<std::string> print_ir_after;
   bool verify_ir = false;
   bool links = false;
@@ -64,9 +80,8 @@ void parse_arguments(std::span<const std::string_view> arguments, Request& reque
 // What glslc's flags and glslang's share. Each throws UsageError.
 glsl::Version parse_glsl_version(std::string_view flag, std::string_view text);
 u32 spirv_minor_of_vulkan(std::string_view flag, std::string_view value);
-// The flag's value is a number, or a stage that a number follows. With no kind it is for HLSL only.
-void read_binding_base(FlagReader& flags, std::optional<glsl::ResourceKind> kind,
-                       driver::Options& options);
+// From the value of -D, or with `undefines` of -U.
+void add_macro(const FlagReader& flags, bool undefines, driver::Options& options);
 
 driver::Language language_of(const Input& input);
 inline bool is_source(const Input& input) { return driver::is_source(language_of(input)); }

@@ -42,6 +42,8 @@ void check_request(const Request& request) {
       (request.inputs.size() < 2 || request.options.product == driver::Product::PreprocessedText ||
        request.dependencies == Dependencies::Only))
     throw UsageError{"--link takes two or more stages of one pipeline, and not -E or -M"};
+  if (!request.debug_path.empty() && request.inputs[0].path == "-")
+    throw UsageError{"-Fd reads the source twice, so it cannot be standard input"};
   if (request.inputs.size() == 1 || !request.writes_output) return;
   if (!request.output_per_input && makes_binary)
     throw UsageError{"linking several files is not supported; pass -c to compile each"};
@@ -67,10 +69,57 @@ void observe_ir(const Request& request, std::string_view pass, const ir::Module&
     throw UsageError{formatted("internal error: the IR is broken after {}: {}", pass, fault)};
 }
 
+// What came of one input.
+struct Attempt {
+  driver::Result result;
+  std::vector<u32> debug_words;
+  std::optional<UsageError> failure;
+};
+
+Attempt attempt_input(const Request& request, const Input& input, const Compiler& compiler) try {
+  Attempt attempt{compile_input(request, input, compiler), {}, {}};
+  if (request.debug_path.empty() || !attempt.result.succeeded || attempt.result.words.empty())
+    return attempt;
+  Request debugging = request;
+  debugging.options.debug_info = true;
+  debugging.options.stripping.names = false;
+  driver::Result again = compile_input(debugging, input, compiler);
+  if (!again.succeeded) return {std::move(again), {}, {}};
+  attempt.debug_words = std::move(again.words);
+  return attempt;
+} catch (const UsageError& error) {
+  return {{}, {}, error};
+}
+
+// In DXC's words, which build scripts read.
+void list_includes(const driver::Result& result) {
+  std::string lines;
+  for (size_t i = 0; i < result.included_paths.size(); ++i)
+    lines += formatted("Opening file [{}], stack top [{}]\n", result.included_paths[i], i);
+  print(lines);
+}
+
+void deliver(const Request& request, const Input& input, Attempt& attempt, Reporter& reporter) {
+  if (request.lists_inputs) print(input.path + '\n');
+  if (attempt.failure) throw UsageError{attempt.failure->message};
+  reporter.add(std::move(attempt.result.diagnostics));
+  if (attempt.result.succeeded && request.writes_output) {
+    std::vector<OutputFile> files = output_files(request, input, attempt.result);
+    if (const std::span<const u32> words = attempt.debug_words; !words.empty())
+      files.push_back({request.debug_path,
+                       {reinterpret_cast<const char*>(words.data()), words.size_bytes()},
+                       OutputKind::Module});
+    write_files(request, files);
+  }
+  if (request.lists_includes) list_includes(attempt.result);
+}
+
 }  // namespace
 
 void check_language(const Request& request, const Input& input) {
   const bool is_hlsl = language_of(input) == driver::Language::Hlsl;
+  if (!request.hlsl_only_flag.empty() && language_of(input) == driver::Language::Glsl)
+    throw UsageError{formatted("{} is not supported for GLSL", request.hlsl_only_flag)};
   if (is_hlsl && request.options.glsl.combine_samplers)
     throw UsageError{
         "-fauto-combined-image-sampler is not supported for HLSL; use "
@@ -80,6 +129,27 @@ void check_language(const Request& request, const Input& input) {
     throw UsageError{"OpenGL's SPIR-V is not supported as a target for HLSL; use --emit=glsl"};
   if (!is_source(input) && request.options.product == driver::Product::PreprocessedText)
     throw UsageError{"-E is for source; SPIR-V has no preprocessor"};
+}
+
+void refuse_side_outputs(const Request& request) {
+  if (!request.debug_path.empty() || !request.messages_path.empty() || request.lists_includes)
+    throw UsageError{"-Fd, -Fe, -H and -Vi are only for 'shale dxc' itself"};
+}
+
+void warn_of_skipped_validation(driver::Result& result, const std::string& path,
+                                const driver::Options& options, std::string_view reason) {
+  result.needs_validation = false;
+  if (options.warnings == WarningPolicy::Ignore) return;
+  const bool is_error = options.warnings == WarningPolicy::MakeErrors;
+  result.succeeded = result.succeeded && !is_error;
+  result.diagnostics.push_back({{is_error ? Severity::Error : Severity::Warning,
+                                 formatted("the inline SPIR-V was not validated: {}", reason),
+                                 path,
+                                 0,
+                                 0,
+                                 {}},
+                                {},
+                                {}});
 }
 
 driver::Result compile_input(const Request& request, const Input& input, const Compiler& compiler) {
@@ -93,10 +163,15 @@ driver::Result compile_input(const Request& request, const Input& input, const C
       observe_ir(request, pass, module);
     };
   }
-  return compiler(input.path == "-" ? "<stdin>" : input.path, std::move(source), options);
+  return compiler(input.path == "-" ? std::string(kStandardInputName) : input.path,
+                  std::move(source), options);
 }
 
-Request glslc_defaults() { return {}; }
+Request glslc_defaults() {
+  Request request;
+  request.follows_glslang = true;
+  return request;
+}
 
 Request compile_defaults() {
   Request request;
@@ -127,14 +202,18 @@ int run(const Request& request, const Compiler& compiler) {
   check_request(request);
   if (request.links) return run_linked(request, compiler);
   Reporter reporter(request);
+  // Nothing is printed or written before all are compiled, since the static program may find in
+  // any of them that it must hand the whole command to the full one.
+  std::vector<Attempt> attempts;
+  attempts.reserve(request.inputs.size());
+  for (const Input& input : request.inputs)
+    attempts.push_back(attempt_input(request, input, compiler));
   int status = kSuccess;
-  for (const Input& input : request.inputs) {
+  for (size_t i = 0; i < attempts.size(); ++i) {
+    const Input& input = request.inputs[i];
     try {
-      if (request.lists_inputs) print(input.path + '\n');
-      driver::Result result = compile_input(request, input, compiler);
-      reporter.add(std::move(result.diagnostics));
-      if (!result.succeeded) status = std::max(status, kShaderFault);
-      if (result.succeeded && request.writes_output) write_outputs(request, input, result);
+      deliver(request, input, attempts[i], reporter);
+      if (!attempts[i].result.succeeded) status = std::max(status, kShaderFault);
     } catch (const UsageError& error) {
       reporter.add({{{Severity::Error, error.message, input.path, 0, 0, {}}, {}, {}}});
       status = kUsageOrIoFault;

@@ -10,11 +10,21 @@ Request check_defaults();
 Request glslc_defaults();
 Request reflect_defaults();
 
+// The path under which standard input is compiled.
+constexpr std::string_view kStandardInputName = "<stdin>";
+
 using Compiler = std::function<driver::Result(const std::string& path, FileContents source,
                                               const driver::Options& options)>;
 
 // Throws UsageError if the flags do not suit the language of the input.
 void check_language(const Request& request, const Input& input);
+
+// For commands that compile by DXC's flags, but deliver only the module. Throws UsageError.
+void refuse_side_outputs(const Request& request);
+
+// For a result that needs validation where no validator is at hand.
+void warn_of_skipped_validation(driver::Result& result, const std::string& path,
+                                const driver::Options& options, std::string_view reason);
 
 // Reads and compiles one input. Throws UsageError.
 driver::Result compile_input(const Request& request, const Input& input, const Compiler& compiler);

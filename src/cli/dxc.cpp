@@ -4,102 +4,119 @@
 
 #include <algorithm>
 
-#include "base/limits.h"
 #include "cli/hlsl_flags.h"
 #include "cli/optimizer_flags.h"
 #include "cli/outputs.h"
+#include "cli/response_files.h"
+#include "cli/spirv_opt.h"
+#include "cli/warning_flags.h"
+#include "source/system.h"
 
 namespace shale::cli {
 namespace {
 
-// They are hints, or concern DXIL, or ask for what shale does anyway.
-constexpr std::string_view kWithoutEffect[] = {"-nologo",
-                                               "-Vd",
+// None can change a SPIR-V module: they concern DXIL and its container or the look of a listing, or
+// they ask for what shale does anyway.
+constexpr std::string_view kWithoutEffect[] = {"-all-resources-bound",
+                                               "-all_resources_bound",
+                                               "-Cc",
+                                               "-disable-exception-handling",
+                                               "-disable-lifetime-markers",
+                                               "-disable-payload-qualifiers",
+                                               "-enable-lifetime-markers",
+                                               "-enable-payload-qualifiers",
+                                               "-export-shaders-only",
+                                               "-fdisable-loc-tracking",
+                                               "-flegacy-resource-reservation",
+                                               "-fnew-inlining-behavior",
+                                               "-force-zero-store-lifetimes",
+                                               "-fspv-fix-func-call-arguments",
+                                               "-fspv-reduce-load-size",
+                                               "-fspv-use-emulated-heap",
                                                "-Ges",
                                                "-Gfa",
                                                "-Gfp",
-                                               "-Zsb",
-                                               "-Zss",
+                                               "-ignore-opt-semdefs",
+                                               "-Lx",
+                                               "-Ni",
+                                               "-No",
+                                               "-no-legacy-cbuf-layout",
+                                               "-nologo",
+                                               "-not_use_legacy_cbuf_load",
+                                               "-pack-prefix-stable",
+                                               "-pack_prefix_stable",
+                                               "-preserve-intermediate-values",
                                                "-Qembed_debug",
-                                               "-all-resources-bound",
-                                               "-all_resources_bound",
-                                               "-flegacy-resource-reservation",
-                                               "-enable-payload-qualifiers",
-                                               "-disable-payload-qualifiers",
-                                               "-export-shaders-only",
-                                               "-fspv-reduce-load-size",
-                                               "-fspv-fix-func-call-arguments",
-                                               "-fdiagnostics-show-option",
-                                               "-fno-diagnostics-show-option",
-                                               "-Qunused-arguments"};
-constexpr std::string_view kUnsupported[] = {"-Gec",
-                                             "-Fd",
+                                               "-Qkeep_reflect_in_dxil",
+                                               "-Qpdb_in_private",
+                                               "-Qsource_in_debug_module",
+                                               "-Qstrip_priv",
+                                               "-Qstrip_reflect_from_dxil",
+                                               "-Qstrip_rootsignature",
+                                               "-res-may-alias",
+                                               "-res_may_alias",
+                                               "-v",
+                                               "-verbose",
+                                               "-Zs",
+                                               "-Zsb",
+                                               "-Zss"};
+constexpr std::string_view kWithUnusedValue[] = {
+    "-ferror-limit",     "-force-rootsig-ver",       "-force_rootsig_ver",
+    "-ignore-semdef",    "-memdep-block-scan-limit", "-opt-disable",
+    "-opt-enable",       "-rootsig-define",          "-select-validator",
+    "-validator-version"};
+constexpr std::string_view kUnsupported[] = {"-ast-dump",
+                                             "-ast-dump-implicit",
+                                             "-binding-table-define",
+                                             "-default-linkage",
+                                             "-dumpbin",
+                                             "-exports",
+                                             "-external",
+                                             "-external-fn",
+                                             "-extractrootsignature",
+                                             "-fcgl",
                                              "-Fre",
                                              "-Frs",
                                              "-Fsh",
-                                             "-Fe",
-                                             "-Qstrip_reflect",
-                                             "-Qstrip_debug",
-                                             "-Qstrip_priv",
-                                             "-Qstrip_rootsignature",
-                                             "-Oconfig",
-                                             "-pack-optimized",
-                                             "-pack-prefix-stable",
-                                             "-fcgl",
-                                             "-res-may-alias",
-                                             "-ignore-line-directives",
-                                             "-exports",
-                                             "-default-linkage",
-                                             "-dumpbin",
-                                             "-metal",
-                                             "-fspv-use-descriptor-heap",
                                              "-fspv-print-all",
-                                             "-ast-dump",
-                                             "-H",
-                                             "-Vi"};
+                                             "-fspv-use-descriptor-heap",
+                                             "-ftime-report",
+                                             "-ftime-trace",
+                                             "-ftime-trace-granularity",
+                                             "-Gec",
+                                             "-getprivate",
+                                             "-ignore-line-directives",
+                                             "-import-binding-table",
+                                             "-link",
+                                             "-metal",
+                                             "-Odump",
+                                             "-override-semdef",
+                                             "-pack-optimized",
+                                             "-pack_optimized",
+                                             "-precise-output",
+                                             "-print-after",
+                                             "-print-after-all",
+                                             "-print-before",
+                                             "-print-before-all",
+                                             "-recompile",
+                                             "-setprivate",
+                                             "-setrootsignature",
+                                             "-skip-serialization",
+                                             "-verify",
+                                             "-verifyrootsignature"};
 
-// Quotes group, and a backslash escapes a quote; any other is part of a Windows path.
-void split_words(std::string_view text, const std::string& path, std::vector<std::string>& words) {
-  bool in_word = false;
-  char quote = 0;
-  for (size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
-    if (quote == 0 && (c == ' ' || c == '\t' || c == '\n')) {
-      in_word = false;
-      continue;
-    }
-    if (!std::exchange(in_word, true)) words.emplace_back();
-    if (c == '\\' && text.substr(i + 1).starts_with('"')) {
-      words.back() += text[++i];
-    } else if (c == quote || (quote == 0 && (c == '"' || (c == '\'' && words.back().empty())))) {
-      quote = quote == 0 ? c : '\0';
-    } else {
-      words.back() += c;
-    }
-  }
-  if (quote != 0) throw UsageError{formatted("a quote is not closed in '{}'", path)};
-}
-
-void expand_response_files(std::string_view word, u32 depth, std::vector<std::string>& words) {
-  if (word.empty()) return;
-  if (!word.starts_with('@')) return void(words.emplace_back(word));
-  const std::string path(word.substr(1));
-  if (depth == limits::kResponseFileDepth)
-    throw UsageError{formatted("the response file '{}' names itself", path)};
-  FileContents file = read_file(path);
-  const char* why = file.error != 0 ? nullptr : why_not_source_text(file.bytes);
-  if (file.error != 0 || why != nullptr)
-    throw UsageError{formatted("cannot read the response file '{}': {}", path,
-                               why != nullptr ? why : describe_file_error(file.error))};
-  std::vector<std::string> inner;
-  SourceManager texts;
-  split_words(texts.store_text(std::move(file.bytes)), path, inner);
-  for (const std::string& each : inner) expand_response_files(each, depth + 1, words);
+std::string without_extension(const std::string& path) {
+  const size_t dot = system::file_name_of(path).rfind('.');
+  return dot == std::string::npos
+             ? path
+             : path.substr(0, path.size() - system::file_name_of(path).size() + dot);
 }
 
 class DxcParser : FlagReader {
  public:
-  explicit DxcParser(std::span<const std::string_view> arguments) : FlagReader(arguments) {
+  explicit DxcParser(std::span<const std::string_view> arguments)
+      : FlagReader(arguments),
+        skips_unknown_flags_(std::ranges::count(arguments, "-Qunused-arguments") != 0) {
     options_.optimize = options_.keeps_names = true;
     options_.api = driver::Api::Vulkan;
     options_.target_flag = "-fspv-target-env";
@@ -108,6 +125,7 @@ class DxcParser : FlagReader {
 
   Request parse() {
     while (next()) {
+      if (word.empty()) continue;
       const std::string given(word);
       // A path from the root looks like a flag, so a file that exists comes first.
       const bool may_be_path = given.starts_with('/');
@@ -115,7 +133,7 @@ class DxcParser : FlagReader {
       word = with_dash;
       const bool is_flag = given != "-" && word.starts_with('-') &&
                            (!may_be_path || access(given.c_str(), F_OK) != 0);
-      if (is_flag && parse_flag()) continue;
+      if (is_flag && (parse_flag() || (skips_unknown_flags_ && !may_be_path))) continue;
       if (is_flag && !may_be_path) throw UsageError{formatted("unknown flag '{}'", given)};
       request_.inputs.push_back({given, {}, {}, driver::Language::Hlsl});
     }
@@ -125,40 +143,100 @@ class DxcParser : FlagReader {
 
  private:
   bool parse_flag() {
-    if (std::ranges::count(kUnsupported, word.substr(0, word.find('='))) != 0)
-      throw UsageError{formatted("DXC's {} is not supported", word)};
-    if (std::ranges::count(kWithoutEffect, word) != 0 || parse_output_flag() ||
-        parse_report_flag() || parse_hlsl_flag(*this, options_) ||
-        parse_optimizer_flag(*this, request_))
+    const std::string_view name = word.substr(0, word.find_first_of("= "));
+    if (std::ranges::count(kUnsupported, name) != 0)
+      throw UsageError{formatted("DXC's {} is not supported", name)};
+    return parse_source_flag() || parse_output_flag() || parse_debug_flag() ||
+           parse_module_flag() || parse_report_flag() || parse_hlsl_flag(*this, options_) ||
+           parse_optimizer_flag(*this, request_) || skip_flag_without_effect();
+  }
+
+  bool skip_flag_without_effect() {
+    if (word == "-opt-select") {
+      take(word);
+      take(word);
       return true;
-    if (has_value("-E", true)) {
+    }
+    return word == "-Qunused-arguments" || std::ranges::count(kWithoutEffect, word) != 0 ||
+           std::ranges::any_of(kWithUnusedValue,
+                               [&](std::string_view name) { return has_value(name); });
+  }
+
+  bool parse_source_flag() {
+    if (is_any({"-D", "-I"}) && is_next_empty()) {
+      take(word);  // an empty variable of a build system
+    } else if (has_value("-E", true)) {
       options_.hlsl.entry = value;
     } else if (has_value("-D", true)) {
-      if (value.starts_with('-') || value.starts_with('='))
-        throw UsageError{"-D needs the name of a macro"};
-      options_.preprocessor.macros.emplace_back(value);
+      add_macro(*this, false, options_);
     } else if (has_value("-I", true)) {
       options_.preprocessor.include_directories.emplace_back(value);
-    } else if (has_value("-fspv-debug")) {
-      if (value.starts_with("vulkan") || value.starts_with("rich"))
+    } else if (has_value("-encoding")) {
+      if (lower_case(value) != "utf8")
         throw UsageError{
-            formatted("-fspv-debug={} is not supported; -Zi gives source text and lines", value)};
-      options_.debug_info |= choose<bool>(
-          flag, value, {{"file", true}, {"source", true}, {"line", true}, {"tool", false}});
-    } else if (has_value("-fspv-max-id")) {
-      options_.id_bound = whole_number<u32>(value);
-      if (!options_.id_bound) throw UsageError{"-fspv-max-id takes a number"};
+            formatted("-encoding {} is not supported; shale reads and writes UTF-8", value)};
     } else {
-      return set("-spirv", wants_spirv_, true) || set("-Zi", options_.debug_info, true) ||
-             has_value("-encoding") || has_value("-validator-version") ||
-             has_value("-select-validator") || word.starts_with("-W");
+      return false;
     }
     return true;
   }
 
+  bool parse_debug_flag() {
+    if (has_value("-fspv-debug")) {
+      if (value.starts_with("vulkan") || value.starts_with("rich"))
+        throw UsageError{
+            formatted("-fspv-debug={} is not supported; -Zi gives source text and lines", value)};
+      chosen_debug_info_ =
+          choose<bool>(flag, value,
+                       {{"file", true}, {"source", true}, {"line", true}, {"tool", false}}) ||
+          chosen_debug_info_.value_or(false);
+    } else if (has_value("-Fd", true)) {
+      request_.debug_path = value;
+    } else {
+      return set("-Zi", options_.debug_info, true) || set("-Qstrip_debug", strips_debug_, true) ||
+             set("-Qstrip_reflect", strips_reflection_, true);
+    }
+    return true;
+  }
+
+  bool parse_module_flag() {
+    if (has_value("-fspv-max-id")) {
+      options_.id_bound = whole_number<u32>(value.substr(value.starts_with("0x") ? 2 : 0), 16);
+      if (!options_.id_bound) throw UsageError{"-fspv-max-id takes a hexadecimal number"};
+    } else if (has_value("-Oconfig")) {
+      read_passes();
+    } else {
+      return set("-spirv", wants_spirv_, true) || set("-Vd", options_.skips_validation, true);
+    }
+    return true;
+  }
+
+  void read_passes() {
+    options_.optimize = true;
+    for (size_t at = 0; at < value.size();) {
+      const std::string_view pass = value.substr(at, value.find(',', at) - at);
+      at += pass.size() + 1;
+      if (pass == "-Os") {
+        options_.optimizer.for_size = true;
+      } else if (pass == "--strip-debug") {
+        options_.stripping.names = true;
+      } else if (!pass.empty() && pass != "-O" && !is_pass_of_optimizer(pass)) {
+        throw UsageError{formatted("the pass {} in -Oconfig is not supported", pass)};
+      }
+    }
+  }
+
   bool parse_output_flag() {
-    if (has_value("-Fo", true) || has_value("-Fi", true)) {
+    if (has_value("-Fo", true)) {
       request_.output = value;
+    } else if (has_value("-Fi", true)) {
+      preprocessed_path_ = value;
+    } else if (has_value("-Fe", true)) {
+      request_.messages_path = value;
+    } else if (is_any({"-P", "-Po"})) {
+      options_.product = driver::Product::PreprocessedText;
+    } else if (is_any({"-H", "-Vi"})) {
+      request_.lists_includes = true;
     } else if (has_value("-Fh", true)) {
       request_.header_path = value;
     } else if (has_value("-Fc", true)) {
@@ -170,42 +248,67 @@ class DxcParser : FlagReader {
     } else if (has_value("-MF", true)) {
       request_.dependency_path = value;
     } else {
-      return set("-P", options_.product, driver::Product::PreprocessedText) ||
-             set("-M", request_.dependencies, Dependencies::Only) ||
+      return set("-M", request_.dependencies, Dependencies::Only) ||
              set("-MD", request_.dependencies, Dependencies::Also);
     }
     return true;
   }
 
   bool parse_report_flag() {
-    if (word == "-WX" || word == "-Werror") {
-      if (options_.warnings != WarningPolicy::Ignore) options_.warnings = WarningPolicy::MakeErrors;
+    if (has_value("-fdiagnostics-format")) {
+      request_.place_format = choose<PlaceFormat>(flag, lower_case(value),
+                                                  {{"clang", PlaceFormat::Clang},
+                                                   {"msvc", PlaceFormat::Msvc},
+                                                   {"msvc-fallback", PlaceFormat::Msvc},
+                                                   {"vi", PlaceFormat::Vi}});
       return true;
     }
-    return set("-no-warnings", options_.warnings, WarningPolicy::Ignore) ||
+    // Asking for a warning that shale lacks, as -Wextra does, cannot change a module.
+    return set("-WX", fails_on_warnings_, true) || parse_warning_flag(word, options_) ||
+           word.starts_with("-W") || word == "--all-warnings" ||
+           set("-no-warnings", options_.warnings, WarningPolicy::Ignore) ||
+           set("-fdiagnostics-show-option", request_.shows_warning_names, true) ||
+           set("-fno-diagnostics-show-option", request_.shows_warning_names, false) ||
+           set("-fdiagnostics-color", request_.colour, true) ||
            set("-fcolor-diagnostics", request_.colour, true) ||
            set("-fno-color-diagnostics", request_.colour, false) ||
            set("--validate", request_.validates, true) ||
            set("--verify", request_.verifies, true) ||
            set("--version", request_.wants_version, true) ||
            set("--help", request_.wants_help, true) || set("-help", request_.wants_help, true) ||
-           set("-?", request_.wants_help, true);
+           set("--help-hidden", request_.wants_help, true) || set("-?", request_.wants_help, true);
   }
 
   void finish() {
+    if (fails_on_warnings_) make_warnings_errors(options_);  // wherever -Wno-error stands
+    options_.debug_info = !strips_debug_ && chosen_debug_info_.value_or(options_.debug_info);
+    if (strips_reflection_) options_.hlsl.reflects = false;
     std::vector<Input>& inputs = request_.inputs;
     const bool preprocesses = options_.product == driver::Product::PreprocessedText;
     // The older form is `-P OUTPUT INPUT`.
-    if (preprocesses && inputs.size() == 2 && request_.output.empty()) {
-      request_.output = inputs[0].path;
+    if (preprocesses && inputs.size() == 2 && preprocessed_path_.empty()) {
+      preprocessed_path_ = inputs[0].path;
       inputs.erase(inputs.begin());
     }
     if (inputs.size() > 1)
       throw UsageError{formatted("'shale dxc' takes one file, but is given '{}' and '{}'",
                                  inputs[0].path, inputs[1].path)};
     if (inputs.empty()) return;
-    const std::string stem = inputs[0].path.substr(0, inputs[0].path.rfind('.'));
-    if (preprocesses && request_.output.empty()) request_.output = stem + ".i";
+    const std::string stem = without_extension(inputs[0].path);
+    // As in DXC, -P leaves the module that -Fo names alone.
+    if (preprocesses)
+      request_.output = preprocessed_path_.empty() ? stem + ".i" : preprocessed_path_;
+    name_dependencies(stem);
+    if (!preprocesses && request_.dependencies != Dependencies::Only) name_module_outputs();
+    if (request_.messages_path.empty()) return;
+    for (const std::string* other :
+         {&request_.output, &request_.header_path, &request_.listing_path,
+          &request_.dependency_path, &request_.debug_path}) {
+      if (!other->empty()) check_distinct(*other, request_.messages_path);
+    }
+  }
+
+  void name_dependencies(const std::string& stem) {
     if (!request_.dependency_path.empty())
       request_.dependencies =
           request_.dependencies == Dependencies::Only ? Dependencies::Only : Dependencies::Also;
@@ -214,10 +317,13 @@ class DxcParser : FlagReader {
     if (request_.dependencies != Dependencies::None) {
       const std::string& product =
           !request_.output.empty() ? request_.output : request_.header_path;
-      request_.dependency_target = escaped_for_make(product.empty() ? inputs[0].path : product);
+      request_.dependency_target =
+          escaped_for_make(product.empty() ? request_.inputs[0].path : product);
     }
     if (request_.dependencies == Dependencies::Only) request_.output.clear();
-    if (preprocesses || request_.dependencies == Dependencies::Only) return;
+  }
+
+  void name_module_outputs() {
     if (!wants_spirv_) throw UsageError{"DXIL is not supported; pass -spirv"};
     if (!options_.hlsl.stage && !options_.hlsl.is_library)
       throw UsageError{"a profile is missing; pass one such as -T ps_6_0"};
@@ -226,20 +332,32 @@ class DxcParser : FlagReader {
       request_.header_variable =
           "g_" + (is_identifier(options_.hlsl.entry) ? options_.hlsl.entry : "main");
     request_.writes_binary = !request_.output.empty();
-    if (!request_.writes_binary && request_.header_path.empty() && request_.listing_path.empty())
+    std::string& debug_path = request_.debug_path;
+    if (!request_.writes_binary && request_.header_path.empty() && request_.listing_path.empty() &&
+        debug_path.empty())
       request_.listing_path = "-";
+    if (debug_path.ends_with('/') || debug_path.ends_with('\\')) {
+      const std::string& named_after = request_.writes_binary          ? request_.output
+                                       : !request_.header_path.empty() ? request_.header_path
+                                                                       : request_.inputs[0].path;
+      debug_path.back() = '/';
+      debug_path.append(system::file_name_of(named_after)) += ".debug.spv";
+    }
   }
 
   Request request_;
   driver::Options& options_ = request_.options;
-  bool wants_spirv_ = false;
+  bool skips_unknown_flags_;
+  std::string preprocessed_path_;
+  std::optional<bool> chosen_debug_info_;  // by -fspv-debug, which overrides -Zi
+  bool wants_spirv_ = false, fails_on_warnings_ = false;
+  bool strips_debug_ = false, strips_reflection_ = false;
 };
 
 }  // namespace
 
 Request parse_dxc_arguments(std::span<const std::string_view> arguments) {
-  std::vector<std::string> words;
-  for (const std::string_view argument : arguments) expand_response_files(argument, 0, words);
+  const std::vector<std::string> words = expand_response_files(arguments);
   const std::vector<std::string_view> views(words.begin(), words.end());
   return DxcParser(views).parse();
 }

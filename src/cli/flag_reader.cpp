@@ -21,4 +21,19 @@ std::vector<std::string> split_words(const std::string& line) {
   return words;
 }
 
+bool FlagReader::read_value(std::string_view name, bool glued) {
+  std::string_view rest = word.substr(name.size());
+  if (!glued && rest.starts_with('=')) {
+    value = rest.substr(1);
+  } else if (glued || rest.empty() || rest.starts_with(' ')) {
+    rest.remove_prefix(std::min(rest.find_first_not_of(' '), rest.size()));
+    value = rest.empty() ? take(name) : rest;
+  } else {
+    return false;
+  }
+  if (value.empty()) throw UsageError{formatted("{} needs a value", name)};
+  flag = name;
+  return true;
+}
+
 }  // namespace shale::cli

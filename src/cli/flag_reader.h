@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <charconv>
 #include <optional>
 #include <span>
@@ -31,10 +32,11 @@ Value choose(std::string_view flag, std::string_view given, const Choice<Value> 
   throw UsageError{formatted("'{}' is not a value of {}, which takes: {}", given, flag, names)};
 }
 
-template <class Number>
-std::optional<Number> whole_number(std::string_view text) {
+// An integer may have a base other than 10.
+template <class Number, class... Radix>
+std::optional<Number> whole_number(std::string_view text, Radix... base) {
   Number number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number, base...);
   return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
 }
 
@@ -61,6 +63,7 @@ class FlagReader {
   }
 
   std::string_view peek() const { return rest_.empty() ? "" : rest_[0]; }
+  bool is_next_empty() const { return !rest_.empty() && rest_[0].empty(); }
 
   template <class Field, class Value>
   bool set(std::string_view name, Field& field, Value given) {
@@ -68,19 +71,21 @@ class FlagReader {
     return word == name;
   }
 
-  // `-Ivalue`, `--name=value`, or the value as the next argument.
+  bool is_any(std::initializer_list<std::string_view> names) const {
+    return std::ranges::find(names, word) != names.end();
+  }
+
+  // The value is the next argument, or follows spaces in this one. It may also follow the name
+  // directly if `glued`, and else an equals sign.
   bool has_value(std::string_view name, bool glued = false) {
-    if (!word.starts_with(name) || (!glued && word != name && word[name.size()] != '='))
-      return false;
-    value = word == name ? take(name) : word.substr(name.size() + (glued ? 0 : 1));
-    if (value.empty()) throw UsageError{formatted("{} needs a value", name)};
-    flag = name;
-    return true;
+    return word.starts_with(name) && read_value(name, glued);
   }
 
   std::string_view word, flag, value;
 
  private:
+  bool read_value(std::string_view name, bool glued);
+
   std::span<const std::string_view> rest_;
 };
 

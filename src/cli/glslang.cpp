@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cli/binding_flags.h"
 #include "cli/commands.h"
 #include "cli/hlsl_flags.h"
 
@@ -10,20 +11,46 @@ namespace {
 
 using driver::Api;
 using driver::Product;
-using glsl::ResourceKind;
 
-// They choose how glslang reports, or allow what shale allows anyway.
+// They choose how glslang reports or works, or allow what shale allows anyway.
 constexpr std::string_view kIgnoredByGlslang[] = {"-C",
                                                   "-t",
-                                                  "-r",
-                                                  "--relaxed-errors",
                                                   "--enhanced-msgs",
                                                   "--error-column",
                                                   "--absolute-path",
-                                                  "--relax-set-binding-limits",
-                                                  "--hlsl-iomap",
-                                                  "--hlsl-iomapper",
-                                                  "--hlsl-iomapping"};
+                                                  "--relax-set-binding-limits"};
+
+// shale always takes #include, and file names in #line.
+constexpr std::string_view kImpliedExtensions[] = {"GL_GOOGLE_include_directive",
+                                                   "GL_GOOGLE_cpp_style_line_directive",
+                                                   "GL_ARB_shading_language_include"};
+
+std::string_view without_leading_blanks(std::string_view text) {
+  return text.substr(std::min(text.find_first_not_of(" \t"), text.size()));
+}
+
+std::string with_lower_case_name(std::string_view flag) {
+  const std::string_view name = flag.substr(0, flag.find_first_of("= "));
+  return lower_case(name).append(flag.substr(name.size()));
+}
+
+// One line of -P, which glslang reads before the shader.
+void read_preamble(std::string_view given, std::vector<std::string>& macros) {
+  const std::string_view line = without_leading_blanks(given.substr(0, given.find('\n'))),
+                         directive = line.substr(0, line.find_first_of(" \t")),
+                         rest = without_leading_blanks(line.substr(directive.size())),
+                         name = rest.substr(0, rest.find_first_of(" \t(:"));
+  if (directive == "#define" && is_identifier(name)) {
+    const size_t body =
+        rest.substr(name.size()).starts_with('(') ? rest.find(')') + 1 : name.size();
+    macros.push_back(formatted("{}={}", rest.substr(0, body), rest.substr(body)));
+  } else if (directive == "#undef" && is_identifier(name)) {
+    macros.push_back('-' + std::string(name));
+  } else if (directive != "#extension" || std::ranges::count(kImpliedExtensions, name) == 0) {
+    throw UsageError{formatted(
+        "-P is supported for #define, #undef and the extensions for #include, not for '{}'", line)};
+  }
+}
 
 class GlslangParser : FlagReader {
  public:
@@ -32,10 +59,18 @@ class GlslangParser : FlagReader {
 
   void parse() {
     while (next()) {
+      // Long names may be in either case.
+      const std::string lowered = word.starts_with("--") ? with_lower_case_name(word) : "";
+      if (!lowered.empty()) word = lowered;
+      if (word.ends_with(".conf") && !word.starts_with('-')) {
+        throw UsageError{
+            formatted("glslang's files of limits, such as '{}', are not supported", word)};
+      }
       if (!word.starts_with('-')) {
         request_.inputs.push_back({std::string(word), {}, {}});
-      } else if (!parse_switch() && !parse_target() && !parse_source() && !parse_output() &&
-                 !parse_shift() && std::ranges::count(kIgnoredByGlslang, word) == 0) {
+      } else if (!parse_level() && !parse_switch() && !parse_target() && !parse_source() &&
+                 !parse_output() && !parse_glslang_binding_flag(*this, request_) &&
+                 std::ranges::count(kIgnoredByGlslang, word) == 0) {
         throw UsageError{
             formatted("glslang's {} is not supported, or is not one of its flags", word)};
       }
@@ -51,11 +86,10 @@ class GlslangParser : FlagReader {
       if (is_hlsl_) input.language = driver::Language::Hlsl;
     }
     if (spirv_minor_) options_.spirv_minor = spirv_minor_;
-    if (!entry_.empty()) options_.hlsl.entry = glsl_.entry_point = entry_;
-    if (!source_entry_.empty() && std::ranges::any_of(request_.inputs, [&](const Input& input) {
-          return source_entry_ != (language_of(input) == driver::Language::Hlsl ? entry_ : "main");
-        }))
-      throw UsageError{"--source-entrypoint must be main in GLSL, and the same as -e in HLSL"};
+    name_entry_point();
+    if (terminates_on_discard_ && options_.spirv_minor == 6U)
+      request_.hlsl_only_flag = "--discard-is-terminate with SPIR-V 1.6";
+    options_.optimize = options_.optimize && !never_optimizes_;
     if (is_relaxed_ && options_.api != Api::Vulkan) throw UsageError{"-R needs -V"};
     glsl_.rules = options_.api != Api::Vulkan ? glsl::Rules::OpenGl
                   : is_relaxed_               ? glsl::Rules::Both
@@ -71,6 +105,15 @@ class GlslangParser : FlagReader {
   }
 
  private:
+  // -e names it in the module, and in the source too unless --source-entrypoint does.
+  void name_entry_point() {
+    if (!entry_.empty()) options_.hlsl.entry = glsl_.entry_point = entry_;
+    if (source_entry_.empty()) return;
+    options_.hlsl.entry = source_entry_;
+    options_.hlsl.module_entry = glsl_.entry_point;
+    if (source_entry_ != "main") request_.hlsl_only_flag = "a --source-entrypoint other than main";
+  }
+
   void only_validate() {
     if (!request_.output.empty() || request_.format != WordFormat::Binary ||
         request_.dependencies != Dependencies::None)
@@ -99,9 +142,6 @@ class GlslangParser : FlagReader {
     share_names(request_);
   }
 
-  bool is_any(std::initializer_list<std::string_view> names) const {
-    return std::ranges::count(names, word) != 0;
-  }
   bool has_any_value(std::initializer_list<std::string_view> names) {
     return std::ranges::any_of(
         names, [&](std::string_view name) { return has_value(name, name.size() == 2); });
@@ -111,25 +151,41 @@ class GlslangParser : FlagReader {
     return is_any(names);
   }
 
-  bool parse_switch() {
-    if (is_any({"-O", "-Os", "-Od"})) {
-      options_.optimize = word != "-Od";
-      options_.optimizer.for_size = word == "-Os";
-      options_.keeps_names = true;
-      return true;
+  // Of the flags for debug information, the last one counts.
+  bool parse_level() {
+    if (word.starts_with("-gV"))
+      throw UsageError{
+          formatted("glslang's {} is not supported; -g gives names, source text and lines", word)};
+    if (is_any({"-g", "-g0"})) {
+      options_.debug_info = word == "-g";
+      options_.stripping.names = word == "-g0";
+    } else if (is_any({"-O", "-Os"})) {
+      options_.optimize = options_.keeps_names = true;
+      options_.optimizer.for_size |= word == "-Os";
+    } else {
+      return set("-Od", never_optimizes_, true);
     }
-    return set_any({"-g", "-gV", "-gVS"}, options_.debug_info) ||
-           set("-g0", options_.stripping.names, true) ||
-           set_any({"--amb", "--auto-map-binding", "--auto-map-bindings"}, glsl_.assign_bindings) ||
-           set_any({"--aml", "--auto-map-locations"}, glsl_.assign_locations) ||
-           set("--auto-sampled-textures", glsl_.combine_samplers, true) ||
+    return true;
+  }
+
+  bool parse_switch() {
+    hlsl::Options& hlsl = options_.hlsl;
+    if (is_any({"--invert-y", "--iy"})) return glsl_.inverts_y = hlsl.inverts_y = true;
+    // HLSL always has the offsets that --hlsl-offsets asks for.
+    return set("--hlsl-offsets", request_.hlsl_only_flag, "--hlsl-offsets") ||
+           set("--hlsl-dx-position-w", hlsl.inverts_w, true) ||
+           set("-fhlsl_functionality1", hlsl.reflects, true) ||
+           set_any({"--no-storage-format", "--nsf"}, hlsl.unknown_image_formats) ||
+           set_any({"-r", "--relaxed-errors"}, glsl_.forgives) ||
+           set("--discard-is-terminate", terminates_on_discard_, true) ||
+           set("--skip-validation", options_.skips_validation, true) ||
            set("--nan-clamp", options_.nan_clamp, true) ||
            set("--spirv-val", request_.validates, true) || set("-R", is_relaxed_, true) ||
            set("-l", links_, true) || set("-D", is_hlsl_, true) ||
            set("--stdin", reads_stdin_, true) || set_any({"--quiet", "-s"}, is_quiet_) ||
            set("-w", options_.warnings, WarningPolicy::Ignore) ||
            set("--suppress-warnings", options_.warnings, WarningPolicy::Ignore) ||
-           set("--hlsl-enable-16bit-types", options_.hlsl.native_16bit, true) ||
+           set("--hlsl-enable-16bit-types", hlsl.native_16bit, true) ||
            set("-E", options_.product, Product::PreprocessedText) ||
            set("-d", glsl_.default_version, glsl::Version{110}) ||
            set_any({"-h", "--help"}, request_.wants_help) ||
@@ -164,16 +220,18 @@ class GlslangParser : FlagReader {
   }
 
   bool parse_source() {
-    if (has_any_value({"-D", "--D", "--define-macro"})) {
-      options_.preprocessor.macros.emplace_back(value);
-    } else if (has_any_value({"-U", "--U", "--undef-macro"})) {
-      options_.preprocessor.macros.push_back('-' + std::string(value));
+    if (has_any_value({"-D", "--d", "--define-macro"})) {
+      add_macro(*this, false, options_);
+    } else if (has_any_value({"-U", "--u", "--undef-macro"})) {
+      add_macro(*this, true, options_);
+    } else if (has_any_value({"-P", "--p", "--preamble-text"})) {
+      read_preamble(value, options_.preprocessor.macros);
     } else if (has_value("-I", true)) {
       options_.preprocessor.include_directories.emplace_back(value);
     } else if (has_value("-S")) {
       stage_ = stage_named(value);
       if (!stage_) throw UsageError{formatted("'{}' is not a stage, such as vert or frag", value)};
-    } else if (has_any_value({"-e", "--entry-point"})) {
+    } else if (has_value("-e") || has_value("--entry-point")) {
       entry_ = value;
     } else if (has_any_value({"--source-entrypoint", "--sep"})) {
       source_entry_ = value;
@@ -205,30 +263,6 @@ class GlslangParser : FlagReader {
     return true;
   }
 
-  bool parse_shift() {
-    struct Shift {
-      std::string_view kind, abbreviation;
-      ResourceKind resources;
-    };
-    constexpr Shift kShifts[] = {{"sampler", "--ssb", ResourceKind::Sampler},
-                                 {"texture", "--stb", ResourceKind::Texture},
-                                 {"image", "--sib", ResourceKind::Image},
-                                 {"ubo", "--sub", ResourceKind::UniformBuffer},
-                                 {"cbuffer", "--scb", ResourceKind::UniformBuffer},
-                                 {"ssbo", "--sbb", ResourceKind::StorageBuffer}};
-    for (const Shift& shift : kShifts) {
-      const std::string name = formatted("--shift-{}-binding", shift.kind);
-      if (word != shift.abbreviation && word != name && word != name + 's') continue;
-      flag = word;
-      value = take(flag);
-      read_binding_base(*this, shift.resources, options_);
-      if (whole_number<u32>(peek()))
-        throw UsageError{formatted("{} for one set is not supported", flag)};
-      return true;
-    }
-    return false;
-  }
-
   Request& request_;
   driver::Options& options_;
   glsl::Options& glsl_;
@@ -236,13 +270,14 @@ class GlslangParser : FlagReader {
   std::optional<u32> spirv_minor_;
   std::string entry_, source_entry_;
   bool is_relaxed_ = false, links_ = false, is_hlsl_ = false, reads_stdin_ = false,
-       is_quiet_ = false;
+       is_quiet_ = false, never_optimizes_ = false, terminates_on_discard_ = false;
 };
 
 }  // namespace
 
 Request parse_glslang_arguments(std::span<const std::string_view> arguments) {
   Request request;
+  request.follows_glslang = true;
   GlslangParser parser(arguments, request);
   parser.parse();
   parser.finish();

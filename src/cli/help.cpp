@@ -42,9 +42,10 @@ Source
 
 HLSL
   -T PROFILE, -E NAME       the stage and the entry point, where the file leaves them in doubt
-  -HV YEAR, -enable-16bit-types, -Zpr, -Zpc, -Gis, -Wno-NAME, -fvk-..., -fspv-...
+  -HV YEAR, -enable-16bit-types, -Zpr, -Zpc, -Gis, -fvk-..., -fspv-...
                             as in DXC
-  dxc:  -spirv, -Fo FILE, -Fh FILE, -Vn NAME, -Fc FILE, -P, -Zi, -WX, @FILE
+  dxc:  -spirv, -Fo FILE, -Fh FILE, -Vn NAME, -Fc FILE, -Fd FILE, -Fe FILE,
+        -P, -H, -Zi, -Qstrip_debug, -WX, @FILE
 
 Code
   -O, -Os, -O0              optimize; for size; not at all
@@ -58,6 +59,8 @@ Code
   --target-env=vulkan1.N    1.0 to 1.4; or opengl
   --target-spv=spv1.N       1.0 to 1.6
   -fnan-clamp               min, max and clamp prefer a number to a NaN
+  -finvert-y                negate the y of the position
+  --skip-validation         trust inline SPIR-V and SPIR-V input
   --validate                check the output with SPIRV-Tools
   --verify                  run the output against the unoptimized code
 
@@ -95,10 +98,13 @@ Interface
                             make textures combined image samplers, and drop samplers
   -fpreserve-bindings       keep resources that are not used
   -fKIND-binding-base [STAGE] N
-                            KIND is sampler, texture, image, ubo, cbuffer or ssbo
+                            KIND is sampler, texture, image, ubo, cbuffer, ssbo or uav
+  -fresource-set-binding [STAGE] REGISTER SET BINDING
+                            move the HLSL resource in that register
 
 Messages
   -w, -Werror               hide warnings; make them errors
+  -Wno-NAME, -Werror=NAME   the same for one of HLSL's warnings
   --diagnostics=text|json
   --color=auto|always|never
   --print-ir-after=PASS     lower, the name of a pass, or all

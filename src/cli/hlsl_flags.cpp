@@ -31,14 +31,12 @@ bool parse_language_flag(FlagReader& flags, hlsl::Options& options) {
     options.version = choose<u32>(
         flags.flag, flags.value,
         {{"2016", 2016}, {"2017", 2017}, {"2018", 2018}, {"2021", 2021}, {"202x", 2029}});
-  } else if (flags.has_value("-denorm")) {
+  } else if (flags.has_value("-denorm") || flags.has_value("-denorm", true)) {
     options.denormals =
-        choose<std::optional<spv::ExecutionMode>>(flags.flag, flags.value,
+        choose<std::optional<spv::ExecutionMode>>(flags.flag, lower_case(flags.value),
                                                   {{"any", std::nullopt},
                                                    {"preserve", spv::ExecutionMode::DenormPreserve},
                                                    {"ftz", spv::ExecutionMode::DenormFlushToZero}});
-  } else if (flags.word.starts_with("-Wno-")) {
-    options.silenced.emplace_back(flags.word.substr(5));
   } else {
     return flags.set("-enable-16bit-types", options.native_16bit, true) ||
            flags.set("-Zpr", options.row_major, true) ||
@@ -48,6 +46,22 @@ bool parse_language_flag(FlagReader& flags, hlsl::Options& options) {
            flags.set("-fno-finite-math-only", options.finite_math, false) ||
            flags.set("-flegacy-macro-expansion", options.expands_before_pasting, true);
   }
+  return true;
+}
+
+// As in DXC, the scalar layout gives way to either of the others, in any order.
+bool parse_layout_flag(std::string_view word, hlsl::LayoutChoice& layout) {
+  using hlsl::LayoutChoice;
+  if (word == "-fvk-use-scalar-layout") {
+    if (layout == LayoutChoice::Vulkan) layout = LayoutChoice::Scalar;
+    return true;
+  }
+  if (word != "-fvk-use-dx-layout" && word != "-fvk-use-gl-layout") return false;
+  const LayoutChoice wanted =
+      word == "-fvk-use-dx-layout" ? LayoutChoice::Direct3d : LayoutChoice::OpenGl;
+  if (layout != wanted && layout != LayoutChoice::Vulkan && layout != LayoutChoice::Scalar)
+    throw UsageError{"-fvk-use-dx-layout does not go with -fvk-use-gl-layout"};
+  layout = wanted;
   return true;
 }
 
@@ -85,9 +99,7 @@ bool parse_binding_flag(FlagReader& flags, hlsl::Options& options) {
            flags.set("-fspv-use-unknown-image-format", options.unknown_image_formats, true) ||
            flags.set("-fspv-preserve-bindings", options.keeps_bindings, true) ||
            flags.set("-fspv-use-legacy-buffer-matrix-order", options.raw_matrices_by_row, true) ||
-           flags.set("-fvk-use-dx-layout", options.layout, hlsl::LayoutChoice::Direct3d) ||
-           flags.set("-fvk-use-gl-layout", options.layout, hlsl::LayoutChoice::OpenGl) ||
-           flags.set("-fvk-use-scalar-layout", options.layout, hlsl::LayoutChoice::Scalar);
+           parse_layout_flag(flags.word, options.layout);
   }
   return true;
 }
@@ -136,9 +148,6 @@ bool parse_target_flag(FlagReader& flags, driver::Options& options) {
 }  // namespace
 
 bool parse_hlsl_flag(FlagReader& flags, driver::Options& options) {
-  if (flags.word.starts_with("-Wno-"))
-    options.warning_flags.push_back(
-        {WarningRequest::Action::Ignore, std::string(flags.word.substr(5))});
   return parse_language_flag(flags, options.hlsl) || parse_binding_flag(flags, options.hlsl) ||
          parse_stage_flag(flags, options.hlsl) || parse_target_flag(flags, options);
 }

@@ -7,6 +7,7 @@
 #include "cli/glslang.h"
 #include "cli/report.h"
 #include "cli/spirv_opt.h"
+#include "source/input_log.h"
 #include "source/system.h"
 
 namespace shale::cli {
@@ -71,6 +72,7 @@ int run_program(const Program& program, int argc, char** argv) {
   const std::string_view front = front_named(words[0]),
                          command = front.empty() && argc > 1 ? words[1] : front;
   int code = kUsageOrIoFault;
+  input_log::start();
   try {
     if (command.empty()) throw UsageError{"no command; see 'shale --help'"};
     code = run_command(program, command, std::span(words).subspan(front.empty() ? 2 : 1));

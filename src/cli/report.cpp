@@ -6,6 +6,8 @@
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 
+#include "cli/outputs.h"
+
 namespace shale::cli {
 namespace {
 
@@ -39,13 +41,25 @@ void Reporter::add(std::vector<Diagnostic> diagnostics) {
     if (request_.json_diagnostics) {
       held_.push_back(std::move(diagnostic));
     } else {
-      write_error_stream(
-          render(diagnostic, request_.colour ? *request_.colour : terminal_wants_colour()));
+      if (!request_.shows_warning_names) diagnostic.warning_name = {};
+      if (!request_.messages_path.empty()) {
+        text_ += render(diagnostic, false, request_.place_format);
+        continue;
+      }
+      write_error_stream(render(diagnostic,
+                                request_.colour ? *request_.colour : terminal_wants_colour(),
+                                request_.place_format));
     }
   }
 }
 
 void Reporter::finish() const {
+  try {
+    if (!request_.messages_path.empty()) write_result(request_, request_.messages_path, text_);
+  } catch (const UsageError&) {
+    write_error_stream(text_);
+    throw;
+  }
   if (!request_.json_diagnostics) return;
   Json list = Json::array();
   for (const Diagnostic& diagnostic : held_) {

@@ -7,6 +7,7 @@ namespace shale::cli {
 void write_error_stream(std::string_view text);
 
 // Writes diagnostics to standard error: as text when they come, or as one JSON document at the end.
+// If the request names a file for them, the text goes there at the end.
 class Reporter {
  public:
   explicit Reporter(const Request& request) : request_(request) {}
@@ -17,6 +18,7 @@ class Reporter {
  private:
   const Request& request_;
   std::vector<Diagnostic> held_;
+  std::string text_;  // for the file of messages
 };
 
 }  // namespace shale::cli

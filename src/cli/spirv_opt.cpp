@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/optimizer_flags.h"
+#include "cli/response_files.h"
 
 namespace shale::cli {
 namespace {
@@ -25,7 +26,6 @@ constexpr std::string_view kPasses[] = {"--ccp",
                                         "--if-conversion",
                                         "--inline-entry-points-exhaustive",
                                         "--inline-entry-points-opaque",
-
                                         "--local-redundancy-elimination",
                                         "--loop-invariant-code-motion",
                                         "--loop-unroll",
@@ -49,6 +49,7 @@ constexpr std::string_view kImplied[] = {"--compact-ids",
                                          "--fold-spec-const-op-composite",
                                          "--remove-duplicates",
                                          "--unify-const",
+                                         "--wrap-opkill",
                                          "--relax-block-layout",
                                          "--scalar-block-layout",
                                          "--uniform-buffer-standard-layout",
@@ -66,14 +67,13 @@ class SpirvOptParser : FlagReader {
       } else if (!parse_flag() && !parse_switch() && !parse_optimizer_flag(*this, request_)) {
         refuse();
       }
+      runs_recipe_ = runs_recipe_ || is_any({"-O", "-Os", "--legalize-hlsl"});
+      removes_dead_code_ = removes_dead_code_ || word == "--eliminate-dead-code-aggressive";
     }
   }
 
   void finish() {
-    driver::Stripping& stripping = options_.stripping;
-    stripping.unused_bindings |= options_.optimize && !keeps_bindings_;
-    stripping.unused_inputs |= options_.optimize && !keeps_interface_;
-    stripping.unused_constants |= options_.optimize && !keeps_constants_;
+    choose_what_may_go();
     if (request_.wants_help || request_.wants_version) return;
     if (request_.output.empty())
       throw UsageError{"spirv-opt needs an output; pass -o FILE, or -o - for standard output"};
@@ -82,6 +82,18 @@ class SpirvOptParser : FlagReader {
   }
 
  private:
+  // In spirv-opt only the recipes and one pass remove variables of the interface. That pass alone
+  // finds less dead code than shale's whole optimizer, so it removes only what nothing refers to.
+  void choose_what_may_go() {
+    driver::Stripping& stripping = options_.stripping;
+    stripping.spares_referenced = !runs_recipe_;
+    stripping.spares_interface = keeps_interface_ && !stripping.unused_inputs;
+    if (!options_.optimize || (!runs_recipe_ && !removes_dead_code_)) return;
+    stripping.unused_bindings |= !keeps_bindings_;
+    stripping.unused_inputs |= !keeps_interface_;
+    stripping.unused_constants |= !keeps_constants_;
+  }
+
   bool parse_flag() {
     if (has_value("-o")) {
       request_.output = value;
@@ -89,6 +101,11 @@ class SpirvOptParser : FlagReader {
       parse_target();
     } else if (has_value("--set-spec-const-default-value")) {
       parse_defaults();
+    } else if (has_value("--max-id-bound")) {
+      constexpr u32 kUsualBound = 0x3FFFFF;
+      options_.id_bound = whole_number<u32>(value);
+      if (options_.id_bound < kUsualBound)
+        throw UsageError{formatted("{} takes a number of at least {}", flag, kUsualBound)};
     } else if (word == "--legalize-hlsl") {
       // What could not be made legal must not pass for a success.
       options_.optimize = options_.legalizes_hlsl = request_.validates = true;
@@ -147,13 +164,16 @@ class SpirvOptParser : FlagReader {
   }
 
   void parse_defaults() {
-    for (size_t at = 0; (at = value.find_first_not_of(' ', at)) != std::string_view::npos;) {
-      const std::string pair(value.substr(at, value.find(' ', at) - at));
+    for (size_t at = 0; (at = value.find_first_not_of(" \t\n", at)) != std::string_view::npos;) {
+      const std::string pair(value.substr(at, value.find_first_of(" \t\n", at) - at));
       at += pair.size();
       const size_t colon = pair.find(':');
       if (colon == std::string::npos || !whole_number<u32>(std::string_view(pair).substr(0, colon)))
         throw UsageError{formatted("{} takes pairs such as \"0:4 1:true\", not '{}'", flag, pair)};
-      options_.specializations.defaults.push_back({pair.substr(0, colon), pair.substr(colon + 1)});
+      // Passes run in their order, and a frozen constant has no default to set.
+      if (!options_.specializations.freezes_all)
+        options_.specializations.defaults.push_back(
+            {pair.substr(0, colon), pair.substr(colon + 1)});
     }
   }
 
@@ -165,15 +185,43 @@ class SpirvOptParser : FlagReader {
   Request& request_;
   driver::Options& options_;
   bool keeps_bindings_ = false, keeps_interface_ = false, keeps_constants_ = false;
+  bool runs_recipe_ = false, removes_dead_code_ = false;
 };
 
+// The file of -Oconfig holds flags between blanks, and comments on lines that start with '#'.
+std::vector<std::string> expand_configurations(std::span<const std::string_view> arguments) {
+  constexpr std::string_view kFlag = "-Oconfig=", kBlanks = " \t\n";
+  std::vector<std::string> words;
+  for (const std::string_view argument : arguments) {
+    if (!argument.starts_with(kFlag)) {
+      words.emplace_back(argument);
+      continue;
+    }
+    const std::string text = read_flag_file(std::string(argument.substr(kFlag.size())));
+    for (size_t at = 0; (at = text.find_first_not_of(kBlanks, at)) != std::string::npos;) {
+      const bool is_comment = text[at] == '#' && (at == 0 || text[at - 1] == '\n');
+      const size_t end = text.find_first_of(is_comment ? "\n" : kBlanks, at);
+      if (!is_comment) words.push_back(text.substr(at, end - at));
+      at = end;
+    }
+  }
+  return words;
+}
+
 }  // namespace
+
+bool is_pass_of_optimizer(std::string_view flag) {
+  return std::ranges::count(kPasses, flag.substr(0, flag.find('='))) != 0 ||
+         std::ranges::count(kImplied, flag) != 0;
+}
 
 Request parse_spirv_opt_arguments(std::span<const std::string_view> arguments) {
   Request request;
   request.may_replace_input = request.options.screens_input = true;
   request.options.keeps_names = request.options.debug_info = request.options.keeps_version = true;
-  SpirvOptParser parser(arguments, request);
+  const std::vector<std::string> words = expand_configurations(arguments);
+  const std::vector<std::string_view> views(words.begin(), words.end());
+  SpirvOptParser parser(views, request);
   parser.parse();
   parser.finish();
   return request;

@@ -9,9 +9,10 @@ namespace {
 using ::testing::HasSubstr;
 
 constexpr const char* kShader = R"(#version 450
-uniform sampler2D image;
+uniform texture2D image;
+uniform sampler filtering;
 out vec4 colour;
-void main() { colour = texture(image, vec2(0)) * GAIN; })";
+void main() { colour = texture(sampler2D(image, filtering), vec2(0)) * GAIN; })";
 
 class Shaderc : public ::testing::Test {
  protected:
@@ -98,11 +99,19 @@ TEST_F(Shaderc, FaultsAreCountedAndNamed) {
 TEST_F(Shaderc, TakesHlslWithItsRegistersMoved) {
   options.SetSourceLanguage(shaderc_source_language_hlsl);
   options.SetHlslRegisterSetAndBinding("t4", "2", "7");
-  const std::string text =
-      assembly("Texture2D t : register(t4); float4 start() : SV_Target { return t[uint2(0, 0)]; }",
-               shaderc_fragment_shader, "start");
+  const std::string text = assembly(
+      "Texture2D t : register(t4), other : register(t5);"
+      "float4 start() : SV_Target { return t[uint2(0, 0)] + other[uint2(0, 0)]; }",
+      shaderc_fragment_shader, "start");
   EXPECT_THAT(text, ::testing::AllOf(HasSubstr("\"start\""), HasSubstr("DescriptorSet 2"),
-                                     HasSubstr("Binding 7")));
+                                     HasSubstr("Binding 7"), HasSubstr("Binding 5")));
+}
+
+TEST_F(Shaderc, InvertsYInGlsl) {
+  const std::string source = "#version 450\nin vec4 at; void main() { gl_Position = at; }";
+  EXPECT_THAT(assembly(source, shaderc_vertex_shader), ::testing::Not(HasSubstr("OpFNegate")));
+  options.SetInvertY(true);
+  EXPECT_THAT(assembly(source, shaderc_vertex_shader), HasSubstr("OpFNegate"));
 }
 
 TEST_F(Shaderc, PreprocessesAndAssembles) {

@@ -1,0 +1,111 @@
+// The expected bindings are those of glslc 2026.3.
+#include "support/flag_table.h"
+
+namespace shale::test {
+namespace {
+
+class GlslcFlags : public FlagTable {
+ protected:
+  GlslcFlags() {
+    folder.write("all.frag", kGlslOfEachClass);
+    folder.write("all.frag.hlsl", kHlslOfEachClass);
+    folder.write("a.vert", R"(#version 450
+      layout(location = 0) in vec4 at;
+      void main() { gl_Position = max(at, 0.5); })");
+  }
+};
+
+TEST_F(GlslcFlags, BasesShiftGlslByClass) {
+  expect_bindings("glslc all.frag -o-",
+                  {{"-fsampler-binding-base 10", {2, 3, 4, 5, 6, 7, 11}},
+                   {"-ftexture-binding-base 10", {1, 3, 4, 5, 6, 7, 12}},
+                   {"-fimage-binding-base 0x10", {1, 2, 3, 5, 6, 7, 20}},
+                   {"-fubo-binding-base frag 10", {1, 2, 3, 4, 6, 7, 15}},
+                   {"-fcbuffer-binding-base vert 10", {1, 2, 3, 4, 5, 6, 7}},
+                   {"-fssbo-binding-base 10", {1, 2, 3, 4, 5, 16, 17}},
+                   {"-fuav-binding-base 10", {1, 2, 3, 4, 5, 6, 7}},
+                   {"-fuav-binding-base 10 -fhlsl-iomap", {1, 2, 3, 5, 7, 14, 16}},
+                   {"-fhlsl-iomap -ftexture-binding-base 10", {1, 3, 4, 5, 6, 12, 17}}});
+}
+
+TEST_F(GlslcFlags, BasesShiftHlslByClassOrByRegister) {
+  expect_bindings(
+      "glslc -fshader-stage=frag all.frag.hlsl -o-",
+      {{"-fsampler-binding-base 10", {2, 3, 4, 5, 6, 7, 11}},
+       {"-ftexture-binding-base 10", {1, 3, 4, 5, 6, 12, 17}},
+       {"-fimage-binding-base 10", {1, 2, 3, 4, 6, 7, 15}},
+       {"-fubo-binding-base 10", {1, 2, 3, 4, 5, 7, 16}},
+       {"-fssbo-binding-base 10", {1, 2, 5, 6, 7, 13, 14}},
+       {"-fuav-binding-base 10", {1, 2, 3, 4, 5, 6, 7}},
+       {"-fhlsl-iomap -ftexture-binding-base 10", {1, 4, 5, 6, 12, 13, 17}},
+       {"-fhlsl-iomap -fuav-binding-base 10", {1, 2, 3, 6, 7, 14, 15}},
+       {"-fhlsl-iomap -fssbo-binding-base 10 -fimage-binding-base 20", {1, 2, 3, 4, 5, 6, 7}},
+       {"-fresource-set-binding t2 1 20 u4 0 30 -O0", {1, 3, 5, 6, 7, 20, 30}},
+       {"-fresource-set-binding vert t2 1 20 -O0", {1, 2, 3, 4, 5, 6, 7}},
+       {"-fresource-set-binding frag s1 0 20 -fsampler-binding-base 10", {2, 3, 4, 5, 6, 7, 30}}});
+}
+
+TEST_F(GlslcFlags, ShalesOwnCommandsShiftRegistersAndCombinedSamplers) {
+  expect_bindings("compile -fpreserve-bindings -o-",
+                  {{"all.frag -ftexture-binding-base 10", {1, 4, 5, 6, 7, 12, 13}},
+                   {"all.frag.hlsl -ftexture-binding-base 10", {1, 4, 5, 6, 7, 12, 13}},
+                   {"all.frag.hlsl -fuav-binding-base 10", {1, 2, 3, 6, 7, 14, 15}}});
+}
+
+TEST_F(GlslcFlags, ChangeTheModule) {
+  expect_effects("glslc -o- a.vert", {{"-finvert-y", "OpFNegate"},
+                                      {"-fnan-clamp", "NMax"},
+                                      {"-g", "OpLine"},
+                                      {"-std=310es -w", "OpSource ESSL 310"},
+                                      {"-Dmax=min", "FMin"}});
+  expect_effects(
+      "glslc -o- -fshader-stage=frag all.frag.hlsl",
+      {{"-fhlsl-functionality1", "\"SV_Target\""}, {"-fhlsl_functionality1", "\"SV_Target\""}});
+  expect_no_effect("glslc -o- -fshader-stage=frag all.frag.hlsl",
+                   "-fhlsl-offsets -finvert-y -fmax-id-bound=5000000");
+  expect_messages("glslc -O a.vert -fmax-id-bound=3", 1, {"ids"});
+}
+
+TEST_F(GlslcFlags, TheEntryPointIsForTheFilesThatFollow) {
+  folder.write("b.vert", folder.read("a.vert"));
+  folder.write("c.vert", folder.read("a.vert"));
+  output_of("glslc -S a.vert -fentry-point=second b.vert -fentry-point=third c.vert");
+  EXPECT_THAT(folder.read("a.vert.spvasm"), ::testing::ContainsRegex("Vertex %[a-z0-9]+ \"main\""));
+  EXPECT_THAT(folder.read("b.vert.spvasm"), HasSubstr("\"second\""));
+  EXPECT_THAT(folder.read("c.vert.spvasm"), HasSubstr("\"third\""));
+}
+
+TEST_F(GlslcFlags, AMacroWithNoValueIsOneOnlyInDxcsHlsl) {
+  folder.write("m.hlsl", "[FOG]");
+  folder.write("m.frag", "#version 450\n[FOG]");
+  for (const char* command : {"glslc -E -DFOG m.hlsl", "glslang -E -DFOG m.hlsl",
+                              "compile -E -DFOG m.frag", "compile -E -DFOG= m.hlsl"})
+    EXPECT_THAT(output_of(command), ::testing::ContainsRegex("\\[ ?\\]")) << command;
+  for (const char* command : {"compile -E -DFOG m.hlsl", "dxc -P -Fi - -D FOG m.hlsl"})
+    EXPECT_THAT(output_of(command), HasSubstr("[1]")) << command;
+}
+
+TEST_F(GlslcFlags, RefusesByName) {
+  expect_refusals("glslc a.vert", 2,
+                  {"-flimit=MaxLights", "-flimit-file limits", "--show-limits", "-fhlsl-offsets"});
+  expect_messages("glslc a.vert -Werorr", 2, {"did you mean '-Werror'"});
+  expect_messages("glslc a.vert -fresource-set-binding x1 0 0", 2, {"a register such as t0"});
+}
+
+TEST_F(GlslcFlags, FilesAsPeopleNameThemTellTheirStage) {
+  const std::pair<const char*, const char*> kNames[] = {
+      {"x.vs", "Vertex"},     {"x.VSH", "Vertex"},         {"x.vert.opt.glsl", "Vertex"},
+      {"x.fs", "Fragment"},   {"x.fsh", "Fragment"},       {"x.fs.glsl", "Fragment"},
+      {"x.csh", "GLCompute"}, {"x.comp.glsl", "GLCompute"}};
+  for (const auto& [name, model] : kNames) {
+    folder.write(name, "#version 450\nvoid main() {}");
+    EXPECT_THAT(assembly_of(formatted("compile -o- {}", name)),
+                HasSubstr(formatted("OpEntryPoint {}", model)));
+  }
+  output_of("compile x.vs x.fs");
+  EXPECT_TRUE(folder.has("x.vs.spv") && folder.has("x.fs.spv"));
+  EXPECT_THAT(assembly_of("compile x.vs -fshader-stage=comp -o-"), HasSubstr("GLCompute"));
+}
+
+}  // namespace
+}  // namespace shale::test
