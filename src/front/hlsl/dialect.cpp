@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "front/hlsl/diagnostic_pragmas.h"
+#include "front/hlsl/supplied_headers.h"
 
 namespace shale::hlsl {
 namespace {
@@ -23,17 +24,6 @@ constexpr Profile kProfiles[] = {{"ps", "__SHADER_STAGE_PIXEL", 0, Stage::Fragme
                                  {"lib", "__SHADER_STAGE_LIBRARY", 6, std::nullopt},
                                  {"ms", "__SHADER_STAGE_MESH", 13, Stage::Mesh},
                                  {"as", "__SHADER_STAGE_AMPLIFICATION", 14, Stage::Task}};
-
-constexpr std::string_view kSpirvHeader = R"(#pragma once
-namespace vk {
-enum StorageClass { StorageClassWorkgroup = 4 };
-template <class T>
-using WorkgroupSpirvPointer =
-    SpirvOpaqueType<32, Literal<integral_constant<uint, StorageClassWorkgroup> >, T>;
-template <class T>
-[[vk::ext_instruction(83)]] WorkgroupSpirvPointer<T> GetGroupSharedAddress([[vk::ext_reference]] T v);
-}
-)";
 
 }  // namespace
 
@@ -97,7 +87,7 @@ std::optional<u32> Dialect::predefined(std::string_view name) {
 }
 
 std::optional<std::string_view> Dialect::supplied_header(std::string_view name) const {
-  return name == "vk/spirv.h" ? std::optional(kSpirvHeader) : std::nullopt;
+  return supplied_header_text(name);
 }
 
 }  // namespace shale::hlsl
