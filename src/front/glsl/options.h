@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -19,9 +18,6 @@ struct Linkage;
 // Of the block that OpenGL's loose uniforms go into for Vulkan.
 constexpr std::string_view kDefaultBlockName = "gl_DefaultUniformBlock";
 
-enum class ResourceKind : u8 { Sampler, Texture, Image, UniformBuffer, StorageBuffer };
-constexpr u32 kResourceKindCount = 5;
-
 // What the module is for.
 enum class Target : u8 {
   Vulkan,
@@ -35,8 +31,9 @@ struct Options {
   std::optional<Stage> stage;    // else from `#pragma shader_stage`
   bool stage_is_forced = false;  // even over the pragma
   std::optional<Version> forced_version;
-  std::optional<Version> default_version;  // for a shader with no #version
-  bool warns_of_desktop_reading = false;   // the shader may be meant for ES, but failed as that
+  std::optional<Version> default_version;   // for a shader with no #version
+  bool warns_of_desktop_reading = false;    // the shader may be meant for ES, but failed as that
+  bool warns_of_lost_initializers = false;  // of uniforms; the executor keeps them
   Rules rules = Rules::Vulkan;  // `Both` gives way to OpenGL's in a version that Vulkan lacks
   Target target = Target::Vulkan;
   bool forgives = false;             // with a warning, what desktop OpenGL drivers let pass
@@ -55,8 +52,6 @@ struct Options {
       false;  // every local stays a variable, so that its values can be named after it
   // Tells which declarations of floats and samplers to read as if they said mediump.
   std::function<bool(Loc)> is_relaxed;
-  // Added to bindings, and where the search for a free one starts. By stage, then by kind.
-  std::array<std::array<u32, kResourceKindCount>, std::size(kStages)> binding_bases{};
   // Of the stages before this one, or of a shader of the same stage that it is compared with.
   // Only with one, which may be empty, does the shader tell its own.
   std::shared_ptr<const Linkage> linkage;

@@ -82,7 +82,6 @@ struct Options {
   std::optional<spv::ExecutionMode> denormals;
   std::vector<std::string> extensions;  // those that the module may use; all if it is empty
 
-  std::vector<std::string> silenced;  // kinds of warnings, by DXC's names
   bool for_optimizer = false;
   bool names_values = false;  // as in GLSL
   bool names = false;
