@@ -2,11 +2,8 @@
 
 #include <algorithm>
 
-#include "analysis/call_graph.h"
-#include "driver/readings.h"
-#include "front/glsl/words.h"
+#include "driver/source_shaper.h"
 #include "front/hlsl/front_end.h"
-#include "opt/for_source.h"
 #include "opt/passes.h"
 #include "opt/pipeline.h"
 #include "spirv/disassembler.h"
@@ -31,35 +28,6 @@ std::string_view allowed_extension(const hlsl::Options& options, std::string_vie
     return kOlderName;
   throw spirv::WriteError{
       formatted("the shader needs {}, which -fspv-extension does not list", name)};
-}
-
-// OpenGL goes by names where the shader gives no numbers, and an application may give its own.
-void forget_assigned_places(ir::Module& module, glsl::Version version) {
-  const bool numbers_colours = module.entry_points[0].model == spv::ExecutionModel::Fragment &&
-                               (version.es || version.number < 130);
-  for (ir::Declaration& variable : module.declarations) {
-    const ir::Type pointer = module.types[module[variable.value].type];
-    const bool is_colour = pointer.is(ir::TypeKind::Pointer) &&
-                           pointer.storage() == spv::StorageClass::Output && numbers_colours;
-    std::erase_if(variable.decorations, [&](const ir::Decoration& each) {
-      return each.kind == spv::Decoration::Binding ? variable.binding_assigned
-                                                   : each.kind == spv::Decoration::Location &&
-                                                         variable.location_assigned && !is_colour;
-    });
-  }
-}
-
-void shape_for_source(const opt::Context& context, const std::optional<GlslForm>& form,
-                      const std::optional<opt::ValueNames>& names) {
-  ir::Module& module = context.module;
-  if (form && form->is_from_opengl) forget_assigned_places(module, form->version);
-  if (form && !form->version.is_at_least(120, 300)) opt::spell_out_arrays(context);
-  for (const u32 index : analysis::callees_first(module)) {
-    ir::Function& function = module.functions[index];
-    opt::make_loops_plain(module, function);
-    if (form && form->version.es) opt::relax_joins(module, function);
-    if (names) names->apply(function);
-  }
 }
 
 }  // namespace
@@ -93,17 +61,14 @@ void run_back_end(const std::shared_ptr<Unit>& unit, const Options& options,
     result.unit = unit;
     return;
   }
-  if (options.product == Product::Source && options.emission.is_glsl() && !result.glsl_form)
-    result.glsl_form = glsl_form_for(options);
-  module.for_source = options.product == Product::Source;
-  std::optional<opt::ValueNames> names;
-  if (result.glsl_form)
-    names.emplace(module,
-                  [&](std::string_view name) { return glsl::is_free_name(name, module.types); });
+  if (options.product == Product::Source || options.product == Product::Reflection)
+    result.unit = unit;
+  std::optional<SourceShaper> shaper;
+  if (options.product == Product::Source) shaper.emplace(context, options, result);
   opt::run_pipeline(context, optimize, observer, legalize);
   if (options.has_stage_before) result.inputs = link_inputs(module);
-  if (module.for_source) shape_for_source(context, result.glsl_form, names);
-  if (module.for_source && observer) observer("shape");
+  if (shaper) shaper->finish();
+  if (shaper && observer) observer("shape");
   result.words = spirv::write_module(
       module, {keeps_names(options),
                options.debug_info && !options.stripping.names ? &unit->sources : nullptr, language,
