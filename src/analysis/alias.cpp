@@ -66,24 +66,4 @@ std::vector<bool> escaping_variables(const Function& function) {
   return escapes;
 }
 
-bool is_ordered(const Module& module, const Function& function, const Inst& access) {
-  constexpr u32 kHarmless = raw(spv::MemoryAccess::Aligned) | raw(spv::MemoryAccess::Nontemporal);
-  const u32 mask_at = access.op == Op::Load ? 1 : 2;
-  if (access.has(flag::kVolatile) ||
-      (access.count > mask_at && (module.number_of(access[mask_at]) & ~kHarmless) != 0))
-    return true;
-  const Place place(function, access[0]);
-  const Type pointer = module.types[module.type_of(function, place.root)];
-  if (access.op == Op::Load || pointer.storage() == spv::StorageClass::Function) return false;
-  u16 qualifiers =
-      module.is(place.root, GlobalKind::Variable) ? module.declaration_of(place.root).memory : 0;
-  const TypeId block = module.types.without_arrays(pointer.element);
-  if (module.types[block].is(TypeKind::Struct)) {
-    for (const Member& member : module.types.struct_of(block).members) qualifiers |= member.memory;
-  }
-  // Shared memory is always coherent, and ordered by its barriers.
-  const bool is_shared = pointer.storage() == spv::StorageClass::Workgroup;
-  return (qualifiers & (memory::kVolatile | (is_shared ? 0 : memory::kAnyCoherent))) != 0;
-}
-
 }  // namespace shale::analysis

@@ -25,7 +25,4 @@ Overlap overlap(const ir::Module& module, const ir::Function& function, const Pl
 // By instruction: whether it is a Variable whose address goes to more than loads and stores.
 std::vector<bool> escaping_variables(const ir::Function& function);
 
-// Whether a load or a store is volatile or coherent, or takes part in the memory model.
-bool is_ordered(const ir::Module& module, const ir::Function& function, const ir::Inst& access);
-
 }  // namespace shale::analysis

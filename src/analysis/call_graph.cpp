@@ -1,5 +1,7 @@
 #include "analysis/call_graph.h"
 
+#include <algorithm>
+
 namespace shale::analysis {
 
 std::vector<u32> callees_first(const ir::Module& module) {
@@ -18,20 +20,41 @@ std::vector<u32> callees_first(const ir::Module& module, std::span<const ir::Ent
     if (!seen[function]) stack.push_back({function, 0});
     seen[function] = true;
   };
+  // Any function that the instruction names and that is still to be visited.
+  const auto unseen_operand = [&](const ir::Inst& inst) {
+    return std::ranges::find_if(inst.operands(), [&](ir::Value operand) {
+      return module.is(operand, ir::GlobalKind::Function) && !seen[module[operand].bits];
+    });
+  };
+  const auto leads_on = [&](const ir::Inst& inst) {
+    return inst.op == Op::Call ||
+           (module.has_function_operands && unseen_operand(inst) != inst.operands().end());
+  };
   for (const ir::EntryPoint& entry : entries) {
     for (visit(entry.function); !stack.empty();) {
       Visit& top = stack.back();
       const ir::Function& function = module.functions[top.function];
-      while (top.at < function.size() && function.insts[top.at].op != Op::Call) ++top.at;
-      if (top.at < function.size()) {
-        visit(function.insts[top.at++][0].index());
-      } else {
+      while (top.at < function.size() && !leads_on(function.insts[top.at])) ++top.at;
+      if (top.at == function.size()) {
         order.push_back(top.function);
         stack.pop_back();
+      } else if (function.insts[top.at].op == Op::Call) {
+        visit(function.insts[top.at++][0].index());
+      } else {
+        visit(static_cast<u32>(module[*unseen_operand(function.insts[top.at])].bits));
       }
     }
   }
   return order;
+}
+
+std::vector<u32> operand_functions(const ir::Module& module) {
+  std::vector<u32> functions;
+  for (u32 i = 0; module.has_function_operands && i < module.global_count(); ++i) {
+    const ir::Global& global = module[ir::Value::global(i)];
+    if (global.kind == ir::GlobalKind::Function) functions.push_back(static_cast<u32>(global.bits));
+  }
+  return functions;
 }
 
 std::vector<bool> globals_used_by(const ir::Module& module, const ir::EntryPoint& entry) {

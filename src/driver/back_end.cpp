@@ -4,6 +4,7 @@
 
 #include "driver/source_shaper.h"
 #include "front/hlsl/front_end.h"
+#include "opt/nonuniform.h"
 #include "opt/passes.h"
 #include "opt/pipeline.h"
 #include "spirv/disassembler.h"
@@ -50,7 +51,10 @@ void run_back_end(const std::shared_ptr<Unit>& unit, const Options& options,
                              tuning.as_driver ? &unit->sources : nullptr};
   std::function<bool()> legalize;
   if (options.language == Language::Hlsl) {
-    legalize = [&] { return hlsl::legalize(module, optimize, diagnostics); };
+    legalize = [&] {
+      opt::mark_divergent_handles(module);
+      return hlsl::legalize(module, optimize, diagnostics);
+    };
     if (!optimize) opt::inline_required_calls(module);
     optimize = optimize || hlsl::needs_optimizer(module);
     if (!optimize) legalize();
@@ -80,6 +84,8 @@ void run_back_end(const std::shared_ptr<Unit>& unit, const Options& options,
   if (const u32 bound = result.words[3]; bound > options.id_bound.value_or(bound))
     diagnostics.fatal(Loc::None, "the module needs {} ids, which is more than -fspv-max-id allows",
                       bound);
+  result.needs_validation =
+      module.has_inline_spirv && !options.skips_validation && options.product != Product::Source;
   if (options.product == Product::Assembly) result.text = spirv::disassemble(result.words);
 }
 

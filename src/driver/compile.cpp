@@ -22,12 +22,16 @@ class Compilation {
         options_(options),
         glsl_(std::move(reading)),
         hlsl_(options.hlsl),
-        diagnostics_(sources_, path, options.warnings),
+        diagnostics_(sources_, path, options.warnings, options.warning_flags),
         dialect_(glsl_, names_, diagnostics_),
         hlsl_dialect_(hlsl_, names_, options.spirv_minor.value_or(0)) {
     hlsl_.for_optimizer = glsl_.for_optimizer = options.optimize;
     hlsl_.names_values = glsl_.names_values;
     hlsl_.names = glsl_.names = keeps_names(options) || options.optimizer.remarks;
+    // The written HLSL has explicit offsets, which must be those that Direct3D gives the source.
+    if (options.product == Product::Source && options.emission.kind == SourceKind::Hlsl &&
+        hlsl_.layout == hlsl::LayoutChoice::Vulkan)
+      hlsl_.layout = hlsl::LayoutChoice::Direct3d;
   }
 
   const glsl::Dialect& dialect() const { return dialect_; }

@@ -2,25 +2,13 @@
 
 #include <algorithm>
 
+#include "ir/marks.h"
+
 namespace shale::driver {
 namespace {
 
 using namespace ir;
 using spv::StorageClass;
-
-// Declaring one is enough to make the shader run once a sample.
-bool is_per_sample(const Module& module, const Declaration& input) {
-  const Decoration* built_in = input.find(spv::Decoration::BuiltIn);
-  const spv::BuiltIn kind{built_in != nullptr ? module.number_of(built_in->operands[0]) : 0};
-  const TypeId held = module.types.without_arrays(module.types[module[input.value].type].element);
-  const auto has_sample = [](const Member& member) {
-    return std::ranges::count(member.decorations, spv::Decoration::Sample, &Decoration::kind) != 0;
-  };
-  return input.has(spv::Decoration::Sample) || kind == spv::BuiltIn::SampleId ||
-         kind == spv::BuiltIn::SamplePosition ||
-         (module.types[held].is(TypeKind::Struct) &&
-          std::ranges::any_of(module.types.struct_of(held).members, has_sample));
-}
 
 bool may_go_if_unused(const Module& module, const Declaration& declaration,
                       const Stripping& stripping) {
@@ -28,9 +16,35 @@ bool may_go_if_unused(const Module& module, const Declaration& declaration,
   const Type pointer = module.types[module[declaration.value].type];
   if (!pointer.is(TypeKind::Pointer)) return false;
   if (pointer.storage() == StorageClass::Input)
-    return stripping.unused_inputs && !is_per_sample(module, declaration);
+    return stripping.unused_inputs && !runs_per_sample(module, declaration);
   return stripping.unused_bindings && (declaration.has(spv::Decoration::Binding) ||
                                        pointer.storage() == StorageClass::PushConstant);
+}
+
+// By global: whether anything names it, even in code that can never run.
+std::vector<bool> referenced_globals(const Module& module) {
+  std::vector<bool> referenced(module.global_count());
+  const auto note = [&](Values operands) {
+    for (const Value operand : operands) {
+      if (operand.is_global()) referenced[operand.index()] = true;
+    }
+  };
+  for (const Function& function : module.functions) {
+    for (const Inst& inst : function.insts) note(inst.operands());
+  }
+  for (u32 index = 0; index < module.global_count(); ++index)
+    note(module[Value::global(index)].operands());
+  for (u32 index = 0; index < module.types.size(); ++index) {
+    if (const Type type = module.types[TypeId{index}]; type.is(TypeKind::Array))
+      note({type.length()});
+  }
+  return referenced;
+}
+
+bool is_in_an_interface(const Module& module, Value variable) {
+  return std::ranges::any_of(module.entry_points, [&](const EntryPoint& entry) {
+    return std::ranges::count(entry.interface, variable) != 0;
+  });
 }
 
 void strip_non_semantic(Module& module) {
@@ -62,8 +76,13 @@ void strip_non_semantic(Module& module) {
 
 void strip(Module& module, const Stripping& stripping) {
   if (stripping.non_semantic) strip_non_semantic(module);
+  std::vector<bool> referenced;
+  if (stripping.spares_referenced) referenced = referenced_globals(module);
   for (Declaration& declaration : module.declarations) {
-    if (!declaration.keep || !may_go_if_unused(module, declaration, stripping)) continue;
+    if (!declaration.keep || !may_go_if_unused(module, declaration, stripping) ||
+        (stripping.spares_referenced && referenced[declaration.value.index()]) ||
+        (stripping.spares_interface && is_in_an_interface(module, declaration.value)))
+      continue;
     declaration.keep = false;
     for (EntryPoint& entry : module.entry_points) std::erase(entry.interface, declaration.value);
   }

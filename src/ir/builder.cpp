@@ -44,6 +44,20 @@ Value Builder::access_chain(Value base, Values indices) {
   return emit(Op::AccessChain, module_.types.pointer(pointer.storage(), type, layout), operands);
 }
 
+Value Builder::mark_nonuniform(Value value) {
+  if (!value.is_local()) return value;
+  const Inst inst = function_[value];
+  if (!module_.types[inst.type].is(TypeKind::Pointer))
+    return emit(Op::CopyObject, inst.type, {value}, flag::kNonUniform);
+  if (inst.op != Op::AccessChain && inst.op != Op::ImageTexelPointer) return value;
+  ValueVector operands(inst.operands());
+  Value& choice = operands[inst.op == Op::AccessChain ? 1 : 0];
+  const Value unmarked = choice;
+  if (choice.is_local() && !function_[choice].has(flag::kNonUniform))
+    choice = mark_nonuniform(choice);
+  return choice == unmarked ? value : emit(inst.op, inst.type, operands, inst.flags);
+}
+
 Value Builder::extract(Value composite, u32 index) {
   return emit(Op::CompositeExtract, module_.types.part(type_of(composite), index),
               {composite, module_.literal(index)});

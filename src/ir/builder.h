@@ -96,6 +96,8 @@ class Builder {
     return emit(Op::Load, module_.types[type_of(pointer)].element, {pointer}, flags);
   }
   void store(Value pointer, Value value) { emit(Op::Store, TypeId::Void, {pointer, value}); }
+  // The same value with a non-uniform mark. For a pointer, that is on the way to it.
+  Value mark_nonuniform(Value value);
   Value extract(Value composite, u32 index);
   // `scalar` in every component of `type`.
   Value splat(TypeId type, Value scalar);

@@ -42,8 +42,8 @@ namespace shale::ir {
 namespace flag {
 constexpr u16 kPrecise = 1 << 0;
 constexpr u16 kRelaxed = 1 << 1;     // RelaxedPrecision
-constexpr u16 kNonUniform = 1 << 2;  // on a CopyObject; the writer carries it on to the accesses
-constexpr u16 kVolatile = 1 << 3;    // a read that is neither merged nor dropped
+constexpr u16 kNonUniform = 1 << 2;  // on a CopyObject or a parameter; see opt/nonuniform.h
+constexpr u16 kVolatile = 1 << 3;    // on an access, whatever its resource; see ir/marks.h
 constexpr u16 kDefault = 1 << 4;     // on a Case
 constexpr u16 kSaturate = 1 << 5;    // on a conversion to an 8-bit float
 // The high byte numbers a set of other decorations; see Module::decorations_of.

@@ -21,6 +21,7 @@ enum class GlobalKind : u8 {
   Variable,
   String,
   TypeName,  // a type as an operand; `bits` is its layout
+  Function,  // a function as an operand; `bits` is its index
 };
 
 struct Global {
@@ -56,6 +57,7 @@ struct Declaration {
   bool in_heap = false;           // an array that lies over a descriptor heap
   u32 heap_stride = 0;            // 0 for the size of one descriptor
   bool binding_assigned = false;  // by shale, not by the shader
+  bool binding_stated = false;    // by vk::binding, so it is no register of Direct3D
   bool location_assigned = false;
   bool is_read_back = false;  // an output that starts as what the framebuffer holds
   Value data_type;            // of an untyped variable
@@ -124,6 +126,10 @@ class Module {
   Value type_name(TypeId type, LayoutId layout = LayoutId::None) {
     return intern({GlobalKind::TypeName, Op::Nop, type, 0, {}, raw(layout)});
   }
+  Value function_operand(u32 function) {
+    has_function_operands = true;
+    return intern({GlobalKind::Function, Op::Nop, TypeId::Void, 0, {}, function});
+  }
   Value spec_operation(Op op, TypeId type, Values operands, Value unspecialized) {
     return intern(
         {GlobalKind::SpecOperation, op, type, size32(operands), unspecialized, 0, operands.data()});
@@ -183,6 +189,12 @@ class Module {
   bool requirements_are_complete = false;  // as in a module that was read; the writer adds none
   u32 spirv_minor = 0;                     // the target is SPIR-V 1.x
   bool vulkan_memory_model = false;
+  bool has_function_operands = false;
+  bool has_inline_spirv = false;    // which only a validator can check
+  bool has_coherent_memory = true;  // or volatile; false once the optimizer has found none
+  // A non-uniform mark does not fold away with its constant, since it has yet to reach its
+  // accesses.
+  bool keeps_marked_constants = false;
   bool storage_buffer_class = false;  // even before SPIR-V 1.3
   // Scalars (ir::holds) that may only be loaded, stored and converted, so have no constants.
   u32 storage_only = 0;

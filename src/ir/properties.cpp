@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ir/marks.h"
+
 namespace shale::ir {
 namespace {
 
@@ -64,9 +66,13 @@ Value constant_table(const Module& module, const Function& function, Value point
 bool is_read_only(const Module& module, const Function& function, Value pointer) {
   switch (module.types[module.type_of(function, pointer)].storage()) {
     case StorageClass::UniformConstant:
+    case StorageClass::TileImageEXT:
+    case StorageClass::TileAttachmentQCOM:
+    case StorageClass::PushConstant: return true;
     case StorageClass::Uniform:
-    case StorageClass::PushConstant:
-    case StorageClass::Input: return true;
+    case StorageClass::Input:
+      return !module.has_coherent_memory ||
+             (memory_qualifiers(module, function, pointer) & memory::kVolatile) == 0;
     case StorageClass::Private: return bool(constant_table(module, function, pointer));
     default: return false;
   }

@@ -17,10 +17,17 @@ inline Values path_of(const Function& function, Value pointer) {
                                                : Values(function[pointer].operands().subspan(1));
 }
 
+// Whether its variables are images, samplers and the like, or OpenGL's loose uniforms.
+constexpr bool holds_descriptors(spv::StorageClass storage) {
+  return storage == spv::StorageClass::UniformConstant ||
+         storage == spv::StorageClass::TileImageEXT ||
+         storage == spv::StorageClass::TileAttachmentQCOM;
+}
+
 // The initializer of the never-written variable that `pointer` leads into, or none.
 Value constant_table(const Module& module, const Function& function, Value pointer);
 
-// Whether nothing can change what it points to.
+// Whether nothing can change what it points to. A volatile built-in input can change.
 bool is_read_only(const Module& module, const Function& function, Value pointer);
 
 // Whether its result depends on its operands alone.

@@ -38,8 +38,8 @@ inline constexpr std::array<u16, kOpCount> kRoles = [] {
   give(kEnds, {End});
   give(kParam, {Param});
   give(kJumps, {Exit, Continue, Repeat, Fallthrough});
-  give(kKills,
-       {Kill, TerminateInvocation, IgnoreIntersectionKHR, TerminateRayKHR, EmitMeshTasksEXT});
+  give(kKills, {Kill, TerminateInvocation, IgnoreIntersectionKHR, TerminateRayKHR, EmitMeshTasksEXT,
+                AbortKHR});
   give(kReturns, {Return, ReturnValue});
   give(kUnreachable, {Unreachable});
   give(kNop, {Nop});

@@ -30,6 +30,9 @@ class Simplifier {
       case Op::CompositeInsert:
       case Op::CompositeConstruct:
       case Op::VectorShuffle:
+        if (op == Op::VectorShuffle &&
+            (vector_size(type_) == 0 || !is_short_vector(in[0]) || !is_short_vector(in[1])))
+          return {};
         return op != Op::CompositeExtract && module_.types[type_].is(TypeKind::Vector)
                    ? simplify_vector(builder_, op, type_, in, flags_)
                    : simplify_composite(builder_, op, type_, in, flags_);
@@ -60,6 +63,7 @@ class Simplifier {
  private:
   Value emit(Op op, Values operands) { return builder_.emit(op, type_, operands, flags_); }
   Type type_of(Value value) const { return module_.types[builder_.type_of(value)]; }
+  bool is_short_vector(Value value) const { return vector_size(builder_.type_of(value)) != 0; }
   u32 index_of(Value constant) const { return static_cast<u32>(module_[constant].bits); }
   bool indexes(Value index, Value vector) const {
     return module_.is(index, GlobalKind::Scalar) && module_[index].bits < type_of(vector).count;
@@ -218,6 +222,7 @@ Value simplify(Builder& builder, Op op, TypeId type, Values operands, u16 flags)
   const bool may_fold =
       operands[0].is_global() && !operands.back().is_local() && op != Op::AccessChain;
   if (may_fold) {
+    if ((flags & flag::kNonUniform) != 0 && module.keeps_marked_constants) return {};
     if (const Value constant = fold_constants(module, op, type, operands)) return constant;
   }
   const Value simpler = Simplifier(builder, type, flags).run(op, operands);

@@ -71,6 +71,8 @@ class OriginalFinder {
     for (const Value index : Values(agreed).subspan(1))
       whole = types_.part(
           whole, types_[whole].is(TypeKind::Struct) ? static_cast<u32>(module_[index].bits) : 0);
+    // An index into an array of buffers must be uniform, which one into the copy need not be.
+    if (agreed.size() == 1 && types_[whole].is_array()) return {};
     const bool varies = std::ranges::any_of(agreed, &Value::is_local);
     return whole == type && (!varies || is_written_first(uses)) ? agreed : ValueVector();
   }

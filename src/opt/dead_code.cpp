@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "analysis/structure.h"
+#include "ir/marks.h"
 #include "ir/properties.h"
 #include "opt/passes.h"
 
@@ -49,8 +50,25 @@ class DeadCode {
     if (inst.op == Op::End)
       return structure_.last_edge(at) == Structure::kNone;  // it never finishes
     if (inst.op == Op::Unreachable) return structure_.parent(at) == Structure::kNone;
-    return !has_role(inst.op, kMarker | kJumps | kParam | kNop) &&
-           (traits(inst.op).effect == Effect::Writes || inst.has(flag::kVolatile));
+    if (has_role(inst.op, kMarker | kJumps | kParam | kNop)) return false;
+    const Effect effect = traits(inst.op).effect;
+    if (effect != Effect::Reads || live_[at] != 0) return effect == Effect::Writes;
+    if (inst.op == Op::Load) keep_wait_on_shared_memory(at);
+    return is_volatile(module_, function_, inst);
+  }
+
+  // Shared memory is always coherent, so a loop that reads it may be waiting for another lane. With
+  // the loop its exits stay, and the loads that those depend on.
+  void keep_wait_on_shared_memory(u32 load) {
+    const spv::StorageClass storage =
+        module_.types[module_.type_of(function_, function_.insts[load][0])].storage();
+    if (storage != spv::StorageClass::Workgroup &&
+        storage != spv::StorageClass::TaskPayloadWorkgroupEXT)
+      return;
+    u32 opener = structure_.parent(load);
+    while (opener != Structure::kNone && function_.insts[opener].op != Op::Loop)
+      opener = structure_.parent(opener);
+    mark(opener);
   }
 
   // A store to a local variable matters only if the variable does.
@@ -91,6 +109,9 @@ class DeadCode {
     }
     const u32 width = vector_size(inst.type);
     if (width < 2) return false;
+    // A long vector has more components than a mask has bits.
+    if (inst.op == Op::VectorShuffle && (width_of(inst[0]) == 0 || width_of(inst[1]) == 0))
+      return false;
     u32 wanted = live_[at] & ((1U << width) - 1);
     if (inst.op == Op::CompositeInsert) {
       const u32 replaced = 1U << inst[2].index();
@@ -111,6 +132,7 @@ class DeadCode {
     }
     for (const Value source : inst.operands()) {
       if (source.is_literal()) break;
+      if (width_of(source) == 0) return false;
       mark<kAtCursor>(source, wanted & ((1U << width_of(source)) - 1));
       wanted >>= width_of(source);
     }

@@ -121,6 +121,7 @@ class Inliner {
 std::vector<bool> globals_of_callees(const Module& module, std::span<const u32> order,
                                      const std::vector<bool>& chosen) {
   std::vector<bool> named(module.global_count()), is_below_call(module.functions.size());
+  for (const u32 index : analysis::operand_functions(module)) is_below_call[index] = true;
   for (auto index = order.rbegin(); index != order.rend(); ++index) {
     const bool is_called = is_below_call[*index];
     for (const Inst& inst : module.functions[*index].insts) {
@@ -160,6 +161,7 @@ void mark_constant_tables(Module& module, std::span<const u32> order) {
 void inline_chosen(Module& module, std::span<const u32> order, std::vector<bool> chosen,
                    Builder::Mode mode, SourceManager* traced_calls) {
   for (const EntryPoint& entry : module.entry_points) chosen[entry.function] = false;
+  for (const u32 index : analysis::operand_functions(module)) chosen[index] = false;
   const bool optimizes = mode == Builder::Mode::Optimize;
   if (!optimizes && std::ranges::none_of(order, [&](u32 index) { return chosen[index]; })) return;
   const std::vector<bool> shared = globals_of_callees(module, order, chosen);

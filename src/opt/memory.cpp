@@ -5,6 +5,7 @@
 #include "analysis/alias.h"
 #include "analysis/loop_contents.h"
 #include "ir/copier.h"
+#include "ir/marks.h"
 #include "opt/passes.h"
 
 namespace shale::opt {
@@ -131,7 +132,7 @@ class Forwarder {
           !is_access(inst)
               ? 0
               : pair_key(root_of(source_, inst[0]).bits(),
-                         raw(inst.op) * 2 + (analysis::is_ordered(module_, source_, inst) ? 1 : 0));
+                         raw(inst.op) * 2 + (is_ordered(module_, source_, inst) ? 1 : 0));
       effects_.add(at, std::exchange(last_of_kind[kind], at));
     }
     effects_.finish();
@@ -160,7 +161,7 @@ class Forwarder {
   // Null, with everything forgotten, for an access that must stay as it is.
   History* plain_history(const Inst& access) {
     History* history = history_of(access[0]);
-    if (history != nullptr && !analysis::is_ordered(module_, source_, access)) return history;
+    if (history != nullptr && !is_ordered(module_, source_, access)) return history;
     if (history != nullptr) forget(*history);
     forget_from(Sharing::Exposed);
     return nullptr;

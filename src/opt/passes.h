@@ -27,6 +27,9 @@ bool propagate_constants(const Context& context, ir::Function& function);
 
 // Unrolls the loops that ask for it or gain by it, and whose trip count can be worked out.
 bool unroll_loops(const Context& context, ir::Function& function);
+// The same for what that has uncovered. These loops may be copies from one nest, so all of them
+// share one budget.
+bool unroll_uncovered_loops(const Context& context, ir::Function& function);
 
 // Removes the remainders, masks, quotients and comparisons that a small operand makes needless.
 bool apply_ranges(const Context& context, ir::Function& function);

@@ -1,9 +1,33 @@
 #include "opt/pipeline.h"
 
 #include "analysis/call_graph.h"
+#include "analysis/precise.h"
+#include "ir/marks.h"
+#include "ir/memory_model.h"
+#include "opt/nonuniform.h"
 #include "opt/passes.h"
 
 namespace shale::opt {
+
+namespace {
+
+// Any static use of such an input counts, even one that the optimizer removes.
+void keep_per_sample_inputs(ir::Module& module) {
+  for (ir::EntryPoint& entry : module.entry_points) {
+    if (entry.model != spv::ExecutionModel::Fragment) continue;
+    const bool is_alone = module.entry_points.size() == 1;
+    const std::vector<bool> used =
+        is_alone ? std::vector<bool>() : analysis::globals_used_by(module, entry);
+    for (ir::Declaration& input : module.declarations) {
+      if (!ir::runs_per_sample(module, input) || (!is_alone && !used[input.value.index()]))
+        continue;
+      input.keep = true;
+      if (!is_alone) entry.interface.push_back(input.value);
+    }
+  }
+}
+
+}  // namespace
 
 std::span<const std::string_view> pass_names() {
   static constexpr std::string_view kNames[] = {
@@ -18,6 +42,12 @@ void run_pipeline(const Context& context, bool optimize, const PassObserver& obs
   ir::Module& module = context.module;
   module.fast_math = context.options.fast_math;
   module.for_size = context.options.for_size;
+  const bool is_from_source = !module.requirements_are_complete;
+  if (is_from_source) keep_per_sample_inputs(module);
+  module.has_coherent_memory = ir::declares_coherent_memory(module);
+  const bool may_index_descriptors = has_descriptor_arrays(module);
+  module.keeps_marked_constants = optimize && may_index_descriptors;
+  if (optimize && module.fast_math) analysis::protect_from_fast_math(module);
   optimize ? inline_calls(context) : inline_required_calls(module);
   if (observer) observer("inline");
 
@@ -30,7 +60,16 @@ void run_pipeline(const Context& context, bool optimize, const PassObserver& obs
     return changed;
   };
   if (module.for_source) run("unchain", unchain_cases);
-  if (!optimize) return void(run("legalize-exits", legalize_exits));
+  const auto follow_memory_model = [&] {
+    if (!module.vulkan_memory_model || !is_from_source) return;
+    for (const u32 function : functions)
+      ir::add_operands_of_resources(module, module.functions[function]);
+  };
+  if (!optimize) {
+    if (may_index_descriptors && is_from_source) place_nonuniform_marks(module, functions);
+    run("legalize-exits", legalize_exits);
+    return follow_memory_model();
+  }
 
   // Promoting an index can make the array that it indexes promotable.
   const auto promote = [&] {
@@ -44,9 +83,13 @@ void run_pipeline(const Context& context, bool optimize, const PassObserver& obs
   const std::optional<DriverHabits>& habits = context.options.as_driver;
   if (habits) run("outputs", hold_outputs_in_variables);
   promote();
+  if (may_index_descriptors && place_nonuniform_marks(module, functions)) promote();
   if (run("constants", propagate_constants)) tidy();
   // The bound of one loop can lie in an array that unrolling another takes apart.
-  for (int round = 0; round < (habits ? 4 : 2) && run("unroll", unroll_loops); ++round) promote();
+  for (int round = 0; round < (habits ? 4 : 2) &&
+                      run("unroll", round == 0 || habits ? unroll_loops : unroll_uncovered_loops);
+       ++round)
+    promote();
   run("copies", replace_copies);
   run("dead-code", remove_dead_code);
   if (resolve) resolve();
@@ -75,6 +118,7 @@ void run_pipeline(const Context& context, bool optimize, const PassObserver& obs
   }
   for (const u32 function : functions) explain_leftovers(context, module.functions[function]);
   run("narrow", narrow_loads);
+  follow_memory_model();
 }
 
 }  // namespace shale::opt

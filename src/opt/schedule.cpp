@@ -1,6 +1,7 @@
 // Rebuilds the order from the end. An instruction keeps its place, unless it can stand right before
 // its first use without more values being live in between.
 #include "analysis/pressure.h"
+#include "ir/marks.h"
 #include "ir/properties.h"
 #include "ir/rearrange.h"
 #include "opt/passes.h"
@@ -23,18 +24,21 @@ class Sinker {
       const Inst& inst = function.insts[at];
       const Effect effect = traits(inst.op).effect;
       Facts& facts = facts_[at];
-      facts.freedom =
-          is_pure(module, function, inst) ? Freedom::Anywhere
-          : (inst.op == Op::Load && !inst.has(flag::kVolatile)) || takes_derivatives(inst.op)
-              ? Freedom::InStretch
-              : Freedom::None;
-      if (facts.freedom == Freedom::None && (effect != Effect::Reads || inst.has(flag::kVolatile)))
-        ++stretch;
+      const bool is_free = is_pure(module, function, inst);
+      const bool is_plain_read =
+          !is_free && effect == Effect::Reads && !is_volatile(module, function, inst);
+      facts.freedom = is_free ? Freedom::Anywhere
+                      : (inst.op == Op::Load && is_plain_read) || takes_derivatives(inst.op)
+                          ? Freedom::InStretch
+                          : Freedom::None;
+      if (facts.freedom == Freedom::None && !is_plain_read) ++stretch;
       facts.stretch = stretch;
       facts.uses_left = facts.uses;
       // Shaders compute coordinates before a branch so that the lanes which skip it still have
       // them.
-      const bool is_shared = facts.is_read_by_others || effect == Effect::Convergent;
+      // All lanes must work on a cooperative matrix together.
+      const bool is_shared = facts.is_read_by_others || effect == Effect::Convergent ||
+                             (is_free && module.types[inst.type].is(TypeKind::CooperativeMatrix));
       if (is_shared) facts.freedom = std::min(facts.freedom, Freedom::InStretch);
       for (const Value operand : inst.operands()) {
         Facts& used = facts_[operand.row(size_)];

@@ -22,15 +22,18 @@ constexpr u32 kShortTrips = 2;
 
 class Unroller {
  public:
-  Unroller(const Context& context, const Function& source, const Structure& structure)
+  // `too_large` lists the loops whose nests an earlier attempt has found to pass the budget.
+  Unroller(const Context& context, const Function& source, const Structure& structure,
+           std::span<const u32> too_large, bool shares_budget)
       : context_(context),
         source_(source),
         structure_(structure),
-        reasons_(choose_unrolled(context, source, structure_)),
+        reasons_(choose_unrolled(context, source, structure_, too_large)),
         result_(source.blank()),
         builder_(context.module, result_, Builder::Mode::Optimize, source.size() * 2),
         copier_(builder_, source),
-        counter_(context.module, source, structure_, &copier_) {}
+        counter_(context.module, source, structure_, &copier_),
+        shares_budget_(shares_budget) {}
 
   // Whether some loop is certain to be unrolled, without copying anything.
   bool has_work() {
@@ -46,11 +49,23 @@ class Unroller {
     return std::move(result_);
   }
 
+  // The outermost loops of the nests that ran out of budget. The result is of no use if any did.
+  std::span<const u32> too_large() const { return too_large_; }
+
+  void remark_all() const {
+    for (const u32 loop : unrolled_) remark(loop);
+  }
+
  private:
   // A loop that is being peeled.
   struct Peeling {
     u32 loop;
     Label iteration;
+  };
+  // The outermost loop that is being unrolled unasked, and how things stood at its start.
+  struct Nest {
+    u32 loop, work, size;
+    bool is_too_large = false;
   };
 
   void copy_range(u32 at, u32 end) {
@@ -62,6 +77,9 @@ class Unroller {
           at = unroll(at, *trips);
           continue;
         }
+        if (nest_ && !nest_->is_too_large && is_for_gain(at) &&
+            counter_.count(at, most_trips(at, 0)))
+          nest_->is_too_large = true;
       } else if (const Peeling* peeling = continued_by(inst)) {
         builder_.exit(peeling->iteration, copier_[Values(edge_values(inst))]);
         at = copier_.after(at);
@@ -91,15 +109,26 @@ class Unroller {
     return std::min(habits.unrolled_trips, habits.unrolled_scalars / scalars);
   }
 
-  u32 most_trips(u32 loop) const {
+  bool is_for_gain(u32 loop) const {
+    return reasons_[loop] == UnrollReason::Indexes || reasons_[loop] == UnrollReason::Folds;
+  }
+
+  // What folds away adds no instruction, but the time that it takes must have a bound too.
+  u32 budget_spent() const {
+    constexpr u32 kWorkPerInstruction = 4;
+    if (!nest_) return spent_before_;
+    return spent_before_ + std::max(result_.size() - std::min(nest_->size, result_.size()),
+                                    (work_ - nest_->work) / kWorkPerInstruction);
+  }
+
+  u32 most_trips(u32 loop, u32 spent) const {
     const u32 size = source_.end_of(loop) - loop;
     const u32 left = limits::kUnrollBudget - std::min(work_, limits::kUnrollBudget);
     if (reasons_[loop] == UnrollReason::Asked) return left / size;
     if (reasons_[loop] == UnrollReason::Habit)
       return std::min(left / size, std::max(habitual_trips(loop) + 1, kShortTrips));
     const u32 budget = context_.options.unroll_budget;
-    const u32 spent = unasked_since_ ? std::min(work_ - *unasked_since_, budget) : 0;
-    const u32 affordable = std::min(left, budget - spent) / size;
+    const u32 affordable = std::min(left, budget - std::min(spent, budget)) / size;
     if (reasons_[loop] == UnrollReason::Folds) return affordable;
     // For size, no more than the counter, the test and the markers that go away.
     constexpr u32 kOverhead = 14;
@@ -112,7 +141,7 @@ class Unroller {
 
   std::optional<u32> affordable_trips(TripCounter& counter, u32 loop) const {
     if (builder_.depth() > limits::kControlFlowDepth / 2) return std::nullopt;
-    const u32 most = most_trips(loop), asked = asked_trips(source_.insts[loop]);
+    const u32 most = most_trips(loop, budget_spent()), asked = asked_trips(source_.insts[loop]);
     const std::optional<u32> trips = counter.count(loop, most);
     const bool peels =
         !trips && reasons_[loop] == UnrollReason::Asked && asked != 0 && asked <= most;
@@ -163,17 +192,26 @@ class Unroller {
     builder_.end();
   }
 
+  void finish_nest() {
+    if (nest_->is_too_large) {
+      too_large_.push_back(nest_->loop);
+    } else if (shares_budget_) {
+      spent_before_ = budget_spent();
+    }
+    nest_.reset();
+  }
+
   u32 unroll(u32 loop, u32 trips) {
     allow_depth(size32(peeling_));
-    remark(loop);
-    const std::optional<u32> outer_since = unasked_since_;
-    if (reasons_[loop] != UnrollReason::Asked && !outer_since) unasked_since_ = work_;
+    if (context_.options.remarks) unrolled_.push_back(loop);
+    const bool starts_nest = !nest_ && is_for_gain(loop) && trips > kShortTrips;
+    if (starts_nest) nest_ = Nest{loop, work_, result_.size()};
     ValueVector values = copier_[Values(edge_values(source_.insts[loop]))];
     builder_.set_loc(source_.insts[loop].loc);
     copier_.bind_label(loop, builder_.begin_block());
     for (u32 i = 0; i < trips && builder_.reachable(); ++i) peel(loop, values);
     if (builder_.reachable()) copy_remaining_loop(loop, values);
-    unasked_since_ = outer_since;
+    if (starts_nest) finish_nest();
     return copier_.after(copier_.bind_params(source_.end_of(loop), builder_.end()) - 1);
   }
 
@@ -187,7 +225,10 @@ class Unroller {
   TripCounter counter_;
   SmallVector<Peeling> peeling_;
   u32 work_ = 0;
-  std::optional<u32> unasked_since_;  // the work done when the outermost such loop began
+  bool shares_budget_;
+  u32 spent_before_ = 0;  // by earlier nests, if they share the budget
+  std::optional<Nest> nest_;
+  std::vector<u32> too_large_, unrolled_;
 };
 
 bool may_have_counted_loop(Module& module, const Function& function, const Structure& structure) {
@@ -199,16 +240,35 @@ bool may_have_counted_loop(Module& module, const Function& function, const Struc
   return false;
 }
 
-}  // namespace
-
-bool unroll_loops(const Context& context, Function& function) {
+// Half a nest gains nothing, so one that runs out of budget keeps its outermost loop, and the
+// function is tried again. Each attempt goes one level deeper.
+bool unroll_within_budget(const Context& context, Function& function, bool shares_budget) {
+  constexpr int kMostAttempts = 6;
   if (!contains(function, Op::Loop)) return false;
   const Structure structure(function);
   if (!may_have_counted_loop(context.module, function, structure)) return false;
-  Unroller unroller(context, function, structure);
-  if (!unroller.has_work()) return false;
-  function = unroller.run();
-  return true;
+  std::vector<u32> too_large;
+  for (int attempt = 1;; ++attempt) {
+    Unroller unroller(context, function, structure, too_large, shares_budget);
+    if (!unroller.has_work()) return false;
+    Function result = unroller.run();
+    if (unroller.too_large().empty() || attempt == kMostAttempts) {
+      unroller.remark_all();
+      function = std::move(result);
+      return true;
+    }
+    too_large.insert(too_large.end(), unroller.too_large().begin(), unroller.too_large().end());
+  }
+}
+
+}  // namespace
+
+bool unroll_loops(const Context& context, Function& function) {
+  return unroll_within_budget(context, function, false);
+}
+
+bool unroll_uncovered_loops(const Context& context, Function& function) {
+  return unroll_within_budget(context, function, true);
 }
 
 }  // namespace shale::opt

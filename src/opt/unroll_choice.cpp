@@ -24,7 +24,8 @@ class Chooser {
         facts_(function.size()),
         reasons_(function.size()) {}
 
-  std::vector<UnrollReason> run() {
+  std::vector<UnrollReason> run(std::span<const u32> too_large) {
+    for (const u32 loop : too_large) facts_[loop].is_ruled_out = true;
     constexpr int kMostRounds = 4;
     for (int round = 0; round < kMostRounds && find_known_values(); ++round) {
     }
@@ -46,6 +47,7 @@ class Chooser {
         reason = std::max(reason, known_from <= loop ? UnrollReason::Folds : UnrollReason::Short);
       }
     }
+    for (const u32 loop : too_large) reasons_[loop] = UnrollReason::Short;
     return std::move(reasons_);
   }
 
@@ -198,8 +200,9 @@ class Chooser {
 }  // namespace
 
 std::vector<UnrollReason> choose_unrolled(const Context& context, const Function& function,
-                                          const Structure& structure) {
-  std::vector<UnrollReason> reasons = Chooser(context, function, structure).run();
+                                          const Structure& structure,
+                                          std::span<const u32> too_large) {
+  std::vector<UnrollReason> reasons = Chooser(context, function, structure).run(too_large);
   if (!context.options.as_driver || context.options.as_driver->unrolled_trips == 0) return reasons;
   // Drivers start from the innermost loops.
   u32 last = 0;

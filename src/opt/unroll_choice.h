@@ -27,8 +27,10 @@ inline u32 asked_trips(const ir::Inst& loop) {
              : 0;
 }
 
-// By instruction: why a loop would be worth unrolling, if its trip count is small enough.
+// By instruction: why a loop would be worth unrolling, if its trip count is small enough. The loops
+// in `too_large` are taken to stay.
 std::vector<UnrollReason> choose_unrolled(const Context& context, const ir::Function& function,
-                                          const analysis::Structure& structure);
+                                          const analysis::Structure& structure,
+                                          std::span<const u32> too_large = {});
 
 }  // namespace shale::opt

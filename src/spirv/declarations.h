@@ -39,6 +39,8 @@ class Declarations {
     const bool known = value.index() < globals_.size() && globals_[value.index()] != 0;
     return known ? globals_[value.index()] : declare_global(value);
   }
+  // Makes `id` the word of a function that is an operand.
+  void bind_function(u32 function, u32 id);
   u32 instruction_set(std::string_view name);
   u32 string(std::string_view text) { return word(module_.string(text)); }
 
@@ -47,6 +49,9 @@ class Declarations {
 
   void name(u32 id, std::string_view text);
   void decorate(u32 id, spv::Decoration kind, List<u32> literals = {});
+  void decorate_once(u32 id, spv::Decoration kind) {
+    if (!std::exchange(decorated_[pair_key(id, raw(kind))], true)) decorate(id, kind);
+  }
   // Variables and parameters that hold buffer references must say whether those alias.
   void decorate_reference_holder(u32 id, ir::TypeId held, spv::Decoration kind);
 
@@ -110,6 +115,7 @@ class Declarations {
   std::vector<Listed> interface_;
   FlatMap<u32> pointer_strides_;  // by type id
   std::vector<std::pair<std::string_view, u32>> instruction_sets_;
+  FlatMap<bool> decorated_;  // by id and kind, for decorate_once
   FlatMap<u32> heap_arrays_;
   u32 heaps_[2] = {};
 };

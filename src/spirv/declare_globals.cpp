@@ -59,6 +59,12 @@ u32 Declarations::declare_global(Value root) {
   return globals_[root.index()];
 }
 
+void Declarations::bind_function(u32 function, u32 id) {
+  const Value operand = module_.function_operand(function);
+  globals_.resize(module_.global_count());
+  globals_[operand.index()] = id;
+}
+
 u32 Declarations::write_global(Value value) {
   const Global global = module_[value];
   if (global.kind == GlobalKind::Variable) return write_variable(module_.declaration_of(value));
@@ -114,7 +120,10 @@ u32 Declarations::write_variable(const Declaration& variable) {
   const TypeId pointer_id = module_[variable.value].type;
   const Type pointer = module_.types[pointer_id], pointee = module_.types[pointer.element];
   const TypeId element = module_.types.without_arrays(pointer.element);
-  if (variable.in_heap) return heap_variable(module_.types[element].is(TypeKind::Sampler));
+  // Plain data in the sampler heap says so by a built-in.
+  if (variable.in_heap)
+    return heap_variable(module_.types[element].is(TypeKind::Sampler) ||
+                         variable.has(spv::Decoration::BuiltIn));
 
   const bool untyped = pointer.is(TypeKind::Raw);
   const StorageClass storage = storage_of(module_, pointer_id);
@@ -135,7 +144,12 @@ u32 Declarations::write_variable(const Declaration& variable) {
   globals_[variable.value.index()] = id;  // a decoration may lead back to it
   name(id, variable.name);
   for (const Decoration& decoration : variable.decorations) decorate({id}, decoration);
-  if (storage != StorageClass::Private) decorate_memory({id}, variable.memory);
+  if (storage == StorageClass::Input) {
+    if ((variable.memory & memory::kVolatile) != 0 && !module_.vulkan_memory_model)
+      decorate(id, spv::Decoration::Volatile);
+  } else if (storage != StorageClass::Private) {
+    decorate_memory({id}, variable.memory);
+  }
   decorate_reference_holder(id, pointer.element, spv::Decoration::AliasedPointer);
   requirements_.add_storage(storage, pointee.holds, pointer.layout() != LayoutId::None);
   if (pointee.is(TypeKind::RuntimeArray)) requirements_.add(Capability::RuntimeDescriptorArray);
@@ -212,7 +226,9 @@ void Declarations::decorate_memory(List<u32> target, u16 qualifiers) {
   mark(memory::kReadOnly, spv::Decoration::NonWritable);
   mark(memory::kWriteOnly, spv::Decoration::NonReadable);
   if (module_.vulkan_memory_model) return;
-  mark(memory::kAnyCoherent, spv::Decoration::Coherent);
+  // In source, volatile memory is coherent too.
+  mark(memory::kAnyCoherent | (module_.requirements_are_complete ? 0 : memory::kVolatile),
+       spv::Decoration::Coherent);
   mark(memory::kVolatile, spv::Decoration::Volatile);
 }
 

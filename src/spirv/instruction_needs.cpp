@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "analysis/structure.h"
+#include "analysis/value_flow.h"
 #include "base/text.h"
 #include "spirv/instruction_writer.h"
 #include "spirv/write_error.h"
@@ -10,6 +11,23 @@ namespace shale::spirv {
 
 using namespace ir;
 using spv::Capability;
+
+namespace {
+
+bool is_scope(const Module& module, Value scope, spv::Scope wanted) {
+  const Value known = module.unspecialized(scope);
+  return known && module[known].bits == raw(wanted);
+}
+
+// Only those stages have barriers before SPIR-V 1.3.
+bool has_work_groups(const Module& module) {
+  return std::ranges::any_of(module.entry_points, [](const EntryPoint& entry) {
+    return entry.model == spv::ExecutionModel::GLCompute ||
+           entry.model == spv::ExecutionModel::TessellationControl;
+  });
+}
+
+}  // namespace
 
 // What is computed from a non-uniform value is non-uniform, and so is the way to a handle that
 // the shader has marked.
@@ -30,13 +48,13 @@ void InstructionWriter::find_nonuniform_values() {
         at = std::min(at, join);  // a loop is gone through again
       }
     }
-    if (is_marker(inst.op) || is_jump(inst.op)) continue;
+    if (is_marker(inst.op) || is_jump(inst.op) || analysis::broadcasts(inst.op)) continue;
     const bool is_marked =
         inst.has(flag::kNonUniform) ||
         std::ranges::any_of(inst.operands(), [&](Value v) { return is_nonuniform(v); });
     if (is_marked) nonuniform_[at] = true;
     if (!inst.has(flag::kNonUniform) || !module_.types[inst.type].has(holds::kDescriptor)) continue;
-    for (ValueVector sources{inst[0]}; !sources.empty();) {
+    for (ValueVector sources(inst.operands()); !sources.empty();) {
       const Value source = sources.back();
       sources.pop_back();
       if (!source.is_local()) continue;
@@ -58,9 +76,14 @@ void InstructionWriter::require_for(const Inst& inst) {
     const bool given = literal != inst.operands().end();
     if (about.first_enum == spv::OperandKind::GroupOperation &&
         inst.op != Op::GroupNonUniformBallotBitCount) {
-      const bool clustered = word(*literal) == raw(spv::GroupOperation::ClusteredReduce);
-      requirements_.add(clustered ? Capability::GroupNonUniformClustered
-                                  : Capability::GroupNonUniformArithmetic);
+      const spv::GroupOperation operation{word(*literal)};
+      // AMD's operations need only what the grammar says.
+      if (grammar_of(inst.op).name().starts_with("GroupNonUniform"))
+        requirements_.add(operation == spv::GroupOperation::ClusteredReduce
+                              ? Capability::GroupNonUniformClustered
+                          : operation < spv::GroupOperation::ClusteredReduce
+                              ? Capability::GroupNonUniformArithmetic
+                              : Capability::GroupNonUniformPartitionedNV);
     } else if (about.first_enum == spv::OperandKind::PackedVectorFormat) {
       const Type vector = type_of(inst[0]);
       requirements_.add(given ? Capability::DotProductInput4x8BitPacked
@@ -95,10 +118,18 @@ void InstructionWriter::require_for(const Inst& inst) {
       return;
     }
     case Op::MemoryBarrier: return require_for_scope(inst[0]);
-    case Op::ControlBarrier: return require_for_scope(inst[1]);
+    case Op::ControlBarrier:
+    case Op::ControlBarrierArriveEXT:
+    case Op::ControlBarrierWaitEXT:
+      if (is_scope(module_, inst[0], spv::Scope::Subgroup))
+        requirements_.need_version(3, "a barrier for the subgroup");
+      if (!has_work_groups(module_)) requirements_.need_version(3, "a barrier in this stage");
+      return require_for_scope(inst[1]);
+    case Op::GroupNonUniformBroadcast:
+    case Op::GroupNonUniformQuadBroadcast:
+      if (inst[2].is_local()) requirements_.need_version(5, "a broadcast from a varying lane");
+      return;
     case Op::AtomicFAddEXT:
-      requirements_.add_extension("SPV_EXT_shader_atomic_float_add");
-      [[fallthrough]];
     case Op::AtomicFMinEXT:
     case Op::AtomicFMaxEXT: return require_for_atomic(inst);
     default:
@@ -151,19 +182,22 @@ void InstructionWriter::require_for_narrow_types(const Inst& inst) {
 }
 
 void InstructionWriter::require_for_scope(Value scope) {
-  const Value known = module_.unspecialized(scope);
-  if (module_.vulkan_memory_model && known && module_[known].bits == raw(spv::Scope::Device)) {
+  if (is_scope(module_, scope, spv::Scope::Subgroup))
+    requirements_.need_version(3, "the subgroup scope");
+  if (module_.vulkan_memory_model && is_scope(module_, scope, spv::Scope::Device))
     requirements_.add(Capability::VulkanMemoryModelDeviceScope);
-  }
 }
 
 void InstructionWriter::require_for_atomic(const Inst& inst) {
   require_for_scope(inst[1]);
-  const Scalar scalar = module_.types[type_of(inst[0]).element].scalar;
+  const Type changed = module_.types[type_of(inst[0]).element];
+  if (changed.is(TypeKind::Vector)) return requirements_.add(Capability::AtomicFloat16VectorNV);
+  const Scalar scalar = changed.scalar;
   const auto by_format = [&](Capability f16, Capability f32, Capability f64) {
     requirements_.add(scalar == Scalar::F16 ? f16 : scalar == Scalar::F32 ? f32 : f64);
   };
   if (inst.op == Op::AtomicFAddEXT) {
+    requirements_.add_extension("SPV_EXT_shader_atomic_float_add");
     by_format(Capability::AtomicFloat16AddEXT, Capability::AtomicFloat32AddEXT,
               Capability::AtomicFloat64AddEXT);
   } else if (inst.op == Op::AtomicFMinEXT || inst.op == Op::AtomicFMaxEXT) {
@@ -199,7 +233,7 @@ void InstructionWriter::require_for_access(const Inst& chain) {
 
   const bool nonuniform =
       is_nonuniform(chain[1]) ||
-      (storage == StorageClass::UniformConstant &&
+      (holds_descriptors(storage) &&
        is_nonuniform(Value::local(static_cast<u32>(&chain - function_.insts.data()))));
   const auto indexing = [&](Capability if_nonuniform, Capability if_dynamic = Capability::Shader) {
     requirements_.add(nonuniform ? if_nonuniform : if_dynamic);
@@ -211,6 +245,9 @@ void InstructionWriter::require_for_access(const Inst& chain) {
     return indexing(Capability::StorageBufferArrayNonUniformIndexing);
   if (element.is(TypeKind::Sampler))
     return indexing(Capability::SampledImageArrayNonUniformIndexing);
+  if (element.is(TypeKind::Raw) && element.count == traits(Op::TypeTensorARM).number)
+    return indexing(Capability::StorageTensorArrayNonUniformIndexingARM,
+                    Capability::StorageTensorArrayDynamicIndexingARM);
   if (!element.is(TypeKind::Image)) return;
   const ImageShape shape = element.image();
   if (shape.dim == spv::Dim::SubpassData) {

@@ -114,6 +114,7 @@ TypeId ReadState::type(u32 id, const Instruction& user) const {
 Value ReadState::global(u32 id, const Instruction& user) {
   const Instruction& source = binary.definition(id, user);
   if (entries_[id].value) return entries_[id].value;
+  if (source.op == Op::Function) return module.function_operand(function_index(id, user));
   if (entries_[id].type != TypeId::None)
     return module.type_name(entries_[id].type, entries_[id].layout);
   user.fail(formatted("an Op{} as an operand of Op{} is not supported",

@@ -238,9 +238,14 @@ class ModuleReader {
 
   void refuse_recursion() const {
     std::vector<bool> finished(module_.functions.size());
+    const auto is_unfinished = [&](Value operand) {
+      return module_.is(operand, GlobalKind::Function) && !finished[module_[operand].bits];
+    };
     for (const u32 index : analysis::callees_first(module_)) {
       for (const Inst& inst : module_.functions[index].insts) {
-        if (inst.op == Op::Call && !finished[inst[0].index()])
+        if (inst.op == Op::Call ? !finished[inst[0].index()]
+                                : module_.has_function_operands &&
+                                      std::ranges::any_of(inst.operands(), is_unfinished))
           state_.functions[index]->fail("this function calls itself, which a shader may not do");
       }
       finished[index] = true;

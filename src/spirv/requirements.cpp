@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "spirv/extension_versions.h"
 
 namespace shale::spirv {
 namespace {
@@ -16,6 +17,14 @@ bool add_once(std::vector<T>& items, T item) {
   if (std::find(items.begin(), items.end(), item) != items.end()) return false;
   items.push_back(item);
   return true;
+}
+
+// These have the same numbers as the vendor's extension that they came from, so either will do.
+std::string_view vendor_name_of(std::string_view extension) {
+  return extension == "SPV_KHR_fragment_shader_barycentric"   ? "SPV_NV_fragment_shader_barycentric"
+         : extension == "SPV_KHR_compute_shader_derivatives"  ? "SPV_NV_compute_shader_derivatives"
+         : extension == "SPV_EXT_fragment_invocation_density" ? "SPV_NV_shading_rate"
+                                                              : extension;
 }
 
 }  // namespace
@@ -33,16 +42,22 @@ void Requirements::add(Capability capability) {
 }
 
 void Requirements::add_extension(std::string_view name) {
-  if (!closed_) add_once(extensions_, name);
+  if (closed_ || std::ranges::count(extensions_, vendor_name_of(name)) != 0) return;
+  if (add_once(extensions_, name)) need_version(earliest_minor_for(name), name);
+}
+
+void Requirements::need_version(u32 minor, std::string_view what) const {
+  if (minor <= minor_ || was_read_) return;
+  throw WriteError{formatted("{} needs SPIR-V 1.{}, but the target is 1.{}; raise --target-env",
+                             what, minor, minor_),
+                   minor};
 }
 
 void Requirements::add_version_or_extension(const GrammarEntry& entry) {
   if (entry.minor_version <= minor_) return;
   if (!entry.extension().empty()) return add_extension(entry.extension());
-  if (entry.minor_version == GrammarEntry::kNotInCore) return;
-  throw WriteError{formatted("{} needs SPIR-V 1.{}, but the target is 1.{}; raise --target-env",
-                             entry.name(), entry.minor_version, minor_),
-                   entry.minor_version};
+  if (entry.minor_version != GrammarEntry::kNotInCore)
+    need_version(entry.minor_version, entry.name());
 }
 
 void Requirements::add_entry(const GrammarEntry& entry) {

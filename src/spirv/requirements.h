@@ -12,7 +12,12 @@ namespace shale::spirv {
 // Collects the capabilities and extensions for what is really written.
 class Requirements {
  public:
-  Requirements(u32 spirv_minor, spv::ExecutionModel model) : minor_(spirv_minor), model_(model) {}
+  Requirements(u32 spirv_minor, spv::ExecutionModel model, bool was_read)
+      : minor_(spirv_minor), model_(model), was_read_(was_read) {}
+
+  // Throws WriteError if the target is earlier than SPIR-V 1.`minor`. A module that was read is
+  // left with the version that it came with.
+  void need_version(u32 minor, std::string_view what) const;
 
   // From here on, adds only what arithmetic on narrow types needs, which new joins can bring.
   void close() { closed_ = true; }
@@ -48,6 +53,7 @@ class Requirements {
 
   u32 minor_;
   spv::ExecutionModel model_;
+  bool was_read_;
   std::vector<u32> capabilities_;
   std::vector<std::string_view> extensions_;
   std::vector<const GrammarEntry*> undecided_;  // any of several capabilities would do

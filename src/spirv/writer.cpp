@@ -17,7 +17,8 @@ class ModuleWriter {
   ModuleWriter(Module& module, const WriteOptions& options, Loc& loc)
       : module_(module),
         options_(options),
-        requirements_(module.spirv_minor, module.entry_points[0].model),
+        requirements_(module.spirv_minor, module.entry_points[0].model,
+                      module.requirements_are_complete),
         declarations_(module, requirements_, options.names),
         function_ids_(module.functions.size()),
         loc_(loc) {}
@@ -72,6 +73,8 @@ class ModuleWriter {
       function_ids_[index] = declarations_.new_id();
       instructions += module_.functions[index].size();
     }
+    for (const u32 index : analysis::operand_functions(module_))
+      declarations_.bind_function(index, function_ids_[index]);
     code_.words.reserve(static_cast<u32>(instructions * 5));
     const WriterState state{module_, requirements_, declarations_, code_, function_ids_, loc_};
     for (const u32 index : order) write_function(state, index, options_.debug_sources);

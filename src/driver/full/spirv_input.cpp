@@ -32,7 +32,9 @@ std::optional<u32> stated_minor(std::string_view text) {
 class SpirvCompilation {
  public:
   SpirvCompilation(const std::string& path, const Options& options)
-      : path_(path), options_(options), diagnostics_(unit_->sources, path, options.warnings) {}
+      : path_(path),
+        options_(options),
+        diagnostics_(unit_->sources, path, options.warnings, options.warning_flags) {}
 
   // `body` ends early by throwing.
   Result run(const std::function<void()>& body) {
@@ -113,6 +115,7 @@ class SpirvCompilation {
     Specializer specializer(options_.specializations, module, diagnostics_);
     spirv::read_module(*binary_, locations_, module);
     specializer.finish();
+    warn_of_dropped_debug_information();
     result_.was_module_for_opengl = environment_.api == validator::Api::OpenGl;
     if (environment_.api == validator::Api::Vulkan && !options_.keeps_version)
       module.spirv_minor = std::max(module.spirv_minor, environment_.spirv_minor.value_or(0));
@@ -127,6 +130,17 @@ class SpirvCompilation {
   bool is_plainly_valid() const {
     return environment_.api == validator::Api::Vulkan &&
            screen::is_plainly_valid(*binary_, environment_.spirv_minor.value_or(kNewestMinor));
+  }
+
+  void warn_of_dropped_debug_information() {
+    if (!options_.debug_info || options_.stripping.names || options_.stripping.non_semantic) return;
+    for (const spirv::Instruction& inst : binary_->instructions()) {
+      if (inst.op == Op::MemoryModel) return;
+      const std::string_view set = inst.op == Op::ExtInstImport ? inst.string(0) : "";
+      if (set.starts_with("NonSemantic.Shader.DebugInfo.") || set == "OpenCL.DebugInfo.100")
+        diagnostics_.warning(Loc::None,
+                             "the module's {} is dropped; only names and OpLine are kept", set);
+    }
   }
 
   void find_places() {
@@ -196,10 +210,30 @@ Result compile_to_words(const std::string& path, FileContents source, const Opti
   return result;
 }
 
+void validate_inline_spirv(const std::string& path, const Options& options, Result& result) {
+  result.needs_validation = false;
+  for (Diagnostic& fault : validate_output(path, result, options)) {
+    if (fault.message.severity == Severity::Error) {
+      result.succeeded = false;
+      fault.notes.push_back({Severity::Note,
+                             "the module was validated because the shader has inline SPIR-V",
+                             {},
+                             0,
+                             0,
+                             {}});
+    }
+    result.diagnostics.push_back(std::move(fault));
+  }
+  if (result.succeeded) return;
+  result.words.clear();
+  result.text.clear();
+}
+
 }  // namespace
 
 Result compile_any(const std::string& path, FileContents source, const Options& options) {
   Result result = compile_to_words(path, std::move(source), options);
+  if (result.succeeded && result.needs_validation) validate_inline_spirv(path, options, result);
   if (result.succeeded &&
       (options.product == Product::Source || options.product == Product::Reflection))
     on_stack_for(result.words.size() * sizeof(u32), [&] { cross_compile(path, options, result); });

@@ -54,12 +54,18 @@ u16 FunctionLowerer::flags_of(const Expr& expr) const {
   return expr.ir_flags | (bit_width(types_[expr.type].scalar) == 32 ? flag::kRelaxed : 0);
 }
 
+Value FunctionLowerer::with_mark(const Expr& expr, Value value) {
+  return (expr.ir_flags & flag::kNonUniform) == 0 || expr.type == TypeId::Void
+             ? value
+             : builder_.emit(Op::CopyObject, expr.type, {value}, flag::kNonUniform);
+}
+
 Value FunctionLowerer::value_of(Expr& expr) {
   switch (expr.kind) {
     case ExprKind::Error:
     case ExprKind::Constant:
       return expr.value.is_global() && builder_.mode() != Builder::Mode::ConstantExpression
-                 ? module_.rounded(expr.value)
+                 ? with_mark(expr, module_.rounded(expr.value))
                  : expr.value;
     case ExprKind::Variable:
     case ExprKind::Member:
@@ -85,11 +91,13 @@ Value FunctionLowerer::value_of(Expr& expr) {
       return compare(builder_, first, value_of(expr[1]), expr.op == Op::All);
     }
     case ExprKind::Assign: return lower_assign(expr);
-    case ExprKind::Update: return lower_update(expr);
+    case ExprKind::Update: return with_mark(expr, lower_update(expr));
     case ExprKind::Current: return current_;
     case ExprKind::Shared: return expr.value ? expr.value : expr.value = value_of(expr[0]);
     case ExprKind::Conditional: return lower_conditional(expr);
-    case ExprKind::Call: return lower_call(expr);
+    case ExprKind::Call: return with_mark(expr, lower_call(expr));
+    case ExprKind::FunctionOperand:
+      return module_.function_operand(program_.index_of(*expr.function));
     case ExprKind::Expanded:
     case ExprKind::View: return expr.expansion->read(builder_, expr, operands_of(expr));
     case ExprKind::DeviceScope:
@@ -121,17 +129,30 @@ Value FunctionLowerer::lower_operation(Expr& expr, Value first) {
   switch (expr.op) {
     case Op::ImageRead:
     case Op::ImageSparseRead:
-      add_texel_operands(operands, 2, expr[0].memory, false);
-      if ((expr[0].memory & (memory::kAnyCoherent | memory::kVolatile)) != 0)
-        flags |= flag::kVolatile;
+    case Op::ImageWrite:
+      flags |= qualify_texel_access(operands, expr[0].memory, expr.op == Op::ImageWrite);
       break;
     case Op::Image:
       return builder_.emit(expr.op, types_[builder_.type_of(first)].element, operands);
-    case Op::ImageWrite: add_texel_operands(operands, 3, expr[0].memory, true); break;
     case Op::CooperativeMatrixLoadKHR:
-    case Op::CooperativeMatrixStoreKHR:
-      add_memory_operands(operands, expr[0].memory, expr.op == Op::CooperativeMatrixStoreKHR);
+    case Op::CooperativeVectorLoadNV:
+      flags |= qualify_access(operands, expr[0].memory, false);
       break;
+    case Op::CooperativeMatrixStoreKHR:
+    case Op::CooperativeVectorStoreNV:
+      flags |= qualify_access(operands, expr[0].memory, true);
+      break;
+    case Op::CooperativeMatrixLoadTensorNV:
+    case Op::CooperativeMatrixStoreTensorNV: {
+      // The memory operands cannot be left out, because the addressing operands follow them.
+      const ValueVector addressing(Values(operands).subspan(3));
+      operands = ValueVector(Values(operands).first(3));
+      flags |=
+          qualify_access(operands, expr[0].memory, expr.op == Op::CooperativeMatrixStoreTensorNV);
+      if (operands.size() == 3) operands.push_back(Value::literal(0));
+      operands.append(addressing);
+      break;
+    }
     default: break;
   }
   if (!is_kill(expr.op)) return operate(builder_, expr.op, expr.type, operands, flags);
@@ -216,7 +237,7 @@ Value FunctionLowerer::lower_call(Expr& expr) {
   ValueVector operands{Value::literal(program_.index_of(*expr.function))};
   for (u32 i = 0; i < expr.count; ++i) {
     const tree::Variable& parameter = *expr.function->parameters[i];
-    if (parameter.passing == tree::Passing::In) {
+    if (parameter.passing == tree::Passing::In || expr[i].is(ExprKind::AddressOf)) {
       operands.push_back(value_of(expr[i]));
     } else if (parameter.passing == tree::Passing::Reference || can_pass_directly(expr, i)) {
       operands.push_back(address_of(expr[i]));
@@ -229,7 +250,8 @@ Value FunctionLowerer::lower_call(Expr& expr) {
     }
   }
   builder_.set_loc(expr.loc);
-  const Value result = builder_.emit(Op::Call, expr.type, operands, flags_of(expr));
+  const Value result =
+      builder_.emit(Op::Call, expr.type, operands, flags_of(expr) & flag::kRelaxed);
   for (const auto& [index, place] : copies)
     store(place, expr[index],
           convert(builder_, builder_.load(operands[index + 1]), expr[index].type));

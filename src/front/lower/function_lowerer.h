@@ -7,6 +7,13 @@
 
 namespace shale::lower {
 
+// An image that an access takes to be coherent or volatile.
+struct QualifiedImage {
+  u32 function;
+  ir::Value image;
+  u16 qualifiers;
+};
+
 // What the lowering of all functions shares.
 struct ProgramState {
   ProgramState(ir::Module& target, const Options& chosen) : module(target), options(chosen) {}
@@ -16,6 +23,7 @@ struct ProgramState {
   Options options;
   std::vector<tree::Function*> functions;  // in the module's order
   FlatMap<ir::Value> constant_tables;
+  std::vector<QualifiedImage> qualified_images;
   bool has_precise = false;
 };
 
@@ -62,6 +70,7 @@ class FunctionLowerer {
 
   // Expressions; in expressions.cpp.
   u16 flags_of(const tree::Expr& expr) const;
+  ir::Value with_mark(const tree::Expr& expr, ir::Value value);
   ir::Value lower_chain(tree::Expr& last);
   ir::Value lower_link(tree::Expr& expr, ir::Value first);
   ir::Value lower_operation(tree::Expr& expr, ir::Value first);
@@ -88,9 +97,9 @@ class FunctionLowerer {
   ir::Value load_from(ir::Value pointer, u16 memory, u16 flags);
   void store_to(ir::Value pointer, ir::Value value, u16 memory, u16 flags);
   bool copies_by_parts(ir::Type pointer) const;
-  void add_memory_operands(ir::ValueVector& operands, u16 memory, bool writes);
-  void add_texel_operands(ir::ValueVector& operands, u32 mask_at, u16 memory, bool writes);
-  ir::Value scope_of(u16 memory);
+  // These add the operands for the qualifiers of an access, and give the flags.
+  u16 qualify_access(ir::ValueVector& operands, u16 memory, bool writes);
+  u16 qualify_texel_access(ir::ValueVector& operands, u16 memory, bool writes);
 
   ProgramState& program_;
   ir::Module& module_;

@@ -1,4 +1,6 @@
 #include "front/lower/function_lowerer.h"
+#include "ir/marks.h"
+#include "ir/memory_model.h"
 
 namespace shale::lower {
 namespace {
@@ -232,12 +234,8 @@ Value FunctionLowerer::load_from(Value pointer, u16 memory, u16 flags) {
     return builder_.emit(Op::CompositeConstruct, type.element, parts);
   }
   ValueVector operands{pointer};
-  if (memory != 0 && !types_[type.element].has(holds::kDescriptor)) {
-    add_memory_operands(operands, memory, false);
-    if ((memory & (memory::kAnyCoherent | memory::kVolatile)) != 0 &&
-        (type.storage() != StorageClass::Workgroup || (memory & memory::kVolatile) != 0))
-      flags |= flag::kVolatile;
-  }
+  if (memory != 0 && !types_[type.element].has(holds::kDescriptor))
+    flags |= qualify_access(operands, memory, false);
   return builder_.emit(Op::Load, type.element, operands, flags);
 }
 
@@ -252,58 +250,38 @@ void FunctionLowerer::store_to(Value pointer, Value value, u16 memory, u16 flags
     return;
   }
   ValueVector operands{pointer, value};
-  if (memory != 0) add_memory_operands(operands, memory, true);
+  if (memory != 0) flags |= qualify_access(operands, memory, true);
   builder_.emit(Op::Store, TypeId::Void, operands, flags);
 }
 
-Value FunctionLowerer::scope_of(u16 qualifiers) {
-  using spv::Scope;
-  const auto has = [&](u16 mask) { return (qualifiers & mask) != 0; };
-  return module_.uint32(
-      raw(has(memory::kDeviceCoherent) ? Scope::Device
-          : has(memory::kCoherent | memory::kVolatile | memory::kQueueFamilyCoherent)
-              ? Scope::QueueFamily
-          : has(memory::kWorkgroupCoherent) ? Scope::Workgroup
-          : has(memory::kSubgroupCoherent)  ? Scope::Subgroup
-                                            : Scope::ShaderCallKHR));
+u16 FunctionLowerer::qualify_access(ValueVector& operands, u16 qualifiers, bool writes) {
+  const StorageClass storage = types_[builder_.type_of(operands[0])].storage();
+  // The qualifiers of a variable that holds a buffer reference are about what that points to.
+  if (storage == StorageClass::Function || storage == StorageClass::Private) return 0;
+  const u32 mask_at = operands.size();
+  add_memory_operands(module_, operands, mask_at, storage, qualifiers, writes);
+  // Shared memory is always coherent.
+  qualifiers &= memory::kVolatile | (storage == StorageClass::Workgroup ? 0 : memory::kAnyCoherent);
+  if (qualifiers == 0) return 0;
+  // Those of a parameter or a local reference have no variable or member to decorate.
+  const u16 enough =
+      memory::kVolatile | ((qualifiers & memory::kVolatile) != 0 ? 0 : memory::kAnyCoherent);
+  if (!module_.vulkan_memory_model &&
+      (memory_qualifiers(module_, builder_.function(), operands[0]) & enough) == 0) {
+    if (operands.size() == mask_at) operands.push_back(Value::literal(0));
+    operands[mask_at] =
+        Value::literal(operands[mask_at].index() | raw(spv::MemoryAccess::Volatile));
+  }
+  return flag::kVolatile;
 }
 
-// Under the Vulkan memory model the qualifiers go on each access, not on the variable.
-void FunctionLowerer::add_memory_operands(ValueVector& operands, u16 qualifiers, bool writes) {
-  using spv::MemoryAccess;
-  u32 mask = (qualifiers & memory::kNontemporal) != 0 ? raw(MemoryAccess::Nontemporal) : 0;
-  const bool is_input = types_[builder_.type_of(operands[0])].storage() ==
-                        StorageClass::Input;  // a volatile built-in
-  const bool coherent = module_.vulkan_memory_model && !is_input &&
-                        (qualifiers & (memory::kAnyCoherent | memory::kVolatile)) != 0;
-  if (coherent)
-    mask |= raw(writes ? MemoryAccess::MakePointerAvailable : MemoryAccess::MakePointerVisible);
-  if (coherent || (module_.vulkan_memory_model && (qualifiers & memory::kNonPrivate) != 0))
-    mask |= raw(MemoryAccess::NonPrivatePointer);
-  if (module_.vulkan_memory_model && (qualifiers & memory::kVolatile) != 0)
-    mask |= raw(MemoryAccess::Volatile);
-  if (mask != 0) operands.push_back(Value::literal(mask));
-  if (coherent) operands.push_back(scope_of(qualifiers));
-}
-
-void FunctionLowerer::add_texel_operands(ValueVector& operands, u32 mask_at, u16 qualifiers,
-                                         bool writes) {
-  using spv::ImageOperands;
-  u32 mask = (qualifiers & memory::kNontemporal) != 0 && module_.spirv_minor >= 6
-                 ? raw(ImageOperands::Nontemporal)
-                 : 0;
-  const bool coherent =
-      module_.vulkan_memory_model && (qualifiers & (memory::kAnyCoherent | memory::kVolatile)) != 0;
-  if (coherent)
-    mask |= raw(writes ? ImageOperands::MakeTexelAvailable : ImageOperands::MakeTexelVisible);
-  if (coherent || (module_.vulkan_memory_model && (qualifiers & memory::kNonPrivate) != 0))
-    mask |= raw(ImageOperands::NonPrivateTexel);
-  if (module_.vulkan_memory_model && (qualifiers & memory::kVolatile) != 0)
-    mask |= raw(ImageOperands::VolatileTexel);
-  if (mask == 0) return;
-  if (operands.size() == mask_at) operands.push_back(Value::literal(0));
-  operands[mask_at] = Value::literal(operands[mask_at].index() | mask);
-  if (coherent) operands.push_back(scope_of(qualifiers));
+u16 FunctionLowerer::qualify_texel_access(ValueVector& operands, u16 qualifiers, bool writes) {
+  add_texel_operands(module_, operands, writes ? 3 : 2, qualifiers, writes);
+  qualifiers &= memory::kAnyCoherent | memory::kVolatile;
+  if (qualifiers == 0) return 0;
+  if (!module_.vulkan_memory_model)
+    program_.qualified_images.push_back({function_->index, operands[0], qualifiers});
+  return flag::kVolatile;
 }
 
 }  // namespace shale::lower

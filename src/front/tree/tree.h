@@ -75,7 +75,9 @@ enum class ExprKind : u8 {
   And,          // (a, b) short-circuit
   Or,           // (a, b) short-circuit
   Sequence,     // (a, b)
-  Call,         // `function` (arguments); those for Out and InOut are places, converted both ways
+  Call,         // `function` (arguments); those for Out and InOut are places, converted both
+                // ways, or an AddressOf, which is passed as it is
+  FunctionOperand,  // `function`, for an operation that calls it
   DeviceScope,  // the scope of atomics and barriers that name none; it depends on the memory model
   Expanded,     // `expansion` (operands)
   View,         // `expansion` (place): that place seen as another type, or some of its bits

@@ -1,10 +1,12 @@
-#include "front/lower/precise.h"
+#include "analysis/precise.h"
 
+#include <algorithm>
 #include <vector>
 
 #include "analysis/structure.h"
+#include "ir/properties.h"
 
-namespace shale::lower {
+namespace shale::analysis {
 namespace {
 
 using namespace ir;
@@ -12,7 +14,8 @@ using namespace ir;
 // Every global, instruction and function result is a node, with edges to what it is made from.
 class Contributions {
  public:
-  explicit Contributions(Module& module) : module_(module) {
+  Contributions(Module& module, bool against_fast_math)
+      : module_(module), against_fast_math_(against_fast_math) {
     u32 count = module.global_count();
     for (const Function& function : module.functions) {
       first_nodes_.push_back(count);
@@ -47,9 +50,31 @@ class Contributions {
     u32 next;
   };
 
+  // What a driver may fuse, or a rule for fast math may rewrite.
   static bool can_contract(Op op) {
     return op == Op::FNegate || op == Op::FAdd || op == Op::FSub || op == Op::FMul ||
-           op == Op::FDiv || op == Op::GlslFma || (op >= Op::FRem && op <= Op::Dot);
+           op == Op::FDiv || op == Op::GlslFma || op == Op::GlslFMix || op == Op::GlslPow ||
+           op == Op::GlslExp2 || op == Op::GlslLog2 || (op >= Op::FRem && op <= Op::Dot);
+  }
+
+  // Of a block, only the members that say so are invariant.
+  bool is_invariant(const Function& function, Value pointer) const {
+    const Value root = root_of(function, pointer);
+    if (!module_.is(root, GlobalKind::Variable)) return false;
+    if (module_.declaration_of(root).has(spv::Decoration::Invariant)) return true;
+    const auto says_so = [](const Member& member) {
+      return std::ranges::count(member.decorations, spv::Decoration::Invariant,
+                                &Decoration::kind) != 0;
+    };
+    const Types& types = module_.types;
+    TypeId type = types[module_[root].type].element;
+    Values path = path_of(function, pointer);
+    for (; types[type].is_array(); type = types[type].element)
+      path = path.subspan(path.empty() ? 0 : 1);
+    if (!types[type].is(TypeKind::Struct)) return false;
+    const std::vector<Member>& members = types.struct_of(type).members;
+    return path.empty() ? std::ranges::any_of(members, says_so)
+                        : says_so(members[module_[path[0]].bits]);
   }
 
   void add_edge(u32 node, u32 source) {
@@ -61,20 +86,22 @@ class Contributions {
 
   void add_function(u32 index) {
     Function& function = module_.functions[index];
-    const analysis::Structure structure(function);
+    const Structure structure(function);
     const auto node = [&](Value value) {
       return value.index() + (value.is_local() ? first_nodes_[index] : 0);
     };
-    const auto root = [&](Value pointer) {
-      return pointer.is_local() && function[pointer].op == Op::AccessChain ? function[pointer][0]
-                                                                           : pointer;
-    };
+    const auto root = [&](Value pointer) { return root_of(function, pointer); };
     for (u32 at = 0; at < function.size(); ++at) {
       Inst& inst = function.insts[at];
       const u32 self = node(Value::local(at));
       if (inst.op == Op::Store) {
         add_edge(node(root(inst[0])), node(inst[1]));
-        if (std::exchange(inst.flags, 0) == flag::kPrecise) pending_.push_back(node(inst[1]));
+        if (inst.has(flag::kPrecise) || (against_fast_math_ && is_invariant(function, inst[0])))
+          pending_.push_back(node(inst[1]));
+        inst.flags &= ~flag::kPrecise;
+      } else if (inst.op == Op::GlslModf || inst.op == Op::GlslFrexp) {
+        add_edge(self, node(inst[0]));
+        add_edge(node(root(inst[1])), self);
       } else if (inst.op == Op::ReturnValue) {
         add_edge(result_node(index), node(inst[0]));
       } else if (inst.op == Op::Exit) {
@@ -89,6 +116,7 @@ class Contributions {
             add_edge(node(root(inst[i])), first_nodes_[callee] + i - 1);
         }
       } else {
+        if (against_fast_math_ && inst.has(flag::kPrecise)) pending_.push_back(self);
         for (const Value operand : inst.operands()) {
           if (!operand.is_literal()) add_edge(self, node(operand));
         }
@@ -97,6 +125,7 @@ class Contributions {
   }
 
   Module& module_;
+  bool against_fast_math_;
   std::vector<u32> first_nodes_;  // by function
   std::vector<u32> first_edge_;
   std::vector<Edge> edges_;
@@ -106,6 +135,8 @@ class Contributions {
 
 }  // namespace
 
-void spread_precise(Module& module, bool to_all) { Contributions(module).mark(to_all); }
+void spread_precise(Module& module, bool to_all) { Contributions(module, false).mark(to_all); }
 
-}  // namespace shale::lower
+void protect_from_fast_math(Module& module) { Contributions(module, true).mark(false); }
+
+}  // namespace shale::analysis

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "ir/module.h"
+
+// A non-uniform mark starts on any value, and Vulkan needs it on the access of a descriptor. These
+// put a marked copy directly before each access that needs one, where no pass can part the two.
+namespace shale::opt {
+
+// Without one, no mark has anything to say.
+bool has_descriptor_arrays(const ir::Module& module);
+
+// Marks the accesses whose index is computed from a value that the shader has marked. When
+// optimizing, it ends Module::keeps_marked_constants, and tells whether that folded anything.
+bool place_nonuniform_marks(ir::Module& module, std::span<const u32> functions);
+
+// Marks the uses of a handle that lanes may have chosen differently, by a branch, a select or an
+// index into a local array. Resolving it makes an index that the shader never wrote.
+void mark_divergent_handles(ir::Module& module);
+
+}  // namespace shale::opt

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string_view>
+
+#include "base/integers.h"
+
+namespace shale::spirv {
+
+// The earliest SPIR-V 1.x that may declare an extension. The grammar does not say.
+u32 earliest_minor_for(std::string_view extension);
+
+}  // namespace shale::spirv
