@@ -74,6 +74,30 @@ TEST(Unrolling, UnaskedOnlyWhereItGainsAndWithinTheBudget) {
   EXPECT_EQ(loops("void main() { for (int i = 0; i < 4; i++) dst[i] = src[i]; }"), 1);
 }
 
+TEST(Unrolling, TheBudgetHoldsForAWholeNest) {
+  const auto nest = [](u32 size, const char* inner_bound) {
+    return formatted(R"(void main() {{
+      uint sum = 1u, w[{0}], bounds[{0}];
+      for (int i = 0; i < {0}; i++) {{ w[i] = src[0] + uint(i); bounds[i] = {0}u; }}
+      for (int i = 0; i < {0}; i++)
+        for (uint j = 0u; j < {1}; j++) sum = sum * w[i] + (w[j] ^ sum >> 3);
+      put(sum);
+    }})",
+                     size, inner_bound);
+  };
+  u32 sum = 1;
+  for (u32 i = 0; i < 24; ++i) {
+    for (u32 j = 0; j < 24; ++j) sum = sum * (5 + i) + ((5 + j) ^ sum >> 3);
+  }
+  for (const char* bound : {"24u", "bounds[i]"}) {
+    const Flags flags{"--target-env=vulkan1.1", "--unroll-budget=1000"};
+    const std::string text = compute_shader(nest(24, bound));
+    EXPECT_LT(count(assembly("a.comp", text, flags), "\n"), 1500) << bound;
+    EXPECT_EQ(run_on_executor(valid_module("a.comp", text, flags), {{5}, 1, {}}), Words{sum});
+  }
+  EXPECT_EQ(loops(nest(4, "4u"), {"--unroll-budget=1000"}), 0);
+}
+
 TEST(Unrolling, NotForAnArrayThatACountFromRunTimeKeeps) {
   const std::string text = R"(void main() {
     uint found[64], n = 0u;
