@@ -80,7 +80,7 @@ TEST(Macros, Faults) {
 TEST(Macros, ACommaBeforeNoArgumentsGoes) {
   EXPECT_EQ(
       expanded("#define ONE 1\n#define F(f, ...) f(0, ##__VA_ARGS__)\nF(a) F(b, ONE, 2) F(c,)"),
-      "a(0) b(0,1, 2) c(0)");
+      "a(0) b(0,1, 2) c(0,)");
   EXPECT_EQ(expanded_hlsl("#define F(f, rest...) f(0, ## rest)\nF(a) F(b, 1)"), "a(0) b(0, 1)");
 }
 

@@ -37,6 +37,7 @@ Request request_of(const std::vector<std::string>& arguments) {
       (request.format != WordFormat::Binary || request.dependencies != Dependencies::None ||
        !request.header_path.empty() || !request.listing_path.empty()))
     throw UsageError{"-mfmt, -MD, -Fh and -Fc need a job that names its output"};
+  refuse_side_outputs(request);
   check_language(request, request.inputs[0]);
   return request;
 }

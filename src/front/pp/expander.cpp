@@ -204,6 +204,8 @@ bool Expander::read_arguments(const Macro& macro, const Token& name, Arguments& 
                         ? arguments.bounds.size() - 1
                         : arguments.bounds.size();
   arguments.bounds.append({{size32(arguments.tokens), size32(arguments.tokens)}});
+  arguments.omits_variadic_part = macro.variadic && (given + 1 == macro.parameter_count ||
+                                                     (given == 1 && arguments.tokens.empty()));
   if (given == macro.parameter_count || (macro.variadic && given + 1 == macro.parameter_count))
     return true;
   environment_.diagnostics.error(name.loc, "macro '{}' takes {} argument{}, but is given {}",
@@ -232,7 +234,7 @@ Tokens Expander::substitute(const Macro& macro, const Arguments& arguments, cons
     // GNU's `, ## __VA_ARGS__` pastes nothing, and drops the comma if there are no such arguments.
     if (pasted && macro.variadic && is(at - 2, TokenKind::Comma) && is(at, TokenKind::Parameter) &&
         raw(body[at].name) + 1 == macro.parameter_count) {
-      if (arguments[raw(body[at].name)].empty()) out.pop_back();
+      if (arguments.omits_variadic_part) out.pop_back();
       pasted = false;
     }
     Token token = body[at];

@@ -51,6 +51,7 @@ class Expander {
     }
     Tokens tokens;
     SmallVector<u32> bounds{0};
+    bool omits_variadic_part = false;  // as `F(a)` does, and `F(a,)` does not
   };
 
   bool append_plain_body(const Token& name, Tokens& out);
