@@ -12,6 +12,21 @@ using ir::LayoutId;
 
 constexpr u32 kRegister = 16;
 
+void check_overlaps(Context& context, const Record& record, const Layout& layout) {
+  std::vector<std::pair<u32, const Field*>> order;
+  for (const Field& field : record.fields) {
+    if (field.first_bit == 0) order.emplace_back(layout.fields[field.member].offset, &field);
+  }
+  std::ranges::sort(order);
+  for (size_t i = 1; i < order.size(); ++i) {
+    const auto& [start, before] = order[i - 1];
+    if (start + context.module.layouts[layout.fields[before->member].layout].size <= order[i].first)
+      continue;
+    context.fail(order[i].second->loc, "'{}' at offset {} overlaps '{}'",
+                 context.text(order[i].second->name), order[i].first, context.text(before->name));
+  }
+}
+
 class Packer {
  public:
   Packer(Context& context, Packing packing)
@@ -49,6 +64,7 @@ class Packer {
       const u64 offset = explicit_offset != nullptr ? context_.number_in(*explicit_offset)
                          : field.offset             ? *field.offset
                                                     : place_after(end, field.type, inner);
+      if (explicit_offset != nullptr || field.offset) check_alignment(field, offset, inner);
       layouts_.add_field(layout, offset, id);
       layout.holds_spread = layout.holds_spread || inner.holds_spread;
       end = offset + inner.size;
@@ -90,6 +106,20 @@ class Packer {
   }
 
  private:
+  // By the rule that Vulkan has for such a buffer, which may be looser than the packing.
+  void check_alignment(const Field& field, u64 offset, const Layout& layout) const {
+    const bool is_scalar = packing_ >= Packing::Registers;
+    const u64 next =
+        is_scalar
+            ? round_up(
+                  offset,
+                  layouts_[Packer(context_, Packing::Scalar).of(field.type, field.loc)].alignment)
+            : Packer(context_, Packing::Relaxed430).place_after(offset, field.type, layout);
+    if (next != offset)
+      context_.fail(field.loc, "'{}' cannot be at offset {}; the next place for '{}' is {}",
+                    context_.text(field.name), offset, name_of(field.type), next);
+  }
+
   // The bytes that SPIR-V counts as the type's, after those that HLSL counts.
   u64 padding_after(const Type* type, LayoutId id) const {
     const Layout& layout = layouts_[id];
@@ -156,7 +186,13 @@ class Packer {
 
   Layout compute(const Type* type, Loc loc) {
     if (type->is_arithmetic()) return numbers(type, loc);
-    if (type->is(Kind::Struct) && type->record->is_complete) return structure(*type->record);
+    if (type->is(Kind::Struct) && type->record->is_complete) {
+      Layout layout = structure(*type->record);
+      if (std::ranges::any_of(type->record->fields,
+                              [](const Field& field) { return field.attributes != nullptr; }))
+        check_overlaps(context_, *type->record, layout);
+      return layout;
+    }
     if (type->is(Kind::Array) && !type->is_unsized())
       return repeat(of(type->element, loc), type->length());
     Layout layout;
@@ -175,21 +211,6 @@ class Packer {
   ir::Layouts& layouts_;
   Packing packing_;
 };
-
-void check_overlaps(Context& context, const Record& record, const Layout& layout) {
-  std::vector<std::pair<u32, const Field*>> order;
-  for (const Field& field : record.fields) {
-    if (field.first_bit == 0) order.emplace_back(layout.fields[field.member].offset, &field);
-  }
-  std::ranges::sort(order);
-  for (size_t i = 1; i < order.size(); ++i) {
-    const auto& [start, before] = order[i - 1];
-    if (start + context.module.layouts[layout.fields[before->member].layout].size <= order[i].first)
-      continue;
-    context.fail(order[i].second->loc, "'{}' at offset {} overlaps '{}'",
-                 context.text(order[i].second->name), order[i].first, context.text(before->name));
-  }
-}
 
 }  // namespace
 

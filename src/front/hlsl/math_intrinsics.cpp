@@ -93,6 +93,10 @@ Value mad(Emitter& e, TypeId, Values in) {
              ? e.op(Op::GlslFma, in)
              : add(e, times(e, in[0], in[1]), in[2]);
 }
+// DXC makes a square a product, so shaders count on it for a negative base.
+Value power(Emitter& e, TypeId type, Values in) {
+  return in[1] == e.number(type, 2) ? times(e, in[0], in[0]) : e.op(Op::GlslPow, in);
+}
 Value reciprocal(Emitter& e, TypeId type, Values in) {
   return e.op(Op::FDiv, {e.number(type, 1), in[0]});
 }
@@ -376,7 +380,7 @@ constexpr Intrinsic kRows[] = {
     {"smoothstep", 3, 3, formula<Domain::Float, smooth_step>},
     {"sqrt", 1, 1, floats, Op::GlslSqrt},
     {"rsqrt", 1, 1, floats, Op::GlslInverseSqrt},
-    {"pow", 2, 2, floats, Op::GlslPow},
+    {"pow", 2, 2, formula<Float, power>},
     {"exp", 1, 1, floats, Op::GlslExp},
     {"exp2", 1, 1, floats, Op::GlslExp2},
     {"log", 1, 1, floats, Op::GlslLog},
