@@ -194,6 +194,7 @@ void Resources::assign_bindings() {
     for (const Value each : {resource.variable, resource.wide_words}) {
       if (!each) continue;
       ir::Declaration& variable = module.declaration_of(each);
+      variable.binding_stated = resource.declared.attribute("vk::binding") != nullptr;
       variable.decorations.push_back(
           module.decoration(spv::Decoration::DescriptorSet, resource.binding.set));
       variable.decorations.push_back(

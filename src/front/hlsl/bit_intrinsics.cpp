@@ -60,7 +60,7 @@ Term reinterpret(const Call& call) {
   const Base to{static_cast<u8>(call.row->detail)};
   const u32 width = bit_width(scalar_of(to));
   Term given = arithmetic(context, call.arguments[0], call.name);
-  const Base from = given.type->base;
+  const Base from = underlying(given.type->base);
   if (width == 16 && !context.options.native_16bit)
     context.fail(call.loc, "'{}' needs -enable-16bit-types", call.name);
   if (from == Base::Bool)

@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include "analysis/call_graph.h"
+#include "analysis/precise.h"
 #include "front/hlsl/entry_point.h"
 #include "front/hlsl/inline_spirv.h"
 #include "front/hlsl/interpolants.h"
 #include "front/hlsl/parser.h"
 #include "front/hlsl/references.h"
-#include "front/lower/precise.h"
 
 namespace shale::hlsl {
 namespace {
@@ -116,7 +116,7 @@ void build_entries(Context& context, Parser& parser) {
   for (size_t i = 0; i < entries.size(); ++i) {
     if (mesh_outputs[i].empty()) continue;
     redirect_mesh_outputs(context, module.functions[wrappers[i]->index], mesh_outputs[i]);
-    if (has_precise_output) lower::spread_precise(module, false);
+    if (has_precise_output) analysis::spread_precise(module, false);
   }
   choose_memory_model(context);
   context.resources.qualify_memory();

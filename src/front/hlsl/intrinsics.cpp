@@ -66,7 +66,7 @@ TermVector unify(const Call& call, Terms arguments, Domain domain) {
       context.fail(argument.loc, "'{}' cannot combine '{}' and '{}'", call.name, name_of(before),
                    name_of(next));
   }
-  Base base = type->base;
+  Base base = underlying(type->base);
   if (is_literal(base)) {
     base = Base::Int;
     for (const Term& term : terms) base = common_base(base, concrete(context, term).type->base);

@@ -119,6 +119,13 @@ void settle_offset(const Module& module, const Inst& inst, Value* mask, Diagnost
   }
 }
 
+// Logical addressing allows no variable that holds a pointer, such as one of inline SPIR-V.
+bool declares_raw_pointer(const Module& module, const Inst& inst) {
+  if (inst.op != Op::Variable) return false;
+  const Type held = module.types[module.types[inst.type].element];
+  return held.is(TypeKind::Raw) && held.count == traits(Op::TypePointer).number;
+}
+
 // Direct3D makes quads of four threads in a row only where the group is one row.
 void group_for_derivatives(const Module& module, EntryPoint& entry, Loc loc,
                            Diagnostics& diagnostics) {
@@ -150,7 +157,7 @@ bool needs_optimizer(const Module& module) {
   for (const EntryPoint& entry : module.entry_points) {
     const u16 stage = of(stage_of(entry));
     for_each_reached(module, entry, [&](const Function& function, const Inst& inst) {
-      needs = needs || inst.has(flag::kNonUniform) || mask_with_offset(inst) != nullptr ||
+      needs = needs || mask_with_offset(inst) != nullptr || declares_raw_pointer(module, inst) ||
               interpolates_local(module, function, inst) ||
               (rule_for(module, function, inst).stages & stage) == 0 ||
               (takes_derivatives(inst.op) && stage != kFrag);

@@ -58,7 +58,6 @@ Term with_new_ray_queries(Context& context, const Declared& declared, const Term
 }
 
 Term pointer_to_ray_query(Context& context, const Term& query) {
-  if (query.type->ir == ir::TypeId::RayQuery) return context.address_of(query);
   const ir::TypeId pointer =
       context.module.types.pointer(spv::StorageClass::Function, ir::TypeId::RayQuery);
   return context.expand(

@@ -18,8 +18,4 @@ void write_stage_scalar(Emitter& e, const StageTree& leaf, Value vertex, Value p
 // For payloads and hit attributes: one variable for each type.
 Value variable_for(Context& context, spv::StorageClass storage, ir::TypeId type);
 
-inline Term declare_mesh_output(Context& context, Parameter& parameter) {
-  return context.variable(&parameter.variable, parameter.type, parameter.loc, Access::Writable);
-}
-
 }  // namespace shale::hlsl
