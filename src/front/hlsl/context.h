@@ -74,6 +74,8 @@ class Context {
                ? last->symbol
                : find(name, nullptr);
   }
+  // Before `::`, variables and functions do not hide a namespace or a type.
+  Symbol* find_qualifier(Name name);
   // Drops the overloads that come after the current token, unless all do.
   void keep_visible(SmallVector<Symbol*>& overloads) const;
   // Reports a clash. A function joins the others of its name.
@@ -176,7 +178,6 @@ class Context {
   std::vector<Expr*> calls_with_places;  // those with an object or an output argument
   // The attributes of inline SPIR-V that count if the function is reached, or if it is null.
   std::vector<std::pair<const Function*, const Attribute*>> raw_requirements;
-  bool has_inline_spirv = false;
   std::vector<ir::ExecutionMode> modes;  // that the code asks for
   std::vector<tree::Variable*> task_payloads;
   FlatMap<ir::LayoutId> layouts;     // by type and packing

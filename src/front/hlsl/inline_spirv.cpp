@@ -146,7 +146,7 @@ void add_raw_decorations(Context& context, const Declared& declared,
                          std::vector<ir::Decoration>& to) {
   for (const Attribute* given = declared.attributes; given != nullptr; given = given->next) {
     if (!given->name.starts_with("vk::ext_decorate")) continue;
-    context.has_inline_spirv = true;
+    context.module.has_inline_spirv = true;
     const spv::Decoration kind{context.number_in(*given)};
     ValueVector operands;
     for (u32 i = 1; i < given->arguments.size(); ++i) {
@@ -155,7 +155,10 @@ void add_raw_decorations(Context& context, const Declared& declared,
       } else if (given->name.ends_with("_id")) {
         operands.push_back(constant_id(context, given->arguments[i]));
       } else {
-        add_literal(context, given->arguments[i], operands);
+        // Each is one word, whatever its type.
+        ValueVector words;
+        add_literal(context, given->arguments[i], words);
+        operands.push_back(words[0]);
       }
     }
     to.push_back({kind, context.module.keep(operands)});
@@ -168,9 +171,14 @@ void decorate_members(Context& context, const Record& record) {
     if (field.attributes == nullptr || !field.semantic.empty()) continue;
     std::vector<ir::Decoration> decorations;
     {
-      const Changed unused(context.has_inline_spirv, false);
+      const Changed unused(context.module.has_inline_spirv, false);
       add_raw_decorations(context, field, decorations);
     }
+    // SPIR-V has these for variables only.
+    std::erase_if(decorations, [](const ir::Decoration& decoration) {
+      return decoration.kind == spv::Decoration::AliasedPointer ||
+             decoration.kind == spv::Decoration::RestrictPointer;
+    });
     std::ranges::copy(
         decorations,
         std::back_inserter(
@@ -183,20 +191,24 @@ void note_raw_requirements(Context& context, const Declared& declared) {
   std::vector<const Type*> seen;
   note_fields(context, declared.type, seen);
   if (!seen.empty() || declared.type->without_arrays()->is(ObjectKind::Spirv))
-    context.raw_requirements.emplace_back(context.function, nullptr);
+    note_inline_spirv(context);
+}
+
+void note_inline_spirv(Context& context) {
+  context.raw_requirements.emplace_back(context.function, nullptr);
 }
 
 void add_reached_requirements(Context& context) {
   for (const auto& [function, attributes] : context.raw_requirements) {
     if (function != nullptr && function->visit == 0) continue;
-    context.has_inline_spirv = true;
+    context.module.has_inline_spirv = true;
     add_raw_requirements(context, attributes);
   }
 }
 
 void add_raw_requirements(Context& context, const Attribute* attributes) {
   for (const Attribute* given = attributes; given != nullptr; given = given->next) {
-    if (is_requirement(*given)) context.has_inline_spirv = true;
+    if (is_requirement(*given)) context.module.has_inline_spirv = true;
     if (given->name == "vk::ext_capability" &&
         context.number_in(*given) == raw(spv::Capability::VulkanMemoryModel))
       context.module.vulkan_memory_model = true;
@@ -212,7 +224,7 @@ ir::ExecutionMode raw_mode(Context& context, Terms arguments, bool takes_ids, Lo
   const u32 kind = context.unsigned_value(arguments[0], "an execution mode");
   if (find_enumerant(spv::OperandKind::ExecutionMode, kind) == nullptr)
     context.fail(arguments[0].loc, "SPIR-V has no execution mode {}", kind);
-  context.has_inline_spirv = true;
+  context.module.has_inline_spirv = true;
   ValueVector operands;
   for (const Term& argument : arguments.subspan(1))
     takes_ids ? operands.push_back(constant_id(context, argument))
@@ -264,7 +276,7 @@ Term call_instruction(Context& context, const Function& function, Terms argument
   const Op op = set.empty() ? Op::Raw : Op::RawExtended;
   return context.expand(function.declared.type->plain, loc, operands, Does::Write,
                         [=](Emitter& e, Values in) {
-                          e.context.has_inline_spirv = true;
+                          e.module.has_inline_spirv = true;
                           return e.builder.emit(op, e.expr.type, in);
                         });
 }
@@ -280,7 +292,7 @@ Term call_without_body(Context& context, const Function& function, Loc loc) {
     return {};
   return context.expand(
       context.types.uint, loc, {}, Does::Vary,
-      [matrix = function.template_arguments[0]->without_const()](Emitter& e, Values) {
+      [matrix = function.template_arguments[0]->unqualified()](Emitter& e, Values) {
         const Value opcode = e.module.literal(traits(Op::CooperativeMatrixLengthKHR).number);
         return e.builder.emit(Op::Raw, ir::kUint, {opcode, e.module.type_name(matrix->ir)});
       });

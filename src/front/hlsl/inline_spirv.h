@@ -19,6 +19,8 @@ void add_raw_requirements(Context& context, const Attribute* attributes);
 // The same for a declaration and the fields of its type, but only if the current function is
 // reached.
 void note_raw_requirements(Context& context, const Declared& declared);
+// That the module holds inline SPIR-V if the current function is reached.
+void note_inline_spirv(Context& context);
 // Once `check_calls` has marked the functions that are reached, and before they are lowered.
 void add_reached_requirements(Context& context);
 ir::ExecutionMode raw_mode(Context& context, Terms arguments, bool takes_ids, Loc loc);

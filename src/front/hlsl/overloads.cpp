@@ -21,7 +21,7 @@ TypeVector arguments_of(Context& context, const Type* pattern, const Type* actua
                                                          : TypeVector();
   }
   if (pattern->object == nullptr) {
-    const Type* array = actual->without_const();
+    const Type* array = actual->is(Kind::Const) ? actual->element : actual;
     if (!array->is(Kind::Array)) return {};
     return {array != actual ? types.with_const(array->element) : array->element,
             number(array->length())};

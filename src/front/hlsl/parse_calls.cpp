@@ -226,7 +226,8 @@ Term Parser::call_function(Function& function, const Call& call) {
   for (size_t i = 0; i < arguments.size(); ++i) {
     if (!function.inputs[i].has(modifier::kOut)) continue;
     arguments[i] = as_place(context_, arguments[i]);
-    if (function.owner != nullptr && arguments[i].type->is_aggregate())
+    if (function.owner != nullptr && !arguments[i].type->is(Kind::Object) &&
+        (arguments[i].access == Access::ReadOnly || arguments[i].type->is_aggregate()))
       arguments[i] = changeable(context_, arguments[i]);
   }
   const bool uses_this = function.self != nullptr && call.object.node == nullptr &&

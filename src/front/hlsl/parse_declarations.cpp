@@ -164,8 +164,7 @@ void Parser::parse_variable(Declared declared, Scope* qualifier, tree::StmtList*
   if (is(TokenKind::Less)) skip_angles();  // an effect's annotations
   if (declared.has(modifier::kTypedef)) {
     if (declared.type == nullptr) context_.fail(declared.loc, "a typedef cannot be 'auto'");
-    const Type* type =
-        declared.has(modifier::kConst) ? context_.types.with_const(declared.type) : declared.type;
+    const Type* type = with_qualifiers(declared.type, declared.modifiers);
     context_.declare_type(scope, declared.name, declared.loc, type)->attributes =
         attributes_of_alias(declared);
     return;
@@ -183,7 +182,8 @@ void Parser::parse_variable(Declared declared, Scope* qualifier, tree::StmtList*
     initial = parse_initializer(declared);
     if (is_auto) require_values(context_, declared);
   }
-  if (qualifier != nullptr) return define_static_member(context_, qualifier, declared, initial);
+  if (qualifier != nullptr)
+    return define_static_member(context_, qualifier, declared, initial, specializes_member());
   Term value = out != nullptr ? declare_local(context_, declared, initial, *out)
                               : declare_global(context_, declared, initial, buffer_);
   value.loc = declared.loc;

@@ -2,7 +2,6 @@
 
 #include "front/hlsl/overloads.h"
 #include "front/hlsl/parser.h"
-#include "front/hlsl/variables.h"
 
 namespace shale::hlsl {
 
@@ -133,7 +132,17 @@ Term Parser::parse_other_unary() {
     if (is_place)
       return member(context_, operand,
                     context_.names.intern(std::string_view("xyzw", type->size())), at);
-    return cast(context_, operand, type, at);
+    // So does one between aggregates of the same scalars, unless a member is taken of it.
+    u32 ahead = 0;
+    while (token(ahead).is(TokenKind::RightParen)) ++ahead;
+    const bool is_view = operand.access == Access::Writable &&
+                         (type->is_aggregate() || operand.type->is_aggregate()) &&
+                         !holds_object(type) && !holds_object(operand.type) &&
+                         leaf_count(type) > 1 && leaf_count(type) == leaf_count(operand.type) &&
+                         !type->is(Kind::Matrix) && !token(ahead).is(TokenKind::Dot) &&
+                         !token(ahead).is(TokenKind::LeftBracket);
+    return is_view ? converted_place(context_, operand, type->plain)
+                   : cast(context_, operand, type, at);
   }
   Term inner;
   {
@@ -217,7 +226,9 @@ Term Parser::parse_member(const Term& given) {
       return parse_call(named, whole);
     if (named.symbol == nullptr && lost_names_.find(raw(named.name)) != nullptr) throw Abandoned{};
   }
-  return member(context_, whole, named.name, named.loc);
+  const Term part = member(context_, whole, named.name, named.loc);
+  if (named.symbol != nullptr) last_member_ = {named.symbol, part.node};
+  return part;
 }
 
 Term Parser::parse_number() {
@@ -274,9 +285,6 @@ Term Parser::parse_named_value() {
                         named.loc);
   }
   if (is_a != Symbol::Is::Field) return parse_call(named, {});
-  if (state_.is_unevaluated)
-    return placeholder(context_, named.symbol->type->record->fields[named.symbol->field].type,
-                       named.loc, Access::Writable);
   const Term base = as_base(context_, this_object(named.loc), named.symbol->type);
   if (base.node == nullptr)
     context_.fail(named.loc, "'{}' is a field of another struct", context_.text(named.name));

@@ -145,9 +145,7 @@ void Parser::parse_function(const Declared& declared, Scope* qualifier) {
     if (earlier->function->declared.type->plain != function->declared.type->plain)
       context_.fail(declared.loc, "'{}' is already declared with another result", function->name);
     Function& declaration = *earlier->function;
-    // `template <>` gives one instance of a struct a body in place of the template's.
-    const bool specializes = qualifier != nullptr && state_.member_bindings != nullptr &&
-                             !state_.member_bindings->binds_parameters;
+    const bool specializes = qualifier != nullptr && specializes_member();
     if (defines && declaration.is_specialized && !specializes) return skip_group();
     if (defines && specializes && !std::exchange(declaration.is_specialized, true) &&
         declaration.state == Function::Body::Waiting)

@@ -28,8 +28,7 @@ Name Parser::parse_operator_name() {
   return context_.names.intern_copy(name);
 }
 
-// DXC gives a reference type for an element or a parenthesized variable. HLSL cannot declare
-// anything with one, so here that is the plain type.
+// As in C++, a variable or a member gives its declared type, and any other place a reference.
 Symbol* Parser::parse_decltype() {
   const Nested nested(*this);
   const Loc at = loc();
@@ -37,19 +36,26 @@ Symbol* Parser::parse_decltype() {
   expect(TokenKind::LeftParen);
   const Changed plain(state_.in_template_arguments, false);
   const Changed unevaluated(state_.is_unevaluated, true);
-  const bool starts_with_name = starts_name();
+  const Changed no_member(last_member_, {});
   const u32 first = here_.at;
   const Term term = concrete(context_, parse_expression());
-  const bool is_variable =
-      starts_with_name &&
-      std::ranges::none_of(tokens_.subspan(first, here_.at - first), [](const pp::Token& part) {
-        return part.is(TokenKind::Dot) || part.is(TokenKind::LeftBracket);
-      });
+  const std::span<const pp::Token> parts = tokens_.subspan(first, here_.at - first);
   expect(TokenKind::RightParen);
-  return context_.declare_type(context_.scope, Name::None, at,
-                               is_variable && term.access == Access::ReadOnly
-                                   ? context_.types.with_const(term.type)
-                                   : term.type);
+  const bool is_variable = (parts[0].is(TokenKind::Identifier) || parts[0].is(TokenKind::Colon)) &&
+                           std::ranges::none_of(parts, [](const pp::Token& part) {
+                             return part.is(TokenKind::Dot) || part.is(TokenKind::LeftBracket);
+                           });
+  const Symbol* member = last_member_.symbol;
+  bool is_const = term.access == Access::ReadOnly;
+  const bool is_member = last_member_.node == term.node && parts.back().is(TokenKind::Identifier);
+  if (is_member && member->is == Symbol::Is::Field)
+    is_const = member->type->record->fields[member->field].has(modifier::kConst);
+  const bool is_reference =
+      gives_place(context_, term) || (term.access != Access::Value && !is_variable && !is_member);
+  return context_.declare_type(
+      context_.scope, Name::None, at,
+      with_qualifiers(term.type, (is_const ? modifier::kConst : 0) |
+                                     (is_reference ? modifier::kReference : 0)));
 }
 
 // vk::ext_type<ID> is made by a call of the function with that id, which may come later.
@@ -124,8 +130,11 @@ void Parser::find_type(Named& named) {
                                                    symbol.generic->form == Template::Form::Alias)) {
     type = parse_template_id(named, *symbol.generic);
   }
-  named.type = type != nullptr ? type->without_const() : nullptr;
-  named.is_const = named.type != type;
+  named.type = type != nullptr ? type->unqualified() : nullptr;
+  if (named.type == type) return;
+  const bool is_reference = type->is(Kind::Reference);
+  named.qualifiers = (is_reference ? modifier::kReference : 0) |
+                     (!is_reference || type->element != named.type ? modifier::kConst : 0);
 }
 
 Scope* Parser::scope_named(const Named& named) {
@@ -151,6 +160,7 @@ Parser::Named Parser::parse_name() {
     } else {
       named.name = word() == Word::Operator ? parse_operator_name() : expect_name();
       named.symbol = qualifier != nullptr ? context_.find_in(qualifier, named.name)
+                     : is_double_colon()  ? context_.find_qualifier(named.name)
                                           : context_.find(named.name);
     }
     if (named.symbol == nullptr && qualifier == context_.globals)

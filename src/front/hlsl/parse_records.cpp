@@ -85,7 +85,12 @@ void Parser::parse_bases(Record& record) {
                     name_of(field.type));
     context_.import(record.scope, field.type->record->scope,
                     state_.in_instance && mentions_parameters(first, here_.at));
-    if (field.type->record->is_interface) continue;
+    // Inside of the derived struct, the base's bare name finds it.
+    Record& base = *field.type->record;
+    if (const Name name = context_.names.intern(base.name);
+        context_.find_own(base.scope, name) == nullptr)
+      context_.declare_type(base.scope, name, field.loc, field.type);
+    if (base.is_interface) continue;
     if (record.base != nullptr)
       context_.fail(field.loc, "a struct may have only one base that is not an interface");
     record.base = field.type;

@@ -136,7 +136,7 @@ bool Parser::may_start_type() {
            first == Word::Interface || first == Word::Typename || first == Word::Auto ||
            first == Word::Decltype || is_double_colon();
   }
-  if (is_modifier()) return true;
+  if (is_modifier() || is_double_colon(1)) return true;
   const Symbol* symbol = context_.find(token().name);
   return symbol != nullptr &&
          (symbol->is == Symbol::Is::Type || symbol->is == Symbol::Is::Namespace ||
@@ -165,7 +165,7 @@ const Type* Parser::parse_named_type(Specifiers& specifiers) {
   specifiers.attributes = joined(context_, named.attributes, specifiers.attributes);
   if (named.attributes != nullptr && specifiers.attribute(kCoherentAlias) != nullptr)
     specifiers.modifiers |= modifier::kCoherent;
-  if (named.is_const) specifiers.modifiers |= modifier::kConst;
+  specifiers.modifiers |= named.qualifiers;
   return named.type;
 }
 
@@ -173,6 +173,11 @@ const Attribute* Parser::attributes_of_alias(const Declared& declared) {
   const Attribute coherent{kCoherentAlias, declared.loc, {}, nullptr};
   return joined(context_, declared.has(modifier::kCoherent) ? &coherent : nullptr,
                 declared.attributes);
+}
+
+const Type* Parser::with_qualifiers(const Type* type, u32 modifiers) {
+  if ((modifiers & modifier::kConst) != 0) type = context_.types.with_const(type);
+  return (modifiers & modifier::kReference) != 0 ? context_.types.reference_to(type) : type;
 }
 
 const Type* Parser::with_modifiers(const Type* type, u32 modifiers, Loc at) {
@@ -250,8 +255,9 @@ const Type* Parser::parse_qualified_type(const Attribute** attributes) {
   if (specifiers.type == nullptr)
     context_.fail(specifiers.loc, "'auto' is only for a variable with an initializer");
   if (attributes != nullptr) *attributes = attributes_of_alias(specifiers);
-  const Type* type = parse_dimensions(specifiers.type);
-  return specifiers.has(modifier::kConst) ? context_.types.with_const(type) : type;
+  if (specifiers.has(modifier::kReference) && is(TokenKind::LeftBracket))
+    context_.fail(loc(), "an array cannot hold references");
+  return with_qualifiers(parse_dimensions(specifiers.type), specifiers.modifiers);
 }
 
 const Type* Parser::try_type(bool (*ends)(TokenKind)) {
@@ -261,7 +267,7 @@ const Type* Parser::try_type(bool (*ends)(TokenKind)) {
     const Named named = parse_name();
     if (named.type != nullptr && ends(here_.kind)) {
       const Type* type = with_modifiers(named.type, 0, named.loc);
-      return named.is_const ? context_.types.with_const(type) : type;
+      return with_qualifiers(type, named.qualifiers);
     }
     const bool is_type = named.type != nullptr && !is(TokenKind::LeftParen);
     here_ = start;

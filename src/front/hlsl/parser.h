@@ -31,7 +31,7 @@ class Parser : Cursor {
     Scope* qualifier = nullptr;
     Symbol* symbol = nullptr;
     const Type* type = nullptr;  // if it names one; it may be a struct that is still pending
-    bool is_const = false;       // that type
+    u32 qualifiers = 0;          // kConst and kReference, of that type
     const Attribute* attributes = nullptr;  // of that type
   };
   // What changes when tokens are read again.
@@ -114,6 +114,7 @@ class Parser : Cursor {
   Specifiers parse_specifiers(const Attribute* attributes);
   const Type* parse_named_type(Specifiers& specifiers);
   const Attribute* attributes_of_alias(const Declared& declared);
+  const Type* with_qualifiers(const Type* type, u32 modifiers);
   const Type* with_modifiers(const Type* type, u32 modifiers, Loc loc);
   const Type* parse_dimensions(const Type* element);
   // As an alias or a template's argument: it keeps its `const`, and a struct may stay pending.
@@ -151,6 +152,10 @@ class Parser : Cursor {
   void parse_pack_offset(Declared& declared);
   Term parse_initializer(Declared& declared);
   void parse_list(TermVector& items);
+  // With `template <>`, one instance of a struct gets a member in place of the template's.
+  bool specializes_member() const {
+    return state_.member_bindings != nullptr && !state_.member_bindings->binds_parameters;
+  }
   void parse_variable(Declared declared, Scope* qualifier, tree::StmtList* out);
 
   // In parse_functions.cpp.
@@ -182,7 +187,7 @@ class Parser : Cursor {
   Symbol* instantiate(Template& generic, TypeVector arguments, Loc loc);
   // Without `const`, and defined if it is a struct that a template can define.
   const Type* completed(const Type* type) {
-    type = type->without_const();
+    type = type->unqualified();
     if (type->record != nullptr && type->record->is_pending) define_pending(*type->record);
     return type;
   }
@@ -244,6 +249,10 @@ class Parser : Cursor {
     Position end;
     TypeVector types;
   } last_arguments_;
+  struct {
+    const Symbol* symbol = nullptr;
+    const Expr* node = nullptr;
+  } last_member_;                              // of a struct, for __decltype
   std::vector<std::pair<u32, Order>> orders_;  // from each `#pragma pack_matrix` on
   FlatMap<bool> lost_names_;                   // that a faulty declaration may have declared
   std::vector<std::pair<Value, const Type*>> numbers_;  // by name, once read

@@ -117,6 +117,18 @@ Symbol* Context::find(Name name, SmallVector<Symbol*>* more) {
   return found;
 }
 
+Symbol* Context::find_qualifier(Name name) {
+  const auto has_members = [](const Symbol* symbol) {
+    return symbol != nullptr && symbol->is != Symbol::Is::Value &&
+           symbol->is != Symbol::Is::Field && !is_callable(*symbol);
+  };
+  Symbol* const innermost = find(name);
+  Symbol* found = innermost;
+  for (Scope* in = scope; in != nullptr && !has_members(found); in = in->parent)
+    found = find_in(in, name);
+  return has_members(found) ? found : innermost;
+}
+
 Symbol* Context::declare(Scope* in, Name name, Loc loc, Symbol::Is is) {
   auto* symbol = arena.make<Symbol>();
   symbol->is = is;

@@ -27,7 +27,7 @@ constexpr u32 kStatic = 1 << 0, kConst = 1 << 1, kUniform = 1 << 2, kExtern = 1 
               kPoint = 1 << 16, kLine = 1 << 17, kTriangle = 1 << 18, kLineAdj = 1 << 19,
               kTriangleAdj = 1 << 20, kVertices = 1 << 21, kIndices = 1 << 22,
               kPrimitives = 1 << 23, kPayload = 1 << 24, kExport = 1 << 25, kTypedef = 1 << 26,
-              kUnsigned = 1 << 27, kNormalized = 1 << 28, kHint = 1 << 29;
+              kUnsigned = 1 << 27, kNormalized = 1 << 28, kHint = 1 << 29, kReference = 1 << 30;
 constexpr u32 kInterpolation = kFlat | kNoPerspective | kCentroid | kSample | kLinear;
 constexpr u32 kPrimitiveKind = kPoint | kLine | kTriangle | kLineAdj | kTriangleAdj;
 constexpr u32 kMeshOutput = kVertices | kIndices | kPrimitives;

@@ -82,11 +82,18 @@ const Type* Types::constant(const Type* of, i64 value) {
 }
 
 const Type* Types::with_const(const Type* of) {
-  if (of->without_const() != of || of->is(Kind::Unknown)) return of;
+  if (of->unqualified() != of || of->is(Kind::Unknown)) return of;
   Type type;
   type.kind = of->is_dependent() ? Kind::ConstPattern : Kind::Const;
   type.element = of;
   if (of->plain != of) type.plain = with_const(of->plain);
+  return intern(type);
+}
+
+const Type* Types::reference_to(const Type* of) {
+  Type type;
+  type.kind = Kind::Reference;
+  type.element = of;
   return intern(type);
 }
 
@@ -118,6 +125,7 @@ std::string name_of(const Type* type) {
     case Kind::Matrix: return formatted("{}{}x{}", base, type->rows, type->columns);
     case Kind::Constant: return formatted("{}", type->number);
     case Kind::Const: return "const " + name_of(type->element);
+    case Kind::Reference: return name_of(type->element) + '&';
     case Kind::Template: return std::string(type->generic->spelling);
     case Kind::Struct:
     case Kind::Enum: return with_arguments(type->record->name, type->record->arguments);

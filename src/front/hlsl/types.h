@@ -161,9 +161,10 @@ enum class Kind : u8 {
   String,
   Internal,  // has only an IR type
   // Only as a template's argument, or behind a typedef.
-  Constant,  // `number`, of the type `element`; with an `object` it is a vk::integral_constant
-  Const,     // `element`, qualified
-  Template,  // `generic` itself
+  Constant,   // `number`, of the type `element`; with an `object` it is a vk::integral_constant
+  Const,      // `element`, qualified
+  Reference,  // to `element`, which only __decltype gives
+  Template,   // `generic` itself
   // While a template's arguments are deduced.
   Parameter,     // `number` is its position; it has an `element` if it stands for a template
   Pattern,       // `object`, `generic`, the Parameter `element` or else an array, of `arguments`
@@ -193,7 +194,8 @@ struct Type {
   u32 size() const { return u32{rows} * columns; }
   u32 length() const { return static_cast<u32>(number); }
   const Type* without_arrays() const { return is(Kind::Array) ? element->without_arrays() : this; }
-  const Type* without_const() const {
+  const Type* unqualified() const {
+    if (is(Kind::Reference)) return element->unqualified();
     return is(Kind::Const) || is(Kind::ConstPattern) ? element : this;
   }
 
@@ -240,6 +242,7 @@ class Types {
   const Type* array(const Type* element, u32 length);
   const Type* constant(const Type* type, i64 value);
   const Type* with_const(const Type* type);
+  const Type* reference_to(const Type* type);
   const Type* internal(ir::TypeId id);
   // Finds or adds a type like `wanted`.
   const Type* intern(Type wanted);

@@ -80,6 +80,28 @@ Term declare_static_local(Context& context, const Declared& declared, const Term
   return place;
 }
 
+Term declare_in_storage_class(Context& context, const Declared& declared,
+                              const Attribute& storage) {
+  note_inline_spirv(context);
+  return add_variable(context, declared, StorageClass{context.number_in(storage)});
+}
+
+// A variable whose type __decltype made a reference is another name of its initializer.
+Term declare_reference(Context& context, const Declared& declared, const Term& place,
+                       tree::StmtList& out) {
+  if (declared.has(kStatic) || root_of(place).has(tree::expr_flag::kIsPlace) ||
+      (place.node->is(ExprKind::Swizzle) && place.type->size() > 1))
+    context.fail(declared.loc,
+                 "__decltype makes '{}' a reference, and it cannot be one to this; name its type",
+                 context.text(declared.name));
+  require_writable(context, place, "=");
+  const Term pointer = context.share(context.address_of(place));
+  out.append(context.evaluate(pointer));
+  const Term target = dereference(context, pointer, declared.type, access_of(declared));
+  target.node->memory = place.node->memory;
+  return target;
+}
+
 Term declare_specialization_constant(Context& context, const Declared& declared,
                                      const Term& initial, const Attribute& id) {
   if (!declared.type->is(Kind::Scalar) || declared.has(kStatic))
@@ -102,7 +124,7 @@ Term declare_raw_built_in(Context& context, const Declared& declared, const Attr
   const spv::BuiltIn kind{context.number_in(attribute)};
   if (find_enumerant(spv::OperandKind::BuiltIn, raw(kind)) == nullptr)
     context.fail(attribute.loc, "SPIR-V has no built-in {}", raw(kind));
-  context.has_inline_spirv = true;
+  context.module.has_inline_spirv = true;
   add_raw_requirements(context, declared.attributes);
   auto* variable = context.arena.make<tree::Variable>();
   describe(context, declared, *variable);
@@ -199,6 +221,8 @@ Term declare_local(Context& context, const Declared& declared, const Term& initi
     context.fail(declared.loc,
                  "a local variable cannot have a semantic, a register, or a modifier of globals or "
                  "parameters");
+  if (declared.has(kReference) && initial.node != nullptr && initial.access == Access::Writable)
+    return declare_reference(context, declared, initial, out);
   // DXC lets a method change a const local.
   const Type* leaf = declared.type->without_arrays();
   const bool may_change =
@@ -206,6 +230,13 @@ Term declare_local(Context& context, const Declared& declared, const Term& initi
   if (is_fixed(declared, initial) && !may_change) return as_constant(initial);
   if (declared.type->is(Kind::String))
     context.fail(declared.loc, "a string needs a literal as its value");
+  if (const Attribute* storage = declared.attribute("vk::ext_storage_class");
+      storage != nullptr && StorageClass{context.number_in(*storage)} != StorageClass::Function) {
+    const Term place = declare_in_storage_class(context, declared, *storage);
+    if (initial.node != nullptr)
+      out.append(context.evaluate(assign(context, writable(place), initial)));
+    return place;
+  }
   if (declared.has(kStatic))
     return declare_static_local(context, declared, with_new_ray_queries(context, declared, initial),
                                 out);
@@ -232,8 +263,10 @@ Term declare_global(Context& context, const Declared& declared, const Term& init
   if (const Attribute* output = declared.attribute("vk::ext_builtin_output"))
     return declare_raw_built_in(context, declared, *output, false);
   if (const Attribute* storage = declared.attribute("vk::ext_storage_class")) {
-    context.has_inline_spirv = true;
-    return add_variable(context, declared, StorageClass{context.number_in(*storage)});
+    const Term place = declare_in_storage_class(context, declared, *storage);
+    if (initial.node != nullptr)
+      context.statics.push_back({place.node->variable, assign(context, writable(place), initial)});
+    return place;
   }
   if (declared.type->is(Kind::String)) {
     if (initial.node == nullptr)
@@ -270,13 +303,19 @@ Term declare_global(Context& context, const Declared& declared, const Term& init
 }
 
 void define_static_member(Context& context, Scope* owner, const Declared& declared,
-                          const Term& initial) {
+                          const Term& initial, bool replaces) {
   Symbol* symbol = context.find_own(owner, declared.name);
   if (symbol == nullptr || symbol->is != Symbol::Is::Value ||
       symbol->value.type != declared.type->plain)
     context.fail(declared.loc, "there is no static member '{}' of the type '{}'",
                  context.text(declared.name), name_of(declared.type));
   if (initial.node == nullptr) return;
+  if (replaces) {
+    Declared replacement = declared;
+    replacement.modifiers |= kStatic;
+    symbol->value = declare_global(context, replacement, initial, nullptr);
+    return;
+  }
   if (!symbol->value.node->is(ExprKind::Variable))
     context.fail(declared.loc, "'{}' already has a value", context.text(declared.name));
   initialize_at_start(context, symbol->value, initial);

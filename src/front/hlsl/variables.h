@@ -21,7 +21,7 @@ Term declare_local(Context& context, const Declared& declared, const Term& initi
 Term declare_global(Context& context, const Declared& declared, const Term& initial,
                     Record* buffer);
 void define_static_member(Context& context, Scope* owner, const Declared& declared,
-                          const Term& initial);
+                          const Term& initial, bool replaces);
 
 // `scope`, with the names of `bindings` too, if there are any.
 Scope* with_bindings(Context& context, Scope* scope, Scope* bindings);
