@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <optional>
 
 namespace shale::eval {
@@ -109,8 +110,8 @@ Status linear_algebra(Op op, std::span<const Numbers> in, Numbers& result) {
 
 // Lower components take lower bits.
 Status regroup_bits(const Numbers& in, Numbers& result) {
-  const u32 from = bit_width(in.scalar), to = bit_width(result.scalar), step = std::min(from, to);
-  if (step == 0 || from * in.size() != to * result.size()) return Status::NotEvaluated;
+  const u32 from = bit_width(in.scalar), to = bit_width(result.scalar), step = std::gcd(from, to);
+  if (from == 0 || to == 0 || from * in.size() != to * result.size()) return Status::NotEvaluated;
   std::fill_n(result.bits.begin(), result.size(), 0);
   for (u32 bit = 0; bit < from * in.size(); bit += step) {
     result.bits[bit / to] |=

@@ -24,6 +24,10 @@ enum class Scalar : u8 {
   E4M3,
   E5M2,
   E2M1,
+  E3M2,
+  E2M3,
+  UE8M0,
+  MXInt8,
   None
 };
 constexpr u32 kScalarCount = raw(Scalar::None);
@@ -34,8 +38,11 @@ constexpr bool is_unsigned(Scalar s) { return is_integer(s) && raw(s) % 2 == 0; 
 constexpr bool is_float(Scalar s) { return s >= Scalar::F16 && s < Scalar::None; }
 // The formats that can be stored and converted but have no arithmetic of their own.
 constexpr bool is_storage_float(Scalar s) { return s >= Scalar::BF16 && s < Scalar::None; }
+// OCP's microscaling formats. A shader converts from them, and only constants to them.
+constexpr bool is_microscaling(Scalar s) { return s >= Scalar::E2M1 && s < Scalar::None; }
 
-inline constexpr u8 kBitWidths[] = {1, 8, 8, 16, 16, 32, 32, 64, 64, 16, 32, 64, 16, 8, 8, 4, 0};
+inline constexpr u8 kBitWidths[] = {1,  8,  8, 16, 16, 32, 32, 64, 64, 16, 32,
+                                    64, 16, 8, 8,  4,  6,  6,  8,  8,  0};
 constexpr u32 bit_width(Scalar s) { return kBitWidths[raw(s)]; }
 
 constexpr Scalar with_sign(Scalar integer, bool sign) {

@@ -54,10 +54,13 @@ Layout Layouts::compute(const Types& types, TypeId id, LayoutRule rule, bool row
   Layout layout;
   switch (type.kind) {
     case TypeKind::Vector:
+    case TypeKind::LongVector:
       layout.element = by_rule(types, type.element, rule, false);
       layout.stride = (*this)[layout.element].alignment;
       layout.size = u64{layout.stride} * type.count;
-      layout.alignment = layout.stride * (rule == LayoutRule::Scalar ? 1 : type.count == 2 ? 2 : 4);
+      layout.alignment = layout.stride * (rule == LayoutRule::Scalar ? 1
+                                          : type.count > 2           ? 4
+                                                                     : std::max(type.count, 1U));
       break;
     case TypeKind::Matrix: {
       const TypeId line = row_major ? numeric_type(type.scalar, type.count) : type.element;

@@ -21,6 +21,7 @@ struct Layout {
   bool is_block = false;      // though its struct is not one everywhere
   bool is_spread = false;     // a vector with gaps, which SPIR-V must declare as an array
   bool holds_spread = false;  // at any depth
+  bool is_text = false;       // an array of bytes in UTF-8
   LayoutId element = LayoutId::None;
   std::vector<Field> fields;
 };

@@ -185,6 +185,13 @@ class Parser {
     in_.expect(',');
     if (word == "cooperative") return types_.cooperative_matrix(element, list());
     if (word == "array") return module_.array_type(element, constant());
+    if (word == "long_vector" || word == "cooperative_vector") {
+      const Value length = constant();
+      return types_.long_vector(
+          word == "long_vector" ? TypeKind::LongVector : TypeKind::CooperativeVector,
+          types_[element].scalar, length,
+          module_.is_constant(length) ? static_cast<u32>(module_[length].bits) : 0);
+    }
     if (word != "image" || !types_[element].is(TypeKind::Scalar))
       throw ParseError{formatted("'{}' is not a type", word)};
     ImageShape shape;
@@ -241,6 +248,7 @@ class Parser {
       return module_.composite(type_after_colon(), parts);
     }
     const std::string_view word = in_.word();
+    if (word == "function") return module_.function_operand(in_.number());
     const TypeId id = type_after_colon();
     if (word == "undef") return module_.undef(id);
     if (word == "null") return module_.zero(id);
@@ -294,6 +302,7 @@ class Parser {
                   in_.accept("block"),
                   in_.accept("spread"),
                   in_.accept("holds_spread"),
+                  in_.accept("text"),
                   in_.accept("of") ? layout() : LayoutId::None,
                   {}};
     while (in_.accept("at")) parsed.fields.push_back({in_.number(), layout()});

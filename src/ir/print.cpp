@@ -96,6 +96,12 @@ class Printer {
       case TypeKind::SampledImage: return formatted("sampled<{}>", type(t.element));
       case TypeKind::CooperativeMatrix:
         return formatted("cooperative<{}, {}>", type(t.element), list(types_.parameters(id)));
+      case TypeKind::LongVector:
+      case TypeKind::CooperativeVector: {
+        const std::string element = type(t.element);
+        return formatted("{}_vector<{}, {}>", t.is(TypeKind::LongVector) ? "long" : "cooperative",
+                         element, value(t.length()));
+      }
       case TypeKind::Raw:
         return formatted("raw<{}{}{}>", t.count, types_.parameters(id).empty() ? "" : ", ",
                          list(types_.parameters(id)));
@@ -137,10 +143,10 @@ class Printer {
   std::string layout(LayoutId id) {
     if (const u32* known = layout_numbers_.find(raw(id))) return formatted("!{}", *known);
     const Layout& l = module_.layouts[id];
-    std::string text =
-        formatted("size {} align {} stride {}{}{}{}{}", l.size, l.alignment, l.stride,
-                  l.row_major ? " row_major" : "", l.is_block ? " block" : "",
-                  l.is_spread ? " spread" : "", l.holds_spread ? " holds_spread" : "");
+    std::string text = formatted("size {} align {} stride {}{}{}{}{}{}", l.size, l.alignment,
+                                 l.stride, l.row_major ? " row_major" : "",
+                                 l.is_block ? " block" : "", l.is_spread ? " spread" : "",
+                                 l.holds_spread ? " holds_spread" : "", l.is_text ? " text" : "");
     if (l.element != LayoutId::None) text += " of " + layout(l.element);
     for (const Layout::Field& field : l.fields)
       text += formatted(" at {} {}", field.offset, layout(field.layout));
@@ -176,6 +182,7 @@ class Printer {
     if (v.is_local()) return formatted("%{}", local_numbers_[v.index()]);
     const Global& global = module_[v];
     if (global.kind == GlobalKind::String) return quoted(module_.text_of(v));
+    if (global.kind == GlobalKind::Function) return formatted("function {}", global.bits);
     if (is_named(v)) return named(v);
     const std::string text = global.kind == GlobalKind::Scalar ? scalar(global)
                              : global.kind == GlobalKind::Composite

@@ -16,9 +16,9 @@ std::string print(const Module& module);
 std::string parse(std::string_view text, Module& module);
 
 // What both use.
-constexpr std::string_view kScalarNames[] = {"bool", "i8",   "u8",   "i16", "u16", "i32",
-                                             "u32",  "i64",  "u64",  "f16", "f32", "f64",
-                                             "bf16", "e4m3", "e5m2", "e2m1"};
+constexpr std::string_view kScalarNames[] = {
+    "bool", "i8",  "u8",   "i16",  "u16",  "i32",  "u32",  "i64",  "u64",   "f16",
+    "f32",  "f64", "bf16", "e4m3", "e5m2", "e2m1", "e3m2", "e2m3", "ue8m0", "mint8"};
 constexpr std::string_view kFlagNames[] = {"precise",  "relaxed", "nonuniform",
                                            "volatile", "default", "saturate"};
 constexpr std::pair<TypeId, std::string_view> kNamedTypes[] = {
@@ -26,6 +26,8 @@ constexpr std::pair<TypeId, std::string_view> kNamedTypes[] = {
     {TypeId::String, "string"},
     {TypeId::AccelerationStructure, "acceleration_structure"},
     {TypeId::RayQuery, "ray_query"},
+    {TypeId::HitObjectNV, "hit_object_nv"},
+    {TypeId::HitObjectEXT, "hit_object"},
     {TypeId::Sampler, "sampler"},
     {TypeId::ShadowSampler, "shadow_sampler"}};
 

@@ -28,7 +28,8 @@ constexpr auto make_fixed_types() {
   set(TypeId::Void, TypeKind::Void, 0);
   set(TypeId::String, TypeKind::String, 0);
   set(TypeId::AccelerationStructure, TypeKind::AccelerationStructure, holds::kDescriptor);
-  set(TypeId::RayQuery, TypeKind::RayQuery, holds::kRayQuery);
+  for (const TypeId id : {TypeId::RayQuery, TypeId::HitObjectNV, TypeId::HitObjectEXT})
+    set(id, TypeKind::RayQuery, holds::kRayQuery);
   set(TypeId::Sampler, TypeKind::Sampler, holds::kDescriptor);
   set(TypeId::ShadowSampler, TypeKind::Sampler, holds::kDescriptor);
   return types;
@@ -68,6 +69,11 @@ TypeId Types::intern(TypeKind kind, u32 count, TypeId element, u32 detail) {
       type.scalar = inner.scalar;
       type.holds |= holds::kCooperativeMatrix;
       break;
+    case TypeKind::CooperativeVector: type.holds |= holds::kCooperativeMatrix; [[fallthrough]];
+    case TypeKind::LongVector:
+      type.scalar = inner.scalar;
+      type.holds |= holds::kLongVector | (count == 0 ? holds::kSpecializedVector : 0);
+      break;
     case TypeKind::RuntimeArray: type.holds |= holds::kRuntimeArray; [[fallthrough]];
     case TypeKind::Array:
       type.depth = static_cast<u16>(inner.depth + 1);
@@ -106,6 +112,12 @@ TypeId Types::image(Scalar sampled, ImageShape shape) {
 
 TypeId Types::cooperative_matrix(TypeId component, Values parameters) {
   return intern(TypeKind::CooperativeMatrix, 0, component, intern_list(parameters));
+}
+
+TypeId Types::extension_type(Op op, Values operands, u32 holds) {
+  const TypeId id = raw_type(traits(op).number, operands);
+  types_[raw(id)].holds = holds;
+  return id;
 }
 
 TypeId Types::raw_type(u32 opcode, Values operands, std::vector<Decoration> decorations) {
@@ -150,6 +162,12 @@ TypeId Types::with_scalar(TypeId id, Scalar scalar) const {
   const Type type = types_[raw(id)];
   return type.is(TypeKind::Matrix) ? matrix_type(scalar, type.count, rows(id))
                                    : numeric_type(scalar, type.count);
+}
+
+TypeId Types::with_component(TypeId id, Scalar scalar) {
+  const Type type = types_[raw(id)];
+  return type.is_numbers() ? with_scalar(id, scalar)
+                           : intern(type.kind, type.count, numeric_type(scalar), type.detail);
 }
 
 }  // namespace shale::ir

@@ -24,6 +24,8 @@ enum class TypeId : u32 {
   String = FirstMatrix + 27,
   AccelerationStructure,
   RayQuery,
+  HitObjectNV,
+  HitObjectEXT,
   Sampler,
   ShadowSampler,
   FirstInterned,
@@ -67,8 +69,10 @@ enum class TypeKind : u8 {
   Sampler,
   SampledImage,
   AccelerationStructure,
-  RayQuery,
+  RayQuery,  // or a hit object: the state of a ray, which stays in its variable
   CooperativeMatrix,
+  LongVector,         // of any length; `count` is 0 if that is a specialization constant
+  CooperativeVector,  // the same, but under GL_NV_cooperative_vector's rules
   String,
   Raw,  // given by the shader as an opcode and operands
 };
@@ -81,14 +85,19 @@ constexpr u32 kInt16 = scalar(Scalar::I16) | scalar(Scalar::U16);
 constexpr u32 kFloat16 = scalar(Scalar::F16);
 constexpr u32 kNarrow = kInt8 | kInt16 | kFloat16;
 constexpr u32 kAnyInteger = scalar(Scalar::F16) - scalar(Scalar::I8);
-constexpr u32 kDescriptor = 1 << 17;  // an image, a sampler or an acceleration structure
-constexpr u32 kRayQuery = 1 << 18;
-constexpr u32 kPointer = 1 << 19;
-constexpr u32 kRuntimeArray = 1 << 20;
-constexpr u32 kSpecializedLength = 1 << 21;
-constexpr u32 kCooperativeMatrix = 1 << 22;
-constexpr u32 kRaw = 1 << 23;
-constexpr u32 kMatrix = 1 << 24;
+constexpr u32 kSubByte = scalar(Scalar::E2M1) | scalar(Scalar::E3M2) | scalar(Scalar::E2M3);
+constexpr u32 kDescriptor = 1 << 21;  // an image, a sampler, a tensor or an acceleration structure
+constexpr u32 kRayQuery = 1 << 22;
+constexpr u32 kPointer = 1 << 23;
+constexpr u32 kRuntimeArray = 1 << 24;
+constexpr u32 kSpecializedLength = 1 << 25;
+// Also the other values that have no layout: cooperative vectors, tensor layouts and tensor views.
+constexpr u32 kCooperativeMatrix = 1 << 26;
+constexpr u32 kRaw = 1 << 27;
+constexpr u32 kMatrix = 1 << 28;
+constexpr u32 kLongVector = 1 << 29;  // or a cooperative one
+constexpr u32 kSpecializedVector = 1 << 30;
+static_assert(scalar(Scalar::None) < kDescriptor);
 constexpr u32 kOpaque = kDescriptor | kRayQuery;
 }  // namespace holds
 
@@ -110,17 +119,20 @@ struct Type {
   bool is(TypeKind other) const { return kind == other; }
   bool is_scalar_or_vector() const { return is(TypeKind::Scalar) || is(TypeKind::Vector); }
   bool is_numbers() const { return is_scalar_or_vector() || is(TypeKind::Matrix); }
+  bool is_long_vector() const {
+    return is(TypeKind::LongVector) || is(TypeKind::CooperativeVector);
+  }
   bool is_array() const { return is(TypeKind::Array) || is(TypeKind::RuntimeArray); }
   bool is_aggregate() const { return is_array() || is(TypeKind::Struct); }
   bool has(u32 holds_mask) const { return (holds & holds_mask) != 0; }
 
   spv::StorageClass storage() const { return spv::StorageClass{count}; }  // of a pointer
   LayoutId layout() const { return LayoutId{detail}; }                    // of a pointer
-  Value length() const { return Value::global(detail); }                  // of an array
+  Value length() const { return Value::global(detail); }  // of an array or a long vector
   ImageShape image() const;
 
   TypeKind kind = TypeKind::None;
-  Scalar scalar = Scalar::None;  // of numbers and cooperative matrices
+  Scalar scalar = Scalar::None;  // of numbers, long vectors and cooperative matrices
   u16 depth = 0;
   u32 count = 0;  // components, columns, members, or elements before specialization
   TypeId element = TypeId::None;
@@ -162,6 +174,15 @@ class Types {
   TypeId sampled_image(TypeId image) { return intern(TypeKind::SampledImage, 0, image, 0); }
   // `parameters` are scope, rows, columns and use.
   TypeId cooperative_matrix(TypeId component, Values parameters);
+  // `kind` is LongVector or CooperativeVector.
+  TypeId long_vector(TypeKind kind, Scalar component, Value length, u32 count) {
+    return intern(kind, count, numeric_type(component), length.index());
+  }
+  // A Raw type that passes may treat as `holds` says, since shale knows what it is.
+  TypeId extension_type(Op op, Values operands, u32 holds);
+  bool is_extension_type(TypeId id, Op op) const {
+    return types_[raw(id)].is(TypeKind::Raw) && types_[raw(id)].count == traits(op).number;
+  }
   // One with decorations is nominal.
   TypeId raw_type(u32 opcode, Values operands, std::vector<Decoration> decorations = {});
   std::span<const Decoration> raw_decorations(TypeId id) const;
@@ -181,6 +202,8 @@ class Types {
   TypeId without_arrays(TypeId id) const;
   // The same shape of numbers with another scalar.
   TypeId with_scalar(TypeId id, Scalar scalar) const;
+  // The same for long vectors and cooperative matrices too.
+  TypeId with_component(TypeId id, Scalar scalar);
   u32 rows(TypeId id) const {
     const Type& type = types_[raw(id)];
     return type.is(TypeKind::Matrix) ? types_[raw(type.element)].count : type.count;

@@ -166,8 +166,9 @@ class Verifier {
               "a member's index must be a constant");
       const u64 number = !is_fixed ? 0 : literals ? module_.number_of(index) : module_[index].bits;
       require(whole.is_aggregate() || whole.element != TypeId::None, "only a composite has parts");
-      require(!is_fixed || number < whole.count || whole.is(TypeKind::CooperativeMatrix),
-              "an index is out of range");
+      require(
+          !is_fixed || number < whole.count || (whole.count == 0 && whole.scalar != Scalar::None),
+          "an index is out of range");
       type = types_.part(type, static_cast<u32>(number));
     }
     return type;

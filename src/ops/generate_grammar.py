@@ -15,7 +15,7 @@ HERE = Path(__file__).parent
 # The IR's own operations; ir/function.h describes them.
 STRUCTURE_OPS = ["Block", "If", "Else", "Loop", "Continuing", "Case", "End", "Param",
                  "Exit", "Continue", "Repeat", "Fallthrough", "Call", "Raw", "RawExtended",
-                 "Handle", "HandleTarget", "Callee"]
+                 "Handle", "HandleTarget"]
 NO_VERSION = 0xFF
 DENSE_OPCODES = 404  # those of extensions are far apart
 

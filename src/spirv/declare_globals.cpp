@@ -84,13 +84,21 @@ u32 Declarations::write_global(Value value) {
     for (const Decoration& decoration : declaration.decorations) decorate({id}, decoration);
     return id;
   }
-  const Op op = global.kind == GlobalKind::Composite  ? Op::ConstantComposite
-                : global.kind == GlobalKind::Null     ? Op::ConstantNull
-                : global.kind == GlobalKind::Undef    ? Op::Undef
-                : global.op == Op::CompositeConstruct ? Op::SpecConstantComposite
-                : grammar_of(global.op).name().find("Constant") != std::string_view::npos
-                    ? global.op
-                    : Op::SpecConstantOp;
+  Op op = global.kind == GlobalKind::Composite  ? Op::ConstantComposite
+          : global.kind == GlobalKind::Null     ? Op::ConstantNull
+          : global.kind == GlobalKind::Undef    ? Op::Undef
+          : global.op == Op::CompositeConstruct ? Op::SpecConstantComposite
+          : grammar_of(global.op).name().find("Constant") != std::string_view::npos
+              ? global.op
+              : Op::SpecConstantOp;
+  // A vector whose length is a specialization constant has one part, which stands for all.
+  const Type whole = module_.types[global.type];
+  if (whole.is_long_vector() && whole.count == 0 &&
+      (op == Op::ConstantComposite || op == Op::SpecConstantComposite)) {
+    op = op == Op::ConstantComposite ? Op::ConstantCompositeReplicateEXT
+                                     : Op::SpecConstantCompositeReplicateEXT;
+    requirements_.add(op);
+  }
   Words words{type(global.type), new_id()};
   if (op == Op::SpecConstantOp) words.push_back(traits(global.op).number);
   for (const Value operand : global.operands()) words.push_back(word(operand));

@@ -71,11 +71,25 @@ u32 Declarations::declare_type(TypeId id, LayoutId layout) {
     case TypeKind::AccelerationStructure:
       if (!requirements_.has(Capability::RayTracingKHR)) requirements_.add(Capability::RayQueryKHR);
       return unique_type(Op::TypeAccelerationStructureKHR, {});
-    case TypeKind::RayQuery: return unique_type(Op::TypeRayQueryKHR, {});
+    case TypeKind::RayQuery:
+      return unique_type(id == TypeId::HitObjectNV    ? Op::TypeHitObjectNV
+                         : id == TypeId::HitObjectEXT ? Op::TypeHitObjectEXT
+                                                      : Op::TypeRayQueryKHR,
+                         {});
+    case TypeKind::LongVector:
+    case TypeKind::CooperativeVector:
+      requirements_.add(t.is(TypeKind::LongVector) ? Capability::LongVectorEXT
+                                                   : Capability::CooperativeVectorNV);
+      requirements_.add_arithmetic(t.holds);
+      return unique_type(Op::TypeVectorIdEXT, {type(t.element), word(t.length())});
     case TypeKind::CooperativeMatrix: return declare_cooperative_matrix(id);
     case TypeKind::Raw: {
       Words operands;
       for (const Value operand : module_.types.parameters(id)) operands.push_back(word(operand));
+      if (module_.types.is_extension_type(id, Op::TypeTensorARM)) {
+        requirements_.add_arithmetic(
+            module_.types[module_[module_.types.parameters(id)[0]].type].holds);
+      }
       const std::span<const Decoration> decorations = module_.types.raw_decorations(id);
       const std::optional<Op> op = find_op(OpOrigin::Core, t.count);
       if (op && decorations.empty()) return unique_type(*op, operands);
@@ -104,8 +118,10 @@ u32 Declarations::declare_scalar(Scalar scalar) {
   if (is_integer(scalar))
     return unique_type(Op::TypeInt, {bit_width(scalar), u32{is_signed(scalar)}});
   if (!is_storage_float(scalar)) return unique_type(Op::TypeFloat, {bit_width(scalar)});
-  constexpr FPEncoding kEncodings[] = {FPEncoding::BFloat16KHR, FPEncoding::Float8E4M3EXT,
-                                       FPEncoding::Float8E5M2EXT, FPEncoding::Float4E2M1EXT};
+  constexpr FPEncoding kEncodings[] = {FPEncoding::BFloat16KHR,           FPEncoding::Float8E4M3EXT,
+                                       FPEncoding::Float8E5M2EXT,         FPEncoding::Float4E2M1EXT,
+                                       FPEncoding::Float6E3M2EXT,         FPEncoding::Float6E2M3EXT,
+                                       FPEncoding::Float8UnsignedE8M0EXT, FPEncoding::MXInt8EXT};
   const FPEncoding encoding = kEncodings[raw(scalar) - raw(Scalar::BF16)];
   requirements_.add(encoding);
   return unique_type(Op::TypeFloat, {bit_width(scalar), raw(encoding)});
@@ -119,6 +135,7 @@ u32 Declarations::declare_array(Type array, LayoutId layout) {
   // An array of blocks has none: its elements are separate buffers.
   if (const u32 stride = module_.layouts[layout].stride)
     decorate(id, spv::Decoration::ArrayStride, {stride});
+  if (module_.layouts[layout].is_text) decorate(id, spv::Decoration::UTFEncodedKHR);
   return id;
 }
 
@@ -225,6 +242,14 @@ u32 Declarations::declare_cooperative_matrix(TypeId id) {
   if (matrix.scalar == Scalar::E4M3 || matrix.scalar == Scalar::E5M2)
     requirements_.add(Capability::Float8CooperativeMatrixEXT);
   requirements_.add_arithmetic(matrix.holds);
+  // A matrix that a whole workgroup shares must come after the ids that give the group's size.
+  const Value scope = module_.unspecialized(module_.types.parameters(id)[0]);
+  if (scope && module_[scope].bits == raw(spv::Scope::Workgroup)) {
+    for (const EntryPoint& entry : module_.entry_points) {
+      if (!entry.workgroup_size) continue;
+      for (const Value size : module_[entry.workgroup_size].operands()) word(size);
+    }
+  }
   Words operands{type(matrix.element)};
   for (const Value parameter : module_.types.parameters(id)) operands.push_back(word(parameter));
   return unique_type(Op::TypeCooperativeMatrixKHR, operands);

@@ -140,12 +140,6 @@ ValueVector InstructionReader::name_of(const Instruction& inst) {
   return name.empty() ? ValueVector() : ValueVector{module_.string(name)};
 }
 
-Value InstructionReader::mark_nonuniform(Value value) {
-  return value.is_local()
-             ? builder_.emit(Op::CopyObject, builder_.type_of(value), {value}, flag::kNonUniform)
-             : value;
-}
-
 void InstructionReader::read(const Instruction& inst) {
   // Only debug information has forward references.
   if (inst.op == Op::Line || inst.op == Op::NoLine || inst.op == Op::Nop || inst.op == Op::Undef ||
@@ -165,7 +159,7 @@ Value InstructionReader::compute(const Instruction& inst) {
   if (state_.annotations.of(inst.result).empty()) return translate(inst, type, 0);
   const Value result = translate(inst, type, flags_of(inst));
   const bool is_marked = result && state_.annotations.has(inst.result, spv::Decoration::NonUniform);
-  return is_marked && !module_.types[type].is(TypeKind::Pointer) ? mark_nonuniform(result) : result;
+  return is_marked ? builder_.mark_nonuniform(result) : result;
 }
 
 Value InstructionReader::translate(const Instruction& inst, TypeId type, u16 flags) {
@@ -202,6 +196,9 @@ Value InstructionReader::translate(const Instruction& inst, TypeId type, u16 fla
   const auto is_raw = [&](Value operand) {
     return !operand.is_literal() && type_of(operand).is(TypeKind::Raw);
   };
+  const auto is_long = [&](Value operand) {
+    return !operand.is_literal() && type_of(operand).is_long_vector();
+  };
   const bool moves_whole =
       (inst.op == Op::Load || inst.op == Op::Store) && !operands.empty() && !is_raw(operands[0]);
   if (!moves_whole && state_.has_raw_types &&
@@ -216,9 +213,34 @@ Value InstructionReader::translate(const Instruction& inst, TypeId type, u16 fla
   // An undefined component may as well be the first one.
   if (op == Op::VectorShuffle)
     std::ranges::replace_if(operands, &Value::is_wide_literal, Value::literal(0));
+  if ((op == Op::VectorShuffle || op == Op::CompositeConstruct) &&
+      module_.types[type].scalar != Scalar::None &&
+      (module_.types[type].is_long_vector() || std::ranges::any_of(operands, is_long)))
+    return assemble_by_components(op, type, operands, flags);
   if (op == Op::PtrDiff) operands.push_back(stride_of(inst));
   if (op == Op::Load) pointer(inst[0], inst);
   return op == Op::Load ? load(operands, flags) : builder_.emit(op, type, operands, flags);
+}
+
+// In the IR a long vector is made of scalars alone, and is never shuffled.
+Value InstructionReader::assemble_by_components(Op op, TypeId type, Values operands, u16 flags) {
+  const auto component = [&](Value whole, u32 index) {
+    return type_of(whole).is(TypeKind::Scalar) ? whole : builder_.extract(whole, index);
+  };
+  ValueVector parts;
+  if (op == Op::VectorShuffle) {
+    const u32 in_first = type_of(operands[0]).count;
+    for (const Value chosen : operands.subspan(2)) {
+      parts.push_back(chosen.index() < in_first
+                          ? component(operands[0], chosen.index())
+                          : component(operands[1], chosen.index() - in_first));
+    }
+  } else {
+    for (const Value piece : operands) {
+      for (u32 i = 0; i < type_of(piece).count; ++i) parts.push_back(component(piece, i));
+    }
+  }
+  return builder_.emit(Op::CompositeConstruct, type, parts, flags);
 }
 
 // For instructions on types that the IR knows only by their opcode.
@@ -257,8 +279,6 @@ Value InstructionReader::read_access_chain(const Instruction& inst) {
     type = module_.types.part(type, is_member ? static_cast<u32>(module_[index].bits) : 0);
     indices.push_back(index);
   }
-  if (!indices.empty() && state_.annotations.has(inst.result, spv::Decoration::NonUniform))
-    indices[0] = mark_nonuniform(indices[0]);
   return builder_.access_chain(base, indices);
 }
 
@@ -304,27 +324,9 @@ void InstructionReader::read_copy_memory(const Instruction& inst) {
 Value InstructionReader::load(Values operands, u16 flags) {
   constexpr u32 kOrdered =
       raw(spv::MemoryAccess::Volatile) | raw(spv::MemoryAccess::MakePointerVisible);
-  if (may_be_volatile(operands[0]) ||
-      (operands.size() > 1 && (module_.number_of(operands[1]) & kOrdered) != 0))
+  if (operands.size() > 1 && (module_.number_of(operands[1]) & kOrdered) != 0)
     flags |= flag::kVolatile;
   return builder_.emit(Op::Load, type_of(operands[0]).element, operands, flags);
-}
-
-bool InstructionReader::may_be_volatile(Value pointer) const {
-  constexpr u16 kOrdered = memory::kCoherent | memory::kVolatile;
-  const Type type = type_of(pointer);
-  if (!state_.has_volatile_memory || type.storage() == StorageClass::Function ||
-      module_.types[type.element].has(holds::kDescriptor))
-    return false;
-  if (pointer.is_local() && builder_.function()[pointer].op == Op::AccessChain)
-    pointer = builder_.function()[pointer][0];
-  if (!module_.is(pointer, GlobalKind::Variable) ||
-      (module_.declaration_of(pointer).memory & kOrdered) != 0)
-    return true;
-  const TypeId block = module_.types.without_arrays(type_of(pointer).element);
-  return module_.types[block].is(TypeKind::Struct) &&
-         std::ranges::any_of(module_.types.struct_of(block).members,
-                             [](const Member& member) { return (member.memory & kOrdered) != 0; });
 }
 
 // Part by part where that is small, so that the optimizer sees through it.

@@ -60,17 +60,16 @@ class InstructionReader {
   u16 flags_of(const Instruction& inst);
   u16 decoration_set(const std::vector<ir::Decoration>& decorations, const Instruction& inst);
   ir::ValueVector name_of(const Instruction& inst);
-  ir::Value mark_nonuniform(ir::Value value);
 
   ir::Value compute(const Instruction& inst);
   ir::Value translate(const Instruction& inst, ir::TypeId type, u16 flags);
+  ir::Value assemble_by_components(Op op, ir::TypeId type, ir::Values operands, u16 flags);
   ir::Value pass_through(const Instruction& inst, ir::TypeId type, u16 flags);
   ir::Value stride_of(const Instruction& inst);
   ir::Value read_access_chain(const Instruction& inst);
   ir::Value read_extended(const Instruction& inst, ir::TypeId type, u16 flags);
   void read_copy_memory(const Instruction& inst);
   ir::Value load(ir::Values operands, u16 flags);
-  bool may_be_volatile(ir::Value pointer) const;
   ir::Value copy_logically(ir::Value value, ir::TypeId type);
 
   ReadState& state_;

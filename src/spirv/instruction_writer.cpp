@@ -78,13 +78,25 @@ void InstructionWriter::write(u32 at) {
     case Op::Select: return write_select(at);
     case Op::Raw:
     case Op::RawExtended: return write_raw(at);
-    case Op::CooperativeMatrixLoadKHR:
-    case Op::CooperativeMatrixStoreKHR: {
-      const size_t fixed = std::min(inst.count, inst.op == Op::CooperativeMatrixLoadKHR ? 3U : 4U);
-      Words all = words(operands.first(fixed));
-      all.append(memory_operands(inst[0], operands.subspan(fixed)));
-      return write_plain(at, inst.op, all);
+    case Op::CooperativeVectorLoadNV: return write_with_memory_operands(at, 2);
+    case Op::CooperativeVectorStoreNV:
+    case Op::CooperativeMatrixLoadKHR: return write_with_memory_operands(at, 3);
+    case Op::CooperativeMatrixStoreKHR: return write_with_memory_operands(at, 4);
+    case Op::CooperativeMatrixLoadTensorNV:
+    case Op::CooperativeMatrixStoreTensorNV: return write_tensor_transfer(at);
+    case Op::CompositeConstruct: {
+      const Type type = module_.types[inst.type];
+      const bool replicates = type.is_long_vector() && type.count == 0;
+      if (replicates) requirements_.add(Op::CompositeConstructReplicateEXT);
+      return write_plain(at, replicates ? Op::CompositeConstructReplicateEXT : inst.op,
+                         words(operands));
     }
+    case Op::Bitcast:
+      // A long vector and a cooperative one of the same shape are one type in SPIR-V.
+      if (module_.types[inst.type].is_long_vector() &&
+          declarations_.type(inst.type) == declarations_.type(type_id_of(inst[0])))
+        return bind(at, word(inst[0]));
+      return write_plain(at, inst.op, words(operands));
     case Op::Call: {
       Words all = words(operands);
       all[0] = function_ids_[all[0]];
@@ -106,6 +118,28 @@ void InstructionWriter::write_plain(u32 at, Op op, List<u32> operands) {
   const u32 id = define(at);
   if (glsl_set_ == 0) glsl_set_ = declarations_.instruction_set("GLSL.std.450");
   code_.add(Op::ExtInst, {type, id, glsl_set_, about.number}, operands);
+}
+
+// The first operand is a pointer, and any memory operands follow the `fixed` ones.
+void InstructionWriter::write_with_memory_operands(u32 at, u32 fixed) {
+  const Inst& inst = function_.insts[at];
+  fixed = std::min(fixed, inst.count);
+  Words all = words(inst.operands().first(fixed));
+  all.append(memory_operands(inst[0], inst.operands().subspan(fixed)));
+  write_plain(at, inst.op, all);
+}
+
+// Here the memory operands cannot be left out, because the addressing operands follow them.
+void InstructionWriter::write_tensor_transfer(u32 at) {
+  constexpr u32 kFixed = 3;
+  const Inst& inst = function_.insts[at];
+  const Values rest = inst.operands().subspan(kFixed);
+  const size_t memory_count = rest[1].is_literal() ? 1 : 2;  // a mask, and perhaps a scope
+  Words all = words(inst.operands().first(kFixed));
+  all.append(memory_operands(inst[0], rest.first(memory_count)));
+  all.append(words(rest.subspan(memory_count)));
+  requirements_.add(spv::TensorAddressingOperands{word(rest[memory_count])});
+  write_plain(at, inst.op, all);
 }
 
 void InstructionWriter::write_raw(u32 at) {

@@ -48,6 +48,8 @@ class InstructionWriter {
   u32 add(Op op, u32 type, List<u32> operands);
 
   void write_plain(u32 at, Op op, List<u32> operands);
+  void write_with_memory_operands(u32 at, u32 fixed);
+  void write_tensor_transfer(u32 at);
   void write_raw(u32 at);
   void write_select(u32 at);
   u32 write_sampled_image(u32 at);

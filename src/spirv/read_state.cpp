@@ -154,7 +154,6 @@ void ReadState::read_decorations(u32 id, u32 member, u16& qualifiers,
     if (is_variable_offset || (memory_qualifier(mark.kind) == 0 && !is_made_by_writer(mark.kind)))
       others.push_back(decoration(mark));
   }
-  if ((qualifiers & (memory::kCoherent | memory::kVolatile)) != 0) has_volatile_memory = true;
 }
 
 u32 ReadState::function_index(u32 id, const Instruction& user) {

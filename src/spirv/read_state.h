@@ -98,7 +98,6 @@ class ReadState {
   std::vector<LocalId> locals;  // by id
   u32 attempts = 0;
   bool has_raw_types = false;
-  bool has_volatile_memory = false;  // some variable or member is coherent or volatile
 
  private:
   struct Entry {

@@ -1,5 +1,6 @@
 // A SPIR-V type carries its layout. Here it is parted into a type and, for pointers, a layout.
 #include "base/limits.h"
+#include "base/text.h"
 #include "spirv/read_state.h"
 
 namespace shale::spirv {
@@ -27,11 +28,20 @@ TypeId ReadState::make_type(const Instruction& inst) {
     case Op::TypeBool: return kBool;
     case Op::TypeInt:
     case Op::TypeFloat: return make_scalar(inst);
-    case Op::TypeVector: {
+    case Op::TypeVector:
+    case Op::TypeVectorIdEXT: {
       const Type component = types[type(inst[0], inst)];
-      if (!component.is(TypeKind::Scalar) || inst[1] < 2 || inst[1] > 4)
-        inst.fail("vectors of other than 2 to 4 numbers are not supported");
-      return numeric_type(component.scalar, inst[1]);
+      if (!component.is(TypeKind::Scalar)) inst.fail("a vector's components must be scalars");
+      if (inst.op == Op::TypeVector && inst[1] >= 2 && inst[1] <= 4)
+        return numeric_type(component.scalar, inst[1]);
+      const Value length =
+          inst.op == Op::TypeVector ? module.uint32(inst[1]) : global(inst[1], inst);
+      const i64 count = module.is(length, GlobalKind::Scalar) ? module.integer_of(length) : 0;
+      if (!module.is_constant_or_specialized(length) ||
+          (module.is_constant(length) && (count < 1 || count > limits::kConstituents)))
+        inst.fail(formatted("a vector must have 1 to {} components", limits::kConstituents));
+      return types.long_vector(TypeKind::LongVector, component.scalar, length,
+                               static_cast<u32>(count));
     }
     case Op::TypeMatrix: {
       const Type column = types[type(inst[0], inst)];
@@ -64,6 +74,10 @@ TypeId ReadState::make_scalar(const Instruction& inst) const {
       case spv::FPEncoding::Float8E4M3EXT: return numeric_type(Scalar::E4M3);
       case spv::FPEncoding::Float8E5M2EXT: return numeric_type(Scalar::E5M2);
       case spv::FPEncoding::Float4E2M1EXT: return numeric_type(Scalar::E2M1);
+      case spv::FPEncoding::Float6E3M2EXT: return numeric_type(Scalar::E3M2);
+      case spv::FPEncoding::Float6E2M3EXT: return numeric_type(Scalar::E2M3);
+      case spv::FPEncoding::Float8UnsignedE8M0EXT: return numeric_type(Scalar::UE8M0);
+      case spv::FPEncoding::MXInt8EXT: return numeric_type(Scalar::MXInt8);
       default: inst.fail("this encoding of floats is not supported");
     }
   }

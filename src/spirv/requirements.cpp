@@ -142,7 +142,8 @@ void Requirements::add_image(ir::ImageShape shape, Scalar sampled) {
 
 void Requirements::add_storage(spv::StorageClass storage, u32 held, bool is_block) {
   constexpr u32 kWidth16 = holds::kInt16 | holds::kFloat16 | holds::scalar(Scalar::BF16);
-  constexpr u32 kWidth8 = holds::kInt8 | holds::scalar(Scalar::E4M3) | holds::scalar(Scalar::E5M2);
+  constexpr u32 kWidth8 = holds::kInt8 | holds::scalar(Scalar::E4M3) | holds::scalar(Scalar::E5M2) |
+                          holds::scalar(Scalar::UE8M0) | holds::scalar(Scalar::MXInt8);
   const auto by_width = [&](Capability for_16, Capability for_8) {
     if ((held & kWidth16) != 0) add(for_16);
     if ((held & kWidth8) != 0) add(for_8);

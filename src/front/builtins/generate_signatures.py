@@ -12,10 +12,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 # In the order of shale::Scalar; the fixed ids are those of ir::TypeId.
-SCALARS = "bool i8 u8 i16 u16 i32 u32 i64 u64 f16 f32 f64 bf16 e4m3 e5m2 e2m1".split()
+SCALARS = ("bool i8 u8 i16 u16 i32 u32 i64 u64 f16 f32 f64 "
+           "bf16 e4m3 e5m2 e2m1 e3m2 e2m3 ue8m0 mxint8").split()
 FIRST_VECTOR = 2
 FIRST_MATRIX = FIRST_VECTOR + 4 * len(SCALARS)
-NAMED_TYPES = {"void": 1, "accel": FIRST_MATRIX + 28, "query": FIRST_MATRIX + 29}
+RAY_STATES = {"query": FIRST_MATRIX + 29, "hitNV": FIRST_MATRIX + 30, "hitEXT": FIRST_MATRIX + 31}
+LOCATIONS = {"payload": "@", "callable": "^", "attribute": "%"}
+NAMED_TYPES = {"void": 1, "accel": FIRST_MATRIX + 28, **RAY_STATES,
+               **dict.fromkeys(LOCATIONS, FIRST_VECTOR + 4 * SCALARS.index("i32"))}
+RESULT_BIT = 15
+RECIPE_KINDS = {"&": "Address", "*": "Splat", "?": "BoolAsUint", "@": "RayPayload",
+                "^": "CallableData", "%": "HitObjectAttribute"}
 SIZES = {"N": "1234", "V": "234", "C": "234", "R": "234"}
 SIGNATURE = re.compile(r"(\S+) (\S+)\((.*?)\)(?: T=(\S+))? = (?:(\w+):)?([\w|]+)(?:\((.*)\))?")
 
@@ -41,11 +48,16 @@ def operation(choices: str, scalar: str) -> str:
     return options[min(wanted, len(options) - 1)]
 
 
+def usual_operand(index: int, pattern: str) -> str:
+    prefix = "&" if pattern in RAY_STATES else LOCATIONS.get(pattern, "")
+    return prefix + chr(ord("a") + index)
+
+
 def recipe(word: str) -> str:
     if word == "device":
         kind, number = "DeviceScope", 0
     elif word[-1].isalpha() and not word.startswith("0x"):
-        kind = {"&": "Address", "*": "Splat"}.get(word[0], "Argument")
+        kind = RECIPE_KINDS.get(word[0], "Argument")
         number = ord(word[-1]) - ord("a")
     else:
         kind, number = "Literal" if word[0] == "#" else "Uint", int(word.lstrip("#"), 0)
@@ -71,11 +83,13 @@ class Tables:
         parameters = [parameter.split() for parameter in listed.split(",") if parameter]
         masks = [sum(1 << i for i, words in enumerate(parameters) if mode in words)
                  for mode in ("out", "ref", "const")]
+        patterns = [words[-1] for words in parameters]
+        masks.append(sum(1 << i for i, pattern in [*enumerate(patterns), (RESULT_BIT, result)]
+                         if pattern.endswith((".N", ".V"))))
         if operands is None:
-            operands = " ".join(chr(ord("a") + i) for i in range(len(parameters)))
+            operands = " ".join(usual_operand(i, pattern) for i, pattern in enumerate(patterns))
         first_recipe = len(self.recipes)
         self.recipes += [recipe(word) for word in operands.split()]
-        patterns = [words[-1] for words in parameters]
         shapes = "".join(pattern.partition(".")[2] for pattern in [result, *patterns])
         letters = [letter for letter in SIZES if letter in shapes]
         for scalar in self.scalars(generic or "f32"):

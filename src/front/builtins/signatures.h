@@ -10,13 +10,27 @@ namespace shale::builtins {
 
 // One operand of the operation that a built-in function becomes.
 struct OperandRecipe {
-  enum class Kind : u8 { Argument, Splat, Address, Uint, Literal, DeviceScope };
+  enum class Kind : u8 {
+    Argument,
+    Splat,
+    Address,
+    BoolAsUint,
+    // The variable at the location that an argument gives.
+    RayPayload,
+    CallableData,
+    HitObjectAttribute,
+    // Those that are made from no argument.
+    Uint,
+    Literal,
+    DeviceScope
+  };
   Kind kind;
   u16 number;  // an argument's position, or the value
 };
 
 struct Overload {
-  static constexpr u32 kMostParameters = 11;
+  static constexpr u32 kMostParameters = 15;
+  static constexpr u32 kResult = kMostParameters;  // its place in `any_length_mask`
 
   ir::TypeId parameter(u32 index) const { return ir::TypeId{parameters[index]}; }
   static bool has(u16 mask, u32 index) { return (mask >> index & 1) != 0; }
@@ -31,6 +45,7 @@ struct Overload {
   u16 out_mask;
   u16 reference_mask;
   u16 constant_mask;
+  u16 any_length_mask;  // the types that are vectors of whatever length the call has
   Op op;
 };
 

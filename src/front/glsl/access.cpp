@@ -228,7 +228,9 @@ Expr* select_field(Context& context, Expr* base, Name name, Loc loc) {
   if (type.is_scalar_or_vector()) return swizzle(context, base, context.text(name), loc);
   if (type.is(TypeKind::Pointer)) {
     if (!context.require_readable(*base)) return context.error_expr;
+    const u16 memory = referenced_memory(base);
     base = context.make(ExprKind::Dereference, type.element, loc, {base});
+    base->memory = memory;
     base->flags |= expr_flag::kVaries;
   }
   if (!context.type_of(base).is(TypeKind::Struct))
@@ -251,16 +253,22 @@ Expr* subscript(Context& context, Expr* base, Expr* index, Loc loc) {
                         context.name_of(index->type));
   }
   if (type.is(TypeKind::Pointer)) return binary(context, pp::TokenKind::Plus, base, index, loc);
-  const bool is_cooperative = type.is(TypeKind::CooperativeMatrix);
   if (!type.is_array() && !type.is(TypeKind::Vector) && !type.is(TypeKind::Matrix) &&
-      !is_cooperative) {
+      !type.is_long_vector() && !type.is(TypeKind::CooperativeMatrix)) {
     return context.fail(loc, "'{}' cannot be indexed", context.name_of(base->type));
   }
   if (context.is_constant(index)) {
     const i64 position = context.module.integer_of(index->value);
-    const bool is_sized = !is_cooperative && !type.is(TypeKind::RuntimeArray) &&
-                          (!type.is_array() || context.module.is_constant(type.length()));
-    if (position < 0 || position >= (is_sized ? i64{type.count} : i64{UINT32_MAX})) {
+    // Cooperative vectors are not checked, so that dead code may index one past its end.
+    const bool is_sized = type.is(TypeKind::Array)
+                              ? context.module.is_constant(type.length())
+                              : type.count != 0 && !type.is(TypeKind::CooperativeVector);
+    const bool is_wide = base->is(ExprKind::Member) &&
+                         context.fields_of((*base)[0].type)[base->index].is_runtime_array &&
+                         context.language.has(EXT_shader_64bit_indexing);
+    if (position < 0 || position >= (is_sized  ? i64{type.count}
+                                     : is_wide ? INT64_MAX
+                                               : i64{UINT32_MAX})) {
       return context.fail(index->loc, "index {} is out of range for '{}'", position,
                           context.name_of(base->type));
     }
@@ -273,19 +281,23 @@ Expr* subscript(Context& context, Expr* base, Expr* index, Loc loc) {
     if (Expr* root = root_of(base); root != nullptr && root->is(ExprKind::Variable))
       root->variable->needs_memory = true;
   }
+  if (context.promotes_indices && index->type == ir::kUint && type.is_array() &&
+      !base->is(ExprKind::Constant))
+    index = convert(context, index, ir::numeric_type(Scalar::U64));
   return context.fold(part_of(context, ExprKind::Index, type.element, loc, {base, index}));
 }
 
-Expr* length_of(Context& context, Expr* base, Loc loc) {
+Expr* length_of(Context& context, Expr* base, Loc loc, Scalar scalar) {
+  const TypeId result = ir::numeric_type(scalar);
   if (failed(base)) return base;
   const Type type = context.type_of(base);
   if (!context.require(kArrayValues, loc, "length()")) return context.error_expr;
-  if (type.is(TypeKind::Array))
-    return convert(context, context.constant(type.length(), loc), ir::kInt);
+  if (type.is(TypeKind::Array) || type.is_long_vector())
+    return convert(context, context.constant(type.length(), loc), result);
   if (type.is(TypeKind::Vector) || type.is(TypeKind::Matrix)) {
     context.require(since(420, 310, ARB_shading_language_420pack), loc,
                     "the length of a vector or matrix");
-    return context.constant(context.module.int32(type.count), loc);
+    return context.constant(context.module.scalar(scalar, type.count), loc);
   }
   Expr* length = nullptr;
   if (type.is(TypeKind::CooperativeMatrix)) {
@@ -293,20 +305,26 @@ Expr* length_of(Context& context, Expr* base, Loc loc) {
                                {context.constant(context.module.type_name(base->type), loc)});
   } else if (!type.is(TypeKind::RuntimeArray)) {
     return context.fail(loc, "'{}' has no length", context.name_of(base->type));
-  } else if (base->is(ExprKind::Member) &&
-             context.fields_of((*base)[0].type)[base->index].is_runtime_array &&
-             !(*base)[0].is(ExprKind::Dereference)) {
-    length = context.operation(Op::ArrayLength, ir::kUint, loc,
+  } else if (const Expr* root = root_of(base);
+             root != nullptr && root->is(ExprKind::Variable) &&
+             variable_of(*root).qualifiers.storage == Storage::Buffer &&
+             base->is(ExprKind::Member) &&
+             context.fields_of((*base)[0].type)[base->index].is_runtime_array) {
+    length = context.operation(Op::ArrayLength, ir::numeric_type(with_sign(scalar, false)), loc,
                                {address_of(context, &(*base)[0]), context.literal(base->index)});
   } else {
     return context.fail(loc, "the length of this array is not known");
   }
   length->precision = Precision::None;
-  return convert(context, length, ir::kInt);
+  return convert(context, length, result);
 }
 
 Expr* nonuniform(Context& context, Expr* expr) {
-  if (failed(expr) || expr->is(ExprKind::Constant)) return expr;
+  if (failed(expr)) return expr;
+  if (expr->is(ExprKind::Constant)) {
+    expr->ir_flags = ir::flag::kNonUniform;
+    return expr;
+  }
   // A resource is non-uniform by way of its index.
   const Type type = context.type_of(expr);
   const bool is_block = type.is(TypeKind::Struct) && context.types.struct_of(expr->type).is_block;
@@ -319,6 +337,18 @@ Expr* nonuniform(Context& context, Expr* expr) {
   copy->ir_flags = ir::flag::kNonUniform;
   copy->memory = expr->memory;
   return copy;
+}
+
+u16 referenced_memory(Expr* reference) {
+  constexpr u16 kInherited =
+      memory::kAnyCoherent | memory::kNonPrivate | memory::kVolatile | memory::kNontemporal;
+  const Expr* root = root_of(reference);
+  if (root == nullptr || !root->is(ExprKind::Variable)) return reference->memory & kInherited;
+  const Variable& variable = variable_of(*root);
+  // Shared memory is coherent by itself, which says nothing about what a reference there leads to.
+  const u16 implied =
+      variable.qualifiers.storage == Storage::Shared ? memory::kWorkgroupCoherent : 0;
+  return ((reference->memory & ~implied) | variable.referenced_memory) & kInherited;
 }
 
 Expr* root_of(Expr* expr) {

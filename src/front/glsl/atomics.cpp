@@ -23,7 +23,8 @@ constexpr u32 kStorage = raw(MemorySemantics::UniformMemory) |
 // `only_reads` is also true of a compare-and-swap that fails.
 const char* why_invalid(Op op, bool only_reads, u32 storage, u32 semantics) {
   const u32 order = semantics & kOrder;
-  const bool is_barrier = op == Op::ControlBarrier || op == Op::MemoryBarrier;
+  const bool is_barrier = op == Op::ControlBarrier || op == Op::MemoryBarrier ||
+                          op == Op::ControlBarrierArriveEXT || op == Op::ControlBarrierWaitEXT;
   if ((semantics & ~(kOrder | kAvailable | kVisible | kVolatile)) != 0)
     return "these are not gl_Semantics values";
   if ((storage & ~kStorage) != 0) return "the storage semantics are not gl_StorageSemantics values";
@@ -31,6 +32,9 @@ const char* why_invalid(Op op, bool only_reads, u32 storage, u32 semantics) {
     return "only one of acquire, release and acquire-release may be given";
   if (only_reads && (order & ~kAcquire) != 0) return "a load cannot release";
   if (op == Op::AtomicStore && (order & ~kRelease) != 0) return "a store cannot acquire";
+  if (op == Op::ControlBarrierArriveEXT && (order & ~kRelease) != 0)
+    return "arriving cannot acquire";
+  if (op == Op::ControlBarrierWaitEXT && (order & ~kAcquire) != 0) return "waiting cannot release";
   if (op == Op::MemoryBarrier && order == 0)
     return "a memory barrier must acquire, release or both";
   if (order != 0 && storage == 0) return "acquiring or releasing needs storage semantics";
@@ -90,8 +94,10 @@ void require_float_atomic(Context& context, Op op, Scalar scalar, Loc loc) {
 }  // namespace
 
 Expr* atomic(Context& context, Op op, TypeId type, Expr* pointer, Exprs rest, Loc loc) {
-  if (const Scalar scalar = context.types[type].scalar;
-      is_float(scalar) && !(op == Op::AtomicExchange && pointer->op == Op::ImageTexelPointer))
+  if (context.types[type].is(TypeKind::Vector))
+    context.require(with(NV_shader_atomic_fp16_vector), loc, "an atomic operation on a vector");
+  else if (const Scalar scalar = context.types[type].scalar;
+           is_float(scalar) && !(op == Op::AtomicExchange && pointer->op == Op::ImageTexelPointer))
     require_float_atomic(context, op, scalar, loc);
   const bool swaps = op == Op::AtomicCompareExchange;
   const u32 data_count = op == Op::AtomicLoad ? 0 : swaps ? 2 : 1;

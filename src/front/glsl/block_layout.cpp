@@ -40,6 +40,8 @@ ir::Layout lay_out_block(Context& context, const Qualifiers& block, TypeId type,
   u64 next = 0;
   for (const Field& field : context.fields_of(type)) {
     const LayoutSet& own = *field.qualifiers.layout;
+    if (context.types[field.type].has(ir::holds::kSpecializedVector))
+      context.fail(field.loc, "a vector whose length is a specialization constant has no layout");
     const ir::LayoutId layout = layouts.by_rule(context.types, field.type, rule,
                                                 own.get(Key::RowMajor, common[Key::RowMajor]) != 0);
     const u32 natural = layouts[layout].alignment,

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "base/name_table.h"
+#include "front/glsl/declarations.h"
 #include "front/glsl/expressions.h"
 
 namespace shale::glsl {
@@ -19,14 +20,15 @@ constexpr NameTable kFunctionTable(kFunctions);
 
 class BuiltInCall {
  public:
-  BuiltInCall(Context& context, std::string_view name, const Overload& overload, Exprs arguments,
-              Loc loc)
+  BuiltInCall(Context& context, std::string_view name, const Overload& overload, TypeId long_vector,
+              Exprs arguments, Loc loc)
       : context_(context),
         name_(name),
         overload_(overload),
         arguments_(arguments),
         loc_(loc),
-        result_(TypeId{overload.result}) {}
+        long_vector_(long_vector),
+        result_(parameter(Overload::kResult)) {}
 
   Expr* build() {
     switch (Form{overload_.form}) {
@@ -45,11 +47,11 @@ class BuiltInCall {
       case Form::Interpolate: return interpolate();
       case Form::Interlock: check_interlock(); break;
       case Form::EmitTasks: return emit_tasks();
-      case Form::Payload: return with_payload();
-      case Form::Committed:
-        return highp(
-            overload_.op, result_,
-            {address_of(context_, arguments_[0]), convert(context_, arguments_[1], ir::kUint)});
+      case Form::OfThree:
+        return math(overload_.op, math(overload_.op, arguments_[0], arguments_[1]), arguments_[2]);
+      case Form::Median: return median();
+      case Form::AmdGcn: return from_extension("SPV_AMD_gcn_shader");
+      case Form::AmdBallot: return from_extension("SPV_AMD_shader_ballot");
       case Form::Subgroup: check_subgroup(); break;
       case Form::Ballot64: {
         Expr* words = highp(overload_.op, ir::numeric_type(Scalar::U32, 4), arguments_);
@@ -67,6 +69,12 @@ class BuiltInCall {
   }
 
  private:
+  TypeId parameter(u32 index) const {
+    return type_in_call(context_, overload_, index, long_vector_);
+  }
+
+  Expr* math(Op op, Expr* a, Expr* b) { return context_.operation(op, result_, loc_, {a, b}); }
+
   Expr* highp(Op op, TypeId type, Exprs operands) {
     Expr* result = context_.operation(op, type, loc_, operands);
     const Scalar scalar = context_.types[type].scalar;
@@ -100,6 +108,26 @@ class BuiltInCall {
         case OperandRecipe::Kind::Address:
           result.push_back(address_of(context_, arguments_[number]));
           break;
+        case OperandRecipe::Kind::BoolAsUint:
+          result.push_back(convert(context_, arguments_[number], ir::kUint));
+          break;
+        case OperandRecipe::Kind::RayPayload:
+          result.push_back(at_location(arguments_[number], "rayPayloadEXT", Storage::RayPayload,
+                                       Storage::RayPayloadIn));
+          break;
+        case OperandRecipe::Kind::CallableData:
+          result.push_back(at_location(arguments_[number], "callableDataEXT", Storage::CallableData,
+                                       Storage::CallableDataIn));
+          break;
+        case OperandRecipe::Kind::HitObjectAttribute: {
+          const bool is_nv = parameter(0) == TypeId::HitObjectNV;
+          const Storage storage =
+              is_nv ? Storage::HitObjectAttributeNV : Storage::HitObjectAttributeEXT;
+          result.push_back(at_location(arguments_[number],
+                                       is_nv ? "hitObjectAttributeNV" : "hitObjectAttributeEXT",
+                                       storage, storage));
+          break;
+        }
         case OperandRecipe::Kind::Uint: result.push_back(context_.uint_constant(number)); break;
         case OperandRecipe::Kind::Literal: result.push_back(context_.literal(number)); break;
         case OperandRecipe::Kind::DeviceScope:
@@ -120,17 +148,15 @@ class BuiltInCall {
 
   Expr* split() {
     const auto first_out = static_cast<u32>(std::countr_zero(overload_.out_mask));
-    const TypeId types[] = {overload_.parameter(0),
-                            overload_.op == Op::GlslFrexpStruct
-                                ? context_.types.with_scalar(result_, Scalar::I32)
-                                : overload_.parameter(first_out)};
+    const TypeId types[] = {parameter(0), overload_.op == Op::GlslFrexpStruct
+                                              ? context_.types.with_component(result_, Scalar::I32)
+                                              : parameter(first_out)};
     Expr* pair =
         context_.shared(highp(overload_.op, pair_type(context_, types[0], types[1]), operands()));
     const auto half = [&](u32 index) {
       return highp(Op::CompositeExtract, types[index], {pair, context_.literal(index)});
     };
-    Expr* second =
-        store(arguments_[first_out], convert(context_, half(1), overload_.parameter(first_out)));
+    Expr* second = store(arguments_[first_out], convert(context_, half(1), parameter(first_out)));
     Expr* stored = sequence(context_, pair, second, loc_);
     if (result_ != TypeId::Void) return sequence(context_, stored, half(0), loc_);
     return as_void(context_,
@@ -138,8 +164,7 @@ class BuiltInCall {
   }
 
   Expr* saturate() {
-    Expr* converted =
-        context_.make(ExprKind::Convert, overload_.parameter(0), loc_, {arguments_[1]});
+    Expr* converted = context_.make(ExprKind::Convert, parameter(0), loc_, {arguments_[1]});
     converted->ir_flags = ir::flag::kSaturate;
     return as_void(context_, store(arguments_[0], converted));
   }
@@ -147,16 +172,16 @@ class BuiltInCall {
   Expr* widened() {
     const auto wide = [&](TypeId type) {
       const Scalar scalar = context_.types[type].scalar;
-      return context_.types.with_scalar(type, is_float(scalar)    ? Scalar::F32
-                                              : is_signed(scalar) ? Scalar::I32
-                                                                  : Scalar::U32);
+      return context_.types.with_component(type, is_float(scalar)    ? Scalar::F32
+                                                 : is_signed(scalar) ? Scalar::I32
+                                                                     : Scalar::U32);
     };
     for (Expr*& argument : arguments_) {
       // The copies of a sign bit must not be counted.
       if (overload_.op == Op::BitCount)
-        argument = convert(
-            context_, argument,
-            context_.types.with_scalar(result_, with_sign(context_.types[result_].scalar, false)));
+        argument = convert(context_, argument,
+                           context_.types.with_component(
+                               result_, with_sign(context_.types[result_].scalar, false)));
       argument = convert(context_, argument, wide(argument->type));
     }
     Expr* result = highp(overload_.op, wide(result_), arguments_);
@@ -172,7 +197,7 @@ class BuiltInCall {
   // Counts or finds the bits of a 64-bit integer.
   Expr* by_halves() {
     Expr* value = arguments_[0];
-    const auto like = [&](Scalar other) { return context_.types.with_scalar(result_, other); };
+    const auto like = [&](Scalar other) { return context_.types.with_component(result_, other); };
     const TypeId ints = like(Scalar::I32), uints = like(Scalar::U32);
     const auto number = [&](TypeId type, i32 n) {
       return context_.constant(context_.module.number(type, n), loc_);
@@ -248,6 +273,19 @@ class BuiltInCall {
                   context_.uint_constant(orders_outputs ? kReleaseAndAcquireOutputs : 0)});
   }
 
+  void check_interpolant(Expr* input, bool is_swizzled) {
+    const Version version = context_.language.version;
+    if (is_swizzled && !version.is_at_least(440, kNever))
+      report_breach(context_, input->loc, "in this version an interpolant cannot be swizzled",
+                    "swizzle the result");
+    for (Expr* at = input; version.es && !at->is(ExprKind::Variable); at = &(*at)[0]) {
+      if (at->is(ExprKind::Member) && !context_.types.struct_of((*at)[0].type).is_block)
+        return report_breach(context_, at->loc,
+                             "in ES an interpolant cannot be a member of a struct",
+                             "make it an input of its own");
+    }
+  }
+
   // The whole input is interpolated, and then swizzled.
   Expr* interpolate() {
     SmallVector<Expr*> swizzles;
@@ -262,8 +300,11 @@ class BuiltInCall {
       return context_.fail(input->loc, "the first argument of '{}' must be an input of the shader",
                            name_);
     }
+    check_interpolant(input, !swizzles.empty() && swizzles.back()->is(ExprKind::Swizzle));
     ExprVector operands(arguments_);
     operands[0] = address_of(context_, input);
+    if (context_.type_of(input).scalar == Scalar::F16)
+      context_.module.extensions.push_back("SPV_AMD_gpu_shader_half_float");
     Expr* result = highp(overload_.op, input->type, operands);
     if (swizzles.empty()) return result;
     swizzles.back()->operands()[0] = result;
@@ -284,22 +325,36 @@ class BuiltInCall {
     return highp(overload_.op, result_, all);
   }
 
-  Expr* with_payload() {
-    const bool traces = overload_.op == Op::TraceRayKHR;
-    const std::optional<i64> location =
-        context_.integer_value(arguments_.back(), "the location of a payload");
+  // The address of the variable of either storage whose location is `argument`.
+  Expr* at_location(const Expr* argument, std::string_view keyword, Storage storage,
+                    Storage other) {
+    const std::optional<i64> location = context_.integer_value(argument, "a location");
     if (!location) return context_.error_expr;
-    Variable* payload = find_global([&](const Qualifiers& q) {
-      const bool is_kind =
-          traces ? q.storage == Storage::RayPayload || q.storage == Storage::RayPayloadIn
-                 : q.storage == Storage::CallableData || q.storage == Storage::CallableDataIn;
-      return is_kind && q.layout->has(Key::Location) && (*q.layout)[Key::Location] == *location;
+    Variable* variable = find_global([&](const Qualifiers& q) {
+      return (q.storage == storage || q.storage == other) && q.layout->has(Key::Location) &&
+             (*q.layout)[Key::Location] == *location;
     });
-    if (payload == nullptr)
-      return context_.fail(arguments_.back()->loc, "no {} variable has location {}",
-                           traces ? "rayPayloadEXT" : "callableDataEXT", *location);
-    arguments_.back() = address_of(context_, refer_to(context_, *payload, loc_));
-    return highp(overload_.op, result_, arguments_);
+    if (variable == nullptr)
+      return context_.fail(argument->loc, "no {} variable has location {}", keyword, *location);
+    return address_of(context_, refer_to(context_, *variable, loc_));
+  }
+
+  Expr* median() {
+    const Op min = overload_.op, max = min == Op::GlslFMin   ? Op::GlslFMax
+                                       : min == Op::GlslSMin ? Op::GlslSMax
+                                                             : Op::GlslUMax;
+    Expr* first = context_.shared(arguments_[0]);
+    Expr* second = context_.shared(arguments_[1]);
+    return math(max, math(min, first, second), math(min, math(max, first, second), arguments_[2]));
+  }
+
+  Expr* from_extension(std::string_view name) {
+    context_.module.extensions.push_back(name);
+    ExprVector all;
+    if (overload_.op == Op::RawExtended)
+      all.push_back(context_.constant(context_.module.string(name), loc_));
+    all.append(operands());
+    return highp(overload_.op, result_, all);
   }
 
   void check_subgroup() {
@@ -314,7 +369,8 @@ class BuiltInCall {
     const bool broadcasts = overload_.op == Op::GroupNonUniformBroadcast ||
                             overload_.op == Op::GroupNonUniformQuadBroadcast;
     const Expr* last = arguments_.back();
-    if (broadcasts && context_.module.spirv_minor < 5 && !last->is(ExprKind::Constant))
+    if (broadcasts && (context_.module.spirv_minor < 5 || context_.language.is_opengl()) &&
+        !last->is(ExprKind::Constant))
       context_.fail(last->loc, "before SPIR-V 1.5 the lane must be a constant expression");
     if (overload_.constant_mask != 0 && context_.is_constant(last) &&
         !std::has_single_bit(context_.module[last->value].bits)) {
@@ -327,6 +383,7 @@ class BuiltInCall {
   const Overload& overload_;
   ExprVector arguments_;
   Loc loc_;
+  TypeId long_vector_;
   TypeId result_;
   bool reordered_ = false;
 };
@@ -349,9 +406,16 @@ void suggest_built_in_functions(SpellingSuggestion& suggestion) {
   for (const FunctionRow& row : kFunctions) suggestion.offer(row.name);
 }
 
+TypeId type_in_call(Context& context, const Overload& overload, u32 index, TypeId long_vector) {
+  const TypeId type =
+      index == Overload::kResult ? TypeId{overload.result} : overload.parameter(index);
+  if (long_vector == TypeId::None || !Overload::has(overload.any_length_mask, index)) return type;
+  return context.types.with_component(long_vector, context.types[type].scalar);
+}
+
 Expr* call_built_in(Context& context, std::string_view name, const Overload& overload,
-                    Exprs arguments, Loc loc) {
-  return BuiltInCall(context, name, overload, arguments, loc).build();
+                    TypeId long_vector, Exprs arguments, Loc loc) {
+  return BuiltInCall(context, name, overload, long_vector, arguments, loc).build();
 }
 
 }  // namespace shale::glsl

@@ -19,8 +19,10 @@ enum class Form : u8 {
   Interpolate,
   Interlock,
   EmitTasks,  // the task payload is one more operand
-  Payload,    // the last argument is the location of a variable
-  Committed,  // the bool becomes an integer
+  OfThree,    // the least or the greatest of three arguments
+  Median,     // the middle one; the operation gives the lesser of two
+  AmdGcn,     // it needs this extension, and is perhaps an instruction of its set
+  AmdBallot,  // likewise
   Subgroup,
   Ballot64,
   Noise,      // always zero, as it is from GLSL 440 on
@@ -32,9 +34,12 @@ const builtins::FunctionRow* find_built_in_function(std::string_view name);
 std::span<const builtins::Overload> overloads_of(const builtins::FunctionRow& row);
 const Availability& availability_of(const builtins::Overload& overload);
 void suggest_built_in_functions(SpellingSuggestion& suggestion);
+// The type of a parameter or of the result where the call has a long vector, if it has one.
+TypeId type_in_call(Context& context, const builtins::Overload& overload, u32 index,
+                    TypeId long_vector);
 // The arguments have been converted, and those for `out` parameters checked.
 Expr* call_built_in(Context& context, std::string_view name, const builtins::Overload& overload,
-                    Exprs arguments, Loc loc);
+                    TypeId long_vector, Exprs arguments, Loc loc);
 
 // atomics.cpp. `rest` is the data, then perhaps the scope and semantics.
 Expr* atomic(Context& context, Op op, TypeId type, Expr* pointer, Exprs rest, Loc loc);

@@ -1,5 +1,6 @@
 // Chooses among the overloads of a name, the shader's and the built-in ones together.
 #include <algorithm>
+#include <bit>
 
 #include "base/limits.h"
 #include "front/glsl/builtin_functions.h"
@@ -59,6 +60,7 @@ class CallChecker {
                                        : call_overload(overloads_[*best - functions_.size()]);
     }
     if (chooser.viable().empty()) {
+      if (long_vector_ == TypeId::None && find_long_vector()) return check();
       if (context_.forgives() && !std::exchange(is_lenient_, true)) return check();
       for (const auto family : {call_texture_function, call_image_function, call_counter_function,
                                 call_special_function}) {
@@ -78,11 +80,33 @@ class CallChecker {
     return true;
   }
 
+  // The rows for vectors of four also serve for the first long vector among the arguments.
+  bool find_long_vector() {
+    constexpr std::string_view kOnCooperativeVectors[] = {"fma", "exp", "log",   "tanh", "atan",
+                                                          "min", "max", "clamp", "step"};
+    const auto found = std::ranges::find_if(arguments_, [&](const Expr* argument) {
+      const Type type = context_.type_of(argument);
+      return type.is(TypeKind::LongVector) ||
+             (type.is(TypeKind::CooperativeVector) &&
+              std::ranges::count(kOnCooperativeVectors, name_) != 0);
+    });
+    if (found != arguments_.end()) long_vector_ = (*found)->type;
+    return found != arguments_.end();
+  }
+  TypeId parameter(const Overload& overload, u32 i) const {
+    return type_in_call(context_, overload, i, long_vector_);
+  }
+  bool suits_long_vector(const Overload& overload) const {
+    const auto first = static_cast<u32>(std::countr_zero(overload.any_length_mask));
+    return first < overload.count && ir::vector_size(overload.parameter(first)) == 4;
+  }
+
   bool is_available(const Overload& overload) const {
-    return context_.language.has(availability_of(overload));
+    return context_.language.has(availability_of(overload)) &&
+           (long_vector_ == TypeId::None || suits_long_vector(overload));
   }
   Rank rank(const Overload& overload, u32 i) const {
-    return rank_for(context_, arguments_[i]->type, overload.parameter(i), passing_of(overload, i),
+    return rank_for(context_, arguments_[i]->type, parameter(overload, i), passing_of(overload, i),
                     is_lenient_);
   }
 
@@ -129,7 +153,7 @@ class CallChecker {
   Expr* call_overload(const Overload& overload) {
     ExprVector prepared;
     for (u32 i = 0; i < overload.count; ++i) {
-      prepared.push_back(prepare(arguments_[i], overload.parameter(i), passing_of(overload, i)));
+      prepared.push_back(prepare(arguments_[i], parameter(overload, i), passing_of(overload, i)));
       if (failed(prepared[i]) || !context_.require_arithmetic(prepared[i]->type, loc_))
         return context_.error_expr;
       if (Overload::has(overload.constant_mask, i) && !prepared[i]->is(ExprKind::Constant)) {
@@ -137,7 +161,7 @@ class CallChecker {
                              "this argument of '{}' must be a constant expression", name_);
       }
     }
-    return call_built_in(context_, name_, overload, prepared, loc_);
+    return call_built_in(context_, name_, overload, long_vector_, prepared, loc_);
   }
 
   Expr* call_function(Function& function) {
@@ -150,24 +174,19 @@ class CallChecker {
         return context_.error_expr;
     }
     if (function.instruction != nullptr) return call_instruction(function, prepared);
-    if (context_.function != nullptr) {
-      context_.function->calls =
-          &(*context_.arena.make<CallSite>() = {&function, loc_, context_.function->calls});
-    } else {
-      context_.global_calls =
-          &(*context_.arena.make<CallSite>() = {&function, loc_, context_.global_calls});
-    }
+    note_call(context_, function, loc_);
     Expr* result = context_.make(ExprKind::Call, function.result, loc_, prepared);
     result->function = &function;
     result->flags |= expr_flag::kInherited;
     result->precision = function.precision;
+    if (function.returns_nonuniform) result->ir_flags = ir::flag::kNonUniform;
     return result;
   }
 
   bool check_reference(const Variable& parameter, Expr* argument, const Function& function) {
-    const bool is_image =
-        context_.types[context_.types.without_arrays(parameter.type)].is(TypeKind::Image);
-    if (is_image &&
+    const TypeId element = context_.types.without_arrays(parameter.type);
+    if ((context_.types[element].is(TypeKind::Image) ||
+         context_.types.is_extension_type(element, Op::TypeTensorARM)) &&
         (argument->memory & ~parameter.qualifiers.memory & ~ir::memory::kRestrict) != 0) {
       context_.fail(argument->loc, "this argument has a memory qualifier that the parameter lacks");
       context_.diagnostics.note(parameter.loc, "the parameter is here");
@@ -296,9 +315,15 @@ class CallChecker {
   SmallVector<Function*> functions_;
   std::span<const Overload> overloads_;
   bool is_lenient_ = false;
+  TypeId long_vector_ = TypeId::None;
 };
 
 }  // namespace
+
+void note_call(Context& context, Function& callee, Loc loc) {
+  CallSite*& calls = context.function != nullptr ? context.function->calls : context.global_calls;
+  calls = &(*context.arena.make<CallSite>() = {&callee, loc, calls});
+}
 
 std::string describe_call(const Context& context, std::string_view name, Exprs arguments) {
   constexpr size_t kMostShown = 16;

@@ -1,5 +1,8 @@
 #include "base/limits.h"
+#include "front/glsl/declarations.h"
 #include "front/glsl/expressions.h"
+#include "front/glsl/long_vectors.h"
+#include "front/glsl/parameterized_types.h"
 
 namespace shale::glsl {
 namespace {
@@ -28,6 +31,8 @@ Expr* construct_numbers(Context& context, TypeId id, Exprs arguments, Loc loc) {
   u32 given = 0;
   for (const Expr* argument : arguments) {
     const Type part = context.type_of(argument);
+    if (part.is(TypeKind::LongVector))
+      return construct_from_long_vectors(context, id, arguments, loc);
     if (!part.is_numbers()) return cannot_construct(context, id, arguments, loc);
     if (given >= wanted)
       return context.fail(argument->loc,
@@ -138,11 +143,22 @@ Expr* construct_cooperative(Context& context, TypeId id, Expr* argument, Loc loc
     return context.operation(Op::CompositeConstruct, id, loc,
                              {convert(context, argument, context.types[id].element)});
   if (!from.is(TypeKind::CooperativeMatrix)) return nullptr;
-  if (!std::ranges::equal(context.types.parameters(id), context.types.parameters(argument->type))) {
-    return context.fail(
-        loc, "a cooperative matrix converts only to one of the same scope, size and use");
+  return convert_cooperative_matrix(context, id, argument, 0, loc);
+}
+
+bool check_narrow_floats(Context& context, TypeId id, Exprs arguments) {
+  const Scalar to = context.types[id].scalar;
+  for (const Expr* argument : arguments) {
+    const Scalar from = context.type_of(argument).scalar;
+    if (is_microscaling(to) && from != to && !context.is_constant(argument)) {
+      context.fail(argument->loc, "only a constant converts to '{}'", context.name_of(id));
+      return false;
+    }
+    if (std::min(from, to) == Scalar::Bool && is_storage_float(std::max(from, to)))
+      report_breach(context, argument->loc, "this type does not convert to or from 'bool'",
+                    "convert by way of 'float'");
   }
-  return context.make(ExprKind::Convert, id, loc, {argument});
+  return true;
 }
 
 bool check_arguments(Context& context, TypeId type, Exprs arguments, Loc loc) {
@@ -165,8 +181,10 @@ Expr* address_in(Context& context, Expr* reference, TypeId integer) {
 }
 
 Expr* construct(Context& context, TypeId id, Exprs arguments, Loc loc) {
-  if (!check_arguments(context, id, arguments, loc)) return context.error_expr;
+  if (!check_arguments(context, id, arguments, loc) || !check_narrow_floats(context, id, arguments))
+    return context.error_expr;
   const Type type = context.types[id];
+  if (type.is_long_vector()) return construct_long_vector(context, id, arguments, loc);
   if (type.is_numbers()) return construct_numbers(context, id, arguments, loc);
   if (type.is_aggregate()) return construct_parts(context, id, arguments, loc);
   if (type.is(TypeKind::SampledImage)) return construct_sampled_image(context, id, arguments, loc);
@@ -181,7 +199,8 @@ Expr* construct(Context& context, TypeId id, Exprs arguments, Loc loc) {
 Expr* construct_from_list(Context& context, TypeId id, Exprs items, Loc loc) {
   if (!check_arguments(context, id, items, loc)) return context.error_expr;
   const Type type = context.types[id];
-  if (type.is_aggregate() || type.is(TypeKind::Vector) || type.is(TypeKind::Matrix))
+  if (type.is_aggregate() || type.is(TypeKind::Vector) || type.is(TypeKind::Matrix) ||
+      (type.is_long_vector() && type.count != 0))
     return construct_parts(context, id, items, loc);
   return context.fail(loc, "'{}' cannot be initialized by a list", context.name_of(id));
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "front/glsl/long_vectors.h"
 #include "front/tree/depth.h"
 
 namespace shale::glsl {
@@ -103,7 +104,9 @@ Expr* Context::fold(Expr* expr) {
   if (!std::ranges::all_of(expr->operands(),
                            [](const Expr* operand) { return operand->is(ExprKind::Constant); }))
     return expr;
-  if (const ir::Value value = evaluator_.evaluate(*expr)) {
+  const bool is_long = language.has(kAnyLongVectors) && computes_on_long_vectors(*this, *expr);
+  if (const ir::Value value =
+          is_long ? fold_by_component(*this, *expr) : evaluator_.evaluate(*expr)) {
     expr->kind = ExprKind::Constant;
     expr->op = Op::Nop;
     expr->value = value;

@@ -149,6 +149,7 @@ class Context {
   FlatMap<TypeId> pair_types;
   std::pair<TypeId, TypeId> last_forgiven;  // conversion, in the statement at hand
   bool has_opengl_uniforms = false;
+  bool promotes_indices = false;                       // by `#pragma promote_uint32_indices`
   FlatMap<u32> next_counter_offsets;                   // by binding
   std::vector<GlobalDeclaration> global_declarations;  // only for Target::SameGlsl
   std::shared_ptr<Linkage> linkage;                    // if one is asked for

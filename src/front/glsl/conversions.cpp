@@ -12,7 +12,7 @@ constexpr Rank kPromotion = 1, kConversion = 2, kConversionToDouble = 3;
 // By GL_EXT_shader_explicit_arithmetic_types, and the extensions for the narrow floats.
 bool widens(Scalar from, Scalar to) {
   if (is_integer(from) && is_integer(to)) return from < to;
-  if (from == Scalar::Bool || !is_float(to)) return false;
+  if (from == Scalar::Bool || from == Scalar::UE8M0 || !is_float(to)) return false;
   if (is_integer(from)) return !is_storage_float(to) && bit_width(from) <= bit_width(to);
   return bit_width(from) < bit_width(to) && (!is_storage_float(to) || to == Scalar::BF16);
 }
@@ -38,7 +38,7 @@ Rank conversion_rank(const Context& context, TypeId from_id, TypeId to_id, bool 
   const ir::Types& types = context.types;
   const Type from = types[from_id], to = types[to_id];
   if (from.kind != to.kind || from.count != to.count) return kNoMatch;
-  if (from.is_numbers()) {
+  if (from.is_numbers() || (from.is(TypeKind::LongVector) && from.length() == to.length())) {
     if (types.rows(from_id) != types.rows(to_id) ||
         !converts(context, from.scalar, to.scalar, is_lenient))
       return kNoMatch;
@@ -102,13 +102,16 @@ Expr* convert_implicitly(Context& context, Expr* expr, TypeId to, std::string_vi
 
 bool unify_scalars(Context& context, Expr*& a, Expr*& b) {
   const Type first = context.type_of(a), second = context.type_of(b);
-  if (!first.is_numbers() || !second.is_numbers()) return false;
+  const auto converts_implicitly = [](Type type) {
+    return type.is_numbers() || type.is(TypeKind::LongVector);
+  };
+  if (!converts_implicitly(first) || !converts_implicitly(second)) return false;
   if (first.scalar == second.scalar) return true;
   const bool first_widens = widens(first.scalar, second.scalar);
   Expr*& narrow = first_widens ? a : b;
   const Scalar wide = (first_widens ? second : first).scalar;
   if (!converts(context, context.type_of(narrow).scalar, wide, context.forgives())) return false;
-  const TypeId to = context.types.with_scalar(narrow->type, wide);
+  const TypeId to = context.types.with_component(narrow->type, wide);
   may_convert(context, narrow, to);
   narrow = convert(context, narrow, to);
   return true;
@@ -117,7 +120,7 @@ bool unify_scalars(Context& context, Expr*& a, Expr*& b) {
 Expr* splat(Context& context, Expr* scalar, TypeId shape) {
   const Type type = context.type_of(scalar);
   if (!type.is(TypeKind::Scalar) || context.types[shape].is(TypeKind::Scalar)) return scalar;
-  return context.make_folded(ExprKind::Splat, context.types.with_scalar(shape, type.scalar),
+  return context.make_folded(ExprKind::Splat, context.types.with_component(shape, type.scalar),
                              scalar->loc, {scalar});
 }
 

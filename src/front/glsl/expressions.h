@@ -9,6 +9,7 @@ namespace shale::glsl {
 
 // literals.cpp
 Expr* number_literal(Context& context, const pp::Token& token);
+std::string string_literal(Context& context, const pp::Token& token);
 
 // conversions.cpp
 // `is_lenient` allows those of GLSL 400 in any version.
@@ -39,10 +40,12 @@ Expr* refer_to(Context& context, Variable& variable, Loc loc);
 Expr* swizzle(Context& context, Expr* base, std::string_view letters, Loc loc);
 Expr* select_field(Context& context, Expr* base, Name name, Loc loc);
 Expr* subscript(Context& context, Expr* base, Expr* index, Loc loc);
-Expr* length_of(Context& context, Expr* base, Loc loc);
+Expr* length_of(Context& context, Expr* base, Loc loc, Scalar scalar = Scalar::I32);
 // `count` components of a vector, or the scalar itself.
 Expr* components(Context& context, Expr* vector, List<u32> which);
 Expr* nonuniform(Context& context, Expr* expr);
+// The memory qualifiers that accesses through a buffer reference take from where it is kept.
+u16 referenced_memory(Expr* reference);
 // The Variable or Dereference that a place starts from, or null if it is no place.
 Expr* root_of(Expr* expr);
 bool require_writable(Context& context, Expr* place);
@@ -60,6 +63,8 @@ Expr* construct_from_list(Context& context, TypeId type, Exprs items, Loc loc);
 
 // calls.cpp
 Expr* call(Context& context, Name name, Exprs arguments, Loc loc);
+// For the search for recursion and for functions with no body.
+void note_call(Context& context, Function& callee, Loc loc);
 // "name(vec3, float)"
 std::string describe_call(const Context& context, std::string_view name, Exprs arguments);
 

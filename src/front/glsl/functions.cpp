@@ -115,9 +115,10 @@ Variable* make_parameter(Context& context, Qualifiers qualifiers, Declarator dec
   if (type.has(holds::kRuntimeArray)) context.fail(loc, "an array parameter needs a size");
   if (is_written && (qualifiers.has(qualifier::kConst) || type.has(holds::kDescriptor)))
     context.fail(loc, "a const or opaque parameter cannot be 'out'");
-  if (!type.has(holds::kDescriptor)) qualifiers.memory = 0;
 
   auto* parameter = context.arena.make<Variable>();
+  if (!type.has(holds::kDescriptor))
+    parameter->referenced_memory = std::exchange(qualifiers.memory, 0);
   parameter->name = context.text(declarator.name);
   parameter->type = declarator.type;
   parameter->loc = loc;
@@ -158,13 +159,15 @@ Function* declare_function(Context& context, Qualifiers qualifiers, Declarator d
   while (*link != nullptr && !std::ranges::equal((*link)->parameters, parameters, {},
                                                  &tree::Variable::type, &tree::Variable::type))
     link = &(*link)->next_overload;
-  if (*link != nullptr) {
+  const bool is_known = *link != nullptr;
+  if (is_known) {
     check_agreement(context, **link, qualifiers, declarator, parameters, is_definition);
-    if (!is_definition) return *link;
   } else {
     *link = context.functions.emplace_back(context.arena.make<Function>());
   }
   Function& function = **link;
+  function.returns_nonuniform |= qualifiers.has(qualifier::kNonUniform);
+  if (is_known && !is_definition) return &function;
   function.name = name;
   function.loc = declarator.loc;
   function.result = declarator.type;

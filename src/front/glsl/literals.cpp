@@ -1,6 +1,8 @@
+#include <cctype>
 #include <charconv>
 #include <cmath>
 
+#include "front/glsl/declarations.h"
 #include "front/glsl/expressions.h"
 
 namespace shale::glsl {
@@ -21,7 +23,12 @@ constexpr Suffix kIntegerSuffixes[] = {{"", Scalar::I32, {}},
 constexpr Suffix kFloatSuffixes[] = {{"", Scalar::F32, {}},
                                      {"f", Scalar::F32, since(120, 300)},
                                      {"lf", Scalar::F64, kDoubleTypes},
-                                     {"hf", Scalar::F16, kFloat16Arithmetic}};
+                                     {"hf", Scalar::F16, kFloat16Arithmetic},
+                                     {"fe2m1", Scalar::E2M1, with(EXT_float_e2m1)},
+                                     {"fe3m2", Scalar::E3M2, with(EXT_float_e3m2)},
+                                     {"fe2m3", Scalar::E2M3, with(EXT_float_e2m3)},
+                                     {"fue8m0", Scalar::UE8M0, with(EXT_float_ue8m0)},
+                                     {"fmxint8", Scalar::MXInt8, with(EXT_float_mxint8)}};
 
 const Suffix* read_suffix(Context& context, std::span<const Suffix> known, std::string_view suffix,
                           const pp::Token& token) {
@@ -96,6 +103,21 @@ Expr* number_literal(Context& context, const pp::Token& token) {
   const ir::Value known = context.scopes[token.name].number;
   return known ? context.constant(known, token.loc)
                : read_with_swizzles(context, context.text(token.name), token);
+}
+
+std::string string_literal(Context& context, const pp::Token& token) {
+  constexpr std::string_view kEscaped = "abfnrtv01234567\\'\"?";
+  const std::string_view quoted = context.text(token.name);
+  for (size_t at = quoted.find('\\'); at < quoted.size() - 2; at = quoted.find('\\', at + 2)) {
+    const bool is_known = quoted[at + 1] == 'x'
+                              ? std::isxdigit(static_cast<u8>(quoted[at + 2])) != 0
+                              : kEscaped.find(quoted[at + 1]) != std::string_view::npos;
+    if (!is_known)
+      report_breach(context, token.loc,
+                    formatted("'{}' starts no escape sequence here", quoted.substr(at, 2)),
+                    "double the backslash");
+  }
+  return pp::string_contents(quoted);
 }
 
 }  // namespace shale::glsl

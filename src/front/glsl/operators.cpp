@@ -97,8 +97,10 @@ class BinaryChecker {
   Expr* equality() {
     constexpr u32 kStorageFloats = holds::scalar(Scalar::None) - holds::scalar(Scalar::BF16);
     constexpr u32 kIncomparable = holds::kOpaque | holds::kCooperativeMatrix | holds::kRaw |
-                                  holds::kSpecializedLength | kStorageFloats;
+                                  holds::kSpecializedLength | holds::kSpecializedVector |
+                                  kStorageFloats;
     unify_scalars(context_, a_, b_);
+    if (a_->type == b_->type && left().is(TypeKind::LongVector)) return long_equality();
     if (a_->type != b_->type || left().has(kIncomparable) || left().holds == 0) return nullptr;
     require_array_values(context_, a_->type, loc_, "comparing arrays");
     if (left().leaves > limits::kFunctionInstructions)
@@ -110,11 +112,22 @@ class BinaryChecker {
     return without_precision(context_.fold(result));
   }
 
+  Expr* long_equality() {
+    const Op op = left().scalar != Scalar::Bool ? operation_for(op_, left().scalar)
+                  : op_ == Equal                ? Op::LogicalEqual
+                                                : Op::LogicalNotEqual;
+    Expr* each = apply(op, context_.types.with_component(a_->type, Scalar::Bool));
+    if (each == nullptr) return nullptr;
+    return context_.operation(op_ == Equal ? Op::All : Op::Any, ir::kBool, loc_,
+                              {without_precision(each)});
+  }
+
   Expr* shift() {
-    if (!left().is_scalar_or_vector() || !right().is_scalar_or_vector() ||
-        !is_integer(right().scalar))
+    if ((!left().is_scalar_or_vector() && !left().is_long_vector()) || !is_integer(right().scalar))
       return nullptr;
-    if (right().count != 1 && right().count != left().count) return nullptr;
+    if (!right().is(TypeKind::Scalar) &&
+        context_.types.with_component(b_->type, left().scalar) != a_->type)
+      return nullptr;
     b_ = splat(context_, b_, a_->type);
     Expr* result = apply(operation_for(op_, left().scalar), a_->type);
     if (result != nullptr) result->precision = a_->precision;
@@ -126,7 +139,7 @@ class BinaryChecker {
       if (left().is(TypeKind::Scalar) != right().is(TypeKind::Scalar)) {
         if (Expr* scaled = scale()) return scaled;
       } else if (left().is(TypeKind::Matrix) || right().is(TypeKind::Matrix)) {
-        return matrix_product();
+        return left().is_numbers() && right().is_numbers() ? matrix_product() : nullptr;
       }
     }
     if (a_->type != b_->type) {
@@ -142,7 +155,7 @@ class BinaryChecker {
       if (((a_->flags | b_->flags) & expr_flag::kHasEffects) != 0) return nullptr;
       std::swap(a_, b_);
     }
-    return apply(left().is(TypeKind::Vector) ? Op::VectorTimesScalar : Op::MatrixTimesScalar,
+    return apply(left().is(TypeKind::Matrix) ? Op::MatrixTimesScalar : Op::VectorTimesScalar,
                  a_->type);
   }
 
@@ -155,7 +168,20 @@ class BinaryChecker {
                  ir::matrix_type(left().scalar, right().count, context_.types.rows(a_->type)));
   }
 
+  Expr* cooperative_vector() {
+    if (a_->type == b_->type) return arithmetic();
+    const bool vector_first = left().is(TypeKind::CooperativeVector);
+    const TypeId component = (vector_first ? left() : right()).element;
+    Expr*& scalar = vector_first ? b_ : a_;
+    if (op_ != Star || conversion_rank(context_, scalar->type, component) == builtins::kNoMatch)
+      return nullptr;
+    scalar = convert(context_, scalar, component);
+    return arithmetic();
+  }
+
   Expr* cooperative() {
+    if (left().is(TypeKind::CooperativeVector) || right().is(TypeKind::CooperativeVector))
+      return cooperative_vector();
     if (both(TypeKind::CooperativeMatrix))
       return a_->type == b_->type && op_ <= Slash
                  ? apply(operation_for(op_, left().scalar), a_->type)
@@ -178,6 +204,7 @@ class BinaryChecker {
   Expr* reference_arithmetic() {
     constexpr TypeId kAddress = ir::numeric_type(Scalar::I64);
     const TypeId reference = left().is(TypeKind::Pointer) ? a_->type : b_->type;
+    const u16 memory = referenced_memory(left().is(TypeKind::Pointer) ? a_ : b_);
     const auto is_offset = [](Type type) {
       return type.is(TypeKind::Scalar) && is_integer(type.scalar);
     };
@@ -201,8 +228,10 @@ class BinaryChecker {
                                           {convert(context_, *operand, kAddress), step});
     }
     Expr* sum = apply(operation_for(op_, Scalar::I64), kAddress);
-    return is_difference ? context_.operation(Op::SDiv, kAddress, loc_, {sum, step})
-                         : context_.operation(Op::ConvertUToPtr, reference, loc_, {sum});
+    if (is_difference) return context_.operation(Op::SDiv, kAddress, loc_, {sum, step});
+    Expr* moved = context_.operation(Op::ConvertUToPtr, reference, loc_, {sum});
+    if (!failed(moved)) moved->memory = memory;
+    return moved;
   }
 
   Context& context_;
@@ -243,7 +272,9 @@ Expr* unary(Context& context, TokenKind op, Expr* operand, Loc loc) {
   Op chosen = Op::Nop;
   if (op == Plus && is_number) chosen = Op::CopyObject;
   if (op == Minus && is_number) chosen = is_float(type.scalar) ? Op::FNegate : Op::SNegate;
-  if (op == Tilde && type.is_scalar_or_vector() && is_integer(type.scalar)) chosen = Op::Not;
+  if (op == Tilde && (type.is_scalar_or_vector() || type.is_long_vector()) &&
+      is_integer(type.scalar))
+    chosen = Op::Not;
   if (op == Bang && operand->type == ir::kBool) chosen = Op::LogicalNot;
   if (chosen == Op::Nop)
     return context.fail(loc, "'{}' cannot be applied to '{}'", pp::punctuator(op),
@@ -280,7 +311,10 @@ Expr* conditional(Context& context, Expr* condition, Expr* yes, Expr* no, Loc lo
   if (context.type_of(yes).has(holds::kOpaque) || yes->type == TypeId::String)
     return context.fail(loc, "'?:' cannot choose a '{}'", context.name_of(yes->type));
   require_array_values(context, yes->type, loc, "choosing between arrays");
-  return context.make_folded(ExprKind::Conditional, yes->type, loc, {condition, yes, no});
+  Expr* result = context.make_folded(ExprKind::Conditional, yes->type, loc, {condition, yes, no});
+  if (context.type_of(result).is(TypeKind::Pointer))
+    result->memory = referenced_memory(yes) | referenced_memory(no);
+  return result;
 }
 
 Expr* assign(Context& context, TokenKind op, Expr* place, Expr* value, Loc loc) {
@@ -300,15 +334,18 @@ Expr* assign(Context& context, TokenKind op, Expr* place, Expr* value, Loc loc) 
 Expr* increment(Context& context, TokenKind op, Expr* place, bool is_postfix, Loc loc) {
   if (failed(place) || !require_writable(context, place)) return context.error_expr;
   const Type type = context.type_of(place);
-  if (!type.is(TypeKind::Pointer) && (!type.is_numbers() || type.scalar == Scalar::Bool)) {
+  const bool is_number =
+      (type.is_numbers() || type.is(TypeKind::LongVector)) && type.scalar != Scalar::Bool;
+  if (!type.is(TypeKind::Pointer) && !is_number) {
     return context.fail(loc, "'{}' cannot be applied to '{}'", pp::punctuator(op),
                         context.name_of(place->type));
   }
   const ir::Value one =
-      context.module.number(type.is_numbers() ? ir::numeric_type(type.scalar) : ir::kInt, 1);
+      context.module.number(is_number ? ir::numeric_type(type.scalar) : ir::kInt, 1);
   Expr* result =
       update(context, op == PlusPlus ? Plus : Minus, place, context.constant(one, loc), loc);
   if (is_postfix && !failed(result)) result->flags |= expr_flag::kGivesOldValue;
+  if (!failed(result)) result->ir_flags = place->ir_flags & ir::flag::kNonUniform;
   return result;
 }
 

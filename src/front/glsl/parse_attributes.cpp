@@ -79,6 +79,15 @@ void Parser::parse_attributes(Attributes& attributes) {
 
 void Parser::apply_attribute(Attributes& attributes, const Token& name, Exprs arguments) {
   const std::string_view text = context_.text(name.name);
+  if (text == "multiple_wait_queuesQCOM" && arguments.size() <= 1) {
+    const i64 count =
+        arguments.empty() ? 0 : context_.integer_value(arguments[0], "this count").value_or(1);
+    if (!arguments.empty() && count < 1)
+      context_.fail(arguments[0]->loc, "this count is too small");
+    if (context_.require(with(QCOM_multiple_wait_queues), name.loc, text))
+      attributes.wait_queues = static_cast<u32>(count);
+    return;
+  }
   const AttributeRow* row = kAttributeTable.find(text);
   if (row == nullptr || arguments.size() != (row->subject == Subject::LoopWithCount ? 1 : 0)) {
     return context_.diagnostics.warning(
@@ -95,7 +104,10 @@ void Parser::apply_attribute(Attributes& attributes, const Token& name, Exprs ar
       break;
     case Subject::LoopWithCount: {
       const i64 count = context_.integer_value(arguments[0], "this count").value_or(1);
-      if (count < (LoopControl{row->value} == LoopControl::IterationMultiple ? 1 : 0))
+      if (count < ((row->value &
+                    (raw(LoopControl::IterationMultiple) | raw(LoopControl::DependencyLength))) != 0
+                       ? 1
+                       : 0))
         context_.fail(arguments[0]->loc, "this count is too small");
       attributes.loop_operands[std::countr_zero(row->value)] = static_cast<u32>(count);
       [[fallthrough]];
@@ -114,6 +126,14 @@ std::span<const ir::Value> Parser::loop_controls(const Attributes& attributes) {
        bit < attributes.loop_operands.size(); ++bit) {
     if ((attributes.loop >> bit & 1) != 0)
       controls.push_back(context_.module.literal(attributes.loop_operands[bit]));
+  }
+  if (attributes.wait_queues) {
+    // A count from `#pragma unroll` is no operand in SPIR-V, so it cannot stand before this one.
+    if (attributes.loop == 0) controls = {controls[0]};
+    controls[0] =
+        ir::Value::literal(controls[0].index() | raw(LoopControl::MultipleWaitQueuesQCOM));
+    controls.push_back(context_.module.literal(*attributes.wait_queues));
+    context_.module.capabilities.push_back(raw(spv::Capability::MultipleWaitQueuesQCOM));
   }
   return context_.arena.copy<ir::Value>(controls);
 }

@@ -1,5 +1,6 @@
 #include "front/glsl/builtin_variables.h"
 #include "front/glsl/expressions.h"
+#include "front/glsl/parameterized_types.h"
 #include "front/glsl/parser.h"
 #include "front/glsl/stage_layout.h"
 
@@ -75,7 +76,8 @@ void Parser::parse_declaration(StmtList& out) {
 
   const TypeId base = parse_type();
   if (accept(Semicolon)) return declare_nothing(context_, qualifiers, base);
-  for (bool first = true; first || accept(Comma); first = false) {
+  // The grammar lets the first declarator be empty, as in `int, a;`.
+  for (bool first = !at(Comma); first || accept(Comma); first = false) {
     const Token& name = expect_identifier("a name");
     if (first && at(LeftParen))
       return parse_function(qualifiers, {name.name, name.loc, base}, attributes);
@@ -221,7 +223,7 @@ TypeId Parser::parse_element_type() {
       return combines ? context_.types.sampled_image(type) : type;
     }
     case Keyword::Struct: return parse_struct();
-    case Keyword::CooperativeMatrix: return parse_cooperative_matrix();
+    case Keyword::Parameterized: return parse_parameterized_type();
     case Keyword::SpirvType: return parse_raw_type();
     default: break;
   }
@@ -257,31 +259,18 @@ TypeId Parser::parse_struct() {
   return declare_struct(context_, name, loc, parse_fields());
 }
 
-TypeId Parser::parse_cooperative_matrix() {
+TypeId Parser::parse_parameterized_type() {
   const Nested nested(*this);
-  const Loc loc = advance().loc;
+  const Loc loc = token_->loc;
+  const auto kind = static_cast<Parameterized>(take_keyword().value);
+  const bool has_component = kind < Parameterized::TensorLayout;
   expect(Less);
-  const TypeId component = parse_type();
-  ir::ValueVector parameters;
-  while (accept(Comma)) {
-    Expr* parameter = parse_binary(pp::binary_precedence(ShiftLeft));
-    if (parameter->is(ExprKind::Constant) &&
-        (parameter->type == ir::kInt || parameter->type == ir::kUint)) {
-      parameters.push_back(context_.is_constant(parameter)
-                               ? convert(context_, parameter, ir::kUint)->value
-                               : parameter->value);
-    }
-  }
+  const TypeId component = has_component ? parse_type() : TypeId::Void;
+  ExprVector parameters;
+  while ((!has_component && parameters.empty()) || accept(Comma))
+    parameters.push_back(parse_binary(pp::binary_precedence(ShiftLeft)));
   expect(Greater);
-  const Type type = context_.types[component];
-  if (!type.is(TypeKind::Scalar) || type.scalar == Scalar::Bool || parameters.size() != 4) {
-    return context_
-        .fail(loc,
-              "expected 'coopmat<number type, scope, rows, columns, use>' with constant integers")
-        ->type;
-  }
-  context_.module.vulkan_memory_model = true;
-  return context_.types.cooperative_matrix(component, parameters);
+  return parameterized_type(context_, kind, component, parameters, loc);
 }
 
 TypeId Parser::parse_dimensions(TypeId element) {

@@ -40,6 +40,7 @@ Expr* Parser::parse_conditional() {
 
 Expr* Parser::parse_choice(Expr* condition) {
   const Loc loc = advance().loc;
+  const Counted in_branch(context_.branches);
   Expr* yes = parse_expression();
   expect(Colon);
   return conditional(context_, condition, yes, parse_assignment(), loc);
@@ -82,10 +83,13 @@ Expr* Parser::parse_postfix(Expr* expr) {
     } else if (accept(Dot)) {
       if (!at(Identifier)) expected("the name of a member");
       const Token& name = advance();
-      if (at(LeftParen) && context_.text(name.name) == "length") {
+      if (at(LeftParen) &&
+          (context_.text(name.name) == "length" || context_.text(name.name) == "length64")) {
         advance();
         expect(RightParen);
-        expr = length_of(context_, expr, name.loc);
+        const bool is_wide = context_.text(name.name) != "length";
+        if (is_wide) context_.require(with(EXT_shader_64bit_indexing), name.loc, "length64");
+        expr = length_of(context_, expr, name.loc, is_wide ? Scalar::I64 : Scalar::I32);
       } else {
         expr = select_field(context_, expr, name.name, name.loc);
       }
@@ -107,15 +111,18 @@ Expr* Parser::parse_primary() {
     }
   }
   if (accept(LeftParen)) {
+    if (context_.language.has(NV_explicit_typecast) && at_type() && at_declaration())
+      return parse_cast();
     Expr* inner = parse_expression();
     expect(RightParen);
     return inner;
   }
   const Token& token = *token_;
   if (accept(String)) {
-    context_.require(with(EXT_debug_printf, EXT_spirv_intrinsics), token.loc, "a string literal");
-    std::string text = pp::string_contents(context_.text(token.name));
-    while (at(String)) text += pp::string_contents(context_.text(advance().name));
+    context_.require(with(EXT_debug_printf, EXT_abort, EXT_spirv_intrinsics), token.loc,
+                     "a string literal");
+    std::string text = string_literal(context_, token);
+    while (at(String)) text += string_literal(context_, advance());
     return context_.constant(context_.module.string(text), token.loc);
   }
   const Word meaning = word(token);
@@ -151,11 +158,24 @@ Expr* Parser::parse_primary() {
                                  : context_.fail(token.loc, "nonuniformEXT takes one argument");
   }
   expect_identifier("an expression");
-  parse_arguments(arguments);
+  parse_arguments(arguments, context_.language.has(NV_cooperative_matrix2) &&
+                                 context_.text(token.name).starts_with("coopMat"));
   return call(context_, token.name, arguments, token.loc);
 }
 
-void Parser::parse_arguments(ExprVector& arguments) {
+// `(type) operand`, after the opening parenthesis.
+[[gnu::noinline]] Expr* Parser::parse_cast() {
+  const Nested nested(*this);
+  const Loc loc = token_->loc;
+  const TypeId type = parse_type();
+  expect(RightParen);
+  Expr* operand = parse_unary();
+  if (context_.types[type].is_aggregate())
+    return context_.fail(loc, "there is no cast to an array or a struct; use a constructor");
+  return construct(context_, type, {operand}, loc);
+}
+
+void Parser::parse_arguments(ExprVector& arguments, bool takes_functions) {
   expect(LeftParen);
   if (const Word first = word(*token_); first.keyword == Keyword::Type &&
                                         TypeId{first.value} == TypeId::Void &&
@@ -163,7 +183,18 @@ void Parser::parse_arguments(ExprVector& arguments) {
     advance();
   if (accept(RightParen)) return;
   do {
-    arguments.push_back(parse_assignment());
+    const Symbol* symbol =
+        takes_functions && at(Identifier) && (peek().is(Comma) || peek().is(RightParen))
+            ? context_.scopes.find(token_->name)
+            : nullptr;
+    if (symbol != nullptr && symbol->kind == Symbol::Kind::Functions) {
+      arguments.push_back(
+          context_.make(ExprKind::FunctionOperand, TypeId::Void, advance().loc, {}));
+      arguments.back()->function = symbol->functions;
+      arguments.back()->flags = tree::expr_flag::kVaries;
+    } else {
+      arguments.push_back(parse_assignment());
+    }
   } while (accept(Comma));
   expect(RightParen);
 }
@@ -187,6 +218,9 @@ Expr* Parser::parse_initializer_list(TypeId id) {
   context_.require_or_forgive(k420Pack, loc, "an initializer list", "use a constructor");
   ExprVector items;
   do {
+    if (at(LeftBrace) && peek().is(RightBrace))
+      report_breach(context_, token_->loc, "only a whole initializer can be empty",
+                    "write the zeros out");
     const bool is_extra = type.is(TypeKind::Struct) && items.size() >= type.count;
     items.push_back(
         parse_initializer(is_extra ? TypeId::None : context_.types.part(id, items.size())));

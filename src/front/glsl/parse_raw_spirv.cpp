@@ -26,6 +26,7 @@ void Parser::parse_requirement(bool is_extension) {
 
 Parser::RawArguments Parser::parse_raw_arguments() {
   const Nested nested(*this);
+  context_.module.has_inline_spirv = true;
   RawArguments arguments;
   expect(LeftParen);
   do {

@@ -19,17 +19,6 @@ Expr* for_its_effects(Context& context, Expr* expr) {
   return !may_be_unreadable || context.require_readable(*expr) ? expr : nullptr;
 }
 
-// Raises a count for as long as it lives.
-class Counted {
- public:
-  explicit Counted(u32& count) : count_(++count) {}
-  ~Counted() { --count_; }
-  Counted(const Counted&) = delete;
-
- private:
-  u32& count_;
-};
-
 }  // namespace
 
 // Up to a `}`, or to the next label of a switch.

@@ -156,8 +156,13 @@ void Parser::run_extension(std::span<const Token> line) {
                               "expected '#extension NAME : require', or enable, warn or disable"));
   const std::string_view name = spelling(line[1], context_.names);
   const Language& language = context_.language;
-  if (language.is_opengl() && language.version.es && directive_->position != 0)
-    context_.fail(line[0].loc, "in ES, #extension must come before the code");
+  if (language.is_opengl() && language.version.es && directive_->position != 0) {
+    constexpr std::string_view kFault = "in ES, #extension must come before the code";
+    // WebGL 1 takes it anywhere.
+    context_.options.forgives&& language.version.number == 100
+        ? context_.diagnostics.portability(line[0].loc, kFault, "move it up")
+        : context_.diagnostics.error(line[0].loc, "{}", kFault);
+  }
   ++extension_changes_;
   const std::optional<Extension> extension = find_extension(name);
   if (extension && (!language.is_opengl() || is_for(*extension, name, language.version))) {
@@ -180,6 +185,11 @@ void Parser::run_pragma(std::span<const Token> line) {
   for (const Token& token : line.subspan(1)) text += spelling(token, context_.names);
   if (text == "use_vulkan_memory_model") context_.module.vulkan_memory_model = true;
   if (text == "use_storage_buffer") context_.module.storage_buffer_class = true;
+  if (text == "promote_uint32_indices") context_.promotes_indices = true;
+  if (text == "shader_64bit_indexing" &&
+      std::ranges::count(context_.stage.modes, spv::ExecutionMode::Shader64BitIndexingEXT,
+                         &ir::ExecutionMode::kind) == 0)
+    context_.stage.modes.push_back({spv::ExecutionMode::Shader64BitIndexingEXT, {}});
   if (text == "STDGLinvariant(all)") context_.stage.all_invariant = true;
   const Language& language = context_.language;
   if (text == "STDGLinvariant(all)" && language.is_opengl() && language.in(stages::kFrag) &&

@@ -33,6 +33,17 @@ class Parser {
     u32& depth_;
   };
 
+  // Raises a count for as long as it lives.
+  class Counted {
+   public:
+    explicit Counted(u32& count) : count_(++count) {}
+    ~Counted() { --count_; }
+    Counted(const Counted&) = delete;
+
+   private:
+    u32& count_;
+  };
+
   class Scope {
    public:
     explicit Scope(Context& context) : context_(context) { context.scopes.open(); }
@@ -48,6 +59,7 @@ class Parser {
     u32 function = 0;
     u32 loop = 0;
     std::array<u32, 9> loop_operands{};  // by the position of their bit
+    std::optional<u32> wait_queues;
   };
 
   // parser.cpp: tokens, recovery and directives.
@@ -104,7 +116,8 @@ class Parser {
   Expr* parse_postfix(Expr* expr);
   Expr* parse_primary();
   Expr* parse_call();
-  void parse_arguments(ExprVector& arguments);
+  Expr* parse_cast();
+  void parse_arguments(ExprVector& arguments, bool takes_functions = false);
   Expr* parse_initializer(TypeId type);
   Expr* parse_initializer_list(TypeId type);
 
@@ -139,7 +152,7 @@ class Parser {
   TypeId parse_type();
   TypeId parse_element_type();
   TypeId parse_struct();
-  TypeId parse_cooperative_matrix();
+  TypeId parse_parameterized_type();
   TypeId parse_array_suffix(TypeId element) {
     return at(TokenKind::LeftBracket) ? parse_dimensions(element) : element;
   }

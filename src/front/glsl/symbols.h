@@ -28,6 +28,7 @@ struct Variable : tree::Variable {
   bool from_constants = false;  // a `const` that only specialization keeps from being a constant
   bool is_split = false;        // other variables stand for its parts
   bool is_read_back = false;    // it starts as what the framebuffer holds
+  u16 referenced_memory = 0;    // the qualifiers of a buffer reference, for what it leads to
   ir::Value initializer;
   const Variable* whole = nullptr;  // that it is a part of
   Variable* holder = nullptr;       // the block that it was put into
@@ -65,6 +66,7 @@ struct Function : tree::Function {
   CallSite* calls = nullptr;
   const RawInstruction* instruction = nullptr;
   bool defined = false;
+  bool returns_nonuniform = false;
   u8 visit = 0;  // for the search for recursion
 };
 

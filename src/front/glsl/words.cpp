@@ -26,13 +26,20 @@ constexpr Availability kInt32Names = with(EXT_shader_explicit_arithmetic_types_i
 constexpr Availability kFloat32Names = with(EXT_shader_explicit_arithmetic_types_float32);
 constexpr Availability kFloat64Names = with(EXT_shader_explicit_arithmetic_types_float64);
 constexpr Availability kBFloat16 = with(EXT_bfloat16), kE4M3 = with(EXT_float_e4m3),
-                       kE5M2 = with(EXT_float_e5m2), kE2M1 = with(EXT_float_e2m1);
+                       kE5M2 = with(EXT_float_e5m2), kE2M1 = with(EXT_float_e2m1),
+                       kE3M2 = with(EXT_float_e3m2), kE2M3 = with(EXT_float_e2m3),
+                       kUE8M0 = with(EXT_float_ue8m0), kMXInt8 = with(EXT_float_mxint8);
 constexpr Availability kAnyHit = with(EXT_ray_tracing).in(kRahit);
 constexpr Availability kAcceleration = with(EXT_ray_tracing, EXT_ray_query),
                        kRayQuery = with(EXT_ray_query);
 constexpr Availability kDemote = with(EXT_demote_to_helper_invocation).in(kFrag),
                        kTerminate = with(EXT_terminate_invocation).in(kFrag);
 constexpr Availability kFragment = always().in(kFrag);
+constexpr Availability kHitObjectNV = with(NV_shader_invocation_reorder),
+                       kHitObjectEXT = with(EXT_shader_invocation_reorder);
+constexpr Availability kCooperativeVectors = with(NV_cooperative_vector),
+                       kLongVectors = with(EXT_long_vector), kTensors = with(ARM_tensors),
+                       kTensorAddressing = with(NV_cooperative_matrix2);
 constexpr Availability kCooperative = with(KHR_cooperative_matrix),
                        kRaw = with(EXT_spirv_intrinsics);
 
@@ -42,8 +49,16 @@ constexpr WordRow kKeywords[] = {
     row("samplerShadow", Keyword::Type, TypeId::ShadowSampler, &kVulkanOnly),
     row("accelerationStructureEXT", Keyword::Type, TypeId::AccelerationStructure, &kAcceleration),
     row("rayQueryEXT", Keyword::Type, TypeId::RayQuery, &kRayQuery),
+    row("hitObjectNV", Keyword::Type, TypeId::HitObjectNV, &kHitObjectNV),
+    row("hitObjectEXT", Keyword::Type, TypeId::HitObjectEXT, &kHitObjectEXT),
     row("struct", Keyword::Struct),
-    row("coopmat", Keyword::CooperativeMatrix, 0, &kCooperative),
+    row("coopmat", Keyword::Parameterized, Parameterized::CooperativeMatrix, &kCooperative),
+    row("coopvecNV", Keyword::Parameterized, Parameterized::CooperativeVector,
+        &kCooperativeVectors),
+    row("vector", Keyword::Parameterized, Parameterized::LongVector, &kLongVectors),
+    row("tensorARM", Keyword::Parameterized, Parameterized::Tensor, &kTensors),
+    row("tensorLayoutNV", Keyword::Parameterized, Parameterized::TensorLayout, &kTensorAddressing),
+    row("tensorViewNV", Keyword::Parameterized, Parameterized::TensorView, &kTensorAddressing),
     row("spirv_type", Keyword::SpirvType, 0, &kRaw),
     row("spirv_by_reference", Keyword::Flag, qualifier::kByReference, &kRaw),
     row("spirv_literal", Keyword::Flag, qualifier::kLiteral, &kRaw),
@@ -105,6 +120,10 @@ constexpr NumberFamily kFamilies[] = {
     {"floate4m3_t", "fe4m3", Scalar::E4M3, &kE4M3},
     {"floate5m2_t", "fe5m2", Scalar::E5M2, &kE5M2},
     {"floate2m1_t", "fe2m1", Scalar::E2M1, &kE2M1},
+    {"floate3m2_t", "fe3m2", Scalar::E3M2, &kE3M2},
+    {"floate2m3_t", "fe2m3", Scalar::E2M3, &kE2M3},
+    {"floatue8m0_t", "fue8m0", Scalar::UE8M0, &kUE8M0},
+    {"floatmxint8_t", "fmxint8", Scalar::MXInt8, &kMXInt8},
 };
 constexpr NameTable kScalarTable(kFamilies);
 
@@ -186,7 +205,16 @@ std::string type_name(const ir::Types& types, TypeId id) {
     case TypeKind::SampledImage: return image_name(types, types[type.element], true) + sizes;
     case TypeKind::CooperativeMatrix:
       return formatted("coopmat<{}, ...>{}", type_name(types, type.element), sizes);
-    case TypeKind::Raw: return formatted("spirv_type(id = {}){}", type.count, sizes);
+    case TypeKind::LongVector:
+    case TypeKind::CooperativeVector:
+      return formatted("{}<{}, {}>{}", type.is(TypeKind::LongVector) ? "vector" : "coopvecNV",
+                       type_name(types, type.element),
+                       type.count != 0 ? std::to_string(type.count) : "...", sizes);
+    case TypeKind::Raw:
+      if (types.is_extension_type(id, Op::TypeTensorARM)) return "tensorARM<...>" + sizes;
+      if (types.is_extension_type(id, Op::TypeTensorLayoutNV)) return "tensorLayoutNV<...>" + sizes;
+      if (types.is_extension_type(id, Op::TypeTensorViewNV)) return "tensorViewNV<...>" + sizes;
+      return formatted("spirv_type(id = {}){}", type.count, sizes);
     case TypeKind::String: return "string";
     case TypeKind::None: return "<error>";
     default:

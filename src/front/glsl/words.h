@@ -14,7 +14,7 @@ enum class Keyword : u8 {
   // Those that start a type; `value` is the TypeId.
   Type,
   Struct,
-  CooperativeMatrix,
+  Parameterized,  // `value` is a Parameterized
   SpirvType,
   // Those that start a qualifier; `value` is a Storage, a flag, a memory bit or a Precision.
   Storage,
@@ -51,6 +51,16 @@ constexpr bool starts_type(Keyword keyword) {
 constexpr bool starts_qualifier(Keyword keyword) {
   return keyword >= Keyword::Storage && keyword <= Keyword::SpirvInstruction;
 }
+
+// The types that take parameters between angle brackets.
+enum class Parameterized : u8 {
+  CooperativeMatrix,
+  CooperativeVector,
+  LongVector,
+  Tensor,
+  TensorLayout,
+  TensorView
+};
 
 // How the operands of a spirv_decorate or spirv_execution_mode are written.
 enum RawOperands : u8 { kRawLiterals, kRawIds, kRawStrings };

@@ -7,11 +7,6 @@ namespace {
 
 using namespace ir;
 
-TypeId with_scalar(Types& types, TypeId id, Scalar scalar) {
-  if (!types[id].is(TypeKind::CooperativeMatrix)) return types.with_scalar(id, scalar);
-  return types.cooperative_matrix(numeric_type(scalar), ValueVector(types.parameters(id)));
-}
-
 // The 32-bit scalar that a conversion must pass through, or None.
 Scalar stepping_stone(const Module& module, Scalar from, Scalar to) {
   for (const Scalar narrow : {from, to}) {
@@ -54,7 +49,7 @@ Value convert(Builder& builder, Value value, TypeId to_type, u16 flags) {
   }
   const Scalar from = types[from_type].scalar, to = target.scalar;
   const auto by_way_of = [&](Scalar middle) {
-    return convert(builder, convert(builder, value, with_scalar(types, to_type, middle)), to_type,
+    return convert(builder, convert(builder, value, types.with_component(to_type, middle)), to_type,
                    flags);
   };
   if (const Scalar middle = stepping_stone(module, from, to); middle != Scalar::None)
