@@ -46,20 +46,22 @@ TEST_F(DxcFlags, AFlagAndItsValueMayBeOneArgument) {
 }
 
 TEST_F(DxcFlags, ChangeTheModule) {
-  expect_effects(vertex, {{"-fvk-invert-y", "OpFNegate"},
-                          {"-fvk-support-nonzero-base-vertex", "BaseVertex"},
-                          {"-Zpr", "ColMajor"},
-                          {"-Gis", "NoContraction"},
-                          {"-denorm FTZ", "DenormFlushToZero"},
-                          {"-ffinite-math-only", "FMax"},
-                          {"-fvk-use-scalar-layout", "ArrayStride 4\n"},
-                          {"-fvk-use-dx-layout", "ArrayStride 12"},
-                          {"-fspv-entrypoint-name=other", "\"other\""},
-                          {"-fspv-reflect", "\"SV_VertexID\""},
-                          {"-fspv-enable-maximal-reconvergence", "MaximallyReconvergesKHR"},
-                          {"-auto-binding-space 3", "DescriptorSet 3"},
-                          {"-Zi", "OpLine"},
-                          {"-fspv-debug=line", "OpLine"}});
+  expect_effects(vertex,
+                 {{"-fvk-invert-y", "OpFNegate"},
+                  {"-fvk-support-nonzero-base-vertex", "BaseVertex"},
+                  {"-Zpr", "ColMajor"},
+                  {"-Gis", "SignedZeroInfNanPreserve 32.*NoContraction"},
+                  {"-fspv-target-env=vulkan1.3 -fspv-use-vulkan-memory-model", "Logical Vulkan"},
+                  {"-denorm FTZ", "DenormFlushToZero"},
+                  {"-ffinite-math-only", "FMax"},
+                  {"-fvk-use-scalar-layout", "ArrayStride 4\n"},
+                  {"-fvk-use-dx-layout", "ArrayStride 12"},
+                  {"-fspv-entrypoint-name=other", "\"other\""},
+                  {"-fspv-reflect", "\"SV_VertexID\""},
+                  {"-fspv-enable-maximal-reconvergence", "MaximallyReconvergesKHR"},
+                  {"-auto-binding-space 3", "DescriptorSet 3"},
+                  {"-Zi", "OpLine"},
+                  {"-fspv-debug=line", "OpLine"}});
   expect_bindings(pixel, {{"-fvk-t-shift 10 0", {1, 4, 5, 6, 7, 12, 13}},
                           {"-fvk-u-shift 10 all", {1, 2, 3, 6, 7, 14, 15}},
                           {"-fvk-s-shift 10 1 -fvk-b-shift 10 0", {1, 2, 3, 4, 5, 7, 16}}});
@@ -75,7 +77,7 @@ TEST_F(DxcFlags, SomeCannotChangeTheModule) {
       "-Qstrip_priv -Qstrip_rootsignature -Qstrip_debug -Qstrip_reflect -enable-lifetime-markers "
       "-opt-disable gvn -opt-select a b -rootsig-define SIGNATURE -force-rootsig-ver rootsig_1_1 "
       "-validator-version 1.7 -encoding UTF8 -fspv-use-emulated-heap -Wall -Wextra -Wno-shadow "
-      "-ferror-limit=5 -fspv-max-id 3FFFFF");
+      "-setrootsignature file -ferror-limit=5 -fspv-max-id 3FFFFF");
   expect_no_effect(pixel, "-Oconfig=--ccp,--loop-unroll");
   expect_no_effect(pixel, "-Zi -Qembed_debug -Qstrip_debug -fspv-reflect -Qstrip_reflect");
   expect_no_effect(pixel, "-Zi -fspv-debug=tool");
@@ -83,12 +85,12 @@ TEST_F(DxcFlags, SomeCannotChangeTheModule) {
 }
 
 TEST_F(DxcFlags, RefusesByName) {
-  expect_refusals(pixel, 2,
-                  {"-Gec", "-Fre file", "-Frs file", "-Fsh file", "-pack_optimized", "-fcgl",
-                   "-exports main", "-precise-output SV_Target", "-ignore-line-directives",
-                   "-setrootsignature file", "-ftime-trace=file", "-verify", "-encoding wide",
-                   "-fspv-debug=vulkan-with-source", "-fspv-use-descriptor-heap", "-Werror=shadow",
-                   "-Oconfig=--ccp,--relax-float-ops", "-Gec -Qunused-arguments"});
+  expect_refusals(
+      pixel, 2,
+      {"-Gec", "-Fre file", "-Frs file", "-Fsh file", "-pack_optimized", "-fcgl", "-exports main",
+       "-precise-output SV_Target", "-ignore-line-directives", "-dumpbin", "-ftime-trace=file",
+       "-verify", "-encoding wide", "-fspv-debug=vulkan-with-source", "-fspv-use-descriptor-heap",
+       "-Werror=shadow", "-Oconfig=--ccp,--relax-float-ops", "-Gec -Qunused-arguments"});
 }
 
 TEST_F(DxcFlags, DebugInformationGoesToItsOwnFile) {
@@ -108,8 +110,8 @@ TEST_F(DxcFlags, MessagesAndIncludesGoWhereTheyAreAskedFor) {
   EXPECT_EQ(std::pair(failed.exit_code, failed.error), std::pair(1, std::string()));
   EXPECT_THAT(folder.read("log"), HasSubstr("inc/inner.hlsli(1,"));
   EXPECT_EQ(output_of(compute + " -Fo a.spv -Fe log -H"),
-            "Opening file [inc/outer.hlsli], stack top [0]\n"
-            "Opening file [inc/inner.hlsli], stack top [1]\n");
+            "; Opening file [./inc/outer.hlsli], stack top [0]\n"
+            "; Opening file [./inc/inner.hlsli], stack top [1]\n");
   EXPECT_EQ(folder.read("log"), "");
 }
 

@@ -46,6 +46,8 @@ TEST_F(GlslcFlags, BasesShiftHlslByClassOrByRegister) {
 }
 
 TEST_F(GlslcFlags, ShalesOwnCommandsShiftRegistersAndCombinedSamplers) {
+  folder.write("all.hlsl", kHlslOfEachClass);
+  expect_bindings("compile all.hlsl -o-", {{"-fubo-binding-base frag 10", {1, 2, 3, 4, 5, 7, 16}}});
   expect_bindings("compile -fpreserve-bindings -o-",
                   {{"all.frag -ftexture-binding-base 10", {1, 4, 5, 6, 7, 12, 13}},
                    {"all.frag.hlsl -ftexture-binding-base 10", {1, 4, 5, 6, 7, 12, 13}},
@@ -102,6 +104,10 @@ TEST_F(GlslcFlags, FilesAsPeopleNameThemTellTheirStage) {
     EXPECT_THAT(assembly_of(formatted("compile -o- {}", name)),
                 HasSubstr(formatted("OpEntryPoint {}", model)));
   }
+  folder.write("x.vs.hlsl", "float4 main(float4 at : AT) : AT { return at; }");
+  EXPECT_THAT(assembly_of("compile x.vs.hlsl -o-"), HasSubstr("OpEntryPoint Vertex"));
+  folder.write("half.ds.hlsl", "[numthreads(1, 1, 1)] void main() {}");
+  EXPECT_THAT(assembly_of("compile half.ds.hlsl -o-"), HasSubstr("OpEntryPoint GLCompute"));
   output_of("compile x.vs x.fs");
   EXPECT_TRUE(folder.has("x.vs.spv") && folder.has("x.fs.spv"));
   EXPECT_THAT(assembly_of("compile x.vs -fshader-stage=comp -o-"), HasSubstr("GLCompute"));

@@ -49,6 +49,15 @@ void define_bare_macros_as_one(std::vector<std::string>& macros) {
   }
 }
 
+// An ending such as `.ds` can mean other things than a stage, and an HLSL entry point mostly shows
+// its own. So such an ending counts only where attributes cannot tell, and no entry is named.
+bool binds_hlsl_to_stage(const Input& input, const driver::Options& options) {
+  if (input.forced_stage || input.late_stage || driver::stage_of_standard_ending(input.path))
+    return true;
+  return options.hlsl.entry.empty() &&
+         (options.glsl.stage == Stage::Vertex || options.glsl.stage == Stage::Fragment);
+}
+
 class ArgumentParser : FlagReader {
  public:
   ArgumentParser(std::span<const std::string_view> arguments, Request& request,
@@ -326,8 +335,9 @@ driver::Options options_for(const Request& request, const Input& input) {
                        : input.late_stage ? input.late_stage
                                           : driver::stage_of_file(input.path);
   options.glsl.stage_is_forced = input.forced_stage.has_value();
-  if (!options.hlsl.stage && !options.hlsl.is_library) options.hlsl.stage = options.glsl.stage;
   if (!input.entry.empty()) options.hlsl.entry = input.entry;
+  if (!options.hlsl.stage && !options.hlsl.is_library && binds_hlsl_to_stage(input, options))
+    options.hlsl.stage = options.glsl.stage;
   if (!input.module_entry.empty()) options.glsl.entry_point = input.module_entry;
   for (const auto& [set, stage] : request.default_sets) {
     if (!stage || stage == options.glsl.stage)

@@ -7,6 +7,7 @@
 #include "cli/report.h"
 #include "ir/text.h"
 #include "ir/verify.h"
+#include "source/system.h"
 
 namespace shale::cli {
 namespace {
@@ -94,8 +95,12 @@ Attempt attempt_input(const Request& request, const Input& input, const Compiler
 // In DXC's words, which build scripts read.
 void list_includes(const driver::Result& result) {
   std::string lines;
-  for (size_t i = 0; i < result.included_paths.size(); ++i)
-    lines += formatted("Opening file [{}], stack top [{}]\n", result.included_paths[i], i);
+  size_t number = 0;
+  for (const std::string& path : result.included_paths) {
+    const bool needs_dot = !system::is_absolute(path) && !path.starts_with("./");
+    lines +=
+        formatted("; Opening file [{}{}], stack top [{}]\n", needs_dot ? "./" : "", path, number++);
+  }
   print(lines);
 }
 

@@ -170,7 +170,10 @@ class GlslangParser : FlagReader {
 
   bool parse_switch() {
     hlsl::Options& hlsl = options_.hlsl;
-    if (is_any({"--invert-y", "--iy"})) return glsl_.inverts_y = hlsl.inverts_y = true;
+    if (is_any({"--invert-y", "--iy"})) {
+      glsl_.inverts_y = hlsl.inverts_y = true;
+      return true;
+    }
     // HLSL always has the offsets that --hlsl-offsets asks for.
     return set("--hlsl-offsets", request_.hlsl_only_flag, "--hlsl-offsets") ||
            set("--hlsl-dx-position-w", hlsl.inverts_w, true) ||
