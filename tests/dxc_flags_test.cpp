@@ -80,6 +80,9 @@ TEST_F(DxcFlags, SomeCannotChangeTheModule) {
       "-setrootsignature file -ferror-limit=5 -fspv-max-id 3FFFFF");
   expect_no_effect(pixel, "-Oconfig=--ccp,--loop-unroll");
   expect_no_effect(pixel, "-Zi -Qembed_debug -Qstrip_debug -fspv-reflect -Qstrip_reflect");
+  expect_no_effect(pixel, "-default-linkage external -exports main -precise-output SV_Target");
+  EXPECT_EQ(output_of("dxc stray -spirv -T ps_6_2 all.hlsl -Fo -"), output_of(pixel));
+  expect_messages("dxc v.hlsl -spirv -T ps_6_2 all.hlsl", 2, {"takes one file"});
   expect_no_effect(pixel, "-Zi -fspv-debug=tool");
   expect_no_effect(pixel, "-no-such-flag -Qunused-arguments");
 }
@@ -87,10 +90,10 @@ TEST_F(DxcFlags, SomeCannotChangeTheModule) {
 TEST_F(DxcFlags, RefusesByName) {
   expect_refusals(
       pixel, 2,
-      {"-Gec", "-Fre file", "-Frs file", "-Fsh file", "-pack_optimized", "-fcgl", "-exports main",
-       "-precise-output SV_Target", "-ignore-line-directives", "-dumpbin", "-ftime-trace=file",
-       "-verify", "-encoding wide", "-fspv-debug=vulkan-with-source", "-fspv-use-descriptor-heap",
-       "-Werror=shadow", "-Oconfig=--ccp,--relax-float-ops", "-Gec -Qunused-arguments"});
+      {"-Gec", "-Fre file", "-Frs file", "-Fsh file", "-pack_optimized", "-fcgl",
+       "-ignore-line-directives", "-dumpbin", "-ftime-trace=file", "-verify", "-encoding wide",
+       "-fspv-debug=vulkan-with-source", "-fspv-use-descriptor-heap", "-Werror=shadow",
+       "-Oconfig=--ccp,--relax-float-ops", "-Gec -Qunused-arguments"});
 }
 
 TEST_F(DxcFlags, DebugInformationGoesToItsOwnFile) {

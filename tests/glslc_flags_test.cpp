@@ -45,6 +45,18 @@ TEST_F(GlslcFlags, BasesShiftHlslByClassOrByRegister) {
        {"-fresource-set-binding frag s1 0 20 -fsampler-binding-base 10", {2, 3, 4, 5, 6, 7, 30}}});
 }
 
+TEST_F(GlslcFlags, FreeBindingsGoToTheHlslResourcesThatAreUsed) {
+  folder.write("free.hlsl", R"(Texture2D unused;
+    cbuffer Unused { float nothing; };
+    AppendStructuredBuffer<float> list;
+    cbuffer Used { float gain; };
+    Texture2D last;
+    float4 main() : SV_Target { list.Append(gain); return last.Load(0); })");
+  const std::string command = "glslc -O -fshader-stage=frag -fauto-bind-uniforms free.hlsl -o-";
+  expect_bindings(command, {{"", {0, 1, 2, 3}},
+                            {"-ftexture-binding-base 1 -fubo-binding-base 9", {0, 1, 2, 9}}});
+}
+
 TEST_F(GlslcFlags, ShalesOwnCommandsShiftRegistersAndCombinedSamplers) {
   folder.write("all.hlsl", kHlslOfEachClass);
   expect_bindings("compile all.hlsl -o-", {{"-fubo-binding-base frag 10", {1, 2, 3, 4, 5, 7, 16}}});

@@ -345,6 +345,7 @@ driver::Options options_for(const Request& request, const Input& input) {
   }
   if (options.language == driver::Language::Hlsl && !request.follows_glslang)
     define_bare_macros_as_one(options.preprocessor.macros);
+  options.hlsl.numbers_as_glslang = request.follows_glslang;
   if (input.linkage) options.glsl.linkage = input.linkage;
   options.hlsl.keeps_bindings |= options.glsl.keep_unused_bindings;
   if (request.dependencies == Dependencies::Only && is_source(input))

@@ -191,6 +191,7 @@ Request compile_defaults() {
 Request check_defaults() {
   Request request = compile_defaults();
   request.options.optimize = request.writes_output = false;
+  request.options.glsl.only_checks = true;
   return request;
 }
 

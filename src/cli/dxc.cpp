@@ -61,16 +61,14 @@ constexpr std::string_view kWithoutEffect[] = {"-all-resources-bound",
                                                "-Zsb",
                                                "-Zss"};
 constexpr std::string_view kWithUnusedValue[] = {
-    "-binding-table-define", "-ferror-limit",     "-force-rootsig-ver",
-    "-force_rootsig_ver",    "-ignore-semdef",    "-memdep-block-scan-limit",
-    "-opt-disable",          "-opt-enable",       "-override-semdef",
-    "-rootsig-define",       "-select-validator", "-setprivate",
-    "-setrootsignature",     "-validator-version"};
+    "-binding-table-define", "-default-linkage",   "-exports",         "-ferror-limit",
+    "-force-rootsig-ver",    "-force_rootsig_ver", "-ignore-semdef",   "-memdep-block-scan-limit",
+    "-opt-disable",          "-opt-enable",        "-override-semdef", "-precise-output",
+    "-rootsig-define",       "-select-validator",  "-setprivate",      "-setrootsignature",
+    "-validator-version"};
 constexpr std::string_view kUnsupported[] = {"-ast-dump",
                                              "-ast-dump-implicit",
-                                             "-default-linkage",
                                              "-dumpbin",
-                                             "-exports",
                                              "-external",
                                              "-external-fn",
                                              "-extractrootsignature",
@@ -92,7 +90,6 @@ constexpr std::string_view kUnsupported[] = {"-ast-dump",
                                              "-Odump",
                                              "-pack-optimized",
                                              "-pack_optimized",
-                                             "-precise-output",
                                              "-print-after",
                                              "-print-after-all",
                                              "-print-before",
@@ -287,6 +284,11 @@ class DxcParser : FlagReader {
       preprocessed_path_ = inputs[0].path;
       inputs.erase(inputs.begin());
     }
+    // DXC compiles the last input. An earlier one may pass only if it can be neither a second
+    // shader nor a misspelled /flag.
+    while (inputs.size() > 1 && is_identifier(inputs[0].path) &&
+           access(inputs[0].path.c_str(), F_OK) != 0)
+      inputs.erase(inputs.begin());
     if (inputs.size() > 1)
       throw UsageError{formatted("'shale dxc' takes one file, but is given '{}' and '{}'",
                                  inputs[0].path, inputs[1].path)};

@@ -34,6 +34,7 @@ struct Options {
   std::optional<Version> default_version;   // for a shader with no #version
   bool warns_of_desktop_reading = false;    // the shader may be meant for ES, but failed as that
   bool warns_of_lost_initializers = false;  // of uniforms; the executor keeps them
+  bool only_checks = false;     // nothing is written, so what only source can carry is no error
   Rules rules = Rules::Vulkan;  // `Both` gives way to OpenGL's in a version that Vulkan lacks
   Target target = Target::Vulkan;
   bool forgives = false;             // with a warning, what desktop OpenGL drivers let pass

@@ -63,6 +63,7 @@ struct Options {
   // glslang's ways to move bindings. A moved register is of any space, and others stay as they are.
   tree::BindingBases bases;
   std::vector<MovedRegister> moved_registers;
+  bool numbers_as_glslang = false;  // the resources that have no register
   std::optional<Binding> globals, resource_heap, sampler_heap, counter_heap;
   u32 default_space = 0;
   bool shifts_implicit_bindings = false;
