@@ -3,7 +3,8 @@
 
 #include <algorithm>
 
-#include "diff/outputs.h"
+#include "diff/coverage.h"
+#include "diff/unseen.h"
 
 namespace shale::diff {
 namespace {
@@ -11,84 +12,23 @@ namespace {
 using namespace exec;
 
 constexpr u32 kMostRuns = 2000, kLeastRuns = 24;
-constexpr u64 kWork = 200'000'000;  // in steps
-constexpr u64 kFirstStepLimit = 1'000'000, kLastStepLimit = 32'000'000;
-constexpr u32 kFirstDataBytes = 4096, kMostDataBytes = 1 << 20;
-
-Result run_side(const Trial& trial, size_t side, Settings settings) {
-  Result result{trial.job, {}};
-  settings.compares = true;
-  result.outcome = trial.plan->pipelines[side].run(result.job, settings);
-  return result;
-}
-
-const Report* fault_of(const Outcome& outcome) {
-  const auto found = std::ranges::find_if_not(outcome.reports, &Report::is_warning);
-  return found == outcome.reports.end() ? nullptr : &*found;
-}
-
-// A stage may leave some of its outputs undefined, but not all, and may store no undefined value.
-bool is_defined_enough(const Trial& trial, const Outcome& outcome) {
-  bool has_defined_output = trial.job.targets.empty();
-  for (u32 i = 0; i < outcome.undefined.size(); ++i) {
-    const std::vector<u32>& marks = outcome.undefined[i];
-    const auto defined = static_cast<size_t>(std::ranges::count(marks, 0));
-    const bool is_target = std::ranges::count(trial.job.targets, i, &Target::resource) != 0;
-    if (!is_target && defined != marks.size()) return false;
-    has_defined_output = has_defined_output || (is_target && defined != 0);
-  }
-  return has_defined_output || trial.plan->interface(0).outputs.empty();
-}
-
-struct Judgement {
-  Result first;
-  Outcome second;
-  std::optional<Difference> difference;
-  bool counts = false;
-};
-
-Judgement judge(const Trial& trial, const Options& options, u64 step_limit) {
-  Settings settings{step_limit, 1, options.allows_undefined_math, true, false, {}};
-  Judgement judgement{run_side(trial, 0, settings), {}, {}};
-  const Result& first = judgement.first;
-  if (first.outcome.has_fault()) return judgement;
-  // Far beyond what any rewrite costs, so that stopping there means that it does not end.
-  Settings patient = settings;
-  patient.step_limit = std::max(first.outcome.longest_wave * 100, kLastStepLimit);
-  Result second = run_side(trial, 1, patient);
-  const Report* fault = fault_of(second.outcome);
-  const std::optional<Mismatch> mismatch =
-      fault != nullptr ? Mismatch{"the second shader has a fault where the first has none", {}}
-                       : find_mismatch(trial, first, second, options.ulps);
-  if (mismatch) {
-    // Invocations of the first may race on a buffer, and then there is no one right result.
-    settings.reverses = true;
-    const Result reversed = run_side(trial, 0, settings);
-    if (reversed.outcome.has_fault() ||
-        (first.outcome.printed.empty() && find_mismatch(trial, first, reversed, options.ulps)))
-      return judgement;
-    judgement.difference = {mismatch->what, trial.job,
-                            fault != nullptr ? std::optional(*fault) : std::nullopt,
-                            mismatch->resource, first.job};
-  }
-  judgement.counts = is_defined_enough(trial, first.outcome);
-  judgement.second = std::move(second.outcome);
-  return judgement;
-}
+constexpr u32 kPlainRuns = 6, kLargeRuns = 4;  // the first runs, and those right after them
+constexpr u64 kWork = 200'000'000;             // in steps
+constexpr u64 kFirstStepLimit = 1'000'000;
+constexpr u32 kFirstDataBytes = 4096, kMostDataBytes = 1 << 20, kMostFarBytes = 8 << 20;
 
 class Search {
  public:
   Search(Stage first, Stage second, const Options& options)
-      : stages_{first, second}, options_(options), values_(options.seed, stages_) {
-    const std::vector<SpecConstant> theirs = spec_constants_of(*second.module);
-    for (const SpecConstant& constant : spec_constants_of(*first.module)) {
-      // Against a shader that has no such constant, only the default means anything.
-      if (!options.fixed.contains(constant.id) &&
-          std::ranges::count(theirs, constant.id, &SpecConstant::id) != 0)
-        varied_.push_back(constant);
-    }
-    add_first_plan();
+      : stages_{first, second},
+        options_(options),
+        values_(options.seed, stages_),
+        varied_(constants_to_vary()),
+        plans_{first_plan()},
+        coverage_(*plans_[0], options),
+        varies_waves_(!options.wave_size && plans_[0]->reads(spv::BuiltIn::SubgroupSize)) {
     add_plan_with_wide_groups();
+    for (const double number : options.pinned_numbers) values_.add_pinned(number);
   }
 
   Verdict run() {
@@ -98,54 +38,39 @@ class Search {
              (work_ < kWork * (verdict_.counted == 0 ? 4 : 1) || verdict_.runs < kLeastRuns);
     };
     while (!verdict_.difference && has_budget()) attempt(next_trial());
-    for (size_t side = 0; side < 2; ++side) verdict_.reached[side] = share_reached(side);
-    if (verdict_.counted == 0 && !verdict_.obstacle) explain_undefined_outputs();
+    for (size_t side = 0; side < 2; ++side) verdict_.reached[side] = coverage_.share_reached(side);
+    if (verdict_.difference) return std::move(verdict_);
+    if (!verdict_.obstacle && undefined_outputs_)
+      verdict_.obstacle = find_fault(*undefined_outputs_, options_, kLastStepLimit);
+    if (verdict_.counted == 0) return std::move(verdict_);
+    verdict_.doubts = coverage_.doubts(step_limit());
+    for (Doubt& doubt :
+         find_unseen_differences(*plans_[0], stages_, coverage_.code(), options_.relation))
+      verdict_.doubts.push_back(std::move(doubt));
     return std::move(verdict_);
   }
 
  private:
-  // Instructions are the same under any plan, but sites are not, so they are found by their order.
-  static std::vector<u32> regions_of(const Program& program) {
-    std::vector<u32> regions;
-    for (u32 site = 0; site < program.sites.size(); ++site) {
-      if (program.sites[site].weight != 0) regions.push_back(site);
-    }
-    return regions;
-  }
-
-  static bool add_reached(std::vector<bool>& known, const Plan& plan, size_t side,
-                          const Outcome& outcome) {
-    const std::vector<u32> regions = regions_of(plan.pipelines[side].last());
-    known.resize(regions.size());
-    bool is_new = false;
-    for (size_t i = 0; i < regions.size() && !outcome.reached.empty(); ++i) {
-      is_new = is_new || (outcome.reached[regions[i]] && !known[i]);
-      known[i] = known[i] || outcome.reached[regions[i]];
-    }
-    return is_new;
-  }
-
-  double share_reached(size_t side) const {
-    const Program& program = plans_[0]->pipelines[side].last();
-    const std::vector<u32> regions = regions_of(program);
-    double all = 0, reached = 0;
-    for (size_t i = 0; i < regions.size(); ++i) {
-      all += program.sites[regions[i]].weight;
-      reached +=
-          i < reached_[side].size() && reached_[side][i] ? program.sites[regions[i]].weight : 0;
-    }
-    return all == 0 ? 1 : reached / all;
+  // Against a shader that has no such constant, only the default means anything.
+  std::vector<SpecConstant> constants_to_vary() const {
+    const std::vector<SpecConstant> theirs = spec_constants_of(*stages_[1].module);
+    std::vector<SpecConstant> constants = spec_constants_of(*stages_[0].module);
+    std::erase_if(constants, [&](const SpecConstant& constant) {
+      return options_.fixed.contains(constant.id) ||
+             std::ranges::count(theirs, constant.id, &SpecConstant::id) == 0;
+    });
+    return constants;
   }
 
   // The defaults need not make a shader: they can leave an array with no elements.
-  void add_first_plan() {
+  std::shared_ptr<const Plan> first_plan() {
     constexpr u32 kTries = 64;
     std::optional<Refusal> of_defaults;
     Specializations chosen = options_.fixed;
     for (u32 tries = 0; tries < (varied_.empty() ? 1 : kTries); ++tries) {
       try {
-        return plans_.push_back(std::make_shared<Plan>(
-            stages_[0], stages_[1], chosen, options_.wave_size.value_or(kDefaultWaveSize)));
+        return std::make_shared<Plan>(stages_[0], stages_[1], chosen,
+                                      options_.wave_size.value_or(kDefaultWaveSize));
       } catch (const Refusal& refusal) {
         if (!of_defaults) of_defaults = refusal;
       }
@@ -171,7 +96,7 @@ class Search {
         chosen[constant.id] =
             constant.default_bits > 1 ? constant.default_bits : plans_[0]->wave_size;
     }
-    likely_plan_ = plan_for(chosen, plans_[0]);
+    likely_plan_ = plan_for(chosen, plans_[0]->wave_size, plans_[0]);
   }
 
   u64 any_value_of(const SpecConstant& constant) {
@@ -194,18 +119,20 @@ class Search {
   }
 
   std::shared_ptr<const Plan> vary(const std::shared_ptr<const Plan>& base) {
-    return plan_for(changed(base->specializations), base);
+    if (varies_waves_ && (varied_.empty() || values_.random.one_in(4)))
+      return plan_for(base->specializations, values_.random.pick({8U, 16U, 32U, 64U, 128U}), base);
+    return plan_for(changed(base->specializations), base->wave_size, base);
   }
 
   // Constants can be chosen so that no shader is left; `base` is then used as it is.
-  std::shared_ptr<const Plan> plan_for(const Specializations& chosen,
+  std::shared_ptr<const Plan> plan_for(const Specializations& chosen, u32 wave_size,
                                        std::shared_ptr<const Plan> base) {
     constexpr u32 kMostCells = 1 << 16;
     for (const std::shared_ptr<const Plan>& plan : plans_) {
-      if (plan->specializations == chosen) return plan;
+      if (plan->specializations == chosen && plan->wave_size == wave_size) return plan;
     }
     try {
-      auto plan = std::make_shared<const Plan>(stages_[0], stages_[1], chosen, base->wave_size);
+      auto plan = std::make_shared<const Plan>(stages_[0], stages_[1], chosen, wave_size);
       const Program& program = plan->pipelines[0].last();
       work_ += program.steps.size() * u64{100};
       if (program.cell_count > std::max(kMostCells, plans_[0]->pipelines[0].last().cell_count) ||
@@ -218,61 +145,100 @@ class Search {
     }
   }
 
+  u64 step_limit() const { return options_.step_limit.value_or(step_limit_); }
+
+  Sizes sizes(bool is_large) {
+    const Triple usual = values_.random.pick<Triple>(
+        {{1920, 1080, 64}, {1920, 1080, 16}, {3840, 2160, 256}, {1280, 720, 6}, {512, 512, 32}});
+    Sizes sizes{data_bytes_, is_large, usual, options_.picture_size.has_value()};
+    if (options_.picture_size)
+      std::copy_n(options_.picture_size->begin(), 2, sizes.picture.begin());
+    return sizes;
+  }
+
+  Trial new_trial(bool is_plain, bool varies) {
+    Random& random = values_.random;
+    const std::shared_ptr<const Plan>& start =
+        likely_plan_ && verdict_.runs % 8 != 1 ? likely_plan_ : plans_[0];
+    const std::shared_ptr<const Plan>& base = is_plain || kept_.empty() || random.one_in(2)
+                                                  ? start
+                                                  : kept_[random.below(kept_.size())].trial.plan;
+    Style style = values_.next_style();
+    const Sizes chosen =
+        sizes(!is_plain && (verdict_.runs < kPlainRuns + kLargeRuns || random.one_in(3)));
+    // A uniform may be the size of the picture, and must then fit the coordinates.
+    if (chosen.is_large && random.one_in(3)) {
+      style.same = chosen.picture[0];
+      style.parameters = Style::Wholes::Same;
+      style.parameter_reals = Style::Reals::Sizes;
+    }
+    return generate(varies ? vary(base) : base, values_, style, chosen);
+  }
+
   Trial next_trial() {
-    constexpr u32 kPlainRuns = 6;
     Random& random = values_.random;
     const bool is_plain = verdict_.runs < kPlainRuns,
-               varies = !is_plain && !varied_.empty() && random.one_in(3);
+               varies = !is_plain && (!varied_.empty() || varies_waves_) && random.one_in(3);
     parent_.reset();
-    if (is_plain || kept_.empty() || random.one_in(3)) {
-      const std::shared_ptr<const Plan>& start =
-          likely_plan_ && verdict_.runs % 8 != 1 ? likely_plan_ : plans_[0];
-      const std::shared_ptr<const Plan>& base = is_plain || kept_.empty() || random.one_in(2)
-                                                    ? start
-                                                    : kept_[random.below(kept_.size())].trial.plan;
-      const Style style = values_.next_style();
-      return generate(varies ? vary(base) : base, values_, style, data_bytes_);
-    }
+    if (verdict_.runs < kPlainRuns + kLargeRuns || kept_.empty() || random.one_in(3))
+      return new_trial(is_plain, varies);
     // The latest have come furthest.
     const size_t back =
         random.below(random.one_in(2) ? std::min<size_t>(kept_.size(), 2) : kept_.size());
     parent_ = kept_.size() - 1 - back;
     const Trial& parent = kept_[*parent_].trial;
-    Trial trial = varies ? generate(vary(parent.plan), values_, parent.style, data_bytes_) : parent;
-    varies ? inherit(trial, parent) : mutate(trial, values_);
+    const bool resizes = !varies && random.one_in(12);
+    if (!varies && !resizes) {
+      Trial trial = parent;
+      mutate(trial, values_);
+      return trial;
+    }
+    Trial trial = generate(varies ? vary(parent.plan) : parent.plan, values_, parent.style,
+                           sizes(parent.sizes.is_large != resizes));
+    inherit(trial, parent);
+    return trial;
+  }
+
+  Trial adjusted(Trial trial) {
+    const size_t generated = trial.job.resources.size();
+    options_.adjust(trial.job);
+    trial.views.resize(trial.job.resources.size());
+    for (size_t i = generated; verdict_.runs == 0 && i < trial.job.resources.size(); ++i) {
+      for (const u32 side : std::span(trial.job.resources[i].size).first(2))
+        values_.add_pinned(side);
+    }
     return trial;
   }
 
   void attempt(Trial trial) {
-    Trial adjusted;
-    if (options_.adjust) {
-      adjusted = trial;
-      options_.adjust(adjusted.job);
-      adjusted.views.resize(adjusted.job.resources.size());
-    }
-    Judgement judgement = judge(options_.adjust ? adjusted : trial, options_,
-                                options_.step_limit.value_or(step_limit_));
+    const std::optional<Trial> pinned =
+        options_.adjust ? std::optional(adjusted(trial)) : std::nullopt;
+    const Trial& tried = pinned ? *pinned : trial;
+    Judgement judgement = judge(tried, options_, step_limit());
     const Outcome& outcome = judgement.first.outcome;
     const Report* fault = fault_of(outcome);
     ++verdict_.runs;
     const auto [x, y, z] = trial.plan->interface(0).group_size;
-    work_ += outcome.steps + judgement.second.steps +
-             u64{trial.plan->pipelines[0].last().cell_count} * x * y * z / 16;
-    for (const Resource& resource : trial.job.resources) work_ += resource.bytes.size() / 2;
+    u64 setup = u64{trial.plan->pipelines[0].last().cell_count} * x * y * z / 16;
+    for (const Resource& resource : trial.job.resources) setup += resource.bytes.size() / 2;
+    work_ += outcome.steps + judgement.second.outcome.steps + setup;
     verdict_.difference = std::move(judgement.difference);
-    if (fault == nullptr && !judgement.counts && !undefined_outputs_)
-      undefined_outputs_ = options_.adjust ? adjusted : trial;
+    if (fault == nullptr && !judgement.counts && !undefined_outputs_) undefined_outputs_ = tried;
 
-    bool is_kept = add_reached(tried_, *trial.plan, 0, outcome);
+    bool is_kept = coverage_.add_tried(*trial.plan, outcome);
     if (judgement.counts) {
       ++verdict_.counted;
-      is_kept = add_reached(reached_[0], *trial.plan, 0, outcome);
-      is_kept = add_reached(reached_[1], *trial.plan, 1, judgement.second) || is_kept;
+      is_kept = coverage_.add_counted(tried, judgement);
     }
-    if (fault != nullptr && make_room_for(*fault, trial)) return;
+    if (verdict_.difference) return;
+    if (fault != nullptr && make_room_for(*fault, trial, is_kept)) return;
+    // Looking at runs that prove nothing gets a share of the work on top.
+    if ((!judgement.counts || outcome.has_undefined_math) && (is_kept || extra_work_ < work_ / 4)) {
+      if (fault != nullptr) extra_work_ += setup;
+      is_kept = coverage_.add_undefined(tried, judgement, step_limit(), extra_work_) || is_kept;
+    }
     // A run that does all that its parent did takes its place, so that parameters wander far.
-    std::vector<bool> reached;
-    add_reached(reached, *trial.plan, 0, outcome);
+    std::vector<bool> reached = Coverage::regions_reached(*trial.plan, 0, outcome);
     if (is_kept) return kept_.push_back({std::move(trial), std::move(reached)});
     if (parent_ && judgement.counts &&
         std::ranges::equal(reached, kept_[*parent_].reached, std::greater_equal<>()))
@@ -280,7 +246,7 @@ class Search {
   }
 
   // Tells whether the trial was tried again, with larger buffers.
-  bool make_room_for(const Report& fault, const Trial& trial) {
+  bool make_room_for(const Report& fault, const Trial& trial, bool reached_new_code) {
     if (++obstacles_[pair_key(raw(fault.loc), raw(fault.fault))] > most_obstacles_) {
       ++most_obstacles_;
       verdict_.obstacle = fault;
@@ -291,24 +257,20 @@ class Search {
     if (fault.needed_bytes <= data_bytes_ || fault.needed_bytes > kMostDataBytes / 2 ||
         is_retrying_ || verdict_.runs == options_.runs)
       return false;
-    Trial larger =
-        generate(trial.plan, values_, trial.style,
-                 static_cast<u32>(std::min<u64>(fault.needed_bytes * 8, kMostDataBytes)));
+    // Work groups far from the start need large buffers in most runs, and filling those is slow.
+    const bool is_far = trial.job.first != Triple{};
+    if (is_far && !reached_new_code && far_bytes_ > kMostFarBytes) return false;
+    Sizes sizes = trial.sizes;
+    sizes.data_bytes =
+        static_cast<u32>(std::min<u64>(fault.needed_bytes * (is_far ? 2 : 8), kMostDataBytes));
+    if (is_far) far_bytes_ += u64{sizes.data_bytes} * trial.job.bindings.size();
+    Trial larger = generate(trial.plan, values_, trial.style, sizes);
     inherit(larger, trial);
-    data_bytes_ = std::min(data_bytes_ * 2, kFirstDataBytes * 4);
+    if (!is_far) data_bytes_ = std::min(data_bytes_ * 2, kFirstDataBytes * 4);
     is_retrying_ = true;
     attempt(std::move(larger));
     is_retrying_ = false;
     return true;
-  }
-
-  // Outputs were only marked; a plain run says what is wrong with them.
-  void explain_undefined_outputs() {
-    if (!undefined_outputs_) return;
-    const Outcome outcome = undefined_outputs_->plan->pipelines[0].run(
-        undefined_outputs_->job,
-        {kLastStepLimit, 1, options_.allows_undefined_math, false, false, {}});
-    if (const Report* fault = fault_of(outcome)) verdict_.obstacle = *fault;
   }
 
   std::array<Stage, 2> stages_;
@@ -316,6 +278,8 @@ class Search {
   ValueSource values_;
   std::vector<SpecConstant> varied_;
   std::vector<std::shared_ptr<const Plan>> plans_;
+  Coverage coverage_;
+  bool varies_waves_;
   std::shared_ptr<const Plan> likely_plan_;
   struct Kept {
     Trial trial;
@@ -324,12 +288,11 @@ class Search {
   std::vector<Kept> kept_;
   std::optional<size_t> parent_;  // of the trial at hand
   std::optional<Trial> undefined_outputs_;
-  std::vector<bool> tried_, reached_[2];
   FlatMap<u32> obstacles_;
   u32 most_obstacles_ = 0;
   u32 data_bytes_ = kFirstDataBytes;
   u64 step_limit_ = kFirstStepLimit;
-  u64 work_ = 0;
+  u64 work_ = 0, extra_work_ = 0, far_bytes_ = 0;
   bool is_retrying_ = false;
   Verdict verdict_;
 };

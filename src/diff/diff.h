@@ -7,6 +7,13 @@
 // Whether two shaders compute the same, as far as running them can tell.
 namespace shale::diff {
 
+// How closely the code of the two shaders can be expected to match where they mean the same.
+enum class Relation : u8 {
+  Unknown,       // they may come from different compilers
+  SameLanguage,  // two sources, which one front end has read
+  Compiled,      // the second was made of the first, and may be more precise or more defined
+};
+
 struct Options {
   u64 seed = 0;
   std::optional<u32> runs;  // with none, as many as a fixed amount of work allows
@@ -14,8 +21,11 @@ struct Options {
   std::optional<u32> wave_size;
   std::optional<u64> step_limit;
   bool allows_undefined_math = false;
+  Relation relation = Relation::Unknown;
+  std::optional<exec::Triple> picture_size;
   exec::Specializations fixed;             // the other specialization constants are varied
   std::function<void(exec::Job&)> adjust;  // has the last word on each generated job
+  std::vector<double> pinned_numbers;      // that `adjust` gives; coordinates are tried near them
 };
 
 struct Difference {
@@ -26,10 +36,18 @@ struct Difference {
   exec::Job after_first;
 };
 
-struct Verdict {
-  bool has_verdict() const { return difference || counted != 0; }
+// A way in which the shaders may differ, and which no run that counted could show.
+struct Doubt {
+  std::string what;
+  std::string advice = {};
+  u32 side = 0;  // whose location that is
+  Loc loc = Loc::None;
+  std::optional<exec::Report> cause = {};  // of the first shader: why the runs did not count
+};
 
+struct Verdict {
   std::optional<Difference> difference;
+  std::vector<Doubt> doubts;  // none with a difference, or when no run counted
   u32 runs = 0;
   u32 counted = 0;
   double reached[2] = {};  // the share of each shader's instructions, in the runs that counted

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "diff/built_ins.h"
 #include "exec/image.h"
 #include "exec/numbers.h"
 
@@ -58,13 +59,13 @@ Sampler any_sampler(std::string name, Random& random) {
 
 class Generator {
  public:
-  Generator(Trial& trial, ValueSource& values, u32 data_bytes)
+  Generator(Trial& trial, ValueSource& values)
       : trial_(trial),
         job_(trial.job),
         plan_(*trial.plan),
         values_(values),
         random_(values.random),
-        data_bytes_(data_bytes) {}
+        data_bytes_(trial.sizes.data_bytes) {}
 
   void run() {
     job_.specializations = plan_.specializations;
@@ -72,6 +73,7 @@ class Generator {
     job_.robust_images = random_.one_in(2);
     side_ = random_.pick({4U, 8U, 16U, 16U, 32U});
     has_mips_ = random_.one_in(2);
+    follows_picture_ = !random_.one_in(3);
     for (const Need& need : plan_.needs) taken_names_.push_back(need.binding.name);
     for (const Need& need : plan_.needs) bind(need);
     for (size_t i = 0; i < pending_.size(); ++i) add_referenced(pending_[i]);
@@ -80,6 +82,7 @@ class Generator {
     } else {
       add_draw();
     }
+    place(trial_, values_, trial_.sizes.is_large);
   }
 
  private:
@@ -108,15 +111,24 @@ class Generator {
     trial_.parameters.push_back({resource, offset, scalar});
   }
 
+  // Of a runtime array or a texel buffer. Only a shader that asks can tell one length from another.
+  u64 array_bytes(u32 stride) {
+    constexpr u32 kMostBytes = 1 << 18;
+    if (!trial_.sizes.is_large || !plan_.asks_sizes || data_bytes_ > kMostBytes ||
+        random_.one_in(2))
+      return round_up(data_bytes_, u64{stride} * 4);
+    return u64{stride} *
+           std::max(values_.coordinate(data_bytes_ / stride, kMostBytes / stride), 1U);
+  }
+
   u32 add_block(const std::string& name, std::vector<const View*> views, bool is_referenced) {
     u64 size = 0;
     Scalar scalar = views[0]->fields.common_scalar();
     for (const View* view : views) {
       const BlockFields& block = view->fields;
-      size = std::max<u64>(
-          {size, block.fixed_size,
-           block.stride == 0 ? 0
-                             : block.array_offset + round_up(data_bytes_, u64{block.stride} * 4)});
+      size =
+          std::max<u64>({size, block.fixed_size,
+                         block.stride == 0 ? 0 : block.array_offset + array_bytes(block.stride)});
       if (block.common_scalar() != scalar) scalar = Scalar::U32;
     }
     // A reference may be stepped on from.
@@ -169,7 +181,27 @@ class Generator {
     job_.references.push_back({pending.resource, pending.field.offset, target});
   }
 
-  Resource image_for(const Need& need) const {
+  // The sides of a tile are primes, so that no usual stride meets the same texel again. One that is
+  // written has room for a few work groups.
+  void enlarge(Resource& image, ir::ImageShape shape) {
+    constexpr u32 kMostLayers = 2048;
+    const bool is_cube = shape.dim == spv::Dim::Cube, is_row = shape.dim == spv::Dim::Dim1D;
+    const bool is_deep = shape.dim == spv::Dim::Dim3D || (shape.arrayed && !is_cube);
+    image.tile = is_row          ? Triple{1021, 1, 3}
+                 : is_cube       ? Triple{5, 5, image.size[2]}
+                 : shape.storage ? Triple{37, 29, 3}
+                                 : Triple{13, 11, 3};
+    for (size_t axis = 0; axis < (is_row ? 1 : 2); ++axis) {
+      const u32 side = trial_.sizes.picture[axis];
+      image.size[axis] =
+          follows_picture_ ? side : std::max(values_.coordinate(side, kMostSide), 1U);
+    }
+    if (is_cube) image.size[1] = image.size[0];
+    if (is_deep)
+      image.size[2] = std::max(values_.coordinate(trial_.sizes.picture[2], kMostLayers), 1U);
+  }
+
+  Resource image_for(const Need& need) {
     const Descriptor& descriptor = need.descriptor;
     const ir::ImageShape shape = descriptor.shape;
     Resource image{need.binding.name,
@@ -177,7 +209,7 @@ class Generator {
                        .value_or(Format{descriptor.sampled, descriptor.is_compared ? 1U : 4U}),
                    {}};
     if (descriptor.is_texel_buffer()) {
-      image.bytes.resize(round_up(data_bytes_, image.format.size()));
+      image.bytes.resize(array_bytes(image.format.size()));
       return image;
     }
     const bool is_volume = shape.dim == spv::Dim::Dim3D, is_cube = shape.dim == spv::Dim::Cube;
@@ -188,6 +220,8 @@ class Generator {
     image.size = {is_cube ? side : side + 2, shape.dim == spv::Dim::Dim1D ? 1 : side,
                   is_volume ? side : (is_cube ? 6 : 1) * (shape.arrayed ? 3U : 1U)};
     image.samples = shape.multisampled ? 4 : 1;
+    if (trial_.sizes.is_large && shape.dim != spv::Dim::SubpassData) enlarge(image, shape);
+    if (trial_.sizes.is_large && shape.multisampled) image.samples = random_.pick({2U, 4U, 8U, 8U});
     if (has_mips_ && !shape.storage && !shape.multisampled)
       image.levels = full_level_count(image.size, is_volume);
     image.bytes.resize(image_bytes(image, is_volume));
@@ -212,30 +246,42 @@ class Generator {
     job_.bindings.push_back(std::move(binding));
   }
 
+  // Gives each corner its own depth and distance, and leaves it where it is in the picture.
+  void tilt(Resource& corners) {
+    for (size_t at = 0; at < corners.bytes.size(); at += corners.format.size()) {
+      u8* corner = &corners.bytes[at];
+      const double w = random_.pick({0.125, 0.5, 1.0, 2.0, 16.0, 256.0});
+      const double tilted[] = {read_real(corner, corners.format, 0) * w,
+                               read_real(corner, corners.format, 1) * w, random_.fraction() * w, w};
+      std::ranges::copy(pack(tilted, Scalar::F32), corner);
+    }
+  }
+
   void add_draw() {
     const bool is_fragment = plan_.interface(0).model == spv::ExecutionModel::Fragment;
     if (is_fragment) {
       job_.width = random_.pick({2U, 4U, 5U, 8U});
       job_.height = random_.pick({2U, 3U, 4U});
+      job_.width = std::min(job_.width, trial_.sizes.picture[0]);
+      job_.height = std::min(job_.height, trial_.sizes.picture[1]);
       taken_names_.emplace_back("Position");
       const double depth = random_.fraction();
       cover_target(job_, depth, !random_.one_in(3));
+      if (random_.one_in(3)) tilt(job_.resources.back());
       trial_.views.emplace_back();
     } else {
       job_.vertex_count = random_.pick({1U, 3U, 4U, 8U});
       job_.instance = random_.below(4);
     }
     for (const Varying& input : plan_.inputs) {
-      using enum spv::BuiltIn;
       const std::optional<spv::BuiltIn> kind = built_in_at(input.slot);
-      if (kind && (!is_fragment || (kind != PointCoord && kind != Layer && kind != ViewportIndex &&
-                                    kind != ShadingRateKHR && kind != PrimitiveId)))
-        continue;
+      if (kind && !is_given_by_attribute(input.slot)) continue;
       const u32 size = stored_size(input.format.scalar),
                 count = input.format.channels * job_.vertex_count;
       job_.add_attribute(input.slot,
                          {unique(input.name), input.format, std::vector<u8>(size_t{size} * count)});
       trial_.views.emplace_back();
+      if (kind) continue;
       for (u32 i = 0; i < count; ++i)
         add_parameter(job_.attributes.back().resource, i * size, input.format.scalar);
       // Only an input that is the same everywhere meets a constant exactly.
@@ -252,6 +298,9 @@ class Generator {
                 std::vector<u8>(size_t{output.format.size()} *
                                 (is_fragment ? job_.width * job_.height : job_.vertex_count)),
                 size})});
+      // No pixel has these coordinates.
+      if (output.slot == slot_of(spv::BuiltIn::FragCoord))
+        std::ranges::fill(job_.resources.back().bytes, 0xC0);
     }
   }
 
@@ -263,6 +312,7 @@ class Generator {
   u32 data_bytes_;
   u32 side_ = 0;
   bool has_mips_ = false;
+  bool follows_picture_ = false;  // all large images have its size
   std::vector<std::string> taken_names_;
   std::vector<Pending> pending_;
   FlatMap<u32> shared_targets_;
@@ -271,9 +321,9 @@ class Generator {
 }  // namespace
 
 Trial generate(const std::shared_ptr<const Plan>& plan, ValueSource& values, const Style& style,
-               u32 data_bytes) {
-  Trial trial{plan, style, {}, {}, {}, {}};
-  Generator(trial, values, data_bytes).run();
+               const Sizes& sizes) {
+  Trial trial{plan, style, {}, {}, {}, {}, sizes};
+  Generator(trial, values).run();
   return trial;
 }
 
@@ -281,7 +331,12 @@ void mutate(Trial& trial, ValueSource& values) {
   Random& random = values.random;
   Job& job = trial.job;
   const Style style = values.any_style();
-  if (random.one_in(4) && job.vertex_count == 0) job.groups = any_groups(random);
+  const bool has_new_groups = random.one_in(4) && job.vertex_count == 0;
+  if (has_new_groups) job.groups = any_groups(random);
+  // Far from the start, a compute shader mostly runs out of its buffers.
+  const bool moves = random.one_in(job.vertex_count == 0 && !trial.sizes.is_large ? 8 : 3);
+  if (has_new_groups || moves) place(trial, values, moves && !random.one_in(4));
+  if (moves && random.one_in(2)) return;
   if (!job.bindings.empty() && (random.one_in(3) || trial.parameters.empty())) {
     const bool all = random.one_in(2);
     const Binding* chosen = &job.bindings[random.below(job.bindings.size())];
@@ -300,7 +355,11 @@ void mutate(Trial& trial, ValueSource& values) {
 }
 
 void inherit(Trial& trial, const Trial& other) {
-  trial.job.groups = other.job.groups;
+  if (trial.sizes.is_large == other.sizes.is_large && trial.job.vertex_count == 0) {
+    trial.job.groups = other.job.groups;
+    trial.job.first = other.job.first;
+    trial.job.total_groups = other.job.total_groups;
+  }
   trial.job.robust_images = other.job.robust_images;
   for (size_t i = 0; i < std::min(trial.parameters.size(), other.parameters.size()); ++i) {
     const Trial::Parameter &to = trial.parameters[i], &from = other.parameters[i];

@@ -7,6 +7,17 @@
 
 namespace shale::diff {
 
+constexpr u32 kMostSide = 16384;  // of a picture or an image
+
+// How large the things in a job are.
+struct Sizes {
+  u32 data_bytes = 0;  // of a runtime array
+  // Images are as large as real ones, and the invocations lie anywhere in the whole.
+  bool is_large = false;
+  exec::Triple picture{1920, 1080, 64};
+  bool is_picture_given = false;
+};
+
 // One generated job, with what is needed to change it a little.
 struct Trial {
   // A scalar that is not bulk data.
@@ -22,13 +33,13 @@ struct Trial {
   std::vector<std::vector<const View*>> views;  // by resource; none for texels
   std::vector<Parameter> parameters;
   std::vector<std::shared_ptr<View>> referenced_views;
+  Sizes sizes = {};
 };
 
-// `data_bytes` is the size of a runtime array.
 Trial generate(const std::shared_ptr<const Plan>& plan, ValueSource& values, const Style& style,
-               u32 data_bytes);
+               const Sizes& sizes);
 
-// Changes a few parameters, the contents of a resource, or the size of the job.
+// Changes a few parameters, the contents of a resource, or the size or the place of the job.
 void mutate(Trial& trial, ValueSource& values);
 
 // Gives `trial` the parameters of `other`, where the two have the same.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "exec/image.h"
 #include "exec/numbers.h"
 
 namespace shale::diff {
@@ -53,8 +54,25 @@ std::string name_in_block(const Resource& resource, const Found& found) {
                    inner, resource.name);
 }
 
+// In the shader's own coordinates.
+std::string pixel_text(const Trial& trial, u64 texel) {
+  const Job& job = trial.job;
+  const u64 row = texel / job.width;
+  const bool goes_up = trial.plan->pipelines[0].last().origin_is_lower_left;
+  return formatted("pixel ({}, {})", job.first[0] + texel % job.width,
+                   job.first[1] + (goes_up ? job.height - 1 - row : row));
+}
+
+std::string texel_text(const Resource& image, u64 texel) {
+  const auto [width, height, layers] = stored_extent(image, image.size);
+  return formatted(
+      "texel ({}, {}{}){}", texel % width, texel / width % height,
+      layers > 1 ? formatted(", {}", texel / width / height) : "",
+      image.tile[0] != 0 ? formatted(" of its repeated {}x{} tile", width, height) : "");
+}
+
 std::string describe(const Trial& trial, u32 index, const Found& found, const Result& first,
-                     const Result& second) {
+                     const Result& second, Compared compared) {
   const Resource& resource = trial.job.resources[index];
   // A texel or a pixel is shown whole.
   const bool is_texel = trial.views[index].empty();
@@ -67,7 +85,7 @@ std::string describe(const Trial& trial, u32 index, const Found& found, const Re
          at += stored_size(found.scalar)) {
       const std::vector<u32>& marks = result.outcome.undefined[index];
       text += (text.empty() ? "" : ", ") +
-              (!marks.empty() && marks[at] != 0
+              (compared == Compared::DefinedInFirst && !marks.empty() && marks[at] != 0
                    ? "undefined"
                    : number_text(load_bits(&result.job.resources[index].bytes[at], found.scalar),
                                  found.scalar));
@@ -75,20 +93,36 @@ std::string describe(const Trial& trial, u32 index, const Found& found, const Re
     return count == 1 ? text : formatted("({})", text);
   };
   const bool is_target = std::ranges::count(trial.job.targets, index, &Target::resource) != 0;
-  const auto [width, height, layers] = resource.size;
   const std::string where =
       found.view != nullptr ? name_in_block(resource, found)
       : !is_texel           ? formatted("byte {} of '{}'", found.offset, resource.name)
       : !resource.is_image()
           ? formatted("'{}' of {} {}", resource.name, is_target ? "vertex" : "element", texel)
-          : formatted("'{}' at {} ({}, {}{})", resource.name, is_target ? "pixel" : "texel",
-                      texel % width, texel / width % height,
-                      layers > 1 ? formatted(", {}", texel / width / height) : "");
+          : formatted("'{}' at {}", resource.name,
+                      is_target ? pixel_text(trial, texel) : texel_text(resource, texel));
   return formatted("{} is {} from the first and {} from the second", where, value(first),
                    value(second));
 }
 
-// A target that the first shader has no output for is undefined, like an output that it leaves.
+// Whether a pixel was drawn. What it holds there is left to the shaders' own outputs to show.
+std::optional<Mismatch> find_discarded(const Trial& trial, u32 index, const Result& first,
+                                       const Result& second) {
+  const Resource& before = trial.job.resources[index];
+  const auto is_drawn = [&](const Result& result, size_t at) {
+    return load_bits(&result.job.resources[index].bytes[at], Scalar::F32) !=
+           load_bits(&before.bytes[at], Scalar::F32);
+  };
+  for (size_t at = 0; at < before.bytes.size(); at += before.format.size()) {
+    if (is_drawn(first, at) == is_drawn(second, at)) continue;
+    return Mismatch{
+        formatted("only the {} shader discards {}", is_drawn(first, at) ? "second" : "first",
+                  pixel_text(trial, at / before.format.size())),
+        index};
+  }
+  return std::nullopt;
+}
+
+// A built-in output that the first shader lacks has nothing to be compared with.
 bool lacks_output(const Trial& trial, u32 resource) {
   const auto target = std::ranges::find(trial.job.targets, resource, &Target::resource);
   return target != trial.job.targets.end() && built_in_at(target->slot) &&
@@ -99,7 +133,8 @@ bool lacks_output(const Trial& trial, u32 resource) {
 }  // namespace
 
 std::optional<Mismatch> find_mismatch(const Trial& trial, const Result& first, const Result& second,
-                                      u64 ulps) {
+                                      u64 ulps, Compared compared) {
+  const Target* drawn = find_by_slot(trial.job.targets, slot_of(spv::BuiltIn::FragCoord));
   for (u32 index = 0; index < trial.job.resources.size(); ++index) {
     const std::vector<u8>&a = first.job.resources[index].bytes,
           &b = second.job.resources[index].bytes;
@@ -107,8 +142,14 @@ std::optional<Mismatch> find_mismatch(const Trial& trial, const Result& first, c
           &b_marks = second.outcome.undefined[index];
     if ((b_marks.empty() && a == b) || lacks_output(trial, index)) continue;
     for (u64 byte = 0; byte < a.size(); ++byte) {
-      const bool is_lost = !b_marks.empty() && b_marks[byte] != 0;
-      if ((a[byte] == b[byte] && !is_lost) || (!a_marks.empty() && a_marks[byte] != 0)) continue;
+      const bool a_is_undefined = !a_marks.empty() && a_marks[byte] != 0,
+                 b_is_undefined = !b_marks.empty() && b_marks[byte] != 0;
+      const bool is_lost = compared == Compared::DefinedInFirst && b_is_undefined;
+      const bool is_compared =
+          compared == Compared::DefinedInFirst
+              ? !a_is_undefined
+              : compared == Compared::All || (a_is_undefined && b_is_undefined);
+      if ((a[byte] == b[byte] && !is_lost) || !is_compared) continue;
       const Found found = find_scalar(trial.job.resources[index], trial.views[index], byte);
       const u64 x = load_bits(&a[found.offset], found.scalar),
                 y = load_bits(&b[found.offset], found.scalar);
@@ -116,8 +157,14 @@ std::optional<Mismatch> find_mismatch(const Trial& trial, const Result& first, c
       const bool are_zeros = is_float(found.scalar) && decode_float(x, found.scalar) == 0;
       const bool is_near = is_float(found.scalar) && ulps_between(x, y, found.scalar) <= ulps &&
                            (ulps != 0 || !are_zeros);
-      if (is_lost || !is_near) return Mismatch{describe(trial, index, found, first, second), index};
+      if (is_lost || !is_near)
+        return Mismatch{describe(trial, index, found, first, second, compared), index};
     }
+  }
+  if (compared == Compared::UndefinedInBoth) return std::nullopt;
+  if (drawn != nullptr) {
+    if (std::optional<Mismatch> mismatch = find_discarded(trial, drawn->resource, first, second))
+      return mismatch;
   }
   if (first.outcome.printed != second.outcome.printed)
     return Mismatch{"they print different text", {}};

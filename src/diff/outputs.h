@@ -15,8 +15,11 @@ struct Mismatch {
   std::optional<u32> resource;
 };
 
-// The first place where `second` departs from what `first` defines.
+// Which values are compared. An undefined one is taken as what the executor gave it.
+enum class Compared : u8 { DefinedInFirst, UndefinedInBoth, All };
+
+// The first place where `second` departs from `first`.
 std::optional<Mismatch> find_mismatch(const Trial& trial, const Result& first, const Result& second,
-                                      u64 ulps);
+                                      u64 ulps, Compared compared = Compared::DefinedInFirst);
 
 }  // namespace shale::diff

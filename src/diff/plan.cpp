@@ -73,6 +73,23 @@ Plan::Plan(Stage first, Stage second, const Specializations& chosen, u32 lanes)
     merge(inputs, interface(side).inputs, "input");
     merge(outputs, interface(side).outputs, "output");
   }
+  asks_sizes = uses({Op::ArrayLength, Op::ImageQuerySize});
+  // With no other output, or an undefined one, nothing else would show a discarded pixel.
+  if (uses({Op::Kill, Op::TerminateInvocation, Op::DemoteToHelperInvocation}) ||
+      std::ranges::count(outputs, slot_of(spv::BuiltIn::SampleMask), &Varying::slot) != 0)
+    outputs.push_back({"pixels drawn", slot_of(spv::BuiltIn::FragCoord), {Scalar::F32, 2}, {}});
+}
+
+bool Plan::reads(spv::BuiltIn built_in) const {
+  return std::ranges::count(inputs, slot_of(built_in), &Varying::slot) != 0;
+}
+
+bool Plan::uses(std::initializer_list<Op> ops) const {
+  return std::ranges::any_of(pipelines, [&](const Pipeline& pipeline) {
+    return std::ranges::any_of(pipeline.last().sites, [&](const Site& site) {
+      return std::ranges::count(ops, site.op) != 0;
+    });
+  });
 }
 
 // Where each shader has just one class at a place, the resource has only changed its kind, unless

@@ -28,14 +28,18 @@ class Plan {
   Plan(exec::Stage first, exec::Stage second, const exec::Specializations& chosen, u32 lanes);
 
   const exec::Interface& interface(size_t side) const { return *pipelines[side].last().interface; }
+  // Whether either shader has this input.
+  bool reads(spv::BuiltIn built_in) const;
 
   exec::Specializations specializations;
   u32 wave_size;
   std::deque<exec::Pipeline> pipelines;
   std::vector<Need> needs;
   std::vector<exec::Varying> inputs, outputs;
+  bool asks_sizes = false;  // of buffers or images
 
  private:
+  bool uses(std::initializer_list<Op> ops) const;
   void add_need(const exec::Descriptor& descriptor, size_t side);
   std::vector<Need>::iterator need_at_place_of(const exec::Descriptor& descriptor);
 

@@ -102,7 +102,7 @@ u64 ValueSource::whole(Scalar scalar, Wholes lean, u32 same) {
   }
 }
 
-double ValueSource::real(Reals lean) {
+double ValueSource::real(Reals lean, u32 same) {
   constexpr double kInfinity = std::numeric_limits<double>::infinity();
   const double fraction = random.fraction();
   switch (lean) {
@@ -116,6 +116,7 @@ double ValueSource::real(Reals lean) {
       return constant *
              random.pick({1.0, 1.0, 1.0, 1 + fraction / 8, 1 - fraction / 8, fraction, -1.0});
     }
+    case Reals::Sizes: return random.pick({1.0 * same, 1.0 * same, 1.0 / same, fraction});
     case Reals::Magnitudes:
       return std::ldexp(random.one_in(4) ? -0.5 - fraction : 0.5 + fraction,
                         static_cast<int>(random.below(20)) - 10);
@@ -127,10 +128,37 @@ double ValueSource::real(Reals lean) {
   }
 }
 
+void ValueSource::add_pinned(double number) {
+  if (std::isfinite(number) && number != 0) pinned_.push_back(std::fabs(number));
+}
+
+u32 ValueSource::coordinate(u32 usual, u32 end) {
+  const auto constant = [&] {
+    return random.one_in(2) ? std::fabs(reals_[random.below(reals_.size())])
+                            : std::fabs(static_cast<double>(wholes_[random.below(wholes_.size())]));
+  };
+  const double fraction = random.fraction();
+  const bool is_pinned = !pinned_.empty() && random.one_in(2);
+  double near = is_pinned          ? pinned_[random.below(pinned_.size())]
+                : random.one_in(3) ? usual
+                                   : constant();
+  // A small number may be the size of a texel, or a share of the picture.
+  if (near < 1 && near > 0) near = random.one_in(2) ? 1 / near : near * usual;
+  if (is_pinned || near == usual) {
+    const double share = constant();
+    near *= random.pick({1.0, fraction, fraction, share < 1 ? share : fraction});
+  } else {
+    near *= random.pick({1.0, 1.0, 1.0, 1.0, fraction, 1 + fraction});
+  }
+  near = std::max(near + random.pick({0, 0, 0, 1, -1}), 0.0);
+  return static_cast<u32>(near < end ? near : fraction * std::min(usual, end));
+}
+
 u64 ValueSource::value(Scalar scalar, const Style& style, bool is_data) {
   if (scalar == Scalar::Bool) return random.below(2);
   if (is_float(scalar))
-    return encode_float(real(is_data ? style.data_reals : style.parameter_reals), scalar);
+    return encode_float(real(is_data ? style.data_reals : style.parameter_reals, style.same),
+                        scalar);
   // Narrow numbers in bulk are seldom indices.
   const bool is_packed = is_data && bit_width(scalar) < 32 && style.data != Wholes::Edges &&
                          style.data != Wholes::Bits;

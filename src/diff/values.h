@@ -25,7 +25,7 @@ class Random {
 // How the values of one run lean. Sizes, strides and counts only fit together if they lean alike.
 struct Style {
   enum class Wholes : u8 { Same, Bits, Small, UpToSame, Powers, Constants, Edges, Any };
-  enum class Reals : u8 { Unit, Signed, Wide, Steps, Constants, Magnitudes, Edges };
+  enum class Reals : u8 { Unit, Signed, Wide, Steps, Constants, Magnitudes, Edges, Sizes };
 
   Wholes parameters, data;
   Reals parameter_reals, data_reals;
@@ -42,15 +42,20 @@ class ValueSource {
   Style any_style();
   // `is_data` for what comes in bulk: runtime arrays and texels.
   u64 value(Scalar scalar, const Style& style, bool is_data);
+  // A coordinate, an index or a size below `end`: up to `usual`, or near a number that the shaders
+  // have or that the user has pinned.
+  u32 coordinate(u32 usual, u32 end);
+  void add_pinned(double number);
 
   Random random;
 
  private:
   u64 whole(Scalar scalar, Style::Wholes lean, u32 same);
-  double real(Style::Reals lean);
+  double real(Style::Reals lean, u32 same);
 
   std::vector<i64> wholes_{0, 1};
   std::vector<double> reals_{0, 1};
+  std::vector<double> pinned_;
   u32 styles_ = 0;
 };
 

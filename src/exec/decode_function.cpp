@@ -14,6 +14,7 @@ FunctionDecoder::FunctionDecoder(ProgramDecoder& shared, u32 index)
       module_(constants_.module()),
       types_(module_.types),
       pool_(shared.cells),
+      index_(index),
       function_(module_.functions[index]),
       self_(shared.callees[index]),
       structure_(function_),
@@ -56,7 +57,8 @@ void FunctionDecoder::decode() {
   self_.result = pool_.temporaries(constants_.size(function_.result));
   skipping_.emplace_back();
   // A Branch that every lane passes, so that the first region is counted like the others.
-  region_site_ = site_ = shared_.add_site(Loc::None, Op::Function);
+  site_ = shared_.add_site(Loc::None, Op::Function);
+  add_region(0);
   add_skipping_step({StepKind::Branch, site_, first_join_, pool_.constant(1)});
   for (; at_ < function_.size(); ++at_) {
     const Inst& inst = function_.insts[at_];
@@ -84,7 +86,7 @@ void FunctionDecoder::decode_instruction(const Inst& inst) {
   const bool is_silent = is_jump(inst.op) || inst.op == Op::Variable ||
                          inst.op == Op::FunctionParameter || inst.op == Op::Block ||
                          inst.op == Op::Undef;
-  if (!is_silent) ++program_.sites[region_site_].weight;
+  if (!is_silent) ++program_.sites[program_.regions.back().site].weight;
   if (shared_.traces && !is_silent) {
     add({Family::Trace, &inst, {}, {}});
   }
@@ -123,7 +125,7 @@ void FunctionDecoder::open_construct(const Inst& inst) {
   skipping_.emplace_back();
   if (inst.op == Op::Switch) return decode_switch(inst);
   if (inst.op == Op::If) {
-    region_site_ = site_;
+    add_region(at_ + 1);
     add_skipping_step(
         {StepKind::Branch, site_, first_join_ + inst.link(), cells_of(inst[0]).at(0)});
   }
@@ -148,13 +150,15 @@ void FunctionDecoder::decode_switch(const Inst& inst) {
   add({Family::Control, &inst, {}, {std::move(selector)}, {}, 0, 0, otherwise, std::move(cases)});
 }
 
+void FunctionDecoder::add_region(u32 start) { program_.regions.push_back({site_, index_, start}); }
+
 void FunctionDecoder::start_region() {
   for (const u32 step : skipping_.back()) program_.steps[step].skip = size32(program_.steps);
   skipping_.back().clear();
   const Inst& marker = function_.insts[at_];
   if (marker.op == Op::End) skipping_.pop_back();
   if (marker.op == Op::End && function_.insts[marker.link()].op == Op::Loop) loop_tops_.pop_back();
-  region_site_ = site_;
+  add_region(at_ + 1);
   add_skipping_step({StepKind::Join, site_, first_join_ + at_});
 }
 

@@ -71,6 +71,7 @@ class FunctionDecoder {
   void open_construct(const ir::Inst& inst);
   void decode_switch(const ir::Inst& inst);
   void start_region();
+  void add_region(u32 start);
   void pass_values(const ir::Inst& edge, u32 join);
   void decode_call(const ir::Inst& inst);
   void add_step(Step step);
@@ -117,13 +118,13 @@ class FunctionDecoder {
   const ir::Module& module_;
   const ir::Types& types_;
   CellPool& pool_;
+  u32 index_;
   const ir::Function& function_;
   ProgramDecoder::Callee& self_;
   analysis::Structure structure_;
 
   u32 at_ = 0;
   u32 site_ = 0;
-  u32 region_site_ = 0;
   u32 first_join_ = 0;  // a marker's join is this plus its index
   std::vector<Cells> values_;
   std::vector<u32> last_use_;

@@ -213,6 +213,10 @@ class Reflector {
         case spv::Decoration::Index: added += raw(slot_at(value * kSecondSource)); break;
         case spv::Decoration::Flat: varying.is_flat = true; break;
         case spv::Decoration::NoPerspective: varying.has_perspective = false; break;
+        case spv::Decoration::Centroid: varying.is_centroid = true; break;
+        case spv::Decoration::Sample: varying.is_per_sample = true; break;
+        case spv::Decoration::Invariant: varying.is_invariant = true; break;
+        case spv::Decoration::RelaxedPrecision: varying.is_relaxed = true; break;
         case spv::Decoration::ExplicitInterpAMD:
         case spv::Decoration::PerVertexKHR:
           throw Refusal{"per-vertex inputs of a fragment shader cannot be run"};
@@ -242,15 +246,12 @@ class Reflector {
     for (u32 i = 0; i < constants_.count(id); ++i) {
       if (type.is(TypeKind::Struct)) {
         const Member& member = types_.struct_of(id).members[i];
-        next = {outer.name.empty() || member.name.empty()
-                    ? std::string(member.name)
-                    : formatted("{}.{}", outer.name, member.name),
-                Slot{raw(next.slot) & ~3U},
-                {},
-                outer.variable,
-                next.first_word,
-                outer.is_flat,
-                outer.has_perspective};
+        const Varying previous = std::exchange(next, outer);
+        next.name = outer.name.empty() || member.name.empty()
+                        ? std::string(member.name)
+                        : formatted("{}.{}", outer.name, member.name);
+        next.slot = Slot{raw(previous.slot) & ~3U};
+        next.first_word = previous.first_word;
         apply(member.decorations, next);
       } else if (!outer.name.empty()) {
         next.name = formatted("{}[{}]", outer.name, i);

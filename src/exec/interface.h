@@ -67,6 +67,8 @@ struct Varying {
   u32 first_word = 0;  // within the variable
   bool is_flat = false;
   bool has_perspective = true;
+  // These change nothing in the executor, which has one sample and computes in 32 bits.
+  bool is_centroid = false, is_per_sample = false, is_invariant = false, is_relaxed = false;
 };
 
 struct SpecConstant {

@@ -126,6 +126,11 @@ struct Program {
   std::vector<Step> steps;
   u32 first_step = 0;
   std::vector<Site> sites;
+  // The instructions from the start of a function, or after a marker, up to the next such place.
+  struct Region {
+    u32 site, function, start;
+  };
+  std::vector<Region> regions;
   std::vector<LaneOperation> lane_operations;
   std::vector<Operation> operations;
   std::vector<Index> indices;

@@ -1,4 +1,6 @@
 // Addresses, loads, stores and atomics.
+#include <cmath>
+
 #include "base/text.h"
 #include "exec/numbers.h"
 #include "exec/wave.h"
@@ -158,7 +160,9 @@ void Wave::write(const Operation& operation, const Location& location, Field fie
                  Datum datum, bool is_atomic) {
   if (has_lane(helpers_, lane)) return;
   if (location.memory == nullptr) {
-    findings_.lost_stores += hash_mix(1, datum.bits);
+    const bool is_nan =
+        is_float(field.scalar) && std::isnan(decode_float(datum.bits, field.scalar));
+    findings_.lost_stores += is_nan ? 1 : hash_mix(1, datum.bits);
     return;
   }
   Memory& memory = *location.memory;

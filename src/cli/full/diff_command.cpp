@@ -3,7 +3,9 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/full/commands.h"
+#include "cli/full/data_syntax.h"
 #include "cli/program.h"
+#include "exec/numbers.h"
 
 namespace shale::cli {
 namespace {
@@ -22,6 +24,24 @@ std::string shell_word(const std::string& text) {
   std::string quoted = "'";
   for (const char c : text) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
   return quoted + '\'';
+}
+
+// The numbers among the values of `--set` and `--buffer`. Bulk data has too many to mean anything.
+std::vector<double> pinned_numbers(const JobFlags& flags) {
+  constexpr size_t kMostValues = 16;
+  std::vector<double> numbers;
+  for (const std::vector<Assignment>* list : {&flags.sets, &flags.buffers}) {
+    for (const Assignment& given : *list) {
+      const std::vector<std::string_view> values =
+          split(std::string_view(given.value).substr(given.value.find(':') + 1), ',');
+      for (const std::string_view value :
+           std::span(values).first(std::min(values.size(), kMostValues))) {
+        if (const std::optional<u64> bits = exec::parse_number(value, Scalar::F64))
+          numbers.push_back(decode_float(*bits, Scalar::F64));
+      }
+    }
+  }
+  return numbers;
 }
 
 class DiffCommand {
@@ -44,6 +64,7 @@ class DiffCommand {
                                 seconds = load_input(request_, request_.inputs[1], flags_.entries,
                                                      reporter_);
     int status = firsts.empty() || seconds.empty() ? kCannotCompare : kSame;
+    std::vector<bool> has_partner(seconds.size());
     for (size_t i = 0; i < firsts.size() && !seconds.empty() && status != kDifferent; ++i) {
       const auto partner = std::ranges::find_if(seconds, [&](const Runnable& second) {
         return (firsts.size() == 1 && seconds.size() == 1) ||
@@ -53,9 +74,20 @@ class DiffCommand {
       if (partner == seconds.end())
         throw UsageError{formatted("'{}' has no entry point like '{}'; choose with --entry",
                                    seconds[0].path, firsts[i].entry->name)};
+      has_partner[static_cast<size_t>(partner - seconds.begin())] = true;
       const int found = compare(firsts[i], *partner,
                                 firsts.size() > 1 ? formatted("{}: ", firsts[i].entry->name) : "");
       if (found != kSame) status = found;
+    }
+    for (size_t i = 0; i < seconds.size() && status == kSame; ++i) {
+      if (has_partner[i]) continue;
+      reporter_.add({driver::diagnostic_of(
+          exec::Refusal{
+              formatted("cannot compare: only the second shader has the entry point '{}'; "
+                        "choose with --entry",
+                        seconds[i].entry->name)},
+          seconds[i])});
+      status = kCannotCompare;
     }
     const Json document = {{"version", 1},
                            {"verdict", status == kSame        ? "same"
@@ -89,6 +121,16 @@ class DiffCommand {
     options.wave_size = flags.wave_size;
     options.step_limit = flags.step_limit;
     options.allows_undefined_math = flags.allows_undefined_math;
+    options.picture_size = flags.size;
+    options.pinned_numbers = pinned_numbers(flags);
+    if (is_source(request_.inputs[0]) &&
+        language_of(request_.inputs[0]) == language_of(request_.inputs[1]))
+      options.relation = diff::Relation::SameLanguage;
+    const spv::ExecutionModel model = first.entry->model;
+    if (flags.size && model != spv::ExecutionModel::Fragment)
+      throw UsageError{"--size is for a fragment shader"};
+    if (flags.groups && model != spv::ExecutionModel::GLCompute)
+      throw UsageError{"--groups is for a compute shader"};
     take_specializations(flags, stages, options.fixed);
     if (flags.groups ||
         flags.buffers.size() + flags.textures.size() + flags.samplers.size() + flags.sets.size() !=
@@ -121,17 +163,30 @@ class DiffCommand {
           jobs::write_job_file(driver::job_file_of(*verdict.difference, first, options_.ulps)));
       if (verdict.difference->fault)
         reporter_.add({driver::diagnostic_of(*verdict.difference->fault, second)});
-      text_ += formatted("{}the shaders differ: {}\nTo repeat it: shale run {} --job {}\n", prefix,
-                         verdict.difference->what, shell_word(second.path), shell_word(path));
+      text_ +=
+          formatted("{}the shaders differ: {}\nTo repeat it: shale run {} --job {}{}\n", prefix,
+                    verdict.difference->what, shell_word(second.path), shell_word(path),
+                    flags_.allows_undefined_math ? " --allow-undefined-math" : "");
       entry.update({{"difference", verdict.difference->what}, {"job", path}});
       return kDifferent;
     }
+    for (const diff::Doubt& doubt : verdict.doubts) {
+      reporter_.add({driver::diagnostic_of(doubt, "cannot compare: " + prefix,
+                                           doubt.side == 0 ? first : second)});
+      if (doubt.cause) reporter_.add({driver::diagnostic_of(*doubt.cause, first)});
+      entry["doubts"].push_back(doubt.what.substr(0, doubt.what.find('\n')));
+    }
     if (verdict.counted != 0) {
       text_ += formatted(
-          "{}no difference found: {} of {} runs counted, and they reached {}% of the first shader "
+          "{}{}: {} of {} runs counted, and they reached {}% of the first shader "
           "and {}% of the second\n",
-          prefix, verdict.counted, verdict.runs, percent(0), percent(1));
-      return kSame;
+          prefix, verdict.doubts.empty() ? "no difference found" : "no verdict", verdict.counted,
+          verdict.runs, percent(0), percent(1));
+      if (verdict.counted != verdict.runs && verdict.doubts.empty())
+        text_ += formatted("{}in most of the others, {}\n", prefix,
+                           verdict.obstacle ? verdict.obstacle->text
+                                            : "the results depend on the order of the invocations");
+      return verdict.doubts.empty() ? kSame : kCannotCompare;
     }
     const char* cause = verdict.obstacle ? "it has undefined behaviour in each; most often this"
                                          : "its results depend on the order of its invocations";

@@ -8,8 +8,17 @@
 namespace shale::cli {
 
 std::vector<std::string_view> JobFlags::names() {
-  return {"--buffer", "--texture",   "--sampler",   "--set",    "--entry",
-          "--groups", "--wave-size", "--max-steps", "--format", "--allow-undefined-math"};
+  return {"--buffer",
+          "--texture",
+          "--sampler",
+          "--set",
+          "--entry",
+          "--groups",
+          "--size",
+          "--wave-size",
+          "--max-steps",
+          "--format",
+          "--allow-undefined-math"};
 }
 
 bool JobFlags::parse(FlagReader& flags) {
@@ -31,6 +40,12 @@ bool JobFlags::parse(FlagReader& flags) {
     if (std::ranges::max(*groups) > INT32_MAX ||
         1.0 * (*groups)[0] * (*groups)[1] * (*groups)[2] > 0x1p48)
       throw UsageError{"--groups asks for more work groups than can be run"};
+  } else if (flags.has_value("--size")) {
+    constexpr u32 kMostSide = 16384;
+    size = parse_triple(flags.value, flags.flag);
+    if (std::ranges::max(*size) > kMostSide || (*size)[2] != 1)
+      throw UsageError{
+          formatted("--size takes a width and a height of up to {}, such as 512x512", kMostSide)};
   } else if (flags.has_value("--wave-size")) {
     wave_size = whole_number<u32>(flags.value).value_or(0);
     if (!std::has_single_bit(*wave_size) || *wave_size < exec::kLeastWaveSize ||

@@ -16,7 +16,7 @@ struct JobFlags {
 
   std::vector<Assignment> buffers, textures, samplers, sets;
   std::vector<std::string> entries;
-  std::optional<exec::Triple> groups;
+  std::optional<exec::Triple> groups, size;
   std::optional<u32> wave_size;
   std::optional<u64> step_limit;
   bool allows_undefined_math = false;

@@ -31,8 +31,7 @@ class RunCommand {
  public:
   explicit RunCommand(std::span<const std::string_view> arguments) {
     std::vector<std::string_view> names = JobFlags::names();
-    names.insert(names.end(),
-                 {"--job", "--size", "--vertices", "--trace", "--threads", "--device"});
+    names.insert(names.end(), {"--job", "--vertices", "--trace", "--threads", "--device"});
     parse_arguments(
         arguments, request_,
         {[&](FlagReader& flags) { return flags_.parse(flags) || parse(flags); }, names});
@@ -63,12 +62,6 @@ class RunCommand {
   bool parse(FlagReader& flags) {
     if (flags.has_value("--job")) {
       job_path_ = flags.value;
-    } else if (flags.has_value("--size")) {
-      constexpr u32 kMostSide = 16384;
-      size_ = parse_triple(flags.value, flags.flag);
-      if (std::ranges::max(*size_) > kMostSide || (*size_)[2] != 1)
-        throw UsageError{
-            formatted("--size takes a width and a height of up to {}, such as 512x512", kMostSide)};
     } else if (flags.has_value("--vertices")) {
       vertices_ = number_value<u32>(flags);
     } else if (flags.has_value("--trace")) {
@@ -179,10 +172,11 @@ class RunCommand {
 
   void complete_draw() {
     const bool has_pixels = interfaces_.back().model == ExecutionModel::Fragment;
-    if (size_ && (!has_pixels || job_.width != 0))
+    if (flags_.size && (!has_pixels || job_.width != 0))
       throw UsageError{has_pixels ? "the job gives the size already"
                                   : "--size is for a fragment shader"};
-    if (size_) std::tie(job_.width, job_.height) = std::pair((*size_)[0], (*size_)[1]);
+    if (flags_.size)
+      std::tie(job_.width, job_.height) = std::pair((*flags_.size)[0], (*flags_.size)[1]);
     if (has_pixels && job_.width == 0)
       throw UsageError{"a fragment shader needs the size of its picture, as in --size 512x512"};
     model(0) == ExecutionModel::Fragment ? add_screen_inputs() : count_vertices();
@@ -258,7 +252,8 @@ class RunCommand {
     reflect_stages();
     apply_resources(flags_, stages_, job_);
     if (model(0) != ExecutionModel::GLCompute) complete_draw();
-    if (model(0) == ExecutionModel::GLCompute ? size_ || vertices_ : flags_.groups.has_value())
+    if (model(0) == ExecutionModel::GLCompute ? flags_.size || vertices_
+                                              : flags_.groups.has_value())
       throw UsageError{
           "--groups is for a compute shader, and --size and --vertices are for a draw"};
     if (settings_.traced) place_trace();
@@ -329,7 +324,6 @@ class RunCommand {
   JobFlags flags_;
   Settings settings_{kDefaultStepLimit, usable_cores(), false, false, false, {}};
   std::string job_path_;
-  std::optional<Triple> size_;
   std::optional<u32> vertices_;
   std::optional<std::string> device_;
   bool traces_by_number_ = false;

@@ -150,6 +150,12 @@ Diagnostic diagnostic_of(const Refusal& refusal, const Runnable& shader) {
   return diagnostics.take()[0];
 }
 
+Diagnostic diagnostic_of(const diff::Doubt& doubt, const std::string& heading,
+                         const Runnable& shader) {
+  return diagnostic_of(
+      Refusal{formatted("{}{}\n  {}", heading, doubt.what, doubt.advice), doubt.loc}, shader);
+}
+
 device::Shader device_shader(const Runnable& shader, std::vector<u32> words,
                              const Specializations& specializations) {
   const ir::Module& module = *shader.unit->module;
@@ -161,6 +167,11 @@ device::Shader device_shader(const Runnable& shader, std::vector<u32> words,
 void run_on_device(device::Device& device, Job& job, std::vector<device::Shader> shaders) {
   if (shaders.back().interface.model < spv::ExecutionModel::Fragment)
     throw Refusal{"on a device, a vertex shader needs a fragment shader after it"};
+  for (const Attribute& attribute : job.attributes) {
+    if (built_in_at(attribute.slot) && attribute.slot != slot_of(spv::BuiltIn::Position))
+      throw Refusal{
+          formatted("only the executor can be given the input {}", slot_text(attribute.slot))};
+  }
   const auto count = [&](spv::ExecutionModel model) {
     return std::ranges::count_if(
         shaders, [&](const device::Shader& shader) { return shader.interface.model == model; });
@@ -176,6 +187,11 @@ void run_on_device(device::Device& device, Job& job, std::vector<device::Shader>
 
 jobs::JobFile job_file_of(const diff::Difference& difference, const Runnable& first, u64 ulps) {
   jobs::JobFile file{difference.job, {{first.entry->model, std::string(first.entry->name)}}, {}};
+  // A device cannot fill this target, so it stays only where it shows the difference.
+  std::erase_if(file.job.targets, [&](const Target& target) {
+    return target.slot == slot_of(spv::BuiltIn::FragCoord) &&
+           target.resource != difference.resource;
+  });
   const std::vector<u32> sources = tidy_for_writing(file.job);
   const auto differing = std::ranges::find(sources, difference.resource);
   if (differing == sources.end()) return file;

@@ -26,6 +26,9 @@ std::vector<Runnable> read_runnables(const std::string& path, std::span<const u3
 // With the source lines of the shader that it is about.
 Diagnostic diagnostic_of(const exec::Report& report, const Runnable& shader);
 Diagnostic diagnostic_of(const exec::Refusal& refusal, const Runnable& shader);
+// `heading` starts the message. A doubt's cause is a diagnostic of its own.
+Diagnostic diagnostic_of(const diff::Doubt& doubt, const std::string& heading,
+                         const Runnable& shader);
 
 // `words` is the shader as SPIR-V.
 device::Shader device_shader(const Runnable& shader, std::vector<u32> words,

@@ -9,6 +9,14 @@ Diagnostic about_file(Severity severity, const std::string& path, std::string te
   return {{severity, std::move(text), path, 0, 0, {}}, {}, {}};
 }
 
+// In one line, and without the advice, which is for `shale diff`.
+std::string describe(const diff::Doubt& doubt, const Runnable& shader) {
+  const u32 line = diagnostic_of(doubt, "", shader).message.line;
+  return formatted(
+      "with the unoptimized code first, {}{}{}", line != 0 ? formatted("at line {}, ", line) : "",
+      doubt.what.substr(0, doubt.what.find('\n')), doubt.cause ? "; " + doubt.cause->text : "");
+}
+
 // Compiles again, and runs the job after each pass.
 std::string guilty_pass(const std::string& path, const FileContents& source, Options options,
                         const Runnable& reference, size_t entry, const exec::Job& job) {
@@ -66,7 +74,14 @@ Verification verify(const std::string& path, const FileContents& source, const O
         {about_file(Severity::Error, path, "the output cannot be verified: " + refusal.message)},
         {}};
   }
-  for (size_t i = 0; i < std::min(before.size(), after.size()) && !result.job; ++i) {
+  if (before.size() != after.size())
+    return {{about_file(Severity::Error, path,
+                        formatted("the output cannot be verified: it has {} entry points, not {}",
+                                  after.size(), before.size()))},
+            {}};
+  diff::Options comparison;
+  comparison.relation = diff::Relation::Compiled;
+  for (size_t i = 0; i < before.size() && !result.job; ++i) {
     const std::string subject = before.size() == 1
                                     ? "the shader"
                                     : formatted("the entry point '{}'", before[i].entry->name);
@@ -77,8 +92,10 @@ Verification verify(const std::string& path, const FileContents& source, const O
           formatted("{} is not verified: {}", subject, why)));
     };
     try {
-      const diff::Verdict verdict = diff::compare(before[i].stage(), after[i].stage(), {});
-      if (!verdict.has_verdict())
+      const diff::Verdict verdict = diff::compare(before[i].stage(), after[i].stage(), comparison);
+      for (const diff::Doubt& doubt : verdict.doubts)
+        give_up(describe(doubt, doubt.side == 0 ? before[i] : after[i]));
+      if (!verdict.difference && verdict.counted == 0)
         give_up(formatted("none of {} runs was free of undefined behaviour{}", verdict.runs,
                           verdict.obstacle ? "; mostly, " + verdict.obstacle->text : ""));
       if (!verdict.difference) continue;

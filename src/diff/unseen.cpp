@@ -1,0 +1,309 @@
+#include "diff/unseen.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/text.h"
+#include "exec/numbers.h"
+
+namespace shale::diff {
+namespace {
+
+using exec::Descriptor;
+using exec::Varying;
+using ir::Inst;
+
+constexpr const char* kSides[] = {"first", "second"};
+
+constexpr const char* kPrecisionAdvice =
+    "mediump, lowp and min16 values are run in 32 bits, where a GPU may use 16; to compare the "
+    "rest, give both shaders the same precision";
+constexpr const char* kQualifierAdvice =
+    "running does not show what that changes; to compare the rest, make it the same in both";
+
+// Moving a value says nothing of its precision: compilers differ in how they mark that.
+bool computes(Op op) {
+  return ir::has_role(op, ir::role::kOnNumbers) && op != Op::CompositeExtract &&
+         op != Op::VectorShuffle && op != Op::VectorExtractDynamic &&
+         op != Op::VectorInsertDynamic && op != Op::Select;
+}
+
+// Which of its two states a mark has among some instructions, as bits.
+constexpr u8 kWithout = 1, kWith = 2;
+u8 state_of(const Inst& inst, u16 flag) { return inst.has(flag) ? kWith : kWithout; }
+
+class Reader {
+ public:
+  Reader(const Plan& plan, std::span<const exec::Stage, 2> stages, std::span<const Code, 2> code,
+         Relation relation)
+      : plan_(plan), stages_(stages), code_(code), relation_(relation) {}
+
+  std::vector<Doubt> run() {
+    compare_precision();
+    compare_varyings(plan_.interface(0).inputs, plan_.interface(1).inputs, "input");
+    compare_varyings(plan_.interface(0).outputs, plan_.interface(1).outputs, "output");
+    compare_modes();
+    compare_resources();
+    if (relation_ == Relation::SameLanguage) compare_marks();
+    return std::move(doubts_);
+  }
+
+ private:
+  // Adds a doubt if only one shader has the property, which is told as in "this is mediump".
+  void compare(bool first, bool second, const std::string& property,
+               const char* advice = kQualifierAdvice, Loc loc = Loc::None) {
+    const u32 side = first ? 0 : 1;
+    if (first == second || !advised_.insert(advice).second) return;
+    doubts_.push_back(
+        {formatted("{} only in the {} shader", property, kSides[side]), advice, side, loc});
+  }
+
+  // A compiler may compute more precisely than it was asked to.
+  void compare_relaxed(bool first, bool second, const std::string& subject, Loc loc = Loc::None) {
+    if (relation_ != Relation::Compiled || second)
+      compare(first, second, subject + " has reduced precision", kPrecisionAdvice, loc);
+  }
+
+  template <class Test>
+  const Inst* find(size_t side, Test test) const {
+    const auto found = std::ranges::find_if(code_[side].instructions, test);
+    return found == code_[side].instructions.end() ? nullptr : found->inst;
+  }
+
+  // The states of a flag, for each key that the instructions of one shader have.
+  template <class Key>
+  FlatMap<u8> states_by(size_t side, u16 flag, Key key) const {
+    FlatMap<u8> states;
+    for (const Code::Instruction& each : code_[side].instructions)
+      states[key(each)] |= state_of(*each.inst, flag);
+    return states;
+  }
+
+  // An instruction with the flag, whose equal in the other shader lacks it.
+  const Inst* find_newly_marked(size_t side, u16 flag) const {
+    const FlatMap<u8> others = states_by(1 - side, flag, std::mem_fn(&Code::Instruction::hash));
+    return find(side, [&](const Code::Instruction& each) {
+      const u8* other = others.find(each.hash);
+      return each.inst->has(flag) && other != nullptr && *other == kWithout;
+    });
+  }
+
+  // Relaxed arithmetic that the other shader has no equal of, while none of what only the other
+  // has is relaxed.
+  const Inst* find_relaxed_rewrite(size_t side) const {
+    const auto find_own = [&](size_t which) {
+      const FlatMap<u8> others =
+          states_by(1 - which, ir::flag::kRelaxed, std::mem_fn(&Code::Instruction::hash));
+      return find(which, [&](const Code::Instruction& each) {
+        return computes(each.inst->op) && each.inst->has(ir::flag::kRelaxed) &&
+               others.find(each.hash) == nullptr;
+      });
+    };
+    return find_own(1 - side) == nullptr && has_full_precision_arithmetic_of_its_own(1 - side)
+               ? find_own(side)
+               : nullptr;
+  }
+
+  bool has_full_precision_arithmetic_of_its_own(size_t side) const {
+    const FlatMap<u8> others =
+        states_by(1 - side, ir::flag::kRelaxed, std::mem_fn(&Code::Instruction::hash));
+    return find(side, [&](const Code::Instruction& each) {
+             return is_wide_arithmetic(side, *each.inst) && others.find(each.hash) == nullptr;
+           }) != nullptr;
+  }
+
+  bool is_wide_arithmetic(size_t side, const Inst& inst) const {
+    return computes(inst.op) && !inst.has(ir::flag::kRelaxed) &&
+           bit_width(code_[side].module.types[inst.type].scalar) == 32;
+  }
+
+  // Optimizers fold and merge operations and drop marks, so all that can be told of their output
+  // is that one shader always relaxes some operation, which the other has and relaxes nothing.
+  const Inst* find_relaxed_operation(size_t side) const {
+    const auto is_relaxed = [](const Code::Instruction& each) {
+      return computes(each.inst->op) && each.inst->has(ir::flag::kRelaxed);
+    };
+    if (find(1 - side, is_relaxed) != nullptr) return nullptr;
+    const auto op_of = [](const Code::Instruction& each) { return u64{raw(each.inst->op)}; };
+    const FlatMap<u8> own = states_by(side, ir::flag::kRelaxed, op_of),
+                      others = states_by(1 - side, ir::flag::kRelaxed, op_of);
+    return find(side, [&](const Code::Instruction& each) {
+      return is_relaxed(each) && *own.find(op_of(each)) == kWith &&
+             others.find(op_of(each)) != nullptr;
+    });
+  }
+
+  const Inst* find_relaxed(size_t side) const {
+    if (relation_ != Relation::SameLanguage) return find_relaxed_operation(side);
+    const auto is_relaxed = [](const Code::Instruction& each) {
+      return each.inst->has(ir::flag::kRelaxed);
+    };
+    if (find(1 - side, is_relaxed) == nullptr) return find(side, is_relaxed);
+    const Inst* marked = find_newly_marked(side, ir::flag::kRelaxed);
+    return marked != nullptr ? marked : find_relaxed_rewrite(side);
+  }
+
+  void compare_precision() {
+    for (const size_t side : {1U, 0U}) {
+      if (const Inst* inst = find_relaxed(side))
+        compare_relaxed(side == 0, side == 1, "a value", inst->loc);
+    }
+  }
+
+  void compare_varyings(std::span<const Varying> firsts, std::span<const Varying> seconds,
+                        const char* kind) {
+    const bool is_vertex = plan_.interface(0).model == spv::ExecutionModel::Vertex;
+    const bool is_input = firsts.data() == plan_.interface(0).inputs.data();
+    for (const Varying& a : firsts) {
+      const auto b = std::ranges::find(seconds, a.slot, &Varying::slot);
+      if (b == seconds.end()) continue;
+      const std::string subject = formatted("the {} '{}'", kind, a.name);
+      if (!is_input) compare(a.is_invariant, b->is_invariant, subject + " is invariant");
+      if (exec::built_in_at(a.slot)) continue;
+      compare_relaxed(a.is_relaxed, b->is_relaxed, subject);
+      compare(bit_width(a.format.scalar) < 32, bit_width(b->format.scalar) < 32,
+              subject + " has fewer than 32 bits");
+      // Vulkan goes by the fragment shader's qualifiers, so compilers differ on a vertex shader's.
+      if (is_vertex == is_input || (is_vertex && relation_ != Relation::SameLanguage)) continue;
+      compare(a.is_flat, b->is_flat, subject + " is flat");
+      compare(!a.has_perspective, !b->has_perspective, subject + " is noperspective");
+      compare(a.is_centroid, b->is_centroid, subject + " is interpolated at the centroid");
+      compare(a.is_per_sample, b->is_per_sample, subject + " is interpolated for each sample");
+    }
+  }
+
+  // Without those whose effect a run shows.
+  std::set<std::string> modes_of(size_t side) const {
+    using enum spv::ExecutionMode;
+    constexpr spv::ExecutionMode kRun[] = {
+        LocalSize,          LocalSizeId,    OriginUpperLeft,       OriginLowerLeft,
+        PixelCenterInteger, DepthReplacing, StencilRefReplacingEXT};
+    std::set<std::string> modes;
+    for (const ir::ExecutionMode& mode : stages_[side].entry->modes) {
+      if (std::ranges::count(kRun, mode.kind) != 0) continue;
+      std::string text = exec::enumerant_text(spv::OperandKind::ExecutionMode, raw(mode.kind));
+      for (const ir::Value operand : mode.operands) {
+        if (operand.is_literal()) text += formatted(" {}", code_[side].module.number_of(operand));
+      }
+      modes.insert(std::move(text));
+    }
+    return modes;
+  }
+
+  void compare_modes() {
+    const std::set<std::string> modes[] = {modes_of(0), modes_of(1)};
+    for (const std::set<std::string>& side : modes) {
+      for (const std::string& mode : side)
+        compare(modes[0].contains(mode), modes[1].contains(mode),
+                formatted("the execution mode {} is set", mode));
+    }
+  }
+
+  // The memory qualifiers and the initial values of a resource and of its members.
+  struct Declared {
+    u16 memory;
+    u64 initializers;
+  };
+  Declared declared(size_t side, const Descriptor& descriptor) const {
+    const ir::Module& module = code_[side].module;
+    const ir::Declaration& variable = module.declaration_of(descriptor.variable);
+    Declared all{variable.memory,
+                 variable.initializer ? hash_of_global(module, variable.initializer) : 0};
+    if (!module.types[descriptor.type].is(ir::TypeKind::Struct)) return all;
+    for (const ir::Member& member : module.types.struct_of(descriptor.type).members) {
+      all.memory |= member.memory;
+      if (member.initializer)
+        all.initializers = hash_mix(all.initializers, hash_of_global(module, member.initializer));
+    }
+    return all;
+  }
+
+  void compare_resources() {
+    for (const Descriptor& a : plan_.interface(0).descriptors) {
+      for (const Descriptor& b : plan_.interface(1).descriptors) {
+        const bool is_same = a.binding_assigned || b.binding_assigned
+                                 ? a.label() == b.label()
+                                 : a.place() == b.place() && (relation_ != Relation::SameLanguage ||
+                                                              a.label() == b.label());
+        if (!is_same || a.binding_class != b.binding_class) continue;
+        const std::string subject = formatted("'{}'", a.label());
+        if (a.shape.format != spv::ImageFormat::Unknown &&
+            b.shape.format != spv::ImageFormat::Unknown)
+          compare(
+              true, a.shape.format == b.shape.format,
+              formatted("{} has the format {}", subject,
+                        exec::enumerant_text(spv::OperandKind::ImageFormat, raw(a.shape.format))));
+        if (relation_ != Relation::SameLanguage) continue;
+        const Declared first = declared(0, a), second = declared(1, b);
+        compare((first.memory & ir::memory::kAnyCoherent) != 0,
+                (second.memory & ir::memory::kAnyCoherent) != 0, subject + " is coherent");
+        compare((first.memory & ir::memory::kVolatile) != 0,
+                (second.memory & ir::memory::kVolatile) != 0, subject + " is volatile");
+        if (first.initializers != second.initializers)
+          compare(first.initializers != 0, first.initializers == 0,
+                  subject + " has this initial value");
+      }
+    }
+  }
+
+  template <class Test>
+  void compare_use(const char* property, Test test) {
+    const auto holds = [&](const Code::Instruction& each) { return test(*each.inst); };
+    const Inst *first = find(0, holds), *second = find(1, holds);
+    if (const Inst* either = first != nullptr ? first : second)
+      compare(first != nullptr, second != nullptr, property, kQualifierAdvice, either->loc);
+  }
+
+  bool orders_buffers(size_t side) const {
+    using enum spv::MemorySemantics;
+    const ir::Module& module = code_[side].module;
+    return find(side, [&](const Code::Instruction& each) {
+             const Inst& inst = *each.inst;
+             return (inst.op == Op::MemoryBarrier || inst.op == Op::ControlBarrier) &&
+                    module.is(inst.operands().back(), ir::GlobalKind::Scalar) &&
+                    (module[inst.operands().back()].bits &
+                     (raw(UniformMemory) | raw(ImageMemory))) != 0;
+           }) != nullptr;
+  }
+
+  bool shades_each_sample(size_t side) const {
+    return std::ranges::any_of(plan_.interface(side).inputs, [](const Varying& input) {
+      return input.is_per_sample || input.slot == exec::slot_of(spv::BuiltIn::SampleId) ||
+             input.slot == exec::slot_of(spv::BuiltIn::SamplePosition);
+    });
+  }
+
+  // What optimizers may drop with the code that has it, and other compilers spell in other ways.
+  void compare_marks() {
+    for (const size_t side : {0U, 1U}) {
+      if (const Inst* inst = find_newly_marked(side, ir::flag::kPrecise))
+        compare(side == 0, side == 1, "a value is precise", kQualifierAdvice, inst->loc);
+    }
+    compare_use("an index is marked as non-uniform",
+                [](const Inst& inst) { return inst.has(ir::flag::kNonUniform); });
+    compare_use("an input is interpolated at the centroid",
+                [](const Inst& inst) { return inst.op == Op::GlslInterpolateAtCentroid; });
+    compare_use("an input is interpolated at a sample",
+                [](const Inst& inst) { return inst.op == Op::GlslInterpolateAtSample; });
+    compare_use("an interlock orders the pixels",
+                [](const Inst& inst) { return inst.op == Op::BeginInvocationInterlockEXT; });
+    compare(orders_buffers(0), orders_buffers(1), "a barrier orders buffers or images");
+    compare(shades_each_sample(0), shades_each_sample(1), "each sample is shaded");
+  }
+
+  const Plan& plan_;
+  std::span<const exec::Stage, 2> stages_;
+  std::span<const Code, 2> code_;
+  Relation relation_;
+  std::vector<Doubt> doubts_;
+  std::set<std::string_view> advised_;  // one doubt of each kind is enough
+};
+
+}  // namespace
+
+std::vector<Doubt> find_unseen_differences(const Plan& plan, std::span<const exec::Stage, 2> stages,
+                                           std::span<const Code, 2> code, Relation relation) {
+  return Reader(plan, stages, code, relation).run();
+}
+
+}  // namespace shale::diff
