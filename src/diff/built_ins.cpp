@@ -43,9 +43,8 @@ void place_pixels(Trial& trial, ValueSource& values) {
     const u32 side = trial.sizes.picture[axis],
               end = trial.sizes.is_picture_given ? side : kMostSide;
     const u32 wanted = values.coordinate(side, end);
-    // A quad starts at an even pixel, so the last one of an odd side needs a window that is odd.
-    const u32 start =
-        wanted - std::min(wanted, values.random.below(window[axis] - window[axis] / 2));
+    // A quad starts at an even pixel, which may move the window back by one.
+    const u32 start = wanted - std::min(wanted, values.random.below(window[axis] - 1));
     job.first[axis] = std::min(start, end - window[axis]) & ~1U;
   }
 }

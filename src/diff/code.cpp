@@ -67,7 +67,6 @@ class FunctionHasher {
     return hash_mix(hashes_[marker], hashes_[structure_.parent(marker)]);
   }
 
- private:
   u64 hash_of(Value value) {
     if (value.is_local()) return hashes_[value.index()];
     if (value.is_literal()) return module_.number_of(value);
@@ -76,6 +75,7 @@ class FunctionHasher {
     return known;
   }
 
+ private:
   u64 hash_of_param(u32 at) {
     const u32 join = structure_.join_of(at);
     if (function_.insts[join].op != Op::End) return 0;
@@ -145,9 +145,11 @@ u64 hash_of_global(const Module& module, Value value) {
 }
 
 Code::Code(const exec::Program& program) : module(program.constants->module()) {
-  const std::vector<std::vector<bool>> dead = find_dead_code(program);
+  const std::vector<std::vector<Liveness>> liveness = find_dead_code(program);
   FlatMap<u64> globals;
   std::optional<FunctionHasher> hashes;
+  std::vector<Region> choices;
+  auto choice = program.choices.begin();
   for (size_t i = 0; i < program.regions.size(); ++i) {
     const auto [site, index, start] = program.regions[i];
     const Function& function = module.functions[index];
@@ -157,13 +159,22 @@ Code::Code(const exec::Program& program) : module(program.constants->module()) {
     region.hash = start == 0 ? 0 : hashes->guard_of(start - 1);
     for (u32 at = start; at < (is_last ? function.size() : program.regions[i + 1].start); ++at) {
       const Inst& inst = function.insts[at];
-      if (is_frame(function, inst) || dead[index][at]) continue;
+      if (is_frame(function, inst) || liveness[index][at].is_dead) continue;
       instructions.push_back({&inst, (*hashes)[at]});
       region.hash = hash_mix(region.hash, (*hashes)[at]);
       region.matters = true;
       if (region.loc == Loc::None) region.loc = inst.loc;
     }
+    for (; is_last && choice != program.choices.end() && choice->function == index; ++choice) {
+      const Inst& select = function.insts[choice->inst];
+      const auto [is_dead, outcome] = liveness[index][choice->inst];
+      for (const bool arm : {true, false})
+        choices.push_back({hash_mix(hash_mix(hashes->hash_of(select[0]), u64{arm}),
+                                    hashes->hash_of(select[arm ? 1 : 2])),
+                           !is_dead && outcome != !arm, select.loc, true});
+    }
   }
+  regions.insert(regions.end(), choices.begin(), choices.end());
 }
 
 }  // namespace shale::diff

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "exec/program.h"
 
 // A shader's code as hashes, which are equal for two shaders wherever their text is, whatever the
@@ -15,13 +17,21 @@ struct Code {
     u64 hash = 0;          // of its instructions and of the condition that leads to it
     bool matters = false;  // it does something, and is not known to be dead
     Loc loc = Loc::None;
+    bool is_choice = false;  // one of the two values of a Select
   };
 
   explicit Code(const exec::Program& program);
 
+  // The first instruction that passes the test, or nullptr.
+  template <class Test>
+  const ir::Inst* find(Test test) const {
+    const auto found = std::ranges::find_if(instructions, test);
+    return found == instructions.end() ? nullptr : found->inst;
+  }
+
   const ir::Module& module;
   std::vector<Instruction> instructions;
-  std::vector<Region> regions;  // as in the program
+  std::vector<Region> regions;  // the program's, and then two for each of its choices
 };
 
 // Of a constant or a variable of the module.

@@ -56,9 +56,16 @@ Coverage::Coverage(const Plan& plan, const Options& options)
 }
 
 std::vector<bool> Coverage::regions_reached(const Plan& plan, size_t side, const Outcome& outcome) {
+  const Program& program = plan.pipelines[side].last();
   std::vector<bool> reached;
-  for (const Program::Region& region : plan.pipelines[side].last().regions)
-    reached.push_back(!outcome.reached.empty() && outcome.reached[region.site]);
+  const auto add = [&](u32 site) {
+    reached.push_back(!outcome.reached.empty() && outcome.reached[site]);
+  };
+  for (const Program::Region& region : program.regions) add(region.site);
+  for (const Program::Choice& choice : program.choices) {
+    add(choice.site);
+    add(choice.site + 1);
+  }
   return reached;
 }
 
@@ -210,8 +217,10 @@ std::optional<Doubt> Coverage::doubt_about_code(u64 step_limit) const {
     const Region& region = regions_[0][i];
     if (!is_unseen(0, i) || !region.dropped) continue;
     const bool differs = text_tells && !region.has_equal && !region.is_excused;
-    const bool has_mismatch = !region.dropped->mismatch.empty();
-    if (differs || has_mismatch || (region.is_suspect && !region.has_equal && !text_tells))
+    const bool has_evidence = !region.dropped->mismatch.empty() ||
+                              (region.is_suspect && !region.has_equal && !text_tells);
+    // Many a choice is of a value that only an undefined run can have, such as a NaN.
+    if (differs || (has_evidence && !code_[0].regions[i].is_choice))
       return explain(*region.dropped, "the runs that reached this code did not count",
                      code_[0].regions[i].loc, step_limit);
   }

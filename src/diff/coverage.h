@@ -26,8 +26,6 @@ class Coverage {
   // Of a shader's instructions, in the runs that counted.
   double share_reached(size_t side) const;
   std::span<const Code, 2> code() const { return code_; }
-  // Whether all the code that ran is the same in both, as if one compiler had made them.
-  bool looks_alike() const;
   // `step_limit` is the search's own.
   std::vector<Doubt> doubts(u64 step_limit) const;
 
@@ -45,6 +43,8 @@ class Coverage {
     std::shared_ptr<const Dropped> dropped;
   };
 
+  // Whether all the code that ran is the same in both, as if one compiler had made them.
+  bool looks_alike() const;
   void note_written_outputs(const Trial& trial, size_t side, const Result& result);
   void look_for_hidden_difference(const Trial& trial, const Result& first, const Result& second,
                                   u64 step_limit, u64& work);

@@ -50,6 +50,7 @@ class BranchProver {
   std::optional<bool> compare(const Inst& inst) {
     std::array<eval::Lane, 2> operands;
     u32 inputs = 0;
+    if (inst.type != kBool) return std::nullopt;
     for (size_t i = 0; i < 2; ++i) {
       const Scalar scalar = module_.types[module_.type_of(function_, inst[i])].scalar;
       if (module_.is(inst[i], GlobalKind::Scalar)) {
@@ -115,9 +116,9 @@ class BranchProver {
 
 }  // namespace
 
-std::vector<std::vector<bool>> find_dead_code(const exec::Program& program) {
+std::vector<std::vector<Liveness>> find_dead_code(const exec::Program& program) {
   const Module& module = program.constants->module();
-  std::vector<std::vector<bool>> dead(module.functions.size());
+  std::vector<std::vector<Liveness>> all(module.functions.size());
   std::vector<bool> is_called(module.functions.size());
   // A program has callees before their callers, and the entry point last.
   is_called[program.regions.back().function] = true;
@@ -125,21 +126,21 @@ std::vector<std::vector<bool>> find_dead_code(const exec::Program& program) {
     if (program.regions[i].start != 0) continue;
     const u32 index = program.regions[i].function;
     const Function& function = module.functions[index];
-    std::vector<bool>& is_dead = dead[index] =
-        std::vector<bool>(function.size(), !is_called[index]);
+    std::vector<Liveness>& known = all[index];
+    known.assign(function.size(), {!is_called[index], {}});
     BranchProver prover(module, function);
     for (u32 at = 0; at < function.size(); ++at) {
       const Inst& inst = function.insts[at];
-      if (is_dead[at]) continue;
+      if (known[at].is_dead) continue;
       if (inst.op == Op::Call) is_called[inst[0].index()] = true;
-      const std::optional<bool> outcome =
-          inst.op == Op::If ? prover.outcome_of(inst[0]) : std::nullopt;
-      if (!outcome) continue;
-      std::fill(is_dead.begin() + (*outcome ? inst.link() : at) + 1,
-                is_dead.begin() + (*outcome ? function.end_of(at) : inst.link()), true);
+      if (inst.op != Op::If && inst.op != Op::Select) continue;
+      const std::optional<bool> outcome = known[at].outcome = prover.outcome_of(inst[0]);
+      if (!outcome || inst.op != Op::If) continue;
+      std::fill(known.begin() + (*outcome ? inst.link() : at) + 1,
+                known.begin() + (*outcome ? function.end_of(at) : inst.link()), Liveness{true, {}});
     }
   }
-  return dead;
+  return all;
 }
 
 }  // namespace shale::diff

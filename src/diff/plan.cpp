@@ -51,7 +51,7 @@ Plan::Plan(Stage first, Stage second, const Specializations& chosen, u32 lanes)
     : specializations(chosen), wave_size(lanes) {
   for (const Stage& stage : {first, second}) {
     try {
-      pipelines.emplace_back(std::span(&stage, 1), chosen, lanes);
+      pipelines.emplace_back(std::span(&stage, 1), chosen, lanes, Extras{false, true});
     } catch (Refusal& refusal) {
       refusal.stage = size32(pipelines);
       throw;

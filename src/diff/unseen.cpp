@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "diff/precision.h"
 #include "exec/numbers.h"
 
 namespace shale::diff {
@@ -21,27 +22,16 @@ constexpr const char* kPrecisionAdvice =
 constexpr const char* kQualifierAdvice =
     "running does not show what that changes; to compare the rest, make it the same in both";
 
-// Moving a value says nothing of its precision: compilers differ in how they mark that.
-bool computes(Op op) {
-  return ir::has_role(op, ir::role::kOnNumbers) && op != Op::CompositeExtract &&
-         op != Op::VectorShuffle && op != Op::VectorExtractDynamic &&
-         op != Op::VectorInsertDynamic && op != Op::Select;
-}
-
-// Which of its two states a mark has among some instructions, as bits.
-constexpr u8 kWithout = 1, kWith = 2;
-u8 state_of(const Inst& inst, u16 flag) { return inst.has(flag) ? kWith : kWithout; }
-
-class Reader {
+class DeclarationComparer {
  public:
-  Reader(const Plan& plan, std::span<const exec::Stage, 2> stages, std::span<const Code, 2> code,
-         Relation relation)
+  DeclarationComparer(const Plan& plan, std::span<const exec::Stage, 2> stages,
+                      std::span<const Code, 2> code, Relation relation)
       : plan_(plan), stages_(stages), code_(code), relation_(relation) {}
 
   std::vector<Doubt> run() {
     compare_precision();
-    compare_varyings(plan_.interface(0).inputs, plan_.interface(1).inputs, "input");
-    compare_varyings(plan_.interface(0).outputs, plan_.interface(1).outputs, "output");
+    compare_varyings(plan_.interface(0).inputs, plan_.interface(1).inputs, true);
+    compare_varyings(plan_.interface(0).outputs, plan_.interface(1).outputs, false);
     compare_modes();
     compare_resources();
     if (relation_ == Relation::SameLanguage) compare_marks();
@@ -64,100 +54,20 @@ class Reader {
       compare(first, second, subject + " has reduced precision", kPrecisionAdvice, loc);
   }
 
-  template <class Test>
-  const Inst* find(size_t side, Test test) const {
-    const auto found = std::ranges::find_if(code_[side].instructions, test);
-    return found == code_[side].instructions.end() ? nullptr : found->inst;
-  }
-
-  // The states of a flag, for each key that the instructions of one shader have.
-  template <class Key>
-  FlatMap<u8> states_by(size_t side, u16 flag, Key key) const {
-    FlatMap<u8> states;
-    for (const Code::Instruction& each : code_[side].instructions)
-      states[key(each)] |= state_of(*each.inst, flag);
-    return states;
-  }
-
-  // An instruction with the flag, whose equal in the other shader lacks it.
-  const Inst* find_newly_marked(size_t side, u16 flag) const {
-    const FlatMap<u8> others = states_by(1 - side, flag, std::mem_fn(&Code::Instruction::hash));
-    return find(side, [&](const Code::Instruction& each) {
-      const u8* other = others.find(each.hash);
-      return each.inst->has(flag) && other != nullptr && *other == kWithout;
-    });
-  }
-
-  // Relaxed arithmetic that the other shader has no equal of, while none of what only the other
-  // has is relaxed.
-  const Inst* find_relaxed_rewrite(size_t side) const {
-    const auto find_own = [&](size_t which) {
-      const FlatMap<u8> others =
-          states_by(1 - which, ir::flag::kRelaxed, std::mem_fn(&Code::Instruction::hash));
-      return find(which, [&](const Code::Instruction& each) {
-        return computes(each.inst->op) && each.inst->has(ir::flag::kRelaxed) &&
-               others.find(each.hash) == nullptr;
-      });
-    };
-    return find_own(1 - side) == nullptr && has_full_precision_arithmetic_of_its_own(1 - side)
-               ? find_own(side)
-               : nullptr;
-  }
-
-  bool has_full_precision_arithmetic_of_its_own(size_t side) const {
-    const FlatMap<u8> others =
-        states_by(1 - side, ir::flag::kRelaxed, std::mem_fn(&Code::Instruction::hash));
-    return find(side, [&](const Code::Instruction& each) {
-             return is_wide_arithmetic(side, *each.inst) && others.find(each.hash) == nullptr;
-           }) != nullptr;
-  }
-
-  bool is_wide_arithmetic(size_t side, const Inst& inst) const {
-    return computes(inst.op) && !inst.has(ir::flag::kRelaxed) &&
-           bit_width(code_[side].module.types[inst.type].scalar) == 32;
-  }
-
-  // Optimizers fold and merge operations and drop marks, so all that can be told of their output
-  // is that one shader always relaxes some operation, which the other has and relaxes nothing.
-  const Inst* find_relaxed_operation(size_t side) const {
-    const auto is_relaxed = [](const Code::Instruction& each) {
-      return computes(each.inst->op) && each.inst->has(ir::flag::kRelaxed);
-    };
-    if (find(1 - side, is_relaxed) != nullptr) return nullptr;
-    const auto op_of = [](const Code::Instruction& each) { return u64{raw(each.inst->op)}; };
-    const FlatMap<u8> own = states_by(side, ir::flag::kRelaxed, op_of),
-                      others = states_by(1 - side, ir::flag::kRelaxed, op_of);
-    return find(side, [&](const Code::Instruction& each) {
-      return is_relaxed(each) && *own.find(op_of(each)) == kWith &&
-             others.find(op_of(each)) != nullptr;
-    });
-  }
-
-  const Inst* find_relaxed(size_t side) const {
-    if (relation_ != Relation::SameLanguage) return find_relaxed_operation(side);
-    const auto is_relaxed = [](const Code::Instruction& each) {
-      return each.inst->has(ir::flag::kRelaxed);
-    };
-    if (find(1 - side, is_relaxed) == nullptr) return find(side, is_relaxed);
-    const Inst* marked = find_newly_marked(side, ir::flag::kRelaxed);
-    return marked != nullptr ? marked : find_relaxed_rewrite(side);
-  }
-
   void compare_precision() {
     for (const size_t side : {1U, 0U}) {
-      if (const Inst* inst = find_relaxed(side))
+      if (const Inst* inst = find_less_precise(code_[side], code_[1 - side], relation_))
         compare_relaxed(side == 0, side == 1, "a value", inst->loc);
     }
   }
 
   void compare_varyings(std::span<const Varying> firsts, std::span<const Varying> seconds,
-                        const char* kind) {
+                        bool is_input) {
     const bool is_vertex = plan_.interface(0).model == spv::ExecutionModel::Vertex;
-    const bool is_input = firsts.data() == plan_.interface(0).inputs.data();
     for (const Varying& a : firsts) {
       const auto b = std::ranges::find(seconds, a.slot, &Varying::slot);
       if (b == seconds.end()) continue;
-      const std::string subject = formatted("the {} '{}'", kind, a.name);
+      const std::string subject = formatted("the {} '{}'", is_input ? "input" : "output", a.name);
       if (!is_input) compare(a.is_invariant, b->is_invariant, subject + " is invariant");
       if (exec::built_in_at(a.slot)) continue;
       compare_relaxed(a.is_relaxed, b->is_relaxed, subject);
@@ -249,7 +159,7 @@ class Reader {
   template <class Test>
   void compare_use(const char* property, Test test) {
     const auto holds = [&](const Code::Instruction& each) { return test(*each.inst); };
-    const Inst *first = find(0, holds), *second = find(1, holds);
+    const Inst *first = code_[0].find(holds), *second = code_[1].find(holds);
     if (const Inst* either = first != nullptr ? first : second)
       compare(first != nullptr, second != nullptr, property, kQualifierAdvice, either->loc);
   }
@@ -257,13 +167,12 @@ class Reader {
   bool orders_buffers(size_t side) const {
     using enum spv::MemorySemantics;
     const ir::Module& module = code_[side].module;
-    return find(side, [&](const Code::Instruction& each) {
-             const Inst& inst = *each.inst;
-             return (inst.op == Op::MemoryBarrier || inst.op == Op::ControlBarrier) &&
-                    module.is(inst.operands().back(), ir::GlobalKind::Scalar) &&
-                    (module[inst.operands().back()].bits &
-                     (raw(UniformMemory) | raw(ImageMemory))) != 0;
-           }) != nullptr;
+    return code_[side].find([&](const Code::Instruction& each) {
+      const Inst& inst = *each.inst;
+      return (inst.op == Op::MemoryBarrier || inst.op == Op::ControlBarrier) &&
+             module.is(inst.operands().back(), ir::GlobalKind::Scalar) &&
+             (module[inst.operands().back()].bits & (raw(UniformMemory) | raw(ImageMemory))) != 0;
+    }) != nullptr;
   }
 
   bool shades_each_sample(size_t side) const {
@@ -276,7 +185,7 @@ class Reader {
   // What optimizers may drop with the code that has it, and other compilers spell in other ways.
   void compare_marks() {
     for (const size_t side : {0U, 1U}) {
-      if (const Inst* inst = find_newly_marked(side, ir::flag::kPrecise))
+      if (const Inst* inst = find_newly_marked(code_[side], code_[1 - side], ir::flag::kPrecise))
         compare(side == 0, side == 1, "a value is precise", kQualifierAdvice, inst->loc);
     }
     compare_use("an index is marked as non-uniform",
@@ -303,7 +212,7 @@ class Reader {
 
 std::vector<Doubt> find_unseen_differences(const Plan& plan, std::span<const exec::Stage, 2> stages,
                                            std::span<const Code, 2> code, Relation relation) {
-  return Reader(plan, stages, code, relation).run();
+  return DeclarationComparer(plan, stages, code, relation).run();
 }
 
 }  // namespace shale::diff

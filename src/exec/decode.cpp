@@ -128,12 +128,12 @@ u32 ProgramDecoder::add_site(Loc loc, Op op, std::string_view name) {
 }
 
 Program decode(const Specialized& constants, const EntryPoint& entry, const Interface& interface,
-               bool traces) {
+               Extras extras) {
   Program program;
   program.constants = &constants;
   program.interface = &interface;
   read_modes(entry, program);
-  ProgramDecoder decoder{constants, program, traces};
+  ProgramDecoder decoder{constants, program, extras.traces, extras.probes};
   decoder.add_site(Loc::None, Op::Nop);  // so that no origin is zero
   decoder.cells.constant(0);             // likewise for the operands that a kernel lacks
   const std::vector<Step> start = place_variables(decoder, entry);

@@ -257,12 +257,20 @@ void FunctionDecoder::decode_by_component(const Inst& inst) {
   }
   eval::Lane outcome{result.scalar};
   if (eval::evaluate_lane(op, trial, outcome) == eval::Status::NotEvaluated) throw unsupported();
+  if (op == Op::Select && shared_.probes && &inst == &function_.insts[at_]) add_probes(operands[0]);
   for (u32 i = 0; i < result.size(); ++i) {
     SmallVector<Place, 4> places;
     for (const Operand& operand : operands) places.push_back(operand[i < operand.size() ? i : 0]);
     add_lane_step(op, result[i], places);
   }
   define(result.cells);
+}
+
+void FunctionDecoder::add_probes(const Operand& condition) {
+  const u32 site = shared_.add_site(Loc::None, Op::Nop);
+  shared_.add_site(Loc::None, Op::Nop);
+  program_.choices.push_back({site, index_, at_});
+  for (const u32 cell : condition.cells) add_step({StepKind::Probe, site, 0, cell});
 }
 
 void FunctionDecoder::add_lane_step(Op op, Place result, List<Place> operands) {

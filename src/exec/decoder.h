@@ -53,7 +53,7 @@ struct ProgramDecoder {
 
   const Specialized& constants;
   Program& program;
-  bool traces;
+  bool traces, probes;
   CellPool cells{program};
   std::vector<u64> addresses = {};  // by global
   std::vector<Callee> callees = {};
@@ -89,6 +89,7 @@ class FunctionDecoder {
   bool decode_composite(const ir::Inst& inst);
   bool decode_products(const ir::Inst& inst);
   void decode_by_component(const ir::Inst& inst);
+  void add_probes(const Operand& condition);
   void add_lane_step(Op op, Place result, List<Place> operands);
   Operand operand_of(ir::Value value);
   Operand fresh(ir::TypeId type);

@@ -94,14 +94,14 @@ bool run_units(Run& run, u32 stage, u64 count, const std::function<Worker(Findin
 }
 
 Pipeline::Pipeline(std::span<const Stage> stages, const Specializations& specializations,
-                   u32 wave_size, bool traces) {
+                   u32 wave_size, Extras extras) {
   for (const Stage& stage : stages) {
     try {
       const Specialized& constants =
           constants_.emplace_back(*stage.module, specializations, wave_size);
       programs_.push_back(decode(constants, *stage.entry,
                                  interfaces_.emplace_back(reflect(constants, *stage.entry)),
-                                 traces));
+                                 extras));
     } catch (Refusal& refusal) {
       refusal.stage = size32(programs_);
       throw;

@@ -73,7 +73,7 @@ class Pipeline {
  public:
   // Throws Refusal.
   Pipeline(std::span<const Stage> stages, const Specializations& specializations, u32 wave_size,
-           bool traces = false);
+           Extras extras = {});
 
   // The job's own specializations and wave size are not looked at. Throws Refusal.
   Outcome run(Job& job, const Settings& settings) const;

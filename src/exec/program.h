@@ -37,6 +37,7 @@ enum class StepKind : u8 {
   Call,      // of the step `to`
   Return,
   Kill,
+  Probe,      // notes that `a` is true in some lane, at its site; or false, at the next site
   Operation,  // anything else; `to` is its number
 };
 
@@ -131,6 +132,11 @@ struct Program {
     u32 site, function, start;
   };
   std::vector<Region> regions;
+  // A Select, with a site for each of its outcomes: `site` for true, and the next for false.
+  struct Choice {
+    u32 site, function, inst;
+  };
+  std::vector<Choice> choices;  // only with Extras::probes
   std::vector<LaneOperation> lane_operations;
   std::vector<Operation> operations;
   std::vector<Index> indices;
@@ -155,8 +161,14 @@ struct Program {
   bool origin_is_lower_left = false, centre_is_integer = false;
 };
 
+// Steps that only some runs need.
+struct Extras {
+  bool traces = false;
+  bool probes = false;
+};
+
 // `constants` and `interface` must outlive the program. Throws Refusal.
 Program decode(const Specialized& constants, const ir::EntryPoint& entry,
-               const Interface& interface, bool traces);
+               const Interface& interface, Extras extras);
 
 }  // namespace shale::exec

@@ -190,6 +190,12 @@ Wave::Pause Wave::resume() {
         continue;
       case StepKind::Jump: waiting_[step->to] |= std::exchange(active_, 0); continue;
       case StepKind::Kill: killed_ |= std::exchange(active_, 0); continue;
+      case StepKind::Probe: {
+        const Mask lanes = active_ & ~helpers_, taken = true_lanes(step->a);
+        if ((lanes & taken) != 0) findings_.reached[step->site] = 1;
+        if ((lanes & ~taken) != 0) findings_.reached[step->site + 1] = 1;
+        continue;
+      }
       case StepKind::Branch: {
         site_ = step->site;
         observe_lanes({step->a, step->a, Scalar::Bool}, "decides a branch");

@@ -127,6 +127,7 @@ class Map {
 std::vector<u8> bytes_of(const Node& list, Scalar scalar) {
   std::vector<u8> bytes;
   for (const Node& item : items_of(list)) {
+    if (item.IsNull()) continue;  // as in "1,,2"; the format's own reader skips it too
     bytes.resize(bytes.size() + stored_size(scalar));
     store_bits(&bytes[bytes.size() - stored_size(scalar)], written_as(scalar),
                data_bits(item, scalar));
@@ -386,12 +387,23 @@ class Reader {
   u32 most_filled_;
 };
 
+// yaml-cpp takes no lone CR as a line end, and knows the "..." that closes a document only with a
+// line end after it. UTF-16 is left for it to decode.
+std::string with_line_feeds(std::string_view text) {
+  std::string lines(text);
+  if (lines.find('\0') != std::string::npos) return lines;
+  lines += '\n';
+  for (size_t at = 0; (at = lines.find('\r', at)) != std::string::npos; ++at) {
+    if (lines[at + 1] != '\n') lines[at] = '\n';
+  }
+  return lines;
+}
+
 }  // namespace
 
 JobFile parse_job_file(std::string_view text, u32 most_filled) {
   try {
-    // Without a line end after it, yaml-cpp does not know the "..." that closes a document.
-    const Node root = YAML::Load(std::string(text) + '\n');
+    const Node root = YAML::Load(with_line_feeds(text));
     if (root.IsNull()) throw FileError{"the job file is empty"};
     return Reader(most_filled).read(root);
   } catch (const YAML::Exception& error) {

@@ -259,10 +259,10 @@ class RunCommand {
     if (settings_.traced) place_trace();
     settings_.step_limit = flags_.step_limit.value_or(kDefaultStepLimit);
     settings_.allows_undefined_math = flags_.allows_undefined_math;
-    const Outcome outcome =
-        device_ ? run_on_device()
-                : Pipeline(stages_, job_.specializations, wave_size(), settings_.traced.has_value())
-                      .run(job_, settings_);
+    const Outcome outcome = device_ ? run_on_device()
+                                    : Pipeline(stages_, job_.specializations, wave_size(),
+                                               {settings_.traced.has_value()})
+                                          .run(job_, settings_);
 
     RunOutput output{job_, outcome, shaders_.back(), written_resources(job_, interfaces_), {}};
     // What a vertex shader need not write, and did not.
