@@ -47,6 +47,21 @@ TEST_F(RegisterClasses, AreDistinctInAComparisonAndItsJob) {
   output_of("diff a.hlsl a.spv --runs 20");
 }
 
+TEST_F(RegisterClasses, TwoStorageBuffersAreDistinctWithoutTheirNames) {
+  for (const auto& [name, source] : {std::pair("a", "given"), std::pair("b", "made")}) {
+    folder.write("s.hlsl",
+                 formatted("StructuredBuffer<uint> given : register(t0); RWStructuredBuffer<uint> "
+                           "made : register(u0);\n"
+                           "[numthreads(1, 1, 1)] void main() {{ made[0] = {}[1] + given[0]; }}",
+                           source));
+    output_of(formatted("compile s.hlsl -o {}.spv", name));
+  }
+  EXPECT_THAT(output_of("run a.spv --buffer 0.t0=1,2 --buffer 0.u0=7,7"), HasSubstr(": 3 7\n"));
+  EXPECT_EQ(shale("diff a.spv b.spv -o job.yaml").exit_code, 1);
+  output_of("run a.spv --job job.yaml");
+  expect_messages("run b.spv --job job.yaml", 1, {"is not met"});
+}
+
 TEST_F(RegisterClasses, AreDistinctBetweenStages) {
   folder.write("v.vert.hlsl", R"(cbuffer V : register(b0) { float w; };
 float4 main(uint i : SV_VertexID) : SV_Position { return float4(i == 2 ? 3 : -1, i == 1 ? 3 : -1, 0, w); })");
@@ -72,6 +87,13 @@ TEST_F(RegisterClasses, ViewsOfOneBindingInGlslStillAlias) {
   EXPECT_THAT(output_of("run a.comp --buffer 0.0=1,2,0"), HasSubstr(": 1 2 3\n"));
   EXPECT_THAT(output_of("run a.comp --buffer Pairs=1,2,0"), HasSubstr(": 1 2 3\n"));
   output_of("diff a.comp b.comp --runs 20");
+}
+
+TEST_F(RegisterClasses, ViewsOfOneVulkanBindingInHlslStillAlias) {
+  folder.write("a.hlsl", R"([[vk::binding(3)]] StructuredBuffer<uint> given;
+[[vk::binding(3)]] RWStructuredBuffer<uint> made;
+[numthreads(1, 1, 1)] void main() { made[0] = given[1]; })");
+  EXPECT_THAT(output_of("run a.hlsl --buffer 0.3=1,2"), HasSubstr(": 2 2\n"));
 }
 
 }  // namespace

@@ -47,6 +47,31 @@ Results:
   }
 };
 
+TEST_F(RunCommand, ReadsAJobWithAnyLineEndsAndEmptyEntries) {
+  for (const std::string end : {"\r", "\r\n"}) {
+    std::string text = "\xEF\xBB\xBF";
+    for (const char c : std::string(kJob)) text += c == '\n' ? end : std::string(1, c);
+    folder.write("job.yaml", text);
+    EXPECT_EQ(output_of("run scale.comp --job job.yaml"), "Scaled: passed\n");
+  }
+  write_job("3, 4.5", "3,, 4.5");
+  EXPECT_EQ(output_of("run scale.comp --job job.yaml"), "Scaled: passed\n");
+}
+
+TEST_F(RunCommand, RefusesWhatTheExecutorDoesNotKnow) {
+  const std::string head = "#version 460\n#extension GL_EXT_spirv_intrinsics : require\n";
+  folder.write("a.comp", head +
+                             "spirv_execution_mode(capabilities = [4465], extensions = "
+                             "[\"SPV_KHR_float_controls\"], 4460, 32);\nvoid main() {}");
+  expect_messages("run a.comp", 2, {"DenormFlushToZero cannot be run"});
+  folder.write("b.comp", R"(#version 460
+#extension GL_KHR_cooperative_matrix : require
+#extension GL_KHR_memory_scope_semantics : require
+layout(binding = 0) buffer B { int length; };
+void main() { coopmat<float, gl_ScopeWorkgroup, 8, 8, gl_MatrixUseA> m; length = m.length(); })");
+  expect_messages("run b.comp --buffer B=0", 2, {"a whole work group cannot be run"});
+}
+
 TEST_F(RunCommand, TakesResourcesByAnyNameOrPlaceAndPrintsWhatIsWritten) {
   const std::string expected = "result (0.1, float): 7 -15\n";
   EXPECT_EQ(output_of("run scale.comp --buffer 0.0=float:1,2 --buffer 0.1=float[2] --set "

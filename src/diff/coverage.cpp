@@ -184,7 +184,9 @@ double Coverage::share_reached(size_t side) const {
   return all == 0 ? 1 : reached / all;
 }
 
-bool Coverage::looks_alike() const {
+// The code of different compilers differs everywhere. That of one is the same wherever it ran.
+bool Coverage::are_alike() const {
+  if (options_.relation != Relation::Unknown) return options_.relation == Relation::SameLanguage;
   for (size_t side = 0; side < 2; ++side) {
     for (size_t i = 0; i < regions_[side].size(); ++i) {
       const Region& region = regions_[side][i];
@@ -205,31 +207,29 @@ Doubt Coverage::explain(const Dropped& dropped, std::string what, Loc loc, u64 s
   return {std::move(what), advice_for(cause, is_math), 0, loc, cause};
 }
 
-std::optional<Doubt> Coverage::doubt_about_code(u64 step_limit) const {
-  // Code of different compilers differs everywhere, so there only results can tell.
-  const bool text_tells = options_.relation == Relation::SameLanguage ||
-                          (options_.relation == Relation::Unknown && looks_alike());
-  const auto is_unseen = [&](size_t side, size_t i) {
-    const Region& region = regions_[side][i];
-    return !region.is_counted && code_[side].regions[i].matters;
-  };
+std::optional<Doubt> Coverage::doubt_about_dropped_runs(u64 step_limit) const {
+  const bool alike = are_alike();
   for (size_t i = 0; i < regions_[0].size(); ++i) {
     const Region& region = regions_[0][i];
     if (!is_unseen(0, i) || !region.dropped) continue;
-    const bool differs = text_tells && !region.has_equal && !region.is_excused;
-    const bool has_evidence = !region.dropped->mismatch.empty() ||
-                              (region.is_suspect && !region.has_equal && !text_tells);
+    const bool differs = alike && !region.has_equal && !region.is_excused;
+    const bool has_evidence =
+        !region.dropped->mismatch.empty() || (region.is_suspect && !region.has_equal);
     // Many a choice is of a value that only an undefined run can have, such as a NaN.
     if (differs || (has_evidence && !code_[0].regions[i].is_choice))
       return explain(*region.dropped, "the runs that reached this code did not count",
                      code_[0].regions[i].loc, step_limit);
   }
-  // Whoever pins inputs means to leave some code out.
-  if (!text_tells || options_.adjust || !options_.fixed.empty()) return std::nullopt;
+  if (!hidden_) return std::nullopt;
+  return explain(*hidden_, "the runs in which they differ did not count", Loc::None, step_limit);
+}
+
+std::optional<Doubt> Coverage::find_unreached_difference() const {
+  if (!are_alike()) return std::nullopt;
   for (const u32 side : {1U, 0U}) {
     for (size_t i = 0; i < regions_[side].size(); ++i) {
-      if (!is_unseen(side, i) || regions_[side][i].has_equal || regions_[side][i].is_excused)
-        continue;
+      const Region& region = regions_[side][i];
+      if (!is_unseen(side, i) || region.has_equal || region.is_excused) continue;
       return Doubt{"no run that counted reached this code, and the other shader does not have it",
                    "give inputs that lead there with --set, --buffer or --texture, or raise --runs",
                    side, code_[side].regions[i].loc};
@@ -238,13 +238,23 @@ std::optional<Doubt> Coverage::doubt_about_code(u64 step_limit) const {
   return std::nullopt;
 }
 
-std::vector<Doubt> Coverage::doubts(u64 step_limit) const {
-  std::vector<Doubt> doubts;
-  if (std::optional<Doubt> doubt = doubt_about_code(step_limit)) {
-    doubts.push_back(std::move(*doubt));
-  } else if (hidden_) {
-    doubts.push_back(
-        explain(*hidden_, "the runs in which they differ did not count", Loc::None, step_limit));
+void Coverage::add_doubts(Verdict& verdict, u64 step_limit) const {
+  std::vector<Doubt>& doubts = verdict.doubts;
+  if (std::optional<Doubt> dropped = doubt_about_dropped_runs(step_limit)) {
+    doubts.push_back(std::move(*dropped));
+  } else if (std::optional<Doubt> unreached = find_unreached_difference()) {
+    // Only a run that did not end cannot be followed past its fault, to see where it would go.
+    const bool is_cut_short = verdict.obstacle && verdict.obstacle->fault == Fault::StepLimit;
+    if (is_cut_short) {
+      unreached->cause = verdict.obstacle;
+      unreached->advice += "\n  some runs did not end; " + advice_for(verdict.obstacle, false);
+    }
+    const bool is_pinned = options_.adjust || !options_.fixed.empty() || options_.picture_size;
+    if (is_pinned && !is_cut_short) {
+      verdict.left_out = std::move(unreached);
+    } else {
+      doubts.push_back(std::move(*unreached));
+    }
   }
   for (const Slot slot : written_[1]) {
     if (std::ranges::count(written_[0], slot) != 0) continue;
@@ -252,7 +262,6 @@ std::vector<Doubt> Coverage::doubts(u64 step_limit) const {
                       "to compare it, write it in the first shader too", 1});
     break;
   }
-  return doubts;
 }
 
 }  // namespace shale::diff

@@ -26,8 +26,10 @@ class Coverage {
   // Of a shader's instructions, in the runs that counted.
   double share_reached(size_t side) const;
   std::span<const Code, 2> code() const { return code_; }
-  // `step_limit` is the search's own.
-  std::vector<Doubt> doubts(u64 step_limit) const;
+  // Code that no run has reached, and that only one of the shaders has.
+  std::optional<Doubt> find_unreached_difference() const;
+  // Adds them to a verdict that has its obstacle. `step_limit` is the search's own.
+  void add_doubts(Verdict& verdict, u64 step_limit) const;
 
  private:
   // A run that did not count, and how its results would have differed.
@@ -43,13 +45,16 @@ class Coverage {
     std::shared_ptr<const Dropped> dropped;
   };
 
-  // Whether all the code that ran is the same in both, as if one compiler had made them.
-  bool looks_alike() const;
+  // Whether a difference in their code hints at one in their meaning.
+  bool are_alike() const;
   void note_written_outputs(const Trial& trial, size_t side, const Result& result);
   void look_for_hidden_difference(const Trial& trial, const Result& first, const Result& second,
                                   u64 step_limit, u64& work);
   Doubt explain(const Dropped& dropped, std::string what, Loc loc, u64 step_limit) const;
-  std::optional<Doubt> doubt_about_code(u64 step_limit) const;
+  std::optional<Doubt> doubt_about_dropped_runs(u64 step_limit) const;
+  bool is_unseen(size_t side, size_t region) const {
+    return !regions_[side][region].is_counted && code_[side].regions[region].matters;
+  }
 
   const Plan& plan_;
   const Options& options_;

@@ -2,6 +2,7 @@
 #include "diff/diff.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "diff/coverage.h"
 #include "diff/unseen.h"
@@ -38,12 +39,14 @@ class Search {
              (work_ < kWork * (verdict_.counted == 0 ? 4 : 1) || verdict_.runs < kLeastRuns);
     };
     while (!verdict_.difference && has_budget()) attempt(next_trial());
+    if (!options_.runs && verdict_.counted != 0 && plans_[0]->reads(spv::BuiltIn::FragCoord))
+      sweep_picture();
     for (size_t side = 0; side < 2; ++side) verdict_.reached[side] = coverage_.share_reached(side);
     if (verdict_.difference) return std::move(verdict_);
     if (!verdict_.obstacle && undefined_outputs_)
       verdict_.obstacle = find_fault(*undefined_outputs_, options_, kLastStepLimit);
     if (verdict_.counted == 0) return std::move(verdict_);
-    verdict_.doubts = coverage_.doubts(step_limit());
+    coverage_.add_doubts(verdict_, step_limit());
     for (Doubt& doubt :
          find_unseen_differences(*plans_[0], stages_, coverage_.code(), options_.relation))
       verdict_.doubts.push_back(std::move(doubt));
@@ -197,6 +200,46 @@ class Search {
                            sizes(parent.sizes.is_large != resizes));
     inherit(trial, parent);
     return trial;
+  }
+
+  // The size that the user has in mind: the first two pinned numbers that could be one.
+  std::optional<Triple> known_picture() const {
+    constexpr double kLeastSide = 16;
+    if (options_.picture_size) return options_.picture_size;
+    const auto is_side = [](double number) {
+      return number >= kLeastSide && number <= kMostSide && number == std::floor(number);
+    };
+    const auto width = std::ranges::adjacent_find(
+        options_.pinned_numbers, [&](double a, double b) { return is_side(a) && is_side(b); });
+    if (width == options_.pinned_numbers.end()) return std::nullopt;
+    return Triple{static_cast<u32>(width[0]), static_cast<u32>(width[1]), 1};
+  }
+
+  // Scattered runs miss a small feature of a picture, so this runs all its pixels, window by window
+  // and in a random order, as far as a second budget allows.
+  void sweep_picture() {
+    constexpr std::array<u32, 2> kWindow{128, 64};
+    const std::optional<Triple> known = known_picture();
+    if (verdict_.difference || (!known && !coverage_.find_unreached_difference())) return;
+    Sizes sizes{data_bytes_, true};
+    if (known) std::copy_n(known->begin(), 2, sizes.picture.begin());
+    sizes.is_picture_given = true;
+    sizes.window = kWindow;
+    std::vector<Triple> starts;
+    for (u32 y = 0; y < sizes.picture[1]; y += kWindow[1]) {
+      for (u32 x = 0; x < sizes.picture[0]; x += kWindow[0]) starts.push_back({x, y, 0});
+    }
+    using enum Style::Reals;
+    const Style style{Style::Wholes::Small, Style::Wholes::Small, Unit, Unit, 4};
+    for (const u64 end = work_ + kWork; !starts.empty() && !verdict_.difference && work_ < end;) {
+      std::swap(starts[values_.random.below(starts.size())], starts.back());
+      Trial trial = generate(plans_[0], values_, style, sizes);
+      trial.job.first = {std::min(starts.back()[0], sizes.picture[0] - trial.job.width),
+                         std::min(starts.back()[1], sizes.picture[1] - trial.job.height), 0};
+      starts.pop_back();
+      parent_.reset();
+      attempt(std::move(trial));
+    }
   }
 
   Trial adjusted(Trial trial) {

@@ -262,6 +262,10 @@ class Generator {
     if (is_fragment) {
       job_.width = random_.pick({2U, 4U, 5U, 8U});
       job_.height = random_.pick({2U, 3U, 4U});
+      if (const auto& window = trial_.sizes.window) {
+        job_.width = (*window)[0];
+        job_.height = (*window)[1];
+      }
       job_.width = std::min(job_.width, trial_.sizes.picture[0]);
       job_.height = std::min(job_.height, trial_.sizes.picture[1]);
       taken_names_.emplace_back("Position");
@@ -360,6 +364,9 @@ void inherit(Trial& trial, const Trial& other) {
     trial.job.first = other.job.first;
     trial.job.total_groups = other.job.total_groups;
   }
+  if (trial.sizes.picture == other.sizes.picture && trial.job.width == other.job.width &&
+      trial.job.height == other.job.height && trial.job.width != 0)
+    trial.job.first = other.job.first;
   trial.job.robust_images = other.job.robust_images;
   for (size_t i = 0; i < std::min(trial.parameters.size(), other.parameters.size()); ++i) {
     const Trial::Parameter &to = trial.parameters[i], &from = other.parameters[i];

@@ -16,6 +16,7 @@ struct Sizes {
   bool is_large = false;
   exec::Triple picture{1920, 1080, 64};
   bool is_picture_given = false;
+  std::optional<std::array<u32, 2>> window = {};  // the pixels that are run; with none, a few
 };
 
 // One generated job, with what is needed to change it a little.

@@ -66,8 +66,6 @@ Plan::Plan(Stage first, Stage second, const Specializations& chosen, u32 lanes)
                             a.group_size[1], a.group_size[2], b.group_size[0], b.group_size[1],
                             b.group_size[2])};
   }
-  has_registers_ = std::ranges::any_of(a.descriptors, &Descriptor::is_register) ||
-                   std::ranges::any_of(b.descriptors, &Descriptor::is_register);
   for (size_t side = 0; side < 2; ++side) {
     for (const Descriptor& descriptor : interface(side).descriptors) add_need(descriptor, side);
     merge(inputs, interface(side).inputs, "input");
@@ -92,15 +90,29 @@ bool Plan::uses(std::initializer_list<Op> ops) const {
   });
 }
 
+// Two modules with no names may be of HLSL, and then aliasing would hide that one reads t0 and the
+// other u0. If they are of GLSL, each still sees the same through the views that it uses.
+bool Plan::has_registers_at(const Descriptor& place) const {
+  bool has_names = false;
+  for (size_t side = 0; side < 2; ++side) {
+    for (const Descriptor& descriptor : interface(side).descriptors) {
+      if (descriptor.is_register && descriptor.place() == place.place()) return true;
+      has_names = has_names || !descriptor.names.empty();
+    }
+  }
+  return !has_names;
+}
+
 // Where each shader has just one class at a place, the resource has only changed its kind, unless
 // both use registers and call it differently.
 std::vector<Need>::iterator Plan::need_at_place_of(const Descriptor& descriptor) {
+  const bool has_registers = has_registers_at(descriptor);
   const auto is_at_place = [&](const Need& need) {
     return need.binding.set == descriptor.set && need.binding.binding == descriptor.binding;
   };
   const auto alike = std::ranges::find_if(needs, [&](const Need& need) {
     return is_at_place(need) &&
-           are_one_resource(need.binding.binding_class, descriptor.binding_class, has_registers_);
+           are_one_resource(need.binding.binding_class, descriptor.binding_class, has_registers);
   });
   if (alike != needs.end()) return alike;
   const auto is_contested = [&](const Interface& side) {
@@ -108,7 +120,7 @@ std::vector<Need>::iterator Plan::need_at_place_of(const Descriptor& descriptor)
       return one.place() == descriptor.place() &&
              std::ranges::any_of(side.descriptors, [&](const Descriptor& other) {
                return other.place() == one.place() &&
-                      !are_one_resource(one.binding_class, other.binding_class, has_registers_);
+                      !are_one_resource(one.binding_class, other.binding_class, has_registers);
              });
     });
   };

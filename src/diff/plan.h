@@ -42,8 +42,7 @@ class Plan {
   bool uses(std::initializer_list<Op> ops) const;
   void add_need(const exec::Descriptor& descriptor, size_t side);
   std::vector<Need>::iterator need_at_place_of(const exec::Descriptor& descriptor);
-
-  bool has_registers_ = false;
+  bool has_registers_at(const exec::Descriptor& place) const;
 };
 
 View view_of(const exec::Specialized& constants, ir::TypeId type, ir::LayoutId layout,

@@ -91,7 +91,9 @@ void find_shared_places(const ir::Module& module, std::vector<Descriptor>& descr
     return has_hlsl_names(module, descriptor) ||
            (descriptor.names.empty() && collides(descriptor, descriptors));
   });
-  for (Descriptor& descriptor : descriptors) descriptor.is_register = has_registers;
+  for (Descriptor& descriptor : descriptors)
+    descriptor.is_register =
+        has_registers && !module.declaration_of(descriptor.variable).binding_stated;
   for (Descriptor& descriptor : descriptors)
     descriptor.shares_place = collides(descriptor, descriptors);
 }

@@ -50,8 +50,7 @@ struct Settings {
   bool compares = false;
   bool reverses = false;  // the order of groups, waves and lanes, on which no result may depend
   std::optional<Triple> traced;  // a global invocation, a pixel or a vertex
-  bool ignores_reports =
-      false;  // when comparing: the run goes on, with zeros for what is undefined
+  bool ignores_reports = false;  // a comparing run goes on past them
 };
 
 struct Outcome {

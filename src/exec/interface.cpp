@@ -164,6 +164,7 @@ class Reflector {
                       : type.is(TypeKind::Struct) ? "handles inside of structs cannot be run"
                                                   : "tensors and their like cannot be run"};
       added.shape = type.image();
+      if (added.shape.yuv) throw Refusal{"YUV textures cannot be run"};
       if (added.shape.dim > spv::Dim::SubpassData)
         throw Refusal{formatted("images of the kind {} cannot be run",
                                 enumerant_text(spv::OperandKind::Dim, raw(added.shape.dim)))};
@@ -277,9 +278,10 @@ std::string Descriptor::place() const {
                                  : formatted("{}.{}", set, binding);
 }
 
-std::string Descriptor::exact_place() const {
+std::string Descriptor::register_place() const {
   constexpr std::string_view kLetters = " bttuus";
-  return shares_place ? formatted("{}.{}{}", set, kLetters[raw(binding_class)], binding) : place();
+  return set < kUniformSet ? formatted("{}.{}{}", set, kLetters[raw(binding_class)], binding)
+                           : place();
 }
 
 std::string Descriptor::kind_text() const {

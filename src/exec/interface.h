@@ -32,8 +32,9 @@ struct Descriptor {
   std::string label() const { return names.empty() ? place() : names[0]; }
   // "0.1", "push".
   std::string place() const;
-  // With the letter of its class, as in "0.t1", where another class has the same place.
-  std::string exact_place() const;
+  // With the letter of its class: "0.t1".
+  std::string register_place() const;
+  std::string exact_place() const { return shares_place ? register_place() : place(); }
   // "storage buffer", "2D texture".
   std::string kind_text() const;
 

@@ -4,6 +4,7 @@
 
 #include "cli/full/data_syntax.h"
 #include "cli/full/job_flags.h"
+#include "cli/full/resource_names.h"
 #include "exec/image.h"
 #include "exec/numbers.h"
 #include "front/glsl/options.h"
@@ -12,12 +13,6 @@ namespace shale::cli {
 namespace {
 
 using namespace exec;
-
-// Whether `path` is `name` or a part of it.
-bool is_within(std::string_view path, std::string_view name) {
-  return path.starts_with(name) &&
-         (path.size() == name.size() || path[name.size()] == '.' || path[name.size()] == '[');
-}
 
 class Applier {
  public:
@@ -34,6 +29,16 @@ class Applier {
   }
 
   void run(const JobFlags& flags) {
+    // A module with no names does not show that it has registers, but a flag such as 0.t1 does.
+    const auto names_register = [](const Assignment& given) {
+      return is_register_name(given.name);
+    };
+    if (std::ranges::any_of(flags.buffers, names_register)) {
+      for (Interface& interface : interfaces_) {
+        for (Descriptor& descriptor : interface.descriptors) descriptor.is_register = true;
+      }
+      find_shared_places(interfaces_);
+    }
     for (const Assignment& set : flags.sets) {
       for (const std::string_view value : split(set.value, ',')) {
         if (value.starts_with('&')) referenced_.emplace_back(value.substr(1));
@@ -68,7 +73,7 @@ class Applier {
     std::vector<Need> found;
     for (const Need& need : needs_) {
       const Descriptor& descriptor = *need.descriptor;
-      if (descriptor.place() == name || descriptor.exact_place() == name ||
+      if (descriptor.place() == name || descriptor.register_place() == name ||
           std::ranges::count(descriptor.names, name) != 0)
         found.push_back(need);
     }
@@ -95,37 +100,8 @@ class Applier {
 
   // What a shader declares and does not use can be given without harm, as a host would.
   bool is_unused(std::string_view name) const {
-    for (size_t index = 0; index < stages_.size(); ++index) {
-      const ir::Module& module = *stages_[index].module;
-      for (const ir::Declaration& variable : module.declarations) {
-        const ir::Decoration *set = variable.find(spv::Decoration::DescriptorSet),
-                             *binding = variable.find(spv::Decoration::Binding);
-        const ir::Type pointer = module.types[module[variable.value].type];
-        if (!pointer.is(ir::TypeKind::Pointer) || pointer.storage() == spv::StorageClass::Private ||
-            pointer.storage() == spv::StorageClass::Workgroup ||
-            pointer.storage() == spv::StorageClass::Output)
-          continue;
-        const auto is_used = [&](const Need& need) {
-          return &need.constants->module() == &module &&
-                 need.descriptor->variable == variable.value;
-        };
-        if (std::ranges::any_of(needs_, is_used) ||
-            std::ranges::count(interfaces_[index].inputs, variable.value, &Varying::variable) != 0)
-          continue;
-        if (!variable.name.empty() && is_within(name, variable.name)) return true;
-        if (set != nullptr && binding != nullptr &&
-            name == formatted("{}.{}", module.number_of(set->operands[0]),
-                              module.number_of(binding->operands[0])))
-          return true;
-        const ir::TypeId block = module.types.without_arrays(pointer.element);
-        if (!module.types[block].is(ir::TypeKind::Struct)) continue;
-        const ir::Struct& declared = module.types.struct_of(block);
-        if (is_within(name, declared.name) ||
-            std::ranges::any_of(declared.members, [&](const ir::Member& member) {
-              return is_within(name, member.name);
-            }))
-          return true;
-      }
+    for (size_t i = 0; i < stages_.size(); ++i) {
+      if (names_unused_variable(name, *stages_[i].module, interfaces_[i])) return true;
     }
     return false;
   }
@@ -363,7 +339,7 @@ class Applier {
           return is_within(formatted("{}.{}", name, path), given.name);
         };
         if (is_within(path, given.name) || is_qualified(descriptor.place()) ||
-            is_qualified(descriptor.exact_place()) ||
+            is_qualified(descriptor.register_place()) ||
             std::ranges::any_of(descriptor.names, is_qualified))
           fields.push_back(block.fixed.list[i]);
         suggestion.offer(std::string_view(path).substr(0, path.find_first_of(".[")));

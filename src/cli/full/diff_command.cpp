@@ -186,6 +186,13 @@ class DiffCommand {
         text_ += formatted("{}in most of the others, {}\n", prefix,
                            verdict.obstacle ? verdict.obstacle->text
                                             : "the results depend on the order of the invocations");
+      if (const std::optional<diff::Doubt>& code = verdict.left_out) {
+        const Runnable& shader = code->side == 0 ? first : second;
+        const auto place = driver::diagnostic_of(*code, "", shader).message;
+        text_ +=
+            formatted("{}with these inputs no run reached {}:{}, where the shaders' code differs\n",
+                      prefix, place.path, place.line);
+      }
       return verdict.doubts.empty() ? kSame : kCannotCompare;
     }
     const char* cause = verdict.obstacle ? "it has undefined behaviour in each; most often this"

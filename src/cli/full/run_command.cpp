@@ -7,6 +7,7 @@
 #include "cli/full/run_output.h"
 #include "cli/program.h"
 #include "driver/full/spirv_input.h"
+#include "driver/stage_names.h"
 #include "exec/numbers.h"
 #include "jobs/pictures.h"
 #include "spirv/binary.h"
@@ -92,7 +93,7 @@ class RunCommand {
       std::vector<std::string> entries = flags_.entries;
       if (listed != 0) {
         const auto* stage = std::ranges::find(kStages, file_.shaders[i].model, &StageInfo::model);
-        if (language_of(input) != driver::Language::Glsl || !driver::stage_from_path(input.path))
+        if (language_of(input) != driver::Language::Glsl || !driver::stage_of_file(input.path))
           input.forced_stage = stage_named(stage->name);
         if (entries.empty()) entries = {file_.shaders[i].entry};
       }
