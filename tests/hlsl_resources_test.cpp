@@ -202,6 +202,35 @@ TEST(HlslIntrinsics, TheSquareOfANegativeNumberIsDefined) {
   expect_hlsl("", "put(uint(pow(-float(src[0]), 2)));", {3}, {9});
 }
 
+TEST(HlslIntrinsics, WhatVulkanLacksIsAnErrorOnlyWhereItIsReached) {
+  const std::string source = R"(Texture2D t; SamplerComparisonState s; ByteAddressBuffer b;
+    float4 green() { return t.GatherCmpGreen(s, 0, 0); }
+    float4 samples() { return GetRenderTargetSamplePosition(GetRenderTargetSampleCount()).xyxy; }
+    float4 mapped() { uint status; return b.Load4(0, status); }
+    float4 main() : SV_Target { DebugBreak(); return RESULT; })";
+  EXPECT_THAT(hlsl_assembly(source, "-T ps_6_8 -DRESULT=0"), HasSubstr("NonSemantic.DebugBreak"));
+  EXPECT_THAT(hlsl_error(source, "-T ps_6_8 -DRESULT=green()"), HasSubstr("only the red channel"));
+  EXPECT_THAT(hlsl_error(source, "-T ps_6_8 -DRESULT=samples()"), HasSubstr("Vulkan has nothing"));
+  EXPECT_THAT(hlsl_error(source, "-T ps_6_8 -DRESULT=mapped()"), HasSubstr("no status"));
+}
+
+TEST(HlslIntrinsics, AQuadOfACompute2dGroupIsASquare) {
+  const std::string source = R"(RWStructuredBuffer<uint> b;
+    [numthreads(8, ROWS, 1)] void main(uint i : SV_GroupIndex) { b[i] = QuadReadAcrossY(i); })";
+  const std::string target = "-fspv-target-env=vulkan1.2 ";
+  EXPECT_THAT(hlsl_assembly(source, target + "-T cs_6_6 -DROWS=2"),
+              HasSubstr("DerivativeGroupQuads"));
+  EXPECT_THAT(hlsl_assembly(source, target + "-T cs_6_6 -DROWS=1"), Not(HasSubstr("Derivative")));
+  EXPECT_THAT(hlsl_assembly(source, target + "-T cs_6_5 -DROWS=2"), Not(HasSubstr("Derivative")));
+}
+
+TEST(HlslLayouts, AnArrayOfEmptyStructsHasAStride) {
+  EXPECT_THAT(hlsl_assembly(R"(struct Empty {}; cbuffer C { Empty none[1]; float4 after; };
+    StructuredBuffer<Empty> unused; float4 main() : SV_Target { return after; })",
+                            "-T ps_6_0"),
+              HasSubstr("1 Offset 16"));
+}
+
 TEST(HlslMemoryModel, BarriersAndCoherentAccessesSayWhatTheyPublish) {
   const std::string text = hlsl_assembly(
       R"(globallycoherent RWByteAddressBuffer flags; RWTexture1D<uint> counts; groupshared uint seen;

@@ -22,8 +22,11 @@ BindingClass binding_class(const Resource& resource) {
 
 class Binder {
  public:
-  Binder(Context& context, bool counts_elements)
-      : context_(context), options_(context.options), counts_elements_(counts_elements) {}
+  Binder(Context& context, std::optional<Stage> stage, bool counts_elements)
+      : context_(context),
+        options_(context.options),
+        stage_(stage),
+        counts_elements_(counts_elements) {}
 
   // Each tells whether it gave the resource its binding.
   bool by_attribute(Resource& resource) {
@@ -110,7 +113,7 @@ class Binder {
     u32 amount = 0;
     for (const Options::Shift& given : options_.shifts) {
       if (given.letter == letter && given.space.value_or(set) == set &&
-          (!given.stage || given.stage == options_.stage))
+          (!given.stage || given.stage == stage_))
         amount = given.amount;
     }
     return amount;
@@ -118,7 +121,7 @@ class Binder {
 
   // From the flags of glslc and glslang, which go by a resource's class and not by its register.
   u32 base(const Resource& resource, u32 set) const {
-    return options_.bases.of(binding_class(resource), resource.letter == 'u', options_.stage, set);
+    return options_.bases.of(binding_class(resource), resource.letter == 'u', stage_, set);
   }
 
   // The last flag that names its register, whatever the space.
@@ -127,7 +130,7 @@ class Binder {
     std::optional<Binding> found;
     for (const Options::MovedRegister& each : options_.moved_registers) {
       if (resource.role == Role::Declared && place && each.from.letter == place->letter &&
-          each.from.number == place->number && (!each.stage || each.stage == options_.stage))
+          each.from.number == place->number && (!each.stage || each.stage == stage_))
         found = Binding{each.to.set, each.to.number + base(resource, each.to.set)};
     }
     return found;
@@ -158,6 +161,7 @@ class Binder {
 
   Context& context_;
   const Options& options_;
+  std::optional<Stage> stage_;
   bool counts_elements_;
   FlatMap<bool> taken_;
   FlatMap<u32> taken_in_a_row_;  // from each binding at which a search has started
@@ -165,8 +169,8 @@ class Binder {
 
 }  // namespace
 
-void Resources::assign_bindings() {
-  Binder binder(context_, has_parts_);
+void Resources::assign_bindings(std::optional<Stage> stage) {
+  Binder binder(context_, stage, has_parts_);
   std::vector<Resource*> waiting;
   for (Resource& resource : all_) {
     const bool is_unused_heap = resource.role > Role::Counter && !resource.is_reached;

@@ -108,8 +108,9 @@ class Words {
 
 Term with_status(const Call& call, const Term& loaded) {
   if (call.arguments.size() == 1) return loaded;
-  call.context.fail(call.arguments[1].loc, "Vulkan gives no status for a load from '{}'",
-                    call.object.type->object->name);
+  return call.refused_if_reached(
+      loaded.type,
+      formatted("Vulkan gives no status for a load from '{}'", call.object.type->object->name));
 }
 
 const Type* moved_type(const Call& call, const Type* otherwise) {

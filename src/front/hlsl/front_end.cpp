@@ -120,7 +120,8 @@ void build_entries(Context& context, Parser& parser) {
   }
   choose_memory_model(context);
   context.resources.qualify_memory();
-  context.resources.assign_bindings();
+  context.resources.assign_bindings(entries.size() == 1 ? std::optional(entries[0].stage)
+                                                        : std::nullopt);
   for (size_t i = 0; i < entries.size(); ++i) {
     ir::EntryPoint& made = module.entry_points[i];
     for (const ir::ExecutionMode& mode : context.modes) {

@@ -10,6 +10,13 @@ void Call::expect(size_t least, size_t most) const {
                arguments.size());
 }
 
+Term Call::refused_if_reached(const Type* type, const std::string& message) const {
+  return context.expand(type->plain, loc, {}, Does::Write,
+                        [text = context.keep(message)](Emitter& e, Values) -> Value {
+                          e.context.fail(e.expr.loc, "{}", text);
+                        });
+}
+
 Term Call::with_output(size_t at, const Term& value, const Term& result) const {
   require_writable(context, arguments[at], name);
   return context.then(assign(context, arguments[at], value), result);

@@ -11,6 +11,8 @@ struct Call {
     return as(at, context.types.scalar_or_vector(base, size));
   }
   void expect(size_t least, size_t most) const;
+  // For valid HLSL that Vulkan lacks. As in DXC, it is an error only if an entry point reaches it.
+  Term refused_if_reached(const Type* type, const std::string& message) const;
   // `result` as the call's, after `value` is written to the argument.
   Term with_output(size_t at, const Term& value, const Term& result) const;
 

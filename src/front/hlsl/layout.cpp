@@ -48,6 +48,9 @@ class Packer {
     layout.holds_spread = inner.holds_spread;
     layout.alignment = std::max(inner.alignment, pads_to_registers() ? kRegister : 1);
     layout.stride = static_cast<u32>(round_up(inner.size, layout.alignment));
+    // SPIR-V has no stride of 0, which empty structs would give.
+    if (layout.stride == 0) layout.stride = std::max(layout.alignment, 4U);
+    if (inner.size == 0 && packing_ == Packing::Tight) return layout;
     const bool pads_last = packing_ != Packing::Registers && packing_ != Packing::Scalar;
     layout.size = u64{layout.stride} * (count - 1) + (pads_last ? layout.stride : inner.size);
     return layout;
@@ -262,10 +265,7 @@ ir::Layout block_layout_of(Context& context, const Record& record, Packing packi
 
 ir::LayoutId elements_layout_of(Context& context, const Type* element, Packing packing, Loc loc) {
   Packer packer(context, packing);
-  Layout layout = packer.repeat(packer.of(element, loc), 1);
-  if (layout.stride == 0)
-    context.fail(loc, "a buffer cannot hold '{}', which is empty", name_of(element));
-  return context.module.layouts.add(std::move(layout));
+  return context.module.layouts.add(packer.repeat(packer.of(element, loc), 1));
 }
 
 }  // namespace shale::hlsl

@@ -69,7 +69,7 @@ class Resources {
   void finish_declarations();
   // These two after lowering.
   void qualify_memory();
-  void assign_bindings();
+  void assign_bindings(std::optional<Stage> stage);  // none for several entry points
 
   bool uses_ordered_views = false;
 

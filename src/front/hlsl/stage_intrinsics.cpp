@@ -59,8 +59,23 @@ Term print(const Call& call) {
   return context.operation(Op::RawExtended, context.types.void_type, call.loc, operands);
 }
 
+Term debug_break(const Call& call) {
+  Context& context = call.context;
+  return context.operation(Op::RawExtended, context.types.void_type, call.loc,
+                           {context.constant(context.module.string("NonSemantic.DebugBreak"),
+                                             context.types.string, call.loc),
+                            context.constant(Value::literal(1), context.types.uint, call.loc)});
+}
+
+// `detail` is the number of components that it gives.
 Term unsupported(const Call& call) {
-  call.context.fail(call.loc, "Vulkan has nothing that does what '{}' does", call.name);
+  Types& types = call.context.types;
+  const u32 size = call.row->detail;
+  return call.refused_if_reached(
+      size == 0   ? types.void_type
+      : size == 1 ? types.uint
+                  : types.vector(Base::Float, size),
+      formatted("Vulkan has nothing that does what '{}' does", call.name));
 }
 
 Term set_mesh_counts(const Call& call) {
@@ -156,9 +171,10 @@ constexpr Intrinsic kStageRows[] = {
     {"EvaluateAttributeSnapped", 2, 2, evaluate_attribute, Op::GlslInterpolateAtOffset},
     {"SetMeshOutputCounts", 2, 2, set_mesh_counts},
     {"DispatchMesh", 4, 4, dispatch_mesh},
+    {"DebugBreak", 0, 0, debug_break},
     {"abort", 0, 255, unsupported},
-    {"GetRenderTargetSampleCount", 0, 255, unsupported},
-    {"GetRenderTargetSamplePosition", 0, 255, unsupported},
+    {"GetRenderTargetSampleCount", 0, 0, unsupported, Op::Nop, 1},
+    {"GetRenderTargetSamplePosition", 1, 1, unsupported, Op::Nop, 2},
 };
 constexpr NameTable kStageTable(kStageRows);
 

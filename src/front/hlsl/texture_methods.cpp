@@ -212,7 +212,9 @@ Term sample(const Call& call) {
   const u32 how = call.row->detail;
   const auto takes = [&](u32 what) { return (how & what) != 0; };
   if (takes(kGather) && takes(kCompare) && takes(3))
-    context.fail(call.loc, "Vulkan compares only the red channel, so it has no '{}'", call.name);
+    return call.refused_if_reached(
+        context.types.vector(texel->base, 4),
+        formatted("Vulkan compares only the red channel, so it has no '{}'", call.name));
   if (bit_width(scalar_of(texel->base)) == 64)
     context.fail(call.loc, "a texture of '{}' cannot be sampled; use Load", name_of(texel));
   if (!takes(kGather) && !is_float(texel->base) && (takes(kCompare) || context.options.model < 67))

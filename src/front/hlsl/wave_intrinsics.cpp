@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "base/name_table.h"
 #include "front/hlsl/intrinsics.h"
 
@@ -15,6 +17,19 @@ Value lane(Emitter& e) {
 }
 Value ballot_of(Emitter& e, Value test) {
   return e.op(Op::GroupNonUniformBallot, kMask, {subgroup(e), test});
+}
+
+// From Shader Model 6.6 a quad is a square of 2 by 2 threads, unless the group is one row.
+void arrange_quads(Emitter& e) {
+  constexpr auto kSquares = spv::ExecutionMode::DerivativeGroupQuadsKHR;
+  if (e.context.options.model < 66) return;
+  for (ir::EntryPoint& entry : e.module.entry_points) {
+    if (!entry.workgroup_size) continue;
+    const Values size = e.module[e.module.unspecialized(entry.workgroup_size)].operands();
+    if ((e.module[size[0]].bits | e.module[size[1]].bits) % 2 == 0 &&
+        std::ranges::count(entry.modes, kSquares, &ir::ExecutionMode::kind) == 0)
+      entry.modes.push_back({kSquares, {}});
+  }
 }
 
 template <class Each>
@@ -106,6 +121,8 @@ Term read_lane(const Call& call) {
   if (call.arguments.size() == 2) in.push_back(call.as(1, Base::Uint));
   if (op == Op::GroupNonUniformQuadSwap) in.push_back(call.context.uint(call.row->detail));
   return across_lanes(call, in[0].type, in, [=](Emitter& e, TypeId type, Values rows) {
+    if (op == Op::GroupNonUniformQuadBroadcast || op == Op::GroupNonUniformQuadSwap)
+      arrange_quads(e);
     // A broadcast needs the same lane throughout the quad.
     if (op == Op::GroupNonUniformQuadBroadcast && !e.module.is_constant(rows[1])) {
       const Value first = e.op(Op::BitwiseAnd, {lane(e), e.uint(~3U)});
@@ -123,6 +140,7 @@ Term quad_vote(const Call& call) {
   const Op op = call.row->op;
   return across_lanes(call, call.context.types.boolean, {call.as(0, Base::Bool)},
                       [=](Emitter& e, TypeId type, Values in) {
+                        arrange_quads(e);
                         Value result = in[0];
                         for (const u32 direction : {0U, 1U})
                           result =
