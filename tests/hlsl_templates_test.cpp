@@ -37,8 +37,9 @@ TEST(HlslTemplates, DecltypeGivesATypeAndEvaluatesNothing) {
     __decltype(bump() + 0.5f) half_more = c + 0.5f; put(half_more);
     put(same_v<__decltype(undefined(1)), float>); put(same_v<__decltype(c), const int>);
     put(same_v<__decltype(c + 1), int>); put(same_v<__decltype(box.fixed), const int>);
-    put(same_v<__decltype(box.loose), int>); put(__decltype(box)::Inner(3)); put(sizeof(bump()));)",
-              {2}, {bits(2.5), 1, 1, 1, 1, 1, bits(3), 4});
+    put(same_v<__decltype(box.loose), int>); put(__decltype(box)::Inner(3)); put(sizeof(bump()));
+    put(same_v<__decltype(src[0]), uint>);)",
+              {2}, {bits(2.5), 1, 1, 1, 1, 1, bits(3), 4, 0});
 }
 
 TEST(HlslTemplates, ConstIsAPartOfAnArgument) {
@@ -91,12 +92,26 @@ TEST(HlslTemplates, AFaultInAStructIsNoFailedSubstitution) {
               HasSubstr("in 'Broken<int>', which is needed here"));
 }
 
+TEST(HlslTemplates, ArgumentsThatDoubleAreStoppedQuickly) {
+  const auto doubled = [](int levels) {
+    std::string text = "template <class A, class B> struct Two; using T0 = int;";
+    for (int i = 0; i < levels; ++i) {
+      const std::string inner = "T" + std::to_string(i);
+      text += "using T" + std::to_string(i + 1) + " = Two<" + inner + ", " + inner + ">;\n";
+    }
+    return text + "static T" + std::to_string(levels) + " x;";
+  };
+  EXPECT_THAT(hlsl_error(doubled(100)), HasSubstr("...>', which is not defined yet"));
+  EXPECT_THAT(hlsl_error(doubled(500)), HasSubstr("nested more than 400 deep"));
+}
+
 TEST(HlslTemplates, NamesAreThoseOfTheDefinition) {
-  expect_hlsl(R"(
-    uint pick(float) { return 1; } uint level() { return 10; }
+  expect_hlsl(
+      R"(
+    uint pick(float) { return 1; } uint level() { return 10; } int scaled(int x) { return -x; }
     namespace lib {
-      template <class T> T magnitude(T x) { return abs(x); }
-      template <class T> T abs(T x) { return magnitude(x) + 100; }
+      template <class T> T magnitude(T x) { return scaled(x); }
+      template <class T> T scaled(T x) { return magnitude(x) + 100; }
       template <class T> uint call(T x) { return pick(x); }
     }
     uint pick(int) { return 2; }
@@ -104,9 +119,9 @@ TEST(HlslTemplates, NamesAreThoseOfTheDefinition) {
     template <class T> struct Base { uint level() { return 20; } };
     template <class T> struct Derived : Base<T> { uint both() { return level() + this.level(); } };
     template <class T> struct Fixed : Base<int> { uint own() { return level(); } };)",
-              R"(put(lib::abs(-int(src[0]))); put(lib::call(int(0))); put(lib::call((user::Tag)0));
+      R"(put(lib::scaled(-int(src[0]))); put(lib::call(int(0))); put(lib::call((user::Tag)0));
     Derived<int> d; put(d.both()); Fixed<float> f; put(f.own());)",
-              {3}, {103, 1, 3, 30, 20});
+      {3}, {103, 1, 3, 30, 20});
 }
 
 TEST(HlslTemplates, MembersAndSpecializationsMayStandOutside) {

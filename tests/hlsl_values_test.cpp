@@ -31,6 +31,38 @@ TEST(HlslValues, AnAssignmentHasTheValueThatTheBitFieldHolds) {
               {7}, {0, 0, minus(7), 5, 6, minus(1), 12});
 }
 
+TEST(HlslValues, ACastTakesBitFieldsByTheirWords) {
+  expect_hlsl(
+      "struct S { uint low : 4; uint high : 4; }; struct Pair { S s; float f; }; struct Word { "
+      "uint w; };",
+      R"(S s = (S)src[0]; put(s.low); put(s.high); S listed = {1, 2}; put((uint)listed);
+    put(((Word)listed).w); Pair p = (Pair)uint2(0x76, 9); put(p.s.high); put(p.f);
+    uint fields[2] = {listed}; put(fields[1]);)",
+      {0x35}, {5, 3, 0x21, 0x21, 7, bits(9), 2});
+}
+
+TEST(HlslValues, AnEnumTakesTheTypeOfTheOtherOperand) {
+  expect_hlsl("enum E : uint { Five = 5 };", "int i = -int(src[0]); put(Five > i); put(i / Five);",
+              {7}, {1, minus(1)});
+}
+
+TEST(HlslValues, AnIntrinsicWinsOverAllButMethodsAndQualifiedNames) {
+  expect_hlsl(
+      R"(float max(float a, float b) { return 9; } namespace own { float abs(float a) { return 8; } }
+    struct S { float pad; float min(float a, float b) { return 7; } float f() { return min(1, 2); } };
+    float max(S s) { return 6; })",
+      "S s = {0}; put(max(1.0f, 2.0f)); put(own::abs(1)); put(s.f()); put(max(s));", {0},
+      {bits(2), bits(8), bits(7), bits(6)});
+}
+
+TEST(HlslValues, ArraysOfTheSameScalarsConvertAndMayBeWrittenThroughACast) {
+  expect_hlsl("struct Row { float2 v; }; void fill(out Row r) { r.v = float2(7, 8); }",
+              R"(float2 plain[2] = {1, 2, 3, src[0]}; Row rows[2] = plain; put(rows[1].v);
+    float flat[4] = {5, 6, 0, 0}; (float[4])rows = flat; put(rows[0].v);
+    float pair[2]; fill((Row)pair); put(pair[1]);)",
+              {4}, {bits(3), bits(4), bits(5), bits(6), bits(8)});
+}
+
 TEST(HlslValues, AnAssignmentStandsForItsVariable) {
   expect_hlsl("void twice(inout uint n) { n *= 2; }",
               R"(uint a = src[0], i = 0, row[2] = {10, 20}; uint2 v;

@@ -232,7 +232,7 @@ class Arguments {
       context_.fail(loc_, "argument {} of '{}' must be a type with values", at + 1, object_.name);
     return given_[at];
   }
-  u32 number(size_t at, u32 otherwise, u32 least, u32 most) const {
+  u32 number(size_t at, u32 otherwise, i64 least, i64 most) const {
     if (at >= given_.size()) return otherwise;
     if (!given_[at]->is(Kind::Constant) || given_[at]->number < least || given_[at]->number > most)
       context_.fail(loc_, "argument {} of '{}' must be a number from {} to {}", at + 1,
@@ -279,8 +279,10 @@ const Type* object_type(Context& context, const ObjectInfo& object, TypeList giv
         context.fail(loc,
                      "the texels of '{}' must be scalars or vectors of up to 16 bytes; '{}' is not",
                      object.name, name_of(texel));
-      return counts_samples ? with_number(ir::kUint, texel, arguments.number(1, 0, 0, 128))
-                            : make_object(context, object, ir::kUint, texel, {texel});
+      // The count of samples changes nothing, and DXC takes any.
+      return counts_samples
+                 ? with_number(ir::kUint, texel, arguments.number(1, 0, INT32_MIN, UINT32_MAX))
+                 : make_object(context, object, ir::kUint, texel, {texel});
     }
     case Constants:
     case Structured:

@@ -83,7 +83,7 @@ class Context {
   Symbol* declare_value(Scope* in, Name name, const Term& value);
   Symbol* declare_type(Scope* in, Name name, Loc loc, const Type* type);
   std::string suggestion(Name name, Scope* in);
-  Record& add_record(std::string_view name, Kind kind, Base base = Base::Int);
+  Record& add_record(std::string_view name, Kind kind, Base base = Base::Int, u32 nesting = 0);
   void complete(Record& record);
 
   // Nodes.

@@ -6,7 +6,7 @@ namespace shale::hlsl {
 namespace {
 
 // From the cheapest kind of change to the dearest.
-constexpr u64 kLiteral = 1, kSplat = kLiteralCosts + 1, kWiden = kSplat << 6,
+constexpr u64 kLiteral = 1, kSplat = kLiteral << 12, kWiden = kSplat << 6,
               kChangeSign = kWiden << 8, kNarrow = kChangeSign << 6, kToFloat = kNarrow << 8,
               kToInteger = kToFloat << 6, kTruncate = kToInteger << 6;
 
@@ -66,6 +66,21 @@ bool are_alike_objects(const Type* a, const Type* b) {
          a->is(ObjectKind::Image);
 }
 
+// Since HLSL 2021 a named struct needs a cast, but an array of them does not.
+bool still_converts_flatly(const Type* from, const Type* to) {
+  if (from->kind != to->kind || (to->is(Kind::Struct) && to->record->name != kAnonymous))
+    return false;
+  const auto bases_of = [](const Type* type) {
+    type = type->without_arrays();
+    u32 bases = 0;
+    for (const Type* leaf : type->is(Kind::Struct) ? TypeList(type->record->leaf_types)
+                                                   : TypeList(std::span(&type, 1)))
+      bases |= 1U << raw(leaf->base);
+    return bases;
+  };
+  return bases_of(from) == bases_of(to);
+}
+
 Term retyped(const Term& term, const Type* type) { return {term.node, type, term.loc}; }
 
 Term convert_numbers(Context& context, const Term& term, const Type* to) {
@@ -109,6 +124,36 @@ Term convert_numbers(Context& context, const Term& term, const Type* to) {
   });
 }
 
+// The type as it is stored, where each word of bit-fields is one integer.
+const Type* as_words(Context& context, const Type* type) {
+  if (!holds_bit_field(type)) return type;
+  if (type->is(Kind::Array))
+    return context.types.array(as_words(context, type->element), type->length());
+  if (type->record->as_words != nullptr) return type->record->as_words;
+  Record& words = context.add_record(type->record->name, Kind::Struct);
+  for (Field field : type->record->fields) {
+    if (field.first_bit != 0) continue;
+    field.bits = 0;
+    field.type = as_words(context, field.type);
+    words.fields.push_back(field);
+  }
+  context.complete(words);
+  Type stored = *words.type;
+  stored.ir = type->ir;
+  stored.plain = nullptr;
+  return type->record->as_words = words.type = context.types.intern(stored);
+}
+
+// As in DXC, a cast takes and gives whole words, where an initializer list has a value for each
+// bit-field.
+Term cast_by_words(Context& context, const Term& term, const Type* to, Loc loc) {
+  Term source = retyped(term, as_words(context, term.type));
+  if (source.type->is(Kind::Struct) && leaf_count(source.type) == 1 && leaf_count(to) > 1 &&
+      to->is_numeric())
+    source = cast(context, source, context.types.scalar(to->base), loc);
+  return retyped(cast(context, source, as_words(context, to), loc), to);
+}
+
 [[noreturn]] void refuse(Context& context, const Term& term, const Type* to, bool is_cast) {
   const bool cast_would_do =
       !is_cast && !holds_object(term.type) && !holds_object(to) && !to->is(Kind::Void) &&
@@ -141,12 +186,9 @@ u64 conversion_cost(const Context& context, const Type* from, const Type* to) {
       holds_resource(to))
     return kSplat;
   if (from->is(ObjectKind::BufferPointer) && to == context.types.boolean) return kToInteger;
-  const bool are_flat_alike =
-      from->is_aggregate() && to->is_aggregate() && !holds_object(from) && !holds_object(to) &&
-      leaf_count(from) == leaf_count(to) &&
-      (context.options.version < 2021 ||
-       (from->without_arrays()->is_numeric() && to->without_arrays()->is_numeric() &&
-        from->without_arrays()->base == to->without_arrays()->base));
+  const bool are_flat_alike = from->is_aggregate() && to->is_aggregate() && !holds_object(from) &&
+                              !holds_object(to) && leaf_count(from) == leaf_count(to) &&
+                              (context.options.version < 2021 || still_converts_flatly(from, to));
   return are_flat_alike ? kTruncate : kNoConversion;
 }
 
@@ -190,6 +232,7 @@ Term cast(Context& context, const Term& term, const Type* to, Loc loc) {
 
   if (to->is_unsized() || !(from->is_aggregate() || to->is_aggregate()) || from->is(Kind::Void))
     refuse(context, term, to, true);
+  if (holds_bit_field(from) || holds_bit_field(to)) return cast_by_words(context, term, to, loc);
   if (from->is_arithmetic() && from->size() == 1) {
     // What a scalar makes of a resource is no resource, and only using it is a fault.
     if (holds(to, [](const Type* leaf) { return !leaf->is_arithmetic() && !leaf->is_resource(); }))

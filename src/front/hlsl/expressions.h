@@ -10,9 +10,7 @@ namespace shale::hlsl {
 
 // In conversions.cpp.
 constexpr u64 kNoConversion = ~u64{0};
-// Up to here a conversion only gives a literal its type.
-constexpr u64 kLiteralCosts = (u64{1} << 12) - 1;
-// The costs of a call's arguments add up, and the least sum wins.
+// Orders the conversions that DXC scores alike.
 u64 conversion_cost(const Context& context, const Type* from, const Type* to);
 Term convert_to_other(Context& context, const Term& term, const Type* to);
 inline Term convert(Context& context, const Term& term, const Type* to) {

@@ -1,5 +1,6 @@
 // Constructors and initializer lists, which take their values leaf by leaf.
 #include "front/hlsl/expressions.h"
+#include "front/hlsl/ray_queries.h"
 
 namespace shale::hlsl {
 namespace {
@@ -82,6 +83,12 @@ Term construct(Context& context, const Type* type, Terms arguments, Loc loc) {
     const bool wraps = type->is(Kind::Struct) && arguments[0].type->is(ObjectKind::BufferPointer);
     return wraps ? initialize(context, type, arguments, loc)
                  : cast(context, arguments[0], type, loc);
+  }
+  if (arguments.empty() && type->is(ObjectKind::RayQuery)) {
+    Declared query;
+    query.loc = loc;
+    query.type = type;
+    return with_new_ray_queries(context, query, {});
   }
   if (!type->is_numeric())
     context.fail(loc, "'{}' has no constructor; use an initializer list or a cast", name_of(type));

@@ -197,7 +197,12 @@ Term binary(Context& context, TokenKind op, const Term& left, const Term& right,
   const std::string_view name = punctuator(op);
   const Term a = arithmetic(context, left, name), b = arithmetic(context, right, name);
   const Codes codes = codes_of(op);
-  Base base = common_base(a.type->base, b.type->base);
+  // Whatever it is made of, an enum takes the other operand's type, as a bool does.
+  const bool has_one_enum = left.type->is(Kind::Enum) != right.type->is(Kind::Enum);
+  const Base other = left.type->is(Kind::Enum) ? b.type->base : a.type->base;
+  Base base = !has_one_enum         ? common_base(a.type->base, b.type->base)
+              : other == Base::Bool ? Base::Int
+                                    : common_base(Base::Bool, other);
   if (codes.sign == Op::Nop) context.fail(loc, "HLSL has no operator '{}'", name);
   if (codes.real == Op::Nop && is_float(base))
     context.fail(loc, "'{}' takes integers, not '{}'", name,

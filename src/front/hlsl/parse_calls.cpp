@@ -182,8 +182,10 @@ Term Parser::resolve(const Call& call, const Candidates& candidates) {
       least = rank;
     }
   }
-  if (call.row != nullptr && (best == nullptr || least.first.conversions > kLiteralCosts)) {
-    if (best == nullptr) return call_intrinsic(call);
+  if (call.row != nullptr && best == nullptr) return call_intrinsic(call);
+  // In DXC an intrinsic that can take the arguments wins over all but a method.
+  if (call.row != nullptr &&
+      (best->owner == nullptr || (best->self == nullptr && best->generic != nullptr))) {
     if (Term result; context_.succeeds([&] { result = call_intrinsic(call); })) return result;
   }
   if (best == nullptr || is_ambiguous || (least.first.lacks_variable && state_.is_unevaluated))

@@ -137,6 +137,7 @@ Term Parser::parse_other_unary() {
     while (token(ahead).is(TokenKind::RightParen)) ++ahead;
     const bool is_view = operand.access == Access::Writable &&
                          (type->is_aggregate() || operand.type->is_aggregate()) &&
+                         !holds_bit_field(type) && !holds_bit_field(operand.type) &&
                          !holds_object(type) && !holds_object(operand.type) &&
                          leaf_count(type) > 1 && leaf_count(type) == leaf_count(operand.type) &&
                          !type->is(Kind::Matrix) && !token(ahead).is(TokenKind::Dot) &&

@@ -49,9 +49,12 @@ const Type* Parser::bind_argument(const Template& generic, const Template::Slot&
       context_.fail(at, "the template argument '{}' of '{}' must be {}", context_.text(slot.name),
                     generic.spelling, what);
   };
+  // A template whose parameters all have defaults needs no `<>`.
+  if (argument->is(Kind::Template) && slot.type_at == 0 && !slot.takes_template)
+    argument = instantiate(*argument->generic, {}, at)->type;
   const bool is_number = argument->is(Kind::Constant) && argument->object == nullptr;
   if (argument->is_dependent() || (slot.type_at == 0 && !slot.takes_template)) {
-    require(!is_number && !argument->is(Kind::Template), "a type");
+    require(!is_number, "a type");
     context_.declare_type(bindings, slot.name, generic.loc, argument);
     return argument;
   }
@@ -213,8 +216,13 @@ Symbol* Parser::instantiate(Template& generic, TypeVector arguments, Loc at) {
   const std::span<const Type* const> kept = context_.arena.copy<const Type*>(arguments);
   Symbol* symbol = nullptr;
   if (generic.form == Template::Form::Struct) {
+    u32 nesting = 0;
+    for (const Type* argument : kept) nesting = std::max(nesting, argument->nesting + 1);
+    if (nesting > limits::kTemplateDepth)
+      context_.diagnostics.fatal(at, "the arguments of templates are nested more than {} deep",
+                                 limits::kTemplateDepth);
     const Changed outside(context_.scope, generic.scope);
-    Record& record = context_.add_record(generic.spelling, Kind::Struct);
+    Record& record = context_.add_record(generic.spelling, Kind::Struct, Base::Int, nesting);
     record.generic = &generic;
     record.arguments = kept;
     record.is_pending = true;
@@ -266,10 +274,9 @@ Function* Parser::instantiate_function(Template& generic, const Call& call) {
       if (!has_parameter_from(pattern, given) ||
           literals != (type->is_numeric() && is_literal(type->base)))
         continue;
-      if (!deduce(context_, pattern, concrete(context_, call.arguments[i]).type, arguments,
-                  given) &&
-          !literals)
-        return nullptr;
+      if (literals)
+        type = context_.types.with_base(type, is_float(type->base) ? Base::Float : Base::Int);
+      if (!deduce(context_, pattern, type, arguments, given) && !literals) return nullptr;
     }
   }
   Scope* bindings = nullptr;

@@ -28,7 +28,7 @@ Name Parser::parse_operator_name() {
   return context_.names.intern_copy(name);
 }
 
-// As in C++, a variable or a member gives its declared type, and any other place a reference.
+// As in C++, a variable or a field gives its declared type, and any other place a reference.
 Symbol* Parser::parse_decltype() {
   const Nested nested(*this);
   const Loc at = loc();
@@ -47,9 +47,9 @@ Symbol* Parser::parse_decltype() {
                            });
   const Symbol* member = last_member_.symbol;
   bool is_const = term.access == Access::ReadOnly;
-  const bool is_member = last_member_.node == term.node && parts.back().is(TokenKind::Identifier);
-  if (is_member && member->is == Symbol::Is::Field)
-    is_const = member->type->record->fields[member->field].has(modifier::kConst);
+  const bool is_member = last_member_.node == term.node && member->is == Symbol::Is::Field &&
+                         parts.back().is(TokenKind::Identifier);
+  if (is_member) is_const = member->type->record->fields[member->field].has(modifier::kConst);
   const bool is_reference =
       gives_place(context_, term) || (term.access != Access::Value && !is_variable && !is_member);
   return context_.declare_type(

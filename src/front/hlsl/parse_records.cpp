@@ -49,7 +49,8 @@ const Type* Parser::parse_struct(Specifiers& specifiers) {
                        ? old->type->record
                        : nullptr;
   if (record == nullptr || (is_defined_here && (record->is_complete || record->is_being_defined))) {
-    record = &context_.add_record(name == Name::None ? "anon" : context_.text(name), Kind::Struct);
+    record =
+        &context_.add_record(name == Name::None ? kAnonymous : context_.text(name), Kind::Struct);
     context_.declare_type(context_.scope, name, at, record->type);
   }
   record->is_interface = is_interface;
@@ -156,6 +157,7 @@ const Type* Parser::parse_enum(Specifiers& specifiers) {
   if (is_name() && (is_name(1) || is_double_colon(1))) return parse_named_type(specifiers);
   const Loc at = loc();
   const Name name = is_name() ? expect_name() : Name::None;
+  const bool states_type = is(TokenKind::Colon);
   const Type* underlying = accept(TokenKind::Colon) ? parse_type() : context_.types.integer;
   if (!underlying->is(Kind::Scalar) || is_float(underlying->base))
     context_.fail(at, "an enum is made of integers, not of '{}'", name_of(underlying));
@@ -175,12 +177,14 @@ const Type* Parser::parse_enum(Specifiers& specifiers) {
   record.is_complete = true;
   const Changed inside(context_.scope, record.scope);
   expect(TokenKind::LeftBrace);
+  record.is_never_negative = !is_scoped && !states_type;
   std::vector<Symbol*> enumerators;
   for (u64 next = 0; !is(TokenKind::RightBrace); ++next) {
     const Loc value_at = loc();
     const Name enumerator = expect_name();
     if (accept(TokenKind::Assign))
       next = static_cast<u64>(context_.integer_value(parse_conditional(), "an enumerator"));
+    if (static_cast<i64>(next) < 0) record.is_never_negative = false;
     // Until the closing brace they are plain integers.
     enumerators.push_back(context_.declare_value(
         record.scope, enumerator, context_.integer(static_cast<i64>(next), underlying, value_at)));

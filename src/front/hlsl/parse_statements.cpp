@@ -17,9 +17,10 @@ void set_control(Context& context, Stmt& stmt, const Attribute* attributes, std:
   if (one != nullptr || other != nullptr)
     stmt.literals = std::span(kMasks).subspan(one != nullptr ? 0 : 1, 1);
   if (one == nullptr || one->arguments.empty()) return;
-  if (const Term& given = one->arguments[0]; given.type->is_numeric() && is_float(given.type->base))
-    return context.warn("ignored-attributes", given.loc,
-                        "this count is not an integer, so it is ignored");
+  const Term& given = one->arguments[0];
+  if ((given.type->is_numeric() && is_float(given.type->base)) ||
+      context.integer_value(given, "an attribute's argument") < 0)
+    return context.warn("ignored-attributes", given.loc, "this is not a count, so it is ignored");
   const u32 count = std::min(context.number_in(*one), limits::kUnrollBudget);
   if (first == "unroll") stmt.literals = context.module.keep({kMasks[0], Value::literal(count)});
 }
@@ -157,6 +158,7 @@ void Parser::parse_statement_after(const Attribute* attributes, tree::StmtList& 
       out.append(context_.evaluate(discard(context_, {}, at)));
       break;
     default:
+      if (names_effect_state()) return skip_effect_state();
       if (starts_declaration()) return parse_declaration(attributes, &out);
       out.append(context_.evaluate(concrete(context_, parse_expression())));
       out.last->loc = at;

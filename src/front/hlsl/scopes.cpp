@@ -180,7 +180,7 @@ std::string Context::suggestion(Name name, Scope* in) {
   return best.hint();
 }
 
-Record& Context::add_record(std::string_view name, Kind kind, Base base) {
+Record& Context::add_record(std::string_view name, Kind kind, Base base, u32 nesting) {
   Record& record = records_.emplace_back();
   record.name = name;
   record.scope = new_scope(scope);
@@ -189,6 +189,7 @@ Record& Context::add_record(std::string_view name, Kind kind, Base base) {
   type.kind = kind;
   type.base = base;
   type.record = &record;
+  type.nesting = nesting;
   type.number = static_cast<i64>(records_.size());
   type.ir =
       kind == Kind::Struct ? module.types.add_struct(name) : ir::numeric_type(scalar_of(base));
@@ -216,6 +217,8 @@ void Context::complete(Record& record) {
     }
     field.member = size32(members) - 1;
     before = &field;
+    if (field.bits != 0 || (leaf->is(Kind::Struct) && leaf->record->has_bit_fields))
+      record.has_bit_fields = true;
     if (leaf->is(Kind::Struct) && leaf->record->has_methods) record.has_methods = true;
     record.leaves += leaf_count(field.type);
     for (const Type* type : leaf->is(Kind::Struct) ? TypeList(leaf->record->leaf_types)

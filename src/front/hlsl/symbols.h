@@ -86,6 +86,8 @@ struct Scope {
   bool is_being_searched = false;
 };
 
+constexpr std::string_view kAnonymous = "anon";  // the name of a struct that has none
+
 // A struct, an interface or an enumeration.
 struct Record {
   std::string_view name;
@@ -98,9 +100,12 @@ struct Record {
   Template* generic = nullptr;
   std::span<const Type* const> arguments;
   const Template* pattern = nullptr;  // the template or the specialization that defined it
+  const Type* as_words = nullptr;     // the same struct with a field for each word of bit-fields
   u32 definition_at = 0;              // of a struct that is nested in a template
   bool is_pending = false;            // a template defines it once its contents are needed
   bool has_methods = false;           // itself or in a part, and not static
+  bool has_bit_fields = false;        // itself or in a part
+  bool is_never_negative = false;     // an enum with no stated type, whose bit-fields are unsigned
   bool is_complete = false;
   bool is_being_defined = false;
   bool is_scoped = false;

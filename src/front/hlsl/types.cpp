@@ -37,6 +37,9 @@ const Type* Types::intern(Type wanted) {
   *type = wanted;
   type->arguments = arena_.copy<const Type*>(wanted.arguments);
   if (type->plain == nullptr) type->plain = type;
+  if (type->element != nullptr) type->nesting = type->element->nesting;
+  for (const Type* argument : type->arguments)
+    type->nesting = std::max(type->nesting, argument->nesting + 1);
   return all_.emplace_back(type);
 }
 
@@ -108,8 +111,10 @@ namespace {
 
 std::string with_arguments(std::string_view name, TypeList arguments) {
   std::string text(name);
+  // Spelled out in full, a type whose arguments repeat can double at each level.
+  constexpr size_t kLongest = 400;
   for (size_t i = 0; i < arguments.size(); ++i)
-    text += (i == 0 ? "<" : ", ") + name_of(arguments[i]);
+    text += (i == 0 ? "<" : ", ") + (text.size() < kLongest ? name_of(arguments[i]) : "...");
   return arguments.empty() ? text : text + '>';
 }
 
@@ -144,6 +149,11 @@ u64 leaf_count(const Type* type) {
   constexpr u64 kMost = ~u32{0};
   if (type->is(Kind::Array)) return std::min(leaf_count(type->element) * type->length(), kMost);
   return type->is(Kind::Struct) ? std::min(type->record->leaves, kMost) : type->size();
+}
+
+bool holds_bit_field(const Type* type) {
+  type = type->without_arrays();
+  return type->is(Kind::Struct) && type->record->has_bit_fields;
 }
 
 bool holds(const Type* type, bool (*test)(const Type*)) {

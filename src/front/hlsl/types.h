@@ -205,6 +205,7 @@ struct Type {
   Order order = Order::Default;
   ir::TypeId ir = ir::TypeId::Void;
   u32 id = 0;
+  u32 nesting = 0;  // of templates among its arguments
   i64 number = 0;
   const Type* element = nullptr;
   const Type* plain = nullptr;  // without the order of its matrices, which only memory has
@@ -263,6 +264,7 @@ std::string name_of(const Type* type);
 // Its scalars and objects, as a cast or an initializer list counts them. Saturates.
 u64 leaf_count(const Type* type);
 bool holds(const Type* type, bool (*test)(const Type*));
+bool holds_bit_field(const Type* type);
 inline bool holds_resource(const Type* type) {
   return holds(type, [](const Type* part) { return part->is_resource(); });
 }

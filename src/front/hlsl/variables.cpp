@@ -86,22 +86,6 @@ Term declare_in_storage_class(Context& context, const Declared& declared,
   return add_variable(context, declared, StorageClass{context.number_in(storage)});
 }
 
-// A variable whose type __decltype made a reference is another name of its initializer.
-Term declare_reference(Context& context, const Declared& declared, const Term& place,
-                       tree::StmtList& out) {
-  if (declared.has(kStatic) || root_of(place).has(tree::expr_flag::kIsPlace) ||
-      (place.node->is(ExprKind::Swizzle) && place.type->size() > 1))
-    context.fail(declared.loc,
-                 "__decltype makes '{}' a reference, and it cannot be one to this; name its type",
-                 context.text(declared.name));
-  require_writable(context, place, "=");
-  const Term pointer = context.share(context.address_of(place));
-  out.append(context.evaluate(pointer));
-  const Term target = dereference(context, pointer, declared.type, access_of(declared));
-  target.node->memory = place.node->memory;
-  return target;
-}
-
 Term declare_specialization_constant(Context& context, const Declared& declared,
                                      const Term& initial, const Attribute& id) {
   if (!declared.type->is(Kind::Scalar) || declared.has(kStatic))
@@ -221,8 +205,6 @@ Term declare_local(Context& context, const Declared& declared, const Term& initi
     context.fail(declared.loc,
                  "a local variable cannot have a semantic, a register, or a modifier of globals or "
                  "parameters");
-  if (declared.has(kReference) && initial.node != nullptr && initial.access == Access::Writable)
-    return declare_reference(context, declared, initial, out);
   // DXC lets a method change a const local.
   const Type* leaf = declared.type->without_arrays();
   const bool may_change =
