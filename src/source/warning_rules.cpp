@@ -24,6 +24,7 @@ constexpr NamedWarning kNamedWarnings[] = {{""},
                                            {"ignored-pragmas", {"pragmas"}},
                                            {"macro-redefined"},
                                            {"return-type", {"all", "most"}, true},
+                                           {"uninitialized", {"all", "most"}},
                                            {"unknown-attributes", {"attributes"}},
                                            {"unknown-warning-option"},
                                            {"vk-ignored-features"}};
