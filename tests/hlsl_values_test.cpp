@@ -102,6 +102,23 @@ TEST(HlslValues, OverloadsAreRankedAsByDxc) {
       {1, 2, 3, 4});
 }
 
+TEST(HlslValues, MinimumPrecisionsStayApartFromHalfForOverloads) {
+  EXPECT_THAT(hlsl_assembly(R"(float f(half) { return 11; } float f(min16float) { return 22; }
+    float main(float x : X) : SV_Target { min16float m = x; return f(m * 2.0); })",
+                            "-T ps_6_2 -enable-16bit-types"),
+              testing::AllOf(testing::ContainsRegex("OpConstant [^ ]+ 22"),
+                             Not(testing::ContainsRegex("OpConstant [^ ]+ 11"))));
+}
+
+TEST(HlslValues, TheFirstOfSeveralRegistersCounts) {
+  const std::string text = hlsl_assembly(R"(Texture2D a : register(t5) : register(t1);
+    Texture2D b : register(t2) : register(ps, t7);
+    float4 main() : SV_Target { return a.Load(0) + b.Load(0); })",
+                                         "-T ps_6_0");
+  EXPECT_THAT(text, HasSubstr("%a Binding 5"));
+  EXPECT_THAT(text, HasSubstr("%b Binding 7"));
+}
+
 TEST(HlslValues, ACbufferInANamespaceIsSeenFromOutside) {
   EXPECT_THAT(hlsl_assembly(R"(namespace scene { cbuffer Frame { float time; } }
     float4 main() : SV_Target { return time + scene::time; })",

@@ -327,8 +327,10 @@ Term condition(Context& context, const Term& term) {
 
 Base common_base(Base a, Base b) {
   if (a == b) return a;
-  a = underlying(a);
-  b = underlying(b);
+  if (!is_literal(a) && !is_literal(b)) {
+    a = underlying(a);
+    b = underlying(b);
+  }
   if (a > b) std::swap(a, b);
   if (b == Base::LiteralFloat) return is_literal(a) ? b : Base::Float;
   if (b == Base::LiteralInt) return a == Base::Bool ? Base::Int : b;

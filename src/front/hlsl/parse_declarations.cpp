@@ -41,7 +41,8 @@ void Parser::parse_register(Declared& declared) {
                     text);
     }
   } while (accept(TokenKind::Comma));
-  if (!only_for || only_for == context_.options.stage) declared.place = place;
+  // The first register counts, unless a later one is for this stage alone.
+  if (only_for ? only_for == context_.options.stage : !declared.place) declared.place = place;
 }
 
 void Parser::parse_pack_offset(Declared& declared) {
@@ -178,6 +179,7 @@ void Parser::parse_variable(Declared declared, Scope* qualifier, tree::StmtList*
     const Changed inside(
         context_.scope,
         qualifier != nullptr ? with_bindings(context_, qualifier, state_.member_bindings) : scope);
+    const Changed own_name(state_.initialized, out != nullptr ? &declared : nullptr);
     const bool is_auto = declared.type == nullptr;
     initial = parse_initializer(declared);
     if (is_auto) require_values(context_, declared);

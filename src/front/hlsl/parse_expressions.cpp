@@ -274,7 +274,17 @@ Term Parser::parse_named_value() {
       context_.fail(named.loc, "'{}' is a type, not a value", context_.text(named.name));
     return construct(context_, completed(named.type), parse_arguments(), named.loc);
   }
-  if (named.symbol == nullptr && !is(TokenKind::LeftParen)) undeclared(named);
+  if (named.symbol == nullptr && !is(TokenKind::LeftParen)) {
+    // A variable is in scope in its own initializer, where it has no value yet.
+    const Declared* own = state_.initialized;
+    if (own == nullptr || own->name != named.name || named.qualifier != nullptr ||
+        own->type == nullptr || !own->type->is_numeric())
+      undeclared(named);
+    context_.warn("uninitialized", named.loc,
+                  formatted("'{}' has no value in its own initializer", context_.text(named.name)));
+    return context_.expand(own->type->plain, named.loc, {}, Does::Vary,
+                           [](Emitter& e, Values) { return e.module.undef(e.expr.type); });
+  }
   const Symbol::Is is_a = named.symbol != nullptr ? named.symbol->is : Symbol::Is::Function;
   if (is_a == Symbol::Is::Value) return context_.use(named.symbol->value, named.loc);
   if (is_a == Symbol::Is::Namespace)

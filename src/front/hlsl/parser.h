@@ -37,9 +37,10 @@ class Parser : Cursor {
   // What changes when tokens are read again.
   struct State {
     bool in_template_arguments = false;
-    bool in_pattern = false;      // template parameters stand for themselves
-    bool in_instance = false;     // of a template
-    bool is_unevaluated = false;  // only the type of the expression is wanted
+    bool in_pattern = false;                // template parameters stand for themselves
+    bool in_instance = false;               // of a template
+    bool is_unevaluated = false;            // only the type of the expression is wanted
+    const Declared* initialized = nullptr;  // the local whose initializer this is
     bool can_break = false, can_continue = false;
     Scope* member_bindings = nullptr;  // of a member that is defined outside of its template
   };
