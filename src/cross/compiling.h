@@ -4,65 +4,111 @@
 #include <spirv_cross/spirv_cross.hpp>
 
 #include "base/text.h"
-#include "cross/cross.h"
-#include "ops/ops.h"
+#include "cross/assertions.h"
+#include "cross/expressible.h"
 
 namespace shale::cross {
 
-inline void choose_entry(spirv_cross::Compiler& compiler, const std::string& name) {
-  const auto entries = compiler.get_entry_points_and_stages();
-  if (entries.size() == 1) return;
-  std::string names;
-  for (const spirv_cross::EntryPoint& entry : entries) {
-    if (entry.name == name) return compiler.set_entry_point(entry.name, entry.execution_model);
-    names += formatted("{}'{}'", names.empty() ? "" : ", ", entry.name);
-  }
-  throw Refusal{
-      formatted("the module has the entry points {}; choose one with -fentry-point", names)};
-}
-
-// SPIRV-Cross moves an expression to its use, which can be an arm of `?:` or the right of `&&`.
-// Only some lanes run those, so what needs its neighbours gets a variable, as does what is computed
-// for such a place.
+// SPIRV-Cross moves an expression to its use, and repeats a load at each use. This gives a variable
+// to each value that must be computed once, in its place:
+//
+//  - what needs its neighbours, or is computed for an arm of `?:` or the right of `&&`, since only
+//    some lanes run those;
+//  - what is precise, since only a variable can be declared so;
+//  - what is loaded from coherent or volatile memory.
 template <class Base>
 class KeepingOrder : public Base {
  public:
-  explicit KeepingOrder(std::vector<u32> words) : Base(std::move(words)) {
+  KeepingOrder(std::vector<u32> words, const ModuleIndex& module) : Base(std::move(words)) {
     // SPIRV-Cross does not know the width of one of these as a selector.
     this->ir.template for_each_typed_id<spirv_cross::SPIRConstantOp>(
         [&](u32 id, const spirv_cross::SPIRConstantOp& constant) {
           this->ir.load_type_width[id] = this->get_type(constant.basetype).width;
         });
-    std::vector<bool> is_computed(this->ir.ids.size());
-    this->ir.template for_each_typed_id<spirv_cross::SPIRBlock>(
-        [&](u32, const spirv_cross::SPIRBlock& block) {
-          for (const spirv_cross::Instruction& inst : block.ops) {
-            const std::optional<Op> op = find_op(OpOrigin::Core, inst.op);
-            if (!op || !traits(*op).has_result) continue;
-            const u32* operands = this->stream(inst);
-            is_computed[operands[1]] = op != Op::Load && op != Op::CompositeExtract;
-            if (traits(*op).effect == Effect::Convergent)
-              this->forced_temporaries.insert(operands[1]);
-            const u32 end = op == Op::Select                              ? 5
-                            : op == Op::LogicalAnd || op == Op::LogicalOr ? 4
-                                                                          : 0;
-            for (u32 arm = 3; arm < end; ++arm) {
-              if (is_computed[operands[arm]]) this->forced_temporaries.insert(operands[arm]);
-            }
-          }
-        });
+    for (const spirv::Instruction& inst : module.instructions()) {
+      if (inst.type == 0 || !traits(inst.op).has_result) continue;
+      if (traits(inst.op).effect == Effect::Convergent || reads_shared_memory(module, inst) ||
+          module.decoration(inst.result, spv::Decoration::NoContraction))
+        this->forced_temporaries.insert(inst.result);
+      const u32 end = inst.op == Op::Select                                   ? 3
+                      : inst.op == Op::LogicalAnd || inst.op == Op::LogicalOr ? 2
+                                                                              : 0;
+      for (u32 arm = 1; arm < end; ++arm) {
+        if (is_computed(module[inst[arm]])) this->forced_temporaries.insert(inst[arm]);
+      }
+    }
+  }
+
+ protected:
+  // For a target that has `coherent` and `volatile` only on whole buffers.
+  void raise_memory_qualifiers(const ModuleIndex& module) {
+    for (const spirv::Instruction& inst : module.instructions()) {
+      if (inst.op == Op::Variable && is_shared(module, inst))
+        this->set_decoration(inst.result, ::spv::DecorationCoherent);
+    }
+  }
+
+  // Whether other invocations may write it, by a variable's or a reference's qualifiers.
+  static bool is_shared(const ModuleIndex& module, const spirv::Instruction& root) {
+    return module[root.type].op == Op::TypePointer &&
+           !module.decoration(root.result, spv::Decoration::BuiltIn) &&
+           (module.is_marked(root, spv::Decoration::Coherent) ||
+            module.is_marked(root, spv::Decoration::Volatile));
+  }
+
+ private:
+  bool is_computed(const spirv::Instruction& inst) const {
+    return this->ir.ids[inst.result].empty() && inst.op != Op::Load &&
+           inst.op != Op::CompositeExtract;
+  }
+
+  bool reads_shared_memory(const ModuleIndex& module, const spirv::Instruction& inst) const {
+    if (inst.op == Op::ImageRead) return is_shared(module, module.root_of(inst[0]));
+    if (inst.op != Op::Load || this->type_is_opaque_value(this->get_type(inst.type))) return false;
+    const spirv::Instruction& pointer = module[inst[0]];
+    return is_shared(module, pointer.op == Op::AccessChain ? module[pointer[0]] : pointer);
   }
 };
 
 // In numbers.cpp. SPIRV-Cross writes every digit of a float; this leaves those that tell it apart.
 std::string with_short_numbers(std::string_view code);
 
-template <class Compiler, class Body, class... Extra>
-std::string with_compiler(const Module& module, Body body, const Extra&... extra) try {
-  Compiler compiler(std::vector<u32>(module.words.begin(), module.words.end()), extra...);
-  return body(compiler);
-} catch (const spirv_cross::CompilerError& error) {
+inline void replace_all(std::string& text, std::string_view old, std::string_view with) {
+  std::string result;
+  size_t from = 0;
+  for (size_t at = 0; (at = text.find(old, from)) != std::string::npos; from = at + old.size())
+    result.append(text, from, at - from).append(with);
+  text = result.append(text, from);
+}
+
+// In reserved_names.cpp. Changes the names that MSL or HLSL has a meaning for.
+void rename_reserved(spirv_cross::ParsedIR& ir, Target target);
+
+// In recursive_types.cpp. SPIRV-Cross's parser compares structs that have one name, and never ends
+// if they refer to themselves. This takes the names of such structs out of the words.
+std::map<u32, std::string> take_names_of_recursive_structs(const ModuleIndex& module,
+                                                           std::vector<u32>& words);
+
+// Makes a `Writer` of the words, and gives the text from its `write`.
+template <class Writer, class... Extra>
+std::string run_writer(std::span<const u32> words, const ModuleIndex& module,
+                       const Extra&... extra) try {
+  std::optional<Writer> writer;
+  std::string text;
+  std::vector<u32> copy(words.begin(), words.end());
+  const std::map<u32, std::string> names = take_names_of_recursive_structs(module, copy);
+  contain_assertions([&] {
+    writer.emplace(std::move(copy), module, extra...);
+    for (const auto& [id, name] : names) writer->set_name(id, name);
+    writer->set_entry_point(std::string(module.entry().string(2)),
+                            static_cast<::spv::ExecutionModel>(module.entry()[0]));
+    text = writer->write();
+  });
+  return text;
+} catch (const std::runtime_error& error) {
   throw Refusal{formatted("SPIRV-Cross says: {}", error.what())};
+} catch (const std::logic_error& error) {
+  throw Refusal{formatted("SPIRV-Cross fails: {}", error.what())};
 }
 
 }  // namespace shale::cross

@@ -3,6 +3,15 @@
 #include "cross/compiling.h"
 
 namespace shale::cross {
+namespace {
+
+size_t end_of_string(std::string_view code, size_t quote) {
+  size_t at = quote + 1;
+  while (at < code.size() && code[at] != '"') at += code[at] == '\\' ? 2 : 1;
+  return std::min(at + 1, code.size());
+}
+
+}  // namespace
 
 std::string with_short_numbers(std::string_view code) {
   const auto is_in_word = [](char c) { return std::isalnum(static_cast<u8>(c)) != 0 || c == '_'; };
@@ -10,6 +19,7 @@ std::string with_short_numbers(std::string_view code) {
   for (size_t at = 0; at < code.size();) {
     size_t end = at + 1;
     while (is_in_word(code[at]) && end < code.size() && is_in_word(code[end])) ++end;
+    if (code[at] == '"') end = end_of_string(code, at);
     std::string word(code.substr(at, end - at));
     double value = 0;
     if (std::isdigit(static_cast<u8>(code[at])) != 0 && code.substr(end).starts_with('.')) {

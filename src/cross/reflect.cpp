@@ -1,8 +1,9 @@
-#include <nlohmann/json.hpp>
 #include <set>
 #include <spirv_cross/spirv_reflect.hpp>
 
 #include "cross/compiling.h"
+#include "cross/constant_json.h"
+#include "cross/interface_only.h"
 
 namespace shale::cross {
 namespace {
@@ -10,11 +11,38 @@ namespace {
 using namespace spirv_cross;
 using Json = nlohmann::ordered_json;
 
+// By variable, the instructions that name it in the functions that the entry point reaches.
+using Accesses = std::map<u32, std::vector<const spirv::Instruction*>>;
+
+Accesses accesses_of(const ModuleIndex& module) {
+  Accesses accesses;
+  std::set<u32> reached{module.entry()[1]};
+  for (std::vector<u32> work{module.entry()[1]}; !work.empty();) {
+    const spirv::Instruction* inst = &module[work.back()];
+    work.pop_back();
+    for (; inst->op != Op::FunctionEnd; ++inst) {
+      visit_ids(*inst, [&](u32 id) {
+        const spirv::Instruction* operand = module.binary().find(id);
+        if (operand == nullptr) return;
+        if (operand->op == Op::Variable) accesses[id].push_back(inst);
+        if (operand->op == Op::Function && reached.insert(id).second) work.push_back(id);
+      });
+    }
+  }
+  return accesses;
+}
+
 class Reflector final : public CompilerReflection {
  public:
-  using CompilerReflection::CompilerReflection;
+  Reflector(std::vector<u32> words, const ModuleIndex& module, const InterfaceOnly& interface,
+            const ir::Module& source)
+      : CompilerReflection(std::move(words)),
+        module_(module),
+        interface_(interface),
+        source_(source),
+        accesses_(accesses_of(module)) {}
 
-  Json describe() {
+  std::string write() {
     set_format("json");
     // SPIRV-Cross pastes names into its JSON as they are, and would change those that it finds odd.
     const auto given = ir.meta;
@@ -27,10 +55,11 @@ class Reflector final : public CompilerReflection {
     for (auto& [id, entry] : ir.entry_points) entry.orig_name = entry.name = escaped(entry.name);
     Json document = {{"version", 1}};
     document.update(Json::parse(compile()));
-    active_ = get_active_interface_variables();
+    correct_entry_points(document);
     mark_uses(document);
+    add_initializers(document);
     add_loose_uniforms(document);
-    return document;
+    return document.dump(4) + '\n';
   }
 
  private:
@@ -39,9 +68,51 @@ class Reflector final : public CompilerReflection {
     return quoted.substr(1, quoted.size() - 2);
   }
 
+  std::string type_to_glsl(const SPIRType& type, u32 id = 0) override {
+    const SPIRType& numbers = get_type(type.self);
+    const auto found = interface_.encoded_floats.find(numbers.vecsize > 1 ? u32{numbers.parent_type}
+                                                                          : u32{type.self});
+    if (found == interface_.encoded_floats.end()) return CompilerReflection::type_to_glsl(type, id);
+    return numbers.vecsize > 1 ? formatted("{}{}", found->second.vector, numbers.vecsize)
+                               : std::string(found->second.scalar);
+  }
+
+  // SPIRV-Cross knows neither task and mesh shaders nor a workgroup size that is given by ids.
+  void correct_entry_points(Json& document) {
+    std::vector<const SPIREntryPoint*> entries;
+    for (const auto& [id, entry] : ir.entry_points) entries.push_back(&entry);
+    std::ranges::sort(entries, {},
+                      [](const auto* each) { return std::tie(each->model, each->name); });
+    for (size_t i = 0; i < entries.size(); ++i) {
+      const SPIREntryPoint& entry = *entries[i];
+      Json& described = document.at("entryPoints").at(i);
+      const bool is_task =
+          entry.model == ::spv::ExecutionModelTaskEXT || entry.model == ::spv::ExecutionModelTaskNV;
+      const bool is_mesh =
+          entry.model == ::spv::ExecutionModelMeshEXT || entry.model == ::spv::ExecutionModelMeshNV;
+      if (is_task || is_mesh) described["mode"] = is_task ? "task" : "mesh";
+      if (is_task || is_mesh || entry.model == ::spv::ExecutionModelGLCompute)
+        describe_workgroup_size(entry.workgroup_size, described);
+    }
+  }
+
+  void describe_workgroup_size(const SPIREntryPoint::WorkgroupSize& size, Json& entry) const {
+    const u32 literals[] = {size.x, size.y, size.z}, ids[] = {size.id_x, size.id_y, size.id_z};
+    for (u32 axis = 0; axis < 3; ++axis) {
+      const u32 id = size.constant != 0 ? module_[size.constant][axis] : ids[axis];
+      if (id != 0 && module_[id].op == Op::SpecConstantOp)
+        throw Refusal{"its workgroup size is computed from specialization constants"};
+      const std::optional<u32> spec_id = module_.decoration(id, spv::Decoration::SpecId);
+      entry["workgroup_size"][axis] = spec_id   ? *spec_id
+                                      : id != 0 ? module_[id][0]
+                                                : literals[axis];
+      entry["workgroup_size_is_spec_constant_id"][axis] = spec_id.has_value();
+    }
+  }
+
   void mark_uses(Json& document) {
     const ShaderResources all = get_shader_resources();
-    const std::pair<const char*, const SmallVector<Resource>*> lists[] = {
+    const std::pair<const char*, const spirv_cross::SmallVector<Resource>*> lists[] = {
         {"subpass_inputs", &all.subpass_inputs},
         {"inputs", &all.stage_inputs},
         {"outputs", &all.stage_outputs},
@@ -58,46 +129,26 @@ class Reflector final : public CompilerReflection {
       for (size_t i = 0; i < resources->size(); ++i) {
         const Resource& resource = (*resources)[i];
         Json& entry = document.at(key).at(i);
-        entry["used"] = is_accessed(resource.id, [](std::span<const u32>) {});
+        entry["used"] = accesses_.contains(resource.id);
         if (entry.contains("block_size") || resources == &all.push_constant_buffers)
           entry["used_members"] = used_members(resource);
       }
     }
   }
 
-  // Gives `visit` the indices of each access. An output counts as active even if it is never
-  // written.
-  bool is_accessed(u32 variable, const std::function<void(std::span<const u32>)>& visit) {
-    struct Finder final : OpcodeHandler {
-      bool handle(::spv::Op op, const u32* operands, u32 count) override {
-        const bool is_chain = op == ::spv::OpAccessChain || op == ::spv::OpInBoundsAccessChain;
-        const bool is_direct =
-            ((op == ::spv::OpLoad || op == ::spv::OpArrayLength) && operands[2] == variable) ||
-            (op == ::spv::OpStore && operands[0] == variable);
-        if (!is_direct && (!is_chain || operands[2] != variable)) return true;
-        found = true;
-        if (op != ::spv::OpArrayLength)
-          (*visit)(is_chain ? std::span(operands, count).subspan(3) : std::span<const u32>());
-        return true;
-      }
-      u32 variable = 0;
-      const std::function<void(std::span<const u32>)>* visit = nullptr;
-      bool found = false;
-    } finder;
-    finder.variable = variable;
-    finder.visit = &visit;
-    traverse_all_reachable_opcodes(get<SPIRFunction>(ir.default_entry_point), finder);
-    return finder.found ||
-           (get_storage_class(variable) != ::spv::StorageClassOutput && active_.contains(variable));
-  }
-
   Json used_members(const Resource& block) {
     const SPIRType& type = get_type(block.type_id);
     std::vector<bool> used(type.member_types.size());
-    is_accessed(block.id, [&](std::span<const u32> path) {
-      if (path.size() <= type.array.size()) return used.assign(used.size(), true);
-      used[get_constant(path[type.array.size()]).scalar()] = true;
-    });
+    const size_t member_index = 1 + type.array.size();
+    const auto accesses = accesses_.find(block.id);
+    for (size_t i = 0; accesses != accesses_.end() && i < accesses->second.size(); ++i) {
+      const spirv::Instruction& access = *accesses->second[i];
+      if (access.op == Op::AccessChain && access.operands.size() > member_index) {
+        used.at(module_[access[member_index]][0]) = true;
+      } else if (access.op != Op::ArrayLength) {
+        used.assign(used.size(), true);
+      }
+    }
     Json names = Json::array();
     for (u32 i = 0; i < used.size(); ++i) {
       const std::string& name = get_member_name(block.base_type_id, i);
@@ -107,6 +158,36 @@ class Reflector final : public CompilerReflection {
   }
 
   static Json unescaped(const std::string& name) { return Json::parse('"' + name + '"'); }
+
+  // SPIR-V has no initializers in a block, so the application must store these itself.
+  void add_initializers(Json& document) const {
+    for (const ir::Declaration& variable : source_.declarations) {
+      const ir::Type pointer = source_.types[source_[variable.value].type];
+      if (!pointer.is(ir::TypeKind::Pointer) || pointer.storage() != spv::StorageClass::Uniform ||
+          !document.contains("ubos"))
+        continue;
+      const ir::Struct& block =
+          source_.types.struct_of(source_.types.without_arrays(pointer.element));
+      for (size_t i = 0; i < block.members.size(); ++i) {
+        if (!block.members[i].initializer) continue;
+        for (const Json& buffer : document["ubos"]) {
+          Json& type = document.at("types").at(buffer.at("type").get<std::string>());
+          if (type.at("name") == std::string(block.name))
+            type.at("members").at(i)["initializer"] =
+                constant_as_json(source_, block.members[i].initializer);
+        }
+      }
+    }
+  }
+
+  void add_initializer(Json& uniform) const {
+    for (const ir::Declaration& variable : source_.declarations) {
+      if (variable.initializer && uniform.at("name") == std::string(variable.name) &&
+          source_.types[source_[variable.value].type].storage() ==
+              spv::StorageClass::UniformConstant)
+        uniform["initializer"] = constant_as_json(source_, variable.initializer);
+    }
+  }
 
   void add_loose_uniforms(Json& document) {
     ir.for_each_typed_id<SPIRVariable>([&](u32 id, const SPIRVariable& variable) {
@@ -124,20 +205,23 @@ class Reflector final : public CompilerReflection {
         entry["array_size_is_literal"] = std::vector<bool>(type.array.size(), true);
       }
       entry["location"] = get_decoration(id, ::spv::DecorationLocation);
-      entry["used"] = active_.contains(id);
+      entry["used"] = accesses_.contains(id);
+      if (module_[id].operands.size() > 1) add_initializer(entry);
     });
   }
 
-  std::unordered_set<VariableID> active_;
+  const ModuleIndex& module_;
+  const InterfaceOnly& interface_;
+  const ir::Module& source_;
+  const Accesses accesses_;
 };
 
 }  // namespace
 
-std::string reflect(const Module& module) {
-  return with_compiler<Reflector>(module, [&](Reflector& reflector) {
-    choose_entry(reflector, module.entry);
-    return reflector.describe().dump(4) + '\n';
-  });
+std::string reflect(const Module& module, const ir::Module& source) {
+  const ModuleIndex index(module.words, module.entry);
+  const InterfaceOnly interface = interface_of(index, module.words);
+  return run_writer<Reflector>(interface.words, index, interface, source);
 }
 
 }  // namespace shale::cross

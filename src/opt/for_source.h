@@ -20,6 +20,15 @@ class ValueNames {
   FlatMap<std::string_view> names_;
 };
 
+// Starts every local and global variable at zero, as WebGL does. For unoptimized code.
+void zero_variables(ir::Module& module);
+
+// Gives the amount of each shift the width of what is shifted, which SPIRV-Cross takes for granted.
+void match_shift_widths(ir::Module& module, ir::Function& function);
+
+// SPIRV-Cross would declare a local ray query at its first use, whatever the scope of the others.
+void make_ray_queries_global(ir::Module& module, ir::Function& function);
+
 // Leaves a counted loop its counter as its only Param, so that it can be written as a `for`.
 void make_loops_plain(ir::Module& module, ir::Function& function);
 

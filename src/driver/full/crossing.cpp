@@ -1,85 +1,65 @@
 #include "driver/full/crossing.h"
 
-#include "cross/cross.h"
-#include "spirv/binary.h"
+#include "cross/module_index.h"
+#include "driver/full/crossing_glsl.h"
 
 namespace shale::driver {
 namespace {
 
-using glsl::Target;
-
-cross::GlslOptions options_of(const GlslForm& form) {
-  cross::GlslOptions options;
-  options.version = form.version.number;
-  options.es = form.version.es;
-  options.compatibility = form.version.compatibility;
-  options.for_vulkan = form.target == Target::Vulkan;
-  options.keeps_interface_names = form.is_from_opengl;
-  options.states_version = form.states_version;
-  for (const std::string& line : form.kept.directives) {
-    if (form.target == Target::SameGlsl || !line.starts_with("#extension"))
-      options.directives.push_back(line);
-  }
-  if (form.target != Target::SameGlsl) return options;
-  options.has_highp = form.kept.mentions_highp;
-  options.declarations = form.kept.declarations;
-  options.declared_names = form.kept.declared_names;
-  return options;
-}
-
-std::optional<Stage> stage_of(std::span<const u32> words, std::string_view name) {
-  const spirv::Binary binary(words);
-  std::optional<Stage> found;
-  for (const spirv::Instruction& inst : binary.instructions()) {
-    if (inst.op != Op::EntryPoint || (found && inst.string(2) != name)) continue;
-    const StageInfo* stage =
-        std::ranges::find(kStages, spv::ExecutionModel{inst[0]}, &StageInfo::model);
-    if (stage != std::end(kStages)) found = stage_named(stage->name);
-  }
-  return found;
-}
-
-// SPIRV-Cross does not know all that a version lacks, so what it writes is checked.
-std::string write_glsl(const std::string& path, const cross::Module& module, GlslForm& form) {
-  if (form.target == Target::Vulkan && !form.version.suits_vulkan())
-    throw cross::Refusal{"GLSL for Vulkan needs version 140 or later, or 310 es or later"};
-  std::string text = cross::write_glsl(module, options_of(form));
-  form.stage = stage_of(module.words, module.entry);
+std::string write_checked_hlsl(const std::string& path, const Options& given,
+                               const cross::Module& module) {
+  constexpr u32 kFirstModelThatIsRead = 40;
+  const u32 model = given.emission.version;
+  std::string text =
+      cross::write_hlsl(module, {model, given.language == Language::Hlsl && !given.hlsl.inverts_w});
+  if (model != 0 && model < kFirstModelThatIsRead) return text;
   Options options;
-  options.product = Product::Verdict;
-  const Result checked = read_written_glsl(path, text, form, options);
-  for (const Diagnostic& each : checked.diagnostics) {
-    if (each.message.severity == Severity::Error)
-      throw cross::Refusal{
-          formatted("the code would have '{}', where {}",
-                    each.message.excerpt.substr(std::min(
-                        each.message.excerpt.find_first_not_of(' '), each.message.excerpt.size())),
-                    each.message.text)};
-  }
+  options.language = Language::Hlsl;
+  options.spirv_minor = 6;
+  options.hlsl.stage = stage_of(module);
+  options.hlsl.entry = "main";
+  options.hlsl.layout = hlsl::LayoutChoice::Direct3d;
+  options.hlsl.native_16bit = options.hlsl.keeps_bindings = options.hlsl.keeps_interface = true;
+  const Result read = compile(path + " (output)", {text, {}, 0}, options);
+  refuse_on_error(read);
+  cross::check_nothing_is_lost(module, read.words, cross::Target::Hlsl, false);
   return text;
 }
 
+std::string text_for(const std::string& path, const Options& options, Result& result) {
+  const cross::Module module{result.words, options.glsl.entry_point};
+  if (options.product == Product::Reflection) return cross::reflect(module, *result.unit->module);
+  switch (options.emission.kind) {
+    case SourceKind::Msl: return cross::write_msl(module, options.emission.version);
+    case SourceKind::Hlsl: return write_checked_hlsl(path, options, module);
+    default: return write_checked_glsl(path, options, result);
+  }
+}
+
 }  // namespace
+
+std::optional<Stage> stage_of(const cross::Module& module) {
+  const StageInfo* stage = std::ranges::find(
+      kStages, cross::ModuleIndex(module.words, module.entry).model(), &StageInfo::model);
+  return stage != std::end(kStages) ? stage_named(stage->name) : std::nullopt;
+}
 
 Result read_written_glsl(const std::string& path, const std::string& text, const GlslForm& form,
                          Options options) {
   options.language = Language::Glsl;
   options.glsl.stage = form.stage;
-  options.glsl.rules = form.target == Target::Vulkan ? glsl::Rules::Vulkan : glsl::Rules::OpenGl;
+  options.glsl.rules =
+      form.target == glsl::Target::Vulkan ? glsl::Rules::Vulkan : glsl::Rules::OpenGl;
   options.glsl.default_version = form.version;
   options.glsl.assign_bindings = options.glsl.assign_locations = true;
-  if (options.product == Product::Verdict) options.spirv_minor = 6;
   return compile(path + " (output)", {text, {}, 0}, options);
 }
 
 void cross_compile(const std::string& path, const Options& options, Result& result) {
-  const cross::Module module{result.words, options.glsl.entry_point};
   const Emission emission = options.emission;
   try {
-    result.text = options.product == Product::Reflection ? cross::reflect(module)
-                  : emission.is_glsl()               ? write_glsl(path, module, *result.glsl_form)
-                  : emission.kind == SourceKind::Msl ? cross::write_msl(module, emission.version)
-                                                     : cross::write_hlsl(module, emission.version);
+    std::string text = text_for(path, options, result);
+    result.text = std::move(text);
   } catch (const cross::Refusal& refusal) {
     const std::string task = options.product == Product::Reflection ? "reflected"
                              : emission.is_glsl()
@@ -97,6 +77,7 @@ void cross_compile(const std::string& path, const Options& options, Result& resu
                                   {}});
   }
   result.words.clear();
+  result.unit = nullptr;
 }
 
 }  // namespace shale::driver

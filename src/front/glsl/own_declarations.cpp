@@ -61,7 +61,10 @@ void keep_declarations(Context& context, const pp::Output& source) {
   std::vector<bool> is_named(names.size());
   for (auto each = context.global_declarations.rbegin(); each != context.global_declarations.rend();
        ++each) {
-    if (!each->is_interface &&
+    // `invariant gl_Position;` declares its name, but has no storage qualifier.
+    const std::string_view first = spelling(each->tokens[0], names);
+    if (!each->is_interface && first != "invariant" && first != "layout" &&
+        !(first == "precise" && each->tokens.size() == 3) &&
         std::ranges::none_of(each->names, [&](Name name) { return is_named[raw(name)]; }))
       continue;
     for (const Token& token : each->tokens) {
