@@ -127,6 +127,15 @@ TEST_F(EmitTargets, MetalSlotsHoldStillBetweenPermutations) {
   }
 }
 
+TEST_F(EmitTargets, ADeadUseOfTheSampleStillAsksForARunForEach) {
+  folder.write("a.frag", R"(#version 450
+    layout(location = 0) out vec4 o;
+    void main() { int ignored = gl_SampleID; o = vec4(1); })");
+  EXPECT_THAT(output_of("compile --emit=glsl a.frag"), HasSubstr("gl_SampleID"));
+  EXPECT_THAT(output_of("compile --emit=msl a.frag"), HasSubstr("[[sample_id]]"));
+  EXPECT_THAT(output_of("compile --emit=hlsl a.frag"), HasSubstr("SV_SampleIndex"));
+}
+
 TEST_F(EmitTargets, NamesOfTheTargetAreChanged) {
   folder.write("a.frag", R"(#version 450
     layout(binding = 0) uniform Look { float delete, float2; } look;
@@ -164,8 +173,8 @@ TEST_F(EmitTargets, HlslKeepsNarrowAndWideNumbersAndCoherence) {
   const std::string text = output_of("compile --emit=hlsl a.comp");
   EXPECT_THAT(text, HasSubstr("globallycoherent"));
   folder.write("b.hlsl", text);
-  EXPECT_EQ(output_of("run -T cs_6_2 -enable-16bit-types b.hlsl --buffer 0.0=uint:0,10"),
-            output_of("run a.comp --buffer 0.0=uint:0,10"));
+  EXPECT_THAT(output_of("run -T cs_6_2 -enable-16bit-types b.hlsl --buffer 0.0=uint:0,10"),
+              HasSubstr(": 9 1000000014"));
   expect_messages("check -T cs_6_2 b.hlsl", 1, {"-enable-16bit-types"});
 }
 

@@ -15,7 +15,8 @@ namespace shale::cross {
 //  - what needs its neighbours, or is computed for an arm of `?:` or the right of `&&`, since only
 //    some lanes run those;
 //  - what is precise, since only a variable can be declared so;
-//  - what is loaded from coherent or volatile memory.
+//  - what is loaded from coherent or volatile memory;
+//  - the sample's number or position, since even a use that is dead asks for a run for each sample.
 template <class Base>
 class KeepingOrder : public Base {
  public:
@@ -29,6 +30,8 @@ class KeepingOrder : public Base {
       if (inst.type == 0 || !traits(inst.op).has_result) continue;
       if (traits(inst.op).effect == Effect::Convergent || reads_shared_memory(module, inst) ||
           module.decoration(inst.result, spv::Decoration::NoContraction))
+        this->forced_temporaries.insert(inst.result);
+      if (inst.op == Op::Load && is_of_sample(module, inst[0]))
         this->forced_temporaries.insert(inst.result);
       const u32 end = inst.op == Op::Select                                   ? 3
                       : inst.op == Op::LogicalAnd || inst.op == Op::LogicalOr ? 2
@@ -57,6 +60,11 @@ class KeepingOrder : public Base {
   }
 
  private:
+  static bool is_of_sample(const ModuleIndex& module, u32 variable) {
+    const std::optional<u32> built_in = module.decoration(variable, spv::Decoration::BuiltIn);
+    return built_in == raw(spv::BuiltIn::SampleId) || built_in == raw(spv::BuiltIn::SamplePosition);
+  }
+
   bool is_computed(const spirv::Instruction& inst) const {
     return this->ir.ids[inst.result].empty() && inst.op != Op::Load &&
            inst.op != Op::CompositeExtract;

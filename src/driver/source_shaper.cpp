@@ -126,6 +126,7 @@ void SourceShaper::finish() const {
   if (form && form->is_from_opengl) drop_assigned_places(module, form->version);
   assign_source_slots(context_, options_, form);
   if (form && !form->version.is_at_least(120, 300)) opt::spell_out_arrays(context_);
+  opt::use_per_sample_inputs(module);
   for (const u32 index : analysis::callees_first(module)) {
     ir::Function& function = module.functions[index];
     opt::match_shift_widths(module, function);

@@ -29,6 +29,9 @@ void match_shift_widths(ir::Module& module, ir::Function& function);
 // SPIRV-Cross would declare a local ray query at its first use, whatever the scope of the others.
 void make_ray_queries_global(ir::Module& module, ir::Function& function);
 
+// Loads each unused input that makes the shader run once a sample, since in source only a use does.
+void use_per_sample_inputs(ir::Module& module);
+
 // Leaves a counted loop its counter as its only Param, so that it can be written as a `for`.
 void make_loops_plain(ir::Module& module, ir::Function& function);
 

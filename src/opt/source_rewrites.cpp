@@ -1,7 +1,9 @@
 // Small rewrites that source output needs; for_source.h says why.
 #include <algorithm>
 
+#include "analysis/call_graph.h"
 #include "ir/copier.h"
+#include "ir/marks.h"
 #include "opt/for_source.h"
 
 namespace shale::opt {
@@ -92,6 +94,28 @@ void make_ray_queries_global(Module& module, Function& function) {
                                                     module.types[function.insts[at].type].element);
         copier.bind(at, module.add_variable(pointer, "").value);
       });
+}
+
+void use_per_sample_inputs(Module& module) {
+  for (const EntryPoint& entry : module.entry_points) {
+    const std::vector<bool> used = analysis::globals_used_by(module, entry);
+    ValueVector inputs;
+    for (const Declaration& variable : module.declarations) {
+      const bool is_in_entry = module.entry_points.size() == 1
+                                   ? variable.keep
+                                   : std::ranges::count(entry.interface, variable.value) != 0;
+      if (is_in_entry && !used[variable.value.index()] && runs_per_sample(module, variable))
+        inputs.push_back(variable.value);
+    }
+    if (inputs.empty() || entry.model != spv::ExecutionModel::Fragment) continue;
+    Function& function = module.functions[entry.function];
+    Function result = function.blank();
+    Builder builder(module, result, Builder::Mode::AsWritten);
+    Copier copier(builder, function);
+    for (const Value input : inputs) builder.load(input);
+    for (u32 at = 0; at < function.size();) at = copier.copy(at);
+    function = std::move(result);
+  }
 }
 
 }  // namespace shale::opt
