@@ -85,7 +85,8 @@ TEST(CooperativeMatrix2, AnAccumulatorConvertsToAnotherUse) {
     coopMatTransposeNV(turned, m);
     data[1] = MATRIX(float, 32, 16, A)(m)[0] + MATRIX(float16_t, 32, 16, A)(m)[0] + MATRIX(int8_t, 32, 16, B)(m)[0] + turned[0];
   })"))) {
-    EXPECT_EQ(count(text, "OpCooperativeMatrixConvert"), 2U);
+    EXPECT_EQ(count(text, "OpCooperativeMatrixConvert"), 1U);
+    EXPECT_EQ(count(text, "OpTypeCooperativeMatrixKHR"), 5U);
     EXPECT_THAT(text, HasSubstr("OpCooperativeMatrixTransposeNV"));
   }
 }

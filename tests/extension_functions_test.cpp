@@ -38,10 +38,12 @@ TEST(LongVectors, TheLengthMayBeSpecialized) {
     void main() {
       vector<float, kLength> v = vector<float, kLength>(x) + 1.0;
       v[5] = 3.0;
+      v += vector<float, kLength>(x, 17.0);
       x = v == v * x ? length(v) : v.length();
     })"))) {
     EXPECT_THAT(text, HasSubstr("OpCompositeConstructReplicateEXT"));
     EXPECT_THAT(text, HasSubstr(" Length "));
+    EXPECT_EQ(operands_of(text, "OpCompositeInsert"), "% 17 % 1");
   }
 }
 

@@ -55,6 +55,7 @@ Layout Layouts::compute(const Types& types, TypeId id, LayoutRule rule, bool row
   switch (type.kind) {
     case TypeKind::Vector:
     case TypeKind::LongVector:
+    case TypeKind::CooperativeVector:
       layout.element = by_rule(types, type.element, rule, false);
       layout.stride = (*this)[layout.element].alignment;
       layout.size = u64{layout.stride} * type.count;

@@ -81,6 +81,8 @@ u32 Declarations::declare_type(TypeId id, LayoutId layout) {
       requirements_.add(t.is(TypeKind::LongVector) ? Capability::LongVectorEXT
                                                    : Capability::CooperativeVectorNV);
       requirements_.add_arithmetic(t.holds);
+      if (t.is(TypeKind::LongVector) && t.count > 1)
+        return unique_type(Op::TypeVector, {type(t.element), t.count});
       return unique_type(Op::TypeVectorIdEXT, {type(t.element), word(t.length())});
     case TypeKind::CooperativeMatrix: return declare_cooperative_matrix(id);
     case TypeKind::Raw: {

@@ -92,7 +92,7 @@ void InstructionWriter::write(u32 at) {
                          words(operands));
     }
     case Op::Bitcast:
-      // A long vector and a cooperative one of the same shape are one type in SPIR-V.
+      // A long vector and a cooperative one of the same shape can be one type in SPIR-V.
       if (module_.types[inst.type].is_long_vector() &&
           declarations_.type(inst.type) == declarations_.type(type_id_of(inst[0])))
         return bind(at, word(inst[0]));

@@ -40,8 +40,10 @@ TypeId ReadState::make_type(const Instruction& inst) {
       if (!module.is_constant_or_specialized(length) ||
           (module.is_constant(length) && (count < 1 || count > limits::kConstituents)))
         inst.fail(formatted("a vector must have 1 to {} components", limits::kConstituents));
-      return types.long_vector(TypeKind::LongVector, component.scalar, length,
-                               static_cast<u32>(count));
+      // These are the kinds that the writer gives the same opcodes.
+      return types.long_vector(
+          inst.op == Op::TypeVector ? TypeKind::LongVector : TypeKind::CooperativeVector,
+          component.scalar, length, static_cast<u32>(count));
     }
     case Op::TypeMatrix: {
       const Type column = types[type(inst[0], inst)];

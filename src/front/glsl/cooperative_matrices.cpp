@@ -43,9 +43,10 @@ Expr* convert_cooperative_matrix(Context& context, TypeId to, Expr* matrix, u8 f
   }
   if (changes_use && context.types[to].scalar == context.type_of(matrix).scalar)
     return context.operation(Op::CooperativeMatrixConvertNV, to, loc, {matrix});
-  // An instruction that converts floats can change the use as well.
-  const bool in_one_step = !changes_use || (is_float(context.types[to].scalar) &&
-                                            is_float(context.type_of(matrix).scalar));
+  // A conversion can change the use as well, but a bitcast between signs cannot.
+  const Scalar from = context.type_of(matrix).scalar;
+  const bool in_one_step = !changes_use || !is_integer(from) ||
+                           context.types[to].scalar != with_sign(from, !is_signed(from));
   Expr* converted = context.make(
       ExprKind::Convert,
       in_one_step ? to : context.types.with_component(matrix->type, context.types[to].scalar), loc,

@@ -1,7 +1,6 @@
 #include "front/glsl/long_vectors.h"
 
 #include "eval/evaluate.h"
-#include "front/glsl/call_support.h"
 #include "front/glsl/expressions.h"
 #include "ir/fold.h"
 
@@ -43,6 +42,33 @@ ExprVector components_for(Context& context, TypeId type, u32 wanted, Exprs argum
   return {};
 }
 
+// It gets all the components that are given, whatever its length is specialized to.
+Expr* construct_specialized(Context& context, TypeId id, Exprs arguments, Loc loc) {
+  u32 given = 0;
+  for (const Expr* argument : arguments) {
+    // One whose own length is not known asks for more than it can give, and so is refused.
+    given +=
+        context.type_of(argument).count != 0 ? context.types.component_count(argument->type) : 2;
+  }
+  Expr* result = context.error_expr;
+  u32 index = 0;
+  for (Expr* scalar : components_for(context, id, given, arguments, loc)) {
+    scalar = convert(context, scalar, context.types[id].element);
+    if (index == 0) {
+      result = splat(context, scalar, id);
+    } else {
+      // The earlier components are evaluated first.
+      result = context.shared(result);
+      result = sequence(
+          context, result,
+          context.operation(Op::CompositeInsert, id, loc, {scalar, result, context.literal(index)}),
+          loc);
+    }
+    ++index;
+  }
+  return result;
+}
+
 }  // namespace
 
 Expr* construct_long_vector(Context& context, TypeId id, Exprs arguments, Loc loc) {
@@ -57,11 +83,7 @@ Expr* construct_long_vector(Context& context, TypeId id, Exprs arguments, Loc lo
     return first.kind == type.kind ? converted
                                    : context.operation(Op::Bitcast, id, loc, {converted});
   }
-  if (type.count == 0) {
-    return context.fail(loc,
-                        "a vector whose length is a specialization constant is made from one "
-                        "scalar, or from a vector of that length");
-  }
+  if (type.count == 0) return construct_specialized(context, id, arguments, loc);
   ExprVector scalars = components_for(context, id, type.count, arguments, loc);
   for (Expr*& scalar : scalars) scalar = convert(context, scalar, type.element);
   return scalars.empty() ? context.error_expr

@@ -46,6 +46,26 @@ Expr* without_precision(Expr* expr) {
   return expr;
 }
 
+// A mark on a condition does not reach the result by itself, since a branch lies between them.
+Expr* marked_like_condition(Context& context, Expr* choice) {
+  if (!context.language.has(EXT_nonuniform_qualifier) || choice->count == 0 ||
+      choice->type == TypeId::Void)
+    return choice;
+  FlatMap<bool> seen;
+  for (ExprVector pending{&(*choice)[0]}; !pending.empty();) {
+    Expr& expr = *pending.back();
+    pending.pop_back();
+    if ((expr.ir_flags & ir::flag::kNonUniform) != 0) return nonuniform(context, choice);
+    // The conditions of inner choices have been searched already.
+    const bool chooses =
+        expr.is(ExprKind::And) || expr.is(ExprKind::Or) || expr.is(ExprKind::Conditional);
+    if (expr.is(ExprKind::Shared) && std::exchange(seen[reinterpret_cast<uintptr_t>(&expr)], true))
+      continue;
+    pending.append(expr.operands().subspan(chooses ? 1 : 0));
+  }
+  return choice;
+}
+
 // Each of these gives null if the operator does not take such operands.
 class BinaryChecker {
  public:
@@ -85,8 +105,9 @@ class BinaryChecker {
   Expr* logical() {
     if (a_->type != ir::kBool || b_->type != ir::kBool) return nullptr;
     if (op_ == XorXor) return apply(Op::LogicalNotEqual, ir::kBool);
-    return context_.make_folded(op_ == AndAnd ? ExprKind::And : ExprKind::Or, ir::kBool, loc_,
-                                {a_, b_});
+    return marked_like_condition(
+        context_, context_.make_folded(op_ == AndAnd ? ExprKind::And : ExprKind::Or, ir::kBool,
+                                       loc_, {a_, b_}));
   }
 
   Expr* comparison() {
@@ -314,7 +335,7 @@ Expr* conditional(Context& context, Expr* condition, Expr* yes, Expr* no, Loc lo
   Expr* result = context.make_folded(ExprKind::Conditional, yes->type, loc, {condition, yes, no});
   if (context.type_of(result).is(TypeKind::Pointer))
     result->memory = referenced_memory(yes) | referenced_memory(no);
-  return result;
+  return marked_like_condition(context, result);
 }
 
 Expr* assign(Context& context, TokenKind op, Expr* place, Expr* value, Loc loc) {
