@@ -188,6 +188,56 @@ TEST(CoherentMarks, KeepAWaitInTheModulesOfGlslc) {
     EXPECT_NE(read_in_loop(Listing(optimize(modules[i]))), nullptr) << sources[i];
 }
 
+TEST(CoherentMarks, OutliveTheParameterThatWasDecorated) {
+  const std::string text = R"(OpCapability Shader
+OpMemoryModel Logical GLSL450
+OpEntryPoint GLCompute %main "main"
+OpExecutionMode %main LocalSize 1 1 1
+OpDecorate %flag DescriptorSet 0
+OpDecorate %flag Binding 0
+$MARK
+%void = OpTypeVoid
+%bool = OpTypeBool
+%uint = OpTypeInt 32 0
+%texel = OpTypeVector %uint 4
+%zero = OpConstant %uint 0
+%image = OpTypeImage %uint 2D 0 0 0 2 R32ui
+%pair = OpTypeVector %uint 2
+%origin = OpConstantComposite %pair %zero %zero
+%to_image = OpTypePointer UniformConstant %image
+%of_main = OpTypeFunction %void
+%of_peek = OpTypeFunction %uint %to_image
+%flag = OpVariable %to_image UniformConstant
+%peek = OpFunction %uint None %of_peek
+%parameter = OpFunctionParameter %to_image
+%body = OpLabel
+%loaded = OpLoad %image %parameter
+%read = OpImageRead %texel %loaded %origin
+%red = OpCompositeExtract %uint %read 0
+OpReturnValue %red
+OpFunctionEnd
+%main = OpFunction %void None %of_main
+%start = OpLabel
+OpBranch %loop
+%loop = OpLabel
+%value = OpFunctionCall %uint %peek %flag
+%waits = OpIEqual %bool %value %zero
+OpLoopMerge %end %again None
+OpBranchConditional %waits %again %end
+%again = OpLabel
+OpBranch %loop
+%end = OpLabel
+OpReturn
+OpFunctionEnd)";
+  const auto with = [&](const char* mark) {
+    return optimize(assemble(fill(text, "$MARK", mark), "vulkan1.1"));
+  };
+  const Listing marked(with("OpDecorate %parameter Coherent"));
+  EXPECT_NE(read_in_loop(marked), nullptr);
+  EXPECT_TRUE(marked.has(spv::Decoration::Coherent));
+  EXPECT_EQ(Listing(with("")).count(Op::LoopMerge), 0U);
+}
+
 TEST(CoherentMarks, KeepEveryStore) {
   for (const char* writer :
        {"layout(binding = 1) coherent buffer B { uint f; }; void put(uint x) { f = x; }",

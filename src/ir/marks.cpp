@@ -100,6 +100,34 @@ u16 memory_qualifiers(const Module& module, const Function& function, Value valu
   return of_members | (can_be_coherent && module.has_coherent_memory ? memory::kCoherent : 0);
 }
 
+void qualify_resources(Module& module, std::vector<QualifiedValue> pending) {
+  struct Call {
+    u32 caller;
+    const Inst* inst;
+  };
+  std::vector<std::vector<Call>> calls(module.functions.size());
+  for (u32 caller = 0; caller < module.functions.size(); ++caller) {
+    for (const Inst& inst : module.functions[caller].insts) {
+      if (inst.op == Op::Call) calls[inst[0].index()].push_back({caller, &inst});
+    }
+  }
+  FlatMap<u16> passed_on;  // by function and parameter
+  while (!pending.empty()) {
+    const auto [index, value, qualifiers] = pending.back();
+    pending.pop_back();
+    const Function& function = module.functions[index];
+    const Value resource = resource_of(module, function, value);
+    if (module.is(resource, GlobalKind::Variable))
+      module.declaration_of(resource).memory |= qualifiers;
+    if (!resource.is_local() || function[resource].op != Op::FunctionParameter) continue;
+    u16& known = passed_on[pair_key(index, resource.index())];
+    if ((qualifiers & ~known) == 0) continue;
+    known |= qualifiers;
+    for (const Call& call : calls[index])
+      pending.push_back({call.caller, (*call.inst)[resource.index() + 1], qualifiers});
+  }
+}
+
 bool declares_coherent_memory(const Module& module) {
   const auto is_qualified = [](const auto& each) {
     return (each.memory & kCoherentOrVolatile) != 0;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "ir/module.h"
 
 // The one place that says whether memory is coherent or volatile. The qualifiers belong to the
@@ -14,6 +16,17 @@ Value resource_of(const Module& module, const Function& function, Value pointer_
 // The ir::memory qualifiers of what a pointer or an image leads to. A resource that is not known
 // counts as coherent, if the module has any that is.
 u16 memory_qualifiers(const Module& module, const Function& function, Value pointer_or_image);
+
+// An image or a pointer that some function takes to be coherent or volatile.
+struct QualifiedValue {
+  u32 function;
+  Value value;
+  u16 qualifiers;
+};
+
+// Gives those qualifiers to each variable that the values can come from, also by way of parameters.
+// Inlining leaves nothing else to decorate.
+void qualify_resources(Module& module, std::vector<QualifiedValue> pending);
 
 // For Module::has_coherent_memory.
 bool declares_coherent_memory(const Module& module);

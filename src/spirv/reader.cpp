@@ -7,6 +7,8 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "ir/fold.h"
+#include "ir/marks.h"
+#include "ir/properties.h"
 #include "ir/verify.h"
 #include "spirv/instruction_reader.h"
 
@@ -38,6 +40,7 @@ class ModuleReader {
     refuse_recursion();
     if (const std::string fault = verify(module_); !fault.empty())
       throw ReadError{"the module is ill-formed or unsupported: " + fault};
+    if (!module_.decoration_sets.empty()) keep_qualifiers_of_parameters();
   }
 
  private:
@@ -234,6 +237,38 @@ class ModuleReader {
     }
     entry.workgroup_size =
         module_.spec_operation(Op::CompositeConstruct, numeric_type(Scalar::U32, 3), operands, {});
+  }
+
+  u16 qualifiers_of(const Inst& parameter) const {
+    u16 qualifiers = 0;
+    for (const Decoration& decoration : module_.decorations_of(parameter)) {
+      if (decoration.kind == spv::Decoration::Coherent) qualifiers |= memory::kCoherent;
+      if (decoration.kind == spv::Decoration::Volatile) qualifiers |= memory::kVolatile;
+    }
+    return qualifiers;
+  }
+
+  // A parameter can be Coherent or Volatile when its argument is not, and inlining removes it. A
+  // buffer reference has no variable behind it, so there its accesses must say so.
+  void keep_qualifiers_of_parameters() {
+    std::vector<QualifiedValue> qualified;
+    for (u32 index = 0; index < module_.functions.size(); ++index) {
+      Function& function = module_.functions[index];
+      for (Inst& inst : function.insts) {
+        if (inst.op != Op::Load && inst.op != Op::Store) continue;
+        const Value root = root_of(function, inst[0]);
+        if (!root.is_local() || function[root].op != Op::FunctionParameter) continue;
+        const u16 qualifiers = qualifiers_of(function[root]);
+        if (qualifiers == 0) continue;
+        if (module_.types[function[root].type].storage() != StorageClass::PhysicalStorageBuffer) {
+          qualified.push_back({index, root, qualifiers});
+        } else if (const u32 mask_at = inst.op == Op::Load ? 1 : 2; inst.count > mask_at) {
+          inst.operands()[mask_at] =
+              module_.literal(module_.number_of(inst[mask_at]) | raw(spv::MemoryAccess::Volatile));
+        }
+      }
+    }
+    qualify_resources(module_, std::move(qualified));
   }
 
   void refuse_recursion() const {

@@ -4,15 +4,9 @@
 
 #include "front/lower/lower.h"
 #include "ir/builder.h"
+#include "ir/marks.h"
 
 namespace shale::lower {
-
-// An image that an access takes to be coherent or volatile.
-struct QualifiedImage {
-  u32 function;
-  ir::Value image;
-  u16 qualifiers;
-};
 
 // What the lowering of all functions shares.
 struct ProgramState {
@@ -23,7 +17,7 @@ struct ProgramState {
   Options options;
   std::vector<tree::Function*> functions;  // in the module's order
   FlatMap<ir::Value> constant_tables;
-  std::vector<QualifiedImage> qualified_images;
+  std::vector<ir::QualifiedValue> qualified_images;
   bool has_precise = false;
 };
 

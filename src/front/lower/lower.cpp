@@ -3,7 +3,6 @@
 #include "analysis/precise.h"
 #include "front/lower/function_lowerer.h"
 #include "ir/fold.h"
-#include "ir/marks.h"
 
 namespace shale::lower {
 
@@ -27,37 +26,6 @@ ir::Value fold_directly(ir::Module& module, tree::Expr& expr) {
              ? ir::fold_constants(module, op, expr.type, std::span(operands, expr.count),
                                   ir::Folding::Expression)
              : ir::Value();
-}
-
-// Without the Vulkan memory model only a variable can be coherent or volatile. So an image takes on
-// the qualifiers of the parameters that it is passed to.
-void qualify_arguments(ProgramState& program) {
-  ir::Module& module = program.module;
-  struct Call {
-    u32 caller;
-    const ir::Inst* inst;
-  };
-  std::vector<std::vector<Call>> calls(module.functions.size());
-  for (u32 caller = 0; caller < module.functions.size(); ++caller) {
-    for (const ir::Inst& inst : module.functions[caller].insts) {
-      if (inst.op == Op::Call) calls[inst[0].index()].push_back({caller, &inst});
-    }
-  }
-  FlatMap<u16> passed_on;  // by function and parameter
-  for (std::vector<QualifiedImage>& pending = program.qualified_images; !pending.empty();) {
-    const auto [index, image, qualifiers] = pending.back();
-    pending.pop_back();
-    const ir::Function& function = module.functions[index];
-    const ir::Value resource = ir::resource_of(module, function, image);
-    if (module.is(resource, ir::GlobalKind::Variable))
-      module.declaration_of(resource).memory |= qualifiers;
-    if (!resource.is_local() || function[resource].op != Op::FunctionParameter) continue;
-    u16& known = passed_on[pair_key(index, resource.index())];
-    if ((qualifiers & ~known) == 0) continue;
-    known |= qualifiers;
-    for (const Call& call : calls[index])
-      pending.push_back({call.caller, (*call.inst)[resource.index() + 1], qualifiers});
-  }
 }
 
 }  // namespace
@@ -91,7 +59,8 @@ void lower_program(ir::Module& module, List<tree::Function*> entries, tree::Stmt
   }
   if (program.has_precise || options.all_precise || options.has_precise)
     analysis::spread_precise(module, options.all_precise);
-  if (!program.qualified_images.empty()) qualify_arguments(program);
+  if (!program.qualified_images.empty())
+    ir::qualify_resources(module, std::move(program.qualified_images));
 }
 
 struct ConstantEvaluator::State {

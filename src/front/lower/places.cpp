@@ -1,5 +1,4 @@
 #include "front/lower/function_lowerer.h"
-#include "ir/marks.h"
 #include "ir/memory_model.h"
 
 namespace shale::lower {
