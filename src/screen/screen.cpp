@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "screen/state.h"
+#include "spirv/extension_versions.h"
 
 namespace shale::screen {
 namespace {
@@ -107,7 +108,8 @@ class Sections {
 
   void check_features() {
     for (const std::string_view name : state_.extensions)
-      need(std::ranges::count(kExtensions, name) != 0);
+      need(std::ranges::count(kExtensions, name) != 0 &&
+           spirv::earliest_minor_for(name) <= state_.minor);
     // The list grows by what its entries imply.
     for (size_t i = 0; i < state_.capabilities.size(); ++i) {
       const u32 number = state_.capabilities[i];
