@@ -19,8 +19,8 @@ struct PreciseWay {
   const char* body;  // `SUM` goes to `result`
 };
 
-// Under fast math the division would become a multiplication, and the power too.
-constexpr const char* kPreciseSum = "\n#define SUM (x / 3.0 + pow(x, 2.0))\n";
+// Under fast math the division would become a multiplication, and the two functions would cancel.
+constexpr const char* kPreciseSum = "\n#define SUM (x / 3.0 + exp2(log2(x)))\n";
 
 constexpr PreciseWay kPreciseWays[] = {
     {"", "precise float p = SUM; result = p;"},
@@ -54,7 +54,7 @@ TEST(PreciseMarks, ReachAllThatContributes) {
       const Listing module(words);
       EXPECT_EQ(decorations_on(module, Op::FDiv, spv::Decoration::NoContraction), "marked ");
       EXPECT_EQ(decorations_on(module, Op::FAdd, spv::Decoration::NoContraction), "marked ");
-      EXPECT_EQ(module.count(Op::FMul), 0U);
+      EXPECT_GE(module.count(Op::ExtInst), 2U);
     }
   }
 }
