@@ -167,6 +167,9 @@ TEST_F(DiffReach, SaysThatPrecisionDiffers) {
   output_of("compile b.frag.hlsl -o b.spv");
   files_[1] = "b.spv";
   expect_doubt({"reduced precision"});
+  output_of("compile a.frag.hlsl -o a.spv");
+  files_ = {"b.frag.hlsl", "a.spv"};
+  expect_same();
 }
 
 TEST_F(DiffReach, SaysThatModesAndQualifiersDiffer) {

@@ -47,8 +47,7 @@ class Search {
       verdict_.obstacle = find_fault(*undefined_outputs_, options_, kLastStepLimit);
     if (verdict_.counted == 0) return std::move(verdict_);
     coverage_.add_doubts(verdict_, step_limit());
-    for (Doubt& doubt :
-         find_unseen_differences(*plans_[0], stages_, coverage_.code(), options_.relation))
+    for (Doubt& doubt : find_unseen_differences(*plans_[0], stages_, coverage_.code(), options_))
       verdict_.doubts.push_back(std::move(doubt));
     return std::move(verdict_);
   }

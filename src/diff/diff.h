@@ -22,6 +22,8 @@ struct Options {
   std::optional<u64> step_limit;
   bool allows_undefined_math = false;
   Relation relation = Relation::Unknown;
+  // The side that is HLSL source, where the other is a module: DXC drops casts to min16 types.
+  std::optional<u32> hlsl_source;
   std::optional<exec::Triple> picture_size;
   exec::Specializations fixed;             // the other specialization constants are varied
   std::function<void(exec::Job&)> adjust;  // has the last word on each generated job

@@ -48,7 +48,9 @@ const ir::Inst* find_relaxed_operation(const Code& own, const Code& other) {
   const FlatMap<u8> ours = states_by(own, ir::flag::kRelaxed, operation_key),
                     others = states_by(other, ir::flag::kRelaxed, operation_key);
   return own.find([&](const Instruction& each) {
-    return is_relaxed_arithmetic(each) && *ours.find(operation_key(each)) == kWith &&
+    const Op op = each.inst->op;
+    const bool converts = op >= Op::ConvertFToU && op <= Op::QuantizeToF16;
+    return is_relaxed_arithmetic(each) && !converts && *ours.find(operation_key(each)) == kWith &&
            others.find(operation_key(each)) != nullptr;
   });
 }

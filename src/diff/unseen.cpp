@@ -25,8 +25,12 @@ constexpr const char* kQualifierAdvice =
 class DeclarationComparer {
  public:
   DeclarationComparer(const Plan& plan, std::span<const exec::Stage, 2> stages,
-                      std::span<const Code, 2> code, Relation relation)
-      : plan_(plan), stages_(stages), code_(code), relation_(relation) {}
+                      std::span<const Code, 2> code, const Options& options)
+      : plan_(plan),
+        stages_(stages),
+        code_(code),
+        relation_(options.relation),
+        hlsl_source_(options.hlsl_source) {}
 
   std::vector<Doubt> run() {
     compare_precision();
@@ -56,6 +60,7 @@ class DeclarationComparer {
 
   void compare_precision() {
     for (const size_t side : {1U, 0U}) {
+      if (side == hlsl_source_) continue;
       if (const Inst* inst = find_less_precise(code_[side], code_[1 - side], relation_))
         compare_relaxed(side == 0, side == 1, "a value", inst->loc);
     }
@@ -204,6 +209,7 @@ class DeclarationComparer {
   std::span<const exec::Stage, 2> stages_;
   std::span<const Code, 2> code_;
   Relation relation_;
+  std::optional<u32> hlsl_source_;
   std::vector<Doubt> doubts_;
   std::set<std::string_view> advised_;  // one doubt of each kind is enough
 };
@@ -211,8 +217,8 @@ class DeclarationComparer {
 }  // namespace
 
 std::vector<Doubt> find_unseen_differences(const Plan& plan, std::span<const exec::Stage, 2> stages,
-                                           std::span<const Code, 2> code, Relation relation) {
-  return DeclarationComparer(plan, stages, code, relation).run();
+                                           std::span<const Code, 2> code, const Options& options) {
+  return DeclarationComparer(plan, stages, code, options).run();
 }
 
 }  // namespace shale::diff

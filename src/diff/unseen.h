@@ -9,6 +9,6 @@ namespace shale::diff {
 // Differences that change what a GPU does and that the executor does not model: precision,
 // execution modes and qualifiers. They are found by reading the two shaders.
 std::vector<Doubt> find_unseen_differences(const Plan& plan, std::span<const exec::Stage, 2> stages,
-                                           std::span<const Code, 2> code, Relation relation);
+                                           std::span<const Code, 2> code, const Options& options);
 
 }  // namespace shale::diff

@@ -126,6 +126,11 @@ class DiffCommand {
     if (is_source(request_.inputs[0]) &&
         language_of(request_.inputs[0]) == language_of(request_.inputs[1]))
       options.relation = diff::Relation::SameLanguage;
+    for (const u32 side : {0U, 1U}) {
+      if (language_of(request_.inputs[side]) == driver::Language::Hlsl &&
+          !is_source(request_.inputs[1 - side]))
+        options.hlsl_source = side;
+    }
     const spv::ExecutionModel model = first.entry->model;
     if (flags.size && model != spv::ExecutionModel::Fragment)
       throw UsageError{"--size is for a fragment shader"};
