@@ -38,6 +38,7 @@ glsl::Options first_reading(const Options& options) {
   }
   if (reading.rules != Rules::Vulkan && !reading.default_version)
     reading.default_version = kFirstEs;
+  reading.warns_of_lost_initializers = options.product != Product::Ir;
   if (options.product == Product::Verdict) reading.target = Target::Nothing;
   return reading;
 }

@@ -264,6 +264,14 @@ u32 Declarations::heap_array_type(const Declaration& variable) {
                              ? type(module_.types[pointer.element].element)
                              : unique_type(Op::TypeBufferEXT, {raw(pointer.storage())});
   requirements_.add_storage(pointer.storage(), module_.types[pointer.element].holds, true);
+  // A stride of 1 means that the index counts bytes.
+  if (variable.heap_stride == 1) {
+    const TypeId bytes = module_.types.runtime_array(numeric_type(Scalar::U8));
+    const LayoutId packed =
+        module_.layouts.by_rule(module_.types, bytes, LayoutRule::Scalar, false);
+    requirements_.add(Capability::Int8);
+    return heap_arrays_[variable.value.index()] = type(bytes, packed);
+  }
   const u32 stride =
       variable.heap_stride != 0 ? word(module_.uint32(variable.heap_stride)) : new_id();
   if (variable.heap_stride == 0) body.add(Op::ConstantSizeOfEXT, {type(kUint), stride, descriptor});

@@ -75,6 +75,15 @@ void InstructionWriter::write(u32 at) {
       return declarations_.is_bare_buffer(type_id_of(inst[0]))
                  ? bind(at, word(inst[0]))
                  : write_plain(at, inst.op, words(operands));
+    case Op::ImageSampleWeightedQCOM:
+    case Op::ImageBlockMatchSADQCOM:
+    case Op::ImageBlockMatchSSDQCOM:
+    case Op::ImageBlockMatchWindowSADQCOM:
+    case Op::ImageBlockMatchWindowSSDQCOM:
+    case Op::ImageBlockMatchGatherSADQCOM:
+    case Op::ImageBlockMatchGatherSSDQCOM:
+      decorate_processed_images(inst);
+      return write_plain(at, inst.op, words(operands));
     case Op::Select: return write_select(at);
     case Op::Raw:
     case Op::RawExtended: return write_raw(at);

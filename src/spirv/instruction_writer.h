@@ -65,6 +65,9 @@ class InstructionWriter {
   u32 alignment_of(ir::Value pointer) const;
   u32 change_layout(u32 id, ir::TypeId type, ir::LayoutId from, ir::LayoutId to);
 
+  // In image_processing.cpp.
+  void decorate_processed_images(const ir::Inst& inst);
+
   // What the grammar alone does not tell; in instruction_needs.cpp.
   void find_nonuniform_values();
   bool is_nonuniform(ir::Value value) const {
@@ -85,6 +88,7 @@ class InstructionWriter {
   const ir::Function& function_;
   std::vector<u32> ids_;
   u32 glsl_set_ = 0;
+  std::vector<std::pair<u32, spv::Decoration>> decorated_pointers_;  // for image processing
   // What the block at hand has made, and may use again.
   std::vector<u32> sampled_images_;
   struct Splat {

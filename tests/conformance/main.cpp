@@ -48,10 +48,8 @@ int run_glslang(const std::string& suites, const std::string& known_failures) {
     return 0;
   }
   Tally tally(known_failures);
-  const std::regex vendor("_(NV|NVX|AMD|ARM|QCOM|OVR|INTEL|HUAWEI)_");
   for (const Texts& row : read_manifest(suites + "/glslang")) {
     const std::string &file = row.at(0), &expected = row.at(3);
-    if (std::regex_search(row.at(4), vendor)) continue;
     const std::string fault = (row.at(2) == "vulkan" ? glslang_fault : opengl_fault)(
         fs::path(suites) / "glslang" / file, row.at(1), expected == "accept");
     tally.record(file, fault, formatted("{} {}s", row.at(2), expected));

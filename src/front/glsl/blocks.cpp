@@ -5,6 +5,7 @@
 #include "front/glsl/builtin_variables.h"
 #include "front/glsl/declarations.h"
 #include "front/glsl/extension_rules.h"
+#include "front/glsl/heap_blocks.h"
 #include "front/glsl/stage_layout.h"
 
 namespace shale::glsl {
@@ -46,26 +47,29 @@ class BlockDeclaration {
         layout_(*qualifiers_.layout),
         is_built_in_(context.text(block.name).starts_with("gl_")) {}
 
+  // The type of a buffer reference, or of a buffer whose descriptor is in a heap block.
+  TypeId declare_nameless() {
+    check();
+    const TypeId pointer = make_pointer_type();
+    finish_pointer_type(pointer);
+    return pointer;
+  }
+
   void declare() {
-    check_block();
-    for (Field& field : block_.fields) check_field(field);
+    check();
+    if (layout_.has(Key::BufferType)) return declare_buffer_type();
     const bool is_reference = layout_.has(Key::BufferReference);
-    const Type reference =
-        context_.types[is_reference ? declare_reference(context_, block_.name, block_.loc)
-                                    : TypeId::None];
-    if (is_reference && context_.types[reference.element].count != 0)
-      return void(context_.fail(block_.loc, "'{}' is already defined", context_.text(block_.name)));
-    type_ =
-        is_reference ? reference.element : context_.types.add_struct(context_.text(block_.name));
-    context_.types.struct_of(type_).is_block = !is_ray_data();
-    fill_struct(context_, type_, block_.fields, block_.loc);
     if (is_reference) {
-      qualifiers_.layout = with_block_defaults(context_, qualifiers_);
-      context_.types.struct_of(type_).reference_alignment = layout_.get(Key::ReferenceAlign, 16);
-      context_.module.layouts[reference.layout()] =
-          lay_out_block(context_, qualifiers_, type_, block_.loc);
+      const TypeId reference = declare_reference(context_, block_.name, block_.loc);
+      if (context_.types[context_.types[reference].element].count != 0)
+        return void(
+            context_.fail(block_.loc, "'{}' is already defined", context_.text(block_.name)));
+      finish_pointer_type(reference);
       if (block_.instance == Name::None) return;
     } else {
+      type_ = context_.types.add_struct(context_.text(block_.name));
+      context_.types.struct_of(type_).is_block = !is_ray_data();
+      fill_struct(context_, type_, block_.fields, block_.loc);
       claim_name();
     }
     add_variable();
@@ -76,10 +80,51 @@ class BlockDeclaration {
   bool is_interface() const { return is(Storage::In) || is(Storage::Out); }
   bool is_ray_data() const { return glsl::is_ray_data(qualifiers_.storage); }
 
+  void check() {
+    if (is_heap(qualifiers_.storage)) return check_heap_block(context_, block_);
+    check_block();
+    for (Field& field : block_.fields) check_field(field);
+  }
+
+  TypeId make_pointer_type() {
+    using spv::StorageClass;
+    const TypeId block = context_.types.add_struct(context_.text(block_.name));
+    context_.types.struct_of(block).is_block = true;
+    const StorageClass storage = layout_.has(Key::BufferReference)
+                                     ? StorageClass::PhysicalStorageBuffer
+                                 : is(Storage::Uniform) ? StorageClass::Uniform
+                                                        : StorageClass::StorageBuffer;
+    return context_.types.pointer(storage, block, context_.module.layouts.add());
+  }
+
+  void finish_pointer_type(TypeId id) {
+    const Type pointer = context_.types[id];
+    type_ = pointer.element;
+    for (Field& field : block_.fields) {
+      if (is(Storage::Uniform)) field.qualifiers.memory |= ir::memory::kReadOnly;
+    }
+    fill_struct(context_, type_, block_.fields, block_.loc);
+    qualifiers_.layout = with_block_defaults(context_, qualifiers_);
+    if (layout_.has(Key::BufferReference))
+      context_.types.struct_of(type_).reference_alignment = layout_.get(Key::ReferenceAlign, 16);
+    context_.module.layouts[pointer.layout()] =
+        lay_out_block(context_, qualifiers_, type_, block_.loc);
+  }
+
+  void declare_buffer_type() {
+    if (block_.instance != Name::None || layout_.has(Key::BufferReference))
+      context_.fail(block_.loc, "a buffer type has no instance name, and is not a reference");
+    const TypeId pointer = make_pointer_type();
+    context_.declare(block_.name, block_.loc, Symbol::Kind::Type)->type = pointer;
+    finish_pointer_type(pointer);
+  }
+
   void check_block() {
     constexpr KeySet kLaidOut = keys(Key::Packing, Key::RowMajor, Key::Align);
-    constexpr KeySet kBound =
-        keys(Key::Binding, Key::Set, Key::DescriptorHeap, Key::DescriptorStride);
+    const KeySet bound =
+        layout_.has(Key::BufferType)
+            ? keys(Key::BufferType)
+            : keys(Key::Binding, Key::Set, Key::DescriptorHeap, Key::DescriptorStride);
     allow_flags(context_, qualifiers_,
                 qualifier::kPrecise | (is_interface() ? qualifier::kBetweenStages : 0), "a block");
     if (qualifiers_.memory != 0 && !is(Storage::Buffer) && !is(Storage::Shared) &&
@@ -93,7 +138,7 @@ class BlockDeclaration {
         context_.require(since(140, 300, ARB_uniform_buffer_object), block_.loc, "a uniform block");
         allow_layout(context_, layout_,
                      kLaidOut | keys(Key::PushConstant) |
-                         (is_unbound ? keys(Key::Bank, Key::MemberOffset) : kBound),
+                         (is_unbound ? keys(Key::Bank, Key::MemberOffset) : bound),
                      is_unbound ? "push constants" : "a uniform block");
         if (!is_unbound && layout_.get(Key::Packing, 0) == raw(LayoutRule::Std430))
           context_.require(with(EXT_scalar_block_layout), layout_.loc, "std430 on a uniform block");
@@ -102,7 +147,7 @@ class BlockDeclaration {
         allow_layout(context_, layout_,
                      kLaidOut | keys(Key::ShaderRecord, Key::BufferReference, Key::ReferenceAlign) |
                          (layout_.has(Key::BufferReference) ? keys(Key::Decoration) : 0) |
-                         (is_unbound ? 0 : kBound),
+                         (is_unbound ? 0 : bound),
                      "this buffer block");
         break;
       case Storage::Shared:
@@ -150,6 +195,8 @@ class BlockDeclaration {
   void check_field(Field& field) {
     Qualifiers& own = field.qualifiers;
     const Type type = context_.types[field.type];
+    if (type.has(holds::kDescriptor) && has_handles(context_))
+      field.type = take_handle_qualifiers(context_, own, field.type);
     if (own.storage != Storage::None && own.storage != qualifiers_.storage)
       context_.fail(own.loc, "a member cannot have another storage qualifier than its block");
     // As in glslc, they say nothing about what the reference leads to.
@@ -158,8 +205,10 @@ class BlockDeclaration {
       own.memory = 0;
     if (own.memory != 0 && !is(Storage::Buffer) && !is(Storage::Shared))
       context_.fail(own.loc, "memory qualifiers are for images and buffers");
-    if (type.has(holds::kOpaque | holds::kCooperativeMatrix | holds::scalar(Scalar::E2M1)))
+    if (type.has((has_handles(context_) ? holds::kRayQuery : holds::kOpaque) |
+                 holds::kCooperativeMatrix | holds::scalar(Scalar::E2M1)))
       context_.fail(field.loc, "a block cannot hold a '{}'", context_.name_of(field.type));
+    if (type.has(holds::kPointer)) refuse_buffer_type(context_, field.type, field.loc);
     if (type.is_array() && context_.types[type.element].has(holds::kRuntimeArray))
       context_.fail(field.loc, "only the outermost size of an array can be left out");
     field.is_runtime_array =
@@ -272,12 +321,14 @@ class BlockDeclaration {
     if (std::count(block_.sizes.begin() + (block_.sizes.empty() ? 0 : 1), block_.sizes.end(),
                    ir::Value()) != 0)
       context_.fail(block_.loc, "only the outermost size of an array can be left out");
-    if (!is_interface() && !is_ray_data() && !is_pixel_local(qualifiers_.storage))
+    const Storage storage = qualifiers_.storage;
+    if (is(Storage::Uniform) || is(Storage::Buffer) || is(Storage::Shared))
       qualifiers_.layout = with_block_defaults(context_, qualifiers_);
     Variable* variable =
         add_global(context_, qualifiers_, context_.text(block_.instance), type, block_.loc);
     variable->is_block = true;
     variable->is_read_back = is(Storage::PixelLocal);
+    if (is_heap(storage)) start_heap_block(context_, *variable);
     size_per_vertex_array(context_, *variable);
     if (block_.instance != Name::None) {
       if (!is_built_in_) check_user_name(context_, block_.instance, block_.loc);
@@ -331,6 +382,18 @@ TypeId declare_built_in_struct(Context& context, std::string_view name, std::spa
 }
 
 void declare_block(Context& context, Block block) { BlockDeclaration(context, block).declare(); }
+
+TypeId declare_nameless_block(Context& context, const Qualifiers& qualifiers,
+                              std::span<Field> fields) {
+  if (!context.require(kStructuredHeaps, qualifiers.loc, "a block inside a block"))
+    return TypeId::None;
+  if (qualifiers.storage != Storage::Buffer && qualifiers.storage != Storage::Uniform)
+    return context
+        .fail(qualifiers.loc, "a block inside a heap block must be a buffer or uniform block")
+        ->type;
+  Block block{qualifiers, Name::None, qualifiers.loc, fields, Name::None, {}};
+  return BlockDeclaration(context, block).declare_nameless();
+}
 
 TypeId declare_reference(Context& context, Name name, Loc loc) {
   const Symbol* earlier = context.scopes.find(name);

@@ -49,6 +49,7 @@ inline bool inputs_can_be_invariant(const Language& language) {
   return !language.version.is_at_least(kNever, 300) &&
          !(language.is_opengl() && language.in(stages::kVert));
 }
+void check_image(Context& context, const Qualifiers& qualifiers, TypeId image, Loc loc);
 void check_resource(Context& context, Qualifiers& qualifiers, TypeId type, Loc loc);
 // The type of the values that an image or a pixel local member of this layout's format holds.
 Scalar scalar_of_format(const LayoutSet& layout);
@@ -66,6 +67,8 @@ void place_counter(Context& context, Qualifiers& qualifiers, TypeId type, Loc lo
 
 // variables.cpp
 TypeId with_sizes(Context& context, TypeId element, const ArraySizes& sizes, Loc loc);
+// For an image, or an array of them.
+TypeId with_format(Context& context, TypeId type, const LayoutSet& layout);
 void declare_variable(Context& context, const Qualifiers& qualifiers, Declarator declarator,
                       Expr* initializer, StmtList& out);
 // Such as `struct S { ... };`.
@@ -87,6 +90,9 @@ void add_qualifiers(Context& context, const Qualifiers& qualifiers, Name name, L
 TypeId declare_struct(Context& context, Name name, Loc loc, std::span<Field> fields);
 TypeId declare_built_in_struct(Context& context, std::string_view name, std::span<Field> fields);
 void declare_block(Context& context, Block block);
+// `buffer { ... }` as the type of a member of a heap block.
+TypeId declare_nameless_block(Context& context, const Qualifiers& qualifiers,
+                              std::span<Field> fields);
 // `layout(buffer_reference) buffer Name;`
 TypeId declare_reference(Context& context, Name name, Loc loc);
 

@@ -75,6 +75,7 @@ bool Dialect::may_be_predefined(std::string_view name) const {
 // A shader that tests for an extension has a way without it, and must take that way where the
 // target cannot carry the extension.
 bool Dialect::advertises(Extension extension, std::string_view spelling) const {
+  if (extension == ARB_bindless_texture && options_.target != Target::Nothing) return false;
   constexpr Availability kOnlyInSource =
       with(ANGLE_shader_pixel_local_storage, ARM_shader_framebuffer_fetch_depth_stencil,
            EXT_shader_pixel_local_storage);

@@ -12,6 +12,16 @@ inline bool is_attachment(Type type) {
          (type.image().dim == spv::Dim::TileImageDataEXT || type.image().pixel_local);
 }
 
+// With GL_ARB_bindless_texture a sampler or image is a value like any other. No target has that.
+inline bool has_handles(const Context& context) {
+  return context.language.has(ARB_bindless_texture) && context.options.target == Target::Nothing;
+}
+
+// bindless.cpp. Takes from `qualifiers` what only a sampler or image can have, and gives its type.
+TypeId take_handle_qualifiers(Context& context, Qualifiers& qualifiers, TypeId type);
+// A constructor between a handle and 64 bits; null for any other.
+Expr* convert_handle(Context& context, TypeId type, Exprs arguments, Loc loc);
+
 // pixel_access.cpp
 void check_tile_image(Context& context, const Qualifiers& qualifiers, TypeId type, Loc loc);
 void check_pixel_local_plane(Context& context, const Qualifiers& qualifiers, TypeId type, Loc loc);

@@ -2,6 +2,7 @@
 
 #include "front/glsl/builtin_variables.h"
 #include "front/glsl/extension_rules.h"
+#include "front/glsl/heap_blocks.h"
 #include "front/glsl/interface.h"
 #include "front/glsl/linkage.h"
 #include "front/glsl/parser.h"
@@ -80,6 +81,10 @@ Translation translate(const pp::Output& source, const Dialect& dialect, const Op
                         "the shader has no #version and is not valid GLSL ES 100, so it is read as "
                         "desktop GLSL 110, where precision means nothing; -std=100 shows the "
                         "fault, and '#version 110' settles it");
+  if (dialect.names(ARB_bindless_texture) && options.target != Target::Nothing)
+    diagnostics.warning(Loc::None,
+                        "GL_ARB_bindless_texture is supported only for checking, so samplers and "
+                        "images must be uniforms here");
   if (dialect.names(EXT_YUV_target) && context.language.version.es) declare_yuv_names(context);
   Parser(context, source).parse_shader();
   if (diagnostics.error_count() != 0) return {};
@@ -110,6 +115,7 @@ Translation translate(const pp::Output& source, const Dialect& dialect, const Op
   lower::lower_program(module, {main}, context.global_initializers.first,
                        {options.for_optimizer && !options.names_values, options.names});
   entry.function = main->index;
+  if (context.language.has(EXT_structured_descriptor_heap)) reach_into_heaps(context);
   if (options.inverts_y) invert_y(context, entry.function);
   module.entry_points.push_back(std::move(entry));
   assign_bindings(context);

@@ -24,7 +24,7 @@ class Dialect final : public pp::Dialect {
     return options_.forgives && !version_.es && rules() == Rules::OpenGl;
   }
   bool refuses_stray_text() const override {
-    return !options_.forgives && rules() == Rules::OpenGl;
+    return is_narrow() || (!options_.forgives && rules() == Rules::OpenGl);
   }
   bool line_numbers_itself() const override {
     return !version_.es && version_.number < 330 && version_.number != 0;

@@ -110,10 +110,7 @@ class GlobalDeclarer {
 
  private:
   bool stays_if_unused(const Variable& variable, StorageClass storage) const {
-    // Vulkan has no gl_Layer in this stage, yet a shader may declare it to give it a layout.
-    const bool is_idle_layer = variable.name == "gl_Layer" && context_.language.in(stages::kTesc);
-    if (storage == StorageClass::Output) return !is_idle_layer;
-    if (is_passed_through(context_, variable)) return true;
+    if (storage == StorageClass::Output || is_passed_through(context_, variable)) return true;
     return variable.built_in == nullptr &&
            (!context_.options.for_optimizer ||
             (storage == StorageClass::Input && context_.options.keep_unused_inputs));

@@ -21,7 +21,8 @@ const char* why_not_between_stages(const Context& context, const Qualifiers& qua
   if (language.in(kComp | kTask | kRay) || (is_input && language.in(kMesh)))
     return "this stage has none of its own";
   if (type.has(holds::scalar(Scalar::Bool))) return "it cannot hold a bool";
-  if (type.has(holds::kOpaque | holds::kCooperativeMatrix | kStorageFloats))
+  if (type.has((has_handles(context) ? holds::kRayQuery : holds::kOpaque) |
+               holds::kCooperativeMatrix | kStorageFloats))
     return "it cannot hold this type";
   if (type.has(holds::kPointer))
     return "it cannot hold a buffer reference; pass the address as a uvec2";
@@ -70,7 +71,8 @@ const char* why_not_in_this_version(const Context& context, const Qualifiers& qu
   if (is_input && language.in(kVert)) {
     if (type.is_array() && !language.version.is_at_least(150, 0))
       return "a vertex attribute can be an array from #version 150 on";
-    if (element.scalar == Scalar::F64 && !language.has(since(410, kNever, ARB_vertex_attrib_64bit)))
+    if (element.scalar == Scalar::F64 &&
+        !language.has(since(410, kNever, ARB_vertex_attrib_64bit, NV_gpu_shader5)))
       return "a vertex attribute can hold doubles from #version 410 on";
   }
   if (!is_input && language.in(kVert) && has_integers && !qualifiers.has(qualifier::kFlat) &&
@@ -93,31 +95,6 @@ const char* why_not_component(const Context& context, const LayoutSet& layout, T
   return u64{layout[Key::Component]} + u64{element.count} * width > 4
              ? "puts this past the four components of its location"
              : nullptr;
-}
-
-void check_image(Context& context, const Qualifiers& qualifiers, TypeId image, Loc loc) {
-  const LayoutSet& layout = *qualifiers.layout;
-  const bool write_only = (qualifiers.memory & ir::memory::kWriteOnly) != 0;
-  if (!layout.has(Key::Format)) {
-    if (!write_only)
-      context.require(with(EXT_shader_image_load_formatted), loc,
-                      "an image that has no format and is not writeonly");
-    return;
-  }
-  if (scalar_of_format(layout) != context.types[context.types[image].element].scalar) {
-    context.fail(layout.loc, "format '{}' does not fit a '{}'", layout.spelling(Key::Format),
-                 context.name_of(image));
-  }
-  // Pixel local storage brings the names of some formats, but not for images.
-  if (find_layout_row(layout.spelling(Key::Format))->availability.extensions.has(NV_image_formats))
-    context.require(since(0, kNever, NV_image_formats), layout.loc, layout.spelling(Key::Format));
-  const ImageFormat format{layout[Key::Format]};
-  const bool is_one_word =
-      format == ImageFormat::R32f || format == ImageFormat::R32i || format == ImageFormat::R32ui;
-  if (context.language.version.es && !is_one_word && !write_only &&
-      (qualifiers.memory & ir::memory::kReadOnly) == 0) {
-    context.fail(loc, "in ES an image of this format must be readonly or writeonly");
-  }
 }
 
 bool may_be_tile_attachment(const Context& context, Type type) {
@@ -158,6 +135,31 @@ Scalar scalar_of_format(const LayoutSet& layout) {
                                : Scalar::F32;
 }
 
+void check_image(Context& context, const Qualifiers& qualifiers, TypeId image, Loc loc) {
+  const LayoutSet& layout = *qualifiers.layout;
+  const bool write_only = (qualifiers.memory & ir::memory::kWriteOnly) != 0;
+  if (!layout.has(Key::Format)) {
+    if (!write_only)
+      context.require(with(EXT_shader_image_load_formatted), loc,
+                      "an image that has no format and is not writeonly");
+    return;
+  }
+  if (scalar_of_format(layout) != context.types[context.types[image].element].scalar) {
+    context.fail(layout.loc, "format '{}' does not fit a '{}'", layout.spelling(Key::Format),
+                 context.name_of(image));
+  }
+  // Pixel local storage brings the names of some formats, but not for images.
+  if (find_layout_row(layout.spelling(Key::Format))->availability.extensions.has(NV_image_formats))
+    context.require(since(0, kNever, NV_image_formats), layout.loc, layout.spelling(Key::Format));
+  const ImageFormat format{layout[Key::Format]};
+  const bool is_one_word =
+      format == ImageFormat::R32f || format == ImageFormat::R32i || format == ImageFormat::R32ui;
+  if (context.language.version.es && !is_one_word && !write_only &&
+      (qualifiers.memory & ir::memory::kReadOnly) == 0) {
+    context.fail(loc, "in ES an image of this format must be readonly or writeonly");
+  }
+}
+
 void check_stage_interface(Context& context, const Qualifiers& qualifiers, TypeId type, Loc loc) {
   const LayoutSet& layout = *qualifiers.layout;
   const Language& language = context.language;
@@ -184,8 +186,8 @@ void check_stage_interface(Context& context, const Qualifiers& qualifiers, TypeI
 }
 
 void check_resource(Context& context, Qualifiers& qualifiers, TypeId id, Loc loc) {
-  constexpr KeySet kAnyResource =
-      keys(Key::Binding, Key::Set, Key::DescriptorHeap, Key::DescriptorStride, Key::Location);
+  constexpr KeySet kAnyResource = keys(Key::Binding, Key::Set, Key::DescriptorHeap,
+                                       Key::DescriptorStride, Key::Location, Key::Bindless);
   const TypeId element_id = context.types.without_arrays(id);
   const Type element = context.types[element_id];
   const LayoutSet& layout = *qualifiers.layout;

@@ -31,6 +31,7 @@ constexpr Availability kQuadControl = with(EXT_shader_quad_control).in(kFrag),
                        kLateTests = with(AMD_shader_early_and_late_fragment_tests).in(kFrag),
                        kRateInterlock = with(NV_shading_rate_image).in(kFrag),
                        kBanks = with(NV_push_constant_bank);
+constexpr Availability kHandles = with(ARB_bindless_texture).only(realm::kOpenGl);
 constexpr Availability kMoreFormats = since(0, kNever, NV_image_formats),
                        kPixelLocalFormats =
                            since(0, kNever, NV_image_formats, EXT_shader_pixel_local_storage);
@@ -90,6 +91,9 @@ constexpr LayoutRow kLayoutRows[] = {
     given("buffer_reference_align", Key::ReferenceAlign, with(EXT_buffer_reference)),
     flag("descriptor_heap", Key::DescriptorHeap, with(EXT_descriptor_heap)),
     given("descriptor_stride", Key::DescriptorStride, with(EXT_descriptor_heap)),
+    flag("buffer_type", Key::BufferType, kStructuredHeaps),
+    given("descriptor_size", Key::DescriptorSize, kStructuredHeaps),
+    given("heap_offset", Key::HeapOffset, kStructuredHeaps),
     given("xfb_buffer", Key::XfbBuffer, kEnhanced.in(kBeforeRaster)),
     given("xfb_offset", Key::XfbOffset, kEnhanced.in(kBeforeRaster)),
     given("xfb_stride", Key::XfbStride, kEnhanced.in(kBeforeRaster)),
@@ -176,6 +180,10 @@ constexpr LayoutRow kLayoutRows[] = {
     given("shading_rate_zqcom", Key::TileRateZ, kTileShading.in(kComp)),
     flag("tile_attachmentqcom", Key::TileAttachment, kTileShading),
     given("num_views", Key::NumViews, with(OVR_multiview).in(kVert)),
+    flag("bindless_sampler", Key::Bindless, kHandles),
+    flag("bindless_image", Key::Bindless, kHandles),
+    {"bound_sampler", Key::Bindless, 0, kHandles},
+    {"bound_image", Key::Bindless, 0, kHandles},
     flag("yuv", Key::Yuv, with(EXT_YUV_target).in(kFrag)),
     given("bank", Key::Bank, kBanks),
     given("member_offset", Key::MemberOffset, kBanks),

@@ -191,10 +191,13 @@ std::span<Field> Parser::parse_fields() {
   SmallVector<Field> fields;
   expect(LeftBrace);
   while (!accept(RightBrace)) {
-    const Qualifiers qualifiers = parse_qualifiers();
+    Qualifiers qualifiers = parse_qualifiers();
     if (keyword() == Keyword::Struct && context_.language.version.number != 110)
       context_.fail(token_->loc, "a struct cannot be defined inside a struct or block");
-    const TypeId base = parse_type();
+    const TypeId base =
+        at(LeftBrace) && qualifiers.storage != Storage::None
+            ? declare_nameless_block(context_, std::exchange(qualifiers, {}), parse_fields())
+            : parse_type();
     do {
       const Token& name = expect_identifier("the name of a member");
       fields.push_back(

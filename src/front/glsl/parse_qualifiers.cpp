@@ -137,7 +137,7 @@ void Parser::parse_layout(LayoutSet& layout) {
     const Token& name = advance();
     const std::string_view text = context_.text(name.name);
     const Token* value_start = token_ + 1;
-    const Expr* given = accept(Assign) ? parse_conditional() : nullptr;
+    Expr* given = accept(Assign) ? parse_conditional() : nullptr;
     if (given != nullptr && (token_ != value_start + 1 || !value_start->is(Number)))
       context_.require_in_opengl(since(440, kNever, ARB_enhanced_layouts), value_start->loc,
                                  "a value that is not a plain number");
@@ -155,10 +155,11 @@ void Parser::parse_layout(LayoutSet& layout) {
       context_.fail(name.loc, "'{}' {}", text,
                     given != nullptr ? "takes no value" : "needs a value");
     } else if (context_.require(row->availability, name.loc, text)) {
-      const u32 value =
-          given != nullptr ? layout_value(context_, *row, given, name.loc) : row->value;
-      constexpr KeySet kExclusive =
-          keys(Key::DerivativeGroup, Key::Interlock, Key::Primitive, Key::Decoration);
+      if (row->key == Key::HeapOffset) layout.heap_offset = given;
+      const u32 value = given != nullptr && row->key != Key::HeapOffset
+                            ? layout_value(context_, *row, given, name.loc)
+                            : row->value;
+      constexpr KeySet kExclusive = keys(Key::DerivativeGroup, Key::Interlock, Key::Decoration);
       const bool conflicts =
           (keys(row->key) & kExclusive) != 0 && layout.get(row->key, row->value) != row->value;
       if (conflicts)

@@ -44,8 +44,6 @@ bool overlap(const Context& context, const Variable& variable, u32 location, Typ
 
 void check_against_tile_image(Context& context, const Variable& image, const Variable& other) {
   const Type type = element_of(context, other.type);
-  if (type.is(TypeKind::Image) && type.image().dim == spv::Dim::SubpassData)
-    context.fail(other.loc, "a shader cannot have both subpass inputs and tile images");
   const u32 location = (*image.qualifiers.layout)[Key::Location];
   if (other.qualifiers.storage != Storage::Out || !overlap(context, other, location, image.type))
     return;
@@ -72,6 +70,10 @@ const tree::Stmt* find_early_exit(const tree::Stmt* list, bool counts_returns) {
 }
 
 void check_shader_with_planes(Context& context) {
+  // Source output spells the accesses as those of an image, and ES 300 has no images of its own.
+  context.translation.directives = {
+      "#define imageLoad(plane, texel) pixelLocalLoadANGLE(plane)",
+      "#define imageStore(plane, texel, value) pixelLocalStoreANGLE(plane, value)"};
   for (const Function* function : context.functions) {
     if (const tree::Stmt* exit = find_early_exit(function->body, function->name == "main"))
       context.fail(exit->loc,
@@ -187,9 +189,9 @@ void check_pixel_local_plane(Context& context, const Qualifiers& qualifiers, Typ
         (*other->qualifiers.layout)[Key::Binding] == layout[Key::Binding])
       context.fail(loc, "this shares its binding with the plane '{}'", other->name);
   }
-  if (context.options.target != Target::Nothing)
-    context.fail(loc, "a shader with a '{}' can only be checked; writing it is not supported",
-                 context.name_of(type));
+  if (require_own_source(context, loc, "pixelLocalANGLE") &&
+      context.options.target == Target::SameGlsl && context.language.version.number != 300)
+    context.fail(loc, "pixel local planes can be written only in #version 300 es");
 }
 
 void set_pixel_local_format(Context& context, const Qualifiers& qualifiers) {
@@ -242,6 +244,11 @@ void check_pixel_access(Context& context) {
     if (is_pixel_local(storage) && global->written && writes_colour)
       context.fail(global->loc,
                    "a shader cannot write both pixel local storage and outputs of its own");
+    const Type type = pixel::element_of(context, global->type);
+    if (type.is(TypeKind::Image) && type.image().dim == spv::Dim::SubpassData &&
+        context.language.has(EXT_shader_tile_image))
+      report_breach(context, global->loc, "a shader for tile images cannot have a subpass input",
+                    "read it as a tile image");
     if (storage != Storage::TileImage) continue;
     for (const Variable* other : globals) pixel::check_against_tile_image(context, *global, *other);
   }

@@ -28,11 +28,16 @@ enum class Storage : u8 {
   PixelLocal,
   PixelLocalIn,
   PixelLocalOut,
+  ResourceHeap,
+  SamplerHeap,
   Raw,  // spirv_storage_class
 };
 
 constexpr bool is_ray_data(Storage storage) {
   return storage >= Storage::RayPayload && storage <= Storage::HitObjectAttributeEXT;
+}
+constexpr bool is_heap(Storage storage) {
+  return storage == Storage::ResourceHeap || storage == Storage::SamplerHeap;
 }
 constexpr bool is_pixel_local(Storage storage) {
   return storage >= Storage::PixelLocal && storage <= Storage::PixelLocalOut;
@@ -122,6 +127,10 @@ enum class Key : u8 {
   MemberOffset,
   TileAttachment,
   Yuv,
+  Bindless,
+  BufferType,
+  DescriptorSize,
+  HeapOffset,  // the value is `LayoutSet::heap_offset`
   Count,
 };
 
@@ -148,6 +157,8 @@ constexpr KeySet keys(Keys... each) {
 }
 
 constexpr KeySet keys_between(Key first, Key last) { return keys(last) * 2 - keys(first); }
+
+constexpr Availability kStructuredHeaps = with(EXT_structured_descriptor_heap).only(realm::kVulkan);
 
 struct LayoutRow {
   static constexpr u32 kGiven = ~u32{0};  // it is written `name = value`
@@ -179,6 +190,7 @@ struct LayoutSet {
   KeySet present = 0;
   Loc loc = Loc::None;
   std::array<u32, raw(Key::Count)> values{};
+  tree::Expr* heap_offset = nullptr;
 };
 
 inline constexpr LayoutSet kNoLayout;

@@ -351,16 +351,16 @@ void declare_stage_layout(Context& context, const Qualifiers& qualifiers) {
     case Storage::Uniform:
     case Storage::Buffer:
     case Storage::Shared:
-      allow_layout(context, layout, kBlockDefaults, "a default for blocks");
+      allow_layout(context, layout, kBlockDefaults | keys(Key::Bindless), "a default for blocks");
       if (qualifiers.storage == Storage::Uniform &&
           layout.get(Key::Packing, 0) == raw(ir::LayoutRule::Std430))
-        context.require_in_opengl(with(EXT_scalar_block_layout), layout.loc,
+        context.require_in_opengl(since(0, kNever, EXT_scalar_block_layout), layout.loc,
                                   "std430 on uniform blocks");
       return merge(context,
                    qualifiers.storage == Storage::Uniform  ? stage.uniform
                    : qualifiers.storage == Storage::Buffer ? stage.buffer
                                                            : stage.shared,
-                   layout, kBlockDefaults);
+                   layout, kBlockDefaults | keys(Key::Bindless));
     case Storage::PixelLocal:
     case Storage::PixelLocalIn:
     case Storage::PixelLocalOut: return set_pixel_local_format(context, qualifiers);

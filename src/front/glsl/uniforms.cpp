@@ -190,7 +190,7 @@ class LooseUniforms {
           ir::Member{uniform->name, uniform->type, 0, {}, uniform->initializer});
       if (is_relaxed(uniform->precision))
         member.decorations.push_back({Decoration::RelaxedPrecision, {}});
-      if (uniform->initializer && uniform->mentioned)
+      if (uniform->initializer && uniform->mentioned && context_.options.warns_of_lost_initializers)
         context_.diagnostics.warning(
             uniform->loc,
             "the target has no initializers for uniforms, so the application must write the "

@@ -2,6 +2,7 @@
 #include "front/glsl/declarations.h"
 #include "front/glsl/expressions.h"
 #include "front/glsl/extension_rules.h"
+#include "front/glsl/heap_blocks.h"
 #include "front/glsl/stage_layout.h"
 
 namespace shale::glsl {
@@ -78,6 +79,8 @@ class VariableDeclaration {
       initializer_ = convert_implicitly(context_, initializer_, type_, "this variable");
     }
     resolve_precision(context_, qualifiers_, type_, loc_);
+    if (!is(Storage::Uniform) && type().has(holds::kDescriptor) && has_handles(context_))
+      type_ = take_handle_qualifiers(context_, qualifiers_, type_);
     check_qualifiers();
     if (qualifiers_.has(qualifier::kConst) && declare_constant()) return;
     if (initializer_ == nullptr && type().is_array() &&
@@ -118,12 +121,13 @@ class VariableDeclaration {
       allow_flags(context_, qualifiers_, kAnywhere, "a uniform");
       return check_resource(context_, qualifiers_, type_, loc_);
     }
+    if (declared.has(holds::kPointer)) refuse_buffer_type(context_, type_, loc_);
     if (is(Storage::TileImage)) return check_tile_image(context_, qualifiers_, type_, loc_);
     if (qualifiers_.memory != 0 && !declared.has(holds::kPointer) && !is(Storage::Shared) &&
         !(is(Storage::In) && qualifiers_.memory == ir::memory::kVolatile)) {
       context_.fail(qualifiers_.loc, "memory qualifiers are for images and buffers");
     }
-    if (declared.has(holds::kDescriptor))
+    if (declared.has(holds::kDescriptor) && !has_handles(context_))
       context_.fail(loc_, "a '{}' must be a uniform or a parameter", context_.name_of(type_));
     if (declared.has(holds::kRayQuery | holds::kCooperativeMatrix) && !is(Storage::None))
       context_.fail(loc_, "a '{}' cannot have a storage qualifier", context_.name_of(type_));
@@ -142,6 +146,9 @@ class VariableDeclaration {
       case Storage::Out: return check_interface();
       case Storage::InOut: return void(context_.fail(qualifiers_.loc, "'inout' is for parameters"));
       case Storage::Buffer: return void(context_.fail(qualifiers_.loc, "'buffer' is for blocks"));
+      case Storage::ResourceHeap:
+      case Storage::SamplerHeap:
+        return void(context_.fail(qualifiers_.loc, "what is in a heap must be in a block"));
       case Storage::PixelLocal:
       case Storage::PixelLocalIn:
       case Storage::PixelLocalOut:
@@ -236,7 +243,8 @@ class VariableDeclaration {
   }
 
   Variable* make_global() {
-    if (qualifiers_.layout->has(Key::Format)) type_ = with_format(type_);
+    if (qualifiers_.layout->has(Key::Format))
+      type_ = with_format(context_, type_, *qualifiers_.layout);
     if (is(Storage::None)) qualifiers_.memory = 0;
     Variable* variable = add_global(context_, qualifiers_, text(), type_, loc_);
     size_per_vertex_array(context_, *variable);
@@ -278,18 +286,6 @@ class VariableDeclaration {
                      "a global initializer that is not a constant expression");
   }
 
-  TypeId with_format(TypeId id) {
-    const Type type = context_.types[id];
-    if (type.is(TypeKind::RuntimeArray))
-      return context_.types.runtime_array(with_format(type.element));
-    if (type.is(TypeKind::Array))
-      return context_.module.array_type(with_format(type.element), type.length());
-    if (!type.is(TypeKind::Image)) return id;
-    ir::ImageShape shape = type.image();
-    shape.format = spv::ImageFormat{(*qualifiers_.layout)[Key::Format]};
-    return context_.types.image(context_.types[type.element].scalar, shape);
-  }
-
   Context& context_;
   Qualifiers qualifiers_;
   Name name_;
@@ -313,6 +309,18 @@ TypeId with_sizes(Context& context, TypeId element, const ArraySizes& sizes, Loc
     element = sizes[i] ? context.module.array_type(element, sizes[i])
                        : context.types.runtime_array(element);
   return element;
+}
+
+TypeId with_format(Context& context, TypeId id, const LayoutSet& layout) {
+  const Type type = context.types[id];
+  if (type.is(TypeKind::RuntimeArray))
+    return context.types.runtime_array(with_format(context, type.element, layout));
+  if (type.is(TypeKind::Array))
+    return context.module.array_type(with_format(context, type.element, layout), type.length());
+  if (!type.is(TypeKind::Image)) return id;
+  ir::ImageShape shape = type.image();
+  shape.format = spv::ImageFormat{layout[Key::Format]};
+  return context.types.image(context.types[type.element].scalar, shape);
 }
 
 void declare_variable(Context& context, const Qualifiers& qualifiers, Declarator declarator,

@@ -63,6 +63,8 @@ constexpr WordRow kQualifierWords[] = {
     row("taskPayloadSharedEXT", Keyword::Storage, Storage::TaskPayload, &kTaskPayload),
     row("hitObjectAttributeEXT", Keyword::Storage, Storage::HitObjectAttributeEXT, &kHitObjects),
     row("hitObjectAttributeNV", Keyword::Storage, Storage::HitObjectAttributeNV, &kNvHitObjects),
+    row("resourceheap", Keyword::Storage, Storage::ResourceHeap, &kStructuredHeaps),
+    row("samplerheap", Keyword::Storage, Storage::SamplerHeap, &kStructuredHeaps),
     row("tileImageEXT", Keyword::Storage, Storage::TileImage, &kTileImageStorage),
     row("__pixel_localEXT", Keyword::Storage, Storage::PixelLocal, &kPixelLocal),
     row("__pixel_local_inEXT", Keyword::Storage, Storage::PixelLocalIn, &kPixelLocal),

@@ -1,0 +1,130 @@
+// Rules on declarations and between stages, and what shale says where it cannot keep a meaning.
+#include "support/running.h"
+
+namespace shale::test {
+namespace {
+
+using GlslRules = Running;
+
+TEST_F(GlslRules, InvertingYNegatesThePositionHoweverItIsWritten) {
+  folder.write("a.frag",
+               "#version 450\nlayout(location = 0) in float shade; out vec4 o; void main() { o = "
+               "vec4(shade); }");
+  const auto picture = [&](const std::string& body, const std::string& flags) {
+    folder.write("a.vert", R"(#version 450
+      layout(location = 0) out float shade;
+      void main() { vec2 p = vec2(gl_VertexIndex & 1, gl_VertexIndex >> 1) * 4.0 - 1.0; shade = p.y; )" +
+                               body + "}");
+    output_of("glslc a.vert -o a.spv " + flags);
+    return output_of("run a.spv a.frag --vertices 3 --size 1x2");
+  };
+  const std::string flipped = picture("gl_Position = vec4(p.x, -p.y, 0, 1);", "");
+  EXPECT_NE(picture("gl_Position = vec4(p, 0, 1);", ""), flipped);
+  for (const char* body :
+       {"gl_Position = vec4(p, 0, 1);", "gl_Position.xy = p; gl_Position.zw = vec2(0, 1);",
+        "gl_Position = vec4(p, 0, 1); if (p.y < 0.0) return; gl_Position = gl_Position * 1.0;"})
+    EXPECT_EQ(picture(body, "-finvert-y"), flipped) << body;
+  folder.write("a.geom", R"(#version 450
+    layout(points) in; layout(points, max_vertices = 1) out;
+    void put() { gl_Position = vec4(1, 2, 3, 4); EmitVertex(); } void main() { put(); })");
+  EXPECT_THAT(output_of("glslc -O -finvert-y -S -o - a.geom"), HasSubstr(" -2\n"));
+}
+
+TEST_F(GlslRules, ALostInitializerGetsAWarning) {
+  folder.write(
+      "a.frag",
+      "#version 330\nuniform float gain = 2.5; out vec4 o; void main() { o = vec4(gain); }");
+  expect_messages("compile a.frag", 0, {"warning", "initial value of 'gain'"});
+  output_of("compile --target-env=opengl a.frag");
+  output_of("compile --emit=glsl a.frag");
+}
+
+TEST_F(GlslRules, AWebGlShaderIsNotSilentlyReadAsDesktop) {
+  const std::string head = "#ifdef GL_ES\nprecision mediump float;\n#endif\nuniform float time;\n";
+  folder.write("a.frag",
+               head + "float speed = time * 2.0; void main() { gl_FragColor = vec4(speed); }");
+  const bench::Finished run = shale("compile --emit=essl a.frag");
+  EXPECT_THAT(run.error, HasSubstr("WebGL 1"));
+  EXPECT_THAT(run.out, HasSubstr("precision mediump float;\n#endif\nuniform float time;"));
+  folder.write("b.frag", head + "void main() { gl_FragColor = vec4(time * 2.0f); }");
+  expect_messages("compile --emit=essl b.frag", 0, {"warning", "read as desktop GLSL 110"});
+}
+
+TEST_F(GlslRules, EachBreachIsNamed) {
+  struct Row {
+    const char *stage, *version, *code, *message;
+  };
+  for (const Row& row : std::initializer_list<Row>{
+           {"frag", "440",
+            "layout(location = 1) flat in float a; layout(location = 1, component = 1) in float b;",
+            "differ in their interpolation"},
+           {"frag", "440",
+            "layout(location = 1) flat in float a; layout(location = 1, component = 2) flat in "
+            "double b;",
+            "components of another type"},
+           {"vert", "330", "flat out Block { float a; };",
+            "a block cannot have an interpolation qualifier"},
+           {"vert", "430", "out Block { layout(location = 1) float a; };",
+            "a location on a member"},
+           {"geom", "410", "in gl_PerVertex { vec4 gl_Position; } mine[];",
+            "the instance name 'gl_in'"},
+
+           {"frag", "130", "out vec4 gl_FragColor;", "cannot be declared again"},
+           {"frag", "420", "layout(binding = 0) uniform atomic_uint counters[];", "needs a size"},
+           {"vert", "310 es", "layout(std430) uniform;", "std430"},
+           {"vert", "310 es", "int n = gl_MaxViewports;", "gl_MaxViewports"},
+           {"vert", "300 es",
+            "uniform highp sampler2DArrayShadow s; float f() { return textureOffset(s, vec4(0), "
+            "ivec2(0)); }",
+            "GL_EXT_texture_shadow_lod"},
+           {"comp", "450\n#extension GL_EXT_shared_memory_block : require",
+            "shared B { int a; }; shared int b;", "all of its shared variables in blocks"},
+           {"comp", "460\n#extension GL_EXT_ray_query : require",
+            "rayQueryEXT a; void f() { rayQueryEXT b = a; }", "cannot have an initializer"},
+       }) {
+    SCOPED_TRACE(row.code);
+    const Compiled compiled =
+        compile(formatted("a.{}", row.stage),
+                formatted("#version {}\n{}\nvoid main() {{}}", row.version, row.code),
+                {"--strict", "--rules=opengl"});
+    EXPECT_FALSE(compiled.succeeded);
+    EXPECT_THAT(compiled.messages, HasSubstr(row.message));
+  }
+}
+
+TEST_F(GlslRules, ArraysGetTheirSizesLate) {
+  expect_values(R"(void main() {
+      uint a[]; a[2] = src[0]; a[0] = 1u; put(a[0] + a[2]);
+      uint b[]; b[1] = 4u; uint b[3]; b[src[0] - 5u] = 6u; put(b[1] + b[2]); put(b.length());
+    })",
+                {7}, {8, 10, 3});
+  valid_module("a.geom", R"(#version 450
+    in vec4 c[]; layout(triangles) in; in vec4 c[3]; layout(points, max_vertices = 1) out; void main() { gl_Position = c[2]; })",
+               {});
+}
+
+TEST_F(GlslRules, AWideVectorLeavesTheRestOfItsSecondLocationFree) {
+  valid_module("a.vert",
+               "#version 450\nlayout(location = 0) out dvec3 a; layout(location = 1, component = "
+               "2) out double b; void main() {}",
+               {});
+}
+
+TEST_F(GlslRules, BlocksAgreeBetweenStages) {
+  folder.write("a.vert",
+               "#version 430\nbuffer A { float x; }; void main() { gl_Position = vec4(x); }");
+  const auto link_with = [&](const std::string& declaration) {
+    folder.write("a.frag", "#version 430\n" + declaration + " void main() {}");
+    return shale("glslang -l a.vert a.frag");
+  };
+  EXPECT_EQ(link_with("buffer A { float x; };").exit_code, 0);
+  for (const auto& [declaration, message] :
+       {std::pair{"buffer A { float x; } a;", "instance name in all stages"},
+        {"buffer B { float x; };", "'x' is declared in 'B' here"}}) {
+    const bench::Finished run = link_with(declaration);
+    EXPECT_THAT(run.out + run.error, HasSubstr(message));
+  }
+}
+
+}  // namespace
+}  // namespace shale::test
