@@ -294,6 +294,16 @@ TEST_F(GlslExtensions, WhatSpirvLacksIsCheckedButNotCompiled) {
   output_of("compile b.frag");
 }
 
+TEST_F(GlslExtensions, BindlessHandlesCanBeChecked) {
+  folder.write("a.frag", R"(#version 450
+    #extension GL_ARB_bindless_texture : require
+    uniform Material { sampler2D albedo; }; flat in uvec2 handle; out vec4 o;
+    sampler2D choose(sampler2D other) { return other; }
+    void main() { sampler2D s = albedo; s = choose(sampler2D(handle)); o = texture(s, vec2(0)); })");
+  EXPECT_EQ(shale("glslang a.frag").exit_code, 0);
+  expect_messages("compile a.frag", 1, {"GL_ARB_bindless_texture"});
+}
+
 // The expected bytes are those of the standards' colour bars for red.
 TEST_F(GlslExtensions, YuvConversionsFollowTheStandards) {
   const std::string source = R"(#version 310 es

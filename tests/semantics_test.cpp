@@ -69,7 +69,7 @@ TEST(Refuses, WrongStatements) {
                      {"float b[2] = a;", "does not convert"},
                      {"float b[i];", "must be a constant integer"},
                      {"float b[0];", "must be between 1"},
-                     {"float b[];", "needs a size"},
+                     {"float b[2][];", "only the outermost size"},
                      {"int i;", "already declared"},
                      {"for (int k; ; ) { int k; }", "already declared"},
                      {"int gl_x;", "reserved"},
@@ -133,8 +133,7 @@ TEST(Refuses, WrongDeclarations) {
           {"int f() {}", "never returns"},
           {"void g(); void f() { g(); } void g() { f(); }", "recursive"},
           {"int f(); int a = f();", "never defined"},
-          {"#extension GL_NV_cooperative_matrix2 : require",
-           "extension not supported: GL_NV_cooperative_matrix2"},
+          {"#extension GL_NV_mesh_shader : require", "extension not supported: GL_NV_mesh_shader"},
           {"#extension GL_EXT_shader_16bit_storage : require\nbuffer B { float16_t h; }; void f() "
            "{ h = h + h; }",
            "can only be kept in blocks"},

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "ir/copier.h"
+#include "ir/marks.h"
 #include "ir/properties.h"
 
 namespace shale::driver {
@@ -255,7 +256,7 @@ std::map<u32, LinkedComponent> link_inputs(Module& module) {
     for_each_access(module, declaration.value,
                     [&](const Inst&, Values path) { members.insert(variable.member_of(path)); });
     // Declaring it makes the shader run once a sample.
-    if (declaration.keep && declaration.has(spv::Decoration::Sample)) members.insert(kWhole);
+    if (declaration.keep && runs_per_sample(module, declaration)) members.insert(kWhole);
     if (is_passed_through(module, declaration)) members.insert(kWhole);
     if (members.empty()) take_off_interface(module, declaration);
     for (const Part& part : variable.parts) {

@@ -38,6 +38,8 @@ glsl::Options first_reading(const Options& options) {
   }
   if (reading.rules != Rules::Vulkan && !reading.default_version)
     reading.default_version = kFirstEs;
+  // With a target named, checking says whether the shader suits that one.
+  if (options.api != Api::Any) reading.only_checks = false;
   reading.warns_of_lost_initializers = options.product != Product::Ir;
   if (options.product == Product::Verdict) reading.target = Target::Nothing;
   return reading;

@@ -13,7 +13,7 @@ TypeId take_handle_qualifiers(Context& context, Qualifiers& qualifiers, TypeId t
 }
 
 Expr* convert_handle(Context& context, TypeId type, Exprs arguments, Loc loc) {
-  if (!has_handles(context) || arguments.size() != 1) return nullptr;
+  if (arguments.size() != 1) return nullptr;
   const auto is_handle = [&](TypeId id) {
     return context.types[id].is(TypeKind::SampledImage) || context.types[id].is(TypeKind::Image);
   };

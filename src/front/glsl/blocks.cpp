@@ -205,8 +205,7 @@ class BlockDeclaration {
       own.memory = 0;
     if (own.memory != 0 && !is(Storage::Buffer) && !is(Storage::Shared))
       context_.fail(own.loc, "memory qualifiers are for images and buffers");
-    if (type.has((has_handles(context_) ? holds::kRayQuery : holds::kOpaque) |
-                 holds::kCooperativeMatrix | holds::scalar(Scalar::E2M1)))
+    if (type.has(opaque_types(context_) | holds::kCooperativeMatrix | holds::kSubByte))
       context_.fail(field.loc, "a block cannot hold a '{}'", context_.name_of(field.type));
     if (type.has(holds::kPointer)) refuse_buffer_type(context_, field.type, field.loc);
     if (type.is_array() && context_.types[type.element].has(holds::kRuntimeArray))

@@ -36,8 +36,8 @@ void set_default_precision(Context& context, TypeId type, Precision precision, L
 void check_user_name(Context& context, Name name, Loc loc);
 // Reports a breach of a rule that some compilers let pass: with a warning, if shale may forgive.
 void report_breach(Context& context, Loc loc, std::string_view fault, std::string_view fix);
-// For a feature that SPIR-V cannot carry. Tells whether the target is the shader's own GLSL, or
-// nothing.
+// For a feature that SPIR-V cannot carry. Tells whether the shader is only checked, or stays in its
+// own GLSL.
 bool require_own_source(Context& context, Loc loc, std::string_view what);
 // Allows Key::Decoration only with one of these values.
 void allow_decorations(Context& context, const LayoutSet& layout, List<spv::Decoration> allowed,

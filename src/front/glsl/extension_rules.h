@@ -17,6 +17,11 @@ inline bool has_handles(const Context& context) {
   return context.language.has(ARB_bindless_texture) && context.options.target == Target::Nothing;
 }
 
+// The `ir::holds` of what is not a value.
+inline u32 opaque_types(const Context& context) {
+  return has_handles(context) ? ir::holds::kRayQuery : ir::holds::kOpaque;
+}
+
 // bindless.cpp. Takes from `qualifiers` what only a sampler or image can have, and gives its type.
 TypeId take_handle_qualifiers(Context& context, Qualifiers& qualifiers, TypeId type);
 // A constructor between a handle and 64 bits; null for any other.

@@ -35,7 +35,9 @@ void read_back_colours(Context& context) {
   const Target target = context.options.target;
   for (size_t i = 0; i < context.globals.size(); ++i) {
     Variable& colour = *context.globals[i];
-    if (!colour.is_read_back || target == Target::SameGlsl || target == Target::Nothing) continue;
+    if (!colour.is_read_back || is_pixel_local(colour.qualifiers.storage) ||
+        target == Target::SameGlsl || target == Target::Nothing)
+      continue;
     if (target != Target::Vulkan)
       return void(context.fail(colour.loc,
                                "'{}' reads the framebuffer, which can be done only for Vulkan and "

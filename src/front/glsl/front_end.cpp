@@ -83,7 +83,7 @@ Translation translate(const pp::Output& source, const Dialect& dialect, const Op
                         "fault, and '#version 110' settles it");
   if (dialect.names(ARB_bindless_texture) && options.target != Target::Nothing)
     diagnostics.warning(Loc::None,
-                        "GL_ARB_bindless_texture is supported only for checking, so samplers and "
+                        "no target has the handles of GL_ARB_bindless_texture, so samplers and "
                         "images must be uniforms here");
   if (dialect.names(EXT_YUV_target) && context.language.version.es) declare_yuv_names(context);
   Parser(context, source).parse_shader();

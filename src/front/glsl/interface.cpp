@@ -92,8 +92,10 @@ class GlobalDeclarer {
     if (storage == StorageClass::Workgroup && variable.is_block)
       shared_blocks_.push_back(&declaration);
     if (storage == StorageClass::Workgroup && !variable.is_block) plain_shared_ = &variable;
-    if (variable.built_in != nullptr && types_[variable.type].has(holds::kAnyInteger) &&
-        storage == StorageClass::Input && context_.language.in(stages::kFrag)) {
+    // SPIR-V wants Flat even on the integers that GLSL lets go without.
+    if ((variable.built_in != nullptr || qualifiers.has(qualifier::kExplicitInterpolation)) &&
+        types_[variable.type].has(holds::kAnyInteger) && storage == StorageClass::Input &&
+        context_.language.in(stages::kFrag)) {
       declaration.decorations.push_back({Decoration::Flat, {}});
     }
   }

@@ -21,8 +21,8 @@ const char* why_not_between_stages(const Context& context, const Qualifiers& qua
   if (language.in(kComp | kTask | kRay) || (is_input && language.in(kMesh)))
     return "this stage has none of its own";
   if (type.has(holds::scalar(Scalar::Bool))) return "it cannot hold a bool";
-  if (type.has((has_handles(context) ? holds::kRayQuery : holds::kOpaque) |
-               holds::kCooperativeMatrix | kStorageFloats))
+  if (type.has(opaque_types(context) | holds::kCooperativeMatrix | holds::kLongVector |
+               kStorageFloats))
     return "it cannot hold this type";
   if (type.has(holds::kPointer))
     return "it cannot hold a buffer reference; pass the address as a uvec2";

@@ -81,7 +81,8 @@ void report_breach(Context& context, Loc loc, std::string_view fault, std::strin
 
 bool require_own_source(Context& context, Loc loc, std::string_view what) {
   const Target target = context.options.target;
-  if (target == Target::SameGlsl || target == Target::Nothing) return true;
+  if (target == Target::SameGlsl || target == Target::Nothing || context.options.only_checks)
+    return true;
   context.fail(loc,
                "SPIR-V has nothing like '{}', so this shader can only be checked, or written as "
                "GLSL of its own version",

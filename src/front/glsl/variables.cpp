@@ -131,6 +131,8 @@ class VariableDeclaration {
       context_.fail(loc_, "a '{}' must be a uniform or a parameter", context_.name_of(type_));
     if (declared.has(holds::kRayQuery | holds::kCooperativeMatrix) && !is(Storage::None))
       context_.fail(loc_, "a '{}' cannot have a storage qualifier", context_.name_of(type_));
+    if (declared.has(holds::kSubByte) && (is(Storage::Shared) || is(Storage::TaskPayload)))
+      context_.fail(loc_, "a 4- or 6-bit float cannot be in shared memory");
     switch (qualifiers_.storage) {
       case Storage::None:
         allow_flags(context_, qualifiers_, kAnywhere | qualifier::kConst | qualifier::kNonUniform,
@@ -234,7 +236,7 @@ class VariableDeclaration {
     variable->type = type_;
     variable->loc = loc_;
     variable->qualifiers = qualifiers_;
-    variable->qualifiers.memory = 0;
+    variable->referenced_memory = std::exchange(variable->qualifiers.memory, 0);
     tree::Stmt* stmt = context_.make_stmt(tree::StmtKind::Declare, loc_);
     stmt->variable = variable;
     stmt->expr = initializer_;
@@ -245,8 +247,9 @@ class VariableDeclaration {
   Variable* make_global() {
     if (qualifiers_.layout->has(Key::Format))
       type_ = with_format(context_, type_, *qualifiers_.layout);
-    if (is(Storage::None)) qualifiers_.memory = 0;
+    const u16 referenced = is(Storage::None) ? std::exchange(qualifiers_.memory, 0) : 0;
     Variable* variable = add_global(context_, qualifiers_, text(), type_, loc_);
+    variable->referenced_memory = referenced;
     size_per_vertex_array(context_, *variable);
     variable->is_read_back = is_read_back_;
     if (initializer_ == nullptr || failed(initializer_)) return variable;
