@@ -24,6 +24,8 @@ void Scalarizer::refuse(std::string_view what) const {
 u32 Scalarizer::count_of(TypeId id) const {
   constexpr u64 kMostScalars = 1 << 20;
   const Type type = types_[id];
+  if (type.has(holds::kLongVector)) refuse("long and cooperative vectors");
+  if (type.is(TypeKind::Raw)) refuse("this type");
   if (type.has(holds::kCooperativeMatrix | holds::kRayQuery | holds::kRaw))
     refuse(type.has(holds::kRaw)        ? "this type"
            : type.has(holds::kRayQuery) ? "ray queries"
