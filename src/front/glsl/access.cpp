@@ -2,6 +2,7 @@
 #include "front/glsl/builtin_variables.h"
 #include "front/glsl/declarations.h"
 #include "front/glsl/expressions.h"
+#include "front/glsl/extension_rules.h"
 #include "front/glsl/stage_layout.h"
 
 namespace shale::glsl {
@@ -107,7 +108,7 @@ const char* why_read_only(const Context& context, const Variable& variable) {
   const Qualifiers& qualifiers = variable.qualifiers;
   if (qualifiers.has(qualifier::kConst)) return "it is const";
   if (!variable.is_global)
-    return context.types[variable.type].has(ir::holds::kDescriptor)
+    return context.types[variable.type].has(ir::holds::kDescriptor) && !has_handles(context)
                ? "changing a parameter that holds a sampler is not supported; copy the member"
                : nullptr;
   if (qualifiers.storage == Storage::In) return "it is an input";
@@ -364,7 +365,7 @@ bool require_writable(Context& context, Expr* place) {
     reason = place->is(ExprKind::Constant) ? "it is a constant" : "it is not a variable";
   } else if ((place->memory & memory::kReadOnly) != 0) {
     reason = "it is readonly";
-  } else if (context.type_of(place).has(ir::holds::kOpaque | ir::holds::kRuntimeArray)) {
+  } else if (context.type_of(place).has(opaque_types(context) | ir::holds::kRuntimeArray)) {
     reason = "it is opaque, or an array with no size";
   } else if (root->is(ExprKind::Variable)) {
     reason = why_read_only(context, variable_of(*root));

@@ -1,6 +1,7 @@
 #include "base/limits.h"
 #include "front/glsl/declarations.h"
 #include "front/glsl/expressions.h"
+#include "front/glsl/extension_rules.h"
 #include "front/glsl/long_vectors.h"
 #include "front/glsl/parameterized_types.h"
 
@@ -184,6 +185,8 @@ Expr* construct(Context& context, TypeId id, Exprs arguments, Loc loc) {
   if (!check_arguments(context, id, arguments, loc) || !check_narrow_floats(context, id, arguments))
     return context.error_expr;
   const Type type = context.types[id];
+  if (Expr* handle = has_handles(context) ? convert_handle(context, id, arguments, loc) : nullptr)
+    return handle;
   if (type.is_long_vector()) return construct_long_vector(context, id, arguments, loc);
   if (type.is_numbers()) return construct_numbers(context, id, arguments, loc);
   if (type.is_aggregate()) return construct_parts(context, id, arguments, loc);

@@ -2,6 +2,7 @@
 #include "front/glsl/builtin_functions.h"
 #include "front/glsl/declarations.h"
 #include "front/glsl/expressions.h"
+#include "front/glsl/extension_rules.h"
 
 namespace shale::glsl {
 namespace {
@@ -16,7 +17,7 @@ void check_result(Context& context, Qualifiers& qualifiers, const Declarator& de
   if (qualifiers.storage != Storage::None)
     context.fail(qualifiers.loc, "a function cannot have a storage qualifier");
   if (context.types[declarator.type].has(
-          holds::kRuntimeArray | (qualifiers.instruction != nullptr ? 0 : holds::kOpaque))) {
+          holds::kRuntimeArray | (qualifiers.instruction != nullptr ? 0 : opaque_types(context)))) {
     context.fail(declarator.loc, "a function cannot return a '{}'",
                  context.name_of(declarator.type));
   }
@@ -113,7 +114,8 @@ Variable* make_parameter(Context& context, Qualifiers qualifiers, Declarator dec
     context.fail(qualifiers.loc, "a parameter cannot have this storage qualifier");
   if (declarator.type == TypeId::Void) context.fail(loc, "a parameter cannot be 'void'");
   if (type.has(holds::kRuntimeArray)) context.fail(loc, "an array parameter needs a size");
-  if (is_written && (qualifiers.has(qualifier::kConst) || type.has(holds::kDescriptor)))
+  if (is_written &&
+      (qualifiers.has(qualifier::kConst) || type.has(opaque_types(context) & holds::kDescriptor)))
     context.fail(loc, "a const or opaque parameter cannot be 'out'");
 
   auto* parameter = context.arena.make<Variable>();
@@ -124,7 +126,7 @@ Variable* make_parameter(Context& context, Qualifiers qualifiers, Declarator dec
   parameter->loc = loc;
   parameter->precision = qualifiers.precision;
   parameter->precise = qualifiers.has(qualifier::kPrecise);
-  parameter->passing = type.has(holds::kOpaque) || qualifiers.has(qualifier::kByReference)
+  parameter->passing = type.has(opaque_types(context)) || qualifiers.has(qualifier::kByReference)
                            ? Passing::Reference
                        : !is_written             ? Passing::In
                        : storage == Storage::Out ? Passing::Out
