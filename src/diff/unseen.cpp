@@ -75,7 +75,9 @@ class DeclarationComparer {
       const std::string subject = formatted("the {} '{}'", is_input ? "input" : "output", a.name);
       if (!is_input) compare(a.is_invariant, b->is_invariant, subject + " is invariant");
       if (exec::built_in_at(a.slot)) continue;
-      compare_relaxed(a.is_relaxed, b->is_relaxed, subject);
+      // A compiler has no say in the precision of gl_FragColor: ES 1.00 fixes it.
+      if (relation_ != Relation::Compiled || !b->name.starts_with("gl_"))
+        compare_relaxed(a.is_relaxed, b->is_relaxed, subject);
       compare(bit_width(a.format.scalar) < 32, bit_width(b->format.scalar) < 32,
               subject + " has fewer than 32 bits");
       // Vulkan goes by the fragment shader's qualifiers, so compilers differ on a vertex shader's.
