@@ -224,6 +224,13 @@ TEST(HlslIntrinsics, AQuadOfACompute2dGroupIsASquare) {
   EXPECT_THAT(hlsl_assembly(source, target + "-T cs_6_5 -DROWS=2"), Not(HasSubstr("Derivative")));
 }
 
+TEST(HlslLayouts, ABitFieldOfAPlainEnumHasNoSign) {
+  expect_hlsl(
+      "enum Side { North, East, South, West }; struct Step { Side side : 2; int turn : 2; };",
+      "Step s; s.side = (Side)src[0]; s.turn = src[0]; put(int(s.side)); put(s.turn);", {3},
+      {3, ~0U});
+}
+
 TEST(HlslLayouts, AnArrayOfEmptyStructsHasAStride) {
   EXPECT_THAT(hlsl_assembly(R"(struct Empty {}; cbuffer C { Empty none[1]; float4 after; };
     StructuredBuffer<Empty> unused; float4 main() : SV_Target { return after; })",

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "front/hlsl/context.h"
+#include "front/hlsl/glslang_order.h"
 
 namespace shale::hlsl {
 namespace {
@@ -176,6 +177,7 @@ void Resources::assign_bindings(std::optional<Stage> stage) {
     const bool is_unused_heap = resource.role > Role::Counter && !resource.is_reached;
     if (resource.first_part == nullptr && !is_unused_heap) waiting.push_back(&resource);
   }
+  if (context_.options.numbers_as_glslang) sort_as_glslang_does(context_.module, waiting);
   for (const auto rule : {&Binder::by_attribute, &Binder::by_register, &Binder::by_order}) {
     std::vector<Resource*> left;
     for (Resource* resource : waiting) {

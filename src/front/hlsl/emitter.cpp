@@ -141,11 +141,13 @@ Value Emitter::read_field(Value whole, const Field& field) {
 Value Emitter::read_bits(Value word, const Field& field) {
   const Scalar scalar = shape_of(word).scalar;
   if (scalar == Scalar::Bool) return word;
+  const bool extends_sign =
+      is_signed(scalar) && !(field.type->is(Kind::Enum) && field.type->record->is_never_negative);
   if (bit_width(scalar) == 32)
-    return op(is_signed(scalar) ? Op::BitFieldSExtract : Op::BitFieldUExtract,
+    return op(extends_sign ? Op::BitFieldSExtract : Op::BitFieldUExtract,
               {word, uint(field.first_bit), uint(field.bits)});
   const u32 spare = bit_width(scalar) - field.bits;
-  return op(is_signed(scalar) ? Op::ShiftRightArithmetic : Op::ShiftRightLogical,
+  return op(extends_sign ? Op::ShiftRightArithmetic : Op::ShiftRightLogical,
             {op(Op::ShiftLeftLogical, {word, uint(spare - field.first_bit)}), uint(spare)});
 }
 
