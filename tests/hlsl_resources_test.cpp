@@ -227,8 +227,8 @@ TEST(HlslIntrinsics, AQuadOfACompute2dGroupIsASquare) {
 TEST(HlslLayouts, ABitFieldOfAPlainEnumHasNoSign) {
   expect_hlsl(
       "enum Side { North, East, South, West }; struct Step { Side side : 2; int turn : 2; };",
-      "Step s; s.side = (Side)src[0]; s.turn = src[0]; put(int(s.side)); put(s.turn);", {3},
-      {3, ~0U});
+      "Step s = (Step)0; s.side = (Side)src[0]; s.turn = src[0]; put(int(s.side)); put(s.turn);",
+      {3}, {3, ~0U});
 }
 
 TEST(HlslLayouts, AnArrayOfEmptyStructsHasAStride) {
