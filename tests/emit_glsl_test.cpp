@@ -147,12 +147,23 @@ TEST_F(EmitGlsl, WritesImageLoadsAndStructsBehindReferences) {
   EXPECT_THAT(written("b.comp", R"(#version 450
     #extension GL_EXT_buffer_reference : require
     layout(local_size_x = 1) in;
+    struct Pair { float low, high; };
+    layout(buffer_reference) buffer Table { Pair pairs[]; };
+    layout(binding = 0) buffer Head { Table table; Pair first; };
+    void main() { first = table.pairs[3]; })"),
+              HasSubstr("buffer Table"));
+}
+
+TEST_F(EmitGlsl, AStructThatRefersToItselfIsRefusedWithoutACrash) {
+  folder.write("a.comp", R"(#version 450
+    #extension GL_EXT_buffer_reference : require
+    layout(local_size_x = 1) in;
     layout(buffer_reference) buffer Node;
     struct Link { Node next; int weight; };
     layout(buffer_reference) buffer Node { Link link; };
     layout(binding = 0) buffer Head { Link first; };
-    void main() { Link copy = first.next.link; first = copy; })"),
-              HasSubstr("buffer_reference"));
+    void main() { Link copy = first.next.link; first = copy; })");
+  expect_messages("compile --emit=glsl a.comp", 1, {"cannot be written as GLSL"});
 }
 
 TEST_F(EmitGlsl, LeavesTheNumbersInAFormatAlone) {
@@ -194,6 +205,20 @@ TEST_F(EmitGlsl, WebGl1IndicesStayExpressionsOfLoopCounters) {
                                    "--verify --unroll-budget=0");
   EXPECT_THAT(text, HasSubstr("for ("));
   EXPECT_THAT(text, Not(::testing::ContainsRegex("knots\\[[^]]*_")));
+}
+
+TEST_F(EmitGlsl, CodeThatWouldBreakWebGl1IsLeftUnoptimized) {
+  folder.write("a.frag", R"(#version 100
+    precision mediump float;
+    uniform vec4 a[200], b[200];
+    void main() {
+      vec4 sum = vec4(0.0);
+      for (int i = 0; i < 99; ++i) sum += a[(ivec2(i, 1) * ivec2(2, i)).x] * b[(ivec2(i, 1) * ivec2(2, i)).y];
+      gl_FragColor = sum;
+    })");
+  expect_messages("compile --emit=glsl --unroll-budget=0 a.frag -o b.frag", 0,
+                  {"left unoptimized"});
+  EXPECT_THAT(folder.read("b.frag"), HasSubstr("a[(ivec2(i, 1) * ivec2(2, i)).x]"));
 }
 
 TEST_F(EmitGlsl, TheTestForHighpSurvives) {
