@@ -127,7 +127,8 @@ def main() -> int:
             if listed != (None if verdict in ("same", "not compared") else verdict):
                 surprises += 1
                 print(f"FAILED {verdict} {case.name}" + (f", listed as {listed}" if listed else ""))
-                print("".join(f"    {line}\n" for line in said.splitlines()[:6]), end="", flush=True)
+                for line in said.splitlines()[:6]:
+                    print("   ", line, flush=True)
     for name in known:
         print(f"FAILED {name}: it is listed, but DXC compiles no such shader")
     print(f"DXC compiles {len(cases)} of {len(shaders)}:",
