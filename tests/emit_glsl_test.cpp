@@ -103,6 +103,14 @@ TEST_F(EmitGlsl, KeepsExecutionModes) {
               HasSubstr("origin_upper_left"));
 }
 
+TEST_F(EmitGlsl, GlslForVulkanNeverLosesItsLocations) {
+  EXPECT_THAT(written("a.frag", "#version 330\nin vec4 tint; out vec4 o; void main() { o = tint; }",
+                      "--target-env=vulkan1.0"),
+              HasSubstr("layout(location = 0) in vec4 tint;"));
+  expect_messages("compile --emit=glsl --emit-version=330 --target-env=vulkan1.0 a.frag", 1,
+                  {"location"});
+}
+
 TEST_F(EmitGlsl, ADomainShaderGetsNoSpacingThatItDidNotAskFor) {
   folder.write("a.hlsl", R"(
     struct Levels { float edges[3] : SV_TessFactor; float inside : SV_InsideTessFactor; };

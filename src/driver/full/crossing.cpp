@@ -51,7 +51,8 @@ Result read_written_glsl(const std::string& path, const std::string& text, const
   options.glsl.rules =
       form.target == glsl::Target::Vulkan ? glsl::Rules::Vulkan : glsl::Rules::OpenGl;
   options.glsl.default_version = form.version;
-  options.glsl.assign_bindings = options.glsl.assign_locations = true;
+  options.glsl.assign_bindings = true;
+  options.glsl.assign_locations = form.target != glsl::Target::Vulkan;
   return compile(path + " (output)", {text, {}, 0}, options);
 }
 

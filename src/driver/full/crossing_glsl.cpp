@@ -40,9 +40,12 @@ struct WrittenGlsl {
 
 bool is_es100(const GlslForm& form) { return form.version.es && form.version.number == 100; }
 
-bool traces_rays(const cross::Module& module) {
+// Before 440, SPIRV-Cross leaves out locations that Vulkan needs.
+u16 first_version_for_vulkan(const cross::Module& module) {
   const cross::ModuleIndex index(module.words, module.entry);
-  return index.has(spv::Capability::RayTracingKHR) || index.has(spv::Capability::RayQueryKHR);
+  const bool traces_rays =
+      index.has(spv::Capability::RayTracingKHR) || index.has(spv::Capability::RayQueryKHR);
+  return traces_rays ? 460 : 440;
 }
 
 // SPIRV-Cross does not know all that a version lacks, so what it writes is read back.
@@ -51,9 +54,8 @@ WrittenGlsl write_and_read_back(const std::string& path, const Options& options,
   if (form.target == glsl::Target::Vulkan && !form.version.suits_vulkan())
     throw cross::Refusal{"GLSL for Vulkan needs version 140 or later, or 310 es or later"};
   const cross::Module module{result.words, options.glsl.entry_point};
-  if (form.target == glsl::Target::Vulkan && options.emission.version == 0 && !form.version.es &&
-      traces_rays(module))
-    form.version.number = 460;
+  if (form.target == glsl::Target::Vulkan && options.emission.version == 0 && !form.version.es)
+    form.version.number = std::max(form.version.number, first_version_for_vulkan(module));
   const cross::GlslOptions wanted = options_of(form);
   std::string text = cross::write_glsl(module, wanted);
   form.stage = stage_of(module);
