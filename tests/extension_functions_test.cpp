@@ -163,6 +163,27 @@ TEST(WideIndices, ReachPastFourGibibytes) {
   }
 }
 
+TEST(ExtensionRules, WhatGlslangRefusesIsRefused) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"bool b = bool(bfloat16_t(1));", "does not convert to or from 'bool'"},
+      {"int a[1][3] = {{}};", "only a whole initializer can be empty"},
+      {R"(debugPrintfEXT("\xZ");)", "starts no escape sequence"},
+      {"[[dependency_length(0)]] for (;;) {}", "too small"},
+      {"controlBarrierWait(2, 2, gl_StorageSemanticsShared, gl_SemanticsRelease);",
+       "cannot release"}};
+  for (const auto& [statement, message] : cases) {
+    const Compiled compiled =
+        compile("a.comp",
+                with_extensions({"EXT_bfloat16", "EXT_null_initializer", "EXT_debug_printf",
+                                 "EXT_control_flow_attributes", "EXT_split_barrier",
+                                 "KHR_memory_scope_semantics"},
+                                std::string("void main() {") + statement + '}'),
+                {"--rules=vulkan", "--target-env=vulkan1.3"});
+    EXPECT_FALSE(compiled.succeeded) << statement;
+    EXPECT_THAT(compiled.messages, HasSubstr(message));
+  }
+}
+
 TEST(GlslMarks, NonuniformPassesThroughResultsAndOperators) {
   for (const char* index :
        {"pick(k)", "j++", "--j", "j > 0 ? 1 : twice(k)", "int(j > 0 && twice(k) > 3)"}) {
