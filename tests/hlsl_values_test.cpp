@@ -37,8 +37,8 @@ TEST(HlslValues, ACastTakesBitFieldsByTheirWords) {
       "uint w; };",
       R"(S s = (S)src[0]; put(s.low); put(s.high); S listed = {1, 2}; put((uint)listed);
     put(((Word)listed).w); Pair p = (Pair)uint2(0x76, 9); put(p.s.high); put(p.f);
-    uint fields[2] = {listed}; put(fields[1]);)",
-      {0x35}, {5, 3, 0x21, 0x21, 7, bits(9), 2});
+    uint fields[2] = {listed}; put(fields[1]); put(((uint2)listed).y);)",
+      {0x35}, {5, 3, 0x21, 0x21, 7, bits(9), 2, 0x21});
 }
 
 TEST(HlslValues, AnEnumTakesTheTypeOfTheOtherOperand) {

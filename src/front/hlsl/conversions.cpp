@@ -70,15 +70,7 @@ bool are_alike_objects(const Type* a, const Type* b) {
 bool still_converts_flatly(const Type* from, const Type* to) {
   if (from->kind != to->kind || (to->is(Kind::Struct) && to->record->name != kAnonymous))
     return false;
-  const auto bases_of = [](const Type* type) {
-    type = type->without_arrays();
-    u32 bases = 0;
-    for (const Type* leaf : type->is(Kind::Struct) ? TypeList(type->record->leaf_types)
-                                                   : TypeList(std::span(&type, 1)))
-      bases |= 1U << raw(leaf->base);
-    return bases;
-  };
-  return bases_of(from) == bases_of(to);
+  return bases_in(from) == bases_in(to);
 }
 
 Term retyped(const Term& term, const Type* type) { return {term.node, type, term.loc}; }
@@ -124,34 +116,34 @@ Term convert_numbers(Context& context, const Term& term, const Type* to) {
   });
 }
 
-// The type as it is stored, where each word of bit-fields is one integer.
-const Type* as_words(Context& context, const Type* type) {
+// The type with whole words in place of its bit-fields: each word once, or once for each field.
+const Type* as_words(Context& context, const Type* type, bool repeats) {
   if (!holds_bit_field(type)) return type;
   if (type->is(Kind::Array))
-    return context.types.array(as_words(context, type->element), type->length());
-  if (type->record->as_words != nullptr) return type->record->as_words;
+    return context.types.array(as_words(context, type->element, repeats), type->length());
+  const Type*& known = type->record->as_words[repeats ? 1 : 0];
+  if (known != nullptr) return known;
   Record& words = context.add_record(type->record->name, Kind::Struct);
   for (Field field : type->record->fields) {
-    if (field.first_bit != 0) continue;
-    field.bits = 0;
-    field.type = as_words(context, field.type);
+    if (field.first_bit != 0 && !repeats) continue;
+    field.first_bit = field.bits = 0;
+    field.type = as_words(context, field.type, repeats);
     words.fields.push_back(field);
+    words.leaves += leaf_count(field.type);
   }
-  context.complete(words);
+  words.leaf_types = type->record->leaf_types;
+  words.is_complete = true;
   Type stored = *words.type;
   stored.ir = type->ir;
   stored.plain = nullptr;
-  return type->record->as_words = words.type = context.types.intern(stored);
+  return known = words.type = context.types.intern(stored);
 }
 
 // As in DXC, a cast takes and gives whole words, where an initializer list has a value for each
-// bit-field.
+// bit-field. Cast to plain numbers, each bit-field gives all of its word.
 Term cast_by_words(Context& context, const Term& term, const Type* to, Loc loc) {
-  Term source = retyped(term, as_words(context, term.type));
-  if (source.type->is(Kind::Struct) && leaf_count(source.type) == 1 && leaf_count(to) > 1 &&
-      to->is_numeric())
-    source = cast(context, source, context.types.scalar(to->base), loc);
-  return retyped(cast(context, source, as_words(context, to), loc), to);
+  const Term source = retyped(term, as_words(context, term.type, !holds_bit_field(to)));
+  return retyped(cast(context, source, as_words(context, to, false), loc), to);
 }
 
 [[noreturn]] void refuse(Context& context, const Term& term, const Type* to, bool is_cast) {

@@ -4,6 +4,19 @@
 #include "front/hlsl/parser.h"
 
 namespace shale::hlsl {
+namespace {
+
+// Whether a cast between them only regroups the scalars of an aggregate.
+bool have_same_scalars(const Type* to, const Type* from) {
+  const auto is_plain = [](const Type* type) {
+    return !holds_bit_field(type) && !holds_object(type);
+  };
+  return (to->is_aggregate() || from->is_aggregate()) && !to->is(Kind::Matrix) && is_plain(to) &&
+         is_plain(from) && leaf_count(to) > 1 && leaf_count(to) == leaf_count(from) &&
+         bases_in(to) == bases_in(from);
+}
+
+}  // namespace
 
 Term Parser::parse_expression() {
   Term term = parse_assignment();
@@ -135,13 +148,9 @@ Term Parser::parse_other_unary() {
     // So does one between aggregates of the same scalars, unless a member is taken of it.
     u32 ahead = 0;
     while (token(ahead).is(TokenKind::RightParen)) ++ahead;
-    const bool is_view = operand.access == Access::Writable &&
-                         (type->is_aggregate() || operand.type->is_aggregate()) &&
-                         !holds_bit_field(type) && !holds_bit_field(operand.type) &&
-                         !holds_object(type) && !holds_object(operand.type) &&
-                         leaf_count(type) > 1 && leaf_count(type) == leaf_count(operand.type) &&
-                         !type->is(Kind::Matrix) && !token(ahead).is(TokenKind::Dot) &&
-                         !token(ahead).is(TokenKind::LeftBracket);
+    const bool is_view =
+        operand.access == Access::Writable && have_same_scalars(type, operand.type) &&
+        !token(ahead).is(TokenKind::Dot) && !token(ahead).is(TokenKind::LeftBracket);
     return is_view ? converted_place(context_, operand, type->plain)
                    : cast(context_, operand, type, at);
   }

@@ -100,7 +100,7 @@ struct Record {
   Template* generic = nullptr;
   std::span<const Type* const> arguments;
   const Template* pattern = nullptr;  // the template or the specialization that defined it
-  const Type* as_words = nullptr;     // the same struct with a field for each word of bit-fields
+  const Type* as_words[2] = {};       // the struct as casts see it, without its bit-fields
   u32 definition_at = 0;              // of a struct that is nested in a template
   bool is_pending = false;            // a template defines it once its contents are needed
   bool has_methods = false;           // itself or in a part, and not static

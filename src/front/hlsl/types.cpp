@@ -151,6 +151,14 @@ u64 leaf_count(const Type* type) {
   return type->is(Kind::Struct) ? std::min(type->record->leaves, kMost) : type->size();
 }
 
+u32 bases_in(const Type* type) {
+  type = type->without_arrays();
+  if (!type->is(Kind::Struct)) return 1U << raw(type->base);
+  u32 bases = 0;
+  for (const Type* leaf : type->record->leaf_types) bases |= bases_in(leaf);
+  return bases;
+}
+
 bool holds_bit_field(const Type* type) {
   type = type->without_arrays();
   return type->is(Kind::Struct) && type->record->has_bit_fields;

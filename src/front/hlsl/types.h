@@ -264,6 +264,8 @@ std::string name_of(const Type* type);
 // Its scalars and objects, as a cast or an initializer list counts them. Saturates.
 u64 leaf_count(const Type* type);
 bool holds(const Type* type, bool (*test)(const Type*));
+// A bit for the Base of each of its leaves.
+u32 bases_in(const Type* type);
 bool holds_bit_field(const Type* type);
 inline bool holds_resource(const Type* type) {
   return holds(type, [](const Type* part) { return part->is_resource(); });
