@@ -7,7 +7,6 @@
 #include "front/hlsl/front_end.h"
 #include "ir/builder.h"
 #include "opt/passes.h"
-#include "source/system.h"
 
 namespace shale::driver {
 namespace {
@@ -172,14 +171,5 @@ Result compile(const std::string& path, FileContents source, const Options& opti
 }
 
 std::shared_ptr<const glsl::Linkage> empty_linkage() { return std::make_shared<glsl::Linkage>(); }
-
-std::optional<Stage> stage_from_path(std::string_view path) {
-  std::string name = lower_case(system::file_name_of(path));
-  if (name.ends_with(".glsl") || name.ends_with(".hlsl")) name.resize(name.rfind('.'));
-  const size_t dot = name.rfind('.');
-  const std::optional<Stage> stage =
-      dot == std::string::npos ? std::nullopt : stage_named(name.substr(dot + 1));
-  return stage && info(*stage).extension == name.substr(dot + 1) ? stage : std::nullopt;
-}
 
 }  // namespace shale::driver

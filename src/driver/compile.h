@@ -117,7 +117,4 @@ Result compile(const std::string& path, FileContents source, const Options& opti
 // A linkage for the first stage of a program.
 std::shared_ptr<const glsl::Linkage> empty_linkage();
 
-// From a name such as "blur.frag" or "blur.FRAG.glsl".
-std::optional<Stage> stage_from_path(std::string_view path);
-
 }  // namespace shale::driver

@@ -156,7 +156,9 @@ u32 InstructionWriter::change_layout(u32 id, TypeId type_id, LayoutId from, Layo
                ? add(Op::INotEqual, result, {id, zero})
                : add(Op::Select, result, {id, word(module_.number(stored, 1)), zero});
   }
-  if (module_.spirv_minor >= 4 && !spread && !type.has(holds::scalar(Scalar::Bool)))
+  // In source output, SPIRV-Cross would copy what a reference refers to.
+  const u32 by_parts = holds::scalar(Scalar::Bool) | (module_.for_source ? holds::kPointer : 0);
+  if (module_.spirv_minor >= 4 && !spread && !type.has(by_parts))
     return add(Op::CopyLogical, result, {id});
   if (type.has(holds::kSpecializedLength)) {
     throw WriteError{
