@@ -139,7 +139,9 @@ class ImageCall {
     if (!call_.finish()) return context_.error_expr;
 
     const Expr* root = root_of(image_);
-    const bool is_parameter = root != nullptr && !root->variable->is_global;
+    // A parameter cannot state its format. Drivers let that pass, and glslang does not.
+    const bool is_parameter =
+        root != nullptr && !root->variable->is_global && context_.options.forgives;
     if (!is_packed && format != ImageFormat::R32i && format != ImageFormat::R32ui &&
         format != ImageFormat::R32f && format != ImageFormat::R64i &&
         format != ImageFormat::R64ui && !(is_parameter && format == ImageFormat::Unknown)) {

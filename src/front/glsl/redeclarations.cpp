@@ -127,8 +127,9 @@ class BuiltInRedeclaration {
   }
 
   void qualify(Qualifiers& kept, bool was_redeclared) {
-    kept.flags |= qualifiers_.flags & (qualifier::kInvariant | qualifier::kPrecise |
-                                       (is(kNoBuiltIn) ? qualifier::kBetweenStages : 0));
+    const u16 addable =
+        qualifier::kPrecise | (is(kNoBuiltIn) ? qualifier::kBetweenStages : qualifier::kInvariant);
+    kept.flags |= static_cast<u16>(qualifiers_.flags & addable);
     if (was_redeclared && ((kept.layout->present ^ layout_.present) & kOriginKeys) != 0)
       context_.fail(loc_, "gl_FragCoord already has another layout");
     kept.memory |= qualifiers_.memory & ir::memory::kVolatile;
