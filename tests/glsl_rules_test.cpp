@@ -92,6 +92,14 @@ TEST_F(GlslRules, EachBreachIsNamed) {
   }
 }
 
+TEST_F(GlslRules, WarningOfAllExtensionsChangesNothing) {
+  const std::string code =
+      "uniform sampler2D s; void main() { vec2 vector = vec2(0); gl_Position = textureGather(s, "
+      "vector); }";
+  EXPECT_EQ(assembly("a.vert", "#version 450\n#extension all : warn\n" + code),
+            assembly("a.vert", "#version 450\n" + code));
+}
+
 TEST_F(GlslRules, ArraysGetTheirSizesLate) {
   expect_values(R"(void main() {
       uint a[]; a[2] = src[0]; a[0] = 1u; put(a[0] + a[2]);

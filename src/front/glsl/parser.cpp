@@ -5,6 +5,20 @@
 #include "base/limits.h"
 
 namespace shale::glsl {
+namespace {
+
+// `#extension all : warn` must not change a shader that uses none, as turning these on would.
+bool must_be_named(Extension extension) {
+  constexpr Availability kIntrusive =
+      with(ARB_bindless_texture, EXT_long_vector, EXT_opacity_micromap_ray_query_mode,
+           EXT_shader_tile_image, EXT_structured_descriptor_heap, EXT_uniform_buffer_unsized_array,
+           KHR_compute_shader_derivatives);
+  const std::string_view name = extension_name(extension);
+  return kIntrusive.extensions.has(extension) || name.starts_with("GL_NV") ||
+         name.starts_with("GL_AMD") || name.starts_with("GL_QCOM");
+}
+
+}  // namespace
 
 Parser::Parser(Context& context, const pp::Output& source)
     : context_(context),
@@ -170,7 +184,7 @@ void Parser::run_extension(std::span<const Token> line) {
   } else if (name == "all") {
     if (enables) context_.fail(line[3].loc, "'all' can only be given 'warn' or 'disable'");
     for (u8 i = 0; i < kExtensionCount && !enables; ++i)
-      context_.set_extension(Extension{i}, behaviour == "warn");
+      context_.set_extension(Extension{i}, behaviour == "warn" && !must_be_named(Extension{i}));
   } else if (behaviour == "require") {
     context_.diagnostics.fatal(line[1].loc, "extension not supported: {}", name);
   } else {
