@@ -27,7 +27,7 @@ install(TARGETS shale-full)
 # Apart, so that it replaces shaderc only for those who ask.
 install(TARGETS shale_shaderc LIBRARY DESTINATION ${own_libraries})
 install(DIRECTORY include/shale TYPE INCLUDE)
-install(FILES README.md LICENSE TYPE DOC)
+install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 install(PROGRAMS examples/slurm-build DESTINATION ${CMAKE_INSTALL_DOCDIR}/examples)
 foreach(front glslc glslang dxc spirv-opt)
