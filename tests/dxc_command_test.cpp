@@ -51,7 +51,7 @@ TEST_F(Dxc, WritesHeadersListingsRulesAndPreprocessedText) {
 TEST_F(Dxc, RefusesWhatItCannotDo) {
   expect_messages("dxc -T ps_6_0 a.hlsl", 2, {"DXIL is not supported"});
   expect_messages("dxc -spirv -T fx_5_0 a.hlsl", 2, {"effects", "not supported"});
-  expect_messages(usual + "-pack-optimized", 2, {"-pack-optimized is not supported"});
+  expect_messages(usual + "-Gec", 2, {"-Gec is not supported"});
   expect_messages(usual + "-fvk-misspelled", 2, {"unknown flag '-fvk-misspelled'"});
   expect_messages(usual + "-Fh a.h -Vn x;y", 2, {"the name of a C variable"});
   expect_messages(usual + "-Fo a.hlsl", 2, {"would destroy a source file"});

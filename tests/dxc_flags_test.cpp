@@ -90,8 +90,8 @@ TEST_F(DxcFlags, SomeCannotChangeTheModule) {
 TEST_F(DxcFlags, RefusesByName) {
   expect_refusals(
       pixel, 2,
-      {"-Gec", "-Fre file", "-Frs file", "-Fsh file", "-pack_optimized", "-fcgl",
-       "-ignore-line-directives", "-dumpbin", "-ftime-trace=file", "-verify", "-encoding wide",
+      {"-Gec", "-Fre file", "-Frs file", "-Fsh file", "-fcgl", "-ignore-line-directives",
+       "-dumpbin", "-ftime-trace=file", "-verify", "-encoding wide",
        "-fspv-debug=vulkan-with-source", "-fspv-use-descriptor-heap", "-Werror=shadow",
        "-Oconfig=--ccp,--relax-float-ops", "-Gec -Qunused-arguments"});
 }

@@ -112,6 +112,8 @@ bool parse_stage_flag(FlagReader& flags, hlsl::Options& options) {
     options.module_entry = flags.value;
   } else {
     return flags.set("-fvk-invert-y", options.inverts_y, true) ||
+           flags.set("-pack-optimized", options.packs_locations, true) ||
+           flags.set("-pack_optimized", options.packs_locations, true) ||
            flags.set("-fvk-use-dx-position-w", options.inverts_w, true) ||
            flags.set("-fvk-support-nonzero-base-instance", options.subtracts_base_instance, true) ||
            flags.set("-fvk-support-nonzero-base-vertex", options.subtracts_base_vertex, true) ||

@@ -19,8 +19,8 @@ u16 qualifiers_within(const Types& types, TypeId id, u32& members_left) {
   for (const Member& member : types.struct_of(id).members) {
     if (members_left == 0) return memory::kCoherent;
     --members_left;
-    qualifiers |=
-        (member.memory | qualifiers_within(types, member.type, members_left)) & kCoherentOrVolatile;
+    qualifiers = static_cast<u16>(qualifiers | (member.memory & kCoherentOrVolatile) |
+                                  qualifiers_within(types, member.type, members_left));
   }
   return qualifiers;
 }

@@ -76,6 +76,7 @@ struct Options {
   bool inverts_y = false;
   bool inverts_w = false;
   bool sorts_locations = false;
+  bool packs_locations = false;
   bool subtracts_base_instance = false;
   bool subtracts_base_vertex = false;
   bool reconverges = false;

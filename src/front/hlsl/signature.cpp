@@ -4,6 +4,7 @@
 
 #include "front/hlsl/inline_spirv.h"
 #include "front/hlsl/interpolants.h"
+#include "front/hlsl/location_packer.h"
 
 namespace shale::hlsl {
 namespace {
@@ -238,6 +239,17 @@ void Signature::decorate(const Leaf& leaf) {
   add_raw_requirements(context_, tree.declared->attributes);
 }
 
+std::optional<u64> Signature::packing_kind(const Leaf& leaf) const {
+  const StageTree& tree = *leaf.tree;
+  const Type* element = without_bools(context_.types, tree.type)->without_arrays();
+  if (!element->is_numeric() || element->has_rows() || bit_width(scalar_of(element->base)) != 32)
+    return std::nullopt;
+  // Integers are flat, and floats linear, whether or not that is written.
+  const u32 interpolation = is_float(element->base) ? kInterpolation & ~kLinear : 0;
+  const u32 group = leaf.stream.value_or(0) << 9 | (is_patch_constant(tree) ? 1U << 8 : 0);
+  return pair_key(tree.modifiers & (interpolation | kPrimitives), group | raw(element->base));
+}
+
 void Signature::assign_locations() {
   std::vector<const Leaf*> all;
   for (const Leaf& leaf : leaves_) {
@@ -250,6 +262,9 @@ void Signature::assign_locations() {
   };
   const bool are_given =
       std::ranges::any_of(all, [&](const Leaf* leaf) { return given_for(leaf) != nullptr; });
+  // The application lays out vertex attributes and render targets.
+  const bool packs = context_.options.packs_locations && !context_.options.sorts_locations &&
+                     !are_given && !in(is_input_ ? kVert : kFrag);
   // So that a hull shader's two sets of outputs meet the domain shader's, whatever their order.
   if (context_.options.sorts_locations || in(is_input_ ? kTese : kTesc))
     std::ranges::stable_sort(all, {}, [](const Leaf* leaf) { return leaf->tree->semantic.text(); });
@@ -260,6 +275,7 @@ void Signature::assign_locations() {
   std::stable_partition(all.begin(), all.end(), has_place);
   constexpr u64 kMostLocations = 1 << 16;
   FlatMap<const Leaf*> taken;
+  LocationPacker packer;
   u64 next = 0;
   for (const Leaf* leaf : all) {
     const StageTree& tree = *leaf->tree;
@@ -267,16 +283,26 @@ void Signature::assign_locations() {
     if (are_given && given_for(leaf) == nullptr && has_place(leaf))
       context_.fail(loc, "another {} has vk::location, so '{}' needs one too", direction(),
                     tree.semantic.text());
-    const u64 first = given_for(leaf) != nullptr  ? context_.number_in(*given_for(leaf))
-                      : leaf->name == "sv_target" ? tree.semantic.index
-                                                  : next;
-    const u64 end = first + locations_of(tree.type);
-    next = std::max(next, end);
-    if (end - first > kMostLocations || end > UINT32_MAX)
+    const u64 count = locations_of(tree.type);
+    u64 first = given_for(leaf) != nullptr  ? context_.number_in(*given_for(leaf))
+                : leaf->name == "sv_target" ? tree.semantic.index
+                                            : next;
+    if (count > kMostLocations || first + count > (packs ? kMostLocations : UINT32_MAX))
       context_.fail(loc, "the {}s need more than {} locations", direction(), kMostLocations);
     if (leaf->name == "sv_target" && tree.semantic.index > 7)
       context_.fail(loc, "the last render target is SV_Target7");
     ir::Declaration& variable = context_.module.declaration_of(tree.variable);
+    if (const std::optional<u64> kind = packs ? packing_kind(*leaf) : std::nullopt) {
+      const LocationPacker::Place place =
+          packer.place(*kind, static_cast<u32>(count), tree.type->without_arrays()->size(),
+                       static_cast<u32>(next));
+      first = place.location;
+      if (place.component != 0)
+        variable.decorations.push_back(
+            context_.module.decoration(Decoration::Component, place.component));
+    }
+    const u64 end = first + count;
+    next = std::max(next, end);
     variable.decorations.push_back(
         context_.module.decoration(Decoration::Location, static_cast<u32>(first)));
     u32 index = 0;

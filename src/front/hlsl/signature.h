@@ -45,6 +45,8 @@ class Signature {
   void declare_variable(const Leaf& leaf);
   void decorate(const Leaf& leaf);
   void decorate_interpolation(const StageTree& leaf, ir::Declaration& variable) const;
+  // Equal for variables that may share a location; none for one that may not.
+  std::optional<u64> packing_kind(const Leaf& leaf) const;
   void assign_locations();
 
   Context& context_;

@@ -14,7 +14,6 @@ using ir::LayoutId;
 using ir::TypeId;
 using ir::TypeKind;
 using ir::Value;
-using ir::Values;
 using ir::ValueVector;
 
 struct LaidOutType {
