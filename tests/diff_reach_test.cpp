@@ -111,8 +111,8 @@ TEST_F(DiffReach, LooksAtTheWholeDispatch) {
   for (const std::string condition :
        {"gl_GlobalInvocationID.y > 540u", "gl_WorkGroupID.x == 300u", "gl_NumWorkGroups.x > 64u",
         "b.length() > 9000", "gl_SubgroupSize == 64u"}) {
-    write("comp", head + "void main() { atomicAdd(b[0], @ * uint(" + condition + ")); }", "1u",
-          "2u");
+    write("comp", formatted("{}void main() {{ atomicAdd(b[0], @ * uint({})); }}", head, condition),
+          "1u", "2u");
     expect_different();
   }
   write("comp",

@@ -3,7 +3,7 @@
 namespace shale::test {
 namespace {
 
-const std::string kCooperativeFlags = "-T cs_6_6 -fspv-target-env=vulkan1.3";
+constexpr const char* kCooperativeFlags = "-T cs_6_6 -fspv-target-env=vulkan1.3";
 
 TEST(HlslHeaders, SelectorsChooseTheInstructionForTheType) {
   expect_hlsl("#include <vk/opcode_selector.h>\nusing namespace vk::util;",

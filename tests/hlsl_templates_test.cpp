@@ -4,7 +4,7 @@ namespace shale::test {
 namespace {
 
 // What the tests of substitution share.
-const std::string kTraits = R"(
+constexpr const char* kTraits = R"(
 template <bool B, class T = void> struct only_if {};
 template <class T> struct only_if<true, T> { using type = T; };
 template <bool B, class T = void> using only_if_t = typename only_if<B, T>::type;
@@ -31,7 +31,7 @@ TEST(HlslTemplates, AParameterMayBeATemplate) {
 }
 
 TEST(HlslTemplates, DecltypeGivesATypeAndEvaluatesNothing) {
-  expect_hlsl(kTraits + R"(uint bump() { put(99u); return 1; } float undefined(int);
+  expect_hlsl(std::string(kTraits) + R"(uint bump() { put(99u); return 1; } float undefined(int);
     struct Box { const int fixed; int loose; using Inner = float; };)",
               R"(const int c = src[0]; Box box = {1, 2};
     __decltype(bump() + 0.5f) half_more = c + 0.5f; put(half_more);
@@ -44,7 +44,7 @@ TEST(HlslTemplates, DecltypeGivesATypeAndEvaluatesNothing) {
 
 TEST(HlslTemplates, ConstIsAPartOfAnArgument) {
   expect_hlsl(
-      kTraits + R"(
+      std::string(kTraits) + R"(
     template <class T> struct Bare { using type = T; static const bool was_const = false; };
     template <class T> struct Bare<const T> { using type = T; static const bool was_const = true; };
     typedef const uint Fixed;)",
@@ -54,7 +54,7 @@ TEST(HlslTemplates, ConstIsAPartOfAnArgument) {
 }
 
 TEST(HlslTemplates, AFailedSubstitutionRemovesOnlyItsCandidate) {
-  expect_hlsl(kTraits + R"(
+  expect_hlsl(std::string(kTraits) + R"(
     template <class T, class = void> struct Weighs { static const uint value = 0; };
     template <class T> struct Weighs<T, typename to_void<__decltype(some<T>().weight(1))>::type> {
       static const uint value = 1; };
@@ -97,7 +97,7 @@ TEST(HlslTemplates, ArgumentsThatDoubleAreStoppedQuickly) {
     std::string text = "template <class A, class B> struct Two; using T0 = int;";
     for (int i = 0; i < levels; ++i) {
       const std::string inner = "T" + std::to_string(i);
-      text += "using T" + std::to_string(i + 1) + " = Two<" + inner + ", " + inner + ">;\n";
+      text += formatted("using T{0} = Two<{1}, {1}>;\n", i + 1, inner);
     }
     return text + "static T" + std::to_string(levels) + " x;";
   };

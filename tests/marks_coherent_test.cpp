@@ -160,7 +160,7 @@ TEST(CoherentMarks, KeepAWaitInHlsl) {
       const std::string source =
           hlsl_waiter(fill(reader.text, "$Q", "globallycoherent"), kWaits[form % 2]);
       const std::string flags = target + (form >= 2 ? " -fspv-use-vulkan-memory-model" : "");
-      SCOPED_TRACE(flags + '\n' + source);
+      SCOPED_TRACE(formatted("{}\n{}", flags, source));
       expect_wait_stays(reader, build("wait.hlsl", source, flags),
                         build("wait.hlsl", source, flags + " -Od"));
     }

@@ -159,7 +159,7 @@ TEST_F(Overwriting, MakeReadsEveryPathOfARuleAsText) {
           shell("touch -d 2001-01-01 a?b.frag a?b.h && touch -d 2002-01-01 a?b.frag.spv && " + ask),
           0)
           << name;
-      EXPECT_EQ(shell("touch '" + name + ending + "' && " + ask), 1) << name << ending;
+      EXPECT_EQ(shell(formatted("touch '{}{}' && {}", name, ending, ask)), 1) << name << ending;
     }
     ASSERT_EQ(shell("rm a?b.*"), 0);
   }

@@ -26,12 +26,13 @@ class FlagTable : public Running {
     const std::string plain = assembly_of(command);
     for (const auto& [flags, shown] : effects) {
       EXPECT_THAT(plain, Not(::testing::ContainsRegex(shown))) << flags;
-      EXPECT_THAT(assembly_of(command + ' ' + flags), ::testing::ContainsRegex(shown)) << flags;
+      EXPECT_THAT(assembly_of(formatted("{} {}", command, flags)), ::testing::ContainsRegex(shown))
+          << flags;
     }
   }
 
   void expect_no_effect(const std::string& command, const std::string& flags) const {
-    EXPECT_EQ(assembly_of(command + ' ' + flags), assembly_of(command)) << flags;
+    EXPECT_EQ(assembly_of(formatted("{} {}", command, flags)), assembly_of(command)) << flags;
   }
 
   // The message must hold the first word of each.
@@ -39,7 +40,7 @@ class FlagTable : public Running {
                        std::initializer_list<std::string> refused) const {
     for (const std::string& flags : refused) {
       const std::string name = flags.substr(0, flags.find_first_of(" ="));
-      expect_messages(command + ' ' + flags, code, {name.c_str(), "not supported"});
+      expect_messages(formatted("{} {}", command, flags), code, {name.c_str(), "not supported"});
     }
   }
 
@@ -59,7 +60,7 @@ class FlagTable : public Running {
   };
   void expect_bindings(const std::string& command, std::initializer_list<Bindings> rows) const {
     for (const auto& [flags, numbers] : rows)
-      EXPECT_EQ(numbers_of("Binding", command + ' ' + flags), numbers) << flags;
+      EXPECT_EQ(numbers_of("Binding", formatted("{} {}", command, flags)), numbers) << flags;
   }
 };
 
