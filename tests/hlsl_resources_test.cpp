@@ -221,7 +221,6 @@ TEST(HlslIntrinsics, AQuadOfACompute2dGroupIsASquare) {
   EXPECT_THAT(hlsl_assembly(source, target + "-T cs_6_6 -DROWS=2"),
               HasSubstr("DerivativeGroupQuads"));
   EXPECT_THAT(hlsl_assembly(source, target + "-T cs_6_6 -DROWS=1"), Not(HasSubstr("Derivative")));
-  EXPECT_THAT(hlsl_assembly(source, target + "-T cs_6_5 -DROWS=2"), Not(HasSubstr("Derivative")));
 }
 
 TEST(HlslLayouts, ABitFieldOfAPlainEnumHasNoSign) {

@@ -106,12 +106,17 @@ Term index_for(Context& context, const Term& given, u32 bound, const Type* whole
   const bool is_signed_index = is_signed(scalar_of(base));
   const Term index =
       cast(context, given, is_signed_index ? context.types.integer : context.types.uint, given.loc);
-  if (Context::is_constant(index) && bound != 0) {
-    const i64 value = context.module.integer_of(index.node->value);
-    if (value < 0 || value >= bound)
-      context.fail(given.loc, "the index {} is outside of '{}'", value, name_of(whole));
-  }
-  return index;
+  if (!Context::is_constant(index) || bound == 0) return index;
+  const i64 value = context.module.integer_of(index.node->value);
+  if (value >= 0 && value < bound) return index;
+  const std::string message = formatted("the index {} is outside of '{}'", value, name_of(whole));
+  if (!whole->is(Kind::Array)) context.fail(given.loc, "{}", message);
+  // As in DXC, code that cannot run may have one, as `if (kCount > 2) sum += weights[2];` does.
+  ++context.indices_out_of_bounds;
+  return context.expand(index.type, given.loc, {}, Does::Vary,
+                        [text = context.keep(message)](Emitter& e, Values) -> Value {
+                          e.context.fail(e.expr.loc, "{}", text);
+                        });
 }
 
 }  // namespace

@@ -148,7 +148,9 @@ Value highest_bit(Emitter& e, Values in) {
 
 template <Formula kOtherWidths>
 Term scan(const Call& call) {
-  const Term given = unify(call, call.arguments, Domain::Integer)[0];
+  Term given = unify(call, call.arguments, Domain::Number)[0];
+  if (is_float(given.type->base))
+    given = convert(call.context, given, call.context.types.with_base(given.type, Base::Int));
   const Scalar scalar = scalar_of(given.type->base);
   const Op op =
       call.row->op == Op::GlslFindUMsb && is_signed(scalar) ? Op::GlslFindSMsb : call.row->op;

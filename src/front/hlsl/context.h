@@ -167,7 +167,8 @@ class Context {
   Function* function = nullptr;  // whose body is being checked
   Function initializer;          // of the statics
   u32 silence = 0;
-  u32 wave_uses = 0;  // so far, calls to functions that have some included
+  u32 wave_uses = 0;              // so far, calls to functions that have some included
+  u32 indices_out_of_bounds = 0;  // so far; each is an error once its code is lowered
 
   struct Static {
     tree::Variable* variable;

@@ -9,13 +9,6 @@ struct Ways {
   bool completes = true, breaks = false, continues = false;
 };
 
-bool is_always(const Context& context, const Expr* test, bool value) {
-  return test == nullptr
-             ? value
-             : test->is(ExprKind::Constant) && context.module.is_constant(test->value) &&
-                   (context.module[test->value].bits != 0) == value;
-}
-
 Ways ways_out(const Context& context, const Stmt* first);
 
 Ways ways_out_of(const Context& context, const Stmt& stmt) {
@@ -62,6 +55,13 @@ Ways ways_out(const Context& context, const Stmt* first) {
 }
 
 }  // namespace
+
+bool is_always(const Context& context, const Expr* test, bool value) {
+  return test == nullptr
+             ? value
+             : test->is(ExprKind::Constant) && context.module.is_constant(test->value) &&
+                   (context.module[test->value].bits != 0) == value;
+}
 
 bool can_complete(const Context& context, const Stmt* first) {
   return ways_out(context, first).completes;

@@ -4,6 +4,9 @@
 
 namespace shale::hlsl {
 
+// Whether a condition is the constant `value`. A loop with no condition has a true one.
+bool is_always(const Context& context, const Expr* test, bool value);
+
 // Whether running the list of statements can reach its end.
 bool can_complete(const Context& context, const Stmt* first);
 

@@ -251,7 +251,10 @@ Term update(Context& context, const Term& place, const Term& operand,
   Term result = context.make(ExprKind::Update, place.type, place.loc,
                              {place, shared, change(current, shared)});
   result.node->flags |= static_cast<u8>(Does::Write);
-  return shared.node->has(tree::expr_flag::kHasEffects) ? context.then(shared, result) : result;
+  // The operand comes before the indices of the place.
+  const bool is_ordered =
+      ((shared.node->flags | place.node->flags) & tree::expr_flag::kHasEffects) != 0;
+  return is_ordered ? context.then(shared, result) : result;
 }
 
 Term increment(Context& context, TokenKind op, const Term& operand, bool gives_old, Loc loc) {

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "front/hlsl/flow.h"
 #include "front/hlsl/parser.h"
 
 namespace shale::hlsl {
@@ -40,6 +41,13 @@ Stmt* Parser::parse_substatement() {
   return list.first;
 }
 
+// A branch that never runs is left out if lowering would refuse an index in it.
+Stmt* Parser::parse_branch(bool never_runs) {
+  const u32 indices_before = context_.indices_out_of_bounds;
+  Stmt* body = parse_substatement();
+  return never_runs && context_.indices_out_of_bounds != indices_before ? nullptr : body;
+}
+
 // It may declare a variable, which is then what it tests.
 Term Parser::parse_test(tree::StmtList& out) {
   if (!starts_declaration()) return parse_expression();
@@ -58,8 +66,8 @@ void Parser::parse_if(const Attribute* attributes, tree::StmtList& out) {
   expect(TokenKind::LeftParen);
   stmt->expr = condition(context_, parse_test(out)).node;
   expect(TokenKind::RightParen);
-  stmt->body = parse_substatement();
-  if (accept(Word::Else)) stmt->other = parse_substatement();
+  stmt->body = parse_branch(is_always(context_, stmt->expr, false));
+  if (accept(Word::Else)) stmt->other = parse_branch(is_always(context_, stmt->expr, true));
   out.append(stmt);
 }
 
@@ -70,7 +78,7 @@ void Parser::parse_loop(const Attribute* attributes, tree::StmtList& out) {
   set_control(context_, *stmt, attributes, "unroll", "loop");
   const auto parse_loop_body = [&] {
     const Changed breaks(state_.can_break, true), continues(state_.can_continue, true);
-    stmt->body = parse_substatement();
+    stmt->body = parse_branch(is_always(context_, stmt->expr, false));
   };
   advance();
   if (kind == Word::Do) {

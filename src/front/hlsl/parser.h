@@ -231,6 +231,7 @@ class Parser : Cursor {
   void parse_statement_after(const Attribute* attributes, tree::StmtList& out);
   void parse_statements(tree::StmtList& out);
   Stmt* parse_substatement();
+  Stmt* parse_branch(bool never_runs);
   Term parse_test(tree::StmtList& out);
   void parse_if(const Attribute* attributes, tree::StmtList& out);
   void parse_loop(const Attribute* attributes, tree::StmtList& out);

@@ -473,8 +473,10 @@ void Resources::finish_declarations() {
   ir::Module& module = context_.module;
   for (const Pointee& pointee : pointees_) {
     const ir::Type pointer = module.types[pointee.pointer];
-    const LayoutId layout = layout_of(context_, pointee.type,
-                                      packing_for_storage(context_.options.layout), pointee.loc);
+    // DXC decorates no matrix outside of a struct, so drivers read it in SPIR-V's own order.
+    const Type* stored = context_.types.with_order(pointee.type, Order::RowMajor);
+    const LayoutId layout =
+        layout_of(context_, stored, packing_for_storage(context_.options.layout), pointee.loc);
     ir::Struct& block = module.types.struct_of(pointer.element);
     block.members.push_back({"", pointee.type->ir, 0, {}});
     block.reference_alignment =

@@ -19,13 +19,15 @@ Value ballot_of(Emitter& e, Value test) {
   return e.op(Op::GroupNonUniformBallot, kMask, {subgroup(e), test});
 }
 
-// From Shader Model 6.6 a quad is a square of 2 by 2 threads, unless the group is one row.
+// A quad is a square of 2 by 2 threads, unless the group is one row. Direct3D promises this from
+// Shader Model 6.6, but `dxc -spirv` gives it in every model, and shaders rely on that.
 void arrange_quads(Emitter& e) {
   constexpr auto kSquares = spv::ExecutionMode::DerivativeGroupQuadsKHR;
-  if (e.context.options.model < 66) return;
   for (ir::EntryPoint& entry : e.module.entry_points) {
     if (!entry.workgroup_size) continue;
     const Values size = e.module[e.module.unspecialized(entry.workgroup_size)].operands();
+    // In rows of two, four consecutive threads are a square without the extension.
+    if (e.context.options.model < 66 && e.module[size[0]].bits == 2) continue;
     if ((e.module[size[0]].bits | e.module[size[1]].bits) % 2 == 0 &&
         std::ranges::count(entry.modes, kSquares, &ir::ExecutionMode::kind) == 0)
       entry.modes.push_back({kSquares, {}});
