@@ -40,8 +40,13 @@ class BindingAssigner {
       if (variable->whole != nullptr) variable->used = variable->whole->used;
       if (variable->holder != nullptr && variable->used) variable->holder->used = true;
     }
+    const Variable* default_block = nullptr;  // once it has its place
     for (const Variable* variable : context_.globals) {
       const Storage storage = variable->qualifiers.storage;
+      if (options_.binds_default_block_in_order && default_block == nullptr &&
+          variable->holder != nullptr && variable->holder->qualifiers.storage == Storage::Uniform)
+        open.push_back(default_block = variable->holder);
+      if (variable == default_block) continue;
       if ((storage == Storage::Uniform || storage == Storage::Buffer) &&
           is_resource(context_, *variable) && !variable->is_split &&
           !variable->qualifiers.layout->has(Key::DescriptorHeap))

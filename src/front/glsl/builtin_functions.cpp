@@ -369,9 +369,12 @@ class BuiltInCall {
     const bool broadcasts = overload_.op == Op::GroupNonUniformBroadcast ||
                             overload_.op == Op::GroupNonUniformQuadBroadcast;
     const Expr* last = arguments_.back();
-    if (broadcasts && (context_.module.spirv_minor < 5 || context_.language.is_opengl()) &&
-        !last->is(ExprKind::Constant))
-      context_.fail(last->loc, "before SPIR-V 1.5 the lane must be a constant expression");
+    if (broadcasts && !last->is(ExprKind::Constant)) {
+      u32& minor = context_.module.spirv_minor;
+      if (context_.options.may_raise_spirv_version) minor = std::max(minor, 5U);
+      if (minor < 5 || context_.language.is_opengl())
+        context_.fail(last->loc, "before SPIR-V 1.5 the lane must be a constant expression");
+    }
     if (overload_.constant_mask != 0 && context_.is_constant(last) &&
         !std::has_single_bit(context_.module[last->value].bits)) {
       context_.fail(last->loc, "the size of a cluster must be a power of two");

@@ -85,6 +85,11 @@ class GlobalDeclarer {
     if (storage == StorageClass::TileImageEXT)
       declaration.decorations.push_back(
           module_.decoration(Decoration::Location, (*qualifiers.layout)[Key::Location]));
+    if (variable.opaque_location) {
+      declaration.decorations.push_back(
+          module_.decoration(Decoration::Location, *variable.opaque_location));
+      declaration.location_assigned = !qualifiers.layout->has(Key::Location);
+    }
     decorate(declaration.decorations, qualifiers, built_in,
              variable.is_block ? qualifier::kPerVertex | qualifier::kPerPrimitive : 0xFFFF);
     if (is_relaxed(variable.precision))

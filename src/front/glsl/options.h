@@ -41,6 +41,9 @@ struct Options {
   std::string entry_point = "main";  // what `main` is called in the module
   bool assign_bindings = false;
   bool assign_locations = false;
+  // The block of loose uniforms is numbered where the first is declared, as in glslang; else last.
+  bool binds_default_block_in_order = false;
+  bool may_raise_spirv_version = false;  // no target is named
   bool keep_unused_bindings = false;
   bool keep_unused_inputs = false;
   bool combine_samplers = false;  // every texture is a combined image sampler, and samplers go

@@ -30,8 +30,9 @@ struct Variable : tree::Variable {
   bool is_read_back = false;    // it starts as what the framebuffer holds
   u16 referenced_memory = 0;    // the qualifiers of a buffer reference, for what it leads to
   ir::Value initializer;
-  const Variable* whole = nullptr;  // that it is a part of
-  Variable* holder = nullptr;       // the block that it was put into
+  std::optional<u32> opaque_location;  // of a sampler or an image in SPIR-V for OpenGL
+  const Variable* whole = nullptr;     // that it is a part of
+  Variable* holder = nullptr;          // the block that it was put into
 };
 
 inline Variable& variable_of(const tree::Expr& expr) {

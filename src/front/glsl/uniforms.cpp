@@ -36,6 +36,7 @@ class LooseUniforms {
     if (context_.language.is_opengl() || target_ == Target::OpenGl) claim_given_locations(given);
     for (Variable* uniform : given) {
       if (!is_resource(context_, *uniform)) data_.push_back(uniform);
+      if (has_opaque_location(*uniform)) opaque_.push_back({uniform, size32(data_)});
       if (must_split(uniform->type)) split(*uniform, given);
     }
     target_ == Target::Vulkan ? gather_in_block() : declare_apart();
@@ -54,6 +55,10 @@ class LooseUniforms {
     Variable* whole;
     std::vector<Leaf> leaves;
   };
+  struct Opaque {
+    Variable* variable;
+    u32 data_before;  // how many uniforms with values are declared before it
+  };
 
   Type element_of(TypeId type) const { return types_[types_.without_arrays(type)]; }
   bool has_members_to_split(TypeId type) const {
@@ -65,6 +70,13 @@ class LooseUniforms {
     return has_members_to_split(type) ||
            (target_ == Target::Vulkan && types_[type].has(holds::kDescriptor) &&
             types_[type].is_array() && types_[types_[type].element].is_array());
+  }
+  // The application sets the unit of a sampler or an image through its location.
+  bool has_opaque_location(const Variable& uniform) const {
+    const Type element = element_of(uniform.type);
+    return target_ == Target::OpenGl &&
+           (element.is(TypeKind::SampledImage) || element.is(TypeKind::Image)) &&
+           (context_.options.assign_locations || uniform.qualifiers.layout->has(Key::Location));
   }
   std::string_view keep(const std::string& name) { return module_.text_of(module_.string(name)); }
 
@@ -232,10 +244,39 @@ class LooseUniforms {
     }
   }
 
+  void place_opaque(Variable& uniform, u32& next) {
+    const LayoutSet& layout = *uniform.qualifiers.layout;
+    if (layout.has(Key::Location)) {
+      uniform.opaque_location = layout[Key::Location];
+      return;
+    }
+    if (!numbers_opaque_) return;
+    while (!claim(next, uniform)) ++next;
+    uniform.opaque_location = next;
+    next += types_[uniform.type].leaves;
+  }
+
+  // Locations come in glslang's order: what has a binding, then the rest as it is declared.
   void declare_apart() {
     const Linkage* before = context_.options.linkage.get();
     u32 next = before != nullptr ? before->next_uniform_location : 0;
-    for (Variable* uniform : data_) {
+    // If the shader places all of its values, a location chosen here could be another stage's.
+    numbers_opaque_ = std::ranges::any_of(data_, [](const Variable* uniform) {
+      return !uniform->qualifiers.layout->has(Key::Location);
+    });
+    for (const Opaque& opaque : opaque_) {
+      if (opaque.variable->qualifiers.layout->has(Key::Binding))
+        place_opaque(*opaque.variable, next);
+    }
+    auto opaque = opaque_.begin();
+    const auto place_opaque_before = [&](u32 index) {
+      for (; opaque != opaque_.end() && opaque->data_before <= index; ++opaque) {
+        if (!opaque->variable->opaque_location) place_opaque(*opaque->variable, next);
+      }
+    };
+    for (u32 index = 0; index < data_.size(); ++index) {
+      place_opaque_before(index);
+      Variable* uniform = data_[index];
       const LayoutSet& layout = *uniform->qualifiers.layout;
       ir::Declaration& declaration =
           add_declaration(*uniform, StorageClass::UniformConstant, uniform->type);
@@ -257,6 +298,7 @@ class LooseUniforms {
       declaration.decorations.push_back(module_.decoration(Decoration::Location, location));
       link_uniform(context_, *uniform, location);
     }
+    place_opaque_before(size32(data_));
     if (context_.linkage) context_.linkage->next_uniform_location = std::max(next, size32(taken_));
   }
 
@@ -265,6 +307,8 @@ class LooseUniforms {
   ir::Types& types_;
   Target target_;
   std::vector<Variable*> data_;  // the uniforms that hold values
+  std::vector<Opaque> opaque_;
+  bool numbers_opaque_ = false;
   std::vector<Split> splits_;
   FlatMap<Variable*> counter_buffers_;  // by binding
   std::vector<bool> taken_;             // by location
