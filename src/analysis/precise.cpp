@@ -19,7 +19,7 @@ class Contributions {
     u32 count = module.global_count();
     for (const Function& function : module.functions) {
       first_nodes_.push_back(count);
-      count += function.size() + 1;
+      count += function.size() + 2;
     }
     first_edge_.assign(count, kNone);
     reached_.resize(count);
@@ -83,6 +83,37 @@ class Contributions {
   u32 result_node(u32 function) const {
     return first_nodes_[function] + module_.functions[function].size();
   }
+  // It stands for whether the function is called, and for where it returns.
+  u32 control_node(u32 function) const { return result_node(function) + 1; }
+
+  // An invariant output also depends on the conditions that lead to its value, and on the indices
+  // of stores. The node of a construct's opener stands for the way that is taken through it.
+  void add_control(u32 index, const Structure& structure, u32 at) {
+    const Function& function = module_.functions[index];
+    const Inst& inst = function.insts[at];
+    const auto node = [&](Value value) {
+      return value.index() + (value.is_local() ? first_nodes_[index] : 0);
+    };
+    const u32 parent = structure.parent(at);
+    const u32 control =
+        parent == Structure::kNone ? control_node(index) : node(Value::local(parent));
+    if (opens_construct(inst.op) || inst.op == Op::Param) {
+      add_edge(node(Value::local(at)), control);
+    } else if (is_jump(inst.op)) {
+      add_edge(node(inst[0]), control);
+    } else if (is_return(inst.op)) {
+      add_edge(control_node(index), control);
+      add_edge(result_node(index), control);
+    } else if (inst.op == Op::Call) {
+      add_edge(control_node(inst[0].index()), control);
+    } else if (inst.op == Op::Store) {
+      const u32 self = node(Value::local(at));
+      add_edge(self, control);
+      for (const Value part : path_of(function, inst[0])) add_edge(self, node(part));
+      add_edge(node(root_of(function, inst[0])), self);
+      if (is_invariant(function, inst[0])) pending_.push_back(self);
+    }
+  }
 
   void add_function(u32 index) {
     Function& function = module_.functions[index];
@@ -94,6 +125,7 @@ class Contributions {
     for (u32 at = 0; at < function.size(); ++at) {
       Inst& inst = function.insts[at];
       const u32 self = node(Value::local(at));
+      if (against_fast_math_) add_control(index, structure, at);
       if (inst.op == Op::Store) {
         add_edge(node(root(inst[0])), node(inst[1]));
         if (inst.has(flag::kPrecise) || (against_fast_math_ && is_invariant(function, inst[0])))

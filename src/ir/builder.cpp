@@ -49,7 +49,8 @@ Value Builder::mark_nonuniform(Value value) {
   const Inst inst = function_[value];
   if (!module_.types[inst.type].is(TypeKind::Pointer))
     return emit(Op::CopyObject, inst.type, {value}, flag::kNonUniform);
-  if (inst.op != Op::AccessChain && inst.op != Op::ImageTexelPointer) return value;
+  if (inst.op != Op::AccessChain && inst.op != Op::ImageTexelPointer && inst.op != Op::Select)
+    return value;
   ValueVector operands(inst.operands());
   Value& choice = operands[inst.op == Op::AccessChain ? 1 : 0];
   const Value unmarked = choice;

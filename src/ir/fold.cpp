@@ -227,6 +227,15 @@ Value fold_specialized(Module& module, Op op, TypeId id, Values operands) {
     // A shader may not bitcast here, but adding zero changes the sign of the type as well.
     return fold_specialized(module, Op::IAdd, id, {operands[0], module.zero(id)});
   }
+  if (op == Op::UConvert && !allowed_in_spec_constant(op, module.spirv_minor) &&
+      type.is_scalar_or_vector()) {
+    // Before SPIR-V 1.4 there is only SConvert here, so a mask takes the copies of the sign away.
+    const Value extended = fold_specialized(module, Op::SConvert, id, operands);
+    if (!extended || bit_width(type.scalar) <= bit_width(first.scalar)) return extended;
+    Value mask = module.scalar(type.scalar, (u64{1} << bit_width(first.scalar)) - 1);
+    if (type.is(TypeKind::Vector)) mask = module.composite(id, ValueVector(type.count, mask));
+    return fold_specialized(module, Op::BitwiseAnd, id, {extended, mask});
+  }
   if (!allowed_in_spec_constant(op, module.spirv_minor) || first.is(TypeKind::CooperativeMatrix))
     return {};
   if (op == Op::Select && (!type.is_scalar_or_vector() || first.count != type.count)) return {};

@@ -11,6 +11,17 @@ using spv::StorageClass;
 
 constexpr u16 kCoherentOrVolatile = memory::kAnyCoherent | memory::kVolatile;
 
+// Of a variable or a member. Inline SPIR-V gives them as plain decorations.
+template <class Declared>
+u16 own_qualifiers(const Declared& declared) {
+  u16 qualifiers = declared.memory;
+  for (const Decoration& decoration : declared.decorations) {
+    if (decoration.kind == spv::Decoration::Coherent) qualifiers |= memory::kCoherent;
+    if (decoration.kind == spv::Decoration::Volatile) qualifiers |= memory::kVolatile;
+  }
+  return qualifiers;
+}
+
 // A struct can hold another twice over at every level, so only so many members are looked at.
 u16 qualifiers_within(const Types& types, TypeId id, u32& members_left) {
   id = types.without_arrays(id);
@@ -19,7 +30,7 @@ u16 qualifiers_within(const Types& types, TypeId id, u32& members_left) {
   for (const Member& member : types.struct_of(id).members) {
     if (members_left == 0) return memory::kCoherent;
     --members_left;
-    qualifiers = static_cast<u16>(qualifiers | (member.memory & kCoherentOrVolatile) |
+    qualifiers = static_cast<u16>(qualifiers | (own_qualifiers(member) & kCoherentOrVolatile) |
                                   qualifiers_within(types, member.type, members_left));
   }
   return qualifiers;
@@ -34,7 +45,7 @@ u16 qualifiers_of_members(const Module& module, const Function& function, Value 
   for (const Value index : path_of(function, pointer)) {
     const bool is_member = types[type].is(TypeKind::Struct);
     const u32 number = is_member ? static_cast<u32>(module[index].bits) : 0;
-    if (is_member) qualifiers |= types.struct_of(type).members[number].memory;
+    if (is_member) qualifiers |= own_qualifiers(types.struct_of(type).members[number]);
     type = types.part(type, number);
   }
   u32 members_left = kMostMembers;
@@ -95,7 +106,7 @@ u16 memory_qualifiers(const Module& module, const Function& function, Value valu
   if (is_pointer && type.storage() == StorageClass::PhysicalStorageBuffer) return of_members;
   const Value resource = resource_of(module, function, value);
   if (module.is(resource, GlobalKind::Variable))
-    return of_members | module.declaration_of(resource).memory;
+    return of_members | own_qualifiers(module.declaration_of(resource));
   const bool can_be_coherent = !is_pointer || type.storage() == StorageClass::StorageBuffer;
   return of_members | (can_be_coherent && module.has_coherent_memory ? memory::kCoherent : 0);
 }
@@ -130,7 +141,7 @@ void qualify_resources(Module& module, std::vector<QualifiedValue> pending) {
 
 bool declares_coherent_memory(const Module& module) {
   const auto is_qualified = [](const auto& each) {
-    return (each.memory & kCoherentOrVolatile) != 0;
+    return (own_qualifiers(each) & kCoherentOrVolatile) != 0;
   };
   for (u32 id = raw(TypeId::FirstInterned); id < module.types.size(); ++id) {
     if (module.types[TypeId{id}].is(TypeKind::Struct) &&

@@ -88,7 +88,10 @@ class Inliner {
       inner.block = builder_.begin_block();
       // Calls that add no instruction would otherwise be unbounded work.
       if (++inlined_ > limits::kFunctionInstructions) throw FunctionTooLarge{inst.loc};
-      for (const Value argument : arguments) inner.copier.bind(inner.at++, argument);
+      for (const Value argument : arguments) {
+        const bool is_marked = inner.copier.source().insts[inner.at].has(flag::kNonUniform);
+        inner.copier.bind(inner.at++, is_marked ? builder_.mark_nonuniform(argument) : argument);
+      }
     } else if (is_return(inst.op) && calls_.size() > 1) {
       builder_.exit(call.block, call.copier[Values(inst.operands())]);
       call.at = call.copier.after(call.at);

@@ -222,12 +222,15 @@ class Forwarder {
     return whole;
   }
 
-  // What is known to be there, or none. `if_unwritten` stands for what never was.
-  Value find(const History& history, const Place& place, Value if_unwritten = {}) {
+  // What is known to be there, or none. `if_unwritten` stands for what never was. A load with any
+  // of `unfit_flags` is passed over.
+  Value find(const History& history, const Place& place, Value if_unwritten, u16 unfit_flags = 0) {
     const size_t count = history.accesses.size();
     for (size_t back = 1; back <= std::min(count, kFarthest); ++back) {
       const Access& access = history.accesses[count - back];
-      if (!access.is_store && access.place.root != place.root) continue;
+      if (!access.is_store &&
+          (access.place.root != place.root || result_.insts[access.time].has(unfit_flags)))
+        continue;
       const Overlap how = overlap(history, access.place, place);
       if ((how == Overlap::Equal || how == Overlap::Contains) && regions_[access.region].is_open)
         return part_of(access.value, place.path.subspan(access.place.path.size()));
@@ -255,7 +258,7 @@ class Forwarder {
   void load(u32 at, History& history) {
     const Inst& inst = source_.insts[at];
     const Place place(result_, copier_[inst[0]]);
-    Value value = find(history, place);
+    Value value = find(history, place, {}, inst.has(flag::kRelaxed) ? u16{0} : flag::kRelaxed);
     if (!value) value = find_by_components(history, place, inst.type, true);
     if (value) {
       context_.done(inst.loc, "memory", [] {

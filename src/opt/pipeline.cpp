@@ -1,5 +1,7 @@
 #include "opt/pipeline.h"
 
+#include <algorithm>
+
 #include "analysis/call_graph.h"
 #include "analysis/precise.h"
 #include "ir/marks.h"
@@ -27,6 +29,52 @@ void keep_per_sample_inputs(ir::Module& module) {
   }
 }
 
+// Inline SPIR-V can ask for these modes too.
+void note_unusual_floats(ir::Module& module) {
+  for (const ir::EntryPoint& entry : module.entry_points) {
+    for (const ir::ExecutionMode& mode : entry.modes) {
+      if ((mode.kind != spv::ExecutionMode::DenormFlushToZero &&
+           mode.kind != spv::ExecutionMode::RoundingModeRTZ) ||
+          mode.operands.empty() || !mode.operands[0].is_literal())
+        continue;
+      const u32 width = module.number_of(mode.operands[0]);
+      module.unusual_floats |= ir::holds::scalar(width == 16   ? Scalar::F16
+                                                 : width == 32 ? Scalar::F32
+                                                               : Scalar::F64);
+    }
+  }
+}
+
+// These members of gl_PerVertex need their capabilities only if the shader refers to them, and a
+// reference that the optimizer removes still counts.
+void keep_distance_capabilities(ir::Module& module) {
+  for (const ir::Function& function : module.functions) {
+    for (const ir::Inst& inst : function.insts) {
+      if (inst.op != Op::AccessChain || !module.is(inst[0], ir::GlobalKind::Variable)) continue;
+      const ir::Type pointer = module.types[module[inst[0]].type];
+      if (pointer.storage() != spv::StorageClass::Output) continue;
+      ir::TypeId type = pointer.element;
+      u32 member_at = 1;
+      for (; module.types[type].is_array(); ++member_at) type = module.types[type].element;
+      if (member_at >= inst.count || !module.types[type].is(ir::TypeKind::Struct)) continue;
+      const ir::Member& member = module.types.struct_of(type).members[module[inst[member_at]].bits];
+      for (const ir::Decoration& decoration : member.decorations) {
+        if (decoration.kind != spv::Decoration::BuiltIn) continue;
+        const spv::BuiltIn kind{module.number_of(decoration.operands[0])};
+        if (kind == spv::BuiltIn::ClipDistance)
+          module.capabilities.push_back(raw(spv::Capability::ClipDistance));
+        if (kind == spv::BuiltIn::CullDistance)
+          module.capabilities.push_back(raw(spv::Capability::CullDistance));
+      }
+    }
+  }
+}
+
+bool has_per_vertex_outputs(const ir::EntryPoint& entry) {
+  return entry.model != spv::ExecutionModel::Fragment &&
+         entry.model != spv::ExecutionModel::GLCompute;
+}
+
 }  // namespace
 
 std::span<const std::string_view> pass_names() {
@@ -44,6 +92,10 @@ void run_pipeline(const Context& context, bool optimize, const PassObserver& obs
   module.for_size = context.options.for_size;
   const bool is_from_source = !module.requirements_are_complete;
   if (is_from_source) keep_per_sample_inputs(module);
+  if (is_from_source && optimize && !module.for_source &&
+      std::ranges::any_of(module.entry_points, has_per_vertex_outputs))
+    keep_distance_capabilities(module);
+  note_unusual_floats(module);
   module.has_coherent_memory = ir::declares_coherent_memory(module);
   const bool may_index_descriptors = has_descriptor_arrays(module);
   module.keeps_marked_constants = optimize && may_index_descriptors;

@@ -157,9 +157,11 @@ void InstructionReader::read(const Instruction& inst) {
 Value InstructionReader::compute(const Instruction& inst) {
   const TypeId type = inst.type == 0 ? TypeId::Void : state_.type(inst.type, inst);
   if (state_.annotations.of(inst.result).empty()) return translate(inst, type, 0);
+  const bool is_marked = state_.annotations.has(inst.result, spv::Decoration::NonUniform);
+  if (is_marked && inst.op == Op::FunctionParameter)
+    return translate(inst, type, flags_of(inst) | flag::kNonUniform);
   const Value result = translate(inst, type, flags_of(inst));
-  const bool is_marked = result && state_.annotations.has(inst.result, spv::Decoration::NonUniform);
-  return is_marked ? builder_.mark_nonuniform(result) : result;
+  return is_marked && result ? builder_.mark_nonuniform(result) : result;
 }
 
 Value InstructionReader::translate(const Instruction& inst, TypeId type, u16 flags) {
