@@ -80,11 +80,11 @@ TEST_F(GlslcFlags, ChangeTheModule) {
   expect_messages("glslc -O a.vert -fmax-id-bound=3", 1, {"ids"});
 }
 
-TEST_F(GlslcFlags, TheEntryPointIsForTheFilesThatFollow) {
+TEST_F(GlslcFlags, TheEntryPointIsForTheFilesThatFollowAndForThoseWithNone) {
   folder.write("b.vert", folder.read("a.vert"));
   folder.write("c.vert", folder.read("a.vert"));
   output_of("glslc -S a.vert -fentry-point=second b.vert -fentry-point=third c.vert");
-  EXPECT_THAT(folder.read("a.vert.spvasm"), ::testing::ContainsRegex("Vertex %[a-z0-9]+ \"main\""));
+  EXPECT_THAT(folder.read("a.vert.spvasm"), HasSubstr("\"third\""));
   EXPECT_THAT(folder.read("b.vert.spvasm"), HasSubstr("\"second\""));
   EXPECT_THAT(folder.read("c.vert.spvasm"), HasSubstr("\"third\""));
 }

@@ -73,6 +73,7 @@ class ArgumentParser : FlagReader {
 
   void parse() {
     while (next()) {
+      note_needs_of_flag();
       if (word == "-" || !word.starts_with('-')) {
         request_.inputs.push_back({std::string(word), stage_, {}, language_, entry_, {}, entry_});
       } else if (!(own_flags_.parse && own_flags_.parse(*this)) && !parse_output_flag() &&
@@ -84,6 +85,7 @@ class ArgumentParser : FlagReader {
     }
     if (spirv_minor_) options_.spirv_minor = spirv_minor_;
     if (emit_version_) options_.emission.version = parse_emit_version(options_, *emit_version_);
+    if (emits_ && disassembles_) throw UsageError{"-S does not go with --emit"};
     check_hlsl_flags(options_.hlsl);
     const bool has_profile = options_.hlsl.stage || options_.hlsl.is_library;
     for (Input& input : request_.inputs) {
@@ -93,10 +95,20 @@ class ArgumentParser : FlagReader {
       // A stage given after a file still serves it if its name tells none.
       if (stage_ && !input.forced_stage && !driver::stage_of_standard_ending(input.path))
         input.late_stage = stage_;
+      if (input.entry.empty()) input.entry = input.module_entry = entry_;
     }
   }
 
  private:
+  void note_needs_of_flag() {
+    if (!word.starts_with('-')) return;
+    const std::string_view name = word.substr(0, word.find_first_of("= "));
+    if (shapes_hlsl_module(name)) request_.flag_needing_hlsl = name;
+    if (name == "-finvert-y" || name == "-fauto-combined-image-sampler" ||
+        (name.starts_with("-f") && name.ends_with("-binding-base")))
+      request_.flag_needing_source = name;
+  }
+
   bool parse_output_flag() {
     if (has_hlsl_ && (word != "-E" || is_identifier(peek())) && has_value("-E", true)) {
       options_.hlsl.entry = value;  // as DXC means it
@@ -106,7 +118,9 @@ class ArgumentParser : FlagReader {
         options_.product =
             word == "-S" ? driver::Product::Assembly : driver::Product::PreprocessedText;
       request_.output_per_input = true;
+      disassembles_ = disassembles_ || word == "-S";
     } else if (has_value("--emit")) {
+      emits_ = true;
       using driver::SourceKind;
       options_.emission.kind = choose<SourceKind>(flag, value,
                                                   {{"glsl", SourceKind::Glsl},
@@ -163,7 +177,7 @@ class ArgumentParser : FlagReader {
                       "rgen, rint, rahit, rchit, rmiss or rcall",
                       value)};
     } else if (has_value("-fentry-point")) {
-      // glslc applies it to the files that follow, and shale's own commands to all.
+      // For glslc each file takes the one before it, or else the last. Other commands have one.
       if (request_.follows_glslang) {
         entry_ = value;
       } else {
@@ -279,6 +293,7 @@ class ArgumentParser : FlagReader {
   const CommandFlags& own_flags_;
   std::optional<Stage> stage_;
   bool has_hlsl_;
+  bool emits_ = false, disassembles_ = false;
   std::string entry_;
   std::optional<driver::Language> language_;
   std::optional<u32> spirv_minor_;

@@ -39,6 +39,8 @@ struct Request {
   bool follows_glslang = false;
   std::vector<DefaultSet> default_sets;
   std::string_view hlsl_only_flag;  // one that was given, and that shale cannot apply to GLSL
+  // Flags that were given, and that act on nothing unless some input is HLSL, or is source.
+  std::string flag_needing_hlsl, flag_needing_source;
   std::string output;
   bool output_per_input = false;
   bool names_outputs_by_stage = false;

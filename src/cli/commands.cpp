@@ -12,8 +12,19 @@
 namespace shale::cli {
 namespace {
 
+void check_flags_can_act(const Request& request) {
+  if (!request.flag_needing_hlsl.empty() &&
+      std::ranges::count(request.inputs, driver::Language::Hlsl, language_of) == 0)
+    throw UsageError{
+        formatted("{} acts only on HLSL, and no input is HLSL", request.flag_needing_hlsl)};
+  if (!request.flag_needing_source.empty() && std::ranges::none_of(request.inputs, is_source))
+    throw UsageError{formatted("{} acts only on source, and every input is SPIR-V",
+                               request.flag_needing_source)};
+}
+
 void check_request(const Request& request) {
   if (request.inputs.empty()) throw UsageError{"no input file; see 'shale --help'"};
+  check_flags_can_act(request);
   const bool makes_binary = request.options.product == driver::Product::Binary &&
                             request.dependencies != Dependencies::Only;
   if (request.format != WordFormat::Binary && !makes_binary)

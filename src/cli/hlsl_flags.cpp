@@ -154,6 +154,14 @@ bool parse_hlsl_flag(FlagReader& flags, driver::Options& options) {
          parse_stage_flag(flags, options.hlsl) || parse_target_flag(flags, options);
 }
 
+bool shapes_hlsl_module(std::string_view flag) {
+  constexpr std::string_view kStarts[] = {"-fvk-", "-fspv-", "-vkbr", "-denorm",
+                                          "-Gis",  "-Zpr",   "-pack", "-auto-binding-space"};
+  return flag != "-fspv-target-env" && std::ranges::any_of(kStarts, [&](std::string_view start) {
+           return flag.starts_with(start);
+         });
+}
+
 void check_hlsl_flags(const hlsl::Options& options) {
   if (options.native_16bit && (options.model < 62 || options.version < 2018))
     throw UsageError{"-enable-16bit-types needs shader model 6.2 and HLSL 2018, or later ones"};

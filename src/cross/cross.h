@@ -48,6 +48,8 @@ struct GlslOptions {
 struct HlslOptions {
   u32 model = 0;                    // ten times the Shader Model, or 0 for the earliest that fits
   bool position_has_raw_w = false;  // FragCoord.w stands for SV_Position.w, not for its reciprocal
+  // Whether the module's indices start at the draw's first vertex and instance. Direct3D's do not.
+  bool adds_base_vertex = false, adds_base_instance = false;
 };
 
 std::string write_glsl(const Module& module, const GlslOptions& options);

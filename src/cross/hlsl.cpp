@@ -17,6 +17,7 @@ class HlslWriter final : public KeepingOrder<CompilerHLSL> {
     chosen.enable_16bit_types = has_numbers_of_width(16);
     chosen.shader_model = shader_model(chosen.enable_16bit_types);
     chosen.point_size_compat = true;
+    chosen.support_nonzero_base_vertex_base_instance = needs_bases();
     set_hlsl_options(chosen);
     rename_reserved(ir, Target::Hlsl);
     raise_memory_qualifiers(module_);
@@ -29,6 +30,11 @@ class HlslWriter final : public KeepingOrder<CompilerHLSL> {
     std::string text = compile();
     if (wanted_.position_has_raw_w)
       replace_all(text, "    gl_FragCoord.w = 1.0 / gl_FragCoord.w;\n", "");
+    // SPIRV-Cross adds both bases or neither.
+    if (!wanted_.adds_base_vertex)
+      replace_all(text, "gl_VertexIndex) + SPIRV_Cross_BaseVertex;", "gl_VertexIndex);");
+    if (!wanted_.adds_base_instance)
+      replace_all(text, "gl_InstanceIndex) + SPIRV_Cross_BaseInstance;", "gl_InstanceIndex);");
     // No suffix tells a double from a float, and a double needs its digits.
     return module_.has(spv::Capability::Float64) ? text : with_short_numbers(text);
   }
@@ -38,6 +44,16 @@ class HlslWriter final : public KeepingOrder<CompilerHLSL> {
   std::string constant_expression_vector(const SPIRConstant& constant, u32 column) override {
     backend.uint16_t_literal_suffix = "";
     return CompilerGLSL::constant_expression_vector(constant, column);
+  }
+
+  bool needs_bases() {
+    update_active_builtins();
+    const auto reads = [&](::spv::BuiltIn input) {
+      return has_active_builtin(input, ::spv::StorageClassInput);
+    };
+    return (wanted_.adds_base_vertex &&
+            (reads(::spv::BuiltInVertexIndex) || reads(::spv::BuiltInVertexId))) ||
+           (wanted_.adds_base_instance && reads(::spv::BuiltInInstanceIndex));
   }
 
   bool has_numbers_of_width(u32 width) const {

@@ -80,6 +80,7 @@ class Reflector final : public CompilerReflection {
   // SPIRV-Cross knows neither task and mesh shaders nor a workgroup size that is given by ids.
   void correct_entry_points(Json& document) {
     std::vector<const SPIREntryPoint*> entries;
+    entries.reserve(ir.entry_points.size());
     for (const auto& [id, entry] : ir.entry_points) entries.push_back(&entry);
     std::ranges::sort(entries, {},
                       [](const auto* each) { return std::tie(each->model, each->name); });

@@ -224,15 +224,27 @@ std::optional<Doubt> Coverage::doubt_about_dropped_runs(u64 step_limit) const {
   return explain(*hidden_, "the runs in which they differ did not count", Loc::None, step_limit);
 }
 
-std::optional<Doubt> Coverage::find_unreached_difference() const {
+std::optional<Doubt> Coverage::find_unreached_difference(const Coverage* other) const {
   if (!are_alike()) return std::nullopt;
   for (const u32 side : {1U, 0U}) {
     for (size_t i = 0; i < regions_[side].size(); ++i) {
       const Region& region = regions_[side][i];
       if (!is_unseen(side, i) || region.has_equal || region.is_excused) continue;
+      if (other != nullptr && !other->is_unseen(side, i)) continue;
       return Doubt{"no run that counted reached this code, and the other shader does not have it",
                    "give inputs that lead there with --set, --buffer or --texture, or raise --runs",
                    side, code_[side].regions[i].loc};
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Doubt> Coverage::find_unreached() const {
+  for (const u32 side : {1U, 0U}) {
+    for (size_t i = 0; i < regions_[side].size(); ++i) {
+      const Code::Region& region = code_[side].regions[i];
+      if (is_unseen(side, i) && !region.is_choice && !regions_[side][i].has_equal)
+        return Doubt{"no run that counted reached this code", {}, side, region.loc};
     }
   }
   return std::nullopt;

@@ -26,8 +26,11 @@ class Coverage {
   // Of a shader's instructions, in the runs that counted.
   double share_reached(size_t side) const;
   std::span<const Code, 2> code() const { return code_; }
-  // Code that no run has reached, and that only one of the shaders has.
-  std::optional<Doubt> find_unreached_difference() const;
+  // Code that no run has reached, and that only one of the shaders has. What the runs of `other`
+  // have reached is passed over.
+  std::optional<Doubt> find_unreached_difference(const Coverage* other = nullptr) const;
+  // Any code that matters and that no run has reached.
+  std::optional<Doubt> find_unreached() const;
   // Adds them to a verdict that has its obstacle. `step_limit` is the search's own.
   void add_doubts(Verdict& verdict, u64 step_limit) const;
 

@@ -2,6 +2,7 @@
 #include "diff/diff.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "diff/coverage.h"
@@ -17,6 +18,8 @@ constexpr u32 kPlainRuns = 6, kLargeRuns = 4;  // the first runs, and those righ
 constexpr u64 kWork = 200'000'000;             // in steps
 constexpr u64 kFirstStepLimit = 1'000'000;
 constexpr u32 kFirstDataBytes = 4096, kMostDataBytes = 1 << 20, kMostFarBytes = 8 << 20;
+// Of an array of resources: in one run, and in all the runs that needed longer arrays.
+constexpr u32 kMostArrayElements = 4096, kArrayElementBudget = 1 << 16;
 
 class Search {
  public:
@@ -27,17 +30,14 @@ class Search {
         varied_(constants_to_vary()),
         plans_{first_plan()},
         coverage_(*plans_[0], options),
-        varies_waves_(!options.wave_size && plans_[0]->reads(spv::BuiltIn::SubgroupSize)) {
+        varies_waves_(!options.wave_size &&
+                      (plans_[0]->reads(spv::BuiltIn::SubgroupSize) ||
+                       (options.relation != Relation::Compiled && plans_[0]->sees_waves()))) {
     add_plan_with_wide_groups();
     for (const double number : options.pinned_numbers) values_.add_pinned(number);
   }
 
   Verdict run() {
-    const auto has_budget = [&] {
-      if (options_.runs) return verdict_.runs < *options_.runs;
-      return verdict_.runs < kMostRuns &&
-             (work_ < kWork * (verdict_.counted == 0 ? 4 : 1) || verdict_.runs < kLeastRuns);
-    };
     while (!verdict_.difference && has_budget()) attempt(next_trial());
     if (!options_.runs && verdict_.counted != 0 && plans_[0]->reads(spv::BuiltIn::FragCoord))
       sweep_picture();
@@ -47,12 +47,41 @@ class Search {
       verdict_.obstacle = find_fault(*undefined_outputs_, options_, kLastStepLimit);
     if (verdict_.counted == 0) return std::move(verdict_);
     coverage_.add_doubts(verdict_, step_limit());
+    if (verdict_.left_out) check_pins_are_the_cause();
+    if (!verdict_.left_out) verdict_.unreached = coverage_.find_unreached();
     for (Doubt& doubt : find_unseen_differences(*plans_[0], stages_, coverage_.code(), options_))
       verdict_.doubts.push_back(std::move(doubt));
     return std::move(verdict_);
   }
 
  private:
+  bool has_budget() const {
+    if (options_.runs) return verdict_.runs < *options_.runs;
+    return verdict_.runs < kMostRuns &&
+           (work_ < kWork * (verdict_.counted == 0 ? 4 : 1) || verdict_.runs < kLeastRuns);
+  }
+
+  // Pinned inputs excuse only the code that a search without them does reach.
+  void check_pins_are_the_cause() {
+    Options unpinned = options_;
+    unpinned.adjust = nullptr;
+    unpinned.fixed.clear();
+    unpinned.picture_size.reset();
+    std::optional<Doubt> unreached;
+    try {
+      Search other(stages_[0], stages_[1], unpinned);
+      other.only_explores_ = true;
+      while (other.has_budget() && coverage_.find_unreached_difference(&other.coverage_))
+        other.attempt(other.next_trial());
+      unreached = coverage_.find_unreached_difference(&other.coverage_);
+    } catch (const Refusal&) {
+      unreached = verdict_.left_out;
+    }
+    if (!unreached) return;
+    verdict_.doubts.push_back(std::move(*unreached));
+    verdict_.left_out.reset();
+  }
+
   // Against a shader that has no such constant, only the default means anything.
   std::vector<SpecConstant> constants_to_vary() const {
     const std::vector<SpecConstant> theirs = spec_constants_of(*stages_[1].module);
@@ -264,7 +293,7 @@ class Search {
     u64 setup = u64{trial.plan->pipelines[0].last().cell_count} * x * y * z / 16;
     for (const Resource& resource : trial.job.resources) setup += resource.bytes.size() / 2;
     work_ += outcome.steps + judgement.second.outcome.steps + setup;
-    verdict_.difference = std::move(judgement.difference);
+    if (!only_explores_) verdict_.difference = std::move(judgement.difference);
     if (fault == nullptr && !judgement.counts && !undefined_outputs_) undefined_outputs_ = tried;
 
     bool is_kept = coverage_.add_tried(*trial.plan, outcome);
@@ -296,6 +325,7 @@ class Search {
     if (fault.fault == Fault::StepLimit) work_ += step_limit_;
     if (fault.fault == Fault::StepLimit && verdict_.counted == 0 && verdict_.runs % 4 == 0)
       step_limit_ = std::min(step_limit_ * 2, kLastStepLimit);
+    if (fault.needed_elements != 0) return retry_with_longer_arrays(fault.needed_elements, trial);
     if (fault.needed_bytes <= data_bytes_ || fault.needed_bytes > kMostDataBytes / 2 ||
         is_retrying_ || verdict_.runs == options_.runs)
       return false;
@@ -311,6 +341,25 @@ class Search {
     if (!is_far) data_bytes_ = std::min(data_bytes_ * 2, kFirstDataBytes * 4);
     is_retrying_ = true;
     attempt(std::move(larger));
+    is_retrying_ = false;
+    return true;
+  }
+
+  bool retry_with_longer_arrays(u32 needed, const Trial& trial) {
+    const bool can_grow = std::ranges::any_of(trial.plan->needs, [&](const Need& need) {
+      return need.descriptor.count == 0 || need.descriptor.count >= needed;
+    });
+    if (!can_grow || needed <= trial.sizes.array_elements || needed > kMostArrayElements ||
+        array_elements_ > kArrayElementBudget || is_retrying_ || verdict_.runs == options_.runs)
+      return false;
+    Sizes sizes = trial.sizes;
+    sizes.array_elements = std::min(std::bit_ceil(needed) * 2, kMostArrayElements);
+    sizes.data_bytes = std::min(sizes.data_bytes, kFirstDataBytes);
+    array_elements_ += u64{sizes.array_elements} * trial.job.bindings.size();
+    Trial longer = generate(trial.plan, values_, trial.style, sizes);
+    inherit(longer, trial);
+    is_retrying_ = true;
+    attempt(std::move(longer));
     is_retrying_ = false;
     return true;
   }
@@ -334,8 +383,9 @@ class Search {
   u32 most_obstacles_ = 0;
   u32 data_bytes_ = kFirstDataBytes;
   u64 step_limit_ = kFirstStepLimit;
-  u64 work_ = 0, extra_work_ = 0, far_bytes_ = 0;
+  u64 work_ = 0, extra_work_ = 0, far_bytes_ = 0, array_elements_ = 0;
   bool is_retrying_ = false;
+  bool only_explores_ = false;  // it goes on after a difference
   Verdict verdict_;
 };
 

@@ -49,8 +49,9 @@ struct Doubt {
 
 struct Verdict {
   std::optional<Difference> difference;
-  std::vector<Doubt> doubts;      // none with a difference, or when no run counted
-  std::optional<Doubt> left_out;  // code that differs, and that the pinned inputs may exclude
+  std::vector<Doubt> doubts;       // none with a difference, or when no run counted
+  std::optional<Doubt> left_out;   // code that differs, and that the pinned inputs exclude
+  std::optional<Doubt> unreached;  // code that only running could compare, and that did not run
   u32 runs = 0;
   u32 counted = 0;
   double reached[2] = {};  // the share of each shader's instructions, in the runs that counted

@@ -12,7 +12,6 @@ namespace {
 
 using namespace exec;
 
-constexpr u32 kMostArrayElements = 16;
 // Past this many, the scalars of a block are an array of data.
 constexpr size_t kMostParameters = 256;
 
@@ -72,6 +71,7 @@ class Generator {
     job_.wave_size = plan_.wave_size;
     job_.robust_images = random_.one_in(2);
     side_ = random_.pick({4U, 8U, 16U, 16U, 32U});
+    if (trial_.sizes.array_elements > kUsualArrayElements) side_ = 4;
     has_mips_ = random_.one_in(2);
     follows_picture_ = !random_.one_in(3);
     for (const Need& need : plan_.needs) taken_names_.push_back(need.binding.name);
@@ -206,7 +206,8 @@ class Generator {
     const ir::ImageShape shape = descriptor.shape;
     Resource image{need.binding.name,
                    format_of(shape.format)
-                       .value_or(Format{descriptor.sampled, descriptor.is_compared ? 1U : 4U}),
+                       .value_or(Format{descriptor.sampled,
+                                        descriptor.is_compared ? 1U : descriptor.most_channels}),
                    {}};
     if (descriptor.is_texel_buffer()) {
       image.bytes.resize(array_bytes(image.format.size()));
@@ -230,15 +231,18 @@ class Generator {
 
   void bind(const Need& need) {
     Binding binding = need.binding;
-    const u32 count = need.descriptor.count == 0
-                          ? kMostArrayElements
-                          : std::min(need.descriptor.count, kMostArrayElements);
+    const u32 most = trial_.sizes.array_elements;
+    const u32 count = need.descriptor.count == 0 ? most : std::min(need.descriptor.count, most);
     std::vector<const View*> views;
     views.reserve(need.views.size());
     for (const View& view : need.views) views.push_back(&view);
-    for (u32 i = 0; i < count && need.descriptor.kind != DescriptorKind::Sampler; ++i)
+    for (u32 i = 0; i < count && need.descriptor.kind != DescriptorKind::Sampler; ++i) {
+      const size_t parameters = trial_.parameters.size();
       binding.resources.push_back(views.empty() ? add(image_for(need))
                                                 : add_block(binding.name, views, false));
+      // So that a trial with longer arrays can inherit the parameters of one with the usual.
+      if (i >= kUsualArrayElements) trial_.parameters.resize(parameters);
+    }
     if (need.has_sampler) {
       binding.sampler = size32(job_.samplers);
       job_.samplers.push_back(any_sampler(binding.name, random_));

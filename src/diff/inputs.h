@@ -7,6 +7,8 @@
 
 namespace shale::diff {
 
+constexpr u32 kUsualArrayElements = 16;
+
 constexpr u32 kMostSide = 16384;  // of a picture or an image
 
 // How large the things in a job are.
@@ -17,6 +19,7 @@ struct Sizes {
   exec::Triple picture{1920, 1080, 64};
   bool is_picture_given = false;
   std::optional<std::array<u32, 2>> window = {};  // the pixels that are run; with none, a few
+  u32 array_elements = kUsualArrayElements;       // at most, of an array of resources
 };
 
 // One generated job, with what is needed to change it a little.

@@ -82,6 +82,17 @@ bool Plan::reads(spv::BuiltIn built_in) const {
   return std::ranges::count(inputs, slot_of(built_in), &Varying::slot) != 0;
 }
 
+bool Plan::sees_waves() const {
+  using enum spv::BuiltIn;
+  const auto crosses_lanes = [](const Site& site) {
+    return site.op >= Op::GroupNonUniformElect && site.op <= Op::GroupNonUniformLogicalXor;
+  };
+  return reads(SubgroupLocalInvocationId) || reads(SubgroupId) || reads(NumSubgroups) ||
+         std::ranges::any_of(pipelines, [&](const Pipeline& pipeline) {
+           return std::ranges::any_of(pipeline.last().sites, crosses_lanes);
+         });
+}
+
 bool Plan::uses(std::initializer_list<Op> ops) const {
   return std::ranges::any_of(pipelines, [&](const Pipeline& pipeline) {
     return std::ranges::any_of(pipeline.last().sites, [&](const Site& site) {

@@ -30,6 +30,8 @@ class Plan {
   const exec::Interface& interface(size_t side) const { return *pipelines[side].last().interface; }
   // Whether either shader has this input.
   bool reads(spv::BuiltIn built_in) const;
+  // Whether either shader can tell which invocations share a wave.
+  bool sees_waves() const;
 
   exec::Specializations specializations;
   u32 wave_size;

@@ -38,6 +38,7 @@ class DeclarationComparer {
     compare_varyings(plan_.interface(0).outputs, plan_.interface(1).outputs, false);
     compare_modes();
     compare_resources();
+    compare_constant_ids();
     if (relation_ == Relation::SameLanguage) compare_marks();
     return std::move(doubts_);
   }
@@ -66,6 +67,50 @@ class DeclarationComparer {
     }
   }
 
+  const ir::Declaration& declaration(size_t side, ir::Value variable) const {
+    return code_[side].module.declaration_of(variable);
+  }
+
+  // Of a decoration with one number, on a variable of each shader.
+  void compare_number(ir::Value first, ir::Value second, spv::Decoration kind,
+                      const std::string& property) {
+    const ir::Decoration *a = declaration(0, first).find(kind),
+                         *b = declaration(1, second).find(kind);
+    if (a == nullptr || b == nullptr) return;
+    const u32 number = code_[0].module.number_of(a->operands[0]);
+    compare(true, number == code_[1].module.number_of(b->operands[0]),
+            formatted("{} {}", property, number));
+  }
+
+  // An application that sets the constant would reach only one of the two.
+  void compare_constant_ids() {
+    const std::vector<exec::SpecConstant> seconds = exec::spec_constants_of(code_[1].module);
+    for (const exec::SpecConstant& a : exec::spec_constants_of(code_[0].module)) {
+      const auto is_namesake = [&](const exec::SpecConstant& b) { return b.name == a.name; };
+      if (a.name.empty() || std::ranges::none_of(seconds, is_namesake)) continue;
+      compare(
+          true,
+          std::ranges::any_of(
+              seconds, [&](const exec::SpecConstant& b) { return is_namesake(b) && b.id == a.id; }),
+          formatted("the specialization constant '{}' has the id {}", a.name, a.id));
+    }
+  }
+
+  // How the application, or the next stage, finds an input or an output of a source.
+  void compare_connections(const Varying& a, const Varying& b, const std::string& subject,
+                           bool is_colour) {
+    using enum spv::Decoration;
+    compare_number(a.variable, b.variable, XfbBuffer, subject + " is captured in buffer");
+    compare_number(a.variable, b.variable, Offset, subject + " is captured at offset");
+    compare_number(a.variable, b.variable, XfbStride, subject + " is captured with stride");
+    const ir::Declaration &first = declaration(0, a.variable), &second = declaration(1, b.variable);
+    const bool is_semantic = first.name.find(".var.") != std::string_view::npos;
+    const bool is_block = a.name != first.name || b.name != second.name;
+    if (first.location_assigned && second.location_assigned && !is_colour && !is_semantic &&
+        !is_block)
+      compare(true, a.name == b.name, subject + ", which states no location, has that name");
+  }
+
   void compare_varyings(std::span<const Varying> firsts, std::span<const Varying> seconds,
                         bool is_input) {
     const bool is_vertex = plan_.interface(0).model == spv::ExecutionModel::Vertex;
@@ -75,6 +120,8 @@ class DeclarationComparer {
       const std::string subject = formatted("the {} '{}'", is_input ? "input" : "output", a.name);
       if (!is_input) compare(a.is_invariant, b->is_invariant, subject + " is invariant");
       if (exec::built_in_at(a.slot)) continue;
+      if (relation_ == Relation::SameLanguage)
+        compare_connections(a, *b, subject, !is_vertex && !is_input);
       // A compiler has no say in the precision of gl_FragColor: ES 1.00 fixes it.
       if (relation_ != Relation::Compiled || !b->name.starts_with("gl_"))
         compare_relaxed(a.is_relaxed, b->is_relaxed, subject);
@@ -135,6 +182,13 @@ class DeclarationComparer {
     return all;
   }
 
+  // Several variables may share a binding, each with a format of its own.
+  bool has_view_like(size_t side, const Descriptor& view) const {
+    return std::ranges::any_of(plan_.interface(side).descriptors, [&](const Descriptor& each) {
+      return each.place() == view.place() && each.shape.format == view.shape.format;
+    });
+  }
+
   void compare_resources() {
     for (const Descriptor& a : plan_.interface(0).descriptors) {
       for (const Descriptor& b : plan_.interface(1).descriptors) {
@@ -144,10 +198,13 @@ class DeclarationComparer {
                                                               a.label() == b.label());
         if (!is_same || a.binding_class != b.binding_class) continue;
         const std::string subject = formatted("'{}'", a.label());
+        compare_number(a.variable, b.variable, spv::Decoration::InputAttachmentIndex,
+                       subject + " is the input attachment");
         if (a.shape.format != spv::ImageFormat::Unknown &&
             b.shape.format != spv::ImageFormat::Unknown)
           compare(
-              true, a.shape.format == b.shape.format,
+              true,
+              a.shape.format == b.shape.format || (has_view_like(1, a) && has_view_like(0, b)),
               formatted("{} has the format {}", subject,
                         exec::enumerant_text(spv::OperandKind::ImageFormat, raw(a.shape.format))));
         if (relation_ != Relation::SameLanguage) continue;
@@ -189,6 +246,20 @@ class DeclarationComparer {
     });
   }
 
+  // The executor interpolates every sample at one point, so the choice of a sample does not show.
+  void compare_samples() {
+    for (const size_t side : {1U, 0U}) {
+      const Inst* own = code_[side].find([&](const Code::Instruction& each) {
+        return each.inst->op == Op::GlslInterpolateAtSample &&
+               std::ranges::count(code_[1 - side].instructions, each.hash,
+                                  &Code::Instruction::hash) == 0;
+      });
+      if (own != nullptr)
+        compare(side == 0, side == 1, "an input is interpolated at this sample", kQualifierAdvice,
+                own->loc);
+    }
+  }
+
   // What optimizers may drop with the code that has it, and other compilers spell in other ways.
   void compare_marks() {
     for (const size_t side : {0U, 1U}) {
@@ -201,6 +272,7 @@ class DeclarationComparer {
                 [](const Inst& inst) { return inst.op == Op::GlslInterpolateAtCentroid; });
     compare_use("an input is interpolated at a sample",
                 [](const Inst& inst) { return inst.op == Op::GlslInterpolateAtSample; });
+    compare_samples();
     compare_use("an interlock orders the pixels",
                 [](const Inst& inst) { return inst.op == Op::BeginInvocationInterlockEXT; });
     compare(orders_buffers(0), orders_buffers(1), "a barrier orders buffers or images");

@@ -29,7 +29,8 @@ struct Report {
   Loc loc;
   std::string text;
   std::optional<Note> note;
-  u64 needed_bytes = 0;  // of a buffer that would have been large enough
+  u64 needed_bytes = 0;     // of a buffer that would have been large enough
+  u32 needed_elements = 0;  // of an array of resources, likewise
 };
 
 struct TraceEvent {

@@ -53,6 +53,7 @@ class Reflector {
 
  private:
   static constexpr u8 kWritten = 1, kCompared = 2;
+  static constexpr u8 kWritesOneChannel = 4;  // the next bits are for two, three and four
 
   // Follows each pointer or image that is written or compared with back to its variables.
   void find_uses() {
@@ -73,6 +74,11 @@ class Reflector {
           const bool is_reference =
               type.is(TypeKind::Pointer) && type.storage() == StorageClass::PhysicalStorageBuffer;
           is_reference ? void(result_.writes_through_references = true) : mark(target, kWritten);
+        }
+        if (inst.op == Op::ImageWrite) {
+          const u32 channels =
+              std::clamp<u32>(types_[module_.type_of(function, inst[2])].count, 1, 4);
+          mark(inst[0], static_cast<u8>(kWritesOneChannel << (channels - 1)));
         }
         if (grammar_of(inst.op).name().find("Dref") != std::string_view::npos)
           mark(inst[0], kCompared);
@@ -179,6 +185,10 @@ class Reflector {
     added.is_written =
         is_writable && (may_write_any_ || (uses_[variable.value.index()] & kWritten) != 0);
     added.is_compared = (uses_[variable.value.index()] & kCompared) != 0;
+    for (u32 channels = 3; channels != 0; --channels) {
+      if ((uses_[variable.value.index()] & (kWritesOneChannel << (channels - 1))) != 0)
+        added.most_channels = channels;
+    }
     added.binding_class = class_of(added, variable);
   }
 

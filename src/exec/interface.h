@@ -51,6 +51,7 @@ struct Descriptor {
   u32 count = 1;  // 0 for as many as the job has
   bool is_written = false;
   bool is_compared = false;            // with a depth
+  u32 most_channels = 4;               // a write must give every channel that the image has
   ir::TypeId type = ir::TypeId::None;  // of one element
   ir::LayoutId layout = ir::LayoutId::None;
   ir::ImageShape shape;

@@ -219,7 +219,7 @@ class Wave {
 
   // Text; in wave_text.cpp.
   void report(Fault fault, u32 lane, const std::function<std::string()>& text,
-              std::optional<Report::Note> note = {}, u64 needed_bytes = 0);
+              std::optional<Report::Note> note = {}, u64 needed_bytes = 0, u32 needed_elements = 0);
   std::string describe_lane(u32 lane) const;
   Report::Note describe_origin(Origin origin) const;
   void run_printf(const Operation& operation);

@@ -138,7 +138,10 @@ Wave::Location Wave::locate(const Operation& operation, Datum pointer, u64 size,
     return formatted("an access to {} is out of bounds: nothing is bound to element {}", what,
                      high_word(pointer.bits) & address::kMostElements);
   };
-  report(Fault::OutOfBounds, lane, text, {}, memory != nullptr ? offset + size : 0);
+  const u32 high = high_word(pointer.bits);
+  const bool lacks_element = memory == nullptr && high >> address::kElementBits != 0;
+  report(Fault::OutOfBounds, lane, text, {}, memory != nullptr ? offset + size : 0,
+         lacks_element ? (high & address::kMostElements) + 1 : 0);
   return {nullptr, 0, born(Cause::OutOfBounds)};
 }
 

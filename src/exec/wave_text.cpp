@@ -66,14 +66,18 @@ std::string Wave::describe_lane(u32 lane) const {
 
 // What a helper does is not reported, since it never leaves the shader.
 void Wave::report(Fault fault, u32 lane, const std::function<std::string()>& text,
-                  std::optional<Report::Note> note, u64 needed_bytes) {
+                  std::optional<Report::Note> note, u64 needed_bytes, u32 needed_elements) {
   // Once for a place in the source, however often it was inlined.
   const Loc loc = program_.sites[site_].loc;
   const u64 key = pair_key(loc != Loc::None ? raw(loc) : ~site_, raw(fault));
   if (has_lane(helpers_, lane) || std::exchange(findings_.reported[key], true)) return;
-  const Report made{
-      fault,           stage_,      loc, formatted("{} ({})", text(), describe_lane(lane)),
-      std::move(note), needed_bytes};
+  const Report made{fault,
+                    stage_,
+                    loc,
+                    formatted("{} ({})", text(), describe_lane(lane)),
+                    std::move(note),
+                    needed_bytes,
+                    needed_elements};
   findings_.reports.push_back({findings_.unit, {key, made}});
   if (run_.settings.compares && !run_.settings.ignores_reports && !made.is_warning())
     throw RunStopped{};

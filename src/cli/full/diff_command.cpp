@@ -198,6 +198,12 @@ class DiffCommand {
             formatted("{}with these inputs no run reached {}:{}, where the shaders' code differs\n",
                       prefix, place.path, place.line);
       }
+      if (verdict.unreached && verdict.doubts.empty()) {
+        const diff::Doubt& code = *verdict.unreached;
+        const auto place = driver::diagnostic_of(code, "", code.side == 0 ? first : second).message;
+        text_ += formatted("{}code that no run reached was not compared, as at {}:{}\n", prefix,
+                           place.path, place.line);
+      }
       return verdict.doubts.empty() ? kSame : kCannotCompare;
     }
     const char* cause = verdict.obstacle ? "it has undefined behaviour in each; most often this"

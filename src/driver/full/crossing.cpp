@@ -7,11 +7,15 @@ namespace shale::driver {
 namespace {
 
 std::string write_checked_hlsl(const std::string& path, const Options& given,
-                               const cross::Module& module) {
+                               const cross::Module& module, bool is_from_opengl) {
   constexpr u32 kFirstModelThatIsRead = 40;
   const u32 model = given.emission.version;
+  const bool is_hlsl = given.language == Language::Hlsl;
+  // OpenGL's gl_VertexID counts from the first vertex, but its gl_InstanceID from zero.
   std::string text =
-      cross::write_hlsl(module, {model, given.language == Language::Hlsl && !given.hlsl.inverts_w});
+      cross::write_hlsl(module, {model, is_hlsl && !given.hlsl.inverts_w,
+                                 !is_hlsl || given.hlsl.subtracts_base_vertex,
+                                 is_hlsl ? given.hlsl.subtracts_base_instance : !is_from_opengl});
   if (model != 0 && model < kFirstModelThatIsRead) return text;
   Options options;
   options.language = Language::Hlsl;
@@ -31,7 +35,8 @@ std::string text_for(const std::string& path, const Options& options, Result& re
   if (options.product == Product::Reflection) return cross::reflect(module, *result.unit->module);
   switch (options.emission.kind) {
     case SourceKind::Msl: return cross::write_msl(module, options.emission.version);
-    case SourceKind::Hlsl: return write_checked_hlsl(path, options, module);
+    case SourceKind::Hlsl:
+      return write_checked_hlsl(path, options, module, result.unit && result.unit->api != "Vulkan");
     default: return write_checked_glsl(path, options, result);
   }
 }
