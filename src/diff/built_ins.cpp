@@ -112,6 +112,7 @@ void fill_built_in_attributes(Trial& trial, ValueSource& values, bool is_anywher
         is_float(attribute.format.scalar) && kind != BuiltIn::SamplePosition;
     const u32 channels = attribute.format.channels;
     std::vector<double> numbers;
+    numbers.reserve(size_t{job.vertex_count} * channels);
     for (u32 i = 0; i < job.vertex_count * channels; ++i)
       numbers.push_back(i < channels || is_interpolated
                             ? value_of(kind, state, *trial.plan, values, is_anywhere)
