@@ -353,7 +353,7 @@ class Search {
         array_elements_ > kArrayElementBudget || is_retrying_ || verdict_.runs == options_.runs)
       return false;
     Sizes sizes = trial.sizes;
-    sizes.array_elements = std::min(std::bit_ceil(needed) * 2, kMostArrayElements);
+    sizes.array_elements = std::bit_ceil(needed);
     sizes.data_bytes = std::min(sizes.data_bytes, kFirstDataBytes);
     array_elements_ += u64{sizes.array_elements} * trial.job.bindings.size();
     Trial longer = generate(trial.plan, values_, trial.style, sizes);

@@ -71,7 +71,7 @@ class Generator {
     job_.wave_size = plan_.wave_size;
     job_.robust_images = random_.one_in(2);
     side_ = random_.pick({4U, 8U, 16U, 16U, 32U});
-    if (trial_.sizes.array_elements > kUsualArrayElements) side_ = 4;
+    if (has_long_arrays()) side_ = 2;
     has_mips_ = random_.one_in(2);
     follows_picture_ = !random_.one_in(3);
     for (const Need& need : plan_.needs) taken_names_.push_back(need.binding.name);
@@ -92,6 +92,9 @@ class Generator {
     const Specialized* constants;
     bool shares_target;
   };
+
+  // Their images are tiny, so that filling them and writing the job stay quick.
+  bool has_long_arrays() const { return trial_.sizes.array_elements > kUsualArrayElements; }
 
   std::string unique(std::string name) {
     while (std::ranges::count(taken_names_, name) != 0) name += '_';
@@ -191,6 +194,7 @@ class Generator {
                  : is_cube       ? Triple{5, 5, image.size[2]}
                  : shape.storage ? Triple{37, 29, 3}
                                  : Triple{13, 11, 3};
+    if (has_long_arrays() && !is_cube && !shape.storage) image.tile = {3, is_row ? 1U : 2U, 3};
     for (size_t axis = 0; axis < (is_row ? 1 : 2); ++axis) {
       const u32 side = trial_.sizes.picture[axis];
       image.size[axis] =
