@@ -161,6 +161,15 @@ TEST_F(EasyToMiss, AFlagThatCanActOnNoInputIsRefused) {
   expect_messages("compile --emit=glsl -S a.vert", 2, {"-S does not go with --emit"});
 }
 
+TEST_F(EasyToMiss, SourceOutputRefusesAnAbortByName) {
+  folder.write("a.comp",
+               "#version 450\n#extension GL_EXT_abort : require\n"
+               "layout(binding = 0) buffer B { uint d; };\n"
+               "void main() { if (d > 1) abortEXT(\"%u\", d); }");
+  for (const char* target : {"glsl", "hlsl", "msl"})
+    expect_messages(formatted("compile --emit={} a.comp", target), 1, {"it uses abortEXT"});
+}
+
 TEST_F(EasyToMiss, IndicesInHlslOutputStartWhereTheSourcesDo) {
   const auto expect_bases = [&](const std::string& name, bool vertex, bool instance) {
     const std::string text = output_of("compile --emit=hlsl " + name);

@@ -16,6 +16,9 @@ class ExpressibilityCheck {
 
   void run() const {
     check_enumerant(spv::OperandKind::ExecutionModel, module_.entry()[0]);
+    // First, because its message needs 8-bit integers, which the user never wrote.
+    if (std::ranges::count(module_.instructions(), Op::AbortKHR, &spirv::Instruction::op) != 0)
+      refuse("abortEXT");
     for (const spirv::Instruction& inst : module_.instructions()) {
       if (inst.op == Op::EntryPoint || inst.op == Op::Extension) continue;
       check_lists(inst);
