@@ -25,6 +25,16 @@ TEST(InlineMarks, KeepAWait) {
   }
 }
 
+TEST(ReadMarks, AVolatileLocalReferenceKeepsItsWait) {
+  const std::vector<Words> from_glslc = compile_with_glslc({R"(#version 460
+#extension GL_EXT_buffer_reference2 : require
+layout(buffer_reference) buffer Flag { uint ready; };
+layout(push_constant) uniform Addresses { Flag flags; };
+void main() { volatile Flag each = flags; while (each[1].ready == 0u) {} })"});
+  ASSERT_FALSE(from_glslc[0].empty());
+  EXPECT_EQ(Listing(optimize(from_glslc[0])).count(Op::LoopMerge), 1U);
+}
+
 TEST(InlineMarks, ARoundingModeStopsFolding) {
   const Listing glsl(build("a.comp", R"(#version 460
 #extension GL_EXT_spirv_intrinsics : require

@@ -28,6 +28,10 @@ constexpr PreciseWay kPreciseWays[] = {
     {"", "precise float p = 0.0; if (x > 1.0) p = SUM; result = p;"},
     {"", "float a[2]; a[0] = 0.0; a[1] = SUM; precise float p = a[int(x)]; result = p;"},
     {"struct S { precise float f; };", "S s; s.f = SUM; result = s.f;"},
+    {"struct S { precise float f; };", "S s = {SUM}; result = s.f;"},
+    {"struct S { precise float f; }; struct T { S s[1]; }; T f(float x) { T t; t.s[0].f = x; "
+     "return t; }",
+     "T t; t = f(SUM); result = t.s[0].f;"},
     {"float f(float x) { return SUM; }", "precise float p = f(x); result = p;"},
     {"precise float f(float x) { return SUM; }", "result = f(x);"},
     {"void f(float x, out float y) { y = SUM; }", "precise float p; f(x, p); result = p;"},

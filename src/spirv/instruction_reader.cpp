@@ -172,6 +172,10 @@ Value InstructionReader::translate(const Instruction& inst, TypeId type, u16 fla
     case Op::UntypedVariableKHR: inst.fail("an untyped variable in a function is not supported");
     case Op::FunctionParameter: return builder_.emit(inst.op, type, name_of(inst), flags);
     case Op::Variable: {
+      if (module_.types[module_.types[type].element].has(holds::kPointer) &&
+          (state_.annotations.has(inst.result, spv::Decoration::Volatile) ||
+           state_.annotations.has(inst.result, spv::Decoration::Coherent)))
+        state_.has_volatile_reference_variable = true;
       const Value variable = builder_.variable(module_.types[type].element, flags, name_of(inst));
       if (inst.operands.size() > 1) builder_.store(variable, value(inst[1], inst));
       return variable;

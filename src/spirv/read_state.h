@@ -98,6 +98,7 @@ class ReadState {
   std::vector<LocalId> locals;  // by id
   u32 attempts = 0;
   bool has_raw_types = false;
+  bool has_volatile_reference_variable = false;  // or a coherent one, in a function
 
  private:
   struct Entry {

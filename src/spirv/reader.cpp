@@ -41,6 +41,7 @@ class ModuleReader {
     if (const std::string fault = verify(module_); !fault.empty())
       throw ReadError{"the module is ill-formed or unsupported: " + fault};
     if (!module_.decoration_sets.empty()) keep_qualifiers_of_parameters();
+    if (state_.has_volatile_reference_variable) make_reference_accesses_volatile();
   }
 
  private:
@@ -248,6 +249,26 @@ class ModuleReader {
     return qualifiers;
   }
 
+  // An access through a buffer reference always has a mask, for its alignment.
+  void make_volatile(Inst& access) {
+    if (const u32 mask_at = access.op == Op::Load ? 1 : 2; access.count > mask_at)
+      access.operands()[mask_at] =
+          module_.literal(module_.number_of(access[mask_at]) | raw(spv::MemoryAccess::Volatile));
+  }
+
+  // glslang qualifies the variable that holds a reference, where it means the memory behind it. The
+  // address can travel through integers and calls, so any access by reference may be meant.
+  void make_reference_accesses_volatile() {
+    for (Function& function : module_.functions) {
+      for (Inst& inst : function.insts) {
+        if ((inst.op == Op::Load || inst.op == Op::Store) &&
+            module_.types[module_.type_of(function, inst[0])].storage() ==
+                StorageClass::PhysicalStorageBuffer)
+          make_volatile(inst);
+      }
+    }
+  }
+
   // A parameter can be Coherent or Volatile when its argument is not, and inlining removes it. A
   // buffer reference has no variable behind it, so there its accesses must say so.
   void keep_qualifiers_of_parameters() {
@@ -262,9 +283,8 @@ class ModuleReader {
         if (qualifiers == 0) continue;
         if (module_.types[function[root].type].storage() != StorageClass::PhysicalStorageBuffer) {
           qualified.push_back({index, root, qualifiers});
-        } else if (const u32 mask_at = inst.op == Op::Load ? 1 : 2; inst.count > mask_at) {
-          inst.operands()[mask_at] =
-              module_.literal(module_.number_of(inst[mask_at]) | raw(spv::MemoryAccess::Volatile));
+        } else {
+          make_volatile(inst);
         }
       }
     }

@@ -34,6 +34,10 @@ void fill_struct(Context& context, TypeId id, std::span<Field> fields, Loc loc) 
   }
   context.types.complete_struct(id);
   context.struct_fields[raw(id)] = fields;
+  if (std::ranges::any_of(fields, [&](const Field& field) {
+        return context.is_precise(field.qualifiers, field.type);
+      }))
+    context.structs_with_precise_members[raw(id)] = true;
   if (context.types[id].depth > limits::kTypeDepth)
     context.diagnostics.fatal(loc, "this type is nested more than {} deep", limits::kTypeDepth);
 }

@@ -83,6 +83,11 @@ class Context {
   std::string name_of(TypeId type) const { return type_name(types, type); }
   std::string_view text(Name name) const { return names.text(name); }
   Type type_of(const Expr* expr) const { return types[expr->type]; }
+  // A store of a whole struct also gives its precise members their values.
+  bool is_precise(const Qualifiers& qualifiers, TypeId type) const {
+    return qualifiers.has(qualifier::kPrecise) ||
+           structs_with_precise_members.find(raw(types.without_arrays(type))) != nullptr;
+  }
   std::span<Field> fields_of(TypeId structure) const { return *struct_fields.find(raw(structure)); }
 
   Expr* make(ExprKind kind, TypeId type, Loc loc, Exprs operands) {
@@ -134,8 +139,9 @@ class Context {
   Expr* const error_expr = arena.make<Expr>();
 
   FlatMap<std::span<Field>> struct_fields;
-  FlatMap<u32> field_positions;  // by struct and name, plus one
-  FlatMap<bool> block_names;     // by storage and name
+  FlatMap<bool> structs_with_precise_members;  // at any depth
+  FlatMap<u32> field_positions;                // by struct and name, plus one
+  FlatMap<bool> block_names;                   // by storage and name
   std::vector<Variable*> globals;
   std::vector<Function*> functions;
   Function* function = nullptr;  // whose body is being checked

@@ -125,7 +125,7 @@ Variable* make_parameter(Context& context, Qualifiers qualifiers, Declarator dec
   parameter->type = declarator.type;
   parameter->loc = loc;
   parameter->precision = qualifiers.precision;
-  parameter->precise = qualifiers.has(qualifier::kPrecise);
+  parameter->precise = context.is_precise(qualifiers, declarator.type);
   parameter->passing = type.has(opaque_types(context)) || qualifiers.has(qualifier::kByReference)
                            ? Passing::Reference
                        : !is_written             ? Passing::In

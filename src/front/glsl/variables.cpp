@@ -91,7 +91,7 @@ class VariableDeclaration {
     const bool lacks_size = type().is(TypeKind::RuntimeArray) && initializer_ == nullptr;
     Variable* variable = is_global_ || lacks_size ? make_global() : make_local(out);
     variable->precision = qualifiers_.precision;
-    variable->precise = qualifiers_.has(qualifier::kPrecise);
+    variable->precise = context_.is_precise(qualifiers_, variable->type);
     variable->from_constants = qualifiers_.has(qualifier::kConst) && initializer_ != nullptr &&
                                !initializer_->has(tree::expr_flag::kVaries);
     context_.declare(name_, loc_, Symbol::Kind::Variable)->variable = variable;
@@ -268,7 +268,7 @@ class VariableDeclaration {
       variable->initializer = context_.module.rounded(initializer_->value);
     } else {
       if (initializer_->has(tree::expr_flag::kVaries)) check_varying_initializer();
-      variable->precise = qualifiers_.has(qualifier::kPrecise);
+      variable->precise = context_.is_precise(qualifiers_, variable->type);
       tree::Stmt* stmt = context_.make_stmt(tree::StmtKind::Evaluate, loc_);
       stmt->expr = context_.make(ExprKind::Assign, type_, loc_,
                                  {refer_to(context_, *variable, loc_), initializer_});

@@ -220,6 +220,9 @@ void Context::complete(Record& record) {
     if (field.bits != 0 || (leaf->is(Kind::Struct) && leaf->record->has_bit_fields))
       record.has_bit_fields = true;
     if (leaf->is(Kind::Struct) && leaf->record->has_methods) record.has_methods = true;
+    if (field.has(modifier::kPrecise) ||
+        (leaf->is(Kind::Struct) && leaf->record->has_precise_fields))
+      record.has_precise_fields = true;
     record.leaves += leaf_count(field.type);
     for (const Type* type : leaf->is(Kind::Struct) ? TypeList(leaf->record->leaf_types)
                                                    : TypeList(std::span(&leaf, 1))) {

@@ -97,6 +97,7 @@ struct Record {
   std::vector<Field> fields;
   std::vector<const Type*> leaf_types;  // each once
   u64 leaves = 0;
+  bool has_precise_fields = false;  // at any depth
   Template* generic = nullptr;
   std::span<const Type* const> arguments;
   const Template* pattern = nullptr;  // the template or the specialization that defined it

@@ -179,7 +179,9 @@ void describe(Context& context, const Declared& declared, tree::Variable& variab
   variable.name = context.text(declared.name);
   variable.type = declared.type->ir;
   variable.loc = declared.loc;
-  variable.precise = declared.has(kPrecise);
+  // A store of the whole struct also gives its precise fields their values.
+  variable.precise =
+      declared.has(kPrecise) || (leaf->is(Kind::Struct) && leaf->record->has_precise_fields);
   if (leaf->is_numeric() && is_minimal(leaf->base)) variable.precision = tree::Precision::Medium;
 }
 
