@@ -94,7 +94,7 @@ class GlslangParser : FlagReader {
     glsl_.rules = options_.api != Api::Vulkan ? glsl::Rules::OpenGl
                   : is_relaxed_               ? glsl::Rules::Both
                                               : glsl::Rules::Vulkan;
-    if (is_relaxed_) glsl_.assign_bindings = true;
+    if (is_relaxed_) glsl_.assign_bindings = glsl_.binds_default_block_in_order = true;
     request_.output_per_input = true;
     if (options_.product == Product::PreprocessedText) {
       if (links_) throw UsageError{"-E cannot go with -l"};

@@ -105,6 +105,16 @@ class DeclarationComparer {
     compare_number(a.variable, b.variable, XfbStride, subject + " is captured with stride");
     const ir::Declaration &first = declaration(0, a.variable), &second = declaration(1, b.variable);
     const bool is_semantic = first.name.find(".var.") != std::string_view::npos;
+    if (is_semantic && !is_colour) {
+      const auto semantic = [](std::string_view name) {
+        const std::string text = lower_case(name);
+        return std::isdigit(static_cast<unsigned char>(text.back())) != 0 ? text : text + '0';
+      };
+      compare(true, second.name.empty() || semantic(first.name) == semantic(second.name),
+              subject + " has that semantic");
+    }
+    if (is_colour || plan_.interface(0).model == spv::ExecutionModel::Vertex)
+      compare(is_signed(a.format.scalar), is_signed(b.format.scalar), subject + " is signed");
     const bool is_block = a.name != first.name || b.name != second.name;
     if (first.location_assigned && second.location_assigned && !is_colour && !is_semantic &&
         !is_block)
@@ -196,8 +206,11 @@ class DeclarationComparer {
                                  ? a.label() == b.label()
                                  : a.place() == b.place() && (relation_ != Relation::SameLanguage ||
                                                               a.label() == b.label());
-        if (!is_same || a.binding_class != b.binding_class) continue;
+        if (!is_same) continue;
         const std::string subject = formatted("'{}'", a.label());
+        if (relation_ == Relation::SameLanguage && a.has_sampler() == b.has_sampler())
+          compare(true, a.kind == b.kind, subject + " is that kind of resource");
+        if (a.binding_class != b.binding_class) continue;
         compare_number(a.variable, b.variable, spv::Decoration::InputAttachmentIndex,
                        subject + " is the input attachment");
         if (a.shape.format != spv::ImageFormat::Unknown &&
@@ -246,17 +259,26 @@ class DeclarationComparer {
     });
   }
 
-  // The executor interpolates every sample at one point, so the choice of a sample does not show.
-  void compare_samples() {
+  // Adds a doubt for an instruction that passes `test` and has no twin in the other shader.
+  template <class Test>
+  void compare_instructions(const char* property, Test test) {
     for (const size_t side : {1U, 0U}) {
       const Inst* own = code_[side].find([&](const Code::Instruction& each) {
-        return each.inst->op == Op::GlslInterpolateAtSample &&
+        return test(code_[side].module, *each.inst) &&
                std::ranges::count(code_[1 - side].instructions, each.hash,
                                   &Code::Instruction::hash) == 0;
       });
-      if (own != nullptr)
-        compare(side == 0, side == 1, "an input is interpolated at this sample", kQualifierAdvice,
-                own->loc);
+      if (own != nullptr) compare(side == 0, side == 1, property, kQualifierAdvice, own->loc);
+    }
+  }
+
+  void compare_source_only_qualifiers() {
+    for (const size_t side : {0U, 1U}) {
+      const std::map<std::string, u32>& others = code_[1 - side].module.source_only_qualifiers;
+      for (const auto& [phrase, count] : code_[side].module.source_only_qualifiers) {
+        if (const auto other = others.find(phrase); other == others.end() || other->second < count)
+          compare(side == 0, side == 1, formatted("a declaration has '{}'", phrase));
+      }
     }
   }
 
@@ -272,7 +294,16 @@ class DeclarationComparer {
                 [](const Inst& inst) { return inst.op == Op::GlslInterpolateAtCentroid; });
     compare_use("an input is interpolated at a sample",
                 [](const Inst& inst) { return inst.op == Op::GlslInterpolateAtSample; });
-    compare_samples();
+    // The executor interpolates every sample at one point, and an array has one sampler's state.
+    compare_instructions(
+        "an input is interpolated at this sample",
+        [](const ir::Module&, const Inst& inst) { return inst.op == Op::GlslInterpolateAtSample; });
+    compare_instructions(
+        "this sampler of an array is used", [](const ir::Module& module, const Inst& inst) {
+          return inst.op == Op::AccessChain &&
+                 module.types[module.types[inst.type].element].is(ir::TypeKind::Sampler);
+        });
+    compare_source_only_qualifiers();
     compare_use("an interlock orders the pixels",
                 [](const Inst& inst) { return inst.op == Op::BeginInvocationInterlockEXT; });
     compare(orders_buffers(0), orders_buffers(1), "a barrier orders buffers or images");

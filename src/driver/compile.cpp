@@ -4,6 +4,7 @@
 #include "driver/back_end.h"
 #include "driver/readings.h"
 #include "front/glsl/linkage.h"
+#include "front/glsl/source_only_qualifiers.h"
 #include "front/hlsl/front_end.h"
 #include "ir/builder.h"
 #include "opt/passes.h"
@@ -25,6 +26,7 @@ class Compilation {
         dialect_(glsl_, names_, diagnostics_),
         hlsl_dialect_(hlsl_, names_, options.spirv_minor.value_or(0)) {
     hlsl_.for_optimizer = glsl_.for_optimizer = options.optimize;
+    glsl_.may_raise_spirv_version = !options.spirv_minor;
     hlsl_.names_values = glsl_.names_values;
     hlsl_.names = glsl_.names = keeps_names(options) || options.optimizer.remarks;
     // The written HLSL has explicit offsets, which must be those that Direct3D gives the source.
@@ -107,6 +109,8 @@ class Compilation {
       opt::inline_required_calls(module);
       glsl::reach_split_uniforms(module, translation.split_uniforms);
     }
+    if (options_.product == Product::Ir)
+      module.source_only_qualifiers = glsl::count_source_only_qualifiers(tokens, names_);
     result_.linkage = translation.linkage;
     if (result_.glsl_form) result_.glsl_form->kept = std::move(translation);
   }

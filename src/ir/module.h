@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <functional>
+#include <map>
 #include <string_view>
 #include <vector>
 
@@ -186,6 +187,8 @@ class Module {
   // What raw instructions need; the writer works out the rest.
   std::vector<u32> capabilities;
   std::vector<std::string_view> extensions;
+  // For `diff`: what the source says and no instruction holds, with how often it says so.
+  std::map<std::string, u32> source_only_qualifiers;
   bool requirements_are_complete = false;  // as in a module that was read; the writer adds none
   u32 spirv_minor = 0;                     // the target is SPIR-V 1.x
   bool vulkan_memory_model = false;
