@@ -51,8 +51,9 @@ TEST_F(Overwriting, NoOutputReplacesAFileThatWasRead) {
 }
 
 TEST_F(Overwriting, AFlagWithoutItsValueDoesNotTakeTheFirstShaderOfAGlob) {
-  for (const char* command : {"analyze --html", "analyze -o", "compile -o", "glslc -S -o",
-                              "compile -MD -MF", "run --size 2x2 -o", "reflect -o"})
+  for (const char* command :
+       {"analyze --html", "analyze -o", "compile -o", "glslc -S -o", "compile -MD -MF",
+        "run --size 2x2 -o", "reflect -o", "compile --emit=glsl -o", "compile -E -o"})
     expect_refused(std::string(command) + " a.frag b.frag");
   output_of("compile a.frag b.frag");
   expect_refused("analyze --html a.frag.spv b.frag.spv");

@@ -135,6 +135,7 @@ class ArgumentParser : FlagReader {
       emit_version_ = value;
     } else if (has_value("-o", true)) {
       request_.output = value;
+      request_.output_precedes_inputs = request_.inputs.empty() && word == "-o";
     } else if (has_value("-MF", true)) {
       request_.dependency_path = value;
     } else if (has_value("-MT", true)) {

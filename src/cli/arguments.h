@@ -42,6 +42,7 @@ struct Request {
   // Flags that were given, and that act on nothing unless some input is HLSL, or is source.
   std::string flag_needing_hlsl, flag_needing_source;
   std::string output;
+  bool output_precedes_inputs = false;
   bool output_per_input = false;
   bool names_outputs_by_stage = false;
   bool lists_inputs = false;

@@ -103,6 +103,24 @@ void check_not_an_input(const Request& request, const std::string& path) {
   }
 }
 
+// Source that shale wrote earlier looks like any shader, so here only the command line can tell:
+// `-o *.frag` gives `-o a.frag b.frag`, with two names of one folder and ending.
+void check_not_from_glob(const Request& request, const OutputFile& file) {
+  if (file.kind != OutputKind::Source || !request.output_precedes_inputs ||
+      file.path != request.output)
+    return;
+  const std::string& input = request.inputs[0].path;
+  const auto ending = [](const std::string& path) { return path.substr(path.rfind('.') + 1); };
+  if (system::folder_of(file.path) != system::folder_of(input) ||
+      ending(file.path) != ending(input))
+    return;
+  if (const std::string old = read_old_output(file.path).bytes; !old.empty() && old != file.bytes)
+    throw UsageError{
+        formatted("writing '{}' would destroy a source file if -o lacks its value; to replace it, "
+                  "put -o after the input",
+                  file.path)};
+}
+
 void write_or_throw(const std::string& path, std::string_view bytes) {
   if (const int error = write_file(path, bytes))
     throw UsageError{formatted("cannot write '{}': {}", path, describe_file_error(error))};
@@ -170,6 +188,7 @@ void write_files(const Request& request, std::span<const OutputFile> files) {
     if (request.may_replace_input && input_log::has(file.path)) continue;
     check_not_an_input(request, file.path);
     check_replaceable(file.path, file.kind);
+    check_not_from_glob(request, file);
   }
   for (const OutputFile& file : files) write_or_throw(file.path, file.bytes);
 }
