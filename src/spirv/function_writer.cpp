@@ -234,7 +234,7 @@ class FunctionWriter {
     Words controls;
     for (const Value control : inst.operands().first(has_count ? 1 : edge_prefix(inst)))
       controls.push_back(word(control));
-    if (controls[0] != 0) state_.requirements.add(spv::LoopControl{controls[0]});
+    if (const u32 mask = word(inst[0])) state_.requirements.add(spv::LoopControl{mask});
     sources_of_edges_[inst.link()] = size32(code_.words) + 2;  // where it names its continue target
     code_.add(Op::LoopMerge, {label(function_.end_of(loop)), label(inst.link())}, controls);
   }
