@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <thread>
 
-#include "driver/full/running.h"
+#include "driver/running.h"
 
 namespace shale::bench {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/arguments.h"
+#include "options/arguments.h"
 
 namespace shale::bench {
 

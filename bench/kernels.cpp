@@ -4,8 +4,8 @@
 #include <cstdio>
 #include <random>
 
-#include "driver/full/running.h"
-#include "exec/numbers.h"
+#include "driver/running.h"
+#include "job/numbers.h"
 #include "process.h"
 #include "spirv/binary.h"
 

@@ -3,10 +3,10 @@
 
 #include "driver/compile.h"
 #include "driver/stage_names.h"
-#include "front/pp/kept_files.h"
+#include "front/common/pp/kept_files.h"
 #include "opt/pipeline.h"
-#include "spirv/reader.h"
-#include "spirv/writer.h"
+#include "read/spirv/reader.h"
+#include "write/spirv/writer.h"
 
 namespace shale::bench {
 namespace {

@@ -3,7 +3,7 @@
 #include <shaderc/shaderc.hpp>
 #include <unordered_map>
 
-#include "cli/arguments.h"
+#include "options/arguments.h"
 
 namespace shale::bench {
 

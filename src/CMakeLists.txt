@@ -12,26 +12,32 @@ add_custom_command(
   DEPENDS ops/generate_grammar.py ops/recent.def ops/effects.def ${grammar_dir}/spirv.core.grammar.json
   VERBATIM)
 add_custom_command(
-  OUTPUT ${generated}/front/glsl/functions.inc
-  COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/front/builtins/generate_signatures.py
-          ${CMAKE_CURRENT_SOURCE_DIR}/front/glsl/functions.def ${generated}/front/glsl/functions.inc
-  DEPENDS front/builtins/generate_signatures.py front/glsl/functions.def
+  OUTPUT ${generated}/front/glsl/builtins/functions.inc
+  COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/front/common/generate_signatures.py
+          ${CMAKE_CURRENT_SOURCE_DIR}/front/glsl/builtins/functions.def ${generated}/front/glsl/builtins/functions.inc
+  DEPENDS front/common/generate_signatures.py front/glsl/builtins/functions.def
   VERBATIM)
 
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cli/analyze/page.html)
-file(READ cli/analyze/page.html page)
-file(CONFIGURE OUTPUT ${generated}/cli/analyze/page.html.inc CONTENT "R\"page(@page@)page\"\n" @ONLY)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/page.html)
+file(READ report/page.html page)
+file(CONFIGURE OUTPUT ${generated}/report/page.html.inc CONTENT "R\"page(@page@)page\"\n" @ONLY)
 
-add_custom_target(generated_tables DEPENDS ${generated}/ops/grammar_enums.h ${generated}/front/glsl/functions.inc)
+add_custom_target(generated_tables DEPENDS ${generated}/ops/grammar_enums.h ${generated}/front/glsl/builtins/functions.inc)
 
+# Three libraries share the sources. `full` takes what needs other people's libraries or the
+# executor, `cli` takes the other commands, and `core` is the compiler.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-list(FILTER sources EXCLUDE REGEX "/main\\.cpp$|^api/")
-set(in_full "^(exec|cross|validator|screen|device|jobs|diff|driver/full|cli/full|cli/build)/")
+list(FILTER sources EXCLUDE REGEX "main\\.cpp$|^api/")
+string(JOIN "|" in_full
+  "^(exec|job|compare|bridge|build)/"
+  "^driver/(driver_statistics|source_output|glsl_output|running|spirv_input|verify)"
+  "^(cli|options)/(apply_resources|bridged_|build_|data_syntax|diff_|job_|resource_names|run_)")
 foreach(part core cli full)
   set(${part}_sources ${sources})
 endforeach()
 list(FILTER full_sources INCLUDE REGEX ${in_full})
-list(FILTER cli_sources INCLUDE REGEX "^cli/(analyze/)?[a-z_]+\\.cpp$")
+list(FILTER cli_sources INCLUDE REGEX "^(cli|options|report)/")
+list(REMOVE_ITEM cli_sources ${full_sources})
 list(REMOVE_ITEM core_sources ${full_sources} ${cli_sources})
 
 if(SHALE_COUNTS)
@@ -45,17 +51,22 @@ target_include_directories(shale_core PUBLIC . ${generated})
 # Only the headers: base/text.cpp compiles the part of {fmt} that is used.
 target_include_directories(shale_core SYSTEM PUBLIC ${fmt_include} ${json_include})
 # The loops over lanes are meant to be vectorized.
-set_source_files_properties(eval/kernels.cpp exec/wave.cpp exec/wave_gather.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")
+set_source_files_properties(eval/kernels.cpp exec/wave/wave.cpp exec/wave/wave_gather.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")
 # Tables stay apart: their short names would clash.
 shale_units(shale_core
   front "^(source|front)/"
   glsl "^front/glsl/"
-  glsl_parser "^front/glsl/(parse|own_declarations|words)"
+  glsl_parser "^front/glsl/parse/"
+  glsl_interface "^front/glsl/interface/"
   hlsl "^front/hlsl/"
-  hlsl_parser "^front/hlsl/(parse|cursor)"
+  hlsl_parser "^front/hlsl/parse/"
+  hlsl_builtins "^front/hlsl/builtins/"
+  hlsl_interface "^front/hlsl/interface/"
   middle "^(ops|ir|analysis|opt)/"
-  spirv "^spirv/"
-  driver "^driver/"
+  spirv "^((read/|write/)?spirv)/"
+  legalize "^legalize/"
+  reflect "^reflect/"
+  driver "^(driver|target)/"
   cost "^(cost/|driver/(advice|analysis|explanation))"
   apart "/(builtin_variables|builtin_constants|split_uniforms|texture_functions|handles|legalize|built_in_names|system|system_values|math_intrinsics)\\.cpp")
 if(SHALE_COUNTS)
@@ -63,7 +74,7 @@ if(SHALE_COUNTS)
 endif()
 
 add_library(shale_cli STATIC ${cli_sources})
-shale_units(shale_cli commands "^cli/" reports "^cli/(analyze/|report)")
+shale_units(shale_cli commands "^cli/" options "^options/" reports "^(report/|cli/(analyze_|report))")
 target_link_libraries(shale_cli PUBLIC shale_core)
 target_compile_definitions(shale_cli PRIVATE SHALE_VERSION="${PROJECT_VERSION}"
                            SHALE_VERSION_PARTS=${PROJECT_VERSION_MAJOR},${PROJECT_VERSION_MINOR},${PROJECT_VERSION_PATCH})
@@ -103,17 +114,22 @@ target_include_directories(shale_full SYSTEM PRIVATE ${vulkan_include} ${xxhash_
 # For this file alone, since a prefix may also hold other versions of the libraries above.
 file(REAL_PATH ${tools_include} tools_include)
 if(NOT tools_include IN_LIST CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES)
-  set_source_files_properties(validator/validator.cpp PROPERTIES COMPILE_OPTIONS "-isystem;${tools_include}")
+  set_source_files_properties(bridge/spirv_tools/validator.cpp PROPERTIES COMPILE_OPTIONS "-isystem;${tools_include}")
 endif()
-shale_units(shale_full executor "^(exec|diff)/" running "^(jobs|device|driver)/"
-            bridges "^(cross/|driver/full/(spirv_input|crossing))" commands "^cli/")
+shale_units(shale_full
+  executor "^(exec|compare)/"
+  running "^(job|bridge/vulkan|driver)/"
+  precheck "^bridge/spirv_tools/precheck/"
+  bridges "^(bridge/spirv_cross/|driver/(spirv_input|source_output|glsl_output))"
+  build "^(build/|cli/build_)"
+  commands "^(cli|options)/(apply_resources|bridged_|data_syntax|diff_|job_|resource_names|run_)")
 # SPIRV-Tools and Vulkan drivers must be free to load a newer C++ library than ours.
 if(SHALE_STATIC)
   target_link_options(shale_full INTERFACE -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL)
 endif()
 target_link_options(shale_full INTERFACE -Wl,--allow-shlib-undefined)
 
-add_executable(shale-full cli/full/main.cpp)
+add_executable(shale-full cli/full_main.cpp)
 target_link_libraries(shale-full PRIVATE shale_full)
 set_target_properties(shale-full PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_dependencies(shale shale-full)

@@ -1,5 +1,5 @@
 // `shale diff` and `--verify`.
-#include "driver/full/running.h"
+#include "driver/running.h"
 #include "support/running.h"
 
 namespace shale::test {

@@ -1,7 +1,7 @@
 // Textures, derivatives and the rasterizer, against known values and against the device.
 #include <nlohmann/json.hpp>
 
-#include "jobs/pictures.h"
+#include "job/pictures.h"
 #include "support/running.h"
 
 namespace shale::test {

@@ -1,8 +1,8 @@
 // What each target of source output refuses, and the slots and names that resources get there.
 #include <nlohmann/json.hpp>
 
-#include "cross/assertions.h"
-#include "cross/cross.h"
+#include "bridge/spirv_cross/assertions.h"
+#include "bridge/spirv_cross/cross.h"
 #include "support/running.h"
 
 extern "C" void __assert_fail(  // NOLINT(clang-diagnostic-reserved-identifier): what assert calls

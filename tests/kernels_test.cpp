@@ -5,7 +5,7 @@
 
 #include <cmath>
 
-#include "diff/values.h"
+#include "compare/values.h"
 
 namespace shale::eval {
 namespace {
@@ -14,7 +14,7 @@ u32 operand_count(Op op) { return grammar_of(op).operand_count() - 2; }
 
 TEST(Kernels, GiveWhatTheEvaluatorGivesOnEveryOrdinaryLane) {
   using enum Scalar;
-  diff::ValueSource values(1, {});
+  compare::ValueSource values(1, {});
   u32 kernels = 0;
   for (u32 number = 0; number < kOpCount; ++number) {
     const auto op = static_cast<Op>(number);
@@ -43,7 +43,7 @@ TEST(Kernels, GiveWhatTheEvaluatorGivesOnEveryOrdinaryLane) {
       if (kernel == nullptr || !is_well_typed) continue;
       ++kernels;
       for (u32 round = 0; round < 20000; ++round) {
-        const diff::Style style = values.any_style();
+        const compare::Style style = values.any_style();
         std::array<u32, 3> in{};
         for (u32& bits : in)
           bits = static_cast<u32>(round % 2 == 0 ? truncate_bits(values.random.next(), from)

@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <random>
 
-#include "driver/full/running.h"
+#include "driver/running.h"
 #include "support/expectations.h"
 
 namespace shale::test {

@@ -1,5 +1,5 @@
 // SPIR-V as input: shapes that no compiler of ours makes, and modules that are broken.
-#include "driver/full/spirv_input.h"
+#include "driver/spirv_input.h"
 #include "support/running.h"
 
 namespace shale::test {

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "api/calling.h"
-#include "validator/validator.h"
+#include "bridge/spirv_tools/validator.h"
 
 #define SHADERC_EXPORT extern "C" __attribute__((visibility("default")))
 

@@ -1,5 +1,5 @@
 #include "api/calling.h"
-#include "driver/full/spirv_input.h"
+#include "driver/spirv_input.h"
 
 namespace shale::api {
 

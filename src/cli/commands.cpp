@@ -7,7 +7,7 @@
 #include "cli/report.h"
 #include "ir/text.h"
 #include "ir/verify.h"
-#include "source/system.h"
+#include "os/system.h"
 
 namespace shale::cli {
 namespace {

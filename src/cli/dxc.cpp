@@ -4,13 +4,13 @@
 
 #include <algorithm>
 
-#include "cli/hlsl_flags.h"
-#include "cli/optimizer_flags.h"
 #include "cli/outputs.h"
-#include "cli/response_files.h"
 #include "cli/spirv_opt.h"
-#include "cli/warning_flags.h"
-#include "source/system.h"
+#include "options/hlsl_flags.h"
+#include "options/optimizer_flags.h"
+#include "options/response_files.h"
+#include "options/warning_flags.h"
+#include "os/system.h"
 
 namespace shale::cli {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "cli/binding_flags.h"
 #include "cli/commands.h"
-#include "cli/hlsl_flags.h"
+#include "options/binding_flags.h"
+#include "options/hlsl_flags.h"
 
 namespace shale::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include <climits>
 #include <cstdio>
 
-#include "cli/analyze/command.h"
+#include "cli/analyze_command.h"
 #include "cli/commands.h"
 #include "cli/program.h"
 

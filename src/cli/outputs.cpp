@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "driver/stage_names.h"
+#include "os/system.h"
 #include "source/input_log.h"
-#include "source/system.h"
 #include "spirv/disassembler.h"
 
 namespace shale::cli {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "cli/arguments.h"
 #include "cli/overwriting.h"
+#include "options/arguments.h"
 
 namespace shale::cli {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "cli/arguments.h"
 #include "driver/stage_names.h"
+#include "options/arguments.h"
 #include "source/input_log.h"
 
 namespace shale::cli {

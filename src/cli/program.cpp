@@ -7,8 +7,8 @@
 #include "cli/glslang.h"
 #include "cli/report.h"
 #include "cli/spirv_opt.h"
+#include "os/system.h"
 #include "source/input_log.h"
-#include "source/system.h"
 
 namespace shale::cli {
 namespace {

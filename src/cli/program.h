@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "cli/arguments.h"
+#include "options/arguments.h"
 
 namespace shale::cli {
 

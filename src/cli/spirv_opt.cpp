@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "cli/optimizer_flags.h"
-#include "cli/response_files.h"
+#include "options/optimizer_flags.h"
+#include "options/response_files.h"
 
 namespace shale::cli {
 namespace {

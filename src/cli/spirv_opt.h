@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/arguments.h"
+#include "options/arguments.h"
 
 namespace shale::cli {
 

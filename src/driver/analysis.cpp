@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "ir/properties.h"
-#include "opt/for_source.h"
+#include "legalize/source/for_source.h"
 #include "opt/passes.h"
 #include "opt/trip_count.h"
 

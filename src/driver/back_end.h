@@ -1,7 +1,7 @@
 #pragma once
 
 #include "driver/compile.h"
-#include "spirv/writer.h"
+#include "write/spirv/writer.h"
 
 namespace shale::driver {
 

@@ -1,13 +1,13 @@
 #include "driver/compile.h"
 
-#include "base/deep_stack.h"
 #include "driver/back_end.h"
-#include "driver/readings.h"
-#include "front/glsl/linkage.h"
-#include "front/glsl/source_only_qualifiers.h"
+#include "driver/glsl_rules.h"
+#include "front/glsl/interface/linkage.h"
+#include "front/glsl/parse/source_only_qualifiers.h"
 #include "front/hlsl/front_end.h"
 #include "ir/builder.h"
 #include "opt/passes.h"
+#include "os/deep_stack.h"
 
 namespace shale::driver {
 namespace {

@@ -9,9 +9,9 @@
 #include "driver/link.h"
 #include "driver/specialize.h"
 #include "driver/strip.h"
+#include "front/common/pp/preprocess.h"
 #include "front/glsl/front_end.h"
 #include "front/hlsl/options.h"
-#include "front/pp/preprocess.h"
 #include "opt/context.h"
 
 namespace shale::driver {

@@ -3,9 +3,9 @@
 #include <set>
 
 #include "analysis/call_graph.h"
-#include "driver/readings.h"
+#include "driver/glsl_rules.h"
 #include "driver/source_slots.h"
-#include "front/glsl/words.h"
+#include "front/glsl/parse/words.h"
 
 namespace shale::driver {
 namespace {

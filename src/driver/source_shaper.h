@@ -1,7 +1,7 @@
 #pragma once
 
 #include "driver/compile.h"
-#include "opt/for_source.h"
+#include "legalize/source/for_source.h"
 
 namespace shale::driver {
 

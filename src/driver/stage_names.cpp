@@ -1,7 +1,7 @@
 #include "driver/stage_names.h"
 
 #include "base/text.h"
-#include "source/system.h"
+#include "os/system.h"
 
 namespace shale::driver {
 namespace {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "front/tree/stage.h"
+#include "front/common/stage.h"
 
 namespace shale::driver {
 

@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "exec/image.h"
 #include "exec/interface.h"
-#include "exec/numbers.h"
+#include "job/numbers.h"
 
 namespace shale::exec {
 namespace {

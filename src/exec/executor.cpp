@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <future>
 
-#include "exec/numbers.h"
 #include "exec/run.h"
+#include "job/numbers.h"
 
 namespace shale::exec {
 namespace {

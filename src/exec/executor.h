@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "exec/program.h"
+#include "exec/decode/program.h"
 
 // Runs shaders without a GPU, and reports what in them is undefined.
 namespace shale::exec {

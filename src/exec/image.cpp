@@ -4,7 +4,7 @@
 #include <bit>
 #include <cmath>
 
-#include "exec/numbers.h"
+#include "job/numbers.h"
 
 namespace shale::exec {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "exec/job.h"
 #include "ir/types.h"
+#include "job/job.h"
 
 // Texels and their filtering, by Vulkan's rules.
 namespace shale::exec {

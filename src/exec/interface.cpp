@@ -4,7 +4,7 @@
 
 #include "analysis/call_graph.h"
 #include "base/text.h"
-#include "exec/numbers.h"
+#include "job/numbers.h"
 
 namespace shale::exec {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "exec/specialized.h"
+#include "job/specialized.h"
 
 namespace shale::exec {
 

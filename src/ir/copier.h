@@ -23,7 +23,7 @@ class Copier {
   Value operator[](Value old) const {
     const bool replaced = !globals_.empty() && old.is_global() && old.index() < globals_.size() &&
                           globals_[old.index()];
-    return replaced ? globals_[old.index()] : old.through(map_.data(), size_);
+    return replaced ? globals_[old.index()] : old.remap(map_.data(), size_);
   }
   ValueVector operator[](Values old) const {
     ValueVector values;

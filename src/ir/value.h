@@ -36,7 +36,7 @@ class Value {
   // local. Whether an operand is local is hard to predict, and this has no branch.
   constexpr u32 row(u32 size) const { return std::min(bits_, size); }
   // What such a table makes of it, if the last row is `local(0)`.
-  constexpr Value through(const Value* table, u32 size) const {
+  constexpr Value remap(const Value* table, u32 size) const {
     return Value(table[row(size)].bits_ | (bits_ & (0 - u32{bits_ >= size})));
   }
   constexpr bool operator==(const Value&) const = default;

@@ -201,7 +201,7 @@ class DeadCode {
       for (Value& operand : inst.operands()) {
         const Value moved = moved_to[operand.row(size_)];
         operand = moved.is_literal() ? module_.undef(TypeId{moved.index()})
-                                     : operand.through(moved_to, size_);
+                                     : operand.remap(moved_to, size_);
       }
       function_.insts[moved_to[at].index()] = inst;
     }

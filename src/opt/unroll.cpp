@@ -4,11 +4,11 @@
 #include <algorithm>
 
 #include "analysis/pressure.h"
-#include "base/deep_stack.h"
 #include "base/limits.h"
 #include "opt/passes.h"
 #include "opt/trip_count.h"
 #include "opt/unroll_choice.h"
+#include "os/deep_stack.h"
 
 namespace shale::opt {
 namespace {

@@ -9,9 +9,9 @@
 #include <system_error>
 
 #include "base/limits.h"
+#include "os/system.h"
 #include "source/input_log.h"
 #include "source/source_manager.h"
-#include "source/system.h"
 
 namespace shale {
 namespace {

@@ -3,8 +3,8 @@
 
 #include "cli/commands.h"
 #include "conformance/deqp_cases.h"
-#include "driver/full/spirv_input.h"
-#include "exec/numbers.h"
+#include "driver/spirv_input.h"
+#include "job/numbers.h"
 
 namespace shale::test {
 namespace {

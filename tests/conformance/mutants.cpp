@@ -2,8 +2,8 @@
 
 #include <cstdio>
 
-#include "diff/values.h"
-#include "driver/full/running.h"
+#include "compare/values.h"
+#include "driver/running.h"
 #include "spirv/binary.h"
 
 namespace shale::test {
@@ -94,12 +94,12 @@ int run_mutants(u32 count, std::span<const std::string> paths) {
     std::vector<u32> words = spirv::words_from_bytes(read_file(path).bytes);
     const std::vector<Change> changes = possible_changes(words);
     if (changes.empty()) continue;
-    const Change change = changes[diff::Random(hash_mix(i, words.size())).below(changes.size())];
+    const Change change = changes[compare::Random(hash_mix(i, words.size())).below(changes.size())];
     const driver::Runnable original = driver::read_runnables(path, words)[0];
     words[change.word] = (words[change.word] & ~0xFFFFU) | traits(change.to).number;
     const driver::Runnable mutant = driver::read_runnables(path, words)[0];
     try {
-      const diff::Verdict verdict = diff::compare(original.stage(), mutant.stage(), {});
+      const compare::Verdict verdict = compare::compare(original.stage(), mutant.stage(), {});
       ++made;
       caught += verdict.difference ? 1 : 0;
       if (verdict.difference) continue;

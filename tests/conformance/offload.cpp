@@ -4,8 +4,8 @@
 #include <regex>
 
 #include "conformance/suite.h"
-#include "exec/numbers.h"
-#include "jobs/pictures.h"
+#include "job/numbers.h"
+#include "job/pictures.h"
 
 namespace shale::test {
 namespace {

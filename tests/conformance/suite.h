@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "driver/full/running.h"
+#include "driver/running.h"
 #include "support/tools.h"
 
 // What the runners of the suites share.

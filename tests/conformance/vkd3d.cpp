@@ -3,7 +3,7 @@
 #include <regex>
 
 #include "conformance/vkd3d_scene.h"
-#include "driver/full/spirv_input.h"
+#include "driver/spirv_input.h"
 
 namespace shale::test {
 namespace {

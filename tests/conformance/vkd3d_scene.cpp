@@ -4,7 +4,7 @@
 #include <bit>
 #include <regex>
 
-#include "exec/numbers.h"
+#include "job/numbers.h"
 
 namespace shale::test {
 namespace {

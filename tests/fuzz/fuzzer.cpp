@@ -4,16 +4,16 @@
 #include <cstdlib>
 #include <map>
 
-#include "cli/build/plan.h"
+#include "bridge/spirv_tools/precheck/precheck.h"
+#include "bridge/spirv_tools/validator.h"
+#include "build/plan.h"
 #include "cli/commands.h"
 #include "cli/dxc.h"
-#include "cli/hlsl_flags.h"
-#include "driver/full/spirv_input.h"
+#include "driver/spirv_input.h"
 #include "ir/text.h"
 #include "ir/verify.h"
-#include "jobs/job_file.h"
-#include "screen/screen.h"
-#include "validator/validator.h"
+#include "job/job_file.h"
+#include "options/hlsl_flags.h"
 
 namespace shale::test {
 namespace {
@@ -79,7 +79,7 @@ std::string compile(const std::string& input) { return compile_source(input, Pro
 
 std::string fault_that_screen_misses(const std::string& input) try {
   const std::vector<u32> words = spirv::words_from_bytes(input);
-  if (!screen::is_plainly_valid(spirv::Binary(words), 6)) return "";
+  if (!precheck::is_plainly_valid(spirv::Binary(words), 6)) return "";
   const std::optional<validator::Fault> fault = validator::validate(words, {});
   return fault ? "the screen passes it: " + fault->message : "";
 } catch (const spirv::ReadError&) {

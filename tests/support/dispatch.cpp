@@ -5,8 +5,8 @@
 #include <filesystem>
 #include <stdexcept>
 
-#include "driver/full/running.h"
-#include "exec/numbers.h"
+#include "driver/running.h"
+#include "job/numbers.h"
 
 namespace shale::test {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "device/device.h"
+#include "bridge/vulkan/device.h"
 #include "exec/executor.h"
 
 namespace shale::test {

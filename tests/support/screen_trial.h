@@ -3,16 +3,16 @@
 #include <map>
 #include <string>
 
-#include "screen/screen.h"
+#include "bridge/spirv_tools/precheck/precheck.h"
+#include "bridge/spirv_tools/validator.h"
 #include "support/module_mutator.h"
-#include "validator/validator.h"
 
 namespace shale::test {
 
 // Holds the screen to SPIRV-Tools, on changed copies of modules.
 struct ScreenTrial {
   static bool passes(const std::vector<u32>& module) try {
-    return screen::is_plainly_valid(spirv::Binary(module), 6);
+    return precheck::is_plainly_valid(spirv::Binary(module), 6);
   } catch (const spirv::ReadError&) {
     return false;
   }

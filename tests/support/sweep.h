@@ -5,7 +5,7 @@
 
 #include "cli/commands.h"
 #include "cli/dxc.h"
-#include "driver/full/spirv_input.h"
+#include "driver/spirv_input.h"
 #include "spirv/binary.h"
 #include "support/expectations.h"
 

@@ -7,7 +7,7 @@
 
 #include "cli/commands.h"
 #include "cli/dxc.h"
-#include "driver/full/spirv_input.h"
+#include "driver/spirv_input.h"
 #include "ir/text.h"
 #include "ir/verify.h"
 

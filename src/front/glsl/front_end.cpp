@@ -1,12 +1,12 @@
 #include "front/glsl/front_end.h"
 
-#include "front/glsl/builtin_variables.h"
-#include "front/glsl/extension_rules.h"
-#include "front/glsl/heap_blocks.h"
-#include "front/glsl/interface.h"
-#include "front/glsl/linkage.h"
-#include "front/glsl/parser.h"
-#include "front/glsl/stage_layout.h"
+#include "front/glsl/builtins/builtin_variables.h"
+#include "front/glsl/check/extension_rules.h"
+#include "front/glsl/interface/heap_blocks.h"
+#include "front/glsl/interface/interface.h"
+#include "front/glsl/interface/linkage.h"
+#include "front/glsl/interface/stage_layout.h"
+#include "front/glsl/parse/parser.h"
 
 namespace shale::glsl {
 namespace {

@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
+#include "front/common/pp/preprocess.h"
 #include "front/glsl/options.h"
-#include "front/pp/preprocess.h"
 #include "ir/module.h"
 
 namespace shale::glsl {

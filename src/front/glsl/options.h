@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
+#include "front/common/binding_bases.h"
 #include "front/glsl/language.h"
-#include "front/tree/binding_bases.h"
 #include "source/source_manager.h"
 
 namespace shale::glsl {

@@ -4,11 +4,11 @@
 
 #include "analysis/call_graph.h"
 #include "analysis/precise.h"
-#include "front/hlsl/entry_point.h"
-#include "front/hlsl/inline_spirv.h"
-#include "front/hlsl/interpolants.h"
-#include "front/hlsl/parser.h"
-#include "front/hlsl/references.h"
+#include "front/hlsl/builtins/inline_spirv.h"
+#include "front/hlsl/check/references.h"
+#include "front/hlsl/interface/entry_point.h"
+#include "front/hlsl/interface/interpolants.h"
+#include "front/hlsl/parse/parser.h"
 
 namespace shale::hlsl {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "front/hlsl/dialect.h"
+#include "front/hlsl/parse/dialect.h"
 #include "ir/module.h"
 
 namespace shale::hlsl {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "front/tree/binding_bases.h"
-#include "front/tree/stage.h"
+#include "front/common/binding_bases.h"
+#include "front/common/stage.h"
 
 namespace shale::hlsl {
 

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "front/tree/tree.h"
+#include "front/common/tree.h"
 #include "ir/module.h"
 
 namespace shale::lower {

@@ -1,0 +1,84 @@
+#pragma once
+
+#define VK_NO_PROTOTYPES
+#include <vulkan/vulkan.h>
+
+#include <functional>
+
+#include "bridge/vulkan/device.h"
+
+// Vulkan's structures are filled in by name, and the rest left zero.
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+
+// A function of Vulkan, looked up where it is called.
+#define SHALE_VK(context, name) reinterpret_cast<PFN_vk##name>((context).find("vk" #name))
+
+namespace shale::device {
+
+void check(VkResult result, const char* doing);
+VkDescriptorType type_of(const exec::Descriptor& descriptor);
+
+// A device with one queue, and every feature that it has turned on.
+class Context {
+ public:
+  // With `for_statistics`, pipelines can be asked about, and accesses are not made robust.
+  explicit Context(std::string_view wanted, bool for_statistics = false);
+  ~Context();
+  Context(const Context&) = delete;
+  Context& operator=(const Context&) = delete;
+
+  PFN_vkVoidFunction find(const char* name) const;
+  void submit(const std::function<void(VkCommandBuffer)>& record);
+
+  VkInstance instance = nullptr;
+  VkPhysicalDevice physical = nullptr;
+  VkDevice device = nullptr;
+  VkPhysicalDeviceProperties properties{};
+  u32 wave_size = 0, least_wave_size = 0, most_wave_size = 0;
+  std::vector<std::string> extensions;
+
+ private:
+  void choose_physical_device(std::string_view wanted);
+  void create_device(bool for_statistics);
+
+  PFN_vkGetInstanceProcAddr get_address_ = nullptr;
+  VkQueue queue_ = nullptr;
+  VkCommandPool pool_ = nullptr;
+  VkCommandBuffer commands_ = nullptr;
+};
+
+// Destroys what one run made, last first.
+class Objects {
+ public:
+  explicit Objects(Context& owner) : context(owner) {}
+  Objects(const Objects&) = delete;
+  Objects& operator=(const Objects&) = delete;
+  ~Objects() {
+    for (; !destroyers_.empty(); destroyers_.pop_back()) destroyers_.back()();
+  }
+
+  template <class Info, class Handle>
+  Handle make(VkResult (*create)(VkDevice, const Info*, const VkAllocationCallbacks*, Handle*),
+              void (*destroy)(VkDevice, Handle, const VkAllocationCallbacks*), const Info& info,
+              const char* doing) {
+    Handle handle = nullptr;
+    check(create(context.device, &info, nullptr, &handle), doing);
+    return keep(handle, destroy);
+  }
+  template <class Handle>
+  Handle keep(Handle handle, void (*destroy)(VkDevice, Handle, const VkAllocationCallbacks*)) {
+    destroyers_.push_back([=, device = context.device] { destroy(device, handle, nullptr); });
+    return handle;
+  }
+
+  Context& context;
+
+ private:
+  std::vector<std::function<void()>> destroyers_;
+};
+
+#define SHALE_VK_MAKE(objects, kind, info)                  \
+  (objects).make(SHALE_VK((objects).context, Create##kind), \
+                 SHALE_VK((objects).context, Destroy##kind), info, "creating a Vk" #kind)
+
+}  // namespace shale::device

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "bridge/vulkan/context.h"
+
+namespace shale::device {
+
+// A job's resources on the device. Each has a buffer that the host can see; an image is copied
+// from its buffer before the run and back after it.
+class Resources {
+ public:
+  Resources(Objects& objects, exec::Job& job);
+
+  VkBuffer buffer(u32 resource) const { return all_[resource].buffer; }
+  const u8* bytes(u32 resource) const { return all_[resource].bytes; }
+  VkBufferView texel_view(u32 resource, bool is_storage);
+  VkImageView image_view(u32 resource, ir::ImageShape shape, VkImageUsageFlags usage,
+                         bool is_depth);
+  // Of a new image, like the target `resource` but with several samples.
+  VkImageView samples_view(u32 resource, u32 samples);
+  VkSampler sampler(const exec::Sampler& sampler, bool compares, bool filters);
+  // Throws exec::Refusal if the device cannot do that with it.
+  VkFormat format_of(exec::Format format, VkFormatFeatureFlags features, const std::string& name,
+                     bool for_buffer) const;
+
+  void upload();
+  void download();
+
+ private:
+  struct Held {
+    VkBuffer buffer = nullptr;
+    u8* bytes = nullptr;
+    VkImage image = nullptr;
+    VkFormat format = VK_FORMAT_UNDEFINED;
+    VkImageSubresourceRange whole{};
+    std::vector<VkBufferImageCopy> levels;
+  };
+
+  VkDeviceMemory allocate(const VkMemoryRequirements& needs, VkMemoryPropertyFlags wanted);
+  void create_image(Held& held, const exec::Resource& data, ir::ImageShape shape,
+                    VkImageUsageFlags usage, bool is_depth, u32 samples = 1);
+  VkImageView view_of(const Held& held, ir::ImageShape shape);
+
+  Objects& objects_;
+  Context& context_;
+  exec::Job& job_;
+  std::vector<Held> all_;
+};
+
+}  // namespace shale::device

@@ -1,0 +1,302 @@
+#include "build/builder.h"
+
+#include <chrono>
+
+#include "cli/commands.h"
+#include "cli/dxc.h"
+#include "cli/outputs.h"
+#include "driver/spirv_input.h"
+#include "os/system.h"
+#include "source/input_log.h"
+
+namespace shale::cli::build {
+namespace {
+
+using driver::Product;
+
+// A first word can name the command whose flags and defaults the rest have.
+Request request_of(const std::vector<std::string>& arguments) {
+  const std::vector<std::string_view> all(arguments.begin(), arguments.end());
+  const bool has_command = all[0] == "compile" || all[0] == "glslc" || all[0] == "dxc";
+  const std::span rest = std::span(all).subspan(has_command ? 1 : 0);
+  Request request = all[0] == "dxc"     ? parse_dxc_arguments(rest)
+                    : all[0] == "glslc" ? glslc_defaults()
+                                        : compile_defaults();
+  if (all[0] != "dxc") parse_arguments(rest, request);
+  // With no output, DXC prints a listing; here the build names the module.
+  if (request.listing_path == "-") request.listing_path.clear();
+  if (request.inputs.size() != 1 || request.inputs[0].path == "-" || request.output == "-")
+    throw UsageError{"a job takes one file, and neither standard input nor standard output"};
+  if (request.links || request.validates || request.verifies ||
+      request.dependencies == Dependencies::Only ||
+      request.options.product == Product::PreprocessedText || request.verify_ir ||
+      !request.print_ir_after.empty())
+    throw UsageError{
+        "-E, -M, --link, --validate, --verify and the flags for the IR are not for 'shale build'"};
+  if (request.output.empty() &&
+      (request.format != WordFormat::Binary || request.dependencies != Dependencies::None ||
+       !request.header_path.empty() || !request.listing_path.empty()))
+    throw UsageError{"-mfmt, -MD, -Fh and -Fc need a job that names its output"};
+  refuse_side_outputs(request);
+  check_language(request, request.inputs[0]);
+  return request;
+}
+
+// With `for_tokens`, without what can only change the preprocessor's output or the place of ours.
+std::string key_of(const std::vector<std::string>& arguments, bool for_tokens) {
+  std::string key;
+  key.reserve(arguments.size() * 32);
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const std::string_view word = arguments[i];
+    const bool has_value =
+        for_tokens && (word == "-o" || word == "-Fo" || word == "-D" || word == "-MF");
+    if (has_value) ++i;
+    if (!for_tokens || (!has_value && !word.starts_with("-D"))) append_field(key, word);
+  }
+  return key;
+}
+
+// Names are numbered as they come, since the interner also holds those of unused macros.
+Digest digest_of(std::string text, const pp::Output& output, const Interner& names) {
+  static_assert(limits::kTokens * 2 < 1 << 24, "in the text and in directives");
+  std::vector<u32> numbers(names.size());
+  u32 count = 0;
+  Buffer<u32> codes;
+  text.reserve(size_t{names.size()} * 16);
+  codes.reserve(output.tokens.size() * 2);
+  const auto add = [&](std::span<const pp::Token> tokens) {
+    u32* code = codes.room(size32(tokens));
+    for (const pp::Token& token : tokens) {
+      u32& number = numbers[raw(token.name)];
+      if (number == 0) {
+        number = ++count;
+        (text += names.text(token.name)) += '\n';
+      }
+      *code++ = number << 8 | raw(token.kind) << 1 | (token.after_space ? 1 : 0);
+    }
+    codes.end_at(code);
+  };
+  add(output.tokens);
+  for (const pp::Directive& directive : output.directives) {
+    codes.push_back(directive.position);
+    codes.push_back(size32(directive.line));
+    add(directive.line);
+  }
+  return Digest::of(
+      Digest::of({reinterpret_cast<const char*>(codes.data()), codes.size() * sizeof(u32)}).text() +
+      text);
+}
+
+}  // namespace
+
+void update_file(const std::string& path, std::string_view bytes) {
+  if (const FileContents old = read_old_output(path); old.error == 0 && old.bytes == bytes) return;
+  if (const int error = write_file(path, bytes))
+    throw UsageError{formatted("cannot write '{}': {}", path, describe_file_error(error))};
+}
+
+// An output is shared only if it came with no message, since those have places.
+bool Builder::compile(const Request& request, const std::string& settings, bool reflects,
+                      Record& record, Built& built) {
+  const Input& input = request.inputs[0];
+  driver::Options options = options_for(request, input);
+  if (reflects) {
+    options.product = Product::Reflection;
+    options.glsl.keep_unused_bindings = options.glsl.keep_unused_inputs =
+        options.hlsl.keeps_bindings = true;
+  }
+  options.preprocessor.read = [&](const std::string& path) {
+    record.paths.push_back(path);
+    const Files::File& file = files_[path];
+    return file.text.empty() ? file.contents
+                             : FileContents{{}, file.contents.identity, 0, file.text};
+  };
+  std::optional<Digest> tokens;
+  std::optional<std::string> shared;
+  const bool can_share = options.product == Product::Binary && !options.debug_info;
+  options.is_known = [&](const pp::Output& output, const Interner& names) {
+    if (!can_share) return false;
+    tokens = digest_of(settings, output, names);
+    std::unique_lock lock(mutex_);
+    const auto known = outputs_by_tokens_.find(*tokens);
+    if (known == outputs_by_tokens_.end()) return false;
+    const Digest digest = known->second;
+    lock.unlock();
+    shared = cache_.find_output(digest);
+    return shared.has_value();
+  };
+
+  record.paths.push_back(input.path);
+  FileContents source = files_[input.path].contents.copy();
+  if (source.error != 0)
+    throw UsageError{
+        formatted("cannot read '{}': {}", input.path, describe_file_error(source.error))};
+  driver::Result result = driver::compile_any(input.path, std::move(source), options);
+  for (const Diagnostic& diagnostic : result.diagnostics)
+    record.messages += render(diagnostic, false);
+  if (!result.succeeded) return false;
+  record.included_paths = std::move(result.included_paths);
+  record.output = shared ? std::move(*shared)
+                  : options.product != Product::Binary
+                      ? std::move(result.text)
+                      : std::string(reinterpret_cast<const char*>(result.words.data()),
+                                    result.words.size() * sizeof(u32));
+  record.digest = Digest::of(record.output);
+  if (!reflects) built.state = shared ? Built::State::Shared : Built::State::Compiled;
+  if (!tokens || result.was_read_again || shared || !record.messages.empty()) return true;
+  const std::lock_guard lock(mutex_);
+  if (outputs_by_tokens_.size() == kMostRemembered) outputs_by_tokens_.clear();
+  outputs_by_tokens_[*tokens] = record.digest;
+  return true;
+}
+
+// The arguments in a response file count as much as those in the job.
+std::string Builder::response_files_key(const std::vector<std::string>& arguments) {
+  std::string key;
+  for (const std::string& word : arguments) {
+    if (word.starts_with('@')) append_field(key, files_[word.substr(1)].state);
+  }
+  return key;
+}
+
+bool Builder::make(const Request& request, const std::vector<std::string>& arguments, bool reflects,
+                   Record& record, Built& built) {
+  const std::string responses = response_files_key(arguments),
+                    key = key_of(arguments, false) + responses + (reflects ? "reflect" : "");
+  if (std::optional<Record> known = cache_.find(key)) {
+    record = std::move(*known);
+    return true;
+  }
+  if (!compile(request, key_of(arguments, true) + responses, reflects, record, built)) return false;
+  cache_.add(key, record);
+  return true;
+}
+
+void Builder::deliver(const Request& request, const Record& record, u64 number, Built& built) {
+  const Product product = request.options.product;
+  built.output = record.digest;
+  if (!plan_.header.empty() && (product != Product::Binary || !request.output.empty()))
+    throw UsageError{"a header can hold only SPIR-V, from jobs that do not name their outputs"};
+  if (request.output.empty()) {
+    built.ending =
+        static_cast<u8>(product == Product::Binary     ? 1
+                        : product == Product::Assembly ? 2
+                                                       : 3 + raw(request.options.emission.kind));
+    return update_file(
+        formatted("{}/{}{}", plan_.output, built.output.text(), kEndings[built.ending]),
+        record.output);
+  }
+  deliver_named(request, record, number);
+}
+
+void Builder::claim_output(const std::string& path) {
+  const std::string canonical = canonical_path(path);
+  if (path == "-" || canonical == "/dev/null") return;
+  for (const std::string& own : {plan_.header, plan_.index_path()}) {
+    if (!own.empty() && own.ends_with(system::file_name_of(canonical))) check_distinct(own, path);
+  }
+  const std::lock_guard lock(mutex_);
+  if (!named_outputs_.insert(Digest::of(canonical)).second)
+    throw UsageError{formatted("two jobs would both write '{}'", path)};
+}
+
+void Builder::deliver_named(const Request& request, const Record& record, u64 number) {
+  driver::Result result;
+  result.included_paths = record.included_paths;
+  if (request.options.product == Product::Binary) {
+    result.words.resize(record.output.size() / sizeof(u32));
+    record.output.copy(reinterpret_cast<char*>(result.words.data()),
+                       result.words.size() * sizeof(u32));
+  } else {
+    result.text = record.output;
+  }
+  const std::vector<OutputFile> files = output_files(request, request.inputs[0], result);
+  if (!is_first_pass_) return write_files(request, files);
+  for (const OutputFile& file : files) claim_output(file.path);
+  const auto exists = [](const OutputFile& file) {
+    return !identity_of_plain_file(file.path).empty();
+  };
+  const bool are_new = std::ranges::none_of(files, exists);
+  if (are_new) write_files(request, files);
+  // With several files, make may go by the time of any of them.
+  const bool is_done =
+      are_new || (files.size() == 1 && read_old_output(files[0].path).bytes == files[0].bytes);
+  const std::lock_guard lock(mutex_);
+  if (!is_done) return waiting_.push_back(number);
+  for (const OutputFile& file : files) delivered_.emplace_back(file.path, number);
+}
+
+std::vector<u64> Builder::end_first_pass(std::span<const Built> table) {
+  is_first_pass_ = false;
+  // Whether the other job found the file there depends on which of the two came first.
+  for (const auto& [path, number] : delivered_) {
+    if (!input_log::has(path)) continue;
+    complain(
+        formatted("shale: error: '{}' is one job's output and another's source; build them one "
+                  "after the other\n",
+                  path),
+        number, {});
+    status = kUsageOrIoFault;
+  }
+  // The jobs of other shards, and those after a failure, have not read their sources.
+  for (const Shader& shader : waiting_.empty() ? std::span<const Shader>() : plan_.shaders) try {
+      if (table[shader.first].state == Built::State::Left)
+        input_log::add(identity_of_plain_file(request_of(shader.arguments).inputs[0].path));
+    } catch (const UsageError&) {  // it is reported when that job is built
+    }
+  return std::move(waiting_);
+}
+
+void Builder::complain(const std::string& message, u64 number, std::vector<std::string> defines) {
+  const std::lock_guard lock(mutex_);
+  Complaint& complaint = complaints[message];
+  if (complaint.count++ != 0)
+    std::erase_if(defines, [&](const std::string& each) {
+      return std::ranges::count(complaint.common_defines, each) == 0;
+    });
+  complaint.first = complaint.count == 1 ? number : std::min(complaint.first, number);
+  complaint.common_defines = std::move(defines);
+}
+
+Built Builder::build(u64 number, pp::KeptFiles& kept) {
+  const auto start = std::chrono::steady_clock::now();
+  const Shader& shader = plan_.shader_of(number);
+  std::vector<std::string> arguments = shader.arguments,
+                           defines = shader.defines(number - shader.first);
+  for (const std::string& define : defines) arguments.push_back("-D" + define);
+  Built built;
+  built.state = Built::State::Cached;
+  Record record, reflection;
+  int own_status = kShaderFault;
+  try {
+    Request request = request_of(arguments);
+    request.options.preprocessor.kept = &kept;
+    if (shader.axes.empty()) defines = request.options.preprocessor.macros;
+    if (make(request, arguments, false, record, built) &&
+        (!plan_.reflects || make(request, arguments, true, reflection, built))) {
+      deliver(request, record, number, built);
+      built.reflection = Digest::of(reflection.output);
+      if (plan_.reflects)
+        update_file(formatted("{}/{}{}", plan_.output, built.reflection.text(), kReflectionEnding),
+                    reflection.output);
+      own_status = kSuccess;
+    } else {
+      record.messages += reflection.messages;
+    }
+  } catch (const UsageError& error) {
+    record.messages += formatted("shale: error: {}\n", error.message);
+    own_status = kUsageOrIoFault;
+  } catch (const std::bad_alloc&) {
+    record.messages = "shale: error: out of memory\n";
+    own_status = kUsageOrIoFault;
+  }
+  if (own_status != kSuccess) built.state = Built::State::Failed;
+  if (own_status > status) status = own_status;
+  const bool is_repeated = !is_first_pass_ && own_status == kSuccess;
+  if (!record.messages.empty() && !is_repeated)
+    complain(record.messages, number, std::move(defines));
+  built.seconds = std::chrono::duration<float>(std::chrono::steady_clock::now() - start).count();
+  return built;
+}
+
+}  // namespace shale::cli::build

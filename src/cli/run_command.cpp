@@ -1,0 +1,345 @@
+#include <sched.h>
+
+#include <algorithm>
+
+#include "cli/bridged_commands.h"
+#include "cli/data_syntax.h"
+#include "cli/program.h"
+#include "cli/run_output.h"
+#include "driver/spirv_input.h"
+#include "driver/stage_names.h"
+#include "job/numbers.h"
+#include "job/pictures.h"
+#include "spirv/binary.h"
+
+namespace shale::cli {
+namespace {
+
+using namespace exec;
+using spv::ExecutionModel;
+
+u32 usable_cores() {
+  cpu_set_t set{};
+  return sched_getaffinity(0, sizeof set, &set) == 0 ? static_cast<u32>(CPU_COUNT(&set)) : 1;
+}
+
+Diagnostic message_at(Severity severity, std::string path, std::string text, u32 line = 0,
+                      u32 column = 0) {
+  return {{severity, std::move(text), std::move(path), line, column, {}}, {}, {}};
+}
+
+class RunCommand {
+ public:
+  explicit RunCommand(std::span<const std::string_view> arguments) {
+    std::vector<std::string_view> names = JobFlags::names();
+    names.insert(names.end(), {"--job", "--vertices", "--trace", "--threads", "--device"});
+    parse_arguments(
+        arguments, request_,
+        {[&](FlagReader& flags) { return flags_.parse(flags) || parse(flags); }, names});
+  }
+
+  int run() {
+    if (answer_about_shale(request_)) return kSuccess;
+    refuse_output_flags(request_, "run");
+    if (request_.inputs.empty()) throw UsageError{"no shader to run; see 'shale --help'"};
+    if (device_ && settings_.traced)
+      throw UsageError{"--trace needs the executor, so it cannot go with --device"};
+    share_names(request_);
+    int status = kUsageOrIoFault;
+    try {
+      if (!job_path_.empty()) file_ = jobs::parse_job_file(read_or_refuse(job_path_));
+      status = load_shaders() ? execute() : kShaderFault;
+    } catch (const jobs::FileError& error) {
+      reporter_.add(
+          {message_at(Severity::Error, job_path_, error.message, error.line, error.column)});
+    } catch (const Refusal& refusal) {
+      reporter_.add({driver::diagnostic_of(refusal, shaders_[refusal.stage])});
+    }
+    reporter_.finish();
+    return status;
+  }
+
+ private:
+  bool parse(FlagReader& flags) {
+    if (flags.has_value("--job")) {
+      job_path_ = flags.value;
+    } else if (flags.has_value("--vertices")) {
+      vertices_ = number_value<u32>(flags);
+    } else if (flags.has_value("--trace")) {
+      const Triple given = parse_triple(flags.value, flags.flag, 0);
+      settings_.traced = Triple{};
+      std::copy_n(
+          given.begin(),
+          split(flags.value, flags.value.find(',') != std::string_view::npos ? ',' : 'x').size(),
+          settings_.traced->begin());
+      traces_by_number_ = whole_number<u32>(flags.value).has_value();
+    } else if (flags.has_value("--threads")) {
+      settings_.threads = number_value<u16>(flags, 1);
+    } else if (flags.word == "--device" || flags.has_value("--device")) {
+      device_ = flags.word == "--device" ? "" : flags.value;
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  // A job's shaders are in the files in their order, or all in one.
+  bool load_shaders() {
+    const size_t files = request_.inputs.size(), listed = file_.shaders.size();
+    if (listed != 0 && files != listed && files != 1)
+      throw UsageError{formatted("the job has {} shaders, but {} files are given", listed, files)};
+    for (size_t i = 0; i < std::max(files, listed); ++i) {
+      Input input = request_.inputs[std::min(i, files - 1)];
+      std::vector<std::string> entries = flags_.entries;
+      if (listed != 0) {
+        const auto* stage = std::ranges::find(kStages, file_.shaders[i].model, &StageInfo::model);
+        if (language_of(input) != driver::Language::Glsl || !driver::stage_of_file(input.path))
+          input.forced_stage = stage_named(stage->name);
+        if (entries.empty()) entries = {file_.shaders[i].entry};
+      }
+      const std::vector<driver::Runnable> found = load_input(request_, input, entries, reporter_);
+      if (found.empty()) return false;
+      if (listed != 0 && found[0].entry->model != file_.shaders[i].model)
+        throw UsageError{
+            formatted("'{}' is of another stage than shader {} of the job", input.path, i + 1)};
+      shaders_.insert(shaders_.end(), found.begin(), found.end());
+      inputs_.insert(inputs_.end(), found.size(), with_entry(input, entries));
+    }
+    if (shaders_.size() == 2 && shaders_[0].entry->model == ExecutionModel::Fragment) {
+      std::swap(shaders_[0], shaders_[1]);
+      std::swap(inputs_[0], inputs_[1]);
+    }
+    for (const driver::Runnable& shader : shaders_) stages_.push_back(shader.stage());
+    return true;
+  }
+
+  void reflect_stages() {
+    for (const exec::Stage& stage : stages_) {
+      try {
+        interfaces_.push_back(reflect(Specialized(*stage.module, job_.specializations, wave_size()),
+                                      *stage.entry, device_.has_value()));
+      } catch (Refusal& refusal) {
+        refusal.stage = size32(interfaces_);
+        throw;
+      }
+    }
+    const auto is_out_of_order = [](const Interface& a, const Interface& b) {
+      return a.model >= b.model;
+    };
+    const bool is_draw =
+        model(0) == ExecutionModel::Vertex && interfaces_.back().model == ExecutionModel::Fragment;
+    if (stages_.size() == 1 ||
+        (is_draw && std::ranges::adjacent_find(interfaces_, is_out_of_order) == interfaces_.end()))
+      return;
+    std::string names;
+    for (const driver::Runnable& shader : shaders_)
+      names += formatted("{}'{}'", names.empty() ? "" : ", ", shader.entry->name);
+    throw UsageError{
+        formatted("one run takes one shader, or a vertex and a fragment shader, but there are {}; "
+                  "choose with --entry",
+                  names)};
+  }
+
+  ExecutionModel model(size_t stage) const { return interfaces_[stage].model; }
+  u32 wave_size() const { return job_.wave_size.value_or(kDefaultWaveSize); }
+
+  // An input that is given nothing runs from 0 to 1 across the picture: x in its first component,
+  // y in its second, and 1 in its fourth.
+  void add_screen_inputs() {
+    if (find_by_slot(job_.attributes, slot_of(spv::BuiltIn::Position)) == nullptr)
+      cover_target(job_, 0, true);
+    for (const Varying& input : interfaces_[0].inputs) {
+      if (built_in_at(input.slot) || find_by_slot(job_.attributes, input.slot) != nullptr) continue;
+      const double far = input.is_flat ? 0 : 2,
+                   corners[3][4] = {{0, 0, 0, 1}, {0, far, 0, 1}, {far, 0, 0, 1}};
+      std::vector<double> values;
+      for (const auto& corner : corners)
+        values.insert(values.end(), corner, corner + input.format.channels);
+      job_.add_attribute(input.slot, {input.name, input.format, pack(values, input.format.scalar)});
+    }
+  }
+
+  void count_vertices() {
+    std::optional<u32> fewest;
+    for (const Attribute& attribute : job_.attributes) {
+      if (attribute.stride != 0)
+        fewest = std::min(
+            fewest.value_or(UINT32_MAX),
+            static_cast<u32>(job_.resources[attribute.resource].bytes.size() / attribute.stride));
+    }
+    job_.vertex_count =
+        vertices_.value_or(job_.vertex_count != 0 ? job_.vertex_count : fewest.value_or(3));
+  }
+
+  void complete_draw() {
+    const bool has_pixels = interfaces_.back().model == ExecutionModel::Fragment;
+    if (flags_.size && (!has_pixels || job_.width != 0))
+      throw UsageError{has_pixels ? "the job gives the size already"
+                                  : "--size is for a fragment shader"};
+    if (flags_.size)
+      std::tie(job_.width, job_.height) = std::pair((*flags_.size)[0], (*flags_.size)[1]);
+    if (has_pixels && job_.width == 0)
+      throw UsageError{"a fragment shader needs the size of its picture, as in --size 512x512"};
+    model(0) == ExecutionModel::Fragment ? add_screen_inputs() : count_vertices();
+    if (!job_.targets.empty()) return;
+    std::vector<Varying> outputs = interfaces_.back().outputs;
+    std::ranges::sort(outputs, {}, &Varying::slot);
+    for (const Varying& output : outputs) {
+      // Only the first colour goes into a picture, and only colours come back from a device.
+      if (has_pixels && (device_ || !request_.output.empty()) && built_in_at(output.slot)) continue;
+      if (!request_.output.empty() && !job_.targets.empty()) break;
+      Format format = output.format;
+      if (device_ && format.channels == 3) format.channels = 4;
+      if (device_ && format != output.format) widened_.push_back(size32(job_.resources));
+      const u64 texels = has_pixels ? u64{job_.width} * job_.height : job_.vertex_count;
+      job_.targets.push_back(
+          {output.slot, job_.add({output.name, format, std::vector<u8>(texels * format.size()),
+                                  has_pixels ? Triple{job_.width, job_.height, 1} : Triple{}})});
+    }
+  }
+
+  // Devices seldom draw into three channels.
+  void narrow_targets() {
+    for (const u32 index : widened_) {
+      Resource& target = job_.resources[index];
+      const size_t wide = target.format.size(), narrow = wide / 4 * 3;
+      std::erase_if(target.bytes,
+                    [&, at = size_t{0}](u8) mutable { return at++ % wide >= narrow; });
+      target.format.channels = 3;
+    }
+  }
+
+  // One number counts through the invocations or the pixels row by row.
+  void place_trace() {
+    const Triple group = interfaces_[0].group_size;
+    const std::array<u64, 3> extent =
+        model(0) == ExecutionModel::GLCompute
+            ? std::array{u64{group[0]} * job_.groups[0], u64{group[1]} * job_.groups[1],
+                         u64{group[2]} * job_.groups[2]}
+        : job_.width != 0 ? std::array<u64, 3>{job_.width, job_.height, 1}
+                          : std::array<u64, 3>{job_.vertex_count, 1, 1};
+    Triple& place = *settings_.traced;
+    if (traces_by_number_ && extent[0] * extent[1] != 0)
+      place = {static_cast<u32>(place[0] % extent[0]),
+               static_cast<u32>(place[0] / extent[0] % extent[1]),
+               static_cast<u32>(place[0] / extent[0] / extent[1])};
+    if (place[0] >= extent[0] || place[1] >= extent[1] || place[2] >= extent[2])
+      throw UsageError{
+          formatted("--trace names an invocation that does not run; there are {}x{}x{}", extent[0],
+                    extent[1], extent[2])};
+  }
+
+  Outcome run_on_device() {
+    std::vector<device::Shader> compiled;
+    for (size_t i = 0; i < shaders_.size(); ++i) {
+      driver::Result result = compile_input(request_, inputs_[i], driver::compile_any);
+      if (!result.succeeded) throw Refusal{result.diagnostics.at(0).message.text};
+      // The driver gets a module as it is, so that it can be told from what shale makes of it.
+      if (language_of(inputs_[i]) == driver::Language::Spirv && !request_.options.optimize)
+        result.words = spirv::words_from_bytes(read_or_refuse(inputs_[i].path));
+      compiled.push_back(
+          driver::device_shader(shaders_[i], std::move(result.words), job_.specializations));
+    }
+    for (const Interface& interface : interfaces_) check_bindings(job_, interface);
+    device::Device device(*device_);
+    driver::run_on_device(device, job_, std::move(compiled));
+    narrow_targets();
+    return {};
+  }
+
+  int execute() {
+    if (flags_.wave_size) job_.wave_size = flags_.wave_size;
+    take_specializations(flags_, stages_, job_.specializations);
+    reflect_stages();
+    apply_resources(flags_, stages_, job_);
+    if (model(0) != ExecutionModel::GLCompute) complete_draw();
+    if (model(0) == ExecutionModel::GLCompute ? flags_.size || vertices_
+                                              : flags_.groups.has_value())
+      throw UsageError{
+          "--groups is for a compute shader, and --size and --vertices are for a draw"};
+    if (settings_.traced) place_trace();
+    settings_.step_limit = flags_.step_limit.value_or(kDefaultStepLimit);
+    settings_.allows_undefined_math = flags_.allows_undefined_math;
+    const Outcome outcome = device_ ? run_on_device()
+                                    : Pipeline(stages_, job_.specializations, wave_size(),
+                                               {settings_.traced.has_value()})
+                                          .run(job_, settings_);
+
+    RunOutput output{job_, outcome, shaders_.back(), written_resources(job_, interfaces_), {}};
+    // What a vertex shader need not write, and did not.
+    std::erase_if(output.shown, [&](const RunOutput::Shown& shown) {
+      return shown.is_target && !outcome.undefined.empty() &&
+             !outcome.undefined[shown.resource].empty() &&
+             std::ranges::count(outcome.undefined[shown.resource], 0) == 0;
+    });
+    if (!request_.output.empty()) write_picture(output.shown);
+    for (const jobs::Expectation& expectation : file_.expectations)
+      output.checked.push_back({expectation.name, jobs::check(job_, expectation)});
+    // Where a job states its results, those are what is of interest.
+    if (!flags_.json && !output.checked.empty()) output.shown.clear();
+    if (request_.output != "-") print(flags_.json ? output.as_json() : output.as_text());
+    return report(outcome, output.checked);
+  }
+
+  void write_picture(std::vector<RunOutput::Shown>& shown) {
+    const auto is_picture = [&](const RunOutput::Shown& each) {
+      return job_.resources[each.resource].is_image() && (each.is_target || job_.targets.empty());
+    };
+    const auto picture = std::ranges::find_if(shown, is_picture);
+    if (picture == shown.end())
+      throw UsageError{
+          "-o writes a picture, but the shader has no colour output and writes no image"};
+    write_result(request_, request_.output, jobs::encode_png(job_.resources[picture->resource]));
+    shown.erase(picture);
+  }
+
+  int report(const Outcome& outcome, std::span<const RunOutput::Checked> checked) {
+    constexpr size_t kMostReports = 20;
+    bool has_failed = outcome.has_fault();
+    const WarningPolicy policy = request_.options.warnings;
+    for (const Report& each :
+         std::span(outcome.reports).first(std::min(outcome.reports.size(), kMostReports))) {
+      Diagnostic diagnostic = driver::diagnostic_of(each, shaders_[each.stage]);
+      if (policy == WarningPolicy::MakeErrors) diagnostic.message.severity = Severity::Error;
+      has_failed = has_failed || policy == WarningPolicy::MakeErrors;
+      if (!each.is_warning() || policy != WarningPolicy::Ignore) reporter_.add({diagnostic});
+    }
+    const std::string& path = shaders_.back().path;
+    if (outcome.reports.size() > kMostReports)
+      reporter_.add({message_at(
+          Severity::Note, path,
+          formatted("there are {} more reports", outcome.reports.size() - kMostReports))});
+    if (outcome.trace_is_cut)
+      reporter_.add({message_at(Severity::Note, path, "the trace is too long, and stops early")});
+    for (const auto& [name, fault] : checked) {
+      if (!fault.empty())
+        reporter_.add({message_at(Severity::Error, job_path_,
+                                  formatted("the result '{}' is not met: {}", name, fault))});
+      has_failed = has_failed || !fault.empty();
+    }
+    return has_failed ? kShaderFault : kSuccess;
+  }
+
+  Request request_ = running_defaults();
+  Reporter reporter_{request_};
+  JobFlags flags_;
+  Settings settings_{kDefaultStepLimit, usable_cores(), false, false, false, {}};
+  std::string job_path_;
+  std::optional<u32> vertices_;
+  std::optional<std::string> device_;
+  bool traces_by_number_ = false;
+
+  jobs::JobFile file_;
+  Job& job_ = file_.job;
+  std::vector<driver::Runnable> shaders_;
+  std::vector<Input> inputs_;  // by shader
+  std::vector<exec::Stage> stages_;
+  std::vector<Interface> interfaces_;
+  std::vector<u32> widened_;
+};
+
+}  // namespace
+
+int run_command(std::span<const std::string_view> arguments) { return RunCommand(arguments).run(); }
+
+}  // namespace shale::cli

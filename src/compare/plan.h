@@ -1,0 +1,53 @@
+#pragma once
+
+#include "exec/executor.h"
+
+namespace shale::compare {
+
+// One way in which a shader sees a resource; several may share a binding.
+struct View {
+  const exec::Specialized* constants;
+  ir::TypeId type;
+  ir::LayoutId layout;
+  std::string name;  // that its members' names start with
+  exec::BlockFields fields;
+};
+
+// Something that one of the shaders needs, or both.
+struct Need {
+  exec::Descriptor descriptor;
+  exec::Binding binding;  // with nothing bound yet; its name is unique
+  std::vector<View> views;
+  bool has_sampler = false;
+};
+
+// Two shaders under one choice of specialization constants and wave size, and their joint needs.
+class Plan {
+ public:
+  // Throws exec::Refusal.
+  Plan(exec::Stage first, exec::Stage second, const exec::Specializations& chosen, u32 lanes);
+
+  const exec::Interface& interface(size_t side) const { return *pipelines[side].last().interface; }
+  // Whether either shader has this input.
+  bool reads(spv::BuiltIn built_in) const;
+  // Whether either shader can tell which invocations share a wave.
+  bool sees_waves() const;
+
+  exec::Specializations specializations;
+  u32 wave_size;
+  std::deque<exec::Pipeline> pipelines;
+  std::vector<Need> needs;
+  std::vector<exec::Varying> inputs, outputs;
+  bool asks_sizes = false;  // of buffers or images
+
+ private:
+  bool uses(std::initializer_list<Op> ops) const;
+  void add_need(const exec::Descriptor& descriptor, size_t side);
+  std::vector<Need>::iterator need_at_place_of(const exec::Descriptor& descriptor);
+  bool has_registers_at(const exec::Descriptor& place) const;
+};
+
+View view_of(const exec::Specialized& constants, ir::TypeId type, ir::LayoutId layout,
+             std::string name = {});
+
+}  // namespace shale::compare

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "exec/interface.h"
+
+namespace shale::compare {
+
+// The same numbers for a seed on every machine, which the standard's distributions are not.
+class Random {
+ public:
+  explicit Random(u64 seed) : state_(seed) {}
+
+  u64 next() { return hash_mix(hash_mix(0, state_ += 0x9E3779B97F4A7C15), 0); }
+  u32 below(size_t count) { return static_cast<u32>((next() >> 32) * count >> 32); }
+  bool one_in(u32 count) { return below(count) == 0; }
+  double fraction() { return static_cast<double>(next() >> 40) * 0x1p-24; }
+  template <class T>
+  T pick(std::initializer_list<T> choices) {
+    return choices.begin()[below(choices.size())];
+  }
+
+ private:
+  u64 state_;
+};
+
+// How the values of one run lean. Sizes, strides and counts only fit together if they lean alike.
+struct Style {
+  enum class Wholes : u8 { Same, Bits, Small, UpToSame, Powers, Constants, Edges, Any };
+  enum class Reals : u8 { Unit, Signed, Wide, Steps, Constants, Magnitudes, Edges, Sizes };
+
+  Wholes parameters, data;
+  Reals parameter_reals, data_reals;
+  u32 same;
+};
+
+// Chooses scalars, among them the constants found in the shaders.
+class ValueSource {
+ public:
+  ValueSource(u64 seed, std::span<const exec::Stage> stages);
+
+  // The first few are those that most often run cleanly.
+  Style next_style();
+  Style any_style();
+  // `is_data` for what comes in bulk: runtime arrays and texels.
+  u64 value(Scalar scalar, const Style& style, bool is_data);
+  // A coordinate, an index or a size below `end`: up to `usual`, or near a number that the shaders
+  // have or that the user has pinned.
+  u32 coordinate(u32 usual, u32 end);
+  void add_pinned(double number);
+
+  Random random;
+
+ private:
+  u64 whole(Scalar scalar, Style::Wholes lean, u32 same);
+  double real(Style::Reals lean, u32 same);
+
+  std::vector<i64> wholes_{0, 1};
+  std::vector<double> reals_{0, 1};
+  std::vector<double> pinned_;
+  u32 styles_ = 0;
+};
+
+}  // namespace shale::compare

@@ -1,0 +1,256 @@
+#include "driver/spirv_input.h"
+
+#include "bridge/spirv_tools/precheck/precheck.h"
+#include "bridge/spirv_tools/validator.h"
+#include "driver/back_end.h"
+#include "driver/source_output.h"
+#include "ir/builder.h"
+#include "os/deep_stack.h"
+#include "read/spirv/reader.h"
+
+namespace shale::driver {
+namespace {
+
+constexpr u32 kNewestMinor = 6;
+
+// SPIRV-Tools and SPIRV-Cross recurse, and cannot be stopped halfway. A small module cannot go
+// deep.
+void on_stack_for(size_t module_bytes, const std::function<void()>& work) {
+  constexpr size_t kShallowBytes = size_t{16} << 10;
+  module_bytes < kShallowBytes ? work() : on_deep_stack(work);
+}
+
+// From the header that disassemblers write.
+std::optional<u32> stated_minor(std::string_view text) {
+  constexpr std::string_view kLabel = "; Version: 1.";
+  const size_t at = text.substr(0, text.find("Op")).find(kLabel);
+  const u32 digit =
+      at == std::string_view::npos ? ~0U : static_cast<u32>(text.data()[at + kLabel.size()] - '0');
+  return digit <= kNewestMinor ? std::optional(digit) : std::nullopt;
+}
+
+class SpirvCompilation {
+ public:
+  SpirvCompilation(const std::string& path, const Options& options)
+      : path_(path),
+        options_(options),
+        diagnostics_(unit_->sources, path, options.warnings, options.warning_flags) {}
+
+  // `body` ends early by throwing.
+  Result run(const std::function<void()>& body) {
+    try {
+      try {
+        body();
+      } catch (const spirv::ReadError& error) {
+        diagnostics_.fatal(place_of(error.instruction), "{}", error.message);
+      } catch (const spirv::WriteError& error) {
+        diagnostics_.fatal(error.loc, "{}", error.message);
+      } catch (const ir::FunctionTooLarge& error) {
+        report_too_large(diagnostics_, error.loc);
+      }
+    } catch (
+        const CompileStopped&) {  // NOLINT(bugprone-empty-catch): the cause is in the diagnostics
+    }
+    result_.succeeded = diagnostics_.error_count() == 0;
+    result_.diagnostics = diagnostics_.take();
+    return std::move(result_);
+  }
+
+  void take_words(std::vector<u32> words) {
+    words_ = std::move(words);
+    binary_.emplace(words_);
+    if (binary_->instructions().empty()) throw spirv::ReadError{"the module has no instructions"};
+    const validator::Api api = options_.api == Api::Any      ? validator::api_of(*binary_)
+                               : options_.api == Api::OpenGl ? validator::Api::OpenGl
+                                                             : validator::Api::Vulkan;
+    environment_ = {api, options_.api == Api::Any ? std::nullopt : options_.spirv_minor,
+                    options_.legalizes_hlsl, options_.skips_layout_checks};
+  }
+
+  void take_binary(std::vector<u32> words) {
+    take_words(std::move(words));
+    if (options_.skips_validation || (options_.screens_input && is_plainly_valid())) return;
+    on_stack_for(words_.size() * sizeof(u32), [&] {
+      if (const std::optional<validator::Fault> fault = validator::validate(words_, environment_))
+        refuse(*fault);
+    });
+  }
+
+  // Text need not state its version, and which rules hold depends on it.
+  void take_assembly(std::string bytes) {
+    if (const char* why = why_not_source_text(bytes)) throw spirv::ReadError{why};
+    text_ = &unit_->sources.add_file(path_, unit_->sources.store_text(std::move(bytes)), Loc::None);
+    std::vector<u32> words;
+    if (const std::optional<validator::Fault> fault = validator::assemble(text_->text, words))
+      diagnostics_.fatal(fault->has_place && fault->place <= text_->text.size()
+                             ? text_->start + static_cast<u32>(fault->place)
+                             : Loc::None,
+                         "{}", fault->message);
+    take_words(std::move(words));
+    const u32 last = environment_.spirv_minor.value_or(kNewestMinor);
+    // A header is only a comment, and is often left behind by an edit.
+    const u32 first =
+        std::max(stated_minor(text_->text).value_or(0), validator::earliest_minor(*binary_));
+    std::optional<validator::Fault> first_fault;
+    for (u32 minor = std::min(first, last); minor <= last; ++minor) {
+      words_[1] = 1U << 16 | minor << 8;
+      const std::optional<validator::Fault> fault = validator::validate(words_, environment_);
+      if (!fault) return;
+      if (!first_fault) first_fault = fault;
+    }
+    refuse(*first_fault);
+  }
+
+  void compile() {
+    // Assembly is worth quoting in messages, but is not source to put into the output.
+    if (options_.product == Product::Ir) {
+      find_places();
+    } else {
+      unit_->sources = {};
+      text_ = nullptr;
+      locations_.resize(binary_->instructions().size());
+      spirv::apply_source_lines(*binary_, unit_->sources, locations_);
+    }
+    ir::Module& module = *(unit_->module = std::make_unique<ir::Module>());
+    Specializer specializer(options_.specializations, module, diagnostics_);
+    spirv::read_module(*binary_, locations_, module);
+    specializer.finish();
+    warn_of_dropped_debug_information();
+    result_.was_module_for_opengl = environment_.api == validator::Api::OpenGl;
+    if (environment_.api == validator::Api::Vulkan && !options_.keeps_version)
+      module.spirv_minor = std::max(module.spirv_minor, environment_.spirv_minor.value_or(0));
+    const auto source =
+        std::ranges::find(binary_->instructions(), Op::Source, &spirv::Instruction::op);
+    const bool has_source = source != binary_->instructions().end();
+    run_back_end(unit_, options_, diagnostics_, spv::SourceLanguage{has_source ? (*source)[0] : 0},
+                 has_source ? (*source)[1] : 0, result_);
+  }
+
+ private:
+  bool is_plainly_valid() const {
+    return environment_.api == validator::Api::Vulkan &&
+           precheck::is_plainly_valid(*binary_, environment_.spirv_minor.value_or(kNewestMinor));
+  }
+
+  void warn_of_dropped_debug_information() {
+    if (!options_.debug_info || options_.stripping.names || options_.stripping.non_semantic) return;
+    for (const spirv::Instruction& inst : binary_->instructions()) {
+      if (inst.op == Op::MemoryModel) return;
+      const std::string_view set = inst.op == Op::ExtInstImport ? inst.string(0) : "";
+      if (set.starts_with("NonSemantic.Shader.DebugInfo.") || set == "OpenCL.DebugInfo.100")
+        diagnostics_.warning(Loc::None,
+                             "the module's {} is dropped; only names and OpLine are kept", set);
+    }
+  }
+
+  void find_places() {
+    if (std::exchange(has_places_, true)) return;
+    SourceManager& sources = unit_->sources;
+    if (text_ == nullptr)
+      text_ =
+          &sources.add_file(path_, sources.store_text(validator::disassemble(words_)), Loc::None);
+    listing_ = spirv::scan_assembly(text_->text);
+    locations_.assign(binary_->instructions().size(), Loc::None);
+    for (size_t i = 0; listing_.lines.size() == locations_.size() && i < locations_.size(); ++i)
+      locations_[i] = text_->start + listing_.lines[i].offset;
+    in_listing_ = locations_;
+    try {
+      spirv::apply_source_lines(*binary_, sources, locations_);
+    } catch (const spirv::ReadError&) {
+      locations_ = in_listing_;  // the debug information is as broken as the rest
+    }
+  }
+
+  Loc place_of(size_t instruction) {
+    if (!binary_ || instruction >= binary_->instructions().size()) return Loc::None;
+    find_places();
+    return locations_[instruction];
+  }
+
+  [[noreturn]] void refuse(const validator::Fault& fault) {
+    find_places();
+    const validator::Explanation explanation = validator::explain(fault, *binary_, listing_);
+    const Loc loc = fault.has_place ? place_of(fault.place) : Loc::None;
+    diagnostics_.error(loc, "{}", explanation.message);
+    if (loc != Loc::None && loc != in_listing_[fault.place])
+      diagnostics_.note(in_listing_[fault.place], "in this instruction");
+    for (const auto& [instruction, text] : explanation.notes)
+      diagnostics_.note(instruction == fault.place ? Loc::None : place_of(instruction), "{}", text);
+    throw CompileStopped{};
+  }
+
+  const std::string& path_;
+  const Options& options_;
+  std::shared_ptr<Unit> unit_ = std::make_shared<Unit>();
+  Diagnostics diagnostics_;
+  std::vector<u32> words_;
+  std::optional<spirv::Binary> binary_;
+  validator::Environment environment_;
+  const SourceFile* text_ = nullptr;
+  spirv::Listing listing_;
+  std::vector<Loc> locations_, in_listing_;  // by instruction
+  bool has_places_ = false;
+  Result result_;
+};
+
+Result compile_to_words(const std::string& path, FileContents source, const Options& options) {
+  if (is_source(options.language)) return compile(path, std::move(source), options);
+  Result result;
+  const auto attempt = [&] {
+    SpirvCompilation compilation(path, options);
+    result = compilation.run([&] {
+      options.language == Language::Spirv
+          ? compilation.take_binary(spirv::words_from_bytes(source.bytes))
+          : compilation.take_assembly(source.bytes);
+      compilation.compile();
+    });
+  };
+  options.language == Language::Spirv ? on_enough_stack(attempt, [] {})
+                                      : on_stack_for(source.bytes.size(), attempt);
+  return result;
+}
+
+void validate_inline_spirv(const std::string& path, const Options& options, Result& result) {
+  result.needs_validation = false;
+  for (Diagnostic& fault : validate_output(path, result, options)) {
+    if (fault.message.severity == Severity::Error) {
+      result.succeeded = false;
+      fault.notes.push_back({Severity::Note,
+                             "the module was validated because the shader has inline SPIR-V",
+                             {},
+                             0,
+                             0,
+                             {}});
+    }
+    result.diagnostics.push_back(std::move(fault));
+  }
+  if (result.succeeded) return;
+  result.words.clear();
+  result.text.clear();
+}
+
+}  // namespace
+
+Result compile_any(const std::string& path, FileContents source, const Options& options) {
+  Result result = compile_to_words(path, std::move(source), options);
+  if (result.succeeded && result.needs_validation) validate_inline_spirv(path, options, result);
+  if (result.succeeded &&
+      (options.product == Product::Source || options.product == Product::Reflection))
+    on_stack_for(result.words.size() * sizeof(u32), [&] { cross_compile(path, options, result); });
+  return result;
+}
+
+std::vector<Diagnostic> validate_output(const std::string& path, const Result& made,
+                                        const Options& options) {
+  const std::string name = path + " (output)";
+  Options strict = options;
+  strict.skips_validation = strict.screens_input = strict.legalizes_hlsl = false;
+  if (made.was_module_for_opengl && options.api == Api::Any) {
+    strict.api = Api::OpenGl;
+    strict.spirv_minor.reset();
+  }
+  SpirvCompilation compilation(name, strict);
+  return compilation.run([&] { compilation.take_binary(made.words); }).diagnostics;
+}
+
+}  // namespace shale::driver

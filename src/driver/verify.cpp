@@ -1,0 +1,124 @@
+#include "driver/running.h"
+#include "driver/source_output.h"
+#include "driver/spirv_input.h"
+
+namespace shale::driver {
+namespace {
+
+Diagnostic about_file(Severity severity, const std::string& path, std::string text) {
+  return {{severity, std::move(text), path, 0, 0, {}}, {}, {}};
+}
+
+// In one line, and without the advice, which is for `shale diff`.
+std::string describe(const compare::Doubt& doubt, const Runnable& shader) {
+  const u32 line = diagnostic_of(doubt, "", shader).message.line;
+  return formatted(
+      "with the unoptimized code first, {}{}{}", line != 0 ? formatted("at line {}, ", line) : "",
+      doubt.what.substr(0, doubt.what.find('\n')), doubt.cause ? "; " + doubt.cause->text : "");
+}
+
+// Compiles again, and runs the job after each pass.
+std::string guilty_pass(const std::string& path, const FileContents& source, Options options,
+                        const Runnable& reference, size_t entry, const exec::Job& job) {
+  std::string guilty;
+  const auto observe = options.observe_ir;
+  options.observe_ir = [&](std::string_view pass, const ir::Module& module) {
+    if (observe) observe(pass, module);
+    // Before inlining, a module may pass pointers in ways that cannot be run.
+    if (guilty.empty() && pass != "lower" &&
+        compare::differ_on(reference.stage(), {&module, &module.entry_points[entry]}, job, {}))
+      guilty = formatted("the pass '{}'", pass);
+  };
+  compile_any(path, source, options);
+  return guilty.empty() ? "writing the module" : guilty;
+}
+
+std::vector<Runnable> read_glsl(const std::string& path, const Result& made,
+                                const Result& original) {
+  Options options;
+  options.product = Product::Ir;
+  options.spirv_minor = original.unit->module->spirv_minor;
+  options.glsl.linkage = original.linkage;
+  const Result result = read_written_glsl(path, made.text, *made.glsl_form, options);
+  if (!result.succeeded) throw exec::Refusal{result.diagnostics.at(0).message.text};
+  return runnables_of(path + " (output)", result);
+}
+
+}  // namespace
+
+Verification verify(const std::string& path, const FileContents& source, const Options& given,
+                    const Result& made) {
+  Options options = given;
+  if (made.glsl_form) {
+    options.product = Product::Binary;
+    options.api = Api::Any;
+    options.guesses_rules = false;
+    options.glsl = made.glsl_form->reading.value_or(options.glsl);
+    options.glsl.linkage = empty_linkage();
+  }
+  Options plain = options;
+  plain.product = Product::Ir;
+  plain.optimize = plain.optimizer.remarks = false;
+  plain.observe_ir = {};
+  const Result compiled = compile_any(path, source, plain);
+  if (!compiled.succeeded) return {compiled.diagnostics, {}};
+  Verification result;
+  const std::vector<Runnable> before = runnables_of(path, compiled);
+  std::vector<Runnable> after;
+  try {
+    after = made.glsl_form ? read_glsl(path, made, compiled)
+                           : read_runnables(path + " (output)", made.words,
+                                            made.was_module_for_opengl ? Api::OpenGl : Api::Any);
+  } catch (const exec::Refusal& refusal) {
+    return {
+        {about_file(Severity::Error, path, "the output cannot be verified: " + refusal.message)},
+        {}};
+  }
+  if (before.size() != after.size())
+    return {{about_file(Severity::Error, path,
+                        formatted("the output cannot be verified: it has {} entry points, not {}",
+                                  after.size(), before.size()))},
+            {}};
+  compare::Options comparison;
+  comparison.relation = compare::Relation::Compiled;
+  for (size_t i = 0; i < before.size() && !result.job; ++i) {
+    const std::string subject = before.size() == 1
+                                    ? "the shader"
+                                    : formatted("the entry point '{}'", before[i].entry->name);
+    const auto give_up = [&](const std::string& why) {
+      if (options.warnings == WarningPolicy::Ignore) return;
+      result.diagnostics.push_back(about_file(
+          options.warnings == WarningPolicy::MakeErrors ? Severity::Error : Severity::Warning, path,
+          formatted("{} is not verified: {}", subject, why)));
+    };
+    try {
+      const compare::Verdict verdict =
+          compare::compare(before[i].stage(), after[i].stage(), comparison);
+      for (const compare::Doubt& doubt : verdict.doubts)
+        give_up(describe(doubt, doubt.side == 0 ? before[i] : after[i]));
+      if (!verdict.difference && verdict.counted == 0)
+        give_up(formatted("none of {} runs was free of undefined behaviour{}", verdict.runs,
+                          verdict.obstacle ? "; mostly, " + verdict.obstacle->text : ""));
+      if (!verdict.difference) continue;
+      const compare::Difference& difference = *verdict.difference;
+      result.diagnostics.push_back(about_file(
+          Severity::Error, path,
+          formatted("{} changed a result of {}, which is a fault in shale",
+                    guilty_pass(path, source, options, before[i], i, difference.job), subject)));
+      result.diagnostics.back().notes.push_back(
+          {Severity::Note,
+           formatted("with the unoptimized code first, {}{}", difference.what,
+                     difference.fault ? ": " + difference.fault->text : ""),
+           {},
+           0,
+           0,
+           {}});
+      result.job = job_file_of(difference, before[i], 0);
+    } catch (const exec::Refusal& refusal) {
+      give_up(refusal.message);
+    }
+  }
+  return result;
+}
+
+}  // namespace shale::driver

@@ -1,0 +1,140 @@
+#pragma once
+
+#include "analysis/structure.h"
+#include "exec/decode/program.h"
+
+namespace shale::exec {
+
+using Cells = std::vector<u32>;
+
+// Hands out cells. A temporary one is used again once no value holds it.
+class CellPool {
+ public:
+  explicit CellPool(Program& program) : program_(program) {}
+
+  // These stay for good; the result is the first.
+  u32 add_variable(u32 count);
+  u32 constant(u32 value);
+  Cells temporaries(u32 count);
+
+  void hold(u32 cell) { ++cells_[cell].holders; }
+  void release(u32 cell);
+  // A caller's temporaries are alive during its calls.
+  void start_function() { free_.clear(); }
+
+  bool is_variable(u32 cell) const { return cells_[cell].kind == Kind::Variable; }
+  std::optional<u32> value_of(u32 cell) const {
+    return cells_[cell].kind == Kind::Constant ? std::optional(cells_[cell].value) : std::nullopt;
+  }
+
+ private:
+  enum class Kind : u8 { Variable, Constant, Temporary };
+  struct Cell {
+    Kind kind;
+    u32 value = 0;
+    u32 holders = 0;
+  };
+  u32 add(Kind kind, u32 count);
+
+  Program& program_;
+  std::vector<Cell> cells_;
+  std::vector<u32> free_;
+  FlatMap<u32> constants_;
+};
+
+// What decoding all functions shares.
+struct ProgramDecoder {
+  struct Callee {
+    u32 first_step = 0;
+    Cells parameters, result;
+  };
+
+  u32 add_site(Loc loc, Op op, std::string_view name = {});
+
+  const Specialized& constants;
+  Program& program;
+  bool traces, probes;
+  CellPool cells{program};
+  std::vector<u64> addresses = {};  // by global
+  std::vector<Callee> callees = {};
+};
+
+class FunctionDecoder {
+ public:
+  FunctionDecoder(ProgramDecoder& shared, u32 index);
+  void decode();
+
+ private:
+  // Lifetimes and control flow; in decode_function.cpp.
+  void find_last_uses();
+  void decode_instruction(const ir::Inst& inst);
+  void open_construct(const ir::Inst& inst);
+  void decode_switch(const ir::Inst& inst);
+  void start_region();
+  void add_region(u32 start);
+  void pass_values(const ir::Inst& edge, u32 join);
+  void decode_call(const ir::Inst& inst);
+  void add_step(Step step);
+  void add_skipping_step(Step step);
+  void move(const Cells& to, const Cells& from);
+  void define(Cells cells);
+  void retire(u32 value);
+  void settle(u32 first_cell = 0, u32 count = ~u32{0});
+  Cells scratch(u32 count);
+  const Cells& cells_of(ir::Value value);
+
+  // Values; in decode_values.cpp.
+  void decode_value(const ir::Inst& inst);
+  void decode_raw(const ir::Inst& inst);
+  bool decode_composite(const ir::Inst& inst);
+  bool decode_products(const ir::Inst& inst);
+  void decode_by_component(const ir::Inst& inst);
+  void add_probes(const Operand& condition);
+  void add_lane_step(Op op, Place result, List<Place> operands);
+  Operand operand_of(ir::Value value);
+  Operand fresh(ir::TypeId type);
+  Operation& add(Operation operation);
+  // With the instruction's own operands and result.
+  Operation& add_operation(Family family, const ir::Inst& inst);
+
+  // Memory; in decode_memory.cpp.
+  void decode_variable(const ir::Inst& inst);
+  void decode_access_chain(const ir::Inst& inst);
+  void decode_pointer_step(const ir::Inst& inst);
+  void decode_pointer_difference(const ir::Inst& inst);
+  u32 pointer_stride(const ir::Inst& inst) const;
+  void decode_load(const ir::Inst& inst);
+  void store(ir::Value pointer, const Cells& value);
+  void describe_access(Operation& access, ir::Value pointer);
+  std::optional<u32> known_cell(ir::Value pointer);
+  bool is_in_cells(ir::Value pointer) const;
+  std::string name_of(ir::Value pointer, std::vector<Operand>* indices);
+
+  ir::TypeId type_id_of(ir::Value value) const { return module_.type_of(function_, value); }
+  ir::Type type_of(ir::Value value) const { return types_[type_id_of(value)]; }
+
+  ProgramDecoder& shared_;
+  Program& program_;
+  const Specialized& constants_;
+  const ir::Module& module_;
+  const ir::Types& types_;
+  CellPool& pool_;
+  u32 index_;
+  const ir::Function& function_;
+  ProgramDecoder::Callee& self_;
+  analysis::Structure structure_;
+
+  u32 at_ = 0;
+  u32 site_ = 0;
+  u32 first_join_ = 0;  // a marker's join is this plus its index
+  std::vector<Cells> values_;
+  std::vector<u32> last_use_;
+  std::vector<std::vector<u32>> dying_;     // by the instruction that is their last use
+  std::vector<u32> borrowing_;              // values that may still be the very cells of a variable
+  std::vector<u32> spacing_;                // of a pointer to a column of a row-major matrix
+  std::deque<Cells> scratch_;               // held to the end of the instruction
+  std::vector<std::vector<u32>> skipping_;  // for each open region, steps that skip to its end
+  std::vector<u32> loop_tops_;
+};
+
+}  // namespace shale::exec

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "front/common/stage.h"
+
+namespace shale::tree {
+
+// The classes of resources that glslang shifts separately.
+enum class BindingClass : u8 {
+  Sampler,
+  Texture,
+  Image,
+  UniformBuffer,
+  StorageBuffer,
+  CombinedSampler,
+  AccelerationStructure,
+  UnorderedAccess,  // only with `BindingBases::by_register_class`
+  Other,
+};
+
+// What glslc's and glslang's flags add to bindings. The search for a free binding starts there too.
+struct BindingBases {
+  struct Base {
+    BindingClass resources;
+    u32 amount;
+    std::optional<Stage> stage = {};  // else all
+    std::optional<u32> set = {};      // likewise
+  };
+
+  // The last base for this very set, or else the last for all sets.
+  u32 of(BindingClass resource, bool is_writable, std::optional<Stage> stage, u32 set) const {
+    if (by_register_class && resource == BindingClass::Image)
+      resource = is_writable ? BindingClass::UnorderedAccess : BindingClass::Other;
+    if (by_register_class && resource == BindingClass::StorageBuffer)
+      resource = is_writable ? BindingClass::UnorderedAccess : BindingClass::Texture;
+    const Base* best = nullptr;
+    for (const Base& base : given) {
+      const bool applies = base.resources == resource && (!base.stage || base.stage == stage) &&
+                           base.set.value_or(set) == set;
+      if (applies && (best == nullptr || base.set || !best->set)) best = &base;
+    }
+    return best != nullptr ? best->amount : 0;
+  }
+
+  std::vector<Base> given;
+  bool by_register_class = false;  // images and storage buffers count as Direct3D's SRVs and UAVs
+};
+
+}  // namespace shale::tree

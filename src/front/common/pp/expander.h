@@ -1,0 +1,88 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "base/small_vector.h"
+#include "front/common/pp/macros.h"
+
+namespace shale::pp {
+
+// What the expander needs from the files that are being read.
+class TokenSource {
+ public:
+  virtual Token next_token() = 0;
+  virtual u32 include_level() const = 0;
+  // `header` has its quotes or angle brackets.
+  virtual bool has_include(std::string_view header, Loc loc) = 0;
+  // Acts on the string of a _Pragma, with its quotes.
+  virtual void pragma(std::string_view quoted, Loc loc) = 0;
+
+ protected:
+  ~TokenSource() = default;
+};
+
+// Macro expansion, by C's rules.
+class Expander {
+ public:
+  Expander(const Environment& environment, MacroTable& macros, TokenSource& source)
+      : environment_(environment), macros_(macros), source_(source) {}
+
+  // Appends what `name` expands to, reading arguments from the source if it must.
+  void expand(Token name, Tokens& out);
+  // Appends the expansion of a whole list. In a condition, `defined` is worked out as well.
+  void expand_list(std::span<const Token> tokens, Tokens& out, bool is_condition = false);
+
+  // Counts towards limits::kTokens.
+  void count_tokens(size_t count, Loc loc);
+
+ private:
+  // Tokens that are waiting to be scanned.
+  struct Context {
+    const Token* at;
+    const Token* end;
+    Macro* macro;
+    u32 loc_shift;  // from a macro's body to this expansion of it
+    Tokens storage;
+  };
+  struct Arguments {
+    std::span<const Token> operator[](u32 index) const {
+      return {tokens.data() + bounds[index], tokens.data() + bounds[index + 1]};
+    }
+    Tokens tokens;
+    SmallVector<u32> bounds{0};
+    bool omits_variadic_part = false;  // as `F(a)` does, and `F(a,)` does not
+  };
+
+  bool append_plain_body(const Token& name, Tokens& out);
+  bool take_pending(Token& token);
+  Token take();
+  void scan_pending(Tokens& out, bool is_condition);
+  bool start_expansion(Token& name);
+  bool expand_builtin(const Macro& macro, Token& name);
+  bool expand_operator(const Macro& macro, Token& name);
+  void push(Tokens tokens, Macro* macro);
+  bool read_arguments(const Macro& macro, const Token& name, Arguments& arguments);
+  Tokens substitute(const Macro& macro, const Arguments& arguments, const Token& name);
+  u32 loc_shift(const Macro& macro, const Token& name);
+  Token evaluate_defined(const Token& keyword);
+  Token number_token(u32 value, const Token& place);
+  Token string_token(std::string_view text, const Token& place);
+  Token stringize(std::span<const Token> tokens, Token place);
+  void paste(Token& left, const Token& right);
+  Tokens new_buffer();
+
+  const Environment& environment_;
+  MacroTable& macros_;
+  TokenSource& source_;
+  std::vector<Context> contexts_;
+  size_t floor_ = 0;    // the contexts below it belong to an outer list
+  u32 list_depth_ = 0;  // inside a list, the source is out of reach
+  bool space_pending_ = false;
+  std::vector<Tokens> spare_buffers_;
+  size_t token_count_ = 0;
+  u32 counter_ = 0;
+  Loc call_end_ = Loc::None;  // the `)` in a file that closed the call being expanded
+};
+
+}  // namespace shale::pp

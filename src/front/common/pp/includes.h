@@ -1,0 +1,48 @@
+#pragma once
+
+#include <deque>
+#include <string>
+#include <unordered_map>
+
+#include "front/common/pp/kept_files.h"
+#include "front/common/pp/preprocess.h"
+
+namespace shale::pp {
+
+// One file, by however many paths it is reached. It is read once.
+struct StoredFile {
+  std::string_view text;
+  KeptFile* kept = nullptr;
+  bool once = false;
+  Name guard = Name::None;  // while this macro is defined, including it gives nothing
+};
+
+struct FoundFile {
+  std::string path;
+  StoredFile* file = nullptr;
+};
+
+class IncludeFinder {
+ public:
+  IncludeFinder(const Environment& environment, const Options& options,
+                std::vector<std::string>& included_paths)
+      : environment_(environment), options_(options), included_paths_(included_paths) {}
+
+  StoredFile* store(const std::string& path, FileContents contents, Loc loc);
+  // `header` has its quotes or angle brackets, and `includers` are the paths of the open files,
+  // innermost last. If there is no such file, `path` is the end of a message that says why.
+  FoundFile find(std::string_view header, std::span<const std::string_view> includers, Loc loc);
+
+ private:
+  FoundFile supplied(const std::string& name, Loc loc, std::string_view cause);
+  FoundFile resolve(const IncludeRequest& request, Loc loc);
+  StoredFile* open(const std::string& path, Loc loc);
+
+  const Environment& environment_;
+  const Options& options_;
+  std::vector<std::string>& included_paths_;
+  std::unordered_map<std::string, StoredFile> by_identity_;
+  std::unordered_map<std::string, StoredFile*> by_path_;  // null for a path with no file
+};
+
+}  // namespace shale::pp

@@ -1,0 +1,437 @@
+#include "front/common/pp/lexer.h"
+
+#include <array>
+#include <cstring>
+#include <string>
+#include <tuple>
+
+#include "base/limits.h"
+#include "front/common/pp/byte_search.h"
+#include "front/common/pp/macros.h"
+
+namespace shale::pp {
+namespace {
+
+enum CharClass : u8 { kLetter = 1, kDigit = 2, kBlank = 4, kMayBeSkipped = 8, kOperator = 16 };
+
+constexpr std::array<u8, 256> kClasses = [] {
+  std::array<u8, 256> classes{};
+  for (u8 c = 'a'; c <= 'z'; ++c) classes[c] = classes[c - 'a' + 'A'] = kLetter;
+  for (u8 c = '0'; c <= '9'; ++c) classes[c] = kDigit;
+  classes['_'] = kLetter;
+  classes[' '] = classes['\t'] = classes['\v'] = classes['\f'] = kBlank;
+  classes['/'] = classes['\\'] = kMayBeSkipped;
+  for (const char c : std::string_view(".=*/+-&|^<>\\")) classes[static_cast<u8>(c)] |= kOperator;
+  return classes;
+}();
+
+// A punctuator of one character, unless one of these classes follows it.
+struct Single {
+  TokenKind kind = TokenKind::End;
+  u8 unless = 0;
+};
+
+constexpr std::array<Single, 256> kSingles = [] {
+  using enum TokenKind;
+  std::array<Single, 256> singles{};
+  for (u32 i = raw(LeftParen); i <= raw(Ellipsis); ++i) {
+    const auto kind = static_cast<TokenKind>(i);
+    const std::string_view text = punctuator(kind);
+    Single& single = singles[static_cast<u8>(text[0])];
+    text.size() == 1 ? void(single.kind = kind) : void(single.unless = kOperator);
+  }
+  singles['.'].unless |= kDigit;
+  singles['#'] = {};
+  return singles;
+}();
+
+bool is(char c, u8 classes) { return (kClasses[static_cast<u8>(c)] & classes) != 0; }
+TokenKind single_at(const char* at) {
+  const Single single = kSingles[static_cast<u8>(*at)];
+  return is(at[1], single.unless) ? TokenKind::End : single.kind;
+}
+bool is_splice(const char* at) { return at[0] == '\\' && at[1] == '\n'; }
+
+const char* scan_number(const char* at) {
+  const bool hex = at[0] == '0' && (at[1] | 0x20) == 'x';
+  while (is(*at, kLetter | kDigit) || *at == '.') {
+    const bool signed_exponent =
+        (at[0] | 0x20) == (hex ? 'p' : 'e') && (at[1] == '+' || at[1] == '-');
+    at += signed_exponent ? 2 : 1;
+  }
+  return at;
+}
+
+// The quote that closes the string at `at`, or else the end of its line.
+const char* find_string_end(const char* at) {
+  for (++at; *at != '"' && *at != '\n' && *at != '\0'; ++at) {
+    if (*at == '\\' && at[1] != '\0') ++at;
+  }
+  return at;
+}
+
+// After a literal such as 'a' or '\x41' at `at`, or null if there is none.
+const char* end_of_character(const char* at) {
+  const bool is_escape = at[1] == '\\';
+  const char* last = at + (is_escape ? 2 : 1);
+  if (*last == '\n' || *last == '\0' || at[1] == '\'') return nullptr;
+  while (is_escape && last < at + 4 && is(last[1], kLetter | kDigit)) ++last;
+  return last[1] == '\'' ? last + 2 : nullptr;
+}
+
+[[gnu::always_inline]] inline const char* scan(const char* at, TokenKind& kind) {
+  using enum TokenKind;
+  if (is(*at, kLetter)) {
+    kind = Identifier;
+    return find_end_of_word(at);
+  }
+  kind = single_at(at);
+  if (kind != End) return at + 1;
+  if (is(*at, kDigit) || (*at == '.' && is(at[1], kDigit))) {
+    kind = Number;
+    return scan_number(at);
+  }
+  const auto take = [&](TokenKind found) {
+    kind = found;
+    return at + punctuator(found).size();
+  };
+  const auto or_assign = [&](TokenKind plain, TokenKind assign) {
+    return take(at[1] == '=' ? assign : plain);
+  };
+  const bool doubled = at[1] == at[0];
+  switch (*at) {
+    case '.': return take(doubled && at[2] == '.' ? Ellipsis : Dot);
+    case '#': return take(doubled ? HashHash : Hash);
+    case '!': return or_assign(Bang, NotEqual);
+    case '=': return or_assign(Assign, Equal);
+    case '*': return or_assign(Star, StarAssign);
+    case '/': return or_assign(Slash, SlashAssign);
+    case '%': return or_assign(Percent, PercentAssign);
+    case '+': return doubled ? take(PlusPlus) : or_assign(Plus, PlusAssign);
+    case '-': return doubled ? take(MinusMinus) : or_assign(Minus, MinusAssign);
+    case '&': return doubled ? take(AndAnd) : or_assign(Ampersand, AmpersandAssign);
+    case '|': return doubled ? take(OrOr) : or_assign(Bar, BarAssign);
+    case '^': return doubled ? take(XorXor) : or_assign(Caret, CaretAssign);
+    case '<':
+      return doubled ? take(at[2] == '=' ? ShiftLeftAssign : ShiftLeft)
+                     : or_assign(Less, LessEqual);
+    case '>':
+      return doubled ? take(at[2] == '=' ? ShiftRightAssign : ShiftRight)
+                     : or_assign(Greater, GreaterEqual);
+    case '"':
+      at = find_string_end(at);
+      kind = *at == '"' ? String : Stray;
+      return kind == String ? at + 1 : at;
+    case '\'':
+      kind = Number;
+      if (const char* end = end_of_character(at)) return end;
+      [[fallthrough]];
+    default:
+      kind = Stray;
+      while ((*++at & 0xC0) == 0x80) {
+      }
+      return at;
+  }
+}
+
+// The end of a name or a number at `at`, or null if it is something else or not in one piece.
+[[gnu::always_inline]] inline const char* end_of_spelling(const char* at) {
+  if (!is(*at, kLetter | kDigit)) return nullptr;
+  const char* end = find_end_of_word(at);
+  if (is(*at, kDigit) && is(*end, kOperator)) end = scan_number(at);
+  return *end == '\\' || end - at > limits::kTokenLength ? nullptr : end;
+}
+
+}  // namespace
+
+const char* scan_token(const char* at, TokenKind& kind) { return scan(at, kind); }
+
+void Lexer::skip_line_comment() {
+  do {
+    const void* newline = std::memchr(at_ + 1, '\n', static_cast<size_t>(end_ - at_ - 1));
+    at_ = newline != nullptr ? static_cast<const char*>(newline) : end_;
+  } while (at_ != end_ && at_[-1] == '\\');
+}
+
+void Lexer::skip_block_comment() {
+  const std::string_view rest(at_ + 2, end_);
+  size_t slash = 0;
+  do {
+    slash = rest.find('/', slash + 1);
+    if (slash == std::string_view::npos) diagnostics_->fatal(loc(), "this comment is never closed");
+  } while (rest[slash - 1] != '*');
+  at_ = rest.data() + slash + 1;
+}
+
+// Spaces, comments and spliced line ends. Tells whether there were any.
+[[gnu::always_inline]] inline bool Lexer::skip_blanks() {
+  for (const char* first = at_;;) {
+    const char* at = at_ + (*at_ == ' ' ? 1 : 0);
+    if (is(*at, kBlank)) at = find_end_of_blanks(at);
+    at_ = at;
+    if (!is(*at, kMayBeSkipped)) return at != first;
+    if (at[0] == '/' && at[1] == '/') {
+      skip_line_comment();
+    } else if (at[0] == '/' && at[1] == '*') {
+      skip_block_comment();
+    } else if (is_splice(at)) {
+      if (first == at) first += 2;
+      at_ += 2;
+    } else {
+      return at != first;
+    }
+  }
+}
+
+Token Lexer::next() {
+  const bool after_space = skip_blanks();
+  const char* first = at_;
+  TokenKind kind = TokenKind::End;
+  if (first != end_)
+    at_ = *first == '\n' ? (kind = TokenKind::Newline, first + 1) : scan(first, kind);
+  Token token(kind, loc_of(first), after_space);
+  if (kind <= TokenKind::Newline) return token;
+  if (is_splice(at_) || kind == TokenKind::String) [[unlikely]] {
+    relex_spliced(first, token);
+  } else if (kind < TokenKind::LeftParen) {
+    if (at_ - first > limits::kTokenLength)
+      diagnostics_->fatal(token.loc, "this token is longer than {} characters",
+                          limits::kTokenLength);
+    token.name = names_->intern_padded({first, at_});
+  }
+  return token;
+}
+
+// Gives `take` each token until it says no, with `at` in a register and the usual tokens first.
+template <class Take>
+[[gnu::always_inline]] inline void Lexer::read_while(Take take) {
+  const char* at = at_;
+  for (bool after_space = false, goes_on = true; goes_on;) {
+    const bool is_space = *at == ' ';
+    at += is_space ? 1 : 0;
+    after_space = after_space || is_space;
+    const char* first = at;
+    if (const TokenKind kind = single_at(at); kind != TokenKind::End) {
+      ++at;
+      goes_on = take(Token(kind, loc_of(first), std::exchange(after_space, false)));
+    } else if (const char* end = end_of_spelling(at)) {
+      at = end;
+      goes_on =
+          take(Token(is(*first, kDigit) ? TokenKind::Number : TokenKind::Identifier, loc_of(first),
+                     std::exchange(after_space, false), names_->intern_padded({first, end})));
+    } else if (*at == '\n') {
+      ++at;
+      goes_on = take(Token(TokenKind::Newline, loc_of(first)));
+      if (goes_on) at = find_end_of_blanks(at);
+      after_space = true;
+    } else {
+      at_ = at;
+      Token token = next();
+      at = at_;
+      token.after_space =
+          std::exchange(after_space, token.is(TokenKind::Newline)) || token.after_space;
+      goes_on = take(token);
+    }
+  }
+  at_ = at;
+}
+
+void Lexer::read_line(std::vector<Token>& out) {
+  out.clear();
+  read_while([&](const Token& token) __attribute__((always_inline)) {
+    if (token.kind <= TokenKind::Newline) return false;
+    out.push_back(token);
+    return out.size() <= limits::kTokens;
+  });
+}
+
+template <class Stops>
+[[gnu::always_inline]] inline Token Lexer::read_text(Tokens& out, bool& at_line_start,
+                                                     Stops stops) {
+  Token last;
+  bool starts_line = at_line_start;
+  read_while([&](const Token& token) __attribute__((always_inline)) {
+    if (token.is(TokenKind::Newline)) return starts_line = true;
+    if (token.is(TokenKind::End) || (token.is(TokenKind::Hash) && starts_line) || stops(token) ||
+        out.size() >= limits::kTokens) {
+      last = token;
+      return false;
+    }
+    out.push_back(token);
+    starts_line = false;
+    return true;
+  });
+  at_line_start = starts_line;
+  return last;
+}
+
+Token Lexer::read_plain(Tokens& out, MacroTable& macros, bool& at_line_start) {
+  if (kept_ != nullptr && find_kept_run(at_line_start) &&
+      out.size() + (run_end_ - run_at_) < limits::kTokens)
+    return replay(out, macros, at_line_start);
+  return read_text(out, at_line_start, [&](const Token& token) {
+    return token.is(TokenKind::Identifier) && macros.find(token.name) != nullptr;
+  });
+}
+
+// A macro may have taken some of the run at hand as its arguments.
+bool Lexer::find_kept_run(bool at_line_start) {
+  const Loc here{static_cast<u32>(at_ - begin_)};
+  while (run_at_ != run_end_ && kept_->tokens[run_at_].loc < here) ++run_at_;
+  if (run_at_ != run_end_) return true;
+  const u64 key = pair_key(raw(here), at_line_start ? 1 : 0);
+  if (kept_->runs.find(key) == nullptr) {
+    Tokens tokens;
+    const Token last =
+        Lexer(*this).read_text(tokens, at_line_start, [](const Token&) { return false; });
+    tokens.push_back(last);
+    if (!kept_names_->add(*kept_, key, tokens, start_)) return false;
+  }
+  std::tie(run_at_, run_end_) = *kept_->runs.find(key);
+  return true;
+}
+
+Token Lexer::replay(Tokens& out, MacroTable& macros, bool& at_line_start) {
+  const Token *first = &kept_->tokens[run_at_], *last = &kept_->tokens[run_end_ - 1], *kept = first;
+  Token token;
+  Token* filled = out.room(run_end_ - run_at_);
+  const Name* const names = kept_names_->translated();
+  for (const Loc start = start_;; ++kept) {
+    // Most tokens have been met, and are no macro.
+    for (const std::span answers = macros.answers(); kept != last; ++kept, ++filled) {
+      const Name name = names[raw(kept->name)];
+      if (raw(name) >= answers.size() || answers[raw(name)] != nullptr) break;
+      *filled = *kept;
+      filled->name = name;
+      filled->loc = start + raw(kept->loc);
+    }
+    token = *kept;
+    token.loc = start + raw(token.loc);
+    token.name = kept_names_->translate(token.name);
+    // No macro has the name of what is no identifier.
+    if (kept == last || macros.find(token.name) != nullptr) break;
+    *filled++ = token;
+  }
+  out.end_at(filled);
+  run_at_ += static_cast<u32>(kept - first) + 1;
+  at_line_start = kept == last;
+  at_ = begin_ + raw(kept->loc);
+  const char* end = end_of_spelling(at_);
+  end != nullptr ? void(at_ = end) : void(next());
+  return token;
+}
+
+// A `\` at the end of a line may stand in the middle of a token.
+void Lexer::relex_spliced(const char* first, Token& token) {
+  const char* limit = token.is(TokenKind::String) ? at_ : end_;
+  std::string joined;
+  for (const char* at = first;
+       at < limit && *at != '\n' && (limit != end_ || joined.size() <= limits::kTokenLength);) {
+    if (is_splice(at)) {
+      at += 2;
+    } else {
+      joined += *at++;
+    }
+  }
+  const size_t size = joined.size();
+  joined.append(SourceManager::kTextPadding, '\0');
+  TokenKind kind{};
+  const auto length =
+      std::min(size, static_cast<size_t>(scan(joined.data(), kind) - joined.data()));
+  token.kind = kind;
+  if (token.kind < TokenKind::LeftParen) token.name = names_->intern_copy({joined.data(), length});
+  at_ = first;
+  for (size_t i = 0; i < length; ++i, ++at_) {
+    while (is_splice(at_)) at_ += 2;
+  }
+}
+
+void Lexer::skip_line() {
+  for (bool has_lone_quote = false;;) {
+    const char* at = find_any<'\n', '/', '"', '\\'>(at_);
+    at_ = at;
+    if (at == end_) return;
+    if (*at == '\n') {
+      ++at_;
+      return;
+    }
+    skip_blanks();
+    if (at_ != at) continue;
+    // A lone quote in skipped text must not hide a comment that opens after it.
+    const char* close = *at == '"' && !has_lone_quote ? find_string_end(at) : at;
+    has_lone_quote = has_lone_quote || (*at == '"' && *close != '"');
+    at_ = (*close == '"' ? close : at) + 1;
+  }
+}
+
+std::string_view Lexer::take_line() {
+  skip_blanks();
+  const char* first = at_;
+  skip_line();
+  const std::string_view line(first, at_);
+  return line.substr(0, line.find_last_not_of(" \t\n") + 1);
+}
+
+std::string_view Lexer::skip_branch(bool hashes_may_repeat) {
+  const u64 from = pair_key(static_cast<u32>(at_ - begin_), hashes_may_repeat ? 1 : 0);
+  if (const u32* to = kept_ != nullptr ? kept_->skips.find(from) : nullptr) {
+    at_ = begin_ + *to;
+    return take_word();
+  }
+  for (u32 depth = 0; skip_to_directive(); skip_line()) {
+    while (hashes_may_repeat && *at_ == '#') ++at_;
+    const auto to = static_cast<u32>(at_ - begin_);
+    const std::string_view word = take_word();
+    if (depth == 0 && (word == "elif" || word == "else" || word == "endif")) {
+      if (kept_ != nullptr) kept_->skips[from] = to;
+      return word;
+    }
+    if (word == "if" || word == "ifdef" || word == "ifndef") ++depth;
+    if (word == "endif") --depth;
+  }
+  return {};
+}
+
+// From the start of a line, to just after the `#` of the next directive. False at the end.
+bool Lexer::skip_to_directive() {
+  for (; at_ != end_; skip_line()) {
+    // The lines before the first of these can neither hold a directive nor run on.
+    const char *found = find_any<'#', '/', '"', '\\'>(at_), *before = found;
+    while (before != at_ && is(before[-1], kBlank)) --before;
+    const bool starts_line = before == at_ || before[-1] == '\n';
+    at_ = found;
+    if (!starts_line) continue;
+    skip_blanks();
+    if (*at_ == '#') {
+      ++at_;
+      return true;
+    }
+  }
+  return false;
+}
+
+std::string_view Lexer::take_word() {
+  skip_blanks();
+  const char *first = at_, *end = find_end_of_word(first);
+  at_ = end;
+  if (!is_splice(end)) return {first, end};
+  // Enough to tell the directives apart.
+  constexpr size_t kLongest = 8;
+  spliced_word_.assign(first, end);
+  for (; is_splice(at_) || is(*at_, kLetter | kDigit); at_ += is_splice(at_) ? 2 : 1) {
+    if (*at_ != '\\' && spliced_word_.size() < kLongest) spliced_word_ += *at_;
+  }
+  return spliced_word_;
+}
+
+std::string_view Lexer::take_header_name() {
+  skip_blanks();
+  if (*at_ != '"' && *at_ != '<') return {};
+  const std::string_view rest(at_, end_);
+  const size_t close = rest.find_first_of(*at_ == '<' ? ">\n" : "\"\n", 1);
+  if (close == std::string_view::npos || rest[close] == '\n') return {};
+  at_ += close + 1;
+  return rest.substr(0, close + 1);
+}
+
+}  // namespace shale::pp

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "front/common/pp/token.h"
+#include "source/diagnostics.h"
+#include "source/files.h"
+
+namespace shale::pp {
+
+// What a language adds to C's preprocessor.
+class Dialect {
+ public:
+  virtual ~Dialect() = default;
+
+  // A directive that C does not have, or a #pragma other than `once`; `line` starts at its name.
+  // `is_first` tells that only comments came before it. False if the language lacks it too.
+  virtual bool accepts_directive(std::span<const Token> line, bool is_first) = 0;
+  // The value of a predefined macro. Asked when a name with a predefined prefix is first met.
+  virtual std::optional<u32> predefined(std::string_view name) = 0;
+  virtual bool may_be_predefined(std::string_view name) const = 0;
+  // Why the macro may not be defined or undefined, or nullptr.
+  virtual const char* why_reserved(std::string_view name) const = 0;
+  virtual bool undefined_name_is_zero() const = 0;
+  // Whether it is held to GLSL ES, which lacks `#`, `##` and `?:`.
+  virtual bool is_narrow() const { return false; }
+  // Whether text after a directive such as #endif is an error, and not a warning.
+  virtual bool refuses_stray_text() const { return is_narrow(); }
+  // Whether a macro may be defined again differently, with a warning.
+  virtual bool forgives() const { return false; }
+  // Whether it has what Clang adds to C's preprocessor, as DXC does: `true` in conditions,
+  // `__COUNTER__`, `_Pragma`, `__has_include`, and includes searched beside every open file.
+  virtual bool follows_clang() const { return false; }
+  // The answer to a `test` such as `__has_feature`.
+  virtual bool has_feature(std::string_view /*test*/, std::string_view /*name*/) const {
+    return false;
+  }
+  // Sees each pragma when it is met, so that it can govern the warnings that follow.
+  virtual void read_pragma(std::span<const Token> /*line*/, Diagnostics& /*diagnostics*/) {}
+  // Whether `#line n` numbers its own line, and not the next.
+  virtual bool line_numbers_itself() const = 0;
+  // Whether the operands of `##` are expanded first, which in C they are not.
+  virtual bool expands_before_pasting() const { return false; }
+  // The text of a header that comes with the compiler.
+  virtual std::optional<std::string_view> supplied_header(std::string_view /*name*/) const {
+    return std::nullopt;
+  }
+};
+
+struct IncludeRequest {
+  std::string name, includer;
+  bool is_angled;
+  size_t depth;  // 1 for what the main file includes
+};
+struct Included {
+  std::string path;  // empty if there is none; `text` may then say why
+  std::string text;
+};
+
+struct KeptFiles;
+
+struct Options {
+  std::vector<std::string> include_directories;
+  // In order. "NAME=VALUE" or "NAME" defines, and "-NAME" undefines.
+  std::vector<std::string> macros;
+  FileReader read = read_file;
+  // With this, no folder is searched and no file is read.
+  std::function<Included(const IncludeRequest&)> resolve;
+  KeptFiles* kept = nullptr;
+};
+
+// A line that the dialect accepted, for the parser to act on in its place.
+struct Directive {
+  u32 position;  // of the token that follows it
+  std::vector<Token> line;
+};
+
+struct Output {
+  Tokens tokens;  // the last is End
+  std::vector<Directive> directives;
+  std::vector<std::string> included_paths;
+  bool line_paths_need_extension = false;  // as GLSL's `#line 1 "path"` does
+};
+
+struct Environment {
+  SourceManager& sources;
+  Interner& names;
+  Diagnostics& diagnostics;
+  Dialect& dialect;
+};
+
+Output preprocess(const Environment& environment, const Options& options, const std::string& path,
+                  FileContents contents);
+
+// The output as source text that compiles to the same thing.
+std::string print(const Output& output, const SourceManager& sources, const Interner& names,
+                  bool line_numbers_itself);
+
+}  // namespace shale::pp

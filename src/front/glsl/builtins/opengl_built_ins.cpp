@@ -1,0 +1,248 @@
+// The variables that only OpenGL has: those of its fixed functions, and the old colour outputs.
+#include <algorithm>
+
+#include "front/glsl/builtins/builtin_variables.h"
+#include "front/glsl/check/declarations.h"
+#include "front/glsl/check/extension_rules.h"
+
+namespace shale::glsl {
+namespace {
+
+using namespace stages;
+using ir::kFloat;
+using ir::kInt;
+using spv::BuiltIn;
+
+constexpr TypeId kVec3 = ir::numeric_type(Scalar::F32, 3), kVec4 = ir::numeric_type(Scalar::F32, 4),
+                 kMat4 = ir::matrix_type(Scalar::F32, 4, 4);
+constexpr Storage kIn = Storage::In, kOut = Storage::Out;
+constexpr u8 kUnsized = BuiltInVariable::kUnsized;
+constexpr u32 kMostTextureCoordinates = 8;
+
+constexpr Availability kColours = always().in(kFrag).only(realm::kLegacy),
+                       kSecondColours =
+                           with(EXT_blend_func_extended).in(kFrag).only(realm::kLegacy),
+                       kAttributes = kFixedFunction.in(kVert),
+                       kGiven = kFixedFunction.in(kVert | kTese | kGeom),
+                       kTaken = kFixedFunction.in(kFrag);
+constexpr Availability of_vertices(Availability feature) {
+  return feature.in(kVert).only(realm::kOpenGl);
+}
+constexpr Availability kDepthFetch =
+    with(ARM_shader_framebuffer_fetch_depth_stencil).in(kFrag).only(realm::kOpenGl);
+constexpr Availability kBoxes = with(EXT_primitive_bounding_box).in(kTesc).only(realm::kOpenGl);
+
+constexpr BuiltInVariable kVariables[] = {
+    {"gl_VertexID", BuiltIn::VertexId, kInt, kIn, of_vertices(kFullIntegers)},
+    {"gl_InstanceID", BuiltIn::InstanceId, kInt, kIn,
+     of_vertices(since(140, 300, EXT_gpu_shader4, EXT_draw_instanced, ARB_draw_instanced))},
+    {"gl_InstanceIDARB", BuiltIn::InstanceId, kInt, kIn, of_vertices(with(ARB_draw_instanced))},
+    {"gl_FragDepthEXT", BuiltIn::FragDepth, kFloat, kOut,
+     with(EXT_frag_depth).in(kFrag).only(realm::kLegacy)},
+    {"gl_FragColor", kNoBuiltIn, kVec4, kOut, kColours},
+    {"gl_FragData", kNoBuiltIn, kVec4, kOut, kColours, kUnsized},
+    {"gl_SecondaryFragColorEXT", kNoBuiltIn, kVec4, kOut, kSecondColours},
+    {"gl_SecondaryFragDataEXT", kNoBuiltIn, kVec4, kOut, kSecondColours, 1},
+    {"gl_LastFragData", kNoBuiltIn, kVec4, kIn,
+     kFramebufferFetch.only(realm::kOpenGl | realm::kLegacy), kUnsized},
+    {"gl_LastFragColorARM", kNoBuiltIn, kVec4, kIn,
+     with(ARM_shader_framebuffer_fetch).in(kFrag).only(realm::kOpenGl)},
+    {"gl_LastFragDepthARM", kNoBuiltIn, kFloat, kIn, kDepthFetch},
+    {"gl_LastFragStencilARM", kNoBuiltIn, kInt, kIn, kDepthFetch},
+    {"gl_BoundingBox", kNoBuiltIn, kVec4, kOut, since(kNever, 320).in(kTesc).only(realm::kOpenGl),
+     2, qualifier::kPatch},
+    {"gl_BoundingBoxEXT", kNoBuiltIn, kVec4, kOut, kBoxes, 2, qualifier::kPatch},
+    {"gl_BoundingBoxOES", kNoBuiltIn, kVec4, kOut, kBoxes, 2, qualifier::kPatch},
+
+    {"gl_Vertex", kNoBuiltIn, kVec4, kIn, kAttributes},
+    {"gl_Normal", kNoBuiltIn, kVec3, kIn, kAttributes},
+    {"gl_Color", kNoBuiltIn, kVec4, kIn, kFixedFunction.in(kVert | kFrag)},
+    {"gl_SecondaryColor", kNoBuiltIn, kVec4, kIn, kFixedFunction.in(kVert | kFrag)},
+    {"gl_FogCoord", kNoBuiltIn, kFloat, kIn, kAttributes},
+    {"gl_MultiTexCoord0", kNoBuiltIn, kVec4, kIn, kAttributes},
+    {"gl_MultiTexCoord1", kNoBuiltIn, kVec4, kIn, kAttributes},
+    {"gl_MultiTexCoord2", kNoBuiltIn, kVec4, kIn, kAttributes},
+    {"gl_MultiTexCoord3", kNoBuiltIn, kVec4, kIn, kAttributes},
+    {"gl_MultiTexCoord4", kNoBuiltIn, kVec4, kIn, kAttributes},
+    {"gl_MultiTexCoord5", kNoBuiltIn, kVec4, kIn, kAttributes},
+    {"gl_MultiTexCoord6", kNoBuiltIn, kVec4, kIn, kAttributes},
+    {"gl_MultiTexCoord7", kNoBuiltIn, kVec4, kIn, kAttributes},
+    {"gl_ClipVertex", kNoBuiltIn, kVec4, kOut, kGiven},
+    {"gl_FrontColor", kNoBuiltIn, kVec4, kOut, kGiven},
+    {"gl_BackColor", kNoBuiltIn, kVec4, kOut, kGiven},
+    {"gl_FrontSecondaryColor", kNoBuiltIn, kVec4, kOut, kGiven},
+    {"gl_BackSecondaryColor", kNoBuiltIn, kVec4, kOut, kGiven},
+    {"gl_TexCoord", kNoBuiltIn, kVec4, kOut, kGiven, kUnsized},
+    {"gl_TexCoord", kNoBuiltIn, kVec4, kIn, kTaken, kUnsized},
+    {"gl_FogFragCoord", kNoBuiltIn, kFloat, kOut, kGiven},
+    {"gl_FogFragCoord", kNoBuiltIn, kFloat, kIn, kTaken},
+};
+
+struct State {
+  std::string_view name;
+  TypeId type;
+  u32 length = 0;
+  std::string_view structure = {};
+  std::string_view members = {};  // each is a float, unless its size follows it
+};
+
+constexpr std::string_view kMaterial = "emission4 ambient4 diffuse4 specular4 shininess",
+                           kProducts = "ambient4 diffuse4 specular4";
+constexpr TypeId kStruct = TypeId::None;
+
+constexpr State kStates[] = {
+    {"gl_DepthRange", kStruct, 0, "gl_DepthRangeParameters", "near far diff"},
+    {"gl_NumSamples", kInt},
+    {"gl_ModelViewMatrix", kMat4},
+    {"gl_ProjectionMatrix", kMat4},
+    {"gl_ModelViewProjectionMatrix", kMat4},
+    {"gl_TextureMatrix", kMat4, 8},
+    {"gl_NormalMatrix", ir::matrix_type(Scalar::F32, 3, 3)},
+    {"gl_NormalScale", kFloat},
+    {"gl_ClipPlane", kVec4, 8},
+    {"gl_Point", kStruct, 0, "gl_PointParameters",
+     "size sizeMin sizeMax fadeThresholdSize distanceConstantAttenuation distanceLinearAttenuation "
+     "distanceQuadraticAttenuation"},
+    {"gl_FrontMaterial", kStruct, 0, "gl_MaterialParameters", kMaterial},
+    {"gl_BackMaterial", kStruct, 0, "gl_MaterialParameters", kMaterial},
+    {"gl_LightSource", kStruct, 8, "gl_LightSourceParameters",
+     "ambient4 diffuse4 specular4 position4 halfVector4 spotDirection3 spotExponent spotCutoff "
+     "spotCosCutoff constantAttenuation linearAttenuation quadraticAttenuation"},
+    {"gl_LightModel", kStruct, 0, "gl_LightModelParameters", "ambient4"},
+    {"gl_FrontLightModelProduct", kStruct, 0, "gl_LightModelProducts", "sceneColor4"},
+    {"gl_BackLightModelProduct", kStruct, 0, "gl_LightModelProducts", "sceneColor4"},
+    {"gl_FrontLightProduct", kStruct, 8, "gl_LightProducts", kProducts},
+    {"gl_BackLightProduct", kStruct, 8, "gl_LightProducts", kProducts},
+    {"gl_TextureEnvColor", kVec4, 8},
+    {"gl_EyePlaneS", kVec4, 8},
+    {"gl_EyePlaneT", kVec4, 8},
+    {"gl_EyePlaneR", kVec4, 8},
+    {"gl_EyePlaneQ", kVec4, 8},
+    {"gl_ObjectPlaneS", kVec4, 8},
+    {"gl_ObjectPlaneT", kVec4, 8},
+    {"gl_ObjectPlaneR", kVec4, 8},
+    {"gl_ObjectPlaneQ", kVec4, 8},
+    {"gl_Fog", kStruct, 0, "gl_FogParameters", "color4 density start end scale"},
+};
+
+TypeId struct_of(Context& context, const State& state) {
+  const Name name = context.names.intern(state.structure);
+  if (const Symbol* known = context.scopes.find(name)) return known->type;
+  std::vector<Field> fields;
+  for (std::string_view rest = state.members; !rest.empty();) {
+    std::string_view member = rest.substr(0, rest.find(' '));
+    rest.remove_prefix(std::min(member.size() + 1, rest.size()));
+    Field& field = fields.emplace_back();
+    field.type = member.ends_with('4') ? kVec4 : member.ends_with('3') ? kVec3 : kFloat;
+    field.name = context.names.intern(member.substr(0, member.find_first_of("34")));
+    field.qualifiers.precision = Precision::High;
+  }
+  Symbol& symbol = *context.arena.make<Symbol>();
+  symbol.kind = Symbol::Kind::Type;
+  symbol.type =
+      declare_built_in_struct(context, state.structure, context.arena.copy<Field>(fields));
+  context.scopes.add_global(name, &symbol);
+  return symbol.type;
+}
+
+const Variable* written_output(const Context& context, auto matches) {
+  const auto found = std::ranges::find_if(context.globals, [&](const Variable* global) {
+    return global->qualifiers.storage == kOut && global->written && matches(*global);
+  });
+  return found == context.globals.end() ? nullptr : *found;
+}
+
+// They all lie at location 0, so one that is only mentioned must give way to the one that is
+// written.
+void drop_idle_colours(Context& context) {
+  for (Variable* global : context.globals) {
+    if (global->written || (global->name != "gl_FragColor" && global->name != "gl_FragData"))
+      continue;
+    global->qualifiers = {};
+  }
+}
+
+}  // namespace
+
+std::span<const BuiltInVariable> opengl_variables() { return kVariables; }
+
+bool declare_built_in_type(Context& context, std::string_view name) {
+  if (declare_footprint_type(context, name) != TypeId::None) return true;
+  const State* state = std::ranges::find(kStates, name, &State::structure);
+  const bool exists =
+      state != std::end(kStates) &&
+      context.language.is(state == kStates ? realm::kOpenGl : realm::kFixedFunction);
+  if (exists) struct_of(context, *state);
+  return exists;
+}
+
+Variable* declare_built_in_uniform(Context& context, std::string_view name, Loc loc) {
+  std::string_view plain = name;
+  for (const std::string_view form : {"Transpose", "Inverse"}) {
+    if (plain.ends_with(form)) plain.remove_suffix(form.size());
+  }
+  const State* state = std::ranges::find(kStates, plain, &State::name);
+  if (state == std::end(kStates) || (plain != name && state->type != kMat4)) return nullptr;
+  if (state->name == "gl_DepthRange" || state->name == "gl_NumSamples") {
+    context.require(
+        (state->type == kInt ? since(400, 320, ARB_sample_shading, OES_sample_variables).in(kFrag)
+                             : always())
+            .only(realm::kOpenGl),
+        loc, name);
+  } else {
+    context.require_or_forgive(kFixedFunction, loc, name, "add 'compatibility' to #version");
+  }
+  const TypeId element = state->type == kStruct ? struct_of(context, *state) : state->type;
+  Qualifiers qualifiers;
+  qualifiers.storage = Storage::Uniform;
+  context.has_opengl_uniforms = true;
+  Variable* variable = add_global(
+      context, qualifiers, name,
+      state->length == 0 ? element : context.module.array_type(element, state->length), Loc::None);
+  variable->precision = state->type == kStruct ? Precision::None : Precision::High;
+  return variable;
+}
+
+bool is_colour_array(const Variable& variable) {
+  return variable.built_in != nullptr && variable.name.ends_with("FragData");
+}
+
+u32 draw_buffer_count(const Context& context) {
+  return context.language.has(since(0, 300, EXT_draw_buffers)) ? 8 : 1;
+}
+
+void check_opengl_outputs(Context& context) {
+  for (const Variable* global : context.globals) {
+    const u32 most =
+        is_colour_array(*global) ? draw_buffer_count(context) : kMostTextureCoordinates;
+    if ((is_colour_array(*global) || global->name == "gl_TexCoord") &&
+        std::max(global->implicit.length, context.types[global->type].count) > most)
+      context.fail(global->loc, "'{}' has at most {} element{}", global->name, most,
+                   most == 1 ? "" : "s");
+  }
+  drop_idle_colours(context);
+  if (!context.language.is_opengl()) return;
+  const auto named = [&](std::string_view name) {
+    return written_output(context, [&](const Variable& output) { return output.name == name; });
+  };
+  if (!context.language.in(kFrag)) return;
+  const Variable* own =
+      written_output(context, [](const Variable& output) { return output.built_in == nullptr; });
+  if ((named("gl_FragColor") != nullptr ? 1 : 0) + (named("gl_FragData") != nullptr ? 1 : 0) +
+          (own != nullptr ? 1 : 0) >
+      1)
+    context.fail(Loc::None,
+                 "a shader can write only one of gl_FragColor, gl_FragData and outputs of its own");
+  const auto is_own = [](const Variable* global) {
+    return global->qualifiers.storage == kOut && global->built_in == nullptr;
+  };
+  if (!context.language.version.es || std::ranges::count_if(context.globals, is_own) < 2 ||
+      context.language.has(EXT_blend_func_extended))
+    return;
+  for (const Variable* global : context.globals) {
+    if (is_own(global) && !global->qualifiers.layout->has(Key::Location))
+      context.fail(global->loc, "in ES, each of several outputs needs 'layout(location = N)'");
+  }
+}
+
+}  // namespace shale::glsl

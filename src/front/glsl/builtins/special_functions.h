@@ -1,0 +1,83 @@
+#pragma once
+
+#include "front/glsl/check/context.h"
+
+// The built-in functions that no signature describes, since their types follow from an argument.
+namespace shale::glsl {
+
+// One call. Where an argument does not fit, these report it and give `error_expr`.
+struct SpecialCall {
+  enum class Access : u8 { Reads, Writes };
+
+  u32 count() const { return size32(arguments); }
+  // None past the last argument.
+  TypeId type_id(u32 index) const {
+    return index < count() ? arguments[index]->type : TypeId::None;
+  }
+  Type type(u32 index) const { return context.types[type_id(index)]; }
+  bool is(u32 index, TypeKind kind) const { return type(index).is(kind); }
+  bool is(u32 index, Op type_op) const {
+    return context.types.is_extension_type(type_id(index), type_op);
+  }
+  bool is_function(u32 index) const {
+    return index < count() && arguments[index]->is(ExprKind::FunctionOperand);
+  }
+
+  // The argument, converted implicitly.
+  Expr* value(u32 index, TypeId wanted) const;
+  // The same, where it must be a constant or a specialization constant.
+  Expr* constant(u32 index, TypeId wanted) const;
+  // A uint or, with GL_EXT_shader_64bit_indexing, a uint64_t.
+  Expr* offset(u32 index) const;
+  // An array in a buffer or, if `may_be_shared`, in shared memory.
+  Expr* array_in_memory(u32 index, Access access, bool may_be_shared) const;
+  // The address of the element of such an array that the next argument chooses.
+  Expr* element_address(u32 index, Access access, bool may_be_shared) const;
+
+  // The row's operation.
+  Expr* apply(TypeId result, Exprs operands) const {
+    return context.operation(op, result, loc, operands);
+  }
+  // The same, with its result stored in an `out` argument.
+  Expr* apply_into(u32 index, Exprs operands) const {
+    return store(index, apply(type_id(index), operands));
+  }
+  Expr* store(u32 index, Expr* result) const;
+  // Reports that the arguments are not the `expected` ones.
+  Expr* refuse(std::string_view expected) const;
+
+  Context& context;
+  std::string_view name;
+  Exprs arguments;
+  Loc loc;
+  Op op;
+};
+
+// cooperative_matrices.cpp
+Expr* matrix_transfer(const SpecialCall& call);
+Expr* matrix_multiply_add(const SpecialCall& call);
+Expr* matrix_saturate(const SpecialCall& call);
+Expr* matrix_transpose(const SpecialCall& call);
+Expr* matrix_from_or_to_array(const SpecialCall& call);
+Expr* array_bitcast(const SpecialCall& call);
+Expr* array_slice(const SpecialCall& call);
+
+// matrix_callbacks.cpp
+Expr* matrix_reduce(const SpecialCall& call);
+Expr* matrix_per_element(const SpecialCall& call);
+// The argument as the function that decodes the elements of a tensor, one or several at a time.
+Expr* decode_function(const SpecialCall& call, u32 index, u32 rank, bool gives_vector);
+
+// tensor_functions.cpp
+Expr* tensor_addressing_create(const SpecialCall& call);
+Expr* tensor_addressing_change(const SpecialCall& call);
+Expr* tensor_matrix_transfer(const SpecialCall& call);
+Expr* tensor_transfer(const SpecialCall& call);
+Expr* tensor_size(const SpecialCall& call);
+
+// cooperative_vectors.cpp
+Expr* vector_transfer(const SpecialCall& call);
+Expr* vector_multiply(const SpecialCall& call);
+Expr* vector_outer_product(const SpecialCall& call);
+
+}  // namespace shale::glsl

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "front/glsl/check/context.h"
+
+namespace shale::glsl {
+
+// The block's layout qualifiers, with the packing and matrix order that are current.
+const LayoutSet* with_block_defaults(Context& context, const Qualifiers& block);
+
+// The offsets of a block whose qualifiers have been through with_block_defaults.
+ir::Layout lay_out_block(Context& context, const Qualifiers& block, TypeId type, Loc loc);
+
+}  // namespace shale::glsl

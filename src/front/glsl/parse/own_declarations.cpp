@@ -1,0 +1,78 @@
+// Source output repeats the shader's own declarations of its interface, so that they stay the same
+// in every detail.
+#include <algorithm>
+
+#include "front/glsl/interface/interface.h"
+
+namespace shale::glsl {
+namespace {
+
+using pp::Token;
+using enum pp::TokenKind;
+
+std::string as_written(std::span<const Token> tokens, const Interner& names) {
+  std::string text;
+  for (const Token& token : tokens)
+    text +=
+        formatted("{}{}", token.after_space && !text.empty() ? " " : "", spelling(token, names));
+  return text;
+}
+
+std::string laid_out(std::span<const Token> tokens, const Interner& names) {
+  std::string text;
+  u32 depth = 0;
+  pp::TokenKind last = Semicolon;
+  for (const Token& token : tokens) {
+    if (token.is(RightBrace)) --depth;
+    const bool clings = token.is(Semicolon) || token.is(Comma) || token.is(RightParen) ||
+                        token.is(LeftBracket) || token.is(RightBracket) || token.is(Dot) ||
+                        last == Dot || last == LeftParen || last == LeftBracket ||
+                        (token.is(LeftParen) && (last == Identifier || last == RightBracket));
+    if (!text.empty() && (last == Semicolon || last == LeftBrace)) {
+      text += '\n' + std::string(size_t{depth} * 4, ' ');
+    } else if (!text.empty() && !clings) {
+      text += ' ';
+    }
+    text += spelling(token, names);
+    if (token.is(LeftBrace)) ++depth;
+    last = token.kind;
+  }
+  return text + '\n';
+}
+
+}  // namespace
+
+void keep_declarations(Context& context, const pp::Output& source) {
+  Translation& kept = context.translation;
+  const Interner& names = context.names;
+  kept.mentions_highp = std::ranges::any_of(source.tokens, [&](const Token& token) {
+    return token.is(Identifier) && names.text(token.name) == "highp";
+  });
+  for (const pp::Directive& directive : source.directives) {
+    const std::string line = as_written(directive.line, names);
+    // The loops that these were for are unrolled by now, or have a hint.
+    const bool is_spent =
+        line.starts_with("pragma unroll") || line.starts_with("pragma nounroll") ||
+        line.starts_with("pragma shader_stage") || line.starts_with("extension GL_GOOGLE_") ||
+        line.starts_with("extension GL_ARB_shading_language_include");
+    if (!is_spent && !line.starts_with("version")) kept.directives.push_back('#' + line);
+  }
+  // From the last, since each can name only earlier ones.
+  std::vector<bool> is_named(names.size());
+  for (auto each = context.global_declarations.rbegin(); each != context.global_declarations.rend();
+       ++each) {
+    // `invariant gl_Position;` declares its name, but has no storage qualifier.
+    const std::string_view first = spelling(each->tokens[0], names);
+    if (!each->is_interface && first != "invariant" && first != "layout" &&
+        !(first == "precise" && each->tokens.size() == 3) &&
+        std::ranges::none_of(each->names, [&](Name name) { return is_named[raw(name)]; }))
+      continue;
+    for (const Token& token : each->tokens) {
+      if (token.is(Identifier)) is_named[raw(token.name)] = true;
+    }
+    kept.declarations.insert(0, laid_out(each->tokens, names));
+    for (const Name name : each->names) kept.declared_names.emplace_back(names.text(name));
+  }
+}
+
+}  // namespace shale::glsl

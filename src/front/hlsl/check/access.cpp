@@ -1,0 +1,238 @@
+// Members, swizzles and subscripts.
+#include <algorithm>
+
+#include "front/hlsl/builtins/intrinsics.h"
+#include "front/hlsl/check/expressions.h"
+
+namespace shale::hlsl {
+namespace {
+
+namespace expr_flag = tree::expr_flag;
+
+constexpr Access without_writing(Access access) { return std::min(access, Access::ReadOnly); }
+
+TypedExpr part_of(Context& context, ExprKind kind, const Type* type, Loc loc, TypedExprs operands,
+                  u32 index = 0) {
+  TypedExpr part = context.make(kind, type->plain, loc, operands);
+  part.node->index = index;
+  part.node->memory = operands[0].node->memory;
+  if (operands[0].node->has(expr_flag::kPrecise)) part.node->flags |= expr_flag::kPrecise;
+  part.access = operands[0].access;
+  return context.fold(part);
+}
+
+// A part of what is put together on the spot, such as a global struct of resources.
+Expr* given_part(const TypedExpr& whole, u32 index) {
+  Expr& node = *whole.node;
+  const bool is_listed = node.is(ExprKind::Operation) && node.op == Op::CompositeConstruct &&
+                         !node.has(expr_flag::kHasEffects);
+  return is_listed ? &node[index] : nullptr;
+}
+
+TypedExpr vector_swizzle(Context& context, const TypedExpr& given, std::string_view letters,
+                         Loc loc) {
+  const TypedExpr whole = Context::is_constant(given) ? given : concrete(context, given);
+  const std::string_view set =
+      std::string_view("rgba").find(letters[0]) != std::string_view::npos ? "rgba" : "xyzw";
+  u32 packed = 0, seen = 0;
+  bool repeats = false;
+  for (u32 i = 0; i < letters.size(); ++i) {
+    const size_t component = set.find(letters[i]);
+    if (component >= whole.type->size() || i >= 4)
+      context.fail(loc, "'{}' has no components '{}'", name_of(whole.type), letters);
+    packed |= static_cast<u32>(component) << i * 2;
+    repeats = repeats || (seen >> component & 1) != 0;
+    seen |= 1U << component;
+  }
+  const Type* type = context.types.scalar_or_vector(whole.type->base, size32(letters));
+  if (whole.type->size() == 1)
+    return letters.size() == 1 ? TypedExpr{whole.node, type, loc, whole.access}
+                               : cast(context, whole, type, loc);
+  TypedExpr result = part_of(context, ExprKind::Swizzle, type, loc, {whole}, packed);
+  if (repeats) result.access = without_writing(result.access);
+  return result;
+}
+
+TypedExpr element_of(Context& context, const TypedExpr& matrix, u32 row, u32 column, Loc loc) {
+  const TypedExpr line = subscript(context, matrix, context.uint(row), loc);
+  return subscript(context, line, context.uint(column), loc);
+}
+
+TypedExpr matrix_swizzle(Context& context, const TypedExpr& whole, std::string_view text, Loc loc) {
+  const Type* matrix = whole.type;
+  const bool from_zero = text.starts_with("_m");
+  const size_t width = from_zero ? 4 : 3;
+  std::array<u8, 4> rows{}, columns{};
+  const auto count = static_cast<u32>(text.size() / width);
+  u32 seen = 0;
+  bool repeats = false, is_valid = text.size() % width == 0 && count <= 4;
+  for (u32 i = 0; is_valid && i < count; ++i) {
+    const std::string_view one = text.substr(i * width, width);
+    rows[i] = static_cast<u8>(one[width - 2] - (from_zero ? '0' : '1'));
+    columns[i] = static_cast<u8>(one[width - 1] - (from_zero ? '0' : '1'));
+    is_valid = one.starts_with(from_zero ? "_m" : "_") && rows[i] < matrix->rows &&
+               columns[i] < matrix->columns;
+    const u32 bit = is_valid ? 1U << (rows[i] * 4 + columns[i]) : 0;
+    repeats = repeats || (seen & bit) != 0;
+    seen |= bit;
+  }
+  if (!is_valid) context.fail(loc, "'{}' has no elements '{}'", name_of(matrix), text);
+  if (count == 1) return element_of(context, whole, rows[0], columns[0], loc);
+  const Type* type = context.types.vector(matrix->base, count);
+  const auto read = [=](Emitter& e, Values in) {
+    const Value value = e.shape_of(in[0]).is(ir::TypeKind::Pointer) ? e.load(in[0]) : in[0];
+    ValueVector parts;
+    for (u32 i = 0; i < count; ++i) parts.push_back(e.element(value, matrix, rows[i], columns[i]));
+    return e.compose(type->ir, parts);
+  };
+  if (whole.access != Access::Writable || repeats || root_of(whole).has(expr_flag::kIsPlace))
+    return context.expand(type, loc, {whole}, Does::Nothing, read);
+  // Through a pointer, since another invocation may be writing the other elements.
+  return context.expand_place(ExprKind::Expanded, type, loc, {context.address_of(whole)}, read,
+                              [=](Emitter& e, Values in, Value value) {
+                                for (u32 i = 0; i < count; ++i) {
+                                  ValueVector path;
+                                  if (matrix->rows > 1) path.push_back(e.uint(rows[i]));
+                                  if (matrix->columns > 1) path.push_back(e.uint(columns[i]));
+                                  e.store(in[0], path, e.part(value, i));
+                                }
+                                return Value();
+                              });
+}
+
+TypedExpr index_for(Context& context, const TypedExpr& given, u32 bound, const Type* whole) {
+  if (!given.type->is_arithmetic() || given.type->size() != 1)
+    context.fail(given.loc, "an index must be a scalar, not '{}'", name_of(given.type));
+  const Base base = given.type->base;
+  const bool is_signed_index = is_signed(scalar_of(base));
+  const TypedExpr index =
+      cast(context, given, is_signed_index ? context.types.integer : context.types.uint, given.loc);
+  if (!Context::is_constant(index) || bound == 0) return index;
+  const i64 value = context.module.integer_of(index.node->value);
+  if (value >= 0 && value < bound) return index;
+  const std::string message = formatted("the index {} is outside of '{}'", value, name_of(whole));
+  if (!whole->is(Kind::Array)) context.fail(given.loc, "{}", message);
+  // As in DXC, code that cannot run may have one, as `if (kCount > 2) sum += weights[2];` does.
+  ++context.indices_out_of_bounds;
+  return context.expand(index.type, given.loc, {}, Does::Vary,
+                        [text = context.keep(message)](Emitter& e, Values) -> Value {
+                          e.context.fail(e.expr.loc, "{}", text);
+                        });
+}
+
+}  // namespace
+
+Expr& root_of(const TypedExpr& place) {
+  Expr* at = place.node;
+  while (at->is(ExprKind::Member) || at->is(ExprKind::Index) || at->is(ExprKind::Swizzle))
+    at = &(*at)[0];
+  return *at;
+}
+
+void require_writable(Context& context, const TypedExpr& place, std::string_view what) {
+  if (place.access != Access::Writable) {
+    context.fail(place.loc, "'{}' cannot change this, because it is {}", what,
+                 place.access == Access::Value ? "a value and not a variable" : "read-only");
+  }
+  Expr* root = &root_of(place);
+  while (root->is(ExprKind::View) ||
+         (root->has(expr_flag::kIsPlace) && root->count != 0 && (*root)[0].is(ExprKind::AddressOf)))
+    root = &root_of({root->is(ExprKind::View) ? &(*root)[0] : &(*root)[0][0]});
+  if (!root->is(ExprKind::Variable)) return;
+  root->variable->needs_memory = true;
+  if (context.function != nullptr && root->variable == context.function->self)
+    context.function->writes_self = true;
+}
+
+TypedExpr dereference(Context& context, const TypedExpr& pointer, const Type* type, Access access) {
+  TypedExpr place = context.make(ExprKind::Dereference, type->plain, pointer.loc, {pointer});
+  place.node->flags |= expr_flag::kVaries;
+  place.node->memory = pointer.node->memory;
+  place.access = access;
+  return place;
+}
+
+TypedExpr field_of(Context& context, const TypedExpr& whole, const Field& field, Loc loc) {
+  if (Expr* given = given_part(whole, field.member))
+    return {given, field.type->plain, loc, whole.access};
+  context.resources.note_if_coherent(field);
+  TypedExpr part = part_of(context, ExprKind::Member, field.type, loc, {whole}, field.member);
+  if (field.has(modifier::kPrecise)) part.node->flags |= expr_flag::kPrecise;
+  if (field.has(modifier::kConst)) part.access = without_writing(part.access);
+  if (field.bits == 0) return part;
+  const Field* bits = &field;
+  return context.expand_place(
+      ExprKind::View, part.type, loc, {part},
+      [=](Emitter& e, Values in) { return e.read_bits(in[0], *bits); },
+      [=](Emitter& e, Values in, Value value) { return e.write_bits(in[0], *bits, value); });
+}
+
+TypedExpr as_base(Context& context, const TypedExpr& whole, const Type* base) {
+  TypedExpr part = whole;
+  while (part.type != base) {
+    if (part.type->record->base == nullptr) return {};
+    part = field_of(context, part, part.type->record->fields[0], whole.loc);
+  }
+  return part;
+}
+
+TypedExpr member(Context& context, const TypedExpr& whole, Name name, Loc loc) {
+  const Type* type = whole.type;
+  const std::string_view text = context.text(name);
+  if (type->is(Kind::Matrix)) return matrix_swizzle(context, whole, text, loc);
+  if (type->is_numeric()) return vector_swizzle(context, whole, text, loc);
+  if (type->is(ObjectKind::Constants))
+    return member(context, context.resources.contents_of(whole), name, loc);
+  if (text == "Length" &&
+      (type->is_patch() || (type->is(Kind::Array) && context.options.version == 2016)))
+    return context.uint(type->length());
+  if (!type->is(Kind::Struct)) context.fail(loc, "'{}' has no member '{}'", name_of(type), text);
+  const Symbol* symbol = context.find_in(type->record->scope, name);
+  if (symbol == nullptr)
+    context.fail(loc, "'{}' has no member '{}'{}", name_of(type), text,
+                 context.suggestion(name, type->record->scope));
+  if (symbol->is == Symbol::Is::Value) return context.use(symbol->value, loc);
+  if (symbol->is != Symbol::Is::Field)
+    context.fail(loc, "'{}' is not a value; is a call missing?", text);
+  return field_of(context, as_base(context, whole, symbol->type),
+                  symbol->type->record->fields[symbol->field], loc);
+}
+
+TypedExpr subscript(Context& context, const TypedExpr& whole, const TypedExpr& given, Loc loc) {
+  const Type* type = whole.type;
+  Types& types = context.types;
+  if (type->is(ObjectKind::Image)) return texel_of(context, whole, given, nullptr, loc);
+  if (type->is(ObjectKind::Structured))
+    return structured_element(context, whole, index_for(context, given, 0, type), loc);
+  if (type->is(ObjectKind::Heap)) {
+    const TypedExpr index = convert(context, given, types.uint);
+    return {index.node, type->element, loc};
+  }
+  if (type->is(Kind::Array) || type->is_patch()) {
+    const TypedExpr index = index_for(context, given, type->length(), type);
+    if (type->without_arrays()->is_resource()) {
+      if (const TypedExpr element = context.resources.element_of(whole, index, loc);
+          element.node != nullptr)
+        return element;
+    }
+    if (Context::is_constant(index)) {
+      if (Expr* part = given_part(whole, static_cast<u32>(context.module[index.node->value].bits)))
+        return {part, type->element->plain, loc, whole.access};
+    }
+    return part_of(context, ExprKind::Index, type->element, loc, {whole, index});
+  }
+  if (!type->is(Kind::Vector) && !type->is(Kind::Matrix))
+    context.fail(loc, "'{}' cannot be indexed", name_of(type));
+  const u32 bound = type->is(Kind::Matrix) ? type->rows : type->columns;
+  const TypedExpr index = index_for(context, given, bound, type);
+  const TypedExpr numbers =
+      Context::is_constant(index) && Context::is_constant(whole) ? whole : concrete(context, whole);
+  const Base base = numbers.type->base;
+  const Type* part =
+      type->is(Kind::Matrix) ? types.vector(base, type->columns) : types.scalar(base);
+  if (bound != 1) return part_of(context, ExprKind::Index, part, loc, {numbers, index});
+  const TypedExpr only{numbers.node, part, loc, whole.access};
+  return index.node->has(expr_flag::kHasEffects) ? context.then(index, only) : only;
+}
+
+}  // namespace shale::hlsl

@@ -1,0 +1,352 @@
+#include <algorithm>
+
+#include "front/hlsl/check/expressions.h"
+
+namespace shale::hlsl {
+namespace {
+
+// From the cheapest kind of change to the dearest.
+constexpr u64 kLiteral = 1, kSplat = kLiteral << 12, kWiden = kSplat << 6,
+              kChangeSign = kWiden << 8, kNarrow = kChangeSign << 6, kToFloat = kNarrow << 8,
+              kToInteger = kToFloat << 6, kTruncate = kToInteger << 6;
+
+u64 base_cost(Base from, Base to) {
+  if (from == to) return 0;
+  if (underlying(from) != from || underlying(to) != to)
+    return base_cost(underlying(from), underlying(to)) + kLiteral;
+  const u32 from_bits = info(from).bits, to_bits = info(to).bits;
+  const u64 apart = (std::max(from_bits, to_bits) - std::min(from_bits, to_bits)) / 16 + 1;
+  if (from == Base::LiteralInt && to != Base::Bool) {
+    return kLiteral * (to == Base::Int     ? 1
+                       : to == Base::Uint  ? 2
+                       : to == Base::Float ? 6
+                       : is_float(to)
+                           ? (to == Base::Double ? 8 : 7)
+                           : (is_signed(scalar_of(to)) ? 3 : 4) + (to_bits < 32 ? 1 : 0));
+  }
+  if (from == Base::LiteralFloat && is_float(to))
+    return kLiteral * (to == Base::Float ? 1 : to == Base::Double ? 2 : 3);
+  if (to == Base::Bool) return kToInteger * 2;
+  const u64 unusual = to == Base::Int || to == Base::Float ? 0 : kWiden;
+  if (from == Base::Bool) return (is_float(to) ? kToFloat : kChangeSign) + unusual;
+  if (is_float(from) != is_float(to))
+    return (is_float(to) ? kToFloat * (to_bits < 32 ? 2 : 1) : kToInteger) + unusual;
+  const bool changes_sign = is_signed(scalar_of(from)) != is_signed(scalar_of(to));
+  return (changes_sign ? kChangeSign : 0) + (to_bits < from_bits ? kNarrow : kWiden) * apart;
+}
+
+u64 shape_cost(const Type* from, const Type* to) {
+  const u64 other_kind = from->kind != to->kind ? kSplat : 0;
+  if (from->size() == 1) return to->size() == 1 ? other_kind : kSplat * 2;
+  if (to->size() == 1) return kTruncate * (from->size() - 1) + other_kind;
+  if (from->kind == to->kind) {
+    if (from->rows < to->rows || from->columns < to->columns) return kNoConversion;
+  } else if (from->size() != to->size() &&
+             (from->has_rows() || to->has_rows() || from->size() < to->size())) {
+    return kNoConversion;
+  }
+  return kTruncate * (from->size() - to->size()) + other_kind;
+}
+
+bool derives_from(const Type* type, const Type* base) {
+  while (type != nullptr && type != base)
+    type = type->is(Kind::Struct) ? type->record->base : nullptr;
+  return type != nullptr;
+}
+
+bool fits_heap(const Type* entry, const Type* to) {
+  return to->is_resource() &&
+         to->is(ObjectKind::Sampler) == entry->object->has(trait::kForSamplers);
+}
+
+// They differ at most in what HLSL does not tell apart, such as a count of samples.
+bool are_alike_objects(const Type* a, const Type* b) {
+  return a->is_resource() && a->object == b->object && a->element != nullptr &&
+         b->element != nullptr && a->element->plain == b->element->plain &&
+         a->is(ObjectKind::Image);
+}
+
+// Since HLSL 2021 a named struct needs a cast, but an array of them does not.
+bool still_converts_flatly(const Type* from, const Type* to) {
+  if (from->kind != to->kind || (to->is(Kind::Struct) && to->record->name != kAnonymous))
+    return false;
+  return bases_in(from) == bases_in(to);
+}
+
+TypedExpr retyped(const TypedExpr& term, const Type* type) { return {term.node, type, term.loc}; }
+
+TypedExpr convert_numbers(Context& context, const TypedExpr& term, const Type* to) {
+  const Type* from = term.type;
+  if (from == to) return term;
+  Expr& node = *term.node;
+  // The arms of `test ? 1 : 2` are still literals.
+  if (is_literal(from->base) && node.is(ExprKind::Conditional)) {
+    const auto arm = [&](u32 at) {
+      return convert_numbers(context, {&node[at], from, term.loc}, to);
+    };
+    return context.make(ExprKind::Conditional, to, node.loc,
+                        {{&node[0], context.types.boolean}, arm(1), arm(2)});
+  }
+  if (is_literal(from->base) && node.is(ExprKind::Sequence))
+    return context.then({&node[0], context.types.void_type},
+                        convert_numbers(context, {&node[1], from, term.loc}, to));
+  const bool keeps_shape = from->size() == to->size() &&
+                           (from->rows == to->rows || (!from->has_rows() && !to->has_rows()));
+  if (keeps_shape && from->ir == to->ir) return retyped(term, to);
+  // Most literals come this way.
+  if (from->size() == 1 && to->size() == 1 && Context::is_constant(term) &&
+      context.module.is(node.value, ir::GlobalKind::Scalar)) {
+    const TypedExpr converted = context.constant(
+        convert_constant(context.module, node.value, scalar_of(to->base)), to, term.loc);
+    if (is_minimal(to->base)) converted.node->precision = tree::Precision::Medium;
+    return converted;
+  }
+  return context.expand(to, term.loc, {term}, Does::Nothing, [=](Emitter& e, Values in) {
+    if (keeps_shape) return e.convert(in[0], to->ir);
+    if (from->size() == 1) return e.refill(to, {{in[0], from}}, true);
+    if (!from->has_rows() && !to->has_rows())
+      return e.convert(e.components(in[0], 0, to->size()), to->ir);
+    if (!from->is(Kind::Matrix) || !to->is(Kind::Matrix)) return e.refill(to, {{in[0], from}});
+    // The upper left corner.
+    SmallVector<Emitter::Piece> rows;
+    for (u32 i = 0; i < to->rows; ++i)
+      rows.push_back({e.components(e.part(in[0], i), 0, to->columns),
+                      e.context.types.vector(from->base, to->columns)});
+    return e.refill(to, rows);
+  });
+}
+
+// The type with whole words in place of its bit-fields: each word once, or once for each field.
+const Type* as_words(Context& context, const Type* type, bool repeats) {
+  if (!holds_bit_field(type)) return type;
+  if (type->is(Kind::Array))
+    return context.types.array(as_words(context, type->element, repeats), type->length());
+  const Type*& known = type->record->as_words[repeats ? 1 : 0];
+  if (known != nullptr) return known;
+  Record& words = context.add_record(type->record->name, Kind::Struct);
+  for (Field field : type->record->fields) {
+    if (field.first_bit != 0 && !repeats) continue;
+    field.first_bit = field.bits = 0;
+    field.type = as_words(context, field.type, repeats);
+    words.fields.push_back(field);
+    words.leaves += leaf_count(field.type);
+  }
+  words.leaf_types = type->record->leaf_types;
+  words.is_complete = true;
+  Type stored = *words.type;
+  stored.ir = type->ir;
+  stored.plain = nullptr;
+  return known = words.type = context.types.intern(stored);
+}
+
+// As in DXC, a cast takes and gives whole words, where an initializer list has a value for each
+// bit-field. Cast to plain numbers, each bit-field gives all of its word.
+TypedExpr cast_by_words(Context& context, const TypedExpr& term, const Type* to, Loc loc) {
+  const TypedExpr source = retyped(term, as_words(context, term.type, !holds_bit_field(to)));
+  return retyped(cast(context, source, as_words(context, to, false), loc), to);
+}
+
+[[noreturn]] void refuse(Context& context, const TypedExpr& term, const Type* to, bool is_cast) {
+  const bool cast_would_do =
+      !is_cast && !holds_object(term.type) && !holds_object(to) && !to->is(Kind::Void) &&
+      (leaf_count(term.type) == 1 || leaf_count(term.type) >= leaf_count(to)) &&
+      !(term.type->is_numeric() && to->is_numeric());
+  context.fail(term.loc, "cannot convert '{}' to '{}'{}", name_of(term.type), name_of(to),
+               cast_would_do ? " without a cast" : "");
+}
+
+}  // namespace
+
+u64 conversion_cost(const Context& context, const Type* from, const Type* to) {
+  to = to->plain;
+  if (from == to) return 0;
+  if (to->is_numeric() &&
+      (from->is_numeric() || (from->is(Kind::Enum) && !from->record->is_scoped))) {
+    const u64 shape = shape_cost(from->is(Kind::Enum) ? context.types.integer : from, to);
+    return shape == kNoConversion
+               ? shape
+               : shape + base_cost(from->base, to->base) + (from->is(Kind::Enum) ? kSplat : 0);
+  }
+  if (from->is(ObjectKind::Constants) && !to->is(Kind::Object)) {
+    const u64 inner = conversion_cost(context, from->element->plain, to);
+    return inner == kNoConversion ? inner : inner + kSplat;
+  }
+  if (from->is(ObjectKind::HeapEntry)) return fits_heap(from, to) ? kSplat : kNoConversion;
+  if (from->is(Kind::Struct) && derives_from(from, to)) return kWiden;
+  if (are_alike_objects(from, to)) return kSplat;
+  if (from->is(Kind::Array) && to->is_unsized() && from->element == to->element &&
+      holds_resource(to))
+    return kSplat;
+  if (from->is(ObjectKind::BufferPointer) && to == context.types.boolean) return kToInteger;
+  const bool are_flat_alike = from->is_aggregate() && to->is_aggregate() && !holds_object(from) &&
+                              !holds_object(to) && leaf_count(from) == leaf_count(to) &&
+                              (context.options.version < 2021 || still_converts_flatly(from, to));
+  return are_flat_alike ? kTruncate : kNoConversion;
+}
+
+TypedExpr convert_to_other(Context& context, const TypedExpr& term, const Type* to) {
+  const Type* from = term.type;
+  if (from->is(Kind::Scalar) && to->is(Kind::Scalar))
+    return retyped(convert_numbers(context, term, to), to);
+  if (conversion_cost(context, from, to) == kNoConversion) refuse(context, term, to, false);
+  if (from->is_numeric() && to->size() < from->size()) {
+    context.warn("conversion", term.loc,
+                 formatted("'{}' is cut short to '{}'; cast it if that is meant", name_of(from),
+                           name_of(to)));
+  }
+  return cast(context, term, to, term.loc);
+}
+
+TypedExpr cast(Context& context, const TypedExpr& term, const Type* to, Loc loc) {
+  to = to->plain;
+  const Type* from = term.type;
+  if (from == to) return term;
+  if (to->is(Kind::Void)) return context.then(concrete(context, term), context.nothing(loc));
+  if (from->is_arithmetic() && to->is_arithmetic()) {
+    const Type* source = context.types.with_base(from, from->base);
+    const Type* target = context.types.with_base(to, to->base);
+    if (shape_cost(source, target) == kNoConversion) refuse(context, term, to, true);
+    return retyped(convert_numbers(context, retyped(term, source), target), to);
+  }
+  if (from->is(ObjectKind::Constants) && !to->is(Kind::Object))
+    return cast(context, context.resources.contents_of(term), to, loc);
+  if (from->is(ObjectKind::HeapEntry) && fits_heap(from, to))
+    return context.resources.from_heap(term, to);
+  if (from->is(Kind::Struct) && derives_from(from, to)) return as_base(context, term, to);
+  if (are_alike_objects(from, to)) return retyped(term, to);
+  if (to->is_unsized() && conversion_cost(context, from, to) != kNoConversion)
+    return context.resources.as_unsized(term, to);
+  const Type* address = context.types.scalar(Base::Uint64);
+  if (from->is(ObjectKind::BufferPointer) && to->is(Kind::Scalar))
+    return cast(context, context.operation(Op::ConvertPtrToU, address, loc, {term}), to, loc);
+  if (to->is(ObjectKind::BufferPointer) && from->is(Kind::Scalar) && is_integer(from->base))
+    return context.operation(Op::ConvertUToPtr, to, loc, {cast(context, term, address, loc)});
+
+  if (to->is_unsized() || !(from->is_aggregate() || to->is_aggregate()) || from->is(Kind::Void))
+    refuse(context, term, to, true);
+  if (holds_bit_field(from) || holds_bit_field(to)) return cast_by_words(context, term, to, loc);
+  if (from->is_arithmetic() && from->size() == 1) {
+    // What a scalar makes of a resource is no resource, and only using it is a fault.
+    if (holds(to, [](const Type* leaf) { return !leaf->is_arithmetic() && !leaf->is_resource(); }))
+      refuse(context, term, to, true);
+    const TypedExpr scalar = Context::is_constant(term) ? term : concrete(context, term);
+    if (Context::is_constant(scalar) && scalar.node->value == context.module.zero(from->ir))
+      return context.constant(context.module.zero(to->ir), to, loc);
+    if (holds_resource(to)) refuse(context, term, to, true);
+    if (leaf_count(to) > limits::kConstituents)
+      context.fail(loc, "'{}' is too large to fill by a cast; use a loop", name_of(to));
+    return context.expand(to, loc, {scalar}, Does::Nothing,
+                          [to, type = scalar.type](Emitter& e, Values in) {
+                            return e.refill(to, {{in[0], type}}, true);
+                          });
+  }
+  if (leaf_count(from) < leaf_count(to)) refuse(context, term, to, true);
+  return refill(context, to, {term}, loc);
+}
+
+TypedExpr converted_place(Context& context, const TypedExpr& place, const Type* to) {
+  const Type* from = place.type;
+  if (from == to) return place;
+  if (from->is(Kind::Struct) && derives_from(from, to)) return as_base(context, place, to);
+  if (from->ir == to->ir && from->rows == to->rows)
+    return {place.node, to, place.loc, place.access};
+  if (holds_object(from) || holds_object(to)) refuse(context, place, to, true);
+  const auto change = [](Emitter& e, Value value, const Type* source, const Type* target,
+                         Value old) {
+    if (leaf_count(source) == 1)
+      return e.refill(target, {{value, source}}, source->is_arithmetic());
+    if (leaf_count(source) >= leaf_count(target) &&
+        !(source->has_rows() && target->is(Kind::Matrix)))
+      return e.refill(target, {{value, source}});
+    // The rest keeps its old value.
+    ValueVector scalars;
+    const ir::TypeId scalar = ir::numeric_type(scalar_of(target->base));
+    for (u32 row = 0; row < target->rows; ++row) {
+      for (u32 column = 0; column < target->columns; ++column) {
+        const bool is_given = row < source->rows && column < source->columns;
+        scalars.push_back(is_given ? e.convert(e.element(value, source, row, column), scalar)
+                          : old    ? e.element(old, target, row, column)
+                                   : e.module.zero(scalar));
+      }
+    }
+    return e.numbers(target, scalars);
+  };
+  if (leaf_count(from) != leaf_count(to) && (!from->is_numeric() || !to->is_numeric()))
+    refuse(context, place, to, true);
+  return context.expand_place(
+      ExprKind::View, to, place.loc, {place},
+      [=](Emitter& e, Values in) { return change(e, in[0], from, to, {}); },
+      [=](Emitter& e, Values in, Value value) { return change(e, value, to, from, in[0]); });
+}
+
+TypedExpr enum_as_number(Context& context, const TypedExpr& term, std::string_view for_what) {
+  if (!term.type->is(Kind::Enum))
+    context.fail(term.loc, "'{}' takes scalars, vectors and matrices, not '{}'", for_what,
+                 name_of(term.type));
+  return retyped(term, context.types.scalar(term.type->base));
+}
+
+namespace {
+
+Base base_that_holds(const ir::Module& module, Expr& literal) {
+  if (literal.is(ExprKind::Sequence)) return base_that_holds(module, literal[1]);
+  if (literal.is(ExprKind::Conditional))
+    return std::max(base_that_holds(module, literal[1]), base_that_holds(module, literal[2]));
+  if (!literal.is(ExprKind::Constant)) return Base::Int;
+  const std::span<const Value> parts = module[literal.value].operands();
+  const Value first = parts.empty() ? literal.value : parts[0];
+  const i64 value = module.is(first, ir::GlobalKind::Scalar) ? module.integer_of(first) : 0;
+  return value < INT32_MIN || value > UINT32_MAX ? Base::Int64
+         : value > INT32_MAX                     ? Base::Uint
+                                                 : Base::Int;
+}
+
+}  // namespace
+
+TypedExpr concrete(Context& context, const TypedExpr& term) {
+  if (!term.type->is_numeric() || !is_literal(term.type->base)) return term;
+  const Base base =
+      is_float(term.type->base) ? Base::Float : base_that_holds(context.module, *term.node);
+  return convert_numbers(context, term, context.types.with_base(term.type, base));
+}
+
+TypedExpr condition(Context& context, const TypedExpr& term) {
+  if (term.type->is_numeric() && term.type->size() != 1)
+    context.fail(term.loc, "a condition must be a scalar, not '{}'; use any() or all()",
+                 name_of(term.type));
+  return convert(context, term, context.types.boolean);
+}
+
+Base common_base(Base a, Base b) {
+  if (a == b) return a;
+  if (!is_literal(a) && !is_literal(b)) {
+    a = underlying(a);
+    b = underlying(b);
+  }
+  if (a > b) std::swap(a, b);
+  if (b == Base::LiteralFloat) return is_literal(a) ? b : Base::Float;
+  if (b == Base::LiteralInt) return a == Base::Bool ? Base::Int : b;
+  if (b == Base::Half && a != Base::Bool && !is_literal(a)) return Base::Float;
+  // The order of Base is that of the ranks, and puts unsigned after signed. Unlike in C, an
+  // unsigned operand makes the result unsigned even if the other one is wider.
+  const bool gains_unsigned =
+      is_integer(a) && is_integer(b) && !is_signed(scalar_of(a)) && is_signed(scalar_of(b));
+  return gains_unsigned ? static_cast<Base>(raw(b) + 1) : b;
+}
+
+const Type* common_shape(Context& context, const Type* a, const Type* b, Base base) {
+  Types& types = context.types;
+  if (a == b && a->base == base && a->is_numeric()) return a;
+  if (a->size() == 1 && b->size() == 1) return types.with_base(a->kind > b->kind ? a : b, base);
+  if (a->size() == 1 || b->size() == 1) return types.with_base(a->size() == 1 ? b : a, base);
+  if (a->kind == b->kind) {
+    if (shape_cost(a, b) == kNoConversion && shape_cost(b, a) == kNoConversion) return nullptr;
+    return types.numeric(a->kind, base, std::min(a->rows, b->rows),
+                         std::min(a->columns, b->columns));
+  }
+  return shape_cost(b, a) != kNoConversion   ? types.with_base(a, base)
+         : shape_cost(a, b) != kNoConversion ? types.with_base(b, base)
+                                             : nullptr;
+}
+
+}  // namespace shale::hlsl

@@ -1,0 +1,170 @@
+#include "front/hlsl/interface/interpolation.h"
+
+#include <algorithm>
+
+#include "analysis/call_graph.h"
+#include "ir/copier.h"
+#include "ir/fold.h"
+#include "ir/properties.h"
+
+namespace shale::hlsl {
+namespace {
+
+using ir::TypeId;
+using ir::TypeKind;
+using ir::Value;
+using ir::Values;
+using ir::ValueVector;
+
+class InterpolationResolver {
+ public:
+  InterpolationResolver(ir::Module& module, const ir::Function& source, Diagnostics& diagnostics)
+      : module_(module),
+        source_(source),
+        diagnostics_(diagnostics),
+        result_(source.blank()),
+        builder_(module, result_, ir::Builder::Mode::Optimize),
+        copier_(builder_, source),
+        stored_(source.size()) {}
+
+  ir::Function run() {
+    for (u32 at = 0; at < source_.size();) {
+      const ir::Inst& inst = source_.insts[at];
+      if (inst.op == Op::Store && inst[0].is_local()) stored_[inst[0].index()] = inst[1];
+      if (!interpolates_local(module_, source_, inst)) {
+        at = copier_.copy(at);
+        continue;
+      }
+      builder_.set_loc(inst.loc);
+      interpolated_ = {};
+      const Value value = stored_[inst[0].index()];
+      const ir::Type type = module_.types[inst.type];
+      ValueVector parts;
+      for (u32 i = 0; type.is(TypeKind::Vector) && i < type.count; ++i)
+        parts.push_back(interpolate(inst, value, {i}));
+      copier_.bind(at++, parts.empty() ? interpolate(inst, value, {})
+                                       : builder_.emit(Op::CompositeConstruct, inst.type, parts));
+    }
+    return std::move(result_);
+  }
+
+ private:
+  using Indices = std::deque<u32>;
+
+  // The scalar at `path` in `value`.
+  Value interpolate(const ir::Inst& use, Value value, Indices path) {
+    while (value.is_local() && source_[value].op != Op::Load)
+      value = step_back(source_[value], path);
+    if (module_.is_constant(value)) {
+      for (const u32 index : path) value = ir::constant_part(module_, value, index);
+      return value;
+    }
+    const Value root = value.is_local() ? ir::root_of(source_, source_[value][0]) : Value();
+    if (!module_.is(root, ir::GlobalKind::Variable) ||
+        module_.types[module_[root].type].storage() != spv::StorageClass::Input ||
+        module_.declaration_of(root).has(spv::Decoration::BuiltIn))
+      diagnostics_.fatal(use.loc,
+                         "an attribute can be evaluated only if it comes unchanged from one input "
+                         "of the pixel shader, which is not a system value");
+    ValueVector indices = copier_[ir::path_of(source_, source_[value][0])];
+    for (const u32 index : path) indices.push_back(module_.uint32(index));
+    return interpolate_input(use, root, indices);
+  }
+
+  Value interpolate_input(const ir::Inst& use, Value variable, Values indices) {
+    TypeId type = module_.types[module_[variable].type].element;
+    size_t depth = 0;
+    for (; !module_.types[type].is_scalar_or_vector(); ++depth) {
+      const bool is_struct = module_.types[type].is(TypeKind::Struct);
+      type =
+          module_.types.part(type, is_struct ? static_cast<u32>(module_[indices[depth]].bits) : 0);
+    }
+    const Value pointer = builder_.access_chain(variable, indices.first(depth));
+    Value& whole = interpolated_[pair_key(pointer.is_local() ? 1 : 0, pointer.index())];
+    if (!whole) {
+      ValueVector operands = copier_[Values(use.operands())];
+      operands[0] = pointer;
+      whole = module_.declaration_of(variable).has(spv::Decoration::PerVertexKHR)
+                  ? builder_.load(pointer)
+                  : builder_.emit(use.op, type, operands, use.flags);
+    }
+    return depth == indices.size()
+               ? whole
+               : builder_.emit(Op::VectorExtractDynamic, module_.types[type].element,
+                               {whole, indices[depth]});
+  }
+
+  // The operand that the scalar at `path` comes from, with `path` changed to its place there. None
+  // if the instruction computes it.
+  Value step_back(const ir::Inst& inst, Indices& path) const {
+    switch (inst.op) {
+      case Op::CompositeExtract:
+        for (u32 i = inst.count; i-- > 1;) path.push_front(inst[i].index());
+        return inst[0];
+      case Op::CompositeInsert: {
+        const Values place = inst.operands().subspan(2);
+        for (size_t i = 0; i < place.size(); ++i) {
+          if (path[i] != place[i].index()) return inst[1];
+        }
+        path.erase(path.begin(), path.begin() + static_cast<std::ptrdiff_t>(place.size()));
+        return inst[0];
+      }
+      case Op::VectorShuffle:
+        path[0] = inst[2 + path[0]].index();
+        return component_among(inst.operands().first(2), path);
+      case Op::CompositeConstruct: {
+        if (module_.types[inst.type].is(TypeKind::Vector))
+          return component_among(inst.operands(), path);
+        const Value part = inst[path[0]];
+        path.pop_front();
+        return part;
+      }
+      default: return {};
+    }
+  }
+
+  Value component_among(Values parts, Indices& path) const {
+    for (const Value part : parts) {
+      const u32 count = module_.types[module_.type_of(source_, part)].count;
+      if (path[0] < count) {
+        if (count == 1) path.pop_front();
+        return part;
+      }
+      path[0] -= count;
+    }
+    return {};
+  }
+
+  ir::Module& module_;
+  const ir::Function& source_;
+  Diagnostics& diagnostics_;
+  ir::Function result_;
+  ir::Builder builder_;
+  ir::Copier copier_;
+  std::vector<Value> stored_;    // the last value of each local variable
+  FlatMap<Value> interpolated_;  // for the current instruction, by pointer
+};
+
+}  // namespace
+
+bool interpolates_local(const ir::Module& module, const ir::Function& function,
+                        const ir::Inst& inst) {
+  return inst.op >= Op::GlslInterpolateAtCentroid && inst.op <= Op::GlslInterpolateAtOffset &&
+         module.types[module.type_of(function, inst[0])].storage() == spv::StorageClass::Function;
+}
+
+bool resolve_interpolations(ir::Module& module, Diagnostics& diagnostics) {
+  bool changed = false;
+  for (const u32 index : analysis::callees_first(module)) {
+    ir::Function& function = module.functions[index];
+    if (std::ranges::none_of(function.insts, [&](const ir::Inst& inst) {
+          return interpolates_local(module, function, inst);
+        }))
+      continue;
+    function = InterpolationResolver(module, function, diagnostics).run();
+    changed = true;
+  }
+  return changed;
+}
+
+}  // namespace shale::hlsl

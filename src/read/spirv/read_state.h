@@ -1,0 +1,133 @@
+#pragma once
+
+#include <vector>
+
+#include "read/spirv/reader.h"
+
+namespace shale::spirv {
+
+// The names and decorations of ids and members, with groups spread out.
+class Annotations {
+ public:
+  static constexpr u32 kWhole = ~u32{0};
+  struct Mark {
+    u32 target;
+    u32 member;
+    spv::Decoration kind;
+    std::span<const u32> words;
+    const Instruction* source;
+  };
+
+  explicit Annotations(const Binary& binary);
+
+  std::span<const Mark> of(u32 id, u32 member = kWhole) const {
+    return id < is_marked_.size() && is_marked_[id] ? search(id, member) : std::span<const Mark>();
+  }
+  const Mark* find(u32 id, spv::Decoration kind, u32 member = kWhole) const;
+  bool has(u32 id, spv::Decoration kind, u32 member = kWhole) const {
+    return find(id, kind, member) != nullptr;
+  }
+  // The first operand of a decoration, or 0.
+  u32 number(u32 id, spv::Decoration kind, u32 member = kWhole) const;
+  std::string_view name(u32 id, u32 member = kWhole) const;
+
+ private:
+  std::span<const Mark> search(u32 id, u32 member) const;
+
+  std::vector<bool> is_marked_;  // by id
+  std::vector<Mark> marks_;      // by target, then member
+  FlatMap<std::string_view> names_;
+};
+
+// A result inside a function.
+struct LocalId {
+  u32 attempt = 0;  // at reading a function; the rest holds only for that one
+  u32 region = 0;
+  ir::Value value;
+  ir::Value variable;  // if it escapes
+  ir::Value incoming;  // of a phi
+};
+
+// What the readers of types, globals and functions share.
+class ReadState {
+ public:
+  ReadState(const Binary& source, std::span<const Loc> places, ir::Module& target)
+      : binary(source),
+        locations(places),
+        annotations(source),
+        module(target),
+        types(target.types),
+        locals(source.id_bound()),
+        entries_(source.id_bound()) {}
+
+  // These throw ReadError for an id that is something else, or is not declared yet.
+  ir::TypeId type(u32 id, const Instruction& user) const;
+  ir::Value global(u32 id, const Instruction& user);
+
+  bool is_global(u32 id) const {
+    return id < entries_.size() && (entries_[id].value || entries_[id].type != ir::TypeId::None);
+  }
+  void bind_global(u32 id, ir::Value value) { entries_[id].value = value; }
+  // Ids become globals, and the rest literals.
+  ir::ValueVector global_operands(const GrammarEntry& grammar, std::span<const u32> words,
+                                  const Instruction& user);
+  std::string_view name(u32 id, u32 member = Annotations::kWhole) {
+    return keep(annotations.name(id, member));
+  }
+  std::string_view keep(std::string_view text) { return module.text_of(module.string(text)); }
+
+  ir::Decoration decoration(const Annotations::Mark& mark);
+  // Sorts the decorations of a variable or a member into memory qualifiers and the rest.
+  void read_decorations(u32 id, u32 member, u16& memory, std::vector<ir::Decoration>& others);
+
+  // The function's index in the module. One that is new joins `functions`, to be read in its turn.
+  u32 function_index(u32 id, const Instruction& user);
+
+  // In read_types.cpp.
+  void read_type(const Instruction& inst);
+  void finish_types();
+  // Keeps the Offsets of an output block, which are for transform feedback.
+  void keep_feedback_offsets(const Instruction& variable);
+
+  const Binary& binary;
+  std::span<const Loc> locations;
+  Annotations annotations;
+  ir::Module& module;
+  ir::Types& types;
+  std::vector<const Instruction*> functions;
+  std::vector<LocalId> locals;  // by id
+  u32 attempts = 0;
+  bool has_raw_types = false;
+  bool has_volatile_reference_variable = false;  // or a coherent one, in a function
+
+ private:
+  struct Entry {
+    ir::Value value;
+    ir::TypeId type = ir::TypeId::None;
+    ir::LayoutId layout = ir::LayoutId::None;  // of a struct or an array that has one
+    u32 function_plus_one = 0;
+  };
+  struct MatrixLayout {
+    u32 stride = 0;
+    bool row_major = false;
+  };
+
+  ir::TypeId make_type(const Instruction& inst);
+  ir::TypeId make_scalar(const Instruction& inst) const;
+  ir::TypeId make_array(const Instruction& inst);
+  ir::TypeId make_image(const Instruction& inst);
+  ir::TypeId make_pointer(const Instruction& inst);
+  ir::TypeId make_raw(const Instruction& inst);
+  ir::TypeId start_struct(u32 id);
+  ir::TypeId make_struct(const Instruction& inst);
+  const Instruction& without_arrays(u32 type_id, const Instruction& user) const;
+  ir::LayoutId layout_of(u32 type_id, MatrixLayout matrix, const Instruction& user);
+
+  std::vector<Entry> entries_;  // by id
+  std::vector<const Instruction*> structs_;
+};
+
+// In read_function.cpp.
+void read_function(ReadState& state, const Instruction& first, ir::Function& function);
+
+}  // namespace shale::spirv

@@ -1,0 +1,298 @@
+// Turns constructs into blocks, and Params into phis.
+#include "write/spirv/function_writer.h"
+
+#include <algorithm>
+
+#include "analysis/structure.h"
+#include "base/limits.h"
+
+namespace shale::spirv {
+namespace {
+
+using namespace ir;
+using analysis::Structure;
+
+class FunctionWriter {
+ public:
+  FunctionWriter(const WriterState& state, const Function& function, const SourceManager* sources)
+      : state_(state),
+        module_(state.module),
+        declarations_(state.declarations),
+        code_(state.code),
+        function_(function),
+        sources_(sources),
+        structure_(function),
+        instructions_(state, function),
+        labels_(function.size()),
+        sources_of_edges_(function.size()) {}
+
+  void write(u32 id) {
+    u32 at = write_signature(id);
+    start_block(declarations_.new_id());
+    write_variables();
+    while (at < function_.size()) at = write_next(at);
+    code_.add(Op::FunctionEnd, {});
+  }
+
+ private:
+  static constexpr u32 kNoLoop = ~u32{0};
+
+  u32 word(Value value) { return instructions_.word(value); }
+  u32 label(u32 marker) {
+    return labels_[marker] != 0 ? labels_[marker] : labels_[marker] = declarations_.new_id();
+  }
+
+  void start_block(u32 id) {
+    code_.add(Op::Label, {block_ = id});
+    line_ = {};
+    can_be_continuing_ = false;
+    instructions_.start_block();
+  }
+
+  // The label that the edge at `at` goes to from the current block.
+  u32 take_edge(u32 at) {
+    sources_of_edges_[at] = block_;
+    return label(structure_.join_of(at));
+  }
+
+  void define_named(u32 at, List<u32> operands) {
+    const Inst& inst = function_.insts[at];
+    const Type type = module_.types[inst.type];
+    const u32 type_id = declarations_.type(inst.type), id = instructions_.define(at);
+    code_.add(inst.op, {type_id, id}, operands);
+    if (inst.count != 0) declarations_.name(id, module_.text_of(inst[0]));
+    const bool holds_value =
+        type.is(TypeKind::Pointer) && type.storage() == spv::StorageClass::Function;
+    const TypeId held = holds_value ? type.element : inst.type;
+    declarations_.decorate_reference_holder(
+        id, held, holds_value ? spv::Decoration::AliasedPointer : spv::Decoration::Aliased);
+    state_.requirements.add_arithmetic(module_.types[held].holds);
+  }
+
+  u32 write_signature(u32 id) {
+    Words types{declarations_.type(function_.result)};
+    state_.requirements.add_arithmetic(module_.types[function_.result].holds);
+    u32 count = 0;
+    for (; function_.insts[count].op == Op::FunctionParameter; ++count)
+      types.push_back(declarations_.type(function_.insts[count].type));
+    code_.add(Op::Function, {types[0], id, function_.control, declarations_.function_type(types)});
+    declarations_.name(id, function_.name);
+    for (u32 at = 0; at < count; ++at) define_named(at, {});
+    return count;
+  }
+
+  void write_variables() {
+    for (u32 at = 0; at < function_.size(); ++at) {
+      if (function_.insts[at].op == Op::Variable)
+        define_named(at, {raw(spv::StorageClass::Function)});
+    }
+  }
+
+  void write_line(Loc loc) {
+    if (sources_ == nullptr || loc == Loc::None) return;
+    const Position position = sources_->position(loc);
+    if (position.line == line_.line && position.path == line_.path) return;
+    line_ = position;
+    code_.add(Op::Line, {declarations_.string(position.path), position.line, position.column});
+  }
+
+  u32 write_next(u32 at) {
+    const Inst& inst = function_.insts[at];
+    if (inst.op == Op::Nop) return at + 1;
+    state_.loc = inst.loc;
+    if (!has_role(inst.op, role::kMarker | role::kTerminator)) {
+      if (inst.op != Op::Variable) write_line(inst.loc);
+      if (inst.op == Op::Call) can_be_continuing_ = false;
+      instructions_.write(at);
+      return at + 1;
+    }
+    if (inst.op == Op::End) --depth_;
+    if (divides_construct(inst.op) || inst.op == Op::End) return start_region(at);
+    write_line(inst.loc);
+    if (open_header_ != kNoLoop && !is_bare_branch(at)) start_body();
+    if (inst.op == Op::Continue && continues_in_place(at)) return join_continuing(at);
+    if (opens_construct(inst.op) && ++depth_ > limits::kControlFlowDepth) {
+      throw WriteError{"control flow is nested deeper than the 1023 levels that SPIR-V allows"};
+    }
+    switch (inst.op) {
+      case Op::If: return write_if(at);
+      case Op::Loop: return write_loop(at);
+      case Op::Switch: write_switch(at); break;
+      case Op::Block: {
+        const u32 inside = declarations_.new_id();
+        code_.add(Op::SelectionMerge, {label(inst.link()), 0});
+        code_.add(Op::Switch, {word(module_.uint32(0)), inside});
+        start_block(inside);
+        break;
+      }
+      case Op::Repeat: complete_loop_phis(at); [[fallthrough]];
+      case Op::Exit:
+      case Op::Continue:
+      case Op::Fallthrough: code_.add(Op::Branch, {take_edge(at)}); break;
+      default: instructions_.write(at); break;
+    }
+    return at + 1;
+  }
+
+  u32 start_region(u32 marker) {
+    const bool was_skipped =
+        function_.insts[marker].op == Op::Else && sources_of_edges_[marker + 1] != 0;
+    if (was_skipped) return marker + 2;
+    start_block(label(marker));
+    can_be_continuing_ = marker == bare_end_;
+    const u32 count = function_.param_count(marker);
+    for (u32 i = 0; i < count; ++i) write_phi(marker, i);
+    return marker + 1 + count;
+  }
+
+  // A value that arrives on every edge dominates the join, and needs no phi.
+  void write_phi(u32 join, u32 index) {
+    Words incoming;
+    u32 last = 0;
+    bool differ = false;
+    for (u32 edge = structure_.last_edge(join); edge != Structure::kNone;
+         edge = structure_.previous_edge(edge)) {
+      const u32 value = word(edge_values(function_.insts[edge])[index]);
+      differ = differ || (last != 0 && value != last);
+      incoming.append({{last = value, sources_of_edges_[edge]}});
+    }
+    const u32 param = join + 1 + index;
+    if (!differ) return instructions_.bind(param, last);
+    add_phi(param, incoming);
+  }
+
+  void add_phi(u32 param, List<u32> incoming) {
+    const TypeId type = function_.insts[param].type;
+    state_.requirements.add_arithmetic(module_.types[type].holds);
+    code_.add(Op::Phi, {declarations_.type(type), instructions_.define(param)}, incoming);
+  }
+
+  bool only_jumps(u32 arm) const { return is_jump(function_.insts[arm + 1].op); }
+  bool is_empty(u32 arm) const {
+    return only_jumps(arm) && structure_.join_of(arm + 1) == function_.end_of(arm);
+  }
+  // An `if` that only leaves or goes on needs no merge.
+  bool is_bare_branch(u32 at) const {
+    if (function_.insts[at].op != Op::If) return false;
+    const u32 otherwise = function_.insts[at].link();
+    return only_jumps(at) && only_jumps(otherwise) && is_empty(at) != is_empty(otherwise);
+  }
+
+  // An arm that only jumps needs no block of its own.
+  u32 write_if(u32 at) {
+    const Inst& inst = function_.insts[at];
+    const u32 otherwise = inst.link(), end = function_.insts[otherwise].link();
+    const u32 condition = word(inst[0]);
+    if (is_bare_branch(at)) {
+      if (open_header_ != kNoLoop) close_header();
+      code_.add(Op::BranchConditional, {condition, take_edge(at + 1), take_edge(otherwise + 1)});
+      return bare_end_ = end;
+    }
+    code_.add(Op::SelectionMerge, {label(end), inst[1].index()});
+    const bool skip_else = is_empty(otherwise), skip_then = is_empty(at) && !skip_else;
+    const u32 then_label = skip_then ? take_edge(at + 1) : declarations_.new_id();
+    code_.add(Op::BranchConditional,
+              {condition, then_label, skip_else ? take_edge(otherwise + 1) : label(otherwise)});
+    if (skip_then) return otherwise;
+    start_block(then_label);
+    return at + 1;
+  }
+
+  void write_switch(u32 at) {
+    const Inst& inst = function_.insts[at];
+    Words operands{word(inst[0]), 0};
+    u32 marker = inst.link();
+    for (; function_.insts[marker].op == Op::Case; marker = function_.insts[marker].link()) {
+      const Inst& entry = function_.insts[marker];
+      const u32 target = take_edge(marker);
+      if (entry.has(flag::kDefault)) operands[1] = target;
+      for (const Value value : entry.operands().first(edge_prefix(entry)))
+        operands.append({{word(value), target}});
+    }
+    code_.add(Op::SelectionMerge, {label(marker), inst[1].index()});
+    code_.add(Op::Switch, operands);
+  }
+
+  u32 write_loop(u32 at) {
+    const Inst& inst = function_.insts[at];
+    const u32 before = block_;
+    code_.add(Op::Branch, {label(at)});
+    start_block(label(at));
+    sources_of_edges_[at] = size32(code_.words);  // a loop keeps here where its phis are
+    u32 next = at + 1;
+    for (const Value first : edge_values(inst)) add_phi(next++, {word(first), before, 0, 0});
+    open_header_ = at;
+    return next;
+  }
+
+  // The header takes the loop's first instructions, and its test if that comes next.
+  void close_header() {
+    const u32 loop = std::exchange(open_header_, kNoLoop);
+    const Inst& inst = function_.insts[loop];
+    // A count after Unroll alone is for the optimizer.
+    const bool has_count = word(inst[0]) == raw(spv::LoopControl::Unroll);
+    Words controls;
+    for (const Value control : inst.operands().first(has_count ? 1 : edge_prefix(inst)))
+      controls.push_back(word(control));
+    if (const u32 mask = word(inst[0])) state_.requirements.add(spv::LoopControl{mask});
+    sources_of_edges_[inst.link()] = size32(code_.words) + 2;  // where it names its continue target
+    code_.add(Op::LoopMerge, {label(function_.end_of(loop)), label(inst.link())}, controls);
+  }
+
+  void start_body() {
+    close_header();
+    const u32 body = declarations_.new_id();
+    code_.add(Op::Branch, {body});
+    start_block(body);
+    can_be_continuing_ = true;
+  }
+
+  // The last block of a body can be the continue target, if nothing else leads there.
+  bool continues_in_place(u32 at) const {
+    return can_be_continuing_ && !module_.for_source && structure_.join_of(at) == at + 1 &&
+           structure_.previous_edge(at) == Structure::kNone;
+  }
+
+  u32 join_continuing(u32 at) {
+    code_.words[sources_of_edges_[at + 1]] = block_;
+    u32 param = at + 2;
+    for (const Value value : edge_values(function_.insts[at]))
+      instructions_.bind(param++, word(value));
+    return param;
+  }
+
+  void complete_loop_phis(u32 repeat) {
+    constexpr u32 kPhiWords = 7;
+    u32 phi_end = sources_of_edges_[structure_.join_of(repeat)];
+    for (const Value value : edge_values(function_.insts[repeat])) {
+      phi_end += kPhiWords;
+      code_.words[phi_end - 2] = word(value);
+      code_.words[phi_end - 1] = block_;
+    }
+  }
+
+  const WriterState& state_;
+  Module& module_;
+  Declarations& declarations_;
+  Section& code_;
+  const Function& function_;
+  const SourceManager* sources_;
+  Structure structure_;
+  InstructionWriter instructions_;
+  std::vector<u32> labels_;            // by marker
+  std::vector<u32> sources_of_edges_;  // by edge: the block that it leaves
+  u32 block_ = 0;
+  u32 depth_ = 0;
+  u32 open_header_ = kNoLoop;       // a loop whose OpLoopMerge is still to come
+  u32 bare_end_ = 0;                // of the last branch without a merge
+  bool can_be_continuing_ = false;  // the block is no merge block, and calls nothing
+  Position line_;
+};
+
+}  // namespace
+
+void write_function(const WriterState& state, u32 index, const SourceManager* sources) {
+  FunctionWriter(state, state.module.functions[index], sources).write(state.function_ids[index]);
+}
+
+}  // namespace shale::spirv

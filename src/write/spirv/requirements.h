@@ -1,0 +1,67 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+#include <vector>
+
+#include "ir/types.h"
+#include "write/spirv/section.h"
+
+namespace shale::spirv {
+
+// Collects the capabilities and extensions for what is really written.
+class Requirements {
+ public:
+  Requirements(u32 spirv_minor, spv::ExecutionModel model, bool was_read)
+      : minor_(spirv_minor), model_(model), was_read_(was_read) {}
+
+  // Throws WriteError if the target is earlier than SPIR-V 1.`minor`. A module that was read is
+  // left with the version that it came with.
+  void need_version(u32 minor, std::string_view what) const;
+
+  // From here on, adds only what arithmetic on narrow types needs, which new joins can bring.
+  void close() { closed_ = true; }
+
+  void add(spv::Capability capability);
+  void add_extension(std::string_view name);
+  void add(Op op) {
+    if (!std::exchange(seen_ops_[raw(op)], true)) add_entry(grammar_of(op));
+  }
+  // An enumerant, or every bit of a mask.
+  void add(spv::OperandKind kind, u32 value);
+  template <class Enum>
+  void add(Enum value) {
+    add(kind_of(value), raw(value));
+  }
+
+  void add_built_in(spv::BuiltIn built_in);
+  void add_scalar(Scalar scalar);
+  void add_image(ir::ImageShape shape, Scalar sampled);
+  // 8- and 16-bit scalars (ir::holds) in memory, and in any other use than being moved or widened.
+  void add_storage(spv::StorageClass storage, u32 holds, bool is_block);
+  void add_arithmetic(u32 holds) { arithmetic_ |= holds; }
+  bool could_add_arithmetic() const { return (declared_ & ~arithmetic_ & ir::holds::kNarrow) != 0; }
+
+  // Call it after everything else. Gives the extensions.
+  std::span<const std::string_view> write_capabilities(Section& out);
+  bool has(spv::Capability capability) const;
+
+ private:
+  void add_entry(const GrammarEntry& entry);
+  void add_version_or_extension(const GrammarEntry& entry);
+  void choose_capability(const GrammarEntry& entry);
+
+  u32 minor_;
+  spv::ExecutionModel model_;
+  bool was_read_;
+  std::vector<u32> capabilities_;
+  std::vector<std::string_view> extensions_;
+  std::vector<const GrammarEntry*> undecided_;  // any of several capabilities would do
+  std::array<bool, kOpCount> seen_ops_{};
+  bool closed_ = false;
+  u32 declared_ = 0;
+  u32 stored_ = 0;
+  u32 arithmetic_ = 0;
+};
+
+}  // namespace shale::spirv
