@@ -32,14 +32,14 @@ std::vector<Job> read_jobs(const std::string& path) {
   return jobs;
 }
 
-cli::Request request_of(const Job& job) {
-  cli::Request request = cli::glslc_defaults();
+cli::Invocation request_of(const Job& job) {
+  cli::Invocation invocation = cli::glslc_defaults();
   const std::vector<std::string_view> words(job.arguments.begin(), job.arguments.end());
-  job.is_for_dxc() ? void(request = cli::parse_dxc_arguments(words))
-                   : cli::parse_arguments(words, request);
-  if (request.inputs.size() != 1)
+  job.is_for_dxc() ? void(invocation = cli::parse_dxc_arguments(words))
+                   : cli::parse_arguments(words, invocation);
+  if (invocation.inputs.size() != 1)
     throw cli::UsageError{formatted("line {} of jobs.txt must name one file", job.line)};
-  return request;
+  return invocation;
 }
 
 }  // namespace shale::bench

@@ -20,6 +20,6 @@ struct Job {
 // Throws cli::UsageError.
 std::vector<Job> read_jobs(const std::string& path);
 
-cli::Request request_of(const Job& job);
+cli::Invocation request_of(const Job& job);
 
 }  // namespace shale::bench

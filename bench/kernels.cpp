@@ -40,9 +40,9 @@ struct Side {
 // Tells whether both give the same bits.
 bool compare(device::Device& device, const char* glslc, const std::string& path,
              const exec::Job& job) {
-  driver::Options options;
-  options.optimize = true;
-  options.glsl.stage = Stage::Compute;
+  driver::Request options;
+  options.optimization.enabled = true;
+  options.input.glsl.stage = Stage::Compute;
   const driver::Result compiled = driver::compile(path, read_file(path), options);
   const Finished peer = run_process({glslc, "-O", path, "-o", "-"});
   if (!compiled.succeeded || peer.exit_code != 0)

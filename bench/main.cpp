@@ -49,10 +49,10 @@ class Benchmark {
   }
 
   void measure_warm(const Job& job, WarmCompilers& compilers) {
-    const cli::Request request = request_of(job);
-    const std::optional<double> ours = compilers.time_shale(request);
-    const std::optional<double> optimized = compilers.time_shaderc(request, true),
-                                plain = compilers.time_shaderc(request, false);
+    const cli::Invocation invocation = request_of(job);
+    const std::optional<double> ours = compilers.time_shale(invocation);
+    const std::optional<double> optimized = compilers.time_shaderc(invocation, true),
+                                plain = compilers.time_shaderc(invocation, false);
     if (!optimized && job.is_for_dxc()) ++peer_failures_;
     if (ours && optimized) warm_.add(*ours, *optimized);
     if (ours && plain) warm_unoptimized_.add(*ours, *plain);

@@ -57,9 +57,9 @@ double instructions_in_functions(const Words& module) {
 
 driver::Result optimize(const Words& module, bool for_size, bool validates = true) {
   const std::string_view arguments[] = {for_size ? "-Os" : "-O", "module", "-o", "-"};
-  const cli::Request request = cli::parse_spirv_opt_arguments(arguments);
-  driver::Options options = cli::options_for(request, request.inputs[0]);
-  options.skips_validation = !validates;
+  const cli::Invocation invocation = cli::parse_spirv_opt_arguments(arguments);
+  driver::Request options = cli::options_for(invocation, invocation.inputs[0]);
+  options.validation.is_skipped = !validates;
   return driver::compile_any(
       "module",
       {{reinterpret_cast<const char*>(module.data()), module.size() * sizeof(u32)}, {}, 0},

@@ -48,24 +48,24 @@ shaderc_shader_kind kind_of(std::optional<Stage> stage) {
   return stage ? kKinds[raw(*stage)] : shaderc_glsl_infer_from_source;
 }
 
-void set_like(shaderc::CompileOptions& peer, const driver::Options& ours) {
-  const u32 minor = ours.spirv_minor.value_or(0);
+void set_like(shaderc::CompileOptions& peer, const driver::Request& ours) {
+  const u32 minor = ours.target.spirv_minor.value_or(0);
   const u32 vulkan_minor = minor == 0 ? 0 : minor <= 3 ? 1 : minor <= 5 ? 2 : 3;
   peer.SetTargetEnvironment(shaderc_target_env_vulkan, 1U << 22 | vulkan_minor << 12);
   peer.SetTargetSpirv(static_cast<shaderc_spirv_version>(1U << 16 | minor << 8));
-  peer.SetAutoBindUniforms(ours.glsl.assign_bindings);
-  peer.SetAutoMapLocations(ours.glsl.assign_locations);
-  if (ours.language == driver::Language::Hlsl) {
+  peer.SetAutoBindUniforms(ours.input.glsl.assign_bindings);
+  peer.SetAutoMapLocations(ours.input.glsl.assign_locations);
+  if (ours.input.language == driver::Language::Hlsl) {
     peer.SetSourceLanguage(shaderc_source_language_hlsl);
     peer.SetAutoBindUniforms(true);
     peer.SetAutoMapLocations(true);
-    peer.SetHlsl16BitTypes(ours.hlsl.native_16bit);
+    peer.SetHlsl16BitTypes(ours.input.hlsl.native_16bit);
   }
-  if (ours.debug_info) peer.SetGenerateDebugInfo();
-  if (const auto version = ours.glsl.forced_version)
+  if (ours.debug.line_info) peer.SetGenerateDebugInfo();
+  if (const auto version = ours.input.glsl.forced_version)
     peer.SetForcedVersionProfile(version->number,
                                  version->es ? shaderc_profile_es : shaderc_profile_none);
-  for (const std::string& macro : ours.preprocessor.macros) {
+  for (const std::string& macro : ours.input.preprocessor.macros) {
     const size_t equals = std::min(macro.find('='), macro.size());
     peer.AddMacroDefinition(macro.substr(0, equals),
                             macro.substr(std::min(equals + 1, macro.size())));
@@ -80,29 +80,31 @@ const FileContents& WarmCompilers::cached(const std::string& path) {
   return entry->second;
 }
 
-std::optional<double> WarmCompilers::time_shale(const cli::Request& request) {
-  const cli::Input& input = request.inputs[0];
-  driver::Options options = cli::options_for(request, input);
-  options.optimize = true;
-  options.preprocessor.read = [&](const std::string& path) { return cached(path).copy(); };
+std::optional<double> WarmCompilers::time_shale(const cli::Invocation& invocation) {
+  const cli::Input& input = invocation.inputs[0];
+  driver::Request options = cli::options_for(invocation, input);
+  options.optimization.enabled = true;
+  options.input.preprocessor.read = [&](const std::string& path) { return cached(path).copy(); };
   return least_time(repeats_, [&] {
     return driver::compile(input.path, cached(input.path).copy(), options).succeeded;
   });
 }
 
-std::optional<double> WarmCompilers::time_shaderc(const cli::Request& request, bool optimize) {
-  const cli::Input& input = request.inputs[0];
-  const driver::Options ours = cli::options_for(request, input);
+std::optional<double> WarmCompilers::time_shaderc(const cli::Invocation& invocation,
+                                                  bool optimize) {
+  const cli::Input& input = invocation.inputs[0];
+  const driver::Request ours = cli::options_for(invocation, input);
   shaderc::CompileOptions options;
   set_like(options, ours);
   options.SetOptimizationLevel(optimize ? shaderc_optimization_level_performance
                                         : shaderc_optimization_level_zero);
-  options.SetIncluder(std::make_unique<Includer>(*this, ours.preprocessor.include_directories));
+  options.SetIncluder(
+      std::make_unique<Includer>(*this, ours.input.preprocessor.include_directories));
   return least_time(repeats_, [&] {
     return shaderc_
                .CompileGlslToSpv(
-                   cached(input.path).bytes, kind_of(ours.hlsl.stage), input.path.c_str(),
-                   ours.hlsl.entry.empty() ? "main" : ours.hlsl.entry.c_str(), options)
+                   cached(input.path).bytes, kind_of(ours.input.hlsl.stage), input.path.c_str(),
+                   ours.input.hlsl.entry.empty() ? "main" : ours.input.hlsl.entry.c_str(), options)
                .GetCompilationStatus() == shaderc_compilation_status_success;
   });
 }

@@ -13,8 +13,8 @@ class WarmCompilers {
  public:
   explicit WarmCompilers(u32 repeats) : repeats_(repeats) {}
 
-  std::optional<double> time_shale(const cli::Request& request);
-  std::optional<double> time_shaderc(const cli::Request& request, bool optimize);
+  std::optional<double> time_shale(const cli::Invocation& invocation);
+  std::optional<double> time_shaderc(const cli::Invocation& invocation, bool optimize);
 
   const FileContents& cached(const std::string& path);
 

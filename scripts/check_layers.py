@@ -37,7 +37,7 @@ SYSTEM_INCLUDE = re.compile(
     r"^#\s*include <((?:sys/|linux/|(?!png\.|zlib\.|xxhash\.|\w*intrin\.|arm_neon\.))\w+\.h)>",
     re.MULTILINE)
 STRING = re.compile(r'"(?:[^"\\\n]|\\.)*"')
-FLAG = re.compile(r"(?<![\w)\]}-])(?:--[a-z]{2,}|-f[a-z]{3,}|-std=|-HV\b|-enable-)[\w-]*")
+FLAG = re.compile(r"(?<![\w)\]}-])(?:--[a-z]{2,}|-f[a-z]{2,}|-std=|-HV\b|-enable-|-[EIT] )[\w-]*")
 BINDING_MODEL = re.compile(
     r"Decoration::(?:Binding|DescriptorSet|CounterBuffer|HlslCounterBufferGOOGLE)\b"
     r"|target/vulkan\w*\.h")

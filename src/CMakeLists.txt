@@ -119,7 +119,6 @@ endif()
 shale_units(shale_full
   executor "^(exec|compare)/"
   running "^(job|bridge/vulkan|driver)/"
-  precheck "^bridge/spirv_tools/precheck/"
   bridges "^(bridge/spirv_cross/|driver/(spirv_input|source_output|glsl_output))"
   build "^(build/|cli/build_)"
   commands "^(cli|options)/(apply_resources|bridged_|data_syntax|diff_|job_|resource_names|run_)")

@@ -51,7 +51,7 @@ class Analyze : public Running {
       sum += on(result, line["cycles"], "arith_fma").get<double>();
     const cost::Core& core = *cost::find_core("G78");
     return std::round(sum * core.instructions_per_cycle /
-                      core.fit(spv::ExecutionModel::Fragment, cost::Api::Vulkan).scale);
+                      core.fit(spv::ExecutionModel::Fragment, target::Api::Vulkan).scale);
   }
 };
 
@@ -360,8 +360,8 @@ TEST(AssignmentChecker, PassesRandomProgramsOnEachKindOfCore) {
     cost::Architecture small = real.architecture;
     small.most_registers = registers;
     const cost::Core core{real.name, "", small, real.fitted_as, 1, 1, 1, 1, real.issue, 512, 8, 16};
-    driver::Options options;
-    options.glsl.stage = Stage::Compute;
+    driver::Request options;
+    options.input.glsl.stage = Stage::Compute;
     for (u32 seed = 0; seed < 60; ++seed) {
       const std::string source = random_program(seed, true);
       driver::AnalysisOptions wanted;
@@ -370,7 +370,7 @@ TEST(AssignmentChecker, PassesRandomProgramsOnEachKindOfCore) {
       wanted.keeps_order = seed % 2 == 0;
       const driver::Analysis analysis = driver::analyze(
           "a.comp",
-          [&](const driver::Options& own) {
+          [&](const driver::Request& own) {
             return driver::compile("a.comp", {source, {}, 0}, own);
           },
           options, wanted);

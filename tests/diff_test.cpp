@@ -154,10 +154,10 @@ TEST(Verify, NamesTheFirstPassThatChangedAResult) {
   const FileContents source{
       compute_shader("void main() { uint x = src[0]; put(x + src[1]); }"), {}, 0};
   for (const std::string broken : {"inline", "promote", "dead-code"}) {
-    driver::Options options;
-    options.optimize = true;
-    options.glsl.stage = Stage::Compute;
-    options.observe_ir = [&](std::string_view pass, const ir::Module& module) {
+    driver::Request options;
+    options.optimization.enabled = true;
+    options.input.glsl.stage = Stage::Compute;
+    options.debug.observe_ir = [&](std::string_view pass, const ir::Module& module) {
       for (const ir::Inst& inst : module.functions[0].insts) {
         if (pass == broken && inst.op == Op::IAdd && inst[1].is_local())
           const_cast<ir::Inst&>(inst).op = Op::ISub;

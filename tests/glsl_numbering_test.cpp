@@ -50,15 +50,15 @@ TEST_F(Numbering, ASamplerKeepsItsGivenLocation) {
 }
 
 TEST_F(Numbering, TheDefaultBlockCanBeBoundWhereItsFirstUniformStands) {
-  driver::Options options;
-  options.glsl.stage = Stage::Fragment;
-  options.glsl.rules = glsl::Rules::Both;
-  options.glsl.assign_bindings = options.glsl.assign_locations = true;
+  driver::Request options;
+  options.input.glsl.stage = Stage::Fragment;
+  options.input.glsl.rules = glsl::Rules::Both;
+  options.input.glsl.assign_bindings = options.input.glsl.assign_locations = true;
   const auto assembly = [&] {
     return spirv::disassemble(driver::compile("a.frag", {kLooseUniforms, {}, 0}, options).words);
   };
   EXPECT_EQ(number_of(assembly(), "last", "Binding"), 1);
-  options.glsl.binds_default_block_in_order = true;
+  options.input.glsl.binds_default_block_in_order = true;
   EXPECT_EQ(number_of(assembly(), "layers", "Binding"), 0);
   EXPECT_EQ(number_of(assembly(), "last", "Binding"), 2);
 }
@@ -68,12 +68,12 @@ TEST_F(Numbering, ABroadcastFromAComputedLaneRaisesAnOpenVersion) {
     #extension GL_KHR_shader_subgroup_ballot : require
     layout(binding = 0) buffer Data { uint value, lane; };
     void main() { value = subgroupBroadcast(value, lane); })";
-  driver::Options options;
-  options.glsl.stage = Stage::Compute;
-  options.spirv_minor = 3;
+  driver::Request options;
+  options.input.glsl.stage = Stage::Compute;
+  options.target.spirv_minor = 3;
   EXPECT_FALSE(driver::compile("a.comp", {source, {}, 0}, options).succeeded);
-  options.spirv_minor.reset();
-  options.glsl.may_raise_spirv_version = true;
+  options.target.spirv_minor.reset();
+  options.input.glsl.may_raise_spirv_version = true;
   const driver::Result result = driver::compile("a.comp", {source, {}, 0}, options);
   ASSERT_TRUE(result.succeeded);
   EXPECT_EQ(result.words[1], 0x10500U);

@@ -6,10 +6,10 @@ namespace shale::test {
 namespace {
 
 u32 peak_of(const std::string& fragment_body) {
-  driver::Options options;
-  options.optimize = true;
-  options.product = driver::Product::Ir;
-  options.glsl.stage = Stage::Fragment;
+  driver::Request options;
+  options.optimization.enabled = true;
+  options.output.product = driver::Product::Ir;
+  options.input.glsl.stage = Stage::Fragment;
   const driver::Result result = driver::compile("a.frag",
                                                 {R"(#version 450
     layout(binding = 0) uniform sampler2D images[2];

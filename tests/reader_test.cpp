@@ -338,9 +338,9 @@ TEST(BrokenModules, GetAMessageOrAreStillValid) {
       compute_shader(R"(struct S { uint a[2]; vec2 b; }; layout(binding = 3) uniform sampler2D t;
     void main() { S s = S(uint[](1u, src[0]), vec2(1)); for (uint i = 0u; i < src[1]; i++) { switch (i) { case 1u: s.a[i]++; default: put(textureLod(t, s.b.yx, 0.0).x); } } put(s.a[1]); })"),
       {"-O0"}));
-  driver::Options options;
-  options.language = driver::Language::Spirv;
-  options.optimize = true;
+  driver::Request options;
+  options.input.language = driver::Language::Spirv;
+  options.optimization.enabled = true;
   for (size_t size = 0; size < whole.size(); size += 7) {
     const driver::Result result =
         driver::compile_any("a.spv", {whole.substr(0, size), {}, 0}, options);

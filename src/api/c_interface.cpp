@@ -15,20 +15,20 @@ namespace {
 static_assert(SHALE_NOTE == raw(Severity::Note) && SHALE_WARNING == raw(Severity::Warning) &&
               SHALE_ERROR == raw(Severity::Error) && SHALE_REMARK == raw(Severity::Remark));
 
-pp::Included ask(shale_include_fn include, void* user, const pp::IncludeRequest& request) {
+pp::Included ask(shale_include_fn include, void* user, const pp::IncludeRequest& invocation) {
   shale_file file{};
-  const bool is_found = include(user, request.name.c_str(), request.includer.c_str(),
-                                request.is_angled ? 1 : 0, &file) != 0;
+  const bool is_found = include(user, invocation.name.c_str(), invocation.includer.c_str(),
+                                invocation.is_angled ? 1 : 0, &file) != 0;
   const bool is_named = file.path != nullptr && *file.path != '\0';
   return {!is_found  ? ""
           : is_named ? file.path
-                     : request.name,
+                     : invocation.name,
           file.text == nullptr ? "" : std::string(file.text, file.size)};
 }
 
-shale_result* answer(cli::Request (*defaults)(), const char* path, const void* source, size_t size,
-                     const char* const* flags, size_t flag_count, shale_include_fn include,
-                     void* user) try {
+shale_result* answer(cli::Invocation (*defaults)(), const char* path, const void* source,
+                     size_t size, const char* const* flags, size_t flag_count,
+                     shale_include_fn include, void* user) try {
   auto result = std::make_unique<shale_result>();
   if (path == nullptr || (source == nullptr && size != 0) ||
       (flags == nullptr && flag_count != 0) ||
@@ -39,9 +39,9 @@ shale_result* answer(cli::Request (*defaults)(), const char* path, const void* s
                                path,
                                {static_cast<const char*>(source), size},
                                {flags, flags + flag_count},
-                               [&](driver::Options& options) {
+                               [&](driver::Request& options) {
                                  if (include != nullptr)
-                                   options.preprocessor.resolve =
+                                   options.input.preprocessor.resolve =
                                        std::bind_front(ask, include, user);
                                }});
   }

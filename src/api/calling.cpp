@@ -7,27 +7,27 @@ namespace {
 
 using cli::UsageError;
 
-cli::Request request_of(const Call& call) {
-  cli::Request request = call.request;
+cli::Invocation request_of(const Call& call) {
+  cli::Invocation invocation = call.invocation;
   // The path goes in apart, since it may look like a flag. HLSL's flags follow from its ending.
   std::vector<std::string_view> arguments(call.flags.begin(), call.flags.end());
   const bool is_hlsl = cli::language_of({call.path, {}, {}}) == driver::Language::Hlsl;
 
   arguments.emplace_back(is_hlsl ? "source.hlsl" : "source.in");
-  cli::parse_arguments(arguments, request);
-  if (request.inputs.empty()) throw UsageError{formatted("{} needs a value", call.flags.back())};
-  if (request.inputs.size() > 1)
-    throw UsageError{formatted("'{}' is not a flag", request.inputs[0].path)};
-  if (!request.output.empty() || request.dependencies != cli::Dependencies::None ||
-      !request.dependency_path.empty() || !request.dependency_target.empty() ||
-      request.format != cli::WordFormat::Binary || request.links || request.verifies ||
-      request.verify_ir || !request.print_ir_after.empty() || request.wants_help ||
-      request.wants_version)
+  cli::parse_arguments(arguments, invocation);
+  if (invocation.inputs.empty()) throw UsageError{formatted("{} needs a value", call.flags.back())};
+  if (invocation.inputs.size() > 1)
+    throw UsageError{formatted("'{}' is not a flag", invocation.inputs[0].path)};
+  if (!invocation.output.empty() || invocation.dependencies != cli::Dependencies::None ||
+      !invocation.dependency_path.empty() || !invocation.dependency_target.empty() ||
+      invocation.format != cli::WordFormat::Binary || invocation.links || invocation.verifies ||
+      invocation.verify_ir || !invocation.print_ir_after.empty() || invocation.wants_help ||
+      invocation.wants_version)
     throw UsageError{
         "-o, -M, -mfmt, --link, --verify and the flags that print are only for the command line"};
-  request.inputs[0].path = call.path;
-  cli::check_language(request, request.inputs[0]);
-  return request;
+  invocation.inputs[0].path = call.path;
+  cli::check_language(invocation, invocation.inputs[0]);
+  return invocation;
 }
 
 Outcome outcome_of(driver::Result result) {
@@ -53,12 +53,13 @@ Outcome failure(const std::string& path, const std::string& message) {
 }
 
 Outcome perform(const Call& call) try {
-  const cli::Request request = request_of(call);
-  driver::Options options = cli::options_for(request, request.inputs[0]);
+  const cli::Invocation invocation = request_of(call);
+  driver::Request options = cli::options_for(invocation, invocation.inputs[0]);
   if (call.adjust) call.adjust(options);
   if (call.source.size() > limits::kSourceBytes)
     return failure(call.path, "the source is too large");
-  return outcome_of(compile_linked(request, call.path, {std::string(call.source), {}, 0}, options));
+  return outcome_of(
+      compile_linked(invocation, call.path, {std::string(call.source), {}, 0}, options));
 } catch (const UsageError& error) {
   Outcome outcome = failure(call.path, error.message);
   outcome.is_misuse = true;

@@ -6,12 +6,12 @@
 namespace shale::api {
 
 struct Call {
-  cli::Request request;  // with the defaults
+  cli::Invocation invocation;  // with the defaults
   std::string path;
   std::string_view source;
   std::vector<std::string> flags;
   // Has the last word on the options. It may throw cli::UsageError.
-  std::function<void(driver::Options&)> adjust;
+  std::function<void(driver::Request&)> adjust;
 };
 
 struct Outcome : driver::Result {
@@ -26,7 +26,7 @@ Outcome perform(const Call& call);
 Outcome failure(const std::string& path, const std::string& message);
 
 // Each library has its own, with or without the bridges. Throws cli::UsageError.
-driver::Result compile_linked(const cli::Request& request, const std::string& path,
-                              FileContents source, const driver::Options& options);
+driver::Result compile_linked(const cli::Invocation& invocation, const std::string& path,
+                              FileContents source, const driver::Request& options);
 
 }  // namespace shale::api

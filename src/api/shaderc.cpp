@@ -104,26 +104,26 @@ void move_register(Settings* settings, std::optional<Stage> stage,
   });
 }
 
-pp::Included ask(const Settings& settings, const pp::IncludeRequest& request) {
+pp::Included ask(const Settings& settings, const pp::IncludeRequest& invocation) {
   if (settings.resolve == nullptr) return {"", "no include callback was set"};
   const auto release = [&](IncludeResult* result) {
     if (settings.release != nullptr) settings.release(settings.user, result);
   };
   const std::unique_ptr<IncludeResult, decltype(release)> found(
-      settings.resolve(settings.user, request.name.c_str(), request.is_angled ? 1 : 0,
-                       request.includer.c_str(), request.depth),
+      settings.resolve(settings.user, invocation.name.c_str(), invocation.is_angled ? 1 : 0,
+                       invocation.includer.c_str(), invocation.depth),
       release);
   if (!found) return {};
   return {found->name_size == 0 ? "" : std::string(found->name, found->name_size),
           found->text_size == 0 ? "" : std::string(found->text, found->text_size)};
 }
 
-void adjust(const Settings& settings, Kind kind, driver::Options& options) {
+void adjust(const Settings& settings, Kind kind, driver::Request& options) {
   if (!settings.refusal.empty()) throw UsageError{settings.refusal};
-  options.glsl.stage = options.hlsl.stage = kind.stage;
-  options.glsl.stage_is_forced = kind.is_forced;
-  options.glsl.assign_bindings |= options.glsl.rules == glsl::Rules::Both;
-  options.preprocessor.resolve = std::bind_front(ask, std::cref(settings));
+  options.input.glsl.stage = options.input.hlsl.stage = kind.stage;
+  options.input.glsl.stage_is_forced = kind.is_forced;
+  options.input.glsl.assign_bindings |= options.input.glsl.rules == glsl::Rules::Both;
+  options.input.preprocessor.resolve = std::bind_front(ask, std::cref(settings));
 }
 
 Answer* compile(std::string_view source, int kind, const char* path, const char* entry,
@@ -299,12 +299,12 @@ SHADERC_EXPORT void* shaderc_assemble_into_spv(void* /*compiler*/, const char* t
   std::vector<u32> words;
   if (const std::optional<validator::Fault> fault = validator::assemble({text, size}, words))
     return new Answer{failure("assembly", fault->message), kInvalidAssembly};
-  cli::Request request = cli::glslc_defaults();
+  cli::Invocation invocation = cli::glslc_defaults();
   if (options != nullptr && options->chosen.contains("target")) {
     const std::string_view flag = options->chosen.at("target");
-    cli::parse_arguments({&flag, 1}, request);
+    cli::parse_arguments({&flag, 1}, invocation);
   }
-  words[1] = 1U << 16 | request.options.spirv_minor.value_or(0) << 8;
+  words[1] = 1U << 16 | invocation.options.target.spirv_minor.value_or(0) << 8;
   Outcome outcome;
   outcome.succeeded = true;
   outcome.words = std::move(words);

@@ -2,10 +2,11 @@
 
 namespace shale::api {
 
-driver::Result compile_linked(const cli::Request& request, const std::string& path,
-                              FileContents source, const driver::Options& options) {
-  if (!driver::is_source(options.language) || request.validates ||
-      options.product == driver::Product::Source || options.product == driver::Product::Reflection)
+driver::Result compile_linked(const cli::Invocation& invocation, const std::string& path,
+                              FileContents source, const driver::Request& options) {
+  if (!driver::is_source(options.input.language) || invocation.validates ||
+      options.output.product == driver::Product::Source ||
+      options.output.product == driver::Product::Reflection)
     throw cli::UsageError{
         "SPIR-V as input, reflection, --emit and --validate need the library shale-full in place "
         "of shale"};

@@ -15,31 +15,31 @@ namespace {
 using driver::Product;
 
 // A first word can name the command whose flags and defaults the rest have.
-Request request_of(const std::vector<std::string>& arguments) {
+Invocation request_of(const std::vector<std::string>& arguments) {
   const std::vector<std::string_view> all(arguments.begin(), arguments.end());
   const bool has_command = all[0] == "compile" || all[0] == "glslc" || all[0] == "dxc";
   const std::span rest = std::span(all).subspan(has_command ? 1 : 0);
-  Request request = all[0] == "dxc"     ? parse_dxc_arguments(rest)
-                    : all[0] == "glslc" ? glslc_defaults()
-                                        : compile_defaults();
-  if (all[0] != "dxc") parse_arguments(rest, request);
+  Invocation invocation = all[0] == "dxc"     ? parse_dxc_arguments(rest)
+                          : all[0] == "glslc" ? glslc_defaults()
+                                              : compile_defaults();
+  if (all[0] != "dxc") parse_arguments(rest, invocation);
   // With no output, DXC prints a listing; here the build names the module.
-  if (request.listing_path == "-") request.listing_path.clear();
-  if (request.inputs.size() != 1 || request.inputs[0].path == "-" || request.output == "-")
+  if (invocation.listing_path == "-") invocation.listing_path.clear();
+  if (invocation.inputs.size() != 1 || invocation.inputs[0].path == "-" || invocation.output == "-")
     throw UsageError{"a job takes one file, and neither standard input nor standard output"};
-  if (request.links || request.validates || request.verifies ||
-      request.dependencies == Dependencies::Only ||
-      request.options.product == Product::PreprocessedText || request.verify_ir ||
-      !request.print_ir_after.empty())
+  if (invocation.links || invocation.validates || invocation.verifies ||
+      invocation.dependencies == Dependencies::Only ||
+      invocation.options.output.product == Product::PreprocessedText || invocation.verify_ir ||
+      !invocation.print_ir_after.empty())
     throw UsageError{
         "-E, -M, --link, --validate, --verify and the flags for the IR are not for 'shale build'"};
-  if (request.output.empty() &&
-      (request.format != WordFormat::Binary || request.dependencies != Dependencies::None ||
-       !request.header_path.empty() || !request.listing_path.empty()))
+  if (invocation.output.empty() &&
+      (invocation.format != WordFormat::Binary || invocation.dependencies != Dependencies::None ||
+       !invocation.header_path.empty() || !invocation.listing_path.empty()))
     throw UsageError{"-mfmt, -MD, -Fh and -Fc need a job that names its output"};
-  refuse_side_outputs(request);
-  check_language(request, request.inputs[0]);
-  return request;
+  refuse_side_outputs(invocation);
+  check_language(invocation, invocation.inputs[0]);
+  return invocation;
 }
 
 // With `for_tokens`, without what can only change the preprocessor's output or the place of ours.
@@ -96,16 +96,16 @@ void update_file(const std::string& path, std::string_view bytes) {
 }
 
 // An output is shared only if it came with no message, since those have places.
-bool Builder::compile(const Request& request, const std::string& settings, bool reflects,
+bool Builder::compile(const Invocation& invocation, const std::string& settings, bool reflects,
                       Record& record, Built& built) {
-  const Input& input = request.inputs[0];
-  driver::Options options = options_for(request, input);
+  const Input& input = invocation.inputs[0];
+  driver::Request options = options_for(invocation, input);
   if (reflects) {
-    options.product = Product::Reflection;
-    options.glsl.keep_unused_bindings = options.glsl.keep_unused_inputs =
-        options.hlsl.keeps_bindings = true;
+    options.output.product = Product::Reflection;
+    options.input.glsl.keep_unused_bindings = options.input.glsl.keep_unused_inputs =
+        options.input.hlsl.keeps_bindings = true;
   }
-  options.preprocessor.read = [&](const std::string& path) {
+  options.input.preprocessor.read = [&](const std::string& path) {
     record.paths.push_back(path);
     const Files::File& file = files_[path];
     return file.text.empty() ? file.contents
@@ -113,8 +113,8 @@ bool Builder::compile(const Request& request, const std::string& settings, bool 
   };
   std::optional<Digest> tokens;
   std::optional<std::string> shared;
-  const bool can_share = options.product == Product::Binary && !options.debug_info;
-  options.is_known = [&](const pp::Output& output, const Interner& names) {
+  const bool can_share = options.output.product == Product::Binary && !options.debug.line_info;
+  options.input.is_known = [&](const pp::Output& output, const Interner& names) {
     if (!can_share) return false;
     tokens = digest_of(settings, output, names);
     std::unique_lock lock(mutex_);
@@ -137,7 +137,7 @@ bool Builder::compile(const Request& request, const std::string& settings, bool 
   if (!result.succeeded) return false;
   record.included_paths = std::move(result.included_paths);
   record.output = shared ? std::move(*shared)
-                  : options.product != Product::Binary
+                  : options.output.product != Product::Binary
                       ? std::move(result.text)
                       : std::string(reinterpret_cast<const char*>(result.words.data()),
                                     result.words.size() * sizeof(u32));
@@ -159,34 +159,36 @@ std::string Builder::response_files_key(const std::vector<std::string>& argument
   return key;
 }
 
-bool Builder::make(const Request& request, const std::vector<std::string>& arguments, bool reflects,
-                   Record& record, Built& built) {
+bool Builder::make(const Invocation& invocation, const std::vector<std::string>& arguments,
+                   bool reflects, Record& record, Built& built) {
   const std::string responses = response_files_key(arguments),
                     key = key_of(arguments, false) + responses + (reflects ? "reflect" : "");
   if (std::optional<Record> known = cache_.find(key)) {
     record = std::move(*known);
     return true;
   }
-  if (!compile(request, key_of(arguments, true) + responses, reflects, record, built)) return false;
+  if (!compile(invocation, key_of(arguments, true) + responses, reflects, record, built))
+    return false;
   cache_.add(key, record);
   return true;
 }
 
-void Builder::deliver(const Request& request, const Record& record, u64 number, Built& built) {
-  const Product product = request.options.product;
+void Builder::deliver(const Invocation& invocation, const Record& record, u64 number,
+                      Built& built) {
+  const Product product = invocation.options.output.product;
   built.output = record.digest;
-  if (!plan_.header.empty() && (product != Product::Binary || !request.output.empty()))
+  if (!plan_.header.empty() && (product != Product::Binary || !invocation.output.empty()))
     throw UsageError{"a header can hold only SPIR-V, from jobs that do not name their outputs"};
-  if (request.output.empty()) {
-    built.ending =
-        static_cast<u8>(product == Product::Binary     ? 1
-                        : product == Product::Assembly ? 2
-                                                       : 3 + raw(request.options.emission.kind));
+  if (invocation.output.empty()) {
+    built.ending = static_cast<u8>(product == Product::Binary ? 1
+                                   : product == Product::Assembly
+                                       ? 2
+                                       : 3 + raw(invocation.options.output.emission.kind));
     return update_file(
         formatted("{}/{}{}", plan_.output, built.output.text(), kEndings[built.ending]),
         record.output);
   }
-  deliver_named(request, record, number);
+  deliver_named(invocation, record, number);
 }
 
 void Builder::claim_output(const std::string& path) {
@@ -200,24 +202,24 @@ void Builder::claim_output(const std::string& path) {
     throw UsageError{formatted("two jobs would both write '{}'", path)};
 }
 
-void Builder::deliver_named(const Request& request, const Record& record, u64 number) {
+void Builder::deliver_named(const Invocation& invocation, const Record& record, u64 number) {
   driver::Result result;
   result.included_paths = record.included_paths;
-  if (request.options.product == Product::Binary) {
+  if (invocation.options.output.product == Product::Binary) {
     result.words.resize(record.output.size() / sizeof(u32));
     record.output.copy(reinterpret_cast<char*>(result.words.data()),
                        result.words.size() * sizeof(u32));
   } else {
     result.text = record.output;
   }
-  const std::vector<OutputFile> files = output_files(request, request.inputs[0], result);
-  if (!is_first_pass_) return write_files(request, files);
+  const std::vector<OutputFile> files = output_files(invocation, invocation.inputs[0], result);
+  if (!is_first_pass_) return write_files(invocation, files);
   for (const OutputFile& file : files) claim_output(file.path);
   const auto exists = [](const OutputFile& file) {
     return !identity_of_plain_file(file.path).empty();
   };
   const bool are_new = std::ranges::none_of(files, exists);
-  if (are_new) write_files(request, files);
+  if (are_new) write_files(invocation, files);
   // With several files, make may go by the time of any of them.
   const bool is_done =
       are_new || (files.size() == 1 && read_old_output(files[0].path).bytes == files[0].bytes);
@@ -269,12 +271,12 @@ Built Builder::build(u64 number, pp::KeptFiles& kept) {
   Record record, reflection;
   int own_status = kShaderFault;
   try {
-    Request request = request_of(arguments);
-    request.options.preprocessor.kept = &kept;
-    if (shader.axes.empty()) defines = request.options.preprocessor.macros;
-    if (make(request, arguments, false, record, built) &&
-        (!plan_.reflects || make(request, arguments, true, reflection, built))) {
-      deliver(request, record, number, built);
+    Invocation invocation = request_of(arguments);
+    invocation.options.input.preprocessor.kept = &kept;
+    if (shader.axes.empty()) defines = invocation.options.input.preprocessor.macros;
+    if (make(invocation, arguments, false, record, built) &&
+        (!plan_.reflects || make(invocation, arguments, true, reflection, built))) {
+      deliver(invocation, record, number, built);
       built.reflection = Digest::of(reflection.output);
       if (plan_.reflects)
         update_file(formatted("{}/{}{}", plan_.output, built.reflection.text(), kReflectionEnding),

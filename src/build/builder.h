@@ -47,12 +47,12 @@ class Builder {
   std::atomic<int> status = kSuccess;
 
  private:
-  bool make(const Request& request, const std::vector<std::string>& arguments, bool reflects,
+  bool make(const Invocation& invocation, const std::vector<std::string>& arguments, bool reflects,
             Record& record, Built& built);
-  bool compile(const Request& request, const std::string& settings, bool reflects, Record& record,
-               Built& built);
-  void deliver(const Request& request, const Record& record, u64 number, Built& built);
-  void deliver_named(const Request& request, const Record& record, u64 number);
+  bool compile(const Invocation& invocation, const std::string& settings, bool reflects,
+               Record& record, Built& built);
+  void deliver(const Invocation& invocation, const Record& record, u64 number, Built& built);
+  void deliver_named(const Invocation& invocation, const Record& record, u64 number);
   void claim_output(const std::string& path);
   std::string response_files_key(const std::vector<std::string>& arguments);
   void complain(const std::string& message, u64 number, std::vector<std::string> defines);

@@ -22,29 +22,29 @@ class AnalyzeCommand {
   AnalyzeCommand(std::span<const std::string_view> arguments, const AnalyzeHost& host)
       : host_(host) {
     parse_arguments(
-        arguments, request_,
+        arguments, invocation_,
         {[&](FlagReader& flags) { return parse(flags); },
          {"--core", "--list", "--format", "--schedule", "--against", "--baseline", "--update",
           "--margin", "--html", "--driver", "--entry", "--advice", "--no-advice"}});
     if (cores_.empty()) cores_.push_back(&core_named("Mali-G78"));
-    if (!against_.empty() && request_.inputs.size() == 1) {
-      Input other = request_.inputs[0];
+    if (!against_.empty() && invocation_.inputs.size() == 1) {
+      Input other = invocation_.inputs[0];
       other.path = against_;
       other_ = other;
     }
   }
 
   int run() {
-    if (answer_about_shale(request_)) return kSuccess;
+    if (answer_about_shale(invocation_)) return kSuccess;
     if (lists_) {
       print(list_of_cores());
       return kSuccess;
     }
     check_usage();
-    if (host_.hand_over && (device_ || !std::ranges::all_of(request_.inputs, is_source) ||
+    if (host_.hand_over && (device_ || !std::ranges::all_of(invocation_.inputs, is_source) ||
                             (other_ && !is_source(*other_))))
       host_.hand_over();
-    for (const Input& input : request_.inputs) add_reports(input);
+    for (const Input& input : invocation_.inputs) add_reports(input);
     reporter_.finish();
     return std::max(reports_.empty() ? kSuccess : write(), status_);
   }
@@ -83,17 +83,18 @@ class AnalyzeCommand {
   }
 
   void check_usage() const {
-    refuse_output_flags(request_, "analyze");
-    if (request_.inputs.empty()) throw UsageError{"no input files"};
-    if (!request_.options.optimize || request_.links)
+    refuse_output_flags(invocation_, "analyze");
+    if (invocation_.inputs.empty()) throw UsageError{"no input files"};
+    if (!invocation_.options.optimization.enabled || invocation_.links)
       throw UsageError{
           "'shale analyze' takes each shader alone, and optimized; -O0 and --link are not for it"};
     if (!against_.empty() && !other_)
       throw UsageError{"--against compares one shader with another"};
-    if (!html_.empty() && request_.inputs.size() != 1) throw UsageError{"--html is for one shader"};
+    if (!html_.empty() && invocation_.inputs.size() != 1)
+      throw UsageError{"--html is for one shader"};
     if (!html_.empty()) check_replaceable(html_, OutputKind::Other);
     for (const std::string& other : {html_, baseline_}) {
-      if (!other.empty() && !request_.output.empty()) check_distinct(other, request_.output);
+      if (!other.empty() && !invocation_.output.empty()) check_distinct(other, invocation_.output);
     }
     if ((updates_ || margin_) && baseline_.empty())
       throw UsageError{"--update and --margin need --baseline"};
@@ -103,14 +104,14 @@ class AnalyzeCommand {
 
   // The file is read once, however often it is compiled.
   void with_source(Input input, const std::function<void(const std::string&, const driver::Compile&,
-                                                         const driver::Options&)>& body) {
+                                                         const driver::Request&)>& body) {
     input.entry = wanted_.entry;
     try {
       compile_input(
-          request_, input,
-          [&](const std::string& path, const FileContents& source, const driver::Options& options) {
+          invocation_, input,
+          [&](const std::string& path, const FileContents& source, const driver::Request& options) {
             body(
-                path, [&](const driver::Options& own) { return host_.compile(path, source, own); },
+                path, [&](const driver::Request& own) { return host_.compile(path, source, own); },
                 options);
             return driver::Result();
           });
@@ -129,8 +130,8 @@ class AnalyzeCommand {
     }
     std::vector<CostReport> reports;
     with_source(input, [&](const std::string& path, const driver::Compile& compile,
-                           driver::Options options) {
-      options.optimizer.remarks |= is_subject && !html_.empty();
+                           driver::Request options) {
+      options.optimization.passes.remarks |= is_subject && !html_.empty();
       for (size_t i = 0; i < cores.size(); ++i) {
         CostReport report = report_on(path, compile, options, *cores[i], is_subject);
         const bool has_failed = !report.analysis.unit;
@@ -145,7 +146,7 @@ class AnalyzeCommand {
   }
 
   void tell(std::vector<Diagnostic> diagnostics) {
-    if (!request_.options.optimizer.remarks)
+    if (!invocation_.options.optimization.passes.remarks)
       std::erase_if(diagnostics, [](const Diagnostic& each) {
         return each.message.severity == Severity::Remark;
       });
@@ -153,11 +154,11 @@ class AnalyzeCommand {
   }
 
   CostReport report_on(const std::string& path, const driver::Compile& compile,
-                       const driver::Options& options, const cost::Core& core,
+                       const driver::Request& options, const cost::Core& core,
                        bool is_subject) const {
     driver::AnalysisOptions wanted = wanted_;
     wanted.core = &core;
-    wanted.checks_assignment = request_.verify_ir;
+    wanted.checks_assignment = invocation_.verify_ir;
     wanted.explains = baseline_.empty();
     CostReport report{driver::analyze(path, compile, options, wanted)};
     if (!report.analysis.unit || !is_subject || !wanted.explains) return report;
@@ -170,9 +171,9 @@ class AnalyzeCommand {
   }
 
   void ask_driver(CostReport& report, const driver::Compile& compile,
-                  driver::Options options) const {
+                  driver::Request options) const {
     const cost::Core& core = *report.analysis.core;
-    options.specializations.freezes_all = true;
+    options.input.specializations.freezes_all = true;
     const driver::Result module = compile(options);
     if (!module.succeeded)
       throw UsageError{"a driver needs it as SPIR-V, where " +
@@ -196,7 +197,7 @@ class AnalyzeCommand {
   }
 
   void write_to(const std::string& path, std::string_view bytes) const {
-    write_result(request_, path.empty() ? "-" : path, bytes);
+    write_result(invocation_, path.empty() ? "-" : path, bytes);
   }
 
   int write() const {
@@ -207,7 +208,7 @@ class AnalyzeCommand {
     if (!baseline_.empty()) {
       constexpr double kUsualMargin = 2;
       const Verdict verdict = check_baseline(baseline_, reports_, margin_.value_or(kUsualMargin));
-      write_to(request_.output, verdict.text);
+      write_to(invocation_.output, verdict.text);
       return verdict.is_worse ? kShaderFault : kSuccess;
     }
     std::span<const CostReport> named = reports_;
@@ -219,13 +220,13 @@ class AnalyzeCommand {
     std::string text = is_json_ ? json_report(named) : "";
     for (const CostReport& report : is_json_ ? named.first(0) : named)
       text += (text.empty() ? "" : "\n") + (other_ ? comparison(report) : text_report(report));
-    write_to(request_.output, text);
+    write_to(invocation_.output, text);
     return kSuccess;
   }
 
   const AnalyzeHost& host_;
-  Request request_ = compile_defaults();
-  Reporter reporter_{request_};
+  Invocation invocation_ = compile_defaults();
+  Reporter reporter_{invocation_};
   driver::AnalysisOptions wanted_;
   std::vector<const cost::Core*> cores_;
   std::string against_, baseline_, html_;

@@ -8,6 +8,7 @@
 #include "exec/image.h"
 #include "front/glsl/options.h"
 #include "job/numbers.h"
+#include "options/arguments.h"
 
 namespace shale::cli {
 namespace {

@@ -7,9 +7,9 @@
 
 namespace shale::cli {
 
-int compile_command(const Request& request) {
-  return run(request, [&](const std::string& path, const FileContents& source,
-                          const driver::Options& options) {
+int compile_command(const Invocation& invocation) {
+  return run(invocation, [&](const std::string& path, const FileContents& source,
+                             const driver::Request& options) {
     driver::Result result = driver::compile_any(path, source, options);
     const auto add = [&](const std::vector<Diagnostic>& diagnostics) {
       for (const Diagnostic& diagnostic : diagnostics) {
@@ -18,11 +18,11 @@ int compile_command(const Request& request) {
       }
     };
     if (!result.succeeded || (result.words.empty() && !result.glsl_form)) return result;
-    if (request.validates) add(driver::validate_output(path, result, options));
-    if (!request.verifies || !result.succeeded) return result;
+    if (invocation.validates) add(driver::validate_output(path, result, options));
+    if (!invocation.verifies || !result.succeeded) return result;
     driver::Verification verification = driver::verify(path, source, options, result);
     if (verification.job) {
-      write_result(request, job_path_for(path), jobs::write_job_file(*verification.job));
+      write_result(invocation, job_path_for(path), jobs::write_job_file(*verification.job));
       verification.diagnostics.back().notes.push_back(
           {Severity::Note,
            formatted("the job that shows it is in '{}'", job_path_for(path)),
@@ -48,10 +48,10 @@ DriverAnswer ask_driver(const std::vector<u32>& module, const std::string& entry
   throw UsageError{refusal.message};
 }
 
-Request running_defaults() {
-  Request request = compile_defaults();
-  request.options.optimize = false;
-  return request;
+Invocation running_defaults() {
+  Invocation invocation = compile_defaults();
+  invocation.options.optimization.enabled = false;
+  return invocation;
 }
 
 Input with_entry(Input input, std::span<const std::string> entries) {
@@ -59,10 +59,10 @@ Input with_entry(Input input, std::span<const std::string> entries) {
   return input;
 }
 
-std::vector<driver::Runnable> load_input(const Request& request, const Input& input,
+std::vector<driver::Runnable> load_input(const Invocation& invocation, const Input& input,
                                          std::span<const std::string> entries, Reporter& reporter) {
-  Request for_ir = request;
-  for_ir.options.product = driver::Product::Ir;
+  Invocation for_ir = invocation;
+  for_ir.options.output.product = driver::Product::Ir;
   driver::Result result;
   try {
     result = compile_input(for_ir, with_entry(input, entries), driver::compile_any);

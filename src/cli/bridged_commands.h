@@ -11,7 +11,7 @@
 namespace shale::cli {
 
 // compile, check and glslc, for any language, and with --validate and --verify.
-int compile_command(const Request& request);
+int compile_command(const Invocation& invocation);
 int run_command(std::span<const std::string_view> arguments);
 int diff_command(std::span<const std::string_view> arguments);
 
@@ -21,13 +21,13 @@ DriverAnswer ask_driver(const std::vector<u32>& module, const std::string& entry
 // What `run` and `diff` share.
 
 // Unoptimized, so that faults are found where the source has them.
-Request running_defaults();
+Invocation running_defaults();
 
 // HLSL is compiled for the entry point that is asked for.
 Input with_entry(Input input, std::span<const std::string> entries);
 
 // The entry points of an input that the flags ask for; none if it does not compile.
-std::vector<driver::Runnable> load_input(const Request& request, const Input& input,
+std::vector<driver::Runnable> load_input(const Invocation& invocation, const Input& input,
                                          std::span<const std::string> entries, Reporter& reporter);
 
 // In the current folder, after the shader.

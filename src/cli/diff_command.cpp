@@ -50,19 +50,19 @@ class DiffCommand {
     std::vector<std::string_view> names = JobFlags::names();
     names.insert(names.end(), {"--ulp", "--seed", "--runs"});
     parse_arguments(
-        arguments, request_,
+        arguments, invocation_,
         {[&](FlagReader& flags) { return flags_.parse(flags) || parse(flags); }, names});
   }
 
   int run() {
-    if (answer_about_shale(request_)) return kSuccess;
-    refuse_output_flags(request_, "diff");
-    if (request_.inputs.size() != 2) throw UsageError{"'shale diff' takes two shaders"};
-    share_names(request_);
-    const std::vector<Runnable> firsts = load_input(request_, request_.inputs[0], flags_.entries,
-                                                    reporter_),
-                                seconds = load_input(request_, request_.inputs[1], flags_.entries,
-                                                     reporter_);
+    if (answer_about_shale(invocation_)) return kSuccess;
+    refuse_output_flags(invocation_, "diff");
+    if (invocation_.inputs.size() != 2) throw UsageError{"'shale diff' takes two shaders"};
+    share_names(invocation_);
+    const std::vector<Runnable> firsts = load_input(invocation_, invocation_.inputs[0],
+                                                    flags_.entries, reporter_),
+                                seconds = load_input(invocation_, invocation_.inputs[1],
+                                                     flags_.entries, reporter_);
     int status = firsts.empty() || seconds.empty() ? kCannotCompare : kSame;
     std::vector<bool> has_partner(seconds.size());
     for (size_t i = 0; i < firsts.size() && !seconds.empty() && status != kDifferent; ++i) {
@@ -123,12 +123,12 @@ class DiffCommand {
     options.allows_undefined_math = flags.allows_undefined_math;
     options.picture_size = flags.size;
     options.pinned_numbers = pinned_numbers(flags);
-    if (is_source(request_.inputs[0]) &&
-        language_of(request_.inputs[0]) == language_of(request_.inputs[1]))
+    if (is_source(invocation_.inputs[0]) &&
+        language_of(invocation_.inputs[0]) == language_of(invocation_.inputs[1]))
       options.relation = compare::Relation::SameLanguage;
     for (const u32 side : {0U, 1U}) {
-      if (language_of(request_.inputs[side]) == driver::Language::Hlsl &&
-          !is_source(request_.inputs[1 - side]))
+      if (language_of(invocation_.inputs[side]) == driver::Language::Hlsl &&
+          !is_source(invocation_.inputs[1 - side]))
         options.hlsl_source = side;
     }
     const spv::ExecutionModel model = first.entry->model;
@@ -162,9 +162,9 @@ class DiffCommand {
                                    {"reached", {verdict.reached[0], verdict.reached[1]}}});
     if (verdict.difference) {
       const std::string path =
-          request_.output.empty() ? job_path_for(second.path) : request_.output;
+          invocation_.output.empty() ? job_path_for(second.path) : invocation_.output;
       write_result(
-          request_, path,
+          invocation_, path,
           jobs::write_job_file(driver::job_file_of(*verdict.difference, first, options_.ulps)));
       if (verdict.difference->fault)
         reporter_.add({driver::diagnostic_of(*verdict.difference->fault, second)});
@@ -216,8 +216,8 @@ class DiffCommand {
     return kCannotCompare;
   }
 
-  Request request_ = running_defaults();
-  Reporter reporter_{request_};
+  Invocation invocation_ = running_defaults();
+  Reporter reporter_{invocation_};
   JobFlags flags_;
   compare::Options options_;
   std::string text_;

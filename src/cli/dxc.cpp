@@ -1,5 +1,7 @@
 #include "cli/dxc.h"
 
+#include "options/setting_flags.h"
+
 #include <unistd.h>
 
 #include <algorithm>
@@ -109,13 +111,13 @@ class DxcParser : FlagReader {
   explicit DxcParser(std::span<const std::string_view> arguments)
       : FlagReader(arguments),
         skips_unknown_flags_(std::ranges::count(arguments, "-Qunused-arguments") != 0) {
-    options_.optimize = options_.keeps_names = true;
-    options_.api = driver::Api::Vulkan;
-    options_.target_flag = "-fspv-target-env";
-    options_.hlsl.entry = "main";
+    options_.optimization.enabled = options_.debug.keeps_names = true;
+    options_.target.api = driver::Api::Vulkan;
+    options_.reporting.flag_for = dxc_flag_for;
+    options_.input.hlsl.entry = "main";
   }
 
-  Request parse() {
+  Invocation parse() {
     while (next()) {
       if (word.empty()) continue;
       const std::string given(word);
@@ -127,10 +129,10 @@ class DxcParser : FlagReader {
                            (!may_be_path || access(given.c_str(), F_OK) != 0);
       if (is_flag && (parse_flag() || (skips_unknown_flags_ && !may_be_path))) continue;
       if (is_flag && !may_be_path) throw UsageError{formatted("unknown flag '{}'", given)};
-      request_.inputs.push_back({given, {}, {}, driver::Language::Hlsl});
+      invocation_.inputs.push_back({given, {}, {}, driver::Language::Hlsl});
     }
-    if (!request_.wants_help && !request_.wants_version) finish();
-    return std::move(request_);
+    if (!invocation_.wants_help && !invocation_.wants_version) finish();
+    return std::move(invocation_);
   }
 
  private:
@@ -140,7 +142,7 @@ class DxcParser : FlagReader {
       throw UsageError{formatted("DXC's {} is not supported", name)};
     return parse_source_flag() || parse_output_flag() || parse_debug_flag() ||
            parse_module_flag() || parse_report_flag() || parse_hlsl_flag(*this, options_) ||
-           parse_optimizer_flag(*this, request_) || skip_flag_without_effect();
+           parse_optimizer_flag(*this, invocation_) || skip_flag_without_effect();
   }
 
   bool skip_flag_without_effect() {
@@ -158,11 +160,11 @@ class DxcParser : FlagReader {
     if (is_any({"-D", "-I"}) && is_next_empty()) {
       take(word);  // an empty variable of a build system
     } else if (has_value("-E", true)) {
-      options_.hlsl.entry = value;
+      options_.input.hlsl.entry = value;
     } else if (has_value("-D", true)) {
       add_macro(*this, false, options_);
     } else if (has_value("-I", true)) {
-      options_.preprocessor.include_directories.emplace_back(value);
+      options_.input.preprocessor.include_directories.emplace_back(value);
     } else if (has_value("-encoding")) {
       if (lower_case(value) != "utf8")
         throw UsageError{
@@ -183,9 +185,10 @@ class DxcParser : FlagReader {
                        {{"file", true}, {"source", true}, {"line", true}, {"tool", false}}) ||
           chosen_debug_info_.value_or(false);
     } else if (has_value("-Fd", true)) {
-      request_.debug_path = value;
+      invocation_.debug_path = value;
     } else {
-      return set("-Zi", options_.debug_info, true) || set("-Qstrip_debug", strips_debug_, true) ||
+      return set("-Zi", options_.debug.line_info, true) ||
+             set("-Qstrip_debug", strips_debug_, true) ||
              set("-Qstrip_reflect", strips_reflection_, true);
     }
     return true;
@@ -193,25 +196,26 @@ class DxcParser : FlagReader {
 
   bool parse_module_flag() {
     if (has_value("-fspv-max-id")) {
-      options_.id_bound = whole_number<u32>(value.substr(value.starts_with("0x") ? 2 : 0), 16);
-      if (!options_.id_bound) throw UsageError{"-fspv-max-id takes a hexadecimal number"};
+      options_.target.id_bound =
+          whole_number<u32>(value.substr(value.starts_with("0x") ? 2 : 0), 16);
+      if (!options_.target.id_bound) throw UsageError{"-fspv-max-id takes a hexadecimal number"};
     } else if (has_value("-Oconfig")) {
       read_passes();
     } else {
-      return set("-spirv", wants_spirv_, true) || set("-Vd", options_.skips_validation, true);
+      return set("-spirv", wants_spirv_, true) || set("-Vd", options_.validation.is_skipped, true);
     }
     return true;
   }
 
   void read_passes() {
-    options_.optimize = true;
+    options_.optimization.enabled = true;
     for (size_t at = 0; at < value.size();) {
       const std::string_view pass = value.substr(at, value.find(',', at) - at);
       at += pass.size() + 1;
       if (pass == "-Os") {
-        options_.optimizer.for_size = true;
+        options_.optimization.passes.for_size = true;
       } else if (pass == "--strip-debug") {
-        options_.stripping.names = true;
+        options_.output.stripping.names = true;
       } else if (!pass.empty() && pass != "-O" && !is_pass_of_optimizer(pass)) {
         throw UsageError{formatted("the pass {} in -Oconfig is not supported", pass)};
       }
@@ -220,63 +224,66 @@ class DxcParser : FlagReader {
 
   bool parse_output_flag() {
     if (has_value("-Fo", true)) {
-      request_.output = value;
+      invocation_.output = value;
     } else if (has_value("-Fi", true)) {
       preprocessed_path_ = value;
     } else if (has_value("-Fe", true)) {
-      request_.messages_path = value;
+      invocation_.messages_path = value;
     } else if (is_any({"-P", "-Po"})) {
-      options_.product = driver::Product::PreprocessedText;
+      options_.output.product = driver::Product::PreprocessedText;
     } else if (is_any({"-H", "-Vi"})) {
-      request_.lists_includes = true;
+      invocation_.lists_includes = true;
     } else if (has_value("-Fh", true)) {
-      request_.header_path = value;
+      invocation_.header_path = value;
     } else if (has_value("-Fc", true)) {
-      request_.listing_path = value;
+      invocation_.listing_path = value;
     } else if (has_value("-Vn", true)) {
       if (!is_identifier(value))
         throw UsageError{formatted("-Vn takes the name of a C variable, not '{}'", value)};
-      request_.header_variable = value;
+      invocation_.header_variable = value;
     } else if (has_value("-MF", true)) {
-      request_.dependency_path = value;
+      invocation_.dependency_path = value;
     } else {
-      return set("-M", request_.dependencies, Dependencies::Only) ||
-             set("-MD", request_.dependencies, Dependencies::Also);
+      return set("-M", invocation_.dependencies, Dependencies::Only) ||
+             set("-MD", invocation_.dependencies, Dependencies::Also);
     }
     return true;
   }
 
   bool parse_report_flag() {
     if (has_value("-fdiagnostics-format")) {
-      request_.place_format = choose<PlaceFormat>(flag, lower_case(value),
-                                                  {{"clang", PlaceFormat::Clang},
-                                                   {"msvc", PlaceFormat::Msvc},
-                                                   {"msvc-fallback", PlaceFormat::Msvc},
-                                                   {"vi", PlaceFormat::Vi}});
+      invocation_.place_format = choose<PlaceFormat>(flag, lower_case(value),
+                                                     {{"clang", PlaceFormat::Clang},
+                                                      {"msvc", PlaceFormat::Msvc},
+                                                      {"msvc-fallback", PlaceFormat::Msvc},
+                                                      {"vi", PlaceFormat::Vi}});
       return true;
     }
     // Asking for a warning that shale lacks, as -Wextra does, cannot change a module.
     return set("-WX", fails_on_warnings_, true) || parse_warning_flag(word, options_) ||
            word.starts_with("-W") || word == "--all-warnings" ||
-           set("-no-warnings", options_.warnings, WarningPolicy::Ignore) ||
-           set("-fdiagnostics-show-option", request_.shows_warning_names, true) ||
-           set("-fno-diagnostics-show-option", request_.shows_warning_names, false) ||
-           set("-fdiagnostics-color", request_.colour, true) ||
-           set("-fcolor-diagnostics", request_.colour, true) ||
-           set("-fno-color-diagnostics", request_.colour, false) ||
-           set("--validate", request_.validates, true) ||
-           set("--verify", request_.verifies, true) ||
-           set("--version", request_.wants_version, true) ||
-           set("--help", request_.wants_help, true) || set("-help", request_.wants_help, true) ||
-           set("--help-hidden", request_.wants_help, true) || set("-?", request_.wants_help, true);
+           set("-no-warnings", options_.reporting.warnings, WarningPolicy::Ignore) ||
+           set("-fdiagnostics-show-option", invocation_.shows_warning_names, true) ||
+           set("-fno-diagnostics-show-option", invocation_.shows_warning_names, false) ||
+           set("-fdiagnostics-color", invocation_.colour, true) ||
+           set("-fcolor-diagnostics", invocation_.colour, true) ||
+           set("-fno-color-diagnostics", invocation_.colour, false) ||
+           set("--validate", invocation_.validates, true) ||
+           set("--verify", invocation_.verifies, true) ||
+           set("--version", invocation_.wants_version, true) ||
+           set("--help", invocation_.wants_help, true) ||
+           set("-help", invocation_.wants_help, true) ||
+           set("--help-hidden", invocation_.wants_help, true) ||
+           set("-?", invocation_.wants_help, true);
   }
 
   void finish() {
     if (fails_on_warnings_) make_warnings_errors(options_);  // wherever -Wno-error stands
-    options_.debug_info = !strips_debug_ && chosen_debug_info_.value_or(options_.debug_info);
-    if (strips_reflection_) options_.hlsl.reflects = false;
-    std::vector<Input>& inputs = request_.inputs;
-    const bool preprocesses = options_.product == driver::Product::PreprocessedText;
+    options_.debug.line_info =
+        !strips_debug_ && chosen_debug_info_.value_or(options_.debug.line_info);
+    if (strips_reflection_) options_.input.hlsl.reflects = false;
+    std::vector<Input>& inputs = invocation_.inputs;
+    const bool preprocesses = options_.output.product == driver::Product::PreprocessedText;
     // The older form is `-P OUTPUT INPUT`.
     if (preprocesses && inputs.size() == 2 && preprocessed_path_.empty()) {
       preprocessed_path_ = inputs[0].path;
@@ -294,56 +301,57 @@ class DxcParser : FlagReader {
     const std::string stem = without_extension(inputs[0].path);
     // As in DXC, -P leaves the module that -Fo names alone.
     if (preprocesses)
-      request_.output = preprocessed_path_.empty() ? stem + ".i" : preprocessed_path_;
+      invocation_.output = preprocessed_path_.empty() ? stem + ".i" : preprocessed_path_;
     name_dependencies(stem);
-    if (!preprocesses && request_.dependencies != Dependencies::Only) name_module_outputs();
-    if (request_.messages_path.empty()) return;
+    if (!preprocesses && invocation_.dependencies != Dependencies::Only) name_module_outputs();
+    if (invocation_.messages_path.empty()) return;
     for (const std::string* other :
-         {&request_.output, &request_.header_path, &request_.listing_path,
-          &request_.dependency_path, &request_.debug_path}) {
-      if (!other->empty()) check_distinct(*other, request_.messages_path);
+         {&invocation_.output, &invocation_.header_path, &invocation_.listing_path,
+          &invocation_.dependency_path, &invocation_.debug_path}) {
+      if (!other->empty()) check_distinct(*other, invocation_.messages_path);
     }
   }
 
   void name_dependencies(const std::string& stem) {
-    if (!request_.dependency_path.empty())
-      request_.dependencies =
-          request_.dependencies == Dependencies::Only ? Dependencies::Only : Dependencies::Also;
-    if (request_.dependencies == Dependencies::Also && request_.dependency_path.empty())
-      request_.dependency_path = stem + ".d";
-    if (request_.dependencies != Dependencies::None) {
+    if (!invocation_.dependency_path.empty())
+      invocation_.dependencies =
+          invocation_.dependencies == Dependencies::Only ? Dependencies::Only : Dependencies::Also;
+    if (invocation_.dependencies == Dependencies::Also && invocation_.dependency_path.empty())
+      invocation_.dependency_path = stem + ".d";
+    if (invocation_.dependencies != Dependencies::None) {
       const std::string& product =
-          !request_.output.empty() ? request_.output : request_.header_path;
-      request_.dependency_target =
-          escaped_for_make(product.empty() ? request_.inputs[0].path : product);
+          !invocation_.output.empty() ? invocation_.output : invocation_.header_path;
+      invocation_.dependency_target =
+          escaped_for_make(product.empty() ? invocation_.inputs[0].path : product);
     }
-    if (request_.dependencies == Dependencies::Only) request_.output.clear();
+    if (invocation_.dependencies == Dependencies::Only) invocation_.output.clear();
   }
 
   void name_module_outputs() {
     if (!wants_spirv_) throw UsageError{"DXIL is not supported; pass -spirv"};
-    if (!options_.hlsl.stage && !options_.hlsl.is_library)
+    if (!options_.input.hlsl.stage && !options_.input.hlsl.is_library)
       throw UsageError{"a profile is missing; pass one such as -T ps_6_0"};
-    check_hlsl_flags(options_.hlsl);
-    if (request_.header_variable.empty())
-      request_.header_variable =
-          "g_" + (is_identifier(options_.hlsl.entry) ? options_.hlsl.entry : "main");
-    request_.writes_binary = !request_.output.empty();
-    std::string& debug_path = request_.debug_path;
-    if (!request_.writes_binary && request_.header_path.empty() && request_.listing_path.empty() &&
-        debug_path.empty())
-      request_.listing_path = "-";
+    check_hlsl_flags(options_.input.hlsl);
+    if (invocation_.header_variable.empty())
+      invocation_.header_variable =
+          "g_" + (is_identifier(options_.input.hlsl.entry) ? options_.input.hlsl.entry : "main");
+    invocation_.writes_binary = !invocation_.output.empty();
+    std::string& debug_path = invocation_.debug_path;
+    if (!invocation_.writes_binary && invocation_.header_path.empty() &&
+        invocation_.listing_path.empty() && debug_path.empty())
+      invocation_.listing_path = "-";
     if (debug_path.ends_with('/') || debug_path.ends_with('\\')) {
-      const std::string& named_after = request_.writes_binary          ? request_.output
-                                       : !request_.header_path.empty() ? request_.header_path
-                                                                       : request_.inputs[0].path;
+      const std::string& named_after = invocation_.writes_binary ? invocation_.output
+                                       : !invocation_.header_path.empty()
+                                           ? invocation_.header_path
+                                           : invocation_.inputs[0].path;
       debug_path.back() = '/';
       debug_path.append(system::file_name_of(named_after)) += ".debug.spv";
     }
   }
 
-  Request request_;
-  driver::Options& options_ = request_.options;
+  Invocation invocation_;
+  driver::Request& options_ = invocation_.options;
   bool skips_unknown_flags_;
   std::string preprocessed_path_;
   std::optional<bool> chosen_debug_info_;  // by -fspv-debug, which overrides -Zi
@@ -353,7 +361,7 @@ class DxcParser : FlagReader {
 
 }  // namespace
 
-Request parse_dxc_arguments(std::span<const std::string_view> arguments) {
+Invocation parse_dxc_arguments(std::span<const std::string_view> arguments) {
   const std::vector<std::string> words = expand_response_files(arguments);
   const std::vector<std::string_view> views(words.begin(), words.end());
   return DxcParser(views).parse();

@@ -5,6 +5,6 @@
 namespace shale::cli {
 
 // What a command line in DXC's syntax asks for. Throws UsageError.
-Request parse_dxc_arguments(std::span<const std::string_view> arguments);
+Invocation parse_dxc_arguments(std::span<const std::string_view> arguments);
 
 }  // namespace shale::cli

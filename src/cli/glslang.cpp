@@ -54,8 +54,11 @@ void read_preamble(std::string_view given, std::vector<std::string>& macros) {
 
 class GlslangParser : FlagReader {
  public:
-  GlslangParser(std::span<const std::string_view> arguments, Request& request)
-      : FlagReader(arguments), request_(request), options_(request.options), glsl_(options_.glsl) {}
+  GlslangParser(std::span<const std::string_view> arguments, Invocation& invocation)
+      : FlagReader(arguments),
+        invocation_(invocation),
+        options_(invocation.options),
+        glsl_(options_.input.glsl) {}
 
   void parse() {
     while (next()) {
@@ -67,9 +70,9 @@ class GlslangParser : FlagReader {
             formatted("glslang's files of limits, such as '{}', are not supported", word)};
       }
       if (!word.starts_with('-')) {
-        request_.inputs.push_back({std::string(word), {}, {}});
+        invocation_.inputs.push_back({std::string(word), {}, {}});
       } else if (!parse_level() && !parse_switch() && !parse_target() && !parse_source() &&
-                 !parse_output() && !parse_glslang_binding_flag(*this, request_) &&
+                 !parse_output() && !parse_glslang_binding_flag(*this, invocation_) &&
                  std::ranges::count(kIgnoredByGlslang, word) == 0) {
         throw UsageError{
             formatted("glslang's {} is not supported, or is not one of its flags", word)};
@@ -78,68 +81,69 @@ class GlslangParser : FlagReader {
   }
 
   void finish() {
-    if (request_.wants_help || request_.wants_version) return;
+    if (invocation_.wants_help || invocation_.wants_version) return;
     if (reads_stdin_ && !stage_) throw UsageError{"--stdin needs -S to name the stage"};
-    if (reads_stdin_) request_.inputs = {{"-", {}, {}}};
-    for (Input& input : request_.inputs) {
+    if (reads_stdin_) invocation_.inputs = {{"-", {}, {}}};
+    for (Input& input : invocation_.inputs) {
       input.forced_stage = stage_;
       if (is_hlsl_) input.language = driver::Language::Hlsl;
     }
-    if (spirv_minor_) options_.spirv_minor = spirv_minor_;
+    if (spirv_minor_) options_.target.spirv_minor = spirv_minor_;
     name_entry_point();
-    if (terminates_on_discard_ && options_.spirv_minor == 6U)
-      request_.hlsl_only_flag = "--discard-is-terminate with SPIR-V 1.6";
-    options_.optimize = options_.optimize && !never_optimizes_;
-    if (is_relaxed_ && options_.api != Api::Vulkan) throw UsageError{"-R needs -V"};
-    glsl_.rules = options_.api != Api::Vulkan ? glsl::Rules::OpenGl
-                  : is_relaxed_               ? glsl::Rules::Both
-                                              : glsl::Rules::Vulkan;
+    if (terminates_on_discard_ && options_.target.spirv_minor == 6U)
+      invocation_.hlsl_only_flag = "--discard-is-terminate with SPIR-V 1.6";
+    options_.optimization.enabled = options_.optimization.enabled && !never_optimizes_;
+    if (is_relaxed_ && options_.target.api != Api::Vulkan) throw UsageError{"-R needs -V"};
+    glsl_.rules = options_.target.api != Api::Vulkan ? glsl::Rules::OpenGl
+                  : is_relaxed_                      ? glsl::Rules::Both
+                                                     : glsl::Rules::Vulkan;
     if (is_relaxed_) glsl_.assign_bindings = glsl_.binds_default_block_in_order = true;
-    request_.output_per_input = true;
-    if (options_.product == Product::PreprocessedText) {
+    invocation_.output_per_input = true;
+    if (options_.output.product == Product::PreprocessedText) {
       if (links_) throw UsageError{"-E cannot go with -l"};
       return;
     }
-    options_.api == Api::Any ? only_validate() : name_outputs();
-    if (links_ || options_.api != Api::Any) link();
+    options_.target.api == Api::Unnamed ? only_validate() : name_outputs();
+    if (links_ || options_.target.api != Api::Unnamed) link();
   }
 
  private:
   // -e names it in the module, and in the source too unless --source-entrypoint does.
   void name_entry_point() {
-    if (!entry_.empty()) options_.hlsl.entry = glsl_.entry_point = entry_;
+    if (!entry_.empty()) options_.input.hlsl.entry = glsl_.entry_point = entry_;
     if (source_entry_.empty()) return;
-    options_.hlsl.entry = source_entry_;
-    options_.hlsl.module_entry = glsl_.entry_point;
-    if (source_entry_ != "main") request_.hlsl_only_flag = "a --source-entrypoint other than main";
+    options_.input.hlsl.entry = source_entry_;
+    options_.input.hlsl.module_entry = glsl_.entry_point;
+    if (source_entry_ != "main")
+      invocation_.hlsl_only_flag = "a --source-entrypoint other than main";
   }
 
   void only_validate() {
-    if (!request_.output.empty() || request_.format != WordFormat::Binary ||
-        request_.dependencies != Dependencies::None)
+    if (!invocation_.output.empty() || invocation_.format != WordFormat::Binary ||
+        invocation_.dependencies != Dependencies::None)
       throw UsageError{"-o, -x, --vn and --depfile need -V or -G"};
-    request_.writes_output = false;
+    invocation_.writes_output = false;
     glsl_.assign_bindings = glsl_.assign_locations = true;
-    options_.spirv_minor = 6;
+    options_.target.spirv_minor = 6;
     // Only a program needs `main`, and the bodies of what that calls.
     if (links_) glsl_.target = glsl::Target::SameGlsl;
-    options_.product = links_ ? Product::Ir : Product::Verdict;
+    options_.output.product = links_ ? Product::Ir : Product::Verdict;
   }
 
   void name_outputs() {
-    request_.names_outputs_by_stage = true;
-    request_.lists_inputs = !is_quiet_ && request_.output != "-" && !reads_stdin_;
+    invocation_.names_outputs_by_stage = true;
+    invocation_.lists_inputs = !is_quiet_ && invocation_.output != "-" && !reads_stdin_;
   }
 
   void link() {
     std::vector<std::optional<Stage>> stages;
-    stages.reserve(request_.inputs.size());
-    for (const Input& input : request_.inputs)
-      stages.push_back(options_for(request_, input).glsl.stage);
+    stages.reserve(invocation_.inputs.size());
+    for (const Input& input : invocation_.inputs)
+      stages.push_back(options_for(invocation_, input).input.glsl.stage);
     std::ranges::sort(stages);
     if (std::ranges::adjacent_find(stages) != stages.end())
       throw UsageError{"linking several files into one stage is not supported; #include them"};
-    share_names(request_);
+    share_names(invocation_);
   }
 
   bool has_any_value(std::initializer_list<std::string_view> names) {
@@ -157,11 +161,11 @@ class GlslangParser : FlagReader {
       throw UsageError{
           formatted("glslang's {} is not supported; -g gives names, source text and lines", word)};
     if (is_any({"-g", "-g0"})) {
-      options_.debug_info = word == "-g";
-      options_.stripping.names = word == "-g0";
+      options_.debug.line_info = word == "-g";
+      options_.output.stripping.names = word == "-g0";
     } else if (is_any({"-O", "-Os"})) {
-      options_.optimize = options_.keeps_names = true;
-      options_.optimizer.for_size |= word == "-Os";
+      options_.optimization.enabled = options_.debug.keeps_names = true;
+      options_.optimization.passes.for_size |= word == "-Os";
     } else {
       return set("-Od", never_optimizes_, true);
     }
@@ -169,42 +173,42 @@ class GlslangParser : FlagReader {
   }
 
   bool parse_switch() {
-    hlsl::Options& hlsl = options_.hlsl;
+    hlsl::Options& hlsl = options_.input.hlsl;
     if (is_any({"--invert-y", "--iy"})) {
       glsl_.inverts_y = hlsl.inverts_y = true;
       return true;
     }
     // HLSL always has the offsets that --hlsl-offsets asks for.
-    return set("--hlsl-offsets", request_.hlsl_only_flag, "--hlsl-offsets") ||
+    return set("--hlsl-offsets", invocation_.hlsl_only_flag, "--hlsl-offsets") ||
            set("--hlsl-dx-position-w", hlsl.inverts_w, true) ||
            set("-fhlsl_functionality1", hlsl.reflects, true) ||
            set_any({"--no-storage-format", "--nsf"}, hlsl.unknown_image_formats) ||
            set_any({"-r", "--relaxed-errors"}, glsl_.forgives) ||
            set("--discard-is-terminate", terminates_on_discard_, true) ||
-           set("--skip-validation", options_.skips_validation, true) ||
-           set("--nan-clamp", options_.nan_clamp, true) ||
-           set("--spirv-val", request_.validates, true) || set("-R", is_relaxed_, true) ||
+           set("--skip-validation", options_.validation.is_skipped, true) ||
+           set("--nan-clamp", options_.optimization.nan_clamp, true) ||
+           set("--spirv-val", invocation_.validates, true) || set("-R", is_relaxed_, true) ||
            set("-l", links_, true) || set("-D", is_hlsl_, true) ||
            set("--stdin", reads_stdin_, true) || set_any({"--quiet", "-s"}, is_quiet_) ||
-           set("-w", options_.warnings, WarningPolicy::Ignore) ||
-           set("--suppress-warnings", options_.warnings, WarningPolicy::Ignore) ||
+           set("-w", options_.reporting.warnings, WarningPolicy::Ignore) ||
+           set("--suppress-warnings", options_.reporting.warnings, WarningPolicy::Ignore) ||
            set("--hlsl-enable-16bit-types", hlsl.native_16bit, true) ||
-           set("-E", options_.product, Product::PreprocessedText) ||
+           set("-E", options_.output.product, Product::PreprocessedText) ||
            set("-d", glsl_.default_version, glsl::Version{110}) ||
-           set_any({"-h", "--help"}, request_.wants_help) ||
-           set_any({"-v", "--version"}, request_.wants_version);
+           set_any({"-h", "--help"}, invocation_.wants_help) ||
+           set_any({"-v", "--version"}, invocation_.wants_version);
   }
 
   bool parse_target() {
     if (is_any({"-V", "-V100", "-G", "-G100"})) {
-      options_.api = word[1] == 'V' ? Api::Vulkan : Api::OpenGl;
+      options_.target.api = word[1] == 'V' ? Api::Vulkan : Api::OpenGl;
     } else if (has_value("--client")) {
-      options_.api =
+      options_.target.api =
           choose<Api>(flag, value, {{"vulkan100", Api::Vulkan}, {"opengl100", Api::OpenGl}});
     } else if (!has_value("--target-env")) {
       return false;
     } else if (value == "opengl") {
-      options_.api = Api::OpenGl;
+      options_.target.api = Api::OpenGl;
     } else if (value.starts_with("spirv")) {
       spirv_minor_ = choose<u32>(flag, value,
                                  {{"spirv1.0", 0},
@@ -214,10 +218,10 @@ class GlslangParser : FlagReader {
                                   {"spirv1.4", 4},
                                   {"spirv1.5", 5},
                                   {"spirv1.6", 6}});
-      if (options_.api == Api::Any) options_.api = Api::Vulkan;
+      if (options_.target.api == Api::Unnamed) options_.target.api = Api::Vulkan;
     } else {
-      options_.spirv_minor = spirv_minor_of_vulkan(flag, value);
-      options_.api = Api::Vulkan;
+      options_.target.spirv_minor = spirv_minor_of_vulkan(flag, value);
+      options_.target.api = Api::Vulkan;
     }
     return true;
   }
@@ -228,9 +232,9 @@ class GlslangParser : FlagReader {
     } else if (has_any_value({"-U", "--u", "--undef-macro"})) {
       add_macro(*this, true, options_);
     } else if (has_any_value({"-P", "--p", "--preamble-text"})) {
-      read_preamble(value, options_.preprocessor.macros);
+      read_preamble(value, options_.input.preprocessor.macros);
     } else if (has_value("-I", true)) {
-      options_.preprocessor.include_directories.emplace_back(value);
+      options_.input.preprocessor.include_directories.emplace_back(value);
     } else if (has_value("-S")) {
       stage_ = stage_named(value);
       if (!stage_) throw UsageError{formatted("'{}' is not a stage, such as vert or frag", value)};
@@ -248,26 +252,26 @@ class GlslangParser : FlagReader {
 
   bool parse_output() {
     if (has_value("-o")) {
-      request_.output = value;
+      invocation_.output = value;
     } else if (has_any_value({"--vn", "--variable-name"})) {
       if (!is_identifier(value))
         throw UsageError{formatted("{} takes a name that C allows, not '{}'", flag, value)};
-      request_.header_variable = value;
-      request_.format = WordFormat::Hexadecimal;
+      invocation_.header_variable = value;
+      invocation_.format = WordFormat::Hexadecimal;
     } else if (has_value("--depfile")) {
-      request_.dependency_path = value;
-      request_.dependencies = Dependencies::Also;
+      invocation_.dependency_path = value;
+      invocation_.dependencies = Dependencies::Also;
     } else if (is_any({"-H", "--spirv-dis"})) {
-      request_.listing_path = "-";
-      if (options_.api == Api::Any) options_.api = Api::Vulkan;
+      invocation_.listing_path = "-";
+      if (options_.target.api == Api::Unnamed) options_.target.api = Api::Vulkan;
     } else {
-      return set("-x", request_.format, WordFormat::Hexadecimal);
+      return set("-x", invocation_.format, WordFormat::Hexadecimal);
     }
     return true;
   }
 
-  Request& request_;
-  driver::Options& options_;
+  Invocation& invocation_;
+  driver::Request& options_;
   glsl::Options& glsl_;
   std::optional<Stage> stage_;
   std::optional<u32> spirv_minor_;
@@ -278,13 +282,13 @@ class GlslangParser : FlagReader {
 
 }  // namespace
 
-Request parse_glslang_arguments(std::span<const std::string_view> arguments) {
-  Request request;
-  request.follows_glslang = true;
-  GlslangParser parser(arguments, request);
+Invocation parse_glslang_arguments(std::span<const std::string_view> arguments) {
+  Invocation invocation;
+  invocation.follows_glslang = true;
+  GlslangParser parser(arguments, invocation);
   parser.parse();
   parser.finish();
-  return request;
+  return invocation;
 }
 
 }  // namespace shale::cli

@@ -5,7 +5,7 @@
 namespace shale::cli {
 
 // Throws UsageError.
-Request parse_glslang_arguments(std::span<const std::string_view> arguments);
+Invocation parse_glslang_arguments(std::span<const std::string_view> arguments);
 
 // glslang ends with 1 for wrong usage and 2 for a fault in a shader.
 constexpr int as_glslang_exit_code(int code) {

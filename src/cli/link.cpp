@@ -41,22 +41,22 @@ bool can_follow(ExecutionModel first, ExecutionModel second) {
   }
 }
 
-driver::Result compile_stage(const Request& request, const Input& input,
+driver::Result compile_stage(const Invocation& invocation, const Input& input,
                              const Compiler& compiler) try {
-  return compile_input(request, input, compiler);
+  return compile_input(invocation, input, compiler);
 } catch (const UsageError& error) {
   throw UsageError{formatted("{}: {}", input.path, error.message)};
 }
 
 // In the pipeline's order; empty if one does not compile. Only compiling a file tells its stage.
-std::vector<Linked> find_stages(const Request& request, const Compiler& compiler,
+std::vector<Linked> find_stages(const Invocation& invocation, const Compiler& compiler,
                                 Reporter& reporter) {
-  Request plain = request;
-  plain.options.product = driver::Product::Ir;
-  plain.options.optimize = plain.options.optimizer.remarks = false;
+  Invocation plain = invocation;
+  plain.options.output.product = driver::Product::Ir;
+  plain.options.optimization.enabled = plain.options.optimization.passes.remarks = false;
   plain.print_ir_after.clear();
   std::vector<Linked> stages;
-  for (const Input& input : request.inputs) {
+  for (const Input& input : invocation.inputs) {
     if (input.path == "-")
       throw UsageError{"--link reads each stage twice, so none can be standard input"};
     driver::Result result = compile_stage(plain, input, compiler);
@@ -70,7 +70,7 @@ std::vector<Linked> find_stages(const Request& request, const Compiler& compiler
       throw UsageError{formatted(
           "--link takes one stage of a graphics pipeline a file, which '{}' is not", input.path)};
   }
-  if (stages.size() != request.inputs.size()) return {};
+  if (stages.size() != invocation.inputs.size()) return {};
   std::ranges::stable_sort(stages, {}, &Linked::position);
   for (size_t i = 1; i < stages.size(); ++i) {
     if (!can_follow(stages[i - 1].model, stages[i].model))
@@ -82,18 +82,19 @@ std::vector<Linked> find_stages(const Request& request, const Compiler& compiler
 
 }  // namespace
 
-void share_names(Request& request) {
+void share_names(Invocation& invocation) {
   std::vector<Input*> inputs;
-  for (Input& input : request.inputs) {
+  for (Input& input : invocation.inputs) {
     if (language_of(input) == driver::Language::Glsl && input.path != "-") inputs.push_back(&input);
   }
   if (inputs.size() < 2) return;
-  Request plain = request;
-  if (plain.options.product != driver::Product::Source) plain.options.product = driver::Product::Ir;
-  plain.options.optimize = plain.options.optimizer.remarks = false;
+  Invocation plain = invocation;
+  if (plain.options.output.product != driver::Product::Source)
+    plain.options.output.product = driver::Product::Ir;
+  plain.options.optimization.enabled = plain.options.optimization.passes.remarks = false;
   plain.print_ir_after.clear();
   std::ranges::stable_sort(inputs, {}, [&](const Input* input) {
-    const std::optional<Stage> stage = options_for(request, *input).glsl.stage;
+    const std::optional<Stage> stage = options_for(invocation, *input).input.glsl.stage;
     return stage ? std::ranges::find(kOrder, info(*stage).model) - kOrder : std::ssize(kOrder);
   });
   inputs[0]->linkage = driver::empty_linkage();
@@ -103,23 +104,24 @@ void share_names(Request& request) {
   }
 }
 
-int run_linked(Request request, const Compiler& compiler) {
-  share_names(request);
-  Reporter reporter(request);
-  std::vector<Linked> stages = find_stages(request, compiler, reporter);
+int run_linked(Invocation invocation, const Compiler& compiler) {
+  share_names(invocation);
+  Reporter reporter(invocation);
+  std::vector<Linked> stages = find_stages(invocation, compiler, reporter);
   bool succeeded = !stages.empty();
-  Request linked = request;
+  Invocation linked = invocation;
   for (size_t i = stages.size(); succeeded && i-- != 0;) {
     Linked& stage = stages[i];
-    linked.options.has_stage_before = i != 0;
+    linked.options.linking.has_stage_before = i != 0;
     stage.result = compile_stage(linked, *stage.input, compiler);
     reporter.add(std::move(stage.result.diagnostics));
     succeeded = stage.result.succeeded;
-    linked.options.stage_after = {stage.input->path, std::move(stage.result.inputs)};
+    linked.options.linking.stage_after = {stage.input->path, std::move(stage.result.inputs)};
   }
   reporter.finish();
   for (const Linked& stage : stages) {
-    if (succeeded && request.writes_output) write_outputs(request, *stage.input, stage.result);
+    if (succeeded && invocation.writes_output)
+      write_outputs(invocation, *stage.input, stage.result);
   }
   return succeeded ? kSuccess : kShaderFault;
 }

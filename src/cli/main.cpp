@@ -39,17 +39,18 @@ bool refill_standard_input(const std::string& text) {
          dup2(fileno(file.get()), STDIN_FILENO) == STDIN_FILENO;
 }
 
-bool is_plain_compile(const Request& request) {
-  const driver::Product product = request.options.product;
+bool is_plain_compile(const Invocation& invocation) {
+  const driver::Product product = invocation.options.output.product;
   return product != driver::Product::Source && product != driver::Product::Reflection &&
-         !request.validates && !request.verifies && std::ranges::all_of(request.inputs, is_source);
+         !invocation.validates && !invocation.verifies &&
+         std::ranges::all_of(invocation.inputs, is_source);
 }
 
-int compile(char** argv, const Request& request) {
-  if (!is_plain_compile(request)) hand_over(argv);
+int compile(char** argv, const Invocation& invocation) {
+  if (!is_plain_compile(invocation)) hand_over(argv);
   std::optional<std::string> piped;
-  return run(request,
-             [&](const std::string& path, FileContents source, const driver::Options& options) {
+  return run(invocation,
+             [&](const std::string& path, FileContents source, const driver::Request& options) {
                if (path == kStandardInputName) piped = source.bytes;
                driver::Result result = driver::compile(path, std::move(source), options);
                if (!result.succeeded || !result.needs_validation) return result;

@@ -11,17 +11,20 @@ namespace shale::cli {
 namespace {
 
 // As glslc: in the current folder, and a stage's extension stays while any other goes.
-std::string default_name(const Request& request, const Input& input) {
+std::string default_name(const Invocation& invocation, const Input& input) {
   constexpr const char* kSourceExtensions[] = {".opt.glsl", ".opt.glsl", ".metal", ".opt.hlsl"};
-  const char* extension = request.options.product == driver::Product::Source
-                              ? kSourceExtensions[raw(request.options.emission.kind)]
-                          : request.options.product == driver::Product::Assembly ? ".spvasm"
-                                                                                 : ".spv";
-  if (const std::optional<Stage> stage =
-          request.names_outputs_by_stage ? options_for(request, input).glsl.stage : std::nullopt)
+  const char* extension = invocation.options.output.product == driver::Product::Source
+                              ? kSourceExtensions[raw(invocation.options.output.emission.kind)]
+                          : invocation.options.output.product == driver::Product::Assembly
+                              ? ".spvasm"
+                              : ".spv";
+  if (const std::optional<Stage> stage = invocation.names_outputs_by_stage
+                                             ? options_for(invocation, input).input.glsl.stage
+                                             : std::nullopt)
     return std::string(info(*stage).extension) + extension;
-  if (!request.output_per_input && request.options.product != driver::Product::Source &&
-      request.dependencies != Dependencies::Only)
+  if (!invocation.output_per_input &&
+      invocation.options.output.product != driver::Product::Source &&
+      invocation.dependencies != Dependencies::Only)
     return "a.spv";
   std::string name(system::file_name_of(input.path));
   const size_t dot = name.rfind('.');
@@ -56,14 +59,15 @@ std::string escaped_in_rule(std::string_view path, RulePart part) {
   return out;
 }
 
-std::string dependency_rule(const Request& request, const Input& input,
+std::string dependency_rule(const Invocation& invocation, const Input& input,
                             const driver::Result& result) {
-  const bool names_product = !request.output.empty() && request.dependencies == Dependencies::Also;
+  const bool names_product =
+      !invocation.output.empty() && invocation.dependencies == Dependencies::Also;
   // -MT is written as it is given, as compilers do, so that it can name several targets.
   std::string rule =
-      !request.dependency_target.empty()
-          ? request.dependency_target
-          : escaped_for_make(names_product ? request.output : default_name(request, input));
+      !invocation.dependency_target.empty()
+          ? invocation.dependency_target
+          : escaped_for_make(names_product ? invocation.output : default_name(invocation, input));
   rule += ": " + escaped_in_rule(input.path, RulePart::FirstPrerequisite);
   for (const std::string& path : result.included_paths)
     rule += ' ' + escaped_in_rule(path, RulePart::Prerequisite);
@@ -94,10 +98,10 @@ std::string as_header(std::string_view variable, std::string_view bytes) {
 }
 
 // The log lacks the inputs that are still to be read.
-void check_not_an_input(const Request& request, const std::string& path) {
+void check_not_an_input(const Invocation& invocation, const std::string& path) {
   const std::string target = identity_of_plain_file(path);
   if (target.empty()) return;
-  for (const Input& input : request.inputs) {
+  for (const Input& input : invocation.inputs) {
     if (identity_of_plain_file(input.path) == target)
       throw UsageError{formatted("writing '{}' would destroy a source file", path)};
   }
@@ -105,11 +109,11 @@ void check_not_an_input(const Request& request, const std::string& path) {
 
 // Source that shale wrote earlier looks like any shader, so here only the command line can tell:
 // `-o *.frag` gives `-o a.frag b.frag`, with two names of one folder and ending.
-void check_not_from_glob(const Request& request, const OutputFile& file) {
-  if (file.kind != OutputKind::Source || !request.output_precedes_inputs ||
-      file.path != request.output)
+void check_not_from_glob(const Invocation& invocation, const OutputFile& file) {
+  if (file.kind != OutputKind::Source || !invocation.output_precedes_inputs ||
+      file.path != invocation.output)
     return;
-  const std::string& input = request.inputs[0].path;
+  const std::string& input = invocation.inputs[0].path;
   const auto ending = [](const std::string& path) { return path.substr(path.rfind('.') + 1); };
   if (system::folder_of(file.path) != system::folder_of(input) ||
       ending(file.path) != ending(input))
@@ -132,82 +136,83 @@ std::string escaped_for_make(std::string_view path) {
   return escaped_in_rule(path, RulePart::Target);
 }
 
-std::string output_path(const Request& request, const Input& input) {
-  if (!request.output.empty()) return request.output;
-  const driver::Product product = request.options.product;
+std::string output_path(const Invocation& invocation, const Input& input) {
+  if (!invocation.output.empty()) return invocation.output;
+  const driver::Product product = invocation.options.output.product;
   const bool is_text = product == driver::Product::PreprocessedText ||
                        product == driver::Product::Reflection ||
-                       (product == driver::Product::Source && request.inputs.size() == 1) ||
-                       request.dependencies == Dependencies::Only;
-  return is_text ? "-" : default_name(request, input);
+                       (product == driver::Product::Source && invocation.inputs.size() == 1) ||
+                       invocation.dependencies == Dependencies::Only;
+  return is_text ? "-" : default_name(invocation, input);
 }
 
-std::vector<OutputFile> output_files(const Request& request, const Input& input,
+std::vector<OutputFile> output_files(const Invocation& invocation, const Input& input,
                                      const driver::Result& result) {
   std::vector<OutputFile> files;
-  const std::string path = output_path(request, input);
-  if (request.dependencies != Dependencies::None) {
-    const std::string usual = request.dependencies == Dependencies::Only
+  const std::string path = output_path(invocation, input);
+  if (invocation.dependencies != Dependencies::None) {
+    const std::string usual = invocation.dependencies == Dependencies::Only
                                   ? path
-                                  : (path == "-" ? default_name(request, input) : path) + ".d";
-    files.push_back({request.dependency_path.empty() ? usual : request.dependency_path,
-                     dependency_rule(request, input, result), OutputKind::Other});
+                                  : (path == "-" ? default_name(invocation, input) : path) + ".d";
+    files.push_back({invocation.dependency_path.empty() ? usual : invocation.dependency_path,
+                     dependency_rule(invocation, input, result), OutputKind::Other});
   }
-  if (request.dependencies == Dependencies::Only) return files;
-  if (const driver::Product product = request.options.product; product != driver::Product::Binary) {
+  if (invocation.dependencies == Dependencies::Only) return files;
+  if (const driver::Product product = invocation.options.output.product;
+      product != driver::Product::Binary) {
     files.push_back({path, result.text,
                      product == driver::Product::Assembly     ? OutputKind::ModuleText
                      : product == driver::Product::Reflection ? OutputKind::Other
                                                               : OutputKind::Source});
     return files;
   }
-  if (request.format != WordFormat::Binary)
+  if (invocation.format != WordFormat::Binary)
     files.push_back({path,
-                     request.format == WordFormat::Hexadecimal
-                         ? words_as_hexadecimal(result.words, request.header_variable)
-                         : words_as_text(result.words, request.format),
+                     invocation.format == WordFormat::Hexadecimal
+                         ? words_as_hexadecimal(result.words, invocation.header_variable)
+                         : words_as_text(result.words, invocation.format),
                      OutputKind::ModuleText});
   const std::string_view bytes(reinterpret_cast<const char*>(result.words.data()),
                                result.words.size() * sizeof(u32));
-  if (request.writes_binary && request.format == WordFormat::Binary)
+  if (invocation.writes_binary && invocation.format == WordFormat::Binary)
     files.push_back({path, std::string(bytes), OutputKind::Module});
-  if (!request.header_path.empty())
+  if (!invocation.header_path.empty())
+    files.push_back({invocation.header_path, as_header(invocation.header_variable, bytes),
+                     OutputKind::ModuleText});
+  if (!invocation.listing_path.empty())
     files.push_back(
-        {request.header_path, as_header(request.header_variable, bytes), OutputKind::ModuleText});
-  if (!request.listing_path.empty())
-    files.push_back(
-        {request.listing_path, spirv::disassemble(result.words), OutputKind::ModuleText});
+        {invocation.listing_path, spirv::disassemble(result.words), OutputKind::ModuleText});
   return files;
 }
 
-void write_files(const Request& request, std::span<const OutputFile> files) {
+void write_files(const Invocation& invocation, std::span<const OutputFile> files) {
   for (const OutputFile& file : files) {
     for (const OutputFile& earlier : std::span(files.data(), &file))
       check_distinct(earlier.path, file.path);
     // spirv-opt may replace its input.
-    if (request.may_replace_input && input_log::has(file.path)) continue;
-    check_not_an_input(request, file.path);
+    if (invocation.may_replace_input && input_log::has(file.path)) continue;
+    check_not_an_input(invocation, file.path);
     check_replaceable(file.path, file.kind);
-    check_not_from_glob(request, file);
+    check_not_from_glob(invocation, file);
   }
   for (const OutputFile& file : files) write_or_throw(file.path, file.bytes);
 }
 
-void write_outputs(const Request& request, const Input& input, const driver::Result& result) {
-  write_files(request, output_files(request, input, result));
+void write_outputs(const Invocation& invocation, const Input& input, const driver::Result& result) {
+  write_files(invocation, output_files(invocation, input, result));
 }
 
-void refuse_output_flags(const Request& request, std::string_view command) {
-  if (request.options.product != driver::Product::Binary ||
-      request.dependencies != Dependencies::None || request.format != WordFormat::Binary ||
-      request.validates || request.verifies)
+void refuse_output_flags(const Invocation& invocation, std::string_view command) {
+  if (invocation.options.output.product != driver::Product::Binary ||
+      invocation.dependencies != Dependencies::None || invocation.format != WordFormat::Binary ||
+      invocation.validates || invocation.verifies)
     throw UsageError{formatted(
         "-S, -E, -M, -mfmt, --emit, --validate and --verify are not for 'shale {}'", command)};
 }
 
-void write_result(const Request& request, const std::string& path, std::string_view bytes) {
+void write_result(const Invocation& invocation, const std::string& path, std::string_view bytes) {
   const OutputFile file{path, std::string(bytes), OutputKind::Other};
-  write_files(request, {&file, 1});
+  write_files(invocation, {&file, 1});
 }
 
 }  // namespace shale::cli

@@ -13,15 +13,15 @@
 namespace shale::cli {
 namespace {
 
-Request defaults_of(std::string_view command) {
+Invocation defaults_of(std::string_view command) {
   if (command == "compile") return compile_defaults();
   if (command == "check") return check_defaults();
   if (command == "reflect") return reflect_defaults();
   if (command == "glslc") return glslc_defaults();
-  Request request;
-  request.wants_help = command == "--help" || command == "-h" || command == "help";
-  request.wants_version = command == "--version";
-  if (request.wants_help || request.wants_version) return request;
+  Invocation invocation;
+  invocation.wants_help = command == "--help" || command == "-h" || command == "help";
+  invocation.wants_version = command == "--version";
+  if (invocation.wants_help || invocation.wants_version) return invocation;
   SpellingSuggestion suggestion(command);
   for (const char* known : {"compile", "check", "run", "diff", "analyze", "build", "reflect",
                             "glslc", "glslang", "dxc", "spirv-opt"})
@@ -36,13 +36,13 @@ int run_command(const Program& program, std::string_view command,
   if (command == "run" || command == "diff" || command == "analyze" || command == "build")
     return program.execute(command, words);
   const bool has_own_flags = command == "dxc" || command == "spirv-opt" || command == "glslang";
-  Request request = command == "dxc"         ? parse_dxc_arguments(words)
-                    : command == "spirv-opt" ? parse_spirv_opt_arguments(words)
-                    : command == "glslang"   ? parse_glslang_arguments(words)
-                                             : defaults_of(command);
-  if (answer_about_shale(request)) return kSuccess;
-  if (!has_own_flags) parse_arguments(words, request);
-  return answer_about_shale(request) ? kSuccess : program.compile(request);
+  Invocation invocation = command == "dxc"         ? parse_dxc_arguments(words)
+                          : command == "spirv-opt" ? parse_spirv_opt_arguments(words)
+                          : command == "glslang"   ? parse_glslang_arguments(words)
+                                                   : defaults_of(command);
+  if (answer_about_shale(invocation)) return kSuccess;
+  if (!has_own_flags) parse_arguments(words, invocation);
+  return answer_about_shale(invocation) ? kSuccess : program.compile(invocation);
 }
 
 // Build systems take one path for their compiler, so a link named after a front is that command.
@@ -61,10 +61,10 @@ void print(std::string_view text) {
     throw UsageError{formatted("cannot write to standard output: {}", describe_file_error(error))};
 }
 
-bool answer_about_shale(const Request& request) {
-  if (request.wants_help || request.wants_version)
-    print(request.wants_help ? std::string(help_text()) : version_text());
-  return request.wants_help || request.wants_version;
+bool answer_about_shale(const Invocation& invocation) {
+  if (invocation.wants_help || invocation.wants_version)
+    print(invocation.wants_help ? std::string(help_text()) : version_text());
+  return invocation.wants_help || invocation.wants_version;
 }
 
 int run_program(const Program& program, int argc, char** argv) {

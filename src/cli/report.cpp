@@ -38,29 +38,30 @@ void write_error_stream(std::string_view text) { std::fwrite(text.data(), 1, tex
 
 void Reporter::add(std::vector<Diagnostic> diagnostics) {
   for (Diagnostic& diagnostic : diagnostics) {
-    if (request_.json_diagnostics) {
+    if (invocation_.json_diagnostics) {
       held_.push_back(std::move(diagnostic));
     } else {
-      if (!request_.shows_warning_names) diagnostic.warning_name = {};
-      if (!request_.messages_path.empty()) {
-        text_ += render(diagnostic, false, request_.place_format);
+      if (!invocation_.shows_warning_names) diagnostic.warning_name = {};
+      if (!invocation_.messages_path.empty()) {
+        text_ += render(diagnostic, false, invocation_.place_format);
         continue;
       }
       write_error_stream(render(diagnostic,
-                                request_.colour ? *request_.colour : terminal_wants_colour(),
-                                request_.place_format));
+                                invocation_.colour ? *invocation_.colour : terminal_wants_colour(),
+                                invocation_.place_format));
     }
   }
 }
 
 void Reporter::finish() const {
   try {
-    if (!request_.messages_path.empty()) write_result(request_, request_.messages_path, text_);
+    if (!invocation_.messages_path.empty())
+      write_result(invocation_, invocation_.messages_path, text_);
   } catch (const UsageError&) {
     write_error_stream(text_);
     throw;
   }
-  if (!request_.json_diagnostics) return;
+  if (!invocation_.json_diagnostics) return;
   Json list = Json::array();
   for (const Diagnostic& diagnostic : held_) {
     Json& entry = list.emplace_back(as_json(diagnostic.message));

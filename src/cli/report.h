@@ -10,13 +10,13 @@ void write_error_stream(std::string_view text);
 // If the request names a file for them, the text goes there at the end.
 class Reporter {
  public:
-  explicit Reporter(const Request& request) : request_(request) {}
+  explicit Reporter(const Invocation& invocation) : invocation_(invocation) {}
 
   void add(std::vector<Diagnostic> diagnostics);
   void finish() const;
 
  private:
-  const Request& request_;
+  const Invocation& invocation_;
   std::vector<Diagnostic> held_;
   std::string text_;  // for the file of messages
 };

@@ -34,17 +34,17 @@ class RunCommand {
     std::vector<std::string_view> names = JobFlags::names();
     names.insert(names.end(), {"--job", "--vertices", "--trace", "--threads", "--device"});
     parse_arguments(
-        arguments, request_,
+        arguments, invocation_,
         {[&](FlagReader& flags) { return flags_.parse(flags) || parse(flags); }, names});
   }
 
   int run() {
-    if (answer_about_shale(request_)) return kSuccess;
-    refuse_output_flags(request_, "run");
-    if (request_.inputs.empty()) throw UsageError{"no shader to run; see 'shale --help'"};
+    if (answer_about_shale(invocation_)) return kSuccess;
+    refuse_output_flags(invocation_, "run");
+    if (invocation_.inputs.empty()) throw UsageError{"no shader to run; see 'shale --help'"};
     if (device_ && settings_.traced)
       throw UsageError{"--trace needs the executor, so it cannot go with --device"};
-    share_names(request_);
+    share_names(invocation_);
     int status = kUsageOrIoFault;
     try {
       if (!job_path_.empty()) file_ = jobs::parse_job_file(read_or_refuse(job_path_));
@@ -85,11 +85,11 @@ class RunCommand {
 
   // A job's shaders are in the files in their order, or all in one.
   bool load_shaders() {
-    const size_t files = request_.inputs.size(), listed = file_.shaders.size();
+    const size_t files = invocation_.inputs.size(), listed = file_.shaders.size();
     if (listed != 0 && files != listed && files != 1)
       throw UsageError{formatted("the job has {} shaders, but {} files are given", listed, files)};
     for (size_t i = 0; i < std::max(files, listed); ++i) {
-      Input input = request_.inputs[std::min(i, files - 1)];
+      Input input = invocation_.inputs[std::min(i, files - 1)];
       std::vector<std::string> entries = flags_.entries;
       if (listed != 0) {
         const auto* stage = std::ranges::find(kStages, file_.shaders[i].model, &StageInfo::model);
@@ -97,7 +97,8 @@ class RunCommand {
           input.forced_stage = stage_named(stage->name);
         if (entries.empty()) entries = {file_.shaders[i].entry};
       }
-      const std::vector<driver::Runnable> found = load_input(request_, input, entries, reporter_);
+      const std::vector<driver::Runnable> found =
+          load_input(invocation_, input, entries, reporter_);
       if (found.empty()) return false;
       if (listed != 0 && found[0].entry->model != file_.shaders[i].model)
         throw UsageError{
@@ -186,8 +187,9 @@ class RunCommand {
     std::ranges::sort(outputs, {}, &Varying::slot);
     for (const Varying& output : outputs) {
       // Only the first colour goes into a picture, and only colours come back from a device.
-      if (has_pixels && (device_ || !request_.output.empty()) && built_in_at(output.slot)) continue;
-      if (!request_.output.empty() && !job_.targets.empty()) break;
+      if (has_pixels && (device_ || !invocation_.output.empty()) && built_in_at(output.slot))
+        continue;
+      if (!invocation_.output.empty() && !job_.targets.empty()) break;
       Format format = output.format;
       if (device_ && format.channels == 3) format.channels = 4;
       if (device_ && format != output.format) widened_.push_back(size32(job_.resources));
@@ -232,10 +234,11 @@ class RunCommand {
   Outcome run_on_device() {
     std::vector<device::Shader> compiled;
     for (size_t i = 0; i < shaders_.size(); ++i) {
-      driver::Result result = compile_input(request_, inputs_[i], driver::compile_any);
+      driver::Result result = compile_input(invocation_, inputs_[i], driver::compile_any);
       if (!result.succeeded) throw Refusal{result.diagnostics.at(0).message.text};
       // The driver gets a module as it is, so that it can be told from what shale makes of it.
-      if (language_of(inputs_[i]) == driver::Language::Spirv && !request_.options.optimize)
+      if (language_of(inputs_[i]) == driver::Language::Spirv &&
+          !invocation_.options.optimization.enabled)
         result.words = spirv::words_from_bytes(read_or_refuse(inputs_[i].path));
       compiled.push_back(
           driver::device_shader(shaders_[i], std::move(result.words), job_.specializations));
@@ -272,12 +275,12 @@ class RunCommand {
              !outcome.undefined[shown.resource].empty() &&
              std::ranges::count(outcome.undefined[shown.resource], 0) == 0;
     });
-    if (!request_.output.empty()) write_picture(output.shown);
+    if (!invocation_.output.empty()) write_picture(output.shown);
     for (const jobs::Expectation& expectation : file_.expectations)
       output.checked.push_back({expectation.name, jobs::check(job_, expectation)});
     // Where a job states its results, those are what is of interest.
     if (!flags_.json && !output.checked.empty()) output.shown.clear();
-    if (request_.output != "-") print(flags_.json ? output.as_json() : output.as_text());
+    if (invocation_.output != "-") print(flags_.json ? output.as_json() : output.as_text());
     return report(outcome, output.checked);
   }
 
@@ -289,14 +292,15 @@ class RunCommand {
     if (picture == shown.end())
       throw UsageError{
           "-o writes a picture, but the shader has no colour output and writes no image"};
-    write_result(request_, request_.output, jobs::encode_png(job_.resources[picture->resource]));
+    write_result(invocation_, invocation_.output,
+                 jobs::encode_png(job_.resources[picture->resource]));
     shown.erase(picture);
   }
 
   int report(const Outcome& outcome, std::span<const RunOutput::Checked> checked) {
     constexpr size_t kMostReports = 20;
     bool has_failed = outcome.has_fault();
-    const WarningPolicy policy = request_.options.warnings;
+    const WarningPolicy policy = invocation_.options.reporting.warnings;
     for (const Report& each :
          std::span(outcome.reports).first(std::min(outcome.reports.size(), kMostReports))) {
       Diagnostic diagnostic = driver::diagnostic_of(each, shaders_[each.stage]);
@@ -320,8 +324,8 @@ class RunCommand {
     return has_failed ? kShaderFault : kSuccess;
   }
 
-  Request request_ = running_defaults();
-  Reporter reporter_{request_};
+  Invocation invocation_ = running_defaults();
+  Reporter reporter_{invocation_};
   JobFlags flags_;
   Settings settings_{kDefaultStepLimit, usable_cores(), false, false, false, {}};
   std::string job_path_;

@@ -57,14 +57,14 @@ constexpr std::string_view kImplied[] = {"--compact-ids",
 
 class SpirvOptParser : FlagReader {
  public:
-  SpirvOptParser(std::span<const std::string_view> arguments, Request& request)
-      : FlagReader(arguments), request_(request), options_(request.options) {}
+  SpirvOptParser(std::span<const std::string_view> arguments, Invocation& invocation)
+      : FlagReader(arguments), invocation_(invocation), options_(invocation.options) {}
 
   void parse() {
     while (next()) {
       if (word == "-" || !word.starts_with('-')) {
-        request_.inputs.push_back({std::string(word), {}, {}, driver::Language::Spirv});
-      } else if (!parse_flag() && !parse_switch() && !parse_optimizer_flag(*this, request_)) {
+        invocation_.inputs.push_back({std::string(word), {}, {}, driver::Language::Spirv});
+      } else if (!parse_flag() && !parse_switch() && !parse_optimizer_flag(*this, invocation_)) {
         refuse();
       }
       runs_recipe_ = runs_recipe_ || is_any({"-O", "-Os", "--legalize-hlsl"});
@@ -74,21 +74,22 @@ class SpirvOptParser : FlagReader {
 
   void finish() {
     choose_what_may_go();
-    if (request_.wants_help || request_.wants_version) return;
-    if (request_.output.empty())
+    if (invocation_.wants_help || invocation_.wants_version) return;
+    if (invocation_.output.empty())
       throw UsageError{"spirv-opt needs an output; pass -o FILE, or -o - for standard output"};
-    if (request_.inputs.size() > 1) throw UsageError{"spirv-opt takes one input"};
-    if (request_.inputs.empty()) request_.inputs.push_back({"-", {}, {}, driver::Language::Spirv});
+    if (invocation_.inputs.size() > 1) throw UsageError{"spirv-opt takes one input"};
+    if (invocation_.inputs.empty())
+      invocation_.inputs.push_back({"-", {}, {}, driver::Language::Spirv});
   }
 
  private:
   // In spirv-opt only the recipes and one pass remove variables of the interface. That pass alone
   // finds less dead code than shale's whole optimizer, so it removes only what nothing refers to.
   void choose_what_may_go() {
-    driver::Stripping& stripping = options_.stripping;
+    driver::Stripping& stripping = options_.output.stripping;
     stripping.spares_referenced = !runs_recipe_;
     stripping.spares_interface = keeps_interface_ && !stripping.unused_inputs;
-    if (!options_.optimize || (!runs_recipe_ && !removes_dead_code_)) return;
+    if (!options_.optimization.enabled || (!runs_recipe_ && !removes_dead_code_)) return;
     stripping.unused_bindings |= !keeps_bindings_;
     stripping.unused_inputs |= !keeps_interface_;
     stripping.unused_constants |= !keeps_constants_;
@@ -96,21 +97,21 @@ class SpirvOptParser : FlagReader {
 
   bool parse_flag() {
     if (has_value("-o")) {
-      request_.output = value;
+      invocation_.output = value;
     } else if (has_value("--target-env")) {
       parse_target();
     } else if (has_value("--set-spec-const-default-value")) {
       parse_defaults();
     } else if (has_value("--max-id-bound")) {
       constexpr u32 kUsualBound = 0x3FFFFF;
-      options_.id_bound = whole_number<u32>(value);
-      if (options_.id_bound < kUsualBound)
+      options_.target.id_bound = whole_number<u32>(value);
+      if (options_.target.id_bound < kUsualBound)
         throw UsageError{formatted("{} takes a number of at least {}", flag, kUsualBound)};
     } else if (word == "--legalize-hlsl") {
       // What could not be made legal must not pass for a success.
-      options_.optimize = options_.legalizes_hlsl = request_.validates = true;
+      options_.optimization.enabled = options_.input.legalizes_hlsl = invocation_.validates = true;
     } else if (std::ranges::count(kPasses, word.substr(0, word.find('='))) != 0) {
-      options_.optimize = true;
+      options_.optimization.enabled = true;
     } else {
       return std::ranges::count(kImplied, word) != 0;
     }
@@ -118,22 +119,23 @@ class SpirvOptParser : FlagReader {
   }
 
   bool parse_switch() {
-    return set("--strip-debug", options_.stripping.names, true) ||
-           set("--strip-nonsemantic", options_.stripping.non_semantic, true) ||
-           set("--strip-reflect", options_.stripping.non_semantic, true) ||
+    return set("--strip-debug", options_.output.stripping.names, true) ||
+           set("--strip-nonsemantic", options_.output.stripping.non_semantic, true) ||
+           set("--strip-reflect", options_.output.stripping.non_semantic, true) ||
            set("--preserve-bindings", keeps_bindings_, true) ||
            set("--preserve-interface", keeps_interface_, true) ||
            set("--preserve-spec-constants", keeps_constants_, true) ||
-           set("--remove-unused-interface-variables", options_.stripping.unused_inputs, true) ||
-           set("--freeze-spec-const", options_.specializations.freezes_all, true) ||
-           set("--skip-block-layout", options_.skips_layout_checks, true) ||
-           set("--skip-validation", options_.skips_validation, true) ||
-           set("--relax-logical-pointer", options_.legalizes_hlsl, true) ||
-           set("--before-hlsl-legalization", options_.legalizes_hlsl, true) ||
-           set("--validate-after-all", request_.validates, true) ||
-           set("--verify", request_.verifies, true) || set("-h", request_.wants_help, true) ||
-           set("--help", request_.wants_help, true) ||
-           set("--version", request_.wants_version, true);
+           set("--remove-unused-interface-variables", options_.output.stripping.unused_inputs,
+               true) ||
+           set("--freeze-spec-const", options_.input.specializations.freezes_all, true) ||
+           set("--skip-block-layout", options_.validation.skips_layout_checks, true) ||
+           set("--skip-validation", options_.validation.is_skipped, true) ||
+           set("--relax-logical-pointer", options_.input.legalizes_hlsl, true) ||
+           set("--before-hlsl-legalization", options_.input.legalizes_hlsl, true) ||
+           set("--validate-after-all", invocation_.validates, true) ||
+           set("--verify", invocation_.verifies, true) || set("-h", invocation_.wants_help, true) ||
+           set("--help", invocation_.wants_help, true) ||
+           set("--version", invocation_.wants_version, true);
   }
 
   // It chooses the rules for the input, whose version stays.
@@ -157,10 +159,10 @@ class SpirvOptParser : FlagReader {
                                                                  {"opengl4.2", {}},
                                                                  {"opengl4.3", {}},
                                                                  {"opengl4.5", {}}});
-    options_.spirv_minor = minor;
-    options_.api = minor                         ? driver::Api::Vulkan
-                   : value.starts_with("opengl") ? driver::Api::OpenGl
-                                                 : driver::Api::Any;
+    options_.target.spirv_minor = minor;
+    options_.target.api = minor                         ? driver::Api::Vulkan
+                          : value.starts_with("opengl") ? driver::Api::OpenGl
+                                                        : driver::Api::Unnamed;
   }
 
   void parse_defaults() {
@@ -171,8 +173,8 @@ class SpirvOptParser : FlagReader {
       if (colon == std::string::npos || !whole_number<u32>(std::string_view(pair).substr(0, colon)))
         throw UsageError{formatted("{} takes pairs such as \"0:4 1:true\", not '{}'", flag, pair)};
       // Passes run in their order, and a frozen constant has no default to set.
-      if (!options_.specializations.freezes_all)
-        options_.specializations.defaults.push_back(
+      if (!options_.input.specializations.freezes_all)
+        options_.input.specializations.defaults.push_back(
             {pair.substr(0, colon), pair.substr(colon + 1)});
     }
   }
@@ -182,8 +184,8 @@ class SpirvOptParser : FlagReader {
                                word.substr(0, word.find('=')))};
   }
 
-  Request& request_;
-  driver::Options& options_;
+  Invocation& invocation_;
+  driver::Request& options_;
   bool keeps_bindings_ = false, keeps_interface_ = false, keeps_constants_ = false;
   bool runs_recipe_ = false, removes_dead_code_ = false;
 };
@@ -215,16 +217,17 @@ bool is_pass_of_optimizer(std::string_view flag) {
          std::ranges::count(kImplied, flag) != 0;
 }
 
-Request parse_spirv_opt_arguments(std::span<const std::string_view> arguments) {
-  Request request;
-  request.may_replace_input = request.options.screens_input = true;
-  request.options.keeps_names = request.options.debug_info = request.options.keeps_version = true;
+Invocation parse_spirv_opt_arguments(std::span<const std::string_view> arguments) {
+  Invocation invocation;
+  invocation.may_replace_input = true;
+  invocation.options.debug.keeps_names = invocation.options.debug.line_info =
+      invocation.options.target.keeps_version = true;
   const std::vector<std::string> words = expand_configurations(arguments);
   const std::vector<std::string_view> views(words.begin(), words.end());
-  SpirvOptParser parser(views, request);
+  SpirvOptParser parser(views, invocation);
   parser.parse();
   parser.finish();
-  return request;
+  return invocation;
 }
 
 }  // namespace shale::cli

@@ -8,6 +8,6 @@ namespace shale::cli {
 bool is_pass_of_optimizer(std::string_view flag);
 
 // What a command line in spirv-opt's syntax asks for. Throws UsageError.
-Request parse_spirv_opt_arguments(std::span<const std::string_view> arguments);
+Invocation parse_spirv_opt_arguments(std::span<const std::string_view> arguments);
 
 }  // namespace shale::cli

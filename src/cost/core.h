@@ -1,5 +1,7 @@
 #pragma once
 
+#include "target/target.h"
+
 #include <span>
 #include <string_view>
 
@@ -28,7 +30,7 @@ struct Architecture {
 };
 
 // Mali's compilers for the two keep different registers for themselves.
-enum class Api : u8 { OpenGl, Vulkan };
+using target::Api;
 
 // Corrections from scripts/calibrate.py.
 struct Fit {

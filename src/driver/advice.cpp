@@ -7,7 +7,7 @@ namespace {
 
 class Adviser {
  public:
-  Adviser(Analysis& analysis, const Compile& compile, const Options& options,
+  Adviser(Analysis& analysis, const Compile& compile, const Request& options,
           AnalysisOptions wanted, bool is_thorough)
       : analysis_(analysis),
         compile_(compile),
@@ -16,7 +16,7 @@ class Adviser {
         now_(analysis.summary()),
         is_thorough_(is_thorough) {
     wanted_.explains = false;
-    options_.optimizer.remarks = false;
+    options_.optimization.passes.remarks = false;
     trials_ = is_thorough ? thorough_trials() : quick_trials();
   }
 
@@ -116,7 +116,7 @@ class Adviser {
 
   Analysis& analysis_;
   const Compile& compile_;
-  Options options_;
+  Request options_;
   AnalysisOptions wanted_;
   Summary now_;
   bool is_thorough_;
@@ -125,7 +125,7 @@ class Adviser {
 
 }  // namespace
 
-void advise(Analysis& analysis, const Compile& compile, const Options& options,
+void advise(Analysis& analysis, const Compile& compile, const Request& options,
             AnalysisOptions wanted, bool is_thorough) {
   Adviser(analysis, compile, options, std::move(wanted), is_thorough).run();
 }

@@ -153,26 +153,26 @@ Summary Analysis::summary() const {
   return result;
 }
 
-Analysis analyze(const std::string& path, const Compile& compile, Options options,
+Analysis analyze(const std::string& path, const Compile& compile, Request options,
                  const AnalysisOptions& wanted) {
   const cost::Architecture& architecture = wanted.core->architecture;
   Analysis analysis;
   analysis.path = path;
   analysis.core = wanted.core;
   std::optional<opt::ValueNames> names;
-  options.product = Product::Ir;
-  options.optimize = options.keeps_names = options.glsl.names_values =
-      options.specializations.freezes_all = true;
-  options.optimizer.as_driver = {architecture.unrolled_trips, architecture.unrolled_scalars,
-                                 architecture.selected_array_bytes, wanted.selected_array,
-                                 wanted.keeps_order};
-  options.glsl.is_relaxed = wanted.is_relaxed;
-  options.observe_ir = [&, other = options.observe_ir](std::string_view pass,
-                                                       const Module& module) {
+  options.output.product = Product::Ir;
+  options.optimization.enabled = options.debug.keeps_names = options.input.glsl.names_values =
+      options.input.specializations.freezes_all = true;
+  options.optimization.passes.as_driver = {
+      architecture.unrolled_trips, architecture.unrolled_scalars, architecture.selected_array_bytes,
+      wanted.selected_array, wanted.keeps_order};
+  options.input.glsl.is_relaxed = wanted.is_relaxed;
+  options.debug.observe_ir = [&, other = options.debug.observe_ir](std::string_view pass,
+                                                                   const Module& module) {
     if (other) other(pass, module);
     if (pass != "lower" || !wanted.explains) return;
     names.emplace(module);
-    if (options.language == Language::Glsl)
+    if (options.input.language == Language::Glsl)
       analysis.wide_declarations = find_wide_declarations(module);
   };
   Result result = compile(options);

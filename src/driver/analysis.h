@@ -61,7 +61,9 @@ struct Advice {
 };
 
 struct Analysis {
-  cost::Api api() const { return unit->api == "Vulkan" ? cost::Api::Vulkan : cost::Api::OpenGl; }
+  target::Api api() const {
+    return unit->api == "Vulkan" ? target::Api::Vulkan : target::Api::OpenGl;
+  }
 
   // A float or a sampler that could be declared mediump.
   struct Declared {
@@ -103,9 +105,9 @@ struct AnalysisOptions {
 };
 
 // Compiles one shader with the options that it is given.
-using Compile = std::function<Result(const Options&)>;
+using Compile = std::function<Result(const Request&)>;
 
-Analysis analyze(const std::string& path, const Compile& compile, Options options,
+Analysis analyze(const std::string& path, const Compile& compile, Request options,
                  const AnalysisOptions& wanted);
 
 // In explanation.cpp.
@@ -113,7 +115,7 @@ void explain(Analysis& analysis, Variant& variant, const ir::Function& function)
 
 // In advice.cpp. Analyzes the shader again for each change that might help, and keeps those that
 // do.
-void advise(Analysis& analysis, const Compile& compile, const Options& options,
+void advise(Analysis& analysis, const Compile& compile, const Request& options,
             AnalysisOptions wanted, bool is_thorough);
 
 }  // namespace shale::driver

@@ -12,25 +12,24 @@
 namespace shale::driver {
 namespace {
 
-// Vulkan 1.1, 1.2 and 1.3 bring SPIR-V 1.3, 1.5 and 1.6.
-u32 minor_of_vulkan_with(u32 minor) { return minor <= 3 ? 3 : std::max(minor, 5U); }
-
 class Compilation {
  public:
-  Compilation(const std::string& path, const Options& options, glsl::Options reading)
+  Compilation(const std::string& path, const Request& options, glsl::Options reading)
       : path_(path),
         options_(options),
         glsl_(std::move(reading)),
-        hlsl_(options.hlsl),
-        diagnostics_(sources_, path, options.warnings, options.warning_flags),
+        hlsl_(options.input.hlsl),
+        diagnostics_(sources_, path, options.reporting.warnings, options.reporting.warning_flags,
+                     options.reporting.flag_for),
         dialect_(glsl_, names_, diagnostics_),
-        hlsl_dialect_(hlsl_, names_, options.spirv_minor.value_or(0)) {
-    hlsl_.for_optimizer = glsl_.for_optimizer = options.optimize;
-    glsl_.may_raise_spirv_version = !options.spirv_minor;
+        hlsl_dialect_(hlsl_, names_, options.target.spirv_minor.value_or(0)) {
+    hlsl_.for_optimizer = glsl_.for_optimizer = options.optimization.enabled;
+    glsl_.may_raise_spirv_version = !options.target.spirv_minor;
     hlsl_.names_values = glsl_.names_values;
-    hlsl_.names = glsl_.names = keeps_names(options) || options.optimizer.remarks;
+    hlsl_.names = glsl_.names = keeps_names(options) || options.optimization.passes.remarks;
     // The written HLSL has explicit offsets, which must be those that Direct3D gives the source.
-    if (options.product == Product::Source && options.emission.kind == SourceKind::Hlsl &&
+    if (options.output.product == Product::Source &&
+        options.output.emission.kind == SourceKind::Hlsl &&
         hlsl_.layout == hlsl::LayoutChoice::Vulkan)
       hlsl_.layout = hlsl::LayoutChoice::Direct3d;
   }
@@ -42,12 +41,12 @@ class Compilation {
     try {
       pp::Dialect& dialect = is_hlsl() ? static_cast<pp::Dialect&>(hlsl_dialect_) : dialect_;
       pp::Output tokens = pp::preprocess({sources_, names_, diagnostics_, dialect},
-                                         options_.preprocessor, path_, std::move(source));
+                                         options_.input.preprocessor, path_, std::move(source));
       result_.included_paths = std::move(tokens.included_paths);
-      if (options_.product == Product::PreprocessedText) {
+      if (options_.output.product == Product::PreprocessedText) {
         result_.text = pp::print(tokens, sources_, names_, dialect.line_numbers_itself());
-      } else if (diagnostics_.error_count() == 0 &&
-                 !(options_.is_known && !is_read_again && options_.is_known(tokens, names_))) {
+      } else if (diagnostics_.error_count() == 0 && !(options_.input.is_known && !is_read_again &&
+                                                      options_.input.is_known(tokens, names_))) {
         const Diagnostics::Mark start = diagnostics_.mark();
         on_enough_stack([&] { compile_for_target(tokens); },
                         [&] { diagnostics_.return_to(start); });
@@ -61,23 +60,16 @@ class Compilation {
   }
 
  private:
-  bool is_hlsl() const { return options_.language == Language::Hlsl; }
-
-  std::string with_target_flag(std::string message) const {
-    const std::string_view usual = Options().target_flag;
-    const size_t at = message.find(usual);
-    return at == std::string::npos ? message
-                                   : message.replace(at, usual.size(), options_.target_flag);
-  }
+  bool is_hlsl() const { return options_.input.language == Language::Hlsl; }
 
   // SPIR-V 1.4 selects between whole vectors, and 1.6 would change what `discard` means.
   u32 first_minor() const {
-    return options_.product == Product::Source ? 4 : options_.spirv_minor.value_or(0);
+    return options_.output.product == Product::Source ? 4 : options_.target.spirv_minor.value_or(0);
   }
 
   void prepare_for_source() {
-    glsl_.keep_unused_bindings = glsl_.keep_unused_inputs = options_.emission.is_glsl();
-    if (!options_.emission.is_glsl()) return;
+    glsl_.keep_unused_bindings = glsl_.keep_unused_inputs = options_.output.emission.is_glsl();
+    if (!options_.output.emission.is_glsl()) return;
     result_.glsl_form = glsl_form_for(options_, dialect_);
     result_.glsl_form->reading = glsl_;
     glsl_.target = result_.glsl_form->target;
@@ -86,17 +78,17 @@ class Compilation {
 
   void compile_for_target(const pp::Output& tokens) {
     const Diagnostics::Mark from_preprocessor = diagnostics_.mark();
-    if (options_.product == Product::Source && !is_hlsl()) prepare_for_source();
+    if (options_.output.product == Product::Source && !is_hlsl()) prepare_for_source();
     for (u32 minor = first_minor();;) {
       try {
         return compile_tokens(tokens, minor);
       } catch (const ir::FunctionTooLarge& error) {
         report_too_large(diagnostics_, error.loc);
       } catch (const spirv::WriteError& error) {
-        if ((options_.spirv_minor && options_.product != Product::Source) ||
+        if ((options_.target.spirv_minor && options_.output.product != Product::Source) ||
             error.needed_minor <= minor)
-          diagnostics_.fatal(error.loc, "{}", with_target_flag(error.message));
-        minor = minor_of_vulkan_with(error.needed_minor);
+          report_write_error(diagnostics_, error);
+        minor = target::earliest_vulkan_with(error.needed_minor).spirv_minor;
         diagnostics_.return_to(from_preprocessor);
       }
     }
@@ -109,7 +101,7 @@ class Compilation {
       opt::inline_required_calls(module);
       glsl::reach_split_uniforms(module, translation.split_uniforms);
     }
-    if (options_.product == Product::Ir)
+    if (options_.output.product == Product::Ir)
       module.source_only_qualifiers = glsl::count_source_only_qualifiers(tokens, names_);
     result_.linkage = translation.linkage;
     if (result_.glsl_form) result_.glsl_form->kept = std::move(translation);
@@ -118,10 +110,10 @@ class Compilation {
   void compile_tokens(const pp::Output& tokens, u32 spirv_minor) {
     ir::Module& module = *(unit_->module = std::make_unique<ir::Module>());
     module.spirv_minor = spirv_minor;
-    Specializer specializer(options_.specializations, module, diagnostics_);
+    Specializer specializer(options_.input.specializations, module, diagnostics_);
     is_hlsl() ? hlsl::translate(tokens, hlsl_, names_, diagnostics_, module)
               : translate_glsl(tokens, module);
-    if (diagnostics_.error_count() != 0 || options_.product == Product::Verdict) return;
+    if (diagnostics_.error_count() != 0 || options_.output.product == Product::Verdict) return;
     specializer.finish();
     if (is_hlsl())
       return run_back_end(unit_, options_, diagnostics_, spv::SourceLanguage::HLSL,
@@ -134,7 +126,7 @@ class Compilation {
   }
 
   const std::string& path_;
-  const Options& options_;
+  const Request& options_;
   glsl::Options glsl_;
   hlsl::Options hlsl_;
   std::shared_ptr<Unit> unit_ = std::make_shared<Unit>();
@@ -159,9 +151,9 @@ u32 progress_of(const Result& result) {
 }  // namespace
 
 // If every reading fails, the messages are those of the one that came furthest.
-Result compile(const std::string& path, FileContents source, const Options& options) {
+Result compile(const std::string& path, FileContents source, const Request& options) {
   std::optional<glsl::Options> reading = first_reading(options);
-  if (!options.guesses_rules || options.language != Language::Glsl)
+  if (!options.input.guesses_rules || options.input.language != Language::Glsl)
     return Compilation(path, options, *reading).run(std::move(source));
   std::optional<Result> best;
   while (reading) {

@@ -48,8 +48,8 @@ std::vector<u32> partner_of(const exec::Interface& shader) {
                                   : varying.format.channels == 3 ? ".xyzx"
                                                                  : "");
   }
-  Options options;
-  options.glsl.stage = is_vertex ? Stage::Vertex : Stage::Fragment;
+  Request options;
+  options.input.glsl.stage = is_vertex ? Stage::Vertex : Stage::Fragment;
   Result result = compile(
       "partner", {formatted("#version 460\n{}void main() {{ {} }}", declarations, body), {}, 0},
       options);

@@ -49,18 +49,19 @@ u16 first_version_for_vulkan(const cross::Module& module) {
 }
 
 // SPIRV-Cross does not know all that a version lacks, so what it writes is read back.
-WrittenGlsl write_and_read_back(const std::string& path, const Options& options, Result& result) {
+WrittenGlsl write_and_read_back(const std::string& path, const Request& options, Result& result) {
   GlslForm& form = *result.glsl_form;
   if (form.target == glsl::Target::Vulkan && !form.version.suits_vulkan())
     throw cross::Refusal{"GLSL for Vulkan needs version 140 or later, or 310 es or later"};
-  const cross::Module module{result.words, options.glsl.entry_point};
-  if (form.target == glsl::Target::Vulkan && options.emission.version == 0 && !form.version.es)
+  const cross::Module module{result.words, options.input.glsl.entry_point};
+  if (form.target == glsl::Target::Vulkan && options.output.emission.version == 0 &&
+      !form.version.es)
     form.version.number = std::max(form.version.number, first_version_for_vulkan(module));
   const cross::GlslOptions wanted = options_of(form);
   std::string text = cross::write_glsl(module, wanted);
   form.stage = stage_of(module);
-  Options reading;
-  reading.product = Product::Source;  // which keeps the whole interface, as it is declared
+  Request reading;
+  reading.output.product = Product::Source;  // which keeps the whole interface, as it is declared
   const Result read = read_written_glsl(path, text, form, reading);
   refuse_on_error(read);
   cross::check_nothing_is_lost(module, read.words, wanted.target, form.is_from_opengl);
@@ -70,10 +71,10 @@ WrittenGlsl write_and_read_back(const std::string& path, const Options& options,
 // A shader's GLSL, to be compiled again with other options.
 class GlslSource {
  public:
-  GlslSource(const std::string& path, const Options& given, const SourceManager& sources)
+  GlslSource(const std::string& path, const Request& given, const SourceManager& sources)
       : options(given), path_(path) {
-    options.is_known = {};
-    options.observe_ir = {};
+    options.input.is_known = {};
+    options.debug.observe_ir = {};
     for (u32 i = 0; i < sources.file_count(); ++i) {
       const SourceFile& file = sources.file(i);
       if (file.path == path && file.included_at == Loc::None) text_ = file.text;
@@ -93,7 +94,7 @@ class GlslSource {
         text.replace(at, 2, "NO");
     };
     hide(text_);
-    pp::Options& preprocessor = options.preprocessor;
+    pp::Options& preprocessor = options.input.preprocessor;
     preprocessor.kept = nullptr;
     preprocessor.read = [hide, read = preprocessor.read](const std::string& path) {
       FileContents file = read(path);
@@ -112,8 +113,8 @@ class GlslSource {
 
   // The preprocessed text, without its white space and #line directives.
   std::string tokens() const {
-    Options preprocessing = options;
-    preprocessing.product = Product::PreprocessedText;
+    Request preprocessing = options;
+    preprocessing.output.product = Product::PreprocessedText;
     const std::string text = compile(path_, {text_, {}, 0}, preprocessing).text;
     std::string tokens;
     for (size_t at = 0; at < text.size(); ++at) {
@@ -123,7 +124,7 @@ class GlslSource {
     return tokens;
   }
 
-  Options options;
+  Request options;
 
  private:
   const std::string& path_;
@@ -131,12 +132,12 @@ class GlslSource {
 };
 
 // OpenGL's rules let pass some of what only Vulkan has, so a guess at the rules can be wrong.
-bool is_meant_for_vulkan(const Options& options, const Result& result) {
+bool is_meant_for_vulkan(const Request& options, const Result& result) {
   const GlslForm& form = *result.glsl_form;
-  if (!options.guesses_rules || options.api != Api::Any || form.target != glsl::Target::SameGlsl ||
-      !form.version.suits_vulkan())
+  if (!options.input.guesses_rules || options.target.api != Api::Unnamed ||
+      form.target != glsl::Target::SameGlsl || !form.version.suits_vulkan())
     return false;
-  const cross::ModuleIndex module(result.words, options.glsl.entry_point);
+  const cross::ModuleIndex module(result.words, options.input.glsl.entry_point);
   return std::ranges::any_of(module.instructions(), [](const spirv::Instruction& inst) {
     constexpr spv::OperandKind kCapability = spv::OperandKind::Capability;
     return (inst.op == Op::Decorate && inst[1] == raw(spv::Decoration::SpecId)) ||
@@ -150,7 +151,7 @@ bool is_meant_for_vulkan(const Options& options, const Result& result) {
 std::string write_for_webgl1(const std::string& path, GlslSource source, Result& result) {
   WrittenGlsl written = write_and_read_back(path, source.options, result);
   if (written.suits_webgl1) return std::move(written.text);
-  source.options.optimize = source.options.optimizer.remarks = false;
+  source.options.optimization.enabled = source.options.optimization.passes.remarks = false;
   Result plain = source.compile_again();
   if (!plain.succeeded || !cross::is_within_webgl1_limits(*plain.unit->module))
     return std::move(written.text);
@@ -158,8 +159,8 @@ std::string write_for_webgl1(const std::string& path, GlslSource source, Result&
   if (!written.suits_webgl1)
     throw cross::Refusal{
         "the code would break WebGL 1's limits on loops and indices, which the shader keeps to"};
-  if (source.options.warnings != WarningPolicy::Ignore) {
-    const bool is_error = source.options.warnings == WarningPolicy::MakeErrors;
+  if (source.options.reporting.warnings != WarningPolicy::Ignore) {
+    const bool is_error = source.options.reporting.warnings == WarningPolicy::MakeErrors;
     result.succeeded = !is_error;
     result.diagnostics.push_back(
         {{is_error ? Severity::Error : Severity::Warning,
@@ -229,12 +230,13 @@ void refuse_on_error(const Result& read_back) {
   }
 }
 
-std::string write_checked_glsl(const std::string& path, const Options& options, Result& result) {
-  if (options.language != Language::Glsl) return write_and_read_back(path, options, result).text;
+std::string write_checked_glsl(const std::string& path, const Request& options, Result& result) {
+  if (options.input.language != Language::Glsl)
+    return write_and_read_back(path, options, result).text;
   GlslSource source(path, options, result.unit->sources);
   if (is_meant_for_vulkan(options, result)) {
-    source.options.guesses_rules = false;
-    source.options.glsl.rules = glsl::Rules::Vulkan;
+    source.options.input.guesses_rules = false;
+    source.options.input.glsl.rules = glsl::Rules::Vulkan;
     if (Result for_vulkan = source.compile_again(); for_vulkan.succeeded)
       result = std::move(for_vulkan);
   }

@@ -46,8 +46,8 @@ device::Shader passing_vertex_shader(Job& job, const Interface& fragment) {
     body += formatted("out{0} = in{0};\n", from);
   }
   job.attributes = std::move(attributes);
-  Options options;
-  options.glsl.stage = shale::Stage::Vertex;
+  Request options;
+  options.input.glsl.stage = shale::Stage::Vertex;
   Result result =
       compile("vertex",
               {formatted("#version 460\n#extension GL_EXT_shader_explicit_arithmetic_types : "
@@ -118,10 +118,10 @@ std::vector<Runnable> runnables_of(const std::string& path, const Result& result
 }
 
 std::vector<Runnable> read_runnables(const std::string& path, std::span<const u32> words, Api api) {
-  Options options;
-  options.api = api;
-  options.language = Language::Spirv;
-  options.product = Product::Ir;
+  Request options;
+  options.target.api = api;
+  options.input.language = Language::Spirv;
+  options.output.product = Product::Ir;
   const Result result = compile_any(
       path, {{reinterpret_cast<const char*>(words.data()), words.size_bytes()}, {}, 0}, options);
   if (!result.succeeded)

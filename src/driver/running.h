@@ -21,7 +21,7 @@ struct Runnable {
 std::vector<Runnable> runnables_of(const std::string& path, const Result& result);
 // The same for a valid module. Throws exec::Refusal if it cannot be read.
 std::vector<Runnable> read_runnables(const std::string& path, std::span<const u32> words,
-                                     Api api = Api::Any);
+                                     Api api = Api::Unnamed);
 
 // With the source lines of the shader that it is about.
 Diagnostic diagnostic_of(const exec::Report& report, const Runnable& shader);
@@ -45,7 +45,7 @@ struct Verification {
   std::vector<Diagnostic> diagnostics;
   std::optional<jobs::JobFile> job;
 };
-Verification verify(const std::string& path, const FileContents& source, const Options& options,
+Verification verify(const std::string& path, const FileContents& source, const Request& options,
                     const Result& made);
 
 }  // namespace shale::driver

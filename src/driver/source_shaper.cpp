@@ -59,11 +59,11 @@ void name_outputs_as_read(ir::Module& module, const StageInputs& next) {
 }
 
 // Before GLSL 410 and ES 310, stages match by name and not by location.
-void match_varyings_by_name(const opt::Context& context, const Options& options,
+void match_varyings_by_name(const opt::Context& context, const Request& options,
                             glsl::Version version) {
   ir::Module& module = context.module;
-  if (options.language == Language::Hlsl) name_varyings_by_semantic(module);
-  if (options.stage_after) name_outputs_as_read(module, *options.stage_after);
+  if (options.input.language == Language::Hlsl) name_varyings_by_semantic(module);
+  if (options.linking.stage_after) name_outputs_as_read(module, *options.linking.stage_after);
   std::set<std::string_view> outputs;
   for (const ir::Declaration& variable : module.declarations) {
     if (variable.has(spv::Decoration::Location) && !variable.name.empty() &&
@@ -79,7 +79,7 @@ void match_varyings_by_name(const opt::Context& context, const Options& options,
         !(is_input || is_stored_in(module, variable, spv::StorageClass::UniformConstant)))
       continue;
     const bool has_location = has_attribute_locations && !variable.location_assigned;
-    if (!is_input || !(options.has_stage_before || has_location))
+    if (!is_input || !(options.linking.has_stage_before || has_location))
       context.diagnostics.fatal(variable.loc,
                                 "GLSL {} matches stages by name, so an output must be called '{}', "
                                 "as an input or a uniform is; rename one, or write a later version",
@@ -89,11 +89,11 @@ void match_varyings_by_name(const opt::Context& context, const Options& options,
 }
 
 // Direct3D matches varyings by their order too, so one that a stage ignores must hold its place.
-void keep_unused_varyings(ir::Module& module, const Options& options) {
-  const bool keeps_inputs =
-      !options.has_stage_before && module.entry_points[0].model == spv::ExecutionModel::Fragment;
+void keep_unused_varyings(ir::Module& module, const Request& options) {
+  const bool keeps_inputs = !options.linking.has_stage_before &&
+                            module.entry_points[0].model == spv::ExecutionModel::Fragment;
   const bool keeps_outputs =
-      !options.stage_after && module.entry_points[0].model == spv::ExecutionModel::Vertex;
+      !options.linking.stage_after && module.entry_points[0].model == spv::ExecutionModel::Vertex;
   for (ir::Declaration& variable : module.declarations) {
     if (module.entry_points.size() == 1 && variable.has(spv::Decoration::Location) &&
         ((keeps_inputs && is_stored_in(module, variable, spv::StorageClass::Input)) ||
@@ -104,12 +104,12 @@ void keep_unused_varyings(ir::Module& module, const Options& options) {
 
 }  // namespace
 
-SourceShaper::SourceShaper(const opt::Context& context, const Options& options, Result& result)
+SourceShaper::SourceShaper(const opt::Context& context, const Request& options, Result& result)
     : context_(context), options_(options), result_(result) {
   ir::Module& module = context.module;
   module.for_source = true;
-  if (options.emission.kind == SourceKind::Hlsl) keep_unused_varyings(module, options);
-  if (!options.emission.is_glsl()) return;
+  if (options.output.emission.kind == SourceKind::Hlsl) keep_unused_varyings(module, options);
+  if (!options.output.emission.is_glsl()) return;
   if (!result.glsl_form) result.glsl_form = glsl_form_for(options);
   const GlslForm& form = *result.glsl_form;
   if (form.is_from_opengl && form.version.es && form.version.number <= 300)

@@ -141,12 +141,12 @@ struct SlotClaim {
 
 class SlotAssigner {
  public:
-  SlotAssigner(const opt::Context& context, const Options& options)
+  SlotAssigner(const opt::Context& context, const Request& options)
       : module_(context.module),
         diagnostics_(context.diagnostics),
-        has_registers_(options.language == Language::Hlsl) {
-    const auto named =
-        std::ranges::find(module_.entry_points, options.glsl.entry_point, &ir::EntryPoint::name);
+        has_registers_(options.input.language == Language::Hlsl) {
+    const auto named = std::ranges::find(module_.entry_points, options.input.glsl.entry_point,
+                                         &ir::EntryPoint::name);
     resources_ = bound_resources(
         module_, named != module_.entry_points.end() ? *named : module_.entry_points[0]);
   }
@@ -327,11 +327,11 @@ class SlotAssigner {
 
 }  // namespace
 
-void assign_source_slots(const opt::Context& context, const Options& options,
+void assign_source_slots(const opt::Context& context, const Request& options,
                          const std::optional<GlslForm>& form) {
   SlotAssigner assigner(context, options);
-  if (options.emission.kind == SourceKind::Msl) return assigner.assign_for_metal();
-  if (options.emission.kind == SourceKind::Hlsl) return assigner.assign_for_direct3d();
+  if (options.output.emission.kind == SourceKind::Msl) return assigner.assign_for_metal();
+  if (options.output.emission.kind == SourceKind::Hlsl) return assigner.assign_for_direct3d();
   if (form->target == glsl::Target::Vulkan) return assigner.check_for_vulkan();
   // Earlier versions state no bindings, and OpenGL's own shaders mean theirs.
   if (!form->is_from_opengl && form->version.is_at_least(130, 310)) assigner.assign_for_opengl();

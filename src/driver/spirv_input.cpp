@@ -31,10 +31,11 @@ std::optional<u32> stated_minor(std::string_view text) {
 
 class SpirvCompilation {
  public:
-  SpirvCompilation(const std::string& path, const Options& options)
+  SpirvCompilation(const std::string& path, const Request& options)
       : path_(path),
         options_(options),
-        diagnostics_(unit_->sources, path, options.warnings, options.warning_flags) {}
+        diagnostics_(unit_->sources, path, options.reporting.warnings,
+                     options.reporting.warning_flags, options.reporting.flag_for) {}
 
   // `body` ends early by throwing.
   Result run(const std::function<void()>& body) {
@@ -44,7 +45,7 @@ class SpirvCompilation {
       } catch (const spirv::ReadError& error) {
         diagnostics_.fatal(place_of(error.instruction), "{}", error.message);
       } catch (const spirv::WriteError& error) {
-        diagnostics_.fatal(error.loc, "{}", error.message);
+        report_write_error(diagnostics_, error);
       } catch (const ir::FunctionTooLarge& error) {
         report_too_large(diagnostics_, error.loc);
       }
@@ -60,16 +61,16 @@ class SpirvCompilation {
     words_ = std::move(words);
     binary_.emplace(words_);
     if (binary_->instructions().empty()) throw spirv::ReadError{"the module has no instructions"};
-    const validator::Api api = options_.api == Api::Any      ? validator::api_of(*binary_)
-                               : options_.api == Api::OpenGl ? validator::Api::OpenGl
-                                                             : validator::Api::Vulkan;
-    environment_ = {api, options_.api == Api::Any ? std::nullopt : options_.spirv_minor,
-                    options_.legalizes_hlsl, options_.skips_layout_checks};
+    const Api api =
+        options_.target.api == Api::Unnamed ? validator::api_of(*binary_) : options_.target.api;
+    environment_ = {
+        api, options_.target.api == Api::Unnamed ? std::nullopt : options_.target.spirv_minor,
+        options_.input.legalizes_hlsl, options_.validation.skips_layout_checks};
   }
 
   void take_binary(std::vector<u32> words) {
     take_words(std::move(words));
-    if (options_.skips_validation || (options_.screens_input && is_plainly_valid())) return;
+    if (options_.validation.is_skipped || is_plainly_valid()) return;
     on_stack_for(words_.size() * sizeof(u32), [&] {
       if (const std::optional<validator::Fault> fault = validator::validate(words_, environment_))
         refuse(*fault);
@@ -103,7 +104,7 @@ class SpirvCompilation {
 
   void compile() {
     // Assembly is worth quoting in messages, but is not source to put into the output.
-    if (options_.product == Product::Ir) {
+    if (options_.output.product == Product::Ir) {
       find_places();
     } else {
       unit_->sources = {};
@@ -112,12 +113,12 @@ class SpirvCompilation {
       spirv::apply_source_lines(*binary_, unit_->sources, locations_);
     }
     ir::Module& module = *(unit_->module = std::make_unique<ir::Module>());
-    Specializer specializer(options_.specializations, module, diagnostics_);
+    Specializer specializer(options_.input.specializations, module, diagnostics_);
     spirv::read_module(*binary_, locations_, module);
     specializer.finish();
     warn_of_dropped_debug_information();
-    result_.was_module_for_opengl = environment_.api == validator::Api::OpenGl;
-    if (environment_.api == validator::Api::Vulkan && !options_.keeps_version)
+    result_.was_module_for_opengl = environment_.api == target::Api::OpenGl;
+    if (environment_.api == target::Api::Vulkan && !options_.target.keeps_version)
       module.spirv_minor = std::max(module.spirv_minor, environment_.spirv_minor.value_or(0));
     const auto source =
         std::ranges::find(binary_->instructions(), Op::Source, &spirv::Instruction::op);
@@ -128,12 +129,14 @@ class SpirvCompilation {
 
  private:
   bool is_plainly_valid() const {
-    return environment_.api == validator::Api::Vulkan &&
+    return environment_.api == target::Api::Vulkan &&
            precheck::is_plainly_valid(*binary_, environment_.spirv_minor.value_or(kNewestMinor));
   }
 
   void warn_of_dropped_debug_information() {
-    if (!options_.debug_info || options_.stripping.names || options_.stripping.non_semantic) return;
+    if (!options_.debug.line_info || options_.output.stripping.names ||
+        options_.output.stripping.non_semantic)
+      return;
     for (const spirv::Instruction& inst : binary_->instructions()) {
       if (inst.op == Op::MemoryModel) return;
       const std::string_view set = inst.op == Op::ExtInstImport ? inst.string(0) : "";
@@ -180,7 +183,7 @@ class SpirvCompilation {
   }
 
   const std::string& path_;
-  const Options& options_;
+  const Request& options_;
   std::shared_ptr<Unit> unit_ = std::make_shared<Unit>();
   Diagnostics diagnostics_;
   std::vector<u32> words_;
@@ -193,24 +196,24 @@ class SpirvCompilation {
   Result result_;
 };
 
-Result compile_to_words(const std::string& path, FileContents source, const Options& options) {
-  if (is_source(options.language)) return compile(path, std::move(source), options);
+Result compile_to_words(const std::string& path, FileContents source, const Request& options) {
+  if (is_source(options.input.language)) return compile(path, std::move(source), options);
   Result result;
   const auto attempt = [&] {
     SpirvCompilation compilation(path, options);
     result = compilation.run([&] {
-      options.language == Language::Spirv
+      options.input.language == Language::Spirv
           ? compilation.take_binary(spirv::words_from_bytes(source.bytes))
           : compilation.take_assembly(source.bytes);
       compilation.compile();
     });
   };
-  options.language == Language::Spirv ? on_enough_stack(attempt, [] {})
-                                      : on_stack_for(source.bytes.size(), attempt);
+  options.input.language == Language::Spirv ? on_enough_stack(attempt, [] {})
+                                            : on_stack_for(source.bytes.size(), attempt);
   return result;
 }
 
-void validate_inline_spirv(const std::string& path, const Options& options, Result& result) {
+void validate_inline_spirv(const std::string& path, const Request& options, Result& result) {
   result.needs_validation = false;
   for (Diagnostic& fault : validate_output(path, result, options)) {
     if (fault.message.severity == Severity::Error) {
@@ -231,23 +234,23 @@ void validate_inline_spirv(const std::string& path, const Options& options, Resu
 
 }  // namespace
 
-Result compile_any(const std::string& path, FileContents source, const Options& options) {
+Result compile_any(const std::string& path, FileContents source, const Request& options) {
   Result result = compile_to_words(path, std::move(source), options);
   if (result.succeeded && result.needs_validation) validate_inline_spirv(path, options, result);
   if (result.succeeded &&
-      (options.product == Product::Source || options.product == Product::Reflection))
+      (options.output.product == Product::Source || options.output.product == Product::Reflection))
     on_stack_for(result.words.size() * sizeof(u32), [&] { cross_compile(path, options, result); });
   return result;
 }
 
 std::vector<Diagnostic> validate_output(const std::string& path, const Result& made,
-                                        const Options& options) {
+                                        const Request& options) {
   const std::string name = path + " (output)";
-  Options strict = options;
-  strict.skips_validation = strict.screens_input = strict.legalizes_hlsl = false;
-  if (made.was_module_for_opengl && options.api == Api::Any) {
-    strict.api = Api::OpenGl;
-    strict.spirv_minor.reset();
+  Request strict = options;
+  strict.validation.is_skipped = strict.input.legalizes_hlsl = false;
+  if (made.was_module_for_opengl && options.target.api == Api::Unnamed) {
+    strict.target.api = Api::OpenGl;
+    strict.target.spirv_minor.reset();
   }
   SpirvCompilation compilation(name, strict);
   return compilation.run([&] { compilation.take_binary(made.words); }).diagnostics;

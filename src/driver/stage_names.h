@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "front/common/stage.h"
+#include "target/stage.h"
 
 namespace shale::driver {
 

@@ -18,11 +18,11 @@ std::string describe(const compare::Doubt& doubt, const Runnable& shader) {
 }
 
 // Compiles again, and runs the job after each pass.
-std::string guilty_pass(const std::string& path, const FileContents& source, Options options,
+std::string guilty_pass(const std::string& path, const FileContents& source, Request options,
                         const Runnable& reference, size_t entry, const exec::Job& job) {
   std::string guilty;
-  const auto observe = options.observe_ir;
-  options.observe_ir = [&](std::string_view pass, const ir::Module& module) {
+  const auto observe = options.debug.observe_ir;
+  options.debug.observe_ir = [&](std::string_view pass, const ir::Module& module) {
     if (observe) observe(pass, module);
     // Before inlining, a module may pass pointers in ways that cannot be run.
     if (guilty.empty() && pass != "lower" &&
@@ -35,10 +35,10 @@ std::string guilty_pass(const std::string& path, const FileContents& source, Opt
 
 std::vector<Runnable> read_glsl(const std::string& path, const Result& made,
                                 const Result& original) {
-  Options options;
-  options.product = Product::Ir;
-  options.spirv_minor = original.unit->module->spirv_minor;
-  options.glsl.linkage = original.linkage;
+  Request options;
+  options.output.product = Product::Ir;
+  options.target.spirv_minor = original.unit->module->spirv_minor;
+  options.input.glsl.linkage = original.linkage;
   const Result result = read_written_glsl(path, made.text, *made.glsl_form, options);
   if (!result.succeeded) throw exec::Refusal{result.diagnostics.at(0).message.text};
   return runnables_of(path + " (output)", result);
@@ -46,29 +46,30 @@ std::vector<Runnable> read_glsl(const std::string& path, const Result& made,
 
 }  // namespace
 
-Verification verify(const std::string& path, const FileContents& source, const Options& given,
+Verification verify(const std::string& path, const FileContents& source, const Request& given,
                     const Result& made) {
-  Options options = given;
+  Request options = given;
   if (made.glsl_form) {
-    options.product = Product::Binary;
-    options.api = Api::Any;
-    options.guesses_rules = false;
-    options.glsl = made.glsl_form->reading.value_or(options.glsl);
-    options.glsl.linkage = empty_linkage();
+    options.output.product = Product::Binary;
+    options.target.api = Api::Unnamed;
+    options.input.guesses_rules = false;
+    options.input.glsl = made.glsl_form->reading.value_or(options.input.glsl);
+    options.input.glsl.linkage = empty_linkage();
   }
-  Options plain = options;
-  plain.product = Product::Ir;
-  plain.optimize = plain.optimizer.remarks = false;
-  plain.observe_ir = {};
+  Request plain = options;
+  plain.output.product = Product::Ir;
+  plain.optimization.enabled = plain.optimization.passes.remarks = false;
+  plain.debug.observe_ir = {};
   const Result compiled = compile_any(path, source, plain);
   if (!compiled.succeeded) return {compiled.diagnostics, {}};
   Verification result;
   const std::vector<Runnable> before = runnables_of(path, compiled);
   std::vector<Runnable> after;
   try {
-    after = made.glsl_form ? read_glsl(path, made, compiled)
-                           : read_runnables(path + " (output)", made.words,
-                                            made.was_module_for_opengl ? Api::OpenGl : Api::Any);
+    after = made.glsl_form
+                ? read_glsl(path, made, compiled)
+                : read_runnables(path + " (output)", made.words,
+                                 made.was_module_for_opengl ? Api::OpenGl : Api::Unnamed);
   } catch (const exec::Refusal& refusal) {
     return {
         {about_file(Severity::Error, path, "the output cannot be verified: " + refusal.message)},
@@ -86,10 +87,11 @@ Verification verify(const std::string& path, const FileContents& source, const O
                                     ? "the shader"
                                     : formatted("the entry point '{}'", before[i].entry->name);
     const auto give_up = [&](const std::string& why) {
-      if (options.warnings == WarningPolicy::Ignore) return;
-      result.diagnostics.push_back(about_file(
-          options.warnings == WarningPolicy::MakeErrors ? Severity::Error : Severity::Warning, path,
-          formatted("{} is not verified: {}", subject, why)));
+      if (options.reporting.warnings == WarningPolicy::Ignore) return;
+      result.diagnostics.push_back(
+          about_file(options.reporting.warnings == WarningPolicy::MakeErrors ? Severity::Error
+                                                                             : Severity::Warning,
+                     path, formatted("{} is not verified: {}", subject, why)));
     };
     try {
       const compare::Verdict verdict =

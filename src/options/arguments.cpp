@@ -12,11 +12,12 @@
 namespace shale::cli {
 namespace {
 
-u16 parse_emit_version(const driver::Options& options, std::string_view text) {
+u16 parse_emit_version(const driver::Request& options, std::string_view text) {
   using driver::SourceKind;
-  if (options.product != driver::Product::Source) throw UsageError{"--emit-version needs --emit"};
-  const SourceKind kind = options.emission.kind;
-  if (options.emission.is_glsl()) {
+  if (options.output.product != driver::Product::Source)
+    throw UsageError{"--emit-version needs --emit"};
+  const SourceKind kind = options.output.emission.kind;
+  if (options.output.emission.is_glsl()) {
     const std::optional<u16> number = whole_number<u16>(text.substr(0, 3));
     const std::optional<glsl::Version> version =
         glsl::find_version(number.value_or(0), text.substr(std::min<size_t>(3, text.size())));
@@ -51,20 +52,20 @@ void define_bare_macros_as_one(std::vector<std::string>& macros) {
 
 // An ending such as `.ds` can mean other things than a stage, and an HLSL entry point mostly shows
 // its own. So such an ending counts only where attributes cannot tell, and no entry is named.
-bool binds_hlsl_to_stage(const Input& input, const driver::Options& options) {
+bool binds_hlsl_to_stage(const Input& input, const driver::Request& options) {
   if (input.forced_stage || input.late_stage || driver::stage_of_standard_ending(input.path))
     return true;
-  return options.hlsl.entry.empty() &&
-         (options.glsl.stage == Stage::Vertex || options.glsl.stage == Stage::Fragment);
+  return options.input.hlsl.entry.empty() &&
+         (options.input.glsl.stage == Stage::Vertex || options.input.glsl.stage == Stage::Fragment);
 }
 
 class ArgumentParser : FlagReader {
  public:
-  ArgumentParser(std::span<const std::string_view> arguments, Request& request,
+  ArgumentParser(std::span<const std::string_view> arguments, Invocation& invocation,
                  const CommandFlags& own_flags)
       : FlagReader(arguments),
-        request_(request),
-        options_(request.options),
+        invocation_(invocation),
+        options_(invocation.options),
         own_flags_(own_flags),
         has_hlsl_(std::ranges::any_of(arguments, [](std::string_view each) {
           return each.starts_with("-T") || each == "hlsl" || each == "-xhlsl" ||
@@ -75,20 +76,22 @@ class ArgumentParser : FlagReader {
     while (next()) {
       note_needs_of_flag();
       if (word == "-" || !word.starts_with('-')) {
-        request_.inputs.push_back({std::string(word), stage_, {}, language_, entry_, {}, entry_});
+        invocation_.inputs.push_back(
+            {std::string(word), stage_, {}, language_, entry_, {}, entry_});
       } else if (!(own_flags_.parse && own_flags_.parse(*this)) && !parse_output_flag() &&
                  !parse_source_flag() && !parse_target_flag() &&
-                 !parse_glslc_binding_flag(*this, request_) && !parse_report_flag() &&
+                 !parse_glslc_binding_flag(*this, invocation_) && !parse_report_flag() &&
                  !parse_hlsl_flag(*this, options_)) {
         refuse();
       }
     }
-    if (spirv_minor_) options_.spirv_minor = spirv_minor_;
-    if (emit_version_) options_.emission.version = parse_emit_version(options_, *emit_version_);
+    if (spirv_minor_) options_.target.spirv_minor = spirv_minor_;
+    if (emit_version_)
+      options_.output.emission.version = parse_emit_version(options_, *emit_version_);
     if (emits_ && disassembles_) throw UsageError{"-S does not go with --emit"};
-    check_hlsl_flags(options_.hlsl);
-    const bool has_profile = options_.hlsl.stage || options_.hlsl.is_library;
-    for (Input& input : request_.inputs) {
+    check_hlsl_flags(options_.input.hlsl);
+    const bool has_profile = options_.input.hlsl.stage || options_.input.hlsl.is_library;
+    for (Input& input : invocation_.inputs) {
       const bool is_glsl_by_name = lower_case(input.path).ends_with(".glsl");
       if (has_profile && !input.language && is_source(input) && !is_glsl_by_name)
         input.language = driver::Language::Hlsl;
@@ -103,53 +106,53 @@ class ArgumentParser : FlagReader {
   void note_needs_of_flag() {
     if (!word.starts_with('-')) return;
     const std::string_view name = word.substr(0, word.find_first_of("= "));
-    if (shapes_hlsl_module(name)) request_.flag_needing_hlsl = name;
+    if (shapes_hlsl_module(name)) invocation_.flag_needing_hlsl = name;
     if (name == "-finvert-y" || name == "-fauto-combined-image-sampler" ||
         (name.starts_with("-f") && name.ends_with("-binding-base")))
-      request_.flag_needing_source = name;
+      invocation_.flag_needing_source = name;
   }
 
   bool parse_output_flag() {
     if (has_hlsl_ && (word != "-E" || is_identifier(peek())) && has_value("-E", true)) {
-      options_.hlsl.entry = value;  // as DXC means it
+      options_.input.hlsl.entry = value;  // as DXC means it
       entry_.clear();
     } else if (word == "-S" || word == "-E") {
-      if (options_.product != driver::Product::PreprocessedText)
-        options_.product =
+      if (options_.output.product != driver::Product::PreprocessedText)
+        options_.output.product =
             word == "-S" ? driver::Product::Assembly : driver::Product::PreprocessedText;
-      request_.output_per_input = true;
+      invocation_.output_per_input = true;
       disassembles_ = disassembles_ || word == "-S";
     } else if (has_value("--emit")) {
       emits_ = true;
       using driver::SourceKind;
-      options_.emission.kind = choose<SourceKind>(flag, value,
-                                                  {{"glsl", SourceKind::Glsl},
-                                                   {"essl", SourceKind::Essl},
-                                                   {"msl", SourceKind::Msl},
-                                                   {"hlsl", SourceKind::Hlsl}});
-      if (options_.product == driver::Product::Reflection)
+      options_.output.emission.kind = choose<SourceKind>(flag, value,
+                                                         {{"glsl", SourceKind::Glsl},
+                                                          {"essl", SourceKind::Essl},
+                                                          {"msl", SourceKind::Msl},
+                                                          {"hlsl", SourceKind::Hlsl}});
+      if (options_.output.product == driver::Product::Reflection)
         throw UsageError{"--emit is not for 'shale reflect'"};
-      if (options_.product != driver::Product::PreprocessedText)
-        options_.product = driver::Product::Source;
+      if (options_.output.product != driver::Product::PreprocessedText)
+        options_.output.product = driver::Product::Source;
     } else if (has_value("--emit-version")) {
       emit_version_ = value;
     } else if (has_value("-o", true)) {
-      request_.output = value;
-      request_.output_precedes_inputs = request_.inputs.empty() && word == "-o";
+      invocation_.output = value;
+      invocation_.output_precedes_inputs = invocation_.inputs.empty() && word == "-o";
     } else if (has_value("-MF", true)) {
-      request_.dependency_path = value;
+      invocation_.dependency_path = value;
     } else if (has_value("-MT", true)) {
-      request_.dependency_target = value;
+      invocation_.dependency_target = value;
     } else if (has_value("-mfmt")) {
-      request_.format = choose<WordFormat>(flag, value,
-                                           {{"bin", WordFormat::Binary},
-                                            {"num", WordFormat::Numbers},
-                                            {"c", WordFormat::CInitializer}});
+      invocation_.format = choose<WordFormat>(flag, value,
+                                              {{"bin", WordFormat::Binary},
+                                               {"num", WordFormat::Numbers},
+                                               {"c", WordFormat::CInitializer}});
     } else {
-      return set("-c", request_.output_per_input, true) ||
-             set("-M", request_.dependencies, Dependencies::Only) ||
-             set("-MM", request_.dependencies, Dependencies::Only) ||
-             set("-MD", request_.dependencies, Dependencies::Also);
+      return set("-c", invocation_.output_per_input, true) ||
+             set("-M", invocation_.dependencies, Dependencies::Only) ||
+             set("-MM", invocation_.dependencies, Dependencies::Only) ||
+             set("-MD", invocation_.dependencies, Dependencies::Also);
     }
     return true;
   }
@@ -158,18 +161,18 @@ class ArgumentParser : FlagReader {
     if (has_value("-D", true) || has_value("-U", true)) {
       add_macro(*this, flag == "-U", options_);
     } else if (has_value("-I", true)) {
-      options_.preprocessor.include_directories.emplace_back(value);
+      options_.input.preprocessor.include_directories.emplace_back(value);
     } else if (has_value("-x", true)) {
       language_ = choose<driver::Language>(
           flag, value, {{"glsl", driver::Language::Glsl}, {"hlsl", driver::Language::Hlsl}});
     } else if (has_value("-std")) {
-      options_.glsl.forced_version = parse_glsl_version(flag, value);
+      options_.input.glsl.forced_version = parse_glsl_version(flag, value);
     } else if (has_value("--rules")) {
-      options_.guesses_rules = false;
-      options_.glsl.rules = choose<glsl::Rules>(flag, value,
-                                                {{"vulkan", glsl::Rules::Vulkan},
-                                                 {"opengl", glsl::Rules::OpenGl},
-                                                 {"both", glsl::Rules::Both}});
+      options_.input.guesses_rules = false;
+      options_.input.glsl.rules = choose<glsl::Rules>(flag, value,
+                                                      {{"vulkan", glsl::Rules::Vulkan},
+                                                       {"opengl", glsl::Rules::OpenGl},
+                                                       {"both", glsl::Rules::Both}});
     } else if (has_value("-fshader-stage")) {
       stage_ = stage_named(value);
       if (!stage_)
@@ -179,18 +182,18 @@ class ArgumentParser : FlagReader {
                       value)};
     } else if (has_value("-fentry-point")) {
       // For glslc each file takes the one before it, or else the last. Other commands have one.
-      if (request_.follows_glslang) {
+      if (invocation_.follows_glslang) {
         entry_ = value;
       } else {
-        options_.hlsl.entry = options_.glsl.entry_point = value;
+        options_.input.hlsl.entry = options_.input.glsl.entry_point = value;
       }
     } else if (word == "-finvert-y") {
-      options_.hlsl.inverts_y = options_.glsl.inverts_y = true;
+      options_.input.hlsl.inverts_y = options_.input.glsl.inverts_y = true;
     } else {
       // HLSL always has the offsets that -fhlsl-offsets asks for.
-      hlsl::Options& hlsl = options_.hlsl;
-      return set("-fhlsl-offsets", request_.hlsl_only_flag, "-fhlsl-offsets") ||
-             set("--strict", options_.glsl.forgives, false) ||
+      hlsl::Options& hlsl = options_.input.hlsl;
+      return set("-fhlsl-offsets", invocation_.hlsl_only_flag, "-fhlsl-offsets") ||
+             set("--strict", options_.input.glsl.forgives, false) ||
              set("-fhlsl_functionality1", hlsl.reflects, true) ||
              set("-fhlsl-functionality1", hlsl.reflects, true) ||
              set("-fhlsl-16bit-types", hlsl.native_16bit, true);
@@ -200,12 +203,12 @@ class ArgumentParser : FlagReader {
 
   bool parse_target_flag() {
     if (has_value("--target-env")) {
-      options_.api =
+      options_.target.api =
           value == "opengl" || value == "opengl4.5" ? driver::Api::OpenGl : driver::Api::Vulkan;
-      if (options_.api == driver::Api::OpenGl) return true;
-      options_.spirv_minor = spirv_minor_of_vulkan(flag, value);
+      if (options_.target.api == driver::Api::OpenGl) return true;
+      options_.target.spirv_minor = spirv_minor_of_vulkan(flag, value);
     } else if (has_value("--target-spv")) {
-      if (options_.api == driver::Api::Any) options_.api = driver::Api::Vulkan;
+      if (options_.target.api == driver::Api::Unnamed) options_.target.api = driver::Api::Vulkan;
       spirv_minor_ = choose<u32>(flag, value,
                                  {{"spv1.0", 0},
                                   {"spv1.1", 1},
@@ -215,20 +218,21 @@ class ArgumentParser : FlagReader {
                                   {"spv1.5", 5},
                                   {"spv1.6", 6}});
     } else if (has_value("-fmax-id-bound")) {
-      options_.id_bound = whole_number<u32>(value);
-      if (!options_.id_bound) throw UsageError{"-fmax-id-bound takes a number"};
+      options_.target.id_bound = whole_number<u32>(value);
+      if (!options_.target.id_bound) throw UsageError{"-fmax-id-bound takes a number"};
     } else {
-      return parse_optimizer_flag(*this, request_) || set("--link", request_.links, true) ||
-             set("-g", options_.debug_info, true) || set("-fnan-clamp", options_.nan_clamp, true);
+      return parse_optimizer_flag(*this, invocation_) || set("--link", invocation_.links, true) ||
+             set("-g", options_.debug.line_info, true) ||
+             set("-fnan-clamp", options_.optimization.nan_clamp, true);
     }
     return true;
   }
 
   bool parse_report_flag() {
     if (has_value("--diagnostics")) {
-      request_.json_diagnostics = choose<bool>(flag, value, {{"text", false}, {"json", true}});
+      invocation_.json_diagnostics = choose<bool>(flag, value, {{"text", false}, {"json", true}});
     } else if (has_value("--color")) {
-      request_.colour = choose<std::optional<bool>>(
+      invocation_.colour = choose<std::optional<bool>>(
           flag, value, {{"auto", std::nullopt}, {"always", true}, {"never", false}});
     } else if (has_value("--print-ir-after")) {
       if (value != "all" && value != "lower" && std::ranges::count(opt::pass_names(), value) == 0) {
@@ -237,16 +241,17 @@ class ArgumentParser : FlagReader {
         throw UsageError{
             formatted("'{}' is not a value of {}, which takes: all, lower{}", value, flag, names)};
       }
-      request_.print_ir_after.emplace_back(value);
+      invocation_.print_ir_after.emplace_back(value);
     } else {
       return parse_warning_flag(word, options_) ||
-             set("--skip-validation", options_.skips_validation, true) ||
-             set("-w", options_.warnings, WarningPolicy::Ignore) ||
-             set("--verify-ir", request_.verify_ir, true) ||
-             set("--validate", request_.validates, true) ||
-             set("--verify", request_.verifies, true) || set("-h", request_.wants_help, true) ||
-             set("--help", request_.wants_help, true) ||
-             set("--version", request_.wants_version, true);
+             set("--skip-validation", options_.validation.is_skipped, true) ||
+             set("-w", options_.reporting.warnings, WarningPolicy::Ignore) ||
+             set("--verify-ir", invocation_.verify_ir, true) ||
+             set("--validate", invocation_.validates, true) ||
+             set("--verify", invocation_.verifies, true) ||
+             set("-h", invocation_.wants_help, true) ||
+             set("--help", invocation_.wants_help, true) ||
+             set("--version", invocation_.wants_version, true);
     }
     return true;
   }
@@ -289,8 +294,8 @@ class ArgumentParser : FlagReader {
     throw UsageError{formatted("unknown flag '{}'{}", word, suggestion.hint())};
   }
 
-  Request& request_;
-  driver::Options& options_;
+  Invocation& invocation_;
+  driver::Request& options_;
   const CommandFlags& own_flags_;
   std::optional<Stage> stage_;
   bool has_hlsl_;
@@ -324,15 +329,15 @@ u32 spirv_minor_of_vulkan(std::string_view flag, std::string_view value) {
                       {"vulkan1.4", 6}});
 }
 
-void add_macro(const FlagReader& flags, bool undefines, driver::Options& options) {
+void add_macro(const FlagReader& flags, bool undefines, driver::Request& options) {
   if (flags.value.starts_with('-') || flags.value.starts_with('='))
     throw UsageError{formatted("{} needs the name of a macro", flags.flag)};
-  options.preprocessor.macros.push_back((undefines ? "-" : "") + std::string(flags.value));
+  options.input.preprocessor.macros.push_back((undefines ? "-" : "") + std::string(flags.value));
 }
 
-void parse_arguments(std::span<const std::string_view> arguments, Request& request,
+void parse_arguments(std::span<const std::string_view> arguments, Invocation& invocation,
                      const CommandFlags& own_flags) {
-  ArgumentParser(arguments, request, own_flags).parse();
+  ArgumentParser(arguments, invocation, own_flags).parse();
 }
 
 driver::Language language_of(const Input& input) {
@@ -344,28 +349,29 @@ driver::Language language_of(const Input& input) {
                                      : driver::Language::Glsl;
 }
 
-driver::Options options_for(const Request& request, const Input& input) {
-  driver::Options options = request.options;
-  options.language = language_of(input);
-  options.glsl.stage = input.forced_stage ? input.forced_stage
-                       : input.late_stage ? input.late_stage
-                                          : driver::stage_of_file(input.path);
-  options.glsl.stage_is_forced = input.forced_stage.has_value();
-  if (!input.entry.empty()) options.hlsl.entry = input.entry;
-  if (!options.hlsl.stage && !options.hlsl.is_library && binds_hlsl_to_stage(input, options))
-    options.hlsl.stage = options.glsl.stage;
-  if (!input.module_entry.empty()) options.glsl.entry_point = input.module_entry;
-  for (const auto& [set, stage] : request.default_sets) {
-    if (!stage || stage == options.glsl.stage)
-      options.glsl.default_set = options.hlsl.default_space = set;
+driver::Request options_for(const Invocation& invocation, const Input& input) {
+  driver::Request options = invocation.options;
+  options.input.language = language_of(input);
+  options.input.glsl.stage = input.forced_stage ? input.forced_stage
+                             : input.late_stage ? input.late_stage
+                                                : driver::stage_of_file(input.path);
+  options.input.glsl.stage_is_forced = input.forced_stage.has_value();
+  if (!input.entry.empty()) options.input.hlsl.entry = input.entry;
+  if (!options.input.hlsl.stage && !options.input.hlsl.is_library &&
+      binds_hlsl_to_stage(input, options))
+    options.input.hlsl.stage = options.input.glsl.stage;
+  if (!input.module_entry.empty()) options.input.glsl.entry_point = input.module_entry;
+  for (const auto& [set, stage] : invocation.default_sets) {
+    if (!stage || stage == options.input.glsl.stage)
+      options.input.glsl.default_set = options.input.hlsl.default_space = set;
   }
-  if (options.language == driver::Language::Hlsl && !request.follows_glslang)
-    define_bare_macros_as_one(options.preprocessor.macros);
-  options.hlsl.numbers_as_glslang = request.follows_glslang;
-  if (input.linkage) options.glsl.linkage = input.linkage;
-  options.hlsl.keeps_bindings |= options.glsl.keep_unused_bindings;
-  if (request.dependencies == Dependencies::Only && is_source(input))
-    options.product = driver::Product::PreprocessedText;
+  if (options.input.language == driver::Language::Hlsl && !invocation.follows_glslang)
+    define_bare_macros_as_one(options.input.preprocessor.macros);
+  options.input.hlsl.numbers_as_glslang = invocation.follows_glslang;
+  if (input.linkage) options.input.glsl.linkage = input.linkage;
+  options.input.hlsl.keeps_bindings |= options.input.glsl.keep_unused_bindings;
+  if (invocation.dependencies == Dependencies::Only && is_source(input))
+    options.output.product = driver::Product::PreprocessedText;
   return options;
 }
 

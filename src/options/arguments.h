@@ -7,6 +7,7 @@
 
 #include "driver/compile.h"
 #include "options/flag_reader.h"
+#include "options/setting_flags.h"
 
 namespace shale::cli {
 
@@ -32,8 +33,10 @@ struct DefaultSet {
 };
 
 // What a command line asks for.
-struct Request {
-  driver::Options options;
+struct Invocation {
+  Invocation() { options.reporting.flag_for = flag_for; }
+
+  driver::Request options;
   std::vector<Input> inputs;
   // Where glslang and DXC disagree: what -DNAME gives in HLSL, and what a binding base shifts.
   bool follows_glslang = false;
@@ -77,19 +80,19 @@ struct CommandFlags {
 };
 
 // Changes `request`, which holds the command's defaults. Throws UsageError.
-void parse_arguments(std::span<const std::string_view> arguments, Request& request,
+void parse_arguments(std::span<const std::string_view> arguments, Invocation& invocation,
                      const CommandFlags& own_flags = {});
 
 // What glslc's flags and glslang's share. Each throws UsageError.
 glsl::Version parse_glsl_version(std::string_view flag, std::string_view text);
 u32 spirv_minor_of_vulkan(std::string_view flag, std::string_view value);
 // From the value of -D, or with `undefines` of -U.
-void add_macro(const FlagReader& flags, bool undefines, driver::Options& options);
+void add_macro(const FlagReader& flags, bool undefines, driver::Request& options);
 
 driver::Language language_of(const Input& input);
 inline bool is_source(const Input& input) { return driver::is_source(language_of(input)); }
 
 // The request's options, with the stage of this input.
-driver::Options options_for(const Request& request, const Input& input);
+driver::Request options_for(const Invocation& invocation, const Input& input);
 
 }  // namespace shale::cli

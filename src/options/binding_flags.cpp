@@ -5,8 +5,8 @@
 namespace shale::cli {
 namespace {
 
-using tree::BindingClass;
-using Base = tree::BindingBases::Base;
+using target::BindingClass;
+using Base = target::BindingBases::Base;
 
 // As in C: 0x10 is hexadecimal and 010 is octal.
 u32 glslc_number(std::string_view flag, std::string_view text, std::string_view usage) {
@@ -19,29 +19,29 @@ u32 glslc_number(std::string_view flag, std::string_view text, std::string_view 
 
 // shale's own commands number HLSL as DXC does, so there a base shifts a class of registers. In
 // GLSL they take every opaque type that is neither a sampler nor an image for a texture.
-void add_base_for_own_commands(Base base, driver::Options& options) {
+void add_base_for_own_commands(Base base, driver::Request& options) {
   const char letter = base.resources == BindingClass::Sampler         ? 's'
                       : base.resources == BindingClass::UniformBuffer ? 'b'
                       : base.resources == BindingClass::Texture       ? 't'
                                                                       : 'u';
   if (base.resources != BindingClass::StorageBuffer)
-    options.hlsl.shifts.push_back({letter, base.amount, {}, base.stage});
-  options.glsl.bases.given.push_back(base);
+    options.input.hlsl.shifts.push_back({letter, base.amount, {}, base.stage});
+  options.input.glsl.bases.given.push_back(base);
   if (base.resources != BindingClass::Texture) return;
   for (const BindingClass other :
        {BindingClass::CombinedSampler, BindingClass::AccelerationStructure, BindingClass::Other})
-    options.glsl.bases.given.push_back({other, base.amount, base.stage});
+    options.input.glsl.bases.given.push_back({other, base.amount, base.stage});
 }
 
-void add_base(Base base, Request& request) {
-  if (!request.follows_glslang) return add_base_for_own_commands(base, request.options);
-  request.options.glsl.bases.given.push_back(base);
-  request.options.hlsl.bases.given.push_back(base);
+void add_base(Base base, Invocation& invocation) {
+  if (!invocation.follows_glslang) return add_base_for_own_commands(base, invocation.options);
+  invocation.options.input.glsl.bases.given.push_back(base);
+  invocation.options.input.hlsl.bases.given.push_back(base);
 }
 
-void use_register_classes(Request& request) {
-  request.options.glsl.bases.by_register_class = request.options.hlsl.bases.by_register_class =
-      request.follows_glslang;
+void use_register_classes(Invocation& invocation) {
+  invocation.options.input.glsl.bases.by_register_class =
+      invocation.options.input.hlsl.bases.by_register_class = invocation.follows_glslang;
 }
 
 std::optional<Stage> take_stage(FlagReader& flags) {
@@ -73,33 +73,33 @@ void take_moved_registers(FlagReader& flags, std::optional<Stage> stage, hlsl::O
 }
 
 // `[STAGE] BASE`, or `[STAGE] BASE SET BASE SET ...`.
-void take_glslang_shift(FlagReader& flags, BindingClass resources, Request& request) {
+void take_glslang_shift(FlagReader& flags, BindingClass resources, Invocation& invocation) {
   const std::optional<Stage> stage = take_stage(flags);
   std::vector<u32> numbers;
   while (const std::optional<u32> number = whole_number<u32>(flags.peek())) {
     numbers.push_back(*number);
     flags.take(flags.word);
   }
-  if (numbers.size() == 1) return add_base({resources, numbers[0], stage}, request);
+  if (numbers.size() == 1) return add_base({resources, numbers[0], stage}, invocation);
   if (numbers.empty() || numbers.size() % 2 != 0)
     throw UsageError{formatted(
         "{} takes a number, or pairs of a number and a set; a stage may come first", flags.word)};
   for (size_t i = 0; i < numbers.size(); i += 2)
-    add_base({resources, numbers[i], stage, numbers[i + 1]}, request);
+    add_base({resources, numbers[i], stage, numbers[i + 1]}, invocation);
 }
 
 // `[STAGE] SET`, or `STAGE REGISTER SET BINDING ...`.
-void take_glslang_set_binding(FlagReader& flags, Request& request) {
+void take_glslang_set_binding(FlagReader& flags, Invocation& invocation) {
   const std::optional<Stage> stage = take_stage(flags);
   const std::optional<u32> set = whole_number<u32>(flags.peek());
-  if (!set) return take_moved_registers(flags, stage, request.options.hlsl);
+  if (!set) return take_moved_registers(flags, stage, invocation.options.input.hlsl);
   flags.take(flags.word);
-  request.default_sets.push_back({*set, stage});
+  invocation.default_sets.push_back({*set, stage});
 }
 
 }  // namespace
 
-bool parse_glslc_binding_flag(FlagReader& flags, Request& request) {
+bool parse_glslc_binding_flag(FlagReader& flags, Invocation& invocation) {
   constexpr Choice<BindingClass> kBases[] = {
       {"-fsampler-binding-base", BindingClass::Sampler},
       {"-ftexture-binding-base", BindingClass::Texture},
@@ -113,14 +113,14 @@ bool parse_glslc_binding_flag(FlagReader& flags, Request& request) {
     const std::optional<Stage> stage = stage_named(flags.value);
     const u32 amount = glslc_number(name, stage ? flags.take(name) : flags.value,
                                     "a number, or a stage and a number");
-    add_base({resources, amount, stage}, request);
+    add_base({resources, amount, stage}, invocation);
     return true;
   }
-  glsl::Options& glsl = request.options.glsl;
+  glsl::Options& glsl = invocation.options.input.glsl;
   if (flags.word == "-fresource-set-binding") {
-    take_moved_registers(flags, take_stage(flags), request.options.hlsl);
+    take_moved_registers(flags, take_stage(flags), invocation.options.input.hlsl);
   } else if (flags.word == "-fhlsl-iomap") {
-    use_register_classes(request);
+    use_register_classes(invocation);
   } else {
     return flags.set("-fauto-bind-uniforms", glsl.assign_bindings, true) ||
            flags.set("-fauto-map-locations", glsl.assign_locations, true) ||
@@ -130,7 +130,7 @@ bool parse_glslc_binding_flag(FlagReader& flags, Request& request) {
   return true;
 }
 
-bool parse_glslang_binding_flag(FlagReader& flags, Request& request) {
+bool parse_glslang_binding_flag(FlagReader& flags, Invocation& invocation) {
   struct Shift {
     std::string_view name, abbreviation;
     BindingClass resources;
@@ -150,14 +150,14 @@ bool parse_glslang_binding_flag(FlagReader& flags, Request& request) {
       flags.word.substr(0, flags.word.size() - (flags.word.ends_with("bindings") ? 1 : 0));
   for (const Shift& shift : kShifts) {
     if (singular != shift.name && singular != shift.abbreviation) continue;
-    take_glslang_shift(flags, shift.resources, request);
+    take_glslang_shift(flags, shift.resources, invocation);
     return true;
   }
-  glsl::Options& glsl = request.options.glsl;
+  glsl::Options& glsl = invocation.options.input.glsl;
   if (singular == "--resource-set-binding" || singular == "--rsb") {
-    take_glslang_set_binding(flags, request);
+    take_glslang_set_binding(flags, invocation);
   } else if (flags.is_any({"--hlsl-iomap", "--hlsl-iomapper", "--hlsl-iomapping"})) {
-    use_register_classes(request);
+    use_register_classes(invocation);
   } else if (singular == "--auto-map-binding" || singular == "--amb") {
     glsl.assign_bindings = true;
   } else if (flags.is_any({"--auto-map-locations", "--aml"})) {

@@ -125,33 +125,36 @@ bool parse_stage_flag(FlagReader& flags, hlsl::Options& options) {
   return true;
 }
 
-bool parse_target_flag(FlagReader& flags, driver::Options& options) {
+bool parse_target_flag(FlagReader& flags, driver::Request& options) {
   if (flags.has_value("-fspv-target-env")) {
-    options.api = driver::Api::Vulkan;
-    options.spirv_minor = choose<u32>(flags.flag, flags.value,
-                                      {{"vulkan1.0", 0},
-                                       {"vulkan1.1", 3},
-                                       {"vulkan1.1spirv1.4", 4},
-                                       {"vulkan1.2", 5},
-                                       {"universal1.5", 5},
-                                       {"vulkan1.3", 6},
-                                       {"vulkan1.4", 6}});
+    options.target.api = driver::Api::Vulkan;
+    options.target.spirv_minor = choose<u32>(flags.flag, flags.value,
+                                             {{"vulkan1.0", 0},
+                                              {"vulkan1.1", 3},
+                                              {"vulkan1.1spirv1.4", 4},
+                                              {"vulkan1.2", 5},
+                                              {"universal1.5", 5},
+                                              {"vulkan1.3", 6},
+                                              {"vulkan1.4", 6}});
   } else if (flags.has_value("-fspv-extension")) {
     if (flags.value != "KHR" && !flags.value.starts_with("SPV_"))
       throw UsageError{formatted("'{}' is not the name of a SPIR-V extension", flags.value)};
-    options.hlsl.extensions.emplace_back(flags.value);
+    options.input.hlsl.extensions.emplace_back(flags.value);
   } else {
-    return flags.set("-Od", options.optimize, false) || flags.set("-O1", options.optimize, true) ||
-           flags.set("-O2", options.optimize, true) || flags.set("-O3", options.optimize, true);
+    return flags.set("-Od", options.optimization.enabled, false) ||
+           flags.set("-O1", options.optimization.enabled, true) ||
+           flags.set("-O2", options.optimization.enabled, true) ||
+           flags.set("-O3", options.optimization.enabled, true);
   }
   return true;
 }
 
 }  // namespace
 
-bool parse_hlsl_flag(FlagReader& flags, driver::Options& options) {
-  return parse_language_flag(flags, options.hlsl) || parse_binding_flag(flags, options.hlsl) ||
-         parse_stage_flag(flags, options.hlsl) || parse_target_flag(flags, options);
+bool parse_hlsl_flag(FlagReader& flags, driver::Request& options) {
+  return parse_language_flag(flags, options.input.hlsl) ||
+         parse_binding_flag(flags, options.input.hlsl) ||
+         parse_stage_flag(flags, options.input.hlsl) || parse_target_flag(flags, options);
 }
 
 bool shapes_hlsl_module(std::string_view flag) {

@@ -2,11 +2,12 @@
 
 namespace shale::cli {
 
-void make_warnings_errors(driver::Options& options) {
-  if (options.warnings != WarningPolicy::Ignore) options.warnings = WarningPolicy::MakeErrors;
+void make_warnings_errors(driver::Request& options) {
+  if (options.reporting.warnings != WarningPolicy::Ignore)
+    options.reporting.warnings = WarningPolicy::MakeErrors;
 }
 
-bool parse_warning_flag(std::string_view word, driver::Options& options) {
+bool parse_warning_flag(std::string_view word, driver::Request& options) {
   using Action = WarningRequest::Action;
   if (!word.starts_with("-W")) return false;
   std::string_view name = word.substr(2);
@@ -18,8 +19,8 @@ bool parse_warning_flag(std::string_view word, driver::Options& options) {
   const bool is_negated = drop("no-");
   if (name == "error") {
     if (!is_negated) make_warnings_errors(options);
-    if (is_negated && options.warnings == WarningPolicy::MakeErrors)
-      options.warnings = WarningPolicy::Report;
+    if (is_negated && options.reporting.warnings == WarningPolicy::MakeErrors)
+      options.reporting.warnings = WarningPolicy::Report;
     return true;
   }
   const Action action = drop("error=") || drop("error-")
@@ -30,7 +31,7 @@ bool parse_warning_flag(std::string_view word, driver::Options& options) {
   // A build that relies on this check must not believe that it was made.
   if (action == Action::MakeError && !is_warning_name(name))
     throw UsageError{formatted("{} is not supported, since shale has no such warning", word)};
-  options.warning_flags.push_back({action, std::string(name)});
+  options.reporting.warning_flags.push_back({action, std::string(name)});
   return true;
 }
 

@@ -3,10 +3,69 @@
 #include <algorithm>
 
 namespace shale {
+namespace {
 
-void Diagnostics::report(Severity severity, Loc loc, fmt::string_view pattern,
+bool is_word_byte(char c) {
+  return c == '_' || (c >= '0' && c <= '9') || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') ||
+         (c & 0x80) != 0;
+}
+
+// The length of the token that `text` starts with. Tokens do not keep their lengths, since only
+// messages need them.
+u32 token_length(std::string_view text) {
+  if (text.empty()) return 0;
+  size_t end = 1;
+  const auto is_digit_at = [&](size_t at) {
+    return at < text.size() && text[at] >= '0' && text[at] <= '9';
+  };
+  const bool is_number = is_digit_at(0) || (text[0] == '.' && is_digit_at(1));
+  if (text[0] == '"') {
+    while (end < text.size() && text[end] != '"') end += text[end] == '\\' ? 2 : 1;
+    ++end;
+  } else if (is_number || is_word_byte(text[0])) {
+    const bool is_decimal = is_number && !text.starts_with("0x") && !text.starts_with("0X");
+    for (; end < text.size(); ++end) {
+      const char c = text[end];
+      const bool is_exponent_sign = (c == '+' || c == '-') && (text[end - 1] | 0x20) == 'e';
+      if (!is_word_byte(c) && !(is_decimal && (c == '.' || is_exponent_sign))) break;
+    }
+  } else {
+    for (const std::string_view punctuator :
+         {"<<=", ">>=", "...", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "^^",
+          "++",  "--",  "+=",  "-=", "*=", "/=", "%=", "&=", "|=", "^=", "::", "##"}) {
+      if (text.starts_with(punctuator)) return size32(punctuator);
+    }
+  }
+  return static_cast<u32>(std::min(end, text.size()));
+}
+
+}  // namespace
+
+std::string_view name_of(DiagnosticId id) {
+  switch (id) {
+    case DiagnosticId::Semantic: return "semantic";
+    case DiagnosticId::Preprocessor: return "preprocessor";
+    case DiagnosticId::MissingInclude: return "missing-include";
+    case DiagnosticId::Syntax: return "syntax";
+    case DiagnosticId::Undeclared: return "undeclared";
+    case DiagnosticId::Redefinition: return "redefinition";
+    case DiagnosticId::TypeMismatch: return "type-mismatch";
+    case DiagnosticId::NoMatchingCall: return "no-matching-call";
+    case DiagnosticId::NeedsExtension: return "needs-extension";
+    case DiagnosticId::EntryPoint: return "entry-point";
+    case DiagnosticId::Interface: return "interface";
+    case DiagnosticId::InvalidModule: return "invalid-module";
+    case DiagnosticId::Target: return "target";
+    case DiagnosticId::Unsupported: return "unsupported";
+    case DiagnosticId::Limit: return "limit";
+  }
+  return {};
+}
+
+void Diagnostics::report(Severity severity, DiagnosticSite site, fmt::string_view pattern,
                          fmt::format_args arguments, std::string_view warning_name) {
   constexpr size_t kMostWarnings = 1000;
+  const Loc loc = site.loc;
   if (severity == Severity::Note) {
     if (dropped_last_ || list_.empty()) return;
     Message note = locate(severity, loc, format_erased(pattern, arguments));
@@ -22,11 +81,44 @@ void Diagnostics::report(Severity severity, Loc loc, fmt::string_view pattern,
   Diagnostic& diagnostic = list_.emplace_back();
   if (severity == Severity::Error && ++error_count_ > error_limit_) {
     diagnostic.message = locate(severity, Loc::None, "there are more errors; stopping here");
+    diagnostic.id = DiagnosticId::Limit;
     throw CompileStopped{};
   }
   diagnostic.message = locate(severity, loc, format_erased(pattern, arguments));
   diagnostic.warning_name = warning_name;
-  if (loc != Loc::None) add_trails(diagnostic, loc);
+  diagnostic.id = site.id;
+  if (loc == Loc::None) return;
+  diagnostic.range = text_range(site.range.first == Loc::None ? SourceRange{loc, loc} : site.range);
+  // A range that begins in one file and ends in another shrinks to the caret's token.
+  if (diagnostic.range.line == 0) diagnostic.range = text_range({loc, loc});
+  add_trails(diagnostic, loc);
+}
+
+// Within a macro's expansion, the range is that of the macro's name where it was used.
+TextRange Diagnostics::text_range(SourceRange tokens) const {
+  const Loc first = sources_.file_loc(tokens.first), last = sources_.file_loc(tokens.last);
+  if (last < first || &sources_.file_of(first) != &sources_.file_of(last)) return {};
+  const Position start = sources_.position(first), end = sources_.position(last);
+  const std::string_view rest = sources_.line_text(last).substr(end.column - 1);
+  return {start.line, start.column, end.line, end.column + token_length(rest)};
+}
+
+bool Diagnostics::can_fix(SourceRange tokens) const {
+  return !dropped_last_ && !list_.empty() && tokens.first != Loc::None &&
+         !SourceManager::in_macro(tokens.first) && !SourceManager::in_macro(tokens.last) &&
+         sources_.position(tokens.first).path == list_.back().message.path &&
+         text_range(tokens).line != 0;
+}
+
+void Diagnostics::fix_by_replacing(SourceRange tokens, std::string replacement) {
+  if (can_fix(tokens)) list_.back().fix = {text_range(tokens), std::move(replacement)};
+}
+
+void Diagnostics::fix_by_inserting_after(Loc token, std::string text) {
+  if (!can_fix({token, token})) return;
+  const TextRange range = text_range({token, token});
+  list_.back().fix = {{range.end_line, range.end_column, range.end_line, range.end_column},
+                      std::move(text)};
 }
 
 std::optional<Severity> Diagnostics::severity_of_warning(std::string_view name, Loc loc) const {

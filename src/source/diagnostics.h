@@ -8,12 +8,42 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "source/diagnostic_ids.h"
+#include "source/settings.h"
 #include "source/source_manager.h"
 #include "source/warning_rules.h"
 
 namespace shale {
 
 enum class Severity : u8 { Note, Warning, Error, Remark };
+
+// From the start of the token at `first` to the end of the token at `last`.
+struct SourceRange {
+  Loc first = Loc::None;
+  Loc last = Loc::None;
+};
+
+// What a diagnostic is about. A plain location stands for the one token there.
+struct DiagnosticSite {
+  DiagnosticSite(Loc caret, DiagnosticId kind = DiagnosticId::Semantic, SourceRange extent = {})
+      : loc(caret), range(extent), id(kind) {}
+
+  Loc loc;  // of the caret
+  SourceRange range;
+  DiagnosticId id;
+};
+
+// A stretch of one file in lines and byte columns, both from 1. The end is just past the last byte.
+struct TextRange {
+  u32 line = 0, column = 0;
+  u32 end_line = 0, end_column = 0;
+};
+
+// An edit that removes the fault, in the file of its diagnostic.
+struct Fix {
+  TextRange range;
+  std::string replacement;
+};
 
 // A message with its place, complete without the compile that made it.
 struct Message {
@@ -33,6 +63,9 @@ struct Diagnostic {
   std::string_view topic = {};         // of a remark
   bool is_missed = false;              // a remark about what was not done
   std::string_view warning_name = {};  // by which -W flags and pragmas select it
+  DiagnosticId id = DiagnosticId::Semantic;
+  TextRange range = {};  // all 0 when it is about the whole file
+  std::optional<Fix> fix = {};
 };
 
 // Thrown once a compile cannot go on. Its cause has been reported.
@@ -43,24 +76,28 @@ enum class WarningPolicy : u8 { Report, Ignore, MakeErrors };
 class Diagnostics {
  public:
   Diagnostics(const SourceManager& sources, std::string main_path, WarningPolicy policy,
-              std::span<const WarningRequest> flags = {})
-      : sources_(sources), main_path_(std::move(main_path)), policy_(policy), rules_(sources) {
+              std::span<const WarningRequest> flags = {}, SettingSpeller speller = unnamed_setting)
+      : sources_(sources),
+        main_path_(std::move(main_path)),
+        policy_(policy),
+        rules_(sources),
+        speller_(speller) {
     rules_.apply_flags(flags);
   }
 
   template <class... Args>
-  void error(Loc loc, fmt::format_string<Args...> pattern, Args&&... arguments) {
-    report(Severity::Error, loc, pattern, fmt::make_format_args(arguments...));
+  void error(DiagnosticSite site, fmt::format_string<Args...> pattern, Args&&... arguments) {
+    report(Severity::Error, site, pattern, fmt::make_format_args(arguments...));
   }
   template <class... Args>
-  void warning(Loc loc, fmt::format_string<Args...> pattern, Args&&... arguments) {
-    report(Severity::Warning, loc, pattern, fmt::make_format_args(arguments...));
+  void warning(DiagnosticSite site, fmt::format_string<Args...> pattern, Args&&... arguments) {
+    report(Severity::Warning, site, pattern, fmt::make_format_args(arguments...));
   }
   // `name` is a literal, and has a row in warning_rules.cpp.
   template <class... Args>
-  void named_warning(std::string_view name, Loc loc, fmt::format_string<Args...> pattern,
-                     Args&&... arguments) {
-    report(Severity::Warning, loc, pattern, fmt::make_format_args(arguments...), name);
+  void named_warning(std::string_view name, DiagnosticSite site,
+                     fmt::format_string<Args...> pattern, Args&&... arguments) {
+    report(Severity::Warning, site, pattern, fmt::make_format_args(arguments...), name);
   }
   WarningRules& warning_rules() { return rules_; }
   // For a fault that some drivers let pass.
@@ -69,14 +106,21 @@ class Diagnostics {
   }
   // Explains the last error or warning.
   template <class... Args>
-  void note(Loc loc, fmt::format_string<Args...> pattern, Args&&... arguments) {
-    report(Severity::Note, loc, pattern, fmt::make_format_args(arguments...));
+  void note(DiagnosticSite site, fmt::format_string<Args...> pattern, Args&&... arguments) {
+    report(Severity::Note, site, pattern, fmt::make_format_args(arguments...));
   }
   template <class... Args>
-  [[noreturn]] void fatal(Loc loc, fmt::format_string<Args...> pattern, Args&&... arguments) {
-    report(Severity::Error, loc, pattern, fmt::make_format_args(arguments...));
+  [[noreturn]] void fatal(DiagnosticSite site, fmt::format_string<Args...> pattern,
+                          Args&&... arguments) {
+    report(Severity::Error, site, pattern, fmt::make_format_args(arguments...));
     throw CompileStopped{};
   }
+
+  // Attach a fix to the last error or warning. A fix inside a macro's expansion is dropped.
+  void fix_by_replacing(SourceRange tokens, std::string replacement);
+  void fix_by_inserting_after(Loc token, std::string text);
+  // The flag by which the user can change `setting`.
+  std::string_view flag_for(Setting setting) const { return speller_(setting); }
 
   // Says nothing if it has said the same of this place, as it would for each inlined copy.
   void remark(Loc loc, std::string_view topic, bool is_missed, std::string_view text);
@@ -100,17 +144,20 @@ class Diagnostics {
   std::vector<Diagnostic> take() { return std::move(list_); }
 
  private:
-  [[gnu::cold]] void report(Severity severity, Loc loc, fmt::string_view pattern,
+  [[gnu::cold]] void report(Severity severity, DiagnosticSite site, fmt::string_view pattern,
                             fmt::format_args arguments, std::string_view warning_name = {});
   // As the flags and pragmas make it; nothing if they hide it.
   std::optional<Severity> severity_of_warning(std::string_view name, Loc loc) const;
   Message locate(Severity severity, Loc loc, std::string text) const;
+  TextRange text_range(SourceRange tokens) const;
+  bool can_fix(SourceRange tokens) const;
   void add_trails(Diagnostic& diagnostic, Loc loc) const;
 
   const SourceManager& sources_;
   std::string main_path_;
   WarningPolicy policy_;
   WarningRules rules_;
+  SettingSpeller speller_;
   std::vector<Diagnostic> list_;
   std::set<std::pair<Loc, std::string>> remarks_;
   u32 error_count_ = 0;

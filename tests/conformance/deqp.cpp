@@ -22,13 +22,13 @@ Results compile_program(const Sources& sources, std::string_view flag, bool link
   std::shared_ptr<const glsl::Linkage> linkage = links ? driver::empty_linkage() : nullptr;
   for (const auto& [stage, source] : sources) {
     const std::string path = formatted("shader.{}", info(stage).extension);
-    cli::Request request = cli::compile_defaults();
-    request.options.keeps_names = true;
+    cli::Invocation invocation = cli::compile_defaults();
+    invocation.options.debug.keeps_names = true;
     const std::string_view arguments[] = {"--rules=opengl", "--strict", flag, path};
-    cli::parse_arguments(arguments, request);
-    request.inputs[0].linkage = linkage;
-    const driver::Result& result = results[stage] =
-        driver::compile_any(path, {source, {}, 0}, cli::options_for(request, request.inputs[0]));
+    cli::parse_arguments(arguments, invocation);
+    invocation.inputs[0].linkage = linkage;
+    const driver::Result& result = results[stage] = driver::compile_any(
+        path, {source, {}, 0}, cli::options_for(invocation, invocation.inputs[0]));
     for (const Diagnostic& diagnostic : result.diagnostics) {
       if (diagnostic.message.severity == Severity::Error)
         throw std::runtime_error(render(diagnostic, false));

@@ -32,13 +32,13 @@ bool writes_own_spirv(const std::string& source) {
 }
 
 std::string compile_and_check(const std::string& path, const std::string& source,
-                              driver::Options options) {
+                              driver::Request options) {
   // The source is also every header, and no file is read.
-  options.preprocessor.resolve = [&](const pp::IncludeRequest& request) {
-    return request.depth > 2 ? pp::Included() : pp::Included{request.name, source};
+  options.input.preprocessor.resolve = [&](const pp::IncludeRequest& invocation) {
+    return invocation.depth > 2 ? pp::Included() : pp::Included{invocation.name, source};
   };
   std::string fault;
-  options.observe_ir = [&](std::string_view pass, const ir::Module& module) {
+  options.debug.observe_ir = [&](std::string_view pass, const ir::Module& module) {
     if (pass == "lower" || pass == "legalize-exits" || pass == "narrow")
       fault += ir::verify(module);
   };
@@ -46,7 +46,8 @@ std::string compile_and_check(const std::string& path, const std::string& source
   for (const Diagnostic& diagnostic : result.diagnostics) render(diagnostic, false);
   if (!result.succeeded || result.words.empty() || writes_own_spirv(source)) return "";
   if (!fault.empty()) return fault;
-  options.skips_layout_checks = options.hlsl.layout == hlsl::LayoutChoice::Direct3d;
+  options.validation.skips_layout_checks =
+      options.input.hlsl.layout == hlsl::LayoutChoice::Direct3d;
   const std::vector<Diagnostic> faults = driver::validate_output(path, result, options);
   return faults.empty() ? "" : faults[0].message.text;
 }
@@ -58,15 +59,15 @@ std::string compile_source(const std::string& input, Product product) try {
   const std::vector<std::string_view> arguments(words.begin(), words.end());
   if (std::ranges::any_of(words, [](const std::string& word) { return word.starts_with('@'); }))
     return "";
-  cli::Request request = cli::compile_defaults();
-  std::ranges::count(words, "-spirv") != 0 ? void(request = cli::parse_dxc_arguments(arguments))
-                                           : cli::parse_arguments(arguments, request);
-  if (request.inputs.size() != 1) return "";
-  cli::check_language(request, request.inputs[0]);
-  driver::Options options = cli::options_for(request, request.inputs[0]);
-  options.product = product;
-  return is_source(options.language)
-             ? compile_and_check(request.inputs[0].path, input.substr(end), options)
+  cli::Invocation invocation = cli::compile_defaults();
+  std::ranges::count(words, "-spirv") != 0 ? void(invocation = cli::parse_dxc_arguments(arguments))
+                                           : cli::parse_arguments(arguments, invocation);
+  if (invocation.inputs.size() != 1) return "";
+  cli::check_language(invocation, invocation.inputs[0]);
+  driver::Request options = cli::options_for(invocation, invocation.inputs[0]);
+  options.output.product = product;
+  return is_source(options.input.language)
+             ? compile_and_check(invocation.inputs[0].path, input.substr(end), options)
              : "";
 } catch (const cli::UsageError&) {
   return "";
@@ -87,8 +88,8 @@ std::string fault_that_screen_misses(const std::string& input) try {
 }
 
 std::string read_spirv(const std::string& input) {
-  driver::Options options = cli::compile_defaults().options;
-  options.language = Language::Spirv;
+  driver::Request options = cli::compile_defaults().options;
+  options.input.language = Language::Spirv;
   const std::string fault = fault_that_screen_misses(input);
   return fault.empty() ? compile_and_check("input.spv", input, options) : fault;
 }

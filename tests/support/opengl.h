@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "front/common/stage.h"
+#include "target/stage.h"
 
 // Draws through a real OpenGL or OpenGL ES driver, as an application would: all goes by name.
 namespace shale::test {

@@ -25,14 +25,14 @@ inline Words build(const std::string& path, const std::string& source, const std
   std::istringstream line(flags + ' ' + path);
   const Flags words{std::istream_iterator<std::string>(line), {}};
   const std::vector<std::string_view> arguments(words.begin(), words.end());
-  cli::Request request = cli::compile_defaults();
+  cli::Invocation invocation = cli::compile_defaults();
   if (path.ends_with(".hlsl")) {
-    request = cli::parse_dxc_arguments(arguments);
+    invocation = cli::parse_dxc_arguments(arguments);
   } else {
-    cli::parse_arguments(arguments, request);
+    cli::parse_arguments(arguments, invocation);
   }
-  driver::Options options = cli::options_for(request, request.inputs[0]);
-  options.skips_validation = true;  // the input is always an earlier output
+  driver::Request options = cli::options_for(invocation, invocation.inputs[0]);
+  options.validation.is_skipped = true;  // the input is always an earlier output
   driver::Result result = driver::compile_any(path, {source, {}, 0}, options);
   if (result.succeeded) result.diagnostics = driver::validate_output(path, result, options);
   std::string messages;

@@ -31,12 +31,12 @@ std::string check_ir(const ir::Module& module) {
   return ir::print(again) == text ? ir::verify(again) : "the IR prints differently once parsed";
 }
 
-Compiled compile(const cli::Request& request, std::span<const std::string_view> arguments,
+Compiled compile(const cli::Invocation& invocation, std::span<const std::string_view> arguments,
                  const std::string& source) {
-  const std::string& path = request.inputs.at(0).path;
-  driver::Options options = cli::options_for(request, request.inputs[0]);
+  const std::string& path = invocation.inputs.at(0).path;
+  driver::Request options = cli::options_for(invocation, invocation.inputs[0]);
   Compiled compiled;
-  options.observe_ir = [&](std::string_view pass, const ir::Module& module) {
+  options.debug.observe_ir = [&](std::string_view pass, const ir::Module& module) {
     if (const std::string fault = check_ir(module); !fault.empty())
       compiled.ir_faults += formatted("after {}: {}\n", pass, fault);
   };
@@ -45,33 +45,33 @@ Compiled compile(const cli::Request& request, std::span<const std::string_view> 
     compiled.messages += render(diagnostic, false);
   std::string line;
   for (const std::string_view argument : arguments) (line += argument) += ' ';
-  if (is_source(options.language)) {
-    keep_as_seed(options.language == driver::Language::Hlsl ? "hlsl" : "glsl",
+  if (is_source(options.input.language)) {
+    keep_as_seed(options.input.language == driver::Language::Hlsl ? "hlsl" : "glsl",
                  line + '\n' + source);
     keep_as_seed("preprocessor", line + '\n' + source);
   }
-  keep_as_seed("spirv", is_source(options.language) ? bytes_of(compiled.words) : source);
+  keep_as_seed("spirv", is_source(options.input.language) ? bytes_of(compiled.words) : source);
   return compiled;
 }
 
 }  // namespace
 
 Compiled compile(const std::string& path, const std::string& source, const Flags& flags) {
-  cli::Request request = cli::compile_defaults();
+  cli::Invocation invocation = cli::compile_defaults();
   std::vector<std::string_view> arguments(flags.begin(), flags.end());
   arguments.emplace_back(path);
-  cli::parse_arguments(arguments, request);
-  return compile(request, arguments, source);
+  cli::parse_arguments(arguments, invocation);
+  return compile(invocation, arguments, source);
 }
 
 driver::Result compile_plainly(const std::string& source, driver::Product product, bool optimize,
                                bool for_size) {
-  driver::Options options;
-  options.product = product;
-  options.optimize = optimize;
-  options.optimizer.for_size = for_size;
-  options.spirv_minor = 3;
-  options.glsl.stage = Stage::Compute;
+  driver::Request options;
+  options.output.product = product;
+  options.optimization.enabled = optimize;
+  options.optimization.passes.for_size = for_size;
+  options.target.spirv_minor = 3;
+  options.input.glsl.stage = Stage::Compute;
   return driver::compile("random.comp", {source, {}, 0}, options);
 }
 

@@ -6,11 +6,12 @@
 
 #include "spirv/binary.h"
 #include "spirv/places.h"
+#include "target/target.h"
 
 // The bridge to SPIRV-Tools: validation and assembly text.
 namespace shale::validator {
 
-enum class Api : u8 { Vulkan, OpenGl };
+using target::Api;
 
 struct Environment {
   Api api = Api::Vulkan;

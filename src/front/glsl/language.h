@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "front/common/stage.h"
+#include "target/stage.h"
 
 // Versions, extensions, and which of them have a feature.
 namespace shale::glsl {

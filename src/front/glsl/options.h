@@ -5,13 +5,13 @@
 #include <optional>
 #include <string>
 
-#include "front/common/binding_bases.h"
 #include "front/glsl/language.h"
 #include "source/source_manager.h"
+#include "target/vulkan_binding_bases.h"
 
 namespace shale::glsl {
 
-using tree::BindingClass;
+using target::BindingClass;
 
 struct Linkage;
 
@@ -48,7 +48,7 @@ struct Options {
   bool keep_unused_inputs = false;
   bool combine_samplers = false;  // every texture is a combined image sampler, and samplers go
   bool inverts_y = false;         // of gl_Position, in the vertex, evaluation and geometry stages
-  tree::BindingBases bases;
+  target::BindingBases bases;
   u32 default_set = 0;  // for resources with no `set`
   bool for_optimizer = false;
   bool names = false;

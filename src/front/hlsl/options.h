@@ -4,12 +4,12 @@
 #include <string>
 #include <vector>
 
-#include "front/common/binding_bases.h"
-#include "front/common/stage.h"
+#include "target/stage.h"
+#include "target/vulkan_binding_bases.h"
 
 namespace shale::hlsl {
 
-using tree::BindingClass;
+using target::BindingClass;
 
 enum class LayoutChoice : u8 { Vulkan, Direct3d, OpenGl, Scalar };
 
@@ -61,7 +61,7 @@ struct Options {
   std::vector<Shift> shifts;
   std::vector<Remap> remaps;
   // glslang's ways to move bindings. A moved register is of any space, and others stay as they are.
-  tree::BindingBases bases;
+  target::BindingBases bases;
   std::vector<MovedRegister> moved_registers;
   bool numbers_as_glslang = false;  // the resources that have no register
   std::optional<Binding> globals, resource_heap, sampler_heap, counter_heap;

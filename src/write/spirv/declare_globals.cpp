@@ -169,8 +169,7 @@ u32 Declarations::write_variable(const Declaration& variable) {
 u32 Declarations::heap_variable(bool samplers) {
   u32& id = heaps_[samplers ? 1 : 0];
   if (id != 0) return id;
-  if (module_.spirv_minor < 4)
-    throw WriteError{"descriptor heaps need SPIR-V 1.4; raise --target-env", 4};
+  if (module_.spirv_minor < 4) throw WriteError{"descriptor heaps need SPIR-V 1.4", 4};
   requirements_.add(Capability::DescriptorHeapEXT);
   body.add(Op::UntypedVariableKHR, {untyped_pointer_type(StorageClass::UniformConstant),
                                     id = new_id(), raw(StorageClass::UniformConstant)});

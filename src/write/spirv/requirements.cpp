@@ -48,8 +48,7 @@ void Requirements::add_extension(std::string_view name) {
 
 void Requirements::need_version(u32 minor, std::string_view what) const {
   if (minor <= minor_ || was_read_) return;
-  throw WriteError{formatted("{} needs SPIR-V 1.{}, but the target is 1.{}; raise --target-env",
-                             what, minor, minor_),
+  throw WriteError{formatted("{} needs SPIR-V 1.{}, but the target is 1.{}", what, minor, minor_),
                    minor};
 }
 

@@ -58,9 +58,7 @@ class ModuleWriter {
     const bool makes_meshes =
         model == spv::ExecutionModel::MeshEXT || model == spv::ExecutionModel::TaskEXT;
     if ((traces_rays || makes_meshes) && module_.spirv_minor < 4) {
-      throw WriteError{
-          "ray tracing, mesh and task shaders need SPIR-V 1.4; use --target-env=vulkan1.2 or later",
-          4};
+      throw WriteError{"ray tracing, mesh and task shaders need SPIR-V 1.4", 4};
     }
     traces_rays ? requirements_.add(spv::Capability::RayTracingKHR) : requirements_.add(model);
   }

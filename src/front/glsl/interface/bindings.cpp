@@ -5,7 +5,7 @@
 namespace shale::glsl {
 namespace {
 
-using tree::BindingClass;
+using target::BindingClass;
 
 BindingClass class_of(const Context& context, const Variable& variable) {
   if (variable.is_block)

@@ -3,9 +3,9 @@
 #include <optional>
 #include <vector>
 
-#include "front/common/stage.h"
+#include "target/stage.h"
 
-namespace shale::tree {
+namespace shale::target {
 
 // The classes of resources that glslang shifts separately.
 enum class BindingClass : u8 {
@@ -48,4 +48,4 @@ struct BindingBases {
   bool by_register_class = false;  // images and storage buffers count as Direct3D's SRVs and UAVs
 };
 
-}  // namespace shale::tree
+}  // namespace shale::target

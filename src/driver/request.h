@@ -1,0 +1,105 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "driver/link.h"
+#include "driver/specialize.h"
+#include "driver/strip.h"
+#include "front/common/pp/preprocess.h"
+#include "front/glsl/options.h"
+#include "front/hlsl/options.h"
+#include "opt/context.h"
+#include "target/target.h"
+
+// What a compile is asked to do. `options` makes a request from flags.
+namespace shale::driver {
+
+using target::Api;
+
+enum class Language : u8 { Glsl, Hlsl, Spirv, SpirvAssembly };
+constexpr bool is_source(Language language) { return language <= Language::Hlsl; }
+
+enum class Product : u8 {
+  Binary,
+  Assembly,
+  PreprocessedText,
+  Source,      // the core gives words that are shaped for it; source_output.cpp writes the text
+  Reflection,  // likewise
+  Verdict,     // GLSL is only checked, and needs no `main`
+  Ir,          // for the executor; without `optimize`, as near to the source as it can run
+};
+
+enum class SourceKind : u8 { Glsl, Essl, Msl, Hlsl };
+
+struct Emission {
+  bool is_glsl() const { return kind <= SourceKind::Essl; }
+
+  SourceKind kind = SourceKind::Glsl;
+  u16 version = 0;  // 450, 21 for Metal 2.1, 51 for Shader Model 5.1; 0 for the usual one
+};
+
+// How the input is read.
+struct InputSettings {
+  Language language = Language::Glsl;
+  pp::Options preprocessor;
+  glsl::Options glsl;
+  hlsl::Options hlsl;
+  bool guesses_rules = false;   // GLSL that is wrong by one API's rules is tried by the other's
+  bool legalizes_hlsl = false;  // a SPIR-V input may hold resources and pointers in variables
+  SpecializeOptions specializations;
+  // Sees what the preprocessor made. If it returns true, the compile ends there, with no output. It
+  // is not asked when the source is read again.
+  std::function<bool(const pp::Output& tokens, const Interner& names)> is_known;
+};
+
+// The neighbours of the shader in a pipeline that is being linked.
+struct Linking {
+  bool has_stage_before = false;
+  std::optional<StageInputs> stage_after;
+};
+
+struct Optimization {
+  bool enabled = false;
+  bool nan_clamp = false;  // min, max and clamp prefer a number to a NaN
+  opt::Options passes;
+};
+
+struct DebugSettings {
+  bool line_info = false;
+  bool keeps_names = false;  // even in optimized code
+  // Sees the module after "lower" and after each pass.
+  std::function<void(std::string_view pass, const ir::Module& module)> observe_ir;
+};
+
+struct OutputSettings {
+  Product product = Product::Binary;
+  Emission emission;
+  Stripping stripping;
+};
+
+// Of a SPIR-V input, and of inline SPIR-V.
+struct Validation {
+  bool is_skipped = false;
+  bool skips_layout_checks = false;
+};
+
+struct Reporting {
+  WarningPolicy warnings = WarningPolicy::Report;
+  std::vector<WarningRequest> warning_flags;
+  SettingSpeller flag_for = unnamed_setting;
+};
+
+struct Request {
+  InputSettings input;
+  target::Target target;
+  Linking linking;
+  Optimization optimization;
+  DebugSettings debug;
+  OutputSettings output;
+  Validation validation;
+  Reporting reporting;
+};
+
+}  // namespace shale::driver

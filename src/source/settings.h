@@ -1,0 +1,47 @@
+#pragma once
+
+#include <string_view>
+
+#include "base/integers.h"
+
+namespace shale {
+
+// Something that a message may advise the user to change. Each command has its own flag for it, so
+// the compiler names the setting and `options` supplies the spelling.
+enum class Setting : u8 {
+  TargetEnvironment,
+  Extensions,
+  IdBound,
+  Stage,
+  Profile,
+  EntryPoint,
+  IncludeFolder,
+  GlslVersion,
+  HlslVersion,
+  Native16BitTypes,
+  AutomaticBindings,
+  AutomaticLocations,
+  BindRegister,
+  BindGlobals,
+  BindResourceHeap,
+  BindSamplerHeap,
+  BindCounterHeap,
+  Specialize,
+  UnrollBudget,
+  // Of the executor.
+  SetValue,
+  Buffer,
+  Texture,
+  Groups,
+  Runs,
+  MaxSteps,
+  AllowUndefinedMath,
+};
+
+// Gives the flag for a setting, such as "--target-env".
+using SettingSpeller = std::string_view (*)(Setting);
+
+// For a caller that has no flags.
+constexpr std::string_view unnamed_setting(Setting /*setting*/) { return "the matching setting"; }
+
+}  // namespace shale
