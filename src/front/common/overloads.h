@@ -1,62 +1,72 @@
+// Overload resolution: choosing the best of the functions that can take a call's arguments.
 #pragma once
 
 #include <optional>
 
 #include "base/small_vector.h"
 
-namespace shale::builtins {
+namespace shale::front {
 
-// How far an argument is from a parameter; a lower rank is a better match.
-using Rank = u8;
-constexpr Rank kExact = 0;
-constexpr Rank kNoMatch = 0xFF;
-
-// Picks the candidate that is no worse than each other one for every argument, and better for one.
+// The language gives each candidate `rank_count` ranks, where a lower rank is a better match. One
+// candidate beats another if none of its ranks is worse and at least one is better.
+//
+// GLSL ranks each argument on its own. With the ranks (0, 1), (1, 0) and (1, 1), the first two
+// candidates beat the third but not each other, so the call is ambiguous. HLSL gives the whole call
+// one rank, so only equal ranks are ambiguous.
+template <class Candidate, class Rank>
 class OverloadChooser {
  public:
-  explicit OverloadChooser(u32 argument_count) : argument_count_(argument_count) {}
+  explicit OverloadChooser(u32 rank_count) : rank_count_(rank_count) {}
 
+  // `rank_of(i)` gives the candidate's i-th rank, or nullopt if the candidate cannot take the call.
   template <class RankOf>
-  void consider(u32 candidate, RankOf rank_of_argument) {
-    for (u32 i = 0; i < argument_count_; ++i) {
-      const Rank rank = rank_of_argument(i);
-      if (rank != kNoMatch) {
-        ranks_.push_back(rank);
+  void consider(Candidate candidate, RankOf rank_of) {
+    for (u32 i = 0; i < rank_count_; ++i) {
+      const std::optional<Rank> rank = rank_of(i);
+      if (rank) {
+        ranks_.push_back(*rank);
         continue;
       }
       for (; i != 0; --i) ranks_.pop_back();
       return;
     }
     viable_.push_back(candidate);
+    if (beats(viable_.size() - 1, leader_)) leader_ = viable_.size() - 1;
   }
 
-  std::span<const u32> viable() const { return viable_; }
+  // The candidates that can take the call, in the order in which they were considered.
+  std::span<const Candidate> viable() const { return viable_; }
 
-  // None when no candidate is viable, or no single one is best.
-  std::optional<u32> best() const {
-    if (viable_.empty()) return std::nullopt;
-    u32 leader = 0;
-    for (u32 i = 1; i < viable_.size(); ++i) leader = beats(i, leader) ? i : leader;
+  // The best candidate so far, followed by those that it does not beat. The result is empty if
+  // nothing matches, and has more than one entry if the call is ambiguous.
+  SmallVector<Candidate> best() const {
+    SmallVector<Candidate> best;
+    if (!viable_.empty()) best.push_back(viable_[leader_]);
     for (u32 i = 0; i < viable_.size(); ++i) {
-      if (i != leader && !beats(leader, i)) return std::nullopt;
+      if (i != leader_ && !beats(leader_, i)) best.push_back(viable_[i]);
     }
-    return viable_[leader];
+    return best;
+  }
+  // The ranks of the first entry of `best()`. There must be a viable candidate.
+  std::span<const Rank> best_ranks() const {
+    return {ranks_.data() + leader_ * rank_count_, rank_count_};
   }
 
  private:
   bool beats(u32 a, u32 b) const {
-    bool better = false;
-    for (u32 i = 0; i < argument_count_; ++i) {
-      const Rank ours = ranks_[a * argument_count_ + i], theirs = ranks_[b * argument_count_ + i];
-      if (ours > theirs) return false;
-      better = better || ours < theirs;
+    bool is_better = false;
+    for (u32 i = 0; i < rank_count_; ++i) {
+      const Rank &ours = ranks_[a * rank_count_ + i], &theirs = ranks_[b * rank_count_ + i];
+      if (theirs < ours) return false;
+      is_better = is_better || ours < theirs;
     }
-    return better;
+    return is_better;
   }
 
-  u32 argument_count_;
-  SmallVector<u32, 16> viable_;
-  SmallVector<Rank, 64> ranks_;
+  u32 rank_count_;
+  u32 leader_ = 0;  // an index into `viable_`
+  SmallVector<Candidate, 16> viable_;
+  SmallVector<Rank, sizeof(Rank) == 1 ? 64 : 4> ranks_;  // `rank_count_` per viable candidate
 };
 
-}  // namespace shale::builtins
+}  // namespace shale::front

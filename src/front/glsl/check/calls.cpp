@@ -3,17 +3,16 @@
 #include <bit>
 
 #include "base/limits.h"
+#include "front/common/overloads.h"
 #include "front/glsl/builtins/builtin_functions.h"
 #include "front/glsl/check/expressions.h"
 
 namespace shale::glsl {
 namespace {
 
-using builtins::kExact;
-using builtins::kNoMatch;
 using builtins::Overload;
-using builtins::Rank;
 using tree::Passing;
+using Chooser = front::OverloadChooser<u32, Rank>;
 namespace expr_flag = tree::expr_flag;
 
 Rank rank_for(const Context& context, TypeId argument, TypeId parameter, Passing passing,
@@ -54,10 +53,10 @@ class CallChecker {
           is_available(overload))
         return call_overload(overload);
     }
-    const builtins::OverloadChooser chooser = rank_candidates();
-    if (const std::optional<u32> best = chooser.best()) {
-      return *best < functions_.size() ? call_function(*functions_[*best])
-                                       : call_overload(overloads_[*best - functions_.size()]);
+    const Chooser chooser = rank_candidates();
+    if (const SmallVector<u32> best = chooser.best(); best.size() == 1) {
+      return best[0] < functions_.size() ? call_function(*functions_[best[0]])
+                                         : call_overload(overloads_[best[0] - functions_.size()]);
     }
     if (chooser.viable().empty()) {
       if (long_vector_ == TypeId::None && find_long_vector()) return check();
@@ -110,21 +109,25 @@ class CallChecker {
                     is_lenient_);
   }
 
-  builtins::OverloadChooser rank_candidates() const {
-    builtins::OverloadChooser chooser(size32(arguments_));
+  static std::optional<Rank> if_viable(Rank rank) {
+    return rank == kNoMatch ? std::nullopt : std::optional(rank);
+  }
+
+  Chooser rank_candidates() const {
+    Chooser chooser(size32(arguments_));
     u32 candidate = 0;
     for (const Function* function : functions_) {
       if (function->parameters.size() == arguments_.size()) {
         chooser.consider(candidate, [&](u32 i) {
-          return rank_for(context_, arguments_[i]->type, function->parameters[i]->type,
-                          function->parameters[i]->passing, is_lenient_);
+          return if_viable(rank_for(context_, arguments_[i]->type, function->parameters[i]->type,
+                                    function->parameters[i]->passing, is_lenient_));
         });
       }
       ++candidate;
     }
     for (const Overload& overload : overloads_) {
       if (overload.count == arguments_.size() && is_available(overload) && !is_replaced(overload))
-        chooser.consider(candidate, [&](u32 i) { return rank(overload, i); });
+        chooser.consider(candidate, [&](u32 i) { return if_viable(rank(overload, i)); });
       ++candidate;
     }
     return chooser;

@@ -134,7 +134,7 @@ Expr* construct_from_address(Context& context, TypeId id, Expr* address, Loc loc
     return context.operation(address->type == id ? Op::CopyObject : Op::Bitcast, id, loc,
                              {address});
   }
-  if (conversion_rank(context, address->type, kUint64) == builtins::kNoMatch) return nullptr;
+  if (conversion_rank(context, address->type, kUint64) == kNoMatch) return nullptr;
   return context.operation(Op::ConvertUToPtr, id, loc, {convert(context, address, kUint64)});
 }
 

@@ -3,10 +3,6 @@
 namespace shale::glsl {
 namespace {
 
-using builtins::kExact;
-using builtins::kNoMatch;
-using builtins::Rank;
-
 constexpr Rank kPromotion = 1, kConversion = 2, kConversionToDouble = 3;
 
 // By GL_EXT_shader_explicit_arithmetic_types, and the extensions for the narrow floats.

@@ -1,11 +1,15 @@
 #pragma once
 
-#include "front/common/overloads.h"
 #include "front/common/pp/token.h"
 #include "front/glsl/check/context.h"
 
 // Checks an expression and makes its tree. The parser calls these as it reads.
 namespace shale::glsl {
+
+// How far an argument is from a parameter; a lower rank is a better match.
+using Rank = u8;
+constexpr Rank kExact = 0;
+constexpr Rank kNoMatch = 0xFF;
 
 // literals.cpp
 Expr* number_literal(Context& context, const pp::Token& token);
@@ -13,8 +17,7 @@ std::string string_literal(Context& context, const pp::Token& token);
 
 // conversions.cpp
 // `is_lenient` allows those of GLSL 400 in any version.
-builtins::Rank conversion_rank(const Context& context, TypeId from, TypeId to,
-                               bool is_lenient = false);
+Rank conversion_rank(const Context& context, TypeId from, TypeId to, bool is_lenient = false);
 // Tells whether it converts implicitly, with a warning if only some drivers would do it.
 bool may_convert(Context& context, const Expr* expr, TypeId to);
 // To a type of the same shape, whether or not that is implicit.

@@ -194,7 +194,7 @@ class BinaryChecker {
     const bool vector_first = left().is(TypeKind::CooperativeVector);
     const TypeId component = (vector_first ? left() : right()).element;
     Expr*& scalar = vector_first ? b_ : a_;
-    if (op_ != Star || conversion_rank(context_, scalar->type, component) == builtins::kNoMatch)
+    if (op_ != Star || conversion_rank(context_, scalar->type, component) == kNoMatch)
       return nullptr;
     scalar = convert(context_, scalar, component);
     return arithmetic();
@@ -212,7 +212,7 @@ class BinaryChecker {
     Expr*& scalar = matrix_first ? b_ : a_;
     if (op_ != Star || !matrix.is(TypeKind::CooperativeMatrix) ||
         operation_for(Star, matrix.scalar) == Op::Nop ||
-        conversion_rank(context_, scalar->type, matrix.element) == builtins::kNoMatch) {
+        conversion_rank(context_, scalar->type, matrix.element) == kNoMatch) {
       return nullptr;
     }
     scalar = context_.shared(convert(context_, scalar, matrix.element));
