@@ -1,13 +1,4 @@
-#pragma GCC visibility push(default)
-#include "shale/shale.h"
-#pragma GCC visibility pop
-
-#include "api/calling.h"
-
-struct shale_result {
-  shale::api::Outcome outcome;
-  std::vector<shale_diagnostic> diagnostics;
-};
+#include "api/result.h"
 
 namespace shale::api {
 namespace {

@@ -26,6 +26,19 @@ Json as_json(const Message& message) {
   return json;
 }
 
+Json as_json(const TextRange& range) {
+  if (range.line == 0) return {};
+  return {{"line", range.line},
+          {"column", range.column},
+          {"end_line", range.end_line},
+          {"end_column", range.end_column}};
+}
+
+Json as_json(const std::optional<Fix>& fix) {
+  if (!fix) return {};
+  return {{"range", as_json(fix->range)}, {"replacement", fix->replacement}};
+}
+
 bool terminal_wants_colour() {
   const char* refusal =
       std::getenv("NO_COLOR");  // NOLINT(concurrency-mt-unsafe): there is one thread
@@ -33,6 +46,11 @@ bool terminal_wants_colour() {
 }
 
 }  // namespace
+
+std::string_view id_of(const Diagnostic& diagnostic) {
+  if (diagnostic.message.severity == Severity::Remark) return "remark";
+  return diagnostic.warning_name.empty() ? name_of(diagnostic.id) : diagnostic.warning_name;
+}
 
 void write_error_stream(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
 
@@ -68,6 +86,9 @@ void Reporter::finish() const {
     if (diagnostic.message.severity == Severity::Remark)
       entry.update(
           {{"topic", diagnostic.topic}, {"outcome", diagnostic.is_missed ? "missed" : "done"}});
+    entry.update({{"id", id_of(diagnostic)},
+                  {"range", as_json(diagnostic.range)},
+                  {"fix", as_json(diagnostic.fix)}});
     entry["included_from"] = entry["notes"] = Json::array();
     for (const Message& include : diagnostic.included_from)
       entry["included_from"].push_back(place_of(include));

@@ -4,6 +4,9 @@
 
 namespace shale::cli {
 
+// The id by which tools know a diagnostic: the name of its -W flag if it has one, else its kind.
+std::string_view id_of(const Diagnostic& diagnostic);
+
 void write_error_stream(std::string_view text);
 
 // Writes diagnostics to standard error: as text when they come, or as one JSON document at the end.
