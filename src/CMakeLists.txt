@@ -1,5 +1,6 @@
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 find_path(fmt_include fmt/core.h REQUIRED)
+find_path(fast_float_include fast_float/fast_float.h REQUIRED)
 find_path(json_include nlohmann/json.hpp REQUIRED)
 find_package(Threads REQUIRED)
 find_path(grammar_dir spirv.core.grammar.json REQUIRED NO_CACHE
@@ -29,7 +30,7 @@ add_custom_target(generated_tables DEPENDS ${generated}/ops/grammar_enums.h ${ge
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 list(FILTER sources EXCLUDE REGEX "main\\.cpp$|^api/")
 string(JOIN "|" in_full
-  "^(exec|job|compare|bridge|build)/"
+  "^(exec|job|compare|bridge|build)/|^os/dynamic_library"
   "^driver/(driver_statistics|source_output|glsl_output|running|spirv_input|verify)"
   "^(cli|options)/(apply_resources|bridged_|build_|data_syntax|diff_|job_|resource_names|run_)")
 foreach(part core cli full)
@@ -49,7 +50,7 @@ add_dependencies(shale_core generated_tables)
 target_link_libraries(shale_core PUBLIC Threads::Threads)
 target_include_directories(shale_core PUBLIC . ${generated})
 # Only the headers: base/text.cpp compiles the part of {fmt} that is used.
-target_include_directories(shale_core SYSTEM PUBLIC ${fmt_include} ${json_include})
+target_include_directories(shale_core SYSTEM PUBLIC ${fmt_include} ${json_include} PRIVATE ${fast_float_include})
 # The loops over lanes are meant to be vectorized.
 set_source_files_properties(eval/kernels.cpp exec/wave/wave.cpp exec/wave/wave_gather.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")
 # Tables stay apart: their short names would clash.
@@ -68,7 +69,7 @@ shale_units(shale_core
   reflect "^reflect/"
   driver "^(driver|target)/"
   cost "^(cost/|driver/(advice|analysis|explanation))"
-  apart "/(builtin_variables|builtin_constants|split_uniforms|texture_functions|handles|legalize|built_in_names|system|system_values|math_intrinsics)\\.cpp")
+  apart "/(builtin_variables|builtin_constants|split_uniforms|texture_functions|handles|legalize|built_in_names|system_values|math_intrinsics)\\.cpp")
 if(SHALE_COUNTS)
   return()
 endif()

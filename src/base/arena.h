@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <memory>
 #include <new>
@@ -10,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/attributes.h"
 #include "base/integers.h"
 
 namespace shale {
@@ -64,7 +66,7 @@ class Arena {
   static constexpr size_t kAlignment = 8;
   static constexpr size_t kLargestChunk = size_t{64} << 10;
 
-  [[gnu::noinline]] void grow(size_t bytes) {
+  SHALE_NOINLINE void grow(size_t bytes) {
     const size_t size = std::max(bytes, chunk_size_);
     chunk_size_ = std::min(chunk_size_ * 2, kLargestChunk);
     next_ = chunks_.emplace_back(std::make_unique_for_overwrite<char[]>(size)).get();

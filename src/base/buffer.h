@@ -7,6 +7,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "base/attributes.h"
 #include "base/integers.h"
 
 namespace shale {
@@ -33,7 +34,7 @@ class Buffer {
   }
   ~Buffer() { std::free(data_); }
 
-  [[gnu::always_inline]] void push_back(const T& item) {
+  SHALE_ALWAYS_INLINE void push_back(const T& item) {
     const T copy = item;  // it may be one of ours
     if (size_ == capacity_) [[unlikely]]
       reallocate(std::max(size_ * 2, 16U));
@@ -72,7 +73,7 @@ class Buffer {
     std::swap(size_, other.size_);
     std::swap(capacity_, other.capacity_);
   }
-  [[gnu::noinline]] void reallocate(u32 capacity) {
+  SHALE_NOINLINE void reallocate(u32 capacity) {
     void* larger = std::realloc(data_, capacity * sizeof(T));
     if (larger == nullptr) throw std::bad_alloc();
     data_ = static_cast<T*>(larger);

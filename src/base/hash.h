@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/attributes.h"
 #include "base/integers.h"
 
 namespace shale {
@@ -57,7 +58,7 @@ class HashIndex {
     }
   }
 
-  [[gnu::noinline]] void grow(size_t size) {
+  SHALE_NOINLINE void grow(size_t size) {
     std::vector<Slot> old(size);
     old.swap(slots_);
     mask_ = size32(slots_) - 1;

@@ -25,6 +25,10 @@ constexpr u32 raw(Enum value) {
   return static_cast<u32>(value);
 }
 
+constexpr u32 byte_swapped(u32 word) {
+  return word << 24 | (word & 0xFF00) << 8 | (word >> 8 & 0xFF00) | word >> 24;
+}
+
 constexpr u64 round_up(u64 value, u64 multiple) {
   return (value + multiple - 1) / multiple * multiple;
 }

@@ -1,12 +1,15 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <string_view>
 
 #include "base/arena.h"
+#include "base/attributes.h"
 #include "base/buffer.h"
 #include "base/hash.h"
+#include "base/wide.h"
 
 namespace shale {
 
@@ -30,8 +33,8 @@ class Interner {
     return find_or_add(text, key_of(head, text.size()));
   }
   // Most names are short, known, and first in their chain.
-  [[gnu::always_inline]] Name intern_padded(std::string_view text) {
-    const Key key = key_of(Head(text.begin(), kHeadBytes), text.size());
+  SHALE_ALWAYS_INLINE Name intern_padded(std::string_view text) {
+    const Key key = key_of(Head(text.data(), kHeadBytes), text.size());
     const u32 at = index_.first_guess(key.hash());
     const bool is_right = at != HashIndex::kAbsent && text.size() <= kHeadBytes &&
                           entries_[at].key == key && entries_[at].text.size() == text.size();
@@ -64,9 +67,8 @@ class Interner {
   // A name's head, so that most are compared with no branch on their length.
   struct Key {
     u64 hash() const {
-      const auto product = static_cast<unsigned __int128>(first ^ 0x9E3779B97F4A7C15) *
-                           (second ^ 0xD6E8FEB86659FD93);
-      return static_cast<u64>(product >> 64) + static_cast<u64>(product >> 29);
+      const U128 product = multiply_wide(first ^ 0x9E3779B97F4A7C15, second ^ 0xD6E8FEB86659FD93);
+      return product.high + (product.low >> 29);
     }
     bool operator==(const Key&) const = default;
     u64 first, second;
@@ -89,7 +91,7 @@ class Interner {
     return {word_at(head.data()) & word_at(mask), word_at(head.data() + 8) & word_at(mask + 8)};
   }
 
-  [[gnu::noinline]] Name find_or_add(std::string_view text, Key key) {
+  SHALE_NOINLINE Name find_or_add(std::string_view text, Key key) {
     const size_t length = text.size();
     u64 hash = key.hash();
     // The last word overlaps its neighbour rather than pass the end.

@@ -8,6 +8,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "base/attributes.h"
 #include "base/integers.h"
 
 namespace shale {
@@ -78,7 +79,7 @@ class SmallVector {
   const T& back() const { return data_[size_ - 1]; }
 
  private:
-  [[gnu::noinline]] void grow(u32 least) {
+  SHALE_NOINLINE void grow(u32 least) {
     capacity_ = std::max(capacity_ * 2, least);
     auto larger = std::make_unique_for_overwrite<T[]>(capacity_);
     std::copy(data_, data_ + size_, larger.get());

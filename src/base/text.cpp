@@ -1,6 +1,7 @@
 #define FMT_HEADER_ONLY
 #include "base/text.h"
 
+#include <fast_float/fast_float.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -41,6 +42,15 @@ std::string lower_case(std::string_view text) {
   std::string result(text);
   std::transform(result.begin(), result.end(), result.begin(), lower);
   return result;
+}
+
+// libc++ had no std::from_chars for floats before version 20.
+size_t parse_double(std::string_view text, double& value) {
+  return fast_float::from_chars(text.data(), text.data() + text.size(), value).ptr - text.data();
+}
+
+size_t parse_float(std::string_view text, float& value) {
+  return fast_float::from_chars(text.data(), text.data() + text.size(), value).ptr - text.data();
 }
 
 SpellingSuggestion::SpellingSuggestion(std::string_view misspelled)

@@ -5,17 +5,26 @@
 #include <string>
 #include <string_view>
 
+#include "base/attributes.h"
+
 namespace shale {
 
 // The one place that instantiates {fmt}, which keeps it out of start-up and of build times.
-[[gnu::cold]] std::string format_erased(fmt::string_view pattern, fmt::format_args arguments);
+SHALE_COLD std::string format_erased(fmt::string_view pattern, fmt::format_args arguments);
 
 template <class... Args>
 std::string formatted(fmt::format_string<Args...> pattern, Args&&... arguments) {
   return format_erased(pattern, fmt::make_format_args(arguments...));
 }
 
+// Changes only the ASCII letters, whatever the locale.
 std::string lower_case(std::string_view text);
+
+// These read a decimal number at the start of `text`, correctly rounded and whatever the locale.
+// They take "inf" and "nan" but no leading '+'. Too large a number gives an infinity, and too small
+// a one gives zero. They return the length that was read, which is 0 if no number is there.
+size_t parse_double(std::string_view text, double& value);
+size_t parse_float(std::string_view text, float& value);
 
 // Remembers, of the names offered, the one that a misspelled name most likely meant.
 class SpellingSuggestion {
@@ -24,6 +33,8 @@ class SpellingSuggestion {
   void offer(std::string_view candidate);
   // "; did you mean 'x'?", or nothing.
   std::string hint() const;
+  // Empty if no name is near enough.
+  const std::string& best() const { return best_; }
 
  private:
   std::string_view misspelled_;

@@ -1,9 +1,14 @@
 #include "os/deep_stack.h"
 
-#include <pthread.h>
-
 #include <future>
+#include <new>
 #include <utility>
+
+#ifdef _WIN32
+#include <windows.h>
+#else
+#include <pthread.h>
+#endif
 
 namespace shale {
 namespace {
@@ -12,13 +17,25 @@ constexpr size_t kDeepStackBytes = size_t{64} << 20;  // only what is touched ta
 
 struct StackTooShallow {};
 
-// It describes the thread's stack, and outlasts no call of `on_enough_stack`.
+// Whether this thread is inside the first try of `on_enough_stack`.
 thread_local bool is_first_try = false;
 
-}  // namespace
+using Task = std::packaged_task<void()>;
 
-void on_deep_stack(const std::function<void()>& work) {
-  std::packaged_task<void()> task(work);
+// Runs the task on a new thread and waits for it. std::thread cannot set the size of a stack.
+bool run_on_large_stack(Task& task) {
+#ifdef _WIN32
+  const HANDLE thread = CreateThread(
+      nullptr, kDeepStackBytes,
+      [](void* given) -> DWORD {
+        (*static_cast<Task*>(given))();
+        return 0;
+      },
+      &task, STACK_SIZE_PARAM_IS_A_RESERVATION, nullptr);
+  if (thread == nullptr) return false;
+  WaitForSingleObject(thread, INFINITE);
+  CloseHandle(thread);
+#else
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, kDeepStackBytes);
@@ -26,13 +43,22 @@ void on_deep_stack(const std::function<void()>& work) {
   const int error = pthread_create(
       &thread, &attributes,
       [](void* given) -> void* {
-        (*static_cast<decltype(task)*>(given))();
+        (*static_cast<Task*>(given))();
         return nullptr;
       },
       &task);
   pthread_attr_destroy(&attributes);
-  if (error != 0) throw std::bad_alloc();
+  if (error != 0) return false;
   pthread_join(thread, nullptr);
+#endif
+  return true;
+}
+
+}  // namespace
+
+void on_deep_stack(const std::function<void()>& work) {
+  Task task(work);
+  if (!run_on_large_stack(task)) throw std::bad_alloc();
   task.get_future().get();
 }
 

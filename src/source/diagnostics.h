@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/attributes.h"
 #include "base/limits.h"
 #include "base/text.h"
 #include "source/diagnostic_ids.h"
@@ -144,8 +145,8 @@ class Diagnostics {
   std::vector<Diagnostic> take() { return std::move(list_); }
 
  private:
-  [[gnu::cold]] void report(Severity severity, DiagnosticSite site, fmt::string_view pattern,
-                            fmt::format_args arguments, std::string_view warning_name = {});
+  SHALE_COLD void report(Severity severity, DiagnosticSite site, fmt::string_view pattern,
+                         fmt::format_args arguments, std::string_view warning_name = {});
   // As the flags and pragmas make it; nothing if they hide it.
   std::optional<Severity> severity_of_warning(std::string_view name, Loc loc) const;
   Message locate(Severity severity, Loc loc, std::string text) const;

@@ -1,59 +1,15 @@
 #include "source/files.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <algorithm>
 #include <cerrno>
 #include <system_error>
 
 #include "base/limits.h"
-#include "os/system.h"
+#include "os/files.h"
+#include "os/process.h"
 #include "source/input_log.h"
 #include "source/source_manager.h"
 
 namespace shale {
-namespace {
-
-int read_all(int descriptor, FileContents& contents) {
-  struct stat status {};
-  if (fstat(descriptor, &status) != 0) return errno;
-  if (i64{status.st_size} > i64{limits::kSourceBytes}) return EFBIG;
-  contents.identity = system::identity_of(descriptor);
-  std::string& bytes = contents.bytes;
-  bytes.resize(static_cast<size_t>(status.st_size) + SourceManager::kTextPadding);
-  for (size_t size = 0; size <= limits::kSourceBytes;) {
-    if (size == bytes.size()) bytes.resize(size * 2);
-    const ssize_t count = read(descriptor, &bytes[size], static_cast<u32>(bytes.size() - size));
-    if (count < 0 && errno != EINTR) return errno;
-    if (count == 0) {
-      bytes.resize(size);
-      return 0;
-    }
-    if (count > 0) size += static_cast<size_t>(count);
-  }
-  return EFBIG;
-}
-
-int write_all(int descriptor, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t count = write(descriptor, bytes.data(),
-                                static_cast<u32>(std::min<size_t>(bytes.size(), INT32_MAX)));
-    if (count < 0 && errno != EINTR) return errno;
-    if (count > 0) bytes.remove_prefix(static_cast<size_t>(count));
-  }
-  return 0;
-}
-
-}  // namespace
-
-int write_in_place(const std::string& path, std::string_view bytes) {
-  const int descriptor = system::open_file(path, O_WRONLY | O_CREAT | O_TRUNC);
-  if (descriptor < 0) return errno;
-  const int error = write_all(descriptor, bytes);
-  return close(descriptor) != 0 && error == 0 ? errno : error;
-}
 
 FileContents FileContents::copy() const {
   FileContents result{{}, identity, error};
@@ -69,35 +25,26 @@ FileContents read_file(const std::string& path) {
 }
 
 FileContents read_old_output(const std::string& path) {
-  FileContents contents;
-  const int descriptor = system::open_file(path, O_RDONLY);
-  if (descriptor < 0) {
-    contents.error = errno;
-    return contents;
-  }
-  contents.error = read_all(descriptor, contents);
-  close(descriptor);
-  return contents;
+  os::FileBytes file = os::read_whole_file(path, limits::kSourceBytes, SourceManager::kTextPadding);
+  return {std::move(file.bytes), std::move(file.identity), file.error};
+}
+
+int write_in_place(const std::string& path, std::string_view bytes) {
+  return os::write_whole_file(path, bytes);
 }
 
 int write_file(const std::string& path, std::string_view bytes) {
   // Renaming over a link or a device such as /dev/null would destroy it.
-  if (path == "-" || system::is_special(path)) return write_in_place(path, bytes);
-  const std::string temporary = path + ".tmp" + std::to_string(system::thread_number());
-  int error = write_in_place(temporary, bytes);
-  if (error == 0) error = system::replace_file(temporary, path);
-  if (error != 0) unlink(temporary.c_str());
+  if (path == "-" || os::is_special(path)) return os::write_whole_file(path, bytes);
+  const std::string temporary = path + ".tmp" + os::unique_thread_name();
+  int error = os::write_whole_file(temporary, bytes);
+  if (error == 0) error = os::replace_file(temporary, path);
+  if (error != 0) os::remove_file(temporary);
   return error;
 }
 
 std::string identity_of_plain_file(const std::string& path) {
-  struct stat status {};
-  if (path == "-" || stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return "";
-  const int descriptor = system::open_file(path, O_RDONLY);
-  if (descriptor < 0) return "";
-  std::string identity = system::identity_of(descriptor);
-  close(descriptor);
-  return identity;
+  return os::identity_of_regular_file(path);
 }
 
 std::string describe_file_error(int error) {

@@ -74,13 +74,13 @@ size_t SourceManager::index_of(Loc file_loc) const {
 
 u32 SourceManager::line_index(const Entry& entry, Loc loc) {
   std::vector<u32>& starts = entry.line_starts;
-  if (starts.empty()) {
+  std::call_once(entry.line_starts_made, [&] {
     starts.push_back(0);
     const std::string_view text = entry.file.text;
     for (size_t at = text.find('\n'); at != std::string_view::npos; at = text.find('\n', at + 1)) {
       starts.push_back(static_cast<u32>(at + 1));
     }
-  }
+  });
   const auto after =
       std::upper_bound(starts.begin(), starts.end(), raw(loc) - raw(entry.file.start));
   return static_cast<u32>(after - starts.begin()) - 1;

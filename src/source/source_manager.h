@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <mutex>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -100,7 +101,9 @@ class SourceManager {
   struct Entry {
     SourceFile file;
     std::vector<LineDirective> directives;
-    mutable std::vector<u32> line_starts;  // made on first use
+    // Made on first use, perhaps by one of several threads that share a checked shader.
+    mutable std::vector<u32> line_starts;
+    mutable std::once_flag line_starts_made;
   };
 
   size_t index_of(Loc file_loc) const;

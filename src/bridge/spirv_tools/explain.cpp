@@ -126,7 +126,7 @@ class Explainer {
     std::string out;
     for (size_t at = 0; at < text.size();) {
       u32 id = 0;
-      const char* after = std::from_chars(text.begin() + at, text.end(), id).ptr;
+      const char* after = std::from_chars(text.data() + at, text.data() + text.size(), id).ptr;
       const size_t close = text.find(']', at);
       if (after == text.begin() + at || !std::string_view(after, text.end()).starts_with("[%") ||
           close == std::string_view::npos) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "base/attributes.h"
 #include "base/hash.h"
 #include "base/small_vector.h"
 #include "spirv/binary.h"
@@ -16,7 +17,7 @@ using spv::StorageClass;
 
 struct Doubt {};
 
-[[noreturn, gnu::cold, gnu::noinline]] inline void doubt() { throw Doubt{}; }
+[[noreturn]] SHALE_COLD SHALE_NOINLINE inline void doubt() { throw Doubt{}; }
 inline void need(bool holds) {
   if (!holds) doubt();
 }

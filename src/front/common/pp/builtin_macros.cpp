@@ -45,7 +45,8 @@ bool Expander::expand_operator(const Macro& macro, Token& name) {
   if (macro.kind == Macro::Kind::Pragma && list_depth_ != 0) return false;
   const std::string_view word = environment_.names.text(macro.name);
   if (!take().is(TokenKind::LeftParen)) {
-    environment_.diagnostics.error(name.loc, "expected '(' after '{}'", word);
+    environment_.diagnostics.error({name.loc, DiagnosticId::Preprocessor},
+                                   "expected '(' after '{}'", word);
     return true;
   }
   Arguments arguments{new_buffer()};
@@ -67,11 +68,14 @@ bool Expander::expand_operator(const Macro& macro, Token& name) {
   const bool is_string = expanded.size() == 1 && expanded[0].is(TokenKind::String);
   if (macro.kind == Macro::Kind::Pragma) {
     is_string ? source_.pragma(text, name.loc)
-              : environment_.diagnostics.error(name.loc, "_Pragma takes one string");
+              : environment_.diagnostics.error({name.loc, DiagnosticId::Preprocessor},
+                                               "_Pragma takes one string");
     return true;
   }
   const bool is_header = is_string || (text.starts_with('<') && text.ends_with('>'));
-  if (!is_header) environment_.diagnostics.error(name.loc, "{} takes \"file\" or <file>", word);
+  if (!is_header)
+    environment_.diagnostics.error({name.loc, DiagnosticId::Preprocessor},
+                                   "{} takes \"file\" or <file>", word);
   name = number_token(is_header && source_.has_include(text, name.loc) ? 1 : 0, name);
   return false;
 }

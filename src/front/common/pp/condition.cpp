@@ -1,6 +1,7 @@
 #include "front/common/pp/condition.h"
 
 #include <charconv>
+#include <utility>
 
 #include "base/limits.h"
 #include "os/deep_stack.h"
@@ -35,8 +36,8 @@ class Evaluator {
     return last_;
   }
 
-  Integer fail(Loc loc, const std::string& message) {
-    if (!std::exchange(failed_, true)) environment_.diagnostics.error(loc, "{}", message);
+  Integer fail(Loc loc, const std::string& message, DiagnosticId id = DiagnosticId::Preprocessor) {
+    if (!std::exchange(failed_, true)) environment_.diagnostics.error({loc, id}, "{}", message);
     tokens_ = {};
     return {};
   }
@@ -51,7 +52,8 @@ class Evaluator {
     if (peek() != Question || environment_.dialect.is_narrow()) return condition;
     take();
     if (++depth_ > limits::kSyntaxDepth)
-      return fail(last_.loc, "this preprocessor expression is nested too deeply");
+      return fail(last_.loc, "this preprocessor expression is nested too deeply",
+                  DiagnosticId::Limit);
     const Integer yes = conditional(live && condition.bits != 0);
     expect(Colon);
     const Integer no = conditional(live && condition.bits == 0);
@@ -111,7 +113,8 @@ class Evaluator {
 
   Integer unary(bool live) {
     if (++depth_ > limits::kSyntaxDepth)
-      return fail(last_.loc, "this preprocessor expression is nested too deeply");
+      return fail(last_.loc, "this preprocessor expression is nested too deeply",
+                  DiagnosticId::Limit);
     const Token token = take();
     Integer result;
     if (token.is(Number)) {
@@ -144,13 +147,13 @@ class Evaluator {
     const bool hex = text.starts_with("0x") || text.starts_with("0X");
     const bool binary = follows_clang && (text.starts_with("0b") || text.starts_with("0B"));
     Integer result;
-    const auto [end, error] =
-        std::from_chars(text.begin() + (hex || binary ? 2 : 0), text.end(), result.bits,
-                        hex              ? 16
-                        : binary         ? 2
-                        : text[0] == '0' ? 8
-                                         : 10);
-    const std::string_view suffix(end, text.end());
+    const auto [end, error] = std::from_chars(text.data() + (hex || binary ? 2 : 0),
+                                              text.data() + text.size(), result.bits,
+                                              hex              ? 16
+                                              : binary         ? 2
+                                              : text[0] == '0' ? 8
+                                                               : 10);
+    const std::string_view suffix(end, text.data() + text.size());
     if (error != std::errc() || suffix.find_first_not_of("uUlL") != std::string_view::npos) {
       return fail(token.loc,
                   formatted("'{}' is not an integer, which the preprocessor needs", text));

@@ -9,7 +9,7 @@ namespace shale::pp {
 void Expander::count_tokens(size_t count, Loc loc) {
   token_count_ += count;
   if (token_count_ > limits::kTokens) {
-    environment_.diagnostics.fatal(environment_.sources.file_loc(loc),
+    environment_.diagnostics.fatal({environment_.sources.file_loc(loc), DiagnosticId::Limit},
                                    "the source and its macros come to more than {} tokens",
                                    limits::kTokens);
   }
@@ -79,7 +79,8 @@ void Expander::expand(Token name, Tokens& out) {
 void Expander::expand_list(std::span<const Token> tokens, Tokens& out, bool is_condition) {
   if (tokens.empty()) return;
   if (++list_depth_ > limits::kMacroArgumentDepth) {
-    environment_.diagnostics.fatal(tokens[0].loc, "macro arguments are nested more than {} deep",
+    environment_.diagnostics.fatal({tokens[0].loc, DiagnosticId::Limit},
+                                   "macro arguments are nested more than {} deep",
                                    limits::kMacroArgumentDepth);
   }
   const Loc outer_call_end = call_end_;
@@ -120,7 +121,8 @@ Token Expander::evaluate_defined(const Token& keyword) {
   const bool parenthesized = name.is(TokenKind::LeftParen);
   if (parenthesized) name = take();
   if (!name.is(TokenKind::Identifier) || (parenthesized && !take().is(TokenKind::RightParen))) {
-    environment_.diagnostics.error(keyword.loc, "expected 'defined NAME' or 'defined(NAME)'");
+    environment_.diagnostics.error({keyword.loc, DiagnosticId::Preprocessor},
+                                   "expected 'defined NAME' or 'defined(NAME)'");
     return number_token(0, keyword);
   }
   return number_token(macros_.find(name.name) != nullptr ? 1 : 0, keyword);
@@ -178,8 +180,8 @@ bool Expander::read_arguments(const Macro& macro, const Token& name, Arguments& 
   for (u32 depth = 1;;) {
     Token token = take();
     if (token.is(TokenKind::End)) {
-      environment_.diagnostics.error(name.loc, "the arguments of macro '{}' are never closed",
-                                     macro_name);
+      environment_.diagnostics.error({name.loc, DiagnosticId::Preprocessor},
+                                     "the arguments of macro '{}' are never closed", macro_name);
       return false;
     }
     if (token.is(TokenKind::LeftParen)) ++depth;
@@ -208,9 +210,9 @@ bool Expander::read_arguments(const Macro& macro, const Token& name, Arguments& 
                                                      (given == 1 && arguments.tokens.empty()));
   if (given == macro.parameter_count || (macro.variadic && given + 1 == macro.parameter_count))
     return true;
-  environment_.diagnostics.error(name.loc, "macro '{}' takes {} argument{}, but is given {}",
-                                 macro_name, macro.parameter_count,
-                                 macro.parameter_count == 1 ? "" : "s", given);
+  environment_.diagnostics.error(
+      {name.loc, DiagnosticId::Preprocessor}, "macro '{}' takes {} argument{}, but is given {}",
+      macro_name, macro.parameter_count, macro.parameter_count == 1 ? "" : "s", given);
   environment_.diagnostics.note(macro.loc, "it is defined here");
   return false;
 }
@@ -287,12 +289,14 @@ void Expander::paste(Token& left, const Token& right) {
   text += spelling(right, environment_.names);
   const size_t size = text.size();
   if (size > limits::kTokenLength)
-    environment_.diagnostics.fatal(left.loc, "pasting makes a token longer than {} characters",
+    environment_.diagnostics.fatal({left.loc, DiagnosticId::Limit},
+                                   "pasting makes a token longer than {} characters",
                                    limits::kTokenLength);
   text.append(SourceManager::kTextPadding, '\0');
   TokenKind kind{};
   if (scan_token(text.data(), kind) != text.data() + size) {
-    return environment_.diagnostics.error(left.loc, "pasting gives '{}', which is not one token",
+    return environment_.diagnostics.error({left.loc, DiagnosticId::Preprocessor},
+                                          "pasting gives '{}', which is not one token",
                                           text.c_str());
   }
   left.kind = kind;

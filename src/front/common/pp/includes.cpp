@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "os/system.h"
+#include "os/paths.h"
 
 namespace shale::pp {
 namespace {
@@ -26,7 +26,8 @@ std::optional<std::string> without_blanks_in_splices(std::string_view text) {
 
 StoredFile* IncludeFinder::store(const std::string& path, FileContents contents, Loc loc) {
   if (const char* reason = why_not_source_text(contents.bytes))
-    environment_.diagnostics.fatal(loc, "cannot read '{}': {}", path, reason);
+    environment_.diagnostics.fatal({loc, DiagnosticId::MissingInclude}, "cannot read '{}': {}",
+                                   path, reason);
   const auto [entry, is_new] =
       by_identity_.try_emplace(contents.identity.empty() ? path : contents.identity);
   if (!is_new) return &entry->second;
@@ -49,8 +50,8 @@ StoredFile* IncludeFinder::open(const std::string& path, Loc loc) {
   FileContents contents = options_.read(path == "-" ? "./-" : path);
   if (contents.error == ENOENT || contents.error == ENOTDIR) return nullptr;
   if (contents.error != 0)
-    environment_.diagnostics.fatal(loc, "cannot read '{}': {}", path,
-                                   describe_file_error(contents.error));
+    environment_.diagnostics.fatal({loc, DiagnosticId::MissingInclude}, "cannot read '{}': {}",
+                                   path, describe_file_error(contents.error));
   included_paths_.push_back(path);
   return entry->second = store(path, std::move(contents), loc);
 }
@@ -58,7 +59,9 @@ StoredFile* IncludeFinder::open(const std::string& path, Loc loc) {
 FoundFile IncludeFinder::find(std::string_view header, std::span<const std::string_view> includers,
                               Loc loc) {
   std::string name(header.substr(1, header.size() - 2));
-  if (name.empty()) environment_.diagnostics.fatal(loc, "the name of the included file is empty");
+  if (name.empty())
+    environment_.diagnostics.fatal({loc, DiagnosticId::Preprocessor},
+                                   "the name of the included file is empty");
 
   if (options_.resolve)
     return resolve({name, std::string(includers.back()), header.starts_with('<'), includers.size()},
@@ -66,7 +69,7 @@ FoundFile IncludeFinder::find(std::string_view header, std::span<const std::stri
   std::replace(name.begin(), name.end(), '\\', '/');
 
   std::vector<std::string_view> folders;
-  if (system::is_absolute(name)) {
+  if (os::is_absolute(name)) {
     folders.emplace_back();
   } else {
     // DXC, like MSVC, looks beside every file that is open.
@@ -74,7 +77,7 @@ FoundFile IncludeFinder::find(std::string_view header, std::span<const std::stri
                           : environment_.dialect.follows_clang() ? includers.size()
                                                                  : 1;
     for (size_t i = 0; i < beside; ++i) {
-      const std::string_view folder = system::folder_of(includers[includers.size() - 1 - i]);
+      const std::string_view folder = os::folder_of(includers[includers.size() - 1 - i]);
       if (std::ranges::count(folders, folder) == 0) folders.push_back(folder);
     }
     folders.insert(folders.end(), options_.include_directories.begin(),
@@ -82,12 +85,15 @@ FoundFile IncludeFinder::find(std::string_view header, std::span<const std::stri
   }
   std::string searched;
   for (const std::string_view folder : folders) {
-    std::string path =
-        std::string(folder) + (system::file_name_of(folder).empty() ? "" : "/") + name;
+    std::string path = std::string(folder) + (os::file_name_of(folder).empty() ? "" : "/") + name;
     if (StoredFile* file = open(path, loc)) return {std::move(path), file};
     searched.append(searched.empty() ? "; tried '" : ", '").append(path) += '\'';
   }
-  return supplied(name, loc, searched.empty() ? "; no -I folder was given" : searched);
+  return supplied(name, loc,
+                  searched.empty()
+                      ? formatted("; no {} folder was given",
+                                  environment_.diagnostics.flag_for(Setting::IncludeFolder))
+                      : searched);
 }
 
 FoundFile IncludeFinder::resolve(const IncludeRequest& request, Loc loc) {

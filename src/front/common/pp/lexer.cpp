@@ -5,6 +5,7 @@
 #include <string>
 #include <tuple>
 
+#include "base/attributes.h"
 #include "base/limits.h"
 #include "front/common/pp/byte_search.h"
 #include "front/common/pp/macros.h"
@@ -79,7 +80,7 @@ const char* end_of_character(const char* at) {
   return last[1] == '\'' ? last + 2 : nullptr;
 }
 
-[[gnu::always_inline]] inline const char* scan(const char* at, TokenKind& kind) {
+SHALE_ALWAYS_INLINE inline const char* scan(const char* at, TokenKind& kind) {
   using enum TokenKind;
   if (is(*at, kLetter)) {
     kind = Identifier;
@@ -135,7 +136,7 @@ const char* end_of_character(const char* at) {
 }
 
 // The end of a name or a number at `at`, or null if it is something else or not in one piece.
-[[gnu::always_inline]] inline const char* end_of_spelling(const char* at) {
+SHALE_ALWAYS_INLINE inline const char* end_of_spelling(const char* at) {
   if (!is(*at, kLetter | kDigit)) return nullptr;
   const char* end = find_end_of_word(at);
   if (is(*at, kDigit) && is(*end, kOperator)) end = scan_number(at);
@@ -158,13 +159,14 @@ void Lexer::skip_block_comment() {
   size_t slash = 0;
   do {
     slash = rest.find('/', slash + 1);
-    if (slash == std::string_view::npos) diagnostics_->fatal(loc(), "this comment is never closed");
+    if (slash == std::string_view::npos)
+      diagnostics_->fatal({loc(), DiagnosticId::Syntax}, "this comment is never closed");
   } while (rest[slash - 1] != '*');
   at_ = rest.data() + slash + 1;
 }
 
 // Spaces, comments and spliced line ends. Tells whether there were any.
-[[gnu::always_inline]] inline bool Lexer::skip_blanks() {
+SHALE_ALWAYS_INLINE inline bool Lexer::skip_blanks() {
   for (const char* first = at_;;) {
     const char* at = at_ + (*at_ == ' ' ? 1 : 0);
     if (is(*at, kBlank)) at = find_end_of_blanks(at);
@@ -195,8 +197,8 @@ Token Lexer::next() {
     relex_spliced(first, token);
   } else if (kind < TokenKind::LeftParen) {
     if (at_ - first > limits::kTokenLength)
-      diagnostics_->fatal(token.loc, "this token is longer than {} characters",
-                          limits::kTokenLength);
+      diagnostics_->fatal({token.loc, DiagnosticId::Limit},
+                          "this token is longer than {} characters", limits::kTokenLength);
     token.name = names_->intern_padded({first, at_});
   }
   return token;
@@ -204,7 +206,7 @@ Token Lexer::next() {
 
 // Gives `take` each token until it says no, with `at` in a register and the usual tokens first.
 template <class Take>
-[[gnu::always_inline]] inline void Lexer::read_while(Take take) {
+SHALE_ALWAYS_INLINE inline void Lexer::read_while(Take take) {
   const char* at = at_;
   for (bool after_space = false, goes_on = true; goes_on;) {
     const bool is_space = *at == ' ';
@@ -238,7 +240,7 @@ template <class Take>
 
 void Lexer::read_line(std::vector<Token>& out) {
   out.clear();
-  read_while([&](const Token& token) __attribute__((always_inline)) {
+  read_while([&](const Token& token) SHALE_INLINE_LAMBDA {
     if (token.kind <= TokenKind::Newline) return false;
     out.push_back(token);
     return out.size() <= limits::kTokens;
@@ -246,11 +248,10 @@ void Lexer::read_line(std::vector<Token>& out) {
 }
 
 template <class Stops>
-[[gnu::always_inline]] inline Token Lexer::read_text(Tokens& out, bool& at_line_start,
-                                                     Stops stops) {
+SHALE_ALWAYS_INLINE inline Token Lexer::read_text(Tokens& out, bool& at_line_start, Stops stops) {
   Token last;
   bool starts_line = at_line_start;
-  read_while([&](const Token& token) __attribute__((always_inline)) {
+  read_while([&](const Token& token) SHALE_INLINE_LAMBDA {
     if (token.is(TokenKind::Newline)) return starts_line = true;
     if (token.is(TokenKind::End) || (token.is(TokenKind::Hash) && starts_line) || stops(token) ||
         out.size() >= limits::kTokens) {

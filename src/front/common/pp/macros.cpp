@@ -70,7 +70,7 @@ Macro* MacroTable::find_predefined(Name name) {
 
 bool MacroTable::check_name(std::span<const Token> line, Loc loc) {
   if (line.empty() || !line[0].is(TokenKind::Identifier)) {
-    environment_.diagnostics.error(line.empty() ? loc : line[0].loc,
+    environment_.diagnostics.error({line.empty() ? loc : line[0].loc, DiagnosticId::Preprocessor},
                                    "expected the name of a macro");
     return false;
   }
@@ -78,8 +78,8 @@ bool MacroTable::check_name(std::span<const Token> line, Loc loc) {
   const char* reason =
       name == "defined" ? "it is an operator" : environment_.dialect.why_reserved(name);
   if (reason != nullptr)
-    environment_.diagnostics.error(line[0].loc, "'{}' cannot be defined or undefined: {}", name,
-                                   reason);
+    environment_.diagnostics.error({line[0].loc, DiagnosticId::Preprocessor},
+                                   "'{}' cannot be defined or undefined: {}", name, reason);
   return reason == nullptr;
 }
 
@@ -88,7 +88,8 @@ bool MacroTable::read_parameters(std::span<Token>& rest, Macro& macro) {
   size_t at = 1;
   const auto is = [&](TokenKind kind) { return at < rest.size() && rest[at].is(kind); };
   const auto fail = [&](const char* message) {
-    environment_.diagnostics.error(rest[std::min(at, rest.size() - 1)].loc, "{}", message);
+    environment_.diagnostics.error(
+        {rest[std::min(at, rest.size() - 1)].loc, DiagnosticId::Preprocessor}, "{}", message);
     return false;
   };
   while (!is(TokenKind::RightParen)) {
@@ -121,8 +122,8 @@ bool MacroTable::check_body(std::span<Token> body, Macro& macro) {
   for (Token& token : body) {
     if ((token.is(TokenKind::Hash) || token.is(TokenKind::HashHash)) &&
         environment_.dialect.is_narrow()) {
-      environment_.diagnostics.error(token.loc, "GLSL ES has no '{}' in macros",
-                                     punctuator(token.kind));
+      environment_.diagnostics.error({token.loc, DiagnosticId::Preprocessor},
+                                     "GLSL ES has no '{}' in macros", punctuator(token.kind));
       return false;
     }
     macro.pastes = macro.pastes || token.is(TokenKind::HashHash);
@@ -136,7 +137,8 @@ bool MacroTable::check_body(std::span<Token> body, Macro& macro) {
   if (!macro.pastes ||
       (!body.front().is(TokenKind::HashHash) && !body.back().is(TokenKind::HashHash)))
     return true;
-  environment_.diagnostics.error(macro.loc, "'##' cannot be at either end of a macro's body");
+  environment_.diagnostics.error({macro.loc, DiagnosticId::Preprocessor},
+                                 "'##' cannot be at either end of a macro's body");
   return false;
 }
 
@@ -151,7 +153,7 @@ void MacroTable::report_redefinition(const Macro& old, const Macro& macro) {
   } else if (environment_.dialect.forgives()) {
     diagnostics.portability(macro.loc, fault, "put an #undef before it");
   } else {
-    diagnostics.error(macro.loc, "{}", fault);
+    diagnostics.error({macro.loc, DiagnosticId::Redefinition}, "{}", fault);
   }
   if (old.loc != Loc::None) diagnostics.note(old.loc, "the earlier definition is here");
 }
@@ -180,7 +182,8 @@ void MacroTable::undefine(std::span<const Token> line, Loc loc) {
     environment_.dialect.follows_clang()
         ? environment_.diagnostics.named_warning("extra-tokens", line[1].loc,
                                                  "unexpected text after #undef")
-        : environment_.diagnostics.error(line[1].loc, "unexpected text after #undef");
+        : environment_.diagnostics.error({line[1].loc, DiagnosticId::Preprocessor},
+                                         "unexpected text after #undef");
   }
   if (find(line[0].name) != nullptr) entries_[raw(line[0].name)] = nullptr;
 }

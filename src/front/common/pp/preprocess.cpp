@@ -12,13 +12,14 @@ namespace {
 
 class Preprocessor final : public TokenSource {
  public:
-  Preprocessor(const Environment& environment, const Options& options)
+  Preprocessor(const Environment& environment, const Options& options,
+               std::vector<std::string>& included_paths)
       : environment_(environment),
         diagnostics_(environment.diagnostics),
         follows_clang_(environment.dialect.follows_clang()),
         macros_(environment),
         expander_(environment, macros_, *this),
-        finder_(environment, options, output_.included_paths) {
+        finder_(environment, options, included_paths) {
     output_.line_paths_need_extension = !follows_clang_;
     if (options.kept != nullptr) kept_names_.emplace(*options.kept, environment.names);
   }
@@ -26,7 +27,7 @@ class Preprocessor final : public TokenSource {
   void enter_main(const std::string& path, FileContents contents) {
     StoredFile* file = finder_.store(path, std::move(contents), Loc::None);
     if (file->text.find_first_not_of(" \t\n") == std::string_view::npos)
-      diagnostics_.fatal(Loc::None, "the file is empty");
+      diagnostics_.fatal({Loc::None, DiagnosticId::Preprocessor}, "the file is empty");
     enter(path, file, Loc::None);
     output_.tokens.reserve(size32(file->text) / 3);
   }
@@ -145,7 +146,8 @@ class Preprocessor final : public TokenSource {
   bool leave_file() {
     const OpenFile& file = files_.back();
     if (conditionals_.size() > file.outer_conditionals)
-      diagnostics_.fatal(conditionals_.back().loc, "this conditional has no #endif");
+      diagnostics_.fatal({conditionals_.back().loc, DiagnosticId::Preprocessor},
+                         "this conditional has no #endif");
     if (file.items == file.items_after_guard) file.stored->guard = file.guard;
     if (files_.size() == 1) return false;
     files_.pop_back();
@@ -166,7 +168,9 @@ class Preprocessor final : public TokenSource {
   }
 
   void expect_nothing_more(std::span<const Token> rest, std::string_view directive) {
-    if (!rest.empty()) diagnostics_.error(rest[0].loc, "unexpected text after #{}", directive);
+    if (!rest.empty())
+      diagnostics_.error({rest[0].loc, DiagnosticId::Preprocessor}, "unexpected text after #{}",
+                         directive);
   }
 
   void pass_over(std::span<const Token> rest, std::string_view directive) {
@@ -179,7 +183,7 @@ class Preprocessor final : public TokenSource {
   // Only DXC has names for these warnings.
   void warn(std::string_view name, Loc loc, std::string_view text) {
     follows_clang_ ? diagnostics_.named_warning(name, loc, "{}", text)
-                   : diagnostics_.warning(loc, "{}", text);
+                   : diagnostics_.warning({loc, DiagnosticId::Preprocessor}, "{}", text);
   }
 
   void finish_line(std::string_view directive) {
@@ -201,14 +205,14 @@ class Preprocessor final : public TokenSource {
       if (!conditionals_.back().taken) skip_branches();
     } else if (word == "elif" || word == "else" || word == "endif") {
       if (conditionals_.size() == files_.back().outer_conditionals)
-        diagnostics_.fatal(loc, "#{} without #if", word);
+        diagnostics_.fatal({loc, DiagnosticId::Preprocessor}, "#{} without #if", word);
       if (!next_branch(word, loc)) skip_branches();
     } else if (word == "include") {
       include(loc);
     } else if (word == "line") {
       set_line(read_expanded_line(false), loc);
     } else if (word == "error") {
-      diagnostics_.error(loc, "#error {}", lexer().take_line());
+      diagnostics_.error({loc, DiagnosticId::Preprocessor}, "#error {}", lexer().take_line());
     } else if (word == "warning") {
       warn("#warnings", loc, formatted("#warning {}", lexer().take_line()));
     } else {
@@ -237,7 +241,10 @@ class Preprocessor final : public TokenSource {
     for (const char* known : {"define", "undef", "if", "ifdef", "ifndef", "elif", "else", "endif",
                               "include", "pragma", "extension", "version"})
       suggestion.offer(known);
-    diagnostics_.error(name.loc, "unknown directive '#{}'{}", text(name), suggestion.hint());
+    diagnostics_.error({name.loc, DiagnosticId::Preprocessor}, "unknown directive '#{}'{}",
+                       text(name), suggestion.hint());
+    if (!suggestion.best().empty())
+      diagnostics_.fix_by_replacing({name.loc, name.loc}, suggestion.best());
   }
 
   bool test(std::string_view directive, Loc loc) {
@@ -249,7 +256,8 @@ class Preprocessor final : public TokenSource {
     }
     read_line(lexer());
     if (line_.empty() || !line_[0].is(TokenKind::Identifier)) {
-      diagnostics_.error(loc, "#{} needs the name of a macro", directive);
+      diagnostics_.error({loc, DiagnosticId::Preprocessor}, "#{} needs the name of a macro",
+                         directive);
       return false;
     }
     pass_over(std::span(line_).subspan(1), directive);
@@ -270,7 +278,8 @@ class Preprocessor final : public TokenSource {
       return true;
     }
     Conditional& conditional = conditionals_.back();
-    if (conditional.had_else) diagnostics_.error(loc, "#{} after #else", directive);
+    if (conditional.had_else)
+      diagnostics_.error({loc, DiagnosticId::Preprocessor}, "#{} after #else", directive);
     if (directive == "else") {
       conditional.had_else = true;
       finish_line(directive);
@@ -296,24 +305,29 @@ class Preprocessor final : public TokenSource {
     for (const Token& token : read_expanded_line(false)) header += text(token);
     const bool delimited = header.size() >= 2 && header.back() == (header[0] == '<' ? '>' : '"') &&
                            (header[0] == '<' || header[0] == '"');
-    if (!delimited) diagnostics_.fatal(loc, "expected \"file\" or <file> after #include");
+    if (!delimited)
+      diagnostics_.fatal({loc, DiagnosticId::Preprocessor},
+                         "expected \"file\" or <file> after #include");
     return header;
   }
 
   void include(Loc loc) {
     FoundFile found = finder_.find(read_header_name(loc), open_paths_, loc);
-    if (found.file == nullptr) diagnostics_.fatal(loc, "cannot find included file {}", found.path);
+    if (found.file == nullptr)
+      diagnostics_.fatal({loc, DiagnosticId::MissingInclude}, "cannot find included file {}",
+                         found.path);
     if (found.file->once ||
         (found.file->guard != Name::None && macros_.find(found.file->guard) != nullptr))
       return;
     if (files_.size() > limits::kIncludeDepth) {
-      diagnostics_.fatal(loc, "includes are nested more than {} deep; does '{}' include itself?",
+      diagnostics_.fatal({loc, DiagnosticId::Limit},
+                         "includes are nested more than {} deep; does '{}' include itself?",
                          limits::kIncludeDepth, found.path);
     }
     if (environment_.sources.file_count() > limits::kInclusions ||
         found.file->text.size() + environment_.sources.bytes_included() > limits::kSourceBytes) {
-      diagnostics_.fatal(loc, "more than {} files or {} MiB are included", limits::kInclusions,
-                         limits::kSourceBytes >> 20);
+      diagnostics_.fatal({loc, DiagnosticId::Limit}, "more than {} files or {} MiB are included",
+                         limits::kInclusions, limits::kSourceBytes >> 20);
     }
     // Headers can be far larger than the shader, and room that is not touched costs nothing.
     constexpr u32 kManyTokens = 1 << 17, kManyNames = 2048;
@@ -336,7 +350,8 @@ class Preprocessor final : public TokenSource {
     }
     follows_clang_ ? pass_over(rest, "line") : expect_nothing_more(rest, "line");
     if (line < 0 || line > INT32_MAX)
-      return diagnostics_.error(loc, "the line number is out of range");
+      return diagnostics_.error({loc, DiagnosticId::Preprocessor},
+                                "the line number is out of range");
     environment_.sources.add_line_directive(lexer().loc(), static_cast<u32>(line), path);
   }
 
@@ -358,8 +373,8 @@ class Preprocessor final : public TokenSource {
 }  // namespace
 
 Output preprocess(const Environment& environment, const Options& options, const std::string& path,
-                  FileContents contents) {
-  Preprocessor preprocessor(environment, options);
+                  FileContents contents, std::vector<std::string>& included_paths) {
+  Preprocessor preprocessor(environment, options, included_paths);
   preprocessor.enter_main(path, std::move(contents));
   for (const std::string& macro : options.macros) preprocessor.define_from_command_line(macro);
   return preprocessor.run();

@@ -8,8 +8,8 @@ namespace shale::pp {
 std::string string_contents(std::string_view quoted) {
   constexpr std::string_view kLetters = "abfnrtv", kMeanings = "\a\b\f\n\r\t\v";
   std::string text;
-  const char* end = quoted.end() - 1;
-  for (const char* at = quoted.begin() + 1; at < end;) {
+  const char* end = quoted.data() + quoted.size() - 1;
+  for (const char* at = quoted.data() + 1; at < end;) {
     if (*at++ != '\\') {
       text += at[-1];
       continue;
