@@ -26,6 +26,7 @@ ROWS = [
     ["write/spirv", "bridge/spirv_tools", "bridge/spirv_cross", "bridge/vulkan", "compare"],
     ["driver"],
     ["options"],
+    ["output"],
     ["build", "report"],
     ["api", "cli"],
 ]

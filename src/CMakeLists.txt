@@ -32,12 +32,12 @@ list(FILTER sources EXCLUDE REGEX "main\\.cpp$|^api/")
 string(JOIN "|" in_full
   "^(exec|job|compare|bridge|build)/|^os/dynamic_library"
   "^driver/(driver_statistics|source_output|glsl_output|running|spirv_input|verify)"
-  "^(cli|options)/(apply_resources|bridged_|build_|data_syntax|diff_|job_|resource_names|run_)")
+  "^cli/(apply_resources|bridged_|build_|data_syntax|diff_|job_|resource_names|run_)")
 foreach(part core cli full)
   set(${part}_sources ${sources})
 endforeach()
 list(FILTER full_sources INCLUDE REGEX ${in_full})
-list(FILTER cli_sources INCLUDE REGEX "^(cli|options|report)/")
+list(FILTER cli_sources INCLUDE REGEX "^(cli|options|output|report)/")
 list(REMOVE_ITEM cli_sources ${full_sources})
 list(REMOVE_ITEM core_sources ${full_sources} ${cli_sources})
 
@@ -75,7 +75,7 @@ if(SHALE_COUNTS)
 endif()
 
 add_library(shale_cli STATIC ${cli_sources})
-shale_units(shale_cli commands "^cli/" options "^options/" reports "^(report/|cli/(analyze_|report))")
+shale_units(shale_cli commands "^cli/" options "^(options|output)/" reports "^(report/|cli/(analyze_|report))")
 target_link_libraries(shale_cli PUBLIC shale_core)
 target_compile_definitions(shale_cli PRIVATE SHALE_VERSION="${PROJECT_VERSION}"
                            SHALE_VERSION_PARTS=${PROJECT_VERSION_MAJOR},${PROJECT_VERSION_MINOR},${PROJECT_VERSION_PATCH})
@@ -122,7 +122,7 @@ shale_units(shale_full
   running "^(job|bridge/vulkan|driver)/"
   bridges "^(bridge/spirv_cross/|driver/(spirv_input|source_output|glsl_output))"
   build "^(build/|cli/build_)"
-  commands "^(cli|options)/(apply_resources|bridged_|data_syntax|diff_|job_|resource_names|run_)")
+  commands "^cli/(apply_resources|bridged_|data_syntax|diff_|job_|resource_names|run_)")
 # SPIRV-Tools and Vulkan drivers must be free to load a newer C++ library than ours.
 if(SHALE_STATIC)
   target_link_options(shale_full INTERFACE -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL)

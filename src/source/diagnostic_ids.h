@@ -24,6 +24,7 @@ enum class DiagnosticId : u8 {
   Target,          // valid, but the target cannot express it
   Unsupported,     // may be valid, but shale lacks it
   Limit,
+  Usage,  // wrong flags, or a file that cannot be read or written
 };
 
 std::string_view name_of(DiagnosticId id);

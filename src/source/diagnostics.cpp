@@ -58,6 +58,7 @@ std::string_view name_of(DiagnosticId id) {
     case DiagnosticId::Target: return "target";
     case DiagnosticId::Unsupported: return "unsupported";
     case DiagnosticId::Limit: return "limit";
+    case DiagnosticId::Usage: return "usage";
   }
   return {};
 }

@@ -37,6 +37,7 @@ enum class Setting : u8 {
   MaxSteps,
   AllowUndefinedMath,
 };
+constexpr u32 kSettingCount = raw(Setting::AllowUndefinedMath) + 1;
 
 // Gives the flag for a setting, such as "--target-env".
 using SettingSpeller = std::string_view (*)(Setting);
