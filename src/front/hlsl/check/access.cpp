@@ -11,14 +11,14 @@ namespace expr_flag = tree::expr_flag;
 
 constexpr Access without_writing(Access access) { return std::min(access, Access::ReadOnly); }
 
-TypedExpr part_of(Context& context, ExprKind kind, const Type* type, Loc loc, TypedExprs operands,
+TypedExpr part_of(ExprFactory& exprs, ExprKind kind, const Type* type, Loc loc, TypedExprs operands,
                   u32 index = 0) {
-  TypedExpr part = context.make(kind, type->plain, loc, operands);
+  TypedExpr part = exprs.make(kind, type->plain, loc, operands);
   part.node->index = index;
   part.node->memory = operands[0].node->memory;
   if (operands[0].node->has(expr_flag::kPrecise)) part.node->flags |= expr_flag::kPrecise;
   part.access = operands[0].access;
-  return context.fold(part);
+  return exprs.fold(part);
 }
 
 // A part of what is put together on the spot, such as a global struct of resources.
@@ -29,9 +29,9 @@ Expr* given_part(const TypedExpr& whole, u32 index) {
   return is_listed ? &node[index] : nullptr;
 }
 
-TypedExpr vector_swizzle(Context& context, const TypedExpr& given, std::string_view letters,
+TypedExpr vector_swizzle(ExprFactory& exprs, const TypedExpr& given, std::string_view letters,
                          Loc loc) {
-  const TypedExpr whole = Context::is_constant(given) ? given : concrete(context, given);
+  const TypedExpr whole = is_constant(given) ? given : concrete(exprs, given);
   const std::string_view set =
       std::string_view("rgba").find(letters[0]) != std::string_view::npos ? "rgba" : "xyzw";
   u32 packed = 0, seen = 0;
@@ -39,26 +39,27 @@ TypedExpr vector_swizzle(Context& context, const TypedExpr& given, std::string_v
   for (u32 i = 0; i < letters.size(); ++i) {
     const size_t component = set.find(letters[i]);
     if (component >= whole.type->size() || i >= 4)
-      context.fail(loc, "'{}' has no components '{}'", name_of(whole.type), letters);
+      exprs.fail(loc, "'{}' has no components '{}'", name_of(whole.type), letters);
     packed |= static_cast<u32>(component) << i * 2;
     repeats = repeats || (seen >> component & 1) != 0;
     seen |= 1U << component;
   }
-  const Type* type = context.types.scalar_or_vector(whole.type->base, size32(letters));
+  const Type* type = exprs.types.scalar_or_vector(whole.type->base, size32(letters));
   if (whole.type->size() == 1)
     return letters.size() == 1 ? TypedExpr{whole.node, type, loc, whole.access}
-                               : cast(context, whole, type, loc);
-  TypedExpr result = part_of(context, ExprKind::Swizzle, type, loc, {whole}, packed);
+                               : cast(exprs, whole, type, loc);
+  TypedExpr result = part_of(exprs, ExprKind::Swizzle, type, loc, {whole}, packed);
   if (repeats) result.access = without_writing(result.access);
   return result;
 }
 
-TypedExpr element_of(Context& context, const TypedExpr& matrix, u32 row, u32 column, Loc loc) {
-  const TypedExpr line = subscript(context, matrix, context.uint(row), loc);
-  return subscript(context, line, context.uint(column), loc);
+TypedExpr element_of(ExprFactory& exprs, const TypedExpr& matrix, u32 row, u32 column, Loc loc) {
+  const TypedExpr line = subscript(exprs, matrix, exprs.uint(row), loc);
+  return subscript(exprs, line, exprs.uint(column), loc);
 }
 
-TypedExpr matrix_swizzle(Context& context, const TypedExpr& whole, std::string_view text, Loc loc) {
+TypedExpr matrix_swizzle(ExprFactory& exprs, const TypedExpr& whole, std::string_view text,
+                         Loc loc) {
   const Type* matrix = whole.type;
   const bool from_zero = text.starts_with("_m");
   const size_t width = from_zero ? 4 : 3;
@@ -76,9 +77,9 @@ TypedExpr matrix_swizzle(Context& context, const TypedExpr& whole, std::string_v
     repeats = repeats || (seen & bit) != 0;
     seen |= bit;
   }
-  if (!is_valid) context.fail(loc, "'{}' has no elements '{}'", name_of(matrix), text);
-  if (count == 1) return element_of(context, whole, rows[0], columns[0], loc);
-  const Type* type = context.types.vector(matrix->base, count);
+  if (!is_valid) exprs.fail(loc, "'{}' has no elements '{}'", name_of(matrix), text);
+  if (count == 1) return element_of(exprs, whole, rows[0], columns[0], loc);
+  const Type* type = exprs.types.vector(matrix->base, count);
   const auto read = [=](Emitter& e, Values in) {
     const Value value = e.shape_of(in[0]).is(ir::TypeKind::Pointer) ? e.load(in[0]) : in[0];
     ValueVector parts;
@@ -86,38 +87,39 @@ TypedExpr matrix_swizzle(Context& context, const TypedExpr& whole, std::string_v
     return e.compose(type->ir, parts);
   };
   if (whole.access != Access::Writable || repeats || root_of(whole).has(expr_flag::kIsPlace))
-    return context.expand(type, loc, {whole}, Does::Nothing, read);
+    return context_of(exprs).expand(type, loc, {whole}, Does::Nothing, read);
   // Through a pointer, since another invocation may be writing the other elements.
-  return context.expand_place(ExprKind::Expanded, type, loc, {context.address_of(whole)}, read,
-                              [=](Emitter& e, Values in, Value value) {
-                                for (u32 i = 0; i < count; ++i) {
-                                  ValueVector path;
-                                  if (matrix->rows > 1) path.push_back(e.uint(rows[i]));
-                                  if (matrix->columns > 1) path.push_back(e.uint(columns[i]));
-                                  e.store(in[0], path, e.part(value, i));
-                                }
-                                return Value();
-                              });
+  return context_of(exprs).expand_place(ExprKind::Expanded, type, loc, {exprs.address_of(whole)},
+                                        read, [=](Emitter& e, Values in, Value value) {
+                                          for (u32 i = 0; i < count; ++i) {
+                                            ValueVector path;
+                                            if (matrix->rows > 1) path.push_back(e.uint(rows[i]));
+                                            if (matrix->columns > 1)
+                                              path.push_back(e.uint(columns[i]));
+                                            e.store(in[0], path, e.part(value, i));
+                                          }
+                                          return Value();
+                                        });
 }
 
-TypedExpr index_for(Context& context, const TypedExpr& given, u32 bound, const Type* whole) {
+TypedExpr index_for(ExprFactory& exprs, const TypedExpr& given, u32 bound, const Type* whole) {
   if (!given.type->is_arithmetic() || given.type->size() != 1)
-    context.fail(given.loc, "an index must be a scalar, not '{}'", name_of(given.type));
+    exprs.fail(given.loc, "an index must be a scalar, not '{}'", name_of(given.type));
   const Base base = given.type->base;
   const bool is_signed_index = is_signed(scalar_of(base));
   const TypedExpr index =
-      cast(context, given, is_signed_index ? context.types.integer : context.types.uint, given.loc);
-  if (!Context::is_constant(index) || bound == 0) return index;
-  const i64 value = context.module.integer_of(index.node->value);
+      cast(exprs, given, is_signed_index ? exprs.types.integer : exprs.types.uint, given.loc);
+  if (!is_constant(index) || bound == 0) return index;
+  const i64 value = exprs.module.integer_of(index.node->value);
   if (value >= 0 && value < bound) return index;
   const std::string message = formatted("the index {} is outside of '{}'", value, name_of(whole));
-  if (!whole->is(Kind::Array)) context.fail(given.loc, "{}", message);
+  if (!whole->is(Kind::Array)) exprs.fail(given.loc, "{}", message);
   // As in DXC, code that cannot run may have one, as `if (kCount > 2) sum += weights[2];` does.
-  ++context.indices_out_of_bounds;
-  return context.expand(index.type, given.loc, {}, Does::Vary,
-                        [text = context.keep(message)](Emitter& e, Values) -> Value {
-                          e.context.fail(e.expr.loc, "{}", text);
-                        });
+  exprs.note_index_out_of_bounds();
+  return context_of(exprs).expand(index.type, given.loc, {}, Does::Vary,
+                                  [text = exprs.keep(message)](Emitter& e, Values) -> Value {
+                                    e.context.fail(e.expr.loc, "{}", text);
+                                  });
 }
 
 }  // namespace
@@ -129,10 +131,10 @@ Expr& root_of(const TypedExpr& place) {
   return *at;
 }
 
-void require_writable(Context& context, const TypedExpr& place, std::string_view what) {
+void require_writable(ExprFactory& exprs, const TypedExpr& place, std::string_view what) {
   if (place.access != Access::Writable) {
-    context.fail(place.loc, "'{}' cannot change this, because it is {}", what,
-                 place.access == Access::Value ? "a value and not a variable" : "read-only");
+    exprs.fail(place.loc, "'{}' cannot change this, because it is {}", what,
+               place.access == Access::Value ? "a value and not a variable" : "read-only");
   }
   Expr* root = &root_of(place);
   while (root->is(ExprKind::View) ||
@@ -140,99 +142,101 @@ void require_writable(Context& context, const TypedExpr& place, std::string_view
     root = &root_of({root->is(ExprKind::View) ? &(*root)[0] : &(*root)[0][0]});
   if (!root->is(ExprKind::Variable)) return;
   root->variable->needs_memory = true;
-  if (context.function != nullptr && root->variable == context.function->self)
-    context.function->writes_self = true;
+  if (context_of(exprs).function != nullptr && root->variable == context_of(exprs).function->self)
+    context_of(exprs).function->writes_self = true;
 }
 
-TypedExpr dereference(Context& context, const TypedExpr& pointer, const Type* type, Access access) {
-  TypedExpr place = context.make(ExprKind::Dereference, type->plain, pointer.loc, {pointer});
+TypedExpr dereference(ExprFactory& exprs, const TypedExpr& pointer, const Type* type,
+                      Access access) {
+  TypedExpr place = exprs.make(ExprKind::Dereference, type->plain, pointer.loc, {pointer});
   place.node->flags |= expr_flag::kVaries;
   place.node->memory = pointer.node->memory;
   place.access = access;
   return place;
 }
 
-TypedExpr field_of(Context& context, const TypedExpr& whole, const Field& field, Loc loc) {
+TypedExpr field_of(ExprFactory& exprs, const TypedExpr& whole, const Field& field, Loc loc) {
   if (Expr* given = given_part(whole, field.member))
     return {given, field.type->plain, loc, whole.access};
-  context.resources.note_if_coherent(field);
-  TypedExpr part = part_of(context, ExprKind::Member, field.type, loc, {whole}, field.member);
+  exprs.resources.note_if_coherent(field);
+  TypedExpr part = part_of(exprs, ExprKind::Member, field.type, loc, {whole}, field.member);
   if (field.has(modifier::kPrecise)) part.node->flags |= expr_flag::kPrecise;
   if (field.has(modifier::kConst)) part.access = without_writing(part.access);
   if (field.bits == 0) return part;
   const Field* bits = &field;
-  return context.expand_place(
+  return context_of(exprs).expand_place(
       ExprKind::View, part.type, loc, {part},
       [=](Emitter& e, Values in) { return e.read_bits(in[0], *bits); },
       [=](Emitter& e, Values in, Value value) { return e.write_bits(in[0], *bits, value); });
 }
 
-TypedExpr as_base(Context& context, const TypedExpr& whole, const Type* base) {
+TypedExpr as_base(ExprFactory& exprs, const TypedExpr& whole, const Type* base) {
   TypedExpr part = whole;
   while (part.type != base) {
     if (part.type->record->base == nullptr) return {};
-    part = field_of(context, part, part.type->record->fields[0], whole.loc);
+    part = field_of(exprs, part, part.type->record->fields[0], whole.loc);
   }
   return part;
 }
 
-TypedExpr member(Context& context, const TypedExpr& whole, Name name, Loc loc) {
+TypedExpr member(ExprFactory& exprs, SymbolTable& symbols, const TypedExpr& whole, Name name,
+                 Loc loc) {
   const Type* type = whole.type;
-  const std::string_view text = context.text(name);
-  if (type->is(Kind::Matrix)) return matrix_swizzle(context, whole, text, loc);
-  if (type->is_numeric()) return vector_swizzle(context, whole, text, loc);
+  const std::string_view text = exprs.text(name);
+  if (type->is(Kind::Matrix)) return matrix_swizzle(exprs, whole, text, loc);
+  if (type->is_numeric()) return vector_swizzle(exprs, whole, text, loc);
   if (type->is(ObjectKind::Constants))
-    return member(context, context.resources.contents_of(whole), name, loc);
+    return member(exprs, symbols, exprs.resources.contents_of(whole), name, loc);
   if (text == "Length" &&
-      (type->is_patch() || (type->is(Kind::Array) && context.options.version == 2016)))
-    return context.uint(type->length());
-  if (!type->is(Kind::Struct)) context.fail(loc, "'{}' has no member '{}'", name_of(type), text);
-  const Symbol* symbol = context.find_in(type->record->scope, name);
+      (type->is_patch() || (type->is(Kind::Array) && exprs.options.version == 2016)))
+    return exprs.uint(type->length());
+  if (!type->is(Kind::Struct)) exprs.fail(loc, "'{}' has no member '{}'", name_of(type), text);
+  const Symbol* symbol = symbols.find_in(type->record->scope, name);
   if (symbol == nullptr)
-    context.fail(loc, "'{}' has no member '{}'{}", name_of(type), text,
-                 context.suggestion(name, type->record->scope));
-  if (symbol->is == Symbol::Is::Value) return context.use(symbol->value, loc);
+    exprs.fail(loc, "'{}' has no member '{}'{}", name_of(type), text,
+               symbols.suggest(name, type->record->scope).hint());
+  if (symbol->is == Symbol::Is::Value) return exprs.use(symbol->value, loc);
   if (symbol->is != Symbol::Is::Field)
-    context.fail(loc, "'{}' is not a value; is a call missing?", text);
-  return field_of(context, as_base(context, whole, symbol->type),
+    exprs.fail(loc, "'{}' is not a value; is a call missing?", text);
+  return field_of(exprs, as_base(exprs, whole, symbol->type),
                   symbol->type->record->fields[symbol->field], loc);
 }
 
-TypedExpr subscript(Context& context, const TypedExpr& whole, const TypedExpr& given, Loc loc) {
+TypedExpr subscript(ExprFactory& exprs, const TypedExpr& whole, const TypedExpr& given, Loc loc) {
   const Type* type = whole.type;
-  Types& types = context.types;
-  if (type->is(ObjectKind::Image)) return texel_of(context, whole, given, nullptr, loc);
+  Types& types = exprs.types;
+  if (type->is(ObjectKind::Image)) return texel_of(context_of(exprs), whole, given, nullptr, loc);
   if (type->is(ObjectKind::Structured))
-    return structured_element(context, whole, index_for(context, given, 0, type), loc);
+    return structured_element(context_of(exprs), whole, index_for(exprs, given, 0, type), loc);
   if (type->is(ObjectKind::Heap)) {
-    const TypedExpr index = convert(context, given, types.uint);
+    const TypedExpr index = convert(exprs, given, types.uint);
     return {index.node, type->element, loc};
   }
   if (type->is(Kind::Array) || type->is_patch()) {
-    const TypedExpr index = index_for(context, given, type->length(), type);
+    const TypedExpr index = index_for(exprs, given, type->length(), type);
     if (type->without_arrays()->is_resource()) {
-      if (const TypedExpr element = context.resources.element_of(whole, index, loc);
+      if (const TypedExpr element = exprs.resources.element_of(whole, index, loc);
           element.node != nullptr)
         return element;
     }
-    if (Context::is_constant(index)) {
-      if (Expr* part = given_part(whole, static_cast<u32>(context.module[index.node->value].bits)))
+    if (is_constant(index)) {
+      if (Expr* part = given_part(whole, static_cast<u32>(exprs.module[index.node->value].bits)))
         return {part, type->element->plain, loc, whole.access};
     }
-    return part_of(context, ExprKind::Index, type->element, loc, {whole, index});
+    return part_of(exprs, ExprKind::Index, type->element, loc, {whole, index});
   }
   if (!type->is(Kind::Vector) && !type->is(Kind::Matrix))
-    context.fail(loc, "'{}' cannot be indexed", name_of(type));
+    exprs.fail(loc, "'{}' cannot be indexed", name_of(type));
   const u32 bound = type->is(Kind::Matrix) ? type->rows : type->columns;
-  const TypedExpr index = index_for(context, given, bound, type);
+  const TypedExpr index = index_for(exprs, given, bound, type);
   const TypedExpr numbers =
-      Context::is_constant(index) && Context::is_constant(whole) ? whole : concrete(context, whole);
+      is_constant(index) && is_constant(whole) ? whole : concrete(exprs, whole);
   const Base base = numbers.type->base;
   const Type* part =
       type->is(Kind::Matrix) ? types.vector(base, type->columns) : types.scalar(base);
-  if (bound != 1) return part_of(context, ExprKind::Index, part, loc, {numbers, index});
+  if (bound != 1) return part_of(exprs, ExprKind::Index, part, loc, {numbers, index});
   const TypedExpr only{numbers.node, part, loc, whole.access};
-  return index.node->has(expr_flag::kHasEffects) ? context.then(index, only) : only;
+  return index.node->has(expr_flag::kHasEffects) ? exprs.then(index, only) : only;
 }
 
 }  // namespace shale::hlsl

@@ -158,7 +158,7 @@ constexpr ScalarName kScalars[] = {{"float", Base::Float, Base::Float},
 constexpr NameTable kScalarTable(kScalars);
 
 // Such as float, uint2 and half3x4.
-const Type* numeric_named(Context& context, std::string_view name) {
+const Type* numeric_named(ExprFactory& exprs, std::string_view name) {
   const auto digit = [&](size_t from_end) {
     const char c = name.size() > from_end ? name[name.size() - from_end] : '\0';
     return c >= '1' && c <= '4' ? static_cast<u32>(c - '0') : 0;
@@ -168,42 +168,43 @@ const Type* numeric_named(Context& context, std::string_view name) {
   const ScalarName* scalar = kScalarTable.find(name.substr(0, name.size() - (rows != 0      ? 3
                                                                              : columns != 0 ? 1
                                                                                             : 0)));
-  if (scalar == nullptr || (!scalar->base && !context.options.native_16bit)) return nullptr;
-  const Base base = context.options.native_16bit ? scalar->native : *scalar->base;
-  return rows != 0      ? context.types.matrix(base, rows, columns)
-         : columns != 0 ? context.types.vector(base, columns)
-                        : context.types.scalar(base);
+  if (scalar == nullptr || (!scalar->base && !exprs.options.native_16bit)) return nullptr;
+  const Base base = exprs.options.native_16bit ? scalar->native : *scalar->base;
+  return rows != 0      ? exprs.types.matrix(base, rows, columns)
+         : columns != 0 ? exprs.types.vector(base, columns)
+                        : exprs.types.scalar(base);
 }
 
-const Type* struct_of(Context& context, std::string_view name,
+const Type* struct_of(ExprFactory& exprs, SymbolTable& symbols, std::string_view name,
                       List<std::pair<const char*, u32>> floats) {
-  const Changed outside(context.scope, context.built_ins);
-  Record& record = context.add_record(name, Kind::Struct);
+  const auto outside = symbols.enter(symbols.built_ins());
+  Record& record = symbols.open_scope_of(exprs.types.add_record(name, Kind::Struct));
   for (const auto& [field_name, size] : floats) {
     Field& field = record.fields.emplace_back();
-    field.name = context.names.intern(field_name);
-    field.type = context.types.scalar_or_vector(Base::Float, size);
-    Symbol* symbol = context.declare(record.scope, field.name, Loc::None, Symbol::Is::Field);
+    field.name = symbols.intern(field_name);
+    field.type = exprs.types.scalar_or_vector(Base::Float, size);
+    Symbol* symbol = symbols.declare(record.scope, field.name, Loc::None, Symbol::Is::Field);
     symbol->type = record.type;
     symbol->field = size32(record.fields) - 1;
   }
-  context.complete(record);
+  complete_struct(exprs, record);
   return record.type;
 }
 
-const Type* other_type_named(Context& context, std::string_view name) {
+const Type* other_type_named(ExprFactory& exprs, SymbolTable& symbols, std::string_view name) {
   if (name == "RayDesc")
-    return struct_of(context, name, {{"Origin", 3}, {"TMin", 1}, {"Direction", 3}, {"TMax", 1}});
+    return struct_of(exprs, symbols, name,
+                     {{"Origin", 3}, {"TMin", 1}, {"Direction", 3}, {"TMax", 1}});
   if (name == "BuiltInTriangleIntersectionAttributes")
-    return struct_of(context, name, {{"barycentrics", 2}});
+    return struct_of(exprs, symbols, name, {{"barycentrics", 2}});
   if (name == "RAY_FLAG" || name == "COMMITTED_STATUS" || name == "CANDIDATE_TYPE")
-    return context.types.uint;
-  if (name == "sampler") return type_named(context, "SamplerState");
-  if (name == "void") return context.types.void_type;
-  return name == "string" ? context.types.string : nullptr;
+    return exprs.types.uint;
+  if (name == "sampler") return type_named(symbols, "SamplerState");
+  if (name == "void") return exprs.types.void_type;
+  return name == "string" ? exprs.types.string : nullptr;
 }
 
-const Type* make_object(Context& context, const ObjectInfo& object, ir::TypeId id,
+const Type* make_object(ExprFactory& exprs, const ObjectInfo& object, ir::TypeId id,
                         const Type* element = nullptr, TypeList arguments = {}, i64 number = 0) {
   Type type;
   type.kind = Kind::Object;
@@ -212,42 +213,42 @@ const Type* make_object(Context& context, const ObjectInfo& object, ir::TypeId i
   type.element = element;
   type.arguments = arguments;
   type.number = number;
-  return context.types.intern(type);
+  return exprs.types.intern(type);
 }
 
 class Arguments {
  public:
-  Arguments(Context& context, const ObjectInfo& object, TypeList given, Loc loc)
-      : context_(context), object_(object), given_(given), loc_(loc) {}
+  Arguments(ExprFactory& exprs, const ObjectInfo& object, TypeList given, Loc loc)
+      : exprs_(exprs), object_(object), given_(given), loc_(loc) {}
 
   void expect(size_t least, size_t most) const {
     if (given_.size() < least || given_.size() > most)
-      context_.fail(loc_, "'{}' cannot take {} template argument{}", object_.name, given_.size(),
-                    given_.size() == 1 ? "" : "s");
+      exprs_.fail(loc_, "'{}' cannot take {} template argument{}", object_.name, given_.size(),
+                  given_.size() == 1 ? "" : "s");
   }
   const Type* type(size_t at, const Type* otherwise = nullptr) const {
     if (at >= given_.size()) return otherwise;
     if (given_[at]->is(Kind::Constant) || given_[at]->is(Kind::Template) ||
         given_[at]->is(Kind::Void))
-      context_.fail(loc_, "argument {} of '{}' must be a type with values", at + 1, object_.name);
+      exprs_.fail(loc_, "argument {} of '{}' must be a type with values", at + 1, object_.name);
     return given_[at];
   }
   u32 number(size_t at, u32 otherwise, i64 least, i64 most) const {
     if (at >= given_.size()) return otherwise;
     if (!given_[at]->is(Kind::Constant) || given_[at]->number < least || given_[at]->number > most)
-      context_.fail(loc_, "argument {} of '{}' must be a number from {} to {}", at + 1,
-                    object_.name, least, most);
+      exprs_.fail(loc_, "argument {} of '{}' must be a number from {} to {}", at + 1, object_.name,
+                  least, most);
     return given_[at]->length();
   }
   Base base() const {
-    const Type* scalar = type(0, context_.types.real);
+    const Type* scalar = type(0, exprs_.types.real);
     if (!scalar->is(Kind::Scalar))
-      context_.fail(loc_, "a {} is made of scalars, not of '{}'", object_.name, name_of(scalar));
+      exprs_.fail(loc_, "a {} is made of scalars, not of '{}'", object_.name, name_of(scalar));
     return scalar->base;
   }
 
  private:
-  Context& context_;
+  ExprFactory& exprs_;
   const ObjectInfo& object_;
   TypeList given_;
   Loc loc_;
@@ -255,12 +256,12 @@ class Arguments {
 
 }  // namespace
 
-const Type* object_type(Context& context, const ObjectInfo& object, TypeList given, Loc loc) {
-  Types& types = context.types;
-  const Arguments arguments(context, object, given, loc);
+const Type* object_type(ExprFactory& exprs, const ObjectInfo& object, TypeList given, Loc loc) {
+  Types& types = exprs.types;
+  const Arguments arguments(exprs, object, given, loc);
   const auto with_number = [&](ir::TypeId id, const Type* element, u32 number) {
-    return make_object(context, object, id, element,
-                       {element, types.constant(types.integer, number)}, number);
+    return make_object(exprs, object, id, element, {element, types.constant(types.integer, number)},
+                       number);
   };
   switch (object.kind) {
     case Vector:
@@ -276,28 +277,28 @@ const Type* object_type(Context& context, const ObjectInfo& object, TypeList giv
       const Type* texel = arguments.type(0, types.vector(Base::Float, 4))->plain;
       if (!texel->is_numeric() || texel->is(Kind::Matrix) ||
           texel->size() * bit_width(scalar_of(texel->base)) > 128)
-        context.fail(loc,
-                     "the texels of '{}' must be scalars or vectors of up to 16 bytes; '{}' is not",
-                     object.name, name_of(texel));
+        exprs.fail(loc,
+                   "the texels of '{}' must be scalars or vectors of up to 16 bytes; '{}' is not",
+                   object.name, name_of(texel));
       // The count of samples changes nothing, and DXC takes any.
       return counts_samples
                  ? with_number(ir::kUint, texel, arguments.number(1, 0, INT32_MIN, UINT32_MAX))
-                 : make_object(context, object, ir::kUint, texel, {texel});
+                 : make_object(exprs, object, ir::kUint, texel, {texel});
     }
     case Constants:
     case Structured:
     case Stream:
       arguments.expect(1, 1);
       if (object.kind == Constants && !given[0]->is(Kind::Struct))
-        context.fail(loc, "'{}' takes a struct, not '{}'", object.name, name_of(given[0]));
+        exprs.fail(loc, "'{}' takes a struct, not '{}'", object.name, name_of(given[0]));
       if (holds_resource(arguments.type(0)))
-        context.fail(loc, "'{}' cannot hold a resource", object.name);
-      return make_object(context, object, ir::kUint, given[0], given);
+        exprs.fail(loc, "'{}' cannot hold a resource", object.name);
+      return make_object(exprs, object, ir::kUint, given[0], given);
     case RayQuery: {
       arguments.expect(1, 2);
       const u32 flags = arguments.number(0, 0, 0, UINT32_MAX);
-      return make_object(context, object, ir::kUint, nullptr,
-                         {types.constant(types.integer, flags)}, flags);
+      return make_object(exprs, object, ir::kUint, nullptr, {types.constant(types.integer, flags)},
+                         flags);
     }
     case InputPatch:
     case OutputPatch: {
@@ -309,8 +310,8 @@ const Type* object_type(Context& context, const ObjectInfo& object, TypeList giv
       arguments.expect(1, 2);
       const u32 alignment = arguments.number(1, 0, 0, UINT32_MAX);
       if (alignment != 0 && !std::has_single_bit(alignment))
-        context.fail(loc, "an alignment must be a power of two");
-      return with_number(context.resources.buffer_pointer_to(arguments.type(0), alignment, loc),
+        exprs.fail(loc, "an alignment must be a power of two");
+      return with_number(exprs.resources.buffer_pointer_to(arguments.type(0), alignment, loc),
                          given[0], alignment);
     }
     case Spirv: {
@@ -320,14 +321,14 @@ const Type* object_type(Context& context, const ObjectInfo& object, TypeList giv
       for (u32 i = 0; i < fixed; ++i)
         kept[i] = types.constant(types.uint, arguments.number(i, 0, 0, UINT32_MAX));
       return make_object(
-          context, object,
-          raw_type(context, arguments.number(0, 0, 0, 0xFFFF), given.subspan(fixed), loc), nullptr,
-          kept);
+          exprs, object,
+          raw_type(context_of(exprs), arguments.number(0, 0, 0, 0xFFFF), given.subspan(fixed), loc),
+          nullptr, kept);
     }
     case IntegralConstant: {
       arguments.expect(2, 2);
       if (!given[0]->is_arithmetic() || !given[1]->is(Kind::Constant))
-        context.fail(loc, "'integral_constant' takes a type and a number");
+        exprs.fail(loc, "'integral_constant' takes a type and a number");
       Type constant = *types.constant(given[0], given[1]->number);
       constant.object = &object;
       constant.plain = nullptr;
@@ -335,20 +336,20 @@ const Type* object_type(Context& context, const ObjectInfo& object, TypeList giv
     }
     case Literal:
       arguments.expect(1, 1);
-      return make_object(context, object, ir::TypeId::None, nullptr, given,
+      return make_object(exprs, object, ir::TypeId::None, nullptr, given,
                          arguments.number(0, 0, 0, UINT32_MAX));
     case ResultId: arguments.expect(1, 1); return arguments.type(0);
-    default: arguments.expect(0, 0); return make_object(context, object, ir::kUint);
+    default: arguments.expect(0, 0); return make_object(exprs, object, ir::kUint);
   }
 }
 
-Symbol* declare_built_in(Context& context, Scope* in, Name name) {
-  const std::string_view text = context.text(name);
-  const bool in_vk = in == context.vk;
-  if (const Type* type = in_vk ? nullptr : numeric_named(context, text))
-    return context.declare_type(in, name, Loc::None, type);
+Symbol* declare_built_in(ExprFactory& exprs, SymbolTable& symbols, Scope* in, Name name) {
+  const std::string_view text = exprs.text(name);
+  const bool in_vk = in == symbols.vk();
+  if (const Type* type = in_vk ? nullptr : numeric_named(exprs, text))
+    return symbols.declare_type(in, name, Loc::None, type);
   if (const Intrinsic* intrinsic = find_intrinsic(text, in_vk)) {
-    Symbol* symbol = context.declare(in, name, Loc::None, Symbol::Is::Intrinsic);
+    Symbol* symbol = symbols.declare(in, name, Loc::None, Symbol::Is::Intrinsic);
     symbol->intrinsic = intrinsic;
     return symbol;
   }
@@ -356,28 +357,29 @@ Symbol* declare_built_in(Context& context, Scope* in, Name name) {
       object != nullptr && (object->has(kInVk) == in_vk || object->dim == Dim::SubpassData)) {
     if (object->kind == Heap) {
       const Type* entry =
-          make_object(context, kHeapEntries[object->has(kForSamplers) ? 1 : 0], ir::kUint);
-      return context.declare_value(
+          make_object(exprs, kHeapEntries[object->has(kForSamplers) ? 1 : 0], ir::kUint);
+      return symbols.declare_value(
           in, name,
-          context.constant(context.module.uint32(0),
-                           make_object(context, *object, ir::kUint, entry), Loc::None));
+          exprs.constant(exprs.module.uint32(0), make_object(exprs, *object, ir::kUint, entry),
+                         Loc::None));
     }
     if (object->kind == Sampler || object->kind == Bytes || object->kind == AccelerationStructure)
-      return context.declare_type(in, name, Loc::None,
-                                  object_type(context, *object, {}, Loc::None));
-    Symbol* symbol = context.declare(in, name, Loc::None, Symbol::Is::Generic);
+      return symbols.declare_type(in, name, Loc::None, object_type(exprs, *object, {}, Loc::None));
+    Symbol* symbol = symbols.declare(in, name, Loc::None, Symbol::Is::Generic);
     symbol->object = object;
     return symbol;
   }
   if (const NamedNumber* number = kNumberTable.find(text);
       number != nullptr && number->in_vk == in_vk)
-    return context.declare_value(in, name, context.uint(number->value));
-  const Type* type = in_vk ? nullptr : other_type_named(context, text);
-  return type != nullptr ? context.declare_type(in, name, Loc::None, type) : nullptr;
+    return symbols.declare_value(in, name, exprs.uint(number->value));
+  const Type* type = in_vk ? nullptr : other_type_named(exprs, symbols, text);
+  return type != nullptr ? symbols.declare_type(in, name, Loc::None, type) : nullptr;
 }
 
-const Type* type_named(Context& context, std::string_view built_in) {
-  return context.find_in(context.built_ins, context.names.intern(built_in))->type;
+const ObjectInfo& object_named(std::string_view name) { return *kObjectTable.find(name); }
+
+const Type* type_named(SymbolTable& symbols, std::string_view built_in) {
+  return symbols.find_in(symbols.built_ins(), symbols.intern(built_in))->type;
 }
 
 }  // namespace shale::hlsl

@@ -75,33 +75,33 @@ bool still_converts_flatly(const Type* from, const Type* to) {
 
 TypedExpr retyped(const TypedExpr& term, const Type* type) { return {term.node, type, term.loc}; }
 
-TypedExpr convert_numbers(Context& context, const TypedExpr& term, const Type* to) {
+TypedExpr convert_numbers(ExprFactory& exprs, const TypedExpr& term, const Type* to) {
   const Type* from = term.type;
   if (from == to) return term;
   Expr& node = *term.node;
   // The arms of `test ? 1 : 2` are still literals.
   if (is_literal(from->base) && node.is(ExprKind::Conditional)) {
     const auto arm = [&](u32 at) {
-      return convert_numbers(context, {&node[at], from, term.loc}, to);
+      return convert_numbers(exprs, {&node[at], from, term.loc}, to);
     };
-    return context.make(ExprKind::Conditional, to, node.loc,
-                        {{&node[0], context.types.boolean}, arm(1), arm(2)});
+    return exprs.make(ExprKind::Conditional, to, node.loc,
+                      {{&node[0], exprs.types.boolean}, arm(1), arm(2)});
   }
   if (is_literal(from->base) && node.is(ExprKind::Sequence))
-    return context.then({&node[0], context.types.void_type},
-                        convert_numbers(context, {&node[1], from, term.loc}, to));
+    return exprs.then({&node[0], exprs.types.void_type},
+                      convert_numbers(exprs, {&node[1], from, term.loc}, to));
   const bool keeps_shape = from->size() == to->size() &&
                            (from->rows == to->rows || (!from->has_rows() && !to->has_rows()));
   if (keeps_shape && from->ir == to->ir) return retyped(term, to);
   // Most literals come this way.
-  if (from->size() == 1 && to->size() == 1 && Context::is_constant(term) &&
-      context.module.is(node.value, ir::GlobalKind::Scalar)) {
-    const TypedExpr converted = context.constant(
-        convert_constant(context.module, node.value, scalar_of(to->base)), to, term.loc);
+  if (from->size() == 1 && to->size() == 1 && is_constant(term) &&
+      exprs.module.is(node.value, ir::GlobalKind::Scalar)) {
+    const TypedExpr converted = exprs.constant(
+        convert_constant(exprs.module, node.value, scalar_of(to->base)), to, term.loc);
     if (is_minimal(to->base)) converted.node->precision = tree::Precision::Medium;
     return converted;
   }
-  return context.expand(to, term.loc, {term}, Does::Nothing, [=](Emitter& e, Values in) {
+  return context_of(exprs).expand(to, term.loc, {term}, Does::Nothing, [=](Emitter& e, Values in) {
     if (keeps_shape) return e.convert(in[0], to->ir);
     if (from->size() == 1) return e.refill(to, {{in[0], from}}, true);
     if (!from->has_rows() && !to->has_rows())
@@ -117,17 +117,17 @@ TypedExpr convert_numbers(Context& context, const TypedExpr& term, const Type* t
 }
 
 // The type with whole words in place of its bit-fields: each word once, or once for each field.
-const Type* as_words(Context& context, const Type* type, bool repeats) {
+const Type* as_words(ExprFactory& exprs, const Type* type, bool repeats) {
   if (!holds_bit_field(type)) return type;
   if (type->is(Kind::Array))
-    return context.types.array(as_words(context, type->element, repeats), type->length());
+    return exprs.types.array(as_words(exprs, type->element, repeats), type->length());
   const Type*& known = type->record->as_words[repeats ? 1 : 0];
   if (known != nullptr) return known;
-  Record& words = context.add_record(type->record->name, Kind::Struct);
+  Record& words = exprs.types.add_record(type->record->name, Kind::Struct);
   for (Field field : type->record->fields) {
     if (field.first_bit != 0 && !repeats) continue;
     field.first_bit = field.bits = 0;
-    field.type = as_words(context, field.type, repeats);
+    field.type = as_words(exprs, field.type, repeats);
     words.fields.push_back(field);
     words.leaves += leaf_count(field.type);
   }
@@ -136,39 +136,39 @@ const Type* as_words(Context& context, const Type* type, bool repeats) {
   Type stored = *words.type;
   stored.ir = type->ir;
   stored.plain = nullptr;
-  return known = words.type = context.types.intern(stored);
+  return known = words.type = exprs.types.intern(stored);
 }
 
 // As in DXC, a cast takes and gives whole words, where an initializer list has a value for each
 // bit-field. Cast to plain numbers, each bit-field gives all of its word.
-TypedExpr cast_by_words(Context& context, const TypedExpr& term, const Type* to, Loc loc) {
-  const TypedExpr source = retyped(term, as_words(context, term.type, !holds_bit_field(to)));
-  return retyped(cast(context, source, as_words(context, to, false), loc), to);
+TypedExpr cast_by_words(ExprFactory& exprs, const TypedExpr& term, const Type* to, Loc loc) {
+  const TypedExpr source = retyped(term, as_words(exprs, term.type, !holds_bit_field(to)));
+  return retyped(cast(exprs, source, as_words(exprs, to, false), loc), to);
 }
 
-[[noreturn]] void refuse(Context& context, const TypedExpr& term, const Type* to, bool is_cast) {
+[[noreturn]] void refuse(ExprFactory& exprs, const TypedExpr& term, const Type* to, bool is_cast) {
   const bool cast_would_do =
       !is_cast && !holds_object(term.type) && !holds_object(to) && !to->is(Kind::Void) &&
       (leaf_count(term.type) == 1 || leaf_count(term.type) >= leaf_count(to)) &&
       !(term.type->is_numeric() && to->is_numeric());
-  context.fail(term.loc, "cannot convert '{}' to '{}'{}", name_of(term.type), name_of(to),
-               cast_would_do ? " without a cast" : "");
+  exprs.fail(term.loc, "cannot convert '{}' to '{}'{}", name_of(term.type), name_of(to),
+             cast_would_do ? " without a cast" : "");
 }
 
 }  // namespace
 
-u64 conversion_cost(const Context& context, const Type* from, const Type* to) {
+u64 conversion_cost(const ExprFactory& exprs, const Type* from, const Type* to) {
   to = to->plain;
   if (from == to) return 0;
   if (to->is_numeric() &&
       (from->is_numeric() || (from->is(Kind::Enum) && !from->record->is_scoped))) {
-    const u64 shape = shape_cost(from->is(Kind::Enum) ? context.types.integer : from, to);
+    const u64 shape = shape_cost(from->is(Kind::Enum) ? exprs.types.integer : from, to);
     return shape == kNoConversion
                ? shape
                : shape + base_cost(from->base, to->base) + (from->is(Kind::Enum) ? kSplat : 0);
   }
   if (from->is(ObjectKind::Constants) && !to->is(Kind::Object)) {
-    const u64 inner = conversion_cost(context, from->element->plain, to);
+    const u64 inner = conversion_cost(exprs, from->element->plain, to);
     return inner == kNoConversion ? inner : inner + kSplat;
   }
   if (from->is(ObjectKind::HeapEntry)) return fits_heap(from, to) ? kSplat : kNoConversion;
@@ -177,80 +177,80 @@ u64 conversion_cost(const Context& context, const Type* from, const Type* to) {
   if (from->is(Kind::Array) && to->is_unsized() && from->element == to->element &&
       holds_resource(to))
     return kSplat;
-  if (from->is(ObjectKind::BufferPointer) && to == context.types.boolean) return kToInteger;
+  if (from->is(ObjectKind::BufferPointer) && to == exprs.types.boolean) return kToInteger;
   const bool are_flat_alike = from->is_aggregate() && to->is_aggregate() && !holds_object(from) &&
                               !holds_object(to) && leaf_count(from) == leaf_count(to) &&
-                              (context.options.version < 2021 || still_converts_flatly(from, to));
+                              (exprs.options.version < 2021 || still_converts_flatly(from, to));
   return are_flat_alike ? kTruncate : kNoConversion;
 }
 
-TypedExpr convert_to_other(Context& context, const TypedExpr& term, const Type* to) {
+TypedExpr convert_to_other(ExprFactory& exprs, const TypedExpr& term, const Type* to) {
   const Type* from = term.type;
   if (from->is(Kind::Scalar) && to->is(Kind::Scalar))
-    return retyped(convert_numbers(context, term, to), to);
-  if (conversion_cost(context, from, to) == kNoConversion) refuse(context, term, to, false);
+    return retyped(convert_numbers(exprs, term, to), to);
+  if (conversion_cost(exprs, from, to) == kNoConversion) refuse(exprs, term, to, false);
   if (from->is_numeric() && to->size() < from->size()) {
-    context.warn("conversion", term.loc,
-                 formatted("'{}' is cut short to '{}'; cast it if that is meant", name_of(from),
-                           name_of(to)));
+    exprs.warn("conversion", term.loc,
+               formatted("'{}' is cut short to '{}'; cast it if that is meant", name_of(from),
+                         name_of(to)));
   }
-  return cast(context, term, to, term.loc);
+  return cast(exprs, term, to, term.loc);
 }
 
-TypedExpr cast(Context& context, const TypedExpr& term, const Type* to, Loc loc) {
+TypedExpr cast(ExprFactory& exprs, const TypedExpr& term, const Type* to, Loc loc) {
   to = to->plain;
   const Type* from = term.type;
   if (from == to) return term;
-  if (to->is(Kind::Void)) return context.then(concrete(context, term), context.nothing(loc));
+  if (to->is(Kind::Void)) return exprs.then(concrete(exprs, term), exprs.nothing(loc));
   if (from->is_arithmetic() && to->is_arithmetic()) {
-    const Type* source = context.types.with_base(from, from->base);
-    const Type* target = context.types.with_base(to, to->base);
-    if (shape_cost(source, target) == kNoConversion) refuse(context, term, to, true);
-    return retyped(convert_numbers(context, retyped(term, source), target), to);
+    const Type* source = exprs.types.with_base(from, from->base);
+    const Type* target = exprs.types.with_base(to, to->base);
+    if (shape_cost(source, target) == kNoConversion) refuse(exprs, term, to, true);
+    return retyped(convert_numbers(exprs, retyped(term, source), target), to);
   }
   if (from->is(ObjectKind::Constants) && !to->is(Kind::Object))
-    return cast(context, context.resources.contents_of(term), to, loc);
+    return cast(exprs, exprs.resources.contents_of(term), to, loc);
   if (from->is(ObjectKind::HeapEntry) && fits_heap(from, to))
-    return context.resources.from_heap(term, to);
-  if (from->is(Kind::Struct) && derives_from(from, to)) return as_base(context, term, to);
+    return exprs.resources.from_heap(term, to);
+  if (from->is(Kind::Struct) && derives_from(from, to)) return as_base(exprs, term, to);
   if (are_alike_objects(from, to)) return retyped(term, to);
-  if (to->is_unsized() && conversion_cost(context, from, to) != kNoConversion)
-    return context.resources.as_unsized(term, to);
-  const Type* address = context.types.scalar(Base::Uint64);
+  if (to->is_unsized() && conversion_cost(exprs, from, to) != kNoConversion)
+    return exprs.resources.as_unsized(term, to);
+  const Type* address = exprs.types.scalar(Base::Uint64);
   if (from->is(ObjectKind::BufferPointer) && to->is(Kind::Scalar))
-    return cast(context, context.operation(Op::ConvertPtrToU, address, loc, {term}), to, loc);
+    return cast(exprs, exprs.operation(Op::ConvertPtrToU, address, loc, {term}), to, loc);
   if (to->is(ObjectKind::BufferPointer) && from->is(Kind::Scalar) && is_integer(from->base))
-    return context.operation(Op::ConvertUToPtr, to, loc, {cast(context, term, address, loc)});
+    return exprs.operation(Op::ConvertUToPtr, to, loc, {cast(exprs, term, address, loc)});
 
   if (to->is_unsized() || !(from->is_aggregate() || to->is_aggregate()) || from->is(Kind::Void))
-    refuse(context, term, to, true);
-  if (holds_bit_field(from) || holds_bit_field(to)) return cast_by_words(context, term, to, loc);
+    refuse(exprs, term, to, true);
+  if (holds_bit_field(from) || holds_bit_field(to)) return cast_by_words(exprs, term, to, loc);
   if (from->is_arithmetic() && from->size() == 1) {
     // What a scalar makes of a resource is no resource, and only using it is a fault.
     if (holds(to, [](const Type* leaf) { return !leaf->is_arithmetic() && !leaf->is_resource(); }))
-      refuse(context, term, to, true);
-    const TypedExpr scalar = Context::is_constant(term) ? term : concrete(context, term);
-    if (Context::is_constant(scalar) && scalar.node->value == context.module.zero(from->ir))
-      return context.constant(context.module.zero(to->ir), to, loc);
-    if (holds_resource(to)) refuse(context, term, to, true);
+      refuse(exprs, term, to, true);
+    const TypedExpr scalar = is_constant(term) ? term : concrete(exprs, term);
+    if (is_constant(scalar) && scalar.node->value == exprs.module.zero(from->ir))
+      return exprs.constant(exprs.module.zero(to->ir), to, loc);
+    if (holds_resource(to)) refuse(exprs, term, to, true);
     if (leaf_count(to) > limits::kConstituents)
-      context.fail(loc, "'{}' is too large to fill by a cast; use a loop", name_of(to));
-    return context.expand(to, loc, {scalar}, Does::Nothing,
-                          [to, type = scalar.type](Emitter& e, Values in) {
-                            return e.refill(to, {{in[0], type}}, true);
-                          });
+      exprs.fail(loc, "'{}' is too large to fill by a cast; use a loop", name_of(to));
+    return context_of(exprs).expand(to, loc, {scalar}, Does::Nothing,
+                                    [to, type = scalar.type](Emitter& e, Values in) {
+                                      return e.refill(to, {{in[0], type}}, true);
+                                    });
   }
-  if (leaf_count(from) < leaf_count(to)) refuse(context, term, to, true);
-  return refill(context, to, {term}, loc);
+  if (leaf_count(from) < leaf_count(to)) refuse(exprs, term, to, true);
+  return refill(exprs, to, {term}, loc);
 }
 
-TypedExpr converted_place(Context& context, const TypedExpr& place, const Type* to) {
+TypedExpr converted_place(ExprFactory& exprs, const TypedExpr& place, const Type* to) {
   const Type* from = place.type;
   if (from == to) return place;
-  if (from->is(Kind::Struct) && derives_from(from, to)) return as_base(context, place, to);
+  if (from->is(Kind::Struct) && derives_from(from, to)) return as_base(exprs, place, to);
   if (from->ir == to->ir && from->rows == to->rows)
     return {place.node, to, place.loc, place.access};
-  if (holds_object(from) || holds_object(to)) refuse(context, place, to, true);
+  if (holds_object(from) || holds_object(to)) refuse(exprs, place, to, true);
   const auto change = [](Emitter& e, Value value, const Type* source, const Type* target,
                          Value old) {
     if (leaf_count(source) == 1)
@@ -272,18 +272,18 @@ TypedExpr converted_place(Context& context, const TypedExpr& place, const Type* 
     return e.numbers(target, scalars);
   };
   if (leaf_count(from) != leaf_count(to) && (!from->is_numeric() || !to->is_numeric()))
-    refuse(context, place, to, true);
-  return context.expand_place(
+    refuse(exprs, place, to, true);
+  return context_of(exprs).expand_place(
       ExprKind::View, to, place.loc, {place},
       [=](Emitter& e, Values in) { return change(e, in[0], from, to, {}); },
       [=](Emitter& e, Values in, Value value) { return change(e, value, to, from, in[0]); });
 }
 
-TypedExpr enum_as_number(Context& context, const TypedExpr& term, std::string_view for_what) {
+TypedExpr enum_as_number(ExprFactory& exprs, const TypedExpr& term, std::string_view for_what) {
   if (!term.type->is(Kind::Enum))
-    context.fail(term.loc, "'{}' takes scalars, vectors and matrices, not '{}'", for_what,
-                 name_of(term.type));
-  return retyped(term, context.types.scalar(term.type->base));
+    exprs.fail(term.loc, "'{}' takes scalars, vectors and matrices, not '{}'", for_what,
+               name_of(term.type));
+  return retyped(term, exprs.types.scalar(term.type->base));
 }
 
 namespace {
@@ -303,18 +303,18 @@ Base base_that_holds(const ir::Module& module, Expr& literal) {
 
 }  // namespace
 
-TypedExpr concrete(Context& context, const TypedExpr& term) {
+TypedExpr concrete(ExprFactory& exprs, const TypedExpr& term) {
   if (!term.type->is_numeric() || !is_literal(term.type->base)) return term;
   const Base base =
-      is_float(term.type->base) ? Base::Float : base_that_holds(context.module, *term.node);
-  return convert_numbers(context, term, context.types.with_base(term.type, base));
+      is_float(term.type->base) ? Base::Float : base_that_holds(exprs.module, *term.node);
+  return convert_numbers(exprs, term, exprs.types.with_base(term.type, base));
 }
 
-TypedExpr condition(Context& context, const TypedExpr& term) {
+TypedExpr condition(ExprFactory& exprs, const TypedExpr& term) {
   if (term.type->is_numeric() && term.type->size() != 1)
-    context.fail(term.loc, "a condition must be a scalar, not '{}'; use any() or all()",
-                 name_of(term.type));
-  return convert(context, term, context.types.boolean);
+    exprs.fail(term.loc, "a condition must be a scalar, not '{}'; use any() or all()",
+               name_of(term.type));
+  return convert(exprs, term, exprs.types.boolean);
 }
 
 Base common_base(Base a, Base b) {
@@ -334,8 +334,8 @@ Base common_base(Base a, Base b) {
   return gains_unsigned ? static_cast<Base>(raw(b) + 1) : b;
 }
 
-const Type* common_shape(Context& context, const Type* a, const Type* b, Base base) {
-  Types& types = context.types;
+const Type* common_shape(ExprFactory& exprs, const Type* a, const Type* b, Base base) {
+  Types& types = exprs.types;
   if (a == b && a->base == base && a->is_numeric()) return a;
   if (a->size() == 1 && b->size() == 1) return types.with_base(a->kind > b->kind ? a : b, base);
   if (a->size() == 1 || b->size() == 1) return types.with_base(a->size() == 1 ? b : a, base);

@@ -9,32 +9,31 @@ struct Ways {
   bool completes = true, breaks = false, continues = false;
 };
 
-Ways ways_out(const Context& context, const Stmt* first);
+Ways ways_out(const ExprFactory& exprs, const Stmt* first);
 
-Ways ways_out_of(const Context& context, const Stmt& stmt) {
+Ways ways_out_of(const ExprFactory& exprs, const Stmt& stmt) {
   switch (stmt.kind) {
     case StmtKind::Return: return {false};
     case StmtKind::Break: return {false, true};
     case StmtKind::Continue: return {false, false, true};
-    case StmtKind::Block: return ways_out(context, stmt.body);
+    case StmtKind::Block: return ways_out(exprs, stmt.body);
     case StmtKind::If: {
       const Ways yes =
-          is_always(context, stmt.expr, false) ? Ways{false} : ways_out(context, stmt.body);
-      const Ways no =
-          is_always(context, stmt.expr, true) ? Ways{false} : ways_out(context, stmt.other);
+          is_always(exprs, stmt.expr, false) ? Ways{false} : ways_out(exprs, stmt.body);
+      const Ways no = is_always(exprs, stmt.expr, true) ? Ways{false} : ways_out(exprs, stmt.other);
       return {yes.completes || no.completes, yes.breaks || no.breaks,
               yes.continues || no.continues};
     }
     case StmtKind::Loop:
     case StmtKind::DoLoop: {
-      const Ways body = ways_out(context, stmt.body);
+      const Ways body = ways_out(exprs, stmt.body);
       const bool tests = stmt.kind == StmtKind::Loop || body.completes || body.continues;
-      return {body.breaks || (tests && !is_always(context, stmt.expr, true))};
+      return {body.breaks || (tests && !is_always(exprs, stmt.expr, true))};
     }
     case StmtKind::Switch: {
       Ways all{false};
       for (const Stmt* entry = stmt.body; entry != nullptr; entry = entry->next) {
-        const Ways one = ways_out(context, entry->body);
+        const Ways one = ways_out(exprs, entry->body);
         all.completes = all.completes || one.breaks || (one.completes && entry->next == nullptr);
         all.continues = all.continues || one.continues;
       }
@@ -45,10 +44,10 @@ Ways ways_out_of(const Context& context, const Stmt& stmt) {
   }
 }
 
-Ways ways_out(const Context& context, const Stmt* first) {
+Ways ways_out(const ExprFactory& exprs, const Stmt* first) {
   Ways all;
   for (; first != nullptr && all.completes; first = first->next) {
-    const Ways one = ways_out_of(context, *first);
+    const Ways one = ways_out_of(exprs, *first);
     all = {one.completes, all.breaks || one.breaks, all.continues || one.continues};
   }
   return all;
@@ -56,52 +55,50 @@ Ways ways_out(const Context& context, const Stmt* first) {
 
 }  // namespace
 
-bool is_always(const Context& context, const Expr* test, bool value) {
-  return test == nullptr
-             ? value
-             : test->is(ExprKind::Constant) && context.module.is_constant(test->value) &&
-                   (context.module[test->value].bits != 0) == value;
+bool is_always(const ExprFactory& exprs, const Expr* test, bool value) {
+  return test == nullptr ? value
+                         : test->is(ExprKind::Constant) && exprs.module.is_constant(test->value) &&
+                               (exprs.module[test->value].bits != 0) == value;
 }
 
-bool can_complete(const Context& context, const Stmt* first) {
-  return ways_out(context, first).completes;
+bool can_complete(const ExprFactory& exprs, const Stmt* first) {
+  return ways_out(exprs, first).completes;
 }
 
-bool falls_through(const Context& context, const Stmt& choice) {
+bool falls_through(const ExprFactory& exprs, const Stmt& choice) {
   for (const Stmt* entry = choice.body; entry != nullptr && entry->next != nullptr;
        entry = entry->next) {
-    if (can_complete(context, entry->body)) return true;
+    if (can_complete(exprs, entry->body)) return true;
   }
   return false;
 }
 
 // The switch itself only finds the first case to run. Another, of one case, is there for `break`.
-void add_as_chain(Context& context, Stmt& choice, tree::StmtList& out) {
+void add_as_chain(ExprFactory& exprs, Stmt& choice, tree::StmtList& out) {
   const Loc loc = choice.loc;
-  const TypedExpr first =
-      new_local(context, context.types.uint, context.uint(UINT32_MAX), loc, out);
+  const TypedExpr first = new_local(exprs, exprs.types.uint, exprs.uint(UINT32_MAX), loc, out);
   tree::StmtList chain;
   u32 position = 0;
   for (Stmt* entry = choice.body; entry != nullptr; entry = entry->next, ++position) {
     for (const Stmt* inner = entry->body; inner != nullptr; inner = inner->next) {
       if (inner->kind != StmtKind::Declare) continue;
-      out.append(context.statement(StmtKind::Declare, inner->loc));
+      out.append(exprs.statement(StmtKind::Declare, inner->loc));
       out.last->variable = inner->variable;
     }
-    chain.append(context.statement(
+    chain.append(exprs.statement(
         StmtKind::If, entry->loc,
-        binary(context, pp::TokenKind::LessEqual, first, context.uint(position), loc).node));
-    chain.last->body = std::exchange(
-        entry->body, context.evaluate(assign(context, first, context.uint(position))));
-    entry->body->next = context.statement(StmtKind::Break, loc);
+        binary(exprs, pp::TokenKind::LessEqual, first, exprs.uint(position), loc).node));
+    chain.last->body =
+        std::exchange(entry->body, exprs.evaluate(assign(exprs, first, exprs.uint(position))));
+    entry->body->next = exprs.statement(StmtKind::Break, loc);
   }
   out.append(&choice);
-  out.append(context.statement(StmtKind::Switch, loc, context.uint(0).node));
-  Stmt* only = out.last->body = context.statement(StmtKind::Case, loc);
+  out.append(exprs.statement(StmtKind::Switch, loc, exprs.uint(0).node));
+  Stmt* only = out.last->body = exprs.statement(StmtKind::Case, loc);
   only->is_default = true;
   only->body = chain.first;
   // For `can_complete`, which cannot tell that some case always runs.
-  if (choice.is_default) chain.last->expr = context.integer(1, context.types.boolean).node;
+  if (choice.is_default) chain.last->expr = exprs.integer(1, exprs.types.boolean).node;
   out.last->is_default = true;
 }
 

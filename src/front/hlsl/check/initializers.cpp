@@ -20,11 +20,11 @@ const Type* leaf_at(const Type* type, u64 index) {
   return type->plain;
 }
 
-u64 count_leaves(Context& context, TypedExprs items) {
+u64 count_leaves(ExprFactory& exprs, TypedExprs items) {
   u64 count = 0;
   for (const TypedExpr& item : items) {
     if (item.type->is(Kind::Void) || item.type->is(Kind::String) || item.type->is_unsized())
-      context.fail(item.loc, "'{}' has no values to give", name_of(item.type));
+      exprs.fail(item.loc, "'{}' has no values to give", name_of(item.type));
     count += leaf_count(item.type);
   }
   return count;
@@ -32,35 +32,35 @@ u64 count_leaves(Context& context, TypedExprs items) {
 
 }  // namespace
 
-TypedExpr refill(Context& context, const Type* type, TypedExprs items, Loc loc) {
+TypedExpr refill(ExprFactory& exprs, const Type* type, TypedExprs items, Loc loc) {
   const u64 wanted = leaf_count(type);
   if (wanted > limits::kSplitBudget)
-    context.fail(loc, "'{}' is too large to fill at once; use a loop", name_of(type));
+    exprs.fail(loc, "'{}' is too large to fill at once; use a loop", name_of(type));
   const bool has_objects = holds_object(type);
   TypedExprVector operands;
-  const std::span<const Type*> given = context.arena.array<const Type*>(items.size());
+  const std::span<const Type*> given = exprs.arena.array<const Type*>(items.size());
   u64 position = 0;
   for (TypedExpr item : items) {
     if (item.type->is(ObjectKind::HeapEntry) && position < wanted)
-      item = convert(context, item, leaf_at(type, position));
+      item = convert(exprs, item, leaf_at(type, position));
     const u64 count = leaf_count(item.type);
     for (u64 i = 0; (has_objects || holds_object(item.type)) && i < count && position + i < wanted;
          ++i) {
       const Type *from = leaf_at(item.type, i), *to = leaf_at(type, position + i);
       if (from != to && (!from->is_arithmetic() || !to->is_arithmetic()))
-        context.fail(item.loc, "cannot convert '{}' to '{}'", name_of(from), name_of(to));
+        exprs.fail(item.loc, "cannot convert '{}' to '{}'", name_of(from), name_of(to));
     }
-    if (item.type->is_numeric() && is_literal(item.type->base) && !Context::is_constant(item)) {
+    if (item.type->is_numeric() && is_literal(item.type->base) && !is_constant(item)) {
       item = position < wanted
-                 ? cast(context, item,
-                        context.types.with_base(item.type, leaf_at(type, position)->base), loc)
-                 : concrete(context, item);
+                 ? cast(exprs, item,
+                        exprs.types.with_base(item.type, leaf_at(type, position)->base), loc)
+                 : concrete(exprs, item);
     }
     position += count;
     given[operands.size()] = item.type;
     operands.push_back(item);
   }
-  return context.expand(type, loc, operands, Does::Nothing, [=](Emitter& e, Values in) {
+  return context_of(exprs).expand(type, loc, operands, Does::Nothing, [=](Emitter& e, Values in) {
     if (type->is(Kind::Vector) && position == wanted &&
         std::ranges::all_of(
             given, [](const Type* part) { return part->is_arithmetic() && !part->has_rows(); })) {
@@ -76,53 +76,52 @@ TypedExpr refill(Context& context, const Type* type, TypedExprs items, Loc loc) 
   });
 }
 
-TypedExpr construct(Context& context, const Type* type, TypedExprs arguments, Loc loc) {
+TypedExpr construct(ExprFactory& exprs, const Type* type, TypedExprs arguments, Loc loc) {
   type = type->plain;
   if (arguments.size() == 1 &&
       (!type->is_numeric() || (type->is(Kind::Scalar) && !arguments[0].type->is_numeric()))) {
     const bool wraps = type->is(Kind::Struct) && arguments[0].type->is(ObjectKind::BufferPointer);
-    return wraps ? initialize(context, type, arguments, loc)
-                 : cast(context, arguments[0], type, loc);
+    return wraps ? initialize(exprs, type, arguments, loc) : cast(exprs, arguments[0], type, loc);
   }
   if (arguments.empty() && type->is(ObjectKind::RayQuery)) {
     Declared query;
     query.loc = loc;
     query.type = type;
-    return with_new_ray_queries(context, query, {});
+    return with_new_ray_queries(context_of(exprs), query, {});
   }
   if (!type->is_numeric())
-    context.fail(loc, "'{}' has no constructor; use an initializer list or a cast", name_of(type));
-  const u64 count = count_leaves(context, arguments);
+    exprs.fail(loc, "'{}' has no constructor; use an initializer list or a cast", name_of(type));
+  const u64 count = count_leaves(exprs, arguments);
   if (count != type->size()) {
-    context.fail(loc, "'{}' is made of {} value{}, but {} {} given", name_of(type), type->size(),
-                 type->size() == 1 ? "" : "s", count, count == 1 ? "is" : "are");
+    exprs.fail(loc, "'{}' is made of {} value{}, but {} {} given", name_of(type), type->size(),
+               type->size() == 1 ? "" : "s", count, count == 1 ? "is" : "are");
   }
   const bool is_cast = arguments.size() == 1 && arguments[0].type->is_numeric() &&
                        arguments[0].type->rows == type->rows;
-  if (!is_cast) return refill(context, type, arguments, loc);
-  const TypedExpr result = cast(context, arguments[0], type, loc);
+  if (!is_cast) return refill(exprs, type, arguments, loc);
+  const TypedExpr result = cast(exprs, arguments[0], type, loc);
   return {result.node, type, loc};
 }
 
-TypedExpr initialize(Context& context, const Type* type, TypedExprs items, Loc loc) {
+TypedExpr initialize(ExprFactory& exprs, const Type* type, TypedExprs items, Loc loc) {
   type = type->plain;
   TypedExprVector opened;
   for (const TypedExpr& item : items) {
     const bool opens = item.type->is(ObjectKind::Constants) && !holds_resource(type);
-    opened.push_back(opens ? context.resources.contents_of(item) : item);
+    opened.push_back(opens ? exprs.resources.contents_of(item) : item);
   }
-  const u64 count = count_leaves(context, opened);
+  const u64 count = count_leaves(exprs, opened);
   if (type->is_unsized()) {
     const u64 each = leaf_count(type->element);
     if (each == 0 || count == 0 || count % each != 0)
-      context.fail(loc, "{} values do not make a whole number of '{}'", count,
-                   name_of(type->element));
-    type = context.types.array(type->element, static_cast<u32>(count / each));
+      exprs.fail(loc, "{} values do not make a whole number of '{}'", count,
+                 name_of(type->element));
+    type = exprs.types.array(type->element, static_cast<u32>(count / each));
   }
   if (count != leaf_count(type))
-    context.fail(loc, "'{}' is made of {} values, but the list has {}", name_of(type),
-                 leaf_count(type), count);
-  return refill(context, type, opened, loc);
+    exprs.fail(loc, "'{}' is made of {} values, but the list has {}", name_of(type),
+               leaf_count(type), count);
+  return refill(exprs, type, opened, loc);
 }
 
 }  // namespace shale::hlsl

@@ -9,8 +9,8 @@ namespace {
 
 // The arguments that `pattern`'s template was given to make `actual`; none if it made no such
 // thing.
-TypeVector arguments_of(Context& context, const Type* pattern, const Type* actual) {
-  Types& types = context.types;
+TypeVector arguments_of(ExprFactory& exprs, const Type* pattern, const Type* actual) {
+  Types& types = exprs.types;
   const auto number = [&](u32 value) { return types.constant(types.integer, value); };
   if (pattern->element != nullptr) return TypeVector(actual->record->arguments);
   if (pattern->generic != nullptr) {
@@ -132,7 +132,7 @@ bool have_same_signature(const Function& a, const Function& b) {
   return have_same_parameters(a, b) && a.declared.type->plain == b.declared.type->plain;
 }
 
-std::optional<CallCost> cost_of_call(const Context& context, const Function& function,
+std::optional<CallCost> cost_of_call(const ExprFactory& exprs, const Function& function,
                                      TypedExprs arguments) {
   if (arguments.size() > function.inputs.size()) return std::nullopt;
   if (arguments.size() < function.inputs.size() &&
@@ -149,9 +149,9 @@ std::optional<CallCost> cost_of_call(const Context& context, const Function& fun
     if (given == wanted) continue;
     const bool goes_in = !is_output || parameter.has(modifier::kIn);
     const bool comes_out = is_output && !(given->is(Kind::Struct) &&
-                                          conversion_cost(context, given, wanted) != kNoConversion);
-    const u64 in = goes_in ? conversion_cost(context, given, wanted) : 0;
-    const u64 out = comes_out ? conversion_cost(context, wanted, given) : 0;
+                                          conversion_cost(exprs, given, wanted) != kNoConversion);
+    const u64 in = goes_in ? conversion_cost(exprs, given, wanted) : 0;
+    const u64 out = comes_out ? conversion_cost(exprs, wanted, given) : 0;
     if (in == kNoConversion || out == kNoConversion) return std::nullopt;
     total.conversions += std::max(in, out);
     total.score += (goes_in ? score_of_conversion(given, wanted) : 0) +
@@ -160,7 +160,7 @@ std::optional<CallCost> cost_of_call(const Context& context, const Function& fun
   return total;
 }
 
-Function& specialized(Context& context, Function& function) {
+Function& specialized(ExprFactory& exprs, Function& function) {
   if (function.generic == nullptr) return function;
   for (const auto& [given, symbol] : function.generic->explicit_functions) {
     Function& special = *symbol->function;
@@ -172,7 +172,7 @@ Function& specialized(Context& context, Function& function) {
       continue;
     // Outside of its struct, a method does not say again that it is static.
     if (function.self == nullptr && std::exchange(special.self, nullptr) != nullptr)
-      list_parameters(context, special);
+      list_parameters(context_of(exprs), special);
     return special;
   }
   return function;
@@ -189,29 +189,29 @@ std::string signature_of(const Function& function) {
   return formatted("{}({})", function.name, list);
 }
 
-const Type* pattern_of(Context& context, const ObjectInfo* object, Template* generic,
+const Type* pattern_of(ExprFactory& exprs, const ObjectInfo* object, Template* generic,
                        TypeList arguments) {
   Type type;
   type.kind = Kind::Pattern;
   type.object = object;
   type.generic = generic;
   type.arguments = arguments;
-  return context.types.intern(type);
+  return exprs.types.intern(type);
 }
 
-const Type* pattern_of_parameter(Context& context, const Type* parameter, TypeList arguments) {
+const Type* pattern_of_parameter(ExprFactory& exprs, const Type* parameter, TypeList arguments) {
   Type type;
   type.kind = Kind::Pattern;
   type.element = parameter;
   type.arguments = arguments;
-  return context.types.intern(type);
+  return exprs.types.intern(type);
 }
 
-const Type* template_as_argument(Context& context, Template& generic) {
+const Type* template_as_argument(ExprFactory& exprs, Template& generic) {
   Type type;
   type.kind = Kind::Template;
   type.generic = &generic;
-  return context.types.intern(type);
+  return exprs.types.intern(type);
 }
 
 bool any_is_dependent(TypeList types) { return std::ranges::any_of(types, &Type::is_dependent); }
@@ -224,7 +224,7 @@ bool has_parameter_from(const Type* pattern, size_t first) {
                              [&](const Type* part) { return has_parameter_from(part, first); });
 }
 
-bool deduce(Context& context, const Type* pattern, const Type* actual, TypeVector& parameters,
+bool deduce(ExprFactory& exprs, const Type* pattern, const Type* actual, TypeVector& parameters,
             size_t given) {
   if (pattern->is(Kind::Unknown)) return true;
   if (pattern->is(Kind::Parameter)) {
@@ -234,18 +234,18 @@ bool deduce(Context& context, const Type* pattern, const Type* actual, TypeVecto
   }
   if (pattern->is(Kind::ConstPattern))
     return actual->is(Kind::Const) &&
-           deduce(context, pattern->element, actual->element, parameters, given);
+           deduce(exprs, pattern->element, actual->element, parameters, given);
   if (!pattern->is(Kind::Pattern)) return are_equal(pattern, actual);
   if (pattern->element != nullptr) {
     Template* generic = actual->is(Kind::Struct) ? actual->record->generic : nullptr;
-    if (generic == nullptr || !deduce(context, pattern->element,
-                                      template_as_argument(context, *generic), parameters, given))
+    if (generic == nullptr ||
+        !deduce(exprs, pattern->element, template_as_argument(exprs, *generic), parameters, given))
       return false;
   }
-  const TypeVector arguments = arguments_of(context, pattern, actual);
+  const TypeVector arguments = arguments_of(exprs, pattern, actual);
   if (arguments.size() < pattern->arguments.size()) return false;
   for (size_t i = 0; i < pattern->arguments.size(); ++i) {
-    if (!deduce(context, pattern->arguments[i], arguments[i], parameters, given)) return false;
+    if (!deduce(exprs, pattern->arguments[i], arguments[i], parameters, given)) return false;
   }
   return true;
 }

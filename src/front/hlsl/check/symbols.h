@@ -78,7 +78,7 @@ struct Scope {
   Scope* parent = nullptr;
   Import* imports = nullptr;  // bases, and namespaces that it uses
   Record* record = nullptr;   // whose members it has, or whose method it is inside of
-  u64 names = 0;              // a bit for each of its names, by their low bits
+  u64 name_filter = 0;        // a bit for each of its names, by their low bits
   u32 id = 0;
   u32 depth = 0;  // more than its parent's
   bool is_namespace = false;

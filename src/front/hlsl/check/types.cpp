@@ -19,6 +19,21 @@ Types::Types(ir::Module& module, Arena& arena) : module_(module), arena_(arena) 
   real = scalar(Base::Float);
 }
 
+Types::Types(const Types& earlier, ir::Module& module, Arena& arena)
+    : void_type(earlier.void_type),
+      string(earlier.string),
+      boolean(earlier.boolean),
+      integer(earlier.integer),
+      uint(earlier.uint),
+      real(earlier.real),
+      module_(module),
+      arena_(arena),
+      all_(earlier.all_),
+      index_(earlier.index_),
+      pairs_(earlier.pairs_) {}
+
+Types::~Types() = default;
+
 const Type* Types::intern(Type wanted) {
   u64 hash = hash_mix(raw(wanted.kind) << 8 | raw(wanted.order), raw(wanted.ir));
   hash = hash_mix(hash, static_cast<u64>(wanted.number) * 32 + raw(wanted.base));
@@ -105,6 +120,30 @@ const Type* Types::internal(ir::TypeId id) {
   type.kind = Kind::Internal;
   type.ir = id;
   return intern(type);
+}
+
+const Type* Types::pair_of(ir::TypeId first, ir::TypeId second) {
+  const Type*& known = pairs_[pair_key(raw(first), raw(second))];
+  if (known != nullptr) return known;
+  const ir::TypeId id = module_.types.add_struct("Pair");
+  module_.types.struct_of(id).members = {{"first", first, 0, {}}, {"second", second, 0, {}}};
+  module_.types.complete_struct(id);
+  return known = internal(id);
+}
+
+Record& Types::add_record(std::string_view name, Kind kind, Base base, u32 nesting) {
+  Record& record = *records_.emplace_back(std::make_unique<Record>());
+  record.name = name;
+  Type type;
+  type.kind = kind;
+  type.base = base;
+  type.record = &record;
+  type.nesting = nesting;
+  type.number = static_cast<i64>(all_.size());  // so that enums, which share IR types, hash apart
+  type.ir =
+      kind == Kind::Struct ? module_.types.add_struct(name) : ir::numeric_type(scalar_of(base));
+  record.type = intern(type);
+  return record;
 }
 
 namespace {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <memory>
 #include <string>
+#include <vector>
 
 #include "front/hlsl/options.h"
 #include "ir/module.h"
@@ -218,6 +220,10 @@ struct Type {
 class Types {
  public:
   Types(ir::Module& module, Arena& arena);
+  // Starts with the types of `earlier`, which is only read and must outlive this table. `module` is
+  // the module of `earlier`, or a copy of it.
+  Types(const Types& earlier, ir::Module& module, Arena& arena);
+  ~Types();
 
   const Type* numeric(Kind kind, Base base, u32 rows, u32 columns) {
     const Type*& known = numerics_[raw(base)][kind == Kind::Matrix   ? rows * 4 + columns
@@ -245,6 +251,10 @@ class Types {
   const Type* with_const(const Type* type);
   const Type* reference_to(const Type* type);
   const Type* internal(ir::TypeId id);
+  // A struct of two members, as some instructions return.
+  const Type* pair_of(ir::TypeId first, ir::TypeId second);
+  // Adds a struct or an enum, which has no fields and no scope yet. `base` is an enum's integer.
+  Record& add_record(std::string_view name, Kind kind, Base base = Base::Int, u32 nesting = 0);
   // Finds or adds a type like `wanted`.
   const Type* intern(Type wanted);
 
@@ -257,6 +267,8 @@ class Types {
   Arena& arena_;
   std::vector<const Type*> all_;
   HashIndex index_{256};
+  std::vector<std::unique_ptr<Record>> records_;
+  FlatMap<const Type*> pairs_;
   const Type* numerics_[std::size(kBases)][21] = {};
 };
 

@@ -175,10 +175,10 @@ void require_values(Context& context, const Declared& declared) {
                  type->record->is_interface ? "an interface" : "not defined yet");
 }
 
-void describe(Context& context, const Declared& declared, tree::Variable& variable) {
+void describe(ExprFactory& exprs, const Declared& declared, tree::Variable& variable) {
   const Type* leaf = declared.type->without_arrays();
-  context.resources.note_if_coherent(declared);
-  variable.name = context.text(declared.name);
+  exprs.resources.note_if_coherent(declared);
+  variable.name = exprs.text(declared.name);
   variable.type = declared.type->ir;
   variable.loc = declared.loc;
   // A store of the whole struct also gives its precise fields their values.
@@ -187,12 +187,16 @@ void describe(Context& context, const Declared& declared, tree::Variable& variab
   if (leaf->is_numeric() && is_minimal(leaf->base)) variable.precision = tree::Precision::Medium;
 }
 
-TypedExpr new_local(Context& context, const Type* type, const TypedExpr& initial, Loc loc,
+TypedExpr new_local(ExprFactory& exprs, const Type* type, const TypedExpr& initial, Loc loc,
                     tree::StmtList& out) {
   Declared declared;
   declared.type = type;
   declared.loc = loc;
-  return declare_local(context, declared, initial, out);
+  auto* variable = exprs.arena.make<tree::Variable>();
+  describe(exprs, declared, *variable);
+  out.append(exprs.statement(StmtKind::Declare, loc, initial.node));
+  out.last->variable = variable;
+  return exprs.variable(variable, type, loc, Access::Writable);
 }
 
 TypedExpr placeholder(Context& context, const Type* type, Loc loc, Access access) {
@@ -290,7 +294,7 @@ TypedExpr declare_global(Context& context, const Declared& declared, const Typed
 
 void define_static_member(Context& context, Scope* owner, const Declared& declared,
                           const TypedExpr& initial, bool replaces) {
-  Symbol* symbol = context.find_own(owner, declared.name);
+  Symbol* symbol = context.symbols.find_own(owner, declared.name);
   if (symbol == nullptr || symbol->is != Symbol::Is::Value ||
       symbol->value.type != declared.type->plain)
     context.fail(declared.loc, "there is no static member '{}' of the type '{}'",
@@ -306,13 +310,6 @@ void define_static_member(Context& context, Scope* owner, const Declared& declar
     context.fail(declared.loc, "'{}' already has a value", context.text(declared.name));
   initialize_at_start(context, symbol->value, initial);
   if (is_fixed(declared, initial)) symbol->value = as_constant(initial);
-}
-
-Scope* with_bindings(Context& context, Scope* scope, Scope* bindings) {
-  if (bindings == nullptr) return scope;
-  Scope* both = context.new_scope(scope);
-  context.import(both, bindings);
-  return both;
 }
 
 }  // namespace shale::hlsl

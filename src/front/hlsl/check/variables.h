@@ -7,9 +7,9 @@ namespace shale::hlsl {
 
 // Reports a type that no variable can have.
 void require_values(Context& context, const Declared& declared);
-void describe(Context& context, const Declared& declared, tree::Variable& variable);
+void describe(ExprFactory& exprs, const Declared& declared, tree::Variable& variable);
 // One with no name, for the code that shale adds.
-TypedExpr new_local(Context& context, const Type* type, const TypedExpr& initial, Loc loc,
+TypedExpr new_local(ExprFactory& exprs, const Type* type, const TypedExpr& initial, Loc loc,
                     tree::StmtList& out);
 
 // Stands for a value of the type where nothing is evaluated.
@@ -22,8 +22,5 @@ TypedExpr declare_global(Context& context, const Declared& declared, const Typed
                          Record* buffer);
 void define_static_member(Context& context, Scope* owner, const Declared& declared,
                           const TypedExpr& initial, bool replaces);
-
-// `scope`, with the names of `bindings` too, if there are any.
-Scope* with_bindings(Context& context, Scope* scope, Scope* bindings);
 
 }  // namespace shale::hlsl

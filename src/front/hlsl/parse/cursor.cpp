@@ -113,7 +113,7 @@ Cursor::Cursor(Context& context, const pp::Output& source)
       words_(context.names.size()),
       modifiers_(words_.size()),
       names_template_(words_.size()) {
-  context.position = &here_.at;
+  context.symbols.follow(here_.at);
   const auto define = [&](std::string_view text, Word meaning, u32 bits = 0) {
     const u32 name = raw(context.names.intern(text));
     if (name >= words_.size()) return;
@@ -169,11 +169,12 @@ bool Cursor::opens_arguments() {
   if (names_template_[raw(before.name)] || words_[raw(before.name)] == Word::Template ||
       words_[raw(introducer.name)] == Word::Template || introducer.is(TokenKind::Dot))
     return true;
-  return std::ranges::any_of(std::array{context_.built_ins, context_.vk}, [&](Scope* scope) {
-    const Symbol* symbol = context_.find_in(scope, before.name);
-    return symbol != nullptr &&
-           (symbol->is == Symbol::Is::Generic || symbol->is == Symbol::Is::Intrinsic);
-  });
+  return std::ranges::any_of(
+      std::array{context_.built_ins, context_.symbols.vk()}, [&](Scope* scope) {
+        const Symbol* symbol = context_.symbols.find_in(scope, before.name);
+        return symbol != nullptr &&
+               (symbol->is == Symbol::Is::Generic || symbol->is == Symbol::Is::Intrinsic);
+      });
 }
 
 void Cursor::skip_item() {

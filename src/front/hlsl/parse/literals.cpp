@@ -6,7 +6,7 @@
 namespace shale::hlsl {
 namespace {
 
-TypedExpr float_literal(Context& context, std::string_view text, bool hex, Loc loc) {
+TypedExpr float_literal(ExprFactory& exprs, std::string_view text, bool hex, Loc loc) {
   const char* first = text.begin() + (hex ? 2 : 0);
   const std::chars_format format = hex ? std::chars_format::hex : std::chars_format::general;
   double value = 0;
@@ -14,44 +14,43 @@ TypedExpr float_literal(Context& context, std::string_view text, bool hex, Loc l
   if (error == std::errc::result_out_of_range)
     value = text.find('-') == std::string_view::npos ? HUGE_VAL : 0;
   const std::string suffix = lower_case({end, text.end()});
-  Base base = context.options.version > 2021 ? Base::Float : Base::LiteralFloat;
+  Base base = exprs.options.version > 2021 ? Base::Float : Base::LiteralFloat;
   if (suffix == "f" || suffix == "f32") {
     base = Base::Float;
   } else if (suffix == "h" || suffix == "f16") {
-    if (suffix == "f16" && !context.options.native_16bit)
-      context.fail(loc, "'{}' needs -enable-16bit-types", text);
-    base = context.options.native_16bit     ? Base::Float16
-           : context.options.version > 2021 ? Base::Half
-                                            : Base::Float;
+    if (suffix == "f16" && !exprs.options.native_16bit)
+      exprs.fail(loc, "'{}' needs -enable-16bit-types", text);
+    base = exprs.options.native_16bit     ? Base::Float16
+           : exprs.options.version > 2021 ? Base::Half
+                                          : Base::Float;
   } else if (suffix == "l" || suffix == "f64") {
     base = Base::Double;
   } else if (!suffix.empty()) {
-    context.fail(loc, "'{}' is not a valid number", text);
+    exprs.fail(loc, "'{}' is not a valid number", text);
   }
   // Reading a float as a double first could round it twice.
   if (float single = 0; scalar_of(base) == Scalar::F32 &&
                         std::from_chars(first, end, single, format).ec == std::errc())
     value = single;
-  return context.constant(
-      context.module.scalar(scalar_of(base), encode_float(value, scalar_of(base))),
-      context.types.scalar(base), loc);
+  return exprs.constant(exprs.module.scalar(scalar_of(base), encode_float(value, scalar_of(base))),
+                        exprs.types.scalar(base), loc);
 }
 
-TypedExpr integer_literal(Context& context, std::string_view text, int radix, Loc loc) {
+TypedExpr integer_literal(ExprFactory& exprs, std::string_view text, int radix, Loc loc) {
   u64 value = 0;
   const auto [end, error] =
       std::from_chars(text.begin() + (radix == 16 || radix == 2 ? 2 : 0), text.end(), value, radix);
   if (error == std::errc::result_out_of_range)
-    context.fail(loc, "'{}' does not fit in 64 bits", text);
+    exprs.fail(loc, "'{}' does not fit in 64 bits", text);
   const std::string suffix = lower_case({end, text.end()});
   const bool is_unsigned = suffix.starts_with('u') || suffix.ends_with('u');
   const size_t longs = suffix.size() - (is_unsigned ? 1 : 0);
   if (error != std::errc() || longs > 2 ||
       suffix.find(std::string(longs, 'l')) == std::string::npos)
-    context.fail(loc, "'{}' is not a valid number", text);
+    exprs.fail(loc, "'{}' is not a valid number", text);
   const bool may_be_unsigned = is_unsigned || radix != 10;
   Base base = Base::LiteralInt;
-  if (context.options.version > 2021) {
+  if (exprs.options.version > 2021) {
     // As in C, the first type that holds it; `l` and `ll` both ask for 64 bits.
     base = longs == 0 && !is_unsigned && value <= INT32_MAX       ? Base::Int
            : longs == 0 && may_be_unsigned && value <= UINT32_MAX ? Base::Uint
@@ -62,24 +61,24 @@ TypedExpr integer_literal(Context& context, std::string_view text, int radix, Lo
   } else if (!suffix.empty()) {
     base = may_be_unsigned ? Base::Uint : Base::Int;
     if (value > UINT32_MAX)
-      context.warn("conversion", loc,
-                   formatted("'{}' is cut to 32 bits; only the suffixes ll and ull give 64", text));
+      exprs.warn("conversion", loc,
+                 formatted("'{}' is cut to 32 bits; only the suffixes ll and ull give 64", text));
     value &= UINT32_MAX;
   }
-  return context.integer(static_cast<i64>(value), context.types.scalar(base), loc);
+  return exprs.integer(static_cast<i64>(value), exprs.types.scalar(base), loc);
 }
 
-TypedExpr character_literal(Context& context, std::string_view text, Loc loc) {
+TypedExpr character_literal(ExprFactory& exprs, std::string_view text, Loc loc) {
   const std::string contents = pp::string_contents(text);
-  if (contents.size() > 1) context.fail(loc, "{} is more than one character", text);
-  return context.integer(static_cast<signed char>(contents[0]), context.types.uint, loc);
+  if (contents.size() > 1) exprs.fail(loc, "{} is more than one character", text);
+  return exprs.integer(static_cast<signed char>(contents[0]), exprs.types.uint, loc);
 }
 
 }  // namespace
 
-TypedExpr number_literal(Context& context, std::string_view text, Loc loc,
+TypedExpr number_literal(ExprFactory& exprs, std::string_view text, Loc loc,
                          std::string_view& swizzle) {
-  if (text[0] == '\'') return character_literal(context, text, loc);
+  if (text[0] == '\'') return character_literal(exprs, text, loc);
   for (size_t dot = text.find('.'); dot != std::string_view::npos; dot = text.find('.', dot + 1)) {
     if (dot + 1 == text.size() || (text[dot + 1] != 'x' && text[dot + 1] != 'r')) continue;
     swizzle = text.substr(dot + 1);
@@ -88,11 +87,11 @@ TypedExpr number_literal(Context& context, std::string_view text, Loc loc,
   }
   const char mark = text.size() > 1 && text[0] == '0' ? static_cast<char>(text[1] | 0x20) : '\0';
   if (mark == 'x' && text.find_first_of("pP") != std::string_view::npos)
-    return float_literal(context, text, true, loc);
-  if (mark == 'x' || mark == 'b') return integer_literal(context, text, mark == 'x' ? 16 : 2, loc);
+    return float_literal(exprs, text, true, loc);
+  if (mark == 'x' || mark == 'b') return integer_literal(exprs, text, mark == 'x' ? 16 : 2, loc);
   return std::ranges::any_of(text, [](char c) { return c == '.' || c == 'e' || c == 'E'; })
-             ? float_literal(context, text, false, loc)
-             : integer_literal(context, text, mark != 0 ? 8 : 10, loc);
+             ? float_literal(exprs, text, false, loc)
+             : integer_literal(exprs, text, mark != 0 ? 8 : 10, loc);
 }
 
 }  // namespace shale::hlsl

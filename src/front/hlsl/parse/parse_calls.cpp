@@ -15,7 +15,7 @@ void add_associated(Context& context, Name name, TypedExprs arguments,
   const auto add = [&](const Type* type) {
     Scope* home = type->record != nullptr ? type->record->scope : nullptr;
     while (home != nullptr && !home->is_namespace) home = home->parent;
-    Symbol* found = home != nullptr ? context.find_own(home, name) : nullptr;
+    Symbol* found = home != nullptr ? context.symbols.find_own(home, name) : nullptr;
     if (found != nullptr && std::ranges::count(candidates, found) == 0) candidates.push_back(found);
   };
   for (const TypedExpr& argument : arguments) {
@@ -66,7 +66,7 @@ TypedExpr changeable(Context& context, const TypedExpr& given) {
 [[noreturn]] void refuse(const Call& call, const SmallVector<Symbol*>& candidates,
                          bool is_ambiguous) {
   Context& context = call.context;
-  if (context.silence != 0) throw Abandoned{};
+  if (context.reporter.is_in_trial()) throw Abandoned{};
   std::string given;
   for (const TypedExpr& argument : call.arguments)
     given += (given.empty() ? "" : ", ") + name_of(argument.type);
@@ -118,17 +118,17 @@ TypedExpr Parser::parse_call(const Named& named, const TypedExpr& object) {
     call.row = named.symbol->intrinsic;
   Candidates candidates;
   if (named.qualifier != nullptr) {
-    context_.find_in(named.qualifier, named.name, &candidates);
-    context_.keep_visible(candidates);
+    context_.symbols.find_in(named.qualifier, named.name, &candidates);
+    context_.symbols.keep_visible(candidates);
   } else {
-    context_.find(named.name, &candidates);
+    context_.symbols.find(named.name, &candidates);
     if (named.symbol == nullptr || named.symbol->home->record == nullptr)
       add_associated(context_, named.name, arguments, candidates);
   }
   if (call.row != nullptr && candidates.size() <= 1) return call_intrinsic(call);
   if (candidates.empty()) undeclared(named);
   if (named.qualifier == nullptr || named.qualifier == context_.globals) {
-    const Symbol* built_in = context_.find_in(context_.built_ins, named.name);
+    const Symbol* built_in = context_.symbols.find_in(context_.built_ins, named.name);
     if (built_in != nullptr && built_in->is == Symbol::Is::Intrinsic)
       call.row = built_in->intrinsic;
   }
@@ -140,11 +140,11 @@ TypedExpr Parser::call_operator(std::string_view symbol, const TypedExpr& object
   const Name name = context_.names.intern_copy("operator" + std::string(symbol));
   Candidates candidates;
   if (object.type->is(Kind::Struct) &&
-      context_.find_in(object.type->record->scope, name, &candidates) != nullptr)
+      context_.symbols.find_in(object.type->record->scope, name, &candidates) != nullptr)
     return resolve({context_, context_.text(name), at, arguments, {}, nullptr, object}, candidates);
   TypedExprVector all{object};
   all.append(arguments);
-  context_.find(name, &candidates);
+  context_.symbols.find(name, &candidates);
   add_associated(context_, name, all, candidates);
   const Type* record = object.type->is(Kind::Struct) ? object.type : arguments[0].type;
   if (candidates.empty()) context_.fail(at, "'{}' has no operator '{}'", name_of(record), symbol);
@@ -188,7 +188,8 @@ TypedExpr Parser::resolve(const Call& call, const Candidates& candidates) {
   // In DXC an intrinsic that can take the arguments wins over all but a method.
   if (call.row != nullptr &&
       (best->owner == nullptr || (best->self == nullptr && best->generic != nullptr))) {
-    if (TypedExpr result; context_.succeeds([&] { result = call_intrinsic(call); })) return result;
+    if (TypedExpr result; context_.reporter.succeeds([&] { result = call_intrinsic(call); }))
+      return result;
   }
   if (best == nullptr || is_ambiguous || (least.first.lacks_variable && state_.is_unevaluated))
     refuse(call, candidates, is_ambiguous);

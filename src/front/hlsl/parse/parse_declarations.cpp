@@ -68,9 +68,10 @@ void Parser::parse_pack_offset(Declared& declared) {
 
 void Parser::parse_semantics(Declared& declared) {
   while (is(TokenKind::Colon) && token(1).is(TokenKind::Identifier)) {
-    const Record* record = context_.scope->record;
-    if (const Symbol* symbol =
-            record != nullptr && record->is_being_defined ? context_.find(token(1).name) : nullptr;
+    const Record* record = context_.symbols.current()->record;
+    if (const Symbol* symbol = record != nullptr && record->is_being_defined
+                                   ? context_.symbols.find(token(1).name)
+                                   : nullptr;
         word(1) == Word::Sizeof ||
         (symbol != nullptr && symbol->is == Symbol::Is::Value &&
          Context::is_constant(symbol->value) && declared.type->size() == 1 &&
@@ -95,7 +96,7 @@ void Parser::parse_semantics(Declared& declared) {
 Scope* Parser::parse_declared_name(Declared& declared) {
   declared.loc = loc();
   const Symbol* symbol =
-      is_name() && token(1).is(TokenKind::Less) ? context_.find(token().name) : nullptr;
+      is_name() && token(1).is(TokenKind::Less) ? context_.symbols.find(token().name) : nullptr;
   if (is_double_colon() || is_double_colon(1) ||
       (symbol != nullptr && symbol->is == Symbol::Is::Template)) {
     const Named named = parse_name();
@@ -134,7 +135,7 @@ TypedExpr Parser::parse_initializer(Declared& declared) {
     return value;
   }
   if (has_value ? is_spelled("sampler_state")
-                : is(TokenKind::LeftBrace) && context_.scope->is_namespace) {
+                : is(TokenKind::LeftBrace) && context_.symbols.current()->is_namespace) {
     context_.warn("effects-syntax", at, "effects are not supported, so this state is ignored");
     if (has_value) advance();
     skip_group();
@@ -160,13 +161,13 @@ TypedExpr Parser::parse_initializer(Declared& declared) {
 }
 
 void Parser::parse_variable(Declared declared, Scope* qualifier, tree::StmtList* out) {
-  Scope* const scope = context_.scope;
+  Scope* const scope = context_.symbols.current();
   parse_declarator_rest(declared);
   if (is(TokenKind::Less)) skip_angles();  // an effect's annotations
   if (declared.has(modifier::kTypedef)) {
     if (declared.type == nullptr) context_.fail(declared.loc, "a typedef cannot be 'auto'");
     const Type* type = with_qualifiers(declared.type, declared.modifiers);
-    context_.declare_type(scope, declared.name, declared.loc, type)->attributes =
+    context_.symbols.declare_type(scope, declared.name, declared.loc, type)->attributes =
         attributes_of_alias(declared);
     return;
   }
@@ -176,9 +177,9 @@ void Parser::parse_variable(Declared declared, Scope* qualifier, tree::StmtList*
     return add_field(*scope->record, declared);
   TypedExpr initial;
   {
-    const Changed inside(
-        context_.scope,
-        qualifier != nullptr ? with_bindings(context_, qualifier, state_.member_bindings) : scope);
+    const auto inside = context_.symbols.enter(
+        qualifier != nullptr ? context_.symbols.with_bindings(qualifier, state_.member_bindings)
+                             : scope);
     const Changed own_name(state_.initialized, out != nullptr ? &declared : nullptr);
     const bool is_auto = declared.type == nullptr;
     initial = parse_initializer(declared);
@@ -189,13 +190,14 @@ void Parser::parse_variable(Declared declared, Scope* qualifier, tree::StmtList*
   TypedExpr value = out != nullptr ? declare_local(context_, declared, initial, *out)
                                    : declare_global(context_, declared, initial, buffer_);
   value.loc = declared.loc;
-  context_.declare_value(scope, declared.name, value);
+  context_.symbols.declare_value(scope, declared.name, value);
   if (buffer_ == nullptr || out != nullptr || scope == context_.globals) return;
   // DXC has every cbuffer at the top, so its members are found without their namespace too.
   if (buffer_members_ == nullptr)
-    context_.import(context_.globals, buffer_members_ = context_.new_scope(nullptr));
-  if (context_.find_own(buffer_members_, declared.name) == nullptr)
-    context_.declare_value(buffer_members_, declared.name, value);
+    context_.symbols.import(context_.globals,
+                            buffer_members_ = context_.symbols.new_scope(nullptr));
+  if (context_.symbols.find_own(buffer_members_, declared.name) == nullptr)
+    context_.symbols.declare_value(buffer_members_, declared.name, value);
 }
 
 void Parser::parse_declaration(const Attribute* attributes, tree::StmtList* out) {
@@ -204,11 +206,12 @@ void Parser::parse_declaration(const Attribute* attributes, tree::StmtList* out)
   do {
     Declared declared = specifiers;
     const bool is_padding = is(TokenKind::Colon) && !is_double_colon() && out == nullptr &&
-                            context_.scope->record != nullptr &&
+                            context_.symbols.current()->record != nullptr &&
                             !declared.has(modifier::kStatic | modifier::kTypedef);
     Scope* qualifier = is_padding ? nullptr : parse_declared_name(declared);
     if (is(TokenKind::LeftParen)) {
-      const Changed outside(context_.scope, out != nullptr ? context_.globals : context_.scope);
+      const auto outside =
+          context_.symbols.enter(out != nullptr ? context_.globals : context_.symbols.current());
       return parse_function(declared, qualifier);
     }
     parse_variable(declared, qualifier, out);

@@ -99,7 +99,7 @@ TypedExpr Parser::parse_sizeof() {
 // Most operands are a number or a variable, and need none of the levels below.
 TypedExpr Parser::parse_unary() {
   const Symbol* symbol =
-      is_name() && !token(1).is(TokenKind::Colon) ? context_.find(token().name) : nullptr;
+      is_name() && !token(1).is(TokenKind::Colon) ? context_.symbols.find(token().name) : nullptr;
   if (!is(TokenKind::Number) && (symbol == nullptr || symbol->is != Symbol::Is::Value))
     return parse_other_unary();
   const Loc at = loc();
@@ -143,7 +143,7 @@ TypedExpr Parser::parse_other_unary() {
                           type->size() < operand.type->size() && !operand.type->is(Kind::Matrix) &&
                           !type->is(Kind::Matrix);
     if (is_place)
-      return member(context_, operand,
+      return member(context_, context_.symbols, operand,
                     context_.names.intern(std::string_view("xyzw", type->size())), at);
     // So does one between aggregates of the same scalars, unless a member is taken of it.
     u32 ahead = 0;
@@ -199,10 +199,11 @@ TypedExpr Parser::parse_member(const TypedExpr& given) {
                               ? context_.resources.contents_of(given)
                               : as_place(context_, given);
   accept(Word::Template);
-  const Symbol* outer = is_name() && token(1).is(TokenKind::Less) && whole.type->is(Kind::Struct) &&
-                                context_.find_in(whole.type->record->scope, token().name) == nullptr
-                            ? context_.find(token().name)
-                            : nullptr;
+  const Symbol* outer =
+      is_name() && token(1).is(TokenKind::Less) && whole.type->is(Kind::Struct) &&
+              context_.symbols.find_in(whole.type->record->scope, token().name) == nullptr
+          ? context_.symbols.find(token().name)
+          : nullptr;
   const bool names_base =
       is_double_colon(1) || (outer != nullptr && outer->is == Symbol::Is::Template &&
                              outer->generic->form == Template::Form::Struct);
@@ -214,7 +215,7 @@ TypedExpr Parser::parse_member(const TypedExpr& given) {
     if (base.node == nullptr)
       context_.fail(named.loc, "'{}' is not a base of '{}'", name_of(named.symbol->type),
                     name_of(whole.type));
-    return member(context_, base, named.name, named.loc);
+    return member(context_, context_.symbols, base, named.name, named.loc);
   }
   Named named;
   named.loc = loc();
@@ -231,13 +232,13 @@ TypedExpr Parser::parse_member(const TypedExpr& given) {
     return parse_call(named, whole);
   if (whole.type->is(Kind::Struct)) {
     named.qualifier = whole.type->record->scope;
-    named.symbol = context_.find_in(named.qualifier, named.name);
+    named.symbol = context_.symbols.find_in(named.qualifier, named.name);
     if (named.symbol != nullptr &&
         (named.symbol->is == Symbol::Is::Function || named.symbol->is == Symbol::Is::Template))
       return parse_call(named, whole);
     if (named.symbol == nullptr && lost_names_.find(raw(named.name)) != nullptr) throw Abandoned{};
   }
-  const TypedExpr part = member(context_, whole, named.name, named.loc);
+  const TypedExpr part = member(context_, context_.symbols, whole, named.name, named.loc);
   if (named.symbol != nullptr) last_member_ = {named.symbol, part.node};
   return part;
 }
@@ -262,7 +263,7 @@ TypedExpr Parser::parse_number() {
   TypedExpr term = number;
   while (!swizzle.empty()) {
     const std::string_view letters = swizzle.substr(0, swizzle.find('.'));
-    term = member(context_, term, context_.names.intern(letters), at);
+    term = member(context_, context_.symbols, term, context_.names.intern(letters), at);
     swizzle.remove_prefix(std::min(letters.size() + 1, swizzle.size()));
   }
   return term;

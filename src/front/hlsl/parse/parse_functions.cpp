@@ -44,7 +44,7 @@ Parameter Parser::parse_parameter() {
   if (!accept(TokenKind::Assign)) return parameter;
   if (declared.has(kOut)) context_.fail(declared.loc, "an out parameter cannot have a default");
   parameter.default_at = here_.at;
-  if (!state_.in_instance && context_.scope->record == nullptr) {
+  if (!state_.in_instance && context_.symbols.current()->record == nullptr) {
     Declared checked = declared;
     completed(checked.type);
     seek(here_.at - 1);
@@ -99,8 +99,8 @@ Function& Parser::parse_signature(const Declared& declared) {
   function.result = result->ir;
   function.precise = declared.has(kPrecise);
   function.inputs = context_.arena.copy<Parameter>(parameters);
-  function.scope = function.default_scope = context_.scope;
-  function.owner = context_.scope->record;
+  function.scope = function.default_scope = context_.symbols.current();
+  function.owner = context_.symbols.current()->record;
   function.is_instance = state_.in_instance;
   function.has_pending_types =
       is_undefined_struct(result) ||
@@ -129,15 +129,14 @@ void Parser::complete_signature(Function& function) {
 }
 
 void Parser::parse_function(const Declared& declared, Scope* qualifier) {
-  Scope* const home = qualifier != nullptr ? qualifier : context_.scope;
-  const Changed inside(
-      context_.scope,
-      with_bindings(context_, home, qualifier != nullptr ? state_.member_bindings : nullptr));
+  Scope* const home = qualifier != nullptr ? qualifier : context_.symbols.current();
+  const auto inside = context_.symbols.enter(context_.symbols.with_bindings(
+      home, qualifier != nullptr ? state_.member_bindings : nullptr));
   Function* function = &parse_signature(declared);
   const bool defines = is(TokenKind::LeftBrace);
   if (defines && context_.function != nullptr)
     context_.fail(declared.loc, "a function cannot be defined inside of another");
-  Symbol* earlier = context_.find_own(home, declared.name);
+  Symbol* earlier = context_.symbols.find_own(home, declared.name);
   while (earlier != nullptr && !(earlier->is == Symbol::Is::Function && earlier->home == home &&
                                  have_same_parameters(*earlier->function, *function)))
     earlier = earlier->overload;
@@ -157,7 +156,8 @@ void Parser::parse_function(const Declared& declared, Scope* qualifier) {
     if (qualifier != nullptr)
       context_.fail(declared.loc, "no '{}' with these parameters is declared there",
                     function->name);
-    context_.declare(home, declared.name, declared.loc, Symbol::Is::Function)->function = function;
+    context_.symbols.declare(home, declared.name, declared.loc, Symbol::Is::Function)->function =
+        function;
     context_.functions.push_back(function);
   }
   if (function->declared.attribute("vk::ext_type_def") != nullptr) {
@@ -174,7 +174,7 @@ void Parser::parse_function(const Declared& declared, Scope* qualifier) {
 }
 
 void Parser::check_body(Function& function) {
-  if (context_.silence != 0) return;
+  if (context_.reporter.is_in_trial()) return;
   if (function.state == Function::Body::None) find_later_body(function);
   if (function.state != Function::Body::Waiting) return;
   if (function.owner != nullptr && !function.owner->is_complete) return;
@@ -185,7 +185,7 @@ void Parser::check_body(Function& function) {
 
 void Parser::parse_body(Function& function) {
   const Changed checking(context_.function, &function);
-  const Changed inside(context_.scope, context_.new_scope(function.scope));
+  const auto inside = context_.symbols.enter(context_.symbols.new_scope(function.scope));
   const Changed no_waves(context_.wave_uses, 0);
   const u32 errors = context_.diagnostics.error_count();
   function.state = Function::Body::BeingChecked;
@@ -197,9 +197,10 @@ void Parser::parse_body(Function& function) {
     require_values(context_, parameter);
     if (holds_raw_type(parameter.type)) function.must_inline = true;
     const bool is_read_only = parameter.has(kConst | kPayload) || parameter.type->is_patch();
-    context_.declare_value(context_.scope, parameter.name,
-                           context_.variable(&parameter.variable, parameter.type, parameter.loc,
-                                             is_read_only ? Access::ReadOnly : Access::Writable));
+    context_.symbols.declare_value(
+        context_.symbols.current(), parameter.name,
+        context_.variable(&parameter.variable, parameter.type, parameter.loc,
+                          is_read_only ? Access::ReadOnly : Access::Writable));
   }
   tree::StmtList body;
   parse_statements(body);

@@ -55,7 +55,7 @@ const Type* Parser::bind_argument(const Template& generic, const Template::Slot&
   const bool is_number = argument->is(Kind::Constant) && argument->object == nullptr;
   if (argument->is_dependent() || (slot.type_at == 0 && !slot.takes_template)) {
     require(!is_number, "a type");
-    context_.declare_type(bindings, slot.name, generic.loc, argument);
+    context_.symbols.declare_type(bindings, slot.name, generic.loc, argument);
     return argument;
   }
   if (slot.takes_template) {
@@ -63,7 +63,7 @@ const Type* Parser::bind_argument(const Template& generic, const Template::Slot&
     if (argument->record != nullptr && argument->record->generic != nullptr)
       argument = template_as_argument(context_, *argument->record->generic);
     require(argument->is(Kind::Template), "a template");
-    context_.declare(bindings, slot.name, generic.loc, Symbol::Is::Template)->generic =
+    context_.symbols.declare(bindings, slot.name, generic.loc, Symbol::Is::Template)->generic =
         argument->generic;
     return argument;
   }
@@ -74,7 +74,7 @@ const Type* Parser::bind_argument(const Template& generic, const Template::Slot&
   require(type->is_arithmetic() && type->size() == 1 && !is_float(type->base), "an integer");
   const TypedExpr value =
       cast(context_, context_.integer(argument->number, argument->element, generic.loc), type, at);
-  context_.declare_value(bindings, slot.name, value);
+  context_.symbols.declare_value(bindings, slot.name, value);
   return context_.types.constant(type, context_.module.integer_of(value.node->value));
 }
 
@@ -84,7 +84,7 @@ Scope* Parser::bind(const Template& generic, TypeVector& arguments, Loc at) {
     context_.fail(at, "'{}' is given too many template arguments", generic.spelling);
   // A struct's definition may add defaults to those of its declaration.
   const Template* later = generic.definition;
-  Scope* bindings = context_.new_scope(generic.scope);
+  Scope* bindings = context_.symbols.new_scope(generic.scope);
   bindings->binds_parameters = !generic.slots.empty();
   for (u32 i = 0; i < generic.slots.size(); ++i) {
     const Template::Slot& slot = generic.slots[i];
@@ -115,7 +115,7 @@ Scope* Parser::match(Template& special, Template& primary, TypeList arguments) {
   }
   if (std::ranges::count(own, nullptr) != 0) return nullptr;
   Scope* matched = nullptr;
-  context_.succeeds([&] {
+  context_.reporter.succeeds([&] {
     Scope* bindings = bind(special, own, special.loc);
     const Replay replay(*this, special.name_at + 1, bindings);
     TypeVector spelled = parse_template_arguments();
@@ -174,9 +174,9 @@ void Parser::define_instance(Record& record) {
   record.is_pending = is(TokenKind::Semicolon);
   if (record.is_pending) return;
   record.pattern = &chosen;
-  record.scope->parent = context_.scope = context_.new_scope(bindings);
-  record.scope->depth = context_.scope->depth + 1;
-  context_.declare_type(context_.scope, generic.name, generic.loc, record.type);
+  context_.symbols.set_current(record.scope->parent = context_.symbols.new_scope(bindings));
+  record.scope->depth = context_.symbols.current()->depth + 1;
+  context_.symbols.declare_type(context_.symbols.current(), generic.name, generic.loc, record.type);
   define_struct(record);
   for (size_t i = 0; i < generic.members.size(); ++i) define_member_of(*generic.members[i], record);
 }
@@ -186,17 +186,12 @@ void Parser::define_pending(Record& record) {
   const Loc at = loc();
   const u32 errors = context_.diagnostics.error_count();
   record.is_pending = false;
-  const Changed reporting(context_.silence, 0);
-  const bool is_defined = [&] {
-    try {
-      if (record.generic != nullptr) return define_instance(record), true;
-      const Replay replay(*this, record.definition_at, record.scope->parent);
-      state_.in_instance = true;
-      return define_struct(record), true;
-    } catch (const Abandoned&) {
-      return false;
-    }
-  }();
+  const bool is_defined = context_.reporter.succeeds_or_reports([&] {
+    if (record.generic != nullptr) return define_instance(record);
+    const Replay replay(*this, record.definition_at, record.scope->parent);
+    state_.in_instance = true;
+    define_struct(record);
+  });
   if (context_.diagnostics.error_count() != errors)
     context_.diagnostics.note(at, "in '{}', which is needed here", name_of(record.type));
   if (!is_defined) throw Abandoned{};
@@ -221,20 +216,21 @@ Symbol* Parser::instantiate(Template& generic, TypeVector arguments, Loc at) {
     if (nesting > limits::kTemplateDepth)
       context_.diagnostics.fatal(at, "the arguments of templates are nested more than {} deep",
                                  limits::kTemplateDepth);
-    const Changed outside(context_.scope, generic.scope);
-    Record& record = context_.add_record(generic.spelling, Kind::Struct, Base::Int, nesting);
+    const auto outside = context_.symbols.enter(generic.scope);
+    Record& record = context_.symbols.open_scope_of(
+        context_.types.add_record(generic.spelling, Kind::Struct, Base::Int, nesting));
     record.generic = &generic;
     record.arguments = kept;
     record.is_pending = true;
-    symbol = context_.declare_type(bindings, Name::None, generic.loc, record.type);
+    symbol = context_.symbols.declare_type(bindings, Name::None, generic.loc, record.type);
   } else if (generic.form == Template::Form::Alias) {
     const Replay replay(*this, generic.name_at + 1, bindings);
     state_.in_instance = true;
     state_.in_pattern = any_is_dependent(kept);
     const Attribute* attributes = parse_attributes(generic.attributes);
     expect(TokenKind::Assign);
-    symbol =
-        context_.declare_type(bindings, Name::None, generic.loc, parse_qualified_type(&attributes));
+    symbol = context_.symbols.declare_type(bindings, Name::None, generic.loc,
+                                           parse_qualified_type(&attributes));
     symbol->attributes = attributes;
   } else {
     const Template& chosen = specialization_for(generic, arguments, bindings);
@@ -251,8 +247,8 @@ Symbol* Parser::instantiate(Template& generic, TypeVector arguments, Loc at) {
     // No application could set an instance, so it is not a uniform.
     if (!declared.has(modifier::kGroupShared) && initial.node != nullptr)
       declared.modifiers |= modifier::kStatic;
-    symbol = context_.declare_value(bindings, Name::None,
-                                    declare_global(context_, declared, initial, nullptr));
+    symbol = context_.symbols.declare_value(bindings, Name::None,
+                                            declare_global(context_, declared, initial, nullptr));
   }
   count_instance(at);
   add_instance(generic, {kept, symbol});
@@ -280,17 +276,18 @@ Function* Parser::instantiate_function(Template& generic, const Call& call) {
     }
   }
   Scope* bindings = nullptr;
-  if (!context_.succeeds([&] { bindings = bind(generic, arguments, call.loc); })) return nullptr;
+  if (!context_.reporter.succeeds([&] { bindings = bind(generic, arguments, call.loc); }))
+    return nullptr;
   if (const Template::Instance* known = find_instance(generic, arguments))
     return known->symbol != nullptr ? known->symbol->function : nullptr;
   count_instance(call.loc);
   const std::span<const Type* const> kept = context_.arena.copy<const Type*>(arguments);
   Function* function = nullptr;
   Symbol* symbol = nullptr;
-  if (context_.succeeds([&] { function = &read_instance(generic, bindings); })) {
+  if (context_.reporter.succeeds([&] { function = &read_instance(generic, bindings); })) {
     function->generic = &generic;
     function->template_arguments = kept;
-    symbol = context_.declare(bindings, Name::None, generic.loc, Symbol::Is::Function);
+    symbol = context_.symbols.declare(bindings, Name::None, generic.loc, Symbol::Is::Function);
     symbol->function = function;
   }
   add_instance(generic, {kept, symbol});
@@ -314,7 +311,7 @@ Function& Parser::read_instance(const Template& generic, Scope* bindings) {
 void Parser::find_later_body(Function& function) {
   if (function.generic == nullptr) return;
   const Template& declaration = *function.generic;
-  for (const Symbol* symbol = context_.find_own(declaration.home, declaration.name);
+  for (const Symbol* symbol = context_.symbols.find_own(declaration.home, declaration.name);
        symbol != nullptr; symbol = symbol->overload) {
     if (symbol->is != Symbol::Is::Template || !symbol->generic->is_defined) continue;
     Template& definition = *symbol->generic;
@@ -324,7 +321,7 @@ void Parser::find_later_body(Function& function) {
       continue;
     TypeVector arguments(function.template_arguments);
     const Function* defined = nullptr;
-    if (!context_.succeeds([&] {
+    if (!context_.reporter.succeeds([&] {
           defined = &read_instance(definition, bind(definition, arguments, function.loc));
         }) ||
         !have_same_signature(*defined, function))

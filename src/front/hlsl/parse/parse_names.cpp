@@ -52,8 +52,8 @@ Symbol* Parser::parse_decltype() {
   if (is_member) is_const = member->type->record->fields[member->field].has(modifier::kConst);
   const bool is_reference =
       gives_place(context_, term) || (term.access != Access::Value && !is_variable && !is_member);
-  return context_.declare_type(
-      context_.scope, Name::None, at,
+  return context_.symbols.declare_type(
+      context_.symbols.current(), Name::None, at,
       with_qualifiers(term.type, (is_const ? modifier::kConst : 0) |
                                      (is_reference ? modifier::kReference : 0)));
 }
@@ -159,12 +159,12 @@ Parser::Named Parser::parse_name() {
       named.symbol = parse_decltype();
     } else {
       named.name = word() == Word::Operator ? parse_operator_name() : expect_name();
-      named.symbol = qualifier != nullptr ? context_.find_in(qualifier, named.name)
-                     : is_double_colon()  ? context_.find_qualifier(named.name)
-                                          : context_.find(named.name);
+      named.symbol = qualifier != nullptr ? context_.symbols.find_in(qualifier, named.name)
+                     : is_double_colon()  ? context_.symbols.find_qualifier(named.name)
+                                          : context_.symbols.find(named.name);
     }
     if (named.symbol == nullptr && qualifier == context_.globals)
-      named.symbol = context_.find_in(context_.built_ins, named.name);
+      named.symbol = context_.symbols.find_in(context_.built_ins, named.name);
     if (named.symbol != nullptr) find_type(named);
     if (!is_double_colon()) return named;
     qualifier = scope_named(named);

@@ -18,9 +18,10 @@ Record* Parser::parse_qualified_struct() {
   if (record == nullptr || record->is_complete || record->is_pending || record->is_being_defined)
     context_.fail(named.loc, "'{}' is not a struct that is only declared",
                   context_.text(named.name));
-  record->scope->parent = with_bindings(context_, record->scope->parent, state_.member_bindings);
+  record->scope->parent =
+      context_.symbols.with_bindings(record->scope->parent, state_.member_bindings);
   record->scope->depth = record->scope->parent->depth + 1;
-  const Changed inside(context_.scope, record->scope->parent);
+  const auto inside = context_.symbols.enter(record->scope->parent);
   define_struct(*record);
   return record;
 }
@@ -37,27 +38,27 @@ const Type* Parser::parse_struct(Specifiers& specifiers) {
   const bool is_defined_here = !is_qualified && (!is_name() || token(1).is(TokenKind::LeftBrace) ||
                                                  token(1).is(TokenKind::Colon));
   if (is_qualified || (!is_defined_here && !token(1).is(TokenKind::Semicolon) &&
-                       context_.find(token().name) != nullptr)) {
+                       context_.symbols.find(token().name) != nullptr)) {
     const Type* type = parse_named_type(specifiers);
     if (!type->is(Kind::Struct) && !type->is_dependent())
       context_.fail(at, "'{}' is not a struct", name_of(type));
     return type;
   }
   const Name name = is_name() ? expect_name() : Name::None;
-  const Symbol* old = context_.find_own(context_.scope, name);
+  const Symbol* old = context_.symbols.find_own(context_.symbols.current(), name);
   Record* record = old != nullptr && old->is == Symbol::Is::Type && old->type->is(Kind::Struct)
                        ? old->type->record
                        : nullptr;
   if (record == nullptr || (is_defined_here && (record->is_complete || record->is_being_defined))) {
-    record =
-        &context_.add_record(name == Name::None ? kAnonymous : context_.text(name), Kind::Struct);
-    context_.declare_type(context_.scope, name, at, record->type);
+    record = &context_.symbols.open_scope_of(context_.types.add_record(
+        name == Name::None ? kAnonymous : context_.text(name), Kind::Struct));
+    context_.symbols.declare_type(context_.symbols.current(), name, at, record->type);
   }
   record->is_interface = is_interface;
   specifiers.defines_type = true;
   if (!is_defined_here) return record->type;
-  const Record* outer = context_.scope->record;
-  if (state_.in_instance && outer != nullptr && outer->scope == context_.scope) {
+  const Record* outer = context_.symbols.current()->record;
+  if (state_.in_instance && outer != nullptr && outer->scope == context_.symbols.current()) {
     record->definition_at = here_.at;
     record->is_pending = true;
     skip_construct();
@@ -70,7 +71,8 @@ const Type* Parser::parse_struct(Specifiers& specifiers) {
 // Whether these tokens name a template's parameter, or a member that could stand for one.
 bool Parser::mentions_parameters(u32 first, u32 end) {
   return std::ranges::any_of(tokens_.subspan(first, end - first), [&](const pp::Token& part) {
-    const Symbol* symbol = part.is(TokenKind::Identifier) ? context_.find(part.name) : nullptr;
+    const Symbol* symbol =
+        part.is(TokenKind::Identifier) ? context_.symbols.find(part.name) : nullptr;
     return symbol != nullptr && (symbol->home->binds_parameters || symbol->home->record != nullptr);
   });
 }
@@ -84,13 +86,13 @@ void Parser::parse_bases(Record& record) {
     if (!field.type->is(Kind::Struct) || !field.type->record->is_complete)
       context_.fail(field.loc, "a base must be a struct that is already defined, and '{}' is not",
                     name_of(field.type));
-    context_.import(record.scope, field.type->record->scope,
-                    state_.in_instance && mentions_parameters(first, here_.at));
+    context_.symbols.import(record.scope, field.type->record->scope,
+                            state_.in_instance && mentions_parameters(first, here_.at));
     // Inside of the derived struct, the base's bare name finds it.
     Record& base = *field.type->record;
     if (const Name name = context_.names.intern(base.name);
-        context_.find_own(base.scope, name) == nullptr)
-      context_.declare_type(base.scope, name, field.loc, field.type);
+        context_.symbols.find_own(base.scope, name) == nullptr)
+      context_.symbols.declare_type(base.scope, name, field.loc, field.type);
     if (base.is_interface) continue;
     if (record.base != nullptr)
       context_.fail(field.loc, "a struct may have only one base that is not an interface");
@@ -100,12 +102,12 @@ void Parser::parse_bases(Record& record) {
 }
 
 void Parser::define_struct(Record& record) {
-  const Record* outer = context_.scope->record;
+  const Record* outer = context_.symbols.current()->record;
   const size_t first_method = waiting_methods_.size();
   {
     const Changed defining(record.is_being_defined, true);
     if (accept(TokenKind::Colon)) parse_bases(record);
-    const Changed inside(context_.scope, record.scope);
+    const auto inside = context_.symbols.enter(record.scope);
     const Changed no_function(context_.function, nullptr);
     const Changed no_buffer(buffer_, nullptr);
     const Changed plain(state_.in_template_arguments, false);
@@ -145,7 +147,7 @@ void Parser::add_field(Record& record, const Declared& declared) {
     field.bits = type->base == Base::Bool ? u8{0} : static_cast<u8>(bits);
   }
   if (is(TokenKind::Assign)) context_.fail(loc(), "a field cannot have an initializer");
-  Symbol* symbol = context_.declare(record.scope, field.name, field.loc, Symbol::Is::Field);
+  Symbol* symbol = context_.symbols.declare(record.scope, field.name, field.loc, Symbol::Is::Field);
   symbol->type = record.type;
   symbol->field = size32(record.fields);
   record.fields.push_back(field);
@@ -161,21 +163,22 @@ const Type* Parser::parse_enum(Specifiers& specifiers) {
   const Type* underlying = accept(TokenKind::Colon) ? parse_type() : context_.types.integer;
   if (!underlying->is(Kind::Scalar) || is_float(underlying->base))
     context_.fail(at, "an enum is made of integers, not of '{}'", name_of(underlying));
-  Scope* const outer = context_.scope;
-  const Symbol* old = context_.find_own(outer, name);
+  Scope* const outer = context_.symbols.current();
+  const Symbol* old = context_.symbols.find_own(outer, name);
   const bool is_declared = old != nullptr && old->is == Symbol::Is::Type &&
                            old->type->is(Kind::Enum) && old->type->base == underlying->base &&
                            (!old->type->record->is_complete || is(TokenKind::Semicolon));
-  Record& record = is_declared
-                       ? *old->type->record
-                       : context_.add_record(name == Name::None ? "enum" : context_.text(name),
-                                             Kind::Enum, underlying->base);
+  Record& record =
+      is_declared
+          ? *old->type->record
+          : context_.symbols.open_scope_of(context_.types.add_record(
+                name == Name::None ? "enum" : context_.text(name), Kind::Enum, underlying->base));
   record.is_scoped = is_scoped;
   specifiers.defines_type = true;
-  context_.declare_type(outer, name, at, record.type);
+  context_.symbols.declare_type(outer, name, at, record.type);
   if (name != Name::None && is(TokenKind::Semicolon)) return record.type;
   record.is_complete = true;
-  const Changed inside(context_.scope, record.scope);
+  const auto inside = context_.symbols.enter(record.scope);
   expect(TokenKind::LeftBrace);
   record.is_never_negative = !is_scoped && !states_type;
   std::vector<Symbol*> enumerators;
@@ -186,10 +189,11 @@ const Type* Parser::parse_enum(Specifiers& specifiers) {
       next = static_cast<u64>(context_.integer_value(parse_conditional(), "an enumerator"));
     if (static_cast<i64>(next) < 0) record.is_never_negative = false;
     // Until the closing brace they are plain integers.
-    enumerators.push_back(context_.declare_value(
+    enumerators.push_back(context_.symbols.declare_value(
         record.scope, enumerator, context_.integer(static_cast<i64>(next), underlying, value_at)));
     if (!is_scoped)
-      enumerators.push_back(context_.declare_value(outer, enumerator, enumerators.back()->value));
+      enumerators.push_back(
+          context_.symbols.declare_value(outer, enumerator, enumerators.back()->value));
     if (!accept(TokenKind::Comma)) break;
   }
   expect(TokenKind::RightBrace);
@@ -199,7 +203,7 @@ const Type* Parser::parse_enum(Specifiers& specifiers) {
 
 void Parser::parse_buffer(const Attribute* attributes) {
   const bool in_storage = word() == Word::Tbuffer;
-  if (!context_.scope->is_namespace)
+  if (!context_.symbols.current()->is_namespace)
     context_.fail(loc(), "a cbuffer or a tbuffer cannot be declared here");
   advance();
   Declared declared;
@@ -212,8 +216,8 @@ void Parser::parse_buffer(const Attribute* attributes) {
     context_.fail(declared.loc, "this buffer takes a '{}' register", in_storage ? 't' : 'b');
   if (declared.attribute("vk::push_constant") != nullptr)
     context_.fail(declared.loc, "vk::push_constant is for a global struct, not for a cbuffer");
-  Record& record = context_.add_record(
-      context_.keep("type." + std::string(context_.text(declared.name))), Kind::Struct);
+  Record& record = context_.symbols.open_scope_of(context_.types.add_record(
+      context_.keep("type." + std::string(context_.text(declared.name))), Kind::Struct));
   {
     const Changed inside(buffer_, &record);
     parse_until_closing_brace();

@@ -35,7 +35,8 @@ void Parser::parse_statements(tree::StmtList& out) {
 }
 
 Stmt* Parser::parse_substatement() {
-  const Changed inside(context_.scope, context_.new_scope(context_.scope));
+  const auto inside =
+      context_.symbols.enter(context_.symbols.new_scope(context_.symbols.current()));
   tree::StmtList list;
   is(TokenKind::LeftBrace) ? parse_statements(list) : parse_statement(list);
   return list.first;
@@ -43,9 +44,9 @@ Stmt* Parser::parse_substatement() {
 
 // A branch that never runs is left out if lowering would refuse an index in it.
 Stmt* Parser::parse_branch(bool never_runs) {
-  const u32 indices_before = context_.indices_out_of_bounds;
+  const u32 indices_before = context_.indices_out_of_bounds();
   Stmt* body = parse_substatement();
-  return never_runs && context_.indices_out_of_bounds != indices_before ? nullptr : body;
+  return never_runs && context_.indices_out_of_bounds() != indices_before ? nullptr : body;
 }
 
 // It may declare a variable, which is then what it tests.
@@ -55,11 +56,12 @@ TypedExpr Parser::parse_test(tree::StmtList& out) {
   parse_declared_name(declared);
   if (!is(TokenKind::Assign)) expected("'='");
   parse_variable(declared, nullptr, &out);
-  return context_.use(context_.find(declared.name)->value, declared.loc);
+  return context_.use(context_.symbols.find(declared.name)->value, declared.loc);
 }
 
 void Parser::parse_if(const Attribute* attributes, tree::StmtList& out) {
-  const Changed inside(context_.scope, context_.new_scope(context_.scope));
+  const auto inside =
+      context_.symbols.enter(context_.symbols.new_scope(context_.symbols.current()));
   Stmt* stmt = context_.statement(StmtKind::If, loc());
   set_control(context_, *stmt, attributes, "flatten", "branch");
   advance();
@@ -73,7 +75,8 @@ void Parser::parse_if(const Attribute* attributes, tree::StmtList& out) {
 
 void Parser::parse_loop(const Attribute* attributes, tree::StmtList& out) {
   const Word kind = word();
-  Scope* const outer = std::exchange(context_.scope, context_.new_scope(context_.scope));
+  Scope* const outer = context_.symbols.current();
+  context_.symbols.set_current(context_.symbols.new_scope(outer));
   Stmt* stmt = context_.statement(kind == Word::Do ? StmtKind::DoLoop : StmtKind::Loop, loc());
   set_control(context_, *stmt, attributes, "unroll", "loop");
   const auto parse_loop_body = [&] {
@@ -108,7 +111,8 @@ void Parser::parse_loop(const Attribute* attributes, tree::StmtList& out) {
   // Before 2021, a counter outlives its loop.
   const bool leaks =
       kind == Word::For && context_.options.version < 2021 && before_test.first == nullptr;
-  context_.scope = leaks ? context_.new_scope(context_.scope) : outer;
+  context_.symbols.set_current(leaks ? context_.symbols.new_scope(context_.symbols.current())
+                                     : outer);
 }
 
 Stmt* Parser::parse_return() {

@@ -67,7 +67,8 @@ bool Parser::opens_block_with_label() {
 }
 
 void Parser::parse_switch(tree::StmtList& out) {
-  const Changed inside(context_.scope, context_.new_scope(context_.scope));
+  const auto inside =
+      context_.symbols.enter(context_.symbols.new_scope(context_.symbols.current()));
   Stmt* stmt = context_.statement(StmtKind::Switch, loc());
   advance();
   expect(TokenKind::LeftParen);
@@ -87,12 +88,12 @@ void Parser::parse_switch(tree::StmtList& out) {
   tree::StmtList cases, unreached, body;
   // A block that has a label is only a scope: its statements join those of the cases.
   SmallVector<Scope*> outer_scopes;
-  if (accept(TokenKind::LeftBrace)) outer_scopes.push_back(context_.scope);
+  if (accept(TokenKind::LeftBrace)) outer_scopes.push_back(context_.symbols.current());
   u32 count = 0;
   do {
     if (is(TokenKind::End)) expected("'}'");
     if (!outer_scopes.empty() && accept(TokenKind::RightBrace)) {
-      context_.scope = outer_scopes.back();
+      context_.symbols.set_current(outer_scopes.back());
       outer_scopes.pop_back();
       continue;
     }
@@ -107,7 +108,8 @@ void Parser::parse_switch(tree::StmtList& out) {
     }
     if (opens_block_with_label()) {
       advance();
-      outer_scopes.push_back(std::exchange(context_.scope, context_.new_scope(context_.scope)));
+      outer_scopes.push_back(context_.symbols.current());
+      context_.symbols.set_current(context_.symbols.new_scope(outer_scopes.back()));
       continue;
     }
     parse_statement(count == 0 ? unreached : body);

@@ -16,14 +16,14 @@ const Type* unknown_type(Context& context) {
 
 // A scope in which each of the template's parameters stands for itself.
 Scope* bind_parameters(Context& context, const Template& generic) {
-  Scope* bindings = context.new_scope(generic.scope);
+  Scope* bindings = context.symbols.new_scope(generic.scope);
   for (size_t i = 0; i < generic.slots.size(); ++i) {
     Type parameter;
     parameter.kind = Kind::Parameter;
     parameter.number = static_cast<i64>(i);
     if (generic.slots[i].takes_template) parameter.element = context.types.void_type;
-    context.declare_type(bindings, generic.slots[i].name, generic.loc,
-                         context.types.intern(parameter));
+    context.symbols.declare_type(bindings, generic.slots[i].name, generic.loc,
+                                 context.types.intern(parameter));
   }
   return bindings;
 }
@@ -33,7 +33,7 @@ Scope* bind_parameters(Context& context, const Template& generic) {
 void Parser::skip_slot_type() {
   accept(Word::Typename);
   const bool is_unsigned = (parse_modifiers() & modifier::kUnsigned) != 0;
-  if (is_unsigned && is_name() && context_.find(token().name) == nullptr) return;
+  if (is_unsigned && is_name() && context_.symbols.find(token().name) == nullptr) return;
   accept(Word::Enum);
   accept_double_colon();
   do {
@@ -119,14 +119,14 @@ void Parser::find_template_home(Template& generic, u32 first) {
   Scope* qualifier = accept_double_colon() ? context_.globals : nullptr;
   while (here_.at < generic.name_at && word() != Word::Operator) {
     Named named{token().name, loc(), qualifier,
-                qualifier != nullptr ? context_.find_in(qualifier, token().name)
-                                     : context_.find(token().name)};
+                qualifier != nullptr ? context_.symbols.find_in(qualifier, token().name)
+                                     : context_.symbols.find(token().name)};
     if (named.symbol == nullptr) undeclared(named);
     if (named.symbol->is == Symbol::Is::Template && state_.member_bindings == nullptr) {
       generic.form = Template::Form::Member;
       generic.owner = named.symbol->generic;
       generic.name_at = here_.at;
-      generic.scope = context_.scope;
+      generic.scope = context_.symbols.current();
       return;
     }
     advance();
@@ -135,9 +135,10 @@ void Parser::find_template_home(Template& generic, u32 first) {
     if (!accept_double_colon()) expected("'::'");
     accept(Word::Template);
   }
-  generic.home = qualifier != nullptr ? qualifier : context_.scope;
-  generic.scope = qualifier != nullptr ? with_bindings(context_, qualifier, state_.member_bindings)
-                                       : context_.scope;
+  generic.home = qualifier != nullptr ? qualifier : context_.symbols.current();
+  generic.scope = qualifier != nullptr
+                      ? context_.symbols.with_bindings(qualifier, state_.member_bindings)
+                      : context_.symbols.current();
   generic.is_out_of_line = qualifier != nullptr;
 }
 
@@ -148,7 +149,8 @@ void Parser::parse_explicit_function(const Template& generic, Symbol* others) {
   declared.loc = generic.loc;
   seek(generic.name_at + 1);
   const TypeVector given = is(TokenKind::Less) ? parse_template_arguments() : TypeVector();
-  Symbol* symbol = context_.declare(generic.scope, Name::None, generic.loc, Symbol::Is::Function);
+  Symbol* symbol =
+      context_.symbols.declare(generic.scope, Name::None, generic.loc, Symbol::Is::Function);
   Function& function = *(symbol->function = &parse_signature(declared));
   bool is_of_template = false;
   for (; others != nullptr; others = others->overload) {
@@ -168,7 +170,7 @@ void Parser::parse_explicit_function(const Template& generic, Symbol* others) {
 // its own. `find_later_body` pairs their instances.
 void Parser::declare_template(Template& generic) {
   using Form = Template::Form;
-  Symbol* old = context_.find_own(generic.home, generic.name);
+  Symbol* old = context_.symbols.find_own(generic.home, generic.name);
   if (generic.form == Form::Function && generic.slots.empty())
     return parse_explicit_function(generic, old);
   Template* first =
@@ -190,7 +192,8 @@ void Parser::declare_template(Template& generic) {
     first->is_defined = true;
     return;
   }
-  Symbol* symbol = context_.declare(generic.home, generic.name, generic.loc, Symbol::Is::Template);
+  Symbol* symbol =
+      context_.symbols.declare(generic.home, generic.name, generic.loc, Symbol::Is::Template);
   symbol->generic = &generic;
   symbol->position = std::min(symbol->position, generic.start);  // it can see itself
 }
@@ -201,7 +204,7 @@ void Parser::parse_template(const Attribute* attributes) {
   advance();
   if (!is(TokenKind::Less))
     return skip_construct();  // it asks for an instance, and uses make those
-  Template& generic = templates_.emplace_back();
+  Template& generic = context_.shader.templates.emplace_back();
   generic.attributes = attributes;
   parse_slots(generic);
   generic.start = here_.at;
@@ -211,14 +214,16 @@ void Parser::parse_template(const Attribute* attributes) {
     context_.fail(generic.loc, "'{}' has more lists of template parameters than it needs",
                   generic.spelling);
   if (generic.form != Form::Member) note_template_name(generic.name);
-  if (Record* record = context_.scope->record; record != nullptr && generic.form == Form::Function)
+  if (Record* record = context_.symbols.current()->record;
+      record != nullptr && generic.form == Form::Function)
     record->has_methods = true;
   seek(generic.start);
   skip_construct();
   generic.is_defined =
       generic.form > Form::Struct || tokens_[here_.at - 1].is(TokenKind::RightBrace);
   if (generic.form != Form::Member) return declare_template(generic);
-  if (generic.slots.empty()) return define_member(generic, context_.new_scope(generic.scope));
+  if (generic.slots.empty())
+    return define_member(generic, context_.symbols.new_scope(generic.scope));
   Template& owner = *generic.owner;
   owner.members.push_back(&generic);
   for (size_t i = 0, count = owner.instances.size(); i < count; ++i) {
@@ -247,7 +252,7 @@ const Type* Parser::parse_template_argument() {
   if (!state_.in_pattern) return parse();
   const Position start = here_;
   const Type* type = nullptr;
-  if (context_.succeeds([&] { type = parse(); })) return type;
+  if (context_.reporter.succeeds([&] { type = parse(); })) return type;
   here_ = start;
   skip_item();
   return unknown_type(context_);
@@ -257,7 +262,8 @@ TypeVector Parser::parse_template_arguments() {
   const Nested nested(*this);
   const u32 start = here_.at;
   // Each level of `A<B<C<…>>>` is looked at twice, to tell a type from a value.
-  if (last_arguments_.start == start && last_arguments_.scope == context_.scope && start != 0) {
+  if (last_arguments_.start == start && last_arguments_.scope == context_.symbols.current() &&
+      start != 0) {
     here_ = last_arguments_.end;
     return last_arguments_.types;
   }
@@ -269,7 +275,7 @@ TypeVector Parser::parse_template_arguments() {
     arguments.push_back(parse_template_argument());
   }
   expect_closing_angle();
-  last_arguments_ = {start, context_.scope, here_, arguments};
+  last_arguments_ = {start, context_.symbols.current(), here_, arguments};
   return arguments;
 }
 
@@ -284,7 +290,7 @@ void Parser::read_patterns(Template& generic) {
     while (!is(TokenKind::RightParen) && (generic.patterns.empty() || accept(TokenKind::Comma))) {
       const Position start = here_;
       const Type* type = unknown_type(context_);
-      if (!context_.succeeds([&] { type = parse_parameter().type; })) {
+      if (!context_.reporter.succeeds([&] { type = parse_parameter().type; })) {
         here_ = start;
         skip_parameter();
       }

@@ -126,7 +126,7 @@ const Attribute* Parser::parse_attributes(const Attribute* others) {
 
 bool Parser::is_contextual_modifier() {
   if (!token(1).is(TokenKind::Identifier)) return false;
-  const Symbol* symbol = context_.find(token().name);
+  const Symbol* symbol = context_.symbols.find(token().name);
   return symbol == nullptr || symbol->is != Symbol::Is::Type;
 }
 
@@ -138,7 +138,7 @@ bool Parser::may_start_type() {
            first == Word::Decltype || is_double_colon();
   }
   if (is_modifier() || is_double_colon(1)) return true;
-  const Symbol* symbol = context_.find(token().name);
+  const Symbol* symbol = context_.symbols.find(token().name);
   return symbol != nullptr &&
          (symbol->is == Symbol::Is::Type || symbol->is == Symbol::Is::Namespace ||
           symbol->is == Symbol::Is::Template || symbol->is == Symbol::Is::Generic);

@@ -15,7 +15,7 @@ Parser::Replay::Replay(Parser& parser, u32 at, Scope* scope)
     : nested_(parser, limits::kSyntaxDepth / limits::kTemplateDepth),
       position_(parser.here_, parser.position_of(at)),
       state_(parser.state_, {}),
-      scope_(parser.context_.scope, scope),
+      scope_(parser.context_.symbols.enter(scope)),
       function_(parser.context_.function, nullptr) {}
 
 Parser::Parser(Context& context, const pp::Output& source) : Cursor(context, source) {
@@ -62,7 +62,7 @@ void Parser::undeclared(const Named& named) {
       text.ends_with("NodeInputRecord") || text.ends_with("NodeOutput"))
     context_.fail(named.loc, "'{}' is not supported", text);
   context_.fail(named.loc, "'{}' is not declared{}", text,
-                context_.suggestion(named.name, named.qualifier));
+                context_.symbols.suggest(named.name, named.qualifier).hint());
 }
 
 void Parser::parse_shader() {
@@ -103,7 +103,7 @@ bool Parser::names_effect_state() {
       "domainshader",   "geometryshader",  "hullshader",        "pixelfragment",
       "pixelshader",    "rasterizerstate", "rendertargetview",  "texture",
       "vertexfragment", "vertexshader"};
-  return is_name() && is_name(1) && context_.find(token().name) == nullptr &&
+  return is_name() && is_name(1) && context_.symbols.find(token().name) == nullptr &&
          std::ranges::count(kTypes, lower_case(context_.text(token().name))) != 0;
 }
 
@@ -122,30 +122,32 @@ void Parser::parse_namespace_alias() {
   if (named.symbol == nullptr) undeclared(named);
   if (named.symbol->is != Symbol::Is::Namespace)
     context_.fail(named.loc, "'{}' is not a namespace", context_.text(named.name));
-  const Symbol* old = context_.find_own(context_.scope, name);
+  const Symbol* old = context_.symbols.find_own(context_.symbols.current(), name);
   if (old == nullptr || old->is != Symbol::Is::Namespace || old->scope != named.symbol->scope)
-    context_.declare(context_.scope, name, at, Symbol::Is::Namespace)->scope = named.symbol->scope;
+    context_.symbols.declare(context_.symbols.current(), name, at, Symbol::Is::Namespace)->scope =
+        named.symbol->scope;
   expect(TokenKind::Semicolon);
 }
 
 void Parser::parse_namespace() {
   if (token(2).is(TokenKind::Assign)) return advance(), parse_namespace_alias();
-  if (!context_.scope->is_namespace) context_.fail(loc(), "a namespace cannot be declared here");
+  if (!context_.symbols.current()->is_namespace)
+    context_.fail(loc(), "a namespace cannot be declared here");
   advance();
-  Scope* scope = context_.scope;
+  Scope* scope = context_.symbols.current();
   if (is(TokenKind::LeftBrace)) return parse_until_closing_brace();
   do {
     const Loc at = loc();
     const Name name = expect_name();
-    Symbol* symbol = context_.find_own(scope, name);
+    Symbol* symbol = context_.symbols.find_own(scope, name);
     if (symbol == nullptr || symbol->is != Symbol::Is::Namespace) {
-      symbol = context_.declare(scope, name, at, Symbol::Is::Namespace);
-      symbol->scope = context_.new_scope(scope);
+      symbol = context_.symbols.declare(scope, name, at, Symbol::Is::Namespace);
+      symbol->scope = context_.symbols.new_scope(scope);
       symbol->scope->is_namespace = true;
     }
     scope = symbol->scope;
   } while (accept_double_colon());
-  const Changed inside(context_.scope, scope);
+  const auto inside = context_.symbols.enter(scope);
   parse_until_closing_brace();
 }
 
@@ -157,7 +159,8 @@ void Parser::parse_using() {
     const Attribute* attributes = parse_attributes();
     expect(TokenKind::Assign);
     const Type* type = parse_qualified_type(&attributes);
-    context_.declare_type(context_.scope, name, at, type)->attributes = attributes;
+    context_.symbols.declare_type(context_.symbols.current(), name, at, type)->attributes =
+        attributes;
     return expect(TokenKind::Semicolon);
   }
   const bool takes_all = accept(Word::Namespace);
@@ -170,11 +173,12 @@ void Parser::parse_using() {
     context_.fail(named.loc, "'{}' is {} namespace", context_.text(named.name),
                   takes_all ? "not a" : "a");
   if (takes_all) {
-    context_.import(context_.scope, named.symbol->scope);
-  } else if (context_.find_own(context_.scope, named.name) != named.symbol) {
+    context_.symbols.import(context_.symbols.current(), named.symbol->scope);
+  } else if (context_.symbols.find_own(context_.symbols.current(), named.name) != named.symbol) {
     for (const Symbol* original = named.symbol; original != nullptr;
          original = original->overload) {
-      Symbol* alias = context_.declare(context_.scope, named.name, named.loc, original->is);
+      Symbol* alias =
+          context_.symbols.declare(context_.symbols.current(), named.name, named.loc, original->is);
       const Symbol declared = std::exchange(*alias, *original);
       alias->overload = declared.overload;
       alias->position = declared.position;

@@ -76,12 +76,12 @@ class Parser : Cursor {
   template <class Parse>
   void with_recovery(Parse parse) {
     const u32 start = here_.at;
-    Scope* const scope = context_.scope;
+    Scope* const scope = context_.symbols.current();
     try {
       parse();
     } catch (const Abandoned&) {
-      if (context_.silence != 0) throw;
-      context_.scope = scope;
+      if (context_.reporter.is_in_trial()) throw;
+      context_.symbols.set_current(scope);
       recover(start);
     }
   }
@@ -259,7 +259,6 @@ class Parser : Cursor {
   std::vector<std::pair<u32, Order>> orders_;  // from each `#pragma pack_matrix` on
   FlatMap<bool> lost_names_;                   // that a faulty declaration may have declared
   std::vector<std::pair<Value, const Type*>> numbers_;  // by name, once read
-  std::deque<Template> templates_;
   std::vector<Function*> waiting_methods_;
   std::vector<const Function*> type_definers_;  // those with vk::ext_type_def
   Scope* buffer_members_ = nullptr;  // of the buffers in namespaces, which the globals import

@@ -1,4 +1,4 @@
-#include "front/hlsl/check/context.h"
+#include "front/hlsl/check/expr_factory.h"
 
 #include <algorithm>
 
@@ -8,25 +8,7 @@ namespace shale::hlsl {
 
 namespace expr_flag = tree::expr_flag;
 
-Context::Context(const Options& chosen, Interner& interner, Diagnostics& sink, ir::Module& target)
-    : options(chosen), names(interner), diagnostics(sink), module(target) {
-  symbols_.reserve(names.size() / 2);
-  globals->is_namespace = vk->is_namespace = true;
-  declare(globals, names.intern("vk"), Loc::None, Symbol::Is::Namespace)->scope = vk;
-  vk->parent = globals;
-  vk->depth = globals->depth + 1;
-}
-
-void Context::abandon(Loc loc, fmt::string_view pattern, fmt::format_args arguments) {
-  if (silence == 0) diagnostics.error(loc, "{}", format_erased(pattern, arguments));
-  throw Abandoned{};
-}
-
-void Context::warn(std::string_view kind, Loc loc, const std::string& text) {
-  if (silence == 0) diagnostics.named_warning(kind, loc, "{}", text);
-}
-
-TypedExpr Context::make(ExprKind kind, const Type* type, Loc loc, TypedExprs operands) {
+TypedExpr ExprFactory::make(ExprKind kind, const Type* type, Loc loc, TypedExprs operands) {
   if (operands.size() > limits::kConstituents)
     fail(loc, "this has more than {} values", limits::kConstituents);
   auto* expr = new (arena.allocate(sizeof(Expr) + operands.size() * sizeof(void*))) Expr();
@@ -47,7 +29,7 @@ TypedExpr Context::make(ExprKind kind, const Type* type, Loc loc, TypedExprs ope
   return {expr, type, loc};
 }
 
-TypedExpr Context::operation(Op op, const Type* type, Loc loc, TypedExprs operands) {
+TypedExpr ExprFactory::operation(Op op, const Type* type, Loc loc, TypedExprs operands) {
   const TypedExpr term = make(ExprKind::Operation, type, loc, operands);
   term.node->op = op;
   const Effect effect = traits(op).effect;
@@ -56,13 +38,7 @@ TypedExpr Context::operation(Op op, const Type* type, Loc loc, TypedExprs operan
   return term;
 }
 
-TypedExpr Context::attach(TypedExpr term, Does does, const tree::Expansion* made) {
-  term.node->expansion = made;
-  term.node->flags |= static_cast<u8>(does);
-  return fold(term);
-}
-
-void Context::try_to_fold(Expr& expr) {
+void ExprFactory::try_to_fold(Expr& expr) {
   if (!std::ranges::all_of(expr.operands(),
                            [](const Expr* operand) { return operand->is(ExprKind::Constant); }))
     return;
@@ -74,7 +50,7 @@ void Context::try_to_fold(Expr& expr) {
   expr.count = expr.depth = 0;
 }
 
-TypedExpr Context::constant(Value value, const Type* type, Loc loc) {
+TypedExpr ExprFactory::constant(Value value, const Type* type, Loc loc) {
   Expr* expr = arena.make<Expr>();
   expr->kind = ExprKind::Constant;
   expr->type = type->ir;
@@ -83,7 +59,8 @@ TypedExpr Context::constant(Value value, const Type* type, Loc loc) {
   return {expr, type, loc};
 }
 
-TypedExpr Context::variable(tree::Variable* variable, const Type* type, Loc loc, Access access) {
+TypedExpr ExprFactory::variable(tree::Variable* variable, const Type* type, Loc loc,
+                                Access access) {
   TypedExpr term = make(ExprKind::Variable, type->plain, loc, {});
   term.node->variable = variable;
   term.node->flags = expr_flag::kVaries | (variable->precise ? expr_flag::kPrecise : 0);
@@ -91,7 +68,7 @@ TypedExpr Context::variable(tree::Variable* variable, const Type* type, Loc loc,
   return term;
 }
 
-TypedExpr Context::use(const TypedExpr& declared, Loc loc) {
+TypedExpr ExprFactory::use(const TypedExpr& declared, Loc loc) {
   Expr& original = *declared.node;
   auto* copy = new (arena.allocate(sizeof(Expr) + original.count * sizeof(void*))) Expr(original);
   std::ranges::copy(original.operands(), copy->operands().begin());
@@ -100,14 +77,14 @@ TypedExpr Context::use(const TypedExpr& declared, Loc loc) {
   return {copy, declared.type, loc, declared.access};
 }
 
-TypedExpr Context::address_of(const TypedExpr& place) {
+TypedExpr ExprFactory::address_of(const TypedExpr& place) {
   const TypedExpr address =
       make(ExprKind::AddressOf, types.internal(ir::TypeId::None), place.loc, {place});
   address.node->flags |= expr_flag::kVaries;
   return address;
 }
 
-Stmt* Context::statement(StmtKind kind, Loc loc, Expr* expr) {
+Stmt* ExprFactory::statement(StmtKind kind, Loc loc, Expr* expr) {
   static constexpr Value kNoControl[] = {Value::literal(0)};
   auto* stmt = arena.make<Stmt>();
   stmt->kind = kind;
@@ -117,53 +94,73 @@ Stmt* Context::statement(StmtKind kind, Loc loc, Expr* expr) {
   return stmt;
 }
 
-i64 Context::integer_value(const TypedExpr& term, std::string_view what) {
+i64 ExprFactory::integer_value(const TypedExpr& term, std::string_view what) {
   if (!is_constant(term) || !term.type->is_arithmetic() || term.type->size() != 1 ||
       is_float(term.type->base))
     fail(term.loc, "{} must be a constant integer", what);
   return module.integer_of(term.node->value);
 }
 
-u32 Context::unsigned_value(const TypedExpr& term, std::string_view what) {
+u32 ExprFactory::unsigned_value(const TypedExpr& term, std::string_view what) {
   const i64 value = integer_value(term, what);
   if (value < 0 || value > UINT32_MAX) fail(term.loc, "{} cannot be {}", what, value);
   return static_cast<u32>(value);
 }
 
-u32 Context::number_in(const Attribute& attribute, u32 at) {
+u32 ExprFactory::number_in(const Attribute& attribute, u32 at) {
   if (at >= attribute.arguments.size())
     fail(attribute.loc, "the attribute '{}' needs {} number{}", attribute.name, at + 1,
          at == 0 ? "" : "s");
   return unsigned_value(attribute.arguments[at], "an attribute's argument");
 }
 
-std::string_view Context::string_in(const Attribute& attribute, u32 at) {
+std::string_view ExprFactory::string_in(const Attribute& attribute, u32 at) {
   if (at >= attribute.arguments.size() || !attribute.arguments[at].type->is(Kind::String))
     fail(attribute.loc, "the attribute '{}' needs a string", attribute.name);
   return module.text_of(attribute.arguments[at].node->value);
 }
 
-Value Context::built_in(spv::BuiltIn kind, ir::TypeId type, spv::StorageClass storage) {
-  const ir::TypeId pointer = module.types.pointer(storage, type);
-  Value& known = built_in_variables_[pair_key(raw(kind), raw(pointer))];
-  if (known) return known;
-  ir::Declaration& variable =
-      module.add_variable(pointer, find_enumerant(spv::OperandKind::BuiltIn, raw(kind))->name());
-  variable.decorations.push_back(module.decoration(spv::Decoration::BuiltIn, raw(kind)));
-  return known = variable.value;
-}
-
-const Type* Context::pair_of(ir::TypeId first, ir::TypeId second) {
-  const Type*& known = pairs_[pair_key(raw(first), raw(second))];
-  if (known != nullptr) return known;
-  const ir::TypeId id = module.types.add_struct("Pair");
-  module.types.struct_of(id).members = {{"first", first, 0, {}}, {"second", second, 0, {}}};
-  module.types.complete_struct(id);
-  return known = types.internal(id);
-}
-
-void Context::require(spv::Capability capability) {
-  module.capabilities.push_back(raw(capability));
+void complete_struct(ExprFactory& exprs, Record& record) {
+  ir::Module& module = exprs.module;
+  std::vector<ir::Member>& members = module.types.struct_of(record.type->ir).members;
+  members.clear();
+  record.leaves = 0;
+  const Field* before = nullptr;
+  for (Field& field : record.fields) {
+    const bool packs = field.bits != 0 && !field.starts_member && before != nullptr &&
+                       before->bits != 0 && before->type->ir == field.type->ir &&
+                       before->first_bit + before->bits + field.bits <=
+                           static_cast<int>(bit_width(scalar_of(field.type->base)));
+    const Type* leaf = field.type->without_arrays();
+    if (packs) {
+      field.first_bit = static_cast<u8>(before->first_bit + before->bits);
+    } else {
+      members.push_back({exprs.text(field.name), field.type->ir, 0, {}});
+      if (leaf->is_numeric() && is_minimal(leaf->base))
+        members.back().decorations.push_back({spv::Decoration::RelaxedPrecision, {}});
+    }
+    field.member = size32(members) - 1;
+    before = &field;
+    if (field.bits != 0 || (leaf->is(Kind::Struct) && leaf->record->has_bit_fields))
+      record.has_bit_fields = true;
+    if (leaf->is(Kind::Struct) && leaf->record->has_methods) record.has_methods = true;
+    if (field.has(modifier::kPrecise) ||
+        (leaf->is(Kind::Struct) && leaf->record->has_precise_fields))
+      record.has_precise_fields = true;
+    record.leaves += leaf_count(field.type);
+    for (const Type* type : leaf->is(Kind::Struct) ? TypeList(leaf->record->leaf_types)
+                                                   : TypeList(std::span(&leaf, 1))) {
+      if (std::ranges::count(record.leaf_types, type) == 0) record.leaf_types.push_back(type);
+    }
+  }
+  module.types.complete_struct(record.type->ir);
+  record.is_complete = true;
+  const ir::Type made = module.types[record.type->ir];
+  if (made.count > limits::kStructMembers || made.depth > limits::kTypeDepth) {
+    exprs.diagnostics.fatal({record.fields.back().loc, DiagnosticId::Limit},
+                            "a struct may have {} members and be {} deep", limits::kStructMembers,
+                            limits::kTypeDepth);
+  }
 }
 
 }  // namespace shale::hlsl

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "front/hlsl/check/changed.h"
+#include "source/diagnostics.h"
+
+// How the HLSL checker reports errors, and how it tries something without reporting them.
+namespace shale::hlsl {
+
+// Thrown after an error is reported. The parser catches it, and goes on after the faulty
+// expression, statement or declaration.
+struct Abandoned {};
+
+class Reporter {
+ public:
+  explicit Reporter(Diagnostics& sink) : diagnostics(sink) {}
+
+  // Reports an error, unless this is a trial, and throws Abandoned.
+  template <class... Args>
+  [[noreturn]] void fail(DiagnosticSite site, fmt::format_string<Args...> pattern,
+                         Args&&... arguments) {
+    abandon(site, pattern, fmt::make_format_args(arguments...));
+  }
+  // Reports a warning, unless this is a trial. `name` is what follows -Wno- on a command line.
+  void warn(std::string_view name, DiagnosticSite site, const std::string& text);
+
+  // Runs `attempt` as a trial, and tells whether it was free of errors. This is how a template
+  // whose arguments do not fit drops out of overload resolution (SFINAE).
+  template <class Attempt>
+  bool succeeds(Attempt attempt) {
+    return runs_without_error(true, attempt);
+  }
+  // Like `succeeds`, but errors are reported, even in the middle of a trial.
+  template <class Attempt>
+  bool succeeds_or_reports(Attempt attempt) {
+    return runs_without_error(false, attempt);
+  }
+  bool is_in_trial() const { return is_in_trial_; }
+
+  Diagnostics& diagnostics;
+
+ private:
+  template <class Attempt>
+  bool runs_without_error(bool as_trial, Attempt& attempt) {
+    const Changed mode(is_in_trial_, as_trial);
+    try {
+      attempt();
+      return true;
+    } catch (const Abandoned&) {
+      return false;
+    }
+  }
+  [[noreturn, gnu::cold]] void abandon(DiagnosticSite site, fmt::string_view pattern,
+                                       fmt::format_args arguments);
+
+  bool is_in_trial_ = false;
+};
+
+}  // namespace shale::hlsl
