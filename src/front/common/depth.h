@@ -4,12 +4,15 @@
 #include "os/deep_stack.h"
 #include "source/diagnostics.h"
 
+// The limit on how deeply expressions nest, which keeps recursion over the tree within the stack.
 namespace shale::tree {
 
-// For an expression that is deeper than kShallowDepth.
+// Call this for an expression that is deeper than kShallowDepth. It reports one that is over the
+// limit, and otherwise makes sure that the compile runs on a large stack.
 [[gnu::cold, gnu::noinline]] inline void check_depth(u32 depth, Loc loc, Diagnostics& diagnostics) {
   if (depth > limits::kSyntaxDepth)
-    diagnostics.fatal(loc, "this expression is nested more than {} deep", limits::kSyntaxDepth);
+    diagnostics.fatal({loc, DiagnosticId::Limit}, "this expression is nested more than {} deep",
+                      limits::kSyntaxDepth);
   require_deep_stack();
 }
 

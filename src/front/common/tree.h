@@ -10,8 +10,9 @@ namespace shale::ir {
 class Builder;
 }
 
-// A checked program. Every conversion is a node, and nothing here depends on the language.
-// The nodes live in their front end's arena.
+// The typed tree: a checked program, as a front end hands it to lowering. Every implicit conversion
+// is an explicit node, and nothing here depends on the source language. The nodes live in the front
+// end's arena. Lowering only reads them, so one tree can be lowered many times, on any thread.
 namespace shale::tree {
 
 enum class Precision : u8 { None, Low, Medium, High };
@@ -20,95 +21,111 @@ constexpr bool is_relaxed(Precision precision) {
   return precision == Precision::Low || precision == Precision::Medium;
 }
 
+// How an argument reaches a parameter. Out and InOut copy; Reference passes the argument's address.
 enum class Passing : u8 { In, Out, InOut, Reference };
 
+// A global, a local or a parameter.
 struct Variable {
   std::string_view name;
   ir::TypeId type = ir::TypeId::None;
   Loc loc = Loc::None;
   Precision precision = Precision::None;
-  Passing passing = Passing::In;  // of a parameter
+  Passing passing = Passing::In;  // parameters only
   bool is_global = false;
   bool precise = false;
-  bool needs_memory = false;  // it is written after its initializer, or its address is needed
-  bool used = false;          // by a function that was lowered
-  bool holds_value = false;   // lowering made `value` the contents, not the address
-  ir::Value value;            // a global's is set by the front end, a local's by lowering
-  ir::Value member;           // its place in the block that `value` is, if it was put into one
+  bool needs_memory = false;  // it is assigned after its initializer, or its address is taken
+  // These two are the checker's own notes, which lowering ignores.
+  bool used = false;
+  bool is_written = false;
+  // Globals only: where the variable lives, unless a lower::Host says otherwise.
+  ir::Value value;   // the IR variable
+  ir::Value member;  // if the front end packed this global into the block `value`, its index there
 };
 
 struct Function;
 struct Expr;
 
-// An operation of one language, which writes its own IR once its operands are evaluated.
 class Expansion {
  public:
   virtual ir::Value read(ir::Builder& builder, const Expr& expr, ir::Values operands) const = 0;
-  // Only for a place. A View gives the new value of its first operand.
   virtual ir::Value write(ir::Builder& builder, const Expr& expr, ir::Values operands,
                           ir::Value value) const = 0;
+  virtual bool is_closure() const { return true; }
 
  protected:
   ~Expansion() = default;
 };
 
+// The base of a front end's record of which intrinsic a node stands for. Lowering does not look
+// inside, and hands the node back to the front end's lower::Host.
+struct IntrinsicNode : Expansion {};
+
+// Each comment gives the operands in parentheses, and the fields of Expr that the kind uses. A
+// "place" is an expression that can be assigned to (an lvalue).
 enum class ExprKind : u8 {
-  Error,        // already reported
+  Error,        // stands for an expression whose error has been reported
   Constant,     // `value`: a constant, a specialization constant, a literal, a string or a type
   Variable,     // `variable`
   Member,       // (struct) `index`
   Index,        // (composite, index)
-  Swizzle,      // (vector) `index` has two bits a component
-  Dereference,  // (buffer reference)
+  Swizzle,      // (vector) `index` holds two bits for each component
+  Dereference,  // (pointer)
   AddressOf,    // (place)
-  Operation,    // `op` (operands); on a matrix, arithmetic goes column by column
-  Convert,      // (numbers) to another scalar type
-  Splat,        // (scalar) into every component
-  Construct,    // (numbers...) fill a vector or matrix in order, converted, with the rest dropped
-  Reshape,      // (scalar or matrix) to a matrix; what it lacks comes from the identity
-  Equal,        // (a, b) of any type; `op` is All for ==, Any for !=
+  Operation,    // (operands) `op`; arithmetic on a matrix is done column by column
+  Convert,      // (scalar, vector or matrix) to the same shape with another scalar type
+  Splat,        // (scalar) copied into every component
+  Construct,    // (parts) a vector or matrix filled from their components; extra ones are dropped
+  Reshape,      // (scalar or matrix) to a matrix; missing elements come from the identity matrix
+  Equal,        // (a, b) of any type; `op` is All for == and Any for !=
   Assign,       // (place, value)
-  Update,       // (place, operand, new value): the new value is made from Current and the operand
-  Current,      // the value of the place that the innermost Update changes
-  Shared,       // (value) evaluated where first met, and then reused
-  Conditional,  // (condition, yes, no)
-  And,          // (a, b) short-circuit
-  Or,           // (a, b) short-circuit
-  Sequence,     // (a, b)
-  Call,         // `function` (arguments); those for Out and InOut are places, converted both
-                // ways, or an AddressOf, which is passed as it is
-  FunctionOperand,  // `function`, for an operation that calls it
-  DeviceScope,  // the scope of atomics and barriers that name none; it depends on the memory model
-  Expanded,     // `expansion` (operands)
-  View,         // `expansion` (place): that place seen as another type, or some of its bits
+  Update,       // (place, operand, new value) such as +=; the new value uses a Current node
+  Current,      // the old value of the place that the innermost Update assigns
+  Shared,       // (value) evaluated at its first use; later uses of this node reuse the result
+  Conditional,  // (condition, if true, if false)
+  And,          // (a, b) with short-circuit evaluation
+  Or,           // (a, b) with short-circuit evaluation
+  Sequence,     // (a, b) the comma operator
+  Call,         // (arguments) `function`. An Out or InOut argument is a place, which is copied and
+                // converted, or an AddressOf, which is passed as it is.
+  FunctionOperand,  // `function`, as an operand of an instruction that calls it
+  DeviceScope,      // the default scope of atomics and barriers, which depends on the memory model
+  Intrinsic,        // (operands) `intrinsic`: an operation that only its front end knows
+  View,             // (place) `intrinsic`: the place seen as another type, or a bit-field of it
+  Expanded = Intrinsic,
 };
 
 namespace expr_flag {
 constexpr u8 kHasEffects = 1 << 0;
-constexpr u8 kHasCall = 1 << 1;
-constexpr u8 kVaries = 1 << 2;  // it depends on more than constants and specialization constants
+constexpr u8 kHasCall = 1 << 1;  // or anything else that may end the invocation
+constexpr u8 kVaries = 1 << 2;   // it depends on more than constants and specialization constants
+// A node has these if any of its operands does.
 constexpr u8 kInherited = kHasEffects | kHasCall | kVaries;
-constexpr u8 kGivesOldValue = 1 << 3;  // of an Update
-constexpr u8 kPrecise = 1 << 4;        // of a place
-constexpr u8 kIsPlace = 1 << 5;        // of an Expanded or a View
+constexpr u8 kGivesOldValue = 1 << 3;  // on an Update: it is a postfix ++ or --
+constexpr u8 kPrecise = 1 << 4;        // on a place: it was declared `precise`
+constexpr u8 kIsPlace = 1 << 5;        // on an Intrinsic or a View: it can be assigned to
 }  // namespace expr_flag
 
 struct Expr {
   bool is(ExprKind other) const { return kind == other; }
   bool has(u8 flag_mask) const { return (flags & flag_mask) != 0; }
-  // They are stored right after the node.
+  // The pointers to the operands are stored right after the node.
   std::span<Expr*> operands() { return {reinterpret_cast<Expr**>(this + 1), count}; }
+  std::span<const Expr* const> operands() const {
+    return {reinterpret_cast<const Expr* const*>(this + 1), count};
+  }
   Expr& operator[](size_t at) { return *operands()[at]; }
+  const Expr& operator[](size_t at) const { return *operands()[at]; }
+  // The component of its operand that a Swizzle puts at position `at`.
   u32 component(u32 at) const { return index >> at * 2 & 3; }
 
   ExprKind kind = ExprKind::Error;
   Precision precision = Precision::None;
-  u8 flags = 0;
+  u8 flags = 0;     // expr_flag
   u8 ir_flags = 0;  // ir::flag
   Op op = Op::Nop;
-  u16 memory = 0;  // ir::memory, of a place
+  u16 memory = 0;  // ir::memory: the qualifiers of a place
   u16 depth = 0;   // how deep lowering must recurse
-  u16 count = 0;
+  u16 count = 0;   // of operands
   ir::TypeId type = ir::TypeId::None;
   Loc loc = Loc::None;
   ir::Value value;
@@ -116,33 +133,37 @@ struct Expr {
     u32 index;
     Variable* variable = nullptr;
     Function* function;
+    const IntrinsicNode* intrinsic;
     const Expansion* expansion;
   };
 };
 
-// Lowering walks a chain such as a + b + c + ... in a loop, so it may be of any length.
+// Whether lowering follows the first operand of this kind in a loop instead of by recursion. A
+// chain such as a + b + c + ... then adds nothing to `depth`, and may be of any length.
 constexpr bool chains_left(ExprKind kind) {
   return kind == ExprKind::Operation || kind == ExprKind::And || kind == ExprKind::Or ||
          kind == ExprKind::Sequence;
 }
 
+// Each comment gives the fields of Stmt that the kind uses.
 enum class StmtKind : u8 {
-  Block,     // `body`
-  Declare,   // `variable` = `expr`
-  Evaluate,  // `expr`
-  If,        // `expr`, `body`, `other`
-  Loop,      // each time: `other`, the test `expr`, `body`, then `step`
-  DoLoop,    // each time: `body`, then the test `expr`
-  Switch,    // `expr`; `body` is a list of Cases
-  Case,      // `literals` are its labels; `body`
+  Block,     // { `body` }
+  Declare,   // `variable` = `expr`; the initializer may be null
+  Evaluate,  // `expr`;
+  If,        // if (`expr`) `body` else `other`
+  Loop,      // each iteration runs `other`, tests `expr`, runs `body`, then evaluates `step`
+  DoLoop,    // each iteration runs `body`, then tests `expr`
+  Switch,    // switch (`expr`); `body` is a list of Cases
+  Case,      // `literals` are the labels of `body`
   Break,
   Continue,
-  Return,  // `expr`
+  Return,  // `expr`, or null
 };
 
 struct Stmt {
   StmtKind kind = StmtKind::Block;
-  bool is_default = false;  // of a Case; of a Switch, that some case is taken to run
+  // On a Case: it has the label `default`. On a Switch: the checker assumes that some case runs.
+  bool is_default = false;
   Loc loc = Loc::None;
   Stmt* next = nullptr;
   Stmt* body = nullptr;
@@ -150,8 +171,8 @@ struct Stmt {
   Expr* expr = nullptr;
   Expr* step = nullptr;
   Variable* variable = nullptr;
-  std::span<const ir::Value>
-      literals;  // of If, loops and Switch: the control mask and its operands
+  // On If, Switch and the loops: the SPIR-V selection or loop control mask, then its operands.
+  std::span<const ir::Value> literals;
 };
 
 struct StmtList {
@@ -162,18 +183,16 @@ struct StmtList {
 };
 
 struct Function {
-  static constexpr u32 kNotLowered = ~u32{0};
-
   std::string_view name;
   Loc loc = Loc::None;
   ir::TypeId result = ir::TypeId::Void;
-  Precision precision = Precision::None;
-  bool precise = false;
+  Precision precision = Precision::None;  // of the result
+  bool precise = false;                   // the result was declared `precise`
   bool must_inline = false;
   u32 control = 0;  // spv::FunctionControl
   std::span<Variable*> parameters;
   Stmt* body = nullptr;
-  u32 index = kNotLowered;  // in the module
+  u32 index = 0;
 };
 
 }  // namespace shale::tree

@@ -1,3 +1,4 @@
+// Lowers expressions other than accesses to memory.
 #include <algorithm>
 
 #include "front/lower/function_lowerer.h"
@@ -10,8 +11,9 @@ using namespace ir;
 using tree::Expr;
 using tree::ExprKind;
 
-// Whether evaluating it when the source would not is harmless and nearly free.
-bool is_trivial(Expr& expr, u32 depth = 2) {
+// Whether `expr` may be evaluated speculatively: it has no effects, cannot fault and is nearly
+// free.
+bool is_trivial(const Expr& expr, u32 depth = 2) {
   if (expr.is(ExprKind::Constant)) return true;
   if (expr.is(ExprKind::Variable)) return !expr.variable->is_global;
   if (depth == 0) return false;
@@ -19,28 +21,30 @@ bool is_trivial(Expr& expr, u32 depth = 2) {
                         expr.op <= Op::FUnordGreaterThanEqual;
   return (compares || expr.is(ExprKind::Swizzle) || expr.is(ExprKind::Member)) &&
          std::ranges::all_of(expr.operands(),
-                             [&](Expr* operand) { return is_trivial(*operand, depth - 1); });
+                             [&](const Expr* operand) { return is_trivial(*operand, depth - 1); });
 }
 
-// The variable that a place is the whole or a part of, or null.
-const tree::Variable* variable_under(Expr& place) {
-  Expr* at = &place;
+// The variable at the root of a place, such as `s` for `s.a[i].x`, or null.
+const tree::Variable* variable_under(const Expr& place) {
+  const Expr* at = &place;
   while (at->is(ExprKind::Member) || at->is(ExprKind::Index) || at->is(ExprKind::Swizzle) ||
          at->is(ExprKind::AddressOf) || (at->has(tree::expr_flag::kIsPlace) && at->count != 0))
     at = &(*at)[0];
   return at->is(ExprKind::Variable) ? at->variable : nullptr;
 }
 
-// Passing a local variable itself equals copying it in and out if nothing else can touch it.
-bool can_pass_directly(Expr& call, u32 index) {
-  Expr& argument = call[index];
+// Whether an Out or InOut argument can be passed by address instead of being copied in and out. The
+// two are the same for a local variable that no other argument aliases or changes.
+bool can_pass_directly(const ProgramState& program, const Expr& call, u32 index) {
+  const Expr& argument = call[index];
   if (!argument.is(ExprKind::Variable) || argument.type != call.function->parameters[index]->type)
     return false;
-  if (argument.variable->is_global || argument.variable->passing == tree::Passing::Reference ||
+  if (argument.variable->is_global ||
+      program.passing_of(*argument.variable) == tree::Passing::Reference ||
       argument.variable->precise)
     return false;
   for (u32 i = 0; i < call.count; ++i) {
-    const bool aliases = call.function->parameters[i]->passing != tree::Passing::In &&
+    const bool aliases = program.passing_of(*call.function->parameters[i]) != tree::Passing::In &&
                          variable_under(call[i]) == argument.variable;
     if (i != index && (aliases || call[i].has(tree::expr_flag::kHasEffects))) return false;
   }
@@ -54,26 +58,26 @@ u16 FunctionLowerer::flags_of(const Expr& expr) const {
   return expr.ir_flags | (bit_width(types_[expr.type].scalar) == 32 ? flag::kRelaxed : 0);
 }
 
-Value FunctionLowerer::with_mark(const Expr& expr, Value value) {
+Value FunctionLowerer::mark_if_non_uniform(const Expr& expr, Value value) {
   return (expr.ir_flags & flag::kNonUniform) == 0 || expr.type == TypeId::Void
              ? value
              : builder_.emit(Op::CopyObject, expr.type, {value}, flag::kNonUniform);
 }
 
-Value FunctionLowerer::value_of(Expr& expr) {
+Value FunctionLowerer::value_of(const Expr& expr) {
   switch (expr.kind) {
     case ExprKind::Error:
     case ExprKind::Constant:
       return expr.value.is_global() && builder_.mode() != Builder::Mode::ConstantExpression
-                 ? with_mark(expr, module_.rounded(expr.value))
+                 ? mark_if_non_uniform(expr, module_.rounded(expr.value))
                  : expr.value;
     case ExprKind::Variable:
     case ExprKind::Member:
     case ExprKind::Index:
     case ExprKind::Swizzle:
     case ExprKind::Dereference: {
-      const bool is_known = expr.is(ExprKind::Variable) && expr.variable->holds_value;
-      const Value value = is_known ? expr.variable->value : lower_access(expr);
+      Value value = expr.is(ExprKind::Variable) ? held_value(*expr.variable) : Value();
+      if (!value) value = lower_access(expr);
       return expr.ir_flags == 0 ? value
                                 : builder_.emit(Op::CopyObject, expr.type, {value}, expr.ir_flags);
     }
@@ -91,15 +95,19 @@ Value FunctionLowerer::value_of(Expr& expr) {
       return compare(builder_, first, value_of(expr[1]), expr.op == Op::All);
     }
     case ExprKind::Assign: return lower_assign(expr);
-    case ExprKind::Update: return with_mark(expr, lower_update(expr));
+    case ExprKind::Update: return mark_if_non_uniform(expr, lower_update(expr));
     case ExprKind::Current: return current_;
-    case ExprKind::Shared: return expr.value ? expr.value : expr.value = value_of(expr[0]);
+    case ExprKind::Shared: {
+      if (const Value known = program_.shared_value(expr)) return known;
+      const Value value = value_of(expr[0]);
+      return program_.shared_value(expr) = value;
+    }
     case ExprKind::Conditional: return lower_conditional(expr);
-    case ExprKind::Call: return with_mark(expr, lower_call(expr));
+    case ExprKind::Call: return mark_if_non_uniform(expr, lower_call(expr));
     case ExprKind::FunctionOperand:
       return module_.function_operand(program_.index_of(*expr.function));
-    case ExprKind::Expanded:
-    case ExprKind::View: return expr.expansion->read(builder_, expr, operands_of(expr));
+    case ExprKind::Intrinsic:
+    case ExprKind::View: return read_intrinsic(expr, operands_of(expr));
     case ExprKind::DeviceScope:
       return module_.uint32(
           raw(module_.vulkan_memory_model ? spv::Scope::QueueFamily : spv::Scope::Device));
@@ -107,8 +115,9 @@ Value FunctionLowerer::value_of(Expr& expr) {
   return {};
 }
 
-Value FunctionLowerer::lower_chain(Expr& last) {
-  SmallVector<Expr*, 4> links{&last};
+// Lowers a + b + c + ... from left to right without recursion.
+Value FunctionLowerer::lower_chain(const Expr& last) {
+  SmallVector<const Expr*, 4> links{&last};
   while (links.back()->count != 0 && chains_left((*links.back())[0].kind))
     links.push_back(&(*links.back())[0]);
   Value value = links.back()->count != 0 ? value_of((*links.back())[0]) : Value();
@@ -116,12 +125,13 @@ Value FunctionLowerer::lower_chain(Expr& last) {
   return value;
 }
 
-Value FunctionLowerer::lower_link(Expr& expr, Value first) {
+// Lowers one node of such a chain. `first` is the value of its first operand.
+Value FunctionLowerer::lower_link(const Expr& expr, Value first) {
   if (expr.is(ExprKind::Operation)) return lower_operation(expr, first);
   return expr.is(ExprKind::Sequence) ? value_of(expr[1]) : lower_logical(expr, first);
 }
 
-Value FunctionLowerer::lower_operation(Expr& expr, Value first) {
+Value FunctionLowerer::lower_operation(const Expr& expr, Value first) {
   ValueVector operands;
   for (u32 i = 0; i < expr.count; ++i) operands.push_back(i == 0 ? first : value_of(expr[i]));
   builder_.set_loc(expr.loc);
@@ -156,7 +166,8 @@ Value FunctionLowerer::lower_operation(Expr& expr, Value first) {
     default: break;
   }
   if (!is_kill(expr.op)) return operate(builder_, expr.op, expr.type, operands, flags);
-  // The rest of the expression needs somewhere to go.
+  // A terminator inside an expression is wrapped in `if (true)`, so that the rest of the expression
+  // still has a block to be emitted into.
   const Label always = builder_.begin_if(module_.boolean(true));
   builder_.terminate(expr.op, operands);
   builder_.begin_else();
@@ -165,7 +176,7 @@ Value FunctionLowerer::lower_operation(Expr& expr, Value first) {
   return {};
 }
 
-Value FunctionLowerer::lower_logical(Expr& expr, Value first) {
+Value FunctionLowerer::lower_logical(const Expr& expr, Value first) {
   const bool is_and = expr.is(ExprKind::And);
   if (is_trivial(expr[1]))
     return builder_.emit(is_and ? Op::LogicalAnd : Op::LogicalOr, kBool,
@@ -177,7 +188,7 @@ Value FunctionLowerer::lower_logical(Expr& expr, Value first) {
   return builder_.end()[0];
 }
 
-Value FunctionLowerer::lower_conditional(Expr& expr) {
+Value FunctionLowerer::lower_conditional(const Expr& expr) {
   const Value condition = value_of(expr[0]);
   const Type type = types_[expr.type];
   if (module_.is_constant(condition)) return value_of(expr[module_[condition].bits != 0 ? 1 : 2]);
@@ -198,18 +209,18 @@ Value FunctionLowerer::lower_conditional(Expr& expr) {
   return results.empty() ? Value() : results[0];
 }
 
-ValueVector FunctionLowerer::operands_of(Expr& expr) {
+ValueVector FunctionLowerer::operands_of(const Expr& expr) {
   ValueVector values;
-  for (Expr* operand : expr.operands()) values.push_back(value_of(*operand));
+  for (const Expr* operand : expr.operands()) values.push_back(value_of(*operand));
   builder_.set_loc(expr.loc);
   return values;
 }
 
-Value FunctionLowerer::lower_construct(Expr& expr) {
+Value FunctionLowerer::lower_construct(const Expr& expr) {
   return construct(builder_, expr.type, operands_of(expr), flags_of(expr));
 }
 
-Value FunctionLowerer::lower_assign(Expr& expr) {
+Value FunctionLowerer::lower_assign(const Expr& expr) {
   Place place;
   find_place(expr[0], place);
   const Value value = value_of(expr[1]);
@@ -218,7 +229,7 @@ Value FunctionLowerer::lower_assign(Expr& expr) {
   return value;
 }
 
-Value FunctionLowerer::lower_update(Expr& expr) {
+Value FunctionLowerer::lower_update(const Expr& expr) {
   Place place;
   find_place(expr[0], place);
   value_of(expr[1]);
@@ -228,24 +239,28 @@ Value FunctionLowerer::lower_update(Expr& expr) {
   return expr.has(tree::expr_flag::kGivesOldValue) ? old : updated;
 }
 
-Value FunctionLowerer::lower_call(Expr& expr) {
+Value FunctionLowerer::lower_call(const Expr& expr) {
   struct CopyOut {
     u32 index;
     Place place;
   };
   std::vector<CopyOut> copies;
+  const ByReference* by_reference = program_.options.by_reference;
   ValueVector operands{Value::literal(program_.index_of(*expr.function))};
   for (u32 i = 0; i < expr.count; ++i) {
     const tree::Variable& parameter = *expr.function->parameters[i];
-    if (parameter.passing == tree::Passing::In || expr[i].is(ExprKind::AddressOf)) {
+    const tree::Passing passing = program_.passing_of(parameter);
+    if (passing == tree::Passing::In || expr[i].is(ExprKind::AddressOf)) {
       operands.push_back(value_of(expr[i]));
-    } else if (parameter.passing == tree::Passing::Reference || can_pass_directly(expr, i)) {
+    } else if (passing == tree::Passing::Reference ||
+               (by_reference != nullptr && by_reference->has_argument(expr, i)) ||
+               can_pass_directly(program_, expr, i)) {
       operands.push_back(address_of(expr[i]));
     } else {
       Place& place = copies.emplace_back(CopyOut{i, {}}).place;
       find_place(expr[i], place);
       operands.push_back(builder_.variable(parameter.type));
-      if (parameter.passing == tree::Passing::InOut)
+      if (passing == tree::Passing::InOut)
         builder_.store(operands.back(), convert(builder_, load(place, expr[i]), parameter.type));
     }
   }

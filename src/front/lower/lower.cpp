@@ -8,14 +8,16 @@ namespace shale::lower {
 
 namespace {
 
-// Tables and array sizes are full of these, and each is one instruction.
-ir::Value fold_directly(ir::Module& module, tree::Expr& expr) {
-  const auto is_whole = [&](ir::TypeId id) {
+// A fast path for operations and conversions on integer scalars, which tables and array sizes are
+// full of. Returns no value for any other expression.
+ir::Value fold_directly(ir::Module& module, const tree::Expr& expr) {
+  const auto is_plain_integer = [&](ir::TypeId id) {
     const ir::Type type = module.types[id];
     return type.is(ir::TypeKind::Scalar) && is_integer(type.scalar) &&
            !type.has(module.storage_only);
   };
-  if (expr.count == 0 || expr.count > 2 || !is_whole(expr.type) || !is_whole(expr[0].type))
+  if (expr.count == 0 || expr.count > 2 || !is_plain_integer(expr.type) ||
+      !is_plain_integer(expr[0].type))
     return {};
   const Op op = expr.is(tree::ExprKind::Operation)             ? expr.op
                 : !expr.is(tree::ExprKind::Convert)            ? Op::Nop
@@ -30,29 +32,41 @@ ir::Value fold_directly(ir::Module& module, tree::Expr& expr) {
 
 }  // namespace
 
-u32 ProgramState::index_of(tree::Function& function) {
-  if (function.index == tree::Function::kNotLowered) {
-    function.index = size32(module.functions);
-    module.functions.emplace_back();
-    functions.push_back(&function);
-  }
-  return function.index;
+u32 ProgramState::index_of(const tree::Function& function) {
+  const u64 key = key_of(&function);
+  if (const u32* known = result.indices_.find(key)) return *known;
+  if (writes_back) const_cast<tree::Function&>(function).index = size32(module.functions);
+  module.functions.emplace_back();
+  functions.push_back(&function);
+  return result.indices_[key] = size32(module.functions) - 1;
 }
 
-void lower_program(ir::Module& module, List<tree::Function*> entries, tree::Stmt* prologue,
-                   const Options& options) {
-  ProgramState program(module, options);
-  for (tree::Function* entry : entries) program.index_of(*entry);
+Storage ProgramState::storage_of(const tree::Variable& global) {
+  Storage& storage = result.storage_[key_of(&global)];
+  if (writes_back) const_cast<tree::Variable&>(global).used = true;
+  if (!storage.variable)
+    storage = host != nullptr ? host->storage_of(global) : Storage{global.value, global.member};
+  return storage;
+}
+
+static Result run(ir::Module& module, List<const tree::Function*> entries,
+                  const tree::Stmt* prologue, const Options& options, Host* host, bool back) {
+  ProgramState program(module, options, host);
+  program.writes_back = back;
+  for (const tree::Function* entry : entries) program.index_of(*entry);
+  // The list grows as calls are lowered.
   for (size_t i = 0; i < program.functions.size(); ++i) {
-    tree::Function& function = *program.functions[i];
-    ir::Function& out = module.functions[function.index];
+    const tree::Function& function = *program.functions[i];
+    ir::Function& out = module.functions[program.index_of(function)];
     out.name = function.name;
     out.result = function.result;
     out.control = function.control;
-    out.must_inline = function.must_inline ||
-                      std::ranges::any_of(function.parameters, [](const tree::Variable* parameter) {
-                        return parameter->passing == tree::Passing::Reference;
-                      });
+    out.must_inline =
+        function.must_inline ||
+        (options.by_reference != nullptr && options.by_reference->has_argument_of(function)) ||
+        std::ranges::any_of(function.parameters, [&](const tree::Variable* parameter) {
+          return program.passing_of(*parameter) == tree::Passing::Reference;
+        });
     out.insts.reserve(64);
     FunctionLowerer(program, out, ir::Builder::Mode::AsWritten)
         .lower_function(function, i == 0 ? prologue : nullptr);
@@ -61,21 +75,32 @@ void lower_program(ir::Module& module, List<tree::Function*> entries, tree::Stmt
     analysis::spread_precise(module, options.all_precise);
   if (!program.qualified_images.empty())
     ir::qualify_resources(module, std::move(program.qualified_images));
+  return std::move(program.result);
+}
+
+Result lower_program(ir::Module& module, List<const tree::Function*> entries,
+                     const tree::Stmt* prologue, const Options& options, Host* host) {
+  return run(module, entries, prologue, options, host, false);
+}
+void lower_program(ir::Module& module, List<tree::Function*> entries, tree::Stmt* prologue,
+                   const Options& options) {
+  run(module, std::vector<const tree::Function*>(entries.begin(), entries.end()), prologue, options,
+      nullptr, true);
 }
 
 struct ConstantEvaluator::State {
-  explicit State(ir::Module& module) : program(module, {}) {}
+  State(ir::Module& module, Host* host) : program(module, {}, host) {}
 
   ProgramState program;
-  ir::Function scratch;  // takes what turns out not to be constant
+  ir::Function scratch;  // receives the instructions of an expression that does not fold
   FunctionLowerer lowerer{program, scratch, ir::Builder::Mode::ConstantExpression};
 };
 
-ConstantEvaluator::ConstantEvaluator(ir::Module& module)
-    : state_(std::make_unique<State>(module)) {}
+ConstantEvaluator::ConstantEvaluator(ir::Module& module, Host* host)
+    : state_(std::make_unique<State>(module, host)) {}
 ConstantEvaluator::~ConstantEvaluator() = default;
 
-ir::Value ConstantEvaluator::evaluate(tree::Expr& expr) {
+ir::Value ConstantEvaluator::evaluate(const tree::Expr& expr) {
   if (const ir::Value folded = fold_directly(state_->program.module, expr)) return folded;
   const ir::Value value = state_->lowerer.value_of(expr);
   state_->scratch.insts.clear();

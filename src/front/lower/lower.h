@@ -2,32 +2,116 @@
 
 #include <memory>
 
+#include "base/hash.h"
 #include "front/common/tree.h"
 #include "ir/module.h"
 
+namespace shale::ir {
+class Builder;
+}
+
+// Lowering turns the typed tree into IR. It never changes the tree, so several threads may lower
+// from one tree at once, each into its own copy of the module that the tree's types and constants
+// belong to.
 namespace shale::lower {
 
-struct Options {
-  bool for_optimizer = false;  // skip the variables that it would only remove again
-  bool names = false;
-  bool all_precise = false;
-  bool has_precise = false;  // in stores that expansions make
+// The key of a node in a side table.
+inline u64 key_of(const void* node) { return reinterpret_cast<uintptr_t>(node); }
+
+// Arguments that one lowering passes by address although the tree says that they are copied. Which
+// ones they are can depend on the entry point, so the tree cannot record it.
+class ByReference {
+ public:
+  // Passes one Out or InOut argument of `call` by address, which makes the callee be inlined.
+  void add_argument(const tree::Expr& call, u32 position) {
+    marked_[key_of(&call.operands()[position])] = true;
+    marked_[key_of(call.function)] = true;
+  }
+  // Treats `parameter` as Passing::Reference, in every call.
+  void add_parameter(const tree::Variable& parameter) { marked_[key_of(&parameter)] = true; }
+
+  bool has_argument(const tree::Expr& call, u32 position) const {
+    return has(&call.operands()[position]);
+  }
+  bool has_argument_of(const tree::Function& callee) const { return has(&callee); }
+  tree::Passing passing_of(const tree::Variable& parameter) const {
+    return has(&parameter) ? tree::Passing::Reference : parameter.passing;
+  }
+
+ private:
+  bool has(const void* node) const {
+    return !marked_.empty() && marked_.find(key_of(node)) != nullptr;
+  }
+
+  FlatMap<bool> marked_;
 };
 
-// Adds the entries and every function that they reach to the module, and sets their `index`.
-// `prologue` runs before the first one's body.
+struct Options {
+  bool for_optimizer = false;  // make no variable for a local that is never assigned again
+  bool names = false;          // keep the names of locals and parameters
+  bool all_precise = false;    // treat every computation as `precise`
+  bool has_precise = false;    // the host's intrinsics may emit stores that are marked precise
+  const ByReference* by_reference = nullptr;
+};
+
+// Where a global variable lives.
+struct Storage {
+  ir::Value variable;
+  ir::Value member;  // if the global is a member of the block `variable`, its index there
+};
+
+// The front end's part in one lowering.
+class Host {
+ public:
+  // Called when lowered code first refers to `global`.
+  virtual Storage storage_of(const tree::Variable& global) { return {global.value, global.member}; }
+  // Emits an Intrinsic or a View node, given the values of its operands.
+  virtual ir::Value read(ir::Builder& builder, const tree::Expr& expr, ir::Values operands) = 0;
+  // Assigns `value` to such a node. For a View, returns the new value of the viewed place.
+  virtual ir::Value write(ir::Builder& builder, const tree::Expr& expr, ir::Values operands,
+                          ir::Value value) = 0;
+
+ protected:
+  ~Host() = default;
+};
+
+// What one lowering made of the tree's functions and variables.
+class Result {
+ public:
+  // The index in the module of a function that was lowered.
+  u32 index_of(const tree::Function& function) const { return *indices_.find(key_of(&function)); }
+  // Whether any lowered code refers to `global`.
+  bool uses(const tree::Variable& global) const {
+    return storage_.find(key_of(&global)) != nullptr;
+  }
+
+ private:
+  friend class ProgramState;
+
+  FlatMap<u32> indices_;
+  FlatMap<Storage> storage_;
+};
+
+// Adds `entries` to the module's functions, in order, and then every function that they reach.
+// `prologue` runs before the body of the first entry, and may be null. `host` may be null if the
+// tree has no Intrinsic or View node.
+Result lower_program(ir::Module& module, List<const tree::Function*> entries,
+                     const tree::Stmt* prologue, const Options& options, Host* host);
 void lower_program(ir::Module& module, List<tree::Function*> entries, tree::Stmt* prologue,
                    const Options& options);
 
-// Evaluates constant expressions by lowering them with a builder that only makes constants, so
-// that they mean exactly what they would at run time.
+// Evaluates constant expressions with the code that lowers them, using a builder that makes
+// constants instead of instructions. The result can be more exact than the same expression at run
+// time: GLSL's floats stay doubles from step to step, and are rounded once, where the constant is
+// used. So (16777216.0 + 1.0) - 16777216.0 is 1 here, and 0 on a GPU.
 class ConstantEvaluator {
  public:
-  explicit ConstantEvaluator(ir::Module& module);
+  explicit ConstantEvaluator(ir::Module& module, Host* host = nullptr);
   ~ConstantEvaluator();
 
-  // A constant or a specialization constant, or none. Every operand must be a Constant node.
-  ir::Value evaluate(tree::Expr& expr);
+  // Returns a constant, a specialization constant, or no value if `expr` does not fold. Every
+  // operand of `expr` must be a Constant node.
+  ir::Value evaluate(const tree::Expr& expr);
 
  private:
   struct State;

@@ -7,8 +7,9 @@ namespace {
 
 using namespace ir;
 
-// The 32-bit scalar that a conversion must pass through, or None.
-Scalar stepping_stone(const Module& module, Scalar from, Scalar to) {
+// The 32-bit type that a conversion must go through, or None if it can be direct. A narrow type
+// that the shader may only store can be converted only to another width of the same kind of number.
+Scalar intermediate_scalar(const Module& module, Scalar from, Scalar to) {
   for (const Scalar narrow : {from, to}) {
     const Scalar other = narrow == from ? to : from;
     const Scalar wide = is_float(narrow)    ? Scalar::F32
@@ -52,7 +53,7 @@ Value convert(Builder& builder, Value value, TypeId to_type, u16 flags) {
     return convert(builder, convert(builder, value, types.with_component(to_type, middle)), to_type,
                    flags);
   };
-  if (const Scalar middle = stepping_stone(module, from, to); middle != Scalar::None)
+  if (const Scalar middle = intermediate_scalar(module, from, to); middle != Scalar::None)
     return by_way_of(middle);
   if (to == Scalar::Bool)
     return builder.emit(is_float(from) ? Op::FUnordNotEqual : Op::INotEqual, to_type,

@@ -1,3 +1,4 @@
+// Lowers places (lvalues), and the loads and stores through them.
 #include "front/lower/function_lowerer.h"
 #include "ir/memory_model.h"
 
@@ -13,16 +14,26 @@ bool is_constant_index(const Module& module, const Expr& index) {
   return index.is(ExprKind::Constant) && module.is_constant(index.value);
 }
 
-// Whether reading it goes through a pointer, as any choice of an element at run time must.
-bool is_in_memory(const Module& module, Expr& expr) {
-  for (Expr* at = &expr;; at = &(*at)[0]) {
-    if (at->is(ExprKind::Variable)) return !at->variable->holds_value;
+}  // namespace
+
+// The contents of a local that needs no memory, or no value if `variable` is in memory.
+Value FunctionLowerer::held_value(const tree::Variable& variable) {
+  if (variable.is_global || variable.needs_memory) return {};
+  const ProgramState::Local local = program_.local(variable);
+  return local.is_value ? local.value : Value();
+}
+
+// Whether `expr` must be read through a pointer. That is so if its root is in memory, and also if
+// it has an index that no extract instruction can take, such as a dynamic index into an array.
+bool FunctionLowerer::is_in_memory(const Expr& expr) {
+  for (const Expr* at = &expr;; at = &(*at)[0]) {
+    if (at->is(ExprKind::Variable)) return !held_value(*at->variable);
     if (at->is(ExprKind::Dereference)) return true;
     if (at->is(ExprKind::Index)) {
-      const Type whole = module.types[(*at)[0].type];
+      const Type whole = types_[(*at)[0].type];
       const bool extracts =
-          is_constant_index(module, (*at)[1])
-              ? module[(*at)[1].value].bits < whole.count && !whole.has(holds::kSpecializedLength)
+          is_constant_index(module_, (*at)[1])
+              ? module_[(*at)[1].value].bits < whole.count && !whole.has(holds::kSpecializedLength)
               : whole.is(TypeKind::Vector);
       if (!extracts) return true;
     } else if (!at->is(ExprKind::Member) && !at->is(ExprKind::Swizzle)) {
@@ -31,7 +42,17 @@ bool is_in_memory(const Module& module, Expr& expr) {
   }
 }
 
-}  // namespace
+Value FunctionLowerer::read_intrinsic(const Expr& expr, Values operands) {
+  if (program_.host == nullptr || expr.expansion->is_closure())
+    return expr.expansion->read(builder_, expr, operands);
+  return program_.host->read(builder_, expr, operands);
+}
+
+Value FunctionLowerer::write_intrinsic(const Expr& expr, Values operands, Value value) {
+  if (program_.host == nullptr || expr.expansion->is_closure())
+    return expr.expansion->write(builder_, expr, operands, value);
+  return program_.host->write(builder_, expr, operands, value);
+}
 
 Value FunctionLowerer::swizzled(Value vector, std::span<const u32> components, u16 flags) {
   const Scalar scalar = types_[builder_.type_of(vector)].scalar;
@@ -42,8 +63,8 @@ Value FunctionLowerer::swizzled(Value vector, std::span<const u32> components, u
                        numeric_type(scalar, size32(components)), operands, flags);
 }
 
-Value FunctionLowerer::lower_access(Expr& expr) {
-  if (is_in_memory(module_, expr)) {
+Value FunctionLowerer::lower_access(const Expr& expr) {
+  if (is_in_memory(expr)) {
     Place place;
     find_place(expr, place);
     builder_.set_loc(expr.loc);
@@ -62,7 +83,8 @@ Value FunctionLowerer::lower_access(Expr& expr) {
   return swizzled(whole, components, flags_of(expr) & flag::kRelaxed);
 }
 
-// A constant gets one table, however often it is indexed.
+// Returns a pointer to a variable that holds `value`. All uses of one constant share one read-only
+// global.
 Value FunctionLowerer::put_in_memory(Value value) {
   if (!module_.is_constant_or_specialized(value)) {
     const Value variable = builder_.variable(builder_.type_of(value));
@@ -80,6 +102,7 @@ Value FunctionLowerer::put_in_memory(Value value) {
   return table;
 }
 
+// An index after a swizzle, as in `v.zyx[i]`, is first mapped through the swizzle.
 void FunctionLowerer::add_index(Place& place, Value index) {
   if (!place.swizzle.empty()) {
     ValueVector components;
@@ -94,13 +117,17 @@ void FunctionLowerer::add_index(Place& place, Value index) {
   place.path.push_back(index);
 }
 
-void FunctionLowerer::find_place(Expr& expr, Place& place) {
+void FunctionLowerer::find_place(const Expr& expr, Place& place) {
   switch (expr.kind) {
     case ExprKind::Variable:
-      expr.variable->used = true;
-      place.root =
-          expr.variable->holds_value ? put_in_memory(expr.variable->value) : expr.variable->value;
-      if (expr.variable->member) place.path.push_back(expr.variable->member);
+      if (expr.variable->is_global) {
+        const Storage storage = program_.storage_of(*expr.variable);
+        place.root = storage.variable;
+        if (storage.member) place.path.push_back(storage.member);
+      } else {
+        const ProgramState::Local local = program_.local(*expr.variable);
+        place.root = local.is_value ? put_in_memory(local.value) : local.value;
+      }
       return;
     case ExprKind::Dereference: place.root = value_of(expr[0]); return;
     case ExprKind::Member:
@@ -129,11 +156,11 @@ void FunctionLowerer::find_place(Expr& expr, Place& place) {
     }
     default:
       if (expr.has(tree::expr_flag::kIsPlace)) return find_proxy(expr, place);
-      if (expr.op != Op::CopyObject || !is_in_memory(module_, expr[0])) {
+      if (expr.op != Op::CopyObject || !is_in_memory(expr[0])) {
         place.root = put_in_memory(value_of(expr));
         return;
       }
-      // A non-uniform copy of something in memory is that thing, reached by a non-uniform index.
+      // `nonuniformEXT(buffers[i])` is the place `buffers[i]`, with the mark moved to the index.
       find_place(expr[0], place);
       if (!place.path.empty() && place.path[0].is_local()) {
         place.path[0] = builder_.emit(Op::CopyObject, builder_.type_of(place.path[0]),
@@ -142,7 +169,7 @@ void FunctionLowerer::find_place(Expr& expr, Place& place) {
   }
 }
 
-void FunctionLowerer::find_proxy(Expr& expr, Place& place) {
+void FunctionLowerer::find_proxy(const Expr& expr, Place& place) {
   Proxy proxy{&expr, {}, {}};
   if (expr.is(ExprKind::View)) {
     find_place(expr[0], proxy.viewed);
@@ -155,23 +182,22 @@ void FunctionLowerer::find_proxy(Expr& expr, Place& place) {
 }
 
 Value FunctionLowerer::read_proxy(const Proxy& proxy) {
-  Expr& expr = *proxy.expr;
-  return expr.is(ExprKind::View)
-             ? expr.expansion->read(builder_, expr, {load(proxy.viewed, expr[0])})
-             : expr.expansion->read(builder_, expr, proxy.operands);
+  const Expr& expr = *proxy.expr;
+  return expr.is(ExprKind::View) ? read_intrinsic(expr, {load(proxy.viewed, expr[0])})
+                                 : read_intrinsic(expr, proxy.operands);
 }
 
 void FunctionLowerer::write_proxy(const Proxy& proxy, Value value) {
-  Expr& expr = *proxy.expr;
+  const Expr& expr = *proxy.expr;
   if (!expr.is(ExprKind::View)) {
-    expr.expansion->write(builder_, expr, proxy.operands, value);
+    write_intrinsic(expr, proxy.operands, value);
     return;
   }
   const Value old = load(proxy.viewed, expr[0]);
-  store(proxy.viewed, expr[0], expr.expansion->write(builder_, expr, {old}, value));
+  store(proxy.viewed, expr[0], write_intrinsic(expr, {old}, value));
 }
 
-Value FunctionLowerer::address_of(Expr& expr) {
+Value FunctionLowerer::address_of(const Expr& expr) {
   Place place;
   find_place(expr, place);
   if (place.proxy != 0) builder_.store(place.root, read_proxy(proxies_[place.proxy - 1]));
@@ -201,7 +227,7 @@ void FunctionLowerer::store(const Place& place, const Expr& expr, Value value) {
   const Type type = types_[builder_.type_of(pointer)];
   if (type.storage() != StorageClass::Function ||
       builder_.function()[place.root].op != Op::Variable) {
-    // Another invocation may be writing the other components.
+    // Store one component at a time, because another invocation may be writing the others.
     for (u32 i = 0; i < place.swizzle.size(); ++i) {
       const Value component = builder_.access_chain(pointer, {module_.int32(place.swizzle[i])});
       store_to(component, builder_.extract(value, i), expr.memory, flags);
@@ -216,7 +242,8 @@ void FunctionLowerer::store(const Place& place, const Expr& expr, Value value) {
   store_to(pointer, builder_.emit(Op::VectorShuffle, type.element, operands), expr.memory, flags);
 }
 
-// The optimizer can then drop the parts that nothing uses.
+// Whether a small aggregate in a buffer is loaded and stored member by member, which lets the
+// optimizer drop the accesses to members that nothing uses.
 bool FunctionLowerer::copies_by_parts(Type pointer) const {
   constexpr u32 kMostLeaves = 64;
   const Type type = types_[pointer.element];
@@ -255,14 +282,15 @@ void FunctionLowerer::store_to(Value pointer, Value value, u16 memory, u16 flags
 
 u16 FunctionLowerer::qualify_access(ValueVector& operands, u16 qualifiers, bool writes) {
   const StorageClass storage = types_[builder_.type_of(operands[0])].storage();
-  // The qualifiers of a variable that holds a buffer reference are about what that points to.
+  // Qualifiers on a local or private variable belong to the target of the buffer reference in it.
   if (storage == StorageClass::Function || storage == StorageClass::Private) return 0;
   const u32 mask_at = operands.size();
   add_memory_operands(module_, operands, mask_at, storage, qualifiers, writes);
   // Shared memory is always coherent.
   qualifiers &= memory::kVolatile | (storage == StorageClass::Workgroup ? 0 : memory::kAnyCoherent);
   if (qualifiers == 0) return 0;
-  // Those of a parameter or a local reference have no variable or member to decorate.
+  // Without the Vulkan memory model, coherent and volatile are decorations. If the qualifier came
+  // from a parameter or a local reference, nothing is decorated, so the access is made Volatile.
   const u16 enough =
       memory::kVolatile | ((qualifiers & memory::kVolatile) != 0 ? 0 : memory::kAnyCoherent);
   if (!module_.vulkan_memory_model &&
@@ -279,7 +307,7 @@ u16 FunctionLowerer::qualify_texel_access(ValueVector& operands, u16 qualifiers,
   qualifiers &= memory::kAnyCoherent | memory::kVolatile;
   if (qualifiers == 0) return 0;
   if (!module_.vulkan_memory_model)
-    program_.qualified_images.push_back({function_->index, operands[0], qualifiers});
+    program_.qualified_images.push_back({program_.index_of(*function_), operands[0], qualifiers});
   return flag::kVolatile;
 }
 

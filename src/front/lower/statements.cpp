@@ -1,3 +1,4 @@
+// Lowers function bodies and statements into the IR's structured regions.
 #include "front/lower/function_lowerer.h"
 
 namespace shale::lower {
@@ -11,13 +12,13 @@ ValueVector FunctionLowerer::name_of(const tree::Variable& variable) {
   return {module_.string(variable.name)};
 }
 
-void FunctionLowerer::lower_function(tree::Function& function, Stmt* prologue) {
+void FunctionLowerer::lower_function(const tree::Function& function, const Stmt* prologue) {
   function_ = &function;
   builder_.set_loc(function.loc);
   ValueVector given;
   for (const tree::Variable* parameter : function.parameters) {
     const bool is_handle = types_[parameter->type].has(holds::kDescriptor);
-    const TypeId type = parameter->passing == tree::Passing::In
+    const TypeId type = program_.passing_of(*parameter) == tree::Passing::In
                             ? parameter->type
                             : types_.pointer(is_handle ? spv::StorageClass::UniformConstant
                                                        : spv::StorageClass::Function,
@@ -26,12 +27,12 @@ void FunctionLowerer::lower_function(tree::Function& function, Stmt* prologue) {
                                   is_relaxed(parameter->precision) ? flag::kRelaxed : 0));
   }
   for (u32 i = 0; i < given.size(); ++i) {
-    tree::Variable& parameter = *function.parameters[i];
-    if (parameter.passing == tree::Passing::In && (parameter.needs_memory || parameter.precise)) {
+    const tree::Variable& parameter = *function.parameters[i];
+    const bool is_copied_in = program_.passing_of(parameter) == tree::Passing::In;
+    if (is_copied_in && (parameter.needs_memory || parameter.precise)) {
       declare(parameter, given[i]);
     } else {
-      parameter.value = given[i];
-      parameter.holds_value = parameter.passing == tree::Passing::In;
+      program_.local(parameter) = {given[i], is_copied_in};
     }
   }
   lower_list(prologue);
@@ -43,6 +44,7 @@ void FunctionLowerer::lower_function(tree::Function& function, Stmt* prologue) {
 void FunctionLowerer::lower_return(Value value) {
   if (!value) return builder_.terminate(Op::Return);
   if (function_->precise) {
+    // The mark spreads backwards from precise stores, so the result is also stored.
     program_.has_precise = true;
     const Value result = builder_.variable(function_->result);
     builder_.emit(Op::Store, TypeId::Void, {result, value}, flag::kPrecise);
@@ -50,26 +52,26 @@ void FunctionLowerer::lower_return(Value value) {
   builder_.terminate(Op::ReturnValue, {value});
 }
 
-void FunctionLowerer::lower_list(Stmt* first) {
-  for (Stmt* stmt = first; stmt != nullptr && builder_.reachable(); stmt = stmt->next)
+void FunctionLowerer::lower_list(const Stmt* first) {
+  for (const Stmt* stmt = first; stmt != nullptr && builder_.reachable(); stmt = stmt->next)
     lower_statement(*stmt);
 }
 
-void FunctionLowerer::declare(tree::Variable& variable, Value initial) {
-  if (initial && !variable.value && !variable.needs_memory && !variable.precise &&
+void FunctionLowerer::declare(const tree::Variable& variable, Value initial) {
+  ProgramState::Local& local = program_.local(variable);
+  if (initial && !local.value && !variable.needs_memory && !variable.precise &&
       program_.options.for_optimizer) {
-    variable.value = initial;
-    variable.holds_value = true;
+    local = {initial, true};
     return;
   }
   builder_.set_loc(variable.loc);
-  if (!variable.value)
-    variable.value = builder_.variable(
+  if (!local.value)
+    local.value = builder_.variable(
         variable.type, is_relaxed(variable.precision) ? flag::kRelaxed : 0, name_of(variable));
-  if (initial) store_to(variable.value, initial, 0, variable.precise ? flag::kPrecise : 0);
+  if (initial) store_to(local.value, initial, 0, variable.precise ? flag::kPrecise : 0);
 }
 
-void FunctionLowerer::lower_statement(Stmt& stmt) {
+void FunctionLowerer::lower_statement(const Stmt& stmt) {
   builder_.set_loc(stmt.loc);
   switch (stmt.kind) {
     case StmtKind::Block:
@@ -79,7 +81,8 @@ void FunctionLowerer::lower_statement(Stmt& stmt) {
     case StmtKind::Evaluate:
       if (stmt.expr->is(tree::ExprKind::Operation) && is_kill(stmt.expr->op)) {
         ValueVector operands;
-        for (tree::Expr* operand : stmt.expr->operands()) operands.push_back(value_of(*operand));
+        for (const tree::Expr* operand : stmt.expr->operands())
+          operands.push_back(value_of(*operand));
         return builder_.terminate(stmt.expr->op, operands);
       }
       value_of(*stmt.expr);
@@ -97,7 +100,7 @@ void FunctionLowerer::lower_statement(Stmt& stmt) {
   }
 }
 
-void FunctionLowerer::lower_if(Stmt& stmt) {
+void FunctionLowerer::lower_if(const Stmt& stmt) {
   const Value condition = value_of(*stmt.expr);
   builder_.set_loc(stmt.loc);
   const Label label = builder_.begin_if(condition, stmt.literals[0].index());
@@ -109,7 +112,7 @@ void FunctionLowerer::lower_if(Stmt& stmt) {
   builder_.end();
 }
 
-void FunctionLowerer::break_unless(tree::Expr* condition, Label loop) {
+void FunctionLowerer::break_unless(const tree::Expr* condition, Label loop) {
   if (condition == nullptr) return;
   const Value holds = value_of(*condition);
   if (holds == module_.boolean(true)) return;
@@ -119,9 +122,11 @@ void FunctionLowerer::break_unless(tree::Expr* condition, Label loop) {
   builder_.end();
 }
 
-// Continuing cannot be left, so a test or a call that follows the body stays in the loop's first
-// region, after a block that `continue` exits.
-void FunctionLowerer::lower_loop(Stmt& stmt) {
+// The IR's continuing region may not break out of the loop or end the invocation. So the test of a
+// do-while, and a step that contains a call, stay in the loop's body region instead:
+//
+//   loop { block { body; `continue` exits this block } test or step }
+void FunctionLowerer::lower_loop(const Stmt& stmt) {
   const bool tests_last = stmt.kind == StmtKind::DoLoop;
   const bool steps_in_body = stmt.step != nullptr && stmt.step->has(tree::expr_flag::kHasCall);
   builder_.begin_loop(stmt.literals);
@@ -150,20 +155,20 @@ void FunctionLowerer::lower_loop(Stmt& stmt) {
   builder_.end();
 }
 
-void FunctionLowerer::lower_switch(Stmt& stmt) {
+void FunctionLowerer::lower_switch(const Stmt& stmt) {
   const Value selector = value_of(*stmt.expr);
-  // A variable of one case is in scope in the later ones.
+  // A variable that one case declares is in scope in the later cases, so it is declared up front.
   bool has_default = false;
-  for (Stmt* entry = stmt.body; entry != nullptr; entry = entry->next) {
+  for (const Stmt* entry = stmt.body; entry != nullptr; entry = entry->next) {
     has_default = has_default || entry->is_default;
-    for (Stmt* inner = entry->body; inner != nullptr; inner = inner->next) {
+    for (const Stmt* inner = entry->body; inner != nullptr; inner = inner->next) {
       if (inner->kind == StmtKind::Declare) declare(*inner->variable, {});
     }
   }
   builder_.set_loc(stmt.loc);
   const Label outer_break =
       std::exchange(break_target_, builder_.begin_switch(selector, stmt.literals[0].index()));
-  for (Stmt* entry = stmt.body; entry != nullptr; entry = entry->next) {
+  for (const Stmt* entry = stmt.body; entry != nullptr; entry = entry->next) {
     builder_.begin_case(entry->literals, entry->is_default);
     lower_list(entry->body);
     if (builder_.reachable())

@@ -1,6 +1,7 @@
 #include "front/hlsl/builtins/emitter.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "front/hlsl/check/context.h"
@@ -12,8 +13,54 @@ namespace shale::hlsl {
 using ir::TypeId;
 using ir::TypeKind;
 
-Emitter::Emitter(Context& owner, ir::Builder& target, const tree::Expr& expanded)
-    : context(owner), builder(target), module(owner.module), expr(expanded) {}
+Emitter::Emitter(Context& owner, ir::Builder& target, const tree::Expr& node, Lowering* shader)
+    : context(owner),
+      options(owner.options),
+      builder(target),
+      module(target.module()),
+      expr(node),
+      lowering_(shader) {}
+
+Value IntrinsicLowerer::read(ir::Builder& builder, const tree::Expr& expr, Values operands) {
+  Emitter emitter(*node_of(expr).context, builder, expr, lowering_);
+  return emitter.row().lower(emitter, operands);
+}
+
+Value IntrinsicLowerer::write(ir::Builder& builder, const tree::Expr& expr, Values operands,
+                              Value value) {
+  Emitter emitter(*node_of(expr).context, builder, expr, lowering_);
+  return emitter.row().assign(emitter, operands, value);
+}
+
+Value IntrinsicNode::read(ir::Builder& builder, const tree::Expr& expr, Values operands) const {
+  return IntrinsicLowerer(context->options).read(builder, expr, operands);
+}
+Value IntrinsicNode::write(ir::Builder& builder, const tree::Expr& expr, Values operands,
+                           Value value) const {
+  return IntrinsicLowerer(context->options).write(builder, expr, operands, value);
+}
+
+Value Emitter::read_view(const tree::Expr& view, Value viewed) {
+  return IntrinsicLowerer(options, lowering_).read(builder, view, {viewed});
+}
+
+Value Emitter::write_view(const tree::Expr& view, Value viewed, Value value) {
+  return IntrinsicLowerer(options, lowering_).write(builder, view, {viewed}, value);
+}
+
+const Type* Emitter::vector_type(Base base, u32 size) {
+  static constexpr auto kVectors = [] {
+    std::array<Type, std::size(kBases) * 4> all{};
+    for (u32 i = 0; i < all.size(); ++i) {
+      all[i].base = Base{static_cast<u8>(i / 4)};
+      all[i].columns = static_cast<u8>(i % 4 + 1);
+      all[i].kind = all[i].columns == 1 ? Kind::Scalar : Kind::Vector;
+      all[i].ir = ir::numeric_type(scalar_of(all[i].base), all[i].columns);
+    }
+    return all;
+  }();
+  return &kVectors[raw(base) * 4U + size - 1];
+}
 
 Value Emitter::op(Op code, TypeId type, Values operands) {
   if (traits(code).effect == Effect::Pure) {
@@ -193,7 +240,7 @@ class Emitter::Refiller {
           next.type->is_arithmetic() && type->is_arithmetic() &&
           next.type->size() == type->size() &&
           (next.type->rows == type->rows || !(type->has_rows() || next.type->has_rows()));
-      if (is_alike || next.type->plain == type->plain) {
+      if (is_alike || (!type->is_numeric() && next.type->plain == type->plain)) {
         waiting_.pop_back();
         return e_.convert(next.value, type->ir);
       }
@@ -212,10 +259,10 @@ class Emitter::Refiller {
   }
 
  private:
-  std::pair<const Type*, u32> parts_of(const Type* type) {
+  static std::pair<const Type*, u32> parts_of(const Type* type) {
     if (type->is(Kind::Array)) return {type->element, type->length()};
-    if (type->has_rows()) return {e_.context.types.vector(type->base, type->columns), type->rows};
-    return {e_.context.types.scalar(type->base), type->size()};
+    if (type->has_rows()) return {vector_type(type->base, type->columns), type->rows};
+    return {vector_type(type->base, 1), type->size()};
   }
 
   void split() {

@@ -1,21 +1,32 @@
 #pragma once
 
+#include "front/hlsl/builtins/intrinsic_op.h"
 #include "front/hlsl/check/symbols.h"
+#include "front/lower/lower.h"
 #include "ir/builder.h"
 
 namespace shale::hlsl {
 
-using ir::Value;
-using ir::Values;
-using ir::ValueVector;
-
 class Context;
+class Lowering;
 
 // Writes the IR of one expansion. It folds constants at every level, so that no 64-bit literal is
 // left in the code.
 class Emitter {
  public:
-  Emitter(Context& owner, ir::Builder& target, const tree::Expr& expanded);
+  Emitter(Context& owner, ir::Builder& target, const tree::Expr& node, Lowering* shader = nullptr);
+
+  const IntrinsicOp& row() const { return *node_of(expr).op; }
+  const Type* type() const { return node_of(expr).type; }
+  const Type* operand_type(size_t at) const { return node_of(expr).operand_types[at]; }
+  template <class Data>
+  const Data& data() const {
+    return node_of(expr).data<Data>();
+  }
+  Lowering& lowering() const { return *lowering_; }
+  static const Type* vector_type(Base base, u32 size);
+  Value read_view(const tree::Expr& view, Value viewed);
+  Value write_view(const tree::Expr& view, Value viewed, Value value);
 
   Value op(Op op, ir::TypeId type, Values operands);
   // With the type of the first operand.
@@ -100,6 +111,7 @@ class Emitter {
   Value refill(const Type* type, List<Piece> pieces, bool repeats = false);
 
   Context& context;
+  const Options& options;
   ir::Builder& builder;
   ir::Module& module;
   const tree::Expr& expr;
@@ -108,6 +120,22 @@ class Emitter {
  private:
   class Refiller;
   ValueVector row_of(Values operands, u32 row);
+
+  Lowering* lowering_;
+};
+
+class IntrinsicLowerer : public lower::Host {
+ public:
+  explicit IntrinsicLowerer(const Options& options, Lowering* lowering = nullptr)
+      : options_(options), lowering_(lowering) {}
+  virtual ~IntrinsicLowerer() = default;
+
+  Value read(ir::Builder& builder, const tree::Expr& expr, Values operands) final;
+  Value write(ir::Builder& builder, const tree::Expr& expr, Values operands, Value value) final;
+
+ private:
+  [[maybe_unused]] const Options& options_;
+  Lowering* lowering_;
 };
 
 Value convert_constant(ir::Module& module, Value constant, Scalar to);

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <utility>
 
+#include "front/hlsl/builtins/emitter.h"
 #include "front/hlsl/check/reporter.h"
 #include "front/hlsl/check/symbols.h"
 #include "front/lower/lower.h"
@@ -123,7 +124,8 @@ class ExprFactory {
   void try_to_fold(Expr& expr);
 
   const Interner& names_;
-  lower::ConstantEvaluator evaluator_{module};
+  IntrinsicLowerer folder_{options};
+  lower::ConstantEvaluator evaluator_{module, &folder_};
   u32 indices_out_of_bounds_ = 0;
 };
 
