@@ -40,8 +40,11 @@ std::vector<Scalar> scalars_for(const Rule& rule) {
 
 class Trial {
  public:
-  Trial(const Rule& rule, TypeId type, std::mt19937& random)
-      : rule_(rule), type_(type), random_(random) {
+  Trial(const Rule& rule, TypeId type, std::mt19937& random, bool fast_math)
+      : rule_(rule),
+        type_(type),
+        random_(random),
+        builder_(module, function_, settings(fast_math)) {
     const TypeId bools = module.types.with_scalar(type, Scalar::Bool);
     for (const TypeId each : {type, type, bools}) {
       variables_.push_back(builder_.emit(Op::FunctionParameter, each, {}));
@@ -85,6 +88,12 @@ class Trial {
   Module module;
 
  private:
+  static Builder::Settings settings(bool fast_math) {
+    Builder::Settings result(Builder::Mode::AsWritten);
+    result.fast_math = fast_math;
+    return result;
+  }
+
   u64 pick_bits(Scalar scalar) {
     if (!is_float(scalar)) {
       const u64 top = u64{1} << (bit_width(scalar) - 1);
@@ -128,7 +137,7 @@ class Trial {
   TypeId type_;
   std::mt19937& random_;
   Function function_;
-  Builder builder_{module, function_, Builder::Mode::AsWritten};
+  Builder builder_;
   ValueVector variables_, arguments_;
 };
 
@@ -137,10 +146,9 @@ void check(const Rule& rule, TypeId type) {
   std::mt19937 random(raw(type));
   u32 compared = 0;
   for (u32 i = 0; i < kTrials; ++i) {
-    Trial trial(rule, type, random);
+    Trial trial(rule, type, random, rule.when == When::FastMath);
     if (rule.when == When::FastMath) {
-      ASSERT_FALSE(trial.rewrite(0).second) << "without -ffast-math";
-      trial.module.fast_math = true;
+      ASSERT_FALSE(Trial(rule, type, random, false).rewrite(0).second) << "without -ffast-math";
       ASSERT_FALSE(trial.rewrite(flag::kPrecise).second) << "where it is precise";
     }
     const auto [original, rewritten] = trial.rewrite(0);

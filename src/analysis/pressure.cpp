@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/attributes.h"
+
 namespace shale::analysis {
 
 using namespace ir;
@@ -42,7 +44,7 @@ void Pressure::pass(u32 at) {
   peak_ = std::max(peak_, live_);
 }
 
-[[gnu::flatten]] u32 peak_pressure(const Module& module, const Function& function) {
+SHALE_FLATTEN u32 peak_pressure(const Module& module, const Function& function) {
   Pressure pressure(module, function);
   for (u32 at = function.size(); at-- != 0;) pressure.pass(at);
   return pressure.peak();

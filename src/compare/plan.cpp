@@ -57,7 +57,7 @@ Plan::Plan(Stage first, Stage second, const Specializations& chosen, u32 lanes)
       throw;
     }
   }
-  const Interface &a = interface(0), &b = interface(1);
+  const exec::Interface &a = interface(0), &b = interface(1);
   if (a.model != b.model)
     throw Refusal{formatted("the first is a {} shader and the second a {} shader",
                             stage_name(a.model), stage_name(b.model))};
@@ -126,7 +126,7 @@ std::vector<Need>::iterator Plan::need_at_place_of(const Descriptor& descriptor)
            are_one_resource(need.binding.binding_class, descriptor.binding_class, has_registers);
   });
   if (alike != needs.end()) return alike;
-  const auto is_contested = [&](const Interface& side) {
+  const auto is_contested = [&](const exec::Interface& side) {
     return std::ranges::any_of(side.descriptors, [&](const Descriptor& one) {
       return one.place() == descriptor.place() &&
              std::ranges::any_of(side.descriptors, [&](const Descriptor& other) {

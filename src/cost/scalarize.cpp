@@ -117,7 +117,7 @@ void Scalarizer::jump(const Inst& inst) {
     const u32 header = graph_.edges[edge].to = graph_.loops[loop_].header;
     return graph_.blocks[header].edges_in.push_back(edge);
   }
-  (inst.op == Op::Exit ? target->exits : target->onward).push_back(edge);
+  (inst.op == Op::Exit ? target->exits : target->to_next_region).push_back(edge);
   std::vector<Ref>& all = inst.op == Op::Exit ? target->exit_deciders : target->onward_deciders;
   all.insert(all.end(), deciders.begin(), deciders.end());
 }
@@ -150,7 +150,7 @@ void Scalarizer::control(const Inst& inst) {
   const Values entering =
       inst.op == Op::Loop || inst.op == Op::Case ? Values(edge_values(inst)) : Values();
   if (inst.op != Op::Continuing && inst.op != Op::Switch)
-    construct.onward.push_back(add_edge(construct.head, entering));
+    construct.to_next_region.push_back(add_edge(construct.head, entering));
   builder_.open_region();
   if (inst.op == Op::Switch) return;
   if (inst.op == Op::Loop) {
@@ -158,7 +158,7 @@ void Scalarizer::control(const Inst& inst) {
     loop_ = size32(graph_.loops) - 1;
   }
   join(inst.op == Op::Continuing ? graph_.loops[loop_].header : construct.head,
-       std::exchange(construct.onward, {}), std::exchange(construct.onward_deciders, {}));
+       std::exchange(construct.to_next_region, {}), std::exchange(construct.onward_deciders, {}));
 }
 
 std::optional<Lanes> Scalarizer::composite(const Inst& inst) {

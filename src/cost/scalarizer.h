@@ -28,7 +28,7 @@ class Scalarizer {
     u32 opener, head;  // the instruction, and the block that ends with it
     std::optional<Ref> condition = {};
     // To its End, and to its next Continuing or Case.
-    std::vector<u32> exits = {}, onward = {};
+    std::vector<u32> exits = {}, to_next_region = {};
     std::vector<Ref> exit_deciders = {}, onward_deciders = {};
   };
   using Visit = std::function<void(const Place& vector, u32 count, u32 bytes_each)>;

@@ -37,8 +37,12 @@ std::optional<u64> bits_of(std::string_view text, Scalar scalar) {
 Specializer::Specializer(const SpecializeOptions& wanted, ir::Module& module,
                          Diagnostics& diagnostics)
     : wanted_(wanted), module_(module), diagnostics_(diagnostics) {
-  if (!wanted.frozen.empty() || !wanted.defaults.empty() || wanted.freezes_all)
-    module.specialize = std::bind_front(&Specializer::specialize, this);
+  module.specialize = hook();
+}
+
+ir::SpecializeHook Specializer::hook() {
+  if (wanted_.frozen.empty() && wanted_.defaults.empty() && !wanted_.freezes_all) return {};
+  return std::bind_front(&Specializer::specialize, this);
 }
 
 ir::Value Specializer::parse(const Specialization& given, Scalar scalar) const {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "ir/module.h"
+#include "ir/spec_constants.h"
 #include "source/diagnostics.h"
 
 namespace shale::driver {
@@ -27,6 +27,8 @@ class Specializer {
   ~Specializer() { module_.specialize = {}; }
   Specializer(const Specializer&) = delete;
 
+  // The hook to hand to the front end or the reader. It must not outlive this object.
+  ir::SpecializeHook hook();
   // Reports what was asked for and not found.
   void finish() const;
 

@@ -5,16 +5,16 @@
 
 namespace shale::ir {
 
-void Builder::give_up() const { throw FunctionTooLarge{loc_}; }
+void Builder::throw_too_large() const { throw FunctionTooLarge{loc_}; }
 
 Value Builder::emit(Op op, TypeId type, Values operands, u16 flags) {
-  if (mode_ == Mode::ConstantExpression && traits(op).effect == Effect::Pure &&
+  if (settings_.mode == Mode::ConstantExpression && traits(op).effect == Effect::Pure &&
       (flags & flag::kSaturate) == 0) {
     Value constant = fold_constants(module_, op, type, operands, Folding::Expression);
     if (!constant) constant = fold_specialized(module_, op, type, operands);
     if (constant) return constant;
   }
-  return emit_kept(op, type, keep(operands), flags);
+  return emit_allocated(op, type, copy_operands(operands), flags);
 }
 
 Value Builder::variable(TypeId type, u16 flags, Values name) {

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
+#include "base/attributes.h"
 #include "base/limits.h"
 #include "ir/module.h"
 #include "ir/simplify.h"
@@ -30,12 +32,25 @@ class Builder {
     Optimize,
   };
 
-  // `expected` is a guess at the instructions to come.
-  Builder(Module& module, Function& function, Mode mode, u32 expected = 0)
+  // The flags affect only what Mode::Optimize simplifies. A pass takes its settings from its
+  // caller.
+  struct Settings {
+    constexpr Settings(Mode chosen) : mode(chosen) {}
+
+    Mode mode;
+    bool for_size = false;   // prefer fewer instructions to faster ones
+    bool fast_math = false;  // rewrite floats that are not precise as if they were real numbers
+    // Do not fold a non-uniform mark on a constant, because the mark has not reached its accesses
+    // yet (opt/nonuniform.h).
+    bool keeps_marked_constants = false;
+  };
+
+  // `expected` estimates how many instructions will be emitted.
+  Builder(Module& module, Function& function, Settings settings, u32 expected = 0)
       : module_(module),
         function_(function),
-        mode_(mode),
-        value_numbers_(mode == Mode::Optimize ? expected / 4 + 1 : 0) {
+        settings_(settings),
+        value_numbers_(settings.mode == Mode::Optimize ? expected / 4 + 1 : 0) {
     function.insts.reserve(expected);
   }
 
@@ -43,15 +58,16 @@ class Builder {
   const Function& function() const { return function_; }
   TypeId type_of(Value value) const { return module_.type_of(function_, value); }
   void set_loc(Loc loc) { loc_ = loc; }
-  Mode mode() const { return mode_; }
+  Mode mode() const { return settings_.mode; }
+  const Settings& settings() const { return settings_; }
   bool reachable() const { return reachable_; }
 
   // Any instruction but a marker or a terminator.
   Value emit(Op op, TypeId type, Values operands, u16 flags = 0);
 
   // The same, for operands that were written into `room`.
-  Value emit_kept(Op op, TypeId type, std::span<Value> operands, u16 flags) {
-    if (mode_ != Mode::Optimize) return push(op, type, operands, flags);
+  Value emit_allocated(Op op, TypeId type, std::span<Value> operands, u16 flags) {
+    if (settings_.mode != Mode::Optimize) return push(op, type, operands, flags);
     if (is_pure(module_, function_, op, operands, flags)) {
       if (const Value simpler = simplify(*this, op, type, operands, flags)) return simpler;
     } else if (!takes_derivatives(op)) {
@@ -60,28 +76,30 @@ class Builder {
     return push_numbered(op, type, operands, flags);
   }
   // The same for two operands and role::kOnNumbers, which is most instructions.
-  [[gnu::always_inline]] Value emit_pair(Op op, TypeId type, Value first, Value second, u16 flags) {
-    const std::span<Value> operands = room(2);
+  SHALE_ALWAYS_INLINE Value emit_binary(Op op, TypeId type, Value first, Value second, u16 flags) {
+    const std::span<Value> operands = allocate_operands(2);
     operands[0] = first;
     operands[1] = second;
-    if (mode_ != Mode::Optimize) return push(op, type, operands, flags);
+    if (settings_.mode != Mode::Optimize) return push(op, type, operands, flags);
     const Trigger trigger = kTriggers[raw(op)];
     const auto meets = [&](Value operand) {
-      return operand.is_local()
-                 ? (trigger.makers & Trigger::bit_of(function_[operand].op)) != 0
-                 : operand.is_global() && (trigger.landmarks & module_.landmarks(operand)) != 0;
+      return operand.is_local() ? (trigger.producers & Trigger::bit_of(function_[operand].op)) != 0
+                                : operand.is_global() && (trigger.constant_classes &
+                                                          module_.constant_classes(operand)) != 0;
     };
     if (meets(first) || meets(second) || first == second ||
-        (first.is_global() && !second.is_local()) || module_.for_size) {
+        (first.is_global() && !second.is_local()) || settings_.for_size) {
       if (const Value simpler = simplify(*this, op, type, operands, flags)) return simpler;
     }
     return push_numbered(op, type, operands, flags);
   }
-  std::span<Value> room(size_t count) { return function_.operand_arena.array<Value>(count); }
+  std::span<Value> allocate_operands(size_t count) {
+    return function_.operand_arena.array<Value>(count);
+  }
 
   // A pure instruction as it is given, or an equal one that is visible. Only when optimizing.
   Value emit_numbered(Op op, TypeId type, Values operands, u16 flags) {
-    return push_numbered(op, type, keep(operands), flags);
+    return push_numbered(op, type, copy_operands(operands), flags);
   }
   // The instruction behind `value`, if it is an `op`. The pointer lasts until something is emitted.
   const Inst* made_by(Value value, Op op) const {
@@ -146,21 +164,23 @@ class Builder {
     u32 value_numbers = 0;
     Slots::Mark slots;
     Edges exits;
-    Edges onward;  // to the next Continuing or Case
+    Edges to_next_region;  // to the next Continuing or Case
     SmallVector<u32> carried;
     u32 params = 0;  // of a loop
   };
 
-  std::span<Value> keep(Values operands) { return function_.operand_arena.copy<Value>(operands); }
-  [[gnu::always_inline]] Value push(Op op, TypeId type, std::span<Value> operands, u16 flags = 0) {
+  std::span<Value> copy_operands(Values operands) {
+    return function_.operand_arena.copy<Value>(operands);
+  }
+  SHALE_ALWAYS_INLINE Value push(Op op, TypeId type, std::span<Value> operands, u16 flags = 0) {
     const u32 at = function_.size();
-    if (at >= limits::kFunctionInstructions) give_up();
+    if (at >= limits::kFunctionInstructions) throw_too_large();
     function_.insts.push_back({operands.data(), size32(operands), type, loc_, op, flags});
     return Value::local(at);
   }
   // Operands keep their order, since a driver may fuse a multiplication by it.
-  [[gnu::always_inline]] Value push_numbered(Op op, TypeId type, std::span<Value> operands,
-                                             u16 flags) {
+  SHALE_ALWAYS_INLINE Value push_numbered(Op op, TypeId type, std::span<Value> operands,
+                                          u16 flags) {
     const u32 hash = ValueNumbers::hash(op, type, operands);
     if (const Value known = value_numbers_.find(function_, hash, op, type, flags, operands))
       return known;
@@ -169,23 +189,23 @@ class Builder {
     return value;
   }
   Value append(Op op, TypeId type, Values operands, u16 flags = 0) {
-    return push(op, type, keep(operands), flags);
+    return push(op, type, copy_operands(operands), flags);
   }
-  [[noreturn, gnu::cold]] void give_up() const;
+  [[noreturn]] SHALE_COLD void throw_too_large() const;
 
   Label open(Op op, Values operands);
   Construct& next_marker(Op op, Values operands, u16 flags = 0);
   void jump(Op op, Label target, Values values);
-  u32 tabulate(const Edges& edges);
+  u32 build_join_table(const Edges& edges);
   Values join(Edges& edges, u32 first_hidden);
   Values finish_join(Edges& edges);
-  bool dissolve_block(Construct& block);
+  bool remove_trivial_block(Construct& block);
   bool has_cheap_arms(const Construct& branch) const;
-  bool dissolve_if(Construct& branch);
+  bool flatten_if(Construct& branch);
 
   Module& module_;
   Function& function_;
-  Mode mode_;
+  Settings settings_;
   Loc loc_ = Loc::None;
   bool reachable_ = true;
   ValueNumbers value_numbers_;

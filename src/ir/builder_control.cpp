@@ -30,8 +30,9 @@ void Builder::begin_else() { next_marker(Op::Else, {}); }
 
 Values Builder::begin_case(Values labels_then_values, bool is_default) {
   Construct& construct = next_marker(Op::Case, labels_then_values, is_default ? flag::kDefault : 0);
-  construct.onward.list.push_back({construct.last_marker, size32(construct.onward.changes)});
-  return join(construct.onward, construct.opener);
+  construct.to_next_region.list.push_back(
+      {construct.last_marker, size32(construct.to_next_region.changes)});
+  return join(construct.to_next_region, construct.opener);
 }
 
 Values Builder::begin_loop(Values controls_then_values) {
@@ -45,12 +46,13 @@ Values Builder::begin_loop(Values controls_then_values) {
     joined_.push_back(append(Op::Param, type_of(first), {}));
   loop.params = size32(joined_);
   column_slots_.assign(loop.carried);
-  return finish_join(loop.onward);
+  return finish_join(loop.to_next_region);
 }
 
 Values Builder::begin_continuing() {
   Construct& loop = next_marker(Op::Continuing, {});
-  if (!loop.onward.list.empty()) return join(loop.onward, loop.opener + 1 + loop.params);
+  if (!loop.to_next_region.list.empty())
+    return join(loop.to_next_region, loop.opener + 1 + loop.params);
   // The loop never comes round, but SPIR-V still wants its back edge.
   ValueVector operands{Value::local(loop.opener)};
   for (u32 i = 1; i <= loop.params; ++i)
@@ -69,10 +71,10 @@ void Builder::repeat(Values values) {
 
 void Builder::jump(Op op, Label target, Values values) {
   Construct& construct = constructs_[raw(target)];
-  const std::span<Value> operands = room(1 + values.size());
+  const std::span<Value> operands = allocate_operands(1 + values.size());
   operands[0] = Value::local(construct.opener);
   for (size_t i = 0; i < values.size(); ++i) operands[1 + i] = values[i];
-  Edges& edges = op == Op::Exit ? construct.exits : construct.onward;
+  Edges& edges = op == Op::Exit ? construct.exits : construct.to_next_region;
   slots_.list_changes(construct.slots, edges.changes);
   edges.list.push_back({push(op, TypeId::Void, operands).index(), size32(edges.changes)});
   reachable_ = false;
@@ -87,7 +89,7 @@ Values Builder::end() {
   Construct& construct = constructs_[depth_ - 1];
   slots_.close_construct(construct.slots);
   --depth_;
-  if (dissolve_block(construct) || dissolve_if(construct)) return finish_join(construct.exits);
+  if (remove_trivial_block(construct) || flatten_if(construct)) return finish_join(construct.exits);
   ++depth_;
   next_marker(Op::End, {});
   slots_.close_construct(construct.slots);
@@ -98,11 +100,11 @@ Values Builder::end() {
 }
 
 // A block that is left only at its end, or never, is just its instructions.
-bool Builder::dissolve_block(Construct& block) {
+bool Builder::remove_trivial_block(Construct& block) {
   const auto& exits = block.exits.list;
   if (function_.insts[block.opener].op != Op::Block) return false;
   if (!exits.empty() && exits[0].inst != function_.size() - 1) return false;
-  tabulate(block.exits);
+  build_join_table(block.exits);
   joined_.assign(table_);
   reachable_ = !exits.empty();
   if (reachable_) function_.insts.pop_back();
@@ -113,7 +115,8 @@ bool Builder::dissolve_block(Construct& block) {
 
 Value Builder::decided(Value condition) const {
   constexpr u32 kFarthest = 16;
-  if (mode_ != Mode::Optimize || type_of(condition) != kBool || module_.is_constant(condition))
+  if (settings_.mode != Mode::Optimize || type_of(condition) != kBool ||
+      module_.is_constant(condition))
     return condition;
   for (u32 level = depth_; level != 0 && depth_ - level < kFarthest; --level) {
     const Construct& construct = constructs_[level - 1];
@@ -131,7 +134,7 @@ bool Builder::has_cheap_arms(const Construct& branch) const {
   const u32 control = function_.insts[branch.opener][1].index();
   const u32 budget = (control & raw(spv::SelectionControl::DontFlatten)) != 0 ? 0
                      : (control & raw(spv::SelectionControl::Flatten)) != 0   ? 256
-                     : module_.for_size                                       ? 48
+                     : settings_.for_size                                     ? 48
                                                                               : 16;
   if (function_.size() - branch.opener > 4 + budget * 4) return false;
   u32 total = 0;
@@ -142,19 +145,19 @@ bool Builder::has_cheap_arms(const Construct& branch) const {
     total += cost.value_or(0);
     if (!cost || total > budget) return false;
     // Flattening twice over takes registers; the driver knows better whether it has them.
-    if (inst.op == Op::Select && control == 0 && !module_.for_size) return false;
+    if (inst.op == Op::Select && control == 0 && !settings_.for_size) return false;
   }
   return true;
 }
 
 // An `if` with cheap arms runs both, and selects.
-bool Builder::dissolve_if(Construct& branch) {
+bool Builder::flatten_if(Construct& branch) {
   const Inst opener = function_.insts[branch.opener];
-  if (mode_ != Mode::Optimize || opener.op != Op::If || branch.exits.list.size() != 2 ||
+  if (settings_.mode != Mode::Optimize || opener.op != Op::If || branch.exits.list.size() != 2 ||
       !has_cheap_arms(branch)) {
     return false;
   }
-  const size_t columns = tabulate(branch.exits);
+  const size_t columns = build_join_table(branch.exits);
   for (size_t i = 0; i < columns; ++i) {
     const bool differs = table_[i * 2] != table_[i * 2 + 1];
     if (differs && !module_.types[type_of(table_[i * 2])].is_scalar_or_vector()) return false;
@@ -180,7 +183,7 @@ bool Builder::dissolve_if(Construct& branch) {
 }
 
 // Fills `table_` by columns and gives their number. The slots must be as at the construct's start.
-u32 Builder::tabulate(const Edges& edges) {
+u32 Builder::build_join_table(const Edges& edges) {
   const size_t rows = edges.list.size();
   column_slots_.clear();
   const size_t passed = rows == 0 ? 0 : edge_values(function_.insts[edges.list[0].inst]).size();
@@ -212,7 +215,7 @@ Values Builder::join(Edges& edges, u32 first_hidden) {
     edges.list.clear();
     return {};
   }
-  const size_t rows = edges.list.size(), columns = tabulate(edges);
+  const size_t rows = edges.list.size(), columns = build_join_table(edges);
   SmallVector<u32, 32> kept;
   joined_.clear();
   for (size_t i = 0; i < columns; ++i) {
@@ -234,7 +237,7 @@ Values Builder::join(Edges& edges, u32 first_hidden) {
   for (size_t row = 0; row < rows && !is_unchanged; ++row) {
     Inst& edge = function_.insts[edges.list[row].inst];
     const u32 prefix = edge_prefix(edge);
-    const std::span<Value> operands = room(prefix + kept.size());
+    const std::span<Value> operands = allocate_operands(prefix + kept.size());
     std::copy_n(edge.first_operand, prefix, operands.begin());
     for (u32 i = 0; i < kept.size(); ++i) operands[prefix + i] = table_[kept[i] * rows + row];
     edge.first_operand = operands.data();

@@ -7,16 +7,16 @@ u32 Copier::bind_params(u32 marker, Values values) {
   return marker + 1;
 }
 
-Value Copier::copy_pair(const Inst& inst) {
+Value Copier::copy_binary(const Inst& inst) {
   builder_.set_loc(inst.loc);
-  return builder_.emit_pair(inst.op, inst.type, (*this)[inst[0]], (*this)[inst[1]], inst.flags);
+  return builder_.emit_binary(inst.op, inst.type, (*this)[inst[0]], (*this)[inst[1]], inst.flags);
 }
 
 // Pointers and handles take their types from their operands: inlining can give a parameter
 // another storage class or image format than it was declared with.
 Value Copier::copy_operation(const Inst& inst) {
   builder_.set_loc(inst.loc);
-  const std::span<Value> operands = builder_.room(inst.count);
+  const std::span<Value> operands = builder_.allocate_operands(inst.count);
   translate(inst.operands(), operands.data());
   const Types& types = builder_.module().types;
   TypeId type = inst.type;
@@ -33,7 +33,7 @@ Value Copier::copy_operation(const Inst& inst) {
     case Op::CopyObject: type = builder_.type_of(operands[0]); break;
     default: break;
   }
-  return builder_.emit_kept(inst.op, type, operands, inst.flags);
+  return builder_.emit_allocated(inst.op, type, operands, inst.flags);
 }
 
 u32 Copier::find_case(u32 at, u32 selector) const {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <vector>
+#include <span>
 
 #include "ir/builder.h"
 
@@ -45,7 +45,7 @@ class Copier {
     const Inst& inst = source_.insts[at];
     if (has_role(inst.op, role::kMarker | role::kTerminator | role::kNop))
       return inst.op == Op::Nop ? at + 1 : copy_control(at);
-    map_[at] = has_role(inst.op, role::kOnNumbers) && inst.count == 2 ? copy_pair(inst)
+    map_[at] = has_role(inst.op, role::kOnNumbers) && inst.count == 2 ? copy_binary(inst)
                                                                       : copy_operation(inst);
     return at + 1;
   }
@@ -67,7 +67,7 @@ class Copier {
   void translate(Values old, Value* out) const {
     for (const Value value : old) *out++ = (*this)[value];
   }
-  Value copy_pair(const Inst& inst);
+  Value copy_binary(const Inst& inst);
   Value copy_operation(const Inst& inst);
   u32 copy_control(u32 at);
   u32 copy_edge(u32 at);

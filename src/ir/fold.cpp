@@ -1,4 +1,5 @@
 #include "ir/fold.h"
+#include "base/attributes.h"
 
 #include <algorithm>
 
@@ -69,8 +70,8 @@ std::optional<Value> evaluate_integers(Module& module, Op op, TypeId type, Value
   return is_usable(status, folding) ? module.scalar(result.scalar, result.bits) : Value();
 }
 
-[[gnu::noinline]] Value evaluate(Module& module, Op op, TypeId type, Values operands,
-                                 Folding folding) {
+SHALE_NOINLINE Value evaluate(Module& module, Op op, TypeId type, Values operands,
+                              Folding folding) {
   const bool in_doubles = folding == Folding::Expression && !needs_floats(op);
   std::array<eval::Numbers, 4> inputs;
   eval::Numbers result;

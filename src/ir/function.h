@@ -46,6 +46,7 @@ constexpr u16 kNonUniform = 1 << 2;  // on a CopyObject or a parameter; see opt/
 constexpr u16 kVolatile = 1 << 3;    // on an access, whatever its resource; see ir/marks.h
 constexpr u16 kDefault = 1 << 4;     // on a Case
 constexpr u16 kSaturate = 1 << 5;    // on a conversion to an 8-bit float
+constexpr u16 kPinned = 1 << 6;      // on a Variable that no pass may promote, split or remove
 // The high byte numbers a set of other decorations; see Module::decorations_of.
 constexpr u16 kDecorationShift = 8;
 constexpr u16 kDecorated = 0xFF << kDecorationShift;

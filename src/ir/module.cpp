@@ -11,12 +11,23 @@ const Decoration* Declaration::find(spv::Decoration kind) const {
   return found == decorations.end() ? nullptr : &*found;
 }
 
+FunctionList::FunctionList(const FunctionList& other) : std::deque<Function>() {
+  for (const Function& original : other) {
+    Function& function = emplace_back(original.view());
+    function.value_names = original.value_names;
+    for (Inst& inst : function.insts)
+      inst.first_operand = function.operand_arena.copy<Value>(inst.operands()).data();
+  }
+}
+
 Module::Module() { reserve_globals(128); }
+Module::Module(const Module&) = default;
+Module Module::copy() const { return *this; }
 
 void Module::reserve_globals(u32 count) {
   index_.reserve(count);
   globals_.reserve(count);
-  landmarks_.reserve(count);
+  constant_classes_.reserve(count);
 }
 
 Value Module::intern_scalar(TypeId type, u64 bits) {
@@ -24,22 +35,25 @@ Value Module::intern_scalar(TypeId type, u64 bits) {
              intern({GlobalKind::Scalar, Op::Nop, type, 0, {}, bits});
 }
 
-u8 Module::find_landmarks(const Global& global) const {
-  using namespace landmark;
+u8 Module::classify_constant(const Global& global) const {
   if (global.kind > GlobalKind::Null) return 0;
   if (global.kind != GlobalKind::Scalar) {
     u8 shared = vector_size(global.type) != 0 ? 0xFF : 0;
     for (const Value part : global.operands().first(std::min(global.count, 4U)))
-      shared &= landmarks(part);
-    return shared | kConstant;
+      shared &= constant_classes(part);
+    return shared | ConstantClass::kAny;
   }
   const Scalar scalar = types[global.type].scalar;
   const u64 bits = global.bits;
   if (!is_float(scalar))
-    return kConstant | (bits == 0 ? kZero : 0) | (bits == 1 ? kOne : 0) |
-           (bits == truncate_bits(~u64{0}, scalar) ? kMinusOne : 0);
+    return ConstantClass::kAny | (bits == 0 ? ConstantClass::kZero : 0) |
+           (bits == 1 ? ConstantClass::kOne : 0) |
+           (bits == truncate_bits(~u64{0}, scalar) ? ConstantClass::kMinusOne : 0);
   const double real = decode_float(bits, scalar);
-  return kConstant | (bits == 0 ? kZero : real == 1 ? kOne : real == -1 ? kMinusOne : kOther);
+  return ConstantClass::kAny | (bits == 0    ? ConstantClass::kZero
+                                : real == 1  ? ConstantClass::kOne
+                                : real == -1 ? ConstantClass::kMinusOne
+                                             : ConstantClass::kOtherFloat);
 }
 
 Value Module::intern(Global global) {
@@ -56,7 +70,7 @@ Value Module::intern(Global global) {
   if (at == global_count()) {
     global.first_operand = keep(global.operands()).data();
     globals_.push_back(global);
-    landmarks_.push_back(find_landmarks(global));
+    constant_classes_.push_back(classify_constant(global));
   }
   return Value::global(at);
 }
@@ -126,7 +140,7 @@ TypeId Module::array_type(TypeId element, Value length) {
 Declaration& Module::declare(GlobalKind kind, TypeId type, Value unspecialized,
                              std::string_view name) {
   globals_.push_back({kind, Op::Nop, type, 0, unspecialized, declarations.size()});
-  landmarks_.push_back(0);
+  constant_classes_.push_back(0);
   Declaration& declaration = declarations.emplace_back();
   declaration.value = Value::global(global_count() - 1);
   declaration.name = name;

@@ -1,8 +1,12 @@
 #pragma once
 
+#include <array>
 #include <deque>
 #include <functional>
 #include <map>
+#include <memory>
+#include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -11,6 +15,8 @@
 #include "ir/types.h"
 
 namespace shale::ir {
+
+struct Interface;
 
 enum class GlobalKind : u8 {
   Scalar,
@@ -39,10 +45,10 @@ struct Global {
 };
 
 // The numbers that rules look for. A constant has the bits that each of its components has.
-namespace landmark {
-constexpr u8 kConstant = 1 << 0, kZero = 1 << 1, kOne = 1 << 2, kMinusOne = 1 << 3;
-constexpr u8 kOther = 1 << 4;  // any float that is not one of these
-}  // namespace landmark
+struct ConstantClass {
+  static constexpr u8 kAny = 1 << 0, kZero = 1 << 1, kOne = 1 << 2, kMinusOne = 1 << 3;
+  static constexpr u8 kOtherFloat = 1 << 4;  // a float other than +0, 1 and -1
+};
 
 // What a variable or a specialization constant has besides its type.
 struct Declaration {
@@ -80,9 +86,24 @@ struct EntryPoint {
   std::vector<Value> interface = {};  // variables that it lists even if it does not use them
 };
 
+// A module's functions. Copying the list copies their operands too, since passes edit those in
+// place.
+struct FunctionList : std::deque<Function> {
+  FunctionList() = default;
+  FunctionList(const FunctionList& other);
+  FunctionList(FunctionList&&) = default;
+  FunctionList& operator=(FunctionList&&) = default;
+};
+
 class Module {
  public:
   Module();
+  Module(Module&&) = default;
+  Module& operator=(Module&&) = default;
+
+  // Gives a module with the same ids that can be changed independently. It points into this one's
+  // arena, so this one must outlive it. Several threads may copy one module at the same time.
+  Module copy() const;
 
   const Global& operator[](Value global) const { return globals_[global.index()]; }
   void reserve_globals(u32 count);
@@ -96,7 +117,7 @@ class Module {
   bool is_constant_or_specialized(Value value) const {
     return value.is_global() && (*this)[value].kind <= GlobalKind::SpecOperation;
   }
-  u8 landmarks(Value global) const { return landmarks_[global.index()]; }
+  u8 constant_classes(Value global) const { return constant_classes_[global.index()]; }
   TypeId type_of(const Function& function, Value value) const {
     return value.is_local() ? function[value].type : (*this)[value].type;
   }
@@ -165,6 +186,7 @@ class Module {
   const Declaration& declaration_of(Value value) const { return declarations[(*this)[value].bits]; }
 
   std::span<const Value> keep(Values values) { return arena_.copy<Value>(values); }
+  std::string_view keep_text(std::string_view text) { return arena_.copy_text(text); }
   Decoration decoration(spv::Decoration kind, u32 number) {
     return {kind, keep({literal(number)})};
   }
@@ -182,8 +204,11 @@ class Module {
   Layouts layouts;
   std::vector<std::vector<Decoration>> decoration_sets;
   std::deque<Declaration> declarations;
-  std::deque<Function> functions;
+  FunctionList functions;
   std::vector<EntryPoint> entry_points;
+  // Resources and stage variables in the source's terms (ir/interface.h), or null. A copy of the
+  // module shares this object, so give the copy its own before changing it.
+  std::shared_ptr<Interface> interface;
   // What raw instructions need; the writer works out the rest.
   std::vector<u32> capabilities;
   std::vector<std::string_view> extensions;
@@ -193,38 +218,43 @@ class Module {
   u32 spirv_minor = 0;                     // the target is SPIR-V 1.x
   bool vulkan_memory_model = false;
   bool has_function_operands = false;
-  bool has_inline_spirv = false;    // which only a validator can check
-  bool has_coherent_memory = true;  // or volatile; false once the optimizer has found none
-  // A non-uniform mark does not fold away with its constant, since it has yet to reach its
-  // accesses.
-  bool keeps_marked_constants = false;
+  bool has_inline_spirv = false;      // which only a validator can check
+  bool has_coherent_memory = true;    // or volatile; false once the optimizer has found none
   bool storage_buffer_class = false;  // even before SPIR-V 1.3
   // Scalars (ir::holds) that may only be loaded, stored and converted, so have no constants.
   u32 storage_only = 0;
   // Floats (ir::holds) that an execution mode rounds or flushes differently, so are not folded.
   u32 unusual_floats = 0;
-  bool fast_math = false;   // what is not precise may be rewritten as if floats were real numbers
   bool for_source = false;  // it becomes source, where a block is a loop that runs once
-  bool for_size = false;    // fewer instructions count for more than faster ones
 
  private:
+  // A copy starts with an empty arena, and keeps pointing into the original's.
+  struct UncopiedArena : Arena {
+    UncopiedArena() = default;
+    UncopiedArena(const UncopiedArena& /*original*/) : Arena() {}
+    UncopiedArena(UncopiedArena&&) = default;
+    UncopiedArena& operator=(UncopiedArena&&) = default;
+  };
+
+  Module(const Module&);
+
   static constexpr u32 kRecentScalars = 256;
   static u32 recent_slot(TypeId type, u64 bits) {
     return (bits + bits / kRecentScalars + u64{raw(type)} * 37) % kRecentScalars;
   }
   Value intern_scalar(TypeId type, u64 bits);
   Value intern(Global global);
-  u8 find_landmarks(const Global& global) const;
+  u8 classify_constant(const Global& global) const;
   Value without_doubles(Value constant);
   Declaration& declare(GlobalKind kind, TypeId type, Value unspecialized, std::string_view name);
 
   Buffer<Global> globals_;
-  Buffer<u8> landmarks_;  // by global
+  Buffer<u8> constant_classes_;  // by global
   HashIndex index_{256};
   std::array<Value, kRecentScalars> recent_scalars_;
   std::vector<std::string_view> strings_;
   HashIndex string_index_;
-  Arena arena_;
+  UncopiedArena arena_;
 };
 
 }  // namespace shale::ir

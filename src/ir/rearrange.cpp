@@ -18,10 +18,11 @@ void rearrange(Function& function, std::span<const u32> order) {
   function.insts = std::move(insts);
 }
 
-void replace_uses(Function& function, std::span<const Value> stand_ins) {
+void replace_uses(Function& function, std::span<const Value> replacements) {
   for (const Inst& inst : function.insts) {
     for (Value& operand : inst.operands()) {
-      while (operand.is_local() && stand_ins[operand.index()]) operand = stand_ins[operand.index()];
+      while (operand.is_local() && replacements[operand.index()])
+        operand = replacements[operand.index()];
     }
   }
 }

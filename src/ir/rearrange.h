@@ -7,7 +7,7 @@ namespace shale::ir {
 // Keeps the instructions that `order` lists, in that order. Nothing kept may use one that is not.
 void rearrange(Function& function, std::span<const u32> order);
 
-// Makes each use of an instruction use its entry in `stand_ins`, where that is not none.
-void replace_uses(Function& function, std::span<const Value> stand_ins);
+// Makes each use of an instruction use its entry in `replacements`, where that is not none.
+void replace_uses(Function& function, std::span<const Value> replacements);
 
 }  // namespace shale::ir

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <initializer_list>
 
 #include "ops/ops.h"
 
@@ -18,7 +19,7 @@ constexpr u16 kCommutes = 1 << 11;
 constexpr u16 kDerivatives = 1 << 12;
 // A component of its result needs only the same one of each vector, and an undefined one does no
 // harm.
-constexpr u16 kByComponent = 1 << 13;
+constexpr u16 kComponentwise = 1 << 13;
 constexpr u16 kMarker = kOpens | kDivides | kEnds;
 constexpr u16 kTerminator = kJumps | kKills | kReturns | kUnreachable;
 }  // namespace role
@@ -76,11 +77,12 @@ inline constexpr std::array<u16, kOpCount> kRoles = [] {
   give(kDerivatives, {ImageQueryLod, ImageSampleImplicitLod, ImageSampleDrefImplicitLod,
                       ImageSampleProjImplicitLod, ImageSampleProjDrefImplicitLod,
                       ImageSparseSampleImplicitLod, ImageSparseSampleDrefImplicitLod});
-  give(kByComponent, {FAdd,      FSub,       FMul,        FDiv,        FNegate,   VectorTimesScalar,
-                      IAdd,      ISub,       IMul,        BitwiseAnd,  BitwiseOr, BitwiseXor,
-                      Select,    FConvert,   ConvertSToF, ConvertUToF, GlslFAbs,  GlslFloor,
-                      GlslFract, GlslSqrt,   GlslPow,     GlslFMin,    GlslFMax,  GlslNMin,
-                      GlslNMax,  GlslFClamp, GlslFMix,    GlslFma});
+  give(kComponentwise,
+       {FAdd,      FSub,       FMul,        FDiv,        FNegate,   VectorTimesScalar,
+        IAdd,      ISub,       IMul,        BitwiseAnd,  BitwiseOr, BitwiseXor,
+        Select,    FConvert,   ConvertSToF, ConvertUToF, GlslFAbs,  GlslFloor,
+        GlslFract, GlslSqrt,   GlslPow,     GlslFMin,    GlslFMax,  GlslNMin,
+        GlslNMax,  GlslFClamp, GlslFMix,    GlslFma});
   return roles;
 }();
 

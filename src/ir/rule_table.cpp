@@ -193,20 +193,20 @@ constexpr std::array<shale::ir::Trigger, shale::kOpCount> shale::ir::kTriggers =
   std::array<Trigger, kOpCount> triggers{};
   for (const rules::Rule& rule : rules::kRules) {
     Trigger& trigger = triggers[raw(rule.from.nodes[0].op)];
-    const bool has_maker =
-        (rule.needed & pair_key(rules::outline::kMaker, rules::outline::kMaker)) != 0;
-    for (const u64 outline : {rule.needed, rule.needed >> 32}) {
-      const Op maker{static_cast<u16>(outline & rules::outline::kMaker)};
-      if (maker != Nop) trigger.makers |= Trigger::bit_of(maker);
-      if (!has_maker)
-        trigger.landmarks |= static_cast<u8>(outline >> rules::outline::kLandmarkShift);
+    const bool has_producer =
+        (rule.needed & pair_key(rules::summary::kProducer, rules::summary::kProducer)) != 0;
+    for (const u64 summary_bits : {rule.needed, rule.needed >> 32}) {
+      const Op producer{static_cast<u16>(summary_bits & rules::summary::kProducer)};
+      if (producer != Nop) trigger.producers |= Trigger::bit_of(producer);
+      if (!has_producer)
+        trigger.constant_classes |= static_cast<u8>(summary_bits >> rules::summary::kClassShift);
     }
   }
   // What simplify.cpp does by itself.
-  triggers[raw(FMul)].makers |= Trigger::bit_of(CompositeConstruct);
-  for (const Op maker : {CompositeConstruct, CompositeInsert, VectorShuffle, Load})
-    triggers[raw(CompositeExtract)].makers |= Trigger::bit_of(maker);
+  triggers[raw(FMul)].producers |= Trigger::bit_of(CompositeConstruct);
+  for (const Op producer : {CompositeConstruct, CompositeInsert, VectorShuffle, Load})
+    triggers[raw(CompositeExtract)].producers |= Trigger::bit_of(producer);
   for (const Op op : {VectorTimesScalar, VectorExtractDynamic})
-    triggers[raw(op)].landmarks = landmark::kConstant;
+    triggers[raw(op)].constant_classes = ConstantClass::kAny;
   return triggers;
 }();

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/attributes.h"
 #include "ir/properties.h"
 
 namespace shale::ir::rules {
@@ -121,17 +122,19 @@ class Rewrite {
   bool met_choice_ = false, swaps_inner_ = false;
 };
 
-u32 outline_of(const Builder& builder, Value value) {
-  if (!value.is_local()) return u32{builder.module().landmarks(value)} << outline::kLandmarkShift;
-  const Inst& maker = builder.function()[value];
+u32 summary_of(const Builder& builder, Value value) {
+  if (!value.is_local())
+    return u32{builder.module().constant_classes(value)} << summary::kClassShift;
+  const Inst& producer = builder.function()[value];
   const bool takes_global =
-      maker.count != 0 && (maker[0].is_global() || maker[maker.count > 1 ? 1 : 0].is_global());
-  return raw(maker.op) | (takes_global ? outline::kTakesGlobal : 0);
+      producer.count != 0 &&
+      (producer[0].is_global() || producer[producer.count > 1 ? 1 : 0].is_global());
+  return raw(producer.op) | (takes_global ? summary::kTakesGlobal : 0);
 }
 
-[[gnu::noinline]] Value try_rule(const Rule& rule, Builder& builder, TypeId type, Values operands,
-                                 u16 flags) {
-  if (rule.when == When::FastMath && !builder.module().fast_math) return {};
+SHALE_NOINLINE Value try_rule(const Rule& rule, Builder& builder, TypeId type, Values operands,
+                              u16 flags) {
+  if (rule.when == When::FastMath && !builder.settings().fast_math) return {};
   Rewrite rewrite(builder, type, flags);
   const bool applies =
       rewrite.match_root(rule.from.nodes.data(), operands) && rewrite.holds(rule.when);
@@ -144,12 +147,12 @@ Value apply(std::span<const Rule> rules, Builder& builder, TypeId type, Values o
             u16 flags) {
   const Value first = operands[0], second = operands[operands.size() > 1 ? 1 : 0];
   if (first.is_literal() || second.is_literal()) return {};
-  const u64 outlines = pair_key(outline_of(builder, second), outline_of(builder, first)) |
-                       (first == second ? outline::kRepeated : 0);
+  const u64 summaries = pair_key(summary_of(builder, second), summary_of(builder, first)) |
+                        (first == second ? summary::kRepeated : 0);
   const u64 swapped =
-      is_commutative(rules[0].from.nodes[0].op) ? std::rotl(outlines, 32) : outlines;
+      is_commutative(rules[0].from.nodes[0].op) ? std::rotl(summaries, 32) : summaries;
   for (const Rule& rule : rules) {
-    if (!rule.may_match(outlines) && !rule.may_match(swapped)) continue;
+    if (!rule.may_match(summaries) && !rule.may_match(swapped)) continue;
     if (const Value simpler = try_rule(rule, builder, type, operands, flags)) return simpler;
   }
   return {};

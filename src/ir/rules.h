@@ -63,14 +63,15 @@ constexpr const Node* after(const Node* node) {
   return node;
 }
 
-// An operand in outline: the operation that makes it, or a constant's landmarks, and two flags.
-namespace outline {
-constexpr u32 kMaker = 0xFFFF, kLandmarkShift = 16;
+// An operand in summary_bits: the operation that makes it, or a constant's constant_classes, and
+// two flags.
+namespace summary {
+constexpr u32 kProducer = 0xFFFF, kClassShift = 16;
 constexpr u32 kTakesGlobal = 1 << 24;  // as one of its first two operands
 constexpr u32 kRepeated = 1 << 25;     // the first two operands are the same
 
 constexpr u32 of(const Node* node) {
-  const auto constant = [](u32 landmarks) { return landmarks << kLandmarkShift; };
+  const auto constant = [](u32 constant_classes) { return constant_classes << kClassShift; };
   switch (node->kind) {
     case Kind::Operation:
       return raw(node->op) | (node[1].kind >= Kind::Constant ||
@@ -78,12 +79,12 @@ constexpr u32 of(const Node* node) {
                                   ? kTakesGlobal
                                   : 0);
     case Kind::Number:
-      return constant(node->number == 0    ? landmark::kZero
-                      : node->number == 1  ? landmark::kOne
-                      : node->number == -1 ? landmark::kMinusOne
-                                           : landmark::kConstant);
-    case Kind::MinusZero: return constant(landmark::kOther);
-    case Kind::Constant: return constant(landmark::kConstant);
+      return constant(node->number == 0    ? ConstantClass::kZero
+                      : node->number == 1  ? ConstantClass::kOne
+                      : node->number == -1 ? ConstantClass::kMinusOne
+                                           : ConstantClass::kAny);
+    case Kind::MinusZero: return constant(ConstantClass::kOtherFloat);
+    case Kind::Constant: return constant(ConstantClass::kAny);
     default: return 0;
   }
 }
@@ -97,18 +98,18 @@ constexpr u64 of_operands(const Node* root) {
 }
 
 constexpr u64 mask_of(u64 needed) {
-  constexpr u64 kFirst = kMaker, kSecond = kFirst << 32;
+  constexpr u64 kFirst = kProducer, kSecond = kFirst << 32;
   return needed | ((needed & kFirst) != 0 ? kFirst : 0) | ((needed & kSecond) != 0 ? kSecond : 0);
 }
-}  // namespace outline
+}  // namespace summary
 
 struct Rule {
-  // Turns away most instructions by the outlines of their first two operands.
-  constexpr bool may_match(u64 outlines) const { return (outlines & mask) == needed; }
+  // Turns away most instructions by the summaries of their first two operands.
+  constexpr bool may_match(u64 summaries) const { return (summaries & mask) == needed; }
 
   Tree from, to;
   When when = When::Always;
-  u64 needed = outline::of_operands(from.nodes.data()), mask = outline::mask_of(needed);
+  u64 needed = summary::of_operands(from.nodes.data()), mask = summary::mask_of(needed);
 };
 
 // Those for one operation stand together.

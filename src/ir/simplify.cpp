@@ -73,7 +73,7 @@ class Simplifier {
   }
 
   Value arithmetic(Op op, Values in) {
-    if (module_.for_size && ignores_operand_signs(op)) {
+    if (builder_.settings().for_size && ignores_operand_signs(op)) {
       if (const Value direct = without_sign_casts(op, in)) return direct;
     }
     const std::span<const rules::Rule> candidates = rules::rooted_at(op);
@@ -216,13 +216,13 @@ Value as_specialization_constant(Module& module, Op op, TypeId id, Values operan
 Value simplify(Builder& builder, Op op, TypeId type, Values operands, u16 flags) {
   Module& module = builder.module();
   if (op == Op::Undef) return module.undef(type);
-  if (operands.empty() || (op == Op::AccessChain && !module.for_size) ||
+  if (operands.empty() || (op == Op::AccessChain && !builder.settings().for_size) ||
       (flags & (flag::kSaturate | flag::kDecorated)) != 0)
     return {};
   const bool may_fold =
       operands[0].is_global() && !operands.back().is_local() && op != Op::AccessChain;
   if (may_fold) {
-    if ((flags & flag::kNonUniform) != 0 && module.keeps_marked_constants) return {};
+    if ((flags & flag::kNonUniform) != 0 && builder.settings().keeps_marked_constants) return {};
     if (const Value constant = fold_constants(module, op, type, operands)) return constant;
   }
   const Value simpler = Simplifier(builder, type, flags).run(op, operands);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "ir/types.h"
 
 namespace shale::ir {
@@ -17,9 +19,9 @@ Value simplify_vector(Builder& builder, Op op, TypeId type, Values operands, u16
 // What must hold of one of two operands for `simplify` to find anything, unless both are global or
 // the same. Most instructions are turned away by this.
 struct Trigger {
-  static constexpr u64 bit_of(Op maker) { return u64{1} << raw(maker) % 64; }
-  u64 makers = 0;
-  u8 landmarks = 0;
+  static constexpr u64 bit_of(Op producer) { return u64{1} << raw(producer) % 64; }
+  u64 producers = 0;
+  u8 constant_classes = 0;
 };
 // By operation, for role::kOnNumbers; in rule_table.cpp.
 extern const std::array<Trigger, kOpCount> kTriggers;

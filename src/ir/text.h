@@ -19,8 +19,8 @@ std::string parse(std::string_view text, Module& module);
 constexpr std::string_view kScalarNames[] = {
     "bool", "i8",  "u8",   "i16",  "u16",  "i32",  "u32",  "i64",  "u64",   "f16",
     "f32",  "f64", "bf16", "e4m3", "e5m2", "e2m1", "e3m2", "e2m3", "ue8m0", "mint8"};
-constexpr std::string_view kFlagNames[] = {"precise",  "relaxed", "nonuniform",
-                                           "volatile", "default", "saturate"};
+constexpr std::string_view kFlagNames[] = {"precise", "relaxed",  "nonuniform", "volatile",
+                                           "default", "saturate", "pinned"};
 constexpr std::pair<TypeId, std::string_view> kNamedTypes[] = {
     {TypeId::Void, "void"},
     {TypeId::String, "string"},

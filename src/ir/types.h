@@ -3,7 +3,9 @@
 #include <array>
 #include <deque>
 #include <optional>
+#include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "base/arena.h"

@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <bit>
+#include <functional>
+#include <utility>
 #include <vector>
 
+#include "base/attributes.h"
 #include "ir/properties.h"
 
 namespace shale::ir {
@@ -12,7 +15,7 @@ namespace shale::ir {
 class ValueNumbers {
  public:
   // The first two operands count alike, whether they commute or not.
-  [[gnu::always_inline]] static u32 hash(Op op, TypeId type, Values operands) {
+  SHALE_ALWAYS_INLINE static u32 hash(Op op, TypeId type, Values operands) {
     if (operands.empty()) return raw(op);
     const u64 a = operands[0].bits(), b = operands[operands.size() > 1 ? 1 : 0].bits();
     u64 state = pair_key(raw(type), raw(op)) * 0x10001 + (a + 1) * (b + 1);
@@ -21,9 +24,9 @@ class ValueNumbers {
     return static_cast<u32>(hash_mix(state, state >> 29) >> 32);
   }
 
-  // With no room it cannot be searched or added to.
-  explicit ValueNumbers(u32 room) {
-    if (room != 0) rebuild(std::bit_ceil(std::max(room, 16U)));
+  // With no capacity it cannot be searched or added to.
+  explicit ValueNumbers(u32 capacity) {
+    if (capacity != 0) rebuild(std::bit_ceil(std::max(capacity, 16U)));
   }
 
   Value find(const Function& function, u32 hash, Op op, TypeId type, u16 flags,
@@ -63,7 +66,7 @@ class ValueNumbers {
            (is_commutative(op) && inst[0] == operands[1] && inst[1] == operands[0]);
   }
 
-  [[gnu::noinline]] void rebuild(u32 capacity) {
+  SHALE_NOINLINE void rebuild(u32 capacity) {
     entries_.reserve(capacity);
     buckets_.assign(size_t{capacity} * 4, 0);
     mask_ = size32(buckets_) - 1;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/attributes.h"
 #include "base/text.h"
 
 namespace shale::ir {
@@ -11,9 +12,9 @@ struct Broken {
   const char* rule;
 };
 
-[[noreturn, gnu::cold, gnu::noinline]] void report(const char* rule) { throw Broken{rule}; }
+[[noreturn]] SHALE_COLD SHALE_NOINLINE void report(const char* rule) { throw Broken{rule}; }
 
-[[gnu::always_inline]] inline void require(bool holds, const char* rule) {
+SHALE_ALWAYS_INLINE inline void require(bool holds, const char* rule) {
   if (!holds) report(rule);
 }
 

@@ -16,7 +16,7 @@ class ElementSelector {
         habits_(*context.options.as_driver),
         source_(source),
         result_(source.blank()),
-        builder_(module_, result_, Builder::Mode::Optimize),
+        builder_(module_, result_, context.optimizing()),
         copier_(builder_, source) {}
 
   bool selects(const Inst& inst) const {
@@ -103,7 +103,7 @@ bool hold_outputs_in_variables(const Context& context, Function& function) {
       }))
     return false;
   Function result = function.blank();
-  Builder builder(module, result, Builder::Mode::Optimize);
+  Builder builder(module, result, context.optimizing());
   Copier copier(builder, function);
   std::vector<Value> locals(module.global_count());
   std::vector<std::pair<Value, Loc>> outputs;

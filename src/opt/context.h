@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "ir/module.h"
+#include "ir/builder.h"
 #include "source/diagnostics.h"
 
 namespace shale::opt {
@@ -39,12 +39,21 @@ struct Context {
   void missed(Loc loc, std::string_view topic, Text text) const {
     if (options.remarks) diagnostics.remark(loc, topic, true, text());
   }
+  // The settings for a builder that simplifies what it emits.
+  ir::Builder::Settings optimizing() const {
+    ir::Builder::Settings settings(ir::Builder::Mode::Optimize);
+    settings.for_size = options.for_size;
+    settings.fast_math = options.fast_math;
+    settings.keeps_marked_constants = keeps_marked_constants;
+    return settings;
+  }
   bool follows_unroll_hints() const { return !options.for_size || options.must_flatten; }
 
   ir::Module& module;
   const Options& options;
   Diagnostics& diagnostics;
   SourceManager* traced_calls = nullptr;  // is told where each inlined instruction was called
+  bool keeps_marked_constants = false;    // see ir::Builder::Settings
 };
 
 // A local variable as a remark names it.

@@ -205,7 +205,7 @@ bool replace_copies(const Context& context, Function& function) {
   if (originals.empty()) return false;
 
   Function result = function.blank();
-  Builder builder(module, result, Builder::Mode::Optimize);
+  Builder builder(module, result, context.optimizing());
   Copier copier(builder, function);
   for (u32 at = 0; at < function.size();) {
     if (!is_dropped[at]) {

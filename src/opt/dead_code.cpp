@@ -123,7 +123,7 @@ class DeadCode {
       u32 chosen = 0;
       for (u32 i = 0; i < width; ++i) chosen |= (wanted >> i & 1) << inst[2 + i].index();
       wanted = chosen;
-    } else if (has_role(inst.op, role::kByComponent)) {
+    } else if (has_role(inst.op, role::kComponentwise)) {
       for (const Value operand : inst.operands())
         mark<kAtCursor>(operand, width_of(operand) == 1 ? kWhole : wanted);
       return true;

@@ -17,13 +17,13 @@ using namespace ir;
 
 class Inliner {
  public:
-  Inliner(Module& module, const std::vector<bool>& chosen, const Function& root, Builder::Mode mode,
-          SourceManager* traced_calls, u32 expected)
+  Inliner(Module& module, const std::vector<bool>& chosen, const Function& root,
+          Builder::Settings settings, SourceManager* traced_calls, u32 expected)
       : module_(module),
         chosen_(chosen),
         traced_calls_(traced_calls),
         result_(root.blank()),
-        builder_(module, result_, mode, expected) {
+        builder_(module, result_, settings, expected) {
     calls_.emplace_back(builder_, root);
   }
 
@@ -162,17 +162,17 @@ void mark_constant_tables(Module& module, std::span<const u32> order) {
 }
 
 void inline_chosen(Module& module, std::span<const u32> order, std::vector<bool> chosen,
-                   Builder::Mode mode, SourceManager* traced_calls) {
+                   Builder::Settings settings, SourceManager* traced_calls) {
   for (const EntryPoint& entry : module.entry_points) chosen[entry.function] = false;
   for (const u32 index : analysis::operand_functions(module)) chosen[index] = false;
-  const bool optimizes = mode == Builder::Mode::Optimize;
+  const bool optimizes = settings.mode == Builder::Mode::Optimize;
   if (!optimizes && std::ranges::none_of(order, [&](u32 index) { return chosen[index]; })) return;
   const std::vector<bool> shared = globals_of_callees(module, order, chosen);
   u32 inlined = 0;
   for (const u32 index : order) inlined += chosen[index] ? module.functions[index].size() : 0;
   for (const u32 index : order) {
     if (chosen[index]) continue;
-    Inliner inliner(module, chosen, module.functions[index], mode, traced_calls,
+    Inliner inliner(module, chosen, module.functions[index], settings, traced_calls,
                     module.functions[index].size() + std::exchange(inlined, 0) * 2);
     if (optimizes && std::ranges::count(module.entry_points, index, &EntryPoint::function) != 0)
       inliner.make_private_variables_local(shared);
@@ -196,7 +196,7 @@ void inline_required_calls(Module& module) {
 void inline_calls(const Context& context) {
   const std::vector<u32> order = analysis::callees_first(context.module);
   if (context.module.requirements_are_complete) mark_constant_tables(context.module, order);
-  inline_chosen(context.module, order, choose_inlined(context, order), Builder::Mode::Optimize,
+  inline_chosen(context.module, order, choose_inlined(context, order), context.optimizing(),
                 context.traced_calls);
 }
 

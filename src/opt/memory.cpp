@@ -24,7 +24,7 @@ class Forwarder {
         source_(source),
 
         result_(source.blank()),
-        builder_(module_, result_, Builder::Mode::Optimize, source.size()),
+        builder_(module_, result_, context.optimizing(), source.size()),
         copier_(builder_, source) {
     for (const EntryPoint& entry : module_.entry_points) {
       using enum spv::ExecutionModel;

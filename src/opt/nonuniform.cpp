@@ -104,19 +104,6 @@ void follow_marks(Module& module, std::span<const u32> functions) {
   }
 }
 
-bool fold_marked_constants(Module& module, Function& function) {
-  if (std::ranges::none_of(function.insts, [&](const Inst& inst) {
-        return inst.op == Op::CopyObject && module.is_constant(inst[0]);
-      }))
-    return false;
-  Function result = function.blank();
-  Builder builder(module, result, Builder::Mode::Optimize, function.size());
-  Copier copier(builder, function);
-  for (u32 at = 0; at < function.size();) at = copier.copy(at);
-  function = std::move(result);
-  return true;
-}
-
 }  // namespace
 
 bool has_descriptor_arrays(const Module& module) {
@@ -125,21 +112,29 @@ bool has_descriptor_arrays(const Module& module) {
   });
 }
 
-bool place_nonuniform_marks(Module& module, std::span<const u32> functions) {
-  const bool folds = std::exchange(module.keeps_marked_constants, false);
+void place_nonuniform_marks(Module& module, std::span<const u32> functions) {
   if (!any_instruction(module, functions,
                        [](const Function&, const Inst& inst) { return is_marked(inst); }))
-    return false;
+    return;
   // Most shaders write each mark right at its access.
   if (any_instruction(module, functions, [&](const Function& function, const Inst& inst) {
         return unmarked_choice(module, function, inst) != nullptr ||
                is_descriptor_parameter(module, inst);
       }))
     follow_marks(module, functions);
-  bool has_folded = false;
-  for (const u32 index : functions)
-    has_folded = (folds && fold_marked_constants(module, module.functions[index])) || has_folded;
-  return has_folded;
+}
+
+bool fold_marked_constants(const Context& context, Function& function) {
+  if (std::ranges::none_of(function.insts, [&](const Inst& inst) {
+        return inst.op == Op::CopyObject && context.module.is_constant(inst[0]);
+      }))
+    return false;
+  Function result = function.blank();
+  Builder builder(context.module, result, context.optimizing(), function.size());
+  Copier copier(builder, function);
+  for (u32 at = 0; at < function.size();) at = copier.copy(at);
+  function = std::move(result);
+  return true;
 }
 
 void mark_divergent_handles(Module& module) {

@@ -85,11 +85,10 @@ std::span<const std::string_view> pass_names() {
   return kNames;
 }
 
-void run_pipeline(const Context& context, bool optimize, const PassObserver& observer,
+void run_pipeline(const Context& given, bool optimize, const PassObserver& observer,
                   const std::function<bool()>& resolve) {
+  Context context = given;
   ir::Module& module = context.module;
-  module.fast_math = context.options.fast_math;
-  module.for_size = context.options.for_size;
   const bool is_from_source = !module.requirements_are_complete;
   if (is_from_source) keep_per_sample_inputs(module);
   if (is_from_source && optimize && !module.for_source &&
@@ -98,8 +97,8 @@ void run_pipeline(const Context& context, bool optimize, const PassObserver& obs
   note_unusual_floats(module);
   module.has_coherent_memory = ir::declares_coherent_memory(module);
   const bool may_index_descriptors = has_descriptor_arrays(module);
-  module.keeps_marked_constants = optimize && may_index_descriptors;
-  if (optimize && module.fast_math) analysis::protect_from_fast_math(module);
+  context.keeps_marked_constants = optimize && may_index_descriptors;
+  if (optimize && context.options.fast_math) analysis::protect_from_fast_math(module);
   optimize ? inline_calls(context) : inline_required_calls(module);
   if (observer) observer("inline");
 
@@ -135,7 +134,13 @@ void run_pipeline(const Context& context, bool optimize, const PassObserver& obs
   const std::optional<DriverHabits>& habits = context.options.as_driver;
   if (habits) run("outputs", hold_outputs_in_variables);
   promote();
-  if (may_index_descriptors && place_nonuniform_marks(module, functions)) promote();
+  if (std::exchange(context.keeps_marked_constants, false)) {
+    place_nonuniform_marks(module, functions);
+    bool has_folded = false;
+    for (const u32 function : functions)
+      has_folded = fold_marked_constants(context, module.functions[function]) || has_folded;
+    if (has_folded) promote();
+  }
   if (run("constants", propagate_constants)) tidy();
   // The bound of one loop can lie in an array that unrolling another takes apart.
   for (int round = 0; round < (habits ? 4 : 2) &&

@@ -47,9 +47,9 @@ class Promoter {
     }
   }
 
-  Function rewrite() {
+  Function rewrite(Builder::Settings settings) {
     Function result = source_.blank();
-    Builder builder(module_, result, Builder::Mode::Optimize, source_.size());
+    Builder builder(module_, result, settings, source_.size());
     Copier copier(builder, source_);
     builder.slots().resize(slot_count_);
     if (has_loop_) list_carried_slots();
@@ -266,7 +266,7 @@ bool promote_variables(const Context& context, Function& function) {
   Promoter promoter(context.module, function);
   if (!promoter.find_variables()) return false;
   if (context.options.remarks) promoter.remark(context);
-  function = promoter.rewrite();
+  function = promoter.rewrite(context.optimizing());
   return true;
 }
 

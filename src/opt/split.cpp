@@ -17,7 +17,7 @@ class Splitter {
         source_(source),
         part_at_(source.size(), kNone),
         result_(source.blank()),
-        builder_(module_, result_, Builder::Mode::Optimize),
+        builder_(module_, result_, context.optimizing()),
         copier_(builder_, source) {}
 
   bool find_parts() {

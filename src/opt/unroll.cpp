@@ -30,7 +30,7 @@ class Unroller {
         structure_(structure),
         reasons_(choose_unrolled(context, source, structure_, too_large)),
         result_(source.blank()),
-        builder_(context.module, result_, Builder::Mode::Optimize, source.size() * 2),
+        builder_(context.module, result_, context.optimizing(), source.size() * 2),
         copier_(builder_, source),
         counter_(context.module, source, structure_, &copier_),
         shares_budget_(shares_budget) {}

@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "base/attributes.h"
 #include "report/reports.h"
 
 namespace shale::cli {
