@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "driver/source_shaper.h"
-#include "front/hlsl/front_end.h"
+#include "legalize/vulkan/legalize.h"
 #include "opt/nonuniform.h"
 #include "opt/passes.h"
 #include "opt/pipeline.h"
@@ -53,10 +53,10 @@ void run_back_end(const std::shared_ptr<Unit>& unit, const Request& options,
   if (options.input.language == Language::Hlsl) {
     legalize = [&] {
       opt::mark_divergent_handles(module);
-      return hlsl::legalize(module, optimize, diagnostics);
+      return legalize::vulkan::legalize_code(module, optimize, diagnostics);
     };
     if (!optimize) opt::inline_required_calls(module);
-    optimize = optimize || hlsl::needs_optimizer(module);
+    optimize = optimize || legalize::vulkan::needs_optimizer(module);
     if (!optimize) legalize();
   }
   if (options.output.product == Product::Ir) {

@@ -14,22 +14,22 @@ namespace {
 
 class Compilation {
  public:
-  Compilation(const std::string& path, const Request& options, glsl::Options reading)
+  Compilation(const std::string& path, const Request& request, glsl::Options reading)
       : path_(path),
-        options_(options),
+        request_(request),
         glsl_(std::move(reading)),
-        hlsl_(options.input.hlsl),
-        diagnostics_(sources_, path, options.reporting.warnings, options.reporting.warning_flags,
-                     options.reporting.flag_for),
+        hlsl_(request.input.hlsl),
+        diagnostics_(sources_, path, request.reporting.warnings, request.reporting.warning_flags,
+                     request.reporting.flag_for),
         dialect_(glsl_, names_, diagnostics_),
-        hlsl_dialect_(hlsl_, names_, options.target.spirv_minor.value_or(0)) {
-    hlsl_.for_optimizer = glsl_.for_optimizer = options.optimization.enabled;
-    glsl_.may_raise_spirv_version = !options.target.spirv_minor;
+        hlsl_dialect_(hlsl_, names_, request.target.spirv_minor.value_or(0)) {
+    hlsl_.for_optimizer = glsl_.for_optimizer = request.optimization.enabled;
+    glsl_.may_raise_spirv_version = !request.target.spirv_minor;
     hlsl_.names_values = glsl_.names_values;
-    hlsl_.names = glsl_.names = keeps_names(options) || options.optimization.passes.remarks;
+    hlsl_.names = glsl_.names = keeps_names(request) || request.optimization.passes.remarks;
     // The written HLSL has explicit offsets, which must be those that Direct3D gives the source.
-    if (options.output.product == Product::Source &&
-        options.output.emission.kind == SourceKind::Hlsl &&
+    if (request.output.product == Product::Source &&
+        request.output.emission.kind == SourceKind::Hlsl &&
         hlsl_.layout == hlsl::LayoutChoice::Vulkan)
       hlsl_.layout = hlsl::LayoutChoice::Direct3d;
   }
@@ -40,13 +40,13 @@ class Compilation {
     result_.was_read_again = is_read_again;
     try {
       pp::Dialect& dialect = is_hlsl() ? static_cast<pp::Dialect&>(hlsl_dialect_) : dialect_;
-      pp::Output tokens = pp::preprocess({sources_, names_, diagnostics_, dialect},
-                                         options_.input.preprocessor, path_, std::move(source));
-      result_.included_paths = std::move(tokens.included_paths);
-      if (options_.output.product == Product::PreprocessedText) {
+      pp::Output tokens =
+          pp::preprocess({sources_, names_, diagnostics_, dialect}, request_.input.preprocessor,
+                         path_, std::move(source), result_.included_paths);
+      if (request_.output.product == Product::PreprocessedText) {
         result_.text = pp::print(tokens, sources_, names_, dialect.line_numbers_itself());
-      } else if (diagnostics_.error_count() == 0 && !(options_.input.is_known && !is_read_again &&
-                                                      options_.input.is_known(tokens, names_))) {
+      } else if (diagnostics_.error_count() == 0 && !(request_.input.is_known && !is_read_again &&
+                                                      request_.input.is_known(tokens, names_))) {
         const Diagnostics::Mark start = diagnostics_.mark();
         on_enough_stack([&] { compile_for_target(tokens); },
                         [&] { diagnostics_.return_to(start); });
@@ -60,17 +60,17 @@ class Compilation {
   }
 
  private:
-  bool is_hlsl() const { return options_.input.language == Language::Hlsl; }
+  bool is_hlsl() const { return request_.input.language == Language::Hlsl; }
 
   // SPIR-V 1.4 selects between whole vectors, and 1.6 would change what `discard` means.
   u32 first_minor() const {
-    return options_.output.product == Product::Source ? 4 : options_.target.spirv_minor.value_or(0);
+    return request_.output.product == Product::Source ? 4 : request_.target.spirv_minor.value_or(0);
   }
 
   void prepare_for_source() {
-    glsl_.keep_unused_bindings = glsl_.keep_unused_inputs = options_.output.emission.is_glsl();
-    if (!options_.output.emission.is_glsl()) return;
-    result_.glsl_form = glsl_form_for(options_, dialect_);
+    glsl_.keep_unused_bindings = glsl_.keep_unused_inputs = request_.output.emission.is_glsl();
+    if (!request_.output.emission.is_glsl()) return;
+    result_.glsl_form = glsl_form_for(request_, dialect_);
     result_.glsl_form->reading = glsl_;
     glsl_.target = result_.glsl_form->target;
     glsl_.names_values = true;
@@ -78,14 +78,14 @@ class Compilation {
 
   void compile_for_target(const pp::Output& tokens) {
     const Diagnostics::Mark from_preprocessor = diagnostics_.mark();
-    if (options_.output.product == Product::Source && !is_hlsl()) prepare_for_source();
+    if (request_.output.product == Product::Source && !is_hlsl()) prepare_for_source();
     for (u32 minor = first_minor();;) {
       try {
         return compile_tokens(tokens, minor);
       } catch (const ir::FunctionTooLarge& error) {
         report_too_large(diagnostics_, error.loc);
       } catch (const spirv::WriteError& error) {
-        if ((options_.target.spirv_minor && options_.output.product != Product::Source) ||
+        if ((request_.target.spirv_minor && request_.output.product != Product::Source) ||
             error.needed_minor <= minor)
           report_write_error(diagnostics_, error);
         minor = target::earliest_vulkan_with(error.needed_minor).spirv_minor;
@@ -101,7 +101,7 @@ class Compilation {
       opt::inline_required_calls(module);
       glsl::reach_split_uniforms(module, translation.split_uniforms);
     }
-    if (options_.output.product == Product::Ir)
+    if (request_.output.product == Product::Ir)
       module.source_only_qualifiers = glsl::count_source_only_qualifiers(tokens, names_);
     result_.linkage = translation.linkage;
     if (result_.glsl_form) result_.glsl_form->kept = std::move(translation);
@@ -110,23 +110,23 @@ class Compilation {
   void compile_tokens(const pp::Output& tokens, u32 spirv_minor) {
     ir::Module& module = *(unit_->module = std::make_unique<ir::Module>());
     module.spirv_minor = spirv_minor;
-    Specializer specializer(options_.input.specializations, module, diagnostics_);
+    Specializer specializer(request_.input.specializations, module, diagnostics_);
     is_hlsl() ? hlsl::translate(tokens, hlsl_, names_, diagnostics_, module)
               : translate_glsl(tokens, module);
-    if (diagnostics_.error_count() != 0 || options_.output.product == Product::Verdict) return;
+    if (diagnostics_.error_count() != 0 || request_.output.product == Product::Verdict) return;
     specializer.finish();
     if (is_hlsl())
-      return run_back_end(unit_, options_, diagnostics_, spv::SourceLanguage::HLSL,
+      return run_back_end(unit_, request_, diagnostics_, spv::SourceLanguage::HLSL,
                           hlsl_.model * 10, result_);
     const glsl::Version version = dialect_.version();
     if (dialect_.rules() == glsl::Rules::OpenGl) unit_->api = version.es ? "OpenGL ES" : "OpenGL";
-    run_back_end(unit_, options_, diagnostics_,
+    run_back_end(unit_, request_, diagnostics_,
                  version.es ? spv::SourceLanguage::ESSL : spv::SourceLanguage::GLSL, version.number,
                  result_);
   }
 
   const std::string& path_;
-  const Request& options_;
+  const Request& request_;
   glsl::Options glsl_;
   hlsl::Options hlsl_;
   std::shared_ptr<Unit> unit_ = std::make_shared<Unit>();
@@ -151,18 +151,24 @@ u32 progress_of(const Result& result) {
 }  // namespace
 
 // If every reading fails, the messages are those of the one that came furthest.
-Result compile(const std::string& path, FileContents source, const Request& options) {
-  std::optional<glsl::Options> reading = first_reading(options);
-  if (!options.input.guesses_rules || options.input.language != Language::Glsl)
-    return Compilation(path, options, *reading).run(std::move(source));
+Result compile(const std::string& path, FileContents source, const Request& request) {
+  std::optional<glsl::Options> reading = first_reading(request);
+  if (!request.input.guesses_rules || request.input.language != Language::Glsl)
+    return Compilation(path, request, *reading).run(std::move(source));
   std::optional<Result> best;
+  std::vector<std::string> all_included;
   while (reading) {
-    Compilation compilation(path, options, *reading);
+    Compilation compilation(path, request, *reading);
     Result result = compilation.run(source.copy(), best.has_value());
     if (result.succeeded) return result;
+    for (std::string& included : result.included_paths) {
+      if (std::ranges::count(all_included, included) == 0)
+        all_included.push_back(std::move(included));
+    }
     if (!best || progress_of(result) > progress_of(*best)) best = std::move(result);
-    reading = next_reading(options, *reading, compilation.dialect());
+    reading = next_reading(request, *reading, compilation.dialect());
   }
+  best->included_paths = std::move(all_included);
   return std::move(*best);
 }
 

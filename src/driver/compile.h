@@ -8,6 +8,10 @@
 #include "driver/request.h"
 #include "front/glsl/front_end.h"
 
+namespace shale::reflect {
+struct Reflection;
+}
+
 namespace shale::driver {
 
 // What writing GLSL needs besides the words.
@@ -40,13 +44,14 @@ struct Result {
   std::optional<GlslForm> glsl_form;             // for Source in GLSL
   bool was_module_for_opengl = false;            // the output may no longer show it
   bool needs_validation = false;  // the words hold inline SPIR-V that no validator has seen yet
+  std::shared_ptr<const reflect::Reflection> reflection;  // if the request asks for it
   std::vector<Diagnostic> diagnostics;
   std::vector<std::string> included_paths;
 };
 
 // Compiles GLSL or HLSL. `path` names the source in messages, and is where its includes are looked
 // for.
-Result compile(const std::string& path, FileContents source, const Request& options);
+Result compile(const std::string& path, FileContents source, const Request& request);
 
 // A linkage for the first stage of a program.
 std::shared_ptr<const glsl::Linkage> empty_linkage();

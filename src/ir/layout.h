@@ -1,3 +1,5 @@
+// Where the parts of a value lie in a buffer. A pointer's type names the layout of its target, so
+// one struct type can have several layouts. ir/layout_rules.h has the rules themselves.
 #pragma once
 
 #include <deque>
@@ -7,27 +9,41 @@
 
 namespace shale::ir {
 
-// Where the parts of one type lie in memory that the host can see. There a bool is a uint.
+// The layout of one type in memory that the host can see. There a bool is stored as a uint.
 struct Layout {
   struct Field {
     u32 offset;
     LayoutId layout;
   };
 
-  u64 size = 0;
+  u64 size = 0;  // saturates at 4 GiB, which is too large for any buffer
   u32 alignment = 1;
   u32 stride = 0;  // between elements, columns or rows
   bool row_major = false;
-  bool is_block = false;      // though its struct is not one everywhere
-  bool is_spread = false;     // a vector with gaps, which SPIR-V must declare as an array
-  bool holds_spread = false;  // at any depth
+  bool is_block = false;  // the struct is a whole buffer here, though not in its other uses
+  // SPIR-V must declare this as an array: a vector with gaps between its components, or a matrix
+  // whose trailing padding holds another member.
+  bool is_spread = false;
+  bool holds_spread = false;  // it or a part of it is declared with another type than it is used
   bool is_text = false;       // an array of bytes in UTF-8
   LayoutId element = LayoutId::None;
   std::vector<Field> fields;
 };
 
-enum class LayoutRule : u8 { Std140, Std430, Scalar };
+enum class LayoutRule : u8 {
+  Std140,
+  Std430,
+  Scalar,
+  // The same three as DXC has them. In the relaxed ones a vector is aligned as its components are,
+  // unless it would then cross 16 bytes. The scalar one pads a struct to its alignment.
+  Relaxed140,
+  Relaxed430,
+  PaddedScalar,
+  Direct3dConstants,  // constant buffers, which are made of 16-byte registers
+  Direct3dPacked,     // Direct3D's other buffers, and `sizeof`
+};
 
+// The layouts of one module.
 class Layouts {
  public:
   Layouts() { layouts_.emplace_back(); }
@@ -43,15 +59,13 @@ class Layouts {
     return layout.fields.empty() ? layout.element : layout.fields[index].layout;
   }
 
+  // Lays out a type that states no offsets of its own. Equal requests give the same id.
   LayoutId by_rule(const Types& types, TypeId type, LayoutRule rule, bool row_major);
-  // Adds a member at `offset`, which need not follow the last one.
+  // Adds a member at `offset`, which need not follow the last member.
   void add_field(Layout& parent, u64 offset, LayoutId member) const;
-  // Pads a struct whose members have all been added.
-  static void finish_struct(Layout& layout, LayoutRule rule);
 
  private:
   Layout compute(const Types& types, TypeId type, LayoutRule rule, bool row_major);
-  Layout repeat(LayoutId element, u32 count, LayoutRule rule) const;
 
   std::deque<Layout> layouts_;
   FlatMap<LayoutId> computed_;

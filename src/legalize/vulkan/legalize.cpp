@@ -1,14 +1,16 @@
 // What HLSL may say but Vulkan cannot do, unless optimizing takes it away.
+#include "legalize/vulkan/legalize.h"
+
 #include <algorithm>
 
 #include "analysis/call_graph.h"
-#include "front/hlsl/front_end.h"
-#include "front/hlsl/interface/handles.h"
-#include "front/hlsl/interface/interpolation.h"
-#include "front/hlsl/interface/stored_matrices.h"
 #include "ir/properties.h"
+#include "legalize/vulkan/handles.h"
+#include "legalize/vulkan/interpolation.h"
+#include "legalize/vulkan/stored_matrices.h"
+#include "target/stage.h"
 
-namespace shale::hlsl {
+namespace shale::legalize::vulkan {
 namespace {
 
 using namespace ir;
@@ -166,7 +168,7 @@ bool needs_optimizer(const Module& module) {
   return needs || !can_resolve_handles(module);
 }
 
-bool legalize(Module& module, bool is_optimized, Diagnostics& diagnostics) {
+bool legalize_code(Module& module, bool is_optimized, Diagnostics& diagnostics) {
   const Builder::Mode mode = is_optimized ? Builder::Mode::Optimize : Builder::Mode::AsWritten;
   bool changed = resolve_handles(module, mode, diagnostics);
   changed = store_matrices_as_arrays(module, mode) || changed;
@@ -184,4 +186,4 @@ bool legalize(Module& module, bool is_optimized, Diagnostics& diagnostics) {
   return resolve_interpolations(module, diagnostics) || changed;
 }
 
-}  // namespace shale::hlsl
+}  // namespace shale::legalize::vulkan

@@ -1,4 +1,4 @@
-#include "front/hlsl/interface/handles.h"
+#include "legalize/vulkan/handles.h"
 
 #include <algorithm>
 #include <map>
@@ -9,7 +9,7 @@
 #include "analysis/structure.h"
 #include "ir/copier.h"
 
-namespace shale::hlsl {
+namespace shale::legalize::vulkan {
 namespace {
 
 using namespace ir;
@@ -319,4 +319,4 @@ bool resolve_handles(Module& module, Builder::Mode mode, Diagnostics& diagnostic
   throw CompileStopped{};
 }
 
-}  // namespace shale::hlsl
+}  // namespace shale::legalize::vulkan

@@ -1,4 +1,4 @@
-#include "front/hlsl/interface/interpolation.h"
+#include "legalize/vulkan/interpolation.h"
 
 #include <algorithm>
 
@@ -7,7 +7,7 @@
 #include "ir/fold.h"
 #include "ir/properties.h"
 
-namespace shale::hlsl {
+namespace shale::legalize::vulkan {
 namespace {
 
 using ir::TypeId;
@@ -167,4 +167,4 @@ bool resolve_interpolations(ir::Module& module, Diagnostics& diagnostics) {
   return changed;
 }
 
-}  // namespace shale::hlsl
+}  // namespace shale::legalize::vulkan

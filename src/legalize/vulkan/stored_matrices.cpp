@@ -1,4 +1,4 @@
-#include "front/hlsl/interface/stored_matrices.h"
+#include "legalize/vulkan/stored_matrices.h"
 
 #include <algorithm>
 
@@ -7,7 +7,7 @@
 #include "ir/fold.h"
 #include "ir/properties.h"
 
-namespace shale::hlsl {
+namespace shale::legalize::vulkan {
 namespace {
 
 using ir::LayoutId;
@@ -123,13 +123,13 @@ struct ChangedBuffers {
 class MatrixAccessRewriter {
  public:
   MatrixAccessRewriter(ir::Module& module, StoredTypes& stored, const ChangedBuffers& buffers,
-                       const ir::Function& source, ir::Builder::Mode mode)
+                       const ir::Function& source, ir::Builder::Settings settings)
       : module_(module),
         stored_(stored),
         buffers_(buffers),
         source_(source),
         result_(source.blank()),
-        builder_(module, result_, mode),
+        builder_(module, result_, settings),
         copier_(builder_, source) {
     copier_.replace_globals(buffers.variables);
   }
@@ -273,7 +273,7 @@ void change_pointer_blocks(ir::Module& module, StoredTypes& stored, ChangedBuffe
 
 }  // namespace
 
-bool store_matrices_as_arrays(ir::Module& module, ir::Builder::Mode mode) {
+bool store_matrices_as_arrays(ir::Module& module, ir::Builder::Settings settings) {
   StoredTypes stored(module);
   ChangedBuffers buffers;
   replace_buffer_variables(module, stored, buffers);
@@ -281,9 +281,9 @@ bool store_matrices_as_arrays(ir::Module& module, ir::Builder::Mode mode) {
   if (buffers.variables.empty() && !buffers.has_pointers) return false;
   for (const u32 index : analysis::callees_first(module)) {
     ir::Function& function = module.functions[index];
-    function = MatrixAccessRewriter(module, stored, buffers, function, mode).run();
+    function = MatrixAccessRewriter(module, stored, buffers, function, settings).run();
   }
   return true;
 }
 
-}  // namespace shale::hlsl
+}  // namespace shale::legalize::vulkan

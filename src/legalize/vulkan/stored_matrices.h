@@ -2,7 +2,7 @@
 
 #include "ir/builder.h"
 
-namespace shale::hlsl {
+namespace shale::legalize::vulkan {
 
 // SPIR-V cannot declare two of HLSL's matrix layouts:
 //
@@ -13,6 +13,6 @@ namespace shale::hlsl {
 //
 // This gives buffers those types, and rewrites the accesses. Handles must be resolved, and pointers
 // to buffers must not be parameters. Tells whether it changed anything.
-bool store_matrices_as_arrays(ir::Module& module, ir::Builder::Mode mode);
+bool store_matrices_as_arrays(ir::Module& module, ir::Builder::Settings settings);
 
-}  // namespace shale::hlsl
+}  // namespace shale::legalize::vulkan
