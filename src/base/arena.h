@@ -16,7 +16,8 @@
 
 namespace shale {
 
-// A bump allocator. What it hands out never moves and is never destroyed one by one.
+// A bump allocator. Objects in it never move, and are freed together when the arena is destroyed,
+// without their destructors.
 class Arena {
  public:
   Arena() = default;
@@ -42,7 +43,7 @@ class Arena {
     return new (allocate(sizeof(T))) T();
   }
 
-  // Uninitialized room for `count` elements.
+  // Uninitialized storage for `count` elements.
   template <class T>
   std::span<T> array(size_t count) {
     static_assert(std::is_trivially_copyable_v<T> && alignof(T) <= kAlignment);

@@ -12,8 +12,9 @@
 
 namespace shale {
 
-// A vector of plain values for the innermost loops: its size needs no division, and adding to it
-// is a few instructions, since it grows out of line.
+// A vector of trivially copyable values, for the innermost loops. Unlike std::vector it stores its
+// size as a count, and keeps reallocation out of line, so that `push_back` inlines to a few
+// instructions.
 template <class T>
 class Buffer {
   static_assert(std::is_trivially_copyable_v<T>);
@@ -35,13 +36,14 @@ class Buffer {
   ~Buffer() { std::free(data_); }
 
   SHALE_ALWAYS_INLINE void push_back(const T& item) {
-    const T copy = item;  // it may be one of ours
+    const T copy = item;  // `item` may be an element, which reallocation would move
     if (size_ == capacity_) [[unlikely]]
       reallocate(std::max(size_ * 2, 16U));
     const u32 at = size_++;
     data_[at] = copy;
   }
-  // Room for `count` more at the end; `end_at` then says how far it was filled.
+  // Reserves space for `count` more elements and returns its start. The caller fills some of it,
+  // and then passes the new end to `end_at`.
   T* room(u32 count) {
     if (capacity_ - size_ < count) reallocate(std::max(size_ * 2, size_ + count));
     return end();

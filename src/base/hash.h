@@ -15,7 +15,8 @@ constexpr u64 hash_mix(u64 state, u64 word) {
   return state ^ (state >> 32);
 }
 
-// Finds items that live in someone else's array. It stores their positions and hashes only.
+// An open-addressing hash table over items that the caller keeps in an array. It stores only each
+// item's position and hash, and the caller's `matches(position)` compares the items.
 class HashIndex {
  public:
   static constexpr u32 kAbsent = ~u32{0};
@@ -26,7 +27,7 @@ class HashIndex {
     if (size_t{count} * 2 > slots_.size()) grow(std::bit_ceil(size_t{count} * 2));
   }
 
-  // What stands where a search would start.
+  // The position in the first slot that a search for `hash` would probe, or kAbsent.
   u32 first_guess(u64 hash) const { return position_in(slots_[hash & mask_]); }
 
   template <class Matches>
@@ -34,7 +35,8 @@ class HashIndex {
     return position_in(slots_[probe(static_cast<u32>(hash), matches)]);
   }
 
-  // The position of the matching item, or else `fresh`, which the caller must then fill.
+  // Returns the position of the matching item. If there is none, it records and returns `fresh`,
+  // and the caller must put the item there.
   template <class Matches>
   u32 find_or_add(u64 hash, u32 fresh, Matches matches) {
     Slot& slot = slots_[probe(static_cast<u32>(hash), matches)];
@@ -45,7 +47,8 @@ class HashIndex {
   }
 
  private:
-  // A hash above a position plus one. A vector clears plain numbers faster than structs.
+  // The hash is in the high half and the position plus one in the low half, so 0 is an empty slot.
+  // It is an integer because std::vector zeroes integers faster than structs.
   using Slot = u64;
   static u32 hash_in(Slot slot) { return static_cast<u32>(slot >> 32); }
   static u32 position_in(Slot slot) { return static_cast<u32>(slot) - 1; }
@@ -62,7 +65,8 @@ class HashIndex {
     std::vector<Slot> old(size);
     old.swap(slots_);
     mask_ = size32(slots_) - 1;
-    // Gathered first, since whether a slot is taken cannot be foreseen.
+    // The used slots are compacted first, without a branch, which would be mispredicted half the
+    // time.
     size_t taken = 0;
     for (const Slot slot : old) {
       old[taken] = slot;
@@ -76,7 +80,7 @@ class HashIndex {
   u32 mask_, count_ = 0;
 };
 
-// A map from 64-bit keys, with no allocation an entry.
+// A hash map with 64-bit keys, whose entries share one array.
 template <class T>
 class FlatMap {
  public:
@@ -91,7 +95,7 @@ class FlatMap {
     entries_.reserve(count);
   }
 
-  // The reference lasts until the next new key.
+  // Adds a missing key with a default value. Adding another key invalidates the reference.
   T& operator[](u64 key) {
     const u32 at = index_.find_or_add(hash_mix(0, key), size32(entries_),
                                       [&](u32 i) { return entries_[i].key == key; });

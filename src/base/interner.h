@@ -13,12 +13,13 @@
 
 namespace shale {
 
-// An interned spelling. Names are dense, so facts about them can live in plain arrays.
+// An interned string. Names count up from 0, so a table that is keyed by name can be a plain array.
 enum class Name : u32 { None };
 
+// Gives equal strings the same Name.
 class Interner {
  public:
-  // How much `intern_padded` reads from the start of even the shortest text.
+  // `intern_padded` always reads this many bytes, even if the text is shorter.
   static constexpr size_t kHeadBytes = 16;
 
   Interner() : index_(1024) {
@@ -32,7 +33,8 @@ class Interner {
     text.copy(head.data(), head.size());
     return find_or_add(text, key_of(head, text.size()));
   }
-  // Most names are short, known, and first in their chain.
+  // The lexer's form of `intern`. Its fast path is for the usual name: short, seen before, and in
+  // the first slot of the hash table that is probed.
   SHALE_ALWAYS_INLINE Name intern_padded(std::string_view text) {
     const Key key = key_of(Head(text.data(), kHeadBytes), text.size());
     const u32 at = index_.first_guess(key.hash());
@@ -41,6 +43,7 @@ class Interner {
     return is_right ? Name{at} : find_or_add(text, key);
   }
 
+  // Copies `text` if it is new.
   Name intern_copy(std::string_view text) {
     const u32 known = size();
     const Name name = intern(text);
@@ -48,7 +51,7 @@ class Interner {
     return name;
   }
 
-  // Keeps a view of the text in `other`.
+  // Interns a name of another interner, which must outlive this one.
   Name intern_from(const Interner& other, Name name) {
     const Entry& entry = other.entries_[raw(name)];
     return find_or_add(entry.text, entry.key);
@@ -64,7 +67,8 @@ class Interner {
 
  private:
   using Head = std::span<const char, kHeadBytes>;
-  // A name's head, so that most are compared with no branch on their length.
+  // The first 16 bytes of a name, padded with zeros. Most names fit, and are then compared and
+  // hashed without a loop.
   struct Key {
     u64 hash() const {
       const U128 product = multiply_wide(first ^ 0x9E3779B97F4A7C15, second ^ 0xD6E8FEB86659FD93);
@@ -94,7 +98,7 @@ class Interner {
   SHALE_NOINLINE Name find_or_add(std::string_view text, Key key) {
     const size_t length = text.size();
     u64 hash = key.hash();
-    // The last word overlaps its neighbour rather than pass the end.
+    // The last 8 bytes overlap the ones before them, so that nothing past the end is read.
     for (size_t at = kHeadBytes; at < length; at += 8)
       hash = hash_mix(hash, word_at(text.data() + std::min(at, length - 8)));
     const u32 at = index_.find_or_add(hash, size(), [&](u32 i) {

@@ -2,14 +2,15 @@
 
 #include "base/integers.h"
 
-// What bounds the time, memory and stack that any input can take. docs/unsupported.md lists them.
+// These limits bound the time, memory and stack that any input can take. docs/unsupported.md lists
+// them.
 namespace shale::limits {
 
-constexpr u32 kSourceBytes = u32{256} << 20;  // all files of one compile, each inclusion counted
+constexpr u32 kSourceBytes = u32{256} << 20;  // in all; a file counts each time it is included
 constexpr u32 kIncludeDepth = 200;
 constexpr u32 kInclusions = 100'000;
 constexpr u32 kMacroArgumentDepth = 1200;
-constexpr u32 kTokens = 8'000'000;  // read and made by macros, together
+constexpr u32 kTokens = 8'000'000;  // those that are read plus those that macros make
 constexpr u32 kTokenLength = 1024;
 constexpr u32 kSyntaxDepth = 3200;       // nested statements and expressions, together
 constexpr u32 kControlFlowDepth = 1023;  // SPIR-V's own limit
@@ -25,7 +26,7 @@ constexpr u32 kTemplateDepth = 400;
 constexpr u32 kTemplateInstances = 20'000;
 constexpr u32 kErrors = 50;
 
-// Past these the optimizer does less; they are never errors.
+// Past these budgets the optimizer does less work. Exceeding one is not an error.
 constexpr u32 kInlineBudget = 400'000;  // instructions in one function
 constexpr u32 kUnrollBudget = 400'000;  // instructions in one function
 constexpr u32 kSplitBudget = 400'000;   // instructions that splitting adds to one function

@@ -8,8 +8,8 @@
 
 namespace shale {
 
-// A hash index over constant rows that have a `name`, built while compiling shale, so that it
-// costs nothing at start-up. Among rows of one name, `find` gives the first.
+// A hash table over a constant array of rows that have a `name`. It is constexpr, so it costs
+// nothing at start-up. If several rows have the same name, `find` returns the first.
 template <class Row, size_t N>
 class NameTable {
  public:
@@ -32,7 +32,7 @@ class NameTable {
   static constexpr size_t kSlots = std::bit_ceil(N * 2);
 
   static constexpr size_t first_slot(std::string_view name) {
-    // Some of its letters, so that there is no branch on its length.
+    // Hashes the length and four of the characters, which needs no loop over the name.
     const size_t size = name.size();
     u32 hash = size32(name);
     if (size == 0) return 0;

@@ -13,7 +13,8 @@
 
 namespace shale {
 
-// A read-only view that a braced list also converts to; for parameters only.
+// A read-only span that can also be made from a braced list. Use it only as a parameter, since the
+// list dies at the end of the call.
 template <class T>
 class List : public std::span<const T> {
  public:
@@ -23,7 +24,7 @@ class List : public std::span<const T> {
   constexpr List(std::initializer_list<T> items) : std::span<const T>(items.begin(), items.end()) {}
 };
 
-// A vector of plain values that allocates only once it outgrows `N`.
+// A vector of trivially copyable values that holds its first `N` inline, without allocating.
 template <class T, u32 N = 8>
 class SmallVector {
   static_assert(std::is_trivially_copyable_v<T>);

@@ -13,7 +13,8 @@ namespace {
 
 char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
 
-// Edits that turn one name into the other; a swap of neighbours is one edit.
+// The Damerau-Levenshtein distance, in which swapping two adjacent letters is one edit. Case is
+// ignored.
 size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<size_t> older(b.size() + 1), previous(b.size() + 1), row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);

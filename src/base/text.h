@@ -9,7 +9,7 @@
 
 namespace shale {
 
-// The one place that instantiates {fmt}, which keeps it out of start-up and of build times.
+// All formatting goes through this function, so {fmt}'s templates are compiled only once.
 SHALE_COLD std::string format_erased(fmt::string_view pattern, fmt::format_args arguments);
 
 template <class... Args>
@@ -26,14 +26,14 @@ std::string lower_case(std::string_view text);
 size_t parse_double(std::string_view text, double& value);
 size_t parse_float(std::string_view text, float& value);
 
-// Remembers, of the names offered, the one that a misspelled name most likely meant.
+// Finds the name that a misspelled one most likely meant: the offered name with the least edit
+// distance, if that is small enough.
 class SpellingSuggestion {
  public:
   explicit SpellingSuggestion(std::string_view misspelled);
   void offer(std::string_view candidate);
-  // "; did you mean 'x'?", or nothing.
+  // The end of a message, "; did you mean 'x'?". It is empty if no name is near enough.
   std::string hint() const;
-  // Empty if no name is near enough.
   const std::string& best() const { return best_; }
 
  private:

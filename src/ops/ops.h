@@ -6,6 +6,8 @@
 
 #include "ops/grammar_enums.h"
 
+// Tables about operations: SPIR-V's, GLSL.std.450's and the IR's own. generate_grammar.py makes
+// them from the SPIR-V grammar when shale is built.
 namespace shale {
 
 enum class OpOrigin : u8 { Core, Glsl, Ir };
@@ -14,7 +16,7 @@ enum class Effect : u8 {
   Pure,        // a function of its operands
   Convergent,  // also depends on which other lanes run it
   Reads,       // also depends on state that can change
-  Writes,      // anything at all
+  Writes,      // may have any side effect
 };
 
 struct OpTraits {
@@ -23,7 +25,7 @@ struct OpTraits {
   Effect effect;
   bool has_result;
   spv::OperandKind first_enum;  // LiteralInteger when no operand is an enumeration
-  bool has_id;                  // also without a type
+  bool has_id;                  // it has a result id, with or without a result type
   bool takes_only_ids;
 };
 
@@ -44,9 +46,10 @@ struct GrammarEntry {
   static constexpr u8 kNotInCore = 0xFF;
 
   std::string_view name() const;
-  // The extension that provides it before SPIR-V 1.`minor_version`; may be empty.
+  // The extension that provides this entry before SPIR-V 1.`minor_version`; may be empty.
   std::string_view extension() const;
-  // Any one of these enables it. For a capability, the ones that it implies.
+  // Any one of these capabilities enables the entry. For a capability, they are the ones it
+  // implies.
   std::span<const u16> capabilities() const;
   u32 operand_count() const { return operand_range.count; }
   Operand operand(u32 index) const;

@@ -13,7 +13,7 @@
 namespace shale {
 namespace {
 
-constexpr size_t kDeepStackBytes = size_t{64} << 20;  // only what is touched takes memory
+constexpr size_t kDeepStackBytes = size_t{64} << 20;  // only the pages that are used take memory
 
 struct StackTooShallow {};
 

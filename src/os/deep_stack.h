@@ -4,22 +4,24 @@
 
 #include "base/integers.h"
 
-// The library must work on a stack of 1 MB, and the limits on nesting need more. So the rare input
-// that goes deep is handled on a thread of its own.
+// The library must work on a stack of 1 MB, but input that is nested as deeply as the limits allow
+// needs more. Such input is rare, so it is handled on a new thread with a large stack.
 namespace shale {
 
-// The levels of recursion, of any one kind, that the caller's stack has to hold.
+// A recursion may go this deep on the caller's own stack.
 constexpr u32 kShallowDepth = 128;
 
-// Runs `work` on a stack that holds whatever the limits allow, waits, and throws what it threw.
+// Runs `work` on a new thread with a large stack, waits for it, and rethrows its exception.
 void on_deep_stack(const std::function<void()>& work);
 
-// The same if the caller's stack turns out not to do: `undo` then comes between the two tries.
+// Runs `work` on the caller's stack. If `work` calls `require_deep_stack`, that try is abandoned,
+// `undo` is called, and `work` runs again on a large stack.
 void on_enough_stack(const std::function<void()>& work, const std::function<void()>& undo);
 
-// Ends the first try of `on_enough_stack`. Anywhere else it does nothing.
+// Abandons the first try of `on_enough_stack`, by throwing. Anywhere else it does nothing.
 void require_deep_stack();
 
+// A recursive function calls this with its current depth.
 inline void allow_depth(u32 depth) {
   if (depth > kShallowDepth) [[unlikely]]
     require_deep_stack();

@@ -46,24 +46,25 @@ struct Fix {
   std::string replacement;
 };
 
-// A message with its place, complete without the compile that made it.
+// A message and its position. It owns its strings, so it can outlive the compile.
 struct Message {
   Severity severity = Severity::Error;
   std::string text;
   std::string path;
   u32 line = 0;  // 0 when it is about the whole file
   u32 column = 0;
-  std::string excerpt;  // the part of its line around it
-  size_t caret = 0;     // within the excerpt
+  std::string excerpt;  // the part of the source line around the position
+  size_t caret = 0;     // an offset into `excerpt`
 };
 
+// An error, a warning or a remark, with its notes.
 struct Diagnostic {
   Message message;
-  std::vector<Message> included_from;  // outermost first, without text
-  std::vector<Message> notes;          // the macro trail, then the explanations
-  std::string_view topic = {};         // of a remark
-  bool is_missed = false;              // a remark about what was not done
-  std::string_view warning_name = {};  // by which -W flags and pragmas select it
+  std::vector<Message> included_from;  // the #include lines that lead here, outermost first
+  std::vector<Message> notes;          // the macros that were expanded, then explanations
+  std::string_view topic = {};         // of a remark, such as "unroll"
+  bool is_missed = false;              // the remark is about an optimization that was not done
+  std::string_view warning_name = {};  // the name that flags and pragmas use for it
   DiagnosticId id = DiagnosticId::Semantic;
   TextRange range = {};  // all 0 when it is about the whole file
   std::optional<Fix> fix = {};
@@ -74,6 +75,7 @@ struct CompileStopped {};
 
 enum class WarningPolicy : u8 { Report, Ignore, MakeErrors };
 
+// Collects the diagnostics of one compile. It throws CompileStopped after too many errors.
 class Diagnostics {
  public:
   Diagnostics(const SourceManager& sources, std::string main_path, WarningPolicy policy,
@@ -94,18 +96,19 @@ class Diagnostics {
   void warning(DiagnosticSite site, fmt::format_string<Args...> pattern, Args&&... arguments) {
     report(Severity::Warning, site, pattern, fmt::make_format_args(arguments...));
   }
-  // `name` is a literal, and has a row in warning_rules.cpp.
+  // A warning that flags and pragmas can control. `name` must be a string literal that has a row in
+  // warning_rules.cpp.
   template <class... Args>
   void named_warning(std::string_view name, DiagnosticSite site,
                      fmt::format_string<Args...> pattern, Args&&... arguments) {
     report(Severity::Warning, site, pattern, fmt::make_format_args(arguments...), name);
   }
   WarningRules& warning_rules() { return rules_; }
-  // For a fault that some drivers let pass.
+  // Warns of invalid code that some drivers accept.
   void portability(Loc loc, std::string_view fault, std::string_view fix) {
     warning(loc, "{}, and only some drivers let that pass; {}", fault, fix);
   }
-  // Explains the last error or warning.
+  // Adds a note to the last error or warning.
   template <class... Args>
   void note(DiagnosticSite site, fmt::format_string<Args...> pattern, Args&&... arguments) {
     report(Severity::Note, site, pattern, fmt::make_format_args(arguments...));
@@ -123,7 +126,8 @@ class Diagnostics {
   // The flag by which the user can change `setting`.
   std::string_view flag_for(Setting setting) const { return speller_(setting); }
 
-  // Says nothing if it has said the same of this place, as it would for each inlined copy.
+  // Reports what the optimizer did or missed. A repeat of the same text at the same location is
+  // dropped, since each inlined copy of a function would give one.
   void remark(Loc loc, std::string_view topic, bool is_missed, std::string_view text);
   u32 line_of(Loc loc) const { return loc == Loc::None ? 0 : sources_.position(loc).line; }
 
@@ -135,7 +139,7 @@ class Diagnostics {
     u32 error_count, error_limit;
   };
   Mark mark() const { return {list_.size(), error_count_, error_limit_}; }
-  // Drops the messages of work that is about to be done again.
+  // Drops the diagnostics since `mark`, before the work that gave them is done again.
   void return_to(Mark mark) {
     list_.resize(mark.count);
     error_count_ = mark.error_count;
@@ -147,7 +151,7 @@ class Diagnostics {
  private:
   SHALE_COLD void report(Severity severity, DiagnosticSite site, fmt::string_view pattern,
                          fmt::format_args arguments, std::string_view warning_name = {});
-  // As the flags and pragmas make it; nothing if they hide it.
+  // The severity after flags and pragmas are applied; none if they suppress the warning.
   std::optional<Severity> severity_of_warning(std::string_view name, Loc loc) const;
   Message locate(Severity severity, Loc loc, std::string text) const;
   TextRange text_range(SourceRange tokens) const;
@@ -169,7 +173,7 @@ class Diagnostics {
 // `a.hlsl:3:7`, `a.hlsl(3,7)` or `a.hlsl +3:7`.
 enum class PlaceFormat : u8 { Clang, Msvc, Vi };
 
-// The text for a terminal: place, message, source line and caret, then the notes.
+// Formats a diagnostic for a terminal: position, message, source line and caret, then the notes.
 std::string render(const Diagnostic& diagnostic, bool colour,
                    PlaceFormat format = PlaceFormat::Clang);
 const char* severity_name(Severity severity);

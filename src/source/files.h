@@ -6,25 +6,26 @@
 
 #include "base/integers.h"
 
+// Reading inputs and writing outputs, with the guards that every command needs.
 namespace shale {
 
 struct FileContents {
-  // One that a SourceManager can take over without copying it again.
+  // The copy has spare capacity, so that a SourceManager can pad it without reallocating.
   FileContents copy() const;
 
   std::string bytes;
   std::string identity;  // equal for every path to the same file
   int error = 0;         // an errno value
-  // For an included file, in place of `bytes`: its text in a SourceManager that outlives the
-  // compile.
+  // A reader that caches included files sets this instead of `bytes`. It is the text as stored by a
+  // SourceManager that outlives the compile.
   std::string_view stored{};
 };
 
 using FileReader = std::function<FileContents(const std::string& path)>;
 
-// "-" is standard input. The file enters the input log.
+// Reads a file, or standard input for "-", and adds it to the input log.
 FileContents read_file(const std::string& path);
-// The same for a file that the command is going to replace, which is not logged.
+// Reads a file that the command is going to replace, and so does not log it as an input.
 FileContents read_old_output(const std::string& path);
 
 // Replaces the file in one step, so a failure leaves the old one whole. "-" is standard output.

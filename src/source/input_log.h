@@ -2,11 +2,11 @@
 
 #include <string>
 
-// The files that a command has read as input, by their identities, so that none of its outputs can
-// replace one. Any thread may call these.
+// Records the files that a command reads, so that it can refuse to write an output over one of
+// them. These functions are thread-safe.
 namespace shale::input_log {
 
-// Starts an empty log. Until then nothing is logged, as suits the libraries, which write no files.
+// Starts an empty log. The libraries write no files and never call this, so they log nothing.
 void start();
 void add(const std::string& identity);
 // Whether `path` leads to a logged file.

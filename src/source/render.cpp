@@ -5,7 +5,7 @@ namespace {
 
 bool continues_character(char c) { return (static_cast<u8>(c) & 0xC0) == 0x80; }
 
-// Source text must not be able to drive the terminal.
+// Replaces control characters, so that a shader cannot send escape sequences to the terminal.
 void append_printable(std::string& out, std::string_view text) {
   for (const char c : text) out += (static_cast<u8>(c) < ' ' && c != '\t') || c == '\x7F' ? '?' : c;
 }

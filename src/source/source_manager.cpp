@@ -21,7 +21,7 @@ void normalize_line_ends(std::string& text) {
   text.resize(to);
 }
 
-// The last item that starts at or before `loc`, plus one.
+// The first of the sorted items that starts after `loc`.
 template <class Items, class StartOf>
 auto first_after(const Items& items, Loc loc, StartOf start_of) {
   return std::partition_point(items.begin(), items.end(),

@@ -10,7 +10,8 @@
 
 namespace shale {
 
-// A byte of a file as included once, or of a macro's body as expanded once.
+// A source location: one byte of one inclusion of a file, or of one expansion of a macro. Each
+// inclusion and each expansion is given a range of its own, as in Clang.
 enum class Loc : u32 { None };
 
 constexpr Loc operator+(Loc loc, u32 offset) { return Loc{raw(loc) + offset}; }
@@ -23,31 +24,34 @@ struct SourceFile {
   Loc included_at = Loc::None;
 };
 
+// One expansion of a macro, or one inlined copy of an instruction.
 struct MacroExpansion {
-  Loc start;
-  Loc body;  // where the macro's body was written
-  Loc use;
+  Loc start;  // of its own range of locations
+  Loc body;   // where the macro's body was written
+  Loc use;    // where the macro's name stood
   std::string_view name;
-  bool is_call = false;  // of a function that was inlined at `body`; it stands for `use` alone
+  // For an inlined instruction, `body` is the call and `use` is the instruction's own location.
+  bool is_call = false;
 };
 
-// A location as people read it, after `#line`.
+// A location as a message shows it, with `#line` applied.
 struct Position {
   std::string_view path;
   u32 line = 0;
   u32 column = 0;
 };
 
+// Owns the text of the files of one compile, and maps locations to files, lines and macros.
 class SourceManager {
  public:
-  static constexpr size_t kTextPadding = 16;  // so that text can be read that many at a time
+  static constexpr size_t kTextPadding = 16;  // so that the lexer can load 16 bytes at any offset
 
   // Takes over a file's bytes. Drops a byte-order mark and turns every line end into '\n'.
   std::string_view store_text(std::string bytes);
   const SourceFile& add_file(std::string path, std::string_view stored_text, Loc included_at);
   u32 bytes_included() const { return next_file_loc_; }
 
-  // Makes locations for one expansion of a body of `length` bytes; None once they run out.
+  // Makes locations for one expansion of a body of `length` bytes; None if there are none left.
   Loc add_expansion(Loc body, u32 length, Loc use, std::string_view name) {
     if (length >= ~next_macro_loc_) return Loc::None;
     const Loc start{next_macro_loc_};
@@ -56,7 +60,7 @@ class SourceManager {
     return start;
   }
 
-  // Another location for `own`, which remembers the call that brought it there.
+  // Makes a location for an inlined instruction, which stands for `own` and records the `call`.
   Loc add_call(Loc own, Loc call, std::string_view callee) {
     const Loc loc = own == Loc::None ? own : add_expansion(call, 0, own, callee);
     if (loc == Loc::None) return own;
@@ -72,7 +76,7 @@ class SourceManager {
     return loc;
   }
 
-  // The line that starts at `loc` is line `line` of `path`.
+  // Records a #line directive: the line that starts at `loc` is line `line` of `path`.
   void add_line_directive(Loc loc, u32 line, std::string_view path);
 
   static bool in_macro(Loc loc) { return raw(loc) >= kFirstMacroLoc; }
@@ -82,7 +86,7 @@ class SourceManager {
 
   const SourceFile& file_of(Loc file_loc) const { return entry_of(file_loc).file; }
   Position position(Loc loc) const;
-  // From 1, whatever `#line` says.
+  // The physical line number, from 1, ignoring `#line`.
   u32 line_in_file(Loc file_loc) const { return line_index(entry_of(file_loc), file_loc) + 1; }
   // The whole line around `file_loc`.
   std::string_view line_text(Loc file_loc) const;

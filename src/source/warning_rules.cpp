@@ -38,8 +38,8 @@ WarningRules::Setting default_setting(const NamedWarning& warning) {
   return {warning.is_error_by_default ? WarningRules::Level::Error : WarningRules::Level::Warning};
 }
 
-// From the main file inwards: each #include and each use of a macro that leads to `loc`. Two such
-// paths compare as their places follow each other in the preprocessed source.
+// The locations of each #include and each macro use that lead to `loc`, from the main file inwards.
+// Comparing two such paths lexicographically tells which comes first in the preprocessed source.
 std::vector<Loc> inclusion_path(const SourceManager& sources, Loc loc) {
   std::vector<Loc> path;
   for (loc = sources.without_calls(loc); loc != Loc::None;

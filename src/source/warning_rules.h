@@ -16,7 +16,7 @@ struct WarningRequest {
     MakeError,   // -Werror=NAME
     NeverError,  // -Wno-error=NAME
     Warn,        // a pragma's `warning`, which enables it and exempts it from -Werror
-    Restore,     // as the command line has it
+    Restore,     // back to the command line's setting
   };
 
   Action action;
@@ -37,7 +37,7 @@ class WarningRules {
 
   explicit WarningRules(const SourceManager& sources) : sources_(sources) {}
 
-  // Before any pragma.
+  // Must be called before any pragma is applied.
   void apply_flags(std::span<const WarningRequest> flags);
 
   // Pragmas must come in the order of the source. Each holds from `loc` on.
@@ -45,11 +45,11 @@ class WarningRules {
   void push();
   bool pop(Loc loc);  // false if nothing was pushed
 
-  // A warning with no name follows only `everything`.
+  // A warning that has no name is selected only by the group `everything`.
   Setting setting_at(std::string_view name, Loc loc) const;
 
  private:
-  using Settings = std::vector<Setting>;  // by the position in the table of names
+  using Settings = std::vector<Setting>;  // one for each row of kNamedWarnings
   struct Change {
     Loc loc;
     Settings settings;

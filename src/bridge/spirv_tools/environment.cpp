@@ -1,4 +1,4 @@
-// What a module that does not say so was made for.
+// Infers the API and the SPIR-V version that a module was made for, from what it uses.
 #include <algorithm>
 #include <utility>
 

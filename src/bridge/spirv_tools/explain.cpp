@@ -1,4 +1,4 @@
-// SPIRV-Tools speaks of ids. People know names and types.
+// Rewrites SPIRV-Tools' messages, which name ids, with the names and types that people know.
 #include <algorithm>
 #include <charconv>
 
@@ -25,7 +25,7 @@ class Explainer {
                                      ? &binary_.instructions()[fault.place]
                                      : nullptr;
     std::string_view text = fault.message;
-    // The instruction is repeated at the end, and the excerpt will show it.
+    // SPIRV-Tools appends the instruction to its message. Our source excerpt shows it already.
     if (culprit != nullptr) text = text.substr(0, text.rfind("\n  "));
     result_.message = with_names(text);
     if (culprit == nullptr) return result_;
@@ -112,7 +112,7 @@ class Explainer {
                                      describe(source->type, 0))});
   }
 
-  // What a value is, and for a pointer what it leads to, since faults are mostly about that.
+  // Describes a value's type, and a pointer's pointee too, since most faults concern that.
   std::string mention(u32 id) const {
     const Instruction* source = binary_.find(id);
     if (source != nullptr && is_type(*source)) return formatted("'{}'", describe(id, 0));
@@ -128,7 +128,8 @@ class Explainer {
       u32 id = 0;
       const char* after = std::from_chars(text.data() + at, text.data() + text.size(), id).ptr;
       const size_t close = text.find(']', at);
-      if (after == text.begin() + at || !std::string_view(after, text.end()).starts_with("[%") ||
+      if (after == text.data() + at ||
+          !std::string_view(after, text.data() + text.size()).starts_with("[%") ||
           close == std::string_view::npos) {
         const char c = text[at++];
         if (c != '\n' && c != ' ') out += c;
@@ -159,7 +160,7 @@ Explanation explain(const Fault& fault, const spirv::Binary& binary,
   try {
     return Explainer(binary, listing).run(fault);
   } catch (const spirv::ReadError&) {
-    return {fault.message, {}};  // too broken to say more of
+    return {fault.message, {}};  // the module is too damaged to look up its ids
   }
 }
 

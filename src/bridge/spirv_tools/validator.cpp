@@ -24,7 +24,7 @@ spv_target_env target_of(Environment environment, u32 module_minor) {
                                          SPV_ENV_VULKAN_1_1_SPIRV_1_4, SPV_ENV_VULKAN_1_2};
   if (environment.spirv_minor.value_or(size32(kByMinor)) < size32(kByMinor))
     return kByMinor[*environment.spirv_minor];
-  // By name, since older headers lack it.
+  // Looked up by name, since older headers have no enumerator for Vulkan 1.4.
   spv_target_env newest{};
   return spvParseTargetEnv("vulkan1.4", &newest) ? newest : SPV_ENV_VULKAN_1_3;
 }

@@ -15,8 +15,8 @@ using target::Api;
 
 struct Environment {
   Api api = Api::Vulkan;
-  std::optional<u32> spirv_minor;    // stands for the Vulkan that brought it; else the newest
-  bool before_legalization = false;  // of HLSL
+  std::optional<u32> spirv_minor;    // selects the earliest Vulkan that accepts it; else the newest
+  bool before_legalization = false;  // allows what HLSL compilers write before they legalize
   bool takes_any_layout = false;
 };
 
@@ -26,15 +26,15 @@ struct Fault {
   bool has_place = false;
 };
 
-// Any block layout that some device allows passes.
+// Returns the first fault that SPIRV-Tools finds. A block layout passes if any device allows it.
 std::optional<Fault> validate(std::span<const u32> words, Environment environment);
 
-// Gives SPIR-V 1.6, whatever the text needs.
+// The module's header always says SPIR-V 1.6; `earliest_minor` tells what it really needs.
 std::optional<Fault> assemble(std::string_view text, std::vector<u32>& words);
-// One line an instruction; empty if the module cannot be parsed.
+// One line for each instruction; empty if the module cannot be parsed.
 std::string disassemble(std::span<const u32> words);
 
-// OpenGL, if the module has something that only OpenGL allows.
+// OpenGL if the module uses something that only OpenGL allows, and otherwise Vulkan.
 Api api_of(const spirv::Binary& binary);
 // The earliest SPIR-V 1.x that has the module's instructions and operands.
 u32 earliest_minor(const spirv::Binary& binary);
@@ -48,7 +48,8 @@ struct Explanation {
   std::vector<Note> notes;
 };
 
-// The fault with names and types in place of ids, and a note on each value that it is about.
+// Rewrites the fault's message with names and types in place of ids, and adds a note for each value
+// that it mentions.
 Explanation explain(const Fault& fault, const spirv::Binary& binary, const spirv::Listing& listing);
 
 }  // namespace shale::validator

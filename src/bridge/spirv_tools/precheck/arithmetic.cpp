@@ -1,4 +1,4 @@
-// The types that operations on numbers take and give.
+// Checks the operand and result types of arithmetic operations.
 #include "bridge/spirv_tools/precheck/state.h"
 
 namespace shale::precheck {
@@ -200,7 +200,7 @@ class Signature {
            std::ranges::all_of(in_, [&](u32 id) { return &state_.value(id) == &result_; });
   }
   bool floats(size_t count) const { return result_.is(Number::Float) && alike(count); }
-  // Of either sign.
+  // Signed and unsigned integers may be mixed.
   bool integers(size_t count) const {
     return takes(count) && result_.is_integer() && std::ranges::all_of(in_, [&](u32 id) {
              return state_.value(id).is_integer(result_.size, result_.width);
@@ -223,7 +223,7 @@ class Signature {
     return fits;
   }
 
-  // This is all that may be done with a number that can only be stored.
+  // A conversion of width is the only arithmetic allowed on a storage-only 8-bit or 16-bit type.
   bool resizes(Op op) const {
     if (!takes(1)) return false;
     const Type& from = state_.any_operand(in_[0]);

@@ -1,4 +1,4 @@
-// The stage, and its execution modes.
+// Checks the entry point's stage and execution modes.
 #include "bridge/spirv_tools/precheck/state.h"
 
 namespace shale::precheck {
@@ -7,7 +7,7 @@ namespace {
 using namespace stages;
 using spv::ExecutionMode;
 
-// What a mode settles. Each is settled once at most.
+// The property that an execution mode sets. At most one mode may set each property.
 enum class Setting : u8 {
   GroupSize,
   Origin,

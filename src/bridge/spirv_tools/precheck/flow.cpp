@@ -1,5 +1,6 @@
-// Functions and their control flow. Each construct must be one run of blocks that ends before its
-// merge block, and only merge blocks and continue targets may have several edges.
+// Checks functions and their control flow. Each construct must be a contiguous run of blocks that
+// ends before its merge block, and only merge blocks and continue targets may have several
+// predecessors.
 #include <bitset>
 
 #include "bridge/spirv_tools/precheck/state.h"
@@ -83,7 +84,8 @@ class Functions {
     return size32(state_.blocks) - 1;
   }
 
-  // For a label that nothing has named yet. Until an edge comes, the block at hand dominates it.
+  // Records the first mention of a label. Until an edge to it is seen, the current block counts as
+  // its dominator.
   void await(u32 label, u32 region) {
     State::Id& id = state_.at(label);
     need(id.is == Is::Unseen && id.block == 0 &&
@@ -93,7 +95,7 @@ class Functions {
     ++awaited_;
   }
 
-  // False if it is unreachable, and then all of it has been checked.
+  // Returns false for an unreachable block, which it checks completely.
   bool start_block() {
     const Instruction& label = take();
     need(label.op == Op::Label && label.operands.empty());
@@ -184,7 +186,7 @@ class Functions {
     calls_.push_back({function_->result, inst[0]});
   }
 
-  // Takes away the functions that nothing calls, until none is left.
+  // Looks for recursion: removing uncalled functions again and again must remove them all.
   void refuse_cycles() {
     const auto callers = [&](u32 function) -> u32& { return state_.ids[function].number; };
     std::ranges::sort(calls_, {}, &Call::caller);
@@ -241,7 +243,7 @@ class Functions {
     return false;
   }
 
-  // Tells whether the target is a new block.
+  // Returns whether this is the first mention of the target.
   bool add_edge(u32 label, bool is_exit) {
     need(label != 0);
     if (!is_exit) await(label, open_.back().region);
@@ -300,7 +302,7 @@ class Functions {
       case Op::Unreachable: need_operands(inst, 0); break;
       default: doubt();
     }
-    // Every way through a continue construct leads to the back edge.
+    // Every path through a continue construct leads to the back edge.
     need(std::ranges::none_of(open_, &Construct::is_continuing));
   }
 
@@ -311,7 +313,7 @@ class Functions {
   const Instruction* function_ = nullptr;
   u32 label_ = 0;
   u32 regions_ = 0;
-  u32 awaited_ = 0;  // blocks that have been named, and are still to come
+  u32 awaited_ = 0;  // the number of blocks that are mentioned but not yet defined
   SmallVector<Construct> open_;
   std::vector<Call> calls_;
   std::bitset<kOpCount> enabled_;

@@ -1,4 +1,4 @@
-// What the lanes of a subgroup do together, cooperative matrices included.
+// Checks subgroup operations and cooperative matrices.
 #include "bridge/spirv_tools/precheck/state.h"
 
 namespace shale::precheck {

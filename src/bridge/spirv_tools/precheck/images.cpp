@@ -34,7 +34,7 @@ class ImageUse {
          type.width == 32 && type.size >= plane + layers);
   }
 
-  // Gives the mask at `at`, which may have only the `allowed` bits.
+  // Checks and returns the image operands mask at `at`, which may have only the `allowed` bits.
   u32 check_operands(size_t at, u32 allowed, bool level_is_float = true) const {
     if (inst_.operands.size() == at) return 0;
     const u32 mask = inst_[at++];

@@ -1,4 +1,4 @@
-// Pointers, loads, stores, atomics and barriers.
+// Checks pointers, loads, stores, atomics and barriers.
 #include "bridge/spirv_tools/precheck/state.h"
 
 namespace shale::precheck {

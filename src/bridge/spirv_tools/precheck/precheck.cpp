@@ -1,4 +1,4 @@
-// The sections before the types, and the order of all.
+// Checks the order of the sections, and the sections that come before the types.
 #include "bridge/spirv_tools/precheck/precheck.h"
 
 #include <tuple>
@@ -110,7 +110,7 @@ class Sections {
     for (const std::string_view name : state_.extensions)
       need(std::ranges::count(kExtensions, name) != 0 &&
            spirv::earliest_minor_for(name) <= state_.minor);
-    // The list grows by what its entries imply.
+    // Each capability appends the ones that it implies.
     for (size_t i = 0; i < state_.capabilities.size(); ++i) {
       const u32 number = state_.capabilities[i];
       need(std::ranges::count(kCapabilities, Capability{number}) != 0);
@@ -154,7 +154,8 @@ class Sections {
     }
   }
 
-  // Which ones a target may have is checked where it is defined.
+  // Only records the decoration. Whether its target may have it is checked at the target's
+  // definition.
   void add_decoration(const Instruction& inst) {
     const Instruction& target = state_.binary.definition(inst[0], inst);
     const size_t at = inst.op == Op::Decorate ? 1 : 2;
@@ -196,7 +197,7 @@ class Sections {
   State state_;
   Variables variables_{state_};
   std::span<const Instruction> rest_;
-  const Instruction* inst_ = nullptr;  // the last that was taken
+  const Instruction* inst_ = nullptr;  // the instruction that was read last
 };
 
 }  // namespace
@@ -220,7 +221,7 @@ std::span<const MemberMark> State::marks_of_member(u32 structure, u32 member) co
 }
 
 bool is_plainly_valid(const spirv::Binary& binary, u32 newest_minor) try {
-  // So that none of SPIR-V's limits on counts can be passed.
+  // A module with so few ids cannot exceed any of SPIR-V's limits on counts.
   constexpr u32 kMostIds = 65'535;
   need(binary.minor_version() <= newest_minor && binary.id_bound() <= kMostIds);
   Sections(binary).check();

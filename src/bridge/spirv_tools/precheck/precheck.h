@@ -2,11 +2,14 @@
 
 #include "spirv/binary.h"
 
-// A quick proof that a module is valid for Vulkan. It knows only the usual forms of shaders, and
-// holds them to rules that are stricter and simpler than the real ones.
+// A fast check that runs before SPIRV-Tools' validator, which takes longer than optimizing. It
+// recognizes only the usual forms of Vulkan shaders, and holds them to rules that are stricter and
+// simpler than the specification's. Anything else goes to SPIRV-Tools, so the precheck never writes
+// a message, and does not need to learn new features.
 namespace shale::precheck {
 
-// False says nothing: SPIRV-Tools must then decide. The target takes SPIR-V up to 1.`newest_minor`.
+// True means that the module is valid for a target that takes SPIR-V up to 1.`newest_minor`. False
+// means only that SPIRV-Tools must decide.
 bool is_plainly_valid(const spirv::Binary& binary, u32 newest_minor);
 
 }  // namespace shale::precheck

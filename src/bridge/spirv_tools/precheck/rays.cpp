@@ -1,4 +1,4 @@
-// What the stages of ray tracing hand to each other, and how they call each other.
+// Checks the payloads, attributes and calls of the ray tracing stages.
 #include "bridge/spirv_tools/precheck/state.h"
 
 namespace shale::precheck {

@@ -1,4 +1,4 @@
-// Inputs and outputs: built-ins, and those at locations.
+// Checks stage inputs and outputs: built-ins, and variables with locations.
 #include "bridge/spirv_tools/precheck/state.h"
 
 namespace shale::precheck {
@@ -98,7 +98,7 @@ u32 locations_of(State& state, const Type& type, bool takes_integers) {
 
 }  // namespace
 
-// Whether it holds an element for each vertex of a primitive or a patch.
+// Whether a variable on this side has an element for each vertex of a primitive or a patch.
 bool StageVariables::is_arrayed(bool is_output) const {
   return state_.is_in(is_output ? kControl : kOnVertices);
 }
@@ -112,7 +112,7 @@ Marks StageVariables::check_built_in(u32 number, const Type& type, bool is_outpu
   const bool is_of_vertex = row->writers == kBeforeFragment;
   need(is_member ? is_of_vertex : !is_of_vertex || !is_arrayed(is_output));
   need(row->kind != BuiltIn::FragDepth || state_.replaces_depth);
-  // As members these need no capability.
+  // Clip and cull distances need no capability when they are members of a block.
   if (row->shape != Shape::Distances || !is_member) state_.need_enabled(row->kind);
   if (row->shape == Shape::Levels) return marks_of(Decoration::Patch);
   return row->shape == Shape::Integers && state_.is_in(kFragment) ? marks_of(Decoration::Flat) : 0;

@@ -21,7 +21,7 @@ struct Doubt {};
 inline void need(bool holds) {
   if (!holds) doubt();
 }
-// So that the product of three cannot wrap round to 0.
+// Bounds a workgroup dimension, so that the product of three cannot wrap around to 0.
 inline bool is_usual_count(u32 count) { return count != 0 && count <= 1024; }
 inline void need_operands(const Instruction& inst, size_t count) {
   need(inst.operands.size() == count);
@@ -32,14 +32,15 @@ bool is_one_of(T value, std::initializer_list<T> options) {
   return std::ranges::find(options, value) != options.end();
 }
 
-// The decorations that are known here, a bit for each.
+// A set of the decorations that the precheck recognizes, with a bit for each.
 using Marks = u64;
 template <class... Kinds>
 constexpr Marks marks_of(Kinds... kinds) {
   return (Marks{0} | ... | (Marks{1} << raw(kinds)));
 }
 
-// The stages that are known here, a bit for each, in the order of their execution models.
+// A set of the stages that the precheck recognizes, with a bit for each, in the order of their
+// execution models.
 using Stages = u32;
 namespace stages {
 constexpr Stages kVertex = 1 << 0, kControl = 1 << 1, kEvaluation = 1 << 2, kGeometry = 1 << 3;
@@ -52,10 +53,10 @@ constexpr Stages kTracing = kRayGeneration | kClosestHit | kMiss;
 constexpr Stages kRays = kRayGeneration | kOnRay | kCallable;
 }  // namespace stages
 
-// What a type is or holds.
+// Flags for what a type is or contains.
 namespace holds {
 constexpr u16 kBool = 1 << 0, kNarrow = 1 << 1;
-constexpr u16 kStoredOnly = 1 << 2;  // narrow, without the capability to compute
+constexpr u16 kStoredOnly = 1 << 2;  // 8 or 16 bits wide, without the capability for arithmetic
 constexpr u16 kOpaque = 1 << 3, kRuntimeArray = 1 << 4, kBuiltIns = 1 << 5;
 constexpr u16 kBlock = 1 << 6, kLayout = 1 << 7, kCooperative = 1 << 8;
 constexpr u16 kNoData = 1 << 9;  // void, a function or a pointer
@@ -67,7 +68,7 @@ enum class Number : u8 { None, Bool, Float, Signed, Unsigned };
 struct Type {
   bool has(u16 mask) const { return (holds & mask) != 0; }
   bool is(Op other) const { return op == other; }
-  // These are for scalars and vectors.
+  // These tests are true only of scalars and vectors.
   bool is(Number wanted) const { return number == wanted && size != 0; }
   bool is_integer() const { return number >= Number::Signed && size != 0; }
   bool is_integer(u32 components, u32 bits) const {
@@ -84,14 +85,14 @@ struct Type {
 
   const Instruction* source = nullptr;
   u32 id = 0;
-  u32 element = 0;               // of a scalar, itself
-  u32 count = 0;                 // parts, or 0 if that is not a constant; a pointer's storage class
-  u32 bytes = 0, alignment = 0;  // of a struct whose layout is whole and right
+  u32 element = 0;  // a scalar is its own element
+  u32 count = 0;    // of parts, or 0 if that is not a constant; a pointer's storage class
+  u32 bytes = 0, alignment = 0;  // of a struct, if its layout is complete and valid
   Op op = Op::Nop;
   u16 holds = 0;
   Number number = Number::None;
   u8 width = 0;
-  u8 size = 0;  // 1 for a scalar, and 0 for what is no vector either
+  u8 size = 0;  // components: 1 for a scalar, and 0 if neither scalar nor vector
   u8 depth = 0;
 };
 
@@ -101,18 +102,19 @@ struct MemberMark {
   u32 number;
 };
 
-// What the checks of a module share. Each throws Doubt.
+// The state that all checks of one module share. A check throws Doubt if it cannot prove validity.
 class State {
  public:
   enum class Is : u8 { Unseen, Type, Other, Constant, Specialized, Variable, Local };
   struct Id {
     Marks marks = 0;
     u32 number = 0;  // of its BuiltIn, Location or ArrayStride
-    u32 type = 0;    // its own, if it is one: a position in `types`
-    u32 block = 0;   // of a Local, or of a label
+    u32 type = 0;    // a position in `types`: of the type that it declares, or of its value
+    u32 block = 0;   // the block that defines a local value, or that a label names
     Is is = Is::Unseen;
-    bool is_listed = false;         // by the entry point; a block of built-ins, by a variable
-    bool is_in_old_buffer = false;  // a Uniform pointer that can be written through
+    bool is_listed =
+        false;  // in the entry point's interface; for a block of built-ins, by a variable
+    bool is_in_old_buffer = false;  // a pointer into a BufferBlock, so it is Uniform but writable
   };
 
   explicit State(const spirv::Binary& source)
@@ -124,7 +126,7 @@ class State {
     need(id < ids.size());
     return ids[id];
   }
-  // The reference lasts until the next type is declared.
+  // Declaring another type invalidates the reference.
   const Type& type(u32 id) {
     need(at(id).is == Is::Type);
     return types[ids[id].type];
@@ -138,7 +140,7 @@ class State {
     return id;
   }
 
-  // The type of an operand that may be used here.
+  // Checks that the definition of `id` dominates the current block, and returns its type.
   const Type& any_operand(u32 id) {
     const Id& known = at(id);
     need(known.is == Is::Local      ? dominates_here(known.block)
@@ -152,7 +154,7 @@ class State {
     return found;
   }
   bool is_constant(u32 id) { return at(id).is == Is::Constant || at(id).is == Is::Specialized; }
-  // A 32-bit integer that no specialization changes.
+  // The value of `id`, which must be a 32-bit integer constant and no specialization constant.
   u32 literal(u32 id) {
     need(value(id).is_integer(1, 32) && binary.find(id)->op == Op::Constant);
     return (*binary.find(id))[0];
@@ -187,12 +189,12 @@ class State {
   std::vector<Type> types;
   SmallVector<u32, 16> capabilities;
   SmallVector<std::string_view> extensions;
-  std::vector<MemberMark> member_marks;  // by target and member
+  std::vector<MemberMark> member_marks;  // sorted by target and member
 
   // Blocks are numbered through the whole module.
   struct Block {
     u32 dominator = 0, depth = 0;
-    u32 region = 0;  // where it must stand
+    u32 region = 0;  // the construct that the block must belong to
     u32 edges = 0;
     u32 phi_sources = 0;
   };
@@ -201,7 +203,7 @@ class State {
     return depth < dominators.size() && dominators[depth] == other;
   }
   std::vector<Block> blocks{1};
-  std::vector<u32> dominators;  // of the block at hand, from the entry down to itself
+  std::vector<u32> dominators;  // of the current block, from the entry block down to itself
   u32 block = 0;
 };
 
@@ -216,7 +218,7 @@ void check_constant(State& state, const Instruction& inst);
 class StageVariables {
  public:
   explicit StageVariables(State& state) : state_(state) {}
-  // Gives the decorations that the variable may have.
+  // Returns the decorations that the variable may have.
   Marks check(const Type& pointee, bool is_output, const State::Id& id);
 
  private:
@@ -227,12 +229,12 @@ class StageVariables {
   };
 
   bool is_arrayed(bool is_output) const;
-  // Gives the decorations that must go with it.
+  // Returns the decorations that the built-in requires.
   Marks check_built_in(u32 number, const Type& type, bool is_output, bool is_member);
   void check_built_in_block(const Type& block, bool is_output);
 
   State& state_;
-  Side sides_[2];  // in and out
+  Side sides_[2];  // the inputs, then the outputs
 };
 
 // In variables.cpp.
@@ -248,7 +250,7 @@ class Variables {
 
   State& state_;
   StageVariables stage_variables_{state_};
-  SmallVector<StorageClass> filled_;  // of those that hold one variable at most
+  SmallVector<StorageClass> filled_;  // the storage classes that allow one variable, and have it
   bool has_workgroup_size_ = false;
 };
 
@@ -256,7 +258,7 @@ class Variables {
 void check_functions(State& state, Variables& variables, std::span<const Instruction> rest,
                      u32 entry);
 
-// Each gives false for an operation that is not its own. `in` are the operands of `op`.
+// Each of these returns false for an operation that it does not cover. `in` holds the operands.
 bool check_arithmetic(State& state, Op op, const Type& result, std::span<const u32> in);
 bool check_composite(State& state, Op op, const Type& result, std::span<const u32> in);
 bool check_memory(State& state, const Instruction& inst);
@@ -264,7 +266,8 @@ bool check_image(State& state, const Instruction& inst);
 bool check_group(State& state, const Instruction& inst);
 bool check_ray(State& state, const Instruction& inst);
 
-// In rays.cpp. It doubts any other storage class, and one that the stage cannot read.
+// In rays.cpp. It throws Doubt unless the storage class is one of ray tracing's that the stage can
+// read.
 struct RayData {
   StorageClass storage;
   Stages readers, writers;

@@ -1,4 +1,4 @@
-// Types, their layouts, and constants.
+// Checks types, their layouts, and constants.
 #include "bridge/spirv_tools/precheck/state.h"
 
 namespace shale::precheck {
@@ -79,7 +79,7 @@ struct MemberLayout {
   u32 offset = 0, matrix_stride = 0;
 };
 
-// By the scalar rules, which every layout meets.
+// The size and alignment by the scalar layout rules, which every other layout also satisfies.
 Extent extent_of(State& state, const Type& type, const MemberLayout& member) {
   if (type.is(Op::TypeStruct)) return {type.bytes, type.alignment};
   if (type.has(holds::kBool | holds::kCooperative)) return {};

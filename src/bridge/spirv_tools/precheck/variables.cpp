@@ -1,4 +1,4 @@
-// Variables, and the resources that they stand for.
+// Checks variables, and the resources that they declare.
 #include "bridge/spirv_tools/precheck/state.h"
 
 namespace shale::precheck {
@@ -26,7 +26,7 @@ void Variables::check_workgroup_size(const Instruction& constant) {
     need(state_.at(side).is == State::Is::Specialized || is_usual_count(state_.literal(side)));
 }
 
-// Gives the decorations that the variable may have.
+// Returns the decorations that the variable may have.
 Marks Variables::check_resource(const Type& pointee, StorageClass storage, State::Id& id) {
   const bool is_bound =
       storage != StorageClass::PushConstant && storage != StorageClass::ShaderRecordBufferKHR;
@@ -74,7 +74,7 @@ void Variables::check(const Instruction& inst, bool is_in_function) {
     if (ray_data(state_, storage).holds_one_variable) need_first_in(storage);
     allowed |= marks_of(Decoration::Location);
   }
-  // Before SPIR-V 1.4 only inputs and outputs are listed, and the others may be used as they are.
+  // Before SPIR-V 1.4 only inputs and outputs are listed in the entry point's interface.
   const bool is_listable =
       storage == Input || storage == Output || (state_.minor >= 4 && !is_in_function);
   if (!is_listable) need(!std::exchange(id.is_listed, true));

@@ -1,4 +1,4 @@
-// The macros that the preprocessor works out itself: C's, and those that Clang adds.
+// The macros that the preprocessor computes itself: C's, and those that Clang adds.
 #include <charconv>
 
 #include "front/common/pp/expander.h"
@@ -17,7 +17,7 @@ bool Expander::expand_builtin(const Macro& macro, Token& name) {
   const SourceManager& sources = environment_.sources;
   switch (macro.kind) {
     case Line: {
-      // In the body of a macro that is called over several lines, it is the last of them.
+      // In a macro whose call spans several lines, __LINE__ is the last of those lines.
       const bool is_in_call = call_end_ != Loc::None && SourceManager::in_macro(name.loc);
       name = number_token(sources.position(is_in_call ? call_end_ : name.loc).line, name);
       return false;
@@ -41,7 +41,7 @@ bool Expander::expand_builtin(const Macro& macro, Token& name) {
 }
 
 bool Expander::expand_operator(const Macro& macro, Token& name) {
-  // A _Pragma in a macro's argument acts where the argument is put.
+  // A _Pragma in a macro's argument takes effect only once the argument is substituted.
   if (macro.kind == Macro::Kind::Pragma && list_depth_ != 0) return false;
   const std::string_view word = environment_.names.text(macro.name);
   if (!take().is(TokenKind::LeftParen)) {
@@ -59,7 +59,7 @@ bool Expander::expand_operator(const Macro& macro, Token& name) {
     return false;
   }
   Tokens expanded;
-  // The parts of <a/b.h> are no macros.
+  // The words of <a/b.h> are not expanded.
   const bool is_angled = !written.empty() && written[0].is(TokenKind::Less);
   if (!is_angled) expand_list(written, expanded);
   std::string text;

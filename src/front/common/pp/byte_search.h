@@ -10,12 +10,13 @@
 #include <emmintrin.h>
 #endif
 
-// Searches of text that ends in SourceManager::kTextPadding zero bytes. Each stops at a zero.
+// Searches through text, 16 bytes at a time where there is SSE2. The text must end in
+// SourceManager::kTextPadding zero bytes, and every search stops at a zero.
 namespace shale::pp {
 
 #ifdef SHALE_HAS_SSE2
 
-// `stops` marks the wanted ones of sixteen bytes, a bit for each.
+// `stops` takes 16 bytes, and returns a mask with a bit for each byte at which the search ends.
 template <class Stops>
 SHALE_ALWAYS_INLINE inline const char* find_marked(const char* at, Stops stops) {
   for (;; at += sizeof(__m128i)) {

@@ -175,7 +175,7 @@ i64 evaluate_expression(const Environment& environment, std::span<const Token>& 
                         Loc directive) {
   i64 value = 0;
   const auto evaluate = [&] { value = Evaluator(environment, tokens, directive).run(); };
-  // A level takes at least one token, and little stack.
+  // Each level of nesting takes at least one token, so a short expression fits the caller's stack.
   tokens.size() <= size_t{kShallowDepth} * 4 ? evaluate() : on_deep_stack(evaluate);
   return value;
 }

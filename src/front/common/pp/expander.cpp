@@ -50,7 +50,7 @@ Token Expander::take() {
   return token;
 }
 
-// Most macros stand for a few tokens, of which none is a macro.
+// The fast path, for an object-like macro whose body names no other macro.
 bool Expander::append_plain_body(const Token& name, Tokens& out) {
   const Macro* macro = name.is(TokenKind::Identifier) ? macros_.find(name.name) : nullptr;
   if (macro == nullptr || macro->kind != Macro::Kind::Object || macro->pastes ||
@@ -140,7 +140,8 @@ u32 Expander::loc_shift(const Macro& macro, const Token& name) {
   return raw(start) - raw(first);
 }
 
-// False if `name` stays, perhaps changed.
+// Pushes the expansion of `name`. Returns false if the caller should output `name` itself, which a
+// built-in macro has by then replaced with its value.
 bool Expander::start_expansion(Token& name) {
   Macro* macro = name.never_expands ? nullptr : macros_.find(name.name);
   if (macro == nullptr) return false;
@@ -229,7 +230,7 @@ Tokens Expander::substitute(const Macro& macro, const Arguments& arguments, cons
   };
   SmallVector<Range, 4> expanded(macro.parameter_count, {});
   Tokens out = new_buffer();
-  size_t operand_start = 0;  // of what a `##` would have on its left
+  size_t operand_start = 0;  // in `out`, of the left operand if a `##` follows
   for (size_t at = 0; at < body.size(); ++at) {
     bool pasted = is(at, TokenKind::HashHash);
     if (pasted) ++at;

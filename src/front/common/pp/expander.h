@@ -28,21 +28,21 @@ class Expander {
   Expander(const Environment& environment, MacroTable& macros, TokenSource& source)
       : environment_(environment), macros_(macros), source_(source) {}
 
-  // Appends what `name` expands to, reading arguments from the source if it must.
+  // Appends the expansion of `name`. A function-like macro's arguments are read from the source.
   void expand(Token name, Tokens& out);
-  // Appends the expansion of a whole list. In a condition, `defined` is worked out as well.
+  // Appends the expansion of a whole list. In a condition, `defined` is evaluated too.
   void expand_list(std::span<const Token> tokens, Tokens& out, bool is_condition = false);
 
   // Counts towards limits::kTokens.
   void count_tokens(size_t count, Loc loc);
 
  private:
-  // Tokens that are waiting to be scanned.
+  // A list of tokens that wait to be rescanned, such as the body of a macro being expanded.
   struct Context {
     const Token* at;
     const Token* end;
     Macro* macro;
-    u32 loc_shift;  // from a macro's body to this expansion of it
+    u32 loc_shift;  // added to a location in the macro's body to give one in this expansion
     Tokens storage;
   };
   struct Arguments {
@@ -77,7 +77,7 @@ class Expander {
   TokenSource& source_;
   std::vector<Context> contexts_;
   size_t floor_ = 0;    // the contexts below it belong to an outer list
-  u32 list_depth_ = 0;  // inside a list, the source is out of reach
+  u32 list_depth_ = 0;  // nested calls of `expand_list`, which never read from the source
   bool space_pending_ = false;
   std::vector<Tokens> spare_buffers_;
   size_t token_count_ = 0;

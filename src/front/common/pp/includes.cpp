@@ -8,8 +8,8 @@
 namespace shale::pp {
 namespace {
 
-// Clang joins a line to the next also if blanks follow its backslash, which an editor does not
-// show. None if the text has no such line.
+// Clang continues a line even if blanks follow its backslash. This returns the text without those
+// blanks, or nothing if it has none.
 std::optional<std::string> without_blanks_in_splices(std::string_view text) {
   std::string joined;
   size_t copied = 0;
@@ -104,7 +104,7 @@ FoundFile IncludeFinder::resolve(const IncludeRequest& request, Loc loc) {
   return {found.path, store(found.path, {std::move(found.text), {}, 0}, loc)};
 }
 
-// The last resort.
+// Falls back on a header that comes with the compiler. `cause` says why no file was found.
 FoundFile IncludeFinder::supplied(const std::string& name, Loc loc, std::string_view cause) {
   const std::optional<std::string_view> text = environment_.dialect.supplied_header(name);
   if (!text) return {formatted("'{}'{}", name, cause), nullptr};

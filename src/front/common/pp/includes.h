@@ -9,12 +9,12 @@
 
 namespace shale::pp {
 
-// One file, by however many paths it is reached. It is read once.
+// A file that has been read. Every path that leads to the file shares this record.
 struct StoredFile {
   std::string_view text;
   KeptFile* kept = nullptr;
   bool once = false;
-  Name guard = Name::None;  // while this macro is defined, including it gives nothing
+  Name guard = Name::None;  // the include guard: while it is defined, the file is skipped
 };
 
 struct FoundFile {
@@ -22,6 +22,7 @@ struct FoundFile {
   StoredFile* file = nullptr;
 };
 
+// Searches for included files, and reads each of them once.
 class IncludeFinder {
  public:
   IncludeFinder(const Environment& environment, const Options& options,

@@ -6,20 +6,23 @@
 #include "base/limits.h"
 #include "front/common/pp/token.h"
 
-// What the lexer found in files that many compiles include. Its answers depend on nothing but the
-// place where it starts, so they hold whatever the macros are.
+// A cache of the lexer's work on files that many compiles include. The lexer's output depends only
+// on the offset where it starts, so the cache is valid whatever macros are defined.
 namespace shale::pp {
 
 struct KeptFile {
-  Tokens tokens;  // with offsets for locations, and the names of their KeptFiles
-  // By offset, and whether a line starts there: the tokens up to a directive's `#` or the end.
+  Tokens tokens;  // a location is an offset in the file, and a name belongs to KeptFiles::names
+  // Maps an offset, and whether a line starts there, to the range of `tokens` from there up to the
+  // next directive's `#` or the end of the file.
   FlatMap<std::pair<u32, u32>> runs;
-  FlatMap<u32> skips;  // by offset and dialect: just after the `#` that ends the branch
+  // Maps the offset of a skipped branch, and the dialect, to just after the `#` that ends the
+  // branch.
+  FlatMap<u32> skips;
 };
 
-// For one thread, and for as long as no file changes.
+// The cache of one thread. It is valid only while no file changes.
 struct KeptFiles {
-  // Null the first time, since most files are met once.
+  // Returns null the first time, since most files are included once and not worth caching.
   KeptFile* find(const std::string& path) {
     const auto [entry, is_new] = files.try_emplace(path);
     return is_new ? nullptr : &entry->second;
@@ -29,22 +32,24 @@ struct KeptFiles {
   Interner names;
 };
 
-// Goes between the kept names and those of one compile.
+// Translates between the cache's names and those of one compile.
 class KeptNames {
  public:
-  static constexpr Name kUnmet{~u32{0}};
+  static constexpr Name kUntranslated{~u32{0}};
 
   KeptNames(KeptFiles& files, Interner& own)
-      : kept_(files.names), own_(own), known_(kept_.size(), kUnmet) {}
+      : kept_(files.names), own_(own), known_(kept_.size(), kUntranslated) {}
 
   Name translate(Name kept) {
     Name& own = known_[raw(kept)];
-    return own != kUnmet ? own : own = own_.intern_from(kept_, kept);
+    return own != kUntranslated ? own : own = own_.intern_from(kept_, kept);
   }
-  // By kept name: what `translate` has given, or kUnmet.
+  // For each of the cache's names, what `translate` has returned, or kUntranslated if it was not
+  // asked.
   const Name* translated() const { return known_.data(); }
 
-  // `tokens` are from an inclusion of `file` at `start`. False if there are too many.
+  // Caches a run of tokens from the inclusion of `file` at `start`. Returns false if the cache is
+  // full.
   bool add(KeptFile& file, u64 key, std::span<const Token> tokens, Loc start) {
     if (kept_.size() + file.tokens.size() + tokens.size() >= limits::kTokens) return false;
     const u32 first = file.tokens.size();
@@ -52,13 +57,13 @@ class KeptNames {
       file.tokens.push_back({token.kind, Loc{raw(token.loc) - raw(start)}, token.after_space,
                              kept_.intern_copy(own_.text(token.name))});
     file.runs[key] = {first, file.tokens.size()};
-    known_.resize(kept_.size(), kUnmet);
+    known_.resize(kept_.size(), kUntranslated);
     return true;
   }
 
  private:
   Interner &kept_, &own_;
-  std::vector<Name> known_;  // by kept name
+  std::vector<Name> known_;  // indexed by the cache's names
 };
 
 }  // namespace shale::pp

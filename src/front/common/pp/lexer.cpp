@@ -26,7 +26,8 @@ constexpr std::array<u8, 256> kClasses = [] {
   return classes;
 }();
 
-// A punctuator of one character, unless one of these classes follows it.
+// A character is a punctuator by itself, unless the next character is in one of the classes
+// `unless`.
 struct Single {
   TokenKind kind = TokenKind::End;
   u8 unless = 0;
@@ -71,7 +72,7 @@ const char* find_string_end(const char* at) {
   return at;
 }
 
-// After a literal such as 'a' or '\x41' at `at`, or null if there is none.
+// The end of the character literal at `at`, such as 'a' or '\x41'; null if there is none.
 const char* end_of_character(const char* at) {
   const bool is_escape = at[1] == '\\';
   const char* last = at + (is_escape ? 2 : 1);
@@ -135,7 +136,8 @@ SHALE_ALWAYS_INLINE inline const char* scan(const char* at, TokenKind& kind) {
   }
 }
 
-// The end of a name or a number at `at`, or null if it is something else or not in one piece.
+// The end of the name or number at `at`. Null if another token is there, or if a line continuation
+// or the length limit calls for the slow path.
 SHALE_ALWAYS_INLINE inline const char* end_of_spelling(const char* at) {
   if (!is(*at, kLetter | kDigit)) return nullptr;
   const char* end = find_end_of_word(at);
@@ -165,7 +167,7 @@ void Lexer::skip_block_comment() {
   at_ = rest.data() + slash + 1;
 }
 
-// Spaces, comments and spliced line ends. Tells whether there were any.
+// Skips spaces, comments and line continuations. Returns whether any counts as a space.
 SHALE_ALWAYS_INLINE inline bool Lexer::skip_blanks() {
   for (const char* first = at_;;) {
     const char* at = at_ + (*at_ == ' ' ? 1 : 0);
@@ -204,7 +206,8 @@ Token Lexer::next() {
   return token;
 }
 
-// Gives `take` each token until it says no, with `at` in a register and the usual tokens first.
+// The lexer's hot loop: calls `take` with each token until that returns false. The position stays
+// in a local, so that it can live in a register, and only rare tokens go through `next`.
 template <class Take>
 SHALE_ALWAYS_INLINE inline void Lexer::read_while(Take take) {
   const char* at = at_;
@@ -275,7 +278,8 @@ Token Lexer::read_plain(Tokens& out, MacroTable& macros, bool& at_line_start) {
   });
 }
 
-// A macro may have taken some of the run at hand as its arguments.
+// Finds or makes the cached run of tokens at the current offset. A macro call may have consumed
+// part of the current run as its arguments, so that part is skipped first.
 bool Lexer::find_kept_run(bool at_line_start) {
   const Loc here{static_cast<u32>(at_ - begin_)};
   while (run_at_ != run_end_ && kept_->tokens[run_at_].loc < here) ++run_at_;
@@ -298,10 +302,10 @@ Token Lexer::replay(Tokens& out, MacroTable& macros, bool& at_line_start) {
   Token* filled = out.room(run_end_ - run_at_);
   const Name* const names = kept_names_->translated();
   for (const Loc start = start_;; ++kept) {
-    // Most tokens have been met, and are no macro.
-    for (const std::span answers = macros.answers(); kept != last; ++kept, ++filled) {
+    // The fast path, for tokens whose names are already translated and known not to be macros.
+    for (const std::span entries = macros.entries(); kept != last; ++kept, ++filled) {
       const Name name = names[raw(kept->name)];
-      if (raw(name) >= answers.size() || answers[raw(name)] != nullptr) break;
+      if (raw(name) >= entries.size() || entries[raw(name)] != nullptr) break;
       *filled = *kept;
       filled->name = name;
       filled->loc = start + raw(kept->loc);
@@ -309,7 +313,7 @@ Token Lexer::replay(Tokens& out, MacroTable& macros, bool& at_line_start) {
     token = *kept;
     token.loc = start + raw(token.loc);
     token.name = kept_names_->translate(token.name);
-    // No macro has the name of what is no identifier.
+    // Only an identifier can match a macro's name, so the token's kind needs no test.
     if (kept == last || macros.find(token.name) != nullptr) break;
     *filled++ = token;
   }
@@ -393,10 +397,11 @@ std::string_view Lexer::skip_branch(bool hashes_may_repeat) {
   return {};
 }
 
-// From the start of a line, to just after the `#` of the next directive. False at the end.
+// Moves from the start of a line to just after the `#` of the next directive; false if there is
+// none.
 bool Lexer::skip_to_directive() {
   for (; at_ != end_; skip_line()) {
-    // The lines before the first of these can neither hold a directive nor run on.
+    // Lines without any of these characters have no directive, comment or continuation to skip.
     const char *found = find_any<'#', '/', '"', '\\'>(at_), *before = found;
     while (before != at_ && is(before[-1], kBlank)) --before;
     const bool starts_line = before == at_ || before[-1] == '\n';

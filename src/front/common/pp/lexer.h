@@ -18,28 +18,31 @@ class Lexer {
         names_(&names),
         diagnostics_(&diagnostics) {}
 
-  // From here on, what `file` knows is not lexed again, and it learns the rest.
+  // From now on, replays the tokens that are cached in `file`, and caches the others.
   void use(KeptFile* file, KeptNames* names) {
     kept_ = file;
     kept_names_ = names;
   }
 
   Token next();
-  // The rest of the line, in place of what `out` held.
+  // Replaces the contents of `out` with the rest of the line.
   void read_line(std::vector<Token>& out);
-  // Appends tokens up to a macro's name, a directive's `#` or the end, and returns that one.
+  // Appends tokens up to a macro's name, a directive's `#` or the end, and returns the token that
+  // stopped it.
   Token read_plain(Tokens& out, MacroTable& macros, bool& at_line_start);
   Loc loc() const { return loc_of(at_); }
 
   // Each of these moves to the start of the next line.
   void skip_line();
   std::string_view take_line();
-  // From the start of a line, to just after the name of the #elif, #else or #endif that ends its
-  // branch. That name lasts until the next call, and is empty at the end of the text.
-  // glslang takes `##else` there for `#else`, and shaders with that slip have shipped.
+  // Skips an inactive branch, from the start of a line to just after the name of the #elif, #else
+  // or #endif that ends it. Returns that name, which is valid until the next call, or nothing at
+  // the end of the text. `hashes_may_repeat` takes `##else` for `#else`, as glslang does and
+  // shipped shaders rely on.
   std::string_view skip_branch(bool hashes_may_repeat);
 
-  // A `"name"` or `<name>` with its delimiters, in which `\` is no escape; empty if there is none.
+  // Reads `"name"` or `<name>` with its delimiters, in which `\` is no escape; empty if there is
+  // none.
   std::string_view take_header_name();
 
  private:
@@ -66,10 +69,10 @@ class Lexer {
   std::string spliced_word_;
   KeptFile* kept_ = nullptr;
   KeptNames* kept_names_ = nullptr;
-  u32 run_at_ = 0, run_end_ = 0;  // in its tokens
+  u32 run_at_ = 0, run_end_ = 0;  // the current run, in `kept_->tokens`
 };
 
-// Reads the token at `at`, which is neither blank nor the end, and gives where it stops.
+// Scans the token that starts at `at`, and returns its end.
 // The text must end in SourceManager::kTextPadding zero bytes.
 const char* scan_token(const char* at, TokenKind& kind);
 

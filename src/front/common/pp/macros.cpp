@@ -45,10 +45,11 @@ std::optional<Macro::Kind> builtin_kind(std::string_view name, const Dialect& di
 }  // namespace
 
 MacroTable::MacroTable(const Environment& environment)
-    : environment_(environment), entries_(256, &unmet_) {}
+    : environment_(environment), entries_(256, &not_looked_up_) {}
 
 Macro* MacroTable::find_predefined(Name name) {
-  if (raw(name) >= entries_.size()) entries_.resize(size_t{environment_.names.size()} * 2, &unmet_);
+  if (raw(name) >= entries_.size())
+    entries_.resize(size_t{environment_.names.size()} * 2, &not_looked_up_);
   entries_[raw(name)] = nullptr;
   const std::string_view text = environment_.names.text(name);
   Macro macro;
@@ -117,7 +118,7 @@ bool MacroTable::read_parameters(std::span<Token>& rest, Macro& macro) {
   return true;
 }
 
-// Also turns the parameters' names into their positions.
+// Checks the uses of `#` and `##`, and replaces each parameter's name with its position.
 bool MacroTable::check_body(std::span<Token> body, Macro& macro) {
   for (Token& token : body) {
     if ((token.is(TokenKind::Hash) || token.is(TokenKind::HashHash)) &&

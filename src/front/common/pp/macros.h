@@ -29,8 +29,8 @@ struct Macro {
 
   Kind kind = Kind::Object;
   bool variadic = false;
-  bool pastes = false;     // its body has `##`
-  bool expanding = false;  // so its name is not expanded again
+  bool pastes = false;     // the body has `##`
+  bool expanding = false;  // it is being expanded, so its own name is left alone
   u32 parameter_count = 0;
   Name name = Name::None;
   Loc loc = Loc::None;
@@ -38,18 +38,20 @@ struct Macro {
   const Name* parameters = nullptr;
 };
 
+// The macros that are defined, indexed by name. A predefined macro is made on first use.
 class MacroTable {
  public:
   explicit MacroTable(const Environment& environment);
   MacroTable(const MacroTable&) = delete;
 
   Macro* find(Name name) {
-    Macro* macro = raw(name) < entries_.size() ? entries_[raw(name)] : &unmet_;
-    return macro == nullptr || macro != &unmet_ ? macro : find_predefined(name);
+    Macro* macro = raw(name) < entries_.size() ? entries_[raw(name)] : &not_looked_up_;
+    return macro == nullptr || macro != &not_looked_up_ ? macro : find_predefined(name);
   }
 
-  // By name: null where `find` is known to give null. It lasts until the next call.
-  std::span<Macro* const> answers() const { return entries_; }
+  // The table itself, for the lexer's fast path: an entry is null if that name is known not to be a
+  // macro. Any other call invalidates it.
+  std::span<Macro* const> entries() const { return entries_; }
 
   // Each takes the tokens after the directive's name. `line` is used as scratch.
   void define(std::span<Token> line, Loc loc);
@@ -64,7 +66,7 @@ class MacroTable {
 
   const Environment& environment_;
   Arena arena_;
-  Macro unmet_;  // stands for a name that has not been asked for
+  Macro not_looked_up_;  // the entry of a name that has not been looked up yet
   std::vector<Macro*> entries_;
   std::vector<Name> parameters_;
 };

@@ -32,7 +32,7 @@ class Preprocessor final : public TokenSource {
     output_.tokens.reserve(size32(file->text) / 3);
   }
 
-  // Each is read as a line of its own, so that no value can start another directive.
+  // Each definition is lexed as a single line, so that no value can start another directive.
   void define_from_command_line(std::string text) {
     std::replace_if(
         text.begin(), text.end(), [](char c) { return c == '\n' || c == '\r'; }, ' ');
@@ -109,7 +109,7 @@ class Preprocessor final : public TokenSource {
     Lexer lexer(source.text, source.start, environment_.names, diagnostics_);
     read_line(lexer);
     for (Token& token : line_) token.loc = loc;
-    pass_on(false);
+    pass_to_dialect(false);
   }
 
  private:
@@ -120,8 +120,10 @@ class Preprocessor final : public TokenSource {
     size_t outer_conditionals;
     bool at_line_start = true;
     u32 items = 0;  // tokens and directives so far
+    // The file has an include guard if it starts with `#ifndef guard`, and nothing follows the
+    // matching #endif.
     Name guard = Name::None;
-    u32 items_after_guard = 0;
+    u32 items_after_guard = 0;  // the value of `items` at that #endif
   };
   struct Conditional {
     Loc loc;
@@ -173,14 +175,14 @@ class Preprocessor final : public TokenSource {
                          directive);
   }
 
-  void pass_over(std::span<const Token> rest, std::string_view directive) {
+  void report_extra_tokens(std::span<const Token> rest, std::string_view directive) {
     if (rest.empty()) return;
     environment_.dialect.refuses_stray_text()
         ? expect_nothing_more(rest, directive)
         : warn("extra-tokens", rest[0].loc, formatted("unexpected text after #{}", directive));
   }
 
-  // Only DXC has names for these warnings.
+  // Only DXC has names for these warnings, so for GLSL they have none.
   void warn(std::string_view name, Loc loc, std::string_view text) {
     follows_clang_ ? diagnostics_.named_warning(name, loc, "{}", text)
                    : diagnostics_.warning({loc, DiagnosticId::Preprocessor}, "{}", text);
@@ -188,7 +190,7 @@ class Preprocessor final : public TokenSource {
 
   void finish_line(std::string_view directive) {
     read_line(lexer());
-    pass_over(line_, directive);
+    report_extra_tokens(line_, directive);
   }
 
   void directive(Loc loc) {
@@ -201,7 +203,7 @@ class Preprocessor final : public TokenSource {
       word == "define" ? macros_.define(line_, loc) : macros_.undefine(line_, loc);
     } else if (word == "if" || word == "ifdef" || word == "ifndef") {
       conditionals_.push_back({loc});
-      conditionals_.back().taken = test(word, loc);
+      conditionals_.back().taken = evaluate_condition(word, loc);
       if (!conditionals_.back().taken) skip_branches();
     } else if (word == "elif" || word == "else" || word == "endif") {
       if (conditionals_.size() == files_.back().outer_conditionals)
@@ -221,12 +223,12 @@ class Preprocessor final : public TokenSource {
       // Other preprocessors leave lines such as `# 12 "a.h" 2`.
       name.is(TokenKind::Number) && follows_clang_
           ? set_line(std::span(line_).first(std::min<size_t>(line_.size(), 2)), loc)
-          : pass_on(is_first);
+          : pass_to_dialect(is_first);
     }
   }
 
-  // `line_` is a directive that C does not have, from its name on.
-  void pass_on(bool is_first) {
+  // Offers the directive in `line_`, which C does not have, to the dialect.
+  void pass_to_dialect(bool is_first) {
     const Token name = line_[0];
     if (text(name) == "pragma") {
       if (line_.size() >= 2 && text(line_[1]) == "once" && (line_.size() == 2 || follows_clang_)) {
@@ -247,7 +249,7 @@ class Preprocessor final : public TokenSource {
       diagnostics_.fix_by_replacing({name.loc, name.loc}, suggestion.best());
   }
 
-  bool test(std::string_view directive, Loc loc) {
+  bool evaluate_condition(std::string_view directive, Loc loc) {
     if (directive == "if" || directive == "elif") {
       std::span<const Token> rest = read_expanded_line(true);
       const bool holds = evaluate_expression(environment_, rest, loc) != 0;
@@ -260,7 +262,7 @@ class Preprocessor final : public TokenSource {
                          directive);
       return false;
     }
-    pass_over(std::span(line_).subspan(1), directive);
+    report_extra_tokens(std::span(line_).subspan(1), directive);
     if (directive == "ifndef" && files_.back().items == 1) files_.back().guard = line_[0].name;
     return (macros_.find(line_[0].name) != nullptr) == (directive == "ifdef");
   }
@@ -285,7 +287,7 @@ class Preprocessor final : public TokenSource {
       finish_line(directive);
       return !std::exchange(conditional.taken, true);
     }
-    if (!conditional.taken) return conditional.taken = test(directive, loc);
+    if (!conditional.taken) return conditional.taken = evaluate_condition(directive, loc);
     lexer().skip_line();
     return false;
   }
@@ -329,7 +331,8 @@ class Preprocessor final : public TokenSource {
       diagnostics_.fatal({loc, DiagnosticId::Limit}, "more than {} files or {} MiB are included",
                          limits::kInclusions, limits::kSourceBytes >> 20);
     }
-    // Headers can be far larger than the shader, and room that is not touched costs nothing.
+    // Headers can be far larger than the shader. Reserving is cheap, since untouched pages cost
+    // nothing.
     constexpr u32 kManyTokens = 1 << 17, kManyNames = 2048;
     if (environment_.sources.bytes_included() + found.file->text.size() > kManyTokens / 8) {
       output_.tokens.reserve(kManyTokens);
@@ -348,7 +351,7 @@ class Preprocessor final : public TokenSource {
     } else if (!rest.empty()) {
       path = std::to_string(evaluate_expression(environment_, rest, loc));
     }
-    follows_clang_ ? pass_over(rest, "line") : expect_nothing_more(rest, "line");
+    follows_clang_ ? report_extra_tokens(rest, "line") : expect_nothing_more(rest, "line");
     if (line < 0 || line > INT32_MAX)
       return diagnostics_.error({loc, DiagnosticId::Preprocessor},
                                 "the line number is out of range");

@@ -9,6 +9,7 @@
 #include "source/diagnostics.h"
 #include "source/files.h"
 
+// The preprocessor of both languages. It turns a file and its includes into one array of tokens.
 namespace shale::pp {
 
 // What a language adds to C's preprocessor.
@@ -16,29 +17,31 @@ class Dialect {
  public:
   virtual ~Dialect() = default;
 
-  // A directive that C does not have, or a #pragma other than `once`; `line` starts at its name.
-  // `is_first` tells that only comments came before it. False if the language lacks it too.
+  // Whether the language has this directive, which is one that C lacks or a #pragma other than
+  // `once`. `line` starts at the directive's name. `is_first` says that only comments precede it.
   virtual bool accepts_directive(std::span<const Token> line, bool is_first) = 0;
-  // The value of a predefined macro. Asked when a name with a predefined prefix is first met.
+  // The value of a predefined macro. It is asked for when a name that `may_be_predefined` first
+  // occurs.
   virtual std::optional<u32> predefined(std::string_view name) = 0;
   virtual bool may_be_predefined(std::string_view name) const = 0;
   // Why the macro may not be defined or undefined, or nullptr.
   virtual const char* why_reserved(std::string_view name) const = 0;
   virtual bool undefined_name_is_zero() const = 0;
-  // Whether it is held to GLSL ES, which lacks `#`, `##` and `?:`.
+  // Whether the rules are those of GLSL ES, which lacks `#`, `##` and `?:`.
   virtual bool is_narrow() const { return false; }
   // Whether text after a directive such as #endif is an error, and not a warning.
   virtual bool refuses_stray_text() const { return is_narrow(); }
-  // Whether a macro may be defined again differently, with a warning.
+  // Whether redefining a macro differently is only a warning.
   virtual bool forgives() const { return false; }
-  // Whether it has what Clang adds to C's preprocessor, as DXC does: `true` in conditions,
+  // Whether Clang's extensions are on, as in DXC: `true` in conditions,
   // `__COUNTER__`, `_Pragma`, `__has_include`, and includes searched beside every open file.
   virtual bool follows_clang() const { return false; }
   // The answer to a `test` such as `__has_feature`.
   virtual bool has_feature(std::string_view /*test*/, std::string_view /*name*/) const {
     return false;
   }
-  // Sees each pragma when it is met, so that it can govern the warnings that follow.
+  // Is called for each pragma at once, so that a pragma can control the preprocessor's own
+  // warnings.
   virtual void read_pragma(std::span<const Token> /*line*/, Diagnostics& /*diagnostics*/) {}
   // Whether `#line n` numbers its own line, and not the next.
   virtual bool line_numbers_itself() const = 0;
@@ -67,12 +70,12 @@ struct Options {
   // In order. "NAME=VALUE" or "NAME" defines, and "-NAME" undefines.
   std::vector<std::string> macros;
   FileReader read = read_file;
-  // With this, no folder is searched and no file is read.
+  // The library's include callback. If it is set, no folder is searched and no file is read.
   std::function<Included(const IncludeRequest&)> resolve;
-  KeptFiles* kept = nullptr;
+  KeptFiles* kept = nullptr;  // optional; shared by the compiles of one thread
 };
 
-// A line that the dialect accepted, for the parser to act on in its place.
+// A directive that the dialect accepted. The parser acts on it when it reaches `position`.
 struct Directive {
   u32 position;  // of the token that follows it
   std::vector<Token> line;
@@ -105,7 +108,7 @@ inline Output preprocess(const Environment& environment, const Options& options,
   return output;
 }
 
-// The output as source text that compiles to the same thing.
+// Writes the tokens back as source text that compiles to the same result.
 std::string print(const Output& output, const SourceManager& sources, const Interner& names,
                   bool line_numbers_itself);
 

@@ -110,8 +110,8 @@ struct Token {
 
   TokenKind kind = TokenKind::End;
   bool after_space = false;
-  bool never_expands = false;  // it was met inside its own macro
-  Name name = Name::None;      // the spelling, of all but punctuators
+  bool never_expands = false;  // it names the macro whose expansion it came from
+  Name name = Name::None;      // the spelling; a punctuator has none
   Loc loc = Loc::None;
 };
 
