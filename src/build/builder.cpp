@@ -103,7 +103,7 @@ bool Builder::compile(const Invocation& invocation, const std::string& settings,
   if (reflects) {
     options.output.product = Product::Reflection;
     options.input.glsl.keep_unused_bindings = options.input.glsl.keep_unused_inputs =
-        options.input.hlsl.keeps_bindings = true;
+        options.target.vulkan.keeps_bindings = true;
   }
   options.input.preprocessor.read = [&](const std::string& path) {
     record.paths.push_back(path);

@@ -281,7 +281,7 @@ class DxcParser : FlagReader {
     if (fails_on_warnings_) make_warnings_errors(options_);  // wherever -Wno-error stands
     options_.debug.line_info =
         !strips_debug_ && chosen_debug_info_.value_or(options_.debug.line_info);
-    if (strips_reflection_) options_.input.hlsl.reflects = false;
+    if (strips_reflection_) options_.target.vulkan.reflects = false;
     std::vector<Input>& inputs = invocation_.inputs;
     const bool preprocesses = options_.output.product == driver::Product::PreprocessedText;
     // The older form is `-P OUTPUT INPUT`.
@@ -331,7 +331,7 @@ class DxcParser : FlagReader {
     if (!wants_spirv_) throw UsageError{"DXIL is not supported; pass -spirv"};
     if (!options_.input.hlsl.stage && !options_.input.hlsl.is_library)
       throw UsageError{"a profile is missing; pass one such as -T ps_6_0"};
-    check_hlsl_flags(options_.input.hlsl);
+    check_hlsl_flags(options_.input.hlsl, options_.target.vulkan);
     if (invocation_.header_variable.empty())
       invocation_.header_variable =
           "g_" + (is_identifier(options_.input.hlsl.entry) ? options_.input.hlsl.entry : "main");

@@ -175,13 +175,13 @@ class GlslangParser : FlagReader {
   bool parse_switch() {
     hlsl::Options& hlsl = options_.input.hlsl;
     if (is_any({"--invert-y", "--iy"})) {
-      glsl_.inverts_y = hlsl.inverts_y = true;
+      glsl_.inverts_y = options_.target.vulkan.inverts_y = true;
       return true;
     }
     // HLSL always has the offsets that --hlsl-offsets asks for.
     return set("--hlsl-offsets", invocation_.hlsl_only_flag, "--hlsl-offsets") ||
-           set("--hlsl-dx-position-w", hlsl.inverts_w, true) ||
-           set("-fhlsl_functionality1", hlsl.reflects, true) ||
+           set("--hlsl-dx-position-w", options_.target.vulkan.inverts_w, true) ||
+           set("-fhlsl_functionality1", options_.target.vulkan.reflects, true) ||
            set_any({"--no-storage-format", "--nsf"}, hlsl.unknown_image_formats) ||
            set_any({"-r", "--relaxed-errors"}, glsl_.forgives) ||
            set("--discard-is-terminate", terminates_on_discard_, true) ||

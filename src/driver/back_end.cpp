@@ -22,7 +22,7 @@ void prefer_numbers_to_nan(ir::Module& module) {
   }
 }
 
-std::string_view allowed_extension(const hlsl::Options& options, std::string_view name) {
+std::string_view allowed_extension(const target::VulkanSettings& options, std::string_view name) {
   if (options.allows_extension(name)) return name;
   constexpr std::string_view kOlderName = "SPV_NV_compute_shader_derivatives";
   if (name == "SPV_KHR_compute_shader_derivatives" && options.allows_extension(kOlderName))
@@ -80,7 +80,7 @@ void run_back_end(const std::shared_ptr<Unit>& unit, const Request& options,
        language, language_version, [&](std::string_view name) {
          return std::ranges::count(module.extensions, name) != 0
                     ? name
-                    : allowed_extension(options.input.hlsl, name);
+                    : allowed_extension(options.target.vulkan, name);
        }});
   if (const u32 bound = result.words[3]; bound > options.target.id_bound.value_or(bound))
     diagnostics.fatal(Loc::None, "the module needs {} ids, which is more than -fspv-max-id allows",

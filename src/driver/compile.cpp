@@ -23,6 +23,7 @@ class Compilation {
                      request.reporting.flag_for),
         dialect_(glsl_, names_, diagnostics_),
         hlsl_dialect_(hlsl_, names_, request.target.spirv_minor.value_or(0)) {
+    static_cast<target::VulkanSettings&>(hlsl_) = request.target.vulkan;  // TRANSITIONAL
     hlsl_.for_optimizer = glsl_.for_optimizer = request.optimization.enabled;
     glsl_.may_raise_spirv_version = !request.target.spirv_minor;
     hlsl_.names_values = glsl_.names_values;
@@ -30,8 +31,8 @@ class Compilation {
     // The written HLSL has explicit offsets, which must be those that Direct3D gives the source.
     if (request.output.product == Product::Source &&
         request.output.emission.kind == SourceKind::Hlsl &&
-        hlsl_.layout == hlsl::LayoutChoice::Vulkan)
-      hlsl_.layout = hlsl::LayoutChoice::Direct3d;
+        hlsl_.layout == target::LayoutChoice::Vulkan)
+      hlsl_.layout = target::LayoutChoice::Direct3d;
   }
 
   const glsl::Dialect& dialect() const { return dialect_; }
@@ -111,6 +112,10 @@ class Compilation {
     ir::Module& module = *(unit_->module = std::make_unique<ir::Module>());
     module.spirv_minor = spirv_minor;
     Specializer specializer(request_.input.specializations, module, diagnostics_);
+    hlsl_.specialize = specializer.hook();
+    // As in DXC, a pixel is demoted only where the target is known to support that.
+    hlsl_.discard_demotes = spirv_minor >= 6 || request_.target.vulkan.lists_extension(
+                                                    "SPV_EXT_demote_to_helper_invocation");
     is_hlsl() ? hlsl::translate(tokens, hlsl_, names_, diagnostics_, module)
               : translate_glsl(tokens, module);
     if (diagnostics_.error_count() != 0 || request_.output.product == Product::Verdict) return;

@@ -13,18 +13,18 @@ std::string write_checked_hlsl(const std::string& path, const Request& given,
   const bool is_hlsl = given.input.language == Language::Hlsl;
   // OpenGL's gl_VertexID counts from the first vertex, but its gl_InstanceID from zero.
   std::string text = cross::write_hlsl(
-      module, {model, is_hlsl && !given.input.hlsl.inverts_w,
-               !is_hlsl || given.input.hlsl.subtracts_base_vertex,
-               is_hlsl ? given.input.hlsl.subtracts_base_instance : !is_from_opengl});
+      module, {model, is_hlsl && !given.target.vulkan.inverts_w,
+               !is_hlsl || given.target.vulkan.subtracts_base_vertex,
+               is_hlsl ? given.target.vulkan.subtracts_base_instance : !is_from_opengl});
   if (model != 0 && model < kFirstModelThatIsRead) return text;
   Request options;
   options.input.language = Language::Hlsl;
   options.target.spirv_minor = 6;
   options.input.hlsl.stage = stage_of(module);
   options.input.hlsl.entry = "main";
-  options.input.hlsl.layout = hlsl::LayoutChoice::Direct3d;
-  options.input.hlsl.native_16bit = options.input.hlsl.keeps_bindings =
-      options.input.hlsl.keeps_interface = true;
+  options.target.vulkan.layout = target::LayoutChoice::Direct3d;
+  options.input.hlsl.native_16bit = options.target.vulkan.keeps_bindings =
+      options.target.vulkan.keeps_interface = true;
   const Result read = compile(path + " (output)", {text, {}, 0}, options);
   refuse_on_error(read);
   cross::check_nothing_is_lost(module, read.words, cross::Target::Hlsl, false);

@@ -89,7 +89,7 @@ class ArgumentParser : FlagReader {
     if (emit_version_)
       options_.output.emission.version = parse_emit_version(options_, *emit_version_);
     if (emits_ && disassembles_) throw UsageError{"-S does not go with --emit"};
-    check_hlsl_flags(options_.input.hlsl);
+    check_hlsl_flags(options_.input.hlsl, options_.target.vulkan);
     const bool has_profile = options_.input.hlsl.stage || options_.input.hlsl.is_library;
     for (Input& input : invocation_.inputs) {
       const bool is_glsl_by_name = lower_case(input.path).ends_with(".glsl");
@@ -188,14 +188,14 @@ class ArgumentParser : FlagReader {
         options_.input.hlsl.entry = options_.input.glsl.entry_point = value;
       }
     } else if (word == "-finvert-y") {
-      options_.input.hlsl.inverts_y = options_.input.glsl.inverts_y = true;
+      options_.target.vulkan.inverts_y = options_.input.glsl.inverts_y = true;
     } else {
       // HLSL always has the offsets that -fhlsl-offsets asks for.
       hlsl::Options& hlsl = options_.input.hlsl;
       return set("-fhlsl-offsets", invocation_.hlsl_only_flag, "-fhlsl-offsets") ||
              set("--strict", options_.input.glsl.forgives, false) ||
-             set("-fhlsl_functionality1", hlsl.reflects, true) ||
-             set("-fhlsl-functionality1", hlsl.reflects, true) ||
+             set("-fhlsl_functionality1", options_.target.vulkan.reflects, true) ||
+             set("-fhlsl-functionality1", options_.target.vulkan.reflects, true) ||
              set("-fhlsl-16bit-types", hlsl.native_16bit, true);
     }
     return true;
@@ -363,13 +363,13 @@ driver::Request options_for(const Invocation& invocation, const Input& input) {
   if (!input.module_entry.empty()) options.input.glsl.entry_point = input.module_entry;
   for (const auto& [set, stage] : invocation.default_sets) {
     if (!stage || stage == options.input.glsl.stage)
-      options.input.glsl.default_set = options.input.hlsl.default_space = set;
+      options.input.glsl.default_set = options.target.vulkan.default_space = set;
   }
   if (options.input.language == driver::Language::Hlsl && !invocation.follows_glslang)
     define_bare_macros_as_one(options.input.preprocessor.macros);
-  options.input.hlsl.numbers_as_glslang = invocation.follows_glslang;
+  options.target.vulkan.numbers_as_glslang = invocation.follows_glslang;
   if (input.linkage) options.input.glsl.linkage = input.linkage;
-  options.input.hlsl.keeps_bindings |= options.input.glsl.keep_unused_bindings;
+  options.target.vulkan.keeps_bindings |= options.input.glsl.keep_unused_bindings;
   if (invocation.dependencies == Dependencies::Only && is_source(input))
     options.output.product = driver::Product::PreprocessedText;
   return options;

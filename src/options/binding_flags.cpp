@@ -25,7 +25,7 @@ void add_base_for_own_commands(Base base, driver::Request& options) {
                       : base.resources == BindingClass::Texture       ? 't'
                                                                       : 'u';
   if (base.resources != BindingClass::StorageBuffer)
-    options.input.hlsl.shifts.push_back({letter, base.amount, {}, base.stage});
+    options.target.vulkan.shifts.push_back({letter, base.amount, {}, base.stage});
   options.input.glsl.bases.given.push_back(base);
   if (base.resources != BindingClass::Texture) return;
   for (const BindingClass other :
@@ -36,12 +36,12 @@ void add_base_for_own_commands(Base base, driver::Request& options) {
 void add_base(Base base, Invocation& invocation) {
   if (!invocation.follows_glslang) return add_base_for_own_commands(base, invocation.options);
   invocation.options.input.glsl.bases.given.push_back(base);
-  invocation.options.input.hlsl.bases.given.push_back(base);
+  invocation.options.target.vulkan.bases.given.push_back(base);
 }
 
 void use_register_classes(Invocation& invocation) {
   invocation.options.input.glsl.bases.by_register_class =
-      invocation.options.input.hlsl.bases.by_register_class = invocation.follows_glslang;
+      invocation.options.target.vulkan.bases.by_register_class = invocation.follows_glslang;
 }
 
 std::optional<Stage> take_stage(FlagReader& flags) {
@@ -51,20 +51,21 @@ std::optional<Stage> take_stage(FlagReader& flags) {
 }
 
 // As in "t3".
-std::optional<hlsl::Register> register_named(std::string_view text) {
+std::optional<target::Register> register_named(std::string_view text) {
   const std::optional<u32> number = whole_number<u32>(text.substr(text.empty() ? 0 : 1));
   const std::string letter = lower_case(text.substr(0, 1));
   if (!number || letter.find_first_of("btsu") != 0) return std::nullopt;
-  return hlsl::Register{letter[0], *number, {}};
+  return target::Register{letter[0], *number, {}};
 }
 
 // One or more of `REGISTER SET BINDING`.
-void take_moved_registers(FlagReader& flags, std::optional<Stage> stage, hlsl::Options& options) {
+void take_moved_registers(FlagReader& flags, std::optional<Stage> stage,
+                          target::VulkanSettings& options) {
   constexpr std::string_view kUsage = "a register such as t0, a set and a binding";
   const std::string_view flag = flags.word;
   do {
     const std::string_view name = flags.take(flag);
-    const std::optional<hlsl::Register> from = register_named(name);
+    const std::optional<target::Register> from = register_named(name);
     if (!from) throw UsageError{formatted("{} takes {}, not '{}'", flag, kUsage, name)};
     const u32 set = glslc_number(flag, flags.take(flag), kUsage);
     options.moved_registers.push_back(
@@ -92,7 +93,7 @@ void take_glslang_shift(FlagReader& flags, BindingClass resources, Invocation& i
 void take_glslang_set_binding(FlagReader& flags, Invocation& invocation) {
   const std::optional<Stage> stage = take_stage(flags);
   const std::optional<u32> set = whole_number<u32>(flags.peek());
-  if (!set) return take_moved_registers(flags, stage, invocation.options.input.hlsl);
+  if (!set) return take_moved_registers(flags, stage, invocation.options.target.vulkan);
   flags.take(flags.word);
   invocation.default_sets.push_back({*set, stage});
 }
@@ -118,7 +119,7 @@ bool parse_glslc_binding_flag(FlagReader& flags, Invocation& invocation) {
   }
   glsl::Options& glsl = invocation.options.input.glsl;
   if (flags.word == "-fresource-set-binding") {
-    take_moved_registers(flags, take_stage(flags), invocation.options.input.hlsl);
+    take_moved_registers(flags, take_stage(flags), invocation.options.target.vulkan);
   } else if (flags.word == "-fhlsl-iomap") {
     use_register_classes(invocation);
   } else {

@@ -13,7 +13,7 @@ u32 number_for(std::string_view flag, std::string_view text) {
   return *number;
 }
 
-hlsl::Binding take_binding(FlagReader& flags, std::string_view flag) {
+target::Binding take_binding(FlagReader& flags, std::string_view flag) {
   const u32 number = number_for(flag, flags.take(flag));
   return {number_for(flag, flags.take(flag)), number};
 }
@@ -50,8 +50,8 @@ bool parse_language_flag(FlagReader& flags, hlsl::Options& options) {
 }
 
 // As in DXC, the scalar layout gives way to either of the others, in any order.
-bool parse_layout_flag(std::string_view word, hlsl::LayoutChoice& layout) {
-  using hlsl::LayoutChoice;
+bool parse_layout_flag(std::string_view word, target::LayoutChoice& layout) {
+  using target::LayoutChoice;
   if (word == "-fvk-use-scalar-layout") {
     if (layout == LayoutChoice::Vulkan) layout = LayoutChoice::Scalar;
     return true;
@@ -65,62 +65,61 @@ bool parse_layout_flag(std::string_view word, hlsl::LayoutChoice& layout) {
   return true;
 }
 
-bool parse_binding_flag(FlagReader& flags, hlsl::Options& options) {
+bool parse_binding_flag(FlagReader& flags, hlsl::Options& options, target::VulkanSettings& vulkan) {
   const std::string_view word = flags.word;
   if (word == "-fvk-b-shift" || word == "-fvk-t-shift" || word == "-fvk-s-shift" ||
       word == "-fvk-u-shift") {
     const u32 amount = number_for(word, flags.take(word));
     const std::string_view space = flags.take(word);
-    options.shifts.push_back(
-        {word[5],
-         amount,
-         space == "all" ? std::nullopt : std::optional(number_for(word, space)),
-         {}});
+    vulkan.shifts.push_back({word[5],
+                             amount,
+                             space == "all" ? std::nullopt : std::optional(number_for(word, space)),
+                             {}});
   } else if (word == "-fvk-bind-register" || word == "-vkbr") {
     const std::string place = lower_case(flags.take(word));
     if (place.find_first_of("btsu") != 0)
       throw UsageError{formatted("{} starts with a register such as t0, not '{}'", word, place)};
-    const hlsl::Register from{place[0], number_for(word, place.substr(1)),
-                              number_for(word, flags.take(word))};
-    options.remaps.push_back({from, take_binding(flags, word)});
+    const target::Register from{place[0], number_for(word, place.substr(1)),
+                                number_for(word, flags.take(word))};
+    vulkan.remaps.push_back({from, take_binding(flags, word)});
   } else if (word == "-fvk-bind-globals") {
-    options.globals = take_binding(flags, word);
+    vulkan.globals = take_binding(flags, word);
   } else if (word == "-fvk-bind-resource-heap") {
-    options.resource_heap = take_binding(flags, word);
+    vulkan.resource_heap = take_binding(flags, word);
   } else if (word == "-fvk-bind-sampler-heap") {
-    options.sampler_heap = take_binding(flags, word);
+    vulkan.sampler_heap = take_binding(flags, word);
   } else if (word == "-fvk-bind-counter-heap") {
-    options.counter_heap = take_binding(flags, word);
+    vulkan.counter_heap = take_binding(flags, word);
   } else if (flags.has_value("-auto-binding-space")) {
-    options.default_space = number_for(flags.flag, flags.value);
+    vulkan.default_space = number_for(flags.flag, flags.value);
   } else {
-    return flags.set("-fvk-auto-shift-bindings", options.shifts_implicit_bindings, true) ||
+    return flags.set("-fvk-auto-shift-bindings", vulkan.shifts_implicit_bindings, true) ||
            flags.set("-fspv-flatten-resource-arrays", options.flattens_resource_arrays, true) ||
            flags.set("-fspv-use-unknown-image-format", options.unknown_image_formats, true) ||
-           flags.set("-fspv-preserve-bindings", options.keeps_bindings, true) ||
+           flags.set("-fspv-preserve-bindings", vulkan.keeps_bindings, true) ||
            flags.set("-fspv-use-legacy-buffer-matrix-order", options.raw_matrices_by_row, true) ||
-           parse_layout_flag(flags.word, options.layout);
+           parse_layout_flag(flags.word, vulkan.layout);
   }
   return true;
 }
 
-bool parse_stage_flag(FlagReader& flags, hlsl::Options& options) {
+bool parse_stage_flag(FlagReader& flags, hlsl::Options& options, target::VulkanSettings& vulkan) {
   if (flags.has_value("-fvk-stage-io-order")) {
-    options.sorts_locations =
+    vulkan.sorts_locations =
         choose<bool>(flags.flag, flags.value, {{"decl", false}, {"alpha", true}});
   } else if (flags.has_value("-fspv-entrypoint-name")) {
     options.module_entry = flags.value;
   } else {
-    return flags.set("-fvk-invert-y", options.inverts_y, true) ||
-           flags.set("-pack-optimized", options.packs_locations, true) ||
-           flags.set("-pack_optimized", options.packs_locations, true) ||
-           flags.set("-fvk-use-dx-position-w", options.inverts_w, true) ||
-           flags.set("-fvk-support-nonzero-base-instance", options.subtracts_base_instance, true) ||
-           flags.set("-fvk-support-nonzero-base-vertex", options.subtracts_base_vertex, true) ||
-           flags.set("-fspv-preserve-interface", options.keeps_interface, true) ||
+    return flags.set("-fvk-invert-y", vulkan.inverts_y, true) ||
+           flags.set("-pack-optimized", vulkan.packs_locations, true) ||
+           flags.set("-pack_optimized", vulkan.packs_locations, true) ||
+           flags.set("-fvk-use-dx-position-w", vulkan.inverts_w, true) ||
+           flags.set("-fvk-support-nonzero-base-instance", vulkan.subtracts_base_instance, true) ||
+           flags.set("-fvk-support-nonzero-base-vertex", vulkan.subtracts_base_vertex, true) ||
+           flags.set("-fspv-preserve-interface", vulkan.keeps_interface, true) ||
            flags.set("-fspv-enable-maximal-reconvergence", options.reconverges, true) ||
-           flags.set("-fspv-use-vulkan-memory-model", options.uses_vulkan_memory_model, true) ||
-           flags.set("-fspv-reflect", options.reflects, true);
+           flags.set("-fspv-use-vulkan-memory-model", vulkan.uses_vulkan_memory_model, true) ||
+           flags.set("-fspv-reflect", vulkan.reflects, true);
   }
   return true;
 }
@@ -139,7 +138,7 @@ bool parse_target_flag(FlagReader& flags, driver::Request& options) {
   } else if (flags.has_value("-fspv-extension")) {
     if (flags.value != "KHR" && !flags.value.starts_with("SPV_"))
       throw UsageError{formatted("'{}' is not the name of a SPIR-V extension", flags.value)};
-    options.input.hlsl.extensions.emplace_back(flags.value);
+    options.target.vulkan.extensions.emplace_back(flags.value);
   } else {
     return flags.set("-Od", options.optimization.enabled, false) ||
            flags.set("-O1", options.optimization.enabled, true) ||
@@ -153,8 +152,9 @@ bool parse_target_flag(FlagReader& flags, driver::Request& options) {
 
 bool parse_hlsl_flag(FlagReader& flags, driver::Request& options) {
   return parse_language_flag(flags, options.input.hlsl) ||
-         parse_binding_flag(flags, options.input.hlsl) ||
-         parse_stage_flag(flags, options.input.hlsl) || parse_target_flag(flags, options);
+         parse_binding_flag(flags, options.input.hlsl, options.target.vulkan) ||
+         parse_stage_flag(flags, options.input.hlsl, options.target.vulkan) ||
+         parse_target_flag(flags, options);
 }
 
 bool shapes_hlsl_module(std::string_view flag) {
@@ -165,10 +165,10 @@ bool shapes_hlsl_module(std::string_view flag) {
          });
 }
 
-void check_hlsl_flags(const hlsl::Options& options) {
+void check_hlsl_flags(const hlsl::Options& options, const target::VulkanSettings& vulkan) {
   if (options.native_16bit && (options.model < 62 || options.version < 2018))
     throw UsageError{"-enable-16bit-types needs shader model 6.2 and HLSL 2018, or later ones"};
-  if (!options.remaps.empty() && !options.shifts.empty())
+  if (!vulkan.remaps.empty() && !vulkan.shifts.empty())
     throw UsageError{"-fvk-bind-register does not go with the flags that shift bindings"};
 }
 

@@ -10,7 +10,7 @@ bool parse_hlsl_flag(FlagReader& flags, driver::Request& options);
 // Whether the flag asks for a change to the module that is only made when the source is HLSL.
 bool shapes_hlsl_module(std::string_view flag);
 // Once all are read. Throws UsageError.
-void check_hlsl_flags(const hlsl::Options& options);
+void check_hlsl_flags(const hlsl::Options& options, const target::VulkanSettings& vulkan);
 
 bool is_identifier(std::string_view text);
 

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "base/integers.h"
+#include "target/vulkan.h"
 
 // What a shader is compiled for.
 namespace shale::target {
@@ -40,6 +41,7 @@ struct Target {
   std::optional<u32> spirv_minor = 0;
   bool keeps_version = false;  // a SPIR-V input keeps its own version, whatever `spirv_minor` says
   std::optional<u32> id_bound;
+  VulkanSettings vulkan;
 };
 
 }  // namespace shale::target

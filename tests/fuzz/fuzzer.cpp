@@ -47,7 +47,7 @@ std::string compile_and_check(const std::string& path, const std::string& source
   if (!result.succeeded || result.words.empty() || writes_own_spirv(source)) return "";
   if (!fault.empty()) return fault;
   options.validation.skips_layout_checks =
-      options.input.hlsl.layout == hlsl::LayoutChoice::Direct3d;
+      options.target.vulkan.layout == target::LayoutChoice::Direct3d;
   const std::vector<Diagnostic> faults = driver::validate_output(path, result, options);
   return faults.empty() ? "" : faults[0].message.text;
 }

@@ -27,12 +27,6 @@ constexpr Profile kProfiles[] = {{"ps", "__SHADER_STAGE_PIXEL", 0, Stage::Fragme
 
 }  // namespace
 
-bool Options::lists_extension(std::string_view name) const {
-  return std::ranges::any_of(extensions, [&](const std::string& listed) {
-    return listed == name || (listed == "KHR" && name.starts_with("SPV_KHR_"));
-  });
-}
-
 bool set_profile(Options& options, std::string_view profile) {
   const size_t bar = profile.find('_');
   const auto* found = std::ranges::find(kProfiles, profile.substr(0, bar), &Profile::prefix);
