@@ -94,12 +94,30 @@ TEST_F(DiffReach, VariesTheOtherBuiltInInputs) {
     write_fragment("o = @ * float(" + condition + ");");
     expect_different();
   }
-  for (const std::string condition : {"gl_VertexIndex == 65536", "gl_InstanceIndex > 500",
-                                      "gl_BaseVertex > 9", "gl_DrawID == 2"}) {
+  for (const std::string condition :
+       {"gl_VertexIndex == 65536", "gl_InstanceIndex > 500", "gl_BaseVertex > 9",
+        "gl_InstanceIndex - gl_BaseInstance == 1", "gl_BaseInstance > 500", "gl_DrawID == 2"}) {
     write("vert", "void main() { gl_Position = vec4(@ * float(" + condition + ")); }", "1.0",
           "2.0");
     expect_different();
   }
+}
+
+TEST_F(DiffReach, TellsOpenGlsInstanceFromOneThatIncludesTheFirst) {
+  write("vert", "void main() { gl_Position = vec4(@); }", "gl_InstanceID",
+        "gl_InstanceID + gl_BaseInstance");
+  EXPECT_EQ(shale(command("--target-env=opengl --runs 6")).exit_code, 1);
+}
+
+TEST_F(DiffReach, TakesOpenGlModulesWithNoDescriptorSets) {
+  write("comp",
+        "layout(local_size_x = 1) in; layout(binding = 0, std430) buffer B { uint b; };\n"
+        "void main() { b += @; }",
+        "1u", "2u");
+  output_of("compile --target-env=opengl -O --verify a.comp -o a.spv");
+  EXPECT_THAT(output_of("diff a.comp a.spv --runs 6"), HasSubstr("no difference found"));
+  EXPECT_EQ(shale("diff b.comp a.spv --runs 6").exit_code, 1);
+  expect_messages("diff a.comp a.spv --target-env=vulkan1.3", 2, {"DescriptorSet"});
 }
 
 TEST_F(DiffReach, LooksAtTheWholeDispatch) {

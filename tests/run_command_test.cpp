@@ -201,6 +201,32 @@ TEST_F(RunCommand, AFaultInAJobIsPlaced) {
   expect_fault("[2, 1, 1]}", "[2, 1, 1}", {"job.yaml:12:", "not YAML"});
 }
 
+TEST_F(RunCommand, AJobHasAFirstInstanceApartFromTheOneThatIsDrawn) {
+  const auto shader = [](const char* index) {
+    return formatted(
+        "#version 460\nlayout(location = 0) out ivec2 o;\n"
+        "void main() {{ o = ivec2({}, gl_BaseInstance); }}",
+        index);
+  };
+  const auto write_draw = [&](const char* keys) {
+    folder.write("job.yaml", formatted("Shaders: [{{Stage: Vertex, Entry: main}}]\n"
+                                       "DispatchParameters: {{VertexCount: 1}}\nBindings: {{{}}}",
+                                       keys));
+  };
+  folder.write("vulkan.vert", shader("gl_InstanceIndex"));
+  folder.write("opengl.vert", shader("gl_InstanceID"));
+  const std::string vulkan = "run vulkan.vert --job job.yaml",
+                    opengl = "run opengl.vert --job job.yaml --target-env=opengl";
+  write_draw("Instance: 7");
+  EXPECT_THAT(output_of(vulkan), HasSubstr(": 7 7\n"));
+  EXPECT_THAT(output_of(opengl), HasSubstr(": 0 7\n"));
+  write_draw("Instance: 7, FirstInstance: 5");
+  EXPECT_THAT(output_of(vulkan), HasSubstr(": 7 5\n"));
+  EXPECT_THAT(output_of(opengl), HasSubstr(": 2 5\n"));
+  write_draw("Instance: 7, FirstInstance: 8");
+  expect_messages(vulkan, 2, {"FirstInstance must be from 0 to 7"});
+}
+
 TEST_F(RunCommand, AJobDrawsWithYUp) {
   folder.write(
       "a.vert",

@@ -65,7 +65,7 @@ std::vector<driver::Runnable> load_input(const Invocation& invocation, const Inp
   for_ir.options.output.product = driver::Product::Ir;
   driver::Result result;
   try {
-    result = compile_input(for_ir, with_entry(input, entries), driver::compile_any);
+    result = compile_input(for_ir, with_entry(input, entries), driver::compile_for_running);
   } catch (const UsageError& error) {
     throw UsageError{formatted("{}: {}", input.path, error.message)};
   }

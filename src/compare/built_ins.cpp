@@ -51,7 +51,7 @@ void place_pixels(Trial& trial, ValueSource& values) {
 
 // One choice for the built-ins that depend on each other.
 struct DrawState {
-  u32 first_vertex = 0, base_vertex = 0, base_instance = 0, instance = 0, sample = 0;
+  u32 first_vertex = 0, base_vertex = 0, sample = 0;
 };
 
 double value_of(BuiltIn kind, const DrawState& state, const Plan& plan, ValueSource& values,
@@ -65,9 +65,6 @@ double value_of(BuiltIn kind, const DrawState& state, const Plan& plan, ValueSou
     case BuiltIn::VertexIndex:
     case BuiltIn::VertexId: return state.first_vertex;
     case BuiltIn::BaseVertex: return state.base_vertex;
-    case BuiltIn::InstanceIndex: return state.base_instance + state.instance;
-    case BuiltIn::InstanceId: return state.instance;
-    case BuiltIn::BaseInstance: return state.base_instance;
     case BuiltIn::SampleId: return state.sample;
     case BuiltIn::SampleMask:
       return plan.reads(BuiltIn::SampleId) || !is_anywhere ? 1U << state.sample
@@ -83,16 +80,18 @@ double value_of(BuiltIn kind, const DrawState& state, const Plan& plan, ValueSou
     case BuiltIn::FragInvocationCountEXT: return random.pick({1, 1, 2, 4});
     case BuiltIn::PointCoord: return random.fraction();
     case BuiltIn::ClipDistance:
-    case BuiltIn::CullDistance:
-      return random.fraction() * (is_anywhere ? index(100, kMostIndex) : 1);
+    case BuiltIn::CullDistance: {
+      const double fraction = random.fraction();
+      return fraction * (is_anywhere ? index(100, kMostIndex) : 1);
+    }
     default: return index(1000, kMostIndex);
   }
 }
 
-void fill_built_in_attributes(Trial& trial, ValueSource& values, bool is_anywhere) {
+void place_draw(Trial& trial, ValueSource& values, bool is_anywhere) {
   Job& job = trial.job;
   Random& random = values.random;
-  DrawState state{0, 0, job.instance, 0, random.below(is_anywhere ? 8 : 2)};
+  DrawState state{0, 0, random.below(is_anywhere ? 8 : 2)};
   if (is_anywhere) {
     const auto part_of = [&](u32 whole) {
       return random.pick({0U, whole, random.below(whole + 1)});
@@ -101,8 +100,11 @@ void fill_built_in_attributes(Trial& trial, ValueSource& values, bool is_anywher
               instance = values.coordinate(1000, kMostIndex);
     state.first_vertex = vertex - std::min(vertex, random.below(job.vertex_count));
     state.base_vertex = part_of(state.first_vertex);
-    state.base_instance = part_of(instance);
-    state.instance = instance - state.base_instance;
+    job.instance = instance;
+    job.first_instance = part_of(instance);
+  } else if (trial.plan->interface(0).model == spv::ExecutionModel::Vertex) {
+    job.instance = random.below(4);
+    job.first_instance = random.below(job.instance + 1);
   }
   for (const Attribute& attribute : job.attributes) {
     if (!is_given_by_attribute(attribute.slot)) continue;
@@ -125,17 +127,25 @@ void fill_built_in_attributes(Trial& trial, ValueSource& values, bool is_anywher
 
 bool is_given_by_attribute(Slot slot) {
   using enum spv::BuiltIn;
-  constexpr BuiltIn kGiven[] = {VertexIndex,     VertexId,
-                                BaseVertex,      InstanceIndex,
-                                InstanceId,      BaseInstance,
-                                DrawIndex,       ViewIndex,
-                                DeviceIndex,     SampleId,
-                                SampleMask,      SamplePosition,
-                                PointCoord,      Layer,
-                                ViewportIndex,   PrimitiveId,
-                                ClipDistance,    CullDistance,
-                                ShadingRateKHR,  FragSizeEXT,
-                                FullyCoveredEXT, FragInvocationCountEXT};
+  constexpr BuiltIn kGiven[] = {VertexIndex,
+                                VertexId,
+                                BaseVertex,
+                                DrawIndex,
+                                ViewIndex,
+                                DeviceIndex,
+                                SampleId,
+                                SampleMask,
+                                SamplePosition,
+                                PointCoord,
+                                Layer,
+                                ViewportIndex,
+                                PrimitiveId,
+                                ClipDistance,
+                                CullDistance,
+                                ShadingRateKHR,
+                                FragSizeEXT,
+                                FullyCoveredEXT,
+                                FragInvocationCountEXT};
   return std::ranges::count(kGiven, built_in_at(slot)) != 0;
 }
 
@@ -147,7 +157,7 @@ void place(Trial& trial, ValueSource& values, bool is_anywhere) {
                       plan.reads(BuiltIn::NumWorkgroups)))
     place_groups(trial, values);
   if (is_anywhere && plan.reads(BuiltIn::FragCoord)) place_pixels(trial, values);
-  if (!trial.job.attributes.empty()) fill_built_in_attributes(trial, values, is_anywhere);
+  if (trial.job.vertex_count != 0) place_draw(trial, values, is_anywhere);
 }
 
 }  // namespace shale::compare

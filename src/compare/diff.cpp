@@ -224,8 +224,8 @@ class Search {
       mutate(trial, values_);
       return trial;
     }
-    Trial trial = generate(varies ? vary(parent.plan) : parent.plan, values_, parent.style,
-                           sizes(parent.sizes.is_large != resizes));
+    const Sizes chosen = sizes(parent.sizes.is_large != resizes);
+    Trial trial = generate(varies ? vary(parent.plan) : parent.plan, values_, parent.style, chosen);
     inherit(trial, parent);
     return trial;
   }

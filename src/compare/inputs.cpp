@@ -283,7 +283,6 @@ class Generator {
       trial_.views.emplace_back();
     } else {
       job_.vertex_count = random_.pick({1U, 3U, 4U, 8U});
-      job_.instance = random_.below(4);
     }
     for (const Varying& input : plan_.inputs) {
       const std::optional<spv::BuiltIn> kind = built_in_at(input.slot);

@@ -11,9 +11,10 @@ namespace {
 using Wholes = Style::Wholes;
 using Reals = Style::Reals;
 
+// The sort is stable because 0.0 equals -0.0, and every standard library must keep the same one.
 template <class T>
 void sort_without_repeats(std::vector<T>& items) {
-  std::ranges::sort(items);
+  std::ranges::stable_sort(items);
   items.erase(std::unique(items.begin(), items.end()), items.end());
 }
 
@@ -117,9 +118,10 @@ double ValueSource::real(Reals lean, u32 same) {
              random.pick({1.0, 1.0, 1.0, 1 + fraction / 8, 1 - fraction / 8, fraction, -1.0});
     }
     case Reals::Sizes: return random.pick({1.0 * same, 1.0 * same, 1.0 / same, fraction});
-    case Reals::Magnitudes:
-      return std::ldexp(random.one_in(4) ? -0.5 - fraction : 0.5 + fraction,
-                        static_cast<int>(random.below(20)) - 10);
+    case Reals::Magnitudes: {
+      const int exponent = static_cast<int>(random.below(20)) - 10;
+      return std::ldexp(random.one_in(4) ? -0.5 - fraction : 0.5 + fraction, exponent);
+    }
     default:
       if (!random.one_in(3)) return fraction * 4 - 2;
       return random.pick({0.0, -0.0, 1.0, -1.0, kInfinity, -kInfinity,

@@ -48,11 +48,11 @@ std::vector<u32> partner_of(const exec::Interface& shader) {
                                   : varying.format.channels == 3 ? ".xyzx"
                                                                  : "");
   }
-  Request options;
-  options.input.glsl.stage = is_vertex ? Stage::Vertex : Stage::Fragment;
+  Request request;
+  request.input.glsl.stage = is_vertex ? Stage::Vertex : Stage::Fragment;
   Result result = compile(
       "partner", {formatted("#version 460\n{}void main() {{ {} }}", declarations, body), {}, 0},
-      options);
+      request);
   if (!result.succeeded) throw exec::Refusal{result.diagnostics.at(0).message.text};
   return std::move(result.words);
 }

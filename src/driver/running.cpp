@@ -46,8 +46,8 @@ device::Shader passing_vertex_shader(Job& job, const Interface& fragment) {
     body += formatted("out{0} = in{0};\n", from);
   }
   job.attributes = std::move(attributes);
-  Request options;
-  options.input.glsl.stage = shale::Stage::Vertex;
+  Request request;
+  request.input.glsl.stage = shale::Stage::Vertex;
   Result result =
       compile("vertex",
               {formatted("#version 460\n#extension GL_EXT_shader_explicit_arithmetic_types : "
@@ -55,7 +55,7 @@ device::Shader passing_vertex_shader(Job& job, const Interface& fragment) {
                          declarations, body),
                {},
                0},
-              options);
+              request);
   if (!result.succeeded)
     throw Refusal{"these inputs cannot be given to a fragment shader on a device: " +
                   result.diagnostics.at(0).message.text};
@@ -108,7 +108,28 @@ std::vector<u32> tidy_for_writing(Job& job) {
   return sources;
 }
 
+bool has_bindings_without_sets(const ir::Module& module) {
+  const auto has = [&](spv::Decoration kind) {
+    return std::ranges::any_of(module.declarations, [&](const ir::Declaration& variable) {
+      return variable.find(kind) != nullptr;
+    });
+  };
+  return has(spv::Decoration::Binding) && !has(spv::Decoration::DescriptorSet);
+}
+
 }  // namespace
+
+Result compile_for_running(const std::string& path, const FileContents& source,
+                           const Request& request) {
+  Result result = compile_any(path, source, request);
+  if (result.succeeded || is_source(request.input.language) || request.target.api != Api::Unnamed)
+    return result;
+  Request for_opengl = request;
+  for_opengl.target.api = Api::OpenGl;
+  Result retried = compile_any(path, source, for_opengl);
+  if (retried.succeeded && has_bindings_without_sets(*retried.unit->module)) return retried;
+  return result;
+}
 
 std::vector<Runnable> runnables_of(const std::string& path, const Result& result) {
   std::vector<Runnable> runnables;
@@ -118,12 +139,12 @@ std::vector<Runnable> runnables_of(const std::string& path, const Result& result
 }
 
 std::vector<Runnable> read_runnables(const std::string& path, std::span<const u32> words, Api api) {
-  Request options;
-  options.target.api = api;
-  options.input.language = Language::Spirv;
-  options.output.product = Product::Ir;
+  Request request;
+  request.target.api = api;
+  request.input.language = Language::Spirv;
+  request.output.product = Product::Ir;
   const Result result = compile_any(
-      path, {{reinterpret_cast<const char*>(words.data()), words.size_bytes()}, {}, 0}, options);
+      path, {{reinterpret_cast<const char*>(words.data()), words.size_bytes()}, {}, 0}, request);
   if (!result.succeeded)
     throw Refusal{formatted("{}: {}", path, result.diagnostics.at(0).message.text)};
   return runnables_of(path, result);

@@ -17,6 +17,11 @@ struct Runnable {
   const ir::EntryPoint* entry = nullptr;
 };
 
+// Compiles like `compile_any`. If the request names no API, it also accepts a SPIR-V module whose
+// resources have no descriptor sets, which only OpenGL allows.
+Result compile_for_running(const std::string& path, const FileContents& source,
+                           const Request& request);
+
 // Each entry point of a result for Product::Ir.
 std::vector<Runnable> runnables_of(const std::string& path, const Result& result);
 // The same for a valid module. Throws exec::Refusal if it cannot be read.
@@ -45,7 +50,7 @@ struct Verification {
   std::vector<Diagnostic> diagnostics;
   std::optional<jobs::JobFile> job;
 };
-Verification verify(const std::string& path, const FileContents& source, const Request& options,
+Verification verify(const std::string& path, const FileContents& source, const Request& request,
                     const Result& made);
 
 }  // namespace shale::driver

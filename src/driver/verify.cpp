@@ -18,28 +18,28 @@ std::string describe(const compare::Doubt& doubt, const Runnable& shader) {
 }
 
 // Compiles again, and runs the job after each pass.
-std::string guilty_pass(const std::string& path, const FileContents& source, Request options,
+std::string guilty_pass(const std::string& path, const FileContents& source, Request request,
                         const Runnable& reference, size_t entry, const exec::Job& job) {
   std::string guilty;
-  const auto observe = options.debug.observe_ir;
-  options.debug.observe_ir = [&](std::string_view pass, const ir::Module& module) {
+  const auto observe = request.debug.observe_ir;
+  request.debug.observe_ir = [&](std::string_view pass, const ir::Module& module) {
     if (observe) observe(pass, module);
     // Before inlining, a module may pass pointers in ways that cannot be run.
     if (guilty.empty() && pass != "lower" &&
         compare::differ_on(reference.stage(), {&module, &module.entry_points[entry]}, job, {}))
       guilty = formatted("the pass '{}'", pass);
   };
-  compile_any(path, source, options);
+  compile_any(path, source, request);
   return guilty.empty() ? "writing the module" : guilty;
 }
 
 std::vector<Runnable> read_glsl(const std::string& path, const Result& made,
                                 const Result& original) {
-  Request options;
-  options.output.product = Product::Ir;
-  options.target.spirv_minor = original.unit->module->spirv_minor;
-  options.input.glsl.linkage = original.linkage;
-  const Result result = read_written_glsl(path, made.text, *made.glsl_form, options);
+  Request request;
+  request.output.product = Product::Ir;
+  request.target.spirv_minor = original.unit->module->spirv_minor;
+  request.input.glsl.linkage = original.linkage;
+  const Result result = read_written_glsl(path, made.text, *made.glsl_form, request);
   if (!result.succeeded) throw exec::Refusal{result.diagnostics.at(0).message.text};
   return runnables_of(path + " (output)", result);
 }
@@ -48,15 +48,15 @@ std::vector<Runnable> read_glsl(const std::string& path, const Result& made,
 
 Verification verify(const std::string& path, const FileContents& source, const Request& given,
                     const Result& made) {
-  Request options = given;
+  Request request = given;
   if (made.glsl_form) {
-    options.output.product = Product::Binary;
-    options.target.api = Api::Unnamed;
-    options.input.guesses_rules = false;
-    options.input.glsl = made.glsl_form->reading.value_or(options.input.glsl);
-    options.input.glsl.linkage = empty_linkage();
+    request.output.product = Product::Binary;
+    request.target.api = Api::Unnamed;
+    request.input.guesses_rules = false;
+    request.input.glsl = made.glsl_form->reading.value_or(request.input.glsl);
+    request.input.glsl.linkage = empty_linkage();
   }
-  Request plain = options;
+  Request plain = request;
   plain.output.product = Product::Ir;
   plain.optimization.enabled = plain.optimization.passes.remarks = false;
   plain.debug.observe_ir = {};
@@ -64,12 +64,12 @@ Verification verify(const std::string& path, const FileContents& source, const R
   if (!compiled.succeeded) return {compiled.diagnostics, {}};
   Verification result;
   const std::vector<Runnable> before = runnables_of(path, compiled);
+  const bool is_for_opengl = made.was_module_for_opengl || request.target.api == Api::OpenGl;
   std::vector<Runnable> after;
   try {
-    after = made.glsl_form
-                ? read_glsl(path, made, compiled)
-                : read_runnables(path + " (output)", made.words,
-                                 made.was_module_for_opengl ? Api::OpenGl : Api::Unnamed);
+    after = made.glsl_form ? read_glsl(path, made, compiled)
+                           : read_runnables(path + " (output)", made.words,
+                                            is_for_opengl ? Api::OpenGl : Api::Unnamed);
   } catch (const exec::Refusal& refusal) {
     return {
         {about_file(Severity::Error, path, "the output cannot be verified: " + refusal.message)},
@@ -87,9 +87,9 @@ Verification verify(const std::string& path, const FileContents& source, const R
                                     ? "the shader"
                                     : formatted("the entry point '{}'", before[i].entry->name);
     const auto give_up = [&](const std::string& why) {
-      if (options.reporting.warnings == WarningPolicy::Ignore) return;
+      if (request.reporting.warnings == WarningPolicy::Ignore) return;
       result.diagnostics.push_back(
-          about_file(options.reporting.warnings == WarningPolicy::MakeErrors ? Severity::Error
+          about_file(request.reporting.warnings == WarningPolicy::MakeErrors ? Severity::Error
                                                                              : Severity::Warning,
                      path, formatted("{} is not verified: {}", subject, why)));
     };
@@ -106,7 +106,7 @@ Verification verify(const std::string& path, const FileContents& source, const R
       result.diagnostics.push_back(about_file(
           Severity::Error, path,
           formatted("{} changed a result of {}, which is a fault in shale",
-                    guilty_pass(path, source, options, before[i], i, difference.job), subject)));
+                    guilty_pass(path, source, request, before[i], i, difference.job), subject)));
       result.diagnostics.back().notes.push_back(
           {Severity::Note,
            formatted("with the unoptimized code first, {}{}", difference.what,

@@ -157,6 +157,8 @@ struct Job {
     attributes.push_back({slot, add(std::move(data)), format, 0, format.size()});
   }
 
+  u32 base_instance() const { return first_instance.value_or(instance); }
+
   std::vector<Resource> resources;
   std::vector<Sampler> samplers;
   std::vector<Binding> bindings;
@@ -173,7 +175,10 @@ struct Job {
 
   // A list of triangles, drawn in order with no culling, depth test or blending.
   u32 vertex_count = 0;
+  // One instance is drawn. `instance` is Vulkan's InstanceIndex, which includes the first instance
+  // of the draw; OpenGL's gl_InstanceID is the difference between the two.
   u32 instance = 0;
+  std::optional<u32> first_instance;  // at most `instance`, and equal to it by default
   u32 width = 0, height = 0;
   bool y_up = false;  // in clip space, as in Direct3D
   std::vector<Attribute> attributes;

@@ -303,7 +303,7 @@ class Reader {
   void read_draw(const Node& node) {
     const Map map(node, {"VertexBuffer", "VertexAttributes", "RenderTarget", "Topology", "Targets",
                          "YUp", "Instance", "Width", "Height", "PatchControlPoints", "DepthBuffer",
-                         "DepthTest", "Samples", "SampleMask", "FirstPixel"});
+                         "DepthTest", "Samples", "SampleMask", "FirstPixel", "FirstInstance"});
     constexpr Word<Topology> kTopologies[] = {{"PointList", Topology::Points},
                                               {"LineList", Topology::Lines},
                                               {"TriangleList", Topology::Triangles},
@@ -318,6 +318,7 @@ class Reader {
     job_.patch_size = map.number("PatchControlPoints", 0, 1, 32);
     job_.y_up = map.word("YUp", kTruths, true);
     job_.instance = map.number("Instance", 0);
+    job_.first_instance = map.number("FirstInstance", job_.instance, 0, job_.instance);
     job_.first = map.triple("FirstPixel", {});
     u32 stride = 0;
     for (const Node& item : items_of(map["VertexAttributes"])) {

@@ -150,6 +150,7 @@ class Writer {
     out_ << "Bindings" << YAML::BeginMap;
     put("YUp", job_.y_up);
     put("Instance", job_.instance);
+    if (job_.base_instance() != job_.instance) put("FirstInstance", job_.base_instance());
     put("Width", job_.width);
     put("Height", job_.height);
     if (job_.first != Triple{}) put_list("FirstPixel", std::span(job_.first).first(2));

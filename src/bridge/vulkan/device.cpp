@@ -415,6 +415,9 @@ double Device::run(exec::Job& job, std::span<const Shader> shaders, u32 repeats)
   if (job.first != exec::Triple{} || job.total_groups ||
       std::ranges::any_of(job.resources, is_tiled))
     throw Refusal{"only the executor runs a job with FirstPixel, FirstGroup, TotalGroups or Tile"};
+  // Vulkan can reach a later instance only by drawing all the instances before it too.
+  if (job.base_instance() != job.instance)
+    throw Refusal{"only the executor runs a job whose FirstInstance is not its Instance"};
   return Launch(*context_, job, shaders).run(repeats);
 }
 

@@ -98,9 +98,10 @@ u64 vertex_input(const Job& job, const Wave& wave, const Varying& input, u32 lan
     throw Refusal{formatted("nothing is given for the input '{}' at location {}", input.name,
                             slot_text(input.slot))};
   if (kind == BuiltIn::VertexIndex || kind == BuiltIn::VertexId) return vertex;
-  if (kind == BuiltIn::InstanceIndex || kind == BuiltIn::BaseInstance) return job.instance;
-  if (kind == BuiltIn::InstanceId || kind == BuiltIn::BaseVertex || kind == BuiltIn::DrawIndex)
-    return 0;
+  if (kind == BuiltIn::InstanceIndex) return job.instance;
+  if (kind == BuiltIn::BaseInstance) return job.base_instance();
+  if (kind == BuiltIn::InstanceId) return job.instance - job.base_instance();
+  if (kind == BuiltIn::BaseVertex || kind == BuiltIn::DrawIndex) return 0;
   if (const std::optional<u32> common = wave.common_built_in(*kind, lane, component))
     return *common;
   throw Refusal{formatted("the input {} cannot be run in a vertex shader", slot_text(input.slot))};
