@@ -2,9 +2,9 @@
 #include <cstdio>
 
 #include "driver/compile.h"
+#include "driver/pipelines.h"
 #include "driver/stage_names.h"
 #include "front/common/pp/kept_files.h"
-#include "opt/pipeline.h"
 #include "read/spirv/reader.h"
 #include "write/spirv/writer.h"
 
@@ -17,7 +17,10 @@ void optimize_module(std::span<const u32> words) {
   spirv::read_module(binary, std::vector<Loc>(binary.instructions().size()), module);
   const SourceManager sources;
   Diagnostics diagnostics(sources, "module", WarningPolicy::Report);
-  opt::run_pipeline({module, {}, diagnostics}, true, {}, {});
+  driver::Request request;
+  request.input.language = driver::Language::Spirv;
+  request.optimization.enabled = true;
+  driver::run_pipeline({module, request.optimization.passes, diagnostics}, request);
   spirv::write_module(module, {});
 }
 

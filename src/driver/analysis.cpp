@@ -1,7 +1,10 @@
 #include "driver/analysis.h"
 
 #include <algorithm>
+#include <iterator>
+#include <utility>
 
+#include "driver/analysis_pipeline.h"
 #include "ir/properties.h"
 #include "legalize/source/for_source.h"
 #include "opt/passes.h"
@@ -47,16 +50,21 @@ bool is_built_in(const Module& module, Value variable) {
 
 class Analyzer {
  public:
-  Analyzer(Analysis& analysis, const AnalysisOptions& wanted, const opt::ValueNames* names)
+  Analyzer(Analysis& analysis, const Request& request, const AnalysisOptions& wanted,
+           const opt::ValueNames* names)
       : analysis_(analysis),
+        request_(request),
         wanted_(wanted),
-        module_(*analysis.unit->module),
+        unit_(analysis.unit),
+        module_(*unit_->module),
         names_(names),
-        diagnostics_(analysis.unit->sources, analysis.path, WarningPolicy::Ignore) {}
+        diagnostics_(analysis.unit->sources, analysis.path, WarningPolicy::Ignore, {},
+                     request.reporting.flag_for) {}
 
   void run() {
     try {
       analysis_.entry = &choose_entry();
+      run_gpu_driver();
       Function& function = module_.functions[analysis_.entry->function];
       if (analysis_.entry->model == ExecutionModel::Vertex &&
           wanted_.core->architecture.splits_vertices) {
@@ -66,14 +74,32 @@ class Analyzer {
         add_variant("Main", function);
       }
     } catch (const cost::Refusal& refusal) {
-      diagnostics_.error(refusal.loc, "this shader cannot be analyzed for {}: {}",
-                         wanted_.core->name, refusal.message);
-      analysis_.diagnostics.push_back(diagnostics_.take()[0]);
-      analysis_.unit = nullptr;
+      refuse({refusal.loc, DiagnosticId::Unsupported}, refusal.message);
+    } catch (const FunctionTooLarge& error) {
+      refuse({error.loc, DiagnosticId::Limit},
+             formatted("a driver would make it more than {} instructions",
+                       limits::kFunctionInstructions));
     }
+    std::ranges::move(diagnostics_.take(), std::back_inserter(analysis_.diagnostics));
   }
 
  private:
+  void refuse(DiagnosticSite site, std::string_view why) {
+    diagnostics_.error(site, "this shader cannot be analyzed for {}: {}", wanted_.core->name, why);
+    analysis_.unit = nullptr;
+  }
+
+  // A driver knows nothing of shale's settings for size and fast math.
+  void run_gpu_driver() {
+    const opt::Options& compiled_with = request_.optimization.passes;
+    const opt::Options options{.unroll_budget = compiled_with.unroll_budget,
+                               .keeps_order = compiled_with.keeps_order,
+                               .remarks = compiled_with.remarks};
+    run_gpu_driver_pipeline({module_, options, diagnostics_, &unit_->sources},
+                            {wanted_.core->architecture, wanted_.selected_array},
+                            request_.debug.observe_ir);
+  }
+
   const EntryPoint& choose_entry() const {
     const auto& entries = module_.entry_points;
     const auto entry = entries.size() == 1
@@ -83,7 +109,8 @@ class Analyzer {
       std::string names;
       for (const EntryPoint& each : entries)
         names += formatted("{}'{}'", names.empty() ? "" : ", ", each.name);
-      throw cost::Refusal{formatted("it has the entry points {}; choose one with --entry", names)};
+      throw cost::Refusal{formatted("it has the entry points {}; choose one with {}", names,
+                                    diagnostics_.flag_for(Setting::EntryPoint))};
     }
     if (entry->model != ExecutionModel::Vertex && entry->model != ExecutionModel::Fragment &&
         entry->model != ExecutionModel::GLCompute)
@@ -132,7 +159,9 @@ class Analyzer {
   }
 
   Analysis& analysis_;
+  const Request& request_;
   const AnalysisOptions& wanted_;
+  std::shared_ptr<Unit> unit_;
   Module& module_;
   const opt::ValueNames* names_;
   Diagnostics diagnostics_;
@@ -155,7 +184,6 @@ Summary Analysis::summary() const {
 
 Analysis analyze(const std::string& path, const Compile& compile, Request options,
                  const AnalysisOptions& wanted) {
-  const cost::Architecture& architecture = wanted.core->architecture;
   Analysis analysis;
   analysis.path = path;
   analysis.core = wanted.core;
@@ -163,9 +191,8 @@ Analysis analyze(const std::string& path, const Compile& compile, Request option
   options.output.product = Product::Ir;
   options.optimization.enabled = options.debug.keeps_names = options.input.glsl.names_values =
       options.input.specializations.freezes_all = true;
-  options.optimization.passes.as_driver = {
-      architecture.unrolled_trips, architecture.unrolled_scalars, architecture.selected_array_bytes,
-      wanted.selected_array, wanted.keeps_order};
+  options.debug.traces_calls = true;
+  options.optimization.passes.keeps_order = wanted.keeps_order;
   options.input.glsl.is_relaxed = wanted.is_relaxed;
   options.debug.observe_ir = [&, other = options.debug.observe_ir](std::string_view pass,
                                                                    const Module& module) {
@@ -179,7 +206,7 @@ Analysis analyze(const std::string& path, const Compile& compile, Request option
   analysis.diagnostics = std::move(result.diagnostics);
   if (!result.succeeded) return analysis;
   analysis.unit = result.unit;
-  Analyzer(analysis, wanted, names ? &*names : nullptr).run();
+  Analyzer(analysis, options, wanted, names ? &*names : nullptr).run();
   return analysis;
 }
 

@@ -77,7 +77,7 @@ struct Analysis {
 
   std::string path;
   const cost::Core* core = nullptr;
-  std::shared_ptr<const Unit> unit = {};  // null if it failed; the views point into it
+  std::shared_ptr<Unit> unit = {};  // null if it failed; the views point into it
   const ir::EntryPoint* entry = nullptr;
   std::vector<Diagnostic> diagnostics = {};
   std::vector<Variant> variants = {};

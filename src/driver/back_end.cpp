@@ -2,11 +2,8 @@
 
 #include <algorithm>
 
+#include "driver/pipelines.h"
 #include "driver/source_shaper.h"
-#include "legalize/vulkan/legalize.h"
-#include "opt/nonuniform.h"
-#include "opt/passes.h"
-#include "opt/pipeline.h"
 #include "spirv/disassembler.h"
 
 namespace shale::driver {
@@ -22,13 +19,14 @@ void prefer_numbers_to_nan(ir::Module& module) {
   }
 }
 
-std::string_view allowed_extension(const target::VulkanSettings& options, std::string_view name) {
-  if (options.allows_extension(name)) return name;
+std::string_view allowed_extension(const target::VulkanSettings& vulkan, std::string_view name,
+                                   const Diagnostics& diagnostics) {
+  if (vulkan.allows_extension(name)) return name;
   constexpr std::string_view kOlderName = "SPV_NV_compute_shader_derivatives";
-  if (name == "SPV_KHR_compute_shader_derivatives" && options.allows_extension(kOlderName))
+  if (name == "SPV_KHR_compute_shader_derivatives" && vulkan.allows_extension(kOlderName))
     return kOlderName;
-  throw spirv::WriteError{
-      formatted("the shader needs {}, which -fspv-extension does not list", name)};
+  throw spirv::WriteError{formatted("the shader needs {}, which {} does not list", name,
+                                    diagnostics.flag_for(Setting::Extensions))};
 }
 
 }  // namespace
@@ -40,28 +38,14 @@ void run_back_end(const std::shared_ptr<Unit>& unit, const Request& options,
   if (options.optimization.nan_clamp) prefer_numbers_to_nan(module);
   strip(module, options.output.stripping);
   if (options.linking.stage_after) link_outputs(module, *options.linking.stage_after, diagnostics);
-  opt::PassObserver observer;
-  if (options.debug.observe_ir)
-    observer = [&](std::string_view pass) { options.debug.observe_ir(pass, module); };
-  if (observer) observer("lower");
-  bool optimize = options.optimization.enabled;
+  const auto& observer = options.debug.observe_ir;
+  if (observer) observer("lower", module);
   opt::Options tuning = options.optimization.passes;
   tuning.must_flatten = options.input.language == Language::Hlsl;
   const opt::Context context{module, tuning, diagnostics,
-                             tuning.as_driver ? &unit->sources : nullptr};
-  std::function<bool()> legalize;
-  if (options.input.language == Language::Hlsl) {
-    legalize = [&] {
-      opt::mark_divergent_handles(module);
-      return legalize::vulkan::legalize_code(module, optimize, diagnostics);
-    };
-    if (!optimize) opt::inline_required_calls(module);
-    optimize = optimize || legalize::vulkan::needs_optimizer(module);
-    if (!optimize) legalize();
-  }
+                             options.debug.traces_calls ? &unit->sources : nullptr};
   if (options.output.product == Product::Ir) {
-    optimize ? opt::run_pipeline(context, true, observer, legalize)
-             : opt::inline_required_calls(module);
+    run_pipeline(context, options);
     result.unit = unit;
     return;
   }
@@ -69,10 +53,10 @@ void run_back_end(const std::shared_ptr<Unit>& unit, const Request& options,
     result.unit = unit;
   std::optional<SourceShaper> shaper;
   if (options.output.product == Product::Source) shaper.emplace(context, options, result);
-  opt::run_pipeline(context, optimize, observer, legalize);
+  run_pipeline(context, options);
   if (options.linking.has_stage_before) result.inputs = link_inputs(module);
   if (shaper) shaper->finish();
-  if (shaper && observer) observer("shape");
+  if (shaper && observer) observer("shape", module);
   result.words = spirv::write_module(
       module,
       {keeps_names(options),
@@ -80,11 +64,12 @@ void run_back_end(const std::shared_ptr<Unit>& unit, const Request& options,
        language, language_version, [&](std::string_view name) {
          return std::ranges::count(module.extensions, name) != 0
                     ? name
-                    : allowed_extension(options.target.vulkan, name);
+                    : allowed_extension(options.target.vulkan, name, diagnostics);
        }});
   if (const u32 bound = result.words[3]; bound > options.target.id_bound.value_or(bound))
-    diagnostics.fatal(Loc::None, "the module needs {} ids, which is more than -fspv-max-id allows",
-                      bound);
+    diagnostics.fatal({Loc::None, DiagnosticId::Limit},
+                      "the module needs {} ids, which is more than {} allows", bound,
+                      diagnostics.flag_for(Setting::IdBound));
   result.needs_validation = module.has_inline_spirv && !options.validation.is_skipped &&
                             options.output.product != Product::Source;
   if (options.output.product == Product::Assembly) result.text = spirv::disassemble(result.words);
@@ -98,7 +83,7 @@ void report_write_error(Diagnostics& diagnostics, const spirv::WriteError& error
 }
 
 void report_too_large(Diagnostics& diagnostics, Loc loc) {
-  diagnostics.fatal(loc, "a function grows past {} instructions here",
+  diagnostics.fatal({loc, DiagnosticId::Limit}, "a function grows past {} instructions here",
                     limits::kFunctionInstructions);
 }
 

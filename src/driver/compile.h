@@ -38,7 +38,7 @@ struct Result {
   bool was_read_again = false;                   // by other rules, after the first had failed
   std::vector<u32> words;                        // for Binary and Assembly
   std::string text;                              // for Assembly and PreprocessedText
-  std::shared_ptr<const Unit> unit;              // for Ir
+  std::shared_ptr<Unit> unit;                    // for Ir
   std::map<u32, LinkedComponent> inputs;         // with `has_stage_before`
   std::shared_ptr<const glsl::Linkage> linkage;  // if the options have one
   std::optional<GlslForm> glsl_form;             // for Source in GLSL

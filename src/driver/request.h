@@ -68,7 +68,8 @@ struct Optimization {
 
 struct DebugSettings {
   bool line_info = false;
-  bool keeps_names = false;  // even in optimized code
+  bool keeps_names = false;   // even in optimized code
+  bool traces_calls = false;  // the location of an inlined instruction records its call site
   // Sees the module after "lower" and after each pass.
   std::function<void(std::string_view pass, const ir::Module& module)> observe_ir;
 };

@@ -2,14 +2,18 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
+#include <functional>
+#include <optional>
 
 namespace shale::driver {
 namespace {
 
-template <class Number, class... Base>
-bool read_whole(std::string_view text, Number& number, Base... base) {
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number, base...);
-  return error == std::errc() && end == text.end();
+template <class Number>
+bool read_whole(std::string_view text, Number& number, int base = 10) {
+  const char* const last = text.data() + text.size();
+  const auto [end, error] = std::from_chars(text.data(), last, number, base);
+  return error == std::errc() && end == last;
 }
 
 std::optional<u64> bits_of(std::string_view text, Scalar scalar) {
@@ -17,8 +21,11 @@ std::optional<u64> bits_of(std::string_view text, Scalar scalar) {
     const bool is_true = text == "true" || text == "1";
     return is_true || text == "false" || text == "0" ? std::optional<u64>(is_true) : std::nullopt;
   }
-  if (double real = 0; is_float(scalar))
-    return read_whole(text, real) ? std::optional(encode_float(real, scalar)) : std::nullopt;
+  if (double real = 0; is_float(scalar)) {
+    const bool is_number = !text.empty() && parse_double(text, real) == text.size();
+    const bool overflows = std::isinf(real) && text.find_first_of("iI") == std::string_view::npos;
+    return is_number && !overflows ? std::optional(encode_float(real, scalar)) : std::nullopt;
+  }
   const bool is_hexadecimal = text.starts_with("0x");
   if (i64 number = 0; is_signed(scalar) && !is_hexadecimal) {
     const bool fits =
@@ -49,8 +56,9 @@ ir::Value Specializer::parse(const Specialization& given, Scalar scalar) const {
   const std::optional<u64> bits = bits_of(given.value, scalar);
   if (!bits) {
     diagnostics_.fatal(
-        Loc::None, "'{}' is not a value for specialization constant '{}', which takes {}",
-        given.value, given.constant,
+        {Loc::None, DiagnosticId::Usage},
+        "'{}' is not a value for specialization constant '{}', which takes {}", given.value,
+        given.constant,
         scalar == Scalar::Bool ? "true or false"
         : is_float(scalar)
             ? "a number"
@@ -80,19 +88,22 @@ bool Specializer::specialize(u32 id, std::string_view name, ir::Value& value) {
 void Specializer::finish() const {
   for (const Specialization& given : wanted_.frozen) {
     if (!found_.contains(given.constant))
-      diagnostics_.fatal(Loc::None, "there is no specialization constant '{}'; the shader has {}",
+      diagnostics_.fatal({Loc::None, DiagnosticId::Usage},
+                         "there is no specialization constant '{}'; the shader has {}",
                          given.constant, listing_.empty() ? "none" : listing_);
   }
   for (const ir::EntryPoint& entry : module_.entry_points) {
     if (!frozen_ids_.empty() && entry.workgroup_size &&
         std::ranges::count(module_[entry.workgroup_size].operands(), module_.uint32(0)) != 0)
-      diagnostics_.fatal(Loc::None, "with these values, the work group has a size of 0");
+      diagnostics_.fatal({Loc::None, DiagnosticId::Usage},
+                         "with these values, the work group has a size of 0");
   }
   for (const u32 id : frozen_ids_) {
     if (open_ids_.contains(id))
       diagnostics_.fatal(
-          Loc::None,
-          "more than one constant has the id {0}; freeze them all with --specialize {0}=VALUE", id);
+          {Loc::None, DiagnosticId::Usage},
+          "more than one constant has the id {0}; freeze them all with {1} {0}=VALUE", id,
+          diagnostics_.flag_for(Setting::Specialize));
   }
 }
 

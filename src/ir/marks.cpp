@@ -84,8 +84,11 @@ Value resource_of(const Module& module, const Function& function, Value value) {
         if (!holds_descriptors(module.types[module.type_of(function, inst[0])].storage()))
           return value;
         break;
-      case Op::AccessChain:
       case Op::CopyObject:
+        // A copy of a pointer may hide the way through a coherent member.
+        if (module.types[inst.type].is(TypeKind::Pointer)) return value;
+        break;
+      case Op::AccessChain:
       case Op::Image:
       case Op::SampledImage: break;
       default: return value;

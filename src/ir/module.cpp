@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ir/rearrange.h"
+
 namespace shale::ir {
 
 const Decoration* Declaration::find(spv::Decoration kind) const {
@@ -12,12 +14,7 @@ const Decoration* Declaration::find(spv::Decoration kind) const {
 }
 
 FunctionList::FunctionList(const FunctionList& other) : std::deque<Function>() {
-  for (const Function& original : other) {
-    Function& function = emplace_back(original.view());
-    function.value_names = original.value_names;
-    for (Inst& inst : function.insts)
-      inst.first_operand = function.operand_arena.copy<Value>(inst.operands()).data();
-  }
+  for (const Function& function : other) push_back(copy_of(function));
 }
 
 Module::Module() { reserve_globals(128); }

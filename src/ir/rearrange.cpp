@@ -2,6 +2,14 @@
 
 namespace shale::ir {
 
+Function copy_of(const Function& original) {
+  Function function = original.view();
+  function.value_names = original.value_names;
+  for (Inst& inst : function.insts)
+    inst.first_operand = function.operand_arena.copy<Value>(inst.operands()).data();
+  return function;
+}
+
 void rearrange(Function& function, std::span<const u32> order) {
   std::vector<u32> moved_to(function.size());
   for (u32 i = 0; i < order.size(); ++i) moved_to[order[i]] = i;

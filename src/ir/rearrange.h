@@ -4,6 +4,9 @@
 
 namespace shale::ir {
 
+// Gives a copy of a function with operands of its own, which a pass may change in place.
+Function copy_of(const Function& original);
+
 // Keeps the instructions that `order` lists, in that order. Nothing kept may use one that is not.
 void rearrange(Function& function, std::span<const u32> order);
 

@@ -138,9 +138,9 @@ class Propagator {
 
 bool propagate_constants(const Context& context, Function& function) {
   if (!contains(function, Op::Loop)) return false;
-  const std::vector<Value> stand_ins = Propagator(context.module, function).run();
-  if (stand_ins.empty()) return false;
-  replace_uses(function, stand_ins);
+  const std::vector<Value> replacements = Propagator(context.module, function).run();
+  if (replacements.empty()) return false;
+  replace_uses(function, replacements);
   return true;
 }
 

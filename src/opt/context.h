@@ -1,36 +1,32 @@
 #pragma once
 
-#include <optional>
+#include <string>
+#include <string_view>
 
 #include "ir/builder.h"
 #include "source/diagnostics.h"
 
+// The optimizer's settings, and the context that every pass is given.
 namespace shale::opt {
-
-// What a GPU's own compiler would go on to do. Only the cost model wants this.
-struct DriverHabits {
-  u32 unrolled_trips = 0, unrolled_scalars = 0;  // the most for a loop, and for all its iterations
-  u32 selected_array_bytes = 0;    // arrays up to this size are indexed by comparisons
-  Loc selected_array = Loc::None;  // and so is this one
-  bool keeps_order = false;
-};
 
 struct Options {
   static constexpr u32 kUsualUnrollBudget = 8192;
 
   bool for_size = false;
   bool fast_math = false;
-  u32 unroll_budget = kUsualUnrollBudget;  // instructions, for a nest that does not ask
-  std::optional<DriverHabits> as_driver;
+  // The most instructions that a nest of loops without an unroll hint may become.
+  u32 unroll_budget = kUsualUnrollBudget;
+  bool keeps_order = false;  // do not reorder or repeat instructions to lower register pressure
   bool remarks = false;
-  bool warns_of_hints = false;  // that cannot be followed
-  bool must_flatten =
-      false;  // calls and marked loops, even for size: HLSL can be illegal until then
+  bool warns_of_hints = false;  // warn if a loop with an unroll hint cannot be unrolled
+  // Inline calls and follow unroll hints even when optimizing for size. HLSL may be illegal until
+  // that is done.
+  bool must_flatten = false;
 };
 
-// What every pass is given.
 struct Context {
-  // Each takes a function that makes the text, since mostly nobody asks for it.
+  // These report an optimization that was done or missed. `text` is a function that gives the
+  // message, so that a compile without remarks never formats one.
   template <class Text>
   void done(Loc loc, std::string_view topic, Text text) const {
     if (options.remarks) diagnostics.remark(loc, topic, false, text());
@@ -39,7 +35,8 @@ struct Context {
   void missed(Loc loc, std::string_view topic, Text text) const {
     if (options.remarks) diagnostics.remark(loc, topic, true, text());
   }
-  // The settings for a builder that simplifies what it emits.
+
+  // Gives the settings for a builder that simplifies what it emits.
   ir::Builder::Settings optimizing() const {
     ir::Builder::Settings settings(ir::Builder::Mode::Optimize);
     settings.for_size = options.for_size;
@@ -52,11 +49,12 @@ struct Context {
   ir::Module& module;
   const Options& options;
   Diagnostics& diagnostics;
-  SourceManager* traced_calls = nullptr;  // is told where each inlined instruction was called
-  bool keeps_marked_constants = false;    // see ir::Builder::Settings
+  // If set, the inliner gives each copied instruction a location that records its call site.
+  SourceManager* traced_calls = nullptr;
+  bool keeps_marked_constants = false;  // see ir::Builder::Settings
 };
 
-// A local variable as a remark names it.
+// Names a local variable in a remark.
 inline std::string describe_variable(const ir::Module& module, const ir::Inst& variable) {
   return variable.count == 0 ? "a temporary copy" : formatted("'{}'", module.text_of(variable[0]));
 }

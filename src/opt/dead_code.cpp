@@ -47,6 +47,7 @@ class DeadCode {
     using namespace role;
     const Inst& inst = function_.insts[at];
     if (inst.op == Op::Store) return !waits_for_variable(at);
+    if (inst.op == Op::Variable) return inst.has(flag::kPinned);
     if (inst.op == Op::End)
       return structure_.last_edge(at) == Structure::kNone;  // it never finishes
     if (inst.op == Op::Unreachable) return structure_.parent(at) == Structure::kNone;

@@ -145,8 +145,9 @@ class Explainer {
         return {"no local array would leave memory by that alone; mark it to be unrolled anyway",
                 true};
       return {formatted("that takes about {} instructions, and the budget is {}; mark it to be "
-                        "unrolled, or raise --unroll-budget",
-                        cost, context_.options.unroll_budget),
+                        "unrolled, or raise {}",
+                        cost, context_.options.unroll_budget,
+                        context_.diagnostics.flag_for(Setting::UnrollBudget)),
               true};
     }
     const SmallVector<ExitTest> tests = exit_tests(function_, structure_, loop);
@@ -154,11 +155,9 @@ class Explainer {
       return {"it has no test that every iteration reaches; give it a constant bound", false};
     const Cause cause = find_cause(tests[0].condition);
     if (cause.is_specialized)
-      return {
-          formatted(
-              "its bound depends on {}; the driver can unroll it, or freeze that with --specialize",
-              cause.what),
-          true};
+      return {formatted("its bound depends on {}; the driver can unroll it, or freeze that with {}",
+                        cause.what, context_.diagnostics.flag_for(Setting::Specialize)),
+              true};
     if (!cause.what.empty())
       return {formatted("its bound depends on {}; loop to a constant, and break early", cause.what),
               false};
@@ -207,8 +206,8 @@ class Explainer {
     const std::string subject = describe_variable(module_, variable);
     if (is_specialized) {
       return context_.missed(place, "array", [&] {
-        return subject +
-               " stays in memory until its length is specialized; freeze that with --specialize";
+        return formatted("{} stays in memory until its length is specialized; freeze that with {}",
+                         subject, context_.diagnostics.flag_for(Setting::Specialize));
       });
     }
     const Cause cause = find_cause(*index);

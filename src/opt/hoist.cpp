@@ -106,11 +106,12 @@ bool share_values(const Context& context, Function& function) {
   const Structure structure(function);
   Places places(function);
   ValueNumbers numbers(function.size());
-  std::vector<Value> stand_ins(function.size());
+  std::vector<Value> replacements(function.size());
   for (u32 at = 0; at < function.size(); ++at) {
     const Inst& inst = function.insts[at];
     for (Value& operand : inst.operands()) {
-      if (operand.is_local() && stand_ins[operand.index()]) operand = stand_ins[operand.index()];
+      if (operand.is_local() && replacements[operand.index()])
+        operand = replacements[operand.index()];
     }
     if (!speculation_cost(context.module, function, inst)) continue;
     const u32 hash = ValueNumbers::hash(inst.op, inst.type, inst.operands());
@@ -120,7 +121,7 @@ bool share_values(const Context& context, Function& function) {
       if (std::ranges::all_of(inst.operands(),
                               [&](Value operand) { return places.is_before(operand, place); })) {
         places.move(equal.index(), place);
-        stand_ins[at] = equal;
+        replacements[at] = equal;
         continue;
       }
     }

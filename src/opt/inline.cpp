@@ -15,6 +15,15 @@ namespace {
 
 using namespace ir;
 
+// A read-only variable stays global as a constant table, and a local can carry no decoration but
+// RelaxedPrecision.
+bool can_become_local(const Module& module, const Declaration& variable) {
+  const Type pointer = module.types[module[variable.value].type];
+  return pointer.is(TypeKind::Pointer) && pointer.storage() == spv::StorageClass::Private &&
+         (variable.memory & memory::kReadOnly) == 0 &&
+         variable.decorations.size() <= (variable.has(spv::Decoration::RelaxedPrecision) ? 1 : 0);
+}
+
 class Inliner {
  public:
   Inliner(Module& module, const std::vector<bool>& chosen, const Function& root,
@@ -27,15 +36,12 @@ class Inliner {
     calls_.emplace_back(builder_, root);
   }
 
-  void make_private_variables_local(const std::vector<bool>& shared) {
+  // `stays_global` is indexed by global.
+  void make_private_variables_local(const std::vector<bool>& stays_global) {
     for (const Declaration& variable : module_.declarations) {
+      if (stays_global[variable.value.index()] || !can_become_local(module_, variable)) continue;
       const Type pointer = module_.types[module_[variable.value].type];
-      if (!pointer.is(TypeKind::Pointer) || pointer.storage() != spv::StorageClass::Private ||
-          (variable.memory & memory::kReadOnly) != 0 || shared[variable.value.index()]) {
-        continue;
-      }
       const bool relaxed = variable.has(spv::Decoration::RelaxedPrecision);
-      if (variable.decorations.size() > (relaxed ? 1 : 0)) continue;
       ValueVector name;
       if (!variable.name.empty() && module_.types[pointer.element].is_aggregate())
         name.push_back(module_.string(variable.name));
@@ -120,7 +126,16 @@ class Inliner {
   u32 inlined_ = 0;
 };
 
-// By global: whether a function that is still called names it, itself or through a callee.
+void mark_global_operands(const Function& function, std::vector<bool>& is_used) {
+  for (const Inst& inst : function.insts) {
+    for (const Value operand : inst.operands()) {
+      if (operand.is_global()) is_used[operand.index()] = true;
+    }
+  }
+}
+
+// Finds, by global, those that are used by a function that is still called after inlining, or by
+// one of its callees.
 std::vector<bool> globals_of_callees(const Module& module, std::span<const u32> order,
                                      const std::vector<bool>& chosen) {
   std::vector<bool> named(module.global_count()), is_below_call(module.functions.size());
@@ -130,11 +145,8 @@ std::vector<bool> globals_of_callees(const Module& module, std::span<const u32> 
     for (const Inst& inst : module.functions[*index].insts) {
       if (inst.op == Op::Call && (is_called || !chosen[inst[0].index()]))
         is_below_call[inst[0].index()] = true;
-      if (!is_called) continue;
-      for (const Value operand : inst.operands()) {
-        if (operand.is_global()) named[operand.index()] = true;
-      }
     }
+    if (is_called) mark_global_operands(module.functions[*index], named);
   }
   return named;
 }
@@ -161,26 +173,43 @@ void mark_constant_tables(Module& module, std::span<const u32> order) {
   }
 }
 
-void inline_chosen(Module& module, std::span<const u32> order, std::vector<bool> chosen,
-                   Builder::Settings settings, SourceManager* traced_calls) {
+// Entry points and functions that are operands must keep their bodies.
+void keep_roots(const Module& module, std::vector<bool>& chosen) {
   for (const EntryPoint& entry : module.entry_points) chosen[entry.function] = false;
   for (const u32 index : analysis::operand_functions(module)) chosen[index] = false;
-  const bool optimizes = settings.mode == Builder::Mode::Optimize;
-  if (!optimizes && std::ranges::none_of(order, [&](u32 index) { return chosen[index]; })) return;
-  const std::vector<bool> shared = globals_of_callees(module, order, chosen);
+}
+
+// If `stays_global` is given, the Private variables that are not in it become locals of each entry
+// point.
+void inline_chosen(Module& module, std::span<const u32> order, const std::vector<bool>& chosen,
+                   const std::vector<bool>* stays_global, Builder::Settings settings,
+                   SourceManager* traced_calls = nullptr) {
   u32 inlined = 0;
   for (const u32 index : order) inlined += chosen[index] ? module.functions[index].size() : 0;
   for (const u32 index : order) {
     if (chosen[index]) continue;
     Inliner inliner(module, chosen, module.functions[index], settings, traced_calls,
                     module.functions[index].size() + std::exchange(inlined, 0) * 2);
-    if (optimizes && std::ranges::count(module.entry_points, index, &EntryPoint::function) != 0)
-      inliner.make_private_variables_local(shared);
+    if (stays_global != nullptr &&
+        std::ranges::count(module.entry_points, index, &EntryPoint::function) != 0)
+      inliner.make_private_variables_local(*stays_global);
     module.functions[index] = inliner.run();
   }
   for (const u32 index : order) {
     if (chosen[index]) module.functions[index] = module.functions[index].blank();
   }
+}
+
+void inline_and_simplify(const Context& context, std::span<const u32> order,
+                         std::vector<bool> chosen) {
+  keep_roots(context.module, chosen);
+  const std::vector<bool> stays_global = globals_of_callees(context.module, order, chosen);
+  inline_chosen(context.module, order, chosen, &stays_global, context.optimizing(),
+                context.traced_calls);
+}
+
+bool is_any_chosen(std::span<const u32> order, const std::vector<bool>& chosen) {
+  return std::ranges::any_of(order, [&](u32 index) { return chosen[index]; });
 }
 
 }  // namespace
@@ -189,15 +218,42 @@ void inline_required_calls(Module& module) {
   std::vector<bool> chosen;
   chosen.reserve(module.functions.size());
   for (const Function& function : module.functions) chosen.push_back(function.must_inline);
-  inline_chosen(module, analysis::callees_first(module), std::move(chosen),
-                Builder::Mode::AsWritten, nullptr);
+  keep_roots(module, chosen);
+  const std::vector<u32> order = analysis::callees_first(module);
+  if (is_any_chosen(order, chosen))
+    inline_chosen(module, order, chosen, nullptr, Builder::Mode::AsWritten);
 }
 
 void inline_calls(const Context& context) {
   const std::vector<u32> order = analysis::callees_first(context.module);
   if (context.module.requirements_are_complete) mark_constant_tables(context.module, order);
-  inline_chosen(context.module, order, choose_inlined(context, order), context.optimizing(),
-                context.traced_calls);
+  inline_and_simplify(context, order, choose_inlined(context, order));
+}
+
+void inline_all_calls(const Context& context) {
+  const std::vector<u32> order = analysis::callees_first(context.module);
+  std::vector<bool> chosen(context.module.functions.size(), true);
+  keep_within_budget(context.module, order, chosen);
+  inline_and_simplify(context, order, std::move(chosen));
+}
+
+bool inline_as_written(Module& module, std::vector<bool> chosen,
+                       const std::vector<bool>& localized) {
+  const std::vector<u32> order = analysis::callees_first(module);
+  keep_roots(module, chosen);
+  keep_within_budget(module, order, chosen);
+  std::vector<bool> stays_global = globals_of_callees(module, order, chosen);
+  std::vector<bool> is_used(module.global_count());
+  for (const u32 index : order) mark_global_operands(module.functions[index], is_used);
+  bool localizes = false;
+  for (const Declaration& variable : module.declarations) {
+    const u32 global = variable.value.index();
+    stays_global[global] = stays_global[global] || !localized[global] || !is_used[global];
+    localizes = localizes || (!stays_global[global] && can_become_local(module, variable));
+  }
+  if (!localizes && !is_any_chosen(order, chosen)) return false;
+  inline_chosen(module, order, chosen, &stays_global, Builder::Mode::AsWritten);
+  return true;
 }
 
 }  // namespace shale::opt

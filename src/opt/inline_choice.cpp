@@ -78,6 +78,8 @@ void keep_shared_functions(const Context& context, std::span<const u32> order,
   }
 }
 
+}  // namespace
+
 void keep_within_budget(const Module& module, std::span<const u32> order,
                         std::vector<bool>& chosen) {
   // Half of SPIR-V's limit, since unrolling and legalizing add levels.
@@ -109,15 +111,13 @@ void keep_within_budget(const Module& module, std::span<const u32> order,
   }
 }
 
-}  // namespace
-
 std::vector<bool> choose_inlined(const Context& context, std::span<const u32> order) {
   const Module& module = context.module;
   std::vector<bool> chosen(module.functions.size());
   for (const u32 index : order) {
     const Function& function = module.functions[index];
-    chosen[index] = function.must_inline || context.options.as_driver ||
-                    (function.control & raw(spv::FunctionControl::DontInline)) == 0;
+    chosen[index] =
+        function.must_inline || (function.control & raw(spv::FunctionControl::DontInline)) == 0;
   }
   if (context.options.for_size && !context.options.must_flatten)
     keep_shared_functions(context, order, chosen);

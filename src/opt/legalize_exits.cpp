@@ -14,8 +14,8 @@ using namespace ir;
 // The loops, switches and blocks around the instruction at hand.
 class Nesting {
  public:
-  Nesting(const Module& module, const Function& function)
-      : function_(function), blocks_are_loops_(module.for_source) {}
+  Nesting(const Function& function, bool blocks_are_loops)
+      : function_(function), blocks_are_loops_(blocks_are_loops) {}
 
   void pass(u32 at) {
     const Inst& inst = function_.insts[at];
@@ -42,10 +42,11 @@ class Nesting {
 
 class Legalizer {
  public:
-  Legalizer(Module& module, const Function& source) : module_(module), source_(source) {}
+  Legalizer(Module& module, const Function& source, bool blocks_are_loops)
+      : module_(module), source_(source), blocks_are_loops_(blocks_are_loops) {}
 
   bool find_far_jumps() {
-    Nesting nesting(module_, source_);
+    Nesting nesting(source_, blocks_are_loops_);
     for (u32 at = 0; at < source_.size(); ++at) {
       const Inst& inst = source_.insts[at];
       if (!has_role(inst.op, role::kMarker | role::kJumps)) continue;
@@ -63,7 +64,7 @@ class Legalizer {
     Function result = source_.blank();
     Builder builder(module_, result, Builder::Mode::AsWritten);
     Copier copier(builder, source_);
-    Nesting nesting(module_, source_);
+    Nesting nesting(source_, blocks_are_loops_);
     builder_ = &builder;
     copier_ = &copier;
     nesting_ = &nesting;
@@ -158,6 +159,7 @@ class Legalizer {
 
   Module& module_;
   const Function& source_;
+  bool blocks_are_loops_;
   FlatMap<Route> routes_;
   bool found_ = false;
   std::vector<Value> variables_;
@@ -167,13 +169,21 @@ class Legalizer {
   Nesting* nesting_ = nullptr;
 };
 
-}  // namespace
-
-bool legalize_exits(const Context& context, Function& function) {
-  Legalizer legalizer(context.module, function);
+bool legalize_far_jumps(Module& module, Function& function, bool blocks_are_loops) {
+  Legalizer legalizer(module, function, blocks_are_loops);
   if (!legalizer.find_far_jumps()) return false;
   function = legalizer.rewrite();
   return true;
+}
+
+}  // namespace
+
+bool legalize_exits(const Context& context, Function& function) {
+  return legalize_far_jumps(context.module, function, false);
+}
+
+bool legalize_exits_for_source(const Context& context, Function& function) {
+  return legalize_far_jumps(context.module, function, true);
 }
 
 }  // namespace shale::opt

@@ -79,6 +79,7 @@ class Forwarder {
     const bool is_buffer =
         storage == StorageClass::StorageBuffer || storage == StorageClass::PhysicalStorageBuffer;
     if (!is_global && !is_local && !is_buffer) return nullptr;
+    if (is_local && source_[root].has(flag::kPinned)) return nullptr;
     if (storage == StorageClass::Workgroup && type.layout() != LayoutId::None) return nullptr;
     const bool is_restricted =
         is_global && (module_.declaration_of(root).memory & memory::kRestrict) != 0;

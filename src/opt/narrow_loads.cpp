@@ -12,7 +12,7 @@ using namespace ir;
 bool narrow_loads(const Context& context, Function& function) {
   Module& module = context.module;
   std::vector<u32> uses;
-  std::vector<Value> stand_ins;
+  std::vector<Value> replacements;
   for (u32 at = 0; at < function.size(); ++at) {
     Inst& extract = function.insts[at];
     if (extract.op != Op::CompositeExtract || !extract[0].is_local()) continue;
@@ -35,11 +35,11 @@ bool narrow_loads(const Context& context, Function& function) {
     chain.count = operands.size();
     chain.type = module.types.pointer(pointer.storage(), extract.type, layout);
     load.type = extract.type;
-    stand_ins.resize(function.size());
-    stand_ins[at] = std::exchange(extract, Inst())[0];
+    replacements.resize(function.size());
+    replacements[at] = std::exchange(extract, Inst())[0];
   }
-  if (!stand_ins.empty()) replace_uses(function, stand_ins);
-  return !stand_ins.empty();
+  if (!replacements.empty()) replace_uses(function, replacements);
+  return !replacements.empty();
 }
 
 }  // namespace shale::opt

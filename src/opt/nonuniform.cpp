@@ -4,8 +4,9 @@
 
 #include "analysis/call_graph.h"
 #include "analysis/value_flow.h"
-#include "ir/copier.h"
+#include "ir/properties.h"
 #include "ir/rearrange.h"
+#include "opt/passes.h"
 
 namespace shale::opt {
 namespace {
@@ -129,11 +130,7 @@ bool fold_marked_constants(const Context& context, Function& function) {
         return inst.op == Op::CopyObject && context.module.is_constant(inst[0]);
       }))
     return false;
-  Function result = function.blank();
-  Builder builder(context.module, result, context.optimizing(), function.size());
-  Copier copier(builder, function);
-  for (u32 at = 0; at < function.size();) at = copier.copy(at);
-  function = std::move(result);
+  simplify_function(context, function);
   return true;
 }
 

@@ -1,88 +1,132 @@
 #pragma once
 
 #include <algorithm>
+#include <string_view>
+#include <vector>
 
 #include "opt/context.h"
 
+// The optimizer's passes. driver/pipelines.cpp has the order in which they run.
 namespace shale::opt {
 
-// Only what SPIR-V cannot call; nothing is simplified.
+// Passes over the whole module.
+
+// Records the facts that passes consult: which floats have a rounding or denormal mode, and whether
+// any memory is coherent. It must run before the first pass that optimizes.
+void note_module_facts(ir::Module& module);
+
+// An input such as gl_SampleID makes a fragment shader run once per sample by being used at all.
+// This marks such inputs to be written even if the optimizer removes their uses.
+void keep_per_sample_inputs(ir::Module& module);
+
+// Declares the ClipDistance and CullDistance capabilities if the shader refers to those members of
+// gl_PerVertex, because a reference counts even if the optimizer removes it.
+void keep_distance_capabilities(ir::Module& module);
+
+// Inlines only the functions that SPIR-V cannot call, and simplifies nothing.
 void inline_required_calls(ir::Module& module);
-// Within the budget. Private variables that no remaining call touches become locals.
+
+// Inlines as much as the hints, the size setting and the budget allow. A Private variable becomes a
+// local of the entry point, unless a function that is still called uses it.
 void inline_calls(const Context& context);
 
-// The others work on one function, and tell whether they changed it.
+// Like inline_calls, but ignores DontInline hints and the size setting.
+void inline_all_calls(const Context& context);
 
-// Splits local variables that are indexed only by constants, and turns their parts into SSA values.
+// Inlines the `chosen` functions as far as the budget allows, and simplifies nothing. Only the
+// Private variables in `localized`, which is indexed by global, may become locals. Returns whether
+// it did either.
+bool inline_as_written(ir::Module& module, std::vector<bool> chosen,
+                       const std::vector<bool>& localized);
+
+// Passes over one function. Each returns whether it changed the function.
+
+// Turns local variables into SSA values (mem2reg). A struct or an array is first split into its
+// leaves, which requires that every index into it is a constant.
 bool promote_variables(const Context& context, ir::Function& function);
 
-// Gives the parts of a variable that are indexed at run time variables of their own.
+// Splits a local variable so that only the parts with a varying index have to stay in memory.
 bool split_variables(const Context& context, ir::Function& function);
 
-// Replaces local arrays that only hold constants, or a copy of a uniform, by those.
+// Replaces a local array that holds only constants by a constant table, and one that is a copy of a
+// uniform by that uniform.
 bool replace_copies(const Context& context, ir::Function& function);
 
-// Finds the Params of loops that never change, also by way of branches that are never taken.
+// Replaces the loop Params that never change by their first values. It ignores branches that are
+// never taken, as sparse conditional constant propagation does.
 bool propagate_constants(const Context& context, ir::Function& function);
 
-// Unrolls the loops that ask for it or gain by it, and whose trip count can be worked out.
+// Unrolls the loops that have a known trip count, and either have an unroll hint or gain by it.
 bool unroll_loops(const Context& context, ir::Function& function);
-// The same for what that has uncovered. These loops may be copies from one nest, so all of them
-// share one budget.
+
+// A second round of unroll_loops, for trip counts that the first made known. These loops may be
+// copies from one nest, so they all share one budget.
 bool unroll_uncovered_loops(const Context& context, ir::Function& function);
 
-// Removes the remainders, masks, quotients and comparisons that a small operand makes needless.
+// Limits under which an innermost loop is unrolled just because it is small.
+struct SmallLoops {
+  u32 trips = 0;         // the most iterations; 0 for no such unrolling
+  u32 scalars = 0;       // the most scalar operations in all iterations together
+  std::string_view why;  // completes the remark "this loop was unrolled, because"
+};
+
+// Does what unroll_loops does, and also unrolls small innermost loops.
+bool unroll_small_loops(const Context& context, ir::Function& function, const SmallLoops& small);
+
+// Removes a remainder, mask, quotient or comparison whose operand is too small for it to matter.
 bool apply_ranges(const Context& context, ir::Function& function);
 
-// Turns the early exits of a block into arms of its branches.
+// Removes blocks with early exits, by moving the code after an exit into the branch's other arm.
 bool untangle_blocks(const Context& context, ir::Function& function);
 
-// Reuses what was loaded or stored, and drops stores that are overwritten. It always copies the
-// function, so what the passes before it have uncovered is simplified too.
+// Replaces a load by a value that was loaded or stored earlier, and removes dead stores. It always
+// copies the function, so it also simplifies whatever earlier passes have exposed.
 bool forward_memory(const Context& context, ir::Function& function);
 
-// Removes instructions, components, Params, variables and whole constructs that affect nothing.
+// Removes instructions, vector components, Params, variables and constructs that affect nothing.
 bool remove_dead_code(const Context& context, ir::Function& function);
 
-// Moves equal instructions of different branches to before those.
+// Merges equal instructions in different branches into one that comes before those branches.
 bool share_values(const Context& context, ir::Function& function);
 
-// Moves out of loops what does not change there and frees as many values as it makes.
+// Hoists loop-invariant code, but only if that does not raise register pressure.
 bool hoist_invariants(const Context& context, ir::Function& function);
 
-// Loads just the component of a uniform vector that is used.
+// Loads a single component of a read-only vector where no other component is used.
 bool narrow_loads(const Context& context, ir::Function& function);
 
-// With no more scalars live, any GPU runs at full occupancy, and early loads hide their latency.
+// With at most this many scalars live, any GPU runs at full occupancy, and early loads hide their
+// latency. The next two passes act only above it.
 constexpr u32 kHarmlessPressure = 32;
 
-// Where more are live, adds constants to a value again rather than keep several sums for long.
+// Rematerializes `base + constant` at distant uses, so that only the base stays live.
 bool recompute_offsets(const Context& context, ir::Function& function);
 
-// Sinks instructions to their uses, where many values are live and that lowers the peak.
+// Sinks instructions to their first uses, if that lowers peak register pressure by a quarter.
 bool schedule(const Context& context, ir::Function& function);
 
-// Leaves no case that falls through, for source as output.
-bool unchain_cases(const Context& context, ir::Function& function);
-
-// Rewrites the exits that SPIR-V has no branch for, using new local variables.
+// Rewrites the exits that SPIR-V has no branch for, using new local variables as flags.
 bool legalize_exits(const Context& context, ir::Function& function);
 
-// For Options::as_driver: an entry point writes its outputs once, as it returns.
-bool hold_outputs_in_variables(const Context& context, ir::Function& function);
+// The same for source output, where a block is written as a loop that runs once, so a `break` or
+// `continue` cannot cross it.
+bool legalize_exits_for_source(const Context& context, ir::Function& function);
 
-// For Options::as_driver: compares a varying index with each constant, so that the array can go.
-bool select_elements(const Context& context, ir::Function& function);
+// Copies the function through the builder, which folds and simplifies what it can.
+void simplify_function(const Context& context, ir::Function& function);
 
-// Tells why the loops, variables and calls that are left are left.
+// Reports why each remaining loop, local array and call was not optimized away.
 void explain_leftovers(const Context& context, const ir::Function& function);
+
+// Quick tests by which a pass returns early.
 
 inline bool contains(const ir::Function& function, Op op) {
   return std::ranges::find(function.insts, op, &ir::Inst::op) != function.insts.end();
 }
 
-// Arrays whose length is specialized are not, and they are often all that is left.
-inline bool has_variable_to_take_apart(const ir::Module& module, const ir::Function& function) {
+// Whether promotion or splitting has a candidate. An array whose length is a specialization
+// constant is none, and such arrays are often the only variables left.
+inline bool has_splittable_variable(const ir::Module& module, const ir::Function& function) {
   return std::ranges::any_of(function.insts, [&](const ir::Inst& inst) {
     if (inst.op != Op::Variable) return false;
     const ir::Type type = module.types[module.types[inst.type].element];

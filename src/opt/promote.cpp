@@ -89,7 +89,9 @@ class Promoter {
     if (inst.op == Op::Variable) {
       const TypeId type = types_[inst.type].element;
       places_[at] = {size32(locals_), 0, 0, type};
-      locals_.push_back({at, type, !types_[type].has(holds::kRayQuery | holds::kRaw)});
+      locals_.push_back(
+          {at, type,
+           !types_[type].has(holds::kRayQuery | holds::kRaw) && !inst.has(flag::kPinned)});
       return;
     }
     const bool is_access = has_role(inst.op, role::kAccess);
@@ -262,7 +264,7 @@ class Promoter {
 }  // namespace
 
 bool promote_variables(const Context& context, Function& function) {
-  if (!has_variable_to_take_apart(context.module, function)) return false;
+  if (!has_splittable_variable(context.module, function)) return false;
   Promoter promoter(context.module, function);
   if (!promoter.find_variables()) return false;
   if (context.options.remarks) promoter.remark(context);

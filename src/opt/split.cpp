@@ -24,7 +24,7 @@ class Splitter {
     const std::vector<bool> escapes = analysis::escaping_variables(source_);
     for (u32 at = 0; at < source_.size(); ++at) {
       const Inst& inst = source_.insts[at];
-      if (inst.op == Op::Variable && !escapes[at]) {
+      if (inst.op == Op::Variable && !escapes[at] && !inst.has(flag::kPinned)) {
         part_at_[at] = size32(parts_);
         parts_.push_back({module_.types[inst.type].element});
       } else if (inst.op == Op::AccessChain && inst[0].is_local() &&
@@ -152,7 +152,7 @@ class Splitter {
 }  // namespace
 
 bool split_variables(const Context& context, Function& function) {
-  if (!has_variable_to_take_apart(context.module, function)) return false;
+  if (!has_splittable_variable(context.module, function)) return false;
   // Only an index below another can vary in just a part.
   if (std::ranges::none_of(function.insts, [&](const Inst& inst) {
         return inst.op == Op::AccessChain && inst.count > 2 && inst[0].is_local() &&

@@ -24,16 +24,17 @@ class Unroller {
  public:
   // `too_large` lists the loops whose nests an earlier attempt has found to pass the budget.
   Unroller(const Context& context, const Function& source, const Structure& structure,
-           std::span<const u32> too_large, bool shares_budget)
+           std::span<const u32> too_large, bool shares_budget, const SmallLoops& small)
       : context_(context),
         source_(source),
         structure_(structure),
-        reasons_(choose_unrolled(context, source, structure_, too_large)),
+        reasons_(choose_unrolled(context, source, structure_, too_large, small.trips != 0)),
         result_(source.blank()),
         builder_(context.module, result_, context.optimizing(), source.size() * 2),
         copier_(builder_, source),
         counter_(context.module, source, structure_, &copier_),
-        shares_budget_(shares_budget) {}
+        shares_budget_(shares_budget),
+        small_(small) {}
 
   // Whether some loop is certain to be unrolled, without copying anything.
   bool has_work() {
@@ -97,8 +98,7 @@ class Unroller {
     return nullptr;
   }
 
-  u32 habitual_trips(u32 loop) const {
-    const DriverHabits& habits = *context_.options.as_driver;
+  u32 most_trips_if_small(u32 loop) const {
     u32 scalars = 1;
     for (u32 at = loop, end = source_.end_of(loop); at < end; ++at) {
       const Inst& inst = source_.insts[at];
@@ -106,7 +106,7 @@ class Unroller {
           inst.op != Op::CompositeConstruct && inst.op != Op::VectorShuffle)
         scalars += analysis::scalars_in(context_.module.types, inst.type);
     }
-    return std::min(habits.unrolled_trips, habits.unrolled_scalars / scalars);
+    return std::min(small_.trips, small_.scalars / scalars);
   }
 
   bool is_for_gain(u32 loop) const {
@@ -125,8 +125,8 @@ class Unroller {
     const u32 size = source_.end_of(loop) - loop;
     const u32 left = limits::kUnrollBudget - std::min(work_, limits::kUnrollBudget);
     if (reasons_[loop] == UnrollReason::Asked) return left / size;
-    if (reasons_[loop] == UnrollReason::Habit)
-      return std::min(left / size, std::max(habitual_trips(loop) + 1, kShortTrips));
+    if (reasons_[loop] == UnrollReason::Small)
+      return std::min(left / size, std::max(most_trips_if_small(loop) + 1, kShortTrips));
     const u32 budget = context_.options.unroll_budget;
     const u32 affordable = std::min(left, budget - std::min(spent, budget)) / size;
     if (reasons_[loop] == UnrollReason::Folds) return affordable;
@@ -149,14 +149,14 @@ class Unroller {
   }
 
   void remark(u32 loop) const {
-    constexpr const char* kWhy[] = {"",
+    const std::string_view why[] = {"",
                                     "its body runs at most once",
                                     "the indices of a local array become constants",
                                     "all that it computes is constant",
                                     "it is marked so",
-                                    "a driver would"};
+                                    small_.why};
     context_.done(source_.insts[loop].loc, "unroll", [&] {
-      return formatted("this loop was unrolled, because {}", kWhy[raw(reasons_[loop])]);
+      return formatted("this loop was unrolled, because {}", why[raw(reasons_[loop])]);
     });
   }
 
@@ -226,6 +226,7 @@ class Unroller {
   SmallVector<Peeling> peeling_;
   u32 work_ = 0;
   bool shares_budget_;
+  const SmallLoops& small_;
   u32 spent_before_ = 0;  // by earlier nests, if they share the budget
   std::optional<Nest> nest_;
   std::vector<u32> too_large_, unrolled_;
@@ -242,14 +243,15 @@ bool may_have_counted_loop(Module& module, const Function& function, const Struc
 
 // Half a nest gains nothing, so one that runs out of budget keeps its outermost loop, and the
 // function is tried again. Each attempt goes one level deeper.
-bool unroll_within_budget(const Context& context, Function& function, bool shares_budget) {
+bool unroll_within_budget(const Context& context, Function& function, bool shares_budget,
+                          const SmallLoops& small = {}) {
   constexpr int kMostAttempts = 6;
   if (!contains(function, Op::Loop)) return false;
   const Structure structure(function);
   if (!may_have_counted_loop(context.module, function, structure)) return false;
   std::vector<u32> too_large;
   for (int attempt = 1;; ++attempt) {
-    Unroller unroller(context, function, structure, too_large, shares_budget);
+    Unroller unroller(context, function, structure, too_large, shares_budget, small);
     if (!unroller.has_work()) return false;
     Function result = unroller.run();
     if (unroller.too_large().empty() || attempt == kMostAttempts) {
@@ -265,6 +267,10 @@ bool unroll_within_budget(const Context& context, Function& function, bool share
 
 bool unroll_loops(const Context& context, Function& function) {
   return unroll_within_budget(context, function, false);
+}
+
+bool unroll_small_loops(const Context& context, Function& function, const SmallLoops& small) {
+  return unroll_within_budget(context, function, false, small);
 }
 
 bool unroll_uncovered_loops(const Context& context, Function& function) {

@@ -38,8 +38,10 @@ class Chooser {
       if (inst.op != Op::End || function_.insts[inst.link()].op != Op::Loop) continue;
       const u32 loop = inst.link();
       UnrollReason& reason = reasons_[loop];
-      if (has_hint(function_.insts[loop], spv::LoopControl::Unroll) &&
-          context_.follows_unroll_hints()) {
+      if (function_.insts[loop].has(flag::kPinned)) {
+        reason = UnrollReason::None;
+      } else if (has_hint(function_.insts[loop], spv::LoopControl::Unroll) &&
+                 context_.follows_unroll_hints()) {
         reason = UnrollReason::Asked;
       } else if (has_hint(function_.insts[loop], spv::LoopControl::DontUnroll)) {
         reason = UnrollReason::None;
@@ -201,18 +203,17 @@ class Chooser {
 
 std::vector<UnrollReason> choose_unrolled(const Context& context, const Function& function,
                                           const Structure& structure,
-                                          std::span<const u32> too_large) {
+                                          std::span<const u32> too_large, bool takes_small_loops) {
   std::vector<UnrollReason> reasons = Chooser(context, function, structure).run(too_large);
-  if (!context.options.as_driver || context.options.as_driver->unrolled_trips == 0) return reasons;
-  // Drivers start from the innermost loops.
-  u32 last = 0;
+  if (!takes_small_loops) return reasons;
+  u32 last = 0;  // a loop is innermost if no other has opened by its End
   for (u32 at = 0; at < function.size(); ++at) {
     const Inst& inst = function.insts[at];
     if (inst.op == Op::Loop) last = at;
     if (inst.op == Op::End && inst.link() == last && function.insts[last].op == Op::Loop &&
         reasons[last] <= UnrollReason::Short &&
         !has_hint(function.insts[last], spv::LoopControl::DontUnroll))
-      reasons[last] = UnrollReason::Habit;
+      reasons[last] = UnrollReason::Small;
   }
   return reasons;
 }

@@ -13,7 +13,7 @@ enum class UnrollReason : u8 {
   Indexes,  // the indices of a local array become constants
   Folds,    // nothing is left of it
   Asked,
-  Habit,  // a driver would
+  Small,  // it is an innermost loop, and the caller has given limits for those
 };
 
 inline bool has_hint(const ir::Inst& loop, spv::LoopControl hint) {
@@ -31,6 +31,6 @@ inline u32 asked_trips(const ir::Inst& loop) {
 // in `too_large` are taken to stay.
 std::vector<UnrollReason> choose_unrolled(const Context& context, const ir::Function& function,
                                           const analysis::Structure& structure,
-                                          std::span<const u32> too_large = {});
+                                          std::span<const u32> too_large, bool takes_small_loops);
 
 }  // namespace shale::opt

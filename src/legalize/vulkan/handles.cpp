@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 #include <tuple>
+#include <utility>
 
 #include "analysis/call_graph.h"
 #include "analysis/structure.h"
@@ -24,18 +25,20 @@ struct Origin {
   bool is_nonuniform = false;
 };
 
-// A use whose handle may come from two Handles of different variables, or from none.
+// Thrown for a use whose handle may come from two different variables, or from none.
 struct Unresolved {
   Loc use;
   Origin first, second;
 };
 
-// Follows a handle back through joins, composites and memory, to the Handles that it may be.
+// Follows a handle back through joins, composites and memory to the Handle instructions that can
+// have made it.
 class OriginFinder {
  public:
   OriginFinder(const Module& module, std::span<const u32> functions)
       : module_(module), functions_(functions) {}
 
+  // Throws Unresolved.
   Origin find(u32 function, const Inst& use) {
     const Function& code = module_.functions[function];
     if (use[0].is_local() && code[use[0]].op == Op::Handle)
@@ -46,6 +49,7 @@ class OriginFinder {
     use_ = use.loc;
     use_function_ = function;
     origin_ = {};
+    pending_.clear();
     seen_.clear();
     reach(function, use[0], {});
     while (!pending_.empty()) {
@@ -57,7 +61,15 @@ class OriginFinder {
     return known->second = origin_;
   }
 
+  // A search that has failed before is remembered as an origin without a variable.
+  bool can_find(u32 function, const Inst& use) try {
+    return static_cast<bool>(find(function, use).variable);
+  } catch (const Unresolved&) {
+    return false;
+  }
+
  private:
+  // The scalar at `path` within the result of an instruction.
   struct Part {
     bool operator<(const Part& other) const {
       return std::tie(function, inst, path) < std::tie(other.function, other.inst, other.path);
@@ -74,7 +86,8 @@ class OriginFinder {
       pending_.push_back(&*part);
   }
 
-  // The rest of `path`, in `value`, which lies at `place` of the same whole.
+  // `value` lies at `place` in some composite, and the handle at `path` in the same composite. If
+  // `value` may contain the handle, the search goes on inside it.
   void reach_overlap(u32 function, Value value, const Path& place, const Path& path) {
     const auto may_be_same = [](u32 a, u32 b) {
       return a == b || a == kAnyIndex || b == kAnyIndex;
@@ -99,7 +112,8 @@ class OriginFinder {
     return first;
   }
 
-  // The variable that a pointer leads into, as a key of `stores_`.
+  // Gives the key in `stores_` of the variable that `pointer` leads into, and puts the pointer's
+  // indices in front of `path`.
   u64 root_of(u32 function, Value pointer, Path& path) const {
     const Function& code = module_.functions[function];
     for (; pointer.is_local() && code[pointer].op == Op::AccessChain; pointer = code[pointer][0])
@@ -220,15 +234,16 @@ bool declares_ray_query(const Module& module, const Inst& inst) {
          module.types[module.types[inst.type].element].has(holds::kRayQuery);
 }
 
-// The variable may differ from what its use expected in its format, or by having a sampler.
+// The variable that a handle resolves to may have another image format than its use expected, or be
+// a combined image and sampler. So loads of images, and SampledImage, get their types afresh.
 Function rewrite(Module& module, const Function& source, const FlatMap<Origin>& origins, u32 index,
-                 Builder::Mode mode) {
+                 Builder::Settings settings) {
   Function result = source.blank();
-  Builder builder(module, result, mode);
+  Builder builder(module, result, settings);
   Copier copier(builder, source);
   u32 at = 0;
   while (source.insts[at].op == Op::FunctionParameter) at = copier.copy(at);
-  // A ray query's handle may leave the region that declares it.
+  // Ray queries are declared first, because a handle to one may outlive the declaring region.
   for (u32 each = at; each < source.size(); ++each) {
     if (declares_ray_query(module, source.insts[each])) copier.copy(each);
   }
@@ -279,37 +294,40 @@ FlatMap<Origin> find_origins(const Module& module, std::span<const u32> function
 
 }  // namespace
 
-bool can_resolve_handles(const Module& module) try {
-  find_origins(module, analysis::callees_first(module));
-  return true;
-} catch (const Unresolved&) {
-  return false;
+void find_unresolved_handles(const Module& module, std::vector<analysis::Obstacle>& obstacles) {
+  const std::vector<u32> functions = analysis::callees_first(module);
+  OriginFinder finder(module, functions);
+  for (const u32 index : functions) {
+    const Function& function = module.functions[index];
+    for (u32 at = 0; at < function.size(); ++at) {
+      const Inst& use = function.insts[at];
+      if (use.op == Op::HandleTarget && !finder.can_find(index, use))
+        obstacles.push_back({index, at, use[0]});
+    }
+  }
 }
 
-bool resolve_handles(Module& module, Builder::Mode mode, Diagnostics& diagnostics) try {
+void resolve_handles(Module& module, Builder::Settings settings, Diagnostics& diagnostics) try {
   const std::vector<u32> functions = analysis::callees_first(module);
   const FlatMap<Origin> origins = find_origins(module, functions);
-  bool changed = false;
   for (const u32 index : functions) {
     Function& function = module.functions[index];
     if (std::ranges::none_of(function.insts, [](const Inst& inst) {
           return inst.op == Op::Handle || inst.op == Op::HandleTarget;
         }))
       continue;
-    function = rewrite(module, function, origins, index, mode);
-    changed = true;
+    function = rewrite(module, function, origins, index, settings);
   }
-  return changed;
 } catch (const Unresolved& fault) {
   if (!fault.first.variable)
     diagnostics.fatal(fault.use, "this resource is used, but none is ever assigned to it");
   const Value first = fault.first.variable;
   if (first.is_local() ||
       module.types[module.types[module[first].type].element].has(holds::kRayQuery))
-    diagnostics.fatal(fault.use,
+    diagnostics.fatal({fault.use, DiagnosticId::Target},
                       "Vulkan must know which declaration this RayQuery comes from; declare the "
                       "queries as one array, or use each in a branch of its own");
-  diagnostics.error(fault.use,
+  diagnostics.error({fault.use, DiagnosticId::Target},
                     "this may be '{}' or '{}', and Vulkan must know which; put them in one array, "
                     "or use each in a branch of its own",
                     module.declaration_of(fault.first.variable).name,

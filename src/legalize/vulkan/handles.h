@@ -1,13 +1,20 @@
 #pragma once
 
+#include <vector>
+
+#include "analysis/obstacle.h"
 #include "ir/builder.h"
 #include "source/diagnostics.h"
 
+// HLSL's resources are values, which the IR calls handles (ir/function.h). In Vulkan, each access
+// must name the resource's variable, and only an index into an array of resources may vary.
 namespace shale::legalize::vulkan {
 
-// Replaces each handle with its index, and each use of one with the variable that it came from.
-// One that may come from two variables is a fatal error. Tells whether there were any.
-bool resolve_handles(ir::Module& module, ir::Builder::Mode mode, Diagnostics& diagnostics);
-bool can_resolve_handles(const ir::Module& module);
+// Replaces each handle by its index, and makes each use name the variable that the handle came
+// from. A use that may come from two variables, or from none, is a fatal error.
+void resolve_handles(ir::Module& module, ir::Builder::Settings settings, Diagnostics& diagnostics);
+
+// Appends the uses for which `resolve_handles` would report that error.
+void find_unresolved_handles(const ir::Module& module, std::vector<analysis::Obstacle>& obstacles);
 
 }  // namespace shale::legalize::vulkan

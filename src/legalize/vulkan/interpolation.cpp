@@ -1,6 +1,8 @@
 #include "legalize/vulkan/interpolation.h"
 
 #include <algorithm>
+#include <deque>
+#include <utility>
 
 #include "analysis/call_graph.h"
 #include "ir/copier.h"
@@ -16,14 +18,26 @@ using ir::Value;
 using ir::Values;
 using ir::ValueVector;
 
+bool interpolates_local(const ir::Module& module, const ir::Function& function,
+                        const ir::Inst& inst) {
+  return inst.op >= Op::GlslInterpolateAtCentroid && inst.op <= Op::GlslInterpolateAtOffset &&
+         module.types[module.type_of(function, inst[0])].storage() == spv::StorageClass::Function;
+}
+
+bool interpolates_any_local(const ir::Module& module, const ir::Function& function) {
+  return std::ranges::any_of(function.insts, [&](const ir::Inst& inst) {
+    return interpolates_local(module, function, inst);
+  });
+}
+
 class InterpolationResolver {
  public:
-  InterpolationResolver(ir::Module& module, const ir::Function& source, Diagnostics& diagnostics)
+  InterpolationResolver(ir::Module& module, const ir::Function& source,
+                        ir::Builder::Settings settings)
       : module_(module),
         source_(source),
-        diagnostics_(diagnostics),
         result_(source.blank()),
-        builder_(module, result_, ir::Builder::Mode::Optimize),
+        builder_(module, result_, settings),
         copier_(builder_, source),
         stored_(source.size()) {}
 
@@ -37,6 +51,7 @@ class InterpolationResolver {
       }
       builder_.set_loc(inst.loc);
       interpolated_ = {};
+      at_ = at;
       const Value value = stored_[inst[0].index()];
       const ir::Type type = module_.types[inst.type];
       ValueVector parts;
@@ -48,10 +63,13 @@ class InterpolationResolver {
     return std::move(result_);
   }
 
+  // The instructions whose value is not an input. If there are any, the result is of no use.
+  const std::vector<u32>& unresolved() const { return unresolved_; }
+
  private:
   using Indices = std::deque<u32>;
 
-  // The scalar at `path` in `value`.
+  // Interpolates the scalar at `path` in `value`.
   Value interpolate(const ir::Inst& use, Value value, Indices path) {
     while (value.is_local() && source_[value].op != Op::Load)
       value = step_back(source_[value], path);
@@ -62,10 +80,10 @@ class InterpolationResolver {
     const Value root = value.is_local() ? ir::root_of(source_, source_[value][0]) : Value();
     if (!module_.is(root, ir::GlobalKind::Variable) ||
         module_.types[module_[root].type].storage() != spv::StorageClass::Input ||
-        module_.declaration_of(root).has(spv::Decoration::BuiltIn))
-      diagnostics_.fatal(use.loc,
-                         "an attribute can be evaluated only if it comes unchanged from one input "
-                         "of the pixel shader, which is not a system value");
+        module_.declaration_of(root).has(spv::Decoration::BuiltIn)) {
+      if (unresolved_.empty() || unresolved_.back() != at_) unresolved_.push_back(at_);
+      return module_.undef(ir::numeric_type(module_.types[use.type].scalar));
+    }
     ValueVector indices = copier_[ir::path_of(source_, source_[value][0])];
     for (const u32 index : path) indices.push_back(module_.uint32(index));
     return interpolate_input(use, root, indices);
@@ -94,8 +112,8 @@ class InterpolationResolver {
                                {whole, indices[depth]});
   }
 
-  // The operand that the scalar at `path` comes from, with `path` changed to its place there. None
-  // if the instruction computes it.
+  // Gives the operand that the scalar at `path` is copied from, and changes `path` to the scalar's
+  // place in that operand. Gives none if `inst` computes the scalar.
   Value step_back(const ir::Inst& inst, Indices& path) const {
     switch (inst.op) {
       case Op::CompositeExtract:
@@ -137,34 +155,42 @@ class InterpolationResolver {
 
   ir::Module& module_;
   const ir::Function& source_;
-  Diagnostics& diagnostics_;
   ir::Function result_;
   ir::Builder builder_;
   ir::Copier copier_;
-  std::vector<Value> stored_;    // the last value of each local variable
+  u32 at_ = 0;
+  std::vector<u32> unresolved_;
+  std::vector<Value> stored_;    // by Variable: the last value stored in it
   FlatMap<Value> interpolated_;  // for the current instruction, by pointer
 };
 
 }  // namespace
 
-bool interpolates_local(const ir::Module& module, const ir::Function& function,
-                        const ir::Inst& inst) {
-  return inst.op >= Op::GlslInterpolateAtCentroid && inst.op <= Op::GlslInterpolateAtOffset &&
-         module.types[module.type_of(function, inst[0])].storage() == spv::StorageClass::Function;
-}
-
-bool resolve_interpolations(ir::Module& module, Diagnostics& diagnostics) {
-  bool changed = false;
+void resolve_interpolations(ir::Module& module, ir::Builder::Settings settings,
+                            Diagnostics& diagnostics) {
   for (const u32 index : analysis::callees_first(module)) {
     ir::Function& function = module.functions[index];
-    if (std::ranges::none_of(function.insts, [&](const ir::Inst& inst) {
-          return interpolates_local(module, function, inst);
-        }))
-      continue;
-    function = InterpolationResolver(module, function, diagnostics).run();
-    changed = true;
+    if (!interpolates_any_local(module, function)) continue;
+    InterpolationResolver resolver(module, function, settings);
+    ir::Function resolved = resolver.run();
+    if (!resolver.unresolved().empty())
+      diagnostics.fatal(function.insts[resolver.unresolved()[0]].loc,
+                        "an attribute can be evaluated only if it comes unchanged from one input "
+                        "of the pixel shader, which is not a system value");
+    function = std::move(resolved);
   }
-  return changed;
+}
+
+void find_unresolved_interpolations(ir::Module& module,
+                                    std::vector<analysis::Obstacle>& obstacles) {
+  for (const u32 index : analysis::callees_first(module)) {
+    const ir::Function& function = module.functions[index];
+    if (!interpolates_any_local(module, function)) continue;
+    InterpolationResolver resolver(module, function, ir::Builder::Mode::AsWritten);
+    resolver.run();
+    for (const u32 at : resolver.unresolved())
+      obstacles.push_back({index, at, function.insts[at][0]});
+  }
 }
 
 }  // namespace shale::legalize::vulkan

@@ -1,16 +1,21 @@
 #pragma once
 
+#include <vector>
+
+#include "analysis/obstacle.h"
 #include "ir/builder.h"
 #include "source/diagnostics.h"
 
-// The EvaluateAttribute functions take a value, and SPIR-V's instructions take an input variable.
-// Where the argument does not name the input, it is put in a local variable, whose value is
-// followed back to the inputs once calls are inlined.
+// HLSL's EvaluateAttribute functions take a value, but SPIR-V's interpolation instructions take an
+// input variable. If the argument does not name an input, lowering stores it in a local variable
+// and interpolates that. These functions trace the stored value back to the inputs.
 namespace shale::legalize::vulkan {
 
-bool interpolates_local(const ir::Module& module, const ir::Function& function,
-                        const ir::Inst& inst);
-// Tells whether it changed any code. A value that is not an input is a fatal error.
-bool resolve_interpolations(ir::Module& module, Diagnostics& diagnostics);
+// Makes each such instruction interpolate the inputs. A value that was computed is a fatal error.
+void resolve_interpolations(ir::Module& module, ir::Builder::Settings settings,
+                            Diagnostics& diagnostics);
+
+// Appends the instructions for which `resolve_interpolations` would report that error.
+void find_unresolved_interpolations(ir::Module& module, std::vector<analysis::Obstacle>& obstacles);
 
 }  // namespace shale::legalize::vulkan

@@ -1,7 +1,7 @@
-// What HLSL may say but Vulkan cannot do, unless optimizing takes it away.
 #include "legalize/vulkan/legalize.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "analysis/call_graph.h"
 #include "ir/properties.h"
@@ -18,6 +18,7 @@ using namespace stages;
 using spv::ImageOperands;
 using spv::StorageClass;
 
+// The stages in which an instruction is allowed, and what a message calls it.
 struct Rule {
   u16 stages = kAll;
   const char* what = "";
@@ -95,7 +96,8 @@ Stage stage_of(const EntryPoint& entry) {
   return static_cast<Stage>(std::ranges::find(kStages, entry.model, &StageInfo::model) - kStages);
 }
 
-// The mask of an image instruction whose offset was not a constant when it was lowered, or null.
+// Gives the operand mask of an image instruction whose offset was not a constant when it was
+// lowered. Gives null for any other instruction.
 Value* mask_with_offset(const Inst& inst) {
   if (traits(inst.op).first_enum != spv::OperandKind::ImageOperands) return nullptr;
   const auto mask = std::ranges::find_if(inst.operands(), &Value::is_literal);
@@ -104,19 +106,29 @@ Value* mask_with_offset(const Inst& inst) {
              : nullptr;
 }
 
-void settle_offset(const Module& module, const Inst& inst, Value* mask, Diagnostics& diagnostics) {
+// Image operands follow their mask in the order of its bits, so a bias, a level or two gradients
+// may stand before the offset.
+Value offset_of(const Value* mask) {
   const u32 bits = mask->index();
-  const Value offset =
-      mask[1 + ((bits & (raw(ImageOperands::Bias) | raw(ImageOperands::Lod))) != 0 ? 1
-                : (bits & raw(ImageOperands::Grad)) != 0                           ? 2
-                                                                                   : 0)];
-  const bool gathers = inst.op == Op::ImageGather || inst.op == Op::ImageDrefGather ||
-                       inst.op == Op::ImageSparseGather || inst.op == Op::ImageSparseDrefGather;
-  if (module.is_constant_or_specialized(offset)) {
-    *mask = Value::literal(bits ^ raw(ImageOperands::Offset) ^ raw(ImageOperands::ConstOffset));
-  } else if (!gathers) {
+  return mask[1 + ((bits & (raw(ImageOperands::Bias) | raw(ImageOperands::Lod))) != 0 ? 1
+                   : (bits & raw(ImageOperands::Grad)) != 0                           ? 2
+                                                                                      : 0)];
+}
+
+bool gathers(Op op) {
+  return op == Op::ImageGather || op == Op::ImageDrefGather || op == Op::ImageSparseGather ||
+         op == Op::ImageSparseDrefGather;
+}
+
+// Turns an Offset that has become a constant into a ConstOffset. Only a gather may keep any other.
+void legalize_offset(const Module& module, const Inst& inst, Value* mask,
+                     Diagnostics& diagnostics) {
+  if (module.is_constant_or_specialized(offset_of(mask))) {
+    *mask = Value::literal(mask->index() ^ raw(ImageOperands::Offset) ^
+                           raw(ImageOperands::ConstOffset));
+  } else if (!gathers(inst.op)) {
     diagnostics.fatal(
-        inst.loc,
+        {inst.loc, DiagnosticId::Target},
         "Vulkan needs this offset to be a constant; if it comes from a loop, mark that [unroll]");
   }
 }
@@ -128,9 +140,10 @@ bool declares_raw_pointer(const Module& module, const Inst& inst) {
   return held.is(TypeKind::Raw) && held.count == traits(Op::TypePointer).number;
 }
 
-// Direct3D makes quads of four threads in a row only where the group is one row.
-void group_for_derivatives(const Module& module, EntryPoint& entry, Loc loc,
-                           Diagnostics& diagnostics) {
+// Outside fragment shaders, an execution mode must say which four threads form a quad. Direct3D
+// takes four threads in a row if the work group is one row, and 2x2 threads otherwise.
+void add_derivative_group_mode(const Module& module, EntryPoint& entry, Loc loc,
+                               Diagnostics& diagnostics) {
   const Values size = module[module.unspecialized(entry.workgroup_size)].operands();
   const u64 x = module[size[0]].bits, y = module[size[1]].bits, z = module[size[2]].bits;
   const bool is_row = y == 1 && z == 1;
@@ -144,46 +157,58 @@ void group_for_derivatives(const Module& module, EntryPoint& entry, Loc loc,
     entry.modes.push_back({kind, {}});
 }
 
-// Calls `visit` with each instruction that the entry point reaches, and its function.
-template <class Visit>
-void for_each_reached(const Module& module, const EntryPoint& entry, Visit visit) {
+// Gives the obstacle that an instruction is in a shader of this stage, if it is one.
+std::optional<analysis::Obstacle> as_obstacle(const Module& module, u32 index, u32 at,
+                                              Stage stage) {
+  const Function& function = module.functions[index];
+  const Inst& inst = function.insts[at];
+  if ((rule_for(module, function, inst).stages & of(stage)) == 0) return {{index, at}};
+  if (const Value* mask = mask_with_offset(inst);
+      mask != nullptr && !gathers(inst.op) && !module.is_constant_or_specialized(offset_of(mask)))
+    return {{index, at, offset_of(mask)}};
+  if (declares_raw_pointer(module, inst)) return {{index, at, Value::local(at)}};
+  if (takes_derivatives(inst.op) && stage != Stage::Fragment) return {{index, at, {}, true}};
+  return std::nullopt;
+}
+
+void legalize_for_stage(const Module& module, EntryPoint& entry, Diagnostics& diagnostics) {
+  const Stage stage = stage_of(entry);
   for (const u32 index : analysis::callees_first(module, {&entry, 1})) {
-    for (const Inst& inst : module.functions[index].insts) visit(module.functions[index], inst);
+    const Function& function = module.functions[index];
+    for (const Inst& inst : function.insts) {
+      if (const Rule rule = rule_for(module, function, inst); (rule.stages & of(stage)) == 0)
+        diagnostics.fatal(inst.loc, "{} is not possible in a {} shader", rule.what,
+                          info(stage).description);
+      if (takes_derivatives(inst.op) && stage != Stage::Fragment)
+        add_derivative_group_mode(module, entry, inst.loc, diagnostics);
+      if (Value* mask = mask_with_offset(inst)) legalize_offset(module, inst, mask, diagnostics);
+    }
   }
 }
 
 }  // namespace
 
-bool needs_optimizer(const Module& module) {
-  bool needs = false;
+std::vector<analysis::Obstacle> find_obstacles(Module& module) {
+  std::vector<analysis::Obstacle> obstacles;
   for (const EntryPoint& entry : module.entry_points) {
-    const u16 stage = of(stage_of(entry));
-    for_each_reached(module, entry, [&](const Function& function, const Inst& inst) {
-      needs = needs || mask_with_offset(inst) != nullptr || declares_raw_pointer(module, inst) ||
-              interpolates_local(module, function, inst) ||
-              (rule_for(module, function, inst).stages & stage) == 0 ||
-              (takes_derivatives(inst.op) && stage != kFrag);
-    });
+    const Stage stage = stage_of(entry);
+    for (const u32 index : analysis::callees_first(module, {&entry, 1})) {
+      for (u32 at = 0; at < module.functions[index].size(); ++at) {
+        if (const std::optional<analysis::Obstacle> found = as_obstacle(module, index, at, stage))
+          obstacles.push_back(*found);
+      }
+    }
   }
-  return needs || !can_resolve_handles(module);
+  find_unresolved_handles(module, obstacles);
+  find_unresolved_interpolations(module, obstacles);
+  return obstacles;
 }
 
-bool legalize_code(Module& module, bool is_optimized, Diagnostics& diagnostics) {
-  const Builder::Mode mode = is_optimized ? Builder::Mode::Optimize : Builder::Mode::AsWritten;
-  bool changed = resolve_handles(module, mode, diagnostics);
-  changed = store_matrices_as_arrays(module, mode) || changed;
-  for (EntryPoint& entry : module.entry_points) {
-    const Stage stage = stage_of(entry);
-    for_each_reached(module, entry, [&](const Function& function, const Inst& inst) {
-      if (const Rule rule = rule_for(module, function, inst); (rule.stages & of(stage)) == 0)
-        diagnostics.fatal(inst.loc, "{} is not possible in a {} shader", rule.what,
-                          info(stage).description);
-      if (takes_derivatives(inst.op) && stage != Stage::Fragment)
-        group_for_derivatives(module, entry, inst.loc, diagnostics);
-      if (Value* mask = mask_with_offset(inst)) settle_offset(module, inst, mask, diagnostics);
-    });
-  }
-  return resolve_interpolations(module, diagnostics) || changed;
+void legalize_code(Module& module, Builder::Settings settings, Diagnostics& diagnostics) {
+  resolve_handles(module, settings, diagnostics);
+  store_matrices_as_arrays(module, settings);
+  for (EntryPoint& entry : module.entry_points) legalize_for_stage(module, entry, diagnostics);
+  resolve_interpolations(module, settings, diagnostics);
 }
 
 }  // namespace shale::legalize::vulkan

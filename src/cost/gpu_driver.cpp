@@ -1,19 +1,26 @@
-// What drivers do to a shader before they choose instructions for it.
+#include "cost/gpu_driver.h"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
 #include "analysis/pressure.h"
 #include "ir/copier.h"
 #include "ir/properties.h"
 #include "opt/passes.h"
 
-namespace shale::opt {
+namespace shale::cost {
 namespace {
 
-using namespace ir;
+using ir::Builder, ir::Copier, ir::EntryPoint, ir::Function, ir::GlobalKind, ir::Inst, ir::Label,
+    ir::Module, ir::Type, ir::TypeId, ir::Value, ir::Values;
+using opt::Context;
 
 class ElementSelector {
  public:
-  ElementSelector(const Context& context, const Function& source)
+  ElementSelector(const Context& context, const Function& source, const GpuDriver& driver)
       : module_(context.module),
-        habits_(*context.options.as_driver),
+        driver_(driver),
         source_(source),
         result_(source.blank()),
         builder_(module_, result_, context.optimizing()),
@@ -28,9 +35,9 @@ class ElementSelector {
       return false;
     const TypeId type = module_.types[source_[root].type].element;
     const bool is_named =
-        habits_.selected_array != Loc::None && source_[root].loc == habits_.selected_array;
+        driver_.selected_array != Loc::None && source_[root].loc == driver_.selected_array;
     return analysis::scalars_in(module_.types, type) * kScalarBytes <=
-           (is_named ? kMostBytes : habits_.selected_array_bytes);
+           (is_named ? kMostBytes : driver_.architecture.selected_array_bytes);
   }
 
   Function rewrite() {
@@ -64,7 +71,8 @@ class ElementSelector {
     Value chosen = loads ? element(module_.number(type, 0)) : Value();
     for (u32 i = loads ? 1 : 0; i < count; ++i) {
       const Value index = module_.number(type, static_cast<i32>(i));
-      const Label branch = builder_.begin_if(builder_.emit(Op::IEqual, kBool, {path[0], index}));
+      const Label branch =
+          builder_.begin_if(builder_.emit(Op::IEqual, ir::kBool, {path[0], index}));
       const Value own = element(index);
       loads ? builder_.exit(branch, {own}) : builder_.exit(branch);
       builder_.begin_else();
@@ -76,7 +84,7 @@ class ElementSelector {
   }
 
   Module& module_;
-  const DriverHabits& habits_;
+  const GpuDriver& driver_;
   const Function& source_;
   Function result_;
   Builder builder_;
@@ -85,8 +93,15 @@ class ElementSelector {
 
 }  // namespace
 
-bool select_elements(const Context& context, Function& function) {
-  ElementSelector selector(context, function);
+bool unroll_as_driver(const Context& context, Function& function, const GpuDriver& driver) {
+  const Architecture& architecture = driver.architecture;
+  return opt::unroll_small_loops(
+      context, function,
+      {architecture.unrolled_trips, architecture.unrolled_scalars, "a driver would"});
+}
+
+bool select_elements(const Context& context, Function& function, const GpuDriver& driver) {
+  ElementSelector selector(context, function, driver);
   if (std::ranges::none_of(function.insts,
                            [&](const Inst& inst) { return selector.selects(inst); }))
     return false;
@@ -129,4 +144,4 @@ bool hold_outputs_in_variables(const Context& context, Function& function) {
   return true;
 }
 
-}  // namespace shale::opt
+}  // namespace shale::cost
