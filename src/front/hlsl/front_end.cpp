@@ -83,7 +83,7 @@ void build_entries(Context& context, Parser& parser) {
     if (entry.patch_function != nullptr) check_calls(context, *entry.patch_function, check_body);
   }
   check_calls(context, context.initializer, check_body);
-  add_reached_requirements(context);
+  add_reached_requirements(context, context, [](const Function& each) { return each.visit != 0; });
   if (context.diagnostics.error_count() != 0) return;
 
   choose_memory_model(context);

@@ -1,142 +1,159 @@
-// Atomic operations and barriers.
-#include "base/name_table.h"
-#include "front/hlsl/builtins/intrinsics.h"
+// The Interlocked functions and the barriers.
+#include "front/hlsl/builtins/emit/memory.h"
+#include "front/hlsl/builtins/tables.h"
+#include "front/hlsl/interface/resources.h"
 
 namespace shale::hlsl {
 namespace {
 
-using spv::MemorySemantics;
+constexpr IntrinsicOp kTexelPointer{"T* pointer_to_texel(image, position, [sample])",
+                                    Effects::Varies, emit::pointer_to_texel};
 
-// The pointer to a texel, or to one component of it.
+// `place` is the node `texel`, or its only component.
 TypedExpr texel_pointer(const Call& call, const TypedExpr& place, Expr& texel) {
-  Context& context = call.context;
-  if (context.module.types[texel.type].count != 1 || is_stored_as_words(place.type))
-    context.fail(place.loc,
-                 "'{}' needs a texture or a buffer whose texels are single integers or floats",
-                 call.name);
+  ExprFactory& exprs = call.exprs;
+  if (exprs.module.types[texel.type].count != 1 || is_stored_as_words(place.type))
+    exprs.fail({place.loc, DiagnosticId::TypeMismatch},
+               "'{}' needs a texture or a buffer whose texels are single integers or floats",
+               call.name);
   TypedExprVector operands;
-  for (Expr* operand : texel.operands()) operands.push_back({operand, place.type});
-  const ir::TypeId pointer = context.module.types.pointer(
+  for (u32 i = 0; i < texel.count; ++i)
+    operands.push_back({&texel[i], node_of(texel).operand_types[i]});
+  const ir::TypeId pointer = exprs.module.types.pointer(
       spv::StorageClass::Image, ir::numeric_type(scalar_of(sampled_base(place.type))));
-  return context.expand(context.types.internal(pointer), call.loc, operands, Does::Vary,
-                        [=](Emitter& e, Values in) {
-                          return e.op(Op::ImageTexelPointer, pointer,
-                                      {in[0], in[1], in.size() > 2 ? in[2] : e.uint(0)});
-                        });
+  return intrinsic_node(exprs, kTexelPointer, exprs.types.internal(pointer), call.loc, operands);
 }
 
-TypedExpr interlocked(const Call& call) {
-  Context& context = call.context;
+// Whether other threads may see the memory of a place with this root. An output parameter passes
+// for now; what it refers to is checked once its function is inlined.
+bool may_be_shared_memory(const ir::Module& module, const Expr& root) {
+  if (!root.is(ExprKind::Variable)) return root.is(ExprKind::Dereference);
+  const tree::Variable& variable = *root.variable;
+  if (!variable.is_global) return variable.passing != tree::Passing::In;
+  return !variable.value ||
+         module.types[module[variable.value].type].storage() != spv::StorageClass::Private;
+}
+
+TypedExpr check_interlocked(const Call& call) {
+  ExprFactory& exprs = call.exprs;
   const TypedExpr& place = call.arguments[0];
   if (!place.type->is_arithmetic() || place.type->size() != 1)
-    context.fail(place.loc, "'{}' changes a scalar, not '{}'", call.name, name_of(place.type));
-  require_writable(context, place, call.name);
+    exprs.fail({place.loc, DiagnosticId::TypeMismatch}, "'{}' changes a scalar, not '{}'",
+               call.name, name_of(place.type));
+  require_writable(exprs, place, call.name);
   Expr& root = root_of(place);
-  const Type* type = context.types.scalar(place.type->base);
-  if (root.op == Op::ImageRead)
+  const Type* type = exprs.types.scalar(place.type->base);
+  if (is_node_of(root, kWritableTexel))
     return atomic_operation(call, texel_pointer(call, place, root),
-                            context.types.scalar(sampled_base(type)), 1);
-  bool is_shared = root.is(ExprKind::Dereference);
-  if (root.is(ExprKind::Variable)) {
-    // What a parameter refers to is checked once its function is inlined.
-    const tree::Variable& variable = *root.variable;
-    is_shared = variable.is_global
-                    ? context.module.types[context.module[variable.value].type].storage() !=
-                          spv::StorageClass::Private
-                    : variable.passing != tree::Passing::In;
-  }
-  if (!is_shared)
-    context.fail(place.loc, "'{}' changes only groupshared memory and writable resources",
-                 call.name);
-  return atomic_operation(call, context.address_of(place), type, 1);
+                            exprs.types.scalar(sampled_base(type)));
+  if (!may_be_shared_memory(exprs.module, root))
+    exprs.fail(place.loc, "'{}' changes only groupshared memory and writable resources", call.name);
+  return atomic_operation(call, exprs.address_of(place), type);
 }
 
-constexpr u32 kShared = raw(MemorySemantics::WorkgroupMemory),
-              kDevice = raw(MemorySemantics::UniformMemory) | raw(MemorySemantics::ImageMemory);
+constexpr u32 kGroupMemory = raw(spv::MemorySemantics::WorkgroupMemory),
+              kDeviceMemory =
+                  raw(spv::MemorySemantics::UniformMemory) | raw(spv::MemorySemantics::ImageMemory),
+              kAllMemory = kGroupMemory | kDeviceMemory;
 
-TypedExpr emit_barrier(const Call& call, u32 memory, bool is_device_wide, bool waits) {
-  Context& context = call.context;
-  if (!waits && memory == 0) return context.nothing(call.loc);
-  return context.expand(context.types.void_type, call.loc, {}, Does::Write,
-                        [=](Emitter& e, Values) {
-                          const Value group = e.uint(raw(spv::Scope::Workgroup));
-                          const Value scope = is_device_wide ? e.device_scope() : group;
-                          const Value semantics = e.barrier_semantics(memory);
-                          waits ? e.effect(Op::ControlBarrier, {group, scope, semantics})
-                                : e.effect(Op::MemoryBarrier, {scope, semantics});
-                          return Value();
-                        });
+TypedExpr barrier_node(const Call& call, const emit::Barrier& barrier) {
+  if (!barrier.waits_for_group && barrier.memory == 0) return call.exprs.nothing(call.loc);
+  return node_for(call, call.exprs.types.void_type, {}, barrier);
 }
 
-TypedExpr barrier(const Call& call) {
-  return emit_barrier(call, call.row->detail, call.row->detail != kShared,
-                      call.row->op == Op::ControlBarrier);
+TypedExpr check_fixed_barrier(const Call& call) {
+  const u32 memory = call.row->detail;
+  return barrier_node(call, {memory, memory != kGroupMemory, call.row->op == Op::ControlBarrier});
 }
 
-TypedExpr flagged_barrier(const Call& call) {
+TypedExpr check_barrier(const Call& call) {
+  // The values of HLSL's UAV_MEMORY and GROUP_SHARED_MEMORY, and of GROUP_SYNC and DEVICE_SCOPE.
+  constexpr u32 kUav = 1, kGroupShared = 2, kGroupSync = 1, kDeviceScope = 4;
   const u32 kinds =
       call.arguments[0].type->is_resource()
-          ? 1
-          : call.context.unsigned_value(call.arguments[0], "a barrier's kind of memory");
-  const u32 how = call.context.unsigned_value(call.arguments[1], "a barrier's flags");
-  return emit_barrier(call, ((kinds & 1) != 0 ? kDevice : 0) | ((kinds & 2) != 0 ? kShared : 0),
-                      (how & 4) != 0, (how & 1) != 0);
+          ? kUav
+          : call.exprs.unsigned_value(call.arguments[0], "a barrier's kind of memory");
+  const u32 flags = call.exprs.unsigned_value(call.arguments[1], "a barrier's flags");
+  const u32 memory =
+      ((kinds & kUav) != 0 ? kDeviceMemory : 0) | ((kinds & kGroupShared) != 0 ? kGroupMemory : 0);
+  return barrier_node(call, {memory, (flags & kDeviceScope) != 0, (flags & kGroupSync) != 0});
+}
+
+// `op` is the instruction for floats, if there is one.
+constexpr Intrinsic interlocked(std::string_view signature, Op op) {
+  return {signature, Effects::Writes, check_interlocked, emit::atomic, op};
+}
+
+constexpr Intrinsic fixed_barrier(std::string_view signature, Op op, u32 memory) {
+  return {signature, Effects::Writes, check_fixed_barrier, emit::barrier, op, memory};
 }
 
 constexpr Intrinsic kAtomicRows[] = {
-    {"InterlockedAdd", 2, 3, interlocked, Op::AtomicFAddEXT},
-    {"InterlockedMin", 2, 3, interlocked, Op::AtomicFMinEXT},
-    {"InterlockedMax", 2, 3, interlocked, Op::AtomicFMaxEXT},
-    {"InterlockedAnd", 2, 3, interlocked, Op::AtomicAnd},
-    {"InterlockedOr", 2, 3, interlocked, Op::AtomicOr},
-    {"InterlockedXor", 2, 3, interlocked, Op::AtomicXor},
-    {"InterlockedExchange", 3, 3, interlocked, Op::AtomicExchange},
-    {"InterlockedCompareExchange", 4, 4, interlocked, Op::AtomicCompareExchange},
-    {"InterlockedCompareStore", 3, 3, interlocked, Op::AtomicCompareExchange},
-    {"InterlockedCompareExchangeFloatBitwise", 4, 4, interlocked, Op::AtomicCompareExchange},
-    {"InterlockedCompareStoreFloatBitwise", 3, 3, interlocked, Op::AtomicCompareExchange},
-    {"GroupMemoryBarrier", 0, 0, barrier, Op::MemoryBarrier, kShared},
-    {"DeviceMemoryBarrier", 0, 0, barrier, Op::MemoryBarrier, kDevice},
-    {"AllMemoryBarrier", 0, 0, barrier, Op::MemoryBarrier, kShared | kDevice},
-    {"GroupMemoryBarrierWithGroupSync", 0, 0, barrier, Op::ControlBarrier, kShared},
-    {"DeviceMemoryBarrierWithGroupSync", 0, 0, barrier, Op::ControlBarrier, kDevice},
-    {"AllMemoryBarrierWithGroupSync", 0, 0, barrier, Op::ControlBarrier, kShared | kDevice},
-    {"Barrier", 2, 2, flagged_barrier},
+    interlocked("void InterlockedAdd(inout integer place, integer value, [out integer old])",
+                Op::AtomicFAddEXT),
+    interlocked("void InterlockedMin(inout integer place, integer value, [out integer old])",
+                Op::AtomicFMinEXT),
+    interlocked("void InterlockedMax(inout integer place, integer value, [out integer old])",
+                Op::AtomicFMaxEXT),
+    interlocked("void InterlockedAnd(inout integer place, integer value, [out integer old])",
+                Op::AtomicAnd),
+    interlocked("void InterlockedOr(inout integer place, integer value, [out integer old])",
+                Op::AtomicOr),
+    interlocked("void InterlockedXor(inout integer place, integer value, [out integer old])",
+                Op::AtomicXor),
+    interlocked("void InterlockedExchange(inout number place, number value, out number old)",
+                Op::AtomicExchange),
+    interlocked("void InterlockedCompareExchange(inout integer place, integer expected, integer "
+                "value, out integer old)",
+                Op::AtomicCompareExchange),
+    interlocked(
+        "void InterlockedCompareStore(inout integer place, integer expected, integer value)",
+        Op::AtomicCompareExchange),
+    interlocked("void InterlockedCompareExchangeFloatBitwise(inout float place, float expected, "
+                "float value, out float old)",
+                Op::AtomicCompareExchange),
+    interlocked(
+        "void InterlockedCompareStoreFloatBitwise(inout float place, float expected, float value)",
+        Op::AtomicCompareExchange),
+
+    fixed_barrier("void GroupMemoryBarrier()", Op::MemoryBarrier, kGroupMemory),
+    fixed_barrier("void DeviceMemoryBarrier()", Op::MemoryBarrier, kDeviceMemory),
+    fixed_barrier("void AllMemoryBarrier()", Op::MemoryBarrier, kAllMemory),
+    fixed_barrier("void GroupMemoryBarrierWithGroupSync()", Op::ControlBarrier, kGroupMemory),
+    fixed_barrier("void DeviceMemoryBarrierWithGroupSync()", Op::ControlBarrier, kDeviceMemory),
+    fixed_barrier("void AllMemoryBarrierWithGroupSync()", Op::ControlBarrier, kAllMemory),
+    {"void Barrier(const uint memory, const uint flags)", Effects::Writes, check_barrier,
+     emit::barrier},
+    {"void Barrier(Resource resource, const uint flags)", Effects::Writes, check_barrier,
+     emit::barrier},
+    {},
 };
-constexpr NameTable kAtomicTable(kAtomicRows);
 
 }  // namespace
 
-const Intrinsic* find_atomic(std::string_view name) { return kAtomicTable.find(name); }
+constinit const IntrinsicTable kAtomicFunctions = table_of<kAtomicRows>();
 
-// The memory may hold the bits of `type` as uints.
-TypedExpr atomic_operation(const Call& call, const TypedExpr& pointer, const Type* type,
-                           size_t first) {
-  Context& context = call.context;
-  const Op op = for_base(call.row->op, type->base);
-  const bool in_words = call.object.node != nullptr;
+TypedExpr atomic_operation(const Call& call, const TypedExpr& pointer, const Type* type) {
+  ExprFactory& exprs = call.exprs;
+  const Op op = call.row->op;
+  // SPIR-V compares and exchanges only integers. The floats of a byte address buffer are uints.
+  const bool compares_floats = op == Op::AtomicCompareExchange &&
+                               call.row->prototype.parameters()[1].type.base == Base::Float;
+  if (compares_floats && type->base == Base::Float && call.object.node == nullptr)
+    exprs.fail({call.loc, DiagnosticId::Target}, "Vulkan has no '{}' for '{}'", call.name,
+               name_of(type));
+  const bool takes_floats =
+      op == Op::AtomicExchange || (compares_floats && type->base == Base::Float);
   if (type->base == Base::Bool || bit_width(scalar_of(type->base)) < 32 ||
-      (is_float(type->base) && op != Op::AtomicExchange &&
-       !(in_words && op == Op::AtomicCompareExchange)))
-    context.fail(call.loc, "Vulkan has no '{}' for '{}'", call.name, name_of(type));
-  TypedExprVector operands{pointer, call.as(first, type)};
-  if (op == Op::AtomicCompareExchange) operands.push_back(call.as(first + 1, type));
-  const size_t output = first + operands.size() - 1;
-  const TypedExpr old =
-      context.expand(type, call.loc, operands, Does::Write, [=](Emitter& e, Values in) {
-        const ir::Type target = e.shape_of(in[0]);
-        // Until a call is inlined, a parameter might be either kind of memory; the wider scope
-        // serves both.
-        const Value scope = target.storage() == spv::StorageClass::Workgroup
-                                ? e.uint(raw(spv::Scope::Workgroup))
-                                : e.device_scope();
-        ValueVector all{in[0], scope, e.uint(0)};
-        if (in.size() == 3) all.append(Values({e.uint(0), e.bitcast(in[2], target.element)}));
-        all.push_back(e.bitcast(in[1], target.element));
-        return e.bitcast(e.op(op, target.element, all), type->ir);
-      });
-  return output < call.arguments.size() ? call.with_output(output, old, context.nothing(call.loc))
-                                        : context.then(old, context.nothing(call.loc));
+      (is_float(type->base) && !takes_floats))
+    exprs.fail({call.loc, DiagnosticId::TypeMismatch}, "'{}' changes {} of 32 or 64 bits, not '{}'",
+               call.name, op == Op::AtomicExchange ? "numbers" : "integers", name_of(type));
+  TypedExprVector operands{pointer, call.as(1, type)};
+  if (op == Op::AtomicCompareExchange) operands.push_back(call.as(2, type));
+  const size_t output = operands.size();
+  const TypedExpr old = node_for(call, type, operands);
+  return output < call.arguments.size() ? with_output(call, output, old, exprs.nothing(call.loc))
+                                        : exprs.then(old, exprs.nothing(call.loc));
 }
 
 }  // namespace shale::hlsl

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
+#include <vector>
 
 #include "front/hlsl/check/context.h"
 #include "front/lower/numbers.h"
@@ -125,7 +127,6 @@ Value Emitter::compose(TypeId type, Values parts) {
                                                         : op(Op::CompositeConstruct, type, parts);
 }
 
-// As in Direct3D, a float that is out of range gives the nearest integer, and a NaN gives zero.
 Value convert_constant(ir::Module& module, Value constant, Scalar to) {
   const Scalar from = module.types[module[constant].type].scalar;
   const u64 bits = module[constant].bits;
@@ -133,12 +134,11 @@ Value convert_constant(ir::Module& module, Value constant, Scalar to) {
     const i64 whole = module.integer_of(constant);
     if (!is_float(to))
       return module.scalar(to, to == Scalar::Bool ? u64{whole != 0} : static_cast<u64>(whole));
-    // Through a double, a 64-bit integer would be rounded twice.
-    const auto exact =
-        is_signed(from) ? static_cast<long double>(whole) : static_cast<long double>(bits);
-    return module.scalar(
-        to, encode_float(to == Scalar::F32 ? static_cast<float>(exact) : static_cast<double>(exact),
-                         to));
+    // Rounds once: going through a double would round a 64-bit integer twice.
+    const auto nearest = [&](auto integer) {
+      return to == Scalar::F32 ? double{static_cast<float>(integer)} : static_cast<double>(integer);
+    };
+    return module.scalar(to, encode_float(is_signed(from) ? nearest(whole) : nearest(bits), to));
   }
   const double real = decode_float(bits, from);
   if (is_float(to)) return module.scalar(to, encode_float(real, to));
@@ -150,6 +150,30 @@ Value convert_constant(ir::Module& module, Value constant, Scalar to) {
   if (real >= 0) return module.scalar(to, static_cast<u64>(real));
   if (std::isnan(real) || !is_signed(to)) return module.scalar(to, 0);
   return module.scalar(to, real <= -bound ? ~largest : static_cast<u64>(static_cast<i64>(real)));
+}
+
+Op instruction_for(Op op, Scalar scalar) {
+  // For floats, signed integers and unsigned integers.
+  static constexpr Op kVariants[][3] = {
+      {Op::FAdd, Op::IAdd, Op::IAdd},
+      {Op::FMul, Op::IMul, Op::IMul},
+      {Op::GlslNMin, Op::GlslSMin, Op::GlslUMin},
+      {Op::GlslNMax, Op::GlslSMax, Op::GlslUMax},
+      {Op::GlslFMin, Op::GlslSMin, Op::GlslUMin},
+      {Op::GlslFMax, Op::GlslSMax, Op::GlslUMax},
+      {Op::GlslFAbs, Op::GlslSAbs, Op::CopyObject},
+      {Op::GroupNonUniformFAdd, Op::GroupNonUniformIAdd, Op::GroupNonUniformIAdd},
+      {Op::GroupNonUniformFMul, Op::GroupNonUniformIMul, Op::GroupNonUniformIMul},
+      {Op::GroupNonUniformFMin, Op::GroupNonUniformSMin, Op::GroupNonUniformUMin},
+      {Op::GroupNonUniformFMax, Op::GroupNonUniformSMax, Op::GroupNonUniformUMax},
+      {Op::AtomicFAddEXT, Op::AtomicIAdd, Op::AtomicIAdd},
+      {Op::AtomicFMinEXT, Op::AtomicSMin, Op::AtomicUMin},
+      {Op::AtomicFMaxEXT, Op::AtomicSMax, Op::AtomicUMax}};
+  if (is_float(scalar)) return op;
+  for (const auto& variants : kVariants) {
+    if (variants[0] == op) return variants[is_signed(scalar) ? 1 : 2];
+  }
+  return op;
 }
 
 Value Emitter::convert(Value value, TypeId id) {
@@ -184,7 +208,7 @@ Value Emitter::read_field(Value whole, const Field& field) {
   return field.bits == 0 ? member : read_bits(member, field);
 }
 
-// Vulkan has the bit-field instructions only for 32 bits.
+// Vulkan has the bit-field instructions only for 32 bits, so other widths use shifts.
 Value Emitter::read_bits(Value word, const Field& field) {
   const Scalar scalar = shape_of(word).scalar;
   if (scalar == Scalar::Bool) return word;
@@ -220,7 +244,8 @@ Value Emitter::structure(const Type* type, Values fields) {
   return compose(type->ir, members);
 }
 
-// Takes pieces apart only as far as it must, so that whole vectors and structs stay whole.
+// Flattens pieces into the leaves of another type, as `float4 v[2] = {float3(...), 1, other}` does.
+// It splits a piece only if the next part of the result is smaller, so `other` stays one vector.
 class Emitter::Refiller {
  public:
   Refiller(Emitter& emitter, List<Piece> pieces, bool repeats)
@@ -280,7 +305,7 @@ class Emitter::Refiller {
   }
 
   Emitter& e_;
-  std::vector<Piece> waiting_;  // the next is last
+  std::vector<Piece> waiting_;  // in reverse order, so the next piece is at the back
   bool repeats_;
 };
 

@@ -32,11 +32,11 @@ struct IntrinsicOp {
   // Assigns `value` to a node that is a place. For a View, returns the new value of its operand.
   using Assign = Value (*)(Emitter& e, Values operands, Value value);
 
-  // The name is the word of `text` before its first parenthesis.
+  // The name is the word of `text` before its parameters or template parameters.
   constexpr IntrinsicOp(std::string_view text, Effects does, Lower lower_with,
                         Assign assign_with = nullptr)
       : signature(text), lower(lower_with), assign(assign_with), effects(does) {
-    name = text.substr(0, text.find('('));
+    name = text.substr(0, text.find_first_of("(<"));
     name.remove_prefix(name.rfind(' ') + 1);
   }
 

@@ -1,114 +1,147 @@
-// What the intrinsics share.
-#include "front/hlsl/builtins/intrinsics.h"
+// Finds the row for a call, and explains a wrong call with the signatures.
+#include "base/text.h"
+#include "front/hlsl/builtins/tables.h"
 
 namespace shale::hlsl {
+namespace {
 
-void Call::expect(size_t least, size_t most) const {
-  if (arguments.size() >= least && arguments.size() <= most) return;
-  context.fail(loc, "'{}' takes {}{} argument{}, not {}", name, least,
-               least == most ? "" : formatted(" to {}", most), most == 1 ? "" : "s",
-               arguments.size());
+std::span<const IntrinsicTable* const> function_tables(bool in_vk) {
+  static constexpr const IntrinsicTable* kGlobal[] = {&kMathFunctions,  &kBitFunctions,
+                                                      &kWaveFunctions,  &kAtomicFunctions,
+                                                      &kStageFunctions, &kRayFunctions};
+  static constexpr const IntrinsicTable* kInVk[] = {&kVkFunctions};
+  if (in_vk) return kInVk;
+  return kGlobal;
 }
 
-TypedExpr Call::refused_if_reached(const Type* type, const std::string& message) const {
-  return context.expand(type->plain, loc, {}, Does::Write,
-                        [text = context.keep(message)](Emitter& e, Values) -> Value {
-                          e.context.fail(e.expr.loc, "{}", text);
-                        });
+const IntrinsicTable* method_table(const ObjectInfo& object) {
+  switch (object.kind) {
+    case ObjectKind::Image: return &kTextureMethods;
+    case ObjectKind::Structured: return &kStructuredBufferMethods;
+    case ObjectKind::Bytes: return &kByteBufferMethods;
+    case ObjectKind::RayQuery: return &kRayQueryMethods;
+    case ObjectKind::Stream: return &kStreamMethods;
+    case ObjectKind::BufferPointer: return &kBufferPointerMethods;
+    default: return nullptr;
+  }
 }
 
-TypedExpr Call::with_output(size_t at, const TypedExpr& value, const TypedExpr& result) const {
-  require_writable(context, arguments[at], name);
-  return context.then(assign(context, arguments[at], value), result);
+bool is_offered(const Intrinsic& row, const Type* object) {
+  return row.is_offered_by == nullptr || row.is_offered_by(*object->object);
 }
+
+// In these functions, `first` is the first row of the name, and `object` is null for a function.
+std::vector<const Intrinsic*> overloads_from(const Intrinsic* first, const Type* object) {
+  std::vector<const Intrinsic*> overloads;
+  for (const Intrinsic* row = first; row->name == first->name; ++row) {
+    if (is_offered(*row, object)) overloads.push_back(row);
+  }
+  return overloads;
+}
+
+Arity arity_for(const Intrinsic& row, const Type* object) {
+  return arity_of(row.prototype, object != nullptr ? object->object : nullptr);
+}
+
+[[noreturn]] void refuse_argument_count(const Call& call, const Intrinsic* first,
+                                        const Type* object) {
+  std::string counts, previous;
+  for (const Intrinsic* row : overloads_from(first, object)) {
+    const Arity arity = arity_for(*row, object);
+    const std::string range = row->prototype.is_variadic && call.arguments.size() < arity.least
+                                  ? formatted("{} or more", arity.least)
+                              : arity.least == arity.most
+                                  ? std::to_string(arity.least)
+                                  : formatted("{} to {}", arity.least, arity.most);
+    if (range == previous) continue;
+    if (!counts.empty()) counts += " or ";
+    counts += range;
+    previous = range;
+  }
+  call.exprs.fail({call.loc, DiagnosticId::NoMatchingCall}, "'{}'{} takes {} argument{}, not {}",
+                  call.name, object != nullptr ? formatted(" of '{}'", object->object->name) : "",
+                  counts, counts == "1" ? "" : "s", call.arguments.size());
+}
+
+void note_signatures(const Call& call, const Intrinsic* first, const Type* object) {
+  const std::vector<const Intrinsic*> overloads = overloads_from(first, object);
+  for (const Intrinsic* row : overloads) {
+    const std::string legend = row == overloads.back() ? legend_for(row->prototype) : "";
+    call.exprs.diagnostics.note(
+        call.loc, "{} is '{}'{}{}", overloads.size() == 1 ? "the signature" : "one signature",
+        signature_for(row->signature, object), legend.empty() ? "" : ", where ", legend);
+  }
+}
+
+// Overloads are told apart by the number of arguments alone. Those that take the same number share
+// a check function, which looks at the types.
+TypedExpr check_overloads(Call call, const Intrinsic* first, const Type* object) {
+  const u32 errors = call.exprs.diagnostics.error_count();
+  try {
+    call.row = first;
+    while (!is_offered(*call.row, object) ||
+           !arity_for(*call.row, object).allows(call.arguments.size())) {
+      if ((++call.row)->name != first->name) refuse_argument_count(call, first, object);
+    }
+    const TypedExpr result = call.row->check(call);
+    const bool is_place = object != nullptr && object->is(ObjectKind::BufferPointer);
+    return {result.node, result.type, call.loc, is_place ? result.access : Access::Value};
+  } catch (const Abandoned&) {
+    if (call.exprs.diagnostics.error_count() != errors) note_signatures(call, first, object);
+    throw;
+  }
+}
+
+[[noreturn]] void refuse_method(const Call& call, const ObjectInfo& object) {
+  SpellingSuggestion suggestion(call.name);
+  for (const Intrinsic* row : methods_of(object)) suggestion.offer(row->name);
+  const u32 errors = call.exprs.diagnostics.error_count();
+  try {
+    call.exprs.fail({call.loc, DiagnosticId::Undeclared}, "'{}' has no method '{}'{}", object.name,
+                    call.name, suggestion.hint());
+  } catch (const Abandoned&) {
+    if (call.exprs.diagnostics.error_count() != errors && !suggestion.best().empty())
+      call.exprs.diagnostics.fix_by_replacing({call.loc, call.loc}, suggestion.best());
+    throw;
+  }
+}
+
+}  // namespace
 
 const Intrinsic* find_intrinsic(std::string_view name, bool in_vk) {
-  if (in_vk) return find_vk(name);
-  for (const auto find : {find_math, find_bits, find_wave, find_atomic, find_stage, find_ray}) {
-    if (const Intrinsic* found = find(name)) return found;
+  for (const IntrinsicTable* table : function_tables(in_vk)) {
+    if (const Intrinsic* found = table->find(name)) return found;
   }
   return nullptr;
 }
 
-TypedExpr call_intrinsic(const Call& call) {
-  call.expect(call.row->least, call.row->most);
-  const TypedExpr result = call.row->check(call);
-  const bool is_place =
-      call.object.node != nullptr && call.object.type->is(ObjectKind::BufferPointer);
-  return {result.node, result.type, call.loc, is_place ? result.access : Access::Value};
+std::vector<const Intrinsic*> all_intrinsics(bool in_vk) {
+  std::vector<const Intrinsic*> all;
+  for (const IntrinsicTable* table : function_tables(in_vk)) {
+    for (const Intrinsic& row : table->rows) all.push_back(&row);
+  }
+  return all;
 }
 
-TypedExpr call_method(Call& call) {
-  const ObjectInfo& object = *call.object.type->object;
-  switch (object.kind) {
-    case ObjectKind::Image: call.row = find_texture_method(object, call.name); break;
-    case ObjectKind::Structured:
-    case ObjectKind::Bytes: call.row = find_buffer_method(object, call.name); break;
-    case ObjectKind::RayQuery: call.row = find_ray_query_method(call.name); break;
-    default: call.row = find_other_method(object, call.name);
+std::vector<const Intrinsic*> methods_of(const ObjectInfo& object) {
+  std::vector<const Intrinsic*> methods;
+  if (const IntrinsicTable* table = method_table(object)) {
+    for (const Intrinsic& row : table->rows) {
+      if (row.is_offered_by == nullptr || row.is_offered_by(object)) methods.push_back(&row);
+    }
   }
-  if (call.row == nullptr)
-    call.context.fail(call.loc, "'{}' has no method '{}'", object.name, call.name);
-  return call_intrinsic(call);
+  return methods;
 }
 
-TypedExprVector unify(const Call& call, TypedExprs arguments, Domain domain) {
-  Context& context = call.context;
-  TypedExprVector terms;
-  const Type* type = nullptr;
-  for (const TypedExpr& argument : arguments) {
-    terms.push_back(arithmetic(context, argument, call.name));
-    const Type *before = type, *next = terms.back().type;
-    type = before == nullptr
-               ? next
-               : common_shape(context, before, next, common_base(before->base, next->base));
-    if (before != nullptr && before->is(Kind::Matrix) && next->is(Kind::Matrix) && type == nullptr)
-      type = context.types.matrix(common_base(before->base, next->base),
-                                  std::min(before->rows, next->rows),
-                                  std::min(before->columns, next->columns));
-    const auto are = [&](Kind first, Kind second) {
-      return before != nullptr && before->is(first) && next->is(second);
-    };
-    if (type == nullptr || are(Kind::Matrix, Kind::Vector) || are(Kind::Vector, Kind::Matrix))
-      context.fail(argument.loc, "'{}' cannot combine '{}' and '{}'", call.name, name_of(before),
-                   name_of(next));
-  }
-  Base base = underlying(type->base);
-  if (is_literal(base)) {
-    base = Base::Int;
-    for (const TypedExpr& term : terms)
-      base = common_base(base, concrete(context, term).type->base);
-  }
-  if (domain >= Domain::Float &&
-      (!is_float(base) || (base == Base::Double && domain == Domain::Float)))
-    base = Base::Float;
-  if (domain == Domain::Integer && is_float(base))
-    context.fail(call.loc, "'{}' takes integers, not '{}'", call.name, name_of(type));
-  if (domain != Domain::Any && base == Base::Bool) base = Base::Int;
-  for (TypedExpr& term : terms) term = convert(context, term, context.types.with_base(type, base));
-  return terms;
-}
+TypedExpr call_intrinsic(const Call& call) { return check_overloads(call, call.row, nullptr); }
 
-Op for_base(Op real, Base base) {
-  constexpr Op kRows[][3] = {
-      {Op::FAdd, Op::IAdd, Op::IAdd},
-      {Op::FMul, Op::IMul, Op::IMul},
-      {Op::GlslNMin, Op::GlslSMin, Op::GlslUMin},
-      {Op::GlslNMax, Op::GlslSMax, Op::GlslUMax},
-      {Op::GlslFMin, Op::GlslSMin, Op::GlslUMin},
-      {Op::GlslFMax, Op::GlslSMax, Op::GlslUMax},
-      {Op::GlslFAbs, Op::GlslSAbs, Op::CopyObject},
-      {Op::GroupNonUniformFAdd, Op::GroupNonUniformIAdd, Op::GroupNonUniformIAdd},
-      {Op::GroupNonUniformFMul, Op::GroupNonUniformIMul, Op::GroupNonUniformIMul},
-      {Op::GroupNonUniformFMin, Op::GroupNonUniformSMin, Op::GroupNonUniformUMin},
-      {Op::GroupNonUniformFMax, Op::GroupNonUniformSMax, Op::GroupNonUniformUMax},
-      {Op::AtomicFAddEXT, Op::AtomicIAdd, Op::AtomicIAdd},
-      {Op::AtomicFMinEXT, Op::AtomicSMin, Op::AtomicUMin},
-      {Op::AtomicFMaxEXT, Op::AtomicSMax, Op::AtomicUMax}};
-  for (const auto& row : kRows) {
-    if (row[0] == real) return row[is_float(base) ? 0 : is_signed(scalar_of(base)) ? 1 : 2];
-  }
-  return real;
+TypedExpr call_method(const Call& call) {
+  const Type* object = call.object.type;
+  const IntrinsicTable* table = method_table(*object->object);
+  const Intrinsic* first = table != nullptr ? table->find(call.name) : nullptr;
+  // An object that has any overload of a method has the first.
+  if (first == nullptr || !is_offered(*first, object)) refuse_method(call, *object->object);
+  return check_overloads(call, first, object);
 }
 
 }  // namespace shale::hlsl

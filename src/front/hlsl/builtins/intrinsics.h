@@ -1,74 +1,92 @@
 #pragma once
 
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "front/hlsl/builtins/intrinsic_op.h"
+#include "front/hlsl/builtins/prototype.h"
 #include "front/hlsl/check/expressions.h"
 
-// HLSL's own functions, and the methods of its objects.
+// HLSL's intrinsic functions and the methods of its objects, as the parser and an editor see them.
+// The tables and the checks are in the *_intrinsics.cpp and *_methods.cpp files, and the code that
+// writes their IR is in emit/.
 namespace shale::hlsl {
 
-struct Call {
-  TypedExpr as(size_t at, const Type* type) const { return convert(context, arguments[at], type); }
-  TypedExpr as(size_t at, Base base, u32 size = 1) const {
-    return as(at, context.types.scalar_or_vector(base, size));
-  }
-  void expect(size_t least, size_t most) const;
-  // For valid HLSL that Vulkan lacks. As in DXC, it is an error only if an entry point reaches it.
-  TypedExpr refused_if_reached(const Type* type, const std::string& message) const;
-  // `result` as the call's, after `value` is written to the argument.
-  TypedExpr with_output(size_t at, const TypedExpr& value, const TypedExpr& result) const;
+class CurrentFunction;
+class SymbolTable;
+struct ShaderInterface;
 
-  Context& context;
+// A call that has been parsed and is about to be checked.
+struct Call {
+  // An argument, implicitly converted.
+  TypedExpr as(size_t at, const Type* type) const { return convert(exprs, arguments[at], type); }
+  TypedExpr as(size_t at, Base base, u32 size = 1) const {
+    return as(at, exprs.types.scalar_or_vector(base, size));
+  }
+
+  ExprFactory& exprs;
+  SymbolTable& symbols;
+  CurrentFunction& function;
+  ShaderInterface& interface;
   std::string_view name;
   Loc loc;
   TypedExprs arguments;
   TypeList template_arguments;
-  const Intrinsic* row = nullptr;
-  TypedExpr object;
+  const Intrinsic* row = nullptr;  // null for a function that the shader declares
+  TypedExpr object;                // its node is null unless this is a call of a method
 };
 
-struct Intrinsic {
-  std::string_view name;
-  u8 least, most;  // arguments
-  TypedExpr (*check)(const Call& call);
-  // For `check`, which may serve many.
-  Op op = Op::Nop;
-  u32 detail = 0;
+// One overload of an intrinsic or a method. Its signature is in the notation of prototype.h.
+struct Intrinsic : IntrinsicOp {
+  // Turns a call with the right number of arguments into tree nodes.
+  using Check = TypedExpr (*)(const Call& call);
+  using Filter = bool (*)(const ObjectInfo& object);
+
+  // `lower_with` is null if `check_with` makes no node that names this row, but only plain
+  // operations. `instruction` and `number` are for functions that serve several rows.
+  constexpr Intrinsic(std::string_view text = "void ()", Effects does = Effects::None,
+                      Check check_with = nullptr, Lower lower_with = nullptr,
+                      Op instruction = Op::Nop, u32 number = 0)
+      : IntrinsicOp(text, does, lower_with), prototype(text), check(check_with) {
+    op = instruction;
+    detail = number;
+  }
+  // This row as a method that only some of the objects of its table have.
+  constexpr Intrinsic only_if(Filter filter) const {
+    Intrinsic row = *this;
+    row.is_offered_by = filter;
+    return row;
+  }
+
+  Prototype prototype;
+  Check check;
+  Filter is_offered_by = nullptr;  // null if every object has it
 };
 
+// Finds the first overload of a function, in the namespace vk if `in_vk`. Returns null if there is
+// none.
 const Intrinsic* find_intrinsic(std::string_view name, bool in_vk);
+// Every overload of every such function.
+std::vector<const Intrinsic*> all_intrinsics(bool in_vk);
+// Every overload of every method of an object.
+std::vector<const Intrinsic*> methods_of(const ObjectInfo& object);
+
+// Checks a call whose `row` is what find_intrinsic returned. An error is followed by the
+// signatures.
 TypedExpr call_intrinsic(const Call& call);
-TypedExpr call_method(Call& call);
+// Finds the method of `call.object` and checks the call.
+TypedExpr call_method(const Call& call);
 
-// What the numbers of an operation are made into.
-enum class Domain : u8 { Any, Number, Integer, Float, FloatOrDouble };
-// The arguments as one type.
-TypedExprVector unify(const Call& call, TypedExprs arguments, Domain domain);
-// The instruction for floats, signed or unsigned integers, given the first of the three.
-Op for_base(Op real, Base base);
-
-// Each file's table.
-const Intrinsic* find_math(std::string_view name);
-const Intrinsic* find_bits(std::string_view name);
-const Intrinsic* find_wave(std::string_view name);
-const Intrinsic* find_atomic(std::string_view name);
-const Intrinsic* find_stage(std::string_view name);
-const Intrinsic* find_ray(std::string_view name);
-const Intrinsic* find_vk(std::string_view name);
-const Intrinsic* find_texture_method(const ObjectInfo& object, std::string_view name);
-const Intrinsic* find_buffer_method(const ObjectInfo& object, std::string_view name);
-const Intrinsic* find_ray_query_method(std::string_view name);
-const Intrinsic* find_other_method(const ObjectInfo& object, std::string_view name);
-
-// `level` is a mip level or a sample, or null.
-TypedExpr texel_of(Context& context, const TypedExpr& image, const TypedExpr& position,
+// `image[position]`. `level` is the mip level or the sample of `.mips[]` or `.sample[]`, or null.
+TypedExpr texel_of(ExprFactory& exprs, const TypedExpr& image, const TypedExpr& position,
                    const TypedExpr* level, Loc loc);
-TypedExpr structured_element(Context& context, const TypedExpr& buffer, const TypedExpr& index,
+// `buffer[index]`, of a structured buffer.
+TypedExpr structured_element(ExprFactory& exprs, const TypedExpr& buffer, const TypedExpr& index,
                              Loc loc);
-// An atomic operation on what `pointer` leads to, with the arguments from `first` on.
-TypedExpr atomic_operation(const Call& call, const TypedExpr& pointer, const Type* type,
-                           size_t first);
-u32 size_of(Context& context, const Type* type, Loc loc);
-// `Get` of a vk::BufferPointer.
-TypedExpr pointer_target(const Call& call);
-TypedExpr discard(Context& context, const TypedExpr& test, Loc loc);
+// `sizeof(type)`.
+u32 size_of(ExprFactory& exprs, const Type* type, Loc loc);
+// The `discard` statement.
+TypedExpr discard(ExprFactory& exprs, Loc loc);
 
 }  // namespace shale::hlsl

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "front/hlsl/builtins/emit/stages.h"
 #include "front/hlsl/check/context.h"
 
 namespace shale::hlsl {
@@ -25,18 +26,8 @@ TypedExpr make_node(ExprFactory& exprs, ExprKind kind, const IntrinsicOp& op, co
   return exprs.fold(made);
 }
 
-struct DeferredError {
-  DiagnosticId id;
-  std::string_view message;
-};
-
-Value report_deferred_error(Emitter& e, Values) {
-  const auto& error = e.data<DeferredError>();
-  e.context.diagnostics.fatal({e.expr.loc, error.id}, "{}", error.message);
-}
-
-constexpr IntrinsicOp kErrorValue{"T error()", Effects::Varies, report_deferred_error},
-    kErrorEffect{"T error()", Effects::Writes, report_deferred_error};
+constexpr IntrinsicOp kErrorValue{"T error()", Effects::Varies, emit::deferred_error},
+    kErrorEffect{"T error()", Effects::Writes, emit::deferred_error};
 
 }  // namespace
 
@@ -74,7 +65,7 @@ TypedExpr mark_non_uniform(ExprFactory& exprs, const TypedExpr& value, Loc loc) 
 TypedExpr error_if_reached(ExprFactory& exprs, const Type* type, Loc loc, DiagnosticId id,
                            const std::string& message, Effects effects) {
   return intrinsic_node(exprs, effects == Effects::Varies ? kErrorValue : kErrorEffect, type, loc,
-                        {}, DeferredError{id, exprs.keep(message)});
+                        {}, emit::DeferredError{id, exprs.keep(message)});
 }
 
 }  // namespace shale::hlsl

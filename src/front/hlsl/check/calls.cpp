@@ -90,7 +90,7 @@ TypedExpr make_call(Context& context, Function& function, const TypedExpr& objec
   if (function.declared.attribute("vk::ext_instruction") != nullptr) {
     for (u32 i = 0; i < arguments.size(); ++i)
       operands.push_back(convert(context, arguments[i], function.inputs[i].type));
-    return call_instruction(context, function, operands, loc);
+    return call_instruction(context, context.current, context, function, operands, loc);
   }
   if (function.self != nullptr) operands.push_back(object_for(context, function, object, loc));
   for (u32 i = 0; i < arguments.size(); ++i)

@@ -36,7 +36,7 @@ TypedExpr add_variable(Context& context, const Declared& declared, StorageClass 
   if (is_relaxed(variable->precision))
     made.decorations.push_back({spv::Decoration::RelaxedPrecision, {}});
   add_raw_decorations(context, declared, made.decorations);
-  note_raw_requirements(context, declared);
+  note_raw_requirements(context.current, context, declared);
   variable->is_global = true;
   variable->value = made.value;
   return context.variable(variable, declared.type, declared.loc, access_of(declared));
@@ -84,7 +84,7 @@ TypedExpr declare_static_local(Context& context, const Declared& declared, const
 
 TypedExpr declare_in_storage_class(Context& context, const Declared& declared,
                                    const Attribute& storage) {
-  note_inline_spirv(context);
+  note_inline_spirv(context.current, context);
   return add_variable(context, declared, StorageClass{context.number_in(storage)});
 }
 
@@ -207,7 +207,7 @@ TypedExpr placeholder(Context& context, const Type* type, Loc loc, Access access
 
 TypedExpr declare_local(Context& context, const Declared& declared, const TypedExpr& initial,
                         tree::StmtList& out) {
-  note_raw_requirements(context, declared);
+  note_raw_requirements(context.current, context, declared);
   if (declared.has(kUniform | kExtern | kGroupShared | kIn | kOut | kInterpolation) ||
       !declared.semantic.empty() || declared.place)
     context.fail(declared.loc,

@@ -99,7 +99,7 @@ void settle_interpolants(Context& context) {
 }
 
 TypedExpr attribute_at_vertex(const Call& call) {
-  Context& context = call.context;
+  Context& context = context_of(call.exprs);
   const TypedExpr& given = call.arguments[0];
   TypedExprVector operands{call.as(1, Base::Uint)};
   const Declared* input =
@@ -125,7 +125,7 @@ TypedExpr attribute_at_vertex(const Call& call) {
 }
 
 TypedExpr evaluate_attribute(const Call& call) {
-  Context& context = call.context;
+  Context& context = context_of(call.exprs);
   const TypedExpr& given = call.arguments[0];
   const Op op = call.row->op;
   if (!given.type->is_numeric() || !is_float(given.type->base) ||

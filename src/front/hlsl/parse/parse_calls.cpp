@@ -65,7 +65,7 @@ TypedExpr changeable(Context& context, const TypedExpr& given) {
 
 [[noreturn]] void refuse(const Call& call, const SmallVector<Symbol*>& candidates,
                          bool is_ambiguous) {
-  Context& context = call.context;
+  Context& context = context_of(call.exprs);
   if (context.reporter.is_in_trial()) throw Abandoned{};
   std::string given;
   for (const TypedExpr& argument : call.arguments)
@@ -111,8 +111,8 @@ TypedExpr Parser::parse_call(const Named& named, const TypedExpr& object) {
   if (!is(TokenKind::LeftParen))
     context_.fail(named.loc, "'{}' is a function; is a call missing?", context_.text(named.name));
   const TypedExprVector arguments = parse_arguments();
-  Call call{context_, context_.text(named.name), named.loc, arguments, template_arguments, nullptr,
-            object};
+  Call call{context_,  context_.symbols, context_.current,   context_, context_.text(named.name),
+            named.loc, arguments,        template_arguments, nullptr,  object};
   if (is_method_of_object) return call_method(call);
   if (named.symbol != nullptr && named.symbol->is == Symbol::Is::Intrinsic)
     call.row = named.symbol->intrinsic;
@@ -141,14 +141,34 @@ TypedExpr Parser::call_operator(std::string_view symbol, const TypedExpr& object
   Candidates candidates;
   if (object.type->is(Kind::Struct) &&
       context_.symbols.find_in(object.type->record->scope, name, &candidates) != nullptr)
-    return resolve({context_, context_.text(name), at, arguments, {}, nullptr, object}, candidates);
+    return resolve({context_,
+                    context_.symbols,
+                    context_.current,
+                    context_,
+                    context_.text(name),
+                    at,
+                    arguments,
+                    {},
+                    nullptr,
+                    object},
+                   candidates);
   TypedExprVector all{object};
   all.append(arguments);
   context_.symbols.find(name, &candidates);
   add_associated(context_, name, all, candidates);
   const Type* record = object.type->is(Kind::Struct) ? object.type : arguments[0].type;
   if (candidates.empty()) context_.fail(at, "'{}' has no operator '{}'", name_of(record), symbol);
-  return resolve({context_, context_.text(name), at, all, {}, nullptr, {}}, candidates);
+  return resolve({context_,
+                  context_.symbols,
+                  context_.current,
+                  context_,
+                  context_.text(name),
+                  at,
+                  all,
+                  {},
+                  nullptr,
+                  {}},
+                 candidates);
 }
 
 // `call.row` is the intrinsic of the same name, if there is one.
@@ -223,7 +243,8 @@ TypedExpr Parser::call_function(Function& function, const Call& call) {
     if (function.is_instance && context_.diagnostics.error_count() != errors)
       context_.diagnostics.note(call.loc, "in {}, which is called here", signature_of(function));
     if (function.state == Function::Body::None) {
-      if (const TypedExpr result = call_without_body(context_, function, call.loc);
+      if (const TypedExpr result =
+              call_without_body(context_, context_.current, context_, function, call.loc);
           result.node != nullptr)
         return result;
     }

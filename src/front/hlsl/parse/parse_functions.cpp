@@ -190,7 +190,7 @@ void Parser::parse_body(Function& function) {
   const u32 errors = context_.diagnostics.error_count();
   function.state = Function::Body::BeingChecked;
   complete_signature(function);
-  note_raw_requirements(context_, function.declared);
+  note_raw_requirements(context_.current, context_, function.declared);
   // A type of inline SPIR-V may be a pointer, which SPIR-V does not let every call carry.
   if (holds_raw_type(function.declared.type)) function.must_inline = true;
   for (Parameter& parameter : function.inputs) {

@@ -167,7 +167,7 @@ void Parser::parse_statement_after(const Attribute* attributes, tree::StmtList& 
       break;
     case Word::Discard:
       advance();
-      out.append(context_.evaluate(discard(context_, {}, at)));
+      out.append(context_.evaluate(discard(context_, at)));
       break;
     default:
       if (names_effect_state()) return skip_effect_state();
