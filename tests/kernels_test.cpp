@@ -1,4 +1,4 @@
-// The executor's fast paths must be the evaluator, only faster.
+// The executor's vectorized kernels must give the evaluator's bits.
 #include "eval/kernels.h"
 
 #include <gtest/gtest.h>
@@ -54,9 +54,6 @@ TEST(Kernels, GiveWhatTheEvaluatorGivesOnEveryOrdinaryLane) {
         Lane slow{to};
         ASSERT_EQ(evaluate_lane(op, {operands, operand_count(op)}, slow), Status::Defined)
             << name << ' ' << in[0] << ' ' << in[1];
-        if (is_float(to) && std::isnan(decode_float(slow.bits, to)) &&
-            std::isnan(decode_float(fast, to)))
-          continue;
         ASSERT_EQ(fast, slow.bits) << name << ' ' << in[0] << ' ' << in[1] << ' ' << in[2];
       }
     }

@@ -1,10 +1,14 @@
-// The operations that combine components, and the way to those that do not.
+// The operations that mix the components of their operands, such as dot products and packing. The
+// others are passed to `evaluate_lane`, one component at a time.
 #include "eval/evaluate.h"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <optional>
+#include <vector>
+
+#include "eval/nan.h"
+#include "eval/wide_integers.h"
 
 namespace shale::eval {
 namespace {
@@ -23,13 +27,10 @@ struct Rounding {
     return decode_float(encode_float(value, format), format);
   }
 
-  double dot(const double* a, size_t a_stride, const double* b, size_t count) const {
-    double sum = (*this)(a[0] * b[0]);
-    for (size_t i = 1; i < count; ++i) sum = (*this)(sum + (*this)(a[i * a_stride] * b[i]));
-    return sum;
-  }
   double dot(const Reals& a, const Reals& b, size_t count) const {
-    return dot(a.data(), 1, b.data(), count);
+    double sum = (*this)(a[0] * b[0]);
+    for (size_t i = 1; i < count; ++i) sum = (*this)(sum + (*this)(a[i] * b[i]));
+    return sum;
   }
 
   Scalar format;
@@ -53,31 +54,63 @@ double determinant(const Reals& matrix, u32 size) {
   return sum;
 }
 
+// Rounds each product and each sum, in the order in which the executor computes them too.
+Status sums_of_products(Op op, std::span<const Numbers> in, Numbers& result) {
+  const auto apply = [&](Op step, Lane a, Lane b = {}) {
+    Lane value{result.scalar};
+    const Lane operands[] = {a, b};
+    evaluate_lane(step, {operands, step == Op::FConvert ? 1U : 2U}, value);
+    return value;
+  };
+  const auto component = [&](size_t operand, u32 index) {
+    const Lane value{in[operand].scalar, in[operand].bits[index]};
+    return value.scalar == result.scalar ? value : apply(Op::FConvert, value);
+  };
+  const u32 rows = op == Op::MatrixTimesVector || op == Op::MatrixTimesMatrix ? in[0].rows : 1;
+  const u32 terms = in[0].size() / rows;
+  for (u32 i = 0; i < result.size(); ++i) {
+    Lane sum;
+    for (u32 k = 0; k < terms; ++k) {
+      const Lane product =
+          apply(Op::FMul, component(0, k * rows + i % rows), component(1, i / rows * terms + k));
+      sum = k == 0 ? product : apply(Op::FAdd, sum, product);
+    }
+    result.bits[i] = (in.size() > 2 ? apply(Op::FAdd, sum, component(2, 0)) : sum).bits;
+  }
+  return Status::Defined;
+}
+
+Status transpose(Op /*op*/, std::span<const Numbers> in, Numbers& result) {
+  const Numbers matrix = in[0];
+  for (u32 i = 0; i < result.size(); ++i)
+    result.bits[i] = matrix.bits[i % result.rows * matrix.rows + i / result.rows];
+  return Status::Defined;
+}
+
+u64 nan_from_any_component(std::span<const Numbers> operands, Scalar format) {
+  std::vector<Lane> components;
+  for (const Numbers& operand : operands) {
+    for (u32 i = 0; i < operand.size(); ++i)
+      components.push_back({operand.scalar, operand.bits[i]});
+  }
+  return nan_result(components, format);
+}
+
 Status linear_algebra(Op op, std::span<const Numbers> in, Numbers& result) {
   const Rounding round{result.scalar};
   Reals a = decode(in[0]);
   const Reals b = decode(in[in.size() > 1 ? 1 : 0]), c = decode(in.back());
   const u32 n = in[0].rows;
   const auto each = [&](auto component, bool defined = true) {
-    for (u32 i = 0; i < result.size(); ++i)
-      result.bits[i] = encode_float(component(i), result.scalar);
+    for (u32 i = 0; i < result.size(); ++i) {
+      const double value = component(i);
+      result.bits[i] = std::isnan(value) ? nan_from_any_component(in, result.scalar)
+                                         : encode_float(value, result.scalar);
+    }
     return defined ? Status::Defined : Status::UndefinedValue;
   };
   switch (op) {
-    case Op::Dot:
-    case Op::VectorTimesMatrix:
-      return each([&](size_t i) { return round.dot(a.data(), 1, &b[i * n], n); });
-    case Op::MatrixTimesVector:
-    case Op::MatrixTimesMatrix:
-      return each([&](size_t i) {
-        return round.dot(&a[i % n], n, &b[i / n * in[0].columns], in[0].columns);
-      });
-    case Op::FDot2MixAcc32VALVE:
-    case Op::FDot2MixAcc16VALVE:
-    case Op::FDot4MixAcc32VALVE: return each([&](u32) { return round.dot(a, b, n) + c[0]; });
     case Op::OuterProduct: return each([&](u32 i) { return a[i % n] * b[i / n]; });
-    case Op::Transpose:
-      return each([&](u32 i) { return a[i % result.rows * n + i / result.rows]; });
     case Op::GlslDeterminant: return each([&](u32) { return determinant(a, n); });
     case Op::GlslMatrixInverse: {
       const double scale = determinant(a, n);
@@ -108,7 +141,7 @@ Status linear_algebra(Op op, std::span<const Numbers> in, Numbers& result) {
   }
 }
 
-// Lower components take lower bits.
+// Reinterprets the bits of `in` as the components of `result`. Lower components take lower bits.
 Status regroup_bits(const Numbers& in, Numbers& result) {
   const u32 from = bit_width(in.scalar), to = bit_width(result.scalar), step = std::gcd(from, to);
   if (from == 0 || to == 0 || from * in.size() != to * result.size()) return Status::NotEvaluated;
@@ -120,11 +153,12 @@ Status regroup_bits(const Numbers& in, Numbers& result) {
   return Status::Defined;
 }
 
-// `field` is the type of one packed component: F16, or a normalized integer.
+// Returns the integer that stands for 1.0 in a normalized component of the type `field`.
 double field_scale(Scalar field) {
   return static_cast<double>(truncate_bits(~u64{0}, field) >> (is_signed(field) ? 1 : 0));
 }
 
+// `field` is the type of one packed component: F16, or an integer that holds a normalized number.
 template <Scalar field>
 Status pack(Op /*op*/, std::span<const Numbers> operands, Numbers& result) {
   const Numbers& in = operands[0];
@@ -133,7 +167,8 @@ Status pack(Op /*op*/, std::span<const Numbers> operands, Numbers& result) {
   for (u32 i = 0; i < in.rows; ++i) {
     const double value = decode_float(in.bits[i], in.scalar);
     if (field == Scalar::F16) {
-      fields.bits[i] = encode_float(value, field);
+      fields.bits[i] = std::isnan(value) ? nan_result({{{in.scalar, in.bits[i]}}}, field)
+                                         : encode_float(value, field);
     } else if (std::isnan(value)) {
       status = Status::UndefinedValue;
     } else {
@@ -156,35 +191,33 @@ Status unpack(Op /*op*/, std::span<const Numbers> operands, Numbers& result) {
                                           : static_cast<double>(bits);
     const double value = field == Scalar::F16 ? decode_float(bits, field)
                                               : std::max(whole / field_scale(field), -1.0);
-    result.bits[i] = encode_float(value, result.scalar);
+    result.bits[i] = std::isnan(value) ? nan_result({{{field, bits}}}, result.scalar)
+                                       : encode_float(value, result.scalar);
   }
   return status;
 }
 
-// A scalar operand holds four bytes.
+// The integer dot products. A scalar operand is a packed vector of four bytes.
 Status integer_dot(Op op, std::span<const Numbers> in, Numbers& result) {
   const bool first_signed = op != Op::UDot && op != Op::UDotAccSat,
              second_signed = op == Op::SDot || op == Op::SDotAccSat;
-  const auto component = [](const Numbers& vector, u32 index, bool sign) -> __int128 {
+  const auto component = [](const Numbers& vector, u32 index, bool sign) {
     const Scalar scalar = vector.rows == 1 ? Scalar::U8 : vector.scalar;
     const u64 bits = vector.rows == 1 ? vector.bits[0] >> index * 8 & 0xFF : vector.bits[index];
-    return sign ? __int128{sign_extend(bits, scalar)} : __int128{bits};
+    return widened(bits, scalar, sign);
   };
-  unsigned __int128 sum = 0;
+  U128 sum;
   for (u32 i = 0; i < (in[0].rows == 1 ? 4 : in[0].rows); ++i)
-    sum += static_cast<unsigned __int128>(component(in[0], i, first_signed)) *
-           static_cast<unsigned __int128>(component(in[1], i, second_signed));
-  if (in.size() > 2) {
-    const __int128 most = truncate_bits(~u64{0}, result.scalar) >> (first_signed ? 1 : 0);
-    sum += first_signed ? __int128{sign_extend(in[2].bits[0], result.scalar)}
-                        : __int128{in[2].bits[0]};
-    sum = std::clamp<__int128>(static_cast<__int128>(sum), first_signed ? -most - 1 : 0, most);
-  }
-  result.bits[0] = truncate_bits(static_cast<u64>(sum), result.scalar);
+    sum = sum +
+          wrapping_product(component(in[0], i, first_signed), component(in[1], i, second_signed));
+  result.bits[0] = in.size() > 2
+                       ? saturated(sum + widened(in[2].bits[0], result.scalar, first_signed),
+                                   result.scalar, first_signed)
+                       : truncate_bits(sum.low, result.scalar);
   return Status::Defined;
 }
 
-// A scalar operand serves every component.
+// Evaluates each component on its own. A scalar operand is used for every component.
 Status by_component(Op op, std::span<const Numbers> in, Numbers& result) {
   std::array<Lane, 4> lanes;
   if (in.size() > lanes.size()) return Status::NotEvaluated;
@@ -213,11 +246,11 @@ Evaluator evaluator_of(Op op) {
     case Op::VectorTimesMatrix:
     case Op::MatrixTimesVector:
     case Op::MatrixTimesMatrix:
-    case Op::OuterProduct:
     case Op::FDot2MixAcc32VALVE:
     case Op::FDot2MixAcc16VALVE:
-    case Op::FDot4MixAcc32VALVE:
-    case Op::Transpose:
+    case Op::FDot4MixAcc32VALVE: return sums_of_products;
+    case Op::Transpose: return transpose;
+    case Op::OuterProduct:
     case Op::GlslDeterminant:
     case Op::GlslMatrixInverse:
     case Op::GlslDistance:

@@ -2,14 +2,16 @@
 
 #include "eval/evaluate.h"
 
+// Vectorizable versions of the most common operations, for the executor.
 namespace shale::eval {
 
-// One operation on many lanes of 32 bits, for the executor. It tells whether every lane was an
-// ordinary case; if not, evaluate_lane must be asked. Operands that the operation lacks must still
-// be readable, and none may overlap the result.
+// Computes one operation for many lanes of 32 bits. It returns false if some lane was not an
+// ordinary case, such as a division by zero; the caller must then use `evaluate_lane`. All three
+// operands must be readable, even if the operation has fewer, and none may overlap the result.
 using Kernel = bool (*)(u32* result, const u32* a, const u32* b, const u32* c, u32 lanes);
 
-// For operands of one width, of which the first is an `operand`. nullptr if there is no kernel.
+// Returns the kernel for `op`, or nullptr if there is none. `operand` is the type of the first
+// operand, and the others must be as wide.
 Kernel find_kernel(Op op, Scalar operand, Scalar result);
 
 }  // namespace shale::eval

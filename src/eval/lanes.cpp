@@ -5,7 +5,10 @@
 #include <numbers>
 #include <optional>
 
+#include "base/wide.h"
+#include "eval/elementary.h"
 #include "eval/evaluate.h"
+#include "eval/nan.h"
 
 namespace shale::eval {
 namespace {
@@ -160,7 +163,14 @@ Status float_to_integer(double x, bool sign, Scalar result, u64& out) {
   return whole < limit && whole >= (sign ? -limit : 0) ? Status::Defined : Status::UndefinedValue;
 }
 
-// Works in double and rounds each step to the format, which is exact for + - * / and sqrt.
+// These prefer a number to a NaN, and put -0 below +0. C's fmin and fmax may return either zero.
+double least_number(double x, double y) {
+  return std::isnan(x) || y < x || (y == x && std::signbit(y)) ? y : x;
+}
+double greatest_number(double x, double y) { return -least_number(-x, -y); }
+
+// Works in doubles and rounds each step to the operands' format. For + - * / and sqrt, that is the
+// same as computing in that format.
 Status float_lane(Op op, std::span<const Lane> in, Scalar result, u64& out) {
   const Scalar format = in[0].scalar;
   const double x = decode_float(in[0].bits, format);
@@ -170,8 +180,11 @@ Status float_lane(Op op, std::span<const Lane> in, Scalar result, u64& out) {
     return decode_float(encode_float(value, format), format);
   };
   const auto give = [&](double value, bool defined = true) {
-    out = encode_float(value, result);
+    out = std::isnan(value) ? nan_result(in, result) : encode_float(value, result);
     return defined ? Status::Defined : Status::UndefinedValue;
+  };
+  const auto elementary = [&](bool defined = true) {
+    return give(elementary_function(op, x, y, result), defined);
   };
   const bool ordered = !std::isnan(x) && !std::isnan(y) && !std::isnan(z);
   const u64 magnitude_mask = truncate_bits(~u64{0}, format) >> 1;
@@ -193,42 +206,42 @@ Status float_lane(Op op, std::span<const Lane> in, Scalar result, u64& out) {
     }
     case Op::ConvertFToS: return float_to_integer(x, true, result, out);
     case Op::ConvertFToU: return float_to_integer(x, false, result, out);
-    // A GPU chooses which way a half rounds.
+    // A GPU may round a value that ends in .5 either way.
     case Op::GlslRound: return give(std::nearbyint(x), std::fabs(x - std::trunc(x)) != 0.5);
     case Op::GlslRoundEven: return give(std::nearbyint(x));
     case Op::GlslTrunc: return give(std::trunc(x));
     case Op::GlslFloor: return give(std::floor(x));
     case Op::GlslCeil: return give(std::ceil(x));
     case Op::GlslFract: return give(x - std::floor(x));
-    case Op::GlslFSign: return give(x == 0 ? x : std::copysign(1.0, x), ordered);
+    case Op::GlslFSign: return give(x == 0 ? x : in[0].bits > magnitude_mask ? -1 : 1, ordered);
     case Op::GlslRadians: return give(x * (std::numbers::pi / 180));
     case Op::GlslDegrees: return give(x * (180 / std::numbers::pi));
-    case Op::GlslSin: return give(std::sin(x));
-    case Op::GlslCos: return give(std::cos(x));
-    case Op::GlslTan: return give(std::tan(x));
-    case Op::GlslAsin: return give(std::asin(x), std::fabs(x) <= 1);
-    case Op::GlslAcos: return give(std::acos(x), std::fabs(x) <= 1);
-    case Op::GlslAtan: return give(std::atan(x));
-    case Op::GlslAtan2: return give(std::atan2(x, y), x != 0 || y != 0);
-    case Op::GlslSinh: return give(std::sinh(x));
-    case Op::GlslCosh: return give(std::cosh(x));
-    case Op::GlslTanh: return give(std::tanh(x));
-    case Op::GlslAsinh: return give(std::asinh(x));
-    case Op::GlslAcosh: return give(std::acosh(x), x >= 1);
-    case Op::GlslAtanh: return give(std::atanh(x), std::fabs(x) < 1);
-    case Op::GlslPow: return give(std::pow(x, y), x > 0 || (x == 0 && y > 0));
-    case Op::GlslExp: return give(std::exp(x));
-    case Op::GlslExp2: return give(std::exp2(x));
-    case Op::GlslLog: return give(std::log(x), x > 0);
-    case Op::GlslLog2: return give(std::log2(x), x > 0);
+    case Op::GlslSin:
+    case Op::GlslCos:
+    case Op::GlslTan:
+    case Op::GlslAtan:
+    case Op::GlslSinh:
+    case Op::GlslCosh:
+    case Op::GlslTanh:
+    case Op::GlslAsinh:
+    case Op::GlslExp:
+    case Op::GlslExp2: return elementary();
+    case Op::GlslAsin:
+    case Op::GlslAcos: return elementary(std::fabs(x) <= 1);
+    case Op::GlslAtan2: return elementary(x != 0 || y != 0);
+    case Op::GlslAcosh: return elementary(x >= 1);
+    case Op::GlslAtanh: return elementary(std::fabs(x) < 1);
+    case Op::GlslPow: return elementary(x > 0 || (x == 0 && y > 0));
+    case Op::GlslLog:
+    case Op::GlslLog2: return elementary(x > 0);
     case Op::GlslSqrt: return give(std::sqrt(x), x >= 0);
     case Op::GlslInverseSqrt: return give(1 / std::sqrt(x), x > 0);
     case Op::GlslFMin: return give(y < x ? y : x, ordered);
     case Op::GlslFMax: return give(x < y ? y : x, ordered);
-    case Op::GlslNMin: return give(std::fmin(x, y));
-    case Op::GlslNMax: return give(std::fmax(x, y));
+    case Op::GlslNMin: return give(least_number(x, y));
+    case Op::GlslNMax: return give(greatest_number(x, y));
     case Op::GlslFClamp: return give(std::min(std::max(x, y), z), ordered && y <= z);
-    case Op::GlslNClamp: return give(std::fmin(std::fmax(x, y), z), !(y > z));
+    case Op::GlslNClamp: return give(least_number(greatest_number(x, y), z), !(y > z));
     case Op::GlslFMix: return give(rounded(x * rounded(1 - z)) + rounded(y * z));
     case Op::GlslStep: return give(y < x ? 0 : 1, ordered);
     case Op::GlslSmoothStep: {
@@ -252,6 +265,11 @@ Status float_lane(Op op, std::span<const Lane> in, Scalar result, u64& out) {
   return Status::Defined;
 }
 
+// Returns the bits of a product above the low `width`, which is at most 64.
+u64 upper_half(U128 product, u32 width) {
+  return width == 64 ? product.high : product.low >> width;
+}
+
 }  // namespace
 
 Status evaluate_pair(Op op, u64 a, u64 b, std::span<Lane, 2> results) {
@@ -264,38 +282,41 @@ Status evaluate_pair(Op op, u64 a, u64 b, std::span<Lane, 2> results) {
   switch (op) {
     case Op::IAddCarry: return give(a + b, u64{truncate_bits(a + b, scalar) < a});
     case Op::ISubBorrow: return give(a - b, u64{a < b});
-    case Op::UMulExtended:
-      return give(a * b,
-                  static_cast<u64>(static_cast<unsigned __int128>(a) * b >> bit_width(scalar)));
+    case Op::UMulExtended: return give(a * b, upper_half(multiply_wide(a, b), bit_width(scalar)));
     case Op::SMulExtended:
       return give(a * b,
-                  static_cast<u64>(__int128{sign_extend(a, scalar)} * sign_extend(b, scalar) >>
-                                   bit_width(scalar)));
-    case Op::GlslModf:
-    case Op::GlslModfStruct: {
-      double whole = 0;
-      const double fraction = std::modf(decode_float(a, scalar), &whole);
-      return give(encode_float(fraction, scalar), encode_float(whole, scalar));
-    }
-    default: {
-      int exponent = 0;
-      const double significand = std::frexp(decode_float(a, scalar), &exponent);
-      return give(encode_float(significand, scalar), static_cast<u64>(exponent),
-                  std::isfinite(significand));
-    }
+                  upper_half(multiply_wide_signed(sign_extend(a, scalar), sign_extend(b, scalar)),
+                             bit_width(scalar)));
+    default: break;
   }
+  const double x = decode_float(a, scalar);
+  const auto encode = [&](double value) {
+    return std::isnan(value) ? nan_result({{{scalar, a}}}, scalar) : encode_float(value, scalar);
+  };
+  if (op == Op::GlslModf || op == Op::GlslModfStruct) {
+    double whole = 0;
+    const double fraction = std::modf(x, &whole);
+    return give(encode(fraction), encode(whole));
+  }
+  // Frexp. C does not say which exponent an infinity or a NaN has.
+  if (!std::isfinite(x)) return give(encode(x), 0, false);
+  int exponent = 0;
+  const double significand = std::frexp(x, &exponent);
+  return give(encode(significand), static_cast<u64>(exponent));
 }
 
 u64 narrow_float(double value, Scalar format, spv::FPRoundingMode mode, bool saturates) {
   const u64 nearest = encode_float(value, format);
   const double got = decode_float(nearest, format);
-  if (std::isnan(value) || (!saturates && got == value)) return nearest;
-  // The bits of a magnitude count up through the floats, and past the largest comes the overflow.
-  const bool went_out = !(std::fabs(got) <= std::fabs(value));
+  if (std::isnan(value)) return nan_result({{{Scalar::F64, std::bit_cast<u64>(value)}}}, format);
+  if (!saturates && got == value) return nearest;
+  // Adding 1 to the bits gives the next float away from zero, and after the largest comes infinity.
+  const bool rounded_away = !(std::fabs(got) <= std::fabs(value));
   if (saturates) return std::isfinite(got) ? nearest : nearest - 1;
   if (mode == spv::FPRoundingMode::RTE) return nearest;
-  const bool goes_out = mode == (value > 0 ? spv::FPRoundingMode::RTP : spv::FPRoundingMode::RTN);
-  return goes_out == went_out ? nearest : goes_out ? nearest + 1 : nearest - 1;
+  const bool must_round_away =
+      mode == (value > 0 ? spv::FPRoundingMode::RTP : spv::FPRoundingMode::RTN);
+  return must_round_away == rounded_away ? nearest : must_round_away ? nearest + 1 : nearest - 1;
 }
 
 Status evaluate_lane(Op op, std::span<const Lane> operands, Lane& result) {

@@ -7,6 +7,7 @@
 namespace shale {
 namespace {
 
+// A floating-point format of 16 bits or fewer. The three patterns are without the sign bit.
 struct NarrowFormat {
   int fraction_bits;
   int bias;

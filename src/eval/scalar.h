@@ -4,6 +4,7 @@
 
 #include "base/integers.h"
 
+// The scalar types, and how their values are held as bits.
 namespace shale {
 
 // Signed and unsigned integers alternate, from narrow to wide.
@@ -36,9 +37,10 @@ constexpr bool is_integer(Scalar s) { return s >= Scalar::I8 && s <= Scalar::U64
 constexpr bool is_signed(Scalar s) { return is_integer(s) && raw(s) % 2 == 1; }
 constexpr bool is_unsigned(Scalar s) { return is_integer(s) && raw(s) % 2 == 0; }
 constexpr bool is_float(Scalar s) { return s >= Scalar::F16 && s < Scalar::None; }
-// The formats that can be stored and converted but have no arithmetic of their own.
+// Whether the format can only be stored and converted, and has no arithmetic of its own.
 constexpr bool is_storage_float(Scalar s) { return s >= Scalar::BF16 && s < Scalar::None; }
-// OCP's microscaling formats. A shader converts from them, and only constants to them.
+// Whether it is one of OCP's microscaling formats. A shader can convert from these at run time, but
+// can convert only constants to them.
 constexpr bool is_microscaling(Scalar s) { return s >= Scalar::E2M1 && s < Scalar::None; }
 
 inline constexpr u8 kBitWidths[] = {1,  8,  8, 16, 16, 32, 32, 64, 64, 16, 32,
@@ -62,13 +64,13 @@ constexpr i64 sign_extend(u64 bits, Scalar s) {
 double decode_narrow_float(u64 bits, Scalar format);
 u64 encode_narrow_float(double value, Scalar format);
 
-// Exact: every float format fits in a double.
+// Returns the value of a float's bits. That is exact, because every format fits in a double.
 inline double decode_float(u64 bits, Scalar format) {
   if (format == Scalar::F32) return std::bit_cast<float>(static_cast<u32>(bits));
   return format == Scalar::F64 ? std::bit_cast<double>(bits) : decode_narrow_float(bits, format);
 }
 
-// Rounds to nearest, ties to even.
+// Returns the bits of `value` in `format`, rounded to nearest with ties to even.
 inline u64 encode_float(double value, Scalar format) {
   if (format == Scalar::F32) return std::bit_cast<u32>(static_cast<float>(value));
   return format == Scalar::F64 ? std::bit_cast<u64>(value) : encode_narrow_float(value, format);

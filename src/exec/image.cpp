@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 
+#include "eval/elementary.h"
 #include "job/numbers.h"
 
 namespace shale::exec {
@@ -159,7 +160,7 @@ double ImageView::lod_for(const Vector& coordinate, const Vector& dx, const Vect
       sum += step[axis] * step[axis] * image_.size[axis] * image_.size[axis];
     return sum;
   };
-  return 0.5 * std::log2(std::max(squared_length(dx), squared_length(dy)));
+  return 0.5 * eval::approximate_log2(std::max(squared_length(dx), squared_length(dy)));
 }
 
 double ImageView::level_for(const Sampler& sampler, double lod) const {
