@@ -58,7 +58,7 @@ TEST_F(Numbering, TheDefaultBlockCanBeBoundWhereItsFirstUniformStands) {
     return spirv::disassemble(driver::compile("a.frag", {kLooseUniforms, {}, 0}, options).words);
   };
   EXPECT_EQ(number_of(assembly(), "last", "Binding"), 1);
-  options.input.glsl.binds_default_block_in_order = true;
+  options.target.vulkan_glsl.binds_default_block_in_order = true;
   EXPECT_EQ(number_of(assembly(), "layers", "Binding"), 0);
   EXPECT_EQ(number_of(assembly(), "last", "Binding"), 2);
 }

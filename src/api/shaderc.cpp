@@ -123,6 +123,8 @@ void adjust(const Settings& settings, Kind kind, driver::Request& options) {
   options.input.glsl.stage = options.input.hlsl.stage = kind.stage;
   options.input.glsl.stage_is_forced = kind.is_forced;
   options.input.glsl.assign_bindings |= options.input.glsl.rules == glsl::Rules::Both;
+  options.target.vulkan_glsl.instance_id_counts_base_instance =
+      options.input.glsl.rules == glsl::Rules::Both;
   options.input.preprocessor.resolve = std::bind_front(ask, std::cref(settings));
 }
 

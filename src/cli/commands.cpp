@@ -139,7 +139,7 @@ void check_language(const Invocation& invocation, const Input& input) {
   const bool is_hlsl = language_of(input) == driver::Language::Hlsl;
   if (!invocation.hlsl_only_flag.empty() && language_of(input) == driver::Language::Glsl)
     throw UsageError{formatted("{} is not supported for GLSL", invocation.hlsl_only_flag)};
-  if (is_hlsl && invocation.options.input.glsl.combine_samplers)
+  if (is_hlsl && invocation.options.target.vulkan_glsl.combine_samplers)
     throw UsageError{
         "-fauto-combined-image-sampler is not supported for HLSL; use "
         "[[vk::combinedImageSampler]]"};

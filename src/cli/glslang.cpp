@@ -97,7 +97,11 @@ class GlslangParser : FlagReader {
     glsl_.rules = options_.target.api != Api::Vulkan ? glsl::Rules::OpenGl
                   : is_relaxed_                      ? glsl::Rules::Both
                                                      : glsl::Rules::Vulkan;
-    if (is_relaxed_) glsl_.assign_bindings = glsl_.binds_default_block_in_order = true;
+    if (is_relaxed_) {
+      glsl_.assign_bindings = true;
+      options_.target.vulkan_glsl.binds_default_block_in_order = true;
+      options_.target.vulkan_glsl.instance_id_counts_base_instance = true;
+    }
     invocation_.output_per_input = true;
     if (options_.output.product == Product::PreprocessedText) {
       if (links_) throw UsageError{"-E cannot go with -l"};
@@ -175,7 +179,7 @@ class GlslangParser : FlagReader {
   bool parse_switch() {
     hlsl::Options& hlsl = options_.input.hlsl;
     if (is_any({"--invert-y", "--iy"})) {
-      glsl_.inverts_y = options_.target.vulkan.inverts_y = true;
+      options_.target.vulkan_glsl.inverts_y = options_.target.vulkan.inverts_y = true;
       return true;
     }
     // HLSL always has the offsets that --hlsl-offsets asks for.

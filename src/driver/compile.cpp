@@ -2,8 +2,8 @@
 
 #include "driver/back_end.h"
 #include "driver/glsl_rules.h"
-#include "front/glsl/interface/linkage.h"
-#include "front/glsl/parse/source_only_qualifiers.h"
+#include "driver/glsl_translation.h"
+#include "front/glsl/linkage.h"
 #include "front/hlsl/front_end.h"
 #include "ir/builder.h"
 #include "opt/passes.h"
@@ -96,23 +96,17 @@ class Compilation {
   }
 
   void translate_glsl(const pp::Output& tokens, ir::Module& module) {
-    glsl::Translation translation =
-        glsl::translate(tokens, dialect_, glsl_, names_, diagnostics_, module);
-    if (diagnostics_.error_count() == 0 && !translation.split_uniforms.empty()) {
-      opt::inline_required_calls(module);
-      glsl::reach_split_uniforms(module, translation.split_uniforms);
-    }
-    if (request_.output.product == Product::Ir)
-      module.source_only_qualifiers = glsl::count_source_only_qualifiers(tokens, names_);
+    GlslTranslation translation =
+        driver::translate_glsl(tokens, dialect_, glsl_, request_, names_, diagnostics_, module);
     result_.linkage = translation.linkage;
-    if (result_.glsl_form) result_.glsl_form->kept = std::move(translation);
+    if (result_.glsl_form) result_.glsl_form->kept = std::move(translation.source);
   }
 
   void compile_tokens(const pp::Output& tokens, u32 spirv_minor) {
     ir::Module& module = *(unit_->module = std::make_unique<ir::Module>());
     module.spirv_minor = spirv_minor;
     Specializer specializer(request_.input.specializations, module, diagnostics_);
-    hlsl_.specialize = specializer.hook();
+    hlsl_.specialize = glsl_.specialize = specializer.hook();
     // As in DXC, a pixel is demoted only where the target is known to support that.
     hlsl_.discard_demotes = spirv_minor >= 6 || request_.target.vulkan.lists_extension(
                                                     "SPV_EXT_demote_to_helper_invocation");
@@ -157,7 +151,7 @@ u32 progress_of(const Result& result) {
 
 // If every reading fails, the messages are those of the one that came furthest.
 Result compile(const std::string& path, FileContents source, const Request& request) {
-  std::optional<glsl::Options> reading = first_reading(request);
+  std::optional<glsl::Options> reading = first_glsl_attempt(request);
   if (!request.input.guesses_rules || request.input.language != Language::Glsl)
     return Compilation(path, request, *reading).run(std::move(source));
   std::optional<Result> best;
@@ -171,7 +165,7 @@ Result compile(const std::string& path, FileContents source, const Request& requ
         all_included.push_back(std::move(included));
     }
     if (!best || progress_of(result) > progress_of(*best)) best = std::move(result);
-    reading = next_reading(request, *reading, compilation.dialect());
+    reading = next_glsl_attempt(request, *reading, compilation.dialect());
   }
   best->included_paths = std::move(all_included);
   return std::move(*best);

@@ -20,7 +20,7 @@ struct GlslForm {
   glsl::Target target = glsl::Target::OtherGlsl;
   bool is_from_opengl = false;  // so its names are what an application goes by
   bool states_version = true;
-  glsl::Translation kept;
+  glsl::SourceDeclarations kept;
   std::optional<Stage> stage;            // once it is written
   std::optional<glsl::Options> reading;  // by which the source was GLSL
 };

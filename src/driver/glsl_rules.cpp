@@ -9,9 +9,9 @@ using glsl::Version;
 
 constexpr Version kFirstEs{100, true}, kFirstDesktop{110};
 
-bool writes_glsl_for_opengl(const Request& options) {
-  return options.output.product == Product::Source && options.output.emission.is_glsl() &&
-         options.target.api != Api::Vulkan;
+bool writes_glsl_for_opengl(const Request& request) {
+  return request.output.product == Product::Source && request.output.emission.is_glsl() &&
+         request.target.api != Api::Vulkan;
 }
 
 Version version_to_write(Emission emission, Version own) {
@@ -26,64 +26,64 @@ Version version_to_write(Emission emission, Version own) {
 
 }  // namespace
 
-glsl::Options first_reading(const Request& options) {
-  glsl::Options reading = options.input.glsl;
-  if (options.input.guesses_rules) {
-    reading.rules = writes_glsl_for_opengl(options) ? Rules::OpenGl : Rules::Both;
-    if (!reading.default_version) reading.default_version = kFirstEs;
+glsl::Options first_glsl_attempt(const Request& request) {
+  glsl::Options options = request.input.glsl;
+  if (request.input.guesses_rules) {
+    options.rules = writes_glsl_for_opengl(request) ? Rules::OpenGl : Rules::Both;
+    if (!options.default_version) options.default_version = kFirstEs;
   }
-  if (options.target.api == Api::OpenGl && options.output.product != Product::Source) {
-    reading.rules = Rules::OpenGl;
-    reading.target = Target::OpenGl;
+  if (request.target.api == Api::OpenGl && request.output.product != Product::Source) {
+    options.rules = Rules::OpenGl;
+    options.target = Target::OpenGl;
   }
-  if (reading.rules != Rules::Vulkan && !reading.default_version)
-    reading.default_version = kFirstEs;
+  if (options.rules != Rules::Vulkan && !options.default_version)
+    options.default_version = kFirstEs;
   // With a target named, checking says whether the shader suits that one.
-  if (options.target.api != Api::Unnamed) reading.only_checks = false;
-  reading.warns_of_lost_initializers = options.output.product != Product::Ir;
-  if (options.output.product == Product::Verdict) reading.target = Target::Nothing;
-  return reading;
+  if (request.target.api != Api::Unnamed) options.only_checks = false;
+  options.warns_of_lost_initializers = request.output.product != Product::Ir;
+  if (request.output.product == Product::Verdict) options.target = Target::Nothing;
+  return options;
 }
 
-std::optional<glsl::Options> next_reading(const Request& options, glsl::Options last,
-                                          const glsl::Dialect& dialect) {
+std::optional<glsl::Options> next_glsl_attempt(const Request& request, glsl::Options last,
+                                               const glsl::Dialect& dialect) {
   if (dialect.version_loc() == Loc::None && !last.forced_version) {
-    last.warns_of_desktop_reading =
-        dialect.asks_about_es() || (options.output.product == Product::Source &&
-                                    options.output.emission.kind == SourceKind::Essl);
+    last.warns_of_desktop_fallback =
+        dialect.asks_about_es() || (request.output.product == Product::Source &&
+                                    request.output.emission.kind == SourceKind::Essl);
     if (std::exchange(last.default_version, kFirstDesktop) != kFirstDesktop) return last;
     return std::nullopt;
   }
   if (!dialect.version().suits_vulkan() || last.target == Target::OpenGl ||
-      last.rules != first_reading(options).rules)
+      last.rules != first_glsl_attempt(request).rules)
     return std::nullopt;
   last.rules = last.rules == Rules::OpenGl ? Rules::Both : Rules::OpenGl;
   return last;
 }
 
-GlslForm glsl_form_for(const Request& options, const glsl::Dialect& dialect) {
+GlslForm glsl_form_for(const Request& request, const glsl::Dialect& dialect) {
   GlslForm form;
-  form.version = version_to_write(options.output.emission, dialect.version());
+  form.version = version_to_write(request.output.emission, dialect.version());
   form.is_from_opengl = dialect.rules() == Rules::OpenGl;
   const bool is_own = form.version == dialect.version();
-  if (options.target.api == Api::Vulkan ||
-      (options.target.api == Api::Unnamed && !form.is_from_opengl && is_own)) {
+  if (request.target.api == Api::Vulkan ||
+      (request.target.api == Api::Unnamed && !form.is_from_opengl && is_own)) {
     form.target = Target::Vulkan;
     form.is_from_opengl = false;
-    if (options.output.emission.version == 0 && !form.version.suits_vulkan())
+    if (request.output.emission.version == 0 && !form.version.suits_vulkan())
       form.version = form.version.es ? Version{310, true} : Version{450};
   } else if (form.is_from_opengl && is_own) {
     form.target = Target::SameGlsl;
     form.states_version = dialect.version_loc() != Loc::None ||
-                          options.output.emission.version != 0 || options.input.glsl.forced_version;
+                          request.output.emission.version != 0 || request.input.glsl.forced_version;
   }
   return form;
 }
 
-GlslForm glsl_form_for(const Request& options) {
+GlslForm glsl_form_for(const Request& request) {
   GlslForm form;
-  form.version = version_to_write(options.output.emission, {450});
-  if (options.target.api == Api::Vulkan) form.target = Target::Vulkan;
+  form.version = version_to_write(request.output.emission, {450});
+  if (request.target.api == Api::Vulkan) form.target = Target::Vulkan;
   return form;
 }
 

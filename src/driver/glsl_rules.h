@@ -1,17 +1,24 @@
+// Chooses the rules by which GLSL is checked, and the form in which it is written.
+//
+// A GLSL file does not say which API it is for, and an old one may not state its version. So if the
+// user names neither, a shader that fails is compiled again under the other API's rules, or as
+// desktop GLSL 110 instead of ES 100.
 #pragma once
+
+#include <optional>
 
 #include "driver/compile.h"
 
-// A GLSL file does not say which API it is for, nor, if it is old, which version it is.
 namespace shale::driver {
 
-glsl::Options first_reading(const Request& options);
-// What to try once `last` has failed, if anything.
-std::optional<glsl::Options> next_reading(const Request& options, glsl::Options last,
-                                          const glsl::Dialect& dialect);
+// The front end's options for the first attempt to compile the shader.
+glsl::Options first_glsl_attempt(const Request& request);
+// The options to try after the attempt with `last` has failed, or nothing if none are left.
+std::optional<glsl::Options> next_glsl_attempt(const Request& request, glsl::Options last,
+                                               const glsl::Dialect& dialect);
 
-// For source output in GLSL: of a shader in GLSL, and of any other.
-GlslForm glsl_form_for(const Request& options, const glsl::Dialect& dialect);
-GlslForm glsl_form_for(const Request& options);
+// The version and the API of GLSL output, for a GLSL input and for any other input.
+GlslForm glsl_form_for(const Request& request, const glsl::Dialect& dialect);
+GlslForm glsl_form_for(const Request& request);
 
 }  // namespace shale::driver

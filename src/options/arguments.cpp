@@ -188,7 +188,7 @@ class ArgumentParser : FlagReader {
         options_.input.hlsl.entry = options_.input.glsl.entry_point = value;
       }
     } else if (word == "-finvert-y") {
-      options_.target.vulkan.inverts_y = options_.input.glsl.inverts_y = true;
+      options_.target.vulkan.inverts_y = options_.target.vulkan_glsl.inverts_y = true;
     } else {
       // HLSL always has the offsets that -fhlsl-offsets asks for.
       hlsl::Options& hlsl = options_.input.hlsl;
@@ -363,7 +363,7 @@ driver::Request options_for(const Invocation& invocation, const Input& input) {
   if (!input.module_entry.empty()) options.input.glsl.entry_point = input.module_entry;
   for (const auto& [set, stage] : invocation.default_sets) {
     if (!stage || stage == options.input.glsl.stage)
-      options.input.glsl.default_set = options.target.vulkan.default_space = set;
+      options.target.vulkan_glsl.default_set = options.target.vulkan.default_space = set;
   }
   if (options.input.language == driver::Language::Hlsl && !invocation.follows_glslang)
     define_bare_macros_as_one(options.input.preprocessor.macros);

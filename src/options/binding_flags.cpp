@@ -26,21 +26,21 @@ void add_base_for_own_commands(Base base, driver::Request& options) {
                                                                       : 'u';
   if (base.resources != BindingClass::StorageBuffer)
     options.target.vulkan.shifts.push_back({letter, base.amount, {}, base.stage});
-  options.input.glsl.bases.given.push_back(base);
+  options.target.vulkan_glsl.bases.given.push_back(base);
   if (base.resources != BindingClass::Texture) return;
   for (const BindingClass other :
        {BindingClass::CombinedSampler, BindingClass::AccelerationStructure, BindingClass::Other})
-    options.input.glsl.bases.given.push_back({other, base.amount, base.stage});
+    options.target.vulkan_glsl.bases.given.push_back({other, base.amount, base.stage});
 }
 
 void add_base(Base base, Invocation& invocation) {
   if (!invocation.follows_glslang) return add_base_for_own_commands(base, invocation.options);
-  invocation.options.input.glsl.bases.given.push_back(base);
+  invocation.options.target.vulkan_glsl.bases.given.push_back(base);
   invocation.options.target.vulkan.bases.given.push_back(base);
 }
 
 void use_register_classes(Invocation& invocation) {
-  invocation.options.input.glsl.bases.by_register_class =
+  invocation.options.target.vulkan_glsl.bases.by_register_class =
       invocation.options.target.vulkan.bases.by_register_class = invocation.follows_glslang;
 }
 
@@ -125,7 +125,8 @@ bool parse_glslc_binding_flag(FlagReader& flags, Invocation& invocation) {
   } else {
     return flags.set("-fauto-bind-uniforms", glsl.assign_bindings, true) ||
            flags.set("-fauto-map-locations", glsl.assign_locations, true) ||
-           flags.set("-fauto-combined-image-sampler", glsl.combine_samplers, true) ||
+           flags.set("-fauto-combined-image-sampler",
+                     invocation.options.target.vulkan_glsl.combine_samplers, true) ||
            flags.set("-fpreserve-bindings", glsl.keep_unused_bindings, true);
   }
   return true;
@@ -164,7 +165,8 @@ bool parse_glslang_binding_flag(FlagReader& flags, Invocation& invocation) {
   } else if (flags.is_any({"--auto-map-locations", "--aml"})) {
     glsl.assign_locations = true;
   } else {
-    return flags.set("--auto-sampled-textures", glsl.combine_samplers, true);
+    return flags.set("--auto-sampled-textures",
+                     invocation.options.target.vulkan_glsl.combine_samplers, true);
   }
   return true;
 }

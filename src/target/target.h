@@ -5,6 +5,7 @@
 
 #include "base/integers.h"
 #include "target/vulkan.h"
+#include "target/vulkan_glsl.h"
 
 // What a shader is compiled for.
 namespace shale::target {
@@ -42,6 +43,7 @@ struct Target {
   bool keeps_version = false;  // a SPIR-V input keeps its own version, whatever `spirv_minor` says
   std::optional<u32> id_bound;
   VulkanSettings vulkan;
+  VulkanGlslSettings vulkan_glsl;
 };
 
 }  // namespace shale::target

@@ -8,10 +8,11 @@ import itertools
 import re
 import sys
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-# In the order of shale::Scalar; the fixed ids are those of ir::TypeId.
+# In the order of shale::Scalar. The numbers that follow must match the fixed ids of ir::TypeId.
 SCALARS = ("bool i8 u8 i16 u16 i32 u32 i64 u64 f16 f32 f64 "
            "bf16 e4m3 e5m2 e2m1 e3m2 e2m3 ue8m0 mxint8").split()
 FIRST_VECTOR = 2
@@ -42,7 +43,7 @@ def type_id(pattern: str, scalar: str, sizes: dict[str, str]) -> int:
 
 
 def operation(choices: str, scalar: str) -> str:
-    """Of float|signed|unsigned|bool, the last one given serves for the rest."""
+    """Chooses from float|signed|unsigned|bool. A shorter list repeats its last entry."""
     options = choices.split("|")
     wanted = 3 if scalar == "bool" else {"i": 1, "u": 2}.get(scalar[:1], 0)
     return options[min(wanted, len(options) - 1)]
@@ -110,7 +111,7 @@ class Tables:
         elif keyword == "when":
             self.conditions.append(rest + ",")
         elif braces := re.search(r"\{(.*?)\}", line):
-            # Every list in braces on a line is read in step with the first.
+            # All lists in braces on one line advance together.
             for i in range(len(braces[1].split(","))):
                 self.add_line(nth_alternatives(line, i))
         else:
@@ -132,11 +133,19 @@ def nth_alternatives(line: str, index: int) -> str:
     return re.sub(r"\{(.*?)\}", lambda found: found[1].split(",")[index].strip(), line)
 
 
+def read_lines(path: Path) -> Iterator[str]:
+    """Yields the lines without comments, with continuations joined and includes expanded."""
+    for line in re.sub(r"\n +", " ", path.read_text("utf-8")).splitlines():
+        if line.startswith("include "):
+            yield from read_lines(path.parent / line.split()[1])
+        elif line.strip() and not line.startswith("#"):
+            yield " ".join(line.split())
+
+
 def main(definitions: Path, output: Path) -> None:
     tables = Tables()
-    for line in re.sub(r"\n +", " ", definitions.read_text()).splitlines():
-        if line.strip() and not line.startswith("#"):
-            tables.add_line(" ".join(line.split()))
+    for line in read_lines(definitions):
+        tables.add_line(line)
     output.parent.mkdir(parents=True, exist_ok=True)
     output.write_text(tables.text())
 

@@ -1,25 +1,78 @@
 #include "front/common/number_literal.h"
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
 #include <cmath>
+#include <cstdint>
+#include <limits>
+#include <utility>
+
+#include "base/text.h"
 
 namespace shale::front {
 namespace {
 
-NumberLiteral read_float_digits(std::string_view text, bool is_hex) {
+NumberLiteral read_decimal_float(std::string_view text) {
   NumberLiteral number;
   number.is_float = true;
-  number.radix = is_hex ? 16 : 10;
-  const char *first = text.data() + (is_hex ? 2 : 0), *last = text.data() + text.size();
-  const std::chars_format format = is_hex ? std::chars_format::hex : std::chars_format::general;
-  const auto [end, error] = std::from_chars(first, last, number.as_double, format);
-  if (error == std::errc::invalid_argument) number.fault = NumberLiteral::Fault::NoDigits;
-  if (error == std::errc::result_out_of_range)
-    number.as_double = text.find('-') == std::string_view::npos ? HUGE_VAL : 0;
-  if (std::from_chars(first, end, number.as_float, format).ec != std::errc())
-    number.as_float = static_cast<float>(number.as_double);
-  number.suffix = {end, last};
+  const size_t length = parse_double(text, number.as_double);
+  parse_float(text, number.as_float);
+  if (length == 0) number.fault = NumberLiteral::Fault::NoDigits;
+  number.suffix = text.substr(length);
+  return number;
+}
+
+// Rounds `mantissa * 2^exponent` to the nearest value of the type, and to even on a tie.
+template <class Float>
+Float round_binary(u64 mantissa, i64 exponent) {
+  using Limits = std::numeric_limits<Float>;
+  const i64 dropped = std::max(static_cast<i64>(std::bit_width(mantissa)) - Limits::digits,
+                               Limits::min_exponent - Limits::digits - exponent);
+  if (dropped >= 64) return 0;
+  if (dropped > 0) {
+    const u64 half = u64{1} << (dropped - 1), rest = mantissa & (2 * half - 1);
+    mantissa >>= dropped;
+    exponent += dropped;
+    if (rest > half || (rest == half && mantissa % 2 == 1)) ++mantissa;
+  }
+  return std::ldexp(static_cast<Float>(mantissa),
+                    static_cast<int>(std::min<i64>(exponent, Limits::max_exponent)));
+}
+
+// As in 0x1.8p3, which is 12.
+NumberLiteral read_hex_float(std::string_view text) {
+  NumberLiteral number;
+  number.is_float = true;
+  number.radix = 16;
+  const char *at = text.data() + 2, *last = text.data() + text.size();
+  u64 mantissa = 0;
+  i64 exponent = 0;
+  bool has_digits = false, is_fraction = false;
+  for (; at != last; ++at) {
+    if (*at == '.' && !std::exchange(is_fraction, true)) continue;
+    u64 digit = 0;
+    if (std::from_chars(at, at + 1, digit, 16).ec != std::errc()) break;
+    has_digits = true;
+    // Once the mantissa is full, a further digit can only break a tie, for which one bit is enough.
+    const bool is_full = mantissa >> 58 != 0;
+    mantissa = is_full ? mantissa | (digit != 0 ? 1 : 0) : mantissa * 16 + digit;
+    exponent += (is_full ? 4 : 0) - (is_fraction ? 4 : 0);
+  }
+  if (last - at > 1 && (*at | 0x20) == 'p') {
+    const bool is_negative = at[1] == '-';
+    u32 power = UINT32_MAX;  // stays if the digits are too many
+    const auto [end, error] =
+        std::from_chars(at + (is_negative || at[1] == '+' ? 2 : 1), last, power);
+    if (error != std::errc::invalid_argument) {
+      exponent += is_negative ? -i64{power} : i64{power};
+      at = end;
+    }
+  }
+  if (!has_digits) number.fault = NumberLiteral::Fault::NoDigits;
+  number.as_double = round_binary<double>(mantissa, exponent);
+  number.as_float = round_binary<float>(mantissa, exponent);
+  number.suffix = {has_digits ? at : text.data() + 1, last};
   return number;
 }
 
@@ -42,12 +95,12 @@ NumberLiteral read_number_literal(std::string_view text, NumberSyntax syntax) {
   const char prefix = text.size() > 1 && text[0] == '0' ? static_cast<char>(text[1] | 0x20) : '\0';
   if (prefix == 'x') {
     return syntax.hex_floats && text.find_first_of("pP") != std::string_view::npos
-               ? read_float_digits(text, true)
+               ? read_hex_float(text)
                : read_integer_digits(text, 16);
   }
   if (prefix == 'b' && syntax.binary_integers) return read_integer_digits(text, 2);
   return std::ranges::any_of(text, [](char c) { return c == '.' || c == 'e' || c == 'E'; })
-             ? read_float_digits(text, false)
+             ? read_decimal_float(text)
              : read_integer_digits(text, prefix != '\0' ? 8 : 10);
 }
 

@@ -1,95 +1,94 @@
+// The GLSL front end. `check` turns tokens into a typed tree, and `lower` turns the tree into IR:
+//
+//   const auto shader = glsl::check(tokens, dialect, options, names, diagnostics, module);
+//   if (shader && shader->main != nullptr) glsl::lower(*shader, diagnostics, module);
+//
+// Resources then have only the set and binding that the source states, in `module.interface`.
+// legalize/vulkan/glsl_bindings.h numbers them.
 #pragma once
 
+#include <memory>
 #include <optional>
+#include <span>
 #include <string>
+#include <vector>
 
-#include "front/common/pp/preprocess.h"
-#include "front/glsl/options.h"
+#include "base/arena.h"
+#include "front/glsl/check/symbols.h"
+#include "front/glsl/dialect.h"
+#include "front/lower/lower.h"
 #include "ir/module.h"
 
 namespace shale::glsl {
 
-// GLSL's part of preprocessing: #version, the predefined macros and the reserved names.
-class Dialect final : public pp::Dialect {
- public:
-  Dialect(const Options& options, const Interner& names, Diagnostics& diagnostics);
-
-  bool accepts_directive(std::span<const pp::Token> line, bool is_first) override;
-  std::optional<u32> predefined(std::string_view name) override;
-  bool may_be_predefined(std::string_view name) const override;
-  const char* why_reserved(std::string_view name) const override;
-  bool undefined_name_is_zero() const override { return !version_.es; }
-  bool is_narrow() const override { return version_.es && rules() == Rules::OpenGl; }
-  bool forgives() const override {
-    return options_.forgives && !version_.es && rules() == Rules::OpenGl;
-  }
-  bool refuses_stray_text() const override {
-    return is_narrow() || (!options_.forgives && rules() == Rules::OpenGl);
-  }
-  bool line_numbers_itself() const override {
-    return !version_.es && version_.number < 330 && version_.number != 0;
-  }
-
-  Version version() const { return version_; }
-  Rules rules() const {
-    return options_.rules == Rules::Both && !version_.suits_vulkan() ? Rules::OpenGl
-                                                                     : options_.rules;
-  }
-  // None for a shader with no #version.
-  Loc version_loc() const { return version_loc_; }
-  std::optional<Stage> stage() const { return stage_; }
-  // Whether some #extension line names it.
-  bool names(Extension extension) const { return named_extensions_.has(extension); }
-  // Whether the shader looked at the macro GL_ES.
-  bool asks_about_es() const { return asks_about_es_; }
-
- private:
-  void read_version(std::span<const pp::Token> line, bool is_first);
-  void read_stage(std::span<const pp::Token> line);
-  bool advertises(Extension extension, std::string_view spelling) const;
-
-  const Options& options_;
-  const Interner& names_;
-  Diagnostics& diagnostics_;
-  Version version_;
-  Loc version_loc_ = Loc::None;
-  std::optional<Stage> stage_;
-  bool stage_from_pragma_ = false;
-  bool asks_about_es_ = false;
-  ExtensionSet named_extensions_;
-};
-
-// A uniform that the target cannot declare whole, as a tree whose leaves it can. Elements of arrays
-// have no nodes: their indices go to the leaves.
+// SPIR-V has no samplers in structs, so such a uniform is split into a variable for each leaf of
+// this tree. Arrays have no nodes: `lights[i].shadow_map` becomes `lights.shadow_map[i]`.
 struct UniformPart {
   ir::Value variable;         // of a leaf
-  ir::Value member;           // if that is a block
-  u32 first_element = 0;      // of counters that share a buffer
-  bool is_flattened = false;  // its arrays of arrays are one array
+  ir::Value member;           // the leaf's position, if `variable` is a block
+  u32 first_element = 0;      // where a counter starts in the buffer that it shares with others
+  bool is_flattened = false;  // the arrays around the leaf have become a single array
   std::vector<UniformPart> members;
 };
 
 struct SplitUniform {
-  ir::Value whole;
+  ir::Value whole;  // the variable that lowered code refers to
   UniformPart parts;
 };
 
-struct Translation {
-  std::shared_ptr<const Linkage> linkage;
-  std::vector<SplitUniform> split_uniforms;
-  // For source output.
+// The text that GLSL output takes over from the shader.
+struct SourceDeclarations {
   std::vector<std::string> directives;      // the #extension and #pragma lines
   std::string declarations;                 // of the interface, as the shader has them
-  std::vector<std::string> declared_names;  // by those, at global scope
+  std::vector<std::string> declared_names;  // the global names that those declare
   bool mentions_highp = false;
 };
 
-// Checks a preprocessed shader and, if there is no error, lowers it into `module`.
-// The module's names point into `names` and the source text.
-Translation translate(const pp::Output& source, const Dialect& dialect, const Options& options,
-                      Interner& names, Diagnostics& diagnostics, ir::Module& module);
+// How a resource relates to the stages that were linked before this one.
+struct ResourceLink {
+  std::optional<u32> earlier_binding;  // of the resource with the same name and type
+  // If no earlier stage has the name: its position among the linkage's resources, where the caller
+  // must enter the binding that it gets.
+  std::optional<u32> new_entry;
+};
 
-// Leads each access to its leaf. The calls that take opaque types must have been inlined.
-void reach_split_uniforms(ir::Module& module, std::span<const SplitUniform> uniforms);
+struct CheckedResource {
+  const Variable* variable;
+  ResourceLink link;
+};
+
+// All that the checker found. Its types, constants and variables are in the module that `check`
+// filled, and its names point into the interner.
+struct CheckedShader {
+  Arena arena;                     // holds the tree
+  const Function* main = nullptr;  // null for Target::Nothing, which leaves the rest unset too
+  const tree::Stmt* initializers = nullptr;  // run before main
+  ir::EntryPoint entry;
+  std::vector<const Variable*> globals;
+  std::vector<CheckedResource> resources;  // in the order of `module.interface->resources`
+  StructFields fields;
+  std::vector<SplitUniform> split_uniforms;
+  lower::Options lowering;
+  // It follows OpenGL's rules or has OpenGL's uniforms, so each kind of resource counts its
+  // bindings from 0.
+  bool is_written_for_opengl = false;
+  bool has_descriptor_sets = false;        // its rules or its target are Vulkan's
+  std::shared_ptr<const Linkage> linkage;  // the options' linkage with this stage added
+  SourceDeclarations source;               // only if the target is GLSL for OpenGL
+};
+
+// Parses and checks a preprocessed shader, and adds its types, constants and global variables to
+// `module`. Gives null if it reported an error.
+std::unique_ptr<const CheckedShader> check(const pp::Output& source, const Dialect& dialect,
+                                           const Options& options, Interner& names,
+                                           Diagnostics& diagnostics, ir::Module& module);
+
+// Adds the functions, the entry point and the list of resources to the module that `check` filled,
+// or to a copy of it.
+void lower(const CheckedShader& shader, Diagnostics& diagnostics, ir::Module& module);
+
+// Redirects each access to a split uniform to the variable of its leaf. Calls that take opaque
+// types must have been inlined, so that every access shows its whole path.
+void rewrite_split_uniform_accesses(ir::Module& module, std::span<const SplitUniform> uniforms);
 
 }  // namespace shale::glsl

@@ -76,12 +76,12 @@ bool is_for(Extension extension, std::string_view spelling, Version version) {
 
 Language::Language(Version number, Stage of_stage, Rules chosen, bool makes_spirv)
     : version(number), stage(of_stage) {
-  if (chosen != Rules::OpenGl) realms |= realm::kVulkan;
-  if (chosen != Rules::Vulkan) realms |= realm::kOpenGl;
-  if (makes_spirv) realms |= realm::kSpirv;
-  if (!version.is_at_least(420, 300) || version.compatibility) realms |= realm::kLegacy;
-  if (is(realm::kOpenGl) && !version.es && (version.number <= 140 || version.compatibility))
-    realms |= realm::kFixedFunction;
+  if (chosen != Rules::OpenGl) variants |= variant::kVulkan;
+  if (chosen != Rules::Vulkan) variants |= variant::kOpenGl;
+  if (makes_spirv) variants |= variant::kSpirv;
+  if (!version.is_at_least(420, 300) || version.compatibility) variants |= variant::kLegacy;
+  if (is(variant::kOpenGl) && !version.es && (version.number <= 140 || version.compatibility))
+    variants |= variant::kFixedFunction;
   // Desktop drivers have had these on by default since before their versions took them in.
   if (!version.es) extensions.set(ARB_texture_rectangle);
 }
@@ -96,15 +96,15 @@ void Language::set_extension(Extension extension, bool on) {
 std::string Language::explain(const Availability& feature) const {
   if (!in(feature.stage_set))
     return formatted("cannot be used in {} shaders", info(stage).description);
-  const u32 lacked = feature.realms & ~u32{realms};
-  if ((lacked & realm::kVulkan) != 0) return "is only in GLSL for Vulkan";
-  if ((lacked & realm::kOpenGl) != 0) return "is not in GLSL for Vulkan";
-  if ((lacked & realm::kSpirv) != 0) return "is only in GLSL that becomes SPIR-V";
+  const u32 lacked = feature.variants & ~u32{variants};
+  if ((lacked & variant::kVulkan) != 0) return "is only in GLSL for Vulkan";
+  if ((lacked & variant::kOpenGl) != 0) return "is not in GLSL for Vulkan";
+  if ((lacked & variant::kSpirv) != 0) return "is only in GLSL that becomes SPIR-V";
   if (lacked != 0 && version.es)
-    return lacked == realm::kLegacy ? "is gone from #version 300 es on"
-                                    : "cannot be used in GLSL ES";
+    return lacked == variant::kLegacy ? "is gone from #version 300 es on"
+                                      : "cannot be used in GLSL ES";
   if (lacked != 0)
-    return is(realm::kOpenGl) ? "needs the compatibility profile" : "is not in GLSL for Vulkan";
+    return is(variant::kOpenGl) ? "needs the compatibility profile" : "is not in GLSL for Vulkan";
   const u16 number = version.es ? feature.es : feature.desktop;
   std::string ways =
       number == kNever ? "" : formatted("#version {}{}", number, version.es ? " es" : "");

@@ -50,18 +50,18 @@ constexpr u16 kNever = 0xFFFF;
 enum class Rules : u8 { Vulkan, Both, OpenGl };
 
 // The kinds of GLSL that a feature can be bound to.
-namespace realm {
+namespace variant {
 constexpr u8 kVulkan = 1 << 0;
 constexpr u8 kOpenGl = 1 << 1;
 constexpr u8 kSpirv = 1 << 2;          // the shader becomes SPIR-V
 constexpr u8 kLegacy = 1 << 3;         // ES 100, desktop before 420, and the compatibility profile
 constexpr u8 kFixedFunction = 1 << 4;  // desktop up to 140, and the compatibility profile
-}  // namespace realm
+}  // namespace variant
 
 // A feature is there from a version on, or with any of some extensions, in some stages.
 struct Availability {
   constexpr Availability in(u16 stage_mask) const {
-    return {desktop, es, stage_mask, realms, extensions};
+    return {desktop, es, stage_mask, variants, extensions};
   }
   constexpr Availability only(u8 needed) const {
     return {desktop, es, stage_set, needed, extensions};
@@ -70,7 +70,7 @@ struct Availability {
   u16 desktop = 0;
   u16 es = 0;
   u16 stage_set = stages::kAll;
-  u8 realms = 0;  // all of them must hold
+  u8 variants = 0;  // all of them must hold
   ExtensionSet extensions;
 };
 
@@ -102,14 +102,14 @@ constexpr Availability kExplicitTypes =
 constexpr Availability k420Pack = since(420, kNever, ARB_shading_language_420pack);
 constexpr Availability kGlsl130 = since(130, 300), kArrayValues = since(120, 300);
 constexpr Availability kFullIntegers = since(130, 300, EXT_gpu_shader4);
-constexpr Availability kVulkanOnly = always().only(realm::kVulkan);
-constexpr Availability kFixedFunction = always().only(realm::kFixedFunction);
+constexpr Availability kVulkanOnly = always().only(variant::kVulkan);
+constexpr Availability kFixedFunction = always().only(variant::kFixedFunction);
 constexpr Availability kAtomicCounters =
-    since(420, 310, ARB_shader_atomic_counters).only(realm::kOpenGl);
+    since(420, 310, ARB_shader_atomic_counters).only(variant::kOpenGl);
 constexpr Availability kFramebufferFetch =
     with(EXT_shader_framebuffer_fetch, EXT_shader_framebuffer_fetch_non_coherent)
         .in(stages::kFrag)
-        .only(realm::kOpenGl);
+        .only(variant::kOpenGl);
 
 struct Version {
   bool is_at_least(u16 desktop, u16 embedded) const { return number >= (es ? embedded : desktop); }
@@ -130,15 +130,15 @@ bool is_for(Extension extension, std::string_view spelling, Version version);
 struct Language {
   Language(Version number, Stage of_stage, Rules chosen, bool makes_spirv);
 
-  bool is(u8 wanted) const { return (realms & wanted) == wanted; }
+  bool is(u8 wanted) const { return (variants & wanted) == wanted; }
   // Where true, a shader is held to each rule of its version, as a driver would hold it.
-  bool is_opengl() const { return !is(realm::kVulkan); }
+  bool is_opengl() const { return !is(variant::kVulkan); }
   bool has(Extension extension) const { return extensions.has(extension); }
   bool in(u16 stage_mask) const { return (stages::of(stage) & stage_mask) != 0; }
   bool has_in_some_stage(const Availability& feature) const {
     return (version.is_at_least(feature.desktop, feature.es) ||
             extensions.meets(feature.extensions)) &&
-           is(feature.realms);
+           is(feature.variants);
   }
   bool has(const Availability& feature) const {
     return in(feature.stage_set) && has_in_some_stage(feature);
@@ -150,7 +150,7 @@ struct Language {
 
   Version version;
   Stage stage;
-  u8 realms = 0;
+  u8 variants = 0;
   ExtensionSet extensions;
 };
 

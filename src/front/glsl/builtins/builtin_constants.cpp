@@ -26,7 +26,7 @@ constexpr Availability kMatrices2 = with(NV_cooperative_matrix2),
 
 // These hold only under OpenGL's rules.
 constexpr std::pair<std::string_view, Availability> kLimitVersions[] = {
-    {"gl_MaxVaryingFloats", since(0, kNever).only(realm::kLegacy)},
+    {"gl_MaxVaryingFloats", since(0, kNever).only(variant::kLegacy)},
     {"gl_MaxViewports", since(150, kNever)},
     {"gl_MaxGeometryVaryingComponents", since(150, kNever)},
     {"gl_MaxTransformFeedback", since(440, kNever, ARB_enhanced_layouts)},
@@ -208,25 +208,26 @@ constexpr NameTable kTable(kRows);
 
 }  // namespace
 
-ir::Value built_in_constant(Context& context, std::string_view name, Loc loc) {
-  ir::Module& module = context.module;
+ir::Value built_in_constant(TypeTable& types, ShaderInterface& shader, std::string_view name,
+                            Loc loc) {
+  ir::Module& module = types.module;
   const auto ivec3 = [&](i32 x, i32 y, i32 z) {
     return module.composite(ir::numeric_type(Scalar::I32, 3),
                             {module.int32(x), module.int32(y), module.int32(z)});
   };
   if (name == "gl_MaxComputeWorkGroupCount") return ivec3(65535, 65535, 65535);
   if (name == "gl_MaxComputeWorkGroupSize") return ivec3(1024, 1024, 64);
-  if (name == "gl_MaxDrawBuffers") return module.int32(draw_buffer_count(context));
+  if (name == "gl_MaxDrawBuffers") return module.int32(draw_buffer_count(types.env));
   if (name == "gl_WorkGroupSize") {
-    context.require(always().in(stages::kWorkgroup), loc, name);
-    return workgroup_size(context);
+    types.env.require(always().in(stages::kWorkgroup), loc, name);
+    return workgroup_size(types, shader);
   }
   const Row* row = kTable.find(name);
   if (row == nullptr) return {};
-  if (row->availability != nullptr) context.require(*row->availability, loc, name);
+  if (row->availability != nullptr) types.env.require(*row->availability, loc, name);
   for (const auto& [prefix, availability] : kLimitVersions) {
-    if (name.starts_with(prefix) && context.language.is_opengl())
-      context.require_or_forgive(availability, loc, name, "write the number");
+    if (name.starts_with(prefix) && types.env.is_opengl())
+      types.env.require_or_warn(availability, loc, name, "write the number");
   }
   if (row->availability == &kMicromaps)
     module.capabilities.push_back(raw(spv::Capability::RayTracingOpacityMicromapEXT));

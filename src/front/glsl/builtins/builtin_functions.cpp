@@ -20,9 +20,13 @@ constexpr NameTable kFunctionTable(kFunctions);
 
 class BuiltInCall {
  public:
-  BuiltInCall(Context& context, std::string_view name, const Overload& overload, TypeId long_vector,
-              Exprs arguments, Loc loc)
-      : context_(context),
+  BuiltInCall(ExprBuilder& builder, SymbolTable& symbols, ShaderInterface& shader,
+              const CurrentFunction& current, std::string_view name, const Overload& overload,
+              TypeId long_vector, Exprs arguments, Loc loc)
+      : builder_(builder),
+        symbols_(symbols),
+        shader_(shader),
+        current_(current),
         name_(name),
         overload_(overload),
         arguments_(arguments),
@@ -33,17 +37,16 @@ class BuiltInCall {
   Expr* build() {
     switch (Form{overload_.form}) {
       case Form::Derivative:
-        note_derivative(context_, loc_);
-        if (context_.types[result_].scalar == Scalar::F16) return widened();
+        note_derivative(env_, shader_, loc_);
+        if (types_[result_].scalar == Scalar::F16) return widened();
         [[fallthrough]];
-      case Form::Math: return in_order(context_.operation(overload_.op, result_, loc_, operands()));
+      case Form::Math: return in_order(builder_.operation(overload_.op, result_, loc_, operands()));
       case Form::Split: return split();
       case Form::Saturate: return saturate();
-      case Form::On32Bits:
-        return bit_width(context_.types[result_].scalar) < 32 ? widened() : by_halves();
+      case Form::On32Bits: return bit_width(types_[result_].scalar) < 32 ? widened() : by_halves();
       case Form::Atomic: return buffer_atomic();
       case Form::Barrier: return barrier();
-      case Form::ScopedBarrier: return scoped_barrier(context_, overload_.op, arguments_, loc_);
+      case Form::ScopedBarrier: return scoped_barrier(builder_, overload_.op, arguments_, loc_);
       case Form::Interpolate: return interpolate();
       case Form::Interlock: check_interlock(); break;
       case Form::EmitTasks: return emit_tasks();
@@ -55,13 +58,13 @@ class BuiltInCall {
       case Form::Subgroup: check_subgroup(); break;
       case Form::Ballot64: {
         Expr* words = highp(overload_.op, ir::numeric_type(Scalar::U32, 4), arguments_);
-        return highp(Op::Bitcast, result_, {components(context_, words, {0, 1})});
+        return highp(Op::Bitcast, result_, {components(builder_, words, {0, 1})});
       }
       case Form::Noise:
-        return sequence(context_, arguments_[0],
-                        context_.constant(context_.module.zero(result_), loc_), loc_);
+        return sequence(builder_, arguments_[0], builder_.constant(module_.zero(result_), loc_),
+                        loc_);
       case Form::Transform:
-        return binary(context_, pp::TokenKind::Star, built_in("gl_ModelViewProjectionMatrix"),
+        return binary(builder_, pp::TokenKind::Star, built_in("gl_ModelViewProjectionMatrix"),
                       built_in("gl_Vertex"), loc_);
       case Form::Plain: break;
     }
@@ -69,15 +72,13 @@ class BuiltInCall {
   }
 
  private:
-  TypeId parameter(u32 index) const {
-    return type_in_call(context_, overload_, index, long_vector_);
-  }
+  TypeId parameter(u32 index) const { return type_in_call(types_, overload_, index, long_vector_); }
 
-  Expr* math(Op op, Expr* a, Expr* b) { return context_.operation(op, result_, loc_, {a, b}); }
+  Expr* math(Op op, Expr* a, Expr* b) { return builder_.operation(op, result_, loc_, {a, b}); }
 
   Expr* highp(Op op, TypeId type, Exprs operands) {
-    Expr* result = context_.operation(op, type, loc_, operands);
-    const Scalar scalar = context_.types[type].scalar;
+    Expr* result = builder_.operation(op, type, loc_, operands);
+    const Scalar scalar = types_[type].scalar;
     if (scalar != Scalar::None && !failed(result))
       result->precision = scalar == Scalar::Bool || result->precision == Precision::None
                               ? Precision::None
@@ -86,7 +87,7 @@ class BuiltInCall {
   }
 
   Expr* built_in(std::string_view name) {
-    return identifier(context_, context_.names.intern(name), loc_);
+    return identifier(builder_, symbols_, shader_, env_.names.intern(name), loc_);
   }
 
   ExprVector operands() {
@@ -97,19 +98,19 @@ class BuiltInCall {
     };
     if (!recipes.empty() && is_argument(recipes[0]) && recipes[0].number != 0 &&
         overload_.out_mask == 0)
-      reordered_ = share_if_order_matters(context_, arguments_);
+      reordered_ = share_if_order_matters(builder_, arguments_);
     ExprVector result;
     for (const auto [kind, number] : recipes) {
       switch (kind) {
         case OperandRecipe::Kind::Argument: result.push_back(arguments_[number]); break;
         case OperandRecipe::Kind::Splat:
-          result.push_back(splat(context_, arguments_[number], result_));
+          result.push_back(splat(builder_, arguments_[number], result_));
           break;
         case OperandRecipe::Kind::Address:
-          result.push_back(address_of(context_, arguments_[number]));
+          result.push_back(address_of(builder_, arguments_[number]));
           break;
         case OperandRecipe::Kind::BoolAsUint:
-          result.push_back(convert(context_, arguments_[number], ir::kUint));
+          result.push_back(convert(builder_, arguments_[number], ir::kUint));
           break;
         case OperandRecipe::Kind::RayPayload:
           result.push_back(at_location(arguments_[number], "rayPayloadEXT", Storage::RayPayload,
@@ -128,10 +129,10 @@ class BuiltInCall {
                                        storage, storage));
           break;
         }
-        case OperandRecipe::Kind::Uint: result.push_back(context_.uint_constant(number)); break;
-        case OperandRecipe::Kind::Literal: result.push_back(context_.literal(number)); break;
+        case OperandRecipe::Kind::Uint: result.push_back(builder_.uint_constant(number)); break;
+        case OperandRecipe::Kind::Literal: result.push_back(builder_.literal(number)); break;
         case OperandRecipe::Kind::DeviceScope:
-          result.push_back(context_.make(ExprKind::DeviceScope, ir::kUint, loc_, {}));
+          result.push_back(builder_.make(ExprKind::DeviceScope, ir::kUint, loc_, {}));
           break;
       }
     }
@@ -139,85 +140,84 @@ class BuiltInCall {
   }
 
   Expr* in_order(Expr* result) {
-    return reordered_ ? after_evaluating(context_, arguments_, result) : result;
+    return reordered_ ? after_evaluating(builder_, arguments_, result) : result;
   }
 
   Expr* store(Expr* place, Expr* value) {
-    return assign(context_, pp::TokenKind::Assign, place, value, loc_);
+    return assign(builder_, pp::TokenKind::Assign, place, value, loc_);
   }
 
   Expr* split() {
     const auto first_out = static_cast<u32>(std::countr_zero(overload_.out_mask));
     const TypeId types[] = {parameter(0), overload_.op == Op::GlslFrexpStruct
-                                              ? context_.types.with_component(result_, Scalar::I32)
+                                              ? types_.with_component(result_, Scalar::I32)
                                               : parameter(first_out)};
     Expr* pair =
-        context_.shared(highp(overload_.op, pair_type(context_, types[0], types[1]), operands()));
+        builder_.shared(highp(overload_.op, types_.pair_of(types[0], types[1]), operands()));
     const auto half = [&](u32 index) {
-      return highp(Op::CompositeExtract, types[index], {pair, context_.literal(index)});
+      return highp(Op::CompositeExtract, types[index], {pair, builder_.literal(index)});
     };
-    Expr* second = store(arguments_[first_out], convert(context_, half(1), parameter(first_out)));
-    Expr* stored = sequence(context_, pair, second, loc_);
-    if (result_ != TypeId::Void) return sequence(context_, stored, half(0), loc_);
-    return as_void(context_,
-                   sequence(context_, stored, store(arguments_[first_out + 1], half(0)), loc_));
+    Expr* second = store(arguments_[first_out], convert(builder_, half(1), parameter(first_out)));
+    Expr* stored = sequence(builder_, pair, second, loc_);
+    if (result_ != TypeId::Void) return sequence(builder_, stored, half(0), loc_);
+    return as_void(builder_,
+                   sequence(builder_, stored, store(arguments_[first_out + 1], half(0)), loc_));
   }
 
   Expr* saturate() {
-    Expr* converted = context_.make(ExprKind::Convert, parameter(0), loc_, {arguments_[1]});
+    Expr* converted = builder_.make(ExprKind::Convert, parameter(0), loc_, {arguments_[1]});
     converted->ir_flags = ir::flag::kSaturate;
-    return as_void(context_, store(arguments_[0], converted));
+    return as_void(builder_, store(arguments_[0], converted));
   }
 
   Expr* widened() {
     const auto wide = [&](TypeId type) {
-      const Scalar scalar = context_.types[type].scalar;
-      return context_.types.with_component(type, is_float(scalar)    ? Scalar::F32
-                                                 : is_signed(scalar) ? Scalar::I32
-                                                                     : Scalar::U32);
+      const Scalar scalar = types_[type].scalar;
+      return types_.with_component(type, is_float(scalar)    ? Scalar::F32
+                                         : is_signed(scalar) ? Scalar::I32
+                                                             : Scalar::U32);
     };
     for (Expr*& argument : arguments_) {
       // The copies of a sign bit must not be counted.
       if (overload_.op == Op::BitCount)
-        argument = convert(context_, argument,
-                           context_.types.with_component(
-                               result_, with_sign(context_.types[result_].scalar, false)));
-      argument = convert(context_, argument, wide(argument->type));
+        argument =
+            convert(builder_, argument,
+                    types_.with_component(result_, with_sign(types_[result_].scalar, false)));
+      argument = convert(builder_, argument, wide(argument->type));
     }
     Expr* result = highp(overload_.op, wide(result_), arguments_);
     if (overload_.op == Op::BitReverse) {
-      const auto spare = static_cast<i32>(32 - bit_width(context_.types[result_].scalar));
-      result =
-          highp(Op::ShiftRightLogical, result->type,
-                {result, context_.constant(context_.module.number(result->type, spare), loc_)});
+      const auto spare = static_cast<i32>(32 - bit_width(types_[result_].scalar));
+      result = highp(Op::ShiftRightLogical, result->type,
+                     {result, builder_.constant(module_.number(result->type, spare), loc_)});
     }
-    return convert(context_, result, result_);
+    return convert(builder_, result, result_);
   }
 
   // Counts or finds the bits of a 64-bit integer.
   Expr* by_halves() {
     Expr* value = arguments_[0];
-    const auto like = [&](Scalar other) { return context_.types.with_component(result_, other); };
+    const auto like = [&](Scalar other) { return types_.with_component(result_, other); };
     const TypeId ints = like(Scalar::I32), uints = like(Scalar::U32);
     const auto number = [&](TypeId type, i32 n) {
-      return context_.constant(context_.module.number(type, n), loc_);
+      return builder_.constant(module_.number(type, n), loc_);
     };
     const bool lowest = overload_.op == Op::GlslFindILsb;
-    value = context_.shared(value);
+    value = builder_.shared(value);
     if (overload_.op == Op::GlslFindSMsb) {
-      value = context_.shared(
+      value = builder_.shared(
           highp(Op::BitwiseXor, value->type,
                 {value, highp(Op::ShiftRightArithmetic, value->type, {value, number(ints, 63)})}));
     }
     const Op find = overload_.op == Op::GlslFindSMsb ? Op::GlslFindUMsb : overload_.op;
-    Expr* low = highp(find, ints, {convert(context_, value, uints)});
+    Expr* low = highp(find, ints, {convert(builder_, value, uints)});
     Expr* high = highp(
         find, ints,
-        {convert(context_, highp(Op::ShiftRightLogical, value->type, {value, number(ints, 32)}),
+        {convert(builder_, highp(Op::ShiftRightLogical, value->type, {value, number(ints, 32)}),
                  uints)});
-    if (find == Op::BitCount) return convert(context_, highp(Op::IAdd, ints, {low, high}), result_);
+    if (find == Op::BitCount) return convert(builder_, highp(Op::IAdd, ints, {low, high}), result_);
     // A half with no bit gives -1, which stays so under the OR.
-    return convert(context_,
+    return convert(builder_,
                    highp(lowest ? Op::GlslUMin : Op::GlslSMax, ints,
                          {low, highp(Op::BitwiseOr, ints, {high, number(ints, 32)})}),
                    result_);
@@ -225,64 +225,59 @@ class BuiltInCall {
 
   Expr* buffer_atomic() {
     Expr* place = arguments_[0];
-    if (overload_.op != Op::AtomicLoad && !require_writable(context_, place))
-      return context_.error_expr;
+    if (overload_.op != Op::AtomicLoad && !require_writable(types_, place))
+      return builder_.poison();
     const Expr* root = root_of(place);
     const Storage storage = root == nullptr                ? Storage::None
                             : root->is(ExprKind::Variable) ? variable_of(*root).qualifiers.storage
                                                            : Storage::Buffer;
     if (storage != Storage::Buffer && storage != Storage::Shared &&
         storage != Storage::TaskPayload) {
-      return context_.fail(place->loc, "'{}' works only on a buffer member or a shared variable",
+      return builder_.fail(place->loc, "'{}' works only on a buffer member or a shared variable",
                            name_);
     }
-    const Scalar scalar = context_.type_of(place).scalar;
+    const Scalar scalar = types_.of(place).scalar;
     if (is_integer(scalar) && bit_width(scalar) == 64)
-      context_.require(with(EXT_shader_atomic_int64), loc_, "an atomic operation on 64 bits");
-    return atomic(context_, overload_.op, place->type, address_of(context_, place),
+      env_.require(with(EXT_shader_atomic_int64), loc_, "an atomic operation on 64 bits");
+    return atomic(builder_, overload_.op, place->type, address_of(builder_, place),
                   Exprs(arguments_).subspan(1), loc_);
-  }
-
-  bool runs_once() const {
-    return context_.function != nullptr && context_.function->name == "main" &&
-           context_.branches == 0 && !context_.has_returned;
   }
 
   void check_interlock() {
     const u32 position = overload_.op == Op::BeginInvocationInterlockEXT ? 0 : 1;
-    if (!runs_once() || context_.stage.interlock_calls++ != position) {
-      context_.fail(loc_,
-                    "an interlock must begin once and then end once, in main, outside any branch "
-                    "and before any return");
+    if (!current_.runs_exactly_once() || shader_.stage().interlock_calls++ != position) {
+      env_.error(loc_,
+                 "an interlock must begin once and then end once, in main, outside any branch "
+                 "and before any return");
     }
   }
 
   Expr* barrier() {
-    if (!context_.language.in(kTesc)) return highp(overload_.op, result_, operands());
-    if (!runs_once())
-      return context_.fail(loc_,
+    if (!env_.in(kTesc)) return highp(overload_.op, result_, operands());
+    if (!current_.runs_exactly_once())
+      return builder_.fail(loc_,
                            "a tessellation control shader may call barrier() only in main, outside "
                            "any branch and before any return");
     constexpr u32 kReleaseAndAcquireOutputs =
         raw(spv::MemorySemantics::OutputMemory) | raw(spv::MemorySemantics::AcquireRelease);
-    const bool orders_outputs = context_.module.vulkan_memory_model;
+    const bool orders_outputs = module_.vulkan_memory_model;
     return highp(overload_.op, result_,
-                 {context_.uint_constant(raw(spv::Scope::Workgroup)),
-                  context_.uint_constant(
+                 {builder_.uint_constant(raw(spv::Scope::Workgroup)),
+                  builder_.uint_constant(
                       raw(orders_outputs ? spv::Scope::Workgroup : spv::Scope::Invocation)),
-                  context_.uint_constant(orders_outputs ? kReleaseAndAcquireOutputs : 0)});
+                  builder_.uint_constant(orders_outputs ? kReleaseAndAcquireOutputs : 0)});
   }
 
   void check_interpolant(Expr* input, bool is_swizzled) {
-    const Version version = context_.language.version;
+    const Version version = env_.version;
     if (is_swizzled && !version.is_at_least(440, kNever))
-      report_breach(context_, input->loc, "in this version an interpolant cannot be swizzled",
-                    "swizzle the result");
+      env_.report_nonportable(input->loc, "in this version an interpolant cannot be swizzled",
+                              "swizzle the result");
     for (Expr* at = input; version.es && !at->is(ExprKind::Variable); at = &(*at)[0]) {
-      if (at->is(ExprKind::Member) && !context_.types.struct_of((*at)[0].type).is_block)
-        return report_breach(context_, at->loc,
-                             "in ES an interpolant cannot be a member of a struct",
-                             "make it an input of its own");
+      if (at->is(ExprKind::Member) && !types_.struct_of((*at)[0].type).is_block)
+        return env_.report_nonportable(at->loc,
+                                       "in ES an interpolant cannot be a member of a struct",
+                                       "make it an input of its own");
     }
   }
 
@@ -291,20 +286,20 @@ class BuiltInCall {
     SmallVector<Expr*> swizzles;
     Expr* input = arguments_[0];
     for (; input->is(ExprKind::Swizzle) ||
-           (input->is(ExprKind::Index) && context_.type_of(&(*input)[0]).is(TypeKind::Vector));
+           (input->is(ExprKind::Index) && types_.of(&(*input)[0]).is(TypeKind::Vector));
          input = &(*input)[0])
       swizzles.push_back(input);
     const Expr* root = root_of(input);
     if (root == nullptr || !root->is(ExprKind::Variable) || !root->variable->is_global ||
         variable_of(*root).qualifiers.storage != Storage::In) {
-      return context_.fail(input->loc, "the first argument of '{}' must be an input of the shader",
+      return builder_.fail(input->loc, "the first argument of '{}' must be an input of the shader",
                            name_);
     }
     check_interpolant(input, !swizzles.empty() && swizzles.back()->is(ExprKind::Swizzle));
     ExprVector operands(arguments_);
-    operands[0] = address_of(context_, input);
-    if (context_.type_of(input).scalar == Scalar::F16)
-      context_.module.extensions.push_back("SPV_AMD_gpu_shader_half_float");
+    operands[0] = address_of(builder_, input);
+    if (types_.of(input).scalar == Scalar::F16)
+      module_.extensions.push_back("SPV_AMD_gpu_shader_half_float");
     Expr* result = highp(overload_.op, input->type, operands);
     if (swizzles.empty()) return result;
     swizzles.back()->operands()[0] = result;
@@ -313,75 +308,82 @@ class BuiltInCall {
 
   Variable* find_global(auto matches) const {
     const auto found = std::ranges::find_if(
-        context_.globals, [&](const Variable* global) { return matches(global->qualifiers); });
-    return found == context_.globals.end() ? nullptr : *found;
+        shader_.globals(), [&](const Variable* global) { return matches(global->qualifiers); });
+    return found == shader_.globals().end() ? nullptr : *found;
   }
 
   Expr* emit_tasks() {
     ExprVector all(arguments_);
     if (Variable* payload =
             find_global([](const Qualifiers& q) { return q.storage == Storage::TaskPayload; }))
-      all.push_back(address_of(context_, refer_to(context_, *payload, loc_)));
+      all.push_back(address_of(builder_, refer_to(builder_, *payload, loc_)));
     return highp(overload_.op, result_, all);
   }
 
   // The address of the variable of either storage whose location is `argument`.
   Expr* at_location(const Expr* argument, std::string_view keyword, Storage storage,
                     Storage other) {
-    const std::optional<i64> location = context_.integer_value(argument, "a location");
-    if (!location) return context_.error_expr;
+    const std::optional<i64> location = builder_.integer_value(argument, "a location");
+    if (!location) return builder_.poison();
     Variable* variable = find_global([&](const Qualifiers& q) {
       return (q.storage == storage || q.storage == other) && q.layout->has(Key::Location) &&
              (*q.layout)[Key::Location] == *location;
     });
     if (variable == nullptr)
-      return context_.fail(argument->loc, "no {} variable has location {}", keyword, *location);
-    return address_of(context_, refer_to(context_, *variable, loc_));
+      return builder_.fail(argument->loc, "no {} variable has location {}", keyword, *location);
+    return address_of(builder_, refer_to(builder_, *variable, loc_));
   }
 
   Expr* median() {
     const Op min = overload_.op, max = min == Op::GlslFMin   ? Op::GlslFMax
                                        : min == Op::GlslSMin ? Op::GlslSMax
                                                              : Op::GlslUMax;
-    Expr* first = context_.shared(arguments_[0]);
-    Expr* second = context_.shared(arguments_[1]);
+    Expr* first = builder_.shared(arguments_[0]);
+    Expr* second = builder_.shared(arguments_[1]);
     return math(max, math(min, first, second), math(min, math(max, first, second), arguments_[2]));
   }
 
   Expr* from_extension(std::string_view name) {
-    context_.module.extensions.push_back(name);
+    module_.extensions.push_back(name);
     ExprVector all;
     if (overload_.op == Op::RawExtended)
-      all.push_back(context_.constant(context_.module.string(name), loc_));
+      all.push_back(builder_.constant(module_.string(name), loc_));
     all.append(operands());
     return highp(overload_.op, result_, all);
   }
 
   void check_subgroup() {
-    const Scalar scalar = context_.type_of(arguments_[0]).scalar;
+    const Scalar scalar = types_.of(arguments_[0]).scalar;
     if (scalar == Scalar::F16 || (is_integer(scalar) && bit_width(scalar) != 32)) {
       const Extension needed = scalar == Scalar::F16    ? EXT_shader_subgroup_extended_types_float16
                                : bit_width(scalar) == 8 ? EXT_shader_subgroup_extended_types_int8
                                : bit_width(scalar) == 16 ? EXT_shader_subgroup_extended_types_int16
                                                          : EXT_shader_subgroup_extended_types_int64;
-      context_.require(with(needed), loc_, "a subgroup operation on this type");
+      env_.require(with(needed), loc_, "a subgroup operation on this type");
     }
     const bool broadcasts = overload_.op == Op::GroupNonUniformBroadcast ||
                             overload_.op == Op::GroupNonUniformQuadBroadcast;
     const Expr* last = arguments_.back();
     if (broadcasts && !last->is(ExprKind::Constant)) {
-      u32& minor = context_.module.spirv_minor;
-      if (context_.options.may_raise_spirv_version) minor = std::max(minor, 5U);
-      if (minor < 5 || context_.language.is_opengl())
-        context_.fail(last->loc, "before SPIR-V 1.5 the lane must be a constant expression");
+      u32& minor = module_.spirv_minor;
+      if (env_.options.may_raise_spirv_version) minor = std::max(minor, 5U);
+      if (minor < 5 || env_.is_opengl())
+        env_.error({last->loc, DiagnosticId::Target},
+                   "before SPIR-V 1.5 the lane must be a constant expression");
     }
-    if (overload_.constant_mask != 0 && context_.is_constant(last) &&
-        !std::has_single_bit(context_.module[last->value].bits)) {
-      context_.fail(last->loc, "the size of a cluster must be a power of two");
+    if (overload_.constant_mask != 0 && builder_.is_constant(last) &&
+        !std::has_single_bit(module_[last->value].bits)) {
+      env_.error(last->loc, "the size of a cluster must be a power of two");
     }
   }
 
-  Context& context_;
+  ExprBuilder& builder_;
+  const Environment& env_ = builder_.env;
+  TypeTable& types_ = builder_.types;
+  ir::Module& module_ = builder_.module;
+  SymbolTable& symbols_;
+  ShaderInterface& shader_;
+  const CurrentFunction& current_;
   std::string_view name_;
   const Overload& overload_;
   ExprVector arguments_;
@@ -409,16 +411,18 @@ void suggest_built_in_functions(SpellingSuggestion& suggestion) {
   for (const FunctionRow& row : kFunctions) suggestion.offer(row.name);
 }
 
-TypeId type_in_call(Context& context, const Overload& overload, u32 index, TypeId long_vector) {
+TypeId type_in_call(TypeTable& types, const Overload& overload, u32 index, TypeId long_vector) {
   const TypeId type =
       index == Overload::kResult ? TypeId{overload.result} : overload.parameter(index);
   if (long_vector == TypeId::None || !Overload::has(overload.any_length_mask, index)) return type;
-  return context.types.with_component(long_vector, context.types[type].scalar);
+  return types.with_component(long_vector, types[type].scalar);
 }
 
-Expr* call_built_in(Context& context, std::string_view name, const Overload& overload,
+Expr* call_built_in(ExprBuilder& builder, SymbolTable& symbols, ShaderInterface& shader,
+                    const CurrentFunction& current, std::string_view name, const Overload& overload,
                     TypeId long_vector, Exprs arguments, Loc loc) {
-  return BuiltInCall(context, name, overload, long_vector, arguments, loc).build();
+  return BuiltInCall(builder, symbols, shader, current, name, overload, long_vector, arguments, loc)
+      .build();
 }
 
 }  // namespace shale::glsl

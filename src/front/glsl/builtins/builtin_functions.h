@@ -2,6 +2,8 @@
 
 #include "front/common/signatures.h"
 #include "front/glsl/check/call_support.h"
+#include "front/glsl/check/current_function.h"
+#include "front/glsl/check/symbol_table.h"
 
 namespace shale::glsl {
 
@@ -35,21 +37,25 @@ std::span<const builtins::Overload> overloads_of(const builtins::FunctionRow& ro
 const Availability& availability_of(const builtins::Overload& overload);
 void suggest_built_in_functions(SpellingSuggestion& suggestion);
 // The type of a parameter or of the result where the call has a long vector, if it has one.
-TypeId type_in_call(Context& context, const builtins::Overload& overload, u32 index,
+TypeId type_in_call(TypeTable& types, const builtins::Overload& overload, u32 index,
                     TypeId long_vector);
 // The arguments have been converted, and those for `out` parameters checked.
-Expr* call_built_in(Context& context, std::string_view name, const builtins::Overload& overload,
-                    TypeId long_vector, Exprs arguments, Loc loc);
+Expr* call_built_in(ExprBuilder& builder, SymbolTable& symbols, ShaderInterface& shader,
+                    const CurrentFunction& current, std::string_view name,
+                    const builtins::Overload& overload, TypeId long_vector, Exprs arguments,
+                    Loc loc);
 
 // atomics.cpp. `rest` is the data, then perhaps the scope and semantics.
-Expr* atomic(Context& context, Op op, TypeId type, Expr* pointer, Exprs rest, Loc loc);
-Expr* scoped_barrier(Context& context, Op op, Exprs arguments, Loc loc);
+Expr* atomic(ExprBuilder& builder, Op op, TypeId type, Expr* pointer, Exprs rest, Loc loc);
+Expr* scoped_barrier(ExprBuilder& builder, Op op, Exprs arguments, Loc loc);
 
 // The functions whose parameters follow from an argument's type. Each gives null for other names.
-Expr* call_texture_function(Context& context, std::string_view name, Exprs arguments, Loc loc);
-Expr* call_image_function(Context& context, std::string_view name, Exprs arguments, Loc loc);
-Expr* call_counter_function(Context& context, std::string_view name, Exprs arguments, Loc loc);
-Expr* call_special_function(Context& context, std::string_view name, Exprs arguments, Loc loc);
+Expr* call_texture_function(ExprBuilder& builder, ShaderInterface& shader, std::string_view name,
+                            Exprs arguments, Loc loc);
+Expr* call_image_function(ExprBuilder& builder, std::string_view name, Exprs arguments, Loc loc);
+Expr* call_counter_function(ExprBuilder& builder, std::string_view name, Exprs arguments, Loc loc);
+Expr* call_special_function(ExprBuilder& builder, CurrentFunction& current, std::string_view name,
+                            Exprs arguments, Loc loc);
 void suggest_texture_functions(SpellingSuggestion& suggestion);
 
 }  // namespace shale::glsl

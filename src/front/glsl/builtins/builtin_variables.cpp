@@ -198,153 +198,145 @@ constexpr BuiltInBlock kBlocks[] = {
     {"gl_MeshPrimitivesEXT", "gl_MeshPerPrimitiveEXT", kOut, kMesh, Home::Primitive},
 };
 
-bool is_member(const Context& context, const BuiltInVariable& row, const BuiltInBlock& block) {
-  if (row.home != block.home || !context.language.in(row.availability.stage_set)) return false;
+bool is_member(const Environment& env, const BuiltInVariable& row, const BuiltInBlock& block) {
+  if (row.home != block.home || !env.in(row.availability.stage_set)) return false;
   const bool is_viewport_mask = row.home == Home::Vertex && row.type == kInt;
   if (is_viewport_mask && block.storage == kIn) return false;
-  return row.built_in == PointSize ||
-         (row.built_in == CullDistance && !context.language.version.es) ||
-         context.language.has(row.availability);
+  return row.built_in == PointSize || (row.built_in == CullDistance && !env.version.es) ||
+         env.has(row.availability);
 }
 
-Symbol* declare_built_in_block(Context& context, const BuiltInBlock& block, Name wanted, Loc loc) {
+Symbol* declare_built_in_block(ExprBuilder& builder, SymbolTable& symbols, ShaderInterface& shader,
+                               const BuiltInBlock& block, Name wanted, Loc loc) {
   Block declared;
-  declared.name = context.names.intern(block.name);
-  if (context.block_names.find(pair_key(raw(block.storage), raw(declared.name))) != nullptr) {
-    context.fail(loc, "'{}' is not in this shader's declaration of '{}'", context.text(wanted),
-                 block.name);
-    return context.declare(wanted, loc, Symbol::Kind::Invalid);
+  declared.name = builder.env.names.intern(block.name);
+  if (shader.has_block(block.storage, declared.name)) {
+    builder.env.error({loc, DiagnosticId::Undeclared},
+                      "'{}' is not in this shader's declaration of '{}'", builder.env.text(wanted),
+                      block.name);
+    return symbols.declare(wanted, loc, Symbol::Kind::Invalid);
   }
   std::vector<Field> fields;
   for (const auto table : {std::span<const BuiltInVariable>(kVariables), vendor_variables()}) {
     for (const BuiltInVariable& member : table) {
-      if (!is_member(context, member, block)) continue;
+      if (!is_member(builder.env, member, block)) continue;
       Field& field = fields.emplace_back();
-      field.name = context.names.intern(member.name);
-      field.type = type_of_built_in(context, member);
+      field.name = builder.env.names.intern(member.name);
+      field.type = type_of_built_in(builder.types, member);
       field.qualifiers.precision = member.type == kBool ? Precision::None : Precision::High;
     }
   }
   declared.qualifiers.storage = block.storage;
   declared.qualifiers.flags = block.home == Home::Primitive ? qualifier::kPerPrimitive : 0;
-  declared.fields = context.arena.copy<Field>(fields);
-  declared.instance = context.names.intern(block.instance);
+  declared.fields = builder.env.arena.copy<Field>(fields);
+  declared.instance = builder.env.names.intern(block.instance);
   if (!block.instance.empty()) declared.sizes.push_back({});
-  declare_block(context, declared);
-  return context.scopes.find(wanted);
+  declare_block(builder, symbols, shader, declared);
+  return symbols.find(wanted);
 }
 
-Symbol* add_symbol(Context& context, Name name, Symbol::Kind kind) {
-  auto* symbol = context.arena.make<Symbol>();
-  symbol->kind = kind;
-  context.scopes.add_global(name, symbol);
-  return symbol;
-}
-
-bool changes_while_running(const Context& context, spv::BuiltIn built_in) {
+bool changes_while_running(const TypeTable& types, spv::BuiltIn built_in) {
   if (built_in == HelperInvocation)
-    return context.module.spirv_minor >= 6 || context.language.has(EXT_demote_to_helper_invocation);
-  if (built_in == RayTmaxKHR) return context.language.in(kRint);
+    return types.module.spirv_minor >= 6 || types.env.has(EXT_demote_to_helper_invocation);
+  if (built_in == RayTmaxKHR) return types.env.in(kRint);
   // An invocation may move to another subgroup while a ray is traced.
   const bool describes_subgroup =
       built_in == SubgroupSize || built_in == SubgroupLocalInvocationId || built_in == WarpIDNV ||
       built_in == SMIDNV || (built_in >= SubgroupEqMask && built_in <= SubgroupLtMask);
-  return describes_subgroup && context.language.in(kRay & ~kRahit);
+  return describes_subgroup && types.env.in(kRay & ~kRahit);
 }
 
 // SPIR-V allows one variable for each built-in, however many names it has.
-Variable* variable_for(Context& context, const BuiltInVariable& row, Loc loc) {
-  const auto same = std::ranges::find_if(context.globals, [&](const Variable* global) {
-    return global->built_in != nullptr && spirv_name_of(context, row) != kNoBuiltIn &&
-           spirv_name_of(context, *global->built_in) == spirv_name_of(context, row) &&
+Variable* variable_for(TypeTable& types, ShaderInterface& shader, const BuiltInVariable& row,
+                       Loc loc) {
+  const auto same = std::ranges::find_if(shader.globals(), [&](const Variable* global) {
+    return global->built_in != nullptr && spirv_name_of(types.env, row) != kNoBuiltIn &&
+           spirv_name_of(types.env, *global->built_in) == spirv_name_of(types.env, row) &&
            global->built_in->storage == row.storage;
   });
-  if (same != context.globals.end()) {
+  if (same != shader.globals().end()) {
     if ((*same)->built_in->type != row.type)
-      context.fail(loc, "a shader cannot use both '{}' and '{}'", (*same)->name, row.name);
+      types.env.error(loc, "a shader cannot use both '{}' and '{}'", (*same)->name, row.name);
     return *same;
   }
   Qualifiers qualifiers;
   qualifiers.storage = row.storage;
   qualifiers.flags = row.flags;
-  if (changes_while_running(context, row.built_in)) qualifiers.memory = ir::memory::kVolatile;
-  const bool is_colour = row.built_in == kNoBuiltIn && context.language.in(kFrag) &&
-                         row.type == kVec4 &&
+  if (changes_while_running(types, row.built_in)) qualifiers.memory = ir::memory::kVolatile;
+  const bool is_colour = row.built_in == kNoBuiltIn && types.env.in(kFrag) && row.type == kVec4 &&
                          (row.storage == kOut || row.name.starts_with("gl_Last"));
   if (is_colour && row.storage == kOut) {
-    LayoutSet& layout = *context.arena.make<LayoutSet>();
+    LayoutSet& layout = *types.env.arena.make<LayoutSet>();
     layout.set(Key::Location, 0);
     if (row.name.starts_with("gl_Secondary")) layout.set(Key::Index, 1);
     qualifiers.layout = &layout;
   }
   Variable* variable =
-      add_global(context, qualifiers, row.name, type_of_built_in(context, row), Loc::None);
+      add_global(types.env, shader, qualifiers, row.name, type_of_built_in(types, row), Loc::None);
   variable->built_in = &row;
   variable->is_read_back = is_colour && row.storage == kIn;
-  variable->precision = row.type == kBool                          ? Precision::None
-                        : is_colour && context.language.version.es ? Precision::Medium
-                                                                   : Precision::High;
-  size_per_vertex_array(context, *variable);
+  variable->precision = row.type == kBool                   ? Precision::None
+                        : is_colour && types.env.version.es ? Precision::Medium
+                                                            : Precision::High;
+  size_per_vertex_array(types, shader, *variable);
   return variable;
 }
 
 }  // namespace
 
-const BuiltInVariable* find_built_in_variable(const Context& context, std::string_view name) {
+const BuiltInVariable* find_built_in_variable(const Environment& env, std::string_view name) {
   for (const BuiltInVariable* row = kTable.find(name);
        row != nullptr && row != std::end(kVariables) && row->name == name; ++row) {
-    if (context.language.in(row->availability.stage_set)) return row;
+    if (env.in(row->availability.stage_set)) return row;
   }
   for (const auto table : {opengl_variables(), vendor_variables()}) {
     for (const BuiltInVariable& row : table) {
-      if (row.name == name && context.language.in(row.availability.stage_set)) return &row;
+      if (row.name == name && env.in(row.availability.stage_set)) return &row;
     }
   }
   return nullptr;
 }
 
-bool require_built_in(Context& context, const BuiltInVariable& variable, Loc loc) {
+bool require_built_in(const Environment& env, const BuiltInVariable& variable, Loc loc) {
   if ((variable.built_in == VertexId || variable.built_in == InstanceId) &&
-      !context.language.is(variable.availability.realms)) {
-    context.fail(loc, "Vulkan has no '{}'; use 'gl_{}Index'", variable.name,
-                 variable.built_in == VertexId ? "Vertex" : "Instance");
+      !env.is(variable.availability.variants)) {
+    env.error(loc, "Vulkan has no '{}'; use 'gl_{}Index'", variable.name,
+              variable.built_in == VertexId ? "Vertex" : "Instance");
     return false;
   }
   if (variable.availability.extensions.has(ARM_shader_framebuffer_fetch_depth_stencil) &&
-      context.language.has(variable.availability))
-    return require_own_source(context, loc, variable.name);
+      env.has(variable.availability))
+    return env.require_source_target(loc, variable.name);
   const bool is_colour = variable.name == "gl_FragColor" || variable.name == "gl_FragData";
-  return context.require_or_forgive(variable.availability, loc, variable.name,
-                                    is_colour ? "declare an 'out vec4'"
-                                    : variable.availability.realms == realm::kFixedFunction
-                                        ? "add 'compatibility' to #version"
-                                        : "");
+  return env.require_or_warn(variable.availability, loc, variable.name,
+                             is_colour ? "declare an 'out vec4'"
+                             : variable.availability.variants == variant::kFixedFunction
+                                 ? "add 'compatibility' to #version"
+                                 : "");
 }
 
-spv::BuiltIn spirv_name_of(const Context& context, const BuiltInVariable& variable) {
-  const bool is_multi_draw = context.language.version.es &&
-                             (variable.built_in == DrawIndex || variable.built_in == BaseVertex ||
-                              variable.built_in == BaseInstance);
-  if (context.options.target == Target::SameGlsl &&
-      (is_multi_draw || variable.name == "gl_ViewID_OVR"))
+spv::BuiltIn spirv_name_of(const Environment& env, const BuiltInVariable& variable) {
+  const bool is_multi_draw =
+      env.version.es && (variable.built_in == DrawIndex || variable.built_in == BaseVertex ||
+                         variable.built_in == BaseInstance);
+  if (env.options.target == Target::SameGlsl && (is_multi_draw || variable.name == "gl_ViewID_OVR"))
     return kNoBuiltIn;
-  if (context.options.target != Target::Vulkan || !context.language.in(kVert))
-    return variable.built_in;
-  return variable.built_in == VertexId     ? VertexIndex
-         : variable.built_in == InstanceId ? InstanceIndex
-                                           : variable.built_in;
+  // Both count from the first vertex of the draw. gl_InstanceID differs from Vulkan's index, and is
+  // left to legalization.
+  return env.options.target == Target::Vulkan && variable.built_in == VertexId ? VertexIndex
+                                                                               : variable.built_in;
 }
 
-TypeId type_of_built_in(Context& context, const BuiltInVariable& variable) {
+TypeId type_of_built_in(TypeTable& types, const BuiltInVariable& variable) {
   if (variable.length == 0) return variable.type;
-  return variable.length == kUnsized ? context.types.runtime_array(variable.type)
-                                     : context.module.array_type(variable.type, variable.length);
+  return variable.length == kUnsized ? types.module.types.runtime_array(variable.type)
+                                     : types.module.array_type(variable.type, variable.length);
 }
 
-std::optional<std::string_view> built_in_instance_name(const Context& context,
+std::optional<std::string_view> built_in_instance_name(const Environment& env,
                                                        std::string_view block, Storage storage) {
   for (const BuiltInBlock& known : kBlocks) {
-    if (known.name == block && known.storage == storage && context.language.in(known.stage_set))
+    if (known.name == block && known.storage == storage && env.in(known.stage_set))
       return known.instance;
   }
   return std::nullopt;
@@ -354,33 +346,34 @@ void suggest_built_in_variables(SpellingSuggestion& suggestion) {
   for (const BuiltInVariable& row : kVariables) suggestion.offer(row.name);
 }
 
-Symbol* declare_built_in(Context& context, Name name, Loc loc) {
-  const std::string_view text = context.text(name);
+Symbol* declare_built_in(ExprBuilder& builder, SymbolTable& symbols, ShaderInterface& shader,
+                         Name name, Loc loc) {
+  const std::string_view text = builder.env.text(name);
   if (!text.starts_with("gl_")) return nullptr;
-  const Language& language = context.language;
-  const BuiltInVariable* row = find_built_in_variable(context, text);
+  const Language& language = builder.env;
+  const BuiltInVariable* row = find_built_in_variable(builder.env, text);
   for (const BuiltInBlock& block : kBlocks) {
     const bool is_bare_member = block.instance.empty() && row != nullptr && row->home == block.home;
     if (language.in(block.stage_set) && (is_bare_member || block.instance == text)) {
-      return is_bare_member && !require_built_in(context, *row, loc)
-                 ? context.declare(name, loc, Symbol::Kind::Invalid)
-                 : declare_built_in_block(context, block, name, loc);
+      return is_bare_member && !require_built_in(builder.env, *row, loc)
+                 ? symbols.declare(name, loc, Symbol::Kind::Invalid)
+                 : declare_built_in_block(builder, symbols, shader, block, name, loc);
     }
   }
   if (row != nullptr && row->home == Home::None) {
-    require_built_in(context, *row, loc);
-    Symbol* symbol = add_symbol(context, name, Symbol::Kind::Variable);
-    symbol->variable = variable_for(context, *row, loc);
+    require_built_in(builder.env, *row, loc);
+    Symbol* symbol = symbols.declare_global(name, Symbol::Kind::Variable);
+    symbol->variable = variable_for(builder.types, shader, *row, loc);
     symbol->view = row->view;
     return symbol;
   }
-  if (const ir::Value value = built_in_constant(context, text, loc)) {
-    Symbol* symbol = add_symbol(context, name, Symbol::Kind::Constant);
+  if (const ir::Value value = built_in_constant(builder.types, shader, text, loc)) {
+    Symbol* symbol = symbols.declare_global(name, Symbol::Kind::Constant);
     symbol->constant = value;
     return symbol;
   }
-  if (Variable* uniform = declare_built_in_uniform(context, text, loc)) {
-    Symbol* symbol = add_symbol(context, name, Symbol::Kind::Variable);
+  if (Variable* uniform = declare_built_in_uniform(builder.types, symbols, shader, text, loc)) {
+    Symbol* symbol = symbols.declare_global(name, Symbol::Kind::Variable);
     symbol->variable = uniform;
     return symbol;
   }
@@ -389,8 +382,8 @@ Symbol* declare_built_in(Context& context, Name name, Loc loc) {
       std::ranges::count(opengl_variables(), text, &BuiltInVariable::name) != 0 ||
       std::ranges::count(vendor_variables(), text, &BuiltInVariable::name) != 0;
   if (!is_of_another_stage || row != nullptr) return nullptr;
-  context.require(only(0), loc, text);
-  return add_symbol(context, name, Symbol::Kind::Invalid);
+  builder.env.require(only(0), loc, text);
+  return symbols.declare_global(name, Symbol::Kind::Invalid);
 }
 
 }  // namespace shale::glsl

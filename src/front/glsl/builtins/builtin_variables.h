@@ -1,6 +1,8 @@
 #pragma once
 
-#include "front/glsl/check/context.h"
+#include "front/glsl/check/expr_builder.h"
+#include "front/glsl/check/shader_interface.h"
+#include "front/glsl/check/symbol_table.h"
 
 namespace shale::glsl {
 
@@ -24,42 +26,45 @@ struct BuiltInVariable {
 };
 
 // The one of this name for the stage at hand, or null.
-const BuiltInVariable* find_built_in_variable(const Context& context, std::string_view name);
-bool require_built_in(Context& context, const BuiltInVariable& variable, Loc loc);
+const BuiltInVariable* find_built_in_variable(const Environment& env, std::string_view name);
+bool require_built_in(const Environment& env, const BuiltInVariable& variable, Loc loc);
 // kNoBuiltIn too for one that source output finds by its name.
-spv::BuiltIn spirv_name_of(const Context& context, const BuiltInVariable& variable);
-TypeId type_of_built_in(Context& context, const BuiltInVariable& variable);
+spv::BuiltIn spirv_name_of(const Environment& env, const BuiltInVariable& variable);
+TypeId type_of_built_in(TypeTable& types, const BuiltInVariable& variable);
 void suggest_built_in_variables(SpellingSuggestion& suggestion);
 
 // Built-in variables, blocks and constants come into being on first use. Null if `name` is none.
-Symbol* declare_built_in(Context& context, Name name, Loc loc);
+Symbol* declare_built_in(ExprBuilder& builder, SymbolTable& symbols, ShaderInterface& shader,
+                         Name name, Loc loc);
 
 // What a built-in block must be called where it is declared again; none if the stage lacks it.
-std::optional<std::string_view> built_in_instance_name(const Context& context,
+std::optional<std::string_view> built_in_instance_name(const Environment& env,
                                                        std::string_view block, Storage storage);
 
 // vendor_built_ins.cpp
 std::span<const BuiltInVariable> vendor_variables();
 // Where the shader uses a vendor's name for what Khronos has since adopted, asks for the vendor's
 // SPIR-V extension.
-void request_vendor_extensions(Context& context);
+void request_vendor_extensions(TypeTable& types, const ShaderInterface& shader);
 
 // opengl_built_ins.cpp
 std::span<const BuiltInVariable> opengl_variables();
 // Such as gl_ModelViewMatrix. Null if `name` is none.
-Variable* declare_built_in_uniform(Context& context, std::string_view name, Loc loc);
+Variable* declare_built_in_uniform(TypeTable& types, SymbolTable& symbols, ShaderInterface& shader,
+                                   std::string_view name, Loc loc);
 // Such as gl_LightSourceParameters. Tells whether `name` is one.
-bool declare_built_in_type(Context& context, std::string_view name);
+bool declare_built_in_type(TypeTable& types, SymbolTable& symbols, std::string_view name);
 // gl_FragData and its like, whose size is the number of draw buffers.
 bool is_colour_array(const Variable& variable);
-u32 draw_buffer_count(const Context& context);
+u32 draw_buffer_count(const Environment& env);
 // The rules on them that need the whole shader.
-void check_opengl_outputs(Context& context);
+void check_opengl_outputs(const TypeTable& types, const ShaderInterface& shader);
 
 // A constant that a shader may give another value.
 constexpr std::string_view kMicromapSwitch = "gl_EnableOpacityMicromapEXT";
 
 // builtin_constants.cpp. None if there is no such constant.
-ir::Value built_in_constant(Context& context, std::string_view name, Loc loc);
+ir::Value built_in_constant(TypeTable& types, ShaderInterface& shader, std::string_view name,
+                            Loc loc);
 
 }  // namespace shale::glsl

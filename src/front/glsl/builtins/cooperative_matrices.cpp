@@ -8,96 +8,95 @@ namespace {
 
 bool matrices_differ(const SpecialCall& call, u32 first, MatrixParameter of_first, u32 second,
                      MatrixParameter of_second) {
-  return known_to_differ(call.context,
-                         matrix_parameter(call.context, call.type_id(first), of_first),
-                         matrix_parameter(call.context, call.type_id(second), of_second));
+  return known_to_differ(call.builder.types,
+                         matrix_parameter(call.builder.types, call.type_id(first), of_first),
+                         matrix_parameter(call.builder.types, call.type_id(second), of_second));
 }
 
 // The component of an array that Qualcomm's conversions take, or None.
 Scalar convertible_component(const SpecialCall& call, u32 index) {
-  const Type element = call.context.types[call.type(index).element];
+  const Type element = call.builder.types[call.type(index).element];
   const bool fits = call.is(index, TypeKind::Array) && element.is(TypeKind::Scalar) &&
                     (bit_width(element.scalar) == 32 || element.scalar == Scalar::F16);
   return fits ? element.scalar : Scalar::None;
 }
 
 // 0 where a specialization constant decides it.
-u32 fixed_number(const Context& context, ir::Value value) {
-  return context.module.is_constant(value) ? static_cast<u32>(context.module[value].bits) : 0;
+u32 fixed_number(const TypeTable& types, ir::Value value) {
+  return types.module.is_constant(value) ? static_cast<u32>(types.module[value].bits) : 0;
 }
 
 }  // namespace
 
-Expr* convert_cooperative_matrix(Context& context, TypeId to, Expr* matrix, u8 flags, Loc loc) {
-  const std::span<const ir::Value> wanted = context.types.parameters(to),
-                                   given = context.types.parameters(matrix->type);
+Expr* convert_cooperative_matrix(ExprBuilder& builder, TypeId to, Expr* matrix, u8 flags, Loc loc) {
+  const std::span<const ir::Value> wanted = builder.module.types.parameters(to),
+                                   given = builder.module.types.parameters(matrix->type);
   const bool changes_use = wanted.back() != given.back();
   if (!std::ranges::equal(wanted.first(raw(MatrixParameter::Use)),
                           given.first(raw(MatrixParameter::Use))) ||
-      (changes_use && (!may_have_use(context, matrix->type, MatrixUse::Accumulator) ||
-                       !context.language.has(NV_cooperative_matrix2)))) {
-    return context.fail(
+      (changes_use && (!may_have_use(builder.types, matrix->type, MatrixUse::Accumulator) ||
+                       !builder.env.has(NV_cooperative_matrix2)))) {
+    return builder.fail(
         loc, "a cooperative matrix converts only to one of the same scope, size and use{}",
-        context.language.has(NV_cooperative_matrix2) ? ", or from an accumulator to another use"
-                                                     : "");
+        builder.env.has(NV_cooperative_matrix2) ? ", or from an accumulator to another use" : "");
   }
-  if (changes_use && context.types[to].scalar == context.type_of(matrix).scalar)
-    return context.operation(Op::CooperativeMatrixConvertNV, to, loc, {matrix});
+  if (changes_use && builder.types[to].scalar == builder.types.of(matrix).scalar)
+    return builder.operation(Op::CooperativeMatrixConvertNV, to, loc, {matrix});
   // A conversion can change the use as well, but a bitcast between signs cannot.
-  const Scalar from = context.type_of(matrix).scalar;
+  const Scalar from = builder.types.of(matrix).scalar;
   const bool in_one_step = !changes_use || !is_integer(from) ||
-                           context.types[to].scalar != with_sign(from, !is_signed(from));
-  Expr* converted = context.make(
+                           builder.types[to].scalar != with_sign(from, !is_signed(from));
+  Expr* converted = builder.make(
       ExprKind::Convert,
-      in_one_step ? to : context.types.with_component(matrix->type, context.types[to].scalar), loc,
+      in_one_step ? to : builder.types.with_component(matrix->type, builder.types[to].scalar), loc,
       {matrix});
   if (failed(converted)) return converted;
   converted->ir_flags = flags;
   if (changes_use)
-    context.module.capabilities.push_back(raw(spv::Capability::CooperativeMatrixConversionsNV));
+    builder.module.capabilities.push_back(raw(spv::Capability::CooperativeMatrixConversionsNV));
   return in_one_step ? converted
-                     : context.operation(Op::CooperativeMatrixConvertNV, to, loc, {converted});
+                     : builder.operation(Op::CooperativeMatrixConvertNV, to, loc, {converted});
 }
 
 // coopMatLoad(out matrix, array, element, stride, layout), and coopMatStore likewise.
 Expr* matrix_transfer(const SpecialCall& call) {
   constexpr u32 kFirstArmLayout = 4202;
-  Context& context = call.context;
+  ExprBuilder& builder = call.builder;
   if (call.count() != 5 || !call.is(0, TypeKind::CooperativeMatrix))
     return call.refuse("a cooperative matrix, an array, an element, a stride and a layout");
-  const Type item = context.types[call.type(1).element];
+  const Type item = builder.types[call.type(1).element];
   if (!item.is_scalar_or_vector() || item.scalar == Scalar::Bool)
-    return context.fail(call.arguments[1]->loc,
+    return builder.fail(call.arguments[1]->loc,
                         "this must be an array of numbers in a buffer or in shared memory");
   const bool loads = call.op == Op::CooperativeMatrixLoadKHR;
   Expr* pointer = call.element_address(
       1, loads ? SpecialCall::Access::Reads : SpecialCall::Access::Writes, true);
   Expr* stride = call.value(3, ir::kUint);
   Expr* layout = call.constant(4, ir::kInt);
-  if (failed(pointer) || failed(layout)) return context.error_expr;
-  if (const ir::Value known = context.module.unspecialized(layout->value);
-      known && context.module[known].bits >= kFirstArmLayout)
-    context.module.capabilities.push_back(raw(spv::Capability::CooperativeMatrixLayoutsARM));
+  if (failed(pointer) || failed(layout)) return builder.poison();
+  if (const ir::Value known = builder.module.unspecialized(layout->value);
+      known && builder.module[known].bits >= kFirstArmLayout)
+    builder.module.capabilities.push_back(raw(spv::Capability::CooperativeMatrixLayoutsARM));
   return loads ? call.apply_into(0, {pointer, layout, stride})
                : call.apply(TypeId::Void, {pointer, call.arguments[0], layout, stride});
 }
 
 Expr* matrix_multiply_add(const SpecialCall& call) {
   using enum MatrixParameter;
-  Context& context = call.context;
+  ExprBuilder& builder = call.builder;
   const Exprs matrices = call.arguments;
   if (!call.is(0, TypeKind::CooperativeMatrix) || !call.is(1, TypeKind::CooperativeMatrix) ||
       !call.is(2, TypeKind::CooperativeMatrix) || matrices.size() > 4) {
-    return context.fail(call.loc,
+    return builder.fail(call.loc,
                         "coopMatMulAdd takes three cooperative matrices, and perhaps flags");
   }
   u32 flags = matrices.size() == 4
-                  ? static_cast<u32>(context.integer_value(matrices[3], "the flags").value_or(0))
+                  ? static_cast<u32>(builder.integer_value(matrices[3], "the flags").value_or(0))
                   : 0;
   for (u32 i = 0; i < 3; ++i) {
-    if (!may_have_use(context, call.type_id(i), static_cast<MatrixUse>(i)) ||
+    if (!may_have_use(builder.types, call.type_id(i), static_cast<MatrixUse>(i)) ||
         matrices_differ(call, i, Scope, 0, Scope)) {
-      return context.fail(
+      return builder.fail(
           matrices[i]->loc,
           "coopMatMulAdd takes an A, a B and an accumulator matrix, all of one scope");
     }
@@ -106,11 +105,11 @@ Expr* matrix_multiply_add(const SpecialCall& call) {
   }
   if (matrices_differ(call, 0, Columns, 1, Rows) || matrices_differ(call, 0, Rows, 2, Rows) ||
       matrices_differ(call, 1, Columns, 2, Columns)) {
-    return context.fail(call.loc,
+    return builder.fail(call.loc,
                         "the sizes of these matrices do not fit: they must be MxK, KxN and MxN");
   }
   ExprVector operands(matrices.first(3));
-  if (flags != 0) operands.push_back(context.literal(flags));
+  if (flags != 0) operands.push_back(builder.literal(flags));
   return call.apply(call.type_id(2), operands);
 }
 
@@ -121,7 +120,7 @@ Expr* matrix_saturate(const SpecialCall& call) {
   const Scalar to = call.type(0).scalar, from = call.type(1).scalar;
   if ((to != Scalar::E4M3 && to != Scalar::E5M2) || !is_float(from) || bit_width(from) <= 8)
     return call.refuse("a matrix of 8-bit floats, and one of wider floats");
-  return call.store(0, convert_cooperative_matrix(call.context, call.type_id(0), call.arguments[1],
+  return call.store(0, convert_cooperative_matrix(call.builder, call.type_id(0), call.arguments[1],
                                                   ir::flag::kSaturate, call.loc));
 }
 
@@ -129,8 +128,8 @@ Expr* matrix_transpose(const SpecialCall& call) {
   using enum MatrixParameter;
   if (call.count() != 2 || !call.is(0, TypeKind::CooperativeMatrix) ||
       !call.is(1, TypeKind::CooperativeMatrix) || call.type(0).scalar != call.type(1).scalar ||
-      !may_have_use(call.context, call.type_id(0), MatrixUse::B) ||
-      !may_have_use(call.context, call.type_id(1), MatrixUse::Accumulator) ||
+      !may_have_use(call.builder.types, call.type_id(0), MatrixUse::B) ||
+      !may_have_use(call.builder.types, call.type_id(1), MatrixUse::Accumulator) ||
       matrices_differ(call, 0, Scope, 1, Scope) || matrices_differ(call, 0, Rows, 1, Columns) ||
       matrices_differ(call, 0, Columns, 1, Rows))
     return call.refuse("an NxM B matrix and an MxN accumulator, of one scope and component type");
@@ -139,7 +138,7 @@ Expr* matrix_transpose(const SpecialCall& call) {
 
 // Each invocation's array is one row of the matrix, or one column of a B matrix.
 Expr* matrix_from_or_to_array(const SpecialCall& call) {
-  Context& context = call.context;
+  ExprBuilder& builder = call.builder;
   const u32 matrix = call.op == Op::CompositeExtractCoopMatQCOM ? 0 : 1, array = 1 - matrix;
   const Scalar component = call.type(matrix).scalar;
   const TypeId element = call.type(array).element;
@@ -148,21 +147,22 @@ Expr* matrix_from_or_to_array(const SpecialCall& call) {
       (element != ir::kUint && element != call.type(matrix).element))
     return call.refuse("a cooperative matrix, and an array of its components or of uints");
   const auto parameter = [&](MatrixParameter which) {
-    return matrix_parameter(context, call.type_id(matrix), which);
+    return matrix_parameter(builder.types, call.type_id(matrix), which);
   };
-  if (known_to_differ(context, parameter(MatrixParameter::Scope),
-                      context.module.uint32(raw(spv::Scope::Subgroup))))
-    return context.fail(call.arguments[matrix]->loc,
+  if (known_to_differ(builder.types, parameter(MatrixParameter::Scope),
+                      builder.module.uint32(raw(spv::Scope::Subgroup))))
+    return builder.fail(call.arguments[matrix]->loc,
                         "this matrix must have the scope of a subgroup");
   const bool by_columns =
-      fixed_number(context, parameter(MatrixParameter::Use)) == raw(MatrixUse::B);
-  const u64 line_bits = u64{bit_width(component)} *
-                        fixed_number(context, parameter(by_columns ? MatrixParameter::Rows
-                                                                   : MatrixParameter::Columns));
-  const u64 array_bits = u64{bit_width(context.types[element].scalar)} *
-                         fixed_number(context, call.type(array).length());
+      fixed_number(builder.types, parameter(MatrixParameter::Use)) == raw(MatrixUse::B);
+  const u64 line_bits =
+      u64{bit_width(component)} *
+      fixed_number(builder.types,
+                   parameter(by_columns ? MatrixParameter::Rows : MatrixParameter::Columns));
+  const u64 array_bits = u64{bit_width(builder.types[element].scalar)} *
+                         fixed_number(builder.types, call.type(array).length());
   if (line_bits != 0 && array_bits != 0 && line_bits != array_bits) {
-    return context.fail(call.arguments[array]->loc,
+    return builder.fail(call.arguments[array]->loc,
                         "this array must be as large as a {} of the matrix",
                         by_columns ? "column" : "row");
   }
@@ -172,7 +172,7 @@ Expr* matrix_from_or_to_array(const SpecialCall& call) {
 Expr* array_bitcast(const SpecialCall& call) {
   const auto bits = [&](u32 index) {
     return u64{bit_width(convertible_component(call, index))} *
-           fixed_number(call.context, call.type(index).length());
+           fixed_number(call.builder.types, call.type(index).length());
   };
   if (call.count() != 2 || convertible_component(call, 0) == Scalar::None ||
       convertible_component(call, 1) == Scalar::None ||
@@ -182,16 +182,16 @@ Expr* array_bitcast(const SpecialCall& call) {
 }
 
 Expr* array_slice(const SpecialCall& call) {
-  Context& context = call.context;
+  ExprBuilder& builder = call.builder;
   const Scalar component = convertible_component(call, 0);
   if (call.count() != 3 || component == Scalar::None || convertible_component(call, 2) != component)
     return call.refuse("an array of int, uint, float or float16_t, an index, and a like array");
   Expr* start = call.value(1, call.type_id(1) == ir::kUint ? ir::kUint : ir::kInt);
-  const u64 whole = fixed_number(context, call.type(0).length()),
-            part = fixed_number(context, call.type(2).length());
+  const u64 whole = fixed_number(builder.types, call.type(0).length()),
+            part = fixed_number(builder.types, call.type(2).length());
   if (whole != 0 &&
-      part + (context.is_constant(start) ? context.module[start->value].bits : 0) > whole)
-    return context.fail(call.loc, "this slice does not lie within the array");
+      part + (builder.is_constant(start) ? builder.module[start->value].bits : 0) > whole)
+    return builder.fail(call.loc, "this slice does not lie within the array");
   return call.apply_into(2, {call.arguments[0], start});
 }
 

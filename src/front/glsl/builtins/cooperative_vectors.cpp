@@ -8,13 +8,13 @@ namespace {
 // Appends the address of a whole array, and the offset in bytes that follows it in the call.
 void add_array_and_offset(const SpecialCall& call, u32 index, SpecialCall::Access access,
                           ExprVector& operands) {
-  Context& context = call.context;
+  ExprBuilder& builder = call.builder;
   const bool may_be_shared =
       call.op == Op::CooperativeVectorLoadNV || call.op == Op::CooperativeVectorStoreNV;
   Expr* array = call.array_in_memory(index, access, may_be_shared);
-  if (!failed(array) && !context.types[call.type(index).element].is_scalar_or_vector())
-    array = context.fail(array->loc, "this must be an array of scalars or vectors");
-  operands.push_back(failed(array) ? array : address_of(context, array));
+  if (!failed(array) && !builder.types[call.type(index).element].is_scalar_or_vector())
+    array = builder.fail(array->loc, "this must be an array of scalars or vectors");
+  operands.push_back(failed(array) ? array : address_of(builder, array));
   operands.push_back(call.offset(index + 1));
 }
 
@@ -35,7 +35,7 @@ Expr* vector_transfer(const SpecialCall& call) {
 
 Expr* vector_multiply(const SpecialCall& call) {
   using spv::CooperativeMatrixOperands;
-  Context& context = call.context;
+  ExprBuilder& builder = call.builder;
   const u32 arrays = call.op == Op::CooperativeVectorMatrixMulAddNV ? 2 : 1;
   if (call.count() != 8 + 3 * arrays || !call.is(0, TypeKind::CooperativeVector) ||
       !call.is(1, TypeKind::CooperativeVector)) {
@@ -53,9 +53,9 @@ Expr* vector_multiply(const SpecialCall& call) {
   const Expr* rows = call.arguments[next];
   for (const TypeId type : {ir::kUint, ir::kUint, ir::kInt, ir::kBool})
     operands.push_back(call.constant(next++, type));
-  if (call.type(0).count != 0 && context.is_constant(rows) &&
-      context.module[rows->value].bits != call.type(0).count)
-    return context.fail(rows->loc, "M must be the length of the result");
+  if (call.type(0).count != 0 && builder.is_constant(rows) &&
+      builder.module[rows->value].bits != call.type(0).count)
+    return builder.fail(rows->loc, "M must be the length of the result");
   operands.push_back(call.value(next, ir::kUint));
   const u32 signs =
       (is_signed(call.type(1).scalar) ? raw(CooperativeMatrixOperands::MatrixBSignedComponentsKHR)
@@ -63,7 +63,7 @@ Expr* vector_multiply(const SpecialCall& call) {
       (is_signed(call.type(0).scalar)
            ? raw(CooperativeMatrixOperands::MatrixResultSignedComponentsKHR)
            : 0);
-  if (signs != 0) operands.push_back(context.literal(signs));
+  if (signs != 0) operands.push_back(builder.literal(signs));
   return call.apply_into(0, operands);
 }
 

@@ -48,18 +48,18 @@ constexpr NameTable kImageTable(kImageRows);
 
 class ImageCall {
  public:
-  ImageCall(Context& context, const ImageRow& row, Exprs arguments, Loc loc)
-      : context_(context),
+  ImageCall(ExprBuilder& builder, const ImageRow& row, Exprs arguments, Loc loc)
+      : builder_(builder),
         row_(row),
         loc_(loc),
-        image_(arguments.empty() ? context.error_expr : arguments[0]),
-        call_(context, row.name, arguments, loc) {}
+        image_(arguments.empty() ? builder.poison() : arguments[0]),
+        call_(builder, row.name, arguments, loc) {}
 
   Expr* check() {
-    const Type type = context_.type_of(image_);
+    const Type type = types_.of(image_);
     if (!type.is(TypeKind::Image) || is_counter(type) || is_attachment(type)) return call_.refuse();
     shape_ = type.image();
-    scalar_ = context_.types[type.element].scalar;
+    scalar_ = types_[type.element].scalar;
     op_ = is_float(scalar_) ? row_.for_float : is_signed(scalar_) ? row_.op : row_.for_unsigned;
     const bool is_subpass = shape_.dim == Dim::SubpassData;
     if (!shape_.storage || op_ == Op::Nop || is_subpass != (row_.name == "subpassLoad") ||
@@ -69,28 +69,28 @@ class ImageCall {
 
     const u32 count = shape_.dim == Dim::Cube ? 3 : size_count(shape_);
     const TypeId coordinates = ir::numeric_type(Scalar::I32, count);
-    coordinate_ = is_subpass ? context_.constant(context_.module.zero(coordinates), loc_)
-                             : call_.take(coordinates);
+    coordinate_ =
+        is_subpass ? builder_.constant(module_.zero(coordinates), loc_) : call_.take(coordinates);
     if (shape_.multisampled) sample_ = call_.take(ir::kInt);
     if (row_.name.ends_with("LodAMD")) {
       if (shape_.multisampled || shape_.dim == Dim::Rect || shape_.dim == Dim::Buffer)
         return call_.refuse();
       level_ = call_.take(ir::kInt);
-      context_.module.capabilities.push_back(raw(spv::Capability::ImageReadWriteLodAMD));
+      module_.capabilities.push_back(raw(spv::Capability::ImageReadWriteLodAMD));
     }
     const bool reads = op_ != Op::ImageWrite && op_ != Op::AtomicStore;
     const bool writes = op_ != Op::ImageRead && op_ != Op::ImageSparseRead && op_ != Op::AtomicLoad;
     if (reads && (image_->memory & ir::memory::kWriteOnly) != 0)
-      return context_.fail(image_->loc, "this image is writeonly, so it cannot be read");
+      return builder_.fail(image_->loc, "this image is writeonly, so it cannot be read");
     if (writes && (image_->memory & ir::memory::kReadOnly) != 0)
-      return context_.fail(image_->loc, "this image is readonly, so it cannot be written");
+      return builder_.fail(image_->loc, "this image is readonly, so it cannot be written");
     return row_.name.starts_with("imageAtomic") ? image_atomic() : load_or_store();
   }
 
  private:
   Expr* query() {
-    if (!call_.finish()) return context_.error_expr;
-    Expr* result = context_.operation(
+    if (!call_.finish()) return builder_.poison();
+    Expr* result = builder_.operation(
         op_, ir::numeric_type(Scalar::I32, op_ == Op::ImageQuerySize ? size_count(shape_) : 1),
         loc_, {image_});
     result->precision = Precision::High;
@@ -102,21 +102,21 @@ class ImageCall {
     Expr* texel = op_ == Op::ImageWrite        ? call_.take(texel_type)
                   : op_ == Op::ImageSparseRead ? call_.take_output(texel_type)
                                                : nullptr;
-    if (!call_.finish()) return context_.error_expr;
+    if (!call_.finish()) return builder_.poison();
     ExprVector operands{image_, coordinate_};
     Expr* selector = sample_ != nullptr ? sample_ : level_;
     if (op_ == Op::ImageWrite) {
       if (selector != nullptr)
-        texel = sequence(context_, selector = context_.shared(selector), texel, loc_);
+        texel = sequence(builder_, selector = builder_.shared(selector), texel, loc_);
       operands.push_back(texel);
     }
     if (selector != nullptr)
-      operands.append({{context_.literal(raw(sample_ != nullptr ? spv::ImageOperands::Sample
+      operands.append({{builder_.literal(raw(sample_ != nullptr ? spv::ImageOperands::Sample
                                                                 : spv::ImageOperands::Lod)),
                         selector}});
-    if (op_ == Op::ImageSparseRead) return sparse_operation(context_, op_, texel, operands, loc_);
+    if (op_ == Op::ImageSparseRead) return sparse_operation(builder_, op_, texel, operands, loc_);
     Expr* result =
-        context_.operation(op_, op_ == Op::ImageWrite ? TypeId::Void : texel_type, loc_, operands);
+        builder_.operation(op_, op_ == Op::ImageWrite ? TypeId::Void : texel_type, loc_, operands);
     result->precision = image_->precision;
     return result;
   }
@@ -125,7 +125,7 @@ class ImageCall {
     const ImageFormat format = shape_.format;
     const bool is_packed = (format == ImageFormat::Rg16f || format == ImageFormat::Rgba16f) &&
                            op_ != Op::AtomicLoad && op_ != Op::AtomicStore &&
-                           context_.language.has(NV_shader_atomic_fp16_vector);
+                           env_.has(NV_shader_atomic_fp16_vector);
     const TypeId type = is_packed
                             ? ir::numeric_type(Scalar::F16, format == ImageFormat::Rg16f ? 2 : 4)
                             : ir::numeric_type(scalar_);
@@ -134,31 +134,34 @@ class ImageCall {
     for (u32 i = op_ == Op::AtomicLoad ? 0 : swaps ? 2 : 1; i != 0; --i)
       rest.push_back(call_.take(type));
     const bool scoped = op_ == Op::AtomicLoad || op_ == Op::AtomicStore ||
-                        (call_.remaining() != 0 && context_.language.has(kScopes));
+                        (call_.remaining() != 0 && env_.has(kScopes));
     for (u32 i = scoped ? (swaps ? 5 : 3) : 0; i != 0; --i) rest.push_back(call_.take(ir::kInt));
-    if (!call_.finish()) return context_.error_expr;
+    if (!call_.finish()) return builder_.poison();
 
     const Expr* root = root_of(image_);
     // A parameter cannot state its format. Drivers let that pass, and glslang does not.
     const bool is_parameter =
-        root != nullptr && !root->variable->is_global && context_.options.forgives;
+        root != nullptr && !root->variable->is_global && env_.options.forgives;
     if (!is_packed && format != ImageFormat::R32i && format != ImageFormat::R32ui &&
         format != ImageFormat::R32f && format != ImageFormat::R64i &&
         format != ImageFormat::R64ui && !(is_parameter && format == ImageFormat::Unknown)) {
-      return context_.fail(
+      return builder_.fail(
           image_->loc,
           "an atomic operation needs an image of format r32i, r32ui, r32f, r64i or r64ui");
     }
-    Expr* pointer = context_.operation(Op::ImageTexelPointer,
-                                       context_.types.pointer(spv::StorageClass::Image, type), loc_,
-                                       {address_of(context_, image_), coordinate_,
-                                        sample_ != nullptr ? sample_ : context_.uint_constant(0)});
+    Expr* pointer = builder_.operation(Op::ImageTexelPointer,
+                                       module_.types.pointer(spv::StorageClass::Image, type), loc_,
+                                       {address_of(builder_, image_), coordinate_,
+                                        sample_ != nullptr ? sample_ : builder_.uint_constant(0)});
     if (failed(pointer)) return pointer;
     pointer->memory = image_->memory & ir::memory::kVolatile;
-    return atomic(context_, op_, type, pointer, rest, loc_);
+    return atomic(builder_, op_, type, pointer, rest, loc_);
   }
 
-  Context& context_;
+  ExprBuilder& builder_;
+  const Environment& env_ = builder_.env;
+  TypeTable& types_ = builder_.types;
+  ir::Module& module_ = builder_.module;
   const ImageRow& row_;
   Loc loc_;
   Expr* image_;
@@ -173,18 +176,12 @@ class ImageCall {
 
 }  // namespace
 
-Expr* call_image_function(Context& context, std::string_view name, Exprs arguments, Loc loc) {
+Expr* call_image_function(ExprBuilder& builder, std::string_view name, Exprs arguments, Loc loc) {
   const ImageRow* row = kImageTable.find(name);
-  if (row == nullptr) {
-    for (const auto family :
-         {call_attachment_function, call_vendor_texture_function, call_yuv_function}) {
-      if (Expr* result = family(context, name, arguments, loc)) return result;
-    }
-    return nullptr;
-  }
-  return context.require(row->availability, loc, name)
-             ? ImageCall(context, *row, arguments, loc).check()
-             : context.error_expr;
+  if (row == nullptr) return nullptr;
+  return builder.env.require(row->availability, loc, name)
+             ? ImageCall(builder, *row, arguments, loc).check()
+             : builder.poison();
 }
 
 }  // namespace shale::glsl

@@ -8,31 +8,31 @@ namespace {
 
 // The overload of the named function that `fits`, as an operand. `expected` is its signature.
 Expr* callback(const SpecialCall& call, u32 index, std::string_view expected, auto fits) {
-  Context& context = call.context;
+  ExprBuilder& builder = call.builder;
   Expr* operand = call.arguments[index];
   auto* function = call.is_function(index) ? static_cast<Function*>(operand->function) : nullptr;
   while (function != nullptr && (function->instruction != nullptr || !fits(*function)))
     function = function->next_overload;
   if (function == nullptr)
-    return context.fail(operand->loc, "this must name a function '{}'", expected);
+    return builder.fail(operand->loc, "this must name a function '{}'", expected);
   for (u32 i = 0; i < function->parameters.size(); ++i) {
     const Variable& parameter = function->parameter(i);
     if (parameter.passing == tree::Passing::In && parameter.qualifiers.has(qualifier::kConst))
       continue;
-    context.fail(operand->loc, "each parameter of '{}' must be 'const in'", function->name);
-    context.diagnostics.note(parameter.loc, "this one is not");
-    return context.error_expr;
+    builder.env.error(operand->loc, "each parameter of '{}' must be 'const in'", function->name);
+    builder.env.diagnostics.note(parameter.loc, "this one is not");
+    return builder.poison();
   }
   operand->function = function;
-  note_call(context, *function, operand->loc);
+  call.current.note_call(*function, operand->loc);
   return operand;
 }
 
 Expr* callback_of_type(const SpecialCall& call, u32 index, TypeId result, List<TypeId> parameters) {
   std::string listed;
   for (const TypeId type : parameters)
-    listed += (listed.empty() ? "" : ", ") + call.context.name_of(type);
-  return callback(call, index, formatted("{} f({})", call.context.name_of(result), listed),
+    listed += (listed.empty() ? "" : ", ") + call.builder.types.name_of(type);
+  return callback(call, index, formatted("{} f({})", call.builder.types.name_of(result), listed),
                   [&](const Function& function) {
                     return function.result == result &&
                            std::ranges::equal(function.parameters, parameters, {},
@@ -45,30 +45,30 @@ Expr* callback_of_type(const SpecialCall& call, u32 index, TypeId result, List<T
 Expr* matrix_reduce(const SpecialCall& call) {
   using enum MatrixParameter;
   constexpr i64 kByRow = 1, kByColumn = 2, kByTwoByTwo = 4;
-  Context& context = call.context;
+  ExprBuilder& builder = call.builder;
   const auto is_accumulator = [&](u32 index) {
     return call.is(index, TypeKind::CooperativeMatrix) &&
-           may_have_use(context, call.type_id(index), MatrixUse::Accumulator);
+           may_have_use(builder.types, call.type_id(index), MatrixUse::Accumulator);
   };
   if (call.count() != 4 || !is_accumulator(0) || !is_accumulator(1) ||
       call.type(0).scalar != call.type(1).scalar)
     return call.refuse("two accumulators of one component type, a mask and a function");
   const i64 mask =
-      context.integer_value(call.arguments[2], "the mask").value_or(kByRow | kByColumn);
+      builder.integer_value(call.arguments[2], "the mask").value_or(kByRow | kByColumn);
   if (mask < kByRow || mask > kByTwoByTwo)
-    return context.fail(call.arguments[2]->loc, "this is no gl_CooperativeMatrixReduce value");
+    return builder.fail(call.arguments[2]->loc, "this is no gl_CooperativeMatrixReduce value");
   const auto fits = [&](MatrixParameter which, u64 factor) {
-    const ir::Value result = matrix_parameter(context, call.type_id(0), which),
-                    source = matrix_parameter(context, call.type_id(1), which);
-    return !context.module.is_constant(result) || !context.module.is_constant(source) ||
-           context.module[result].bits * factor == context.module[source].bits;
+    const ir::Value result = matrix_parameter(builder.types, call.type_id(0), which),
+                    source = matrix_parameter(builder.types, call.type_id(1), which);
+    return !builder.module.is_constant(result) || !builder.module.is_constant(source) ||
+           builder.module[result].bits * factor == builder.module[source].bits;
   };
   if (!fits(Scope, 1) || (mask == kByRow && !fits(Rows, 1)) ||
       (mask == kByColumn && !fits(Columns, 1)) ||
       (mask == kByTwoByTwo && !(fits(Rows, 2) && fits(Columns, 2))))
-    return context.fail(call.loc, "the scope or size of the result does not fit this reduction");
+    return builder.fail(call.loc, "the scope or size of the result does not fit this reduction");
   const TypeId component = call.type(0).element;
-  return call.apply_into(0, {call.arguments[1], context.literal(static_cast<u32>(mask)),
+  return call.apply_into(0, {call.arguments[1], builder.literal(static_cast<u32>(mask)),
                              callback_of_type(call, 3, component, {component, component})});
 }
 
@@ -97,21 +97,21 @@ Expr* matrix_per_element(const SpecialCall& call) {
 }
 
 Expr* decode_function(const SpecialCall& call, u32 index, u32 rank, bool gives_vector) {
-  Context& context = call.context;
+  ExprBuilder& builder = call.builder;
   const Type matrix = call.type(0);
-  const TypeId coordinates = context.module.array_type(ir::kUint, rank);
-  const std::string component = context.name_of(matrix.element);
+  const TypeId coordinates = builder.module.array_type(ir::kUint, rank);
+  const std::string component = builder.types.name_of(matrix.element);
   const std::string expected =
       formatted("{0} f(a buffer reference, uint[{1}], uint[{1}])",
                 gives_vector ? formatted("vector<{}, 2, 4 or 8>", component) : component, rank);
   return callback(call, index, expected, [&](const Function& function) {
-    const Type result = context.types[function.result];
+    const Type result = builder.types[function.result];
     const bool is_vector = (result.is(TypeKind::Vector) || result.is(TypeKind::LongVector)) &&
                            (result.count == 2 || result.count == 4 || result.count == 8);
     return result.scalar == matrix.scalar &&
            (gives_vector ? is_vector : result.is(TypeKind::Scalar)) &&
            function.parameters.size() == 3 &&
-           context.types[function.parameters[0]->type].is(TypeKind::Pointer) &&
+           builder.types[function.parameters[0]->type].is(TypeKind::Pointer) &&
            function.parameters[1]->type == coordinates &&
            function.parameters[2]->type == coordinates;
   });

@@ -19,18 +19,18 @@ constexpr Storage kIn = Storage::In, kOut = Storage::Out;
 constexpr u8 kUnsized = BuiltInVariable::kUnsized;
 constexpr u32 kMostTextureCoordinates = 8;
 
-constexpr Availability kColours = always().in(kFrag).only(realm::kLegacy),
+constexpr Availability kColours = always().in(kFrag).only(variant::kLegacy),
                        kSecondColours =
-                           with(EXT_blend_func_extended).in(kFrag).only(realm::kLegacy),
+                           with(EXT_blend_func_extended).in(kFrag).only(variant::kLegacy),
                        kAttributes = kFixedFunction.in(kVert),
                        kGiven = kFixedFunction.in(kVert | kTese | kGeom),
                        kTaken = kFixedFunction.in(kFrag);
 constexpr Availability of_vertices(Availability feature) {
-  return feature.in(kVert).only(realm::kOpenGl);
+  return feature.in(kVert).only(variant::kOpenGl);
 }
 constexpr Availability kDepthFetch =
-    with(ARM_shader_framebuffer_fetch_depth_stencil).in(kFrag).only(realm::kOpenGl);
-constexpr Availability kBoxes = with(EXT_primitive_bounding_box).in(kTesc).only(realm::kOpenGl);
+    with(ARM_shader_framebuffer_fetch_depth_stencil).in(kFrag).only(variant::kOpenGl);
+constexpr Availability kBoxes = with(EXT_primitive_bounding_box).in(kTesc).only(variant::kOpenGl);
 
 constexpr BuiltInVariable kVariables[] = {
     {"gl_VertexID", BuiltIn::VertexId, kInt, kIn, of_vertices(kFullIntegers)},
@@ -38,18 +38,18 @@ constexpr BuiltInVariable kVariables[] = {
      of_vertices(since(140, 300, EXT_gpu_shader4, EXT_draw_instanced, ARB_draw_instanced))},
     {"gl_InstanceIDARB", BuiltIn::InstanceId, kInt, kIn, of_vertices(with(ARB_draw_instanced))},
     {"gl_FragDepthEXT", BuiltIn::FragDepth, kFloat, kOut,
-     with(EXT_frag_depth).in(kFrag).only(realm::kLegacy)},
+     with(EXT_frag_depth).in(kFrag).only(variant::kLegacy)},
     {"gl_FragColor", kNoBuiltIn, kVec4, kOut, kColours},
     {"gl_FragData", kNoBuiltIn, kVec4, kOut, kColours, kUnsized},
     {"gl_SecondaryFragColorEXT", kNoBuiltIn, kVec4, kOut, kSecondColours},
     {"gl_SecondaryFragDataEXT", kNoBuiltIn, kVec4, kOut, kSecondColours, 1},
     {"gl_LastFragData", kNoBuiltIn, kVec4, kIn,
-     kFramebufferFetch.only(realm::kOpenGl | realm::kLegacy), kUnsized},
+     kFramebufferFetch.only(variant::kOpenGl | variant::kLegacy), kUnsized},
     {"gl_LastFragColorARM", kNoBuiltIn, kVec4, kIn,
-     with(ARM_shader_framebuffer_fetch).in(kFrag).only(realm::kOpenGl)},
+     with(ARM_shader_framebuffer_fetch).in(kFrag).only(variant::kOpenGl)},
     {"gl_LastFragDepthARM", kNoBuiltIn, kFloat, kIn, kDepthFetch},
     {"gl_LastFragStencilARM", kNoBuiltIn, kInt, kIn, kDepthFetch},
-    {"gl_BoundingBox", kNoBuiltIn, kVec4, kOut, since(kNever, 320).in(kTesc).only(realm::kOpenGl),
+    {"gl_BoundingBox", kNoBuiltIn, kVec4, kOut, since(kNever, 320).in(kTesc).only(variant::kOpenGl),
      2, qualifier::kPatch},
     {"gl_BoundingBoxEXT", kNoBuiltIn, kVec4, kOut, kBoxes, 2, qualifier::kPatch},
     {"gl_BoundingBoxOES", kNoBuiltIn, kVec4, kOut, kBoxes, 2, qualifier::kPatch},
@@ -125,38 +125,36 @@ constexpr State kStates[] = {
     {"gl_Fog", kStruct, 0, "gl_FogParameters", "color4 density start end scale"},
 };
 
-TypeId struct_of(Context& context, const State& state) {
-  const Name name = context.names.intern(state.structure);
-  if (const Symbol* known = context.scopes.find(name)) return known->type;
+TypeId state_struct(TypeTable& types, SymbolTable& symbols, const State& state) {
+  const Name name = types.env.names.intern(state.structure);
+  if (const Symbol* known = symbols.find(name)) return known->type;
   std::vector<Field> fields;
   for (std::string_view rest = state.members; !rest.empty();) {
     std::string_view member = rest.substr(0, rest.find(' '));
     rest.remove_prefix(std::min(member.size() + 1, rest.size()));
     Field& field = fields.emplace_back();
     field.type = member.ends_with('4') ? kVec4 : member.ends_with('3') ? kVec3 : kFloat;
-    field.name = context.names.intern(member.substr(0, member.find_first_of("34")));
+    field.name = types.env.names.intern(member.substr(0, member.find_first_of("34")));
     field.qualifiers.precision = Precision::High;
   }
-  Symbol& symbol = *context.arena.make<Symbol>();
-  symbol.kind = Symbol::Kind::Type;
-  symbol.type =
-      declare_built_in_struct(context, state.structure, context.arena.copy<Field>(fields));
-  context.scopes.add_global(name, &symbol);
-  return symbol.type;
+  const TypeId type =
+      declare_built_in_struct(types, symbols, state.structure, types.env.arena.copy<Field>(fields));
+  symbols.declare_global(name, Symbol::Kind::Type)->type = type;
+  return type;
 }
 
-const Variable* written_output(const Context& context, auto matches) {
-  const auto found = std::ranges::find_if(context.globals, [&](const Variable* global) {
-    return global->qualifiers.storage == kOut && global->written && matches(*global);
+const Variable* written_output(const ShaderInterface& shader, auto matches) {
+  const auto found = std::ranges::find_if(shader.globals(), [&](const Variable* global) {
+    return global->qualifiers.storage == kOut && global->is_written && matches(*global);
   });
-  return found == context.globals.end() ? nullptr : *found;
+  return found == shader.globals().end() ? nullptr : *found;
 }
 
 // They all lie at location 0, so one that is only mentioned must give way to the one that is
 // written.
-void drop_idle_colours(Context& context) {
-  for (Variable* global : context.globals) {
-    if (global->written || (global->name != "gl_FragColor" && global->name != "gl_FragData"))
+void drop_idle_colours(const ShaderInterface& shader) {
+  for (Variable* global : shader.globals()) {
+    if (global->is_written || (global->name != "gl_FragColor" && global->name != "gl_FragData"))
       continue;
     global->qualifiers = {};
   }
@@ -166,17 +164,17 @@ void drop_idle_colours(Context& context) {
 
 std::span<const BuiltInVariable> opengl_variables() { return kVariables; }
 
-bool declare_built_in_type(Context& context, std::string_view name) {
-  if (declare_footprint_type(context, name) != TypeId::None) return true;
+bool declare_built_in_type(TypeTable& types, SymbolTable& symbols, std::string_view name) {
+  if (declare_footprint_type(types, symbols, name) != TypeId::None) return true;
   const State* state = std::ranges::find(kStates, name, &State::structure);
-  const bool exists =
-      state != std::end(kStates) &&
-      context.language.is(state == kStates ? realm::kOpenGl : realm::kFixedFunction);
-  if (exists) struct_of(context, *state);
+  const bool exists = state != std::end(kStates) &&
+                      types.env.is(state == kStates ? variant::kOpenGl : variant::kFixedFunction);
+  if (exists) state_struct(types, symbols, *state);
   return exists;
 }
 
-Variable* declare_built_in_uniform(Context& context, std::string_view name, Loc loc) {
+Variable* declare_built_in_uniform(TypeTable& types, SymbolTable& symbols, ShaderInterface& shader,
+                                   std::string_view name, Loc loc) {
   std::string_view plain = name;
   for (const std::string_view form : {"Transpose", "Inverse"}) {
     if (plain.ends_with(form)) plain.remove_suffix(form.size());
@@ -184,21 +182,22 @@ Variable* declare_built_in_uniform(Context& context, std::string_view name, Loc 
   const State* state = std::ranges::find(kStates, plain, &State::name);
   if (state == std::end(kStates) || (plain != name && state->type != kMat4)) return nullptr;
   if (state->name == "gl_DepthRange" || state->name == "gl_NumSamples") {
-    context.require(
+    types.env.require(
         (state->type == kInt ? since(400, 320, ARB_sample_shading, OES_sample_variables).in(kFrag)
                              : always())
-            .only(realm::kOpenGl),
+            .only(variant::kOpenGl),
         loc, name);
   } else {
-    context.require_or_forgive(kFixedFunction, loc, name, "add 'compatibility' to #version");
+    types.env.require_or_warn(kFixedFunction, loc, name, "add 'compatibility' to #version");
   }
-  const TypeId element = state->type == kStruct ? struct_of(context, *state) : state->type;
+  const TypeId element =
+      state->type == kStruct ? state_struct(types, symbols, *state) : state->type;
   Qualifiers qualifiers;
   qualifiers.storage = Storage::Uniform;
-  context.has_opengl_uniforms = true;
+  shader.note_opengl_uniform();
   Variable* variable = add_global(
-      context, qualifiers, name,
-      state->length == 0 ? element : context.module.array_type(element, state->length), Loc::None);
+      types.env, shader, qualifiers, name,
+      state->length == 0 ? element : types.module.array_type(element, state->length), Loc::None);
   variable->precision = state->type == kStruct ? Precision::None : Precision::High;
   return variable;
 }
@@ -207,41 +206,42 @@ bool is_colour_array(const Variable& variable) {
   return variable.built_in != nullptr && variable.name.ends_with("FragData");
 }
 
-u32 draw_buffer_count(const Context& context) {
-  return context.language.has(since(0, 300, EXT_draw_buffers)) ? 8 : 1;
+u32 draw_buffer_count(const Environment& env) {
+  return env.has(since(0, 300, EXT_draw_buffers)) ? 8 : 1;
 }
 
-void check_opengl_outputs(Context& context) {
-  for (const Variable* global : context.globals) {
+void check_opengl_outputs(const TypeTable& types, const ShaderInterface& shader) {
+  for (const Variable* global : shader.globals()) {
     const u32 most =
-        is_colour_array(*global) ? draw_buffer_count(context) : kMostTextureCoordinates;
+        is_colour_array(*global) ? draw_buffer_count(types.env) : kMostTextureCoordinates;
     if ((is_colour_array(*global) || global->name == "gl_TexCoord") &&
-        std::max(global->implicit.length, context.types[global->type].count) > most)
-      context.fail(global->loc, "'{}' has at most {} element{}", global->name, most,
-                   most == 1 ? "" : "s");
+        std::max(global->implicit.length, types[global->type].count) > most)
+      types.env.error(global->loc, "'{}' has at most {} element{}", global->name, most,
+                      most == 1 ? "" : "s");
   }
-  drop_idle_colours(context);
-  if (!context.language.is_opengl()) return;
+  drop_idle_colours(shader);
+  if (!types.env.is_opengl()) return;
   const auto named = [&](std::string_view name) {
-    return written_output(context, [&](const Variable& output) { return output.name == name; });
+    return written_output(shader, [&](const Variable& output) { return output.name == name; });
   };
-  if (!context.language.in(kFrag)) return;
+  if (!types.env.in(kFrag)) return;
   const Variable* own =
-      written_output(context, [](const Variable& output) { return output.built_in == nullptr; });
+      written_output(shader, [](const Variable& output) { return output.built_in == nullptr; });
   if ((named("gl_FragColor") != nullptr ? 1 : 0) + (named("gl_FragData") != nullptr ? 1 : 0) +
           (own != nullptr ? 1 : 0) >
       1)
-    context.fail(Loc::None,
-                 "a shader can write only one of gl_FragColor, gl_FragData and outputs of its own");
+    types.env.error(
+        Loc::None,
+        "a shader can write only one of gl_FragColor, gl_FragData and outputs of its own");
   const auto is_own = [](const Variable* global) {
     return global->qualifiers.storage == kOut && global->built_in == nullptr;
   };
-  if (!context.language.version.es || std::ranges::count_if(context.globals, is_own) < 2 ||
-      context.language.has(EXT_blend_func_extended))
+  if (!types.env.version.es || std::ranges::count_if(shader.globals(), is_own) < 2 ||
+      types.env.has(EXT_blend_func_extended))
     return;
-  for (const Variable* global : context.globals) {
+  for (const Variable* global : shader.globals()) {
     if (is_own(global) && !global->qualifiers.layout->has(Key::Location))
-      context.fail(global->loc, "in ES, each of several outputs needs 'layout(location = N)'");
+      types.env.error(global->loc, "in ES, each of several outputs needs 'layout(location = N)'");
   }
 }
 

@@ -8,21 +8,21 @@ namespace shale::glsl {
 namespace {
 
 Expr* debug_printf(const SpecialCall& call) {
-  Context& context = call.context;
+  ExprBuilder& builder = call.builder;
   if (!call.is(0, TypeKind::String)) return call.refuse("a string, and values to print");
-  ExprVector operands{context.constant(context.module.string("NonSemantic.DebugPrintf"), call.loc),
-                      context.literal(1), call.arguments[0]};
+  ExprVector operands{builder.constant(builder.module.string("NonSemantic.DebugPrintf"), call.loc),
+                      builder.literal(1), call.arguments[0]};
   for (Expr* argument : call.arguments.subspan(1)) {
-    if (!context.type_of(argument).is_scalar_or_vector())
-      return context.fail(argument->loc, "only scalars and vectors can be printed");
+    if (!builder.types.of(argument).is_scalar_or_vector())
+      return builder.fail(argument->loc, "only scalars and vectors can be printed");
     operands.push_back(argument);
   }
   return call.apply(TypeId::Void, operands);
 }
 
 // An array of bytes that holds the text, and zeros up to the end of a word.
-Expr* text_as_data(Context& context, std::string_view text, Loc loc) {
-  ir::Module& module = context.module;
+Expr* text_as_data(ExprBuilder& builder, std::string_view text, Loc loc) {
+  ir::Module& module = builder.module;
   ir::ValueVector words;
   for (size_t start = 0; start <= text.size(); start += sizeof(u32)) {
     u32 word = 0, shift = 0;
@@ -32,44 +32,45 @@ Expr* text_as_data(Context& context, std::string_view text, Loc loc) {
   }
   module.capabilities.push_back(raw(spv::Capability::ConstantDataKHR));
   const TypeId bytes = module.array_type(ir::numeric_type(Scalar::I8), words.size() * 4);
-  return context.constant(module.spec_operation(Op::ConstantDataKHR, bytes, words, {}), loc);
+  return builder.constant(module.spec_operation(Op::ConstantDataKHR, bytes, words, {}), loc);
 }
 
 // The message is a struct of the format and the values, laid out by the scalar rule.
 Expr* abort_with_message(const SpecialCall& call) {
   constexpr size_t kMostBytes = 0xFFF0 * sizeof(u32);
-  Context& context = call.context;
-  ir::Module& module = context.module;
+  ExprBuilder& builder = call.builder;
+  ir::Module& module = builder.module;
   if (call.count() != 0 &&
       (!call.is(0, TypeKind::String) || !call.arguments[0]->is(ExprKind::Constant)))
     return call.refuse("a string, and values to report");
   const std::string_view format = call.count() != 0 ? module.text_of(call.arguments[0]->value) : "";
   if (format.size() > kMostBytes)
-    return context.fail(call.loc, "a message can have at most {} bytes", kMostBytes);
-  ExprVector parts{text_as_data(context, format, call.loc)};
+    return builder.fail({call.loc, DiagnosticId::Limit}, "a message can have at most {} bytes",
+                        kMostBytes);
+  ExprVector parts{text_as_data(builder, format, call.loc)};
   for (u32 i = 1; i < call.count(); ++i) {
     const Type type = call.type(i);
     if (!type.is_scalar_or_vector())
-      return context.fail(call.arguments[i]->loc, "only scalars and vectors can be reported");
+      return builder.fail(call.arguments[i]->loc, "only scalars and vectors can be reported");
     parts.push_back(
         type.scalar != Scalar::Bool
             ? call.arguments[i]
-            : convert(context, call.arguments[i], ir::numeric_type(Scalar::U32, type.count)));
+            : convert(builder, call.arguments[i], ir::numeric_type(Scalar::U32, type.count)));
   }
-  const TypeId message = context.types.add_struct("abortMessage");
+  const TypeId message = builder.module.types.add_struct("abortMessage");
   for (const Expr* part : parts)
-    context.types.struct_of(message).members.push_back({"", part->type, 0, {}});
-  context.types.complete_struct(message);
+    builder.types.struct_of(message).members.push_back({"", part->type, 0, {}});
+  builder.module.types.complete_struct(message);
   const ir::LayoutId layout =
-      module.layouts.by_rule(context.types, message, ir::LayoutRule::Scalar, false);
+      module.layouts.by_rule(builder.module.types, message, ir::LayoutRule::Scalar, false);
   ir::Layout text = module.layouts[module.layouts.part(layout, 0)];
   text.is_text = true;
   module.layouts[layout].fields[0].layout = module.layouts.add(text);
   // The bytes are shale's own, so the shader needs no extension for them.
   const u32 storage_only = std::exchange(module.storage_only, 0);
   Expr* result = call.apply(TypeId::Void,
-                            {context.constant(module.type_name(message, layout), call.loc),
-                             context.operation(Op::CompositeConstruct, message, call.loc, parts)});
+                            {builder.constant(module.type_name(message, layout), call.loc),
+                             builder.operation(Op::CompositeConstruct, message, call.loc, parts)});
   module.storage_only = storage_only;
   return result;
 }
@@ -77,30 +78,30 @@ Expr* abort_with_message(const SpecialCall& call) {
 // A property of a ray query or a hit object that is an array, and so goes to an `out` argument.
 template <TypeId kState, u32 kComponents, u32 kElements>
 Expr* ray_property_array(const SpecialCall& call) {
-  Context& context = call.context;
+  ExprBuilder& builder = call.builder;
   constexpr u32 kOut = kState == TypeId::RayQuery ? 2 : 1;
   const TypeId array =
-      context.module.array_type(ir::numeric_type(Scalar::F32, kComponents), kElements);
+      builder.module.array_type(ir::numeric_type(Scalar::F32, kComponents), kElements);
   if (call.count() != kOut + 1 || call.type_id(0) != kState || call.type_id(kOut) != array) {
-    return call.refuse(formatted("a {}, {}and a {}", context.name_of(kState),
-                                 kOut == 2 ? "a bool " : "", context.name_of(array)));
+    return call.refuse(formatted("a {}, {}and a {}", builder.types.name_of(kState),
+                                 kOut == 2 ? "a bool " : "", builder.types.name_of(array)));
   }
-  ExprVector operands{address_of(context, call.arguments[0])};
-  if (kOut == 2) operands.push_back(convert(context, call.constant(1, ir::kBool), ir::kUint));
+  ExprVector operands{address_of(builder, call.arguments[0])};
+  if (kOut == 2) operands.push_back(convert(builder, call.constant(1, ir::kBool), ir::kUint));
   return call.apply_into(kOut, operands);
 }
 
 // Between a long vector of 4- or 6-bit floats and the integers that hold as many bits.
 template <Scalar kFormat, u32 kCount>
 Expr* pack_or_unpack(const SpecialCall& call) {
-  Context& context = call.context;
+  ExprBuilder& builder = call.builder;
   constexpr TypeId kPacked = bit_width(kFormat) == 4
                                  ? ir::numeric_type(Scalar::U32, kCount / 8)
                                  : ir::numeric_type(kCount == 8 ? Scalar::U16 : Scalar::U32, 3);
-  const TypeId floats = context.types.long_vector(TypeKind::LongVector, kFormat,
-                                                  context.module.uint32(kCount), kCount);
+  const TypeId floats = builder.module.types.long_vector(TypeKind::LongVector, kFormat,
+                                                         builder.module.uint32(kCount), kCount);
   const bool packs = call.name.starts_with("pack");
-  if (!context.require(with(EXT_long_vector), call.loc, call.name)) return context.error_expr;
+  if (!builder.env.require(with(EXT_long_vector), call.loc, call.name)) return builder.poison();
   if (call.count() != 1) return call.refuse("one argument");
   return call.apply(packs ? kPacked : floats, {call.value(0, packs ? floats : kPacked)});
 }
@@ -192,20 +193,21 @@ constexpr NameTable kSpecialTable(kSpecialRows);
 
 Expr* SpecialCall::value(u32 index, TypeId wanted) const {
   if (type_id(index) == wanted) return arguments[index];
-  return convert_implicitly(context, arguments[index], wanted,
+  return convert_implicitly(builder, arguments[index], wanted,
                             formatted("parameter {} of '{}'", index + 1, name));
 }
 
 Expr* SpecialCall::constant(u32 index, TypeId wanted) const {
   Expr* result = value(index, wanted);
   if (failed(result) || result->is(ExprKind::Constant)) return result;
-  return context.fail(result->loc, "this argument of '{}' must be a constant expression", name);
+  return builder.fail(result->loc, "this argument of '{}' must be a constant expression", name);
 }
 
 Expr* SpecialCall::offset(u32 index) const {
   const bool is_wide = is_integer(type(index).scalar) && bit_width(type(index).scalar) == 64;
   if (is_wide)
-    context.require(with(EXT_shader_64bit_indexing), arguments[index]->loc, "an offset of 64 bits");
+    builder.env.require(with(EXT_shader_64bit_indexing), arguments[index]->loc,
+                        "an offset of 64 bits");
   return value(index, ir::numeric_type(is_wide ? Scalar::U64 : Scalar::U32));
 }
 
@@ -217,38 +219,40 @@ Expr* SpecialCall::array_in_memory(u32 index, Access access, bool may_be_shared)
                                                          : Storage::Buffer;
   if (!type(index).is_array() ||
       (storage != Storage::Buffer && (storage != Storage::Shared || !may_be_shared))) {
-    return context.fail(array->loc, "this must be an array in a buffer{}",
+    return builder.fail(array->loc, "this must be an array in a buffer{}",
                         may_be_shared ? " or in shared memory" : "");
   }
   if (access == Access::Reads && (array->memory & ir::memory::kWriteOnly) != 0)
-    return context.fail(array->loc, "this is writeonly, so it cannot be read");
+    return builder.fail(array->loc, "this is writeonly, so it cannot be read");
   if (access == Access::Writes && (array->memory & ir::memory::kReadOnly) != 0)
-    return context.fail(array->loc, "cannot write to this: it is readonly");
+    return builder.fail(array->loc, "cannot write to this: it is readonly");
   return array;
 }
 
 Expr* SpecialCall::element_address(u32 index, Access access, bool may_be_shared) const {
   Expr* element =
-      subscript(context, array_in_memory(index, access, may_be_shared), offset(index + 1), loc);
-  return failed(element) ? element : address_of(context, element);
+      subscript(builder, array_in_memory(index, access, may_be_shared), offset(index + 1), loc);
+  return failed(element) ? element : address_of(builder, element);
 }
 
 Expr* SpecialCall::store(u32 index, Expr* result) const {
-  return as_void(context, assign(context, pp::TokenKind::Assign, arguments[index], result, loc));
+  return as_void(builder, assign(builder, pp::TokenKind::Assign, arguments[index], result, loc));
 }
 
 Expr* SpecialCall::refuse(std::string_view expected) const {
-  context.fail(loc, "no overload matches the call '{}'", describe_call(context, name, arguments));
-  context.diagnostics.note(Loc::None, "'{}' takes {}", name, expected);
-  return context.error_expr;
+  builder.env.error({loc, DiagnosticId::NoMatchingCall}, "no overload matches the call '{}'",
+                    describe_call(builder.types, name, arguments));
+  builder.env.diagnostics.note(Loc::None, "'{}' takes {}", name, expected);
+  return builder.poison();
 }
 
-Expr* call_special_function(Context& context, std::string_view name, Exprs arguments, Loc loc) {
+Expr* call_special_function(ExprBuilder& builder, CurrentFunction& current, std::string_view name,
+                            Exprs arguments, Loc loc) {
   const SpecialRow* row = kSpecialTable.find(name);
-  if (row == nullptr || (row->check == matrix_saturate && !context.language.has(row->extension)))
+  if (row == nullptr || (row->check == matrix_saturate && !builder.env.has(row->extension)))
     return nullptr;
-  if (!context.require(with(row->extension), loc, name)) return context.error_expr;
-  return row->check({context, name, arguments, loc, row->op});
+  if (!builder.env.require(with(row->extension), loc, name)) return builder.poison();
+  return row->check({builder, current, name, arguments, loc, row->op});
 }
 
 }  // namespace shale::glsl

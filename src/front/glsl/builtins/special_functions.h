@@ -1,6 +1,7 @@
 #pragma once
 
-#include "front/glsl/check/context.h"
+#include "front/glsl/check/current_function.h"
+#include "front/glsl/check/expr_builder.h"
 
 // The built-in functions that no signature describes, since their types follow from an argument.
 namespace shale::glsl {
@@ -14,10 +15,10 @@ struct SpecialCall {
   TypeId type_id(u32 index) const {
     return index < count() ? arguments[index]->type : TypeId::None;
   }
-  Type type(u32 index) const { return context.types[type_id(index)]; }
+  Type type(u32 index) const { return builder.types[type_id(index)]; }
   bool is(u32 index, TypeKind kind) const { return type(index).is(kind); }
   bool is(u32 index, Op type_op) const {
-    return context.types.is_extension_type(type_id(index), type_op);
+    return builder.module.types.is_extension_type(type_id(index), type_op);
   }
   bool is_function(u32 index) const {
     return index < count() && arguments[index]->is(ExprKind::FunctionOperand);
@@ -36,7 +37,7 @@ struct SpecialCall {
 
   // The row's operation.
   Expr* apply(TypeId result, Exprs operands) const {
-    return context.operation(op, result, loc, operands);
+    return builder.operation(op, result, loc, operands);
   }
   // The same, with its result stored in an `out` argument.
   Expr* apply_into(u32 index, Exprs operands) const {
@@ -46,7 +47,8 @@ struct SpecialCall {
   // Reports that the arguments are not the `expected` ones.
   Expr* refuse(std::string_view expected) const;
 
-  Context& context;
+  ExprBuilder& builder;
+  CurrentFunction& current;
   std::string_view name;
   Exprs arguments;
   Loc loc;

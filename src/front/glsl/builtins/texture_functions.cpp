@@ -12,29 +12,31 @@ using spv::ImageOperands;
 
 class TextureCall {
  public:
-  TextureCall(Context& context, const Row& row, Exprs arguments, Loc loc)
-      : context_(context),
+  TextureCall(ExprBuilder& builder, ShaderInterface& shader, const Row& row, Exprs arguments,
+              Loc loc)
+      : builder_(builder),
+        shader_(shader),
         row_(row),
         loc_(loc),
         arguments_(arguments),
-        in_order_(!has(kSparse) && share_if_order_matters(context, arguments_)),
-        call_(context, row.name, arguments_, loc) {}
+        in_order_(!has(kSparse) && share_if_order_matters(builder, arguments_)),
+        call_(builder, row.name, arguments_, loc) {}
 
   Expr* check() {
     if (!read_sampler() || !fits_name() || !fits_shape()) return call_.refuse();
     if (!combined_ && !(shape_.dim == Dim::Buffer && has(kFetch))) {
-      context_.require(with(EXT_samplerless_texture_functions), loc_,
-                       "a texture function with no sampler");
+      env_.require(with(EXT_samplerless_texture_functions), loc_,
+                   "a texture function with no sampler");
     }
     Expr* result = has(kSize | kLevels | kSamples | kQueryLod) ? query()
                    : read_arguments()                          ? sample()
-                                                               : context_.error_expr;
+                                                               : builder_.poison();
     if (row_.widens_comparison && !failed(result))
-      result = construct(context_, floats(4),
-                         {splat(context_, result, floats(3)),
-                          context_.constant(context_.module.number(ir::kFloat, 1), loc_)},
+      result = construct(builder_, floats(4),
+                         {splat(builder_, result, floats(3)),
+                          builder_.constant(module_.number(ir::kFloat, 1), loc_)},
                          loc_);
-    return in_order_ ? after_evaluating(context_, arguments_, result) : result;
+    return in_order_ ? after_evaluating(builder_, arguments_, result) : result;
   }
 
  private:
@@ -47,39 +49,38 @@ class TextureCall {
   bool compares() const { return shape_.depth; }
   bool is_cube_array() const { return shape_.dim == Dim::Cube && shape_.arrayed; }
   bool has_derivatives() const {
-    return context_.language.in(stages::kFrag) || context_.stage.in.has(Key::DerivativeGroup);
+    return env_.in(stages::kFrag) || shader_.stage().in.has(Key::DerivativeGroup);
   }
 
   // With this extension every gather chooses a level, as other lookups do.
   bool gathers_by_level() const {
-    return has(kGather) && !row_.gather_mode && context_.language.has(AMD_texture_gather_bias_lod);
+    return has(kGather) && !row_.gather_mode && env_.has(AMD_texture_gather_bias_lod);
   }
 
   bool read_sampler() {
     if (arguments_.empty()) return false;
-    const Type type = context_.type_of(arguments_[0]);
+    const Type type = types_.of(arguments_[0]);
     combined_ = type.is(TypeKind::SampledImage);
     image_ = combined_ ? type.element : arguments_[0]->type;
-    if (!context_.types[image_].is(TypeKind::Image)) return false;
-    shape_ = context_.types[image_].image();
+    if (!types_[image_].is(TypeKind::Image)) return false;
+    shape_ = types_[image_].image();
     if (shape_.was_rectangle) {
       shape_.dim = Dim::Rect;
-      arguments_[0] = context_.shared(arguments_[0]);
+      arguments_[0] = builder_.shared(arguments_[0]);
     }
     return !shape_.storage && (combined_ || has(kFetch | kSize | kLevels | kSamples));
   }
 
   bool fits_name() const {
-    if (shape_.external &&
-        (has(~u32{kProj | kSize | kFetch}) ||
-         (shape_.yuv ? row_.shape.has_value()
-                     : !context_.language.has(row_.shape ? OES_EGL_image_external
-                                                         : OES_EGL_image_external_essl3))))
+    if (shape_.external && (has(~u32{kProj | kSize | kFetch}) ||
+                            (shape_.yuv ? row_.shape.has_value()
+                                        : !env_.has(row_.shape ? OES_EGL_image_external
+                                                               : OES_EGL_image_external_essl3))))
       return false;
     if (!row_.shape) return true;
     return shape_.dim == row_.shape->dim && shape_.arrayed == row_.shape->arrayed &&
            (has(kSize) || shape_.depth == row_.shape->depth) && !shape_.multisampled &&
-           (context_.types[image_].element == ir::kFloat || context_.language.has(EXT_gpu_shader4));
+           (types_[image_].element == ir::kFloat || env_.has(EXT_gpu_shader4));
   }
 
   bool fits_shape() const {
@@ -99,10 +100,10 @@ class TextureCall {
   }
 
   Expr* image() {
-    return combined_ ? context_.operation(Op::Image, image_, loc_, {arguments_[0]}) : arguments_[0];
+    return combined_ ? builder_.operation(Op::Image, image_, loc_, {arguments_[0]}) : arguments_[0];
   }
 
-  Expr* first_level() { return context_.constant(context_.module.int32(0), loc_); }
+  Expr* first_level() { return builder_.constant(module_.int32(0), loc_); }
 
   // A rectangle's coordinates count texels, and it has one level.
   void adapt_to_2d() {
@@ -110,33 +111,33 @@ class TextureCall {
       lod_ = first_level();
       return;
     }
-    Expr* size = context_.operation(Op::ImageQuerySizeLod, ints(2), loc_, {image(), first_level()});
-    const u32 count = context_.type_of(coordinate_).count;
+    Expr* size = builder_.operation(Op::ImageQuerySizeLod, ints(2), loc_, {image(), first_level()});
+    const u32 count = types_.of(coordinate_).count;
     ExprVector divisors{size};
-    while (divisors.size() + 1 < count) divisors.push_back(context_.uint_constant(1));
-    Expr* divisor = construct(context_, floats(count), divisors, loc_);
+    while (divisors.size() + 1 < count) divisors.push_back(builder_.uint_constant(1));
+    Expr* divisor = construct(builder_, floats(count), divisors, loc_);
     divisor->precision = Precision::High;
-    coordinate_ = binary(context_, pp::TokenKind::Slash, coordinate_, divisor, loc_);
-    if (!has(kGrad | kGather)) lod_ = context_.constant(context_.module.zero(ir::kFloat), loc_);
+    coordinate_ = binary(builder_, pp::TokenKind::Slash, coordinate_, divisor, loc_);
+    if (!has(kGrad | kGather)) lod_ = builder_.constant(module_.zero(ir::kFloat), loc_);
   }
 
   Expr* query() {
     Expr* argument = has(kQueryLod)               ? call_.take(floats(coordinate_count(shape_)))
                      : has(kSize) && has_levels() ? call_.take(ir::kInt)
                                                   : nullptr;
-    if (!call_.finish()) return context_.error_expr;
-    if (has(kQueryLod)) note_derivative(context_, loc_);
+    if (!call_.finish()) return builder_.poison();
+    if (has(kQueryLod)) note_derivative(env_, shader_, loc_);
     if (shape_.was_rectangle) argument = first_level();
     Expr* result =
         has(kQueryLod)
-            ? context_.operation(Op::ImageQueryLod, floats(2), loc_, {arguments_[0], argument})
+            ? builder_.operation(Op::ImageQueryLod, floats(2), loc_, {arguments_[0], argument})
         : !has(kSize)
-            ? context_.operation(has(kLevels) ? Op::ImageQueryLevels : Op::ImageQuerySamples,
+            ? builder_.operation(has(kLevels) ? Op::ImageQueryLevels : Op::ImageQuerySamples,
                                  ir::kInt, loc_, {image()})
         : argument != nullptr
-            ? context_.operation(Op::ImageQuerySizeLod, ints(size_count(shape_)), loc_,
+            ? builder_.operation(Op::ImageQuerySizeLod, ints(size_count(shape_)), loc_,
                                  {image(), argument})
-            : context_.operation(Op::ImageQuerySize, ints(size_count(shape_)), loc_, {image()});
+            : builder_.operation(Op::ImageQuerySize, ints(size_count(shape_)), loc_, {image()});
     result->precision = Precision::High;
     return result;
   }
@@ -145,8 +146,7 @@ class TextureCall {
     const u32 count = coordinate_count(shape_) + (shape_.arrayed ? 1 : 0);
     if (has(kFetch)) return ints(count);
     if (has(kProj))
-      return floats(compares() ||
-                            (arguments_.size() > 1 && context_.type_of(arguments_[1]).count == 4)
+      return floats(compares() || (arguments_.size() > 1 && types_.of(arguments_[1]).count == 4)
                         ? 4
                         : count + 1);
     return floats(compares() && !has(kGather) && !is_cube_array() ? std::max(count + 1, 3U)
@@ -156,8 +156,7 @@ class TextureCall {
   TypeId texel_type() const {
     return compares() && !has(kGather)
                ? ir::kFloat
-               : context_.types.with_scalar(floats(4),
-                                            context_.types[context_.types[image_].element].scalar);
+               : module_.types.with_scalar(floats(4), types_[types_[image_].element].scalar);
   }
 
   bool read_arguments() {
@@ -170,75 +169,71 @@ class TextureCall {
     for (Expr*& gradient : gradients_)
       gradient = has(kGrad) ? call_.take(floats(dimensions)) : nullptr;
     if (has(kOffset | kOffsets))
-      offset_ =
-          call_.take(has(kOffset) ? ints(dimensions) : context_.module.array_type(ints(2), 4));
+      offset_ = call_.take(has(kOffset) ? ints(dimensions) : module_.array_type(ints(2), 4));
     if (has(kClamp)) clamp_ = call_.take(ir::kFloat);
     if (has(kSparse)) texel_ = call_.take_output(texel_type());
     if (has(kGather) && !compares()) component_ = call_.take_optional(ir::kInt);
     if (!has(kLod | kGrad | kFetch) && has_levels() &&
-        (has(kGather) ? gathers_by_level() && !compares() && context_.language.in(stages::kFrag)
-                      : context_.language.in(kDerivativeStages)))
+        (has(kGather) ? gathers_by_level() && !compares() && env_.in(stages::kFrag)
+                      : env_.in(kDerivativeStages)))
       bias_ = call_.take_optional(ir::kFloat);
     if (!call_.finish()) return false;
 
-    const u32 errors = context_.diagnostics.error_count();
-    if (bias_ != nullptr) note_derivative(context_, loc_);
+    const u32 errors = env_.diagnostics.error_count();
+    if (bias_ != nullptr) note_derivative(env_, shader_, loc_);
     const bool is_layered_shadow = compares() && shape_.arrayed && shape_.dim != Dim::Dim1D;
     if ((has(kLod) && compares() && shape_.dim == Dim::Cube) ||
         (is_layered_shadow && (has(kLod) || bias_ != nullptr))) {
-      context_.require(with(EXT_texture_shadow_lod), loc_,
-                       "a level or bias with this shadow sampler");
+      env_.require(with(EXT_texture_shadow_lod), loc_, "a level or bias with this shadow sampler");
     }
-    if (is_layered_shadow && row_.features == kOffset && context_.language.is_opengl())
-      context_.require(since(0, kNever, EXT_texture_shadow_lod), loc_,
-                       "an offset with this shadow sampler");
+    if (is_layered_shadow && row_.features == kOffset && env_.is_opengl())
+      env_.require(since(0, kNever, EXT_texture_shadow_lod), loc_,
+                   "an offset with this shadow sampler");
     if (has(kGather) && (component_ != nullptr || compares() || shape_.dim == Dim::Rect) &&
-        context_.language.is_opengl())
-      context_.require_or_forgive(since(400, 310, ARB_gpu_shader5), loc_, "this form of gather",
-                                  "enable the extension");
+        env_.is_opengl())
+      env_.require_or_warn(since(400, 310, ARB_gpu_shader5), loc_, "this form of gather",
+                           "enable the extension");
     if (component_ != nullptr &&
         static_cast<u64>(
-            context_.integer_value(component_, "the component to gather").value_or(0)) > 3) {
-      context_.fail(component_->loc, "the component to gather must be 0, 1, 2 or 3");
+            builder_.integer_value(component_, "the component to gather").value_or(0)) > 3) {
+      env_.error(component_->loc, "the component to gather must be 0, 1, 2 or 3");
     }
     if (offset_ != nullptr) check_offset();
-    return context_.diagnostics.error_count() == errors;
+    return env_.diagnostics.error_count() == errors;
   }
 
   void check_offset() {
     constexpr i64 kLeast = -8, kMost = 7;
     if (!offset_->is(ExprKind::Constant)) {
       if (has(kOffsets))
-        return void(context_.fail(offset_->loc, "the offsets must be a constant expression"));
-      context_.require(has(kGather) ? kAnyOffsets : with(EXT_texture_offset_non_const),
-                       offset_->loc, "an offset that is not a constant expression");
-    } else if (!has(kGather) && context_.is_constant(offset_)) {
-      const ir::Global& offset = context_.module[offset_->value];
+        return env_.error(offset_->loc, "the offsets must be a constant expression");
+      env_.require(has(kGather) ? kAnyOffsets : with(EXT_texture_offset_non_const), offset_->loc,
+                   "an offset that is not a constant expression");
+    } else if (!has(kGather) && builder_.is_constant(offset_)) {
+      const ir::Global& offset = module_[offset_->value];
       for (const ir::Value part :
            offset.count == 0 ? std::span<const ir::Value>(&offset_->value, 1) : offset.operands()) {
-        const i64 texels = context_.module.integer_of(part);
+        const i64 texels = module_.integer_of(part);
         if (texels < kLeast || texels > kMost)
-          return void(context_.fail(offset_->loc, "a texel offset must be between {} and {}",
-                                    kLeast, kMost));
+          return env_.error(offset_->loc, "a texel offset must be between {} and {}", kLeast,
+                            kMost);
       }
     }
   }
 
   // GLSL keeps the depth reference and the divisor inside the coordinate.
   void split_coordinate() {
-    const u32 count = context_.type_of(coordinate_).count, dimensions = coordinate_count(shape_);
+    const u32 count = types_.of(coordinate_).count, dimensions = coordinate_count(shape_);
     if (compares() && reference_ == nullptr) {
-      coordinate_ = context_.shared(coordinate_);
-      reference_ = components(context_, coordinate_, {has(kProj) ? 2 : count - 1});
+      coordinate_ = builder_.shared(coordinate_);
+      reference_ = components(builder_, coordinate_, {has(kProj) ? 2 : count - 1});
     }
     if (!has(kProj) || count == dimensions + 1) return;
-    coordinate_ = dimensions == 1 ? components(context_, coordinate_, {0, 3})
-                                  : components(context_, coordinate_, {0, 1, 3});
+    coordinate_ = dimensions == 1 ? components(builder_, coordinate_, {0, 3})
+                                  : components(builder_, coordinate_, {0, 1, 3});
   }
 
-  void request(spv::Capability capability) {
-    context_.module.capabilities.push_back(raw(capability));
-  }
+  void request(spv::Capability capability) { module_.capabilities.push_back(raw(capability)); }
 
   Op choose_operation(bool explicit_level) const {
     const bool sparse = has(kSparse);
@@ -256,15 +251,15 @@ class TextureCall {
     if (shape_.was_rectangle) adapt_to_2d();
     split_coordinate();
     if (!has(kLod | kGrad | kFetch | kGather) && !has_derivatives())
-      lod_ = context_.constant(context_.module.zero(ir::kFloat), loc_);
+      lod_ = builder_.constant(module_.zero(ir::kFloat), loc_);
     ExprVector operands{has(kFetch) ? image() : arguments_[0], coordinate_};
     if (compares()) operands.push_back(reference_);
     if (has(kGather) && !compares())
       operands.push_back(component_ != nullptr ? component_
-                                               : context_.constant(context_.module.int32(0), loc_));
+                                               : builder_.constant(module_.int32(0), loc_));
 
     if (row_.gather_mode)
-      operands.push_back(context_.constant(context_.module.int32(raw(*row_.gather_mode)), loc_));
+      operands.push_back(builder_.constant(module_.int32(raw(*row_.gather_mode)), loc_));
     const ImageOperands offset_kind = has(kOffsets) ? ImageOperands::ConstOffsets
                                       : offset_ != nullptr && offset_->is(ExprKind::Constant)
                                           ? ImageOperands::ConstOffset
@@ -278,7 +273,7 @@ class TextureCall {
                                                         {ImageOperands::MinLod, clamp_}};
     u32 mask = 0;
     for (const auto& [bit, operand] : optional) mask |= operand != nullptr ? raw(bit) : 0;
-    if (mask != 0) operands.push_back(context_.literal(mask));
+    if (mask != 0) operands.push_back(builder_.literal(mask));
     for (const auto& [bit, operand] : optional) {
       if (operand != nullptr) operands.push_back(operand);
     }
@@ -289,20 +284,24 @@ class TextureCall {
     if (gathers_by_level()) request(spv::Capability::ImageGatherBiasLodAMD);
     if (gathers_by_level() && lod_ == nullptr && has_derivatives()) {
       // It takes derivatives, so the optimizer must not move it as it moves other gathers.
-      ExprVector numbered{context_.literal(traits(op).number)};
+      ExprVector numbered{builder_.literal(traits(op).number)};
       numbered.append(operands);
       operands = numbered;
       op = Op::Raw;
       if (offset_ != nullptr && offset_kind != ImageOperands::ConstOffset)
         request(spv::Capability::ImageGatherExtended);
     }
-    if (has(kSparse)) return sparse_operation(context_, op, texel_, operands, loc_);
-    Expr* result = context_.operation(op, texel_type(), loc_, operands);
+    if (has(kSparse)) return sparse_operation(builder_, op, texel_, operands, loc_);
+    Expr* result = builder_.operation(op, texel_type(), loc_, operands);
     result->precision = arguments_[0]->precision;
     return result;
   }
 
-  Context& context_;
+  ExprBuilder& builder_;
+  const Environment& env_ = builder_.env;
+  TypeTable& types_ = builder_.types;
+  ir::Module& module_ = builder_.module;
+  ShaderInterface& shader_;
   const Row& row_;
   Loc loc_;
   ExprVector arguments_;
@@ -319,18 +318,18 @@ class TextureCall {
 
 }  // namespace
 
-Expr* call_texture_function(Context& context, std::string_view name, Exprs arguments, Loc loc) {
-  const std::optional<Row> row = find_row(context.language, name);
+Expr* call_texture_function(ExprBuilder& builder, ShaderInterface& shader, std::string_view name,
+                            Exprs arguments, Loc loc) {
+  const std::optional<Row> row = find_row(builder.env, name);
   if (!row) return nullptr;
   const bool is_plain = (row->features & ~(kProj | kLod)) == 0;
   const char* fix = !is_plain     ? ""
                     : !row->shape ? "use the name for this kind of sampler, such as texture2D"
-                    : context.language.is(realm::kLegacy)
-                        ? "enable the extension"
-                        : "use texture() or another of its family";
-  return context.require_or_forgive(row->availability, loc, name, fix)
-             ? TextureCall(context, *row, arguments, loc).check()
-             : context.error_expr;
+                    : builder.env.is(variant::kLegacy) ? "enable the extension"
+                                                       : "use texture() or another of its family";
+  return builder.env.require_or_warn(row->availability, loc, name, fix)
+             ? TextureCall(builder, shader, *row, arguments, loc).check()
+             : builder.poison();
 }
 
 }  // namespace shale::glsl

@@ -119,7 +119,7 @@ std::optional<Row> read_old_name(const Language& language, std::string_view name
   const bool has_vendor = (rest == "ARB" && (row.features & kGrad) != 0) ||
                           (rest == "EXT" && shape.depth != ((row.features & (kLod | kGrad)) != 0));
   if (!rest.empty() && !has_vendor) return std::nullopt;
-  row.availability = availability_of(language, row, rest).only(realm::kOpenGl | realm::kLegacy);
+  row.availability = availability_of(language, row, rest).only(variant::kOpenGl | variant::kLegacy);
   row.widens_comparison = shape.depth && rest != "EXT";
   return row;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "front/glsl/check/context.h"
+#include "front/glsl/check/expr_builder.h"
 
 // What the name of a texture function says.
 namespace shale::glsl::texture {

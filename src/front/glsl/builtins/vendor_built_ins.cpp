@@ -109,15 +109,15 @@ constexpr BuiltInVariable kRows[] = {
 std::span<const BuiltInVariable> vendor_variables() { return vendor::kRows; }
 
 // The two extensions have the same numbers, but a device may offer only one of them.
-void request_vendor_extensions(Context& context) {
-  const Language& language = context.language;
+void request_vendor_extensions(TypeTable& types, const ShaderInterface& shader) {
+  const Language& language = types.env;
   const auto request = [&](Extension original, Extension adopted, bool is_used,
                            std::string_view name) {
     if (is_used && language.has(original) && !language.has(adopted))
-      context.module.extensions.push_back(name);
+      types.module.extensions.push_back(name);
   };
   bool has_barycentrics = false, has_rates = false;
-  for (const Variable* global : context.globals) {
+  for (const Variable* global : shader.globals()) {
     const spv::BuiltIn built_in =
         global->built_in != nullptr ? global->built_in->built_in : kNoBuiltIn;
     has_barycentrics = has_barycentrics || global->qualifiers.has(qualifier::kPerVertex) ||
@@ -130,7 +130,7 @@ void request_vendor_extensions(Context& context) {
           "SPV_NV_fragment_shader_barycentric");
   request(NV_shading_rate_image, EXT_fragment_invocation_density, has_rates, "SPV_NV_shading_rate");
   request(NV_compute_shader_derivatives, KHR_compute_shader_derivatives,
-          context.stage.in.has(Key::DerivativeGroup), "SPV_NV_compute_shader_derivatives");
+          shader.stage().in.has(Key::DerivativeGroup), "SPV_NV_compute_shader_derivatives");
 }
 
 }  // namespace shale::glsl

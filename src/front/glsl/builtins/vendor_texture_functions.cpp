@@ -17,53 +17,55 @@ constexpr TypeId kColour = vector_of(Scalar::F32, 4), kPoint = vector_of(Scalar:
 
 class VendorCall {
  public:
-  VendorCall(Context& context, std::string_view name, Op op, Exprs arguments, Loc loc)
-      : context_(context),
+  VendorCall(ExprBuilder& builder, SymbolTable& symbols, ShaderInterface& shader,
+             std::string_view name, Op op, Exprs arguments, Loc loc)
+      : builder_(builder),
+        symbols_(symbols),
+        shader_(shader),
         name_(name),
         op_(op),
         loc_(loc),
         arguments_(arguments),
-        call_(context, name, arguments_, loc) {}
+        call_(builder, name, arguments_, loc) {}
 
   Expr* fetch_fragment() {
-    const Type type = context_.type_of(first());
+    const Type type = types_.of(first());
     const bool is_combined = type.is(TypeKind::SampledImage);
-    const Type image = is_combined ? context_.types[type.element] : type;
+    const Type image = is_combined ? types_[type.element] : type;
     if (!image.is(TypeKind::Image) || !image.image().multisampled) return call_.refuse();
     const bool is_subpass = image.image().dim == Dim::SubpassData;
     if (!is_combined && !is_subpass) return call_.refuse();
     const TypeId place = vector_of(Scalar::I32, size_count(image.image()));
     ExprVector operands{
-        is_combined ? context_.operation(Op::Image, type.element, loc_, {first()}) : first(),
-        is_subpass ? context_.constant(context_.module.zero(place), loc_) : call_.take(place)};
+        is_combined ? builder_.operation(Op::Image, type.element, loc_, {first()}) : first(),
+        is_subpass ? builder_.constant(module_.zero(place), loc_) : call_.take(place)};
     if (op_ == Op::FragmentMaskFetchAMD) return finish(ir::kUint, operands);
     operands.push_back(call_.take(ir::kUint));
-    return finish(vector_of(context_.types[image.element].scalar, 4), operands);
+    return finish(vector_of(types_[image.element].scalar, 4), operands);
   }
 
   Expr* interpolate_at_vertex() {
     Expr* vertex = call_.take(ir::kUint);
-    if (!context_.type_of(first()).is_scalar_or_vector()) return call_.refuse();
-    if (!call_.finish()) return context_.error_expr;
+    if (!types_.of(first()).is_scalar_or_vector()) return call_.refuse();
+    if (!call_.finish()) return builder_.poison();
     const bool is_swizzled = first()->is(ExprKind::Swizzle);
     Expr* input = is_swizzled ? &(*first())[0] : first();
     if (!is_explicit_input(input))
-      return context_.fail(
+      return builder_.fail(
           input->loc, "the first argument of '{}' must be an __explicitInterpAMD input", name_);
-    if (!context_.is_constant(vertex) || context_.module.integer_of(vertex->value) > 2)
-      return context_.fail(vertex->loc, "the vertex must be the constant 0, 1 or 2");
+    if (!builder_.is_constant(vertex) || module_.integer_of(vertex->value) > 2)
+      return builder_.fail(vertex->loc, "the vertex must be the constant 0, 1 or 2");
     constexpr std::string_view kSet = "SPV_AMD_shader_explicit_vertex_parameter";
     constexpr u32 kInterpolateAtVertex = 1;
-    context_.module.extensions.push_back(kSet);
-    Expr* value = context_.operation(
+    module_.extensions.push_back(kSet);
+    Expr* value = builder_.operation(
         op_, input->type, loc_,
-        {context_.constant(context_.module.string(kSet), loc_),
-         context_.literal(kInterpolateAtVertex), address_of(context_, input), vertex});
+        {builder_.constant(module_.string(kSet), loc_), builder_.literal(kInterpolateAtVertex),
+         address_of(builder_, input), vertex});
     if (!is_swizzled) return value;
     SmallVector<u32, 4> which;
-    for (u32 i = 0; i < context_.type_of(first()).count; ++i)
-      which.push_back(first()->component(i));
-    return components(context_, value, which);
+    for (u32 i = 0; i < types_.of(first()).count; ++i) which.push_back(first()->component(i));
+    return components(builder_, value, which);
   }
 
   Expr* footprint() {
@@ -71,11 +73,11 @@ class VendorCall {
     const bool has_level = says("Lod"), has_gradients = says("Grad");
     if (!is_flat && (first()->type != sampler(Dim::Dim3D) || has_gradients)) return call_.refuse();
     const TypeId type = declare_footprint_type(
-        context_, is_flat ? "gl_TextureFootprint2DNV" : "gl_TextureFootprint3DNV");
+        types_, symbols_, is_flat ? "gl_TextureFootprint2DNV" : "gl_TextureFootprint3DNV");
     // The output is a place, and so cannot be shared as the other arguments are.
     const auto take = [&](TypeId parameter) {
       Expr* argument = call_.take(parameter);
-      if (argument != nullptr) evaluated_.push_back(argument = context_.shared(argument));
+      if (argument != nullptr) evaluated_.push_back(argument = builder_.shared(argument));
       return argument;
     };
     Expr* coordinate = take(vector_of(Scalar::F32, is_flat ? 2 : 3));
@@ -88,11 +90,11 @@ class VendorCall {
     Expr* output = call_.take_output(type);
     Expr* bias =
         !has_level && !has_gradients && call_.remaining() != 0 ? take(ir::kFloat) : nullptr;
-    if (!call_.finish()) return context_.error_expr;
+    if (!call_.finish()) return builder_.poison();
     if (!has_level && !has_gradients) {
-      if (!context_.require(always().in(stages::kFrag | stages::kWorkgroup), loc_, name_))
-        return context_.error_expr;
-      note_derivative(context_, loc_);
+      if (!env_.require(always().in(stages::kFrag | stages::kWorkgroup), loc_, name_))
+        return builder_.poison();
+      note_derivative(env_, shader_, loc_);
     }
     using spv::ImageOperands;
     const std::pair<ImageOperands, Expr*> optional[] = {{ImageOperands::Bias, bias},
@@ -103,7 +105,7 @@ class VendorCall {
     ExprVector operands{first(), coordinate, granularity, coarse};
     u32 mask = 0;
     for (const auto& [bit, operand] : optional) mask |= operand != nullptr ? raw(bit) : 0;
-    if (mask != 0) operands.push_back(context_.literal(mask));
+    if (mask != 0) operands.push_back(builder_.literal(mask));
     for (const auto& [bit, operand] : optional) {
       if (operand != nullptr) operands.push_back(operand);
     }
@@ -131,12 +133,12 @@ class VendorCall {
     ir::ImageShape shape;
     shape.dim = dim;
     shape.arrayed = is_arrayed;
-    return context_.types.sampled_image(context_.types.image(Scalar::F32, shape));
+    return module_.types.sampled_image(module_.types.image(Scalar::F32, shape));
   }
 
   Expr* finish(TypeId type, Exprs operands) {
-    if (!call_.finish()) return context_.error_expr;
-    Expr* result = context_.operation(op_, type, loc_, operands);
+    if (!call_.finish()) return builder_.poison();
+    Expr* result = builder_.operation(op_, type, loc_, operands);
     result->precision = type == ir::kUint ? Precision::High : first()->precision;
     return result;
   }
@@ -145,7 +147,7 @@ class VendorCall {
     bool is_explicit = false;
     for (; place->is(ExprKind::Member) || place->is(ExprKind::Index); place = &(*place)[0]) {
       if (place->is(ExprKind::Member) &&
-          context_.fields_of((*place)[0].type)[place->index].qualifiers.has(
+          types_.fields_of((*place)[0].type)[place->index].qualifiers.has(
               qualifier::kExplicitInterpolation))
         is_explicit = true;
     }
@@ -157,30 +159,27 @@ class VendorCall {
 
   // The operation gives the function's result and the footprint's members in one struct.
   Expr* split_footprint(Exprs operands, Expr* output) {
-    TypeId& whole = context_.pair_types[pair_key(raw(ir::kBool), raw(output->type))];
-    if (whole == TypeId::None) {
-      whole = context_.types.add_struct("ResType");
-      std::vector<ir::Member> members = context_.types.struct_of(output->type).members;
-      members.insert(members.begin(), {"single_level", ir::kBool, 0, {}});
-      context_.types.struct_of(whole).members = std::move(members);
-      context_.types.complete_struct(whole);
-    }
-    const TypeId type = whole;
-    Expr* result = context_.shared(context_.operation(op_, type, loc_, operands));
+    const TypeId type = types_.footprint_result(output->type);
+    Expr* result = builder_.shared(builder_.operation(op_, type, loc_, operands));
     result->precision = Precision::High;
     const auto part = [&](u32 i) {
-      return context_.operation(Op::CompositeExtract, context_.types.part(type, i), loc_,
-                                {result, context_.literal(i)});
+      return builder_.operation(Op::CompositeExtract, module_.types.part(type, i), loc_,
+                                {result, builder_.literal(i)});
     };
     ExprVector members;
-    for (u32 i = 1; i < context_.types[type].count; ++i) members.push_back(part(i));
+    for (u32 i = 1; i < types_[type].count; ++i) members.push_back(part(i));
     evaluated_.push_back(result);
-    evaluated_.push_back(assign(context_, pp::TokenKind::Assign, output,
-                                construct(context_, output->type, members, loc_), loc_));
-    return after_evaluating(context_, evaluated_, part(0));
+    evaluated_.push_back(assign(builder_, pp::TokenKind::Assign, output,
+                                construct(builder_, output->type, members, loc_), loc_));
+    return after_evaluating(builder_, evaluated_, part(0));
   }
 
-  Context& context_;
+  ExprBuilder& builder_;
+  const Environment& env_ = builder_.env;
+  TypeTable& types_ = builder_.types;
+  ir::Module& module_ = builder_.module;
+  SymbolTable& symbols_;
+  ShaderInterface& shader_;
   std::string_view name_;
   Op op_;
   Loc loc_;
@@ -234,36 +233,36 @@ constexpr Row kRows[] = {
 }  // namespace
 }  // namespace lookups
 
-TypeId declare_footprint_type(Context& context, std::string_view name) {
+TypeId declare_footprint_type(TypeTable& types, SymbolTable& symbols, std::string_view name) {
   const u32 dimensions = name == "gl_TextureFootprint2DNV"   ? 2
                          : name == "gl_TextureFootprint3DNV" ? 3
                                                              : 0;
-  if (dimensions == 0 || !context.language.has(NV_shader_texture_footprint)) return TypeId::None;
-  if (const Symbol* known = context.scopes.find(context.names.intern(name))) return known->type;
+  if (dimensions == 0 || !types.env.has(NV_shader_texture_footprint)) return TypeId::None;
+  if (const Symbol* known = symbols.find(types.env.names.intern(name))) return known->type;
   const std::pair<std::string_view, u32> members[] = {
       {"anchor", dimensions}, {"offset", dimensions}, {"mask", 2}, {"lod", 1}, {"granularity", 1}};
   std::vector<Field> fields;
   for (const auto& [member, size] : members) {
     Field& field = fields.emplace_back();
-    field.name = context.names.intern(member);
+    field.name = types.env.names.intern(member);
     field.type = ir::numeric_type(Scalar::U32, size);
     field.qualifiers.precision = Precision::High;
   }
-  Symbol& symbol = *context.arena.make<Symbol>();
-  symbol.kind = Symbol::Kind::Type;
-  symbol.type = declare_built_in_struct(context, name, context.arena.copy<Field>(fields));
-  context.scopes.add_global(context.names.intern(name), &symbol);
-  return symbol.type;
+  const TypeId type =
+      declare_built_in_struct(types, symbols, name, types.env.arena.copy<Field>(fields));
+  symbols.declare_global(types.env.names.intern(name), Symbol::Kind::Type)->type = type;
+  return type;
 }
 
-Expr* call_vendor_texture_function(Context& context, std::string_view name, Exprs arguments,
+Expr* call_vendor_texture_function(ExprBuilder& builder, SymbolTable& symbols,
+                                   ShaderInterface& shader, std::string_view name, Exprs arguments,
                                    Loc loc) {
   const auto* row = std::ranges::find(lookups::kRows, name, &lookups::Row::name);
   if (row == std::end(lookups::kRows)) return nullptr;
-  if (!context.require(with(row->extension).in(row->stage_set), loc, name))
-    return context.error_expr;
-  if (arguments.empty()) return ExpectedCall(context, name, arguments, loc).refuse();
-  lookups::VendorCall call(context, name, row->op, arguments, loc);
+  if (!builder.env.require(with(row->extension).in(row->stage_set), loc, name))
+    return builder.poison();
+  if (arguments.empty()) return ExpectedCall(builder, name, arguments, loc).refuse();
+  lookups::VendorCall call(builder, symbols, shader, name, row->op, arguments, loc);
   return (call.*row->check)();
 }
 

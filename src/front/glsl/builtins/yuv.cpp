@@ -62,77 +62,78 @@ ir::Value conversion_table(ir::Module& module, bool to_yuv) {
   return module.composite(module.array_type(kMatrix, matrices.size()), matrices);
 }
 
-TypeId standard_type(Context& context) {
-  const Symbol* symbol = context.scopes.find(context.names.intern(kTypeName));
+TypeId standard_type(const Environment& env, const SymbolTable& symbols) {
+  const Symbol* symbol = symbols.find(env.names.intern(kTypeName));
   return symbol != nullptr ? symbol->type : TypeId::None;
 }
 
 }  // namespace
 }  // namespace yuv
 
-void declare_yuv_names(Context& context) {
+void declare_yuv_names(TypeTable& types, SymbolTable& symbols) {
   Field index;
-  index.name = context.names.intern("gl_Standard");
+  index.name = types.env.names.intern("gl_Standard");
   index.type = ir::kInt;
   index.qualifiers.precision = Precision::Medium;
-  const TypeId type =
-      declare_built_in_struct(context, yuv::kTypeName, context.arena.copy<Field>({&index, 1}));
-  context.declare(context.names.intern(yuv::kTypeName), Loc::None, Symbol::Kind::Type)->type = type;
+  const TypeId type = declare_built_in_struct(types, symbols, yuv::kTypeName,
+                                              types.env.arena.copy<Field>({&index, 1}));
+  symbols.declare(types.env.names.intern(yuv::kTypeName), Loc::None, Symbol::Kind::Type)->type =
+      type;
   for (u32 i = 0; i < std::size(yuv::kStandards); ++i)
-    context
-        .declare(context.names.intern(yuv::kStandards[i].name), Loc::None, Symbol::Kind::Constant)
-        ->constant = context.module.composite(type, {context.module.int32(i)});
+    symbols
+        .declare(types.env.names.intern(yuv::kStandards[i].name), Loc::None, Symbol::Kind::Constant)
+        ->constant = types.module.composite(type, {types.module.int32(i)});
 }
 
-void finish_yuv(Context& context) {
-  const TypeId standard = yuv::standard_type(context);
+void finish_yuv(TypeTable& types, const SymbolTable& symbols, const ShaderInterface& shader) {
+  const TypeId standard = yuv::standard_type(types.env, symbols);
   if (standard == TypeId::None) return;
   const Variable *target = nullptr, *rival = nullptr;
-  for (const Variable* global : context.globals) {
+  for (const Variable* global : shader.globals()) {
     const Qualifiers& qualifiers = global->qualifiers;
-    if (qualifiers.storage != Storage::None &&
-        context.types.without_arrays(global->type) == standard)
-      context.fail(global->loc, "a '{}' cannot have a storage qualifier", yuv::kTypeName);
+    if (qualifiers.storage != Storage::None && types.without_arrays(global->type) == standard)
+      types.env.error(global->loc, "a '{}' cannot have a storage qualifier", yuv::kTypeName);
     if (qualifiers.layout->has(Key::Yuv) && target == nullptr) {
       target = global;
     } else if (qualifiers.storage == Storage::Out &&
                (global->built_in == nullptr ||
-                (global->built_in->built_in == spv::BuiltIn::FragDepth && global->written))) {
+                (global->built_in->built_in == spv::BuiltIn::FragDepth && global->is_written))) {
       rival = global;
     }
   }
   // Source output may have to declare the struct, and its GLSL name is a keyword there.
-  ir::Struct& declared = context.types.struct_of(standard);
+  ir::Struct& declared = types.struct_of(standard);
   declared.name = "YuvStandard";
   declared.members[0].name = "index";
   if (target == nullptr) return;
-  require_own_source(context, target->loc, "layout(yuv)");
-  allow_layout(context, *target->qualifiers.layout, keys(Key::Yuv), "a YUV output");
+  types.env.require_source_target(target->loc, "layout(yuv)");
+  allow_layout(types.env, *target->qualifiers.layout, keys(Key::Yuv), "a YUV output");
   if (rival != nullptr)
-    context.fail(target->loc, "a shader with a YUV output cannot also have the output '{}'",
-                 rival->name);
+    types.env.error(target->loc, "a shader with a YUV output cannot also have the output '{}'",
+                    rival->name);
 }
 
-Expr* call_yuv_function(Context& context, std::string_view name, Exprs arguments, Loc loc) {
+Expr* call_yuv_function(ExprBuilder& builder, const SymbolTable& symbols, std::string_view name,
+                        Exprs arguments, Loc loc) {
   if (name != "rgb_2_yuv" && name != "yuv_2_rgb") return nullptr;
-  if (!context.require(with(EXT_YUV_target), loc, name)) return context.error_expr;
-  ExpectedCall call(context, name, arguments, loc);
-  const TypeId type = yuv::standard_type(context);
+  if (!builder.env.require(with(EXT_YUV_target), loc, name)) return builder.poison();
+  ExpectedCall call(builder, name, arguments, loc);
+  const TypeId type = yuv::standard_type(builder.env, symbols);
   if (arguments.empty() || arguments[0]->type != ir::numeric_type(Scalar::F32, 3) ||
       type == TypeId::None)
     return call.refuse();
   Expr* standard = call.take(type);
-  if (!call.finish()) return context.error_expr;
-  Expr* colour = context.shared(
-      construct(context, ir::numeric_type(Scalar::F32, 4),
-                {arguments[0], context.constant(context.module.number(ir::kFloat, 1), loc)}, loc));
+  if (!call.finish()) return builder.poison();
+  Expr* colour = builder.shared(
+      construct(builder, ir::numeric_type(Scalar::F32, 4),
+                {arguments[0], builder.constant(builder.module.number(ir::kFloat, 1), loc)}, loc));
   Expr* index =
-      context.operation(Op::CompositeExtract, ir::kInt, loc, {standard, context.literal(0)});
+      builder.operation(Op::CompositeExtract, ir::kInt, loc, {standard, builder.literal(0)});
   Expr* matrix = subscript(
-      context, context.constant(yuv::conversion_table(context.module, name == "rgb_2_yuv"), loc),
+      builder, builder.constant(yuv::conversion_table(builder.module, name == "rgb_2_yuv"), loc),
       index, loc);
-  Expr* result = binary(context, pp::TokenKind::Star, matrix, colour, loc);
-  return colour->is(ExprKind::Constant) ? result : after_evaluating(context, {colour}, result);
+  Expr* result = binary(builder, pp::TokenKind::Star, matrix, colour, loc);
+  return colour->is(ExprKind::Constant) ? result : after_evaluating(builder, {colour}, result);
 }
 
 }  // namespace shale::glsl

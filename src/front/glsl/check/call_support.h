@@ -1,6 +1,7 @@
 #pragma once
 
-#include "front/glsl/check/context.h"
+#include "front/glsl/check/expr_builder.h"
+#include "front/glsl/check/shader_interface.h"
 
 // What the built-in functions share.
 namespace shale::glsl {
@@ -8,8 +9,8 @@ namespace shale::glsl {
 // The parameters that a call must have, where its first argument decides them.
 class ExpectedCall {
  public:
-  ExpectedCall(Context& context, std::string_view name, Exprs arguments, Loc loc)
-      : context_(context), name_(name), arguments_(arguments), loc_(loc) {}
+  ExpectedCall(ExprBuilder& builder, std::string_view name, Exprs arguments, Loc loc)
+      : builder_(builder), name_(name), arguments_(arguments), loc_(loc) {}
 
   // The next argument as a `type`; null if it is missing or of a wrong type.
   Expr* take(TypeId type);
@@ -25,7 +26,7 @@ class ExpectedCall {
   Expr* refuse();
 
  private:
-  Context& context_;
+  ExprBuilder& builder_;
   std::string_view name_;
   Exprs arguments_;  // the first is not taken: it decides the rest
   Loc loc_;
@@ -34,16 +35,14 @@ class ExpectedCall {
 };
 
 // What a sparse operation gives: `texel` is assigned, and the result is the residency code.
-Expr* sparse_operation(Context& context, Op op, Expr* texel, Exprs operands, Loc loc);
+Expr* sparse_operation(ExprBuilder& builder, Op op, Expr* texel, Exprs operands, Loc loc);
 // For an operation that takes its operands in another order than the call. If that could matter,
 // makes the arguments Shared and says so; the operation must then go through `after_evaluating`.
-bool share_if_order_matters(Context& context, std::span<Expr*> arguments);
-Expr* after_evaluating(Context& context, Exprs arguments, Expr* result);
+bool share_if_order_matters(ExprBuilder& builder, std::span<Expr*> arguments);
+Expr* after_evaluating(ExprBuilder& builder, Exprs arguments, Expr* result);
 // Evaluates `expr` and gives nothing.
-Expr* as_void(Context& context, Expr* expr);
-// The type of an operation that gives two values.
-TypeId pair_type(Context& context, TypeId first, TypeId second);
-void note_derivative(Context& context, Loc loc);
+Expr* as_void(ExprBuilder& builder, Expr* expr);
+void note_derivative(const Environment& env, ShaderInterface& shader, Loc loc);
 // How many coordinates an image has, less any layer; and how many sizes, with the layers.
 u32 coordinate_count(ir::ImageShape shape);
 u32 size_count(ir::ImageShape shape);

@@ -6,6 +6,7 @@
 #include "front/common/overloads.h"
 #include "front/glsl/builtins/builtin_functions.h"
 #include "front/glsl/check/expressions.h"
+#include "front/glsl/check/extension_rules.h"
 
 namespace shale::glsl {
 namespace {
@@ -15,10 +16,10 @@ using tree::Passing;
 using Chooser = front::OverloadChooser<u32, Rank>;
 namespace expr_flag = tree::expr_flag;
 
-Rank rank_for(const Context& context, TypeId argument, TypeId parameter, Passing passing,
+Rank rank_for(const TypeTable& types, TypeId argument, TypeId parameter, Passing passing,
               bool is_lenient) {
-  if (passing == Passing::Out) return conversion_rank(context, parameter, argument);
-  const Rank rank = conversion_rank(context, argument, parameter, is_lenient);
+  if (passing == Passing::Out) return conversion_rank(types, parameter, argument);
+  const Rank rank = conversion_rank(types, argument, parameter, is_lenient);
   return passing == Passing::In || rank == kExact ? rank : kNoMatch;
 }
 
@@ -30,14 +31,22 @@ Passing passing_of(const Overload& overload, u32 index) {
 
 class CallChecker {
  public:
-  CallChecker(Context& context, Name name, Exprs arguments, Loc loc)
-      : context_(context), name_(context.text(name)), arguments_(arguments), loc_(loc) {
-    NameInfo& info = context.scopes[name];
+  CallChecker(ExprBuilder& builder, SymbolTable& symbols, ShaderInterface& shader,
+              CurrentFunction& current, Name name, Exprs arguments, Loc loc)
+      : builder_(builder),
+        symbols_(symbols),
+        shader_(shader),
+        current_(current),
+        name_(builder.env.text(name)),
+        arguments_(arguments),
+        loc_(loc) {
+    SpellingCache& info = symbols.cache(name);
+    const Symbol* symbol = symbols.find(name);
     if (!std::exchange(info.function_looked_up, true))
       info.built_in_function = find_built_in_function(name_);
     if (info.built_in_function != nullptr) overloads_ = overloads_of(*info.built_in_function);
-    for (Function* function = info.symbol != nullptr ? info.symbol->functions : nullptr;
-         function != nullptr; function = function->next_overload) {
+    for (Function* function = symbol != nullptr ? symbol->functions : nullptr; function != nullptr;
+         function = function->next_overload) {
       functions_.push_back(function);
     }
   }
@@ -60,16 +69,28 @@ class CallChecker {
     }
     if (chooser.viable().empty()) {
       if (long_vector_ == TypeId::None && find_long_vector()) return check();
-      if (context_.forgives() && !std::exchange(is_lenient_, true)) return check();
-      for (const auto family : {call_texture_function, call_image_function, call_counter_function,
-                                call_special_function}) {
-        if (Expr* result = family(context_, name_, arguments_, loc_)) return result;
-      }
+      if (env_.tolerates_desktop_drivers() && !std::exchange(is_lenient_, true)) return check();
+      if (Expr* result = call_generic_built_in()) return result;
     }
     return explain_failure(chooser.viable());
   }
 
  private:
+  // Tries the built-in functions that have no fixed signatures. Gives null if none has this name.
+  Expr* call_generic_built_in() {
+    if (Expr* result = call_texture_function(builder_, shader_, name_, arguments_, loc_))
+      return result;
+    if (Expr* result = call_image_function(builder_, name_, arguments_, loc_)) return result;
+    if (Expr* result = call_attachment_function(builder_, name_, arguments_, loc_)) return result;
+    if (Expr* result =
+            call_vendor_texture_function(builder_, symbols_, shader_, name_, arguments_, loc_))
+      return result;
+    if (Expr* result = call_yuv_function(builder_, symbols_, name_, arguments_, loc_))
+      return result;
+    if (Expr* result = call_counter_function(builder_, name_, arguments_, loc_)) return result;
+    return call_special_function(builder_, current_, name_, arguments_, loc_);
+  }
+
   template <class TypeOf>
   bool is_exact(u32 count, TypeOf parameter) const {
     if (count != arguments_.size()) return false;
@@ -84,7 +105,7 @@ class CallChecker {
     constexpr std::string_view kOnCooperativeVectors[] = {"fma", "exp", "log",   "tanh", "atan",
                                                           "min", "max", "clamp", "step"};
     const auto found = std::ranges::find_if(arguments_, [&](const Expr* argument) {
-      const Type type = context_.type_of(argument);
+      const Type type = types_.of(argument);
       return type.is(TypeKind::LongVector) ||
              (type.is(TypeKind::CooperativeVector) &&
               std::ranges::count(kOnCooperativeVectors, name_) != 0);
@@ -93,7 +114,7 @@ class CallChecker {
     return found != arguments_.end();
   }
   TypeId parameter(const Overload& overload, u32 i) const {
-    return type_in_call(context_, overload, i, long_vector_);
+    return type_in_call(types_, overload, i, long_vector_);
   }
   bool suits_long_vector(const Overload& overload) const {
     const auto first = static_cast<u32>(std::countr_zero(overload.any_length_mask));
@@ -101,11 +122,11 @@ class CallChecker {
   }
 
   bool is_available(const Overload& overload) const {
-    return context_.language.has(availability_of(overload)) &&
+    return env_.has(availability_of(overload)) &&
            (long_vector_ == TypeId::None || suits_long_vector(overload));
   }
   Rank rank(const Overload& overload, u32 i) const {
-    return rank_for(context_, arguments_[i]->type, parameter(overload, i), passing_of(overload, i),
+    return rank_for(types_, arguments_[i]->type, parameter(overload, i), passing_of(overload, i),
                     is_lenient_);
   }
 
@@ -119,7 +140,7 @@ class CallChecker {
     for (const Function* function : functions_) {
       if (function->parameters.size() == arguments_.size()) {
         chooser.consider(candidate, [&](u32 i) {
-          return if_viable(rank_for(context_, arguments_[i]->type, function->parameters[i]->type,
+          return if_viable(rank_for(types_, arguments_[i]->type, function->parameters[i]->type,
                                     function->parameters[i]->passing, is_lenient_));
         });
       }
@@ -143,28 +164,29 @@ class CallChecker {
   }
 
   Expr* prepare(Expr* argument, TypeId type, Passing passing) {
-    if (is_lenient_ && passing == Passing::In) may_convert(context_, argument, type);
+    if (is_lenient_ && passing == Passing::In) may_convert(builder_, argument, type);
     if (passing == Passing::In)
-      return context_.require_readable(*argument) ? convert(context_, argument, type)
-                                                  : context_.error_expr;
+      return builder_.require_readable(*argument) ? convert(builder_, argument, type)
+                                                  : builder_.poison();
     if (passing == Passing::Reference) return argument;
-    const bool usable = require_writable(context_, argument) &&
-                        (passing == Passing::Out || context_.require_readable(*argument));
-    return usable ? argument : context_.error_expr;
+    const bool usable = require_writable(types_, argument) &&
+                        (passing == Passing::Out || builder_.require_readable(*argument));
+    return usable ? argument : builder_.poison();
   }
 
   Expr* call_overload(const Overload& overload) {
     ExprVector prepared;
     for (u32 i = 0; i < overload.count; ++i) {
       prepared.push_back(prepare(arguments_[i], parameter(overload, i), passing_of(overload, i)));
-      if (failed(prepared[i]) || !context_.require_arithmetic(prepared[i]->type, loc_))
-        return context_.error_expr;
+      if (failed(prepared[i]) || !types_.require_arithmetic(prepared[i]->type, loc_))
+        return builder_.poison();
       if (Overload::has(overload.constant_mask, i) && !prepared[i]->is(ExprKind::Constant)) {
-        return context_.fail(prepared[i]->loc,
+        return builder_.fail(prepared[i]->loc,
                              "this argument of '{}' must be a constant expression", name_);
       }
     }
-    return call_built_in(context_, name_, overload, long_vector_, prepared, loc_);
+    return call_built_in(builder_, symbols_, shader_, current_, name_, overload, long_vector_,
+                         prepared, loc_);
   }
 
   Expr* call_function(Function& function) {
@@ -174,11 +196,11 @@ class CallChecker {
       prepared.push_back(prepare(arguments_[i], parameter.type, parameter.passing));
       if (failed(prepared[i]) || (parameter.passing == Passing::Reference &&
                                   !check_reference(parameter, arguments_[i], function)))
-        return context_.error_expr;
+        return builder_.poison();
     }
     if (function.instruction != nullptr) return call_instruction(function, prepared);
-    note_call(context_, function, loc_);
-    Expr* result = context_.make(ExprKind::Call, function.result, loc_, prepared);
+    current_.note_call(function, loc_);
+    Expr* result = builder_.make(ExprKind::Call, function.result, loc_, prepared);
     result->function = &function;
     result->flags |= expr_flag::kInherited;
     result->precision = function.precision;
@@ -187,44 +209,44 @@ class CallChecker {
   }
 
   bool check_reference(const Variable& parameter, Expr* argument, const Function& function) {
-    const TypeId element = context_.types.without_arrays(parameter.type);
-    if ((context_.types[element].is(TypeKind::Image) ||
-         context_.types.is_extension_type(element, Op::TypeTensorARM)) &&
+    const TypeId element = types_.without_arrays(parameter.type);
+    if ((types_[element].is(TypeKind::Image) ||
+         module_.types.is_extension_type(element, Op::TypeTensorARM)) &&
         (argument->memory & ~parameter.qualifiers.memory & ~ir::memory::kRestrict) != 0) {
-      context_.fail(argument->loc, "this argument has a memory qualifier that the parameter lacks");
-      context_.diagnostics.note(parameter.loc, "the parameter is here");
+      env_.error(argument->loc, "this argument has a memory qualifier that the parameter lacks");
+      env_.diagnostics.note(parameter.loc, "the parameter is here");
       return false;
     }
     if (function.instruction != nullptr && !parameter.qualifiers.has(qualifier::kByReference))
       return true;
     if (root_of(argument->op == Op::CopyObject ? &(*argument)[0] : argument) != nullptr)
-      return !failed(address_of(context_, argument));
-    context_.fail(argument->loc, "{}",
-                  argument->op == Op::SampledImage
-                      ? "a sampler constructor must stand in the texture function that uses it"
-                      : "this argument must be a variable");
+      return !failed(address_of(builder_, argument));
+    env_.error(argument->loc, "{}",
+               argument->op == Op::SampledImage
+                   ? "a sampler constructor must stand in the texture function that uses it"
+                   : "this argument must be a variable");
     return false;
   }
 
   Expr* call_instruction(const Function& function, Exprs prepared) {
     const RawInstruction& instruction = *function.instruction;
     ExprVector operands;
-    if (instruction.set) operands.push_back(context_.constant(instruction.set, loc_));
-    operands.push_back(context_.literal(instruction.number));
+    if (instruction.set) operands.push_back(builder_.constant(instruction.set, loc_));
+    operands.push_back(builder_.literal(instruction.number));
     for (u32 i = 0; i < prepared.size(); ++i) {
       const Variable& parameter = function.parameter(i);
       Expr* operand = prepared[i];
       if (parameter.qualifiers.has(qualifier::kLiteral)) {
-        if (!context_.is_constant(operand) || !context_.type_of(operand).is(TypeKind::Scalar))
-          return context_.fail(operand->loc, "a spirv_literal argument must be a constant scalar");
-        operand = context_.literal(static_cast<u32>(context_.module[operand->value].bits));
+        if (!builder_.is_constant(operand) || !types_.of(operand).is(TypeKind::Scalar))
+          return builder_.fail(operand->loc, "a spirv_literal argument must be a constant scalar");
+        operand = builder_.literal(static_cast<u32>(module_[operand->value].bits));
       } else if (parameter.qualifiers.has(qualifier::kByReference) ||
                  parameter.passing == Passing::Out || parameter.passing == Passing::InOut) {
-        operand = address_of(context_, operand);
+        operand = address_of(builder_, operand);
       }
       operands.push_back(operand);
     }
-    return context_.operation(instruction.set ? Op::RawExtended : Op::Raw, function.result, loc_,
+    return builder_.operation(instruction.set ? Op::RawExtended : Op::Raw, function.result, loc_,
                               operands);
   }
 
@@ -233,16 +255,16 @@ class CallChecker {
     for (const Overload& overload : overloads_) {
       bool fits = tied.empty() && overload.count == arguments_.size();
       for (u32 i = 0; fits && i < overload.count; ++i) fits = rank(overload, i) != kNoMatch;
-      if (fits && !context_.require(availability_of(overload), loc_, name_))
-        return context_.error_expr;
+      if (fits && !env_.require(availability_of(overload), loc_, name_)) return builder_.poison();
     }
-    const std::string described = describe_call(context_, name_, arguments_);
+    const std::string described = describe_call(types_, name_, arguments_);
     if (!tied.empty()) {
-      context_.fail(loc_, "the call '{}' is ambiguous", described);
+      env_.error({loc_, DiagnosticId::NoMatchingCall}, "the call '{}' is ambiguous", described);
       note_candidates(tied);
-      return context_.error_expr;
+      return builder_.poison();
     }
-    context_.fail(loc_, "no overload matches the call '{}'", described);
+    env_.error({loc_, DiagnosticId::NoMatchingCall}, "no overload matches the call '{}'",
+               described);
     std::vector<u32> candidates;
     for (u32 i = 0; i < functions_.size() + overloads_.size(); ++i) {
       if (i < functions_.size() || is_usable(overloads_[i - functions_.size()]))
@@ -251,12 +273,11 @@ class CallChecker {
     std::ranges::stable_sort(candidates, std::greater(),
                              [&](u32 candidate) { return likeness(candidate); });
     note_candidates(candidates);
-    return context_.error_expr;
+    return builder_.poison();
   }
 
   bool is_usable(const Overload& overload) const {
-    return overload.count == 0 ||
-           !context_.types[overload.parameter(0)].has(context_.module.storage_only);
+    return overload.count == 0 || !types_[overload.parameter(0)].has(module_.storage_only);
   }
 
   SmallVector<TypeId> parameters_of(u32 candidate) const {
@@ -284,34 +305,40 @@ class CallChecker {
     for (const u32 candidate : candidates.first(std::min(candidates.size(), kMostShown))) {
       std::string listed;
       for (const TypeId type : parameters_of(candidate))
-        listed += (listed.empty() ? "" : ", ") + context_.name_of(type);
-      context_.diagnostics.note(
-          candidate < functions_.size() ? functions_[candidate]->loc : Loc::None,
-          "candidate: {}({})", name_, listed);
+        listed += (listed.empty() ? "" : ", ") + types_.name_of(type);
+      env_.diagnostics.note(candidate < functions_.size() ? functions_[candidate]->loc : Loc::None,
+                            "candidate: {}({})", name_, listed);
     }
     if (candidates.size() > kMostShown)
-      context_.diagnostics.note(Loc::None, "and {} more", candidates.size() - kMostShown);
+      env_.diagnostics.note(Loc::None, "and {} more", candidates.size() - kMostShown);
   }
 
   Expr* undeclared() {
-    if (const Word word = classify(name_, context_.types, context_.language);
-        word.availability != nullptr && !context_.language.has(*word.availability)) {
-      context_.require(*word.availability, loc_, name_);
-      return context_.error_expr;
+    if (const Word word = classify(name_, module_.types, env_);
+        word.availability != nullptr && !env_.has(*word.availability)) {
+      env_.require(*word.availability, loc_, name_);
+      return builder_.poison();
     }
     SpellingSuggestion suggestion(name_);
-    for (u32 i = 0; i < context_.names.size(); ++i) {
-      const Symbol* symbol = context_.scopes.find(Name{i});
-      const bool is_callable = symbol != nullptr && (symbol->kind == Symbol::Kind::Functions ||
-                                                     symbol->kind == Symbol::Kind::Type);
-      if (is_callable) suggestion.offer(context_.text(Name{i}));
-    }
+    symbols_.for_each_visible([&](Name other, const Symbol& symbol) {
+      if (symbol.kind == Symbol::Kind::Functions || symbol.kind == Symbol::Kind::Type)
+        suggestion.offer(env_.text(other));
+    });
     suggest_built_in_functions(suggestion);
     suggest_texture_functions(suggestion);
-    return context_.fail(loc_, "there is no function '{}'{}", name_, suggestion.hint());
+    env_.error({loc_, DiagnosticId::Undeclared}, "there is no function '{}'{}", name_,
+               suggestion.hint());
+    env_.fix_spelling(loc_, suggestion);
+    return builder_.poison();
   }
 
-  Context& context_;
+  ExprBuilder& builder_;
+  const Environment& env_ = builder_.env;
+  TypeTable& types_ = builder_.types;
+  ir::Module& module_ = builder_.module;
+  SymbolTable& symbols_;
+  ShaderInterface& shader_;
+  CurrentFunction& current_;
   std::string_view name_;
   Exprs arguments_;
   Loc loc_;
@@ -323,31 +350,35 @@ class CallChecker {
 
 }  // namespace
 
-void note_call(Context& context, Function& callee, Loc loc) {
-  CallSite*& calls = context.function != nullptr ? context.function->calls : context.global_calls;
-  calls = &(*context.arena.make<CallSite>() = {&callee, loc, calls});
+Expr* function_operand(ExprBuilder& builder, Function& first_overload, Loc loc) {
+  Expr* operand = builder.make(ExprKind::FunctionOperand, TypeId::Void, loc, {});
+  operand->function = &first_overload;
+  operand->flags = expr_flag::kVaries;
+  return operand;
 }
 
-std::string describe_call(const Context& context, std::string_view name, Exprs arguments) {
+std::string describe_call(const TypeTable& types, std::string_view name, Exprs arguments) {
   constexpr size_t kMostShown = 16;
   std::string listed;
   for (const Expr* argument : arguments.first(std::min(arguments.size(), kMostShown)))
-    listed += (listed.empty() ? "" : ", ") + context.name_of(argument->type);
+    listed += (listed.empty() ? "" : ", ") + types.name_of(argument->type);
   return formatted("{}({}{})", name, listed, arguments.size() > kMostShown ? ", ..." : "");
 }
 
-Expr* call(Context& context, Name name, Exprs arguments, Loc loc) {
-  const Symbol* symbol = context.scopes.find(name);
+Expr* call(ExprBuilder& builder, SymbolTable& symbols, ShaderInterface& shader,
+           CurrentFunction& current, Name name, Exprs arguments, Loc loc) {
+  const Symbol* symbol = symbols.find(name);
   if (std::ranges::any_of(arguments, failed) ||
       (symbol != nullptr && symbol->kind == Symbol::Kind::Invalid))
-    return context.error_expr;
+    return builder.poison();
   if (arguments.size() > limits::kParameters)
-    return context.fail(loc, "a call can have at most {} arguments", limits::kParameters);
+    return builder.fail({loc, DiagnosticId::Limit}, "a call can have at most {} arguments",
+                        limits::kParameters);
   if (symbol == nullptr || symbol->kind == Symbol::Kind::Functions)
-    return CallChecker(context, name, arguments, loc).check();
-  context.fail(loc, "'{}' is not a function here", context.text(name));
-  if (symbol->loc != Loc::None) context.diagnostics.note(symbol->loc, "it is declared here");
-  return context.error_expr;
+    return CallChecker(builder, symbols, shader, current, name, arguments, loc).check();
+  builder.env.error(loc, "'{}' is not a function here", builder.env.text(name));
+  if (symbol->loc != Loc::None) builder.env.diagnostics.note(symbol->loc, "it is declared here");
+  return builder.poison();
 }
 
 }  // namespace shale::glsl

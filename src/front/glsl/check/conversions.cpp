@@ -13,9 +13,9 @@ bool widens(Scalar from, Scalar to) {
   return bit_width(from) < bit_width(to) && (!is_storage_float(to) || to == Scalar::BF16);
 }
 
-bool converts(const Context& context, Scalar from, Scalar to, bool is_lenient = false) {
-  const Language& language = context.language;
-  if (!widens(from, to) || (ir::holds::scalar(to) & context.module.storage_only) != 0) return false;
+bool converts(const TypeTable& types, Scalar from, Scalar to, bool is_lenient = false) {
+  const Language& language = types.env;
+  if (!widens(from, to) || (ir::holds::scalar(to) & types.module.storage_only) != 0) return false;
   if (to == Scalar::F64) return language.has(kDoubleTypes);
   if (is_integer(to) && bit_width(to) == 64 && !language.has(kInt64Types)) return false;
   if (language.has(kExplicitTypes) || is_storage_float(from)) return true;
@@ -29,14 +29,13 @@ bool converts(const Context& context, Scalar from, Scalar to, bool is_lenient = 
 
 }  // namespace
 
-Rank conversion_rank(const Context& context, TypeId from_id, TypeId to_id, bool is_lenient) {
+Rank conversion_rank(const TypeTable& types, TypeId from_id, TypeId to_id, bool is_lenient) {
   if (from_id == to_id) return kExact;
-  const ir::Types& types = context.types;
   const Type from = types[from_id], to = types[to_id];
   if (from.kind != to.kind || from.count != to.count) return kNoMatch;
   if (from.is_numbers() || (from.is(TypeKind::LongVector) && from.length() == to.length())) {
     if (types.rows(from_id) != types.rows(to_id) ||
-        !converts(context, from.scalar, to.scalar, is_lenient))
+        !converts(types, from.scalar, to.scalar, is_lenient))
       return kNoMatch;
     const bool promotes = is_float(from.scalar) ? bit_width(to.scalar) == 2 * bit_width(from.scalar)
                                                 : to.scalar == Scalar::I32;
@@ -44,7 +43,7 @@ Rank conversion_rank(const Context& context, TypeId from_id, TypeId to_id, bool 
   }
   // An image's format is not part of its type in GLSL.
   if (from.is(TypeKind::Array) && from.has(ir::holds::kDescriptor))
-    return conversion_rank(context, from.element, to.element);
+    return conversion_rank(types, from.element, to.element);
   if (!from.is(TypeKind::Image) || from.element != to.element) return kNoMatch;
   const ir::ImageShape a = from.image(), b = to.image();
   return a.arrayed == b.arrayed && a.multisampled == b.multisampled && a.storage == b.storage &&
@@ -53,51 +52,52 @@ Rank conversion_rank(const Context& context, TypeId from_id, TypeId to_id, bool 
              : kNoMatch;
 }
 
-bool may_convert(Context& context, const Expr* expr, TypeId to) {
-  if (conversion_rank(context, expr->type, to) != kNoMatch) return true;
-  if (!context.forgives() || conversion_rank(context, expr->type, to, true) == kNoMatch)
+bool may_convert(ExprBuilder& builder, const Expr* expr, TypeId to) {
+  if (conversion_rank(builder.types, expr->type, to) != kNoMatch) return true;
+  if (!builder.env.tolerates_desktop_drivers() ||
+      conversion_rank(builder.types, expr->type, to, true) == kNoMatch)
     return false;
-  // A list of values would otherwise give a warning for each.
-  if (std::exchange(context.last_forgiven, {expr->type, to}) != std::pair(expr->type, to))
-    context.diagnostics.portability(
+  if (builder.should_warn_of_conversion(expr->type, to))
+    builder.env.diagnostics.portability(
         expr->loc,
         formatted("'{}' does not convert to '{}' implicitly in #version {}",
-                  context.name_of(expr->type), context.name_of(to),
-                  context.language.version.text()),
+                  builder.types.name_of(expr->type), builder.types.name_of(to),
+                  builder.env.version.text()),
         formatted("write {}'{}(...)'",
                   !expr->is(ExprKind::Constant) || expr->type != ir::kInt ? ""
                   : to == ir::kUint ? "a number with 'u' after it, or "
                                     : "a number with a point, or ",
-                  context.name_of(to)));
+                  builder.types.name_of(to)));
   return true;
 }
 
-Expr* convert(Context& context, Expr* expr, TypeId to) {
-  if (expr->type == to || failed(expr) || context.type_of(expr).has(ir::holds::kDescriptor))
+Expr* convert(ExprBuilder& builder, Expr* expr, TypeId to) {
+  if (expr->type == to || failed(expr) || builder.types.of(expr).has(ir::holds::kDescriptor))
     return expr;
-  return context.make_folded(ExprKind::Convert, to, expr->loc, {expr});
+  return builder.make_folded(ExprKind::Convert, to, expr->loc, {expr});
 }
 
-Expr* convert_implicitly(Context& context, Expr* expr, TypeId to, std::string_view what) {
-  if (failed(expr) || to == TypeId::None || !context.require_readable(*expr))
-    return context.error_expr;
+Expr* convert_implicitly(ExprBuilder& builder, Expr* expr, TypeId to, std::string_view what) {
+  if (failed(expr) || to == TypeId::None || !builder.require_readable(*expr))
+    return builder.poison();
   if (expr->type == to) return expr;
-  if (may_convert(context, expr, to)) return convert(context, expr, to);
-  const std::string given = context.name_of(expr->type), wanted = context.name_of(to);
-  context.fail(expr->loc, "{} has type '{}', and '{}' does not convert to that implicitly", what,
-               wanted, given);
+  if (may_convert(builder, expr, to)) return convert(builder, expr, to);
+  const std::string given = builder.types.name_of(expr->type), wanted = builder.types.name_of(to);
+  builder.env.error({expr->loc, DiagnosticId::TypeMismatch},
+                    "{} has type '{}', and '{}' does not convert to that implicitly", what, wanted,
+                    given);
   if (given == wanted) {
-    context.diagnostics.note(Loc::None,
-                             "they are declared apart, or have different parameters or "
-                             "specialization constants as sizes");
-  } else if (context.types[to].is_numbers() && context.type_of(expr).is_numbers()) {
-    context.diagnostics.note(Loc::None, "to convert it, write '{}(...)'", wanted);
+    builder.env.diagnostics.note(Loc::None,
+                                 "they are declared apart, or have different parameters or "
+                                 "specialization constants as sizes");
+  } else if (builder.types[to].is_numbers() && builder.types.of(expr).is_numbers()) {
+    builder.env.diagnostics.note(Loc::None, "to convert it, write '{}(...)'", wanted);
   }
-  return context.error_expr;
+  return builder.poison();
 }
 
-bool unify_scalars(Context& context, Expr*& a, Expr*& b) {
-  const Type first = context.type_of(a), second = context.type_of(b);
+bool unify_scalars(ExprBuilder& builder, Expr*& a, Expr*& b) {
+  const Type first = builder.types.of(a), second = builder.types.of(b);
   const auto converts_implicitly = [](Type type) {
     return type.is_numbers() || type.is(TypeKind::LongVector);
   };
@@ -106,26 +106,29 @@ bool unify_scalars(Context& context, Expr*& a, Expr*& b) {
   const bool first_widens = widens(first.scalar, second.scalar);
   Expr*& narrow = first_widens ? a : b;
   const Scalar wide = (first_widens ? second : first).scalar;
-  if (!converts(context, context.type_of(narrow).scalar, wide, context.forgives())) return false;
-  const TypeId to = context.types.with_component(narrow->type, wide);
-  may_convert(context, narrow, to);
-  narrow = convert(context, narrow, to);
+  if (!converts(builder.types, builder.types.of(narrow).scalar, wide,
+                builder.env.tolerates_desktop_drivers()))
+    return false;
+  const TypeId to = builder.types.with_component(narrow->type, wide);
+  may_convert(builder, narrow, to);
+  narrow = convert(builder, narrow, to);
   return true;
 }
 
-Expr* splat(Context& context, Expr* scalar, TypeId shape) {
-  const Type type = context.type_of(scalar);
-  if (!type.is(TypeKind::Scalar) || context.types[shape].is(TypeKind::Scalar)) return scalar;
-  return context.make_folded(ExprKind::Splat, context.types.with_component(shape, type.scalar),
+Expr* splat(ExprBuilder& builder, Expr* scalar, TypeId shape) {
+  const Type type = builder.types.of(scalar);
+  if (!type.is(TypeKind::Scalar) || builder.types[shape].is(TypeKind::Scalar)) return scalar;
+  return builder.make_folded(ExprKind::Splat, builder.types.with_component(shape, type.scalar),
                              scalar->loc, {scalar});
 }
 
-Expr* check_condition(Context& context, Expr* expr) {
+Expr* check_condition(const ExprBuilder& builder, Expr* expr) {
   if (failed(expr)) return expr;
   if (expr->type != ir::kBool)
-    return context.fail(expr->loc, "a condition must be a 'bool', and this is '{}'",
-                        context.name_of(expr->type));
-  return context.require_readable(*expr) ? expr : context.error_expr;
+    return builder.fail({expr->loc, DiagnosticId::TypeMismatch},
+                        "a condition must be a 'bool', and this is '{}'",
+                        builder.types.name_of(expr->type));
+  return builder.require_readable(*expr) ? expr : builder.poison();
 }
 
 }  // namespace shale::glsl

@@ -1,21 +1,29 @@
+// Checks a declaration and enters its names. The parser calls these as it reads.
 #pragma once
 
-#include "front/glsl/check/context.h"
+#include <span>
+#include <string_view>
 
-// Checks a declaration and enters its names. The parser calls these as it reads.
+#include "front/common/call_graph.h"
+#include "front/glsl/check/expr_builder.h"
+#include "front/glsl/check/shader_interface.h"
+#include "front/glsl/check/symbol_table.h"
+
 namespace shale::glsl {
 
-constexpr u32 kCounterBytes = 4;  // of an atomic_uint
+constexpr u32 kCounterBytes = 4;  // the size of an atomic_uint
 
-// Outermost first; none for `[]`.
+// The sizes of an array, outermost first. `[]` has no value.
 using ArraySizes = SmallVector<ir::Value, 4>;
 
+// One declared name, with its complete type.
 struct Declarator {
   Name name = Name::None;
   Loc loc = Loc::None;
   TypeId type = TypeId::None;
 };
 
+// `qualifiers name { fields } instance[sizes];`
 struct Block {
   Qualifiers qualifiers;
   Name name = Name::None;
@@ -25,82 +33,122 @@ struct Block {
   ArraySizes sizes;
 };
 
-// qualifier_rules.cpp. `place` completes "cannot be used on ...".
-void allow_layout(Context& context, const LayoutSet& layout, KeySet allowed,
-                  std::string_view place);
-void allow_flags(Context& context, const Qualifiers& qualifiers, u16 allowed,
-                 std::string_view place);
-// Fills in the default precision, or reports that there is none.
-void resolve_precision(Context& context, Qualifiers& qualifiers, TypeId type, Loc loc);
-void set_default_precision(Context& context, TypeId type, Precision precision, Loc loc);
-void check_user_name(Context& context, Name name, Loc loc);
-// Reports a breach of a rule that some compilers let pass: with a warning, if shale may forgive.
-void report_breach(Context& context, Loc loc, std::string_view fault, std::string_view fix);
-// For a feature that SPIR-V cannot carry. Tells whether the shader is only checked, or stays in its
-// own GLSL.
-bool require_own_source(Context& context, Loc loc, std::string_view what);
-// Allows Key::Decoration only with one of these values.
-void allow_decorations(Context& context, const LayoutSet& layout, List<spv::Decoration> allowed,
-                       std::string_view place);
+// Qualifiers, in qualifier_rules.cpp.
 
-// interface_rules.cpp. For a variable or a block member.
-void check_stage_interface(Context& context, const Qualifiers& qualifiers, TypeId type, Loc loc);
+// Each of these reports a qualifier that is not `allowed`. `place` completes the message "cannot be
+// used on ...".
+void allow_layout(const Environment& env, const LayoutSet& layout, KeySet allowed,
+                  std::string_view place);
+void allow_flags(const Environment& env, const Qualifiers& qualifiers, u16 allowed,
+                 std::string_view place);
+void allow_decorations(const Environment& env, const LayoutSet& layout,
+                       List<spv::Decoration> allowed, std::string_view place);
+// Gives a declaration the default precision if it states none, or reports that there is no default.
+void resolve_precision(TypeTable& types, SymbolTable& symbols, Qualifiers& qualifiers, TypeId type,
+                       Loc loc);
+// `precision highp float;`
+void set_default_precision(TypeTable& types, SymbolTable& symbols, TypeId type, Precision precision,
+                           Loc loc);
+// Reports a name that begins with "gl_".
+void check_user_name(const Environment& env, Name name, Loc loc);
+
+// Types as they are written, in type_specifiers.cpp.
+
+// Vulkan has no rectangle textures, so for that target OpenGL's become 2D textures.
+TypeId type_for_target(TypeTable& types, TypeId written);
+void report_unknown_type(const Environment& env, const SymbolTable& symbols, Name name, Loc loc);
+// Checks what stands between the brackets of an array. After an error it still gives a valid size.
+ir::Value array_size(ExprBuilder& builder, const Expr* expr);
+TypeId with_sizes(TypeTable& types, TypeId element, const ArraySizes& sizes, Loc loc);
+// Gives an image, or an array of images, the format in `layout`.
+TypeId with_format(TypeTable& types, TypeId type, const LayoutSet& layout);
+
+// Inputs, outputs and resources, in interface/interface_rules.cpp.
+
+// Checks an input or an output, which may be a variable or a member of a block.
+void check_stage_interface(const TypeTable& types, const Qualifiers& qualifiers, TypeId type,
+                           Loc loc);
 inline bool inputs_can_be_invariant(const Language& language) {
   return !language.version.is_at_least(kNever, 300) &&
          !(language.is_opengl() && language.in(stages::kVert));
 }
-void check_image(Context& context, const Qualifiers& qualifiers, TypeId image, Loc loc);
-void check_resource(Context& context, Qualifiers& qualifiers, TypeId type, Loc loc);
-// The type of the values that an image or a pixel local member of this layout's format holds.
+// Checks the format of a storage image.
+void check_image(const TypeTable& types, const Qualifiers& qualifiers, TypeId image, Loc loc);
+// Checks a uniform variable, or a uniform or buffer block.
+void check_resource(const TypeTable& types, ShaderInterface& shader, Qualifiers& qualifiers,
+                    TypeId type, Loc loc);
+// The type of the components that a shader reads from the image format in `layout`.
 Scalar scalar_of_format(const LayoutSet& layout);
-// Gives an output the stream and buffer that are current.
-void inherit_output_defaults(Context& context, Qualifiers& qualifiers);
+// Gives an output the current default `stream` and `xfb_buffer`.
+void inherit_output_defaults(const Environment& env, const ShaderInterface& shader,
+                             Qualifiers& qualifiers);
 
-// Whether it is bound, rather than given a value.
-inline bool is_resource(const Context& context, const Variable& variable) {
-  return variable.is_block ||
-         context.types[variable.type].has(ir::holds::kDescriptor | ir::holds::kRaw);
+// Whether a uniform or buffer variable is bound by the application, rather than given a value.
+inline bool is_resource(const TypeTable& types, const Variable& variable) {
+  return variable.is_block || types[variable.type].has(ir::holds::kDescriptor | ir::holds::kRaw);
 }
 
-// counters.cpp. Gives it its offset. With no type it only moves the next one's.
-void place_counter(Context& context, Qualifiers& qualifiers, TypeId type, Loc loc);
+// Gives an atomic counter its offset; in interface/counters.cpp. With no type, as for
+// `layout(binding = 0, offset = 8) uniform atomic_uint;`, it only sets the next counter's offset.
+void place_counter(const TypeTable& types, ShaderInterface& shader, Qualifiers& qualifiers,
+                   TypeId type, Loc loc);
 
-// variables.cpp
-TypeId with_sizes(Context& context, TypeId element, const ArraySizes& sizes, Loc loc);
-// For an image, or an array of them.
-TypeId with_format(Context& context, TypeId type, const LayoutSet& layout);
-void declare_variable(Context& context, const Qualifiers& qualifiers, Declarator declarator,
-                      Expr* initializer, StmtList& out);
-// Such as `struct S { ... };`.
-void declare_nothing(Context& context, Qualifiers qualifiers, TypeId type);
-Variable* add_global(Context& context, const Qualifiers& qualifiers, std::string_view name,
-                     TypeId type, Loc loc);
-// The specialization constant that `layout` asks for, with `initial` as its default.
-Expr* make_specialized(Context& context, const LayoutSet& layout, Name name, const Expr* initial);
+// Variables, in variables.cpp.
 
-// redeclarations.cpp. The first two tell whether the declaration was of their kind.
-bool redeclare_built_in(Context& context, const Qualifiers& qualifiers, Declarator declarator,
+// `initializer` may be null. The declaration of a local is appended to `out`.
+void declare_variable(ExprBuilder& builder, SymbolTable& symbols, ShaderInterface& shader,
+                      const Qualifiers& qualifiers, Declarator declarator, Expr* initializer,
+                      StmtList& out);
+// Checks a declaration that has a type and no declarator, such as `struct S { ... };`.
+void check_empty_declaration(const TypeTable& types, ShaderInterface& shader, Qualifiers qualifiers,
+                             TypeId type);
+// Adds a variable to the shader's globals, without declaring its name.
+Variable* add_global(const Environment& env, ShaderInterface& shader, const Qualifiers& qualifiers,
+                     std::string_view name, TypeId type, Loc loc);
+// Makes the specialization constant that `layout` asks for, with `initial` as its default.
+Expr* make_specialized(ExprBuilder& builder, ShaderInterface& shader, const LayoutSet& layout,
+                       Name name, const Expr* initial);
+
+// Declarations of a name that exists already, in interface/redeclarations.cpp. The first two give
+// false if the declaration is not of their kind.
+
+// `layout(depth_greater) out float gl_FragDepth;`
+bool redeclare_built_in(ExprBuilder& builder, SymbolTable& symbols, ShaderInterface& shader,
+                        const Qualifiers& qualifiers, Declarator declarator,
                         const Expr* initializer);
 // `float a[]; float a[4];`
-bool size_earlier_array(Context& context, const Qualifiers& qualifiers, Declarator declarator);
+bool size_earlier_array(const TypeTable& types, const SymbolTable& symbols,
+                        const Qualifiers& qualifiers, Declarator declarator);
 // `invariant x;` and `precise x;`
-void add_qualifiers(Context& context, const Qualifiers& qualifiers, Name name, Loc loc);
+void add_qualifiers(ExprBuilder& builder, SymbolTable& symbols, ShaderInterface& shader,
+                    const Qualifiers& qualifiers, Name name, Loc loc);
 
-// blocks.cpp
-TypeId declare_struct(Context& context, Name name, Loc loc, std::span<Field> fields);
-TypeId declare_built_in_struct(Context& context, std::string_view name, std::span<Field> fields);
-void declare_block(Context& context, Block block);
+// Structs and blocks, in interface/blocks.cpp.
+
+TypeId declare_struct(TypeTable& types, SymbolTable& symbols, Name name, Loc loc,
+                      std::span<Field> fields);
+// Makes the type; the caller declares its name.
+TypeId declare_built_in_struct(TypeTable& types, SymbolTable& symbols, std::string_view name,
+                               std::span<Field> fields);
+void declare_block(ExprBuilder& builder, SymbolTable& symbols, ShaderInterface& shader,
+                   Block block);
 // `buffer { ... }` as the type of a member of a heap block.
-TypeId declare_nameless_block(Context& context, const Qualifiers& qualifiers,
-                              std::span<Field> fields);
-// `layout(buffer_reference) buffer Name;`
-TypeId declare_reference(Context& context, Name name, Loc loc);
+TypeId declare_nameless_block(ExprBuilder& builder, SymbolTable& symbols, ShaderInterface& shader,
+                              const Qualifiers& qualifiers, std::span<Field> fields);
+// The forward declaration `layout(buffer_reference) buffer Name;`.
+TypeId declare_reference(TypeTable& types, SymbolTable& symbols, Name name, Loc loc);
 
-// functions.cpp
-Variable* make_parameter(Context& context, Qualifiers qualifiers, Declarator declarator);
-Function* declare_function(Context& context, Qualifiers qualifiers, Declarator declarator,
-                           std::span<tree::Variable* const> parameters, bool is_definition);
-// Reports recursion, and calls that `entry`, if there is one, can reach of functions with no body.
-void check_calls(Context& context, Function* entry);
+// Functions, in functions.cpp.
+
+Variable* make_parameter(TypeTable& types, SymbolTable& symbols, Qualifiers qualifiers,
+                         Declarator declarator);
+// Gives the earlier declaration if there is one with the same parameter types.
+Function* declare_function(TypeTable& types, SymbolTable& symbols, Qualifiers qualifiers,
+                           Declarator declarator, std::span<tree::Variable* const> parameters,
+                           bool is_definition);
+// Reports recursion anywhere, and each function with no body that `entry` can reach. `entry` is
+// null for a shader that is only checked.
+void check_calls(const Environment& env, const SymbolTable& symbols, const front::CallGraph& calls,
+                 const Function* entry);
 
 }  // namespace shale::glsl

@@ -1,74 +1,103 @@
+// Checks an expression and makes its tree. The parser calls these as it reads. After an error each
+// gives the poison node, or false.
 #pragma once
 
-#include "front/common/pp/token.h"
-#include "front/glsl/check/context.h"
+#include <span>
+#include <string>
+#include <string_view>
 
-// Checks an expression and makes its tree. The parser calls these as it reads.
+#include "front/common/pp/token.h"
+#include "front/glsl/check/current_function.h"
+#include "front/glsl/check/expr_builder.h"
+#include "front/glsl/check/shader_interface.h"
+#include "front/glsl/check/symbol_table.h"
+
 namespace shale::glsl {
 
-// How far an argument is from a parameter; a lower rank is a better match.
+// Literals, in literals.cpp.
+Expr* number_literal(ExprBuilder& builder, SymbolTable& symbols, const pp::Token& token);
+// Joins adjacent string tokens into one constant.
+Expr* string_literal(ExprBuilder& builder, std::span<const pp::Token> pieces);
+
+// Conversions, in conversions.cpp.
+
+// How well one type converts to another; a lower rank is a better match for overload resolution.
 using Rank = u8;
 constexpr Rank kExact = 0;
 constexpr Rank kNoMatch = 0xFF;
 
-// literals.cpp
-Expr* number_literal(Context& context, const pp::Token& token);
-std::string string_literal(Context& context, const pp::Token& token);
+// `is_lenient` allows the implicit conversions of GLSL 400 in any desktop version.
+Rank conversion_rank(const TypeTable& types, TypeId from, TypeId to, bool is_lenient = false);
+// Tells whether the expression converts implicitly, with a warning if only some drivers allow it.
+bool may_convert(ExprBuilder& builder, const Expr* expr, TypeId to);
+// Converts to a type of the same shape, whether or not GLSL would do so implicitly.
+Expr* convert(ExprBuilder& builder, Expr* expr, TypeId to);
+// `what` names the destination in the error, as in "the return value".
+Expr* convert_implicitly(ExprBuilder& builder, Expr* expr, TypeId to, std::string_view what);
+// Converts the narrower operand to the other's scalar type. Gives false, with no message, if
+// neither converts.
+bool unify_scalars(ExprBuilder& builder, Expr*& a, Expr*& b);
+// Repeats a scalar over the components of `shape`. Anything else is returned unchanged.
+Expr* splat(ExprBuilder& builder, Expr* scalar, TypeId shape);
+Expr* check_condition(const ExprBuilder& builder, Expr* expr);
 
-// conversions.cpp
-// `is_lenient` allows those of GLSL 400 in any version.
-Rank conversion_rank(const Context& context, TypeId from, TypeId to, bool is_lenient = false);
-// Tells whether it converts implicitly, with a warning if only some drivers would do it.
-bool may_convert(Context& context, const Expr* expr, TypeId to);
-// To a type of the same shape, whether or not that is implicit.
-Expr* convert(Context& context, Expr* expr, TypeId to);
-// `what` names the destination, as in "the return value".
-Expr* convert_implicitly(Context& context, Expr* expr, TypeId to, std::string_view what);
-// Gives both the same scalar type if one converts to the other's.
-bool unify_scalars(Context& context, Expr*& a, Expr*& b);
-Expr* splat(Context& context, Expr* scalar, TypeId shape);
-Expr* check_condition(Context& context, Expr* expr);
+// Operators, in operators.cpp.
+Expr* unary(ExprBuilder& builder, pp::TokenKind op, Expr* operand, Loc loc);
+Expr* binary(ExprBuilder& builder, pp::TokenKind op, Expr* left, Expr* right, Loc loc);
+Expr* conditional(ExprBuilder& builder, Expr* condition, Expr* yes, Expr* no, Loc loc);
+// `op` is `=` or a compound assignment.
+Expr* assign(ExprBuilder& builder, pp::TokenKind op, Expr* place, Expr* value, Loc loc);
+// `op` is `++` or `--`.
+Expr* increment(ExprBuilder& builder, pp::TokenKind op, Expr* place, bool is_postfix, Loc loc);
+// The comma operator.
+Expr* sequence(ExprBuilder& builder, Expr* first, Expr* second, Loc loc);
 
-// operators.cpp
-Expr* unary(Context& context, pp::TokenKind op, Expr* operand, Loc loc);
-Expr* binary(Context& context, pp::TokenKind op, Expr* left, Expr* right, Loc loc);
-Expr* conditional(Context& context, Expr* condition, Expr* yes, Expr* no, Loc loc);
-Expr* assign(Context& context, pp::TokenKind op, Expr* place, Expr* value, Loc loc);
-Expr* increment(Context& context, pp::TokenKind op, Expr* place, bool is_postfix, Loc loc);
-Expr* sequence(Context& context, Expr* first, Expr* second, Loc loc);
+// Names and accesses, in access.cpp. A "place" is an lvalue: a variable or a part of one.
 
-// access.cpp
-Expr* identifier(Context& context, Name name, Loc loc);
-Expr* refer_to(Context& context, Variable& variable, Loc loc);
-Expr* swizzle(Context& context, Expr* base, std::string_view letters, Loc loc);
-Expr* select_field(Context& context, Expr* base, Name name, Loc loc);
-Expr* subscript(Context& context, Expr* base, Expr* index, Loc loc);
-Expr* length_of(Context& context, Expr* base, Loc loc, Scalar scalar = Scalar::I32);
-// `count` components of a vector, or the scalar itself.
-Expr* components(Context& context, Expr* vector, List<u32> which);
-Expr* nonuniform(Context& context, Expr* expr);
-// The memory qualifiers that accesses through a buffer reference take from where it is kept.
+// A built-in variable or constant is declared here, at its first use.
+Expr* identifier(ExprBuilder& builder, SymbolTable& symbols, ShaderInterface& shader, Name name,
+                 Loc loc);
+Expr* refer_to(ExprBuilder& builder, Variable& variable, Loc loc);
+Expr* swizzle(ExprBuilder& builder, Expr* base, std::string_view letters, Loc loc);
+// `base.name`: a member of a struct, a block or a buffer reference, or a swizzle.
+Expr* select_field(ExprBuilder& builder, Expr* base, Name name, Loc loc);
+Expr* subscript(ExprBuilder& builder, Expr* base, Expr* index, Loc loc);
+// `base.length()`, or with Scalar::I64 `base.length64()`.
+Expr* length_of(ExprBuilder& builder, Expr* base, Loc loc, Scalar scalar);
+// A swizzle by component numbers. A scalar is repeated.
+Expr* components(ExprBuilder& builder, Expr* vector, List<u32> which);
+// `nonuniformEXT(expr)`
+Expr* nonuniform(ExprBuilder& builder, Expr* expr);
+// The memory qualifiers that accesses through a buffer reference inherit from the variable or
+// member that holds the reference.
 u16 referenced_memory(Expr* reference);
-// The Variable or Dereference that a place starts from, or null if it is no place.
+// The Variable or Dereference node that a place starts from, or null if `expr` is no place.
 Expr* root_of(Expr* expr);
-bool require_writable(Context& context, Expr* place);
-Expr* address_of(Context& context, Expr* place);
+// These two also mark the variable as written, and as needing memory.
+bool require_writable(const TypeTable& types, Expr* place);
+Expr* address_of(ExprBuilder& builder, Expr* place);
+// GLSL 110 and ES 100 have no operations on a whole array. This reports `what` if the type is an
+// array there, or in ES a struct that holds one.
+bool require_array_values(const TypeTable& types, TypeId type, Loc loc, std::string_view what);
 
-// For an operation on a whole array, or on a struct that holds one, which the first versions lack.
-bool require_array_values(Context& context, TypeId type, Loc loc, std::string_view what);
+// Constructors, in constructors.cpp.
+Expr* construct(ExprBuilder& builder, TypeId type, Exprs arguments, Loc loc);
+// `(type) operand`, of GL_NV_explicit_typecast.
+Expr* cast(ExprBuilder& builder, TypeId type, Expr* operand, Loc loc);
+// `{a, b}`, whose items have been checked against the parts of `type`.
+Expr* construct_from_list(ExprBuilder& builder, TypeId type, Exprs items, Loc loc);
+// `{}`, of GL_EXT_null_initializer.
+Expr* null_initializer(ExprBuilder& builder, TypeId type, Loc loc);
+// The address in a buffer reference, as an `integer`. It is a constant if the reference was made
+// from one.
+Expr* address_in(ExprBuilder& builder, Expr* reference, TypeId integer);
 
-// constructors.cpp
-Expr* construct(Context& context, TypeId type, Exprs arguments, Loc loc);
-// The address in a buffer reference; a constant if the reference was made from one.
-Expr* address_in(Context& context, Expr* reference, TypeId integer);
-// A braced list whose items have been built for `type`'s parts.
-Expr* construct_from_list(Context& context, TypeId type, Exprs items, Loc loc);
-
-// calls.cpp
-Expr* call(Context& context, Name name, Exprs arguments, Loc loc);
-// For the search for recursion and for functions with no body.
-void note_call(Context& context, Function& callee, Loc loc);
-// "name(vec3, float)"
-std::string describe_call(const Context& context, std::string_view name, Exprs arguments);
+// Calls, in calls.cpp.
+Expr* call(ExprBuilder& builder, SymbolTable& symbols, ShaderInterface& shader,
+           CurrentFunction& current, Name name, Exprs arguments, Loc loc);
+// The name of a function as an argument. The built-in function that takes it chooses the overload.
+Expr* function_operand(ExprBuilder& builder, Function& first_overload, Loc loc);
+// For messages, such as "name(vec3, float)".
+std::string describe_call(const TypeTable& types, std::string_view name, Exprs arguments);
 
 }  // namespace shale::glsl

@@ -10,28 +10,30 @@ namespace {
 using tree::Passing;
 namespace holds = ir::holds;
 
-void check_result(Context& context, Qualifiers& qualifiers, const Declarator& declarator) {
-  allow_flags(context, qualifiers, qualifier::kPrecise | qualifier::kConst | qualifier::kNonUniform,
-              "a function");
-  allow_layout(context, *qualifiers.layout, 0, "a function");
+void check_result(TypeTable& types, SymbolTable& symbols, Qualifiers& qualifiers,
+                  const Declarator& declarator) {
+  allow_flags(types.env, qualifiers,
+              qualifier::kPrecise | qualifier::kConst | qualifier::kNonUniform, "a function");
+  allow_layout(types.env, *qualifiers.layout, 0, "a function");
   if (qualifiers.storage != Storage::None)
-    context.fail(qualifiers.loc, "a function cannot have a storage qualifier");
-  if (context.types[declarator.type].has(
-          holds::kRuntimeArray | (qualifiers.instruction != nullptr ? 0 : opaque_types(context)))) {
-    context.fail(declarator.loc, "a function cannot return a '{}'",
-                 context.name_of(declarator.type));
+    types.env.error(qualifiers.loc, "a function cannot have a storage qualifier");
+  if (types[declarator.type].has(
+          holds::kRuntimeArray |
+          (qualifiers.instruction != nullptr ? 0 : opaque_types(types.env)))) {
+    types.env.error(declarator.loc, "a function cannot return a '{}'",
+                    types.name_of(declarator.type));
   }
-  context.require_arithmetic(declarator.type, declarator.loc);
-  require_array_values(context, declarator.type, declarator.loc, "returning an array");
-  if (qualifiers.has(qualifier::kConst) && context.language.is_opengl())
-    context.fail(qualifiers.loc, "what a function returns cannot be const");
-  resolve_precision(context, qualifiers, declarator.type, declarator.loc);
+  types.require_arithmetic(declarator.type, declarator.loc);
+  require_array_values(types, declarator.type, declarator.loc, "returning an array");
+  if (qualifiers.has(qualifier::kConst) && types.env.is_opengl())
+    types.env.error(qualifiers.loc, "what a function returns cannot be const");
+  resolve_precision(types, symbols, qualifiers, declarator.type, declarator.loc);
 }
 
-void check_agreement(Context& context, const Function& earlier, const Qualifiers& qualifiers,
+void check_agreement(const Environment& env, const Function& earlier, const Qualifiers& qualifiers,
                      const Declarator& declarator, std::span<tree::Variable* const> parameters,
                      bool is_definition) {
-  const Language& language = context.language;
+  const Language& language = env;
   const auto signature = [&](const tree::Variable* parameter) {
     return std::pair(static_cast<const Variable*>(parameter)->qualifiers.has(qualifier::kConst),
                      language.version.es ? parameter->precision : Precision::None);
@@ -50,83 +52,59 @@ void check_agreement(Context& context, const Function& earlier, const Qualifiers
       : !is_definition && !earlier.defined && language.version.number == 100 ? "is already declared"
                                                                              : nullptr;
   if (problem == nullptr) return;
-  context.fail(declarator.loc, "'{}' {}", earlier.name, problem);
-  context.diagnostics.note(earlier.loc, "the earlier declaration is here");
+  env.error({declarator.loc, DiagnosticId::Redefinition}, "'{}' {}", earlier.name, problem);
+  env.diagnostics.note(earlier.loc, "the earlier declaration is here");
 }
 
 // ES 100 lets a shader overload one, and later versions not even that.
-void check_against_built_ins(Context& context, std::string_view name,
+void check_against_built_ins(const Environment& env, std::string_view name,
                              std::span<tree::Variable* const> parameters, Loc loc) {
   const builtins::FunctionRow* row = find_built_in_function(name);
-  const bool may_overload = context.language.version.number == 100;
+  const bool may_overload = env.version.number == 100;
   if (row != nullptr &&
       std::ranges::any_of(overloads_of(*row), [&](const builtins::Overload& overload) {
-        return context.language.has(availability_of(overload)) &&
+        return env.has(availability_of(overload)) &&
                (!may_overload ||
                 std::ranges::equal(
                     parameters, std::span(overload.parameters, overload.count), {},
                     [](const tree::Variable* parameter) { return raw(parameter->type); }));
       }))
-    context.fail(loc, "in ES a built-in function cannot be redefined{}",
-                 may_overload ? "" : " or overloaded");
-}
-
-enum Visit : u8 { kUnseen, kOpen, kClosed };
-
-// Depth first, with its own stack: call chains can be very long.
-void search(Context& context, Function& root, bool needs_bodies) {
-  std::vector<std::pair<Function*, const CallSite*>> stack{{&root, root.calls}};
-  for (root.visit = kOpen; !stack.empty();) {
-    const CallSite* site = stack.back().second;
-    if (site == nullptr) {
-      stack.back().first->visit = kClosed;
-      stack.pop_back();
-      continue;
-    }
-    stack.back().second = site->next;
-    Function& callee = *site->callee;
-    if (callee.visit == kOpen)
-      context.fail(site->loc, "this call makes '{}' recursive, which GLSL does not allow",
-                   callee.name);
-    if (callee.visit != kUnseen) continue;
-    if (needs_bodies && !callee.defined)
-      context.fail(site->loc, "'{}' is declared but never defined", callee.name);
-    callee.visit = kOpen;
-    stack.emplace_back(&callee, callee.calls);
-  }
+    env.error(loc, "in ES a built-in function cannot be redefined{}",
+              may_overload ? "" : " or overloaded");
 }
 
 }  // namespace
 
-Variable* make_parameter(Context& context, Qualifiers qualifiers, Declarator declarator) {
-  const Type type = context.types[declarator.type];
+Variable* make_parameter(TypeTable& types, SymbolTable& symbols, Qualifiers qualifiers,
+                         Declarator declarator) {
+  const Type type = types[declarator.type];
   const Storage storage = qualifiers.storage;
   const Loc loc = declarator.loc;
-  allow_flags(context, qualifiers,
+  allow_flags(types.env, qualifiers,
               qualifier::kConst | qualifier::kPrecise | qualifier::kNonUniform |
                   qualifier::kByReference | qualifier::kLiteral,
               "a parameter");
-  allow_layout(context, *qualifiers.layout, 0, "a parameter");
-  resolve_precision(context, qualifiers, declarator.type, loc);
-  context.require_arithmetic(declarator.type, loc);
+  allow_layout(types.env, *qualifiers.layout, 0, "a parameter");
+  resolve_precision(types, symbols, qualifiers, declarator.type, loc);
+  types.require_arithmetic(declarator.type, loc);
   const bool is_written = storage == Storage::Out || storage == Storage::InOut;
   if (storage > Storage::InOut)
-    context.fail(qualifiers.loc, "a parameter cannot have this storage qualifier");
-  if (declarator.type == TypeId::Void) context.fail(loc, "a parameter cannot be 'void'");
-  if (type.has(holds::kRuntimeArray)) context.fail(loc, "an array parameter needs a size");
+    types.env.error(qualifiers.loc, "a parameter cannot have this storage qualifier");
+  if (declarator.type == TypeId::Void) types.env.error(loc, "a parameter cannot be 'void'");
+  if (type.has(holds::kRuntimeArray)) types.env.error(loc, "an array parameter needs a size");
   if (is_written &&
-      (qualifiers.has(qualifier::kConst) || type.has(opaque_types(context) & holds::kDescriptor)))
-    context.fail(loc, "a const or opaque parameter cannot be 'out'");
+      (qualifiers.has(qualifier::kConst) || type.has(opaque_types(types.env) & holds::kDescriptor)))
+    types.env.error(loc, "a const or opaque parameter cannot be 'out'");
 
-  auto* parameter = context.arena.make<Variable>();
+  auto* parameter = types.env.arena.make<Variable>();
   if (!type.has(holds::kDescriptor))
     parameter->referenced_memory = std::exchange(qualifiers.memory, 0);
-  parameter->name = context.text(declarator.name);
+  parameter->name = types.env.text(declarator.name);
   parameter->type = declarator.type;
   parameter->loc = loc;
   parameter->precision = qualifiers.precision;
-  parameter->precise = context.is_precise(qualifiers, declarator.type);
-  parameter->passing = type.has(opaque_types(context)) || qualifiers.has(qualifier::kByReference)
+  parameter->precise = types.is_precise(qualifiers, declarator.type);
+  parameter->passing = type.has(opaque_types(types.env)) || qualifiers.has(qualifier::kByReference)
                            ? Passing::Reference
                        : !is_written             ? Passing::In
                        : storage == Storage::Out ? Passing::Out
@@ -136,36 +114,35 @@ Variable* make_parameter(Context& context, Qualifiers qualifiers, Declarator dec
   return parameter;
 }
 
-Function* declare_function(Context& context, Qualifiers qualifiers, Declarator declarator,
-                           std::span<tree::Variable* const> parameters, bool is_definition) {
-  const std::string_view name = context.text(declarator.name);
-  check_user_name(context, declarator.name, declarator.loc);
-  check_result(context, qualifiers, declarator);
+Function* declare_function(TypeTable& types, SymbolTable& symbols, Qualifiers qualifiers,
+                           Declarator declarator, std::span<tree::Variable* const> parameters,
+                           bool is_definition) {
+  const std::string_view name = types.env.text(declarator.name);
+  check_user_name(types.env, declarator.name, declarator.loc);
+  check_result(types, symbols, qualifiers, declarator);
   if (parameters.size() > limits::kParameters)
-    context.diagnostics.fatal(declarator.loc, "SPIR-V allows at most {} parameters",
-                              limits::kParameters);
+    types.env.diagnostics.fatal({declarator.loc, DiagnosticId::Limit},
+                                "SPIR-V allows at most {} parameters", limits::kParameters);
   if (name == "main" && (declarator.type != TypeId::Void || !parameters.empty()))
-    context.fail(declarator.loc, "main must be 'void main()'");
-  if (context.language.version.es)
-    check_against_built_ins(context, name, parameters, declarator.loc);
-  if (!context.scopes.at_global_scope() && context.language.is_opengl() &&
-      context.language.version.number != 110)
-    context.fail(declarator.loc, "a function must be declared at global scope");
+    types.env.error({declarator.loc, DiagnosticId::EntryPoint}, "main must be 'void main()'");
+  if (types.env.version.es) check_against_built_ins(types.env, name, parameters, declarator.loc);
+  if (!symbols.at_global_scope() && types.env.is_opengl() && types.env.version.number != 110)
+    types.env.error(declarator.loc, "a function must be declared at global scope");
   if (is_definition && qualifiers.instruction != nullptr)
-    context.fail(declarator.loc, "a spirv_instruction has no body");
+    types.env.error(declarator.loc, "a spirv_instruction has no body");
 
-  Symbol* symbol = context.scopes.find(declarator.name);
+  Symbol* symbol = symbols.find(declarator.name);
   if (symbol == nullptr || symbol->kind != Symbol::Kind::Functions)
-    symbol = context.declare(declarator.name, declarator.loc, Symbol::Kind::Functions);
+    symbol = symbols.declare(declarator.name, declarator.loc, Symbol::Kind::Functions);
   Function** link = &symbol->functions;
   while (*link != nullptr && !std::ranges::equal((*link)->parameters, parameters, {},
                                                  &tree::Variable::type, &tree::Variable::type))
     link = &(*link)->next_overload;
   const bool is_known = *link != nullptr;
   if (is_known) {
-    check_agreement(context, **link, qualifiers, declarator, parameters, is_definition);
+    check_agreement(types.env, **link, qualifiers, declarator, parameters, is_definition);
   } else {
-    *link = context.functions.emplace_back(context.arena.make<Function>());
+    *link = symbols.add_function();
   }
   Function& function = **link;
   function.returns_nonuniform |= qualifiers.has(qualifier::kNonUniform);
@@ -175,20 +152,29 @@ Function* declare_function(Context& context, Qualifiers qualifiers, Declarator d
   function.result = declarator.type;
   function.precision = qualifiers.precision;
   function.precise = qualifiers.has(qualifier::kPrecise);
-  function.parameters = context.arena.copy<tree::Variable*>(parameters);
+  function.parameters = types.env.arena.copy<tree::Variable*>(parameters);
   function.instruction = qualifiers.instruction;
   function.defined = is_definition;
   return &function;
 }
 
-void check_calls(Context& context, Function* entry) {
-  Function initializers;
-  initializers.calls = context.global_calls;
-  search(context, initializers, entry != nullptr);
-  if (entry != nullptr && entry->visit == kUnseen) search(context, *entry, true);
-  for (Function* function : context.functions) {
-    if (function->visit == kUnseen && function->calls != nullptr) search(context, *function, false);
-  }
+void check_calls(const Environment& env, const SymbolTable& symbols, const front::CallGraph& calls,
+                 const Function* entry) {
+  const front::CallSearch::Handler require_body = [&](const front::CallSite& site) {
+    if (!static_cast<const Function*>(site.callee)->defined)
+      env.error({site.loc, DiagnosticId::Undeclared}, "'{}' is declared but never defined",
+                site.callee->name);
+  };
+  const front::CallSearch::Handler allow_no_body = [](const front::CallSite&) {};
+  const front::CallSearch::Handler report_recursion = [&](const front::CallSite& site) {
+    env.error(site.loc, "this call makes '{}' recursive, which GLSL does not allow",
+              site.callee->name);
+  };
+  front::CallSearch search(calls);
+  search.search_from(nullptr, entry != nullptr ? require_body : allow_no_body, report_recursion);
+  if (entry != nullptr) search.search_from(entry, require_body, report_recursion);
+  for (const Function* function : symbols.functions())
+    search.search_from(function, allow_no_body, report_recursion);
 }
 
 }  // namespace shale::glsl

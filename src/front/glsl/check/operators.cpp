@@ -47,15 +47,15 @@ Expr* without_precision(Expr* expr) {
 }
 
 // A mark on a condition does not reach the result by itself, since a branch lies between them.
-Expr* marked_like_condition(Context& context, Expr* choice) {
-  if (!context.language.has(EXT_nonuniform_qualifier) || choice->count == 0 ||
+Expr* marked_like_condition(ExprBuilder& builder, Expr* choice) {
+  if (!builder.env.has(EXT_nonuniform_qualifier) || choice->count == 0 ||
       choice->type == TypeId::Void)
     return choice;
   FlatMap<bool> seen;
   for (ExprVector pending{&(*choice)[0]}; !pending.empty();) {
     Expr& expr = *pending.back();
     pending.pop_back();
-    if ((expr.ir_flags & ir::flag::kNonUniform) != 0) return nonuniform(context, choice);
+    if ((expr.ir_flags & ir::flag::kNonUniform) != 0) return nonuniform(builder, choice);
     // The conditions of inner choices have been searched already.
     const bool chooses =
         expr.is(ExprKind::And) || expr.is(ExprKind::Or) || expr.is(ExprKind::Conditional);
@@ -69,8 +69,8 @@ Expr* marked_like_condition(Context& context, Expr* choice) {
 // Each of these gives null if the operator does not take such operands.
 class BinaryChecker {
  public:
-  BinaryChecker(Context& context, TokenKind op, Expr* left, Expr* right, Loc loc)
-      : context_(context), op_(op), a_(left), b_(right), loc_(loc) {}
+  BinaryChecker(ExprBuilder& builder, TokenKind op, Expr* left, Expr* right, Loc loc)
+      : builder_(builder), op_(op), a_(left), b_(right), loc_(loc) {}
 
   Expr* check() {
     switch (op_) {
@@ -83,11 +83,11 @@ class BinaryChecker {
       case Greater:
       case LessEqual:
       case GreaterEqual:
-        return unify_scalars(context_, a_, b_) && both(TypeKind::Scalar) ? comparison() : nullptr;
+        return unify_scalars(builder_, a_, b_) && both(TypeKind::Scalar) ? comparison() : nullptr;
       case ShiftLeft:
       case ShiftRight: return shift();
       default:
-        if (unify_scalars(context_, a_, b_)) return arithmetic();
+        if (unify_scalars(builder_, a_, b_)) return arithmetic();
         return left().is(TypeKind::Pointer) || right().is(TypeKind::Pointer)
                    ? reference_arithmetic()
                    : cooperative();
@@ -95,18 +95,18 @@ class BinaryChecker {
   }
 
  private:
-  Type left() const { return context_.type_of(a_); }
-  Type right() const { return context_.type_of(b_); }
+  Type left() const { return types_.of(a_); }
+  Type right() const { return types_.of(b_); }
   bool both(TypeKind kind) const { return left().is(kind) && right().is(kind); }
   Expr* apply(Op op, TypeId type) {
-    return op == Op::Nop ? nullptr : context_.operation(op, type, loc_, {a_, b_});
+    return op == Op::Nop ? nullptr : builder_.operation(op, type, loc_, {a_, b_});
   }
 
   Expr* logical() {
     if (a_->type != ir::kBool || b_->type != ir::kBool) return nullptr;
     if (op_ == XorXor) return apply(Op::LogicalNotEqual, ir::kBool);
     return marked_like_condition(
-        context_, context_.make_folded(op_ == AndAnd ? ExprKind::And : ExprKind::Or, ir::kBool,
+        builder_, builder_.make_folded(op_ == AndAnd ? ExprKind::And : ExprKind::Or, ir::kBool,
                                        loc_, {a_, b_}));
   }
 
@@ -120,36 +120,35 @@ class BinaryChecker {
     constexpr u32 kIncomparable = holds::kOpaque | holds::kCooperativeMatrix | holds::kRaw |
                                   holds::kSpecializedLength | holds::kSpecializedVector |
                                   kStorageFloats;
-    unify_scalars(context_, a_, b_);
+    unify_scalars(builder_, a_, b_);
     if (a_->type == b_->type && left().is(TypeKind::LongVector)) return long_equality();
     if (a_->type != b_->type || left().has(kIncomparable) || left().holds == 0) return nullptr;
-    require_array_values(context_, a_->type, loc_, "comparing arrays");
+    require_array_values(types_, a_->type, loc_, "comparing arrays");
     if (left().leaves > limits::kFunctionInstructions)
-      return context_.fail(loc_, "this is too large to compare at once");
+      return builder_.fail({loc_, DiagnosticId::Limit}, "this is too large to compare at once");
     if (both(TypeKind::Scalar) && a_->type != ir::kBool) return comparison();
-    Expr* result = context_.make(ExprKind::Equal, ir::kBool, loc_, {a_, b_});
+    Expr* result = builder_.make(ExprKind::Equal, ir::kBool, loc_, {a_, b_});
     if (failed(result)) return result;
     result->op = op_ == Equal ? Op::All : Op::Any;
-    return without_precision(context_.fold(result));
+    return without_precision(builder_.fold(result));
   }
 
   Expr* long_equality() {
     const Op op = left().scalar != Scalar::Bool ? operation_for(op_, left().scalar)
                   : op_ == Equal                ? Op::LogicalEqual
                                                 : Op::LogicalNotEqual;
-    Expr* each = apply(op, context_.types.with_component(a_->type, Scalar::Bool));
+    Expr* each = apply(op, types_.with_component(a_->type, Scalar::Bool));
     if (each == nullptr) return nullptr;
-    return context_.operation(op_ == Equal ? Op::All : Op::Any, ir::kBool, loc_,
+    return builder_.operation(op_ == Equal ? Op::All : Op::Any, ir::kBool, loc_,
                               {without_precision(each)});
   }
 
   Expr* shift() {
     if ((!left().is_scalar_or_vector() && !left().is_long_vector()) || !is_integer(right().scalar))
       return nullptr;
-    if (!right().is(TypeKind::Scalar) &&
-        context_.types.with_component(b_->type, left().scalar) != a_->type)
+    if (!right().is(TypeKind::Scalar) && types_.with_component(b_->type, left().scalar) != a_->type)
       return nullptr;
-    b_ = splat(context_, b_, a_->type);
+    b_ = splat(builder_, b_, a_->type);
     Expr* result = apply(operation_for(op_, left().scalar), a_->type);
     if (result != nullptr) result->precision = a_->precision;
     return result;
@@ -164,8 +163,8 @@ class BinaryChecker {
       }
     }
     if (a_->type != b_->type) {
-      a_ = splat(context_, a_, b_->type);
-      b_ = splat(context_, b_, a_->type);
+      a_ = splat(builder_, a_, b_->type);
+      b_ = splat(builder_, b_, a_->type);
     }
     return a_->type == b_->type ? apply(operation_for(op_, left().scalar), a_->type) : nullptr;
   }
@@ -181,12 +180,12 @@ class BinaryChecker {
   }
 
   Expr* matrix_product() {
-    if (left().count != context_.types.rows(b_->type)) return nullptr;
+    if (left().count != types_.rows(b_->type)) return nullptr;
     if (left().is(TypeKind::Vector))
       return apply(Op::VectorTimesMatrix, ir::numeric_type(left().scalar, right().count));
     if (right().is(TypeKind::Vector)) return apply(Op::MatrixTimesVector, left().element);
     return apply(Op::MatrixTimesMatrix,
-                 ir::matrix_type(left().scalar, right().count, context_.types.rows(a_->type)));
+                 ir::matrix_type(left().scalar, right().count, types_.rows(a_->type)));
   }
 
   Expr* cooperative_vector() {
@@ -194,9 +193,8 @@ class BinaryChecker {
     const bool vector_first = left().is(TypeKind::CooperativeVector);
     const TypeId component = (vector_first ? left() : right()).element;
     Expr*& scalar = vector_first ? b_ : a_;
-    if (op_ != Star || conversion_rank(context_, scalar->type, component) == kNoMatch)
-      return nullptr;
-    scalar = convert(context_, scalar, component);
+    if (op_ != Star || conversion_rank(types_, scalar->type, component) == kNoMatch) return nullptr;
+    scalar = convert(builder_, scalar, component);
     return arithmetic();
   }
 
@@ -212,13 +210,13 @@ class BinaryChecker {
     Expr*& scalar = matrix_first ? b_ : a_;
     if (op_ != Star || !matrix.is(TypeKind::CooperativeMatrix) ||
         operation_for(Star, matrix.scalar) == Op::Nop ||
-        conversion_rank(context_, scalar->type, matrix.element) == kNoMatch) {
+        conversion_rank(types_, scalar->type, matrix.element) == kNoMatch) {
       return nullptr;
     }
-    scalar = context_.shared(convert(context_, scalar, matrix.element));
+    scalar = builder_.shared(convert(builder_, scalar, matrix.element));
     if (matrix_first) return apply(Op::MatrixTimesScalar, a_->type);
-    return sequence(context_, a_,
-                    context_.operation(Op::MatrixTimesScalar, b_->type, loc_, {b_, a_}), loc_);
+    return sequence(builder_, a_,
+                    builder_.operation(Op::MatrixTimesScalar, b_->type, loc_, {b_, a_}), loc_);
   }
 
   // A reference moves in steps of its block's size.
@@ -233,29 +231,32 @@ class BinaryChecker {
     if (!is_difference && !((op_ == Plus || op_ == Minus) && is_offset(right())) &&
         !(op_ == Plus && is_offset(left())))
       return nullptr;
-    if (!context_.require(with(EXT_buffer_reference2), loc_, "arithmetic on a buffer reference"))
-      return context_.error_expr;
-    const Type pointer = context_.types[reference];
-    const Type block = context_.types[pointer.element];
+    if (!env_.require(with(EXT_buffer_reference2), loc_, "arithmetic on a buffer reference"))
+      return builder_.poison();
+    const Type pointer = types_[reference];
+    const Type block = types_[pointer.element];
     if (block.count == 0 || block.has(holds::kRuntimeArray))
-      return context_.fail(loc_, "'{}' has no fixed size to step by", context_.name_of(reference));
-    const u64 size = round_up(context_.module.layouts[pointer.layout()].size,
-                              context_.types.struct_of(pointer.element).reference_alignment);
-    Expr* step = context_.constant(context_.module.scalar(Scalar::I64, size), loc_);
+      return builder_.fail(loc_, "'{}' has no fixed size to step by", types_.name_of(reference));
+    const u64 size = round_up(module_.layouts[pointer.layout()].size,
+                              types_.struct_of(pointer.element).reference_alignment);
+    Expr* step = builder_.constant(module_.scalar(Scalar::I64, size), loc_);
     for (Expr** operand : {&a_, &b_}) {
       *operand = (*operand)->type == reference
-                     ? address_in(context_, *operand, kAddress)
-                     : context_.operation(Op::IMul, kAddress, loc_,
-                                          {convert(context_, *operand, kAddress), step});
+                     ? address_in(builder_, *operand, kAddress)
+                     : builder_.operation(Op::IMul, kAddress, loc_,
+                                          {convert(builder_, *operand, kAddress), step});
     }
     Expr* sum = apply(operation_for(op_, Scalar::I64), kAddress);
-    if (is_difference) return context_.operation(Op::SDiv, kAddress, loc_, {sum, step});
-    Expr* moved = context_.operation(Op::ConvertUToPtr, reference, loc_, {sum});
+    if (is_difference) return builder_.operation(Op::SDiv, kAddress, loc_, {sum, step});
+    Expr* moved = builder_.operation(Op::ConvertUToPtr, reference, loc_, {sum});
     if (!failed(moved)) moved->memory = memory;
     return moved;
   }
 
-  Context& context_;
+  ExprBuilder& builder_;
+  const Environment& env_ = builder_.env;
+  TypeTable& types_ = builder_.types;
+  ir::Module& module_ = builder_.module;
   TokenKind op_;
   Expr* a_;
   Expr* b_;
@@ -269,26 +270,28 @@ Expr* with_effects(Expr* expr, const Expr* place) {
   return expr;
 }
 
-Expr* update(Context& context, TokenKind op, Expr* place, Expr* operand, Loc loc) {
-  Expr* current = context.make(ExprKind::Current, place->type, loc, {});
+Expr* update(ExprBuilder& builder, TokenKind op, Expr* place, Expr* operand, Loc loc) {
+  Expr* current = builder.make(ExprKind::Current, place->type, loc, {});
   current->flags = expr_flag::kVaries;
   current->precision = place->precision;
-  operand = context.shared(operand);
-  Expr* updated = binary(context, op, current, operand, loc);
+  operand = builder.shared(operand);
+  Expr* updated = binary(builder, op, current, operand, loc);
   if (failed(updated)) return updated;
   if (updated->type != place->type) {
-    return context.fail(loc, "this gives '{}', which cannot be stored in '{}'",
-                        context.name_of(updated->type), context.name_of(place->type));
+    return builder.fail({loc, DiagnosticId::TypeMismatch},
+                        "this gives '{}', which cannot be stored in '{}'",
+                        builder.types.name_of(updated->type), builder.types.name_of(place->type));
   }
-  return with_effects(context.make(ExprKind::Update, place->type, loc, {place, operand, updated}),
+  return with_effects(builder.make(ExprKind::Update, place->type, loc, {place, operand, updated}),
                       place);
 }
 
 }  // namespace
 
-Expr* unary(Context& context, TokenKind op, Expr* operand, Loc loc) {
-  if (failed(operand) || !context.require_arithmetic(operand->type, loc)) return context.error_expr;
-  const Type type = context.type_of(operand);
+Expr* unary(ExprBuilder& builder, TokenKind op, Expr* operand, Loc loc) {
+  if (failed(operand) || !builder.types.require_arithmetic(operand->type, loc))
+    return builder.poison();
+  const Type type = builder.types.of(operand);
   const bool is_number = operation_for(Plus, type.scalar) != Op::Nop;
   Op chosen = Op::Nop;
   if (op == Plus && is_number) chosen = Op::CopyObject;
@@ -298,85 +301,86 @@ Expr* unary(Context& context, TokenKind op, Expr* operand, Loc loc) {
     chosen = Op::Not;
   if (op == Bang && operand->type == ir::kBool) chosen = Op::LogicalNot;
   if (chosen == Op::Nop)
-    return context.fail(loc, "'{}' cannot be applied to '{}'", pp::punctuator(op),
-                        context.name_of(operand->type));
-  if (op == Tilde) context.require(kFullIntegers, loc, "~");
+    return builder.fail({loc, DiagnosticId::TypeMismatch}, "'{}' cannot be applied to '{}'",
+                        pp::punctuator(op), builder.types.name_of(operand->type));
+  if (op == Tilde) builder.env.require(kFullIntegers, loc, "~");
   if (op == Plus && operand->is(ExprKind::Constant)) return operand;
-  return context.operation(chosen, operand->type, loc, {operand});
+  return builder.operation(chosen, operand->type, loc, {operand});
 }
 
-Expr* binary(Context& context, TokenKind op, Expr* left, Expr* right, Loc loc) {
-  if (failed(left) || failed(right) || !context.require_arithmetic(left->type, loc) ||
-      !context.require_arithmetic(right->type, loc))
-    return context.error_expr;
-  const u32 errors = context.diagnostics.error_count();
+Expr* binary(ExprBuilder& builder, TokenKind op, Expr* left, Expr* right, Loc loc) {
+  if (failed(left) || failed(right) || !builder.types.require_arithmetic(left->type, loc) ||
+      !builder.types.require_arithmetic(right->type, loc))
+    return builder.poison();
+  const u32 errors = builder.env.diagnostics.error_count();
   if (op == Percent || op == ShiftLeft || op == ShiftRight || op == Ampersand || op == Bar ||
       op == Caret)
-    context.require(kFullIntegers, loc, pp::punctuator(op));
-  Expr* result = BinaryChecker(context, op, left, right, loc).check();
-  if (context.diagnostics.error_count() != errors) return context.error_expr;
+    builder.env.require(kFullIntegers, loc, pp::punctuator(op));
+  Expr* result = BinaryChecker(builder, op, left, right, loc).check();
+  if (builder.env.diagnostics.error_count() != errors) return builder.poison();
   if (result != nullptr) return result;
-  return context.fail(loc, "'{}' cannot be applied to '{}' and '{}'", pp::punctuator(op),
-                      context.name_of(left->type), context.name_of(right->type));
+  return builder.fail({loc, DiagnosticId::TypeMismatch}, "'{}' cannot be applied to '{}' and '{}'",
+                      pp::punctuator(op), builder.types.name_of(left->type),
+                      builder.types.name_of(right->type));
 }
 
-Expr* conditional(Context& context, Expr* condition, Expr* yes, Expr* no, Loc loc) {
-  if (failed(check_condition(context, condition)) || failed(yes) || failed(no))
-    return context.error_expr;
-  unify_scalars(context, yes, no);
-  if (failed(yes) || failed(no) || !context.require_arithmetic(yes->type, loc))
-    return context.error_expr;
+Expr* conditional(ExprBuilder& builder, Expr* condition, Expr* yes, Expr* no, Loc loc) {
+  if (failed(check_condition(builder, condition)) || failed(yes) || failed(no))
+    return builder.poison();
+  unify_scalars(builder, yes, no);
+  if (failed(yes) || failed(no) || !builder.types.require_arithmetic(yes->type, loc))
+    return builder.poison();
   if (yes->type != no->type)
-    return context.fail(loc, "the two sides of '?:' are '{}' and '{}'", context.name_of(yes->type),
-                        context.name_of(no->type));
-  if (context.type_of(yes).has(holds::kOpaque) || yes->type == TypeId::String)
-    return context.fail(loc, "'?:' cannot choose a '{}'", context.name_of(yes->type));
-  require_array_values(context, yes->type, loc, "choosing between arrays");
-  Expr* result = context.make_folded(ExprKind::Conditional, yes->type, loc, {condition, yes, no});
-  if (context.type_of(result).is(TypeKind::Pointer))
+    return builder.fail({loc, DiagnosticId::TypeMismatch},
+                        "the two sides of '?:' are '{}' and '{}'", builder.types.name_of(yes->type),
+                        builder.types.name_of(no->type));
+  if (builder.types.of(yes).has(holds::kOpaque) || yes->type == TypeId::String)
+    return builder.fail(loc, "'?:' cannot choose a '{}'", builder.types.name_of(yes->type));
+  require_array_values(builder.types, yes->type, loc, "choosing between arrays");
+  Expr* result = builder.make_folded(ExprKind::Conditional, yes->type, loc, {condition, yes, no});
+  if (builder.types.of(result).is(TypeKind::Pointer))
     result->memory = referenced_memory(yes) | referenced_memory(no);
-  return marked_like_condition(context, result);
+  return marked_like_condition(builder, result);
 }
 
-Expr* assign(Context& context, TokenKind op, Expr* place, Expr* value, Loc loc) {
-  if (failed(place) || failed(value) || !require_writable(context, place))
-    return context.error_expr;
+Expr* assign(ExprBuilder& builder, TokenKind op, Expr* place, Expr* value, Loc loc) {
+  if (failed(place) || failed(value) || !require_writable(builder.types, place))
+    return builder.poison();
   if (op != Assign)
-    return update(context, static_cast<TokenKind>(raw(op) - raw(PlusAssign) + raw(Plus)), place,
+    return update(builder, static_cast<TokenKind>(raw(op) - raw(PlusAssign) + raw(Plus)), place,
                   value, loc);
-  require_array_values(context, place->type, loc, "assigning an array");
-  value = convert_implicitly(context, value, place->type, "the left side");
+  require_array_values(builder.types, place->type, loc, "assigning an array");
+  value = convert_implicitly(builder, value, place->type, "the left side");
   return failed(value)
              ? value
-             : with_effects(context.make(ExprKind::Assign, place->type, loc, {place, value}),
+             : with_effects(builder.make(ExprKind::Assign, place->type, loc, {place, value}),
                             place);
 }
 
-Expr* increment(Context& context, TokenKind op, Expr* place, bool is_postfix, Loc loc) {
-  if (failed(place) || !require_writable(context, place)) return context.error_expr;
-  const Type type = context.type_of(place);
+Expr* increment(ExprBuilder& builder, TokenKind op, Expr* place, bool is_postfix, Loc loc) {
+  if (failed(place) || !require_writable(builder.types, place)) return builder.poison();
+  const Type type = builder.types.of(place);
   const bool is_number =
       (type.is_numbers() || type.is(TypeKind::LongVector)) && type.scalar != Scalar::Bool;
   if (!type.is(TypeKind::Pointer) && !is_number) {
-    return context.fail(loc, "'{}' cannot be applied to '{}'", pp::punctuator(op),
-                        context.name_of(place->type));
+    return builder.fail({loc, DiagnosticId::TypeMismatch}, "'{}' cannot be applied to '{}'",
+                        pp::punctuator(op), builder.types.name_of(place->type));
   }
   const ir::Value one =
-      context.module.number(is_number ? ir::numeric_type(type.scalar) : ir::kInt, 1);
+      builder.module.number(is_number ? ir::numeric_type(type.scalar) : ir::kInt, 1);
   Expr* result =
-      update(context, op == PlusPlus ? Plus : Minus, place, context.constant(one, loc), loc);
+      update(builder, op == PlusPlus ? Plus : Minus, place, builder.constant(one, loc), loc);
   if (is_postfix && !failed(result)) result->flags |= expr_flag::kGivesOldValue;
   if (!failed(result)) result->ir_flags = place->ir_flags & ir::flag::kNonUniform;
   return result;
 }
 
-Expr* sequence(Context& context, Expr* first, Expr* second, Loc loc) {
-  if (failed(first) || failed(second)) return context.error_expr;
+Expr* sequence(ExprBuilder& builder, Expr* first, Expr* second, Loc loc) {
+  if (failed(first) || failed(second)) return builder.poison();
   // The first versions count it among the constant expressions.
-  if (!context.language.has(kArrayValues) && context.is_constant(first) &&
-      context.is_constant(second))
+  if (!builder.env.has(kArrayValues) && builder.is_constant(first) && builder.is_constant(second))
     return second;
-  Expr* result = context.make(ExprKind::Sequence, second->type, loc, {first, second});
+  Expr* result = builder.make(ExprKind::Sequence, second->type, loc, {first, second});
   if (failed(result)) return result;
   result->flags |= expr_flag::kVaries;
   result->precision = second->precision;

@@ -19,11 +19,10 @@ constexpr u32 kMostTensorDimensions = 5;
 // Each of these gives None for parameters that do not fit.
 class ParameterizedType {
  public:
-  ParameterizedType(Context& context, TypeId component, Loc loc)
-      : context_(context),
-        module_(context.module),
+  ParameterizedType(ExprBuilder& builder, TypeId component, Loc loc)
+      : builder_(builder),
         component_(component),
-        scalar_(context.types[component].is(TypeKind::Scalar) ? context.types[component].scalar
+        scalar_(builder.types[component].is(TypeKind::Scalar) ? builder.types[component].scalar
                                                               : Scalar::None),
         loc_(loc) {}
 
@@ -35,8 +34,8 @@ class ParameterizedType {
           (is_flag ? parameter->type != ir::kBool : !is_integer))
         return TypeId::None;
       // So that 16 and 16u give one type.
-      values_.push_back(is_integer && context_.is_constant(parameter)
-                            ? convert(context_, parameter, ir::kUint)->value
+      values_.push_back(is_integer && builder_.is_constant(parameter)
+                            ? convert(builder_, parameter, ir::kUint)->value
                             : parameter->value);
     }
     switch (kind) {
@@ -64,7 +63,7 @@ class ParameterizedType {
   TypeId cooperative_matrix() {
     if (!is_number() || values_.size() != 4) return TypeId::None;
     module_.vulkan_memory_model = true;
-    return context_.types.cooperative_matrix(component_, values_);
+    return module_.types.cooperative_matrix(component_, values_);
   }
 
   TypeId vector(TypeKind kind) {
@@ -72,13 +71,14 @@ class ParameterizedType {
     const bool is_fixed = module_.is_constant(values_[0]);
     const u32 count = is_fixed ? default_of(0) : 0;
     if (is_fixed && (count == 0 || count > limits::kConstituents)) {
-      context_.fail(loc_, "the length of a vector must be between 1 and {}", limits::kConstituents);
+      env_.error({loc_, DiagnosticId::Limit}, "the length of a vector must be between 1 and {}",
+                 limits::kConstituents);
       return component_;
     }
     if (kind == TypeKind::CooperativeVector) module_.vulkan_memory_model = true;
     return kind == TypeKind::LongVector && count >= 2 && count <= 4
                ? ir::numeric_type(scalar_, count)
-               : context_.types.long_vector(kind, scalar_, values_[0], count);
+               : module_.types.long_vector(kind, scalar_, values_[0], count);
   }
 
   TypeId tensor() {
@@ -87,12 +87,12 @@ class ParameterizedType {
         default_of(0) > limits::kConstituents)
       return TypeId::None;
     if (is_storage_float(scalar_)) {
-      context_.require(with(scalar_ == Scalar::BF16   ? ARM_tensors_bfloat16
-                            : scalar_ == Scalar::E4M3 ? ARM_tensors_float_e4m3
-                                                      : ARM_tensors_float_e5m2),
-                       loc_, "a tensor of this type");
+      env_.require(with(scalar_ == Scalar::BF16   ? ARM_tensors_bfloat16
+                        : scalar_ == Scalar::E4M3 ? ARM_tensors_float_e4m3
+                                                  : ARM_tensors_float_e5m2),
+                   loc_, "a tensor of this type");
     }
-    return context_.types.extension_type(
+    return module_.types.extension_type(
         Op::TypeTensorARM, {module_.type_name(component_), values_[0]}, ir::holds::kDescriptor);
   }
 
@@ -101,8 +101,8 @@ class ParameterizedType {
     if (values_.size() == 1) values_.push_back(module_.uint32(0));
     if (values_.size() != 2 || !has_tensor_dimensions() || default_of(1) > kLastClampMode)
       return TypeId::None;
-    return context_.types.extension_type(Op::TypeTensorLayoutNV, values_,
-                                         ir::holds::kCooperativeMatrix);
+    return module_.types.extension_type(Op::TypeTensorLayoutNV, values_,
+                                        ir::holds::kCooperativeMatrix);
   }
 
   TypeId tensor_view() {
@@ -118,13 +118,14 @@ class ParameterizedType {
     const bool is_fixed =
         std::ranges::all_of(values_, [&](ir::Value value) { return module_.is_constant(value); });
     if (is_fixed && seen != (1U << dimensions) - 1)
-      context_.fail(loc_, "the permutation of a view must name each of its dimensions once");
-    return context_.types.extension_type(Op::TypeTensorViewNV, values_,
-                                         ir::holds::kCooperativeMatrix);
+      env_.error(loc_, "the permutation of a view must name each of its dimensions once");
+    return module_.types.extension_type(Op::TypeTensorViewNV, values_,
+                                        ir::holds::kCooperativeMatrix);
   }
 
-  Context& context_;
-  ir::Module& module_;
+  ExprBuilder& builder_;
+  const Environment& env_ = builder_.env;
+  ir::Module& module_ = builder_.module;
   TypeId component_;
   Scalar scalar_;
   Loc loc_;
@@ -133,19 +134,19 @@ class ParameterizedType {
 
 }  // namespace
 
-TypeId parameterized_type(Context& context, Parameterized kind, TypeId component, Exprs parameters,
-                          Loc loc) {
+TypeId parameterized_type(ExprBuilder& builder, Parameterized kind, TypeId component,
+                          Exprs parameters, Loc loc) {
   if (component == TypeId::None || std::ranges::any_of(parameters, failed)) return TypeId::None;
-  const TypeId type = ParameterizedType(context, component, loc).make(kind, parameters);
+  const TypeId type = ParameterizedType(builder, component, loc).make(kind, parameters);
   if (type == TypeId::None)
-    context.fail(loc, "expected '{}' with constant integers", kTypePatterns[raw(kind)]);
+    builder.env.error(loc, "expected '{}' with constant integers", kTypePatterns[raw(kind)]);
   return type;
 }
 
-u32 tensor_rank(const Context& context, TypeId type) {
-  const u32 position = context.types.is_extension_type(type, Op::TypeTensorARM) ? 1 : 0;
-  const ir::Value rank = context.module.unspecialized(context.types.parameters(type)[position]);
-  return rank ? static_cast<u32>(context.module[rank].bits) : 0;
+u32 tensor_rank(const TypeTable& types, TypeId type) {
+  const u32 position = types.module.types.is_extension_type(type, Op::TypeTensorARM) ? 1 : 0;
+  const ir::Value rank = types.module.unspecialized(types.module.types.parameters(type)[position]);
+  return rank ? static_cast<u32>(types.module[rank].bits) : 0;
 }
 
 }  // namespace shale::glsl

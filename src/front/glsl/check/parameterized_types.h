@@ -1,36 +1,36 @@
 #pragma once
 
-#include "front/glsl/check/context.h"
+#include "front/glsl/check/expr_builder.h"
 
 // The types that take parameters between angle brackets.
 namespace shale::glsl {
 
 // Reports what is wrong, and then gives None. Tensor layouts and views have no `component`.
-TypeId parameterized_type(Context& context, Parameterized kind, TypeId component, Exprs parameters,
-                          Loc loc);
+TypeId parameterized_type(ExprBuilder& builder, Parameterized kind, TypeId component,
+                          Exprs parameters, Loc loc);
 
 // The parameters of a cooperative matrix type.
 enum class MatrixParameter : u8 { Scope, Rows, Columns, Use };
 enum class MatrixUse : u8 { A, B, Accumulator };
 
-inline ir::Value matrix_parameter(const Context& context, TypeId matrix, MatrixParameter which) {
-  return context.types.parameters(matrix)[raw(which)];
+inline ir::Value matrix_parameter(const TypeTable& types, TypeId matrix, MatrixParameter which) {
+  return types.module.types.parameters(matrix)[raw(which)];
 }
 
 // Specialization constants may turn out equal, so only plain constants are known to differ.
-inline bool known_to_differ(const Context& context, ir::Value a, ir::Value b) {
-  return a != b && context.module.is_constant(a) && context.module.is_constant(b);
+inline bool known_to_differ(const TypeTable& types, ir::Value a, ir::Value b) {
+  return a != b && types.module.is_constant(a) && types.module.is_constant(b);
 }
 
-inline bool may_have_use(Context& context, TypeId matrix, MatrixUse use) {
-  return !known_to_differ(context, matrix_parameter(context, matrix, MatrixParameter::Use),
-                          context.module.uint32(raw(use)));
+inline bool may_have_use(TypeTable& types, TypeId matrix, MatrixUse use) {
+  return !known_to_differ(types, matrix_parameter(types, matrix, MatrixParameter::Use),
+                          types.module.uint32(raw(use)));
 }
 
 // The number of dimensions of a tensor, a tensor layout or a view, before specialization.
-u32 tensor_rank(const Context& context, TypeId type);
+u32 tensor_rank(const TypeTable& types, TypeId type);
 
 // cooperative_matrices.cpp. `flags` go on the conversion of the components.
-Expr* convert_cooperative_matrix(Context& context, TypeId to, Expr* matrix, u8 flags, Loc loc);
+Expr* convert_cooperative_matrix(ExprBuilder& builder, TypeId to, Expr* matrix, u8 flags, Loc loc);
 
 }  // namespace shale::glsl

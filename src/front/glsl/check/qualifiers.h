@@ -158,7 +158,8 @@ constexpr KeySet keys(Keys... each) {
 
 constexpr KeySet keys_between(Key first, Key last) { return keys(last) * 2 - keys(first); }
 
-constexpr Availability kStructuredHeaps = with(EXT_structured_descriptor_heap).only(realm::kVulkan);
+constexpr Availability kStructuredHeaps =
+    with(EXT_structured_descriptor_heap).only(variant::kVulkan);
 
 struct LayoutRow {
   static constexpr u32 kGiven = ~u32{0};  // it is written `name = value`

@@ -1,20 +1,32 @@
+// GLSL's variables, functions and symbols: the tree's own, with the qualifiers that GLSL adds.
 #pragma once
 
+#include <optional>
 #include <span>
-#include <vector>
 
+#include "base/hash.h"
 #include "base/interner.h"
-#include "front/common/signatures.h"
+#include "base/small_vector.h"
 #include "front/glsl/check/qualifiers.h"
 #include "front/glsl/parse/words.h"
 
 namespace shale::glsl {
 
+using ir::Type;
+using ir::TypeId;
+using ir::TypeKind;
+using tree::Expr;
+using tree::ExprKind;
+using tree::Precision;
+using tree::StmtList;
+using Exprs = List<Expr*>;
+using ExprVector = SmallVector<Expr*>;
+
 struct BuiltInVariable;
 
-// How an array declared with `[]` has been indexed, which decides its size.
+// An array that is declared with `[]` gets its size from the way it is indexed.
 struct ImplicitSize {
-  u32 length = 1;
+  u32 length = 1;  // one more than the greatest constant index
   bool indexed_at_run_time = false;
 };
 
@@ -23,40 +35,35 @@ struct Variable : tree::Variable {
   const BuiltInVariable* built_in = nullptr;
   ImplicitSize implicit;
   bool is_block = false;
-  bool mentioned = false;
-  bool written = false;         // or handed over by reference
-  bool from_constants = false;  // a `const` that only specialization keeps from being a constant
-  bool is_split = false;        // other variables stand for its parts
-  bool is_read_back = false;    // it starts as what the framebuffer holds
-  u16 referenced_memory = 0;    // the qualifiers of a buffer reference, for what it leads to
-  ir::Value initializer;
-  std::optional<u32> opaque_location;  // of a sampler or an image in SPIR-V for OpenGL
-  const Variable* whole = nullptr;     // that it is a part of
-  Variable* holder = nullptr;          // the block that it was put into
+  bool is_referenced = false;  // anywhere in the source, even in a function that is never called
+  bool is_written = false;     // or passed by reference
+  // A `const` that is computed only from constants and specialization constants, but did not fold.
+  bool from_constants = false;
+  bool is_split = false;      // a uniform that is replaced by a variable for each of its parts
+  bool is_read_back = false;  // it starts with the contents of the framebuffer
+  u16 referenced_memory = 0;  // the memory qualifiers of what a buffer reference points to
+  ir::Value initializer;      // a constant, for a global
+  std::optional<u32> opaque_location;         // of a sampler or an image in SPIR-V for OpenGL
+  const Variable* split_from = nullptr;       // the split uniform that this is a part of
+  const Variable* enclosing_block = nullptr;  // the block that a loose uniform was moved into
 };
 
-inline Variable& variable_of(const tree::Expr& expr) {
-  return static_cast<Variable&>(*expr.variable);
-}
+// The variable that a Variable node names.
+inline Variable& variable_of(const Expr& expr) { return static_cast<Variable&>(*expr.variable); }
 
 // A member of a struct or block.
 struct Field {
   Name name = Name::None;
   Loc loc = Loc::None;
-  ir::TypeId type = ir::TypeId::None;
+  TypeId type = TypeId::None;
   Qualifiers qualifiers;
   const BuiltInVariable* built_in = nullptr;
   ImplicitSize implicit;
-  bool is_runtime_array = false;
+  bool is_runtime_array = false;  // the last member of a buffer, whose size the application decides
 };
 
-struct Function;
-
-struct CallSite {
-  Function* callee;
-  Loc loc;
-  CallSite* next;
-};
+// The members of each struct and block, by its TypeId.
+using StructFields = FlatMap<std::span<Field>>;
 
 struct Function : tree::Function {
   const Variable& parameter(u32 index) const {
@@ -64,79 +71,32 @@ struct Function : tree::Function {
   }
 
   Function* next_overload = nullptr;
-  CallSite* calls = nullptr;
-  const RawInstruction* instruction = nullptr;
+  const RawInstruction* instruction = nullptr;  // of a spirv_instruction, which has no body
   bool defined = false;
   bool returns_nonuniform = false;
-  u8 visit = 0;  // for the search for recursion
 };
 
-// How a name shows its variable, where a built-in has two forms.
+// Some built-ins are another built-in's variable in another form: gl_ObjectToWorld3x4EXT is a
+// transposed matrix, and gl_SubGroupEqMaskARB is the low half of a uvec4.
 enum class View : u8 { Plain, Transposed, Low64Bits };
 
+// What a name means in one scope.
 struct Symbol {
+  // A BlockMember is a member of a block that has no instance name. Invalid marks a name whose
+  // declaration failed, so that its uses are not reported too.
   enum class Kind : u8 { Variable, BlockMember, Constant, Type, Functions, BlockName, Invalid };
 
   Kind kind = Kind::Invalid;
-  tree::Precision precision = tree::Precision::None;  // of a constant
+  Precision precision = Precision::None;  // of a Constant
   View view = View::Plain;
-  u32 scope = 0;
+  u32 scope = 0;  // the depth of its scope
   Loc loc = Loc::None;
-  Symbol* hidden = nullptr;
-  u32 member = 0;
+  Symbol* hidden = nullptr;  // the symbol of the same name in an outer scope
+  u32 member = 0;            // a BlockMember's position in `variable`
   ir::Value constant;
-  ir::TypeId type = ir::TypeId::None;
+  TypeId type = TypeId::None;
   Variable* variable = nullptr;
-  Function* functions = nullptr;
-};
-
-// What is known about one spelling.
-struct NameInfo {
-  Word word;
-  Symbol* symbol = nullptr;
-  ir::Value number;                 // its value as a literal, once read
-  u32 settled_in = 0;               // how many #extension lines `keyword` knows of, plus one
-  Keyword keyword = Keyword::None;  // what `word` comes to under those
-  bool function_looked_up = false;
-  const builtins::FunctionRow* built_in_function = nullptr;
-};
-
-// Each name leads straight to its innermost symbol, so a look-up hashes nothing.
-class Scopes {
- public:
-  explicit Scopes(const Interner& names) : infos_(names.size() + kSpareNames) {}
-
-  NameInfo& operator[](Name name) { return infos_[raw(name)]; }
-  Symbol* find(Name name) const { return infos_[raw(name)].symbol; }
-  u32 depth() const { return size32(marks_); }
-  bool at_global_scope() const { return marks_.empty(); }
-
-  // In the open scopes, in order.
-  std::span<const Name> declared() const { return declared_; }
-
-  void open() { marks_.push_back(size32(declared_)); }
-  void close() {
-    for (; declared_.size() > marks_.back(); declared_.pop_back()) {
-      Symbol*& symbol = infos_[raw(declared_.back())].symbol;
-      symbol = symbol->hidden;
-    }
-    marks_.pop_back();
-  }
-
-  void add(Name name, Symbol* symbol) {
-    symbol->scope = depth();
-    symbol->hidden = std::exchange(infos_[raw(name)].symbol, symbol);
-    declared_.push_back(name);
-  }
-  // From any scope, for a name that has no symbol.
-  void add_global(Name name, Symbol* symbol) { infos_[raw(name)].symbol = symbol; }
-
- private:
-  static constexpr u32 kSpareNames = 96;  // for the members of built-in blocks and structs
-
-  std::vector<NameInfo> infos_;
-  std::vector<Name> declared_;
-  std::vector<u32> marks_;
+  Function* functions = nullptr;  // the first overload
 };
 
 }  // namespace shale::glsl

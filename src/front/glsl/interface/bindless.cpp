@@ -3,19 +3,19 @@
 
 namespace shale::glsl {
 
-TypeId take_handle_qualifiers(Context& context, Qualifiers& qualifiers, TypeId type) {
-  LayoutSet& layout = *context.arena.make<LayoutSet>() = *qualifiers.layout;
-  if (layout.has(Key::Format)) type = with_format(context, type, layout);
+TypeId take_handle_qualifiers(TypeTable& types, Qualifiers& qualifiers, TypeId type) {
+  LayoutSet& layout = *types.env.arena.make<LayoutSet>() = *qualifiers.layout;
+  if (layout.has(Key::Format)) type = with_format(types, type, layout);
   layout.present &= ~keys(Key::Format, Key::Bindless);
   qualifiers.layout = &layout;
   qualifiers.memory = 0;
   return type;
 }
 
-Expr* convert_handle(Context& context, TypeId type, Exprs arguments, Loc loc) {
+Expr* convert_handle(ExprBuilder& builder, TypeId type, Exprs arguments, Loc loc) {
   if (arguments.size() != 1) return nullptr;
   const auto is_handle = [&](TypeId id) {
-    return context.types[id].is(TypeKind::SampledImage) || context.types[id].is(TypeKind::Image);
+    return builder.types[id].is(TypeKind::SampledImage) || builder.types[id].is(TypeKind::Image);
   };
   const auto is_number = [](TypeId id) {
     return id == ir::numeric_type(Scalar::U32, 2) || id == ir::numeric_type(Scalar::I32, 2) ||
@@ -24,7 +24,7 @@ Expr* convert_handle(Context& context, TypeId type, Exprs arguments, Loc loc) {
   const TypeId from = arguments[0]->type;
   if (!(is_handle(type) && is_number(from)) && !(is_number(type) && is_handle(from)))
     return nullptr;
-  Expr* result = context.make(ExprKind::Convert, type, loc, arguments);
+  Expr* result = builder.make(ExprKind::Convert, type, loc, arguments);
   result->flags |= tree::expr_flag::kVaries;
   return result;
 }

@@ -6,56 +6,56 @@
 namespace shale::glsl {
 namespace {
 
-void read_attachment(Context& context, Expr* place, u32 location) {
-  const Type type = context.type_of(place);
+void read_attachment(ExprBuilder& builder, ShaderInterface& shader, Expr* place, u32 location) {
+  const Type type = builder.types.of(place);
   ir::ImageShape shape;
   shape.dim = spv::Dim::SubpassData;
   shape.storage = true;
-  LayoutSet& layout = *context.arena.make<LayoutSet>();
+  LayoutSet& layout = *builder.env.arena.make<LayoutSet>();
   layout.set(Key::InputAttachment, location);
   Qualifiers qualifiers;
   qualifiers.storage = Storage::Uniform;
   qualifiers.layout = &layout;
   Variable* attachment =
-      add_global(context, qualifiers,
-                 context.module.text_of(context.module.string(formatted("attachment{}", location))),
-                 context.types.image(type.scalar, shape), place->loc);
+      add_global(builder.env, shader, qualifiers,
+                 builder.module.text_of(builder.module.string(formatted("attachment{}", location))),
+                 builder.module.types.image(type.scalar, shape), place->loc);
   attachment->precision = place->precision;
-  Expr* texel = call_image_function(context, "subpassLoad",
-                                    {refer_to(context, *attachment, place->loc)}, place->loc);
-  tree::Stmt* stmt = context.make_stmt(tree::StmtKind::Evaluate, place->loc);
-  stmt->expr = context.make(ExprKind::Assign, place->type, place->loc,
-                            {place, construct(context, place->type, {texel}, place->loc)});
-  context.global_initializers.append(stmt);
+  Expr* texel = call_image_function(builder, "subpassLoad",
+                                    {refer_to(builder, *attachment, place->loc)}, place->loc);
+  tree::Stmt* stmt = builder.make_stmt(tree::StmtKind::Evaluate, place->loc);
+  stmt->expr = builder.make(ExprKind::Assign, place->type, place->loc,
+                            {place, construct(builder, place->type, {texel}, place->loc)});
+  shader.add_initializer(stmt);
 }
 
 }  // namespace
 
-void read_back_colours(Context& context) {
-  const Target target = context.options.target;
-  for (size_t i = 0; i < context.globals.size(); ++i) {
-    Variable& colour = *context.globals[i];
+void lower_framebuffer_fetch(ExprBuilder& builder, ShaderInterface& shader) {
+  const Target target = builder.env.options.target;
+  for (size_t i = 0; i < shader.globals().size(); ++i) {
+    Variable& colour = *shader.globals()[i];
     if (!colour.is_read_back || is_pixel_local(colour.qualifiers.storage) ||
         target == Target::SameGlsl || target == Target::Nothing)
       continue;
     if (target != Target::Vulkan)
-      return void(context.fail(colour.loc,
+      return builder.env.error({colour.loc, DiagnosticId::Target},
                                "'{}' reads the framebuffer, which can be done only for Vulkan and "
                                "in the shader's own version",
-                               colour.name));
+                               colour.name);
     const u32 location = colour.qualifiers.layout->get(Key::Location, 0);
-    if (context.types[colour.type].is(TypeKind::RuntimeArray))
+    if (builder.types[colour.type].is(TypeKind::RuntimeArray))
       colour.type =
-          context.module.array_type(context.types[colour.type].element, colour.implicit.length);
+          builder.module.array_type(builder.types[colour.type].element, colour.implicit.length);
     if (colour.qualifiers.storage == Storage::In) colour.qualifiers.storage = Storage::None;
     colour.is_read_back = false;
-    colour.written = colour.needs_memory = true;
-    Expr* whole = refer_to(context, colour, colour.loc);
-    const Type type = context.types[colour.type];
-    if (!type.is_array()) read_attachment(context, whole, location);
+    colour.is_written = colour.needs_memory = true;
+    Expr* whole = refer_to(builder, colour, colour.loc);
+    const Type type = builder.types[colour.type];
+    if (!type.is_array()) read_attachment(builder, shader, whole, location);
     for (u32 element = 0; type.is_array() && element < type.count; ++element)
-      read_attachment(context,
-                      subscript(context, whole, context.uint_constant(element), colour.loc),
+      read_attachment(builder, shader,
+                      subscript(builder, whole, builder.uint_constant(element), colour.loc),
                       location + element);
   }
 }

@@ -27,15 +27,17 @@ class HeapRewriter {
   // `views` are by type, heap and memory qualifiers.
   using Views = std::map<std::tuple<TypeId, bool, u16>, Value>;
 
-  HeapRewriter(Context& context, const ir::Function& source, ir::Function& result,
+  HeapRewriter(ir::Module& module, const StructFields& fields, Diagnostics& diagnostics,
+               const ir::Function& source, ir::Function& result,
                const FlatMap<const Variable*>& blocks, Views& views)
-      : context_(context),
-        module_(context.module),
-        types_(context.types),
+      : module_(module),
+        types_(module.types),
+        fields_(fields),
+        diagnostics_(diagnostics),
         source_(source),
         blocks_(blocks),
         views_(views),
-        builder_(context.module, result, ir::Builder::Mode::AsWritten),
+        builder_(module, result, ir::Builder::Mode::AsWritten),
         copier_(builder_, source) {}
 
   void rewrite() {
@@ -55,9 +57,9 @@ class HeapRewriter {
         loc_ = inst.loc;
         copier_.bind(at, load(place_of(inst[0]), inst.flags));
       } else {
-        context_.diagnostics.fatal(inst.loc,
-                                   "an array or struct in a heap block cannot be passed by "
-                                   "reference or measured; use its parts");
+        diagnostics_.fatal({inst.loc, DiagnosticId::Unsupported},
+                           "an array or struct in a heap block cannot be passed by "
+                           "reference or measured; use its parts");
       }
       ++at;
     }
@@ -72,6 +74,7 @@ class HeapRewriter {
     return value.is_global() ? blocks_.find(value.index()) != nullptr
                              : value.is_local() && places_.contains(value.index());
   }
+  std::span<const Field> fields_of(TypeId structure) const { return *fields_.find(raw(structure)); }
   bool is_handle(TypeId id) const {
     return types_[id].has(ir::holds::kDescriptor) && !types_[id].is_aggregate();
   }
@@ -138,7 +141,7 @@ class HeapRewriter {
   // The end of the first `count` members, and their greatest alignment.
   Extent members_before(TypeId structure, u32 count) {
     Extent all{module_.uint32(0), module_.uint32(1)};
-    for (const Field& field : context_.fields_of(structure).first(count)) {
+    for (const Field& field : fields_of(structure).first(count)) {
       const Extent own = extent_of(field);
       all = {apply(Op::IAdd, start_of(field, all.size, own.alignment), own.size),
              apply(Op::GlslUMax, own.alignment, all.alignment)};
@@ -160,7 +163,7 @@ class HeapRewriter {
     const Type type = types_[place.type];
     if (type.is(TypeKind::Struct)) {
       const auto number = static_cast<u32>(module_[index].bits);
-      const Field& field = context_.fields_of(place.type)[number];
+      const Field& field = fields_of(place.type)[number];
       const LayoutSet& layout = *field.qualifiers.layout;
       const Value end_of_last = members_before(place.type, number).size;
       place.offset =
@@ -217,9 +220,9 @@ class HeapRewriter {
     if (is_buffer_type(type)) return pointer_to(place);
     if (type.is_aggregate() && (type.has(ir::holds::kDescriptor | ir::holds::kSpecializedLength) ||
                                 type.leaves > kMostLeaves))
-      context_.diagnostics.fatal(
-          loc_, "a '{}' cannot be copied out of a heap block at once; copy its parts",
-          context_.name_of(id));
+      diagnostics_.fatal({loc_, DiagnosticId::Limit},
+                         "a '{}' cannot be copied out of a heap block at once; copy its parts",
+                         type_name(types_, id));
     if (type.is_aggregate() || type.is(TypeKind::Matrix) || place.component_stride != 0) {
       ir::ValueVector parts;
       for (u32 i = 0; i < type.count; ++i)
@@ -234,9 +237,10 @@ class HeapRewriter {
 
   static constexpr u32 kMostLeaves = 4096;
 
-  Context& context_;
   ir::Module& module_;
   ir::Types& types_;
+  const StructFields& fields_;
+  Diagnostics& diagnostics_;
   const ir::Function& source_;
   const FlatMap<const Variable*>& blocks_;
   Views& views_;
@@ -248,20 +252,17 @@ class HeapRewriter {
 
 }  // namespace
 
-void reach_into_heaps(Context& context) {
+void lower_heap_accesses(const CheckedShader& shader, Diagnostics& diagnostics,
+                         ir::Module& module) {
   FlatMap<const Variable*> blocks;  // by the index of the value
-  for (const Variable* global : context.globals) {
+  for (const Variable* global : shader.globals) {
     if (global->qualifiers.layout->heap_offset != nullptr) blocks[global->value.index()] = global;
   }
-  for (const Function* function : context.functions) {
-    refuse_buffer_type(context, function->result, function->loc);
-    for (const tree::Variable* parameter : function->parameters)
-      refuse_buffer_type(context, parameter->type, parameter->loc);
-  }
+  if (blocks.empty()) return;
   HeapRewriter::Views views;
-  for (ir::Function& function : context.module.functions) {
+  for (ir::Function& function : module.functions) {
     ir::Function result = function.blank();
-    HeapRewriter(context, function, result, blocks, views).rewrite();
+    HeapRewriter(module, shader.fields, diagnostics, function, result, blocks, views).rewrite();
     function = std::move(result);
   }
 }

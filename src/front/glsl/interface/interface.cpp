@@ -45,17 +45,17 @@ StorageClass storage_class_of(const Variable& variable) {
 
 class GlobalDeclarer {
  public:
-  explicit GlobalDeclarer(Context& context)
-      : context_(context), module_(context.module), types_(context.types) {}
+  GlobalDeclarer(TypeTable& types, const ShaderInterface& shader)
+      : types_(types), shader_(shader) {}
 
   void declare(Variable& variable) {
     const Qualifiers& qualifiers = variable.qualifiers;
     const StorageClass storage = storage_class_of(variable);
-    const Target target = context_.options.target;
+    const Target target = env_.options.target;
     const bool is_resource =
         qualifiers.storage == Storage::Uniform || qualifiers.storage == Storage::Buffer;
     const BuiltInVariable* built_in =
-        variable.built_in != nullptr && spirv_name_of(context_, *variable.built_in) != kNoBuiltIn
+        variable.built_in != nullptr && spirv_name_of(env_, *variable.built_in) != kNoBuiltIn
             ? variable.built_in
             : nullptr;
     const bool in_heap = qualifiers.layout->has(Key::DescriptorHeap);
@@ -69,8 +69,8 @@ class GlobalDeclarer {
         is_laid_out ? layout_of(variable, variable.type) : ir::LayoutId::None;
 
     ir::Declaration& declaration = module_.add_variable(
-        types_.pointer(storage, variable.type,
-                       target == Target::SameGlsl ? ir::LayoutId::None : layout),
+        module_.types.pointer(storage, variable.type,
+                              target == Target::SameGlsl ? ir::LayoutId::None : layout),
         variable.name);
     variable.value = declaration.value;
     declaration.initializer = variable.initializer;
@@ -79,9 +79,14 @@ class GlobalDeclarer {
     declaration.is_read_back = variable.is_read_back;
     declaration.heap_stride = qualifiers.layout->get(Key::DescriptorStride, 0);
     declaration.memory = is_resource || storage == StorageClass::Input ? qualifiers.memory : 0;
-    if (storage == StorageClass::Private && variable.initializer && !variable.written)
+    if (storage == StorageClass::Private && variable.initializer && !variable.is_written)
       declaration.memory = ir::memory::kReadOnly;
-    declaration.keep = !is_resource && stays_if_unused(variable, storage);
+    // For a resource that takes a binding, legalization decides this.
+    declaration.keep = !is_resource
+                           ? stays_if_unused(variable, storage)
+                           : (storage == StorageClass::PushConstant ||
+                              storage == StorageClass::ShaderRecordBufferKHR) &&
+                                 (env_.options.keep_unused_bindings || !env_.options.for_optimizer);
     if (storage == StorageClass::TileImageEXT)
       declaration.decorations.push_back(
           module_.decoration(Decoration::Location, (*qualifiers.layout)[Key::Location]));
@@ -100,7 +105,7 @@ class GlobalDeclarer {
     // SPIR-V wants Flat even on the integers that GLSL lets go without.
     if ((variable.built_in != nullptr || qualifiers.has(qualifier::kExplicitInterpolation)) &&
         types_[variable.type].has(holds::kAnyInteger) && storage == StorageClass::Input &&
-        context_.language.in(stages::kFrag)) {
+        env_.in(stages::kFrag)) {
       declaration.decorations.push_back({Decoration::Flat, {}});
     }
   }
@@ -108,8 +113,8 @@ class GlobalDeclarer {
   // All shared blocks lie over the same memory.
   void finish() {
     if (!shared_blocks_.empty() && plain_shared_ != nullptr)
-      context_.fail(plain_shared_->loc,
-                    "a shader with a shared block must have all of its shared variables in blocks");
+      env_.error(plain_shared_->loc,
+                 "a shader with a shared block must have all of its shared variables in blocks");
     for (ir::Declaration* block : shared_blocks_) {
       if (shared_blocks_.size() > 1) block->decorations.push_back({Decoration::Aliased, {}});
     }
@@ -117,10 +122,10 @@ class GlobalDeclarer {
 
  private:
   bool stays_if_unused(const Variable& variable, StorageClass storage) const {
-    if (storage == StorageClass::Output || is_passed_through(context_, variable)) return true;
+    if (storage == StorageClass::Output || is_passed_through(types_, variable)) return true;
     return variable.built_in == nullptr &&
-           (!context_.options.for_optimizer ||
-            (storage == StorageClass::Input && context_.options.keep_unused_inputs));
+           (!env_.options.for_optimizer ||
+            (storage == StorageClass::Input && env_.options.keep_unused_inputs));
   }
 
   TypeId sized(TypeId id, const ImplicitSize& size) {
@@ -134,23 +139,23 @@ class GlobalDeclarer {
     const bool is_distances = built_in.built_in == spv::BuiltIn::ClipDistance ||
                               built_in.built_in == spv::BuiltIn::CullDistance;
     if (is_distances && types_[type].count > kMostDistances)
-      context_.fail(loc, "'{}' can have at most {} elements", built_in.name, kMostDistances);
+      env_.error(loc, "'{}' can have at most {} elements", built_in.name, kMostDistances);
   }
 
   void finish_block(const Variable& variable) {
     const TypeId block = types_.without_arrays(variable.type);
     ir::Member* member = types_.struct_of(block).members.data();
-    for (Field& field : context_.fields_of(block)) {
+    for (Field& field : types_.fields_of(block)) {
       if (!field.is_runtime_array) member->type = field.type = sized(field.type, field.implicit);
       if (field.built_in != nullptr) check_distances(*field.built_in, field.type, field.loc);
       decorate(member++->decorations, field.qualifiers, field.built_in, 0xFFFF);
     }
-    types_.complete_struct(block);
+    module_.types.complete_struct(block);
   }
 
   ir::LayoutId layout_of(const Variable& variable, TypeId id) {
     if (!types_[id].is_array())
-      return module_.layouts.add(lay_out_block(context_, variable.qualifiers, id, variable.loc));
+      return module_.layouts.add(lay_out_block(types_, variable.qualifiers, id, variable.loc));
     ir::Layout blocks;
     blocks.element = layout_of(variable, types_[id].element);
     return module_.layouts.add(blocks);
@@ -176,7 +181,7 @@ class GlobalDeclarer {
         {Key::Bank, Decoration::BankNV},
         {Key::MemberOffset, Decoration::MemberOffsetNV}};
     u16 flags = qualifiers.flags;
-    if (context_.stage.all_invariant && qualifiers.storage == Storage::Out)
+    if (shader_.stage().all_invariant && qualifiers.storage == Storage::Out)
       flags |= qualifier::kInvariant;
     // On the arrays of indices it only gives the size.
     if (built_in != nullptr)
@@ -193,8 +198,7 @@ class GlobalDeclarer {
     if (qualifiers.layout->get(Key::Stream, 0) != 0)
       out.push_back(module_.decoration(Decoration::Stream, (*qualifiers.layout)[Key::Stream]));
     if (built_in != nullptr)
-      out.push_back(
-          module_.decoration(Decoration::BuiltIn, raw(spirv_name_of(context_, *built_in))));
+      out.push_back(module_.decoration(Decoration::BuiltIn, raw(spirv_name_of(env_, *built_in))));
     for (const RawDecoration* given = qualifiers.decorations; given != nullptr;
          given = given->next) {
       out.push_back(given->decoration);
@@ -202,18 +206,19 @@ class GlobalDeclarer {
     }
   }
 
-  Context& context_;
-  ir::Module& module_;
-  ir::Types& types_;
+  TypeTable& types_;
+  const Environment& env_ = types_.env;
+  ir::Module& module_ = types_.module;
+  const ShaderInterface& shader_;
   std::vector<ir::Declaration*> shared_blocks_;
   const Variable* plain_shared_ = nullptr;
 };
 
 }  // namespace
 
-void declare_globals(Context& context) {
-  GlobalDeclarer declarer(context);
-  for (Variable* variable : context.globals) {
+void declare_globals(TypeTable& types, const ShaderInterface& shader) {
+  GlobalDeclarer declarer(types, shader);
+  for (Variable* variable : shader.globals()) {
     if (!variable->value) declarer.declare(*variable);
   }
   declarer.finish();

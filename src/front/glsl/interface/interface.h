@@ -1,31 +1,28 @@
+// Turns the shader's global variables into the module's, once the whole shader has been read.
+// The steps must run in the order in which they are declared here.
 #pragma once
 
-#include "front/glsl/check/context.h"
+#include <vector>
 
-// Turns the shader's global variables into the module's, once all of it has been read. The steps
-// come in this order.
+#include "front/glsl/check/declarations.h"
+#include "front/glsl/interface/linker.h"
+
 namespace shale::glsl {
 
-// framebuffer_fetch.cpp. For Vulkan, what the framebuffer holds comes from input attachments.
-void read_back_colours(Context& context);
+// For Vulkan, a colour that is read from the framebuffer is loaded from an input attachment before
+// main runs. In framebuffer_fetch.cpp.
+void lower_framebuffer_fetch(ExprBuilder& builder, ShaderInterface& shader);
 
-// uniforms.cpp. Declares the uniforms that are in no block, in a form that the target has.
-void declare_loose_uniforms(Context& context);
+// Declares OpenGL's uniforms outside of blocks in a form that the target has, and returns those
+// that had to be split. In uniforms.cpp.
+std::vector<SplitUniform> declare_loose_uniforms(TypeTable& types, ShaderInterface& shader,
+                                                 Linker& linker);
 
-// interface.cpp
-void declare_globals(Context& context);
+// Declares all other globals, with their sizes, layouts and decorations. In interface.cpp.
+void declare_globals(TypeTable& types, const ShaderInterface& shader);
 
-// locations.cpp
-void assign_locations(Context& context);
-void assign_transform_feedback(Context& context);
-
-// bindings.cpp. It follows lowering, which finds out what is used.
-void assign_bindings(Context& context);
-
-// invert_y.cpp. It follows lowering.
-void invert_y(Context& context, u32 entry_function);
-
-// own_declarations.cpp. Fills in what source output takes over from the shader.
-void keep_declarations(Context& context, const pp::Output& source);
+// Places the inputs and outputs. In locations.cpp.
+void assign_locations(TypeTable& types, const ShaderInterface& shader, Linker& linker);
+void assign_transform_feedback(TypeTable& types, ShaderInterface& shader);
 
 }  // namespace shale::glsl

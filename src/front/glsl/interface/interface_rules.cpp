@@ -10,18 +10,18 @@ using namespace stages;
 namespace holds = ir::holds;
 using spv::ImageFormat;
 
-const char* why_not_between_stages(const Context& context, const Qualifiers& qualifiers,
+const char* why_not_between_stages(const TypeTable& types, const Qualifiers& qualifiers,
                                    TypeId id) {
   constexpr u32 kStorageFloats = holds::scalar(Scalar::None) - holds::scalar(Scalar::BF16);
   constexpr u32 kWide =
       holds::scalar(Scalar::F64) | holds::scalar(Scalar::I64) | holds::scalar(Scalar::U64);
-  const Language& language = context.language;
-  const Type type = context.types[id], element = context.types[context.types.without_arrays(id)];
+  const Language& language = types.env;
+  const Type type = types[id], element = types[types.without_arrays(id)];
   const bool is_input = qualifiers.storage == Storage::In;
   if (language.in(kComp | kTask | kRay) || (is_input && language.in(kMesh)))
     return "this stage has none of its own";
   if (type.has(holds::scalar(Scalar::Bool))) return "it cannot hold a bool";
-  if (type.has(opaque_types(context) | holds::kCooperativeMatrix | holds::kLongVector |
+  if (type.has(opaque_types(types.env) | holds::kCooperativeMatrix | holds::kLongVector |
                kStorageFloats))
     return "it cannot hold this type";
   if (type.has(holds::kPointer))
@@ -57,10 +57,10 @@ const char* why_not_between_stages(const Context& context, const Qualifiers& qua
   return nullptr;
 }
 
-const char* why_not_in_this_version(const Context& context, const Qualifiers& qualifiers,
+const char* why_not_in_this_version(const TypeTable& types, const Qualifiers& qualifiers,
                                     TypeId id) {
-  const Language& language = context.language;
-  const Type type = context.types[id], element = context.types[context.types.without_arrays(id)];
+  const Language& language = types.env;
+  const Type type = types[id], element = types[types.without_arrays(id)];
   const bool is_input = qualifiers.storage == Storage::In,
              has_integers = type.has(holds::kAnyInteger);
   if (has_integers && !language.has(kFullIntegers))
@@ -81,13 +81,13 @@ const char* why_not_in_this_version(const Context& context, const Qualifiers& qu
   if (qualifiers.is_old_style && qualifiers.has(qualifier::kInterpolation) &&
       !language.has(EXT_gpu_shader4))
     return "'varying' takes no interpolation qualifier; write 'in' or 'out'";
-  if (language.in(kFrag) && !is_input && context.types[type.element].is_array())
+  if (language.in(kFrag) && !is_input && types[type.element].is_array())
     return "a fragment output cannot be an array of arrays";
   return nullptr;
 }
 
-const char* why_not_component(const Context& context, const LayoutSet& layout, TypeId id) {
-  const Type element = context.types[context.types.without_arrays(id)];
+const char* why_not_component(const TypeTable& types, const LayoutSet& layout, TypeId id) {
+  const Type element = types[types.without_arrays(id)];
   const u32 width = bit_width(element.scalar) == 64 ? 2 : 1;
   if (!layout.has(Key::Location)) return "needs a location";
   if (!element.is_scalar_or_vector()) return "is for scalars and vectors";
@@ -97,32 +97,34 @@ const char* why_not_component(const Context& context, const LayoutSet& layout, T
              : nullptr;
 }
 
-bool may_be_tile_attachment(const Context& context, Type type) {
-  const Type image = type.is(TypeKind::SampledImage) ? context.types[type.element] : type;
+bool may_be_tile_attachment(const TypeTable& types, Type type) {
+  const Type image = type.is(TypeKind::SampledImage) ? types[type.element] : type;
   return image.is(TypeKind::Image) && image.image().dim == spv::Dim::Dim2D;
 }
 
-void check_binding(Context& context, const Qualifiers& qualifiers, TypeId id, Loc loc) {
+void check_binding(const TypeTable& types, const Qualifiers& qualifiers, TypeId id, Loc loc) {
   const LayoutSet& layout = *qualifiers.layout;
-  const Type type = context.types[id];
-  if (type.is_array() && context.types[type.element].is_array() &&
-      (!context.language.is(realm::kOpenGl) ||
-       (!type.has(holds::kDescriptor) && context.options.target == Target::Vulkan)))
-    context.fail(loc, "Vulkan has no arrays of arrays of resources");
+  const Type type = types[id];
+  if (type.is_array() && types[type.element].is_array() &&
+      (!types.env.is(variant::kOpenGl) ||
+       (!type.has(holds::kDescriptor) && types.env.options.target == Target::Vulkan)))
+    types.env.error(loc, "Vulkan has no arrays of arrays of resources");
   if (!layout.has(Key::DescriptorHeap)) {
     if (layout.has(Key::DescriptorStride))
-      context.fail(layout.loc, "descriptor_stride needs descriptor_heap");
+      types.env.error(layout.loc, "descriptor_stride needs descriptor_heap");
     const bool is_bound = !layout.has(Key::PushConstant) && !layout.has(Key::ShaderRecord);
-    if (is_bound && !layout.has(Key::Binding) && !context.options.assign_bindings)
-      context.fail(loc, "this needs 'layout(binding = N)'; or pass -fauto-bind-uniforms");
+    if (is_bound && !layout.has(Key::Binding) && !types.env.options.assign_bindings)
+      types.env.error({loc, DiagnosticId::Interface},
+                      "this needs 'layout(binding = N)'; or pass {}",
+                      types.env.diagnostics.flag_for(Setting::AutomaticBindings));
     return;
   }
   if (layout.has(Key::Binding) || layout.has(Key::Set))
-    context.fail(layout.loc, "what is in a descriptor heap has no set or binding");
+    types.env.error(layout.loc, "what is in a descriptor heap has no set or binding");
   if (!type.is_array())
-    context.fail(loc, "what is in a descriptor heap must be declared as an array");
-  if (context.types[type.element].is(TypeKind::SampledImage))
-    context.fail(loc, "a descriptor heap holds textures and samplers apart");
+    types.env.error(loc, "what is in a descriptor heap must be declared as an array");
+  if (types[type.element].is(TypeKind::SampledImage))
+    types.env.error(loc, "a descriptor heap holds textures and samplers apart");
 }
 
 }  // namespace
@@ -135,114 +137,117 @@ Scalar scalar_of_format(const LayoutSet& layout) {
                                : Scalar::F32;
 }
 
-void check_image(Context& context, const Qualifiers& qualifiers, TypeId image, Loc loc) {
+void check_image(const TypeTable& types, const Qualifiers& qualifiers, TypeId image, Loc loc) {
   const LayoutSet& layout = *qualifiers.layout;
   const bool write_only = (qualifiers.memory & ir::memory::kWriteOnly) != 0;
   if (!layout.has(Key::Format)) {
     if (!write_only)
-      context.require(with(EXT_shader_image_load_formatted), loc,
-                      "an image that has no format and is not writeonly");
+      types.env.require(with(EXT_shader_image_load_formatted), loc,
+                        "an image that has no format and is not writeonly");
     return;
   }
-  if (scalar_of_format(layout) != context.types[context.types[image].element].scalar) {
-    context.fail(layout.loc, "format '{}' does not fit a '{}'", layout.spelling(Key::Format),
-                 context.name_of(image));
+  if (scalar_of_format(layout) != types[types[image].element].scalar) {
+    types.env.error(layout.loc, "format '{}' does not fit a '{}'", layout.spelling(Key::Format),
+                    types.name_of(image));
   }
   // Pixel local storage brings the names of some formats, but not for images.
   if (find_layout_row(layout.spelling(Key::Format))->availability.extensions.has(NV_image_formats))
-    context.require(since(0, kNever, NV_image_formats), layout.loc, layout.spelling(Key::Format));
+    types.env.require(since(0, kNever, NV_image_formats), layout.loc, layout.spelling(Key::Format));
   const ImageFormat format{layout[Key::Format]};
   const bool is_one_word =
       format == ImageFormat::R32f || format == ImageFormat::R32i || format == ImageFormat::R32ui;
-  if (context.language.version.es && !is_one_word && !write_only &&
+  if (types.env.version.es && !is_one_word && !write_only &&
       (qualifiers.memory & ir::memory::kReadOnly) == 0) {
-    context.fail(loc, "in ES an image of this format must be readonly or writeonly");
+    types.env.error(loc, "in ES an image of this format must be readonly or writeonly");
   }
 }
 
-void check_stage_interface(Context& context, const Qualifiers& qualifiers, TypeId type, Loc loc) {
+void check_stage_interface(const TypeTable& types, const Qualifiers& qualifiers, TypeId type,
+                           Loc loc) {
   const LayoutSet& layout = *qualifiers.layout;
-  const Language& language = context.language;
-  const char* reason = why_not_between_stages(context, qualifiers, type);
+  const Language& language = types.env;
+  const char* reason = why_not_between_stages(types, qualifiers, type);
   if (reason == nullptr && language.is_opengl())
-    reason = why_not_in_this_version(context, qualifiers, type);
+    reason = why_not_in_this_version(types, qualifiers, type);
   if (layout.has(Key::Location) && !language.in(qualifiers.storage == Storage::In ? kVert : kFrag))
-    context.require_in_opengl(
+    types.env.require_in_opengl(
         since(410, 310, ARB_separate_shader_objects, EXT_separate_shader_objects), layout.loc,
         "a location between stages");
   if (reason != nullptr) {
-    context.fail(loc, "this cannot be an {}: {}",
-                 qualifiers.storage == Storage::In ? "input" : "output", reason);
+    types.env.error(loc, "this cannot be an {}: {}",
+                    qualifiers.storage == Storage::In ? "input" : "output", reason);
   }
   if (const char* fault =
-          layout.has(Key::Component) ? why_not_component(context, layout, type) : nullptr)
-    context.fail(layout.loc, "'component' {}", fault);
-  if (layout.has(Key::XfbOffset) && context.types[type].has(holds::kRuntimeArray))
-    context.fail(loc, "an array with an xfb_offset needs a size");
+          layout.has(Key::Component) ? why_not_component(types, layout, type) : nullptr)
+    types.env.error(layout.loc, "'component' {}", fault);
+  if (layout.has(Key::XfbOffset) && types[type].has(holds::kRuntimeArray))
+    types.env.error(loc, "an array with an xfb_offset needs a size");
   if (layout.has(Key::Index) && (!layout.has(Key::Location) || layout[Key::Index] > 1))
-    context.fail(layout.loc, "'index' needs a location, and must be 0 or 1");
-  if (context.types[type].has(holds::kInt8) && (context.module.storage_only & holds::kInt8) != 0)
-    context.require_arithmetic(type, loc);
+    types.env.error(layout.loc, "'index' needs a location, and must be 0 or 1");
+  if (types[type].has(holds::kInt8) && (types.module.storage_only & holds::kInt8) != 0)
+    types.require_arithmetic(type, loc);
 }
 
-void check_resource(Context& context, Qualifiers& qualifiers, TypeId id, Loc loc) {
+void check_resource(const TypeTable& types, ShaderInterface& shader, Qualifiers& qualifiers,
+                    TypeId id, Loc loc) {
   constexpr KeySet kAnyResource = keys(Key::Binding, Key::Set, Key::DescriptorHeap,
                                        Key::DescriptorStride, Key::Location, Key::Bindless);
-  const TypeId element_id = context.types.without_arrays(id);
-  const Type element = context.types[element_id];
+  const TypeId element_id = types.without_arrays(id);
+  const Type element = types[element_id];
   const LayoutSet& layout = *qualifiers.layout;
-  if (element.is(TypeKind::Struct) && context.types.struct_of(element_id).is_block)
-    return check_binding(context, qualifiers, id, loc);
+  if (element.is(TypeKind::Struct) && types.struct_of(element_id).is_block)
+    return check_binding(types, qualifiers, id, loc);
   if (is_attachment(element))
     return element.image().pixel_local
-               ? check_pixel_local_plane(context, qualifiers, id, loc)
-               : void(context.fail(loc, "a '{}' must be a tileImageEXT or a parameter",
-                                   context.name_of(id)));
+               ? check_pixel_local_plane(types, shader, qualifiers, id, loc)
+               : types.env.error(loc, "a '{}' must be a tileImageEXT or a parameter",
+                                 types.name_of(id));
   if (layout.has(Key::Location))
-    context.require_in_opengl(since(430, 310, ARB_explicit_uniform_location), layout.loc,
-                              "a location on a uniform");
+    types.env.require_in_opengl(since(430, 310, ARB_explicit_uniform_location), layout.loc,
+                                "a location on a uniform");
   const bool is_loose =
       !element.has(holds::kDescriptor | holds::kRaw) || element.is(TypeKind::Struct);
-  if (is_counter(element) || (is_loose && context.language.is(realm::kOpenGl))) {
-    context.has_opengl_uniforms = true;
+  if (is_counter(element) || (is_loose && types.env.is(variant::kOpenGl))) {
+    shader.note_opengl_uniform();
     if (qualifiers.memory != 0)
-      context.fail(qualifiers.loc, "memory qualifiers are for images and buffers");
-    if (!is_loose) return place_counter(context, qualifiers, id, loc);
+      types.env.error(qualifiers.loc, "memory qualifiers are for images and buffers");
+    if (!is_loose) return place_counter(types, shader, qualifiers, id, loc);
     if (element.has(holds::kRayQuery | holds::kCooperativeMatrix))
-      context.fail(loc, "a '{}' cannot be a uniform", context.name_of(id));
-    return allow_layout(context, layout, keys(Key::Location), "a uniform that is in no block");
+      types.env.error(loc, "a '{}' cannot be a uniform", types.name_of(id));
+    return allow_layout(types.env, layout, keys(Key::Location), "a uniform that is in no block");
   }
   if (!element.has(holds::kDescriptor | holds::kRaw))
-    return void(context.fail(loc, "in Vulkan a uniform that is not opaque must be in a block"));
+    return types.env.error(loc, "in Vulkan a uniform that is not opaque must be in a block");
   if (element.is(TypeKind::Struct))
-    return void(context.fail(
-        loc, "in Vulkan a uniform struct cannot hold opaque types; declare them apart"));
-  check_binding(context, qualifiers, id, loc);
+    return types.env.error(
+        loc, "in Vulkan a uniform struct cannot hold opaque types; declare them apart");
+  check_binding(types, qualifiers, id, loc);
   const bool is_subpass =
       element.is(TypeKind::Image) && element.image().dim == spv::Dim::SubpassData;
   const bool is_image = element.is(TypeKind::Image) && element.image().storage && !is_subpass;
-  allow_layout(context, layout,
+  allow_layout(types.env, layout,
                kAnyResource | (is_image ? keys(Key::Format) : 0) |
-                   (may_be_tile_attachment(context, element) ? keys(Key::TileAttachment) : 0) |
+                   (may_be_tile_attachment(types, element) ? keys(Key::TileAttachment) : 0) |
                    (is_subpass ? keys(Key::InputAttachment) : 0),
                "this type");
-  if (is_image) check_image(context, qualifiers, element_id, loc);
+  if (is_image) check_image(types, qualifiers, element_id, loc);
   const bool is_tensor = element.is(TypeKind::Raw) && element.has(holds::kDescriptor);
   if (!is_image && !is_tensor && qualifiers.memory != 0)
-    context.fail(qualifiers.loc, "memory qualifiers are for images and buffers");
-  if (is_subpass && context.require(always().in(kFrag), loc, "a subpass input") &&
+    types.env.error(qualifiers.loc, "memory qualifiers are for images and buffers");
+  if (is_subpass && types.env.require(always().in(kFrag), loc, "a subpass input") &&
       !layout.has(Key::InputAttachment) &&
-      (element_id != id || !context.language.has(EXT_optional_input_attachment_index))) {
-    context.fail(loc, "a subpass input needs 'layout(input_attachment_index = N)'");
+      (element_id != id || !types.env.has(EXT_optional_input_attachment_index))) {
+    types.env.error(loc, "a subpass input needs 'layout(input_attachment_index = N)'");
   }
 }
 
-void inherit_output_defaults(Context& context, Qualifiers& qualifiers) {
-  const LayoutSet& defaults = context.stage.out;
+void inherit_output_defaults(const Environment& env, const ShaderInterface& shader,
+                             Qualifiers& qualifiers) {
+  const LayoutSet& defaults = shader.stage().out;
   if (qualifiers.storage != Storage::Out ||
       (!defaults.has(Key::Stream) && !defaults.has(Key::XfbBuffer)))
     return;
-  LayoutSet& layout = *context.arena.make<LayoutSet>() = *qualifiers.layout;
+  LayoutSet& layout = *env.arena.make<LayoutSet>() = *qualifiers.layout;
   for (const Key key : {Key::Stream, Key::XfbBuffer}) {
     if (defaults.has(key) && !layout.has(key)) layout.set(key, defaults[key]);
   }

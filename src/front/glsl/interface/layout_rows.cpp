@@ -19,8 +19,8 @@ constexpr Availability kWorkgroups = since(430, 310, ARB_compute_shader).in(kWor
 constexpr Availability kInterlock = with(ARB_fragment_shader_interlock).in(kFrag);
 constexpr Availability kDepth =
     since(420, kNever, ARB_conservative_depth, EXT_conservative_depth).in(kFrag);
-constexpr Availability kSpecializes = always().only(realm::kSpirv),
-                       kOpenGl = always().only(realm::kOpenGl);
+constexpr Availability kSpecializes = always().only(variant::kSpirv),
+                       kOpenGl = always().only(variant::kOpenGl);
 // Vulkan needs no word of these from a shader.
 constexpr Availability kBlending = since(kNever, 320, KHR_blend_equation_advanced).in(kFrag);
 constexpr Availability kDerivativeGroups = with(KHR_compute_shader_derivatives).in(kWorkgroup);
@@ -31,7 +31,7 @@ constexpr Availability kQuadControl = with(EXT_shader_quad_control).in(kFrag),
                        kLateTests = with(AMD_shader_early_and_late_fragment_tests).in(kFrag),
                        kRateInterlock = with(NV_shading_rate_image).in(kFrag),
                        kBanks = with(NV_push_constant_bank);
-constexpr Availability kHandles = with(ARB_bindless_texture).only(realm::kOpenGl);
+constexpr Availability kHandles = with(ARB_bindless_texture).only(variant::kOpenGl);
 constexpr Availability kMoreFormats = since(0, kNever, NV_image_formats),
                        kPixelLocalFormats =
                            since(0, kNever, NV_image_formats, EXT_shader_pixel_local_storage);
@@ -101,9 +101,9 @@ constexpr LayoutRow kLayoutRows[] = {
     given("local_size_x", Key::LocalSizeX, kWorkgroups),
     given("local_size_y", Key::LocalSizeY, kWorkgroups),
     given("local_size_z", Key::LocalSizeZ, kWorkgroups),
-    given("local_size_x_id", Key::LocalSizeXId, kWorkgroups.only(realm::kSpirv)),
-    given("local_size_y_id", Key::LocalSizeYId, kWorkgroups.only(realm::kSpirv)),
-    given("local_size_z_id", Key::LocalSizeZId, kWorkgroups.only(realm::kSpirv)),
+    given("local_size_x_id", Key::LocalSizeXId, kWorkgroups.only(variant::kSpirv)),
+    given("local_size_y_id", Key::LocalSizeYId, kWorkgroups.only(variant::kSpirv)),
+    given("local_size_z_id", Key::LocalSizeZId, kWorkgroups.only(variant::kSpirv)),
     given("vertices", Key::Vertices, always().in(kTesc)),
     given("max_vertices", Key::MaxVertices, always().in(kGeom | kMesh)),
     given("max_primitives", Key::MaxPrimitives, always().in(kMesh)),
@@ -205,7 +205,8 @@ constexpr LayoutRow kLayoutRows[] = {
     mode("depth_less", Key::DepthMode, ExecutionMode::DepthLess, kDepth),
     mode("depth_unchanged", Key::DepthMode, ExecutionMode::DepthUnchanged, kDepth),
     flag("origin_upper_left", Key::OriginUpperLeft, kDesktop.in(kFrag)),
-    flag("pixel_center_integer", Key::PixelCenterInteger, kDesktop.in(kFrag).only(realm::kOpenGl)),
+    flag("pixel_center_integer", Key::PixelCenterInteger,
+         kDesktop.in(kFrag).only(variant::kOpenGl)),
     flag("noncoherent", Key::Noncoherent,
          with(EXT_shader_framebuffer_fetch_non_coherent, ANGLE_shader_pixel_local_storage)
              .in(kFrag)),

@@ -4,7 +4,6 @@
 #include "front/glsl/builtins/builtin_variables.h"
 #include "front/glsl/check/declarations.h"
 #include "front/glsl/interface/interface.h"
-#include "front/glsl/interface/linkage.h"
 #include "front/glsl/interface/stage_layout.h"
 
 namespace shale::glsl {
@@ -32,23 +31,24 @@ u64 total(const ir::Types& types, TypeId id, SizeOf size_of) {
 
 class LocationAssigner {
  public:
-  LocationAssigner(Context& context, Storage storage)
-      : context_(context), types_(context.types), storage_(storage) {}
+  LocationAssigner(TypeTable& types, const ShaderInterface& shader, Linker& linker, Storage storage)
+      : types_(types), shader_(shader), linker_(linker), storage_(storage) {}
 
   void assign() {
     std::vector<Variable*> unplaced;
-    for (Variable* variable : context_.globals) {
+    for (Variable* variable : shader_.globals()) {
       if (variable->qualifiers.storage != storage_ || is_built_in(*variable)) continue;
       const LayoutSet& layout = *variable->qualifiers.layout;
       if (has_located_member(*variable)) {
         place_members(*variable);
       } else if (layout.has(Key::Location)) {
         place(*variable, layout[Key::Location]);
-      } else if (context_.options.assign_locations) {
+      } else if (env_.options.assign_locations) {
         unplaced.push_back(variable);
       } else {
-        context_.fail(variable->loc,
-                      "this needs 'layout(location = N)'; or pass -fauto-map-locations");
+        env_.error({variable->loc, DiagnosticId::Interface},
+                   "this needs 'layout(location = N)'; or pass {}",
+                   env_.diagnostics.flag_for(Setting::AutomaticLocations));
       }
     }
     std::erase_if(unplaced, [&](const Variable* variable) { return follow_partner(*variable); });
@@ -78,11 +78,11 @@ class LocationAssigner {
   }
 
   std::span<Field> fields(const Variable& variable) const {
-    return variable.is_block ? context_.fields_of(types_.without_arrays(variable.type))
+    return variable.is_block ? types_.fields_of(types_.without_arrays(variable.type))
                              : std::span<Field>();
   }
   bool is_built_in(const Variable& variable) const {
-    return context_.module.declaration_of(variable.value).has(Decoration::BuiltIn) ||
+    return module_.declaration_of(variable.value).has(Decoration::BuiltIn) ||
            (variable.built_in != nullptr && variable.built_in->built_in != kNoBuiltIn) ||
            (variable.is_block && fields(variable)[0].built_in != nullptr);
   }
@@ -93,17 +93,16 @@ class LocationAssigner {
     });
   }
   TypeId own_type(const Variable& variable) const {
-    return is_per_vertex(context_, variable.qualifiers) ? types_[variable.type].element
-                                                        : variable.type;
+    return is_per_vertex(env_, variable.qualifiers) ? types_[variable.type].element : variable.type;
   }
   u64 location_count(TypeId type) const {
-    return total(types_, type, [](Type leaf) {
+    return total(module_.types, type, [](Type leaf) {
       return is_wide(leaf) && leaf.is(TypeKind::Vector) && leaf.count > 2 ? 2U : 1U;
     });
   }
 
   bool follow_partner(const Variable& variable) {
-    const Linked* partner = find_partner(context_, variable);
+    const LinkedVariable* partner = linker_.find_partner(variable);
     if (partner == nullptr) return false;
     const std::vector<Use>& used = used_[0];
     for (u64 at = partner->place;
@@ -117,37 +116,39 @@ class LocationAssigner {
 
   // In OpenGL, what has no partner of its name must not meet another by chance.
   u32 first_unmatched_location() const {
-    const Linkage* before = context_.options.linkage.get();
-    if (before == nullptr || storage_ != Storage::In || !context_.language.is_opengl() ||
-        before->stage == context_.language.stage)
+    const Linkage* before = env_.options.linkage.get();
+    if (before == nullptr || storage_ != Storage::In || !env_.is_opengl() ||
+        before->stage == env_.stage)
       return 0;
     u32 end = 0;
-    for (const Linked& output : before->outputs) end = std::max(end, output.place + output.size);
+    for (const LinkedVariable& output : before->outputs)
+      end = std::max(end, output.place + output.size);
     return end;
   }
 
   void place(const Variable& variable, u32 location) {
     const LayoutSet& layout = *variable.qualifiers.layout;
-    link_varying(context_, variable, location,
-                 claim(location, own_type(variable), variable.qualifiers, variable.loc));
-    ir::Declaration& declaration = context_.module.declaration_of(variable.value);
-    declaration.decorations.push_back(context_.module.decoration(Decoration::Location, location));
+    linker_.link_varying(variable, location,
+                         claim(location, own_type(variable), variable.qualifiers, variable.loc));
+    ir::Declaration& declaration = module_.declaration_of(variable.value);
+    declaration.decorations.push_back(module_.decoration(Decoration::Location, location));
     declaration.location_assigned = !layout.has(Key::Location);
   }
 
   void place_members(const Variable& variable) {
     const LayoutSet& common = *variable.qualifiers.layout;
     if (types_[own_type(variable)].is_array())
-      return void(context_.fail(
-          variable.loc, "the members of an array of blocks cannot have locations of their own"));
+      return env_.error(variable.loc,
+                        "the members of an array of blocks cannot have locations of their own");
     ir::Member* member = types_.struct_of(own_type(variable)).members.data();
     u32 next = common.get(Key::Location, 0);
     for (const Field& field : fields(variable)) {
       const LayoutSet& own = *field.qualifiers.layout;
       if (!own.has(Key::Location) && !common.has(Key::Location))
-        context_.fail(field.loc, "either the block or every member needs a location");
+        env_.error({field.loc, DiagnosticId::Interface},
+                   "either the block or every member needs a location");
       next = own.get(Key::Location, next);
-      member++->decorations.push_back(context_.module.decoration(Decoration::Location, next));
+      member++->decorations.push_back(module_.decoration(Decoration::Location, next));
       next += claim(next, field.type, field.qualifiers, field.loc);
     }
   }
@@ -156,7 +157,7 @@ class LocationAssigner {
     const LayoutSet& layout = *qualifiers.layout;
     const u64 count = location_count(type);
     if (location + count > kLocationLimit) {
-      context_.fail(loc, "this reaches past location {}", kLocationLimit - 1);
+      env_.error({loc, DiagnosticId::Limit}, "this reaches past location {}", kLocationLimit - 1);
       return 0;
     }
     const Type element = types_[types_.without_arrays(type)];
@@ -167,10 +168,9 @@ class LocationAssigner {
     const auto interpolation =
         static_cast<u16>(qualifiers.flags & (qualifier::kInterpolation | qualifier::kAuxiliary) &
                          ~qualifier::kSmooth);
-    const bool may_alias = context_.language.is_opengl() && !context_.language.version.es &&
-                           storage_ == Storage::In && context_.language.in(stages::kVert) &&
-                           context_.options.target != Target::Vulkan &&
-                           context_.options.target != Target::OpenGl;
+    const bool may_alias = env_.is_opengl() && !env_.version.es && storage_ == Storage::In &&
+                           env_.in(stages::kVert) && env_.options.target != Target::Vulkan &&
+                           env_.options.target != Target::OpenGl;
     std::vector<Use>& used = used_[layout.get(Key::Index, 0)];
     used.resize(std::max<size_t>(used.size(), location + count));
     for (u32 at = location; at < location + count; ++at) {
@@ -180,49 +180,53 @@ class LocationAssigner {
       used[at].components |= before.components;
       if (before.components == 0 || may_alias) continue;
       if (const char* reason = why_incompatible(own, before)) {
-        context_.fail(loc, "location {} is already used{}", at, reason);
+        env_.error({loc, DiagnosticId::Interface}, "location {} is already used{}", at, reason);
         break;
       }
       if (own.interpolation != before.interpolation) {
-        report_breach(context_, loc,
-                      formatted("the components of location {} differ in their interpolation", at),
-                      "give them locations of their own");
+        env_.report_nonportable(
+            loc, formatted("the components of location {} differ in their interpolation", at),
+            "give them locations of their own");
         break;
       }
     }
     return static_cast<u32>(count);
   }
 
-  Context& context_;
-  ir::Types& types_;
+  TypeTable& types_;
+  const Environment& env_ = types_.env;
+  ir::Module& module_ = types_.module;
+  const ShaderInterface& shader_;
+  Linker& linker_;
   Storage storage_;
   std::vector<Use> used_[2];  // by index and location
 };
 
 class FeedbackAssigner {
  public:
-  explicit FeedbackAssigner(Context& context) : context_(context), module_(context.module) {}
+  FeedbackAssigner(TypeTable& types, ShaderInterface& shader) : types_(types), shader_(shader) {}
 
   void assign() {
     std::vector<Variable*> captured;
-    for (Variable* variable : context_.globals) {
+    for (Variable* variable : shader_.globals()) {
       if (variable->qualifiers.storage == Storage::Out && capture(*variable))
         captured.push_back(variable);
     }
     for (const Variable* variable : captured) {
       const u32 buffer = variable->qualifiers.layout->get(Key::XfbBuffer, 0),
-                declared = context_.stage.xfb_strides[buffer];
+                declared = shader_.stage().xfb_strides[buffer];
       const auto needed =
           static_cast<u32>(round_up(buffers_[buffer].end, buffers_[buffer].alignment));
       if (declared != 0 && (declared < needed || declared % buffers_[buffer].alignment != 0))
-        context_.fail(variable->loc, "xfb_stride {} does not fit buffer {}, which needs {}",
-                      declared, buffer, needed);
+        env_.error({variable->loc, DiagnosticId::Interface},
+                   "xfb_stride {} does not fit buffer {}, which needs {}", declared, buffer,
+                   needed);
       std::vector<ir::Decoration>& decorations =
           module_.declaration_of(variable->value).decorations;
       decorations.push_back(module_.decoration(Decoration::XfbBuffer, buffer));
       decorations.push_back(module_.decoration(Decoration::XfbStride, std::max(declared, needed)));
     }
-    if (!captured.empty()) context_.stage.modes.push_back({spv::ExecutionMode::Xfb, {}});
+    if (!captured.empty()) shader_.stage().modes.push_back({spv::ExecutionMode::Xfb, {}});
   }
 
  private:
@@ -241,15 +245,15 @@ class FeedbackAssigner {
               module_.declaration_of(variable.value).decorations);
       return common.has(Key::XfbOffset);
     }
-    const TypeId block = context_.types.without_arrays(variable.type);
-    ir::Member* member = context_.types.struct_of(block).members.data();
+    const TypeId block = types_.without_arrays(variable.type);
+    ir::Member* member = types_.struct_of(block).members.data();
     u64 next = common.get(Key::XfbOffset, 0);
     bool any = false;
-    for (const Field& field : context_.fields_of(block)) {
+    for (const Field& field : types_.fields_of(block)) {
       const LayoutSet& own = *field.qualifiers.layout;
       if (own.get(Key::XfbBuffer, buffer) != buffer)
-        context_.fail(field.loc, "a member cannot be in another xfb_buffer than its block");
-      declare_xfb_stride(context_, own, buffer);
+        env_.error(field.loc, "a member cannot be in another xfb_buffer than its block");
+      declare_xfb_stride(env_, shader_, own, buffer);
       if (own.has(Key::XfbOffset) || common.has(Key::XfbOffset)) {
         next = claim(buffer, own.has(Key::XfbOffset) ? own[Key::XfbOffset] : next,
                      own.has(Key::XfbOffset), field.type, field.loc, member->decorations);
@@ -264,19 +268,21 @@ class FeedbackAssigner {
   u64 claim(u32 index, u64 offset, bool is_given, TypeId type, Loc loc,
             std::vector<ir::Decoration>& decorations) {
     u32 alignment = 1;
-    const u64 size = total(context_.types, type, [&](Type leaf) {
+    const u64 size = total(module_.types, type, [&](Type leaf) {
       alignment = std::max(alignment, bit_width(leaf.scalar) / 8);
       return leaf.count * bit_width(leaf.scalar) / 8;
     });
     if (is_given && offset % alignment != 0)
-      context_.fail(loc, "this xfb_offset must be a multiple of {}", alignment);
+      env_.error({loc, DiagnosticId::Interface}, "this xfb_offset must be a multiple of {}",
+                 alignment);
     offset = round_up(offset, alignment);
     const u64 end = offset + round_up(size, alignment);
     Buffer& buffer = buffers_[index];
     if (std::ranges::any_of(buffer.extents, [&](const auto& other) {
           return offset < other.second && other.first < end;
         })) {
-      context_.fail(loc, "this overlaps another output in xfb_buffer {}", index);
+      env_.error({loc, DiagnosticId::Interface}, "this overlaps another output in xfb_buffer {}",
+                 index);
     }
     buffer.extents.emplace_back(offset, end);
     buffer.end = std::max(buffer.end, end);
@@ -285,18 +291,22 @@ class FeedbackAssigner {
     return end;
   }
 
-  Context& context_;
-  ir::Module& module_;
+  TypeTable& types_;
+  const Environment& env_ = types_.env;
+  ir::Module& module_ = types_.module;
+  ShaderInterface& shader_;
   Buffer buffers_[4];
 };
 
 }  // namespace
 
-void assign_locations(Context& context) {
-  LocationAssigner(context, Storage::In).assign();
-  LocationAssigner(context, Storage::Out).assign();
+void assign_locations(TypeTable& types, const ShaderInterface& shader, Linker& linker) {
+  LocationAssigner(types, shader, linker, Storage::In).assign();
+  LocationAssigner(types, shader, linker, Storage::Out).assign();
 }
 
-void assign_transform_feedback(Context& context) { FeedbackAssigner(context).assign(); }
+void assign_transform_feedback(TypeTable& types, ShaderInterface& shader) {
+  FeedbackAssigner(types, shader).assign();
+}
 
 }  // namespace shale::glsl

@@ -8,38 +8,44 @@ namespace shale::glsl {
 namespace {
 
 // `layout(constant_id = 1) gl_MaxImageUnits;`
-void specialize_built_in(Context& context, const Qualifiers& qualifiers, Name name, Loc loc) {
-  const Expr* limit = identifier(context, name, loc);
-  if (!failed(limit)) limit = make_specialized(context, *qualifiers.layout, name, limit);
-  if (!failed(limit)) context.scopes.find(name)->constant = limit->value;
+void specialize_built_in(ExprBuilder& builder, SymbolTable& symbols, ShaderInterface& shader,
+                         const Qualifiers& qualifiers, Name name, Loc loc) {
+  const Expr* limit = identifier(builder, symbols, shader, name, loc);
+  if (!failed(limit)) limit = make_specialized(builder, shader, *qualifiers.layout, name, limit);
+  if (!failed(limit)) symbols.find(name)->constant = limit->value;
 }
 
-void set_micromap_switch(Context& context, const Qualifiers& qualifiers, Declarator declarator,
+void set_micromap_switch(ExprBuilder& builder, SymbolTable& symbols, ShaderInterface& shader,
+                         const Qualifiers& qualifiers, Declarator declarator,
                          const Expr* initializer) {
   if (declarator.type != ir::kBool || qualifiers.flags != qualifier::kConst ||
       qualifiers.layout->present != 0 || initializer == nullptr || initializer->type != ir::kBool ||
-      !context.is_constant(initializer))
-    return void(context.fail(declarator.loc,
+      !builder.is_constant(initializer))
+    return builder.env.error(declarator.loc,
                              "expected 'const bool {0} = true;' or 'layout(constant_id = N) {0};'",
-                             kMicromapSwitch));
-  if (!failed(identifier(context, declarator.name, declarator.loc)))
-    context.scopes.find(declarator.name)->constant = initializer->value;
+                             kMicromapSwitch);
+  if (!failed(identifier(builder, symbols, shader, declarator.name, declarator.loc)))
+    symbols.find(declarator.name)->constant = initializer->value;
 }
 
-void take_size(Context& context, Declarator declarator, TypeId& array, const ImplicitSize& used) {
-  const Type declared = context.types[declarator.type];
+void take_size(const TypeTable& types, Declarator declarator, TypeId& array,
+               const ImplicitSize& used) {
+  const Type declared = types[declarator.type];
   if (!declared.is(TypeKind::Array)) return;
   if (declared.count < used.length)
-    context.fail(declarator.loc, "'{}' has been indexed past this size",
-                 context.text(declarator.name));
+    types.env.error(declarator.loc, "'{}' has been indexed past this size",
+                    types.env.text(declarator.name));
   array = declarator.type;
 }
 
 class BuiltInRedeclaration {
  public:
-  BuiltInRedeclaration(Context& context, const BuiltInVariable& row, const Qualifiers& qualifiers,
+  BuiltInRedeclaration(ExprBuilder& builder, SymbolTable& symbols, ShaderInterface& shader,
+                       const BuiltInVariable& row, const Qualifiers& qualifiers,
                        Declarator declarator)
-      : context_(context),
+      : builder_(builder),
+        symbols_(symbols),
+        shader_(shader),
         row_(row),
         qualifiers_(qualifiers),
         layout_(*qualifiers.layout),
@@ -47,31 +53,30 @@ class BuiltInRedeclaration {
         loc_(declarator.loc) {}
 
   void declare(bool has_initializer) {
-    const Symbol* known = context_.scopes.find(declarator_.name);
-    const bool was_mentioned = known != nullptr && known->kind == Symbol::Kind::Variable &&
-                               known->variable->loc == Loc::None;
-    Expr* place = identifier(context_, declarator_.name, loc_);
+    const Symbol* known = symbols_.find(declarator_.name);
+    const bool was_referenced = known != nullptr && known->kind == Symbol::Kind::Variable &&
+                                known->variable->loc == Loc::None;
+    Expr* place = identifier(builder_, symbols_, shader_, declarator_.name, loc_);
     if (failed(place) || root_of(place) == nullptr) return;
     const bool keeps_storage = qualifiers_.storage == row_.storage ||
                                (reads_framebuffer() && qualifiers_.storage == Storage::None);
     if (!keeps_type(place->type) || !keeps_storage || has_initializer)
-      return void(
-          context_.fail(loc_, "'{}' is built in, and keeps its type and storage", row_.name));
-    if (context_.language.is_opengl()) check_opengl_rules(was_mentioned);
+      return env_.error(loc_, "'{}' is built in, and keeps its type and storage", row_.name);
+    if (env_.is_opengl()) check_opengl_rules(was_referenced);
     check_layout();
     Variable& variable = variable_of(*root_of(place));
     if (place->is(ExprKind::Member)) {
-      Field& field = context_.fields_of(variable.type)[place->index];
-      take_size(context_, declarator_, field.type, field.implicit);
+      Field& field = types_.fields_of(variable.type)[place->index];
+      take_size(types_, declarator_, field.type, field.implicit);
       return qualify(field.qualifiers, variable.loc != Loc::None);
     }
-    take_size(context_, declarator_, variable.type, variable.implicit);
+    take_size(types_, declarator_, variable.type, variable.implicit);
     qualify(variable.qualifiers, variable.loc != Loc::None);
     variable.loc = loc_;
     variable.precise = variable.qualifiers.has(qualifier::kPrecise);
     if (reads_framebuffer() && qualifiers_.precision != Precision::None)
       variable.precision = qualifiers_.precision;
-    size_per_vertex_array(context_, variable);
+    size_per_vertex_array(types_, shader_, variable);
   }
 
  private:
@@ -79,27 +84,27 @@ class BuiltInRedeclaration {
   bool reads_framebuffer() const { return row_.name.starts_with("gl_Last"); }
 
   bool keeps_type(TypeId own) const {
-    const Type declared = context_.types[declarator_.type], real = context_.types[own];
+    const Type declared = types_[declarator_.type], real = types_[own];
     return declarator_.type == own ||
            (declared.is_array() && real.is_array() && declared.element == real.element &&
             (declared.is(TypeKind::RuntimeArray) || real.is(TypeKind::RuntimeArray)));
   }
 
-  void check_opengl_rules(bool was_mentioned) {
+  void check_opengl_rules(bool was_referenced) {
     if (is(spv::BuiltIn::FragCoord))
-      context_.require(since(150, kNever, ARB_fragment_coord_conventions), loc_,
-                       "declaring gl_FragCoord again");
-    if ((is(spv::BuiltIn::FragCoord) || is(spv::BuiltIn::FragDepth)) && was_mentioned)
-      context_.fail(loc_, "'{}' has been used before this", row_.name);
-    if (is(kNoBuiltIn) && row_.storage == Storage::In && context_.language.in(stages::kVert))
-      context_.fail(loc_, "'{}' cannot be declared again", row_.name);
+      env_.require(since(150, kNever, ARB_fragment_coord_conventions), loc_,
+                   "declaring gl_FragCoord again");
+    if ((is(spv::BuiltIn::FragCoord) || is(spv::BuiltIn::FragDepth)) && was_referenced)
+      env_.error(loc_, "'{}' has been used before this", row_.name);
+    if (is(kNoBuiltIn) && row_.storage == Storage::In && env_.in(stages::kVert))
+      env_.error(loc_, "'{}' cannot be declared again", row_.name);
     if (row_.name == "gl_FragColor" || row_.name == "gl_FragData")
-      report_breach(context_, loc_, formatted("'{}' cannot be declared again", row_.name),
-                    "leave the declaration out");
+      env_.report_nonportable(loc_, formatted("'{}' cannot be declared again", row_.name),
+                              "leave the declaration out");
     if ((is(spv::BuiltIn::ClipDistance) || is(spv::BuiltIn::CullDistance)) &&
         qualifiers_.has(qualifier::kInterpolation | qualifier::kAuxiliary))
-      report_breach(context_, loc_, formatted("'{}' takes no interpolation qualifier", row_.name),
-                    "leave it out");
+      env_.report_nonportable(loc_, formatted("'{}' takes no interpolation qualifier", row_.name),
+                              "leave it out");
   }
 
   void check_layout() {
@@ -107,22 +112,21 @@ class BuiltInRedeclaration {
     constexpr KeySet kCaptured = keys_between(Key::XfbBuffer, Key::XfbStride);
     switch (row_.built_in) {
       case spv::BuiltIn::FragDepth:
-        return allow_layout(context_, layout_, keys(Key::DepthMode), kPlace);
+        return allow_layout(env_, layout_, keys(Key::DepthMode), kPlace);
       case spv::BuiltIn::FragStencilRefEXT:
-        return allow_layout(context_, layout_, keys(Key::FrontStencilMode, Key::BackStencilMode),
+        return allow_layout(env_, layout_, keys(Key::FrontStencilMode, Key::BackStencilMode),
                             kPlace);
-      case spv::BuiltIn::FragCoord: return allow_layout(context_, layout_, kOriginKeys, kPlace);
+      case spv::BuiltIn::FragCoord: return allow_layout(env_, layout_, kOriginKeys, kPlace);
       case spv::BuiltIn::SampleMask:
-        allow_decorations(context_, layout_, {spv::Decoration::OverrideCoverageNV}, kPlace);
-        return allow_layout(context_, layout_,
-                            row_.storage == Storage::Out ? keys(Key::Decoration) : 0, kPlace);
+        allow_decorations(env_, layout_, {spv::Decoration::OverrideCoverageNV}, kPlace);
+        return allow_layout(env_, layout_, row_.storage == Storage::Out ? keys(Key::Decoration) : 0,
+                            kPlace);
       case spv::BuiltIn::Layer:
-        allow_decorations(context_, layout_, {spv::Decoration::ViewportRelativeNV}, kPlace);
-        return allow_layout(context_, layout_,
+        allow_decorations(env_, layout_, {spv::Decoration::ViewportRelativeNV}, kPlace);
+        return allow_layout(env_, layout_,
                             kCaptured | keys(Key::Decoration, Key::SecondaryViewOffset), kPlace);
       default:
-        allow_layout(context_, layout_, is(kNoBuiltIn) ? keys(Key::Noncoherent) : kCaptured,
-                     kPlace);
+        allow_layout(env_, layout_, is(kNoBuiltIn) ? keys(Key::Noncoherent) : kCaptured, kPlace);
     }
   }
 
@@ -131,17 +135,21 @@ class BuiltInRedeclaration {
         qualifier::kPrecise | (is(kNoBuiltIn) ? qualifier::kBetweenStages : qualifier::kInvariant);
     kept.flags |= static_cast<u16>(qualifiers_.flags & addable);
     if (was_redeclared && ((kept.layout->present ^ layout_.present) & kOriginKeys) != 0)
-      context_.fail(loc_, "gl_FragCoord already has another layout");
+      env_.error(loc_, "gl_FragCoord already has another layout");
     kept.memory |= qualifiers_.memory & ir::memory::kVolatile;
     if (kept.layout->has(Key::DepthMode) &&
         (*kept.layout)[Key::DepthMode] != layout_.get(Key::DepthMode, 0))
-      context_.fail(loc_, "gl_FragDepth already has another depth layout");
+      env_.error(loc_, "gl_FragDepth already has another depth layout");
     if (layout_.present != 0) kept.layout = &layout_;
   }
 
   static constexpr KeySet kOriginKeys = keys(Key::OriginUpperLeft, Key::PixelCenterInteger);
 
-  Context& context_;
+  ExprBuilder& builder_;
+  const Environment& env_ = builder_.env;
+  TypeTable& types_ = builder_.types;
+  SymbolTable& symbols_;
+  ShaderInterface& shader_;
   const BuiltInVariable& row_;
   const Qualifiers& qualifiers_;
   const LayoutSet& layout_;
@@ -151,70 +159,76 @@ class BuiltInRedeclaration {
 
 }  // namespace
 
-bool redeclare_built_in(Context& context, const Qualifiers& qualifiers, Declarator declarator,
+bool redeclare_built_in(ExprBuilder& builder, SymbolTable& symbols, ShaderInterface& shader,
+                        const Qualifiers& qualifiers, Declarator declarator,
                         const Expr* initializer) {
-  const std::string_view name = context.text(declarator.name);
+  const std::string_view name = builder.env.text(declarator.name);
   if (name == kMicromapSwitch) {
-    set_micromap_switch(context, qualifiers, declarator, initializer);
+    set_micromap_switch(builder, symbols, shader, qualifiers, declarator, initializer);
     return true;
   }
-  const BuiltInVariable* row = find_built_in_variable(context, name);
+  const BuiltInVariable* row = find_built_in_variable(builder.env, name);
   if (row == nullptr || qualifiers.decorations != nullptr) return false;
-  BuiltInRedeclaration(context, *row, qualifiers, declarator).declare(initializer != nullptr);
+  BuiltInRedeclaration(builder, symbols, shader, *row, qualifiers, declarator)
+      .declare(initializer != nullptr);
   return true;
 }
 
-bool size_earlier_array(Context& context, const Qualifiers& qualifiers, Declarator declarator) {
-  const Symbol* earlier = context.scopes.find(declarator.name);
+bool size_earlier_array(const TypeTable& types, const SymbolTable& symbols,
+                        const Qualifiers& qualifiers, Declarator declarator) {
+  const Symbol* earlier = symbols.find(declarator.name);
   if (earlier == nullptr || earlier->kind != Symbol::Kind::Variable ||
-      earlier->scope != context.scopes.depth() || context.language.version.es)
+      earlier->scope != symbols.depth() || types.env.version.es)
     return false;
   Variable& variable = *earlier->variable;
-  const Type old = context.types[variable.type];
+  const Type old = types[variable.type];
   // The stage's layout may have given it the same size in between.
-  const bool repeats_size = variable.type == declarator.type && is_per_vertex(context, qualifiers);
+  const bool repeats_size =
+      variable.type == declarator.type && is_per_vertex(types.env, qualifiers);
   if ((!old.is(TypeKind::RuntimeArray) && !repeats_size) ||
-      old.element != context.types[declarator.type].element ||
+      old.element != types[declarator.type].element ||
       variable.qualifiers.storage != qualifiers.storage || !variable.is_global)
     return false;
-  take_size(context, declarator, variable.type, variable.implicit);
+  take_size(types, declarator, variable.type, variable.implicit);
   return true;
 }
 
-void add_qualifiers(Context& context, const Qualifiers& qualifiers, Name name, Loc loc) {
+void add_qualifiers(ExprBuilder& builder, SymbolTable& symbols, ShaderInterface& shader,
+                    const Qualifiers& qualifiers, Name name, Loc loc) {
   if (qualifiers.layout->present == keys(Key::ConstantId) &&
-      (context.text(name).starts_with("gl_Max") || context.text(name) == kMicromapSwitch) &&
-      context.scopes.at_global_scope()) {
-    return specialize_built_in(context, qualifiers, name, loc);
+      (builder.env.text(name).starts_with("gl_Max") || builder.env.text(name) == kMicromapSwitch) &&
+      symbols.at_global_scope()) {
+    return specialize_built_in(builder, symbols, shader, qualifiers, name, loc);
   }
-  allow_flags(context, qualifiers, qualifier::kInvariant | qualifier::kPrecise,
+  allow_flags(builder.env, qualifiers, qualifier::kInvariant | qualifier::kPrecise,
               "an existing variable");
   if (qualifiers.storage != Storage::None || qualifiers.layout->present != 0 ||
       qualifiers.memory != 0 || qualifiers.precision != Precision::None) {
-    return void(context.fail(
+    return builder.env.error(
         loc,
         "'{}' needs a type; only 'invariant' and 'precise' can be added to an existing variable",
-        context.text(name)));
+        builder.env.text(name));
   }
-  const Symbol* known = context.scopes.find(name);
+  const Symbol* known = symbols.find(name);
   const bool was_used =
-      known != nullptr && known->kind == Symbol::Kind::Variable && known->variable->mentioned;
-  Expr* place = identifier(context, name, loc);
+      known != nullptr && known->kind == Symbol::Kind::Variable && known->variable->is_referenced;
+  Expr* place = identifier(builder, symbols, shader, name, loc);
   if (failed(place) || root_of(place) == nullptr) return;
-  variable_of(*root_of(place)).mentioned = was_used || place->is(ExprKind::Member);
-  if (qualifiers.has(qualifier::kInvariant) && context.language.is_opengl() &&
-      (!context.scopes.at_global_scope() || (was_used && known->variable->written)))
-    context.fail(loc, "'invariant' must be added at global scope, before the variable is used");
+  variable_of(*root_of(place)).is_referenced = was_used || place->is(ExprKind::Member);
+  if (qualifiers.has(qualifier::kInvariant) && builder.env.is_opengl() &&
+      (!symbols.at_global_scope() || (was_used && known->variable->is_written)))
+    builder.env.error(loc,
+                      "'invariant' must be added at global scope, before the variable is used");
   Variable& variable = variable_of(*root_of(place));
   const Storage storage = variable.qualifiers.storage;
   if (qualifiers.has(qualifier::kInvariant) &&
       (!variable.is_global ||
        (storage != Storage::Out &&
-        (storage != Storage::In || !inputs_can_be_invariant(context.language))))) {
-    context.fail(loc, "only an output can be invariant");
+        (storage != Storage::In || !inputs_can_be_invariant(builder.env))))) {
+    builder.env.error(loc, "only an output can be invariant");
   }
   if (place->is(ExprKind::Member)) {
-    context.fields_of(variable.type)[place->index].qualifiers.flags |= qualifiers.flags;
+    builder.types.fields_of(variable.type)[place->index].qualifiers.flags |= qualifiers.flags;
   } else {
     variable.qualifiers.flags |= qualifiers.flags;
     variable.precise = variable.qualifiers.has(qualifier::kPrecise);

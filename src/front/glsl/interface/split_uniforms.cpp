@@ -55,13 +55,13 @@ Value reach(Builder& builder, const SplitUniform& uniform, Values path) {
 
 }  // namespace
 
-void reach_split_uniforms(Module& module, std::span<const SplitUniform> uniforms) {
+void rewrite_split_uniform_accesses(Module& module, std::span<const SplitUniform> uniforms) {
   const auto find = [&](Value root) {
     return std::ranges::find(uniforms, root, &SplitUniform::whole);
   };
-  for (Function& function : module.functions) {
+  for (ir::Function& function : module.functions) {
     if (function.must_inline) continue;
-    Function result = function.blank();
+    ir::Function result = function.blank();
     Builder builder(module, result, Builder::Mode::AsWritten);
     Copier copier(builder, function);
     std::vector<Value> stand_ins(module.global_count());

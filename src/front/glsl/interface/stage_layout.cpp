@@ -3,6 +3,7 @@
 #include "front/glsl/builtins/builtin_variables.h"
 #include "front/glsl/check/declarations.h"
 #include "front/glsl/check/extension_rules.h"
+#include "ir/spec_constants.h"
 
 namespace shale::glsl {
 namespace {
@@ -29,9 +30,10 @@ u32 vertices_of(ExecutionMode primitive) {
 }
 
 // 0 while it is unknown.
-u32 per_vertex_size(const Context& context, const Qualifiers& qualifiers) {
-  const StageLayout& stage = context.stage;
-  switch (context.language.stage) {
+u32 per_vertex_size(const Environment& env, const ShaderInterface& shader,
+                    const Qualifiers& qualifiers) {
+  const StageLayout& stage = shader.stage();
+  switch (env.stage) {
     case Stage::Geometry:
       return stage.in.has(Key::Primitive) ? vertices_of(ExecutionMode{stage.in[Key::Primitive]})
                                           : 0;
@@ -46,57 +48,59 @@ u32 per_vertex_size(const Context& context, const Qualifiers& qualifiers) {
 }
 
 // `changeable` are defaults for what follows; the others must agree with what came before.
-void merge(Context& context, LayoutSet& into, const LayoutSet& layout, KeySet changeable) {
+void merge(const Environment& env, LayoutSet& into, const LayoutSet& layout, KeySet changeable) {
   for (u32 i = 0; i < raw(Key::Count); ++i) {
     const auto key = static_cast<Key>(i);
     if (!layout.has(key)) continue;
     if (into.has(key) && into[key] != layout[key] && (keys(key) & changeable) == 0) {
-      context.fail(layout.loc, "'{}' disagrees with an earlier layout", layout.spelling(key));
+      env.error(layout.loc, "'{}' disagrees with an earlier layout", layout.spelling(key));
     }
     into.set(key, layout[key]);
   }
   into.loc = layout.loc;
 }
 
-void check_values(Context& context, const LayoutSet& layout, bool is_input) {
+void check_values(const Environment& env, const ShaderInterface& shader, const LayoutSet& layout,
+                  bool is_input) {
   for (const Key key : {Key::LocalSizeX, Key::LocalSizeY, Key::LocalSizeZ, Key::Vertices,
                         Key::Invocations, Key::NumViews, Key::TileRateZ}) {
     if (layout.get(key, 1) == 0)
-      context.fail(layout.loc, "'{}' must be at least 1", layout.spelling(key));
+      env.error(layout.loc, "'{}' must be at least 1", layout.spelling(key));
   }
   if (layout.get(Key::Vertices, 0) > kMaxPatchVertices)
-    context.fail(layout.loc, "a patch has at most {} vertices", kMaxPatchVertices);
-  if ((layout.present & kSizeKeys) != 0 && context.stage.workgroup_size) {
+    env.error(layout.loc, "a patch has at most {} vertices", kMaxPatchVertices);
+  if ((layout.present & kSizeKeys) != 0 && shader.stage().workgroup_size) {
     for (u32 i = 0; i < 6; ++i) {
       const Key key = key_after(Key::LocalSizeX, i);
-      if (layout.has(key) && !context.stage.in.has(key))
-        context.fail(layout.loc, "gl_WorkGroupSize has been used before this declares it");
+      if (layout.has(key) && !shader.stage().in.has(key))
+        env.error(layout.loc, "gl_WorkGroupSize has been used before this declares it");
     }
   }
   // In Vulkan the render pass gives the number of views.
-  if (layout.has(Key::NumViews) && context.options.target != Target::Vulkan)
-    require_own_source(context, layout.loc, "num_views");
+  if (layout.has(Key::NumViews) && env.options.target != Target::Vulkan)
+    env.require_source_target(layout.loc, "num_views");
   if (!layout.has(Key::Primitive)) return;
   const ExecutionMode primitive{layout[Key::Primitive]};
   const bool is_strip = primitive == ExecutionMode::OutputLineStrip ||
                         primitive == ExecutionMode::OutputTriangleStrip;
-  const bool fits = is_input ? !is_strip && !context.language.in(kMesh)
-                             : context.language.in(kMesh) ||
-                                   (context.language.in(kGeom) &&
-                                    (is_strip || primitive == ExecutionMode::InputPoints));
+  const bool fits =
+      is_input ? !is_strip && !env.in(kMesh)
+               : env.in(kMesh) ||
+                     (env.in(kGeom) && (is_strip || primitive == ExecutionMode::InputPoints));
   if (!fits)
-    context.fail(layout.loc, "'{}' cannot be used on '{}'", layout.spelling(Key::Primitive),
-                 is_input ? "in" : "out");
+    env.error(layout.loc, "'{}' cannot be used on '{}'", layout.spelling(Key::Primitive),
+              is_input ? "in" : "out");
 }
 
 class ModeCollector {
  public:
-  ModeCollector(Context& context, ir::EntryPoint& entry)
-      : context_(context), stage_(context.stage), entry_(entry) {}
+  ModeCollector(TypeTable& types, const SymbolTable& symbols, ShaderInterface& shader,
+                ir::EntryPoint& entry)
+      : types_(types), symbols_(symbols), shader_(shader), stage_(shader.stage()), entry_(entry) {}
 
   void collect() {
     entry_.modes = stage_.modes;
-    switch (context_.language.stage) {
+    switch (env_.stage) {
       case Stage::TessControl:
         add_count(ExecutionMode::OutputVertices, stage_.out, Key::Vertices,
                   "layout(vertices = N) out");
@@ -107,33 +111,33 @@ class ModeCollector {
       case Stage::Mesh: mesh(); break;
       default: break;
     }
-    if (context_.language.in(kWorkgroup)) workgroup();
+    if (env_.in(kWorkgroup)) workgroup();
     for (u32 i = 0; i < std::size(kCombinableModes); ++i) {
       if ((stage_.in[Key::Modes] >> i & 1) != 0) add(kCombinableModes[i]);
     }
-    if (context_.language.has(EXT_opacity_micromap_ray_query_mode)) {
-      const Symbol* given = context_.scopes.find(context_.names.intern(kMicromapSwitch));
+    if (env_.has(EXT_opacity_micromap_ray_query_mode)) {
+      const Symbol* given = symbols_.find(env_.names.intern(kMicromapSwitch));
       add(ExecutionMode::OpacityMicromapIdKHR,
-          {given != nullptr && given->constant ? given->constant : context_.module.boolean(false)});
+          {given != nullptr && given->constant ? given->constant : module_.boolean(false)});
     }
   }
 
  private:
   void add(ExecutionMode mode, ir::Values operands = {}) {
     if (std::ranges::count(entry_.modes, mode, &ir::ExecutionMode::kind) == 0)
-      entry_.modes.push_back({mode, context_.module.keep(operands)});
+      entry_.modes.push_back({mode, module_.keep(operands)});
   }
   void add_given(Key key) {
     if (stage_.in.has(key)) add(ExecutionMode{stage_.in[key]});
   }
   bool require(const LayoutSet& layout, Key key, std::string_view example) {
-    if (!layout.has(key) && context_.options.target != Target::Nothing)
-      context_.fail(Loc::None, "a {} shader needs a declaration such as '{};'",
-                    info(context_.language.stage).description, example);
+    if (!layout.has(key) && env_.options.target != Target::Nothing)
+      env_.error(Loc::None, "a {} shader needs a declaration such as '{};'",
+                 info(env_.stage).description, example);
     return layout.has(key);
   }
   void add_count(ExecutionMode mode, const LayoutSet& layout, Key key, std::string_view example) {
-    if (require(layout, key, example)) add(mode, {context_.module.literal(layout[key])});
+    if (require(layout, key, example)) add(mode, {module_.literal(layout[key])});
   }
 
   void tessellation() {
@@ -154,9 +158,9 @@ class ModeCollector {
 
   void geometry() {
     if (require(stage_.in, Key::Primitive, "layout(triangles) in")) add_given(Key::Primitive);
-    add(ExecutionMode::Invocations, {context_.module.literal(stage_.in.get(Key::Invocations, 1))});
-    if (std::ranges::any_of(context_.globals, [&](const Variable* global) {
-          return is_passed_through(context_, *global);
+    add(ExecutionMode::Invocations, {module_.literal(stage_.in.get(Key::Invocations, 1))});
+    if (std::ranges::any_of(shader_.globals(), [&](const Variable* global) {
+          return is_passed_through(types_, *global);
         }))
       return pass_primitive_through();
     add_output_primitive("layout(triangle_strip) out");
@@ -168,16 +172,16 @@ class ModeCollector {
     const u32 count =
         vertices_of(ExecutionMode{stage_.in.get(Key::Primitive, raw(ExecutionMode::Triangles))});
     if (count > 3)
-      context_.fail(stage_.in.loc, "a passthrough shader takes points, lines or triangles");
+      env_.error(stage_.in.loc, "a passthrough shader takes points, lines or triangles");
     if (stage_.out.has(Key::Primitive) || stage_.out.has(Key::MaxVertices) ||
         stage_.in.get(Key::Invocations, 1) != 1)
-      context_.fail(stage_.out.loc,
-                    "a passthrough shader gives the primitive that it takes, once, and declares no "
-                    "layout for it");
+      env_.error(stage_.out.loc,
+                 "a passthrough shader gives the primitive that it takes, once, and declares no "
+                 "layout for it");
     add(count == 1   ? ExecutionMode::OutputPoints
         : count == 2 ? ExecutionMode::OutputLineStrip
                      : ExecutionMode::OutputTriangleStrip);
-    add(ExecutionMode::OutputVertices, {context_.module.literal(count)});
+    add(ExecutionMode::OutputVertices, {module_.literal(count)});
   }
 
   void mesh() {
@@ -189,20 +193,22 @@ class ModeCollector {
   }
 
   void origin() {
-    const auto place = std::ranges::find(context_.globals, "gl_FragCoord", &Variable::name);
+    const auto place = std::ranges::find(shader_.globals(), "gl_FragCoord", &Variable::name);
     const LayoutSet& layout =
-        place != context_.globals.end() ? *(*place)->qualifiers.layout : kNoLayout;
-    const bool is_vulkan = context_.options.target == Target::Vulkan;
+        place != shader_.globals().end() ? *(*place)->qualifiers.layout : kNoLayout;
+    const bool is_vulkan = env_.options.target == Target::Vulkan;
     add(is_vulkan || layout.has(Key::OriginUpperLeft) ? ExecutionMode::OriginUpperLeft
                                                       : ExecutionMode::OriginLowerLeft);
     if (!layout.has(Key::PixelCenterInteger)) return;
     add(ExecutionMode::PixelCenterInteger);
-    if (is_vulkan) context_.fail(layout.loc, "Vulkan has no 'pixel_center_integer'; subtract 0.5");
+    if (is_vulkan)
+      env_.error({layout.loc, DiagnosticId::Target},
+                 "Vulkan has no 'pixel_center_integer'; subtract 0.5");
   }
 
   void fragment() {
     origin();
-    if (stage_.in.has(Key::PostDepthCoverage) && context_.language.has(ARB_post_depth_coverage)) {
+    if (stage_.in.has(Key::PostDepthCoverage) && env_.has(ARB_post_depth_coverage)) {
       add(ExecutionMode::EarlyFragmentTests);
     } else if (stage_.in.has(Key::PostDepthCoverage)) {
       require(stage_.in, Key::EarlyFragmentTests, "layout(early_fragment_tests) in");
@@ -211,8 +217,8 @@ class ModeCollector {
       add_given(key);
     if (stage_.interlock_calls != 0 && !stage_.in.has(Key::Interlock))
       add(ExecutionMode::PixelInterlockOrderedEXT);
-    for (const Variable* global : context_.globals) {
-      if (global->built_in == nullptr || !global->mentioned) continue;
+    for (const Variable* global : shader_.globals()) {
+      if (global->built_in == nullptr || !global->is_referenced) continue;
       const LayoutSet& layout = *global->qualifiers.layout;
       if (global->built_in->built_in == spv::BuiltIn::FragStencilRefEXT)
         add(ExecutionMode::StencilRefReplacingEXT);
@@ -222,13 +228,12 @@ class ModeCollector {
       if (global->built_in->availability.extensions.has(
               ARM_shader_framebuffer_fetch_depth_stencil) &&
           stage_.in.has(Key::EarlyFragmentTests))
-        context_.fail(stage_.in.loc, "with early_fragment_tests a shader cannot read {}",
-                      global->name);
+        env_.error(stage_.in.loc, "with early_fragment_tests a shader cannot read {}",
+                   global->name);
       if (global->built_in->built_in != spv::BuiltIn::FragDepth) continue;
-      if (global->written && stage_.in.has(Key::EarlyFragmentTests) &&
-          context_.language.version.es) {
-        context_.fail(stage_.in.loc,
-                      "with early_fragment_tests an ES shader cannot write gl_FragDepth");
+      if (global->is_written && stage_.in.has(Key::EarlyFragmentTests) && env_.version.es) {
+        env_.error(stage_.in.loc,
+                   "with early_fragment_tests an ES shader cannot write gl_FragDepth");
       }
       add(ExecutionMode::DepthReplacing);
       add(ExecutionMode{layout.get(Key::DepthMode, raw(ExecutionMode::DepthReplacing))});
@@ -238,143 +243,150 @@ class ModeCollector {
   void workgroup() {
     const LayoutSet& in = stage_.in;
     if ((in.present & kTileRateKeys) != 0) {
-      ir::Module& module = context_.module;
+      ir::Module& module = module_;
       add(ExecutionMode::TileShadingRateQCOM,
           {module.literal(in.get(Key::TileRateX, 1)), module.literal(in.get(Key::TileRateY, 1)),
            module.literal(in.get(Key::TileRateZ, 1))});
       if (stage_.workgroup_size)
-        context_.fail(in.loc,
-                      "with a tile shading rate the device chooses the size of a workgroup, so "
-                      "gl_WorkGroupSize is not supported");
+        env_.error({in.loc, DiagnosticId::Unsupported},
+                   "with a tile shading rate the device chooses the size of a workgroup, so "
+                   "gl_WorkGroupSize is not supported");
       return add_given(Key::DerivativeGroup);
     }
-    entry_.workgroup_size = workgroup_size(context_);
+    entry_.workgroup_size = workgroup_size(types_, shader_);
     add_given(Key::DerivativeGroup);
     if (!in.has(Key::DerivativeGroup)) {
       if (stage_.first_derivative != Loc::None) {
-        context_.fail(stage_.first_derivative,
-                      "outside a fragment shader, derivatives need "
-                      "'layout(derivative_group_quadsKHR) in' or its linear form");
-      } else if (context_.language.has(KHR_compute_shader_derivatives)) {
-        report_breach(context_, Loc::None,
-                      "GL_KHR_compute_shader_derivatives needs 'layout(derivative_group_quadsKHR) "
-                      "in' or its linear form",
-                      "declare one, or leave the extension out");
+        env_.error(stage_.first_derivative,
+                   "outside a fragment shader, derivatives need "
+                   "'layout(derivative_group_quadsKHR) in' or its linear form");
+      } else if (env_.has(KHR_compute_shader_derivatives)) {
+        env_.report_nonportable(
+            Loc::None,
+            "GL_KHR_compute_shader_derivatives needs 'layout(derivative_group_quadsKHR) "
+            "in' or its linear form",
+            "declare one, or leave the extension out");
       }
       return;
     }
-    if (!context_.module.is_constant(entry_.workgroup_size)) return;
+    if (!module_.is_constant(entry_.workgroup_size)) return;
     const u32 x = in.get(Key::LocalSizeX, 1), y = in.get(Key::LocalSizeY, 1),
               z = in.get(Key::LocalSizeZ, 1);
     if (ExecutionMode{in[Key::DerivativeGroup]} == ExecutionMode::DerivativeGroupQuadsKHR) {
       if ((x | y) % 2 != 0)
-        context_.fail(in.loc, "quads for derivatives need an even local_size_x and local_size_y");
+        env_.error(in.loc, "quads for derivatives need an even local_size_x and local_size_y");
     } else if (x * y * z % 4 != 0) {
-      context_.fail(in.loc,
-                    "linear groups for derivatives need a workgroup whose size is a multiple of 4");
+      env_.error(in.loc,
+                 "linear groups for derivatives need a workgroup whose size is a multiple of 4");
     }
   }
 
-  Context& context_;
+  TypeTable& types_;
+  const Environment& env_ = types_.env;
+  ir::Module& module_ = types_.module;
+  const SymbolTable& symbols_;
+  ShaderInterface& shader_;
   const StageLayout& stage_;
   ir::EntryPoint& entry_;
 };
 
 }  // namespace
 
-bool is_per_vertex(const Context& context, const Qualifiers& qualifiers) {
+bool is_per_vertex(const Environment& env, const Qualifiers& qualifiers) {
   if (qualifiers.has(qualifier::kPatch | qualifier::kUnarrayed)) return false;
-  if (qualifiers.storage == Storage::Out) return context.language.in(kTesc | kMesh);
+  if (qualifiers.storage == Storage::Out) return env.in(kTesc | kMesh);
   return qualifiers.storage == Storage::In &&
-         (context.language.in(kTesc | kTese | kGeom) || qualifiers.has(qualifier::kPerVertex));
+         (env.in(kTesc | kTese | kGeom) || qualifiers.has(qualifier::kPerVertex));
 }
 
-bool is_passed_through(const Context& context, const Variable& variable) {
+bool is_passed_through(const TypeTable& types, const Variable& variable) {
   const auto has_layout = [](const auto& each) {
     return each.qualifiers.layout->has(spv::Decoration::PassthroughNV);
   };
-  return context.language.has(NV_geometry_shader_passthrough) &&
+  return types.env.has(NV_geometry_shader_passthrough) &&
          (has_layout(variable) ||
           (variable.is_block &&
-           std::ranges::any_of(context.fields_of(context.types.without_arrays(variable.type)),
-                               has_layout)));
+           std::ranges::any_of(types.fields_of(types.without_arrays(variable.type)), has_layout)));
 }
 
-void size_per_vertex_array(Context& context, Variable& variable) {
-  const Type type = context.types[variable.type];
-  const u32 size = type.is_array() && is_per_vertex(context, variable.qualifiers)
-                       ? per_vertex_size(context, variable.qualifiers)
+void size_per_vertex_array(TypeTable& types, const ShaderInterface& shader, Variable& variable) {
+  const Type type = types[variable.type];
+  const u32 size = type.is_array() && is_per_vertex(types.env, variable.qualifiers)
+                       ? per_vertex_size(types.env, shader, variable.qualifiers)
                        : 0;
   if (size == 0) return;
   if (type.is(TypeKind::RuntimeArray) && variable.implicit.length <= size) {
-    variable.type = context.module.array_type(type.element, size);
-  } else if (type.count != size && (!context.language.in(kFrag) || type.count > size)) {
-    context.fail(variable.loc, "'{}' must have {} elements to fit this stage's layout",
-                 variable.name, size);
+    variable.type = types.module.array_type(type.element, size);
+  } else if (type.count != size && (!types.env.in(kFrag) || type.count > size)) {
+    types.env.error(variable.loc, "'{}' must have {} elements to fit this stage's layout",
+                    variable.name, size);
   }
 }
 
-void declare_xfb_stride(Context& context, const LayoutSet& layout, u32 buffer) {
-  if (buffer >= context.stage.xfb_strides.size())
-    return void(context.fail(layout.loc, "xfb_buffer must be less than {}",
-                             context.stage.xfb_strides.size()));
+void declare_xfb_stride(const Environment& env, ShaderInterface& shader, const LayoutSet& layout,
+                        u32 buffer) {
+  if (buffer >= shader.stage().xfb_strides.size())
+    return env.error({layout.loc, DiagnosticId::Interface}, "xfb_buffer must be less than {}",
+                     shader.stage().xfb_strides.size());
   if (!layout.has(Key::XfbStride)) return;
-  u32& stride = context.stage.xfb_strides[buffer];
+  u32& stride = shader.stage().xfb_strides[buffer];
   if (stride != 0 && stride != layout[Key::XfbStride])
-    context.fail(layout.loc, "buffer {} already has an xfb_stride of {}", buffer, stride);
+    env.error({layout.loc, DiagnosticId::Interface}, "buffer {} already has an xfb_stride of {}",
+              buffer, stride);
   stride = layout[Key::XfbStride];
 }
 
-void declare_stage_layout(Context& context, const Qualifiers& qualifiers) {
+void declare_stage_layout(TypeTable& types, ShaderInterface& shader, const Qualifiers& qualifiers) {
   constexpr KeySet kInputKeys = kSizeKeys | keys_between(Key::Invocations, Key::Modes);
   constexpr KeySet kOutputDefaults = keys(Key::XfbBuffer, Key::XfbStride, Key::Stream);
   const LayoutSet& layout = *qualifiers.layout;
-  StageLayout& stage = context.stage;
+  StageLayout& stage = shader.stage();
   if (qualifiers.flags != 0 || qualifiers.memory != 0 || qualifiers.precision != Precision::None) {
-    return void(context.fail(qualifiers.loc, "these qualifiers need something to declare"));
+    return types.env.error(qualifiers.loc, "these qualifiers need something to declare");
   }
   switch (qualifiers.storage) {
     case Storage::In:
     case Storage::Out: {
       const bool is_input = qualifiers.storage == Storage::In;
-      allow_layout(context, layout,
+      allow_layout(types.env, layout,
                    is_input ? kInputKeys
                             : kOutputDefaults | keys_between(Key::Vertices, Key::MaxPrimitives) |
                                   keys(Key::Primitive, Key::BlendSupport),
                    is_input ? "'in' alone" : "'out' alone");
-      check_values(context, layout, is_input);
-      merge(context, is_input ? stage.in : stage.out, layout, kOutputDefaults | keys(Key::Modes));
-      if (!is_input) declare_xfb_stride(context, layout, stage.out.get(Key::XfbBuffer, 0));
-      for (Variable* global : context.globals) size_per_vertex_array(context, *global);
+      check_values(types.env, shader, layout, is_input);
+      merge(types.env, is_input ? stage.in : stage.out, layout, kOutputDefaults | keys(Key::Modes));
+      if (!is_input)
+        declare_xfb_stride(types.env, shader, layout, stage.out.get(Key::XfbBuffer, 0));
+      for (Variable* global : shader.globals()) size_per_vertex_array(types, shader, *global);
       return;
     }
     case Storage::Uniform:
     case Storage::Buffer:
     case Storage::Shared:
-      allow_layout(context, layout, kBlockDefaults | keys(Key::Bindless), "a default for blocks");
+      allow_layout(types.env, layout, kBlockDefaults | keys(Key::Bindless), "a default for blocks");
       if (qualifiers.storage == Storage::Uniform &&
           layout.get(Key::Packing, 0) == raw(ir::LayoutRule::Std430))
-        context.require_in_opengl(since(0, kNever, EXT_scalar_block_layout), layout.loc,
-                                  "std430 on uniform blocks");
-      return merge(context,
+        types.env.require_in_opengl(since(0, kNever, EXT_scalar_block_layout), layout.loc,
+                                    "std430 on uniform blocks");
+      return merge(types.env,
                    qualifiers.storage == Storage::Uniform  ? stage.uniform
                    : qualifiers.storage == Storage::Buffer ? stage.buffer
                                                            : stage.shared,
                    layout, kBlockDefaults | keys(Key::Bindless));
     case Storage::PixelLocal:
     case Storage::PixelLocalIn:
-    case Storage::PixelLocalOut: return set_pixel_local_format(context, qualifiers);
+    case Storage::PixelLocalOut: return set_pixel_local_format(types.env, shader, qualifiers);
     default:
-      allow_layout(context, layout, keys(Key::PrimitiveCulling), "nothing");
+      allow_layout(types.env, layout, keys(Key::PrimitiveCulling), "nothing");
       if (!layout.has(Key::PrimitiveCulling))
-        context.fail(qualifiers.loc, "these qualifiers need something to declare");
-      context.module.capabilities.push_back(raw(spv::Capability::RayTraversalPrimitiveCullingKHR));
+        types.env.error(qualifiers.loc, "these qualifiers need something to declare");
+      types.module.capabilities.push_back(raw(spv::Capability::RayTraversalPrimitiveCullingKHR));
   }
 }
 
-ir::Value workgroup_size(Context& context) {
-  StageLayout& stage = context.stage;
-  ir::Module& module = context.module;
+ir::Value workgroup_size(TypeTable& types, ShaderInterface& shader) {
+  StageLayout& stage = shader.stage();
+  ir::Module& module = types.module;
   if (stage.workgroup_size) return stage.workgroup_size;
   constexpr TypeId kType = ir::numeric_type(Scalar::U32, 3);
   ir::ValueVector defaults, sizes;
@@ -382,7 +394,8 @@ ir::Value workgroup_size(Context& context) {
     defaults.push_back(module.uint32(stage.in.get(key_after(Key::LocalSizeX, axis), 1)));
     sizes.push_back(defaults.back());
     if (const Key id = key_after(Key::LocalSizeXId, axis); stage.in.has(id)) {
-      sizes.back() = module.spec_constant(stage.in[id], defaults.back(), "");
+      sizes.back() = ir::declare_spec_constant(module, types.env.options.specialize, stage.in[id],
+                                               defaults.back(), "");
       defaults.back() = module.unspecialized(sizes.back());
     }
   }
@@ -393,8 +406,9 @@ ir::Value workgroup_size(Context& context) {
                  : module.spec_operation(Op::CompositeConstruct, kType, sizes, fixed);
 }
 
-void finish_stage(Context& context, ir::EntryPoint& entry) {
-  ModeCollector(context, entry).collect();
+void finish_stage(TypeTable& types, const SymbolTable& symbols, ShaderInterface& shader,
+                  ir::EntryPoint& entry) {
+  ModeCollector(types, symbols, shader, entry).collect();
 }
 
 }  // namespace shale::glsl

@@ -4,7 +4,6 @@
 
 #include "front/glsl/check/declarations.h"
 #include "front/glsl/interface/interface.h"
-#include "front/glsl/interface/linkage.h"
 
 namespace shale::glsl {
 namespace {
@@ -17,15 +16,12 @@ constexpr u32 kUniformLocationLimit = 1 << 16;
 
 class LooseUniforms {
  public:
-  explicit LooseUniforms(Context& context)
-      : context_(context),
-        module_(context.module),
-        types_(context.types),
-        target_(context.options.target) {}
+  LooseUniforms(TypeTable& types, ShaderInterface& shader, Linker& linker)
+      : types_(types), shader_(shader), linker_(linker), target_(types.env.options.target) {}
 
-  void declare() {
+  std::vector<SplitUniform> declare() {
     std::vector<Variable*> given;
-    for (Variable* global : context_.globals) {
+    for (Variable* global : shader_.globals()) {
       if (global->qualifiers.storage != Storage::Uniform || global->is_block) continue;
       const Type type = types_[global->type];
       if (type.is(TypeKind::RuntimeArray) && !global->implicit.indexed_at_run_time &&
@@ -33,17 +29,20 @@ class LooseUniforms {
         global->type = module_.array_type(type.element, global->implicit.length);
       given.push_back(global);
     }
-    if (context_.language.is_opengl() || target_ == Target::OpenGl) claim_given_locations(given);
+    if (env_.is_opengl() || target_ == Target::OpenGl) claim_given_locations(given);
     for (Variable* uniform : given) {
-      if (!is_resource(context_, *uniform)) data_.push_back(uniform);
+      if (!is_resource(types_, *uniform)) data_.push_back(uniform);
       if (has_opaque_location(*uniform)) opaque_.push_back({uniform, size32(data_)});
       if (must_split(uniform->type)) split(*uniform, given);
     }
     target_ == Target::Vulkan ? gather_in_block() : declare_apart();
+    std::vector<SplitUniform> result;
+    result.reserve(splits_.size());
     for (const auto& [whole, leaves] : splits_) {
       auto next = leaves.begin();
-      context_.translation.split_uniforms.push_back({whole->value, describe(whole->type, next)});
+      result.push_back({whole->value, describe(whole->type, next)});
     }
+    return result;
   }
 
  private:
@@ -76,14 +75,14 @@ class LooseUniforms {
     const Type element = element_of(uniform.type);
     return target_ == Target::OpenGl &&
            (element.is(TypeKind::SampledImage) || element.is(TypeKind::Image)) &&
-           (context_.options.assign_locations || uniform.qualifiers.layout->has(Key::Location));
+           (env_.options.assign_locations || uniform.qualifiers.layout->has(Key::Location));
   }
   std::string_view keep(const std::string& name) { return module_.text_of(module_.string(name)); }
 
   ir::Declaration& add_declaration(Variable& variable, StorageClass storage, TypeId type,
                                    ir::LayoutId layout = ir::LayoutId::None) {
     ir::Declaration& declaration =
-        module_.add_variable(types_.pointer(storage, type, layout), variable.name);
+        module_.add_variable(module_.types.pointer(storage, type, layout), variable.name);
     variable.value = declaration.value;
     declaration.loc = variable.loc;
     return declaration;
@@ -104,8 +103,8 @@ class LooseUniforms {
     for (; is_opaque && types_[type].is_array(); type = types_[type].element)
       outer.push_back(types_[type].count);
     if (has_members_to_split(type)) {
-      for (const Field& field : context_.fields_of(type))
-        add_leaves(whole, formatted("{}.{}", name, context_.text(field.name)), field.type,
+      for (const Field& field : types_.fields_of(type))
+        add_leaves(whole, formatted("{}.{}", name, env_.text(field.name)), field.type,
                    field.qualifiers.precision, outer, leaves);
       return;
     }
@@ -113,12 +112,13 @@ class LooseUniforms {
     for (; !outer.empty(); outer.pop_back()) type = module_.array_type(type, outer.back());
     Qualifiers qualifiers = whole.qualifiers;
     if (name != whole.name) qualifiers.layout = &kNoLayout;
-    Variable* leaf = add_global(context_, qualifiers, keep(name), type, whole.loc);
+    Variable* leaf = add_global(env_, shader_, qualifiers, keep(name), type, whole.loc);
     leaf->precision = precision;
-    leaf->whole = &whole;
+    leaf->split_from = &whole;
     leaves.push_back({leaf});
     if (!is_opaque) data_.push_back(leaf);
-    if (is_opaque) add_declaration(*leaf, StorageClass::UniformConstant, type);
+    if (is_opaque)
+      add_declaration(*leaf, StorageClass::UniformConstant, type).memory = qualifiers.memory;
   }
 
   TypeId as_uints(TypeId type) {
@@ -131,8 +131,8 @@ class LooseUniforms {
     const LayoutSet& layout = *counter.qualifiers.layout;
     if (target_ != Target::Vulkan) {
       Variable* leaf =
-          add_global(context_, counter.qualifiers, counter.name, counter.type, counter.loc);
-      leaf->whole = &counter;
+          add_global(env_, shader_, counter.qualifiers, counter.name, counter.type, counter.loc);
+      leaf->split_from = &counter;
       add_declaration(*leaf, StorageClass::AtomicCounter, as_uints(counter.type))
           .decorations.push_back(module_.decoration(Decoration::Offset, layout[Key::Offset]));
       return {leaf};
@@ -145,27 +145,27 @@ class LooseUniforms {
         if (is_counter(element_of(other->type)) && others[Key::Binding] == layout[Key::Binding])
           count = std::max(count, others[Key::Offset] / kCounterBytes + types_[other->type].leaves);
       }
-      const TypeId block =
-          types_.add_struct(keep(formatted("gl_AtomicCounterBlock_{}", layout[Key::Binding])));
+      const TypeId block = module_.types.add_struct(
+          keep(formatted("gl_AtomicCounterBlock_{}", layout[Key::Binding])));
       types_.struct_of(block).members = {{"counters", module_.array_type(ir::kUint, count), 0, {}}};
       buffer = &add_block(Storage::Buffer, block, &layout);
       add_declaration(*buffer, StorageClass::StorageBuffer, block,
-                      module_.layouts.by_rule(types_, block, ir::LayoutRule::Std430, false));
+                      module_.layouts.by_rule(module_.types, block, ir::LayoutRule::Std430, false));
       buffer->member = module_.int32(0);
     }
-    counter.holder = buffer;
-    link_uniform(context_, counter, layout[Key::Offset]);
+    counter.enclosing_block = buffer;
+    linker_.link_uniform(counter, layout[Key::Offset]);
     return {buffer, layout[Key::Offset] / kCounterBytes};
   }
 
   Variable& add_block(Storage storage, TypeId block, const LayoutSet* layout) {
     types_.struct_of(block).is_block = true;
-    types_.complete_struct(block);
-    context_.struct_fields[raw(block)] = {};
+    module_.types.complete_struct(block);
+    types_.set_fields(block, {});
     Qualifiers qualifiers;
     qualifiers.storage = storage;
     qualifiers.layout = layout;
-    Variable& variable = *add_global(context_, qualifiers, "", block, Loc::None);
+    Variable& variable = *add_global(env_, shader_, qualifiers, "", block, Loc::None);
     variable.is_block = true;
     return variable;
   }
@@ -173,7 +173,7 @@ class LooseUniforms {
   UniformPart describe(TypeId type, std::vector<Leaf>::const_iterator& next) const {
     UniformPart part;
     if (has_members_to_split(type)) {
-      for (const Field& field : context_.fields_of(types_.without_arrays(type)))
+      for (const Field& field : types_.fields_of(types_.without_arrays(type)))
         part.members.push_back(describe(field.type, next));
       return part;
     }
@@ -186,15 +186,15 @@ class LooseUniforms {
   // Used or not, each has its place, so that the layout follows from the declarations alone.
   void gather_in_block() {
     if (data_.empty()) return;
-    const Linkage* before = context_.options.linkage.get();
-    const TypeId block = types_.add_struct(kDefaultBlockName);
+    const Linkage* before = env_.options.linkage.get();
+    const TypeId block = module_.types.add_struct(kDefaultBlockName);
     ir::Layouts& layouts = module_.layouts;
     ir::Layout layout;
     u64 end = before != nullptr ? before->default_block_size : 0;
     for (const Variable* uniform : data_) {
       const ir::LayoutId own =
-          layouts.by_rule(types_, uniform->type, ir::LayoutRule::Std140, false);
-      const Linked* known = find_alike(context_, &Linkage::uniforms, *uniform);
+          layouts.by_rule(module_.types, uniform->type, ir::LayoutRule::Std140, false);
+      const LinkedVariable* known = linker_.find_uniform(*uniform);
       const u64 offset = known != nullptr ? known->place : round_up(end, layouts[own].alignment);
       end = std::max(end, offset + layouts[own].size);
       layouts.add_field(layout, offset, own);
@@ -202,21 +202,22 @@ class LooseUniforms {
           ir::Member{uniform->name, uniform->type, 0, {}, uniform->initializer});
       if (is_relaxed(uniform->precision))
         member.decorations.push_back({Decoration::RelaxedPrecision, {}});
-      if (uniform->initializer && uniform->mentioned && context_.options.warns_of_lost_initializers)
-        context_.diagnostics.warning(
+      if (uniform->initializer && uniform->is_referenced && env_.options.warns_of_lost_initializers)
+        env_.diagnostics.warning(
             uniform->loc,
             "the target has no initializers for uniforms, so the application must write the "
             "initial value of '{}'; the reflection gives it",
             uniform->name);
-      link_uniform(context_, *uniform, static_cast<u32>(offset));
+      linker_.link_uniform(*uniform, static_cast<u32>(offset));
     }
     if (end > UINT32_MAX || data_.size() > limits::kStructMembers)
-      context_.fail(Loc::None, "the uniforms are too many or too large for one block");
-    if (context_.linkage) context_.linkage->default_block_size = static_cast<u32>(end);
+      env_.error({Loc::None, DiagnosticId::Limit},
+                 "the uniforms are too many or too large for one block");
+    linker_.set_default_block_size(static_cast<u32>(end));
     Variable& holder = add_block(Storage::Uniform, block, &kNoLayout);
     add_declaration(holder, StorageClass::Uniform, block, layouts.add(std::move(layout)));
     for (u32 i = 0; i < data_.size(); ++i) {
-      data_[i]->holder = &holder;
+      data_[i]->enclosing_block = &holder;
       data_[i]->value = holder.value;
       data_[i]->member = module_.int32(i);
     }
@@ -225,8 +226,8 @@ class LooseUniforms {
   bool claim(u32 location, const Variable& uniform) {
     const u64 end = u64{location} + types_[uniform.type].leaves;
     if (end > kUniformLocationLimit) {
-      context_.fail(uniform.loc, "this reaches past uniform location {}",
-                    kUniformLocationLimit - 1);
+      env_.error({uniform.loc, DiagnosticId::Limit}, "this reaches past uniform location {}",
+                 kUniformLocationLimit - 1);
       return true;
     }
     taken_.resize(std::max<size_t>(taken_.size(), end));
@@ -240,7 +241,8 @@ class LooseUniforms {
     for (const Variable* uniform : uniforms) {
       const LayoutSet& layout = *uniform->qualifiers.layout;
       if (layout.has(Key::Location) && !claim(layout[Key::Location], *uniform))
-        context_.fail(uniform->loc, "uniform location {} is already used", layout[Key::Location]);
+        env_.error({uniform->loc, DiagnosticId::Interface}, "uniform location {} is already used",
+                   layout[Key::Location]);
     }
   }
 
@@ -258,7 +260,7 @@ class LooseUniforms {
 
   // Locations come in glslang's order: what has a binding, then the rest as it is declared.
   void declare_apart() {
-    const Linkage* before = context_.options.linkage.get();
+    const Linkage* before = env_.options.linkage.get();
     u32 next = before != nullptr ? before->next_uniform_location : 0;
     // If the shader places all of its values, a location chosen here could be another stage's.
     numbers_opaque_ = std::ranges::any_of(data_, [](const Variable* uniform) {
@@ -281,14 +283,15 @@ class LooseUniforms {
       ir::Declaration& declaration =
           add_declaration(*uniform, StorageClass::UniformConstant, uniform->type);
       declaration.initializer = uniform->initializer;
-      declaration.keep = !context_.options.for_optimizer || context_.options.keep_unused_bindings;
+      declaration.keep = !env_.options.for_optimizer || env_.options.keep_unused_bindings;
       declaration.binding_assigned = declaration.location_assigned = !layout.has(Key::Location);
       if (is_relaxed(uniform->precision))
         declaration.decorations.push_back({Decoration::RelaxedPrecision, {}});
-      if (!layout.has(Key::Location) && !context_.options.assign_locations)
-        context_.fail(uniform->loc,
-                      "this needs 'layout(location = N)'; or pass -fauto-map-locations");
-      const Linked* known = find_alike(context_, &Linkage::uniforms, *uniform);
+      if (!layout.has(Key::Location) && !env_.options.assign_locations)
+        env_.error({uniform->loc, DiagnosticId::Interface},
+                   "this needs 'layout(location = N)'; or pass {}",
+                   env_.diagnostics.flag_for(Setting::AutomaticLocations));
+      const LinkedVariable* known = linker_.find_uniform(*uniform);
       if (!layout.has(Key::Location) && known == nullptr && target_ == Target::OpenGl) {
         while (!claim(next, *uniform)) ++next;
       }
@@ -296,15 +299,17 @@ class LooseUniforms {
       next =
           std::max(next, layout.has(Key::Location) ? 0 : location + types_[uniform->type].leaves);
       declaration.decorations.push_back(module_.decoration(Decoration::Location, location));
-      link_uniform(context_, *uniform, location);
+      linker_.link_uniform(*uniform, location);
     }
     place_opaque_before(size32(data_));
-    if (context_.linkage) context_.linkage->next_uniform_location = std::max(next, size32(taken_));
+    linker_.set_next_uniform_location(std::max(next, size32(taken_)));
   }
 
-  Context& context_;
-  ir::Module& module_;
-  ir::Types& types_;
+  TypeTable& types_;
+  const Environment& env_ = types_.env;
+  ir::Module& module_ = types_.module;
+  ShaderInterface& shader_;
+  Linker& linker_;
   Target target_;
   std::vector<Variable*> data_;  // the uniforms that hold values
   std::vector<Opaque> opaque_;
@@ -316,8 +321,10 @@ class LooseUniforms {
 
 }  // namespace
 
-void declare_loose_uniforms(Context& context) {
-  if (context.language.is(realm::kOpenGl)) LooseUniforms(context).declare();
+std::vector<SplitUniform> declare_loose_uniforms(TypeTable& types, ShaderInterface& shader,
+                                                 Linker& linker) {
+  if (!types.env.is(variant::kOpenGl)) return {};
+  return LooseUniforms(types, shader, linker).declare();
 }
 
 }  // namespace shale::glsl

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "front/glsl/front_end.h"
+#include "front/glsl/dialect.h"
 
 namespace shale::glsl {
 
@@ -26,31 +26,40 @@ bool Dialect::accepts_directive(std::span<const pp::Token> line, bool is_first) 
 
 void Dialect::read_version(std::span<const pp::Token> line, bool is_first) {
   const Loc loc = line[0].loc;
-  if (!is_first) diagnostics_.fatal(loc, "#version must come before everything but comments");
+  if (!is_first)
+    diagnostics_.fatal({loc, DiagnosticId::Preprocessor},
+                       "#version must come before everything but comments");
   const std::string_view digits = line.size() > 1 ? spelling(line[1], names_) : "";
   const std::string_view profile = line.size() > 2 ? spelling(line[2], names_) : "";
   u16 number = 0;
-  const bool is_number = std::from_chars(digits.begin(), digits.end(), number).ptr == digits.end();
+  const char* digits_end = digits.data() + digits.size();
+  const bool is_number = std::from_chars(digits.data(), digits_end, number).ptr == digits_end;
   const std::optional<Version> plain = find_version(number, "");
-  if (!is_number || !plain) diagnostics_.fatal(loc, "'{}' is not a version of GLSL", digits);
-  if (line.size() > 3) diagnostics_.error(line[3].loc, "unexpected text after #version");
+  if (!is_number || !plain)
+    diagnostics_.fatal({loc, DiagnosticId::Preprocessor}, "'{}' is not a version of GLSL", digits);
+  if (line.size() > 3)
+    diagnostics_.error({line[3].loc, DiagnosticId::Preprocessor}, "unexpected text after #version");
   if (plain->es && profile != (number == 100 ? "" : "es"))
-    diagnostics_.fatal(loc, "version {} must be written '#version {}'", number, plain->text());
+    diagnostics_.fatal({loc, DiagnosticId::Preprocessor},
+                       "version {} must be written '#version {}'", number, plain->text());
   if (!find_version(number, profile))
-    diagnostics_.fatal(line[2].loc, "version {} has no profile '{}'", number, profile);
+    diagnostics_.fatal({line[2].loc, DiagnosticId::Preprocessor}, "version {} has no profile '{}'",
+                       number, profile);
   const Version version = *find_version(number, profile);
   if (version.compatibility && options_.rules == Rules::Vulkan)
-    diagnostics_.fatal(line[2].loc, "Vulkan has no compatibility profile");
+    diagnostics_.fatal({line[2].loc, DiagnosticId::Preprocessor},
+                       "Vulkan has no compatibility profile");
   version_loc_ = loc;
   if (!options_.forced_version) {
     version_ = version;
   } else if (version.number != version_.number || version.es != version_.es) {
-    diagnostics_.warning(loc, "-std makes this version {}", version_.text());
+    diagnostics_.warning(loc, "{} makes this version {}",
+                         diagnostics_.flag_for(Setting::GlslVersion), version_.text());
   }
   if (!is_narrow() || version_.number < 300 || diagnostics_.line_of(loc) == 1) return;
   constexpr std::string_view kFault = "in ES, #version must be on the first line";
   options_.forgives ? diagnostics_.portability(loc, kFault, "put the comments after it")
-                    : diagnostics_.error(loc, "{}", kFault);
+                    : diagnostics_.error({loc, DiagnosticId::Preprocessor}, "{}", kFault);
 }
 
 void Dialect::read_stage(std::span<const pp::Token> line) {
@@ -60,10 +69,12 @@ void Dialect::read_stage(std::span<const pp::Token> line) {
       well_formed ? stage_named(spelling(line[3], names_)) : std::nullopt;
   if (!stage)
     return diagnostics_.error(
-        line[1].loc, "expected the name of a stage, as in '#pragma shader_stage(fragment)'");
+        {line[1].loc, DiagnosticId::Preprocessor},
+        "expected the name of a stage, as in '#pragma shader_stage(fragment)'");
   if (options_.stage_is_forced) return;
   if (stage_from_pragma_ && stage != stage_)
-    diagnostics_.error(line[3].loc, "an earlier pragma names another stage");
+    diagnostics_.error({line[3].loc, DiagnosticId::Preprocessor},
+                       "an earlier pragma names another stage");
   stage_ = stage;
   stage_from_pragma_ = true;
 }

@@ -1,222 +1,124 @@
 #include "front/glsl/parse/parser.h"
 
-#include <charconv>
+#include <algorithm>
 
-#include "base/limits.h"
+#include "front/glsl/check/directives.h"
 
 namespace shale::glsl {
-namespace {
 
-// `#extension all : warn` must not change a shader that uses none, as turning these on would.
-bool must_be_named(Extension extension) {
-  constexpr Availability kIntrusive =
-      with(ARB_bindless_texture, EXT_long_vector, EXT_opacity_micromap_ray_query_mode,
-           EXT_shader_tile_image, EXT_structured_descriptor_heap, EXT_uniform_buffer_unsized_array,
-           KHR_compute_shader_derivatives);
-  const std::string_view name = extension_name(extension);
-  return kIntrusive.extensions.has(extension) || name.starts_with("GL_NV") ||
-         name.starts_with("GL_AMD") || name.starts_with("GL_QCOM");
-}
-
-}  // namespace
-
-Parser::Parser(Context& context, const pp::Output& source)
-    : context_(context),
+Parser::Parser(const pp::Output& source, Environment& env, ExprBuilder& builder,
+               SymbolTable& symbols, ShaderInterface& shader, CurrentFunction& current)
+    : env_(env),
+      builder_(builder),
+      symbols_(symbols),
+      shader_(shader),
+      current_(current),
       tokens_(source.tokens.data()),
       token_(tokens_),
       directive_(source.directives.data()),
-      directives_end_(directive_ + source.directives.size()) {}
+      directives_end_(directive_ + source.directives.size()),
+      syntax_errors_({tokens_, source.tokens.size()}, env.names, env.diagnostics, "GLSL") {}
 
-void Parser::check_depth() {
-  if (depth_ >= limits::kSyntaxDepth)
-    context_.diagnostics.fatal(token_->loc, "this is nested more than {} deep",
-                               limits::kSyntaxDepth);
-  allow_depth(depth_);
-}
-
-Keyword Parser::settle_keyword(Name name) {
-  NameInfo& info = context_.scopes[name];
-  Word& known = info.word;
-  if (known.keyword == Keyword::Unclassified)
-    known = classify(context_.text(name), context_.types, context_.language);
-  const bool holds = known.availability == nullptr ||
-                     context_.language.has_in_some_stage(*known.availability) ||
-                     (known.keyword == Keyword::Varying && context_.forgives());
-  info.settled_in = extension_changes_;
-  return info.keyword = holds               ? known.keyword
-                        : known.is_reserved ? Keyword::Reserved
-                                            : Keyword::None;
-}
-
-Parser::Scope::~Scope() {
-  std::vector<DefaultPrecision>& precisions = context_.default_precisions;
-  while (!precisions.empty() && precisions.back().scope == context_.scopes.depth())
-    precisions.pop_back();
-  context_.scopes.close();
-}
-
-void Parser::parse_shader() {
-  for (run_directives(); !at(TokenKind::End); run_directives()) {
+std::vector<GlobalDeclaration> Parser::parse_shader() {
+  std::vector<GlobalDeclaration> declarations;
+  for (apply_directives(); !at(TokenKind::End); apply_directives()) {
     const Token* start = token_;
     try {
       if (accept(TokenKind::Semicolon)) {
-        context_.require_in_opengl(since(0, kNever), start->loc, "a ';' that ends nothing");
+        env_.require_in_opengl(since(0, kNever), start->loc, "a ';' that ends nothing");
         continue;
       }
-      const size_t known_names = context_.scopes.declared().size();
-      parse_declaration(context_.global_initializers);
-      if (context_.options.target == Target::SameGlsl) record_declaration(start, known_names);
-    } catch (const SyntaxError&) {
+      const size_t earlier_names = symbols_.declared().size();
+      StmtList no_statements;  // the checker gives a global's initializer to `shader_`
+      const bool is_function = parse_declaration(no_statements);
+      if (!is_function && env_.options.target == Target::SameGlsl)
+        declarations.push_back(describe_declaration(start, earlier_names));
+    } catch (const front::Abandoned&) {
       recover(start);
       accept(TokenKind::RightBrace);
     }
   }
+  return declarations;
 }
 
-void Parser::record_declaration(const Token* start, size_t known_names) {
-  if (std::exchange(has_read_function_, false)) return;
+GlobalDeclaration Parser::describe_declaration(const Token* start, size_t earlier_names) {
   const std::span<const Token> tokens(start, token_);
-  const std::span<const Name> names = context_.scopes.declared().subspan(known_names);
+  const std::span<const Name> names = symbols_.declared().subspan(earlier_names);
   const bool has_storage = std::ranges::any_of(tokens, [&](const Token& token) {
     const Word each = word(token);
     return each.keyword == Keyword::Varying ||
            (each.keyword == Keyword::Storage && each.value != raw(Storage::Shared));
   });
-  context_.global_declarations.push_back(
-      {tokens, {names.begin(), names.end()}, has_storage || names.empty()});
+  return {tokens, {names.begin(), names.end()}, has_storage || names.empty()};
+}
+
+Keyword Parser::look_up_keyword(Name name) {
+  SpellingCache& cache = symbols_.cache(name);
+  Word& known = cache.word;
+  if (known.keyword == Keyword::Unclassified)
+    known = classify(env_.text(name), types_.module.types, env_);
+  const bool is_available = known.availability == nullptr ||
+                            env_.has_in_some_stage(*known.availability) ||
+                            (known.keyword == Keyword::Varying && env_.tolerates_desktop_drivers());
+  cache.keyword_generation = extension_generation_;
+  return cache.keyword = is_available        ? known.keyword
+                         : known.is_reserved ? Keyword::Reserved
+                                             : Keyword::None;
 }
 
 Word Parser::take_keyword() {
   const Word taken = word(*token_);
   if (taken.availability != nullptr)
-    context_.require_or_forgive(*taken.availability, token_->loc, context_.text(token_->name),
-                                taken.keyword == Keyword::Varying ? "write 'in' or 'out'" : "");
+    env_.require_or_warn(*taken.availability, token_->loc, env_.text(token_->name),
+                         taken.keyword == Keyword::Varying ? "write 'in' or 'out'" : "");
   advance();
   return taken;
 }
 
-// A missing `;` or `)` is shown where it belongs, which may be a line above the next token.
+void Parser::skip_void_list() {
+  const Word first = word(*token_);
+  if (first.keyword == Keyword::Type && TypeId{first.value} == TypeId::Void &&
+      peek().is(TokenKind::RightParen))
+    advance();
+}
+
 void Parser::missing(TokenKind kind) {
-  const bool closes = kind == TokenKind::Semicolon || kind == TokenKind::RightParen ||
-                      kind == TokenKind::RightBracket;
-  if (!closes || token_ == tokens_ || at(TokenKind::Stray) ||
-      SourceManager::in_macro(token_[-1].loc))
-    expected(formatted("'{}'", pp::punctuator(kind)));
-  const Token& previous = token_[-1];
-  context_.fail(previous.loc + size32(spelling(previous, context_.names)),
-                "expected '{}' after '{}'", pp::punctuator(kind),
-                spelling(previous, context_.names));
-  // What follows a missing `;` is most likely a statement of its own.
-  if (kind == TokenKind::Semicolon && at(TokenKind::Identifier)) resumes_here_ = token_;
-  throw SyntaxError{};
+  if (keyword() == Keyword::Reserved) expected(pp::punctuator(kind));
+  syntax_errors_.report_missing(position(), kind);
+  throw front::Abandoned{};
 }
 
 void Parser::expected(std::string_view what) {
-  const std::string_view found = spelling(*token_, context_.names);
-  if (at(TokenKind::End))
-    context_.diagnostics.fatal(token_->loc, "expected {}, but the file ends", what);
-  if (at(TokenKind::Stray) && found.starts_with('"')) {
-    context_.fail(token_->loc, "this string is never closed");
-  } else if (at(TokenKind::Stray)) {
-    const auto byte = static_cast<u8>(found[0]);
-    context_.fail(token_->loc, "{} is not part of GLSL outside a comment",
-                  byte < ' ' || byte > '~' ? formatted("this character (byte {:#04x})", byte)
-                                           : formatted("'{}'", found));
-  } else if (keyword() == Keyword::Reserved) {
-    const Availability* feature = context_.scopes[token_->name].word.availability;
-    context_.fail(token_->loc, "'{}' {}", found,
-                  feature != nullptr      ? context_.language.explain(*feature)
-                  : found == "subroutine" ? "is not supported"
-                                          : "is a reserved word");
+  if (keyword() != Keyword::Reserved) {
+    syntax_errors_.report_expected(position(), what);
+    throw front::Abandoned{};
+  }
+  const std::string_view found = env_.text(token_->name);
+  if (const Availability* feature = symbols_.cache(token_->name).word.availability) {
+    env_.error({token_->loc, DiagnosticId::NeedsExtension}, "'{}' {}", found,
+               env_.explain(*feature));
+  } else if (found == "subroutine" && env_.is_opengl() && !env_.version.es) {
+    env_.error({token_->loc, DiagnosticId::Unsupported}, "'subroutine' is not supported");
   } else {
-    context_.fail(token_->loc, "expected {}, not '{}'", what, found);
+    env_.error({token_->loc, DiagnosticId::Syntax}, "'{}' is a reserved word", found);
   }
-  throw SyntaxError{};
+  throw front::Abandoned{};
 }
 
-// Moves past the statement that went wrong, and stops before a `}` that is not its own.
-void Parser::recover(const Token* statement_start) {
-  int braces = 0, parentheses = 0;
-  const Token* failed_at = std::exchange(token_, statement_start);
-  for (; !at(TokenKind::End); advance()) {
-    if (token_ == resumes_here_ && braces == 0 && parentheses == 0 && token_ != statement_start)
-      return;
-    parentheses += (at(TokenKind::LeftParen) ? 1 : 0) - (at(TokenKind::RightParen) ? 1 : 0);
-    if (at(TokenKind::LeftBrace)) ++braces;
-    if (at(TokenKind::RightBrace) && --braces < 0) return;
-    const bool in_for_header = parentheses > 0 && word(*statement_start).keyword == Keyword::For;
-    if (token_ >= failed_at && braces == 0 &&
-        (at(TokenKind::RightBrace) || (at(TokenKind::Semicolon) && !in_for_header))) {
-      advance();
-      return;
-    }
-  }
+void Parser::recover(const Token* start) {
+  token_ =
+      tokens_ + syntax_errors_.skip_failed_construct(static_cast<u32>(start - tokens_), position());
 }
 
-void Parser::run_pending_directives() {
+void Parser::apply_pending_directives() {
   for (; directive_ != directives_end_ && tokens_ + directive_->position <= token_; ++directive_) {
-    const std::string_view name = context_.text(directive_->line[0].name);
-    if (name == "extension") run_extension(directive_->line);
-    if (name == "pragma") run_pragma(directive_->line);
-  }
-}
-
-void Parser::run_extension(std::span<const Token> line) {
-  const std::string_view behaviour =
-      line.size() == 4 && line[2].is(TokenKind::Colon) ? spelling(line[3], context_.names) : "";
-  const bool enables = behaviour == "require" || behaviour == "enable";
-  if (!enables && behaviour != "warn" && behaviour != "disable")
-    return void(context_.fail(line[0].loc,
-                              "expected '#extension NAME : require', or enable, warn or disable"));
-  const std::string_view name = spelling(line[1], context_.names);
-  const Language& language = context_.language;
-  if (language.is_opengl() && language.version.es && directive_->position != 0) {
-    constexpr std::string_view kFault = "in ES, #extension must come before the code";
-    // WebGL 1 takes it anywhere.
-    context_.options.forgives&& language.version.number == 100
-        ? context_.diagnostics.portability(line[0].loc, kFault, "move it up")
-        : context_.diagnostics.error(line[0].loc, "{}", kFault);
-  }
-  ++extension_changes_;
-  const std::optional<Extension> extension = find_extension(name);
-  if (extension && (!language.is_opengl() || is_for(*extension, name, language.version))) {
-    context_.set_extension(*extension, behaviour != "disable");
-  } else if (name == "all") {
-    if (enables) context_.fail(line[3].loc, "'all' can only be given 'warn' or 'disable'");
-    for (u8 i = 0; i < kExtensionCount && !enables; ++i)
-      context_.set_extension(Extension{i}, behaviour == "warn" && !must_be_named(Extension{i}));
-  } else if (behaviour == "require") {
-    context_.diagnostics.fatal(line[1].loc, "extension not supported: {}", name);
-  } else {
-    context_.diagnostics.warning(line[1].loc, "extension not supported: {}", name);
-    // If the shader uses it, all that follows the first error would be noise.
-    if (enables) context_.diagnostics.stop_after_errors(1);
-  }
-}
-
-void Parser::run_pragma(std::span<const Token> line) {
-  std::string text;
-  for (const Token& token : line.subspan(1)) text += spelling(token, context_.names);
-  if (text == "use_vulkan_memory_model") context_.module.vulkan_memory_model = true;
-  if (text == "use_storage_buffer") context_.module.storage_buffer_class = true;
-  if (text == "promote_uint32_indices") context_.promotes_indices = true;
-  if (text == "shader_64bit_indexing" &&
-      std::ranges::count(context_.stage.modes, spv::ExecutionMode::Shader64BitIndexingEXT,
-                         &ir::ExecutionMode::kind) == 0)
-    context_.stage.modes.push_back({spv::ExecutionMode::Shader64BitIndexingEXT, {}});
-  if (text == "STDGLinvariant(all)") context_.stage.all_invariant = true;
-  const Language& language = context_.language;
-  if (text == "STDGLinvariant(all)" && language.is_opengl() && language.in(stages::kFrag) &&
-      language.version.is_at_least(kNever, 300))
-    context_.fail(line[0].loc, "in ES a fragment shader cannot make its outputs invariant");
-  if (text == "optionNV(unrollall)") usual_loop_hint_ = raw(spv::LoopControl::Unroll);
-  if (text == "optionNV(unrollnone)") usual_loop_hint_ = raw(spv::LoopControl::DontUnroll);
-  if (text == "nounroll") next_unroll_count_ = 1;
-  if (line.size() > 1 && spelling(line[1], context_.names) == "unroll") {
-    u32 count = 0;
-    std::from_chars(text.data() + std::min(text.find_first_of("0123456789"), text.size()),
-                    text.data() + text.size(), count);
-    next_unroll_count_ = std::min(count, limits::kUnrollBudget);
+    const std::string_view name = env_.text(directive_->line[0].name);
+    if (name == "extension") {
+      apply_extension(env_, types_, directive_->line, directive_->position == 0);
+      ++extension_generation_;
+    } else if (name == "pragma") {
+      apply_pragma(env_, types_.module, shader_.stage(), loop_pragmas_, directive_->line);
+    }
   }
 }
 

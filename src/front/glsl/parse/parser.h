@@ -1,68 +1,38 @@
+// GLSL's grammar, by recursive descent in one pass. The parser hands each construct to the checker
+// as soon as it has read it, which GLSL allows because every name is declared before its use.
 #pragma once
 
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "front/common/nesting.h"
 #include "front/common/pp/preprocess.h"
+#include "front/common/recovery.h"
+#include "front/glsl/check/attributes.h"
 #include "front/glsl/check/declarations.h"
-#include "os/deep_stack.h"
+#include "front/glsl/check/inline_spirv.h"
+#include "front/glsl/check/qualifier_list.h"
+#include "front/glsl/check/statements.h"
+#include "front/glsl/interface/source_declarations.h"
 
 namespace shale::glsl {
 
-// Recursive descent. It checks each construct as soon as it has read it, as GLSL allows.
 class Parser {
  public:
-  Parser(Context& context, const pp::Output& source);
+  Parser(const pp::Output& source, Environment& env, ExprBuilder& builder, SymbolTable& symbols,
+         ShaderInterface& shader, CurrentFunction& current);
 
-  void parse_shader();
+  // Parses and checks every declaration. For Target::SameGlsl it returns those that are not
+  // functions, so that source output can repeat them.
+  std::vector<GlobalDeclaration> parse_shader();
 
  private:
   using Token = pp::Token;
   using TokenKind = pp::TokenKind;
 
-  // Reported already; the parser resumes at the next statement.
-  struct SyntaxError {};
-
-  class Nested {
-   public:
-    explicit Nested(Parser& parser) : depth_(parser.depth_) {
-      if (depth_ > kShallowDepth) parser.check_depth();
-      ++depth_;
-    }
-    ~Nested() { --depth_; }
-    Nested(const Nested&) = delete;
-
-   private:
-    u32& depth_;
-  };
-
-  // Raises a count for as long as it lives.
-  class Counted {
-   public:
-    explicit Counted(u32& count) : count_(++count) {}
-    ~Counted() { --count_; }
-    Counted(const Counted&) = delete;
-
-   private:
-    u32& count_;
-  };
-
-  class Scope {
-   public:
-    explicit Scope(Context& context) : context_(context) { context.scopes.open(); }
-    ~Scope();
-    Scope(const Scope&) = delete;
-
-   private:
-    Context& context_;
-  };
-
-  struct Attributes {
-    u32 selection = 0;
-    u32 function = 0;
-    u32 loop = 0;
-    std::array<u32, 9> loop_operands{};  // by the position of their bit
-    std::optional<u32> wait_queues;
-  };
-
-  // parser.cpp: tokens, recovery and directives.
+  // Tokens, errors and directives, in parser.cpp.
+  u32 position() const { return static_cast<u32>(token_ - tokens_); }
   bool at(TokenKind kind) const { return token_->kind == kind; }
   const Token& advance() { return *std::exchange(token_, token_ + (at(TokenKind::End) ? 0 : 1)); }
   const Token& peek() const { return token_[at(TokenKind::End) ? 0 : 1]; }
@@ -74,41 +44,49 @@ class Parser {
   void expect(TokenKind kind) {
     if (!accept(kind)) missing(kind);
   }
-  Word word(const Token& token) {
-    const Keyword meaning = keyword(token);
-    return meaning <= Keyword::Reserved ? Word{meaning} : context_.scopes[token.name].word;
-  }
+  // Steps over the `void` of an empty list, as in `f(void)`.
+  void skip_void_list();
+  front::Nested nest() { return {nesting_, token_->loc}; }
+
+  // Whether a word is a keyword depends on the extensions that are enabled where it stands.
   Keyword keyword() { return keyword(*token_); }
   Keyword keyword(const Token& token) {
     if (!token.is(TokenKind::Identifier)) return Keyword::None;
-    const NameInfo& info = context_.scopes[token.name];
-    return info.settled_in == extension_changes_ ? info.keyword : settle_keyword(token.name);
+    const SpellingCache& cache = symbols_.cache(token.name);
+    return cache.keyword_generation == extension_generation_ ? cache.keyword
+                                                             : look_up_keyword(token.name);
   }
-  Keyword settle_keyword(Name name);
+  Keyword look_up_keyword(Name name);
+  Word word(const Token& token) {
+    const Keyword meaning = keyword(token);
+    return meaning <= Keyword::Reserved ? Word{meaning} : symbols_.cache(token.name).word;
+  }
   // Steps over a keyword, and checks that this stage has it.
   Word take_keyword();
   const Token& expect_identifier(std::string_view what) {
     if (!at(TokenKind::Identifier) || keyword() != Keyword::None) expected(what);
     return *token_++;
   }
-  [[gnu::cold]] void check_depth();
+
+  // These report a syntax error and throw front::Abandoned.
   [[noreturn]] void missing(TokenKind kind);
   [[noreturn]] void expected(std::string_view what);
-  void record_declaration(const Token* start, size_t known_names);
-  void recover(const Token* statement_start);
-  void run_directives() {
+  // Moves past the statement or declaration that was abandoned.
+  void recover(const Token* start);
+
+  // Applies the #extension and #pragma lines that stand before the current token.
+  void apply_directives() {
     if (directive_ != directives_end_ && tokens_ + directive_->position <= token_)
-      run_pending_directives();
+      apply_pending_directives();
   }
-  void run_pending_directives();
-  void run_extension(std::span<const Token> line);
-  void run_pragma(std::span<const Token> line);
+  void apply_pending_directives();
+  GlobalDeclaration describe_declaration(const Token* start, size_t earlier_names);
 
   // parse_expressions.cpp
   Expr* parse_expression();
   Expr* parse_assignment();
   Expr* parse_conditional();
-  Expr* parse_choice(Expr* condition);
+  Expr* parse_ternary(Expr* condition);
   Expr* parse_binary(int lowest_precedence);
   Expr* parse_operators(Expr* left, int lowest_precedence);
   Expr* parse_unary();
@@ -117,6 +95,7 @@ class Parser {
   Expr* parse_primary();
   Expr* parse_call();
   Expr* parse_cast();
+  // With `takes_functions`, the name of a function is an argument too.
   void parse_arguments(ExprVector& arguments, bool takes_functions = false);
   Expr* parse_initializer(TypeId type);
   Expr* parse_initializer_list(TypeId type);
@@ -126,28 +105,23 @@ class Parser {
   void parse_statement(StmtList& out);
   tree::Stmt* parse_body(bool opens_scope);
   void parse_simple_statement(StmtList& out);
+  Expr* parse_condition();
   void parse_if(StmtList& out, const Attributes& attributes);
   void parse_loop(StmtList& out, const Attributes& attributes);
   void parse_loop_condition(tree::Stmt& loop);
+  bool at_case_label() { return keyword() == Keyword::Case || keyword() == Keyword::Default; }
   void parse_switch(StmtList& out, const Attributes& attributes);
-  void parse_case_label(TypeId selector, ir::ValueVector& labels, tree::Stmt& entry,
-                        FlatMap<bool>& seen);
   void parse_jump(StmtList& out);
-  void parse_return(tree::Stmt& stmt);
-
-  // parse_attributes.cpp
-  void parse_attributes(Attributes& attributes);
-  void apply_attribute(Attributes& attributes, const Token& name, Exprs arguments);
-  std::span<const ir::Value> loop_controls(const Attributes& attributes);
 
   // parse_declarations.cpp
   bool at_type();
   bool at_declaration();
-  void parse_declaration(StmtList& out);
+  // Gives true if the declaration was of a function.
+  bool parse_declaration(StmtList& out);
+  void parse_default_precision();
   void parse_after_qualifiers(const Qualifiers& qualifiers);
   void parse_block(const Qualifiers& qualifiers);
   void parse_function(const Qualifiers& qualifiers, Declarator declarator, Attributes attributes);
-  void parse_function_body(Function& function, std::span<const Name> parameter_names);
   std::span<Field> parse_fields();
   TypeId parse_type();
   TypeId parse_element_type();
@@ -159,7 +133,7 @@ class Parser {
   TypeId parse_dimensions(TypeId element);
   void parse_array_sizes(ArraySizes& sizes);
 
-  // parse_qualifiers.cpp
+  // Qualifiers, attributes and inline SPIR-V, in parse_qualifiers.cpp.
   Qualifiers parse_qualifiers() {
     Qualifiers qualifiers;
     qualifiers.loc = token_->loc;
@@ -167,36 +141,25 @@ class Parser {
     return qualifiers;
   }
   void parse_qualifiers(Qualifiers& qualifiers);
-  void add_qualifier(Qualifiers& qualifiers, Word word, Loc loc);
-  void parse_layout(LayoutSet& layout);
-
-  // parse_raw_spirv.cpp: GL_EXT_spirv_intrinsics.
-  struct RawArguments {
-    ir::Value set;
-    std::optional<u32> id;
-    ExprVector positional;
-  };
+  void parse_layout(QualifierList& list);
+  void parse_attributes(Attributes& attributes);
   RawArguments parse_raw_arguments();
-  void parse_requirement(bool is_extension);
-  ir::ValueVector raw_operands(Exprs arguments, RawOperands form);
-  u32 raw_number(const RawArguments& arguments, Loc loc);
-  void parse_raw_qualifier(Qualifiers& qualifiers, Word word, Loc loc);
-  void parse_raw_execution_mode();
-  TypeId parse_raw_type();
 
-  Context& context_;
+  Environment& env_;
+  ExprBuilder& builder_;
+  TypeTable& types_ = builder_.types;
+  SymbolTable& symbols_;
+  ShaderInterface& shader_;
+  CurrentFunction& current_;
+  LoopPragmas loop_pragmas_;
+
   const Token* tokens_;
   const Token* token_;
-  const pp::Directive* directive_;
+  const pp::Directive* directive_;  // the next to apply
   const pp::Directive* directives_end_;
-  const Token* resumes_here_ = nullptr;
-  bool has_read_function_ = false;
-  u32 extension_changes_ = 1;
-  u32 depth_ = 0;
-  u32 loops_ = 0;
-  u32 breakables_ = 0;
-  u32 usual_loop_hint_ = 0;               // by `#pragma optionNV(unroll ...)`
-  std::optional<u32> next_unroll_count_;  // by `#pragma unroll`; 0 for all iterations
+  front::SyntaxErrors syntax_errors_;
+  front::NestingDepth nesting_{env_.diagnostics};
+  u32 extension_generation_ = 1;  // grows with each #extension line
 };
 
 }  // namespace shale::glsl

@@ -96,7 +96,8 @@ bool is_reserved(std::string_view text, const Word& word, const ir::Types& types
     return row != nullptr && row->in_vulkan && (word.keyword != Keyword::Varying || !version.es);
   if (row != nullptr) return version.is_at_least(row->desktop, row->es);
   if (text == "packed") return !version.is_at_least(140, 300);
-  if (word.keyword != Keyword::Type || word.availability->realms == realm::kVulkan) return false;
+  if (word.keyword != Keyword::Type || word.availability->variants == variant::kVulkan)
+    return false;
   const ir::Type type = types[ir::TypeId{word.value}];
   const ir::Type image = type.is(ir::TypeKind::SampledImage) ? types[type.element] : type;
   if (!image.is(ir::TypeKind::Image) || image.image().external || image.image().pixel_local ||

@@ -18,10 +18,10 @@ constexpr Availability kMultisample = since(150, 310, ARB_texture_multisample);
 constexpr Availability kMultisampleArrays =
     since(150, 320, ARB_texture_multisample, OES_texture_storage_multisample_2d_array);
 constexpr Availability kExternalImages =
-    with(OES_EGL_image_external, OES_EGL_image_external_essl3).only(realm::kOpenGl);
-constexpr Availability kYuvImages = with(EXT_YUV_target).only(realm::kOpenGl),
+    with(OES_EGL_image_external, OES_EGL_image_external_essl3).only(variant::kOpenGl);
+constexpr Availability kYuvImages = with(EXT_YUV_target).only(variant::kOpenGl),
                        kAttachments =
-                           with(EXT_shader_tile_image).in(stages::kFrag).only(realm::kVulkan),
+                           with(EXT_shader_tile_image).in(stages::kFrag).only(variant::kVulkan),
                        kPixelLocalPlanes = with(ANGLE_shader_pixel_local_storage).in(stages::kFrag);
 constexpr std::string_view kYuvSampler = "__samplerExternal2DY2YEXT";
 constexpr Availability kRectangles = since(140, kNever, ARB_texture_rectangle),
@@ -36,23 +36,22 @@ constexpr std::pair<std::string_view, spv::Dim> kDimensions[] = {
     {"1D", spv::Dim::Dim1D}, {"2DRect", spv::Dim::Rect}, {"2D", spv::Dim::Dim2D},
     {"3D", spv::Dim::Dim3D}, {"Cube", spv::Dim::Cube},   {"Buffer", spv::Dim::Buffer}};
 
-[[gnu::always_inline]] inline bool take(std::string_view& text, std::string_view prefix) {
+SHALE_ALWAYS_INLINE inline bool take(std::string_view& text, std::string_view prefix) {
   if (!text.starts_with(prefix)) return false;
   text.remove_prefix(prefix.size());
   return true;
 }
 
-// OpenGL is stricter here than shale has been for Vulkan.
-const Availability* image_availability(ir::ImageShape shape, Scalar sampled, bool is_opengl) {
+const Availability* image_availability(ir::ImageShape shape, Scalar sampled) {
   using spv::Dim;
   if (bit_width(sampled) == 64) return &kImages64;
   if (shape.dim == Dim::SubpassData) return nullptr;
   if (shape.dim == Dim::Dim1D || shape.dim == Dim::Rect || (shape.storage && shape.multisampled))
-    return shape.storage && is_opengl        ? &kDesktopImages
-           : sampled != Scalar::F32          ? &kDesktopIntegers
-           : shape.dim == Dim::Rect          ? &kRectangles
-           : shape.arrayed && !shape.storage ? &kLayers1D
-                                             : &kDesktop;
+    return shape.storage            ? &kDesktopImages
+           : sampled != Scalar::F32 ? &kDesktopIntegers
+           : shape.dim == Dim::Rect ? &kRectangles
+           : shape.arrayed          ? &kLayers1D
+                                    : &kDesktop;
   if (shape.dim == Dim::Buffer) return &kBufferTextures;
   if (shape.dim == Dim::Cube && shape.arrayed) return &kCubeArrays;
   if (shape.multisampled) return shape.arrayed ? &kMultisampleArrays : &kMultisample;
@@ -107,9 +106,8 @@ std::optional<Word> classify_image(std::string_view text, ir::Types& types, bool
     return std::nullopt;
   const TypeId image = types.image(sampled, shape);
   const bool is_separate = shape.dim == Dim::SubpassData || (!combined && !shape.storage);
-  return Word{
-      Keyword::Type, raw(combined ? types.sampled_image(image) : image),
-      is_separate && is_opengl ? &kVulkanOnly : image_availability(shape, sampled, is_opengl)};
+  return Word{Keyword::Type, raw(combined ? types.sampled_image(image) : image),
+              is_separate && is_opengl ? &kVulkanOnly : image_availability(shape, sampled)};
 }
 
 }  // namespace

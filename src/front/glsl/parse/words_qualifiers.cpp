@@ -33,11 +33,11 @@ constexpr Availability kHitObjects =
                        kNvHitObjects =
                            with(NV_shader_invocation_reorder).in(kRgen | kRchit | kRmiss);
 constexpr Availability kTileImageStorage =
-                           with(EXT_shader_tile_image).in(kFrag).only(realm::kVulkan),
+                           with(EXT_shader_tile_image).in(kFrag).only(variant::kVulkan),
                        kPixelLocal = with(EXT_shader_pixel_local_storage).in(kFrag);
 constexpr Availability kNonUniform = with(EXT_nonuniform_qualifier),
                        kNontemporal = with(EXT_nontemporal_keyword);
-constexpr Availability kVarying = always().only(realm::kLegacy), kAttribute = kVarying.in(kVert);
+constexpr Availability kVarying = always().only(variant::kLegacy), kAttribute = kVarying.in(kVert);
 constexpr Availability kInvariant = since(120, 100), kCentroid = since(120, 300, EXT_gpu_shader4),
                        kNoPerspective = since(130, kNever, EXT_gpu_shader4,
                                               NV_shader_noperspective_interpolation);

@@ -1,8 +1,7 @@
-// Source output repeats the shader's own declarations of its interface, so that they stay the same
-// in every detail.
-#include <algorithm>
+#include "front/glsl/interface/source_declarations.h"
 
-#include "front/glsl/interface/interface.h"
+#include <algorithm>
+#include <string>
 
 namespace shale::glsl {
 namespace {
@@ -42,9 +41,15 @@ std::string laid_out(std::span<const Token> tokens, const Interner& names) {
 
 }  // namespace
 
-void keep_declarations(Context& context, const pp::Output& source) {
-  Translation& kept = context.translation;
-  const Interner& names = context.names;
+SourceDeclarations collect_source_declarations(const pp::Output& source, const Interner& names,
+                                               std::span<const GlobalDeclaration> declarations,
+                                               bool has_pixel_local_planes) {
+  SourceDeclarations kept;
+  // Source output spells an access to a plane as one to an image, and ES 300 has no real images.
+  if (has_pixel_local_planes)
+    kept.directives = {
+        "#define imageLoad(plane, texel) pixelLocalLoadANGLE(plane)",
+        "#define imageStore(plane, texel, value) pixelLocalStoreANGLE(plane, value)"};
   kept.mentions_highp = std::ranges::any_of(source.tokens, [&](const Token& token) {
     return token.is(Identifier) && names.text(token.name) == "highp";
   });
@@ -59,8 +64,7 @@ void keep_declarations(Context& context, const pp::Output& source) {
   }
   // From the last, since each can name only earlier ones.
   std::vector<bool> is_named(names.size());
-  for (auto each = context.global_declarations.rbegin(); each != context.global_declarations.rend();
-       ++each) {
+  for (auto each = declarations.rbegin(); each != declarations.rend(); ++each) {
     // `invariant gl_Position;` declares its name, but has no storage qualifier.
     const std::string_view first = spelling(each->tokens[0], names);
     if (!each->is_interface && first != "invariant" && first != "layout" &&
@@ -73,6 +77,7 @@ void keep_declarations(Context& context, const pp::Output& source) {
     kept.declarations.insert(0, laid_out(each->tokens, names));
     for (const Name name : each->names) kept.declared_names.emplace_back(names.text(name));
   }
+  return kept;
 }
 
 }  // namespace shale::glsl

@@ -1,13 +1,13 @@
-// `[[unroll]]` and its like, on statements and functions.
+#include "front/glsl/check/attributes.h"
+
 #include <bit>
+#include <utility>
 
 #include "base/name_table.h"
-#include "front/glsl/parse/parser.h"
 
 namespace shale::glsl {
 namespace {
 
-using enum pp::TokenKind;
 using spv::LoopControl;
 
 enum class Subject : u8 { Selection, Loop, LoopWithCount, Function, Stage };
@@ -54,61 +54,50 @@ constexpr NameTable kAttributeTable(kAttributeRows);
 
 }  // namespace
 
-void Parser::parse_attributes(Attributes& attributes) {
-  while (at(LeftBracket) && peek().is(LeftBracket)) {
-    token_ += 2;
-    do {
-      if (!at(Identifier)) expected("the name of an attribute");
-      const Token& name = advance();
-      ExprVector arguments;
-      if (at(LeftParen)) parse_arguments(arguments);
-      apply_attribute(attributes, name, arguments);
-    } while (accept(Comma));
-    expect(RightBracket);
-    expect(RightBracket);
-  }
+void check_attributes_agree(const Environment& env, const Attributes& attributes, Loc loc) {
   constexpr u32 kOpposites = 3;  // the first two bits of each mask
   constexpr u32 kNeedUnrolling = raw(LoopControl::PeelCount) | raw(LoopControl::PartialCount);
   if (attributes.selection == kOpposites || attributes.function == kOpposites ||
       (attributes.loop & kOpposites) == kOpposites ||
       ((attributes.loop & raw(LoopControl::DontUnroll)) != 0 &&
        (attributes.loop & kNeedUnrolling) != 0)) {
-    context_.fail(token_[-1].loc, "these attributes contradict each other");
+    env.error(loc, "these attributes contradict each other");
   }
 }
 
-void Parser::apply_attribute(Attributes& attributes, const Token& name, Exprs arguments) {
-  const std::string_view text = context_.text(name.name);
+void apply_attribute(const ExprBuilder& builder, ShaderInterface& shader, Attributes& attributes,
+                     const pp::Token& name, Exprs arguments) {
+  const std::string_view text = builder.env.text(name.name);
   if (text == "multiple_wait_queuesQCOM" && arguments.size() <= 1) {
     const i64 count =
-        arguments.empty() ? 0 : context_.integer_value(arguments[0], "this count").value_or(1);
+        arguments.empty() ? 0 : builder.integer_value(arguments[0], "this count").value_or(1);
     if (!arguments.empty() && count < 1)
-      context_.fail(arguments[0]->loc, "this count is too small");
-    if (context_.require(with(QCOM_multiple_wait_queues), name.loc, text))
+      builder.env.error(arguments[0]->loc, "this count is too small");
+    if (builder.env.require(with(QCOM_multiple_wait_queues), name.loc, text))
       attributes.wait_queues = static_cast<u32>(count);
     return;
   }
   const AttributeRow* row = kAttributeTable.find(text);
   if (row == nullptr || arguments.size() != (row->subject == Subject::LoopWithCount ? 1 : 0)) {
-    return context_.diagnostics.warning(
+    return builder.env.diagnostics.warning(
         name.loc, "attribute '{}' is unknown or has the wrong arguments, and is ignored", text);
   }
-  if (!context_.require(with(row->extension), name.loc, text) ||
-      context_.module.spirv_minor < row->spirv_minor)
+  if (!builder.env.require(with(row->extension), name.loc, text) ||
+      builder.module.spirv_minor < row->spirv_minor)
     return;
   switch (row->subject) {
     case Subject::Selection: attributes.selection |= row->value; break;
     case Subject::Function: attributes.function |= row->value; break;
     case Subject::Stage:
-      context_.stage.modes.push_back({spv::ExecutionMode{row->value}, {}});
+      shader.stage().modes.push_back({spv::ExecutionMode{row->value}, {}});
       break;
     case Subject::LoopWithCount: {
-      const i64 count = context_.integer_value(arguments[0], "this count").value_or(1);
+      const i64 count = builder.integer_value(arguments[0], "this count").value_or(1);
       if (count < ((row->value &
                     (raw(LoopControl::IterationMultiple) | raw(LoopControl::DependencyLength))) != 0
                        ? 1
                        : 0))
-        context_.fail(arguments[0]->loc, "this count is too small");
+        builder.env.error(arguments[0]->loc, "this count is too small");
       attributes.loop_operands[std::countr_zero(row->value)] = static_cast<u32>(count);
       [[fallthrough]];
     }
@@ -116,26 +105,32 @@ void Parser::apply_attribute(Attributes& attributes, const Token& name, Exprs ar
   }
 }
 
-std::span<const ir::Value> Parser::loop_controls(const Attributes& attributes) {
-  const std::optional<u32> count = std::exchange(next_unroll_count_, std::nullopt);
-  const u32 by_pragma =
-      !count ? usual_loop_hint_ : raw(count == 1 ? LoopControl::DontUnroll : LoopControl::Unroll);
+std::span<const ir::Value> selection_controls(const Environment& env,
+                                              const Attributes& attributes) {
+  return env.arena.copy<ir::Value>({{ir::Value::literal(attributes.selection)}});
+}
+
+std::span<const ir::Value> loop_controls(TypeTable& types, const Attributes& attributes,
+                                         LoopPragmas& pragmas) {
+  const std::optional<u32> count = std::exchange(pragmas.next_unroll_count, std::nullopt);
+  const u32 by_pragma = !count ? pragmas.default_control
+                               : raw(count == 1 ? LoopControl::DontUnroll : LoopControl::Unroll);
   ir::ValueVector controls{ir::Value::literal(attributes.loop != 0 ? attributes.loop : by_pragma)};
   if (attributes.loop == 0 && count > 1) controls.push_back(ir::Value::literal(*count));
   for (u32 bit = std::countr_zero(raw(LoopControl::DependencyLength));
        bit < attributes.loop_operands.size(); ++bit) {
     if ((attributes.loop >> bit & 1) != 0)
-      controls.push_back(context_.module.literal(attributes.loop_operands[bit]));
+      controls.push_back(types.module.literal(attributes.loop_operands[bit]));
   }
   if (attributes.wait_queues) {
     // A count from `#pragma unroll` is no operand in SPIR-V, so it cannot stand before this one.
     if (attributes.loop == 0) controls = {controls[0]};
     controls[0] =
         ir::Value::literal(controls[0].index() | raw(LoopControl::MultipleWaitQueuesQCOM));
-    controls.push_back(context_.module.literal(*attributes.wait_queues));
-    context_.module.capabilities.push_back(raw(spv::Capability::MultipleWaitQueuesQCOM));
+    controls.push_back(types.module.literal(*attributes.wait_queues));
+    types.module.capabilities.push_back(raw(spv::Capability::MultipleWaitQueuesQCOM));
   }
-  return context_.arena.copy<ir::Value>(controls);
+  return types.env.arena.copy<ir::Value>(controls);
 }
 
 }  // namespace shale::glsl
