@@ -16,7 +16,7 @@ using spv::StorageClass;
 
 constexpr u32 kWhole = ~u32{0};
 
-// An input or output that is not built in, or one member of it if it is a block or a struct.
+// A user-defined input or output, or one member of it if it is a block or a struct.
 struct Part {
   u32 member = kWhole;
   std::map<u32, LinkedComponent> components;
@@ -47,7 +47,7 @@ class Variable {
       add_part(i, members[i].name, members[i].type, members[i].decorations);
   }
 
-  // The member that a pointer into it leads to.
+  // The member that an access with this path reaches, or kWhole if it reaches all of them.
   u32 member_of(Values path) const {
     return parts[0].member == kWhole || path.size() <= member_at_
                ? kWhole
@@ -98,7 +98,7 @@ class Variable {
 
   const Module& module_;
   const Declaration& declaration_;
-  std::optional<u32> location_;  // the next
+  std::optional<u32> location_;  // of the next part
   size_t member_at_ = 0;
   bool is_per_patch_ = false;
 };
@@ -108,7 +108,7 @@ bool is_in(const Module& module, const Declaration& declaration, StorageClass st
   return pointer.is(TypeKind::Pointer) && pointer.storage() == storage;
 }
 
-// A geometry shader hands such an input on with no code.
+// A geometry shader copies a `passthrough` input to its output without any code.
 bool is_passed_through(const Module& module, const Declaration& input) {
   constexpr spv::Decoration kMark = spv::Decoration::PassthroughNV;
   if (!is_in(module, input, StorageClass::Input)) return false;
@@ -184,7 +184,7 @@ void check(const std::map<u32, LinkedComponent>& given, const StageInputs& next,
   }
 }
 
-// Its stores then go the way of all that nothing reads.
+// Turns outputs into private variables. The optimizer then removes the stores that nothing reads.
 void make_private(Module& module, std::span<const Value> outputs) {
   std::vector<Value> stand_ins(module.global_count());
   for (const Value output : outputs) {
@@ -255,7 +255,8 @@ std::map<u32, LinkedComponent> link_inputs(Module& module) {
     std::set<u32> members;
     for_each_access(module, declaration.value,
                     [&](const Inst&, Values path) { members.insert(variable.member_of(path)); });
-    // Declaring it makes the shader run once a sample.
+    // Merely declaring a per-sample input makes the shader run once for each sample, so it must
+    // stay.
     if (declaration.keep && runs_per_sample(module, declaration)) members.insert(kWhole);
     if (is_passed_through(module, declaration)) members.insert(kWhole);
     if (members.empty()) take_off_interface(module, declaration);

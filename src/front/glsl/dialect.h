@@ -35,10 +35,10 @@ class Dialect final : public pp::Dialect {
     return options_.rules == Rules::Both && !version_.suits_vulkan() ? Rules::OpenGl
                                                                      : options_.rules;
   }
-  // None for a shader with no #version.
+  // The place of the #version line, or Loc::None if the shader has none.
   Loc version_loc() const { return version_loc_; }
   std::optional<Stage> stage() const { return stage_; }
-  // Whether some #extension line names it.
+  // Whether any #extension line names this extension, even to disable it.
   bool names(Extension extension) const { return named_extensions_.has(extension); }
   // Whether the shader looked at the macro GL_ES.
   bool asks_about_es() const { return asks_about_es_; }

@@ -82,7 +82,7 @@ Language::Language(Version number, Stage of_stage, Rules chosen, bool makes_spir
   if (!version.is_at_least(420, 300) || version.compatibility) variants |= variant::kLegacy;
   if (is(variant::kOpenGl) && !version.es && (version.number <= 140 || version.compatibility))
     variants |= variant::kFixedFunction;
-  // Desktop drivers have had these on by default since before their versions took them in.
+  // Desktop drivers enable rectangle textures by default, even in versions before they became core.
   if (!version.es) extensions.set(ARB_texture_rectangle);
 }
 

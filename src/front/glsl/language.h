@@ -1,3 +1,4 @@
+// GLSL's versions and extensions, and which of them a feature needs.
 #pragma once
 
 #include <optional>
@@ -7,7 +8,6 @@
 
 #include "target/stage.h"
 
-// Versions, extensions, and which of them have a feature.
 namespace shale::glsl {
 
 enum Extension : u8 {
@@ -21,7 +21,7 @@ enum Extension : u8 {
   kExtensionCount
 };
 
-// With its "GL_".
+// `name` includes the prefix "GL_", as does the result of `extension_name`.
 std::optional<Extension> find_extension(std::string_view name);
 std::string_view extension_name(Extension extension);
 
@@ -46,10 +46,11 @@ class ExtensionSet {
 
 constexpr u16 kNever = 0xFFFF;
 
-// Whose GLSL a shader is read as. `Both` is Vulkan's, with what only OpenGL's has added.
+// Which API's rules a shader is checked by. `Both` is Vulkan's GLSL, plus what only OpenGL's has,
+// such as loose uniforms.
 enum class Rules : u8 { Vulkan, Both, OpenGl };
 
-// The kinds of GLSL that a feature can be bound to.
+// Conditions, other than a version or an extension, that a feature can depend on.
 namespace variant {
 constexpr u8 kVulkan = 1 << 0;
 constexpr u8 kOpenGl = 1 << 1;
@@ -58,7 +59,10 @@ constexpr u8 kLegacy = 1 << 3;         // ES 100, desktop before 420, and the co
 constexpr u8 kFixedFunction = 1 << 4;  // desktop up to 140, and the compatibility profile
 }  // namespace variant
 
-// A feature is there from a version on, or with any of some extensions, in some stages.
+// Where a feature exists: from a desktop or an ES version on, or with any one of some extensions.
+// It may also be limited to some stages and variants. For example:
+//
+//   since(400, 320, ARB_gpu_shader5).in(stages::kFrag)
 struct Availability {
   constexpr Availability in(u16 stage_mask) const {
     return {desktop, es, stage_mask, variants, extensions};
@@ -70,7 +74,7 @@ struct Availability {
   u16 desktop = 0;
   u16 es = 0;
   u16 stage_set = stages::kAll;
-  u8 variants = 0;  // all of them must hold
+  u8 variants = 0;  // all of these `variant` bits must hold
   ExtensionSet extensions;
 };
 
@@ -114,7 +118,7 @@ constexpr Availability kFramebufferFetch =
 struct Version {
   bool is_at_least(u16 desktop, u16 embedded) const { return number >= (es ? embedded : desktop); }
   bool suits_vulkan() const { return is_at_least(140, 310) && !compatibility; }
-  // As `#version` spells it.
+  // The version as `#version` spells it, such as "310 es".
   std::string text() const;
   bool operator==(const Version&) const = default;
 
@@ -123,15 +127,18 @@ struct Version {
   bool compatibility = false;
 };
 
-// From the number and the profile of `#version`; none if there is no such version.
+// The version that `#version NUMBER PROFILE` names, or nothing if there is no such version.
 std::optional<Version> find_version(u16 number, std::string_view profile);
+// Whether an extension, under this spelling, belongs to the version's family: ES or desktop.
 bool is_for(Extension extension, std::string_view spelling, Version version);
 
+// The language of one shader: its version, its stage, its API's rules and the enabled extensions.
 struct Language {
   Language(Version number, Stage of_stage, Rules chosen, bool makes_spirv);
 
   bool is(u8 wanted) const { return (variants & wanted) == wanted; }
-  // Where true, a shader is held to each rule of its version, as a driver would hold it.
+  // Whether the shader follows OpenGL's rules alone. Every rule of its version is then enforced, as
+  // a driver would enforce it.
   bool is_opengl() const { return !is(variant::kVulkan); }
   bool has(Extension extension) const { return extensions.has(extension); }
   bool in(u16 stage_mask) const { return (stages::of(stage) & stage_mask) != 0; }
@@ -143,9 +150,9 @@ struct Language {
   bool has(const Availability& feature) const {
     return in(feature.stage_set) && has_in_some_stage(feature);
   }
-  // The rest of a sentence about a feature that is missing: "needs ..." or "cannot be used ...".
+  // Says why a feature is missing, as the end of a sentence: "needs ..." or "cannot be used ...".
   std::string explain(const Availability& feature) const;
-  // With those that it implies.
+  // Also switches the extensions that this one implies.
   void set_extension(Extension extension, bool on);
 
   Version version;

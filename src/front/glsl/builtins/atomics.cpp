@@ -20,7 +20,8 @@ constexpr u32 kStorage = raw(MemorySemantics::UniformMemory) |
                          raw(MemorySemantics::WorkgroupMemory) | raw(MemorySemantics::ImageMemory) |
                          kOutput;
 
-// `only_reads` is also true of a compare-and-swap that fails.
+// Gives the rule that the semantics break, or null. `only_reads` is true for a load, and for the
+// semantics that a compare-and-swap uses when it fails.
 const char* why_invalid(Op op, bool only_reads, u32 storage, u32 semantics) {
   const u32 order = semantics & kOrder;
   const bool is_barrier = op == Op::ControlBarrier || op == Op::MemoryBarrier ||
@@ -70,7 +71,8 @@ Expr* checked_semantics(ExprBuilder& builder, Op op, bool only_reads, const Expr
   return builder.uint_constant(both);
 }
 
-// Those of a compare-and-swap that fails may be no stronger than those of one that succeeds.
+// A compare-and-swap has separate semantics for failure, which must be no stronger than those for
+// success.
 Expr* checked_failure_semantics(ExprBuilder& builder, const Expr* on_success, const Expr* storage,
                                 const Expr* semantics) {
   Expr* on_failure =

@@ -1,3 +1,4 @@
+// The built-in constants: implementation limits, and the enumerants of extensions.
 #include "base/name_table.h"
 #include "front/glsl/builtins/builtin_variables.h"
 #include "front/glsl/interface/stage_layout.h"
@@ -24,7 +25,8 @@ constexpr Availability kMatrices2 = with(NV_cooperative_matrix2),
                        kMicromapMode = with(EXT_opacity_micromap_ray_query_mode),
                        kPixelLocal = with(EXT_shader_pixel_local_storage);
 
-// These hold only under OpenGL's rules.
+// The versions that have some of the limits, by the prefix of their names. They are enforced only
+// under OpenGL's rules.
 constexpr std::pair<std::string_view, Availability> kLimitVersions[] = {
     {"gl_MaxVaryingFloats", since(0, kNever).only(variant::kLegacy)},
     {"gl_MaxViewports", since(150, kNever)},
@@ -34,7 +36,8 @@ constexpr std::pair<std::string_view, Availability> kLimitVersions[] = {
     {"gl_MaxTess", since(150, 310)},
 };
 
-// The limits have glslc's default values, which shaders may have sized arrays by.
+// The limits have glslc's default values, so that an array which is sized by one has the same size
+// under both compilers.
 constexpr Row kRows[] = {
     {"gl_MaxVertexAttribs", 16},
     {"gl_MaxVertexUniformComponents", 4096},

@@ -1,3 +1,4 @@
+// Builds the tree for a call of a function from functions.def, once its overload is chosen.
 #include "front/glsl/builtins/builtin_functions.h"
 
 #include <bit>
@@ -76,6 +77,7 @@ class BuiltInCall {
 
   Expr* math(Op op, Expr* a, Expr* b) { return builder_.operation(op, result_, loc_, {a, b}); }
 
+  // Makes an operation whose result is highp, whatever the precision of its operands.
   Expr* highp(Op op, TypeId type, Exprs operands) {
     Expr* result = builder_.operation(op, type, loc_, operands);
     const Scalar scalar = types_[type].scalar;
@@ -139,6 +141,7 @@ class BuiltInCall {
     return result;
   }
 
+  // Evaluates the arguments from left to right first, if the operands have another order.
   Expr* in_order(Expr* result) {
     return reordered_ ? after_evaluating(builder_, arguments_, result) : result;
   }
@@ -147,6 +150,8 @@ class BuiltInCall {
     return assign(builder_, pp::TokenKind::Assign, place, value, loc_);
   }
 
+  // For example, `modf(x, whole)` becomes `(pair = ModfStruct(x), whole = pair.second,
+  // pair.first)`.
   Expr* split() {
     const auto first_out = static_cast<u32>(std::countr_zero(overload_.out_mask));
     const TypeId types[] = {parameter(0), overload_.op == Op::GlslFrexpStruct
@@ -170,6 +175,7 @@ class BuiltInCall {
     return as_void(builder_, store(arguments_[0], converted));
   }
 
+  // Does an 8- or 16-bit operation on 32 bits, and converts the result back.
   Expr* widened() {
     const auto wide = [&](TypeId type) {
       const Scalar scalar = types_[type].scalar;
@@ -178,7 +184,7 @@ class BuiltInCall {
                                                              : Scalar::U32);
     };
     for (Expr*& argument : arguments_) {
-      // The copies of a sign bit must not be counted.
+      // bitCount must widen with zeros, or it would count the copies of the sign bit.
       if (overload_.op == Op::BitCount)
         argument =
             convert(builder_, argument,
@@ -194,7 +200,7 @@ class BuiltInCall {
     return convert(builder_, result, result_);
   }
 
-  // Counts or finds the bits of a 64-bit integer.
+  // Does bitCount, findLSB or findMSB of a 64-bit integer on its two 32-bit halves.
   Expr* by_halves() {
     Expr* value = arguments_[0];
     const auto like = [&](Scalar other) { return types_.with_component(result_, other); };
@@ -216,7 +222,8 @@ class BuiltInCall {
         {convert(builder_, highp(Op::ShiftRightLogical, value->type, {value, number(ints, 32)}),
                  uints)});
     if (find == Op::BitCount) return convert(builder_, highp(Op::IAdd, ints, {low, high}), result_);
-    // A half with no bit gives -1, which stays so under the OR.
+    // A half with no bit set gives -1. The OR adds 32 to any other position, and leaves -1 as it
+    // is.
     return convert(builder_,
                    highp(lowest ? Op::GlslUMin : Op::GlslSMax, ints,
                          {low, highp(Op::BitwiseOr, ints, {high, number(ints, 32)})}),
@@ -281,7 +288,7 @@ class BuiltInCall {
     }
   }
 
-  // The whole input is interpolated, and then swizzled.
+  // SPIR-V interpolates only whole inputs, so a swizzle of the argument is applied to the result.
   Expr* interpolate() {
     SmallVector<Expr*> swizzles;
     Expr* input = arguments_[0];
@@ -320,7 +327,7 @@ class BuiltInCall {
     return highp(overload_.op, result_, all);
   }
 
-  // The address of the variable of either storage whose location is `argument`.
+  // The address of the variable in `storage` or `other` whose location is the value of `argument`.
   Expr* at_location(const Expr* argument, std::string_view keyword, Storage storage,
                     Storage other) {
     const std::optional<i64> location = builder_.integer_value(argument, "a location");

@@ -1,3 +1,4 @@
+// Finds GLSL's built-in functions, and builds the tree for a call of one.
 #pragma once
 
 #include "front/common/signatures.h"
@@ -7,49 +8,53 @@
 
 namespace shale::glsl {
 
-// What a row of functions.def needs besides its operation.
+// The extra checks or steps that a signature in functions.def needs besides its operation.
 enum class Form : u8 {
   Plain,
-  Math,        // the result has its arguments' precision
-  Derivative,  // the same, and outside a fragment shader it needs derivative groups
-  Split,       // the operation gives a pair; the second half goes to the first `out` argument
-  Saturate,    // the conversion goes to the `out` argument
+  Math,        // the result has the precision of the arguments
+  Derivative,  // like Math; outside a fragment shader it needs derivative groups
+  Split,       // the operation gives a pair, whose second half goes to the first `out` argument
+  Saturate,    // a saturating conversion, whose result goes to the `out` argument
   On32Bits,    // Vulkan has the operation only for 32-bit integers
   Atomic,
   Barrier,
   ScopedBarrier,
   Interpolate,
   Interlock,
-  EmitTasks,  // the task payload is one more operand
-  OfThree,    // the least or the greatest of three arguments
-  Median,     // the middle one; the operation gives the lesser of two
-  AmdGcn,     // it needs this extension, and is perhaps an instruction of its set
-  AmdBallot,  // likewise
+  EmitTasks,  // the task payload is appended to the operands
+  OfThree,    // min3 and max3, which apply the operation twice
+  Median,     // mid3; the operation is the minimum of two
+  AmdGcn,     // needs SPV_AMD_gcn_shader, whose instruction set a RawExtended uses
+  AmdBallot,  // the same with SPV_AMD_shader_ballot
   Subgroup,
   Ballot64,
-  Noise,      // always zero, as it is from GLSL 440 on
-  Transform,  // the vertex, by the matrix of the fixed functions
+  Noise,      // always zero, as GLSL specifies from version 440 on
+  Transform,  // ftransform(): gl_ModelViewProjectionMatrix * gl_Vertex
 };
 
-// builtin_functions.cpp
+// The functions of functions.def. `find_built_in_function` gives null for any other name.
 const builtins::FunctionRow* find_built_in_function(std::string_view name);
 std::span<const builtins::Overload> overloads_of(const builtins::FunctionRow& row);
 const Availability& availability_of(const builtins::Overload& overload);
 void suggest_built_in_functions(SpellingSuggestion& suggestion);
-// The type of a parameter or of the result where the call has a long vector, if it has one.
+// The type of parameter `index`, or of the result for Overload::kResult. If the call has a
+// `long_vector` argument, the generic vectors of the signature take its length.
 TypeId type_in_call(TypeTable& types, const builtins::Overload& overload, u32 index,
                     TypeId long_vector);
-// The arguments have been converted, and those for `out` parameters checked.
+// The caller has converted the arguments, and has checked that those for `out` parameters are
+// writable.
 Expr* call_built_in(ExprBuilder& builder, SymbolTable& symbols, ShaderInterface& shader,
                     const CurrentFunction& current, std::string_view name,
                     const builtins::Overload& overload, TypeId long_vector, Exprs arguments,
                     Loc loc);
 
-// atomics.cpp. `rest` is the data, then perhaps the scope and semantics.
+// An atomic operation on `pointer`; in atomics.cpp. `rest` is the data, optionally followed by the
+// scope and the semantics.
 Expr* atomic(ExprBuilder& builder, Op op, TypeId type, Expr* pointer, Exprs rest, Loc loc);
 Expr* scoped_barrier(ExprBuilder& builder, Op op, Exprs arguments, Loc loc);
 
-// The functions whose parameters follow from an argument's type. Each gives null for other names.
+// The functions whose parameters follow from the type of an argument. Each of these gives null if
+// `name` is not one of its own.
 Expr* call_texture_function(ExprBuilder& builder, ShaderInterface& shader, std::string_view name,
                             Exprs arguments, Loc loc);
 Expr* call_image_function(ExprBuilder& builder, std::string_view name, Exprs arguments, Loc loc);

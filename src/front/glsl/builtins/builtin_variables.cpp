@@ -46,7 +46,7 @@ constexpr Availability kBarycentrics = with(EXT_fragment_shader_barycentric).in(
                        kDensity = with(EXT_fragment_invocation_density).in(kFrag);
 constexpr u16 kVertexWriters = kBeforeRaster | kMesh, kTraced = kHit | kRmiss;
 
-// Rows of one name are neighbours.
+// Rows with the same name must be adjacent; the first one for the current stage is used.
 constexpr BuiltInVariable kVariables[] = {
     {"gl_Position", Position, kVec4, kOut, only(kVertexWriters), 0, 0, Home::Vertex},
     {"gl_PointSize", PointSize, kFloat, kOut, only(kVert | kMesh), 0, 0, Home::Vertex},
@@ -235,6 +235,7 @@ Symbol* declare_built_in_block(ExprBuilder& builder, SymbolTable& symbols, Shade
   return symbols.find(wanted);
 }
 
+// Whether the built-in can change during an invocation, so that its loads must be volatile.
 bool changes_while_running(const TypeTable& types, spv::BuiltIn built_in) {
   if (built_in == HelperInvocation)
     return types.module.spirv_minor >= 6 || types.env.has(EXT_demote_to_helper_invocation);
@@ -246,7 +247,8 @@ bool changes_while_running(const TypeTable& types, spv::BuiltIn built_in) {
   return describes_subgroup && types.env.in(kRay & ~kRahit);
 }
 
-// SPIR-V allows one variable for each built-in, however many names it has.
+// Finds or adds the variable. SPIR-V allows only one for each built-in, even if GLSL has several
+// names for it.
 Variable* variable_for(TypeTable& types, ShaderInterface& shader, const BuiltInVariable& row,
                        Loc loc) {
   const auto same = std::ranges::find_if(shader.globals(), [&](const Variable* global) {
@@ -321,8 +323,8 @@ spv::BuiltIn spirv_name_of(const Environment& env, const BuiltInVariable& variab
                          variable.built_in == BaseInstance);
   if (env.options.target == Target::SameGlsl && (is_multi_draw || variable.name == "gl_ViewID_OVR"))
     return kNoBuiltIn;
-  // Both count from the first vertex of the draw. gl_InstanceID differs from Vulkan's index, and is
-  // left to legalization.
+  // gl_VertexID and Vulkan's VertexIndex both count the draw's first vertex. gl_InstanceID differs
+  // from InstanceIndex, so legalization replaces it.
   return env.options.target == Target::Vulkan && variable.built_in == VertexId ? VertexIndex
                                                                                : variable.built_in;
 }

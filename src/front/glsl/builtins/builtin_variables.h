@@ -1,3 +1,4 @@
+// GLSL's built-in variables, blocks and constants. None is declared until the shader uses it.
 #pragma once
 
 #include "front/glsl/check/expr_builder.h"
@@ -6,11 +7,12 @@
 
 namespace shale::glsl {
 
-// For one that SPIR-V lacks, and that becomes an ordinary input or output.
+// Marks a built-in that SPIR-V lacks, such as gl_FragColor. It becomes an ordinary input or output.
 constexpr spv::BuiltIn kNoBuiltIn{~u32{0} >> 1};
 
 struct BuiltInVariable {
-  // The built-in block that it is a member of.
+  // The built-in block that the variable is a member of: gl_PerVertex, or a mesh shader's block for
+  // each primitive.
   enum class Home : u8 { None, Vertex, Primitive };
   static constexpr u8 kUnsized = 0xFF;
 
@@ -19,51 +21,55 @@ struct BuiltInVariable {
   TypeId type;
   Storage storage;
   Availability availability;
-  u8 length = 0;  // 0 if it is no array
-  u16 flags = 0;  // qualifier::
+  u8 length = 0;  // of an array; 0 for any other type
+  u16 flags = 0;  // from the namespace `qualifier`
   Home home = Home::None;
   View view = View::Plain;
 };
 
-// The one of this name for the stage at hand, or null.
+// The built-in variable of this name in the current stage, or null.
 const BuiltInVariable* find_built_in_variable(const Environment& env, std::string_view name);
+// Tells whether the shader's version or extensions have the variable, and reports it if not.
 bool require_built_in(const Environment& env, const BuiltInVariable& variable, Loc loc);
-// kNoBuiltIn too for one that source output finds by its name.
+// The BuiltIn that the variable is decorated with. It is kNoBuiltIn also for a variable that source
+// output must write under its own name.
 spv::BuiltIn spirv_name_of(const Environment& env, const BuiltInVariable& variable);
 TypeId type_of_built_in(TypeTable& types, const BuiltInVariable& variable);
 void suggest_built_in_variables(SpellingSuggestion& suggestion);
 
-// Built-in variables, blocks and constants come into being on first use. Null if `name` is none.
+// Declares the built-in variable, block or constant `name`. Gives null if there is no such
+// built-in.
 Symbol* declare_built_in(ExprBuilder& builder, SymbolTable& symbols, ShaderInterface& shader,
                          Name name, Loc loc);
 
-// What a built-in block must be called where it is declared again; none if the stage lacks it.
+// The instance name that a redeclaration of a built-in block must have, which may be empty. Gives
+// nothing if the stage has no such block.
 std::optional<std::string_view> built_in_instance_name(const Environment& env,
                                                        std::string_view block, Storage storage);
 
-// vendor_built_ins.cpp
+// The vendors' variables, in vendor_built_ins.cpp.
 std::span<const BuiltInVariable> vendor_variables();
-// Where the shader uses a vendor's name for what Khronos has since adopted, asks for the vendor's
-// SPIR-V extension.
+// Asks for the vendor's SPIR-V extension where the shader uses a vendor's name for a feature that
+// Khronos has since adopted.
 void request_vendor_extensions(TypeTable& types, const ShaderInterface& shader);
 
-// opengl_built_ins.cpp
+// The variables that only OpenGL has, in opengl_built_ins.cpp.
 std::span<const BuiltInVariable> opengl_variables();
-// Such as gl_ModelViewMatrix. Null if `name` is none.
+// Adds a uniform such as gl_ModelViewMatrix. Gives null if `name` is not one.
 Variable* declare_built_in_uniform(TypeTable& types, SymbolTable& symbols, ShaderInterface& shader,
                                    std::string_view name, Loc loc);
-// Such as gl_LightSourceParameters. Tells whether `name` is one.
+// Declares a struct such as gl_LightSourceParameters. Gives false if `name` is not one.
 bool declare_built_in_type(TypeTable& types, SymbolTable& symbols, std::string_view name);
-// gl_FragData and its like, whose size is the number of draw buffers.
+// Whether it is gl_FragData or gl_LastFragData, whose size is the number of draw buffers.
 bool is_colour_array(const Variable& variable);
 u32 draw_buffer_count(const Environment& env);
-// The rules on them that need the whole shader.
+// Checks the sizes of these arrays, and which colour outputs the shader writes together.
 void check_opengl_outputs(const TypeTable& types, const ShaderInterface& shader);
 
-// A constant that a shader may give another value.
+// The one built-in constant that a shader may redeclare with another value.
 constexpr std::string_view kMicromapSwitch = "gl_EnableOpacityMicromapEXT";
 
-// builtin_constants.cpp. None if there is no such constant.
+// The value of a built-in constant, or no value if `name` is not one. In builtin_constants.cpp.
 ir::Value built_in_constant(TypeTable& types, ShaderInterface& shader, std::string_view name,
                             Loc loc);
 

@@ -13,7 +13,7 @@ bool matrices_differ(const SpecialCall& call, u32 first, MatrixParameter of_firs
                          matrix_parameter(call.builder.types, call.type_id(second), of_second));
 }
 
-// The component of an array that Qualcomm's conversions take, or None.
+// The component type of an array argument, if Qualcomm's conversions accept it; otherwise None.
 Scalar convertible_component(const SpecialCall& call, u32 index) {
   const Type element = call.builder.types[call.type(index).element];
   const bool fits = call.is(index, TypeKind::Array) && element.is(TypeKind::Scalar) &&
@@ -21,7 +21,7 @@ Scalar convertible_component(const SpecialCall& call, u32 index) {
   return fits ? element.scalar : Scalar::None;
 }
 
-// 0 where a specialization constant decides it.
+// The value of a constant, or 0 for a specialization constant.
 u32 fixed_number(const TypeTable& types, ir::Value value) {
   return types.module.is_constant(value) ? static_cast<u32>(types.module[value].bits) : 0;
 }
@@ -42,7 +42,8 @@ Expr* convert_cooperative_matrix(ExprBuilder& builder, TypeId to, Expr* matrix, 
   }
   if (changes_use && builder.types[to].scalar == builder.types.of(matrix).scalar)
     return builder.operation(Op::CooperativeMatrixConvertNV, to, loc, {matrix});
-  // A conversion can change the use as well, but a bitcast between signs cannot.
+  // A numeric conversion can change the use in the same instruction. A change of sign alone is a
+  // bitcast, which cannot.
   const Scalar from = builder.types.of(matrix).scalar;
   const bool in_one_step = !changes_use || !is_integer(from) ||
                            builder.types[to].scalar != with_sign(from, !is_signed(from));
@@ -58,7 +59,8 @@ Expr* convert_cooperative_matrix(ExprBuilder& builder, TypeId to, Expr* matrix, 
                      : builder.operation(Op::CooperativeMatrixConvertNV, to, loc, {converted});
 }
 
-// coopMatLoad(out matrix, array, element, stride, layout), and coopMatStore likewise.
+// coopMatLoad(out matrix, array, element, stride, layout), and coopMatStore with the same
+// arguments.
 Expr* matrix_transfer(const SpecialCall& call) {
   constexpr u32 kFirstArmLayout = 4202;
   ExprBuilder& builder = call.builder;
@@ -100,7 +102,8 @@ Expr* matrix_multiply_add(const SpecialCall& call) {
           matrices[i]->loc,
           "coopMatMulAdd takes an A, a B and an accumulator matrix, all of one scope");
     }
-    // One bit for each signed operand, and one more for the result, which is like the last.
+    // The mask has a bit for each of A, B, the accumulator and the result that is signed. The
+    // result has the accumulator's type, so those two bits go together.
     if (is_signed(call.type(i).scalar)) flags |= i == 2 ? 12 : 1U << i;
   }
   if (matrices_differ(call, 0, Columns, 1, Rows) || matrices_differ(call, 0, Rows, 2, Rows) ||

@@ -20,7 +20,7 @@ void add_array_and_offset(const SpecialCall& call, u32 index, SpecialCall::Acces
 
 }  // namespace
 
-// Loads, stores or accumulates (vector, array, offset).
+// A load, a store or an accumulation, each with the arguments (vector, array, offset).
 Expr* vector_transfer(const SpecialCall& call) {
   if (call.count() != 3 || !call.is(0, TypeKind::CooperativeVector))
     return call.refuse("a cooperative vector, an array and an offset");

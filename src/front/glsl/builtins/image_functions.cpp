@@ -139,7 +139,8 @@ class ImageCall {
     if (!call_.finish()) return builder_.poison();
 
     const Expr* root = root_of(image_);
-    // A parameter cannot state its format. Drivers let that pass, and glslang does not.
+    // A parameter cannot state a format. Drivers accept an atomic on one all the same, though
+    // glslang does not.
     const bool is_parameter =
         root != nullptr && !root->variable->is_global && env_.options.forgives;
     if (!is_packed && format != ImageFormat::R32i && format != ImageFormat::R32ui &&

@@ -20,7 +20,7 @@ void append_components(ExprBuilder& builder, Expr* whole, u32 wanted, ExprVector
   }
 }
 
-// The first `wanted` components of the arguments; empty after an error.
+// Takes the arguments apart into `wanted` scalars. Gives none after an error.
 ExprVector components_for(ExprBuilder& builder, TypeId type, u32 wanted, Exprs arguments, Loc loc) {
   ExprVector scalars;
   for (Expr* argument : arguments) {
@@ -43,11 +43,12 @@ ExprVector components_for(ExprBuilder& builder, TypeId type, u32 wanted, Exprs a
   return {};
 }
 
-// It gets all the components that are given, whatever its length is specialized to.
+// Constructs a vector whose length is a specialization constant. The length is unknown, so every
+// component that is given is inserted.
 Expr* construct_specialized(ExprBuilder& builder, TypeId id, Exprs arguments, Loc loc) {
   u32 given = 0;
   for (const Expr* argument : arguments) {
-    // One whose own length is not known asks for more than it can give, and so is refused.
+    // An argument of unknown length counts as 2, which makes components_for refuse it.
     given +=
         builder.types.of(argument).count != 0 ? builder.types.component_count(argument->type) : 2;
   }

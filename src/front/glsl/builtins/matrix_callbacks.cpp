@@ -6,7 +6,8 @@
 namespace shale::glsl {
 namespace {
 
-// The overload of the named function that `fits`, as an operand. `expected` is its signature.
+// Chooses the overload of the function named by argument `index` for which `fits` is true, and
+// gives it as an operand. `expected` is the signature that the error message asks for.
 Expr* callback(const SpecialCall& call, u32 index, std::string_view expected, auto fits) {
   ExprBuilder& builder = call.builder;
   Expr* operand = call.arguments[index];
@@ -73,7 +74,7 @@ Expr* matrix_reduce(const SpecialCall& call) {
 }
 
 Expr* matrix_per_element(const SpecialCall& call) {
-  constexpr u32 kFixed = 3;  // arguments, and also parameters of the function
+  constexpr u32 kFixed = 3;  // the number of required arguments, and of the callback's parameters
   if (call.count() < kFixed || !call.is(0, TypeKind::CooperativeMatrix) ||
       call.type_id(0) != call.type_id(1))
     return call.refuse("two cooperative matrices of one type, a function, and its other arguments");
@@ -85,7 +86,7 @@ Expr* matrix_per_element(const SpecialCall& call) {
   const bool converts =
       only != nullptr && only->next_overload == nullptr && only->parameters.size() == call.count();
   for (u32 i = kFixed; i < call.count(); ++i) {
-    // Of a further matrix, the function is given the element at the same place.
+    // For each extra matrix, the callback gets the element at the same row and column.
     const bool is_matrix = call.is(i, TypeKind::CooperativeMatrix);
     parameters.push_back(is_matrix  ? component
                          : converts ? only->parameters[i]->type

@@ -1,4 +1,4 @@
-// The variables that only OpenGL has: those of its fixed functions, and the old colour outputs.
+// The variables that only OpenGL has: its fixed-function state, and the old colour outputs.
 #include <algorithm>
 
 #include "front/glsl/builtins/builtin_variables.h"
@@ -78,12 +78,13 @@ constexpr BuiltInVariable kVariables[] = {
     {"gl_FogFragCoord", kNoBuiltIn, kFloat, kIn, kTaken},
 };
 
+// A uniform of the fixed-function pipeline. If `type` is kStruct, `structure` names its type.
 struct State {
   std::string_view name;
   TypeId type;
   u32 length = 0;
   std::string_view structure = {};
-  std::string_view members = {};  // each is a float, unless its size follows it
+  std::string_view members = {};  // names of floats; a digit after a name makes it a vector
 };
 
 constexpr std::string_view kMaterial = "emission4 ambient4 diffuse4 specular4 shininess",
@@ -150,8 +151,8 @@ const Variable* written_output(const ShaderInterface& shader, auto matches) {
   return found == shader.globals().end() ? nullptr : *found;
 }
 
-// They all lie at location 0, so one that is only mentioned must give way to the one that is
-// written.
+// gl_FragColor, gl_FragData and the shader's first output all have location 0. One that is never
+// written becomes a private variable, so that it does not clash with the one that is.
 void drop_idle_colours(const ShaderInterface& shader) {
   for (Variable* global : shader.globals()) {
     if (global->is_written || (global->name != "gl_FragColor" && global->name != "gl_FragData"))

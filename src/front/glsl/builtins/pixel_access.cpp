@@ -12,7 +12,8 @@ namespace {
 
 using spv::ImageFormat;
 
-// The formats that fill one word.
+// The formats of exactly 32 bits, which pixel local storage allows, with their numbers of
+// components.
 constexpr std::pair<ImageFormat, u32> kComponentCounts[] = {
     {ImageFormat::R11fG11fB10f, 3}, {ImageFormat::R32f, 1},   {ImageFormat::Rg16f, 2},
     {ImageFormat::Rgb10A2, 4},      {ImageFormat::Rgba8, 4},  {ImageFormat::Rg16, 2},
@@ -22,7 +23,8 @@ constexpr ImageFormat kPlaneFormats[] = {ImageFormat::Rgba8,   ImageFormat::Rgba
                                          ImageFormat::Rgba8ui, ImageFormat::R32f,
                                          ImageFormat::R32i,    ImageFormat::R32ui};
 
-// No other declaration gives these defaults a format.
+// Where the default format of each kind of pixel local storage is kept. These layouts are free for
+// that, because no other declaration puts a format in them.
 LayoutSet& defaults_for(ShaderInterface& shader, Storage storage) {
   return storage == Storage::PixelLocalIn    ? shader.stage().in
          : storage == Storage::PixelLocalOut ? shader.stage().out
@@ -32,7 +34,7 @@ LayoutSet& defaults_for(ShaderInterface& shader, Storage storage) {
 Type element_of(const TypeTable& types, TypeId type) { return types[types.without_arrays(type)]; }
 bool is_plane(Type type) { return type.is(TypeKind::Image) && type.image().pixel_local; }
 
-// Whether the two share a location.
+// Whether `variable` shares a location with a value of `type` at `location`.
 bool overlap(const TypeTable& types, const Variable& variable, u32 location, TypeId type) {
   const LayoutSet& layout = *variable.qualifiers.layout;
   return layout.has(Key::Location) && layout[Key::Location] < u64{location} + types[type].leaves &&

@@ -20,7 +20,7 @@ Expr* debug_printf(const SpecialCall& call) {
   return call.apply(TypeId::Void, operands);
 }
 
-// An array of bytes that holds the text, and zeros up to the end of a word.
+// Encodes the text as a constant array of bytes, terminated and padded with zeros to a whole word.
 Expr* text_as_data(ExprBuilder& builder, std::string_view text, Loc loc) {
   ir::Module& module = builder.module;
   ir::ValueVector words;
@@ -35,7 +35,7 @@ Expr* text_as_data(ExprBuilder& builder, std::string_view text, Loc loc) {
   return builder.constant(module.spec_operation(Op::ConstantDataKHR, bytes, words, {}), loc);
 }
 
-// The message is a struct of the format and the values, laid out by the scalar rule.
+// abortEXT. Its message is a struct of the format string and the values, in the scalar layout.
 Expr* abort_with_message(const SpecialCall& call) {
   constexpr size_t kMostBytes = 0xFFF0 * sizeof(u32);
   ExprBuilder& builder = call.builder;
@@ -66,7 +66,7 @@ Expr* abort_with_message(const SpecialCall& call) {
   ir::Layout text = module.layouts[module.layouts.part(layout, 0)];
   text.is_text = true;
   module.layouts[layout].fields[0].layout = module.layouts.add(text);
-  // The bytes are shale's own, so the shader needs no extension for them.
+  // The shader did not declare the array of bytes, so it needs no extension for 8-bit types.
   const u32 storage_only = std::exchange(module.storage_only, 0);
   Expr* result = call.apply(TypeId::Void,
                             {builder.constant(module.type_name(message, layout), call.loc),
@@ -75,7 +75,8 @@ Expr* abort_with_message(const SpecialCall& call) {
   return result;
 }
 
-// A property of a ray query or a hit object that is an array, and so goes to an `out` argument.
+// Gets a property of a ray query or a hit object that is an array, and stores it in an `out`
+// argument.
 template <TypeId kState, u32 kComponents, u32 kElements>
 Expr* ray_property_array(const SpecialCall& call) {
   ExprBuilder& builder = call.builder;
@@ -91,7 +92,7 @@ Expr* ray_property_array(const SpecialCall& call) {
   return call.apply_into(kOut, operands);
 }
 
-// Between a long vector of 4- or 6-bit floats and the integers that hold as many bits.
+// Packs a long vector of 4- or 6-bit floats into integers with the same bits, or unpacks them.
 template <Scalar kFormat, u32 kCount>
 Expr* pack_or_unpack(const SpecialCall& call) {
   ExprBuilder& builder = call.builder;

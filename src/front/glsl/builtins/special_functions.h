@@ -1,17 +1,19 @@
+// The built-in functions of extensions that no fixed signature describes, because their types
+// follow from an argument. special_functions.cpp has the table of their names.
 #pragma once
 
 #include "front/glsl/check/current_function.h"
 #include "front/glsl/check/expr_builder.h"
 
-// The built-in functions that no signature describes, since their types follow from an argument.
 namespace shale::glsl {
 
-// One call. Where an argument does not fit, these report it and give `error_expr`.
+// One call of such a function. The helpers report an argument that does not fit, and then give the
+// poison node.
 struct SpecialCall {
   enum class Access : u8 { Reads, Writes };
 
   u32 count() const { return size32(arguments); }
-  // None past the last argument.
+  // The type of an argument, or None past the last one.
   TypeId type_id(u32 index) const {
     return index < count() ? arguments[index]->type : TypeId::None;
   }
@@ -24,22 +26,23 @@ struct SpecialCall {
     return index < count() && arguments[index]->is(ExprKind::FunctionOperand);
   }
 
-  // The argument, converted implicitly.
+  // Argument `index`, converted implicitly to `wanted`.
   Expr* value(u32 index, TypeId wanted) const;
-  // The same, where it must be a constant or a specialization constant.
+  // Like `value`, for an argument that must be a constant or a specialization constant.
   Expr* constant(u32 index, TypeId wanted) const;
-  // A uint or, with GL_EXT_shader_64bit_indexing, a uint64_t.
+  // The argument as a uint or, with GL_EXT_shader_64bit_indexing, a uint64_t.
   Expr* offset(u32 index) const;
-  // An array in a buffer or, if `may_be_shared`, in shared memory.
+  // The argument, which must be an array in a buffer or, if `may_be_shared`, in shared memory.
   Expr* array_in_memory(u32 index, Access access, bool may_be_shared) const;
-  // The address of the element of such an array that the next argument chooses.
+  // The address of `array[element]`, where argument `index` is such an array and the next argument
+  // is the element.
   Expr* element_address(u32 index, Access access, bool may_be_shared) const;
 
-  // The row's operation.
+  // Makes the function's operation, `op`.
   Expr* apply(TypeId result, Exprs operands) const {
     return builder.operation(op, result, loc, operands);
   }
-  // The same, with its result stored in an `out` argument.
+  // Makes the operation, and stores its result in the `out` argument `index`.
   Expr* apply_into(u32 index, Exprs operands) const {
     return store(index, apply(type_id(index), operands));
   }

@@ -7,7 +7,8 @@
 namespace shale::glsl {
 namespace {
 
-// The mask and operands that follow a tensor layout; none if there are arguments of another kind.
+// The mask and the operands for the arguments from `next` on: a view and the decode functions.
+// Gives an empty list if another kind of argument is left over.
 ExprVector tensor_addressing_operands(const SpecialCall& call, u32 next, u32 rank) {
   using spv::TensorAddressingOperands;
   ExprBuilder& builder = call.builder;
@@ -84,7 +85,8 @@ Expr* tensor_matrix_transfer(const SpecialCall& call) {
   ExprVector operands{pointer, matrix, call.arguments[kLayout]};
   operands.append(addressing);
   if (!loads) return call.apply(TypeId::Void, operands);
-  // Clipped elements keep their values, so this updates the matrix, whose place is found once.
+  // Clipped elements keep their old values, so the load reads the matrix too. An Update evaluates
+  // the matrix's place only once.
   operands[0] = builder.shared(pointer);
   operands[0]->memory = pointer->memory;
   operands[1] = builder.make(ExprKind::Current, matrix->type, call.loc, {});
@@ -93,7 +95,7 @@ Expr* tensor_matrix_transfer(const SpecialCall& call) {
 }
 
 // tensorReadARM(tensor, coordinates, out data, [operands, [value out of bounds]]), and
-// tensorWriteARM likewise.
+// tensorWriteARM with the data as an input.
 Expr* tensor_transfer(const SpecialCall& call) {
   constexpr u32 kData = 2, kMask = 3;
   constexpr u32 kNontemporal = raw(spv::TensorOperands::NontemporalARM),

@@ -1,4 +1,6 @@
-// A texture function is a set of features; the sampler's type gives their parameters.
+// Checks calls of the texture functions. Instead of a signature, each name has a set of features
+// (texture_names.h), and the sampler's type decides the parameters for each. So `textureLodOffset`
+// on a sampler2D takes a vec2, a float for kLod, and an ivec2 for kOffset.
 #include "front/glsl/builtins/builtin_functions.h"
 #include "front/glsl/builtins/texture_names.h"
 #include "front/glsl/check/expressions.h"
@@ -52,7 +54,7 @@ class TextureCall {
     return env_.in(stages::kFrag) || shader_.stage().in.has(Key::DerivativeGroup);
   }
 
-  // With this extension every gather chooses a level, as other lookups do.
+  // With GL_AMD_texture_gather_bias_lod a gather chooses a mip level, as other lookups do.
   bool gathers_by_level() const {
     return has(kGather) && !row_.gather_mode && env_.has(AMD_texture_gather_bias_lod);
   }
@@ -105,7 +107,8 @@ class TextureCall {
 
   Expr* first_level() { return builder_.constant(module_.int32(0), loc_); }
 
-  // A rectangle's coordinates count texels, and it has one level.
+  // Turns a lookup in a rectangle texture into one in a 2D texture. The rectangle's coordinates
+  // count texels, so they are divided by its size; and it has only level 0.
   void adapt_to_2d() {
     if (has(kFetch)) {
       lod_ = first_level();
@@ -221,7 +224,8 @@ class TextureCall {
     }
   }
 
-  // GLSL keeps the depth reference and the divisor inside the coordinate.
+  // GLSL packs the depth reference and the projection's divisor into the coordinate. SPIR-V wants
+  // the reference apart, and the divisor right after the last dimension.
   void split_coordinate() {
     const u32 count = types_.of(coordinate_).count, dimensions = coordinate_count(shape_);
     if (compares() && reference_ == nullptr) {
@@ -241,7 +245,7 @@ class TextureCall {
     if (row_.gather_mode) return Op::ImageGatherQCOM;
     if (has(kGather) && compares()) return sparse ? Op::ImageSparseDrefGather : Op::ImageDrefGather;
     if (has(kGather)) return sparse ? Op::ImageSparseGather : Op::ImageGather;
-    // The eight sampling operations are numbered by these three bits.
+    // SPIR-V numbers its eight sampling operations consecutively by these three bits.
     const u32 variant = (explicit_level ? 1 : 0) + (compares() ? 2 : 0) + (has(kProj) ? 4 : 0);
     return static_cast<Op>(
         raw(sparse ? Op::ImageSparseSampleImplicitLod : Op::ImageSampleImplicitLod) + variant);
@@ -283,7 +287,8 @@ class TextureCall {
                                                    : spv::Capability::ImageGatherExtendedModesQCOM);
     if (gathers_by_level()) request(spv::Capability::ImageGatherBiasLodAMD);
     if (gathers_by_level() && lod_ == nullptr && has_derivatives()) {
-      // It takes derivatives, so the optimizer must not move it as it moves other gathers.
+      // This gather takes derivatives. As a raw instruction, the optimizer will not move it into
+      // other control flow as it may move ordinary gathers.
       ExprVector numbered{builder_.literal(traits(op).number)};
       numbered.append(operands);
       operands = numbered;

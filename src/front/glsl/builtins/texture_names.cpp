@@ -92,7 +92,7 @@ Availability availability_of(const Language& language, const Row& row, std::stri
   return compares ? since(0, kNever) : always();
 }
 
-// Such as texture2DProjLod and shadow2DEXT.
+// Parses a name from before GLSL 130, such as texture2DProjLod or shadow2DEXT.
 std::optional<Row> read_old_name(const Language& language, std::string_view name) {
   using spv::Dim;
   constexpr std::pair<std::string_view, Dim> kDimensions[] = {

@@ -1,8 +1,8 @@
+// Turns the name of a texture function into its set of features: `textureProjLod` is kProj | kLod.
 #pragma once
 
 #include "front/glsl/check/expr_builder.h"
 
-// What the name of a texture function says.
 namespace shale::glsl::texture {
 
 enum Feature : u16 {
@@ -25,19 +25,19 @@ enum Feature : u16 {
 constexpr Availability kAnyOffsets = since(400, 320, ARB_gpu_shader5, EXT_gpu_shader5);
 constexpr u16 kDerivativeStages = stages::kFrag | stages::kWorkgroup;
 
-// The four texels of a gather, as OpImageGatherQCOM numbers them.
+// Which four texels a gather reads, as OpImageGatherQCOM numbers the modes.
 enum class GatherMode : u8 { Row, Diamond, Horizontal, Vertical };
 
 struct Row {
   std::string_view name;
   u32 features;
   Availability availability = kGlsl130;
-  std::optional<ir::ImageShape> shape = {};  // an old name is for one kind of sampler
-  bool widens_comparison = false;            // to a vec4
+  std::optional<ir::ImageShape> shape = {};  // set for an old name, which takes one kind of sampler
+  bool widens_comparison = false;            // the old shadow functions give a vec4
   std::optional<GatherMode> gather_mode = {};
 };
 
-// None for other names.
+// Gives nothing if `name` is not a texture function.
 std::optional<Row> find_row(const Language& language, std::string_view name);
 
 }  // namespace shale::glsl::texture

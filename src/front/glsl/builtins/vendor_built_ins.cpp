@@ -108,7 +108,8 @@ constexpr BuiltInVariable kRows[] = {
 
 std::span<const BuiltInVariable> vendor_variables() { return vendor::kRows; }
 
-// The two extensions have the same numbers, but a device may offer only one of them.
+// The vendor's and Khronos's SPIR-V extensions use the same enumerants, but a device may offer only
+// one of them.
 void request_vendor_extensions(TypeTable& types, const ShaderInterface& shader) {
   const Language& language = types.env;
   const auto request = [&](Extension original, Extension adopted, bool is_used,

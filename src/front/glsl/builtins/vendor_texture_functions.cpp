@@ -74,7 +74,8 @@ class VendorCall {
     if (!is_flat && (first()->type != sampler(Dim::Dim3D) || has_gradients)) return call_.refuse();
     const TypeId type = declare_footprint_type(
         types_, symbols_, is_flat ? "gl_TextureFootprint2DNV" : "gl_TextureFootprint3DNV");
-    // The output is a place, and so cannot be shared as the other arguments are.
+    // Takes an input argument and wraps it so that it is evaluated in the order of the call. The
+    // output is an lvalue, and cannot be wrapped.
     const auto take = [&](TypeId parameter) {
       Expr* argument = call_.take(parameter);
       if (argument != nullptr) evaluated_.push_back(argument = builder_.shared(argument));
@@ -157,7 +158,8 @@ class VendorCall {
            (is_explicit || qualifiers.has(qualifier::kExplicitInterpolation));
   }
 
-  // The operation gives the function's result and the footprint's members in one struct.
+  // The operation gives one struct with the function's result and the footprint's members. This
+  // stores the members in `output`, and gives the result.
   Expr* split_footprint(Exprs operands, Expr* output) {
     const TypeId type = types_.footprint_result(output->type);
     Expr* result = builder_.shared(builder_.operation(op_, type, loc_, operands));
@@ -185,7 +187,7 @@ class VendorCall {
   Loc loc_;
   Exprs arguments_;
   ExpectedCall call_;
-  ExprVector evaluated_;  // before the result, in this order
+  ExprVector evaluated_;  // what must be evaluated before the result, in this order
 };
 
 struct Row {

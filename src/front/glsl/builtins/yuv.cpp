@@ -10,12 +10,12 @@ namespace shale::glsl {
 namespace yuv {
 namespace {
 
-// The type is a struct that holds an index into kStandards.
+// shale represents this enum as a struct that holds an index into kStandards.
 constexpr std::string_view kTypeName = "yuvCscStandardEXT";
 
 struct Standard {
   std::string_view name;
-  double red, blue;  // their weights in luma
+  double red, blue;  // the weights of red and blue in luma
   bool is_full_range;
 };
 
@@ -23,7 +23,7 @@ constexpr Standard kStandards[] = {{"itu_601", 0.299, 0.114, false},
                                    {"itu_601_full_range", 0.299, 0.114, true},
                                    {"itu_709", 0.2126, 0.0722, false}};
 
-// Each row gives one component of the result from the three of the colour, and 1.
+// A 3x4 matrix that is applied to the three components of a colour followed by 1.
 using Affine = std::array<std::array<double, 4>, 3>;
 
 Affine conversion(const Standard& standard, bool to_yuv) {

@@ -1,4 +1,4 @@
-// Names, and the ways to reach a part of something.
+// Checks names, and accesses to parts of a value: members, swizzles and elements.
 #include "front/glsl/builtins/builtin_variables.h"
 #include "front/glsl/check/declarations.h"
 #include "front/glsl/check/expressions.h"
@@ -45,7 +45,7 @@ Expr* undeclared(const ExprBuilder& builder, SymbolTable& symbols, Name name, Lo
     if (symbol.kind != Symbol::Kind::Invalid) suggestion.offer(builder.env.text(other));
   });
   suggest_built_in_variables(suggestion);
-  // So that it is reported once.
+  // Declaring the name keeps its later uses from being reported too.
   symbols.declare(name, loc, Symbol::Kind::Invalid);
   builder.env.error({loc, DiagnosticId::Undeclared}, "'{}' is not declared{}", text,
                     suggestion.hint());
@@ -53,7 +53,8 @@ Expr* undeclared(const ExprBuilder& builder, SymbolTable& symbols, Name name, Lo
   return builder.poison();
 }
 
-// Records the index, which may be what gives the array its size.
+// Checks an index into an array that has no size, and records it, since the greatest constant index
+// may become the size.
 bool index_unsized(const ExprBuilder& builder, Expr* array, const Expr* index) {
   Field* field = array->is(ExprKind::Member)
                      ? &builder.types.fields_of((*array)[0].type)[array->index]
@@ -93,7 +94,7 @@ void check_variable_index(const TypeTable& types, Expr& array, Loc loc) {
   const Storage storage = variable != nullptr ? variable->qualifiers.storage : Storage::None;
   const bool is_sampler = element.is(TypeKind::SampledImage) && language.is_opengl();
   const bool is_block = storage == Storage::Uniform && variable->is_block;
-  // The first versions let the counter of a loop choose.
+  // Before GLSL 130 and ES 300 a loop counter may index such an array, so nothing is checked there.
   if ((is_sampler || is_block ||
        (storage == Storage::Uniform && language.version.es && element.has(ir::holds::kDescriptor) &&
         !is_counter(element) && !element.is(TypeKind::Struct))) &&
@@ -267,7 +268,8 @@ Expr* subscript(ExprBuilder& builder, Expr* base, Expr* index, Loc loc) {
   }
   if (builder.is_constant(index)) {
     const i64 position = builder.module.integer_of(index->value);
-    // Cooperative vectors are not checked, so that dead code may index one past its end.
+    // An index into a cooperative vector is not checked, since generic code may go past its end in
+    // a branch that never runs.
     const bool is_sized = type.is(TypeKind::Array)
                               ? builder.module.is_constant(type.length())
                               : type.count != 0 && !type.is(TypeKind::CooperativeVector);
@@ -334,7 +336,7 @@ Expr* nonuniform(ExprBuilder& builder, Expr* expr) {
     expr->ir_flags = ir::flag::kNonUniform;
     return expr;
   }
-  // A resource is non-uniform by way of its index.
+  // For an element of an array of resources, the mark goes on the index.
   const Type type = builder.types.of(expr);
   const bool is_block = type.is(TypeKind::Struct) && builder.types.struct_of(expr->type).is_block;
   if (expr->is(ExprKind::Index) && (is_block || type.has(ir::holds::kDescriptor))) {
@@ -354,7 +356,8 @@ u16 referenced_memory(Expr* reference) {
   const Expr* root = root_of(reference);
   if (root == nullptr || !root->is(ExprKind::Variable)) return reference->memory & kInherited;
   const Variable& variable = variable_of(*root);
-  // Shared memory is coherent by itself, which says nothing about what a reference there leads to.
+  // Every shared variable is implicitly workgroup-coherent, which says nothing about the memory
+  // that a reference in it points to.
   const u16 implied =
       variable.qualifiers.storage == Storage::Shared ? memory::kWorkgroupCoherent : 0;
   return ((reference->memory & ~implied) | variable.referenced_memory) & kInherited;

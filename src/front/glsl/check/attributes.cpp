@@ -17,7 +17,7 @@ struct AttributeRow {
   Subject subject;
   u32 value;
   Extension extension = EXT_control_flow_attributes;
-  u32 spirv_minor = 0;  // before it, the hint is dropped
+  u32 spirv_minor = 0;  // in an earlier version of SPIR-V the hint is dropped
 };
 
 constexpr AttributeRow kAttributeRows[] = {
@@ -55,7 +55,7 @@ constexpr NameTable kAttributeTable(kAttributeRows);
 }  // namespace
 
 void check_attributes_agree(const Environment& env, const Attributes& attributes, Loc loc) {
-  constexpr u32 kOpposites = 3;  // the first two bits of each mask
+  constexpr u32 kOpposites = 3;  // the two lowest bits of each mask are opposites
   constexpr u32 kNeedUnrolling = raw(LoopControl::PeelCount) | raw(LoopControl::PartialCount);
   if (attributes.selection == kOpposites || attributes.function == kOpposites ||
       (attributes.loop & kOpposites) == kOpposites ||
@@ -123,7 +123,8 @@ std::span<const ir::Value> loop_controls(TypeTable& types, const Attributes& att
       controls.push_back(types.module.literal(attributes.loop_operands[bit]));
   }
   if (attributes.wait_queues) {
-    // A count from `#pragma unroll` is no operand in SPIR-V, so it cannot stand before this one.
+    // The count of `#pragma unroll` is shale's own and is not written to SPIR-V, so it would
+    // displace this operand.
     if (attributes.loop == 0) controls = {controls[0]};
     controls[0] =
         ir::Value::literal(controls[0].index() | raw(LoopControl::MultipleWaitQueuesQCOM));

@@ -1,50 +1,55 @@
+// Helpers for the built-in functions that are checked by code instead of by a signature.
 #pragma once
 
 #include "front/glsl/check/expr_builder.h"
 #include "front/glsl/check/shader_interface.h"
 
-// What the built-in functions share.
 namespace shale::glsl {
 
-// The parameters that a call must have, where its first argument decides them.
+// Matches the arguments of a call whose first argument, such as a sampler, decides the other
+// parameters. The caller takes them in order, and then calls `finish`. If any did not match, the
+// error lists the parameters that were expected.
 class ExpectedCall {
  public:
   ExpectedCall(ExprBuilder& builder, std::string_view name, Exprs arguments, Loc loc)
       : builder_(builder), name_(name), arguments_(arguments), loc_(loc) {}
 
-  // The next argument as a `type`; null if it is missing or of a wrong type.
+  // Gives the next argument converted to `type`, or null if it is missing or does not convert.
   Expr* take(TypeId type);
   Expr* take_output(TypeId type);
-  // The same, but it need not be there.
+  // Like `take`, but a missing argument is no fault.
   Expr* take_optional(TypeId type) { return remaining() != 0 ? take(type) : nullptr; }
   u32 remaining() const {
     return size32(arguments_) - std::min(expected_.size() + 1, size32(arguments_));
   }
-  // Whether all matched; reports it if not.
+  // Tells whether every argument matched and none is left over, and reports an error if not.
   bool finish();
-  // For a first argument that the function does not take.
+  // Reports that the function does not take the first argument.
   Expr* refuse();
 
  private:
   ExprBuilder& builder_;
   std::string_view name_;
-  Exprs arguments_;  // the first is not taken: it decides the rest
+  Exprs arguments_;  // taking starts at the second
   Loc loc_;
   SmallVector<TypeId> expected_;
   bool matched_ = true;
 };
 
-// What a sparse operation gives: `texel` is assigned, and the result is the residency code.
+// Makes a sparse texture operation, which stores the texel in `texel` and gives the residency code.
 Expr* sparse_operation(ExprBuilder& builder, Op op, Expr* texel, Exprs operands, Loc loc);
-// For an operation that takes its operands in another order than the call. If that could matter,
-// makes the arguments Shared and says so; the operation must then go through `after_evaluating`.
+// Keeps the order of side effects where an operation takes its operands in another order than the
+// call. If any argument has side effects, this wraps them all with ExprBuilder::shared and gives
+// true. The caller must then pass its result through `after_evaluating`.
 bool share_if_order_matters(ExprBuilder& builder, std::span<Expr*> arguments);
 Expr* after_evaluating(ExprBuilder& builder, Exprs arguments, Expr* result);
-// Evaluates `expr` and gives nothing.
+// Evaluates `expr` for its effects, and has the type void.
 Expr* as_void(ExprBuilder& builder, Expr* expr);
+// Outside a fragment shader, records that the stage must declare derivative groups.
 void note_derivative(const Environment& env, ShaderInterface& shader, Loc loc);
-// How many coordinates an image has, less any layer; and how many sizes, with the layers.
+// The number of coordinates of an image, without the layer.
 u32 coordinate_count(ir::ImageShape shape);
+// The number of components in the size of an image, with the number of layers.
 u32 size_count(ir::ImageShape shape);
 
 }  // namespace shale::glsl

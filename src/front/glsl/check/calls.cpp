@@ -1,4 +1,4 @@
-// Chooses among the overloads of a name, the shader's and the built-in ones together.
+// Checks calls, and chooses among the overloads of a name: the shader's own and the built-in ones.
 #include <algorithm>
 #include <bit>
 
@@ -100,7 +100,8 @@ class CallChecker {
     return true;
   }
 
-  // The rows for vectors of four also serve for the first long vector among the arguments.
+  // Looks for a long vector among the arguments. A signature for 4-component vectors then stands
+  // for vectors of that length.
   bool find_long_vector() {
     constexpr std::string_view kOnCooperativeVectors[] = {"fma", "exp", "log",   "tanh", "atan",
                                                           "min", "max", "clamp", "step"};

@@ -1,3 +1,4 @@
+// Checks constructors and initializer lists.
 #include "base/limits.h"
 #include "front/glsl/builtins/long_vectors.h"
 #include "front/glsl/check/declarations.h"
@@ -49,7 +50,7 @@ Expr* construct_numbers(ExprBuilder& builder, TypeId id, Exprs arguments, Loc lo
   }
   if (arguments.size() == 1 && first.kind == type.kind && first.count == type.count &&
       builder.types.rows(id) == builder.types.rows(arguments[0]->type)) {
-    // Even with no change of type, the result is not a place.
+    // A node is made even if the type stays the same, because `vec2(v)` must not be an lvalue.
     return builder.make_folded(ExprKind::Convert, id, loc, arguments);
   }
   if (!builder.types.require_arithmetic(id, loc)) return builder.poison();

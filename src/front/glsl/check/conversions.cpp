@@ -1,3 +1,4 @@
+// Implicit conversions: which exist, how overload resolution ranks them, and their nodes.
 #include "front/glsl/check/expressions.h"
 
 namespace shale::glsl {
@@ -5,7 +6,7 @@ namespace {
 
 constexpr Rank kPromotion = 1, kConversion = 2, kConversionToDouble = 3;
 
-// By GL_EXT_shader_explicit_arithmetic_types, and the extensions for the narrow floats.
+// Whether `from` converts implicitly to `to` when every extension for arithmetic types is enabled.
 bool widens(Scalar from, Scalar to) {
   if (is_integer(from) && is_integer(to)) return from < to;
   if (from == Scalar::Bool || from == Scalar::UE8M0 || !is_float(to)) return false;
@@ -13,6 +14,7 @@ bool widens(Scalar from, Scalar to) {
   return bit_width(from) < bit_width(to) && (!is_storage_float(to) || to == Scalar::BF16);
 }
 
+// Whether this shader's version and extensions have that conversion.
 bool converts(const TypeTable& types, Scalar from, Scalar to, bool is_lenient = false) {
   const Language& language = types.env;
   if (!widens(from, to) || (ir::holds::scalar(to) & types.module.storage_only) != 0) return false;

@@ -28,7 +28,8 @@ bool ExprBuilder::check_readable(const Expr& expr) const {
 Expr* ExprBuilder::link_operands(Expr* expr, Exprs operands) {
   const ExprKind kind = expr->kind;
   expr->count = static_cast<u16>(operands.size());
-  // glslc lets `|=` and its like update a writeonly member, and shaders rely on that.
+  // glslc lets a compound assignment such as `|=` update a writeonly member, and shaders rely on
+  // that.
   const auto reads_first = [&] {
     return kind >= ExprKind::Operation && kind != ExprKind::Assign &&
            (kind != ExprKind::Update || env.in(stages::kMesh));

@@ -1,3 +1,4 @@
+// Checks the declarations of functions and their parameters, and the graph of their calls.
 #include "base/limits.h"
 #include "front/glsl/builtins/builtin_functions.h"
 #include "front/glsl/check/declarations.h"
@@ -56,7 +57,8 @@ void check_agreement(const Environment& env, const Function& earlier, const Qual
   env.diagnostics.note(earlier.loc, "the earlier declaration is here");
 }
 
-// ES 100 lets a shader overload one, and later versions not even that.
+// ES 100 lets a shader overload a built-in function but not redefine it. Later versions of ES allow
+// neither.
 void check_against_built_ins(const Environment& env, std::string_view name,
                              std::span<tree::Variable* const> parameters, Loc loc) {
   const builtins::FunctionRow* row = find_built_in_function(name);

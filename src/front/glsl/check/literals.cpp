@@ -1,3 +1,4 @@
+// Checks number and string literals.
 #include <cctype>
 #include <string>
 
@@ -67,8 +68,8 @@ ir::Value read_number(TypeTable& types, std::string_view text, const pp::Token& 
   return {};
 }
 
-// To the preprocessor `0.5.xx` and `1u.xx` are one token each. A point after plain digits is the
-// number's own.
+// The preprocessor sees `0.5.xx` and `1u.xx` as one token each, so the swizzle is split off here.
+// In `1.e3` and `1.f` the point follows plain digits, and belongs to the number.
 Expr* read_with_swizzles(ExprBuilder& builder, SymbolTable& symbols, std::string_view text,
                          const pp::Token& token) {
   const size_t point = text.rfind('.');

@@ -1,3 +1,4 @@
+// Checks unary, binary, conditional and assignment operators.
 #include "base/limits.h"
 #include "front/glsl/check/expressions.h"
 
@@ -13,7 +14,7 @@ Op by_scalar(Scalar scalar, Op if_float, Op if_signed, Op if_unsigned) {
   return is_float(scalar) ? if_float : is_signed(scalar) ? if_signed : if_unsigned;
 }
 
-// Nop where the operator does not take this scalar.
+// The operation for an operator on this scalar type, or Nop if the operator does not take it.
 Op operation_for(TokenKind op, Scalar scalar) {
   if (scalar == Scalar::Bool || scalar == Scalar::None || is_storage_float(scalar)) return Op::Nop;
   switch (op) {
@@ -46,7 +47,8 @@ Expr* without_precision(Expr* expr) {
   return expr;
 }
 
-// A mark on a condition does not reach the result by itself, since a branch lies between them.
+// Marks the result of `?:`, `&&` or `||` as non-uniform if its condition is. The mark would not get
+// there by itself, because the result depends on the condition only through a branch.
 Expr* marked_like_condition(ExprBuilder& builder, Expr* choice) {
   if (!builder.env.has(EXT_nonuniform_qualifier) || choice->count == 0 ||
       choice->type == TypeId::Void)
@@ -56,7 +58,7 @@ Expr* marked_like_condition(ExprBuilder& builder, Expr* choice) {
     Expr& expr = *pending.back();
     pending.pop_back();
     if ((expr.ir_flags & ir::flag::kNonUniform) != 0) return nonuniform(builder, choice);
-    // The conditions of inner choices have been searched already.
+    // The condition of a nested `?:`, `&&` or `||` was searched when that node was made.
     const bool chooses =
         expr.is(ExprKind::And) || expr.is(ExprKind::Or) || expr.is(ExprKind::Conditional);
     if (expr.is(ExprKind::Shared) && std::exchange(seen[reinterpret_cast<uintptr_t>(&expr)], true))
@@ -66,7 +68,7 @@ Expr* marked_like_condition(ExprBuilder& builder, Expr* choice) {
   return choice;
 }
 
-// Each of these gives null if the operator does not take such operands.
+// Checks one binary operator. Each method gives null if the operator does not take such operands.
 class BinaryChecker {
  public:
   BinaryChecker(ExprBuilder& builder, TokenKind op, Expr* left, Expr* right, Loc loc)
@@ -169,7 +171,8 @@ class BinaryChecker {
     return a_->type == b_->type ? apply(operation_for(op_, left().scalar), a_->type) : nullptr;
   }
 
-  // SPIR-V wants the scalar last, so this is only for operands whose order does not matter.
+  // Multiplies a vector or a matrix by a scalar. SPIR-V wants the scalar last, so if it comes first
+  // and the operands have side effects, this gives null.
   Expr* scale() {
     if (left().is(TypeKind::Scalar)) {
       if (((a_->flags | b_->flags) & expr_flag::kHasEffects) != 0) return nullptr;
@@ -219,7 +222,7 @@ class BinaryChecker {
                     builder_.operation(Op::MatrixTimesScalar, b_->type, loc_, {b_, a_}), loc_);
   }
 
-  // A reference moves in steps of its block's size.
+  // `reference + n` moves by n times the size of the block, like a pointer in C.
   Expr* reference_arithmetic() {
     constexpr TypeId kAddress = ir::numeric_type(Scalar::I64);
     const TypeId reference = left().is(TypeKind::Pointer) ? a_->type : b_->type;
@@ -377,7 +380,7 @@ Expr* increment(ExprBuilder& builder, TokenKind op, Expr* place, bool is_postfix
 
 Expr* sequence(ExprBuilder& builder, Expr* first, Expr* second, Loc loc) {
   if (failed(first) || failed(second)) return builder.poison();
-  // The first versions count it among the constant expressions.
+  // In GLSL 110 and ES 100, `(a, b)` of two constants is a constant expression.
   if (!builder.env.has(kArrayValues) && builder.is_constant(first) && builder.is_constant(second))
     return second;
   Expr* result = builder.make(ExprKind::Sequence, second->type, loc, {first, second});

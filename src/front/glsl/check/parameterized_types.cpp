@@ -6,7 +6,7 @@
 namespace shale::glsl {
 namespace {
 
-// By Parameterized.
+// What an error message asks for, in the order of `Parameterized`.
 constexpr std::string_view kTypePatterns[] = {
     "coopmat<number type, scope, rows, columns, use>",
     "coopvecNV<number type, length>",
@@ -16,7 +16,7 @@ constexpr std::string_view kTypePatterns[] = {
     "tensorViewNV<1 to 5 dimensions[, bool[, permutation...]]>"};
 constexpr u32 kMostTensorDimensions = 5;
 
-// Each of these gives None for parameters that do not fit.
+// Makes one such type. Each method gives None if the parameters do not fit.
 class ParameterizedType {
  public:
   ParameterizedType(ExprBuilder& builder, TypeId component, Loc loc)
@@ -33,7 +33,7 @@ class ParameterizedType {
       if (!parameter->is(ExprKind::Constant) ||
           (is_flag ? parameter->type != ir::kBool : !is_integer))
         return TypeId::None;
-      // So that 16 and 16u give one type.
+      // Integers are converted to uint, so that `16` and `16u` give the same type.
       values_.push_back(is_integer && builder_.is_constant(parameter)
                             ? convert(builder_, parameter, ir::kUint)->value
                             : parameter->value);

@@ -1,11 +1,13 @@
+// The types that take parameters between angle brackets, such as `coopmat<float16_t, scope, 16, 16,
+// use>`.
 #pragma once
 
 #include "front/glsl/check/expr_builder.h"
 
-// The types that take parameters between angle brackets.
 namespace shale::glsl {
 
-// Reports what is wrong, and then gives None. Tensor layouts and views have no `component`.
+// Makes such a type, or reports an error and gives None. Tensor layouts and views ignore
+// `component`.
 TypeId parameterized_type(ExprBuilder& builder, Parameterized kind, TypeId component,
                           Exprs parameters, Loc loc);
 
@@ -17,7 +19,7 @@ inline ir::Value matrix_parameter(const TypeTable& types, TypeId matrix, MatrixP
   return types.module.types.parameters(matrix)[raw(which)];
 }
 
-// Specialization constants may turn out equal, so only plain constants are known to differ.
+// Two specialization constants may turn out equal, so only plain constants are known to differ.
 inline bool known_to_differ(const TypeTable& types, ir::Value a, ir::Value b) {
   return a != b && types.module.is_constant(a) && types.module.is_constant(b);
 }
@@ -30,7 +32,8 @@ inline bool may_have_use(TypeTable& types, TypeId matrix, MatrixUse use) {
 // The number of dimensions of a tensor, a tensor layout or a view, before specialization.
 u32 tensor_rank(const TypeTable& types, TypeId type);
 
-// cooperative_matrices.cpp. `flags` go on the conversion of the components.
+// Converts a matrix to another component type or use; in cooperative_matrices.cpp. `flags` are the
+// ir::flag bits for the conversion of the components.
 Expr* convert_cooperative_matrix(ExprBuilder& builder, TypeId to, Expr* matrix, u8 flags, Loc loc);
 
 }  // namespace shale::glsl

@@ -5,7 +5,8 @@
 namespace shale::glsl {
 namespace {
 
-// Checking goes on after an error, so a refused value becomes 1, which suits every key.
+// Checks the value of `name = value`. After an error it gives 1, which is valid for every key, so
+// that checking can go on.
 u32 layout_value(const ExprBuilder& builder, const LayoutRow& row, const Expr* given, Loc loc) {
   constexpr KeySet kPowersOfTwo =
       keys(Key::Align, Key::ReferenceAlign, Key::DescriptorStride, Key::TileRateX, Key::TileRateY);
@@ -20,7 +21,7 @@ u32 layout_value(const ExprBuilder& builder, const LayoutRow& row, const Expr* g
   return 1;
 }
 
-// Before GLSL 420 and ES 310, qualifiers stand in this order.
+// Before GLSL 420 and ES 310, qualifiers must stand in the order of these ranks.
 u32 rank_of(Word word) {
   enum Rank : u8 {
     kPrecise,
@@ -42,7 +43,8 @@ u32 rank_of(Word word) {
                                                          : kAuxiliary;
 }
 
-// glslang lets `set = 0` pass for OpenGL. A driver that reads source would not.
+// glslang accepts `set = 0` in a shader for OpenGL. A driver would not, so it is refused when the
+// output is source.
 bool allows_set(TypeTable& types, const Expr* value) {
   const Target target = types.env.options.target;
   return !types.env.is_opengl() ||

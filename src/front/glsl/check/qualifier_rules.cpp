@@ -1,4 +1,4 @@
-// Which qualifiers may stand where, and the default precisions.
+// Checks which qualifiers may stand where, and applies the default precisions.
 #include <algorithm>
 #include <bit>
 
@@ -88,7 +88,7 @@ void resolve_precision(TypeTable& types, SymbolTable& symbols, Qualifiers& quali
     qualifiers.precision = Precision::None;
     return;
   }
-  // Desktop OpenGL takes precision qualifiers, and gives them no meaning.
+  // Desktop OpenGL accepts precision qualifiers, but gives them no meaning.
   const bool means_nothing =
       !types.env.version.es && types.env.is_opengl() && !types.env.has(NV_desktop_lowp_mediump);
   if (types.env.options.is_relaxed && !means_nothing && !is_integer(types[key].scalar) &&

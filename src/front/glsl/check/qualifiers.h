@@ -1,3 +1,4 @@
+// The qualifiers of a declaration: storage, flags, memory and layout.
 #pragma once
 
 #include <array>
@@ -66,7 +67,8 @@ constexpr u16 kAuxiliary = kCentroid | kSample | kPatch;
 constexpr u16 kBetweenStages = kInterpolation | kAuxiliary | kInvariant | kPerPrimitive;
 }  // namespace qualifier
 
-// What a layout qualifier sets. Several spellings may set one key to different values.
+// What a layout qualifier sets. Several qualifiers may set one key to different values, as `std140`
+// and `std430` set Packing. Code selects ranges of keys, so their order matters.
 enum class Key : u8 {
   Location,
   Component,
@@ -112,7 +114,7 @@ enum class Key : u8 {
   TileRateX,
   TileRateY,
   TileRateZ,
-  Modes,  // a bit for each of kCombinableModes
+  Modes,  // the value has a bit for each of kCombinableModes
   PrimitiveCulling,
   DepthMode,
   FrontStencilMode,
@@ -134,7 +136,7 @@ enum class Key : u8 {
   Count,
 };
 
-// The execution modes that have no operand and exclude no other.
+// The execution modes that have no operand, and that a shader may combine freely.
 constexpr spv::ExecutionMode kCombinableModes[] = {
     spv::ExecutionMode::QuadDerivativesKHR,
     spv::ExecutionMode::RequireFullQuadsKHR,
@@ -144,8 +146,8 @@ constexpr spv::ExecutionMode kCombinableModes[] = {
     spv::ExecutionMode::NonCoherentStencilAttachmentReadEXT,
     spv::ExecutionMode::NonCoherentTileAttachmentReadQCOM};
 
-// From this value on, a packing is one whose offsets the driver chooses. shale takes the usual
-// ones.
+// Values of Key::Packing from this one on are `shared` and `packed`, whose offsets OpenGL leaves to
+// the driver. shale lays them out as std140 or std430.
 constexpr u32 kUnspecifiedPacking = 8;
 
 using KeySet = u64;
@@ -161,8 +163,9 @@ constexpr KeySet keys_between(Key first, Key last) { return keys(last) * 2 - key
 constexpr Availability kStructuredHeaps =
     with(EXT_structured_descriptor_heap).only(variant::kVulkan);
 
+// One layout qualifier of the language.
 struct LayoutRow {
-  static constexpr u32 kGiven = ~u32{0};  // it is written `name = value`
+  static constexpr u32 kGiven = ~u32{0};  // as `value`: the shader gives one, with `name = value`
 
   std::string_view name;
   Key key;
@@ -170,10 +173,11 @@ struct LayoutRow {
   Availability availability;
 };
 
-// Case does not matter in `name`.
+// Finds a layout qualifier, whatever the case of `name`. Gives null if there is none.
 const LayoutRow* find_layout_row(std::string_view name);
 std::span<const LayoutRow> layout_rows();
 
+// The layout qualifiers of one declaration, as a value for each key that is present.
 struct LayoutSet {
   bool has(Key key) const { return (present & keys(key)) != 0; }
   u32 operator[](Key key) const { return values[raw(key)]; }
@@ -185,7 +189,7 @@ struct LayoutSet {
   bool has(spv::Decoration decoration) const {
     return has(Key::Decoration) && (*this)[Key::Decoration] == raw(decoration);
   }
-  // How the shader spelled it.
+  // The name of the qualifier that gave `key` its value, for messages.
   std::string_view spelling(Key key) const;
 
   KeySet present = 0;
@@ -196,7 +200,7 @@ struct LayoutSet {
 
 inline constexpr LayoutSet kNoLayout;
 
-// A spirv_decorate qualifier, in a list.
+// A spirv_decorate qualifier. Those of one declaration form a linked list.
 struct RawDecoration {
   ir::Decoration decoration;
   const tree::Variable* variable;  // the operand, if that is a variable
@@ -215,9 +219,9 @@ struct Qualifiers {
   Loc loc = Loc::None;
   Storage storage = Storage::None;
   tree::Precision precision = tree::Precision::None;
-  bool is_old_style = false;  // `attribute` or `varying`
+  bool is_old_style = false;  // the storage was written as `attribute` or `varying`
   u16 flags = 0;
-  u16 memory = 0;  // ir::memory
+  u16 memory = 0;  // from the namespace ir::memory
   spv::StorageClass raw_storage{};
   const LayoutSet* layout = &kNoLayout;
   const RawDecoration* decorations = nullptr;

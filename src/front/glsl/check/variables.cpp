@@ -1,3 +1,4 @@
+// Checks the declarations of local and global variables, and of constants.
 #include "front/glsl/check/declarations.h"
 #include "front/glsl/check/expressions.h"
 #include "front/glsl/check/extension_rules.h"
@@ -18,7 +19,8 @@ TypeId sized_like(TypeTable& types, TypeId declared, TypeId given) {
                                  a.is(TypeKind::Array) ? a.length() : b.length());
 }
 
-// Incoming and outgoing ray data share their locations.
+// Incoming and outgoing ray payloads share one range of locations, as do the two kinds of callable
+// data.
 Storage location_space(Storage storage) {
   return storage == Storage::RayPayloadIn     ? Storage::RayPayload
          : storage == Storage::CallableDataIn ? Storage::CallableData
@@ -91,7 +93,8 @@ class VariableDeclaration {
         size_earlier_array(types_, symbols_, qualifiers_, {name_, loc_, type_}))
       return;
     if (is_plain()) types_.require_arithmetic(type_, loc_);
-    // The size of an array that has none is known only at the end, when the globals are declared.
+    // A local array with no size gets one only at the end of the shader, when the globals are
+    // declared, so it becomes a global too.
     const bool lacks_size = type().is(TypeKind::RuntimeArray) && initializer_ == nullptr;
     Variable* variable = is_global_ || lacks_size ? make_global() : make_local(out);
     variable->precision = qualifiers_.precision;
@@ -204,7 +207,8 @@ class VariableDeclaration {
       env_.error(loc_, "'{}' must be an array, with an element for each vertex", text());
   }
 
-  // False if it has to be a read-only variable.
+  // Declares a `const` as a compile-time constant. Gives false if its initializer is not constant,
+  // so that it must be a read-only variable.
   bool declare_constant() {
     const LayoutSet& layout = *qualifiers_.layout;
     if (initializer_ == nullptr)

@@ -50,7 +50,7 @@ ir::Layout lay_out_block(TypeTable& types, const Qualifiers& block, TypeId type,
                                                 own.get(Key::RowMajor, common[Key::RowMajor]) != 0);
     const u32 natural = layouts[layout].alignment,
               asked = own.get(Key::Align, common.get(Key::Align, 1));
-    // Vulkan lets a vector sit at any multiple of its component's size.
+    // Vulkan's relaxed layout lets a vector start at any multiple of its component's size.
     const bool is_vector = types[field.type].is(TypeKind::Vector);
     const u32 least = is_vector && !is_opengl ? layouts[layout].stride : natural;
     if (own.get(Key::Offset, 0) % least != 0)

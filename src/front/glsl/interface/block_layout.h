@@ -1,3 +1,4 @@
+// Places the members of uniform, buffer and shared blocks.
 #pragma once
 
 #include "front/glsl/check/expr_builder.h"
@@ -5,11 +6,12 @@
 
 namespace shale::glsl {
 
-// The block's layout qualifiers, with the packing and matrix order that are current.
+// Gives the block's layout qualifiers, completed by the current default packing and matrix order.
 const LayoutSet* with_block_defaults(const Environment& env, const ShaderInterface& shader,
                                      const Qualifiers& block);
 
-// The offsets of a block whose qualifiers have been through with_block_defaults.
+// Computes the offsets, and checks those that members state. `block` must have its defaults
+// already.
 ir::Layout lay_out_block(TypeTable& types, const Qualifiers& block, TypeId type, Loc loc);
 
 }  // namespace shale::glsl

@@ -1,4 +1,4 @@
-// Structs, blocks and buffer references.
+// Checks the declarations of structs, blocks and buffer references.
 
 #include "base/limits.h"
 #include "front/glsl/builtins/builtin_variables.h"
@@ -53,7 +53,8 @@ class BlockDeclaration {
         layout_(*qualifiers_.layout),
         is_built_in_(builder.env.text(block.name).starts_with("gl_")) {}
 
-  // The type of a buffer reference, or of a buffer whose descriptor is in a heap block.
+  // Gives the type of an unnamed block inside a heap block: a buffer reference, or a buffer whose
+  // descriptor is in the heap.
   TypeId declare_nameless() {
     check();
     const TypeId pointer = make_pointer_type();
@@ -204,7 +205,8 @@ class BlockDeclaration {
       field.type = take_handle_qualifiers(types_, own, field.type);
     if (own.storage != Storage::None && own.storage != qualifiers_.storage)
       env_.error(own.loc, "a member cannot have another storage qualifier than its block");
-    // As in glslc, they say nothing about what the reference leads to.
+    // In a uniform block, memory qualifiers on a buffer reference are accepted and ignored, as in
+    // glslc.
     if (is(Storage::Uniform) && types_[types_.without_arrays(field.type)].is(TypeKind::Pointer))
       own.memory = 0;
     if (own.memory != 0 && !is(Storage::Buffer) && !is(Storage::Shared))
@@ -290,7 +292,8 @@ class BlockDeclaration {
     }
   }
 
-  // Blocks of different storage may share a name, but nothing else may have it.
+  // Blocks with different storage qualifiers may share a name, but no other symbol may have that
+  // name.
   void claim_name() {
     const bool is_taken = !shader_.claim_block_name(qualifiers_.storage, block_.name);
     if (is_taken)
@@ -302,7 +305,7 @@ class BlockDeclaration {
       symbols_.declare(block_.name, block_.loc, Symbol::Kind::BlockName);
   }
 
-  // A built-in block may come into being inside a function.
+  // A built-in block is declared at its first use, which may be inside a function.
   Symbol* add_symbol(Name name, Loc loc, Symbol::Kind kind) {
     return symbols_.at_global_scope() ? symbols_.declare(name, loc, kind)
                                       : symbols_.declare_global(name, kind);

@@ -1,4 +1,4 @@
-// Atomic counters: where they lie, and their functions.
+// OpenGL's atomic counters: their offsets, and their functions.
 #include "base/name_table.h"
 #include "front/glsl/builtins/builtin_functions.h"
 #include "front/glsl/check/declarations.h"
@@ -78,7 +78,7 @@ Expr* call_counter_function(ExprBuilder& builder, std::string_view name, Exprs a
   Expr* before = builder.operation(
       row->op, ir::kUint, loc,
       {counter, builder.make(ExprKind::DeviceScope, ir::kUint, loc, {}), builder.uint_constant(0)});
-  // Alone of them all, it gives the value after.
+  // atomicCounterDecrement is the only one of these functions that gives the new value.
   return row->op == Op::AtomicIDecrement
              ? builder.operation(Op::ISub, ir::kUint, loc, {before, builder.uint_constant(1)})
              : before;

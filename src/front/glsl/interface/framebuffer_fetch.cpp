@@ -1,3 +1,4 @@
+// Implements OpenGL's framebuffer fetch for Vulkan, with an input attachment for each colour.
 #include "front/glsl/builtins/builtin_functions.h"
 #include "front/glsl/check/declarations.h"
 #include "front/glsl/check/expressions.h"

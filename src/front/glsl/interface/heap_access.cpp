@@ -1,5 +1,9 @@
-// A heap block has the scalar layout, in which a descriptor is as large and as aligned as the
-// device says. So offsets are computed by instructions, which a driver folds.
+// Rewrites accesses to heap blocks as byte offsets into a descriptor heap.
+//
+// A heap block has the scalar layout, in which only the device knows the size and alignment of a
+// descriptor. So for `resourceheap H { uint count; texture2D maps[4]; }`, `maps[i]` becomes
+// `heap[round_up(4, size) + i * size]`, where `size` is a specialization constant that the driver
+// folds.
 #include <algorithm>
 #include <map>
 
@@ -11,20 +15,20 @@ namespace {
 
 using ir::Value;
 
-// A part of a heap block.
+// Where a part of a heap block lies, and what it inherits from the members around it.
 struct HeapPlace {
   bool in_sampler_heap = false;
   TypeId type = TypeId::None;
   Value offset;
   bool is_row_major = false;
-  u32 descriptor_size = 0;   // 0 for the device's
-  u32 component_stride = 0;  // of a column of a row-major matrix; 0 for a packed vector
-  u16 memory = 0;            // of an image
+  u32 descriptor_size = 0;   // 0 for the size that the device has
+  u32 component_stride = 0;  // in a column of a row-major matrix; 0 for a packed vector
+  u16 memory = 0;            // the memory qualifiers of an image
 };
 
 class HeapRewriter {
  public:
-  // `views` are by type, heap and memory qualifiers.
+  // The variables through which a heap is accessed, by type, heap and memory qualifiers.
   using Views = std::map<std::tuple<TypeId, bool, u16>, Value>;
 
   HeapRewriter(ir::Module& module, const StructFields& fields, Diagnostics& diagnostics,
@@ -190,7 +194,7 @@ class HeapRewriter {
     return place;
   }
 
-  // Through an array over the heap that is indexed by bytes.
+  // Gives a pointer into an array that covers the heap with a stride of one byte.
   Value pointer_to(const HeapPlace& place) {
     Value& view = views_[{place.type, place.in_sampler_heap, place.memory}];
     if (!view) {
@@ -247,7 +251,7 @@ class HeapRewriter {
   ir::Builder builder_;
   ir::Copier copier_;
   Loc loc_ = Loc::None;
-  std::map<u32, HeapPlace> places_;  // by instruction, where that leads to no descriptor yet
+  std::map<u32, HeapPlace> places_;  // by AccessChain that has not reached a descriptor yet
 };
 
 }  // namespace

@@ -74,7 +74,8 @@ bool can_change(Expr& expr) {
   return qualifiers.storage != Storage::Uniform && !qualifiers.has(qualifier::kConst);
 }
 
-// Gives a constant, or a variable that takes the offset when the shader starts.
+// Checks a block's `heap_offset`. Gives a constant, or a global that is set to the offset before
+// main runs.
 Expr* settle_offset(ExprBuilder& builder, ShaderInterface& shader, Expr* given) {
   if (given == nullptr || failed(given)) return builder.uint_constant(0);
   const bool is_negative = builder.is_constant(given) && given->type == ir::kInt &&

@@ -102,7 +102,8 @@ class GlobalDeclarer {
     if (storage == StorageClass::Workgroup && variable.is_block)
       shared_blocks_.push_back(&declaration);
     if (storage == StorageClass::Workgroup && !variable.is_block) plain_shared_ = &variable;
-    // SPIR-V wants Flat even on the integers that GLSL lets go without.
+    // SPIR-V requires Flat on every integer input of a fragment shader, including those for which
+    // GLSL does not.
     if ((variable.built_in != nullptr || qualifiers.has(qualifier::kExplicitInterpolation)) &&
         types_[variable.type].has(holds::kAnyInteger) && storage == StorageClass::Input &&
         env_.in(stages::kFrag)) {
@@ -110,7 +111,8 @@ class GlobalDeclarer {
     }
   }
 
-  // All shared blocks lie over the same memory.
+  // All shared blocks overlay the same memory, so they alias and cannot be mixed with plain shared
+  // variables.
   void finish() {
     if (!shared_blocks_.empty() && plain_shared_ != nullptr)
       env_.error(plain_shared_->loc,
@@ -183,7 +185,8 @@ class GlobalDeclarer {
     u16 flags = qualifiers.flags;
     if (shader_.stage().all_invariant && qualifiers.storage == Storage::Out)
       flags |= qualifier::kInvariant;
-    // On the arrays of indices it only gives the size.
+    // The arrays of primitive indices have this flag only to get their size, and must not be
+    // decorated with it.
     if (built_in != nullptr)
       flags &= static_cast<u16>(~(built_in->flags & qualifier::kPerPrimitive));
     for (const auto& [flag, decoration] : kFlags) {

@@ -1,4 +1,4 @@
-// Every layout qualifier.
+// The table of all layout qualifiers.
 #include <algorithm>
 
 #include "base/name_table.h"
@@ -21,7 +21,8 @@ constexpr Availability kDepth =
     since(420, kNever, ARB_conservative_depth, EXT_conservative_depth).in(kFrag);
 constexpr Availability kSpecializes = always().only(variant::kSpirv),
                        kOpenGl = always().only(variant::kOpenGl);
-// Vulkan needs no word of these from a shader.
+// The `blend_support` qualifiers are only checked: in Vulkan a shader need not declare its blend
+// modes.
 constexpr Availability kBlending = since(kNever, 320, KHR_blend_equation_advanced).in(kFrag);
 constexpr Availability kDerivativeGroups = with(KHR_compute_shader_derivatives).in(kWorkgroup);
 constexpr Availability kNvDerivativeGroups = with(NV_compute_shader_derivatives).in(kComp);
@@ -108,7 +109,8 @@ constexpr LayoutRow kLayoutRows[] = {
     given("max_vertices", Key::MaxVertices, always().in(kGeom | kMesh)),
     given("max_primitives", Key::MaxPrimitives, always().in(kMesh)),
     given("invocations", Key::Invocations, since(400, 310, ARB_gpu_shader5).in(kGeom)),
-    // stage_layout.cpp turns these into the modes for outputs.
+    // These rows have the modes for inputs. On an output, stage_layout.cpp chooses the matching
+    // mode.
     mode("points", Key::Primitive, ExecutionMode::InputPoints, always().in(kGeom | kMesh)),
     mode("lines", Key::Primitive, ExecutionMode::InputLines, always().in(kGeom | kMesh)),
     mode("triangles", Key::Primitive, ExecutionMode::Triangles, always().in(kGeom | kMesh | kTese)),

@@ -1,4 +1,4 @@
-// Where inputs and outputs go: locations and components, and transform feedback.
+// Assigns locations to inputs and outputs, and offsets to those that transform feedback captures.
 #include <algorithm>
 
 #include "front/glsl/builtins/builtin_variables.h"
@@ -69,7 +69,7 @@ class LocationAssigner {
     u16 interpolation = 0;
   };
 
-  // Null if the two can share a location.
+  // Gives null if two variables can share a location, and otherwise the end of the error message.
   static const char* why_incompatible(Use a, Use b) {
     if ((a.components & b.components) != 0) return "";
     if (is_float(a.scalar) != is_float(b.scalar) || bit_width(a.scalar) != bit_width(b.scalar))
@@ -101,6 +101,7 @@ class LocationAssigner {
     });
   }
 
+  // Gives a variable the location of its namesake in the linked stage, if that location is free.
   bool follow_partner(const Variable& variable) {
     const LinkedVariable* partner = linker_.find_partner(variable);
     if (partner == nullptr) return false;
@@ -114,7 +115,8 @@ class LocationAssigner {
     return true;
   }
 
-  // In OpenGL, what has no partner of its name must not meet another by chance.
+  // OpenGL links by name, so an input with no namesake must not land on an unrelated output. Such
+  // inputs start after all outputs of the previous stage.
   u32 first_unmatched_location() const {
     const Linkage* before = env_.options.linkage.get();
     if (before == nullptr || storage_ != Storage::In || !env_.is_opengl() ||
@@ -161,7 +163,7 @@ class LocationAssigner {
       return 0;
     }
     const Type element = types_[types_.without_arrays(type)];
-    // A wide vector goes on into a second location.
+    // The width is in 32-bit components, so a dvec3 or a dvec4 continues in a second location.
     const u32 width =
         element.is_scalar_or_vector() ? element.count * (is_wide(element) ? 2 : 1) : 4;
     const u32 mask = ((1U << width) - 1) << layout.get(Key::Component, 0);
@@ -199,7 +201,7 @@ class LocationAssigner {
   const ShaderInterface& shader_;
   Linker& linker_;
   Storage storage_;
-  std::vector<Use> used_[2];  // by index and location
+  std::vector<Use> used_[2];  // by the `index` of dual-source blending, and then by location
 };
 
 class FeedbackAssigner {
@@ -264,7 +266,7 @@ class FeedbackAssigner {
     return any;
   }
 
-  // Gives the offset that follows it.
+  // Places one captured output in buffer `index`, and returns the offset just after it.
   u64 claim(u32 index, u64 offset, bool is_given, TypeId type, Loc loc,
             std::vector<ir::Decoration>& decorations) {
     u32 alignment = 1;

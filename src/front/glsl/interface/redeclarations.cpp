@@ -1,4 +1,4 @@
-// Declarations that add to what is already declared: a size, or qualifiers.
+// Checks declarations that add a size or qualifiers to a variable that exists already.
 #include "front/glsl/builtins/builtin_variables.h"
 #include "front/glsl/check/declarations.h"
 #include "front/glsl/check/expressions.h"
@@ -182,7 +182,7 @@ bool size_earlier_array(const TypeTable& types, const SymbolTable& symbols,
     return false;
   Variable& variable = *earlier->variable;
   const Type old = types[variable.type];
-  // The stage's layout may have given it the same size in between.
+  // A stage layout between the two declarations may have given the array this size already.
   const bool repeats_size =
       variable.type == declarator.type && is_per_vertex(types.env, qualifiers);
   if ((!old.is(TypeKind::RuntimeArray) && !repeats_size) ||

@@ -55,17 +55,19 @@ SourceDeclarations collect_source_declarations(const pp::Output& source, const I
   });
   for (const pp::Directive& directive : source.directives) {
     const std::string line = as_written(directive.line, names);
-    // The loops that these were for are unrolled by now, or have a hint.
+    // These lines have done their work: includes are resolved, and loops are unrolled or have a
+    // hint.
     const bool is_spent =
         line.starts_with("pragma unroll") || line.starts_with("pragma nounroll") ||
         line.starts_with("pragma shader_stage") || line.starts_with("extension GL_GOOGLE_") ||
         line.starts_with("extension GL_ARB_shading_language_include");
     if (!is_spent && !line.starts_with("version")) kept.directives.push_back('#' + line);
   }
-  // From the last, since each can name only earlier ones.
+  // A declaration can refer only to earlier ones, so one pass from last to first finds all that are
+  // needed.
   std::vector<bool> is_named(names.size());
   for (auto each = declarations.rbegin(); each != declarations.rend(); ++each) {
-    // `invariant gl_Position;` declares its name, but has no storage qualifier.
+    // `invariant gl_Position;` is part of the interface, although it has no storage qualifier.
     const std::string_view first = spelling(each->tokens[0], names);
     if (!each->is_interface && first != "invariant" && first != "layout" &&
         !(first == "precise" && each->tokens.size() == 3) &&

@@ -1,3 +1,4 @@
+// Redirects accesses to a uniform that was split (see uniforms.cpp) to the variables of its parts.
 #include <algorithm>
 
 #include "front/glsl/front_end.h"
@@ -8,7 +9,8 @@ namespace {
 
 using namespace ir;
 
-// None for a path that stops short of a leaf; all that such a pointer leads to has a whole path.
+// Gives a pointer to what `path` selects. A path that stops short of a leaf gives no value; that is
+// safe, because every access through such a pointer has a complete path of its own.
 Value reach(Builder& builder, const SplitUniform& uniform, Values path) {
   Module& module = builder.module();
   TypeId type = module.types[module[uniform.whole].type].element;
@@ -73,7 +75,7 @@ void rewrite_split_uniform_accesses(Module& module, std::span<const SplitUniform
         copier.bind(at++, reach(builder, *uniform, copier[inst.operands().subspan(1)]));
         continue;
       }
-      // A counter that is no array is used with no path.
+      // A counter that is not an array is used directly, with no AccessChain.
       if (uniform != uniforms.end()) {
         stand_ins[inst[0].index()] = reach(builder, *uniform, {});
         copier.replace_globals(stand_ins);

@@ -29,7 +29,8 @@ u32 vertices_of(ExecutionMode primitive) {
   }
 }
 
-// 0 while it is unknown.
+// The number of vertices or primitives that such an array covers, or 0 if no layout has given it
+// yet.
 u32 per_vertex_size(const Environment& env, const ShaderInterface& shader,
                     const Qualifiers& qualifiers) {
   const StageLayout& stage = shader.stage();
@@ -47,7 +48,8 @@ u32 per_vertex_size(const Environment& env, const ShaderInterface& shader,
   }
 }
 
-// `changeable` are defaults for what follows; the others must agree with what came before.
+// Adds a layout declaration to the earlier ones. Keys in `changeable` are defaults that may change;
+// any other key must agree with its earlier value.
 void merge(const Environment& env, LayoutSet& into, const LayoutSet& layout, KeySet changeable) {
   for (u32 i = 0; i < raw(Key::Count); ++i) {
     const auto key = static_cast<Key>(i);

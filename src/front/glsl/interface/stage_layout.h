@@ -1,25 +1,29 @@
+// Checks declarations such as `layout(triangles) in;`, and derives array sizes and execution modes
+// from them.
 #pragma once
 
 #include "front/glsl/check/expr_builder.h"
 #include "front/glsl/check/shader_interface.h"
 #include "front/glsl/check/symbol_table.h"
 
-// Declarations such as `layout(triangles) in;`, and what follows from them.
 namespace shale::glsl {
 
 void declare_stage_layout(TypeTable& types, ShaderInterface& shader, const Qualifiers& qualifiers);
-// Records a buffer's xfb_stride, wherever it was given.
+// Records the xfb_stride in `layout`, if any, and checks it against earlier ones for the buffer.
 void declare_xfb_stride(const Environment& env, ShaderInterface& shader, const LayoutSet& layout,
                         u32 buffer);
 
-// Whether such a variable is an array with an element for each vertex or primitive.
+// Whether a variable with these qualifiers is an array with an element for each vertex or
+// primitive.
 bool is_per_vertex(const Environment& env, const Qualifiers& qualifiers);
-// Gives such an array its size, or checks the one that it has, if the stage's layout is known.
+// Gives such an array its size, or checks the size that it has. Does nothing until the stage's
+// layout is known.
 void size_per_vertex_array(TypeTable& types, const ShaderInterface& shader, Variable& variable);
 
-// Whether it, or a member of it, has the layout `passthrough`.
+// Whether the variable, or a member of it, has `layout(passthrough)`.
 bool is_passed_through(const TypeTable& types, const Variable& variable);
 
+// The value of gl_WorkGroupSize. After the first call, the shader can no longer declare the size.
 ir::Value workgroup_size(TypeTable& types, ShaderInterface& shader);
 
 // Checks that the layout is complete, and gives the entry point its modes.

@@ -1,5 +1,8 @@
-// OpenGL's uniforms outside of blocks. Vulkan gets them in one block, and counters in buffers.
-// SPIR-V has no samplers in structs, so such a struct is split into a uniform for each member.
+// Declares OpenGL's uniforms outside of blocks ("loose uniforms") in a form that the target has.
+//
+// For Vulkan they go into one block, and atomic counters into storage buffers. For OpenGL each
+// keeps its own variable and gets a location. SPIR-V has no samplers in structs, so `uniform struct
+// { sampler2D map; vec4 tint; } m[2];` is split into `sampler2D m.map[2]` and `vec4 m.tint[2]`.
 #include <algorithm>
 
 #include "front/glsl/check/declarations.h"
@@ -56,7 +59,7 @@ class LooseUniforms {
   };
   struct Opaque {
     Variable* variable;
-    u32 data_before;  // how many uniforms with values are declared before it
+    u32 data_before;  // how many entries of `data_` are declared before it
   };
 
   Type element_of(TypeId type) const { return types_[types_.without_arrays(type)]; }
@@ -96,7 +99,8 @@ class LooseUniforms {
     add_leaves(whole, std::string(whole.name), whole.type, whole.precision, {}, leaves);
   }
 
-  // `outer` are the sizes of the arrays around it.
+  // Adds a uniform for each leaf of `type`. `outer` holds the sizes of the arrays around it,
+  // outermost first.
   void add_leaves(const Variable& whole, const std::string& name, TypeId type, Precision precision,
                   std::vector<u32> outer, std::vector<Leaf>& leaves) {
     const bool is_opaque = types_[type].has(holds::kDescriptor);
@@ -183,7 +187,8 @@ class LooseUniforms {
     return {leaf.variable->value, leaf.variable->member, leaf.first_element, is_flattened, {}};
   }
 
-  // Used or not, each has its place, so that the layout follows from the declarations alone.
+  // Puts the loose uniforms into the default block. Unused ones take up room too, so that the
+  // layout follows from the declarations alone.
   void gather_in_block() {
     if (data_.empty()) return;
     const Linkage* before = env_.options.linkage.get();
@@ -258,11 +263,13 @@ class LooseUniforms {
     next += types_[uniform.type].leaves;
   }
 
-  // Locations come in glslang's order: what has a binding, then the rest as it is declared.
+  // Declares each loose uniform as a variable with a location. Locations are assigned in glslang's
+  // order: first to samplers and images that have a binding, then to the rest as they are declared.
   void declare_apart() {
     const Linkage* before = env_.options.linkage.get();
     u32 next = before != nullptr ? before->next_uniform_location : 0;
-    // If the shader places all of its values, a location chosen here could be another stage's.
+    // If every uniform with a value states its location, samplers get none: one that was chosen
+    // here could collide with a location that another stage states.
     numbers_opaque_ = std::ranges::any_of(data_, [](const Variable* uniform) {
       return !uniform->qualifiers.layout->has(Key::Location);
     });

@@ -83,8 +83,8 @@ bool Dialect::may_be_predefined(std::string_view name) const {
   return name.starts_with("GL_") || name == "__VERSION__" || name == "VULKAN";
 }
 
-// A shader that tests for an extension has a way without it, and must take that way where the
-// target cannot carry the extension.
+// Whether the extension's macro is defined. A shader that tests the macro has a fallback, and must
+// take it if the target cannot express the extension.
 bool Dialect::advertises(Extension extension, std::string_view spelling) const {
   if (extension == ARB_bindless_texture && options_.target != Target::Nothing) return false;
   constexpr Availability kOnlyInSource =
@@ -133,7 +133,8 @@ std::optional<u32> Dialect::predefined(std::string_view name) {
 
 const char* Dialect::why_reserved(std::string_view name) const {
   if (name == "__LINE__" || name == "__FILE__" || name == "__VERSION__") return "it is predefined";
-  // A header can implement an extension with GL_EXT_spirv_intrinsics.
+  // With GL_EXT_spirv_intrinsics a header can implement an extension, and must then define its
+  // macro.
   return name.starts_with("GL_") && !names(EXT_spirv_intrinsics)
              ? "names that begin with 'GL_' are reserved"
              : nullptr;

@@ -1,3 +1,4 @@
+// Parses declarations and types.
 #include "front/glsl/builtins/builtin_variables.h"
 #include "front/glsl/check/expressions.h"
 #include "front/glsl/check/parameterized_types.h"
@@ -17,7 +18,8 @@ bool Parser::at_type() {
                                  declare_built_in_type(types_, symbols_, env_.text(token_->name));
 }
 
-// A type starts a declaration unless, after any sizes or parameters, it is called.
+// A type starts a declaration unless it is a constructor, which shows as a `(` after any array
+// sizes or type parameters.
 bool Parser::at_declaration() {
   const Word first = word(*token_);
   if (starts_qualifier(first.keyword))
@@ -94,7 +96,8 @@ bool Parser::parse_declaration(StmtList& out) {
   return false;
 }
 
-// Qualifiers with no type: a block, a default, or more qualifiers for existing variables.
+// Parses what can follow qualifiers when no type does: a block, a layout default, or the names of
+// existing variables to qualify.
 void Parser::parse_after_qualifiers(const Qualifiers& qualifiers) {
   const bool adds_to_variables =
       at(Identifier) && !peek().is(LeftBrace) && !qualifiers.layout->has(Key::BufferReference);

@@ -1,3 +1,4 @@
+// Parses expressions and initializers.
 #include "front/common/precedence.h"
 #include "front/glsl/check/expressions.h"
 #include "front/glsl/parse/parser.h"
@@ -15,7 +16,8 @@ Expr* Parser::parse_expression() {
   return expr;
 }
 
-// Each level is called only once its operator has been seen: most operands have none.
+// Most operands have no prefix or postfix operator, so those levels are entered only when one is
+// seen.
 SHALE_ALWAYS_INLINE inline Expr* Parser::parse_unary() {
   if (token_->kind > LeftParen) return parse_prefixed();
   Expr* expr = parse_primary();
@@ -131,12 +133,14 @@ Expr* Parser::parse_primary() {
                     token.loc);
 }
 
-// Apart from parse_primary, so that nested parentheses do not each hold an argument list.
+// This is not inlined, so that the argument list does not add to the stack frame of each nested
+// parenthesis.
 SHALE_NOINLINE Expr* Parser::parse_call() {
   const Token& token = *token_;
   const Word meaning = word(token);
   ExprVector arguments;
-  // Vulkan's types have the names of OpenGL's old functions.
+  // `texture2D` is a type in Vulkan's GLSL and a function in OpenGL's. Before `(`, it is the
+  // function.
   if (meaning.keyword == Keyword::Type && peek().is(LeftParen) && env_.is(variant::kOpenGl) &&
       types_[TypeId{meaning.value}].is(TypeKind::Image)) {
     advance();

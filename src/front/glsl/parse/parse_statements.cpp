@@ -1,3 +1,4 @@
+// Parses statements.
 #include <optional>
 
 #include "front/glsl/check/expressions.h"
@@ -9,7 +10,7 @@ using enum pp::TokenKind;
 using tree::Stmt;
 using tree::StmtKind;
 
-// Up to a `}`, or to the next label of a switch.
+// Parses statements up to a `}`, or up to the next label of a switch.
 void Parser::parse_statements(StmtList& out) {
   for (apply_directives(); !at(RightBrace) && !at(End) && !at_case_label(); apply_directives()) {
     const Token* start = token_;

@@ -1,4 +1,4 @@
-// The words that a version keeps from being names, though they mean nothing in it.
+// The reserved words: those that a version gives no meaning, but does not allow as names.
 #include "base/name_table.h"
 #include "front/glsl/builtins/builtin_functions.h"
 #include "front/glsl/builtins/texture_names.h"
@@ -9,7 +9,7 @@ namespace {
 
 struct ReservedRow {
   std::string_view name;
-  u16 desktop = 0;  // from these versions on
+  u16 desktop = 0;  // reserved from this version on, and from `es` in ES
   u16 es = 0;
   bool in_vulkan = true;
 };

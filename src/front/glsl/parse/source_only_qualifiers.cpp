@@ -13,7 +13,7 @@ std::map<std::string, u32> count_source_only_qualifiers(const pp::Output& source
                               word == "__samplerExternal2DY2YEXT";
     if (!stands_alone && word != "lowp" && word != "num_views") continue;
     std::string phrase(word);
-    // With the type of `lowp`, and the `= N` of `num_views`.
+    // The phrase includes the type after `lowp`, and the `= N` after `num_views`.
     const u32 last = at + (stands_alone ? 0 : word == "lowp" ? 1 : 2);
     for (u32 next = at + 1; next <= last && next < tokens.size(); ++next)
       (phrase += ' ') += spelling(tokens[next], names);

@@ -7,8 +7,9 @@
 
 namespace shale::glsl {
 
-// What an OpenGL driver acts on and the IR does not hold, such as `lowp vec4` or `num_views = 2`,
-// with how often each is written. Two shaders that differ in these may run differently.
+// Counts the qualifiers that an OpenGL driver acts on but the IR does not hold, such as `lowp vec4`
+// or `num_views = 2`. Two shaders that differ in these may run differently although their IR is the
+// same.
 std::map<std::string, u32> count_source_only_qualifiers(const pp::Output& source,
                                                         const Interner& names);
 

@@ -1,4 +1,5 @@
-// Keywords other than qualifiers, and the regular spellings of the numeric types.
+// The keywords other than qualifiers. The names of vectors and matrices are parsed instead of
+// listed.
 #include "front/glsl/parse/words.h"
 
 #include <algorithm>
@@ -98,7 +99,7 @@ struct NumberFamily {
   const Availability* availability = nullptr;
 };
 
-// The first for each scalar is what messages call it.
+// Messages use the first name that is listed for a scalar type.
 constexpr NumberFamily kFamilies[] = {
     {"float", "", Scalar::F32},
     {"int", "i", Scalar::I32},

@@ -1,3 +1,4 @@
+// Tells keywords from identifiers, and spells types for messages.
 #pragma once
 
 #include <string_view>
@@ -11,12 +12,14 @@ enum class Keyword : u8 {
   Unclassified,
   None,
   Reserved,
-  // Those that start a type; `value` is the TypeId.
+  // These start a type. For Type, Word::value is the TypeId.
   Type,
   Struct,
-  Parameterized,  // `value` is a Parameterized
+  // Word::value is a Parameterized.
+  Parameterized,
   SpirvType,
-  // Those that start a qualifier; `value` is a Storage, a flag, a memory bit or a Precision.
+  // These start a qualifier. Word::value is a Storage, a flag, a memory bit, a Precision or a
+  // RawOperands.
   Storage,
   Varying,
   Flag,
@@ -26,7 +29,7 @@ enum class Keyword : u8 {
   SpirvDecorate,
   SpirvStorageClass,
   SpirvInstruction,
-  // The rest; `value` is a truth value, or the Op of a terminator.
+  // For Boolean, Word::value is 0 or 1; for Terminator, it is the Op.
   Boolean,
   Precision,
   If,
@@ -65,7 +68,7 @@ enum class Parameterized : u8 {
 // How the operands of a spirv_decorate or spirv_execution_mode are written.
 enum RawOperands : u8 { kRawLiterals, kRawIds, kRawStrings };
 
-// What a spelling means. Where `availability` does not hold, it is an ordinary identifier, unless
+// What a spelling means. In a shader that lacks `availability` it is an ordinary identifier, unless
 // it is reserved.
 struct Word {
   constexpr Word(Keyword meaning = Keyword::Unclassified, u32 detail = 0,
@@ -79,20 +82,22 @@ struct Word {
 };
 
 Word classify(std::string_view text, ir::Types& types, const Language& language);
-// In reserved_words.cpp. `word` is what it would mean in a version that has it.
+// Whether the shader's version reserves the spelling. `word` is what it means in a version that has
+// it.
 bool is_reserved(std::string_view text, const Word& word, const ir::Types& types,
                  const Language& language);
 
-// Whether no version has a keyword or a built-in function of this name.
+// Whether source output can use this name, because no version has such a keyword or built-in
+// function.
 bool is_free_name(std::string_view text, ir::Types& types);
 
-// An `atomic_uint` is checked as an image of a shape that no other type has.
+// The type of an `atomic_uint`. It is represented as an image with a shape that no real image has.
 ir::TypeId counter_type(ir::Types& types);
 inline bool is_counter(ir::Type type) {
   return type.is(ir::TypeKind::Image) && type.image().external && type.image().storage;
 }
 
-// The keyword, or the name of the struct, that spells a type.
+// The type as GLSL spells it, such as "vec3[2]".
 std::string type_name(const ir::Types& types, ir::TypeId type);
 
 }  // namespace shale::glsl

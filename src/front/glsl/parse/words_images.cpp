@@ -1,4 +1,5 @@
-// The regular spellings of the sampler, texture and image types.
+// Parses the names of sampler, texture and image types, such as `usampler2DMSArray`, and spells
+// them.
 #include <algorithm>
 #include <optional>
 
