@@ -21,7 +21,7 @@ void optimize_module(std::span<const u32> words) {
   request.input.language = driver::Language::Spirv;
   request.optimization.enabled = true;
   driver::run_pipeline({module, request.optimization.passes, diagnostics}, request);
-  spirv::write_module(module, {});
+  spirv::write_module(module, {module.spirv_minor});
 }
 
 bool train_on(const std::string& path, u32 round, pp::KeptFiles& kept) {

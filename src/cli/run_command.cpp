@@ -117,8 +117,9 @@ class RunCommand {
   void reflect_stages() {
     for (const exec::Stage& stage : stages_) {
       try {
-        interfaces_.push_back(reflect(Specialized(*stage.module, job_.specializations, wave_size()),
-                                      *stage.entry, device_.has_value()));
+        interfaces_.push_back(
+            exec::reflect(Specialized(*stage.module, job_.specializations, wave_size()),
+                          *stage.entry, device_.has_value()));
       } catch (Refusal& refusal) {
         refusal.stage = size32(interfaces_);
         throw;

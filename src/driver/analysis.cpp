@@ -51,7 +51,7 @@ bool is_built_in(const Module& module, Value variable) {
 class Analyzer {
  public:
   Analyzer(Analysis& analysis, const Request& request, const AnalysisOptions& wanted,
-           const opt::ValueNames* names)
+           const legalize::source::ValueNames* names)
       : analysis_(analysis),
         request_(request),
         wanted_(wanted),
@@ -141,7 +141,8 @@ class Analyzer {
 
   void add_variant(std::string_view name, Function& function) {
     constexpr u32 kMostTrips = 1 << 16;
-    if (wanted_.core->architecture.narrows_relaxed) opt::relax_joins(module_, function);
+    if (wanted_.core->architecture.narrows_relaxed)
+      legalize::source::relax_joins(module_, function);
     std::optional<analysis::Structure> structure;
     std::optional<opt::TripCounter> counter;
     const auto count_starts = [&](u32 loop) {
@@ -163,7 +164,7 @@ class Analyzer {
   const AnalysisOptions& wanted_;
   std::shared_ptr<Unit> unit_;
   Module& module_;
-  const opt::ValueNames* names_;
+  const legalize::source::ValueNames* names_;
   Diagnostics diagnostics_;
 };
 
@@ -187,7 +188,7 @@ Analysis analyze(const std::string& path, const Compile& compile, Request option
   Analysis analysis;
   analysis.path = path;
   analysis.core = wanted.core;
-  std::optional<opt::ValueNames> names;
+  std::optional<legalize::source::ValueNames> names;
   options.output.product = Product::Ir;
   options.optimization.enabled = options.debug.keeps_names = options.input.glsl.names_values =
       options.input.specializations.freezes_all = true;

@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "driver/pipelines.h"
-#include "driver/source_shaper.h"
+#include "driver/reflection.h"
+#include "driver/source_settings.h"
+#include "legalize/source/shaper.h"
 #include "spirv/disassembler.h"
 
 namespace shale::driver {
@@ -49,23 +51,31 @@ void run_back_end(const std::shared_ptr<Unit>& unit, const Request& options,
     result.unit = unit;
     return;
   }
-  if (options.output.product == Product::Source || options.output.product == Product::Reflection)
+  std::optional<legalize::source::Shaper> shaper;
+  if (options.output.product == Product::Source) {
     result.unit = unit;
-  std::optional<SourceShaper> shaper;
-  if (options.output.product == Product::Source) shaper.emplace(context, options, result);
+    shaper.emplace(context, source_settings(options, module, result));
+  }
   run_pipeline(context, options);
   if (options.linking.has_stage_before) result.inputs = link_inputs(module);
   if (shaper) shaper->finish();
   if (shaper && observer) observer("shape", module);
-  result.words = spirv::write_module(
-      module,
-      {keeps_names(options),
-       options.debug.line_info && !options.output.stripping.names ? &unit->sources : nullptr,
-       language, language_version, [&](std::string_view name) {
-         return std::ranges::count(module.extensions, name) != 0
-                    ? name
-                    : allowed_extension(options.target.vulkan, name, diagnostics);
-       }});
+  spirv::WriteOptions writing;
+  writing.spirv_minor = module.spirv_minor;
+  writing.names = keeps_names(options);
+  if (options.debug.line_info && !options.output.stripping.names)
+    writing.debug_sources = &unit->sources;
+  writing.language = language;
+  writing.language_version = language_version;
+  writing.name_extension = [&](std::string_view name) {
+    return std::ranges::count(module.extensions, name) != 0
+               ? name
+               : allowed_extension(options.target.vulkan, name, diagnostics);
+  };
+  writing.for_source = shaper.has_value();
+  spirv::WrittenIds ids;
+  if (wants_reflection(options)) writing.ids = &ids;
+  result.words = spirv::write_module(module, writing);
   if (const u32 bound = result.words[3]; bound > options.target.id_bound.value_or(bound))
     diagnostics.fatal({Loc::None, DiagnosticId::Limit},
                       "the module needs {} ids, which is more than {} allows", bound,
@@ -73,11 +83,12 @@ void run_back_end(const std::shared_ptr<Unit>& unit, const Request& options,
   result.needs_validation = module.has_inline_spirv && !options.validation.is_skipped &&
                             options.output.product != Product::Source;
   if (options.output.product == Product::Assembly) result.text = spirv::disassemble(result.words);
+  if (wants_reflection(options)) add_reflection(module, writing, options, diagnostics, result);
 }
 
 void report_write_error(Diagnostics& diagnostics, const spirv::WriteError& error) {
-  if (error.needed_minor == 0) diagnostics.fatal(error.loc, "{}", error.message);
-  diagnostics.fatal(error.loc, "{}; raise {} to {} or later", error.message,
+  if (error.needed_minor == 0) diagnostics.fatal({error.loc, error.id}, "{}", error.message);
+  diagnostics.fatal({error.loc, error.id}, "{}; raise {} to {} or later", error.message,
                     diagnostics.flag_for(Setting::TargetEnvironment),
                     target::earliest_vulkan_with(error.needed_minor).name);
 }

@@ -1,4 +1,3 @@
-// GLSL output: writes it, reads it back, and keeps what WebGL and old OpenGL ES devices need.
 #include "driver/glsl_output.h"
 
 #include <algorithm>
@@ -6,6 +5,7 @@
 #include "bridge/spirv_cross/expressible.h"
 #include "bridge/spirv_cross/webgl_limits.h"
 #include "driver/source_output.h"
+#include "driver/source_settings.h"
 
 namespace shale::driver {
 namespace {
@@ -14,9 +14,7 @@ constexpr std::string_view kHighpMacro = "GL_FRAGMENT_PRECISION_HIGH";
 
 cross::GlslOptions options_of(const GlslForm& form) {
   cross::GlslOptions options;
-  options.target = form.target == glsl::Target::Vulkan     ? cross::Target::VulkanGlsl
-                   : form.target == glsl::Target::SameGlsl ? cross::Target::OwnGlsl
-                                                           : cross::Target::OpenGlGlsl;
+  options.target = language_of(form);
   options.version = form.version.number;
   options.es = form.version.es;
   options.compatibility = form.version.compatibility;
@@ -35,12 +33,12 @@ cross::GlslOptions options_of(const GlslForm& form) {
 
 struct WrittenGlsl {
   std::string text;
-  bool suits_webgl1 = true;  // or is not ES 100
+  bool suits_webgl1 = true;  // always true for versions other than ES 100
 };
 
 bool is_es100(const GlslForm& form) { return form.version.es && form.version.number == 100; }
 
-// Before 440, SPIRV-Cross leaves out locations that Vulkan needs.
+// Before GLSL 440, SPIRV-Cross leaves out locations that Vulkan needs. Ray tracing needs 460.
 u16 first_version_for_vulkan(const cross::Module& module) {
   const cross::ModuleIndex index(module.words, module.entry);
   const bool traces_rays =
@@ -48,33 +46,33 @@ u16 first_version_for_vulkan(const cross::Module& module) {
   return traces_rays ? 460 : 440;
 }
 
-// SPIRV-Cross does not know all that a version lacks, so what it writes is read back.
-WrittenGlsl write_and_read_back(const std::string& path, const Request& options, Result& result) {
+// SPIRV-Cross may use features that the version lacks, so its text is compiled again to check it.
+WrittenGlsl write_and_read_back(const std::string& path, const Request& request, Result& result) {
   GlslForm& form = *result.glsl_form;
   if (form.target == glsl::Target::Vulkan && !form.version.suits_vulkan())
     throw cross::Refusal{"GLSL for Vulkan needs version 140 or later, or 310 es or later"};
-  const cross::Module module{result.words, options.input.glsl.entry_point};
-  if (form.target == glsl::Target::Vulkan && options.output.emission.version == 0 &&
+  const cross::Module module{result.words, request.input.glsl.entry_point};
+  if (form.target == glsl::Target::Vulkan && request.output.emission.version == 0 &&
       !form.version.es)
     form.version.number = std::max(form.version.number, first_version_for_vulkan(module));
   const cross::GlslOptions wanted = options_of(form);
   std::string text = cross::write_glsl(module, wanted);
   form.stage = stage_of(module);
   Request reading;
-  reading.output.product = Product::Source;  // which keeps the whole interface, as it is declared
+  reading.output.product = Product::Source;  // keeps unused parts of the interface too
   const Result read = read_written_glsl(path, text, form, reading);
   refuse_on_error(read);
   cross::check_nothing_is_lost(module, read.words, wanted.target, form.is_from_opengl);
   return {std::move(text), !is_es100(form) || cross::is_within_webgl1_limits(*read.unit->module)};
 }
 
-// A shader's GLSL, to be compiled again with other options.
+// The input shader, kept so that it can be compiled again with a changed request.
 class GlslSource {
  public:
   GlslSource(const std::string& path, const Request& given, const SourceManager& sources)
-      : options(given), path_(path) {
-    options.input.is_known = {};
-    options.debug.observe_ir = {};
+      : request(given), path_(path) {
+    request.input.is_known = {};
+    request.debug.observe_ir = {};
     for (u32 i = 0; i < sources.file_count(); ++i) {
       const SourceFile& file = sources.file(i);
       if (file.path == path && file.included_at == Loc::None) text_ = file.text;
@@ -82,19 +80,20 @@ class GlslSource {
   }
 
   Result compile_again() const {
-    Result result = compile(path_, {text_, {}, 0}, options);
+    Result result = compile(path_, {text_, {}, 0}, request);
     result.was_read_again = true;
     return result;
   }
 
-  // Makes it the shader that a device without highp in fragment shaders would see.
+  // Makes the shader, with its includes, read as it would on a device that has no highp in
+  // fragment shaders. It does so by renaming the macro.
   void undefine_highp_macro() {
     const auto hide = [](std::string& text) {
       for (size_t at = 0; (at = text.find(kHighpMacro, at)) != std::string::npos;)
         text.replace(at, 2, "NO");
     };
     hide(text_);
-    pp::Options& preprocessor = options.input.preprocessor;
+    pp::Options& preprocessor = request.input.preprocessor;
     preprocessor.kept = nullptr;
     preprocessor.read = [hide, read = preprocessor.read](const std::string& path) {
       FileContents file = read(path);
@@ -104,8 +103,8 @@ class GlslSource {
     };
     if (!preprocessor.resolve) return;
     preprocessor.resolve = [hide,
-                            resolve = preprocessor.resolve](const pp::IncludeRequest& request) {
-      pp::Included included = resolve(request);
+                            resolve = preprocessor.resolve](const pp::IncludeRequest& wanted) {
+      pp::Included included = resolve(wanted);
       hide(included.text);
       return included;
     };
@@ -113,7 +112,7 @@ class GlslSource {
 
   // The preprocessed text, without its white space and #line directives.
   std::string tokens() const {
-    Request preprocessing = options;
+    Request preprocessing = request;
     preprocessing.output.product = Product::PreprocessedText;
     const std::string text = compile(path_, {text_, {}, 0}, preprocessing).text;
     std::string tokens;
@@ -124,20 +123,21 @@ class GlslSource {
     return tokens;
   }
 
-  Request options;
+  Request request;
 
  private:
   const std::string& path_;
   std::string text_;
 };
 
-// OpenGL's rules let pass some of what only Vulkan has, so a guess at the rules can be wrong.
-bool is_meant_for_vulkan(const Request& options, const Result& result) {
+// Whether a shader that was guessed to be OpenGL's uses something that only Vulkan has, such as a
+// specialization constant. OpenGL's rules accept some of those, so the guess can be wrong.
+bool is_meant_for_vulkan(const Request& request, const Result& result) {
   const GlslForm& form = *result.glsl_form;
-  if (!options.input.guesses_rules || options.target.api != Api::Unnamed ||
+  if (!request.input.guesses_rules || request.target.api != Api::Unnamed ||
       form.target != glsl::Target::SameGlsl || !form.version.suits_vulkan())
     return false;
-  const cross::ModuleIndex module(result.words, options.input.glsl.entry_point);
+  const cross::ModuleIndex module(result.words, request.input.glsl.entry_point);
   return std::ranges::any_of(module.instructions(), [](const spirv::Instruction& inst) {
     constexpr spv::OperandKind kCapability = spv::OperandKind::Capability;
     return (inst.op == Op::Decorate && inst[1] == raw(spv::Decoration::SpecId)) ||
@@ -149,28 +149,22 @@ bool is_meant_for_vulkan(const Request& options, const Result& result) {
 
 // If only the optimized code breaks WebGL 1's limits, the unoptimized code takes its place.
 std::string write_for_webgl1(const std::string& path, GlslSource source, Result& result) {
-  WrittenGlsl written = write_and_read_back(path, source.options, result);
+  WrittenGlsl written = write_and_read_back(path, source.request, result);
   if (written.suits_webgl1) return std::move(written.text);
-  source.options.optimization.enabled = source.options.optimization.passes.remarks = false;
+  source.request.optimization.enabled = source.request.optimization.passes.remarks = false;
   Result plain = source.compile_again();
   if (!plain.succeeded || !cross::is_within_webgl1_limits(*plain.unit->module))
     return std::move(written.text);
-  written = write_and_read_back(path, source.options, plain);
+  written = write_and_read_back(path, source.request, plain);
   if (!written.suits_webgl1)
     throw cross::Refusal{
         "the code would break WebGL 1's limits on loops and indices, which the shader keeps to"};
-  if (source.options.reporting.warnings != WarningPolicy::Ignore) {
-    const bool is_error = source.options.reporting.warnings == WarningPolicy::MakeErrors;
+  if (source.request.reporting.warnings != WarningPolicy::Ignore) {
+    const bool is_error = source.request.reporting.warnings == WarningPolicy::MakeErrors;
     result.succeeded = !is_error;
-    result.diagnostics.push_back(
-        {{is_error ? Severity::Error : Severity::Warning,
-          "the shader is left unoptimized, to keep to WebGL 1's limits on loops and indices",
-          path,
-          0,
-          0,
-          {}},
-         {},
-         {}});
+    result.diagnostics.push_back(about_file(
+        path, is_error ? Severity::Error : Severity::Warning, DiagnosticId::Target,
+        "the shader is left unoptimized, to keep to WebGL 1's limits on loops and indices"));
   }
   return std::move(written.text);
 }
@@ -182,7 +176,7 @@ bool mentions_highp_macro(const SourceManager& sources) {
   return false;
 }
 
-// Whether all that a device without highp sees is mediump in its place.
+// Whether the two versions of the shader differ only in having mediump for highp.
 bool only_lowers_precision(const GlslSource& with_highp, const GlslSource& without) {
   constexpr std::string_view kHighp = "highp";
   std::string lowered = with_highp.tokens();
@@ -191,10 +185,11 @@ bool only_lowers_precision(const GlslSource& with_highp, const GlslSource& witho
   return lowered == without.tokens();
 }
 
-// Only the device knows whether it has highp, so the shader's test for it stays in the text.
+// Only the device knows whether it has highp, so the output must test for it as the input did. If
+// the test decides more than precision, the text holds the shader once for each answer.
 std::string with_test_for_highp(const std::string& path, const GlslSource& source, Result& result,
                                 std::string text) {
-  result.was_read_again = true;  // its first tokens no longer decide the output
+  result.was_read_again = true;  // the output now depends on more than the first tokens
   GlslSource fallback = source;
   fallback.undefine_highp_macro();
   const size_t body = text.starts_with("#version") ? text.find('\n') + 1 : 0;
@@ -230,17 +225,17 @@ void refuse_on_error(const Result& read_back) {
   }
 }
 
-std::string write_checked_glsl(const std::string& path, const Request& options, Result& result) {
-  if (options.input.language != Language::Glsl)
-    return write_and_read_back(path, options, result).text;
-  GlslSource source(path, options, result.unit->sources);
-  if (is_meant_for_vulkan(options, result)) {
-    source.options.input.guesses_rules = false;
-    source.options.input.glsl.rules = glsl::Rules::Vulkan;
+std::string write_checked_glsl(const std::string& path, const Request& request, Result& result) {
+  if (request.input.language != Language::Glsl)
+    return write_and_read_back(path, request, result).text;
+  GlslSource source(path, request, result.unit->sources);
+  if (is_meant_for_vulkan(request, result)) {
+    source.request.input.guesses_rules = false;
+    source.request.input.glsl.rules = glsl::Rules::Vulkan;
     if (Result for_vulkan = source.compile_again(); for_vulkan.succeeded)
       result = std::move(for_vulkan);
   }
-  if (!is_es100(*result.glsl_form)) return write_and_read_back(path, options, result).text;
+  if (!is_es100(*result.glsl_form)) return write_and_read_back(path, request, result).text;
   std::string text = write_for_webgl1(path, source, result);
   if (result.glsl_form->target != glsl::Target::SameGlsl ||
       !mentions_highp_macro(result.unit->sources))

@@ -1,14 +1,19 @@
+// Writes GLSL, checks it by compiling it again, and preserves what WebGL 1 and old OpenGL ES
+// devices need.
 #pragma once
+
+#include <string>
 
 #include "driver/compile.h"
 
 namespace shale::driver {
 
-// The GLSL for a result's words. It may replace the result with that of another compile of the same
-// source. Throws cross::Refusal.
-std::string write_checked_glsl(const std::string& path, const Request& options, Result& result);
+// Returns the GLSL for `result.words`. It may compile the source again by other rules, and then it
+// replaces `result`. Throws cross::Refusal.
+std::string write_checked_glsl(const std::string& path, const Request& request, Result& result);
 
-// Throws cross::Refusal with the first error in text that was written, if there is one.
+// `read_back` is the result of compiling text that shale wrote. If it has an error, this throws a
+// cross::Refusal that quotes the first one.
 void refuse_on_error(const Result& read_back);
 
 }  // namespace shale::driver

@@ -8,7 +8,7 @@
 #include "analysis/precise.h"
 #include "driver/pass_list.h"
 #include "ir/memory_model.h"
-#include "legalize/source/unchain_cases.h"
+#include "legalize/source/for_source.h"
 #include "legalize/vulkan/legalize.h"
 #include "opt/nonuniform.h"
 #include "opt/remove_obstacles.h"
@@ -100,7 +100,7 @@ constexpr Step kPrepare{{}, prepare};
 constexpr Step kKeepCapabilities{{}, keep_capabilities};
 constexpr Step kPlaceMarks{{}, place_marks};
 constexpr Step kFollowMemoryModel{{}, follow_memory_model};
-constexpr Step kUnchain{"unchain", on_each_function<opt::unchain_cases>};
+constexpr Step kUnchain{"unchain", on_each_function<legalize::source::unchain_cases>};
 constexpr Step kLegalizeExitsForSource{"legalize-exits",
                                        on_each_function<opt::legalize_exits_for_source>};
 

@@ -26,7 +26,7 @@ enum class Product : u8 {
   Assembly,
   PreprocessedText,
   Source,      // the core gives words that are shaped for it; source_output.cpp writes the text
-  Reflection,  // likewise
+  Reflection,  // JSON
   Verdict,     // GLSL is only checked, and needs no `main`
   Ir,          // for the executor; without `optimize`, as near to the source as it can run
 };
@@ -78,6 +78,7 @@ struct OutputSettings {
   Product product = Product::Binary;
   Emission emission;
   Stripping stripping;
+  bool reflects = false;  // also describe the written module, in Result::reflection
 };
 
 // Of a SPIR-V input, and of inline SPIR-V.

@@ -1,45 +1,52 @@
 #include "driver/source_output.h"
 
 #include "bridge/spirv_cross/module_index.h"
+#include "driver/entry_choice.h"
 #include "driver/glsl_output.h"
 
 namespace shale::driver {
 namespace {
 
-std::string write_checked_hlsl(const std::string& path, const Request& given,
+// Writes HLSL, and compiles it again to check it. shale cannot read Shader Model 3's syntax.
+std::string write_checked_hlsl(const std::string& path, const Request& request,
                                const cross::Module& module, bool is_from_opengl) {
   constexpr u32 kFirstModelThatIsRead = 40;
-  const u32 model = given.output.emission.version;
-  const bool is_hlsl = given.input.language == Language::Hlsl;
-  // OpenGL's gl_VertexID counts from the first vertex, but its gl_InstanceID from zero.
-  std::string text = cross::write_hlsl(
-      module, {model, is_hlsl && !given.target.vulkan.inverts_w,
-               !is_hlsl || given.target.vulkan.subtracts_base_vertex,
-               is_hlsl ? given.target.vulkan.subtracts_base_instance : !is_from_opengl});
+  const u32 model = request.output.emission.version;
+  const bool is_hlsl = request.input.language == Language::Hlsl;
+  const target::VulkanSettings& vulkan = request.target.vulkan;
+  cross::HlslOptions options;
+  options.model = model;
+  options.position_has_raw_w = is_hlsl && !vulkan.inverts_w;
+  // OpenGL's gl_VertexID counts from the first vertex, but its gl_InstanceID counts from zero.
+  options.adds_base_vertex = !is_hlsl || vulkan.subtracts_base_vertex;
+  options.adds_base_instance = is_hlsl ? vulkan.subtracts_base_instance : !is_from_opengl;
+  options.flag_for_16_bit_types = request.reporting.flag_for(Setting::Native16BitTypes);
+  std::string text = cross::write_hlsl(module, options);
   if (model != 0 && model < kFirstModelThatIsRead) return text;
-  Request options;
-  options.input.language = Language::Hlsl;
-  options.target.spirv_minor = 6;
-  options.input.hlsl.stage = stage_of(module);
-  options.input.hlsl.entry = "main";
-  options.target.vulkan.layout = target::LayoutChoice::Direct3d;
-  options.input.hlsl.native_16bit = options.target.vulkan.keeps_bindings =
-      options.target.vulkan.keeps_interface = true;
-  const Result read = compile(path + " (output)", {text, {}, 0}, options);
+  Request reading;
+  reading.input.language = Language::Hlsl;
+  reading.target.spirv_minor = 6;
+  reading.input.hlsl.stage = stage_of(module);
+  reading.input.hlsl.entry = "main";
+  reading.target.vulkan.layout = target::LayoutChoice::Direct3d;
+  reading.input.hlsl.native_16bit = reading.target.vulkan.keeps_bindings =
+      reading.target.vulkan.keeps_interface = true;
+  const Result read = compile(path + " (output)", {text, {}, 0}, reading);
   refuse_on_error(read);
   cross::check_nothing_is_lost(module, read.words, cross::Target::Hlsl, false);
   return text;
 }
 
-std::string text_for(const std::string& path, const Request& options, Result& result) {
-  const cross::Module module{result.words, options.input.glsl.entry_point};
-  if (options.output.product == Product::Reflection)
-    return cross::reflect(module, *result.unit->module);
-  switch (options.output.emission.kind) {
-    case SourceKind::Msl: return cross::write_msl(module, options.output.emission.version);
+std::string text_for(const std::string& path, const Request& request, Result& result) {
+  const cross::Module module{result.words, request.input.glsl.entry_point};
+  if (!chosen_entry_point(*result.unit->module, request))
+    throw cross::Refusal{ask_for_entry_point(*result.unit->module, request),
+                         DiagnosticId::EntryPoint};
+  switch (request.output.emission.kind) {
+    case SourceKind::Msl: return cross::write_msl(module, request.output.emission.version);
     case SourceKind::Hlsl:
-      return write_checked_hlsl(path, options, module, result.unit && result.unit->api != "Vulkan");
-    default: return write_checked_glsl(path, options, result);
+      return write_checked_hlsl(path, request, module, result.unit->api != "Vulkan");
+    default: return write_checked_glsl(path, request, result);
   }
 }
 
@@ -52,37 +59,38 @@ std::optional<Stage> stage_of(const cross::Module& module) {
 }
 
 Result read_written_glsl(const std::string& path, const std::string& text, const GlslForm& form,
-                         Request options) {
-  options.input.language = Language::Glsl;
-  options.input.glsl.stage = form.stage;
-  options.input.glsl.rules =
+                         Request request) {
+  request.input.language = Language::Glsl;
+  request.input.glsl.stage = form.stage;
+  request.input.glsl.rules =
       form.target == glsl::Target::Vulkan ? glsl::Rules::Vulkan : glsl::Rules::OpenGl;
-  options.input.glsl.default_version = form.version;
-  options.input.glsl.assign_bindings = true;
-  options.input.glsl.assign_locations = form.target != glsl::Target::Vulkan;
-  return compile(path + " (output)", {text, {}, 0}, options);
+  request.input.glsl.default_version = form.version;
+  request.input.glsl.assign_bindings = true;
+  request.input.glsl.assign_locations = form.target != glsl::Target::Vulkan;
+  return compile(path + " (output)", {text, {}, 0}, request);
 }
 
-void cross_compile(const std::string& path, const Request& options, Result& result) {
-  const Emission emission = options.output.emission;
+Diagnostic about_file(const std::string& path, Severity severity, DiagnosticId id,
+                      std::string text) {
+  Diagnostic diagnostic;
+  diagnostic.message = {severity, std::move(text), path, 0, 0, {}};
+  diagnostic.id = id;
+  return diagnostic;
+}
+
+void cross_compile(const std::string& path, const Request& request, Result& result) {
+  const Emission emission = request.output.emission;
   try {
-    std::string text = text_for(path, options, result);
+    std::string text = text_for(path, request, result);
     result.text = std::move(text);
   } catch (const cross::Refusal& refusal) {
-    const std::string task = options.output.product == Product::Reflection ? "reflected"
-                             : emission.is_glsl()
-                                 ? "written as GLSL " + result.glsl_form->version.text()
-                             : emission.kind == SourceKind::Msl ? "written as MSL"
-                                                                : "written as HLSL";
+    const std::string language = emission.is_glsl() ? "GLSL " + result.glsl_form->version.text()
+                                 : emission.kind == SourceKind::Msl ? "MSL"
+                                                                    : "HLSL";
     result.succeeded = false;
-    result.diagnostics.push_back({{Severity::Error,
-                                   formatted("the shader cannot be {}: {}", task, refusal.message),
-                                   path,
-                                   0,
-                                   0,
-                                   {}},
-                                  {},
-                                  {}});
+    result.diagnostics.push_back(
+        about_file(path, Severity::Error, refusal.id,
+                   formatted("the shader cannot be written as {}: {}", language, refusal.message)));
   }
   result.words.clear();
   result.unit = nullptr;

@@ -1,17 +1,25 @@
+// The last step of source output: from shaped SPIR-V to text that has been checked.
 #pragma once
+
+#include <optional>
+#include <string>
 
 #include "bridge/spirv_cross/cross.h"
 #include "driver/compile.h"
 
 namespace shale::driver {
 
-// Turns the words of a result for Product::Source or Product::Reflection into its text.
-void cross_compile(const std::string& path, const Request& options, Result& result);
+// Replaces the words of a result for Product::Source with its text, or adds an error to the result.
+void cross_compile(const std::string& path, const Request& request, Result& result);
 
 std::optional<shale::Stage> stage_of(const cross::Module& module);
 
-// Compiles GLSL that was written for `form` as a strict driver would.
+// Compiles GLSL that shale wrote for `form`, by the rules that a strict driver would apply.
 Result read_written_glsl(const std::string& path, const std::string& text, const GlslForm& form,
-                         Request options);
+                         Request request);
+
+// A diagnostic about a whole file, for use after its compile has ended.
+Diagnostic about_file(const std::string& path, Severity severity, DiagnosticId id,
+                      std::string text);
 
 }  // namespace shale::driver

@@ -13,14 +13,14 @@ namespace {
 
 constexpr u32 kNewestMinor = 6;
 
-// SPIRV-Tools and SPIRV-Cross recurse, and cannot be stopped halfway. A small module cannot go
-// deep.
+// SPIRV-Tools and SPIRV-Cross recurse, and cannot be restarted when the stack runs low. So any
+// module that is large enough to nest deeply gets a large stack from the start.
 void on_stack_for(size_t module_bytes, const std::function<void()>& work) {
   constexpr size_t kShallowBytes = size_t{16} << 10;
   module_bytes < kShallowBytes ? work() : on_deep_stack(work);
 }
 
-// From the header that disassemblers write.
+// The SPIR-V version in the comment that disassemblers put at the top of their text.
 std::optional<u32> stated_minor(std::string_view text) {
   constexpr std::string_view kLabel = "; Version: 1.";
   const size_t at = text.substr(0, text.find("Op")).find(kLabel);
@@ -31,19 +31,19 @@ std::optional<u32> stated_minor(std::string_view text) {
 
 class SpirvCompilation {
  public:
-  SpirvCompilation(const std::string& path, const Request& options)
+  SpirvCompilation(const std::string& path, const Request& request)
       : path_(path),
-        options_(options),
-        diagnostics_(unit_->sources, path, options.reporting.warnings,
-                     options.reporting.warning_flags, options.reporting.flag_for) {}
+        request_(request),
+        diagnostics_(unit_->sources, path, request.reporting.warnings,
+                     request.reporting.warning_flags, request.reporting.flag_for) {}
 
-  // `body` ends early by throwing.
+  // Runs `body`, and turns what it throws into diagnostics.
   Result run(const std::function<void()>& body) {
     try {
       try {
         body();
       } catch (const spirv::ReadError& error) {
-        diagnostics_.fatal(place_of(error.instruction), "{}", error.message);
+        diagnostics_.fatal({place_of(error.instruction), error.id}, "{}", error.message);
       } catch (const spirv::WriteError& error) {
         report_write_error(diagnostics_, error);
       } catch (const ir::FunctionTooLarge& error) {
@@ -62,34 +62,39 @@ class SpirvCompilation {
     binary_.emplace(words_);
     if (binary_->instructions().empty()) throw spirv::ReadError{"the module has no instructions"};
     const Api api =
-        options_.target.api == Api::Unnamed ? validator::api_of(*binary_) : options_.target.api;
+        request_.target.api == Api::Unnamed ? validator::api_of(*binary_) : request_.target.api;
     environment_ = {
-        api, options_.target.api == Api::Unnamed ? std::nullopt : options_.target.spirv_minor,
-        options_.input.legalizes_hlsl, options_.validation.skips_layout_checks};
+        api, request_.target.api == Api::Unnamed ? std::nullopt : request_.target.spirv_minor,
+        request_.input.legalizes_hlsl, request_.validation.skips_layout_checks};
   }
 
   void take_binary(std::vector<u32> words) {
     take_words(std::move(words));
-    if (options_.validation.is_skipped || is_plainly_valid()) return;
+    if (!request_.validation.is_skipped && !passes_precheck()) validate();
+  }
+
+  void validate() {
     on_stack_for(words_.size() * sizeof(u32), [&] {
       if (const std::optional<validator::Fault> fault = validator::validate(words_, environment_))
         refuse(*fault);
     });
   }
 
-  // Text need not state its version, and which rules hold depends on it.
+  // Assembly text need not state its SPIR-V version, but the rules depend on the version. So this
+  // takes the earliest version in which the module is valid.
   void take_assembly(std::string bytes) {
     if (const char* why = why_not_source_text(bytes)) throw spirv::ReadError{why};
     text_ = &unit_->sources.add_file(path_, unit_->sources.store_text(std::move(bytes)), Loc::None);
     std::vector<u32> words;
     if (const std::optional<validator::Fault> fault = validator::assemble(text_->text, words))
-      diagnostics_.fatal(fault->has_place && fault->place <= text_->text.size()
-                             ? text_->start + static_cast<u32>(fault->place)
-                             : Loc::None,
+      diagnostics_.fatal({fault->has_place && fault->place <= text_->text.size()
+                              ? text_->start + static_cast<u32>(fault->place)
+                              : Loc::None,
+                          DiagnosticId::Syntax},
                          "{}", fault->message);
     take_words(std::move(words));
     const u32 last = environment_.spirv_minor.value_or(kNewestMinor);
-    // A header is only a comment, and is often left behind by an edit.
+    // The stated version is only a comment, and an edit often leaves it too low.
     const u32 first =
         std::max(stated_minor(text_->text).value_or(0), validator::earliest_minor(*binary_));
     std::optional<validator::Fault> first_fault;
@@ -103,8 +108,9 @@ class SpirvCompilation {
   }
 
   void compile() {
-    // Assembly is worth quoting in messages, but is not source to put into the output.
-    if (options_.output.product == Product::Ir) {
+    // The executor's messages quote the assembly text. For other products the text is left out,
+    // since it would be embedded in the output as source.
+    if (request_.output.product == Product::Ir) {
       find_places();
     } else {
       unit_->sources = {};
@@ -113,39 +119,41 @@ class SpirvCompilation {
       spirv::apply_source_lines(*binary_, unit_->sources, locations_);
     }
     ir::Module& module = *(unit_->module = std::make_unique<ir::Module>());
-    Specializer specializer(options_.input.specializations, module, diagnostics_);
-    spirv::read_module(*binary_, locations_, module);
+    Specializer specializer(request_.input.specializations, module, diagnostics_);
+    spirv::read_module(*binary_, locations_, module, specializer.hook());
     specializer.finish();
     warn_of_dropped_debug_information();
     result_.was_module_for_opengl = environment_.api == target::Api::OpenGl;
-    if (environment_.api == target::Api::Vulkan && !options_.target.keeps_version)
+    if (environment_.api == target::Api::Vulkan && !request_.target.keeps_version)
       module.spirv_minor = std::max(module.spirv_minor, environment_.spirv_minor.value_or(0));
     const auto source =
         std::ranges::find(binary_->instructions(), Op::Source, &spirv::Instruction::op);
     const bool has_source = source != binary_->instructions().end();
-    run_back_end(unit_, options_, diagnostics_, spv::SourceLanguage{has_source ? (*source)[0] : 0},
+    run_back_end(unit_, request_, diagnostics_, spv::SourceLanguage{has_source ? (*source)[0] : 0},
                  has_source ? (*source)[1] : 0, result_);
   }
 
  private:
-  bool is_plainly_valid() const {
+  bool passes_precheck() const {
     return environment_.api == target::Api::Vulkan &&
            precheck::is_plainly_valid(*binary_, environment_.spirv_minor.value_or(kNewestMinor));
   }
 
   void warn_of_dropped_debug_information() {
-    if (!options_.debug.line_info || options_.output.stripping.names ||
-        options_.output.stripping.non_semantic)
+    if (!request_.debug.line_info || request_.output.stripping.names ||
+        request_.output.stripping.non_semantic)
       return;
     for (const spirv::Instruction& inst : binary_->instructions()) {
       if (inst.op == Op::MemoryModel) return;
       const std::string_view set = inst.op == Op::ExtInstImport ? inst.string(0) : "";
       if (set.starts_with("NonSemantic.Shader.DebugInfo.") || set == "OpenCL.DebugInfo.100")
-        diagnostics_.warning(Loc::None,
+        diagnostics_.warning({Loc::None, DiagnosticId::Unsupported},
                              "the module's {} is dropped; only names and OpLine are kept", set);
     }
   }
 
+  // Locates each instruction in the original source if the module has line information, and else in
+  // its assembly text. A binary is disassembled for this.
   void find_places() {
     if (std::exchange(has_places_, true)) return;
     SourceManager& sources = unit_->sources;
@@ -160,7 +168,7 @@ class SpirvCompilation {
     try {
       spirv::apply_source_lines(*binary_, sources, locations_);
     } catch (const spirv::ReadError&) {
-      locations_ = in_listing_;  // the debug information is as broken as the rest
+      locations_ = in_listing_;  // the debug information is broken too
     }
   }
 
@@ -174,7 +182,7 @@ class SpirvCompilation {
     find_places();
     const validator::Explanation explanation = validator::explain(fault, *binary_, listing_);
     const Loc loc = fault.has_place ? place_of(fault.place) : Loc::None;
-    diagnostics_.error(loc, "{}", explanation.message);
+    diagnostics_.error({loc, DiagnosticId::InvalidModule}, "{}", explanation.message);
     if (loc != Loc::None && loc != in_listing_[fault.place])
       diagnostics_.note(in_listing_[fault.place], "in this instruction");
     for (const auto& [instruction, text] : explanation.notes)
@@ -183,7 +191,7 @@ class SpirvCompilation {
   }
 
   const std::string& path_;
-  const Request& options_;
+  const Request& request_;
   std::shared_ptr<Unit> unit_ = std::make_shared<Unit>();
   Diagnostics diagnostics_;
   std::vector<u32> words_;
@@ -191,31 +199,32 @@ class SpirvCompilation {
   validator::Environment environment_;
   const SourceFile* text_ = nullptr;
   spirv::Listing listing_;
-  std::vector<Loc> locations_, in_listing_;  // by instruction
+  std::vector<Loc> locations_;   // by instruction: the best place that is known
+  std::vector<Loc> in_listing_;  // by instruction: its place in the assembly text
   bool has_places_ = false;
   Result result_;
 };
 
-Result compile_to_words(const std::string& path, FileContents source, const Request& options) {
-  if (is_source(options.input.language)) return compile(path, std::move(source), options);
+Result compile_to_words(const std::string& path, FileContents source, const Request& request) {
+  if (is_source(request.input.language)) return compile(path, std::move(source), request);
   Result result;
   const auto attempt = [&] {
-    SpirvCompilation compilation(path, options);
+    SpirvCompilation compilation(path, request);
     result = compilation.run([&] {
-      options.input.language == Language::Spirv
+      request.input.language == Language::Spirv
           ? compilation.take_binary(spirv::words_from_bytes(source.bytes))
           : compilation.take_assembly(source.bytes);
       compilation.compile();
     });
   };
-  options.input.language == Language::Spirv ? on_enough_stack(attempt, [] {})
+  request.input.language == Language::Spirv ? on_enough_stack(attempt, [] {})
                                             : on_stack_for(source.bytes.size(), attempt);
   return result;
 }
 
-void validate_inline_spirv(const std::string& path, const Request& options, Result& result) {
+void validate_inline_spirv(const std::string& path, const Request& request, Result& result) {
   result.needs_validation = false;
-  for (Diagnostic& fault : validate_output(path, result, options)) {
+  for (Diagnostic& fault : validate_output(path, result, request)) {
     if (fault.message.severity == Severity::Error) {
       result.succeeded = false;
       fault.notes.push_back({Severity::Note,
@@ -234,26 +243,30 @@ void validate_inline_spirv(const std::string& path, const Request& options, Resu
 
 }  // namespace
 
-Result compile_any(const std::string& path, FileContents source, const Request& options) {
-  Result result = compile_to_words(path, std::move(source), options);
-  if (result.succeeded && result.needs_validation) validate_inline_spirv(path, options, result);
-  if (result.succeeded &&
-      (options.output.product == Product::Source || options.output.product == Product::Reflection))
-    on_stack_for(result.words.size() * sizeof(u32), [&] { cross_compile(path, options, result); });
+Result compile_any(const std::string& path, FileContents source, const Request& request) {
+  Result result = compile_to_words(path, std::move(source), request);
+  if (result.succeeded && result.needs_validation) validate_inline_spirv(path, request, result);
+  if (result.succeeded && request.output.product == Product::Source)
+    on_stack_for(result.words.size() * sizeof(u32), [&] { cross_compile(path, request, result); });
   return result;
 }
 
 std::vector<Diagnostic> validate_output(const std::string& path, const Result& made,
-                                        const Request& options) {
+                                        const Request& request) {
   const std::string name = path + " (output)";
-  Request strict = options;
-  strict.validation.is_skipped = strict.input.legalizes_hlsl = false;
-  if (made.was_module_for_opengl && options.target.api == Api::Unnamed) {
+  Request strict = request;
+  strict.input.legalizes_hlsl = false;
+  if (made.was_module_for_opengl && request.target.api == Api::Unnamed) {
     strict.target.api = Api::OpenGl;
     strict.target.spirv_minor.reset();
   }
   SpirvCompilation compilation(name, strict);
-  return compilation.run([&] { compilation.take_binary(made.words); }).diagnostics;
+  // The precheck is our own code, so it does not stand in for SPIRV-Tools here.
+  const auto validate = [&] {
+    compilation.take_words(made.words);
+    compilation.validate();
+  };
+  return compilation.run(validate).diagnostics;
 }
 
 }  // namespace shale::driver

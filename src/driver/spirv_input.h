@@ -1,14 +1,19 @@
+// Compiles that need the bridges: SPIR-V as input, source as output, and validation.
 #pragma once
+
+#include <string>
+#include <vector>
 
 #include "driver/compile.h"
 
 namespace shale::driver {
 
-// As `compile`, for any language. SPIR-V is validated before it is read.
-Result compile_any(const std::string& path, FileContents source, const Request& options);
+// Like `compile`, but for every input language and every product. SPIR-V input is validated before
+// it is read.
+Result compile_any(const std::string& path, FileContents source, const Request& request);
 
-// What SPIRV-Tools has against a module that shale wrote; empty if nothing.
+// Validates a module that shale wrote with SPIRV-Tools. Returns no diagnostics if it is valid.
 std::vector<Diagnostic> validate_output(const std::string& path, const Result& made,
-                                        const Request& options);
+                                        const Request& request);
 
 }  // namespace shale::driver

@@ -91,7 +91,7 @@ std::vector<u32> words_from_bytes(std::string_view bytes) {
   std::vector<u32> words(bytes.size() / sizeof(u32));
   std::memcpy(words.data(), bytes.data(), bytes.size());
   if (words[0] != kMagic) {
-    for (u32& word : words) word = __builtin_bswap32(word);
+    for (u32& word : words) word = byte_swapped(word);
   }
   return words;
 }
@@ -100,7 +100,8 @@ Binary::Binary(std::span<const u32> words) : words_(words) {
   if (words.size() < kHeaderWords) throw ReadError{"the module is cut short, inside its header"};
   if ((words[1] & ~0xFF00U) != 1 << 16 || minor_version() > kNewestMinor)
     throw ReadError{formatted("SPIR-V {}.{} is not supported; shale reads 1.0 to 1.6",
-                              words[1] >> 16, minor_version())};
+                              words[1] >> 16, minor_version()),
+                    DiagnosticId::Unsupported};
   if (words[3] > limits::kIds)
     throw ReadError{formatted("the module claims {} ids, more than SPIR-V allows", words[3])};
   definitions_.resize(words[3]);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <optional>
 #include <vector>
 
 #include "base/text.h"
@@ -40,6 +41,8 @@ class Disassembler {
     return word;
   }
 
+  // Records what later operands need in order to be printed: the type of a constant, and whether
+  // an extended instruction is from GLSL.std.450.
   void remember(Op op, std::span<const u32> operands) {
     if (op == Op::ExtInstImport &&
         std::strcmp(reinterpret_cast<const char*>(&operands[1]), "GLSL.std.450") == 0)
@@ -112,7 +115,8 @@ class Disassembler {
 
   void write_string() {
     const auto* bytes = reinterpret_cast<const char*>(rest_.data());
-    const std::string_view text(bytes, strnlen(bytes, rest_.size_bytes() - 1));
+    const std::string_view text(
+        bytes, static_cast<size_t>(std::find(bytes, bytes + rest_.size_bytes() - 1, '\0') - bytes));
     rest_ = rest_.subspan(text.size() / 4 + 1);
     text_ += " \"";
     for (const char c : text) {
@@ -122,6 +126,7 @@ class Disassembler {
     text_ += '"';
   }
 
+  // Leaves an infinity, a NaN or a number of an unknown type in `rest_`, to be printed as `!word`.
   void write_number() {
     u64 bits = rest_[0];
     if (rest_.size() > 1) bits |= u64{rest_[1]} << 32;
@@ -141,7 +146,7 @@ class Disassembler {
   Scalar constant_ = Scalar::None;
   u32 glsl_set_ = 0;
   bool in_glsl_set_ = false;
-  std::span<const u32> rest_;
+  std::span<const u32> rest_;  // the operands that are still to be printed
   std::string result_;
   std::string text_;
 };

@@ -1,3 +1,4 @@
+// Prints SPIR-V as assembly text, without SPIRV-Tools.
 #pragma once
 
 #include <span>
@@ -7,8 +8,8 @@
 
 namespace shale::spirv {
 
-// Assembly text that spirv-as turns back into the same module. For the writer's own output only:
-// it does not check what it reads.
+// Returns text that spirv-as turns back into the same module. It does not check `words`, so it is
+// only for the output of shale's own writer.
 std::string disassemble(std::span<const u32> words);
 
 }  // namespace shale::spirv

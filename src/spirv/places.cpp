@@ -10,7 +10,7 @@
 namespace shale::spirv {
 namespace {
 
-// The numbers of NonSemantic.Shader.DebugInfo.100.
+// Instruction numbers in NonSemantic.Shader.DebugInfo.100.
 constexpr u32 kDebugSource = 35, kDebugSourceContinued = 102, kDebugLine = 103, kDebugNoLine = 104;
 
 class SourceLines {
@@ -40,12 +40,13 @@ class SourceLines {
 
  private:
   struct File {
-    u32 path;  // the id of its name
+    u32 path;  // the id of the OpString with its path
     std::string text;
     FlatMap<std::string_view> lines;
     bool is_added = false;
   };
 
+  // The number of a debug instruction, or 0 for any other instruction.
   u32 debug_number(const Instruction& inst) const {
     const Instruction* set = inst.op == Op::ExtInst ? binary_.find(inst[0]) : nullptr;
     return set != nullptr && set->op == Op::ExtInstImport &&
@@ -73,13 +74,15 @@ class SourceLines {
       file->lines[line] = text;
       constexpr std::string_view kDirective = "#line ";
       if (text.starts_with(kDirective) &&
-          std::from_chars(text.begin() + kDirective.size(), text.end(), line).ec == std::errc())
+          std::from_chars(text.data() + kDirective.size(), text.data() + text.size(), line).ec ==
+              std::errc())
         --line;
     }
     return *file;
   }
 
-  // Each line is a file of its own, because the module need not hold the text around it.
+  // Each line is added to `sources_` as a file of its own, because the module may lack the text
+  // around it.
   Loc locate(u32 path, u32 line, u32 column, const Instruction& user) {
     const std::string_view* known = file_named(path, user).lines.find(line);
     const std::string_view text = known != nullptr ? *known : "";

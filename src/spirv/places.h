@@ -1,5 +1,9 @@
+// Finds where the instructions of a SPIR-V input are, in its assembly text or in the original
+// source, so that messages can point at them.
 #pragma once
 
+#include <span>
+#include <string_view>
 #include <vector>
 
 #include "source/source_manager.h"
@@ -7,7 +11,7 @@
 
 namespace shale::spirv {
 
-// Where each instruction stands in assembly text, and what the text calls its result.
+// For each instruction in assembly text, its byte offset and the name of its result.
 struct Listing {
   struct Line {
     u32 offset;
@@ -18,8 +22,8 @@ struct Listing {
 
 Listing scan_assembly(std::string_view text);
 
-// Moves each instruction that has a source line, from OpLine or from debug instructions, to there.
-// The source text that the module holds is added to `sources`.
+// Sets `locations[i]` for each instruction i that an OpLine or a DebugLine covers. The source text
+// that the module embeds is added to `sources`.
 void apply_source_lines(const Binary& binary, SourceManager& sources, std::span<Loc> locations);
 
 }  // namespace shale::spirv

@@ -1,6 +1,9 @@
 // SPIRV-Cross is packaged with its assertions on, and runs in the user's process. It is linked
-// statically, so its calls of __assert_fail come here. The compiler knows that this function never
-// throws, which leaves longjmp as the only way back.
+// statically, so its calls of __assert_fail come to the definition below.
+//
+// That definition cannot throw. The C library declares it noexcept, so SPIRV-Cross was compiled
+// with no unwind entries for those calls, and an exception would end in std::terminate. This leaves
+// longjmp, which leaks the temporaries of the abandoned frames.
 #include "bridge/spirv_cross/assertions.h"
 
 #include <csetjmp>
@@ -29,7 +32,8 @@ void contain_assertions(const std::function<void()>& work) {
   std::jmp_buf point;
   const RecoveryScope scope(point);
   if (setjmp(point) != 0)
-    throw Refusal{formatted("SPIRV-Cross fails its assertion '{}'", failed_condition)};
+    throw Refusal{formatted("SPIRV-Cross fails its assertion '{}'", failed_condition),
+                  DiagnosticId::Unsupported};
   work();
 }
 

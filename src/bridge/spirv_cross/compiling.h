@@ -1,7 +1,9 @@
+// What the writers of GLSL, MSL and HLSL share.
 #pragma once
 
 #include <algorithm>
 #include <spirv_cross/spirv_cross.hpp>
+#include <stdexcept>
 
 #include "base/text.h"
 #include "bridge/spirv_cross/assertions.h"
@@ -9,19 +11,19 @@
 
 namespace shale::cross {
 
-// SPIRV-Cross moves an expression to its use, and repeats a load at each use. This gives a variable
-// to each value that must be computed once, in its place:
+// SPIRV-Cross moves an expression to where it is used, and repeats a load at each use. This class
+// makes it use a temporary variable for each value that must be computed once and in place:
 //
-//  - what needs its neighbours, or is computed for an arm of `?:` or the right of `&&`, since only
-//    some lanes run those;
-//  - what is precise, since only a variable can be declared so;
-//  - what is loaded from coherent or volatile memory;
-//  - the sample's number or position, since even a use that is dead asks for a run for each sample.
+//  - derivatives and subgroup operations, which depend on the lanes that run them;
+//  - the arms of `?:` and the right sides of `&&` and `||`, which only some lanes would evaluate;
+//  - precise results, since only a variable can be declared `precise`;
+//  - loads from coherent or volatile memory;
+//  - loads of the sample's number or position, since even a dead one asks for per-sample shading.
 template <class Base>
 class KeepingOrder : public Base {
  public:
   KeepingOrder(std::vector<u32> words, const ModuleIndex& module) : Base(std::move(words)) {
-    // SPIRV-Cross does not know the width of one of these as a selector.
+    // SPIRV-Cross does not know the width of an OpSpecConstantOp that is a switch's selector.
     this->ir.template for_each_typed_id<spirv_cross::SPIRConstantOp>(
         [&](u32 id, const spirv_cross::SPIRConstantOp& constant) {
           this->ir.load_type_width[id] = this->get_type(constant.basetype).width;
@@ -43,7 +45,8 @@ class KeepingOrder : public Base {
   }
 
  protected:
-  // For a target that has `coherent` and `volatile` only on whole buffers.
+  // Makes a whole variable coherent if any member is coherent or volatile. This is for targets that
+  // cannot qualify members.
   void raise_memory_qualifiers(const ModuleIndex& module) {
     for (const spirv::Instruction& inst : module.instructions()) {
       if (inst.op == Op::Variable && is_shared(module, inst))
@@ -51,7 +54,7 @@ class KeepingOrder : public Base {
     }
   }
 
-  // Whether other invocations may write it, by a variable's or a reference's qualifiers.
+  // Whether `root`, a variable or a buffer reference, leads to coherent or volatile memory.
   static bool is_shared(const ModuleIndex& module, const spirv::Instruction& root) {
     return module[root.type].op == Op::TypePointer &&
            !module.decoration(root.result, spv::Decoration::BuiltIn) &&
@@ -78,7 +81,8 @@ class KeepingOrder : public Base {
   }
 };
 
-// In numbers.cpp. SPIRV-Cross writes every digit of a float; this leaves those that tell it apart.
+// In numbers.cpp. SPIRV-Cross writes every digit of a float. This keeps only as many as are needed
+// to read the same float back.
 std::string with_short_numbers(std::string_view code);
 
 inline void replace_all(std::string& text, std::string_view old, std::string_view with) {
@@ -89,15 +93,17 @@ inline void replace_all(std::string& text, std::string_view old, std::string_vie
   text = result.append(text, from);
 }
 
-// In reserved_names.cpp. Changes the names that MSL or HLSL has a meaning for.
+// In reserved_names.cpp. Changes the names that are keywords or library names in MSL or HLSL.
 void rename_reserved(spirv_cross::ParsedIR& ir, Target target);
 
-// In recursive_types.cpp. SPIRV-Cross's parser compares structs that have one name, and never ends
-// if they refer to themselves. This takes the names of such structs out of the words.
+// In recursive_types.cpp. SPIRV-Cross's parser compares structs that have the same name, and never
+// finishes if they refer to themselves. This blanks the names of such structs in `words`, and
+// returns them by id so that they can be restored after parsing.
 std::map<u32, std::string> take_names_of_recursive_structs(const ModuleIndex& module,
                                                            std::vector<u32>& words);
 
-// Makes a `Writer` of the words, and gives the text from its `write`.
+// Constructs a `Writer` from the words and returns the text from its `write` method. Every failure
+// of SPIRV-Cross becomes a Refusal.
 template <class Writer, class... Extra>
 std::string run_writer(std::span<const u32> words, const ModuleIndex& module,
                        const Extra&... extra) try {
@@ -116,7 +122,7 @@ std::string run_writer(std::span<const u32> words, const ModuleIndex& module,
 } catch (const std::runtime_error& error) {
   throw Refusal{formatted("SPIRV-Cross says: {}", error.what())};
 } catch (const std::logic_error& error) {
-  throw Refusal{formatted("SPIRV-Cross fails: {}", error.what())};
+  throw Refusal{formatted("SPIRV-Cross fails: {}", error.what()), DiagnosticId::Unsupported};
 }
 
 }  // namespace shale::cross

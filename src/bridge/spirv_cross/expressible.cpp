@@ -71,7 +71,7 @@ TargetSet targets_with(spv::ExecutionModel item) {
     {TaskEXT, RayGenerationKHR, IntersectionKHR, AnyHitKHR, ClosestHitKHR, MissKHR, CallableKHR});
 }
 
-// The shader's own declarations carry any mode, and reading the text back checks that they did.
+// With OwnGlsl, the input's own declarations can state any mode. read_back.cpp checks that they do.
 TargetSet targets_with(spv::ExecutionMode item) {
   using enum spv::ExecutionMode;
   return kOwn | listed(item, kAll,
@@ -98,7 +98,7 @@ TargetSet targets_with(spv::Decoration item) {
      BuiltIn, NoPerspective, Flat, Centroid, Sample, Invariant, Restrict, Aliased, Volatile,
      Coherent, NonWritable, NonReadable, Location, Index, Binding, DescriptorSet, Offset,
      NoContraction, InputAttachmentIndex, NonUniform, RestrictPointer, AliasedPointer,
-     // These promise or describe, and ask for nothing.
+     // These are only hints or descriptions, so dropping them is harmless.
      Uniform, UniformId, NoSignedWrap, NoUnsignedWrap, CounterBuffer, UserSemantic,
      UserTypeGOOGLE}) |
   listed(item, kGlsl | kMsl, {Component}) |
@@ -242,7 +242,7 @@ TargetSet targets_with(Op item) {
      RayQueryGetIntersectionCandidateAABBOpaqueKHR});
 }
 
-// What these bring has its own place in the other lists.
+// An extension here may be declared. The features that it adds are still checked by the other lists.
 TargetSet targets_with_extension(std::string_view name) {
   return listed(name, kAll,
     {"SPV_KHR_8bit_storage", "SPV_KHR_16bit_storage", "SPV_KHR_compute_shader_derivatives",

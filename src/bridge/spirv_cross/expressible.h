@@ -1,14 +1,14 @@
+// Lists what SPIRV-Cross 1.3.239 is known to write correctly for each target. It silently drops or
+// garbles much else, so whatever is not listed is refused.
 #pragma once
 
 #include "bridge/spirv_cross/cross.h"
 #include "bridge/spirv_cross/module_index.h"
 
-// What SPIRV-Cross 1.3.239 is known to write correctly for each target. It drops or garbles much of
-// the rest without a word, so whatever is not listed is refused.
 namespace shale::cross {
 
 bool can_express(Target target, Op op);
-// True for a kind of operand that has no list. Of a bit mask, `value` is one bit.
+// Always true for a kind of operand that has no list. For a bit mask, pass one bit at a time.
 bool can_express(Target target, spv::OperandKind kind, u32 value);
 bool can_express_extension(Target target, std::string_view name);
 bool can_express_instruction_set(Target target, std::string_view name);

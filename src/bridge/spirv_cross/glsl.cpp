@@ -1,3 +1,6 @@
+// Writes GLSL with SPIRV-Cross. That library renames what it thinks unsafe and declares things its
+// own way, but an OpenGL application finds everything by name. So this keeps the input's names, and
+// with Target::OwnGlsl the text of its declarations too.
 #include <map>
 #include <set>
 
@@ -12,8 +15,6 @@ using namespace spirv_cross;
 // Stands for the instance name of a block that has none, until the text is finished.
 constexpr std::string_view kNoInstance = "@";
 
-// SPIRV-Cross renames what it thinks unsafe and declares things its own way. An OpenGL application
-// finds everything by name, so this holds it to the shader's.
 class GlslWriter final : public GlslExpressionWriter {
  public:
   GlslWriter(std::vector<u32> words, const ModuleIndex& module, const GlslOptions& wanted)
@@ -100,8 +101,8 @@ class GlslWriter final : public GlslExpressionWriter {
     return found;
   }
 
-  // A texture keeps its unit with its first sampler, and takes a unit after the last with each
-  // other.
+  // OpenGL has only combined samplers. A texture's first combination keeps the texture's unit, and
+  // each further one gets a new unit after all those in use.
   void combine_samplers() {
     const VariableID dummy = build_dummy_sampler_for_combined_images();
     build_combined_image_samplers();
@@ -138,7 +139,8 @@ class GlslWriter final : public GlslExpressionWriter {
            variable.storage == ::spv::StorageClassOutput && !is_builtin_variable(variable);
   }
 
-  // Before GLSL 130, SPIRV-Cross writes every colour to gl_FragData.
+  // Before GLSL 130, SPIRV-Cross writes every colour to gl_FragData. A lone colour at location 0
+  // should be gl_FragColor.
   void name_only_colour() {
     std::vector<SPIRVariable*> colours;
     ir.for_each_typed_id<SPIRVariable>([&](u32, SPIRVariable& variable) {
@@ -157,12 +159,14 @@ class GlslWriter final : public GlslExpressionWriter {
     if (type.basetype != SPIRType::Struct || kept_.contains(type.self)) return;
     kept_[type.self] = ir.meta[type.self];
     is_declared = is_declared || get_name(type.self).starts_with("gl_");
-    // Only a struct that is no block gets a declaration of its own.
+    // SPIRV-Cross declares no struct that is a Block, so this suppresses a second declaration.
     if (is_declared) set_decoration(type.self, ::spv::DecorationBlock);
     for (const TypeID member : get<SPIRType>(type.self).member_types)
       keep_type_names(get<SPIRType>(member), is_declared);
   }
 
+  // Records the names of the interface, and marks what the input's own text or GLSL itself
+  // declares.
   void find_interface() {
     ir.for_each_typed_id<SPIRVariable>([&](u32 id, SPIRVariable& variable) {
       const ::spv::StorageClass storage = variable.storage;
@@ -179,7 +183,7 @@ class GlslWriter final : public GlslExpressionWriter {
       const bool is_colour = name == "gl_FragColor" || name == "gl_FragData";
       if (is_colour && !is_legacy() && !is_own()) set_name(id, name.erase(0, 3));
       const bool is_declared = is_own() || name.starts_with("gl_");
-      // SPIRV-Cross would take a load from a remapped image for a read of the framebuffer.
+      // SPIRV-Cross would mistake a load from a remapped image for a read of the framebuffer.
       variable.remapped_variable = is_declared && !is_storage_image(variable);
       kept_[id] = ir.meta[id];
       keep_type_names(type, is_declared);
@@ -208,7 +212,7 @@ class GlslWriter final : public GlslExpressionWriter {
       unset_member_decoration(type.self, i, ::spv::DecorationOffset);
   }
 
-  // SPIRV-Cross puts a format between quotes as it is.
+  // SPIRV-Cross writes the format string of debugPrintfEXT without escaping it.
   void escape_strings() {
     ir.for_each_typed_id<SPIRString>([](u32, SPIRString& text) {
       replace_all(text.str, "\\", "\\\\");
@@ -218,7 +222,8 @@ class GlslWriter final : public GlslExpressionWriter {
     });
   }
 
-  // SPIRV-Cross declares no constant for these, but may use their names.
+  // SPIRV-Cross may refer to the specialization constants of the workgroup size, but never declares
+  // them. So they are written as components of gl_WorkGroupSize.
   void name_workgroup_sizes() {
     SpecializationConstant sizes[3];
     get_work_group_size_specialization_constants(sizes[0], sizes[1], sizes[2]);
@@ -230,7 +235,8 @@ class GlslWriter final : public GlslExpressionWriter {
     }
   }
 
-  // SPIRV-Cross would declare a reference type for each struct that lies in a referenced block.
+  // SPIRV-Cross would declare a buffer reference type for each pointer to a part of a referenced
+  // block. These pointers get another storage class while it writes the declarations.
   void find_pointers_into_references() {
     for (const spirv::Instruction& inst : module_.instructions()) {
       if (inst.op == Op::TypePointer && inst[0] == raw(spv::StorageClass::PhysicalStorageBuffer) &&
@@ -244,7 +250,7 @@ class GlslWriter final : public GlslExpressionWriter {
     for (const u32 id : inner_pointers_) get<SPIRType>(id).storage = storage;
   }
 
-  // The first call comes after the declarations.
+  // SPIRV-Cross first calls this after it has written the declarations.
   void emit_function_prototype(SPIRFunction& function, const Bitset& return_flags) override {
     set_storage_of_inner_pointers(::spv::StorageClassPhysicalStorageBuffer);
     CompilerGLSL::emit_function_prototype(function, return_flags);
@@ -318,7 +324,7 @@ class GlslWriter final : public GlslExpressionWriter {
     return (is_volatile ? "volatile " : "") + CompilerGLSL::to_qualifiers_glsl(id);
   }
 
-  // An input that is read by vertex is not interpolated, and can have no other such qualifier.
+  // A pervertexEXT input is not interpolated, and GLSL forbids `flat` on it.
   std::string to_interpolation_qualifiers(const Bitset& given) override {
     Bitset flags = given;
     if (flags.get(::spv::DecorationPerVertexKHR)) flags.clear(::spv::DecorationFlat);
@@ -373,12 +379,13 @@ class GlslWriter final : public GlslExpressionWriter {
     return guarded;
   }
 
-  // Some ES 100 GPUs have none in fragment shaders.
+  // Some GPUs for ES 100 have no highp in fragment shaders.
   bool uses_highp() const {
     return wanted_.has_highp || !is_legacy_es() ||
            get_execution_model() != ::spv::ExecutionModelFragment;
   }
 
+  // Replaces the placeholders, and makes the corrections that SPIRV-Cross has no hook for.
   std::string finish(std::string text) const {
     if (wanted_.compatibility) text.insert(text.find('\n'), " compatibility");
     if (!wanted_.states_version) text.erase(0, text.find('\n') + 1);
@@ -406,8 +413,8 @@ class GlslWriter final : public GlslExpressionWriter {
   std::map<u32, Meta> kept_;                    // the variables and structs whose names must stay
   std::map<u32, std::string> workgroup_sizes_;  // by specialization constant
   std::set<u32> inner_pointers_;
-  std::set<u32> anonymous_;
-  std::set<std::string> names_;  // at global scope
+  std::set<u32> anonymous_;      // the blocks with no instance name
+  std::set<std::string> names_;  // those of the interface, which are taken at global scope
 };
 
 }  // namespace

@@ -24,7 +24,7 @@ void GlslExpressionWriter::emit_instruction(const Instruction& instruction) {
     CompilerGLSL::emit_instruction(instruction);
 }
 
-// An array that a specialization constant sizes cannot be assigned whole.
+// An array whose length is a specialization constant cannot be assigned as a whole.
 void GlslExpressionWriter::emit_store_statement(u32 pointer, u32 value) {
   const SPIRType& type = expression_type(value);
   if (wanted_.target != Target::VulkanGlsl || type.array.empty() || type.array_size_literal.back())
@@ -37,8 +37,9 @@ void GlslExpressionWriter::emit_store_statement(u32 pointer, u32 value) {
   register_write(pointer);
 }
 
-// In SPIR-V an operation has its own precision, and in GLSL that of its operands. SPIRV-Cross
-// copies the operands where the two differ, but only for some operations; these are the others.
+// In SPIR-V an operation has its own precision, but in GLSL it takes the precision of its operands.
+// Where the two differ, SPIRV-Cross copies the operands to variables of the right precision, but
+// only for some operations. This does the same for the rest.
 void GlslExpressionWriter::keep_precision(const Instruction& instruction) {
   u32* operands = stream_mutable(instruction);
   const auto decided_by = [&](u32 first, u32 count) {
@@ -70,7 +71,7 @@ void GlslExpressionWriter::keep_precision(const Instruction& instruction) {
   }
   if (instruction.op >= ::spv::OpIEqual && instruction.op <= ::spv::OpFUnordGreaterThanEqual)
     keep_range_of_comparison(operands + 2);
-  // These take their precision from one operand, which SPIRV-Cross does not see through.
+  // A subgroup operation takes its precision from its data operand.
   const bool is_subgroup_operation = instruction.op >= ::spv::OpGroupNonUniformBroadcast &&
                                      instruction.op <= ::spv::OpGroupNonUniformQuadSwap;
   if (is_subgroup_operation && instruction.length > 3) {
@@ -93,7 +94,8 @@ void GlslExpressionWriter::take_precision_of_member(const Instruction& extract) 
   }
 }
 
-// A comparison has no precision in SPIR-V. One with a constant that mediump lacks must be highp.
+// A comparison has no precision in SPIR-V. If it has a constant outside the range of mediump, its
+// other operand must be made highp.
 void GlslExpressionWriter::keep_range_of_comparison(u32* operands) {
   for (u32 side = 0; side < 2; ++side) {
     const SPIRConstant* constant = maybe_get<SPIRConstant>(operands[side]);
@@ -115,8 +117,8 @@ void GlslExpressionWriter::keep_range_of_comparison(u32* operands) {
   }
 }
 
-// SPIR-V does not tell lowp from mediump, but the shader's own declarations do. A value from one
-// of them goes through a mediump variable, or all that is computed from it would be lowp.
+// SPIR-V does not tell lowp from mediump, but the input's own declarations do. A value that may be
+// lowp is copied to a mediump variable. Otherwise everything computed from it would be lowp too.
 void GlslExpressionWriter::widen_lowp_reads() {
   const bool declares_lowp = wanted_.declarations.find("lowp") != std::string::npos;
   for (const spirv::Instruction& inst : module_.instructions()) {
@@ -132,8 +134,9 @@ void GlslExpressionWriter::widen_lowp_reads() {
   }
 }
 
-// WebGL 1 takes as an index only an expression of constants and loop counters, never a variable
-// that holds one. SPIRV-Cross would make a variable of any that is used twice.
+// WebGL 1 requires an index to be an expression of constants and loop counters, and refuses a
+// variable that holds one. SPIRV-Cross would put an expression that is used twice into a variable.
+// This finds such expressions, so that they can be written out again at each use as an index.
 void GlslExpressionWriter::find_loop_index_expressions() {
   constexpr u32 kLargestExpression = 64;
   ir.for_each_typed_id<SPIRBlock>([&](u32, const SPIRBlock& block) {
@@ -160,7 +163,7 @@ void GlslExpressionWriter::find_loop_index_expressions() {
   }
 }
 
-// Gives a copy of the expression that only `user` reads, and that never becomes a variable.
+// Returns a copy of the expression that only `user` reads, so that it never becomes a variable.
 u32 GlslExpressionWriter::rewrite_in_place(u32 expression, u32 user) {
   const auto size = index_expression_sizes_.find(expression);
   if (size == index_expression_sizes_.end() || size->second == 0) return expression;

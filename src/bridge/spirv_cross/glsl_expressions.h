@@ -1,3 +1,5 @@
+// Corrects the GLSL that SPIRV-Cross writes for instructions. GlslWriter in glsl.cpp derives from
+// this class and corrects the declarations.
 #pragma once
 
 #include <map>
@@ -7,7 +9,6 @@
 
 namespace shale::cross {
 
-// Corrects the GLSL that SPIRV-Cross writes for instructions. GlslWriter adds the declarations.
 class GlslExpressionWriter : public KeepingOrder<spirv_cross::CompilerGLSL> {
  protected:
   GlslExpressionWriter(std::vector<u32> words, const ModuleIndex& module,
@@ -33,8 +34,10 @@ class GlslExpressionWriter : public KeepingOrder<spirv_cross::CompilerGLSL> {
   bool emit_counter_operation(const spirv_cross::Instruction& instruction);
 
   bool has_relaxed_values_ = false;
-  std::map<u32, u32> index_expression_sizes_;     // in operations, by id
-  std::map<std::pair<u32, u32>, u32> rewritten_;  // by expression and user; the same in each pass
+  // By id: the number of operations in an expression of constants and loop counters.
+  std::map<u32, u32> index_expression_sizes_;
+  // By expression and user: the id of the copy. It must not change when SPIRV-Cross starts over.
+  std::map<std::pair<u32, u32>, u32> rewritten_;
 };
 
 }  // namespace shale::cross

@@ -38,7 +38,7 @@ class HeaderBuilder {
   bool is_es_before(u32 version) const { return options_.es && options_.version < version; }
   bool is_desktop_before(u32 version) const { return !options_.es && options_.version < version; }
 
-  // The shader's own directives and declarations have these already.
+  // With OwnGlsl these two do nothing, since the input's own directives and declarations are kept.
   void require(std::string extension) {
     if (!is_own()) result_.extensions.push_back(std::move(extension));
   }

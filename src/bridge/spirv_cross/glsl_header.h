@@ -1,3 +1,4 @@
+// Finds the extensions and declarations that a module's GLSL needs and SPIRV-Cross leaves out.
 #pragma once
 
 #include "bridge/spirv_cross/cross.h"
@@ -5,7 +6,6 @@
 
 namespace shale::cross {
 
-// What a module's GLSL must state, and SPIRV-Cross leaves out.
 struct HeaderAdditions {
   std::vector<std::string> extensions;
   std::vector<std::string> declarations;
@@ -13,7 +13,7 @@ struct HeaderAdditions {
   bool has_precise = false;
 };
 
-// Throws Refusal.
+// Throws Refusal if the version of GLSL has no way to state something.
 HeaderAdditions header_additions(const ModuleIndex& module, const GlslOptions& options);
 
 }  // namespace shale::cross

@@ -1,3 +1,4 @@
+// Writes HLSL with SPIRV-Cross, and corrects what that gets wrong.
 #include <spirv_cross/spirv_hlsl.hpp>
 
 #include "bridge/spirv_cross/compiling.h"
@@ -23,10 +24,11 @@ class HlslWriter final : public KeepingOrder<CompilerHLSL> {
     raise_memory_qualifiers(module_);
     make_coherent_buffers_writable();
     remap_num_workgroups_builtin();
-    // Without the flag, `half` would silently have 32 bits.
+    // If the text were compiled without 16-bit types, `half` would silently have 32 bits.
     if (chosen.enable_16bit_types)
       add_header_line(
-          "#ifndef __HLSL_ENABLE_16_BIT\n#error This shader needs -enable-16bit-types.\n#endif");
+          formatted("#ifndef __HLSL_ENABLE_16_BIT\n#error This shader needs {}.\n#endif",
+                    wanted_.flag_for_16_bit_types));
     std::string text = compile();
     if (wanted_.position_has_raw_w)
       replace_all(text, "    gl_FragCoord.w = 1.0 / gl_FragCoord.w;\n", "");
@@ -35,7 +37,8 @@ class HlslWriter final : public KeepingOrder<CompilerHLSL> {
       replace_all(text, "gl_VertexIndex) + SPIRV_Cross_BaseVertex;", "gl_VertexIndex);");
     if (!wanted_.adds_base_instance)
       replace_all(text, "gl_InstanceIndex) + SPIRV_Cross_BaseInstance;", "gl_InstanceIndex);");
-    // No suffix tells a double from a float, and a double needs its digits.
+    // SPIRV-Cross gives doubles no suffix in HLSL, so they cannot be told from floats and
+    // shortened.
     return module_.has(spv::Capability::Float64) ? text : with_short_numbers(text);
   }
 

@@ -1,9 +1,7 @@
 #include "bridge/spirv_cross/module_index.h"
 
 #include <algorithm>
-
-#include "base/text.h"
-#include "bridge/spirv_cross/cross.h"
+#include <string>
 
 namespace shale::cross {
 
@@ -16,14 +14,9 @@ ModuleIndex::ModuleIndex(std::span<const u32> words, std::string_view entry_name
     decorations_[{inst[0], kind == 1 ? kNoMember : inst[1], spv::Decoration{inst[kind]}}] =
         inst.operands.size() > kind + 1 ? inst[kind + 1] : 0;
   }
-  std::string names;
-  for (const spirv::Instruction* each : entries) {
-    if (entry_ == nullptr && (entries.size() == 1 || each->string(2) == entry_name)) entry_ = each;
-    names += formatted("{}'{}'", names.empty() ? "" : ", ", each->string(2));
-  }
-  if (entry_ == nullptr)
-    throw Refusal{
-        formatted("the module has the entry points {}; choose one with -fentry-point", names)};
+  const auto named =
+      std::ranges::find(entries, entry_name, [](const auto* each) { return each->string(2); });
+  entry_ = named != entries.end() ? *named : entries.at(0);
 }
 
 bool ModuleIndex::has(spv::Capability capability) const {

@@ -1,18 +1,20 @@
+// Answers questions about the SPIR-V module that is being written as source.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
+#include <tuple>
 
 #include "spirv/binary.h"
 
 namespace shale::cross {
 
-// A module's instructions, with its decorations by target.
 class ModuleIndex {
  public:
   static constexpr u32 kNoMember = ~u32{0};
 
-  // `entry_name` chooses among several entry points. Throws Refusal if it names none of them.
+  // `entry()` is the first entry point called `entry_name`, or else the module's first.
   ModuleIndex(std::span<const u32> words, std::string_view entry_name);
 
   const spirv::Binary& binary() const { return binary_; }
@@ -31,9 +33,9 @@ class ModuleIndex {
   spv::StorageClass storage_of(u32 pointer) const;
   // The type that a variable holds, without its arrays.
   const spirv::Instruction& element_type(const spirv::Instruction& variable) const;
-  // The variable behind an access chain or a loaded image; otherwise the first other instruction.
+  // Follows access chains, loads and copies back to where they start, which is usually a variable.
   const spirv::Instruction& root_of(u32 id) const;
-  // The bits of a 32-bit constant, which is not a specialization constant.
+  // The bits of `id`, if it is a one-word OpConstant.
   std::optional<u32> constant(u32 id) const;
 
  private:

@@ -1,3 +1,4 @@
+// Writes MSL with SPIRV-Cross, and corrects what that gets wrong.
 #include <spirv_cross/spirv_msl.hpp>
 
 #include "bridge/spirv_cross/compiling.h"
@@ -23,11 +24,13 @@ class MslWriter final : public KeepingOrder<CompilerMSL> {
         get_is_rasterization_disabled())
       throw Refusal{
           "a vertex shader with outputs needs MSL 2.1 to write buffers, and 2.2 to write images"};
-    replace_all(text, "(, ", "(");  // before an acceleration structure that is the first argument
+    // SPIRV-Cross puts a stray comma before an acceleration structure that is the first parameter.
+    replace_all(text, "(, ", "(");
     return text;
   }
 
  private:
+  // Passes on the slots that legalize/source left in the Binding and DescriptorSet decorations.
   void take_slots() {
     ir.for_each_typed_id<SPIRVariable>([&](u32 id, const SPIRVariable&) {
       if (!has_decoration(id, ::spv::DecorationBinding)) return;
@@ -38,7 +41,7 @@ class MslWriter final : public KeepingOrder<CompilerMSL> {
     });
   }
 
-  // SPIRV-Cross keeps a product precise only if both factors have one type.
+  // SPIRV-Cross keeps a product precise only if both factors have the same type.
   void emit_instruction(const Instruction& instruction) override {
     const u32* operands = stream(instruction);
     if (instruction.op != ::spv::OpVectorTimesScalar ||

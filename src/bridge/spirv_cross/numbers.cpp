@@ -1,4 +1,5 @@
-#include <charconv>
+// Shortens the float literals in the text that SPIRV-Cross writes.
+#include <cctype>
 
 #include "bridge/spirv_cross/compiling.h"
 
@@ -23,15 +24,15 @@ std::string with_short_numbers(std::string_view code) {
     std::string word(code.substr(at, end - at));
     double value = 0;
     if (std::isdigit(static_cast<u8>(code[at])) != 0 && code.substr(end).starts_with('.')) {
-      end = static_cast<size_t>(std::from_chars(&code[at], code.end(), value).ptr - code.begin());
+      end = at + parse_double(code.substr(at), value);
       word = code.substr(at, end - at);
       std::string brief = formatted("{}", static_cast<float>(value));
       if (brief.find('.') == std::string::npos)
         brief.insert(std::min(brief.find('e'), brief.size()), ".0");
       const bool is_double = code.substr(end).starts_with('l') || code.substr(end).starts_with('L');
-      // A driver may round twice, by way of a double.
+      // A driver may parse the literal as a double first, and must still get the same float.
       double parsed = 0;
-      std::from_chars(brief.data(), brief.data() + brief.size(), parsed);
+      parse_double(brief, parsed);
       if (!is_double && static_cast<float>(parsed) == value) word = brief;
     }
     result += word;

@@ -1,4 +1,5 @@
-// The last guard: compares a module with the one that its written text compiles to.
+// The last check of source output: compares a module with the module that its written text compiles
+// to, in execution modes and decorations.
 #include <set>
 
 #include "base/text.h"
@@ -22,7 +23,7 @@ ModeSet modes_of(const ModuleIndex& module, Target target, bool compares_origin)
     for (const u32 word : inst.operands.subspan(2))
       operands.push_back(has_size_ids ? module[word][0] : word);
   }
-  // The built-in overrides the mode.
+  // A WorkgroupSize built-in overrides the LocalSize mode.
   for (const spirv::Instruction& inst : module.instructions()) {
     if (inst.op != Op::Decorate || inst[1] != raw(spv::Decoration::BuiltIn) ||
         inst[2] != raw(spv::BuiltIn::WorkgroupSize) || !modes.contains(LocalSize))
@@ -60,8 +61,9 @@ void compare_modes(const ModeSet& before, const ModeSet& after) {
   }
 }
 
-// How many inputs, outputs or resources have each decoration. A block of inputs or outputs counts
-// by its members, since it may be taken apart. Decorations on code count once.
+// Counts how many inputs, outputs or resources have each decoration. Each member of an input or
+// output block counts, since the text may split the block. A decoration on instructions counts only
+// once, however often it occurs.
 class DecorationCounts {
  public:
   DecorationCounts(const ModuleIndex& module, Target target) : module_(module) {
@@ -69,7 +71,7 @@ class DecorationCounts {
       if (inst.op == Op::Variable) count_variable(inst);
       if (inst.op == Op::Decorate) count_code(spv::Decoration{inst[1]}, module[inst[0]]);
     }
-    // Other targets have macros in their place.
+    // In other targets, specialization constants become macros.
     if (target != Target::VulkanGlsl && target != Target::OwnGlsl) spec_ids_.clear();
     counts[spv::Decoration::SpecId] = size32(spec_ids_);
   }
@@ -108,7 +110,7 @@ class DecorationCounts {
     const bool is_built_in = module_.is_marked(variable, BuiltIn);
     const u32 parts = type.op == Op::TypeStruct ? size32(type.operands) : 1;
     for (const spv::Decoration kind : kinds) {
-      // A built-in has these by its nature.
+      // On a built-in, these are implied and need not be written.
       if (is_built_in &&
           (kind == Flat || kind == NoPerspective || kind == Patch || kind == PerPrimitiveEXT))
         continue;

@@ -1,3 +1,4 @@
+// Hides the names of recursive structs from the parser of SPIRV-Cross; compiling.h says why.
 #include <set>
 
 #include "bridge/spirv_cross/compiling.h"
@@ -6,7 +7,7 @@ namespace shale::cross {
 
 std::map<u32, std::string> take_names_of_recursive_structs(const ModuleIndex& module,
                                                            std::vector<u32>& words) {
-  std::set<u32> recursive;  // or able to be: the types that hold a forward pointer
+  std::set<u32> recursive;  // the types that hold a forward pointer, and so may be recursive
   for (const spirv::Instruction& inst : module.instructions()) {
     if (inst.op == Op::TypeForwardPointer) recursive.insert(inst[0]);
     const bool holds_types = inst.op == Op::TypeStruct || inst.op == Op::TypeArray ||

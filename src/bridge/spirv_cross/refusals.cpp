@@ -1,5 +1,5 @@
-// Holds a module to the lists of expressible.cpp, and to the conditions under which some of their
-// entries come out right.
+// Checks a module against the lists of expressible.cpp. Some listed features are written correctly
+// only under further conditions, which are checked here too.
 #include <algorithm>
 #include <bit>
 
@@ -16,7 +16,8 @@ class ExpressibilityCheck {
 
   void run() const {
     check_enumerant(spv::OperandKind::ExecutionModel, module_.entry()[0]);
-    // First, because its message needs 8-bit integers, which the user never wrote.
+    // abortEXT comes first. Its message is made of 8-bit integers, and an error about those would
+    // puzzle a user who wrote none.
     if (std::ranges::count(module_.instructions(), Op::AbortKHR, &spirv::Instruction::op) != 0)
       refuse("abortEXT");
     for (const spirv::Instruction& inst : module_.instructions()) {
@@ -26,7 +27,7 @@ class ExpressibilityCheck {
       if (target_ == Target::Msl) check_msl_conditions(inst);
       if (target_ == Target::Hlsl) check_hlsl_conditions(inst);
     }
-    // Last, because what an extension brings makes a better message than its name.
+    // Extensions come last, because naming the feature makes a better message than naming them.
     for (const spirv::Instruction& inst : module_.instructions()) {
       if (inst.op == Op::Extension && !can_express_extension(target_, inst.string(0)))
         refuse(formatted("the extension {}", inst.string(0)));
@@ -61,7 +62,7 @@ class ExpressibilityCheck {
       refuse(formatted("the {} {}", noun_for(kind), enumerant_name(kind, value)));
   }
 
-  // Whether it decorates something that the shader's own text declares.
+  // Whether `inst` decorates a variable whose declaration is copied from the input's text.
   bool is_in_own_declarations(const Inst& inst) const {
     if (target_ != Target::OwnGlsl || inst.op != Op::Decorate) return false;
     const Inst& variable = module_[inst[0]];
@@ -70,7 +71,8 @@ class ExpressibilityCheck {
             Storage{variable[0]} == Storage::UniformConstant);
   }
 
-  // In source, shared memory is always coherent.
+  // In the source languages shared memory is always coherent, so operands that say so can be
+  // dropped.
   bool accesses_shared_memory(const Inst& inst) const {
     return (inst.op == Op::Load || inst.op == Op::Store) &&
            module_.storage_of(inst[0]) == Storage::Workgroup;
@@ -156,7 +158,8 @@ class ExpressibilityCheck {
       refuse("'invariant' on an output other than the position");
   }
 
-  // SPIRV-Cross drops the flags and the mask. Any hit may count as the first, so that flag can go.
+  // SPIRV-Cross drops the ray flags and the cull mask. Dropping TerminateOnFirstHit is harmless,
+  // because the closest hit is one that could have come first.
   void check_ray_query_is_plain(const Inst& query) const {
     constexpr u32 kHarmless =
         raw(spv::RayFlags::TerminateOnFirstHitKHR) | raw(spv::RayFlags::SkipClosestHitShaderKHR);
@@ -171,7 +174,7 @@ class ExpressibilityCheck {
            module_.has(spv::Capability::FragmentShaderSampleInterlockEXT);
   }
 
-  // The variable that a pointer leads into, or the member if that variable is a block.
+  // Where the decorations of a pointer's target are: on its variable, or on a member of a struct.
   std::pair<u32, u32> decorated_target(u32 pointer) const {
     const Inst &access = module_[pointer], &root = module_.root_of(pointer);
     if (root.op == Op::Variable && access.op == Op::AccessChain) {

@@ -1,4 +1,5 @@
-// SPIRV-Cross avoids GLSL's keywords and functions for every target, and only some of the target's.
+// Renames what would clash with a keyword or a library name of MSL or HLSL. SPIRV-Cross avoids all
+// of GLSL's, but only some of those.
 #include <set>
 
 #include "bridge/spirv_cross/compiling.h"
@@ -74,7 +75,8 @@ bool is_numeric_type(std::string_view name) {
   return is_in(kScalarTypes, name);
 }
 
-// HLSL makes a global called BLOCK_MEMBER of each member of a constant buffer.
+// In HLSL, SPIRV-Cross declares each member of a constant buffer as a global called BLOCK_MEMBER.
+// This renames anything else that has such a name.
 void avoid_flattened_members(spirv_cross::ParsedIR& ir) {
   std::set<std::string> flattened;
   ir.for_each_typed_id<spirv_cross::SPIRVariable>([&](u32 id, const auto& variable) {

@@ -1,12 +1,14 @@
-// Drivers unroll only loops that look counted, and WebGL 1 takes no others. So all that such a loop
-// carries but its counter, and all that it gives, goes into variables.
+// Drivers unroll only loops that look like `for (int i = a; i < b; i += c)`, and WebGL 1 accepts no
+// others. SPIRV-Cross writes that form only if the counter is the loop's one phi. So the other
+// values that a counted loop carries, and the values that it yields at its end, are moved into
+// variables.
 #include <algorithm>
 #include <map>
 
 #include "ir/copier.h"
 #include "legalize/source/for_source.h"
 
-namespace shale::opt {
+namespace shale::legalize::source {
 namespace {
 
 using namespace ir;
@@ -18,7 +20,7 @@ class LoopRewriter {
         result_(source.blank()),
         builder_(module, result_, Builder::Mode::AsWritten),
         copier_(builder_, source),
-        homes_(source.size()) {}
+        variable_of_(source.size()) {}
 
   Function rewrite() {
     for (u32 at = 0; at < source_.size();) at = step(at);
@@ -27,13 +29,14 @@ class LoopRewriter {
 
  private:
   struct Plan {
-    u32 counter;   // among the loop's Params
-    u32 repeat;    // the instruction
-    u32 test = 0;  // the exit of a test that comes first, if there is one
+    u32 counter;   // its index among the loop's Params
+    u32 repeat;    // the index of the Repeat
+    u32 test = 0;  // the Exit of a test at the top of the loop, or 0
   };
 
   const Inst& inst(u32 at) const { return source_.insts[at]; }
 
+  // A loop is counted if its Continuing region only adds a loop-invariant step to one Param.
   std::optional<Plan> plan_for(u32 loop) const {
     const u32 continuing = inst(loop).link(),
               increment = continuing + 1 + source_.param_count(continuing);
@@ -60,19 +63,22 @@ class LoopRewriter {
     return plan;
   }
 
-  // A Param's variable is written only as an iteration ends, so it can be read again at each use.
+  // Loads the operands that now live in variables. Such a variable is written only when an
+  // iteration ends, so it can be loaded again at each use.
   void reload(Values operands) {
     for (const Value operand : operands) {
-      if (operand.is_local() && homes_[operand.index()])
-        copier_.bind(operand.index(), builder_.load(homes_[operand.index()]));
+      if (operand.is_local() && variable_of_[operand.index()])
+        copier_.bind(operand.index(), builder_.load(variable_of_[operand.index()]));
     }
   }
 
+  // A parallel copy: all sources are read before any variable is written.
   void assign(Values variables, Values sources) {
     ValueVector values;
     for (u32 i = 0; i < variables.size(); ++i) {
-      const bool is_there = !variables[i] || builder_.module().is(sources[i], GlobalKind::Undef) ||
-                            (sources[i].is_local() && homes_[sources[i].index()] == variables[i]);
+      const bool is_there =
+          !variables[i] || builder_.module().is(sources[i], GlobalKind::Undef) ||
+          (sources[i].is_local() && variable_of_[sources[i].index()] == variables[i]);
       if (!is_there) reload({sources[i]});
       values.push_back(is_there ? Value() : copier_[sources[i]]);
     }
@@ -88,15 +94,15 @@ class LoopRewriter {
       state.carried.push_back(i == plan.counter ? Value()
                                                 : builder_.variable(inst(loop + 1 + i).type));
     assign(state.carried, first);
-    for (u32 i = 0; i < first.size(); ++i) homes_[loop + 1 + i] = state.carried[i];
+    for (u32 i = 0; i < first.size(); ++i) variable_of_[loop + 1 + i] = state.carried[i];
     const u32 end = source_.end_of(loop);
     for (u32 i = 0; i < source_.param_count(end); ++i) {
       const Value usual = plan.test != 0 ? edge_values(inst(plan.test))[i] : Value();
       const bool is_inner = usual.is_local() && usual.index() > loop;
-      const Value home = is_inner ? homes_[usual.index()] : Value();
-      const bool shares = home && std::count(state.given.begin(), state.given.end(), home) == 0;
-      state.given.push_back(shares ? home : builder_.variable(inst(end + 1 + i).type));
-      if (usual && !is_inner) assign({state.given.back()}, {usual});
+      const Value variable = is_inner ? variable_of_[usual.index()] : Value();
+      const bool shares = variable && std::ranges::count(state.results, variable) == 0;
+      state.results.push_back(shares ? variable : builder_.variable(inst(end + 1 + i).type));
+      if (usual && !is_inner) assign({state.results.back()}, {usual});
     }
     ValueVector operands(inst(loop).operands().first(edge_prefix(inst(loop))));
     reload({first[plan.counter]});
@@ -109,13 +115,13 @@ class LoopRewriter {
 
   struct Open {
     Plan plan;
-    ValueVector carried, given;  // variables, by Param of the loop and of its end
+    ValueVector carried, results;  // the variables for the Params of the Loop, and of its End
   };
 
   u32 leave(u32 at, const Open& state) {
     const u32 loop = inst(at)[0].index(), continuing = inst(loop).link();
     ValueVector values(edge_values(inst(inst(at).op == Op::Exit ? at : state.plan.repeat)));
-    ValueVector variables = inst(at).op == Op::Exit ? state.given : state.carried;
+    ValueVector variables = inst(at).op == Op::Exit ? state.results : state.carried;
     for (u32 i = 0; i < values.size(); ++i) {
       const bool is_inner = values[i].is_local() && values[i].index() > loop;
       if (at == state.plan.test && !is_inner) variables[i] = {};
@@ -138,9 +144,9 @@ class LoopRewriter {
     }
     builder_.end();
     copier_.leave_region();
-    for (u32 i = 0; builder_.reachable() && i < state.given.size(); ++i)
-      copier_.bind(end + 1 + i, builder_.load(state.given[i]));
-    return copier_.after(end + state.given.size());
+    for (u32 i = 0; builder_.reachable() && i < state.results.size(); ++i)
+      copier_.bind(end + 1 + i, builder_.load(state.results[i]));
+    return copier_.after(end + state.results.size());
   }
 
   u32 step(u32 at) {
@@ -155,7 +161,7 @@ class LoopRewriter {
         is_jump(here.op) || here.op == Op::Continuing ? open_.find(loop) : open_.end();
     if (state != open_.end())
       return here.op == Op::Continuing ? close(loop, state->second) : leave(at, state->second);
-    // A case takes its values from before the switch.
+    // The values that a Case passes must be loaded before its Switch.
     for (u32 entry = at;
          here.op == Op::Switch && inst(entry = inst(entry).link()).op == Op::Case;) {
       reload(inst(entry).operands());
@@ -172,7 +178,7 @@ class LoopRewriter {
   Function result_;
   Builder builder_;
   Copier copier_;
-  std::vector<Value> homes_;  // by Param
+  std::vector<Value> variable_of_;  // by instruction: the variable that replaces a Param
   std::map<u32, Open> open_;
   std::map<u32, ValueVector> case_values_;
 };
@@ -184,4 +190,4 @@ void make_loops_plain(Module& module, Function& function) {
     function = LoopRewriter(module, function).rewrite();
 }
 
-}  // namespace shale::opt
+}  // namespace shale::legalize::source

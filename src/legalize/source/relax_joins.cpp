@@ -1,16 +1,20 @@
+// Starts by assuming that every join, variable and move is relaxed. Then it spreads full precision
+// from each value that needs it to everything that the value flows into.
 #include <algorithm>
+#include <cmath>
+#include <vector>
 
 #include "analysis/alias.h"
 #include "analysis/structure.h"
 #include "ir/properties.h"
 #include "legalize/source/for_source.h"
 
-namespace shale::opt {
+namespace shale::legalize::source {
 namespace {
 
 using namespace ir;
 
-// Whether every mediump of every GPU holds it exactly.
+// Whether mediump holds the constant exactly on every GPU.
 bool is_small(const Module& module, Value constant) {
   constexpr i64 kMostInteger = 1023;
   const Global& global = module[constant];
@@ -37,8 +41,8 @@ bool only_moves(Op op) {
 void relax_joins(const Module& module, Function& function) {
   const analysis::Structure structure(function);
   const std::vector<bool> escapes = analysis::escaping_variables(function);
-  std::vector<std::vector<u32>> takers(function.size());
-  std::vector<bool> is_wide(function.size());
+  std::vector<std::vector<u32>> users(function.size());  // where each value flows to
+  std::vector<bool> is_wide(function.size());            // needs full precision
   std::vector<u32> work;
   const auto widen = [&](u32 at) {
     if (is_wide[at] || function.insts[at].has(flag::kRelaxed)) return;
@@ -46,7 +50,7 @@ void relax_joins(const Module& module, Function& function) {
     work.push_back(at);
   };
   const auto flows = [&](Value from, u32 to) {
-    if (from.is_local()) takers[from.index()].push_back(to);
+    if (from.is_local()) users[from.index()].push_back(to);
     if (from.is_global() && !is_small(module, from)) widen(to);
   };
   const auto variable_under = [&](Value pointer) {
@@ -81,7 +85,7 @@ void relax_joins(const Module& module, Function& function) {
   while (!work.empty()) {
     const u32 at = work.back();
     work.pop_back();
-    for (const u32 taker : takers[at]) widen(taker);
+    for (const u32 user : users[at]) widen(user);
   }
   for (u32 at = 0; at < function.size(); ++at) {
     Inst& inst = function.insts[at];
@@ -92,4 +96,4 @@ void relax_joins(const Module& module, Function& function) {
   }
 }
 
-}  // namespace shale::opt
+}  // namespace shale::legalize::source

@@ -1,4 +1,4 @@
-// Small rewrites that source output needs; for_source.h says why.
+// The short passes of for_source.h.
 #include <algorithm>
 
 #include "analysis/call_graph.h"
@@ -6,12 +6,12 @@
 #include "ir/marks.h"
 #include "legalize/source/for_source.h"
 
-namespace shale::opt {
+namespace shale::legalize::source {
 namespace {
 
 using namespace ir;
 
-// Copies the function, with `rewrite` in place of the copying of each instruction that is `wanted`.
+// Copies the function, but calls `rewrite` for each instruction that `wanted` accepts.
 template <class Wanted, class Rewrite>
 void rewrite_instructions(Module& module, Function& function, Wanted wanted, Rewrite rewrite) {
   if (std::ranges::none_of(function.insts, wanted)) return;
@@ -96,6 +96,22 @@ void make_ray_queries_global(Module& module, Function& function) {
       });
 }
 
+void replace_out_of_range_indices(Module& module, Function& function) {
+  for (Inst& chain : function.insts) {
+    if (chain.op != Op::AccessChain) continue;
+    TypeId id = module.types[module.type_of(function, chain[0])].element;
+    for (Value& operand : chain.operands().subspan(1)) {
+      const Type type = module.types[id];
+      const i64 index = module.is(operand, GlobalKind::Scalar) ? module.integer_of(operand) : 0;
+      const bool has_count = !type.is(TypeKind::RuntimeArray) &&
+                             !type.is(TypeKind::CooperativeMatrix) &&
+                             (!type.is_array() || module.is_constant(type.length()));
+      if (index < 0 || (has_count && index >= type.count)) operand = module.int32(0);
+      id = module.types.part(id, type.is(TypeKind::Struct) ? static_cast<u32>(index) : 0);
+    }
+  }
+}
+
 void use_per_sample_inputs(Module& module) {
   for (const EntryPoint& entry : module.entry_points) {
     const std::vector<bool> used = analysis::globals_used_by(module, entry);
@@ -118,4 +134,4 @@ void use_per_sample_inputs(Module& module) {
   }
 }
 
-}  // namespace shale::opt
+}  // namespace shale::legalize::source

@@ -1,10 +1,14 @@
 // GLSL 110 and ES 100 cannot construct, assign or initialize an array.
+#include <algorithm>
+#include <utility>
+#include <vector>
+
 #include "analysis/call_graph.h"
 #include "ir/copier.h"
 #include "legalize/source/for_source.h"
 #include "opt/passes.h"
 
-namespace shale::opt {
+namespace shale::legalize::source {
 namespace {
 
 using namespace ir;
@@ -30,16 +34,18 @@ void store_by_parts(Builder& builder, Value pointer, Value value) {
   const TypeId type = builder.type_of(value);
   if (module.is(value, GlobalKind::Undef)) return;
   if (!holds_array(module.types, type)) return builder.store(pointer, value);
-  for (u32 i = 0; i < module.types[type].count; ++i)
-    store_by_parts(builder, builder.access_chain(pointer, {module.int32(i)}),
-                   builder.extract(value, i));
+  for (u32 i = 0; i < module.types[type].count; ++i) {
+    const Value part = builder.extract(value, i);
+    store_by_parts(builder, builder.access_chain(pointer, {module.int32(i)}), part);
+  }
 }
 
 }  // namespace
 
-void spell_out_arrays(const Context& context) {
+void spell_out_arrays(const opt::Context& context) {
   Module& module = context.module;
   const std::vector<bool> used = analysis::globals_used_by(module, module.entry_points[0]);
+  // Global arrays with their initializers, which the entry point will store when it starts.
   std::vector<std::pair<Value, Value>> tables;
   for (Declaration& variable : module.declarations) {
     if (!variable.initializer || !used[variable.value.index()] ||
@@ -58,7 +64,7 @@ void spell_out_arrays(const Context& context) {
     const bool fills_tables = index == module.entry_points[0].function && !tables.empty();
     if (!fills_tables && std::ranges::none_of(function.insts, moves_array)) continue;
     Function result = function.blank();
-    Builder builder(module, result, Builder::Mode::Optimize);
+    Builder builder(module, result, context.optimizing());
     Copier copier(builder, function);
     for (size_t i = 0; fills_tables && i < tables.size(); ++i)
       store_by_parts(builder, tables[i].first, tables[i].second);
@@ -74,8 +80,8 @@ void spell_out_arrays(const Context& context) {
       ++at;
     }
     function = std::move(result);
-    remove_dead_code(context, function);
+    opt::remove_dead_code(context, function);
   }
 }
 
-}  // namespace shale::opt
+}  // namespace shale::legalize::source

@@ -1,11 +1,18 @@
-// SPIRV-Cross copies a case into each one that falls through to it, which parts the lanes that
-// should meet there. So such a switch only finds its first case, and a row of branches runs them.
+// Rewrites a switch that has fallthrough. SPIRV-Cross copies a case into each case that falls
+// through to it, which separates lanes that should run it together. So the switch only computes the
+// number of the first case to run, and a row of branches then runs the cases:
+//
+//   switch (x) {                 switch (x) { case 7: first = 0; break; default: first = 1; }
+//     case 7: a();               if (first <= 0) a();
+//     default: b();              b();
+//   }
 #include <map>
 
 #include "ir/copier.h"
+#include "legalize/source/for_source.h"
 #include "opt/passes.h"
 
-namespace shale::opt {
+namespace shale::legalize::source {
 namespace {
 
 using namespace ir;
@@ -31,8 +38,8 @@ class CaseUnchainer {
  private:
   struct Chain {
     Value first;    // the number of the case that the selector chooses
-    u32 next = 0;   // the number of the case to come
-    Label guard{};  // the branch around the current one
+    u32 next = 0;   // the number of the next case to be copied
+    Label guard{};  // the If around the current case
   };
 
   const Inst& inst(u32 at) const { return source_.insts[at]; }
@@ -91,10 +98,10 @@ class CaseUnchainer {
 
 }  // namespace
 
-bool unchain_cases(const Context& context, Function& function) {
-  if (!contains(function, Op::Fallthrough)) return false;
+bool unchain_cases(const opt::Context& context, Function& function) {
+  if (!opt::contains(function, Op::Fallthrough)) return false;
   function = CaseUnchainer(context.module, function).rewrite();
   return true;
 }
 
-}  // namespace shale::opt
+}  // namespace shale::legalize::source

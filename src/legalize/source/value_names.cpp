@@ -2,7 +2,7 @@
 #include "ir/properties.h"
 #include "legalize/source/for_source.h"
 
-namespace shale::opt {
+namespace shale::legalize::source {
 
 using namespace ir;
 
@@ -56,7 +56,7 @@ void ValueNames::apply(Function& function, const SourceManager* sources) const {
         inst.op != Op::FunctionParameter)
       names[at] = *name;
   }
-  // A join or a variable is named after what arrives there. That name is then its own.
+  // A join, a select or an unnamed variable takes the name of a value that flows into it.
   const analysis::Structure structure(function);
   const auto inherit = [&](u32 at, Value value) {
     if (names[at].empty() && value.is_local()) names[at] = names[value.index()];
@@ -78,4 +78,4 @@ void ValueNames::apply(Function& function, const SourceManager* sources) const {
   }
 }
 
-}  // namespace shale::opt
+}  // namespace shale::legalize::source

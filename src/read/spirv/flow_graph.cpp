@@ -82,7 +82,7 @@ void FlowGraph::connect(Block& block) {
     block.continue_block = block_of((*block.merge)[1], *block.merge);
 }
 
-// Reverse postorder, without recursion.
+// Numbers the reachable blocks in reverse postorder, and returns them in that order.
 std::vector<u32> FlowGraph::put_in_order() {
   std::vector<u32> order;
   std::vector<bool> seen(size());
@@ -141,6 +141,7 @@ void FlowGraph::find_dominators(const std::vector<u32>& order) {
   }
 }
 
+// If the edge enters a case from inside another case of the same switch, records the fallthrough.
 void FlowGraph::find_fallthrough(u32 from, u32 to) {
   const u32 header = blocks_[to].dominator;
   if (from == header || blocks_[header].terminator->op != Op::Switch ||

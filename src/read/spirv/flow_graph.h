@@ -1,5 +1,7 @@
+// The control flow graph of one SPIR-V function, with its dominator tree.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "base/small_vector.h"
@@ -7,8 +9,8 @@
 
 namespace shale::spirv {
 
-// The blocks of one function and their dominators. A header counts as branching to its merge block
-// and its continue target, so those hang from the header even when few or no paths reach them.
+// A header is taken to be the immediate dominator of its merge block and of its continue target,
+// whichever paths really reach them. That keeps each construct as the module declares it.
 class FlowGraph {
  public:
   static constexpr u32 kNone = ~u32{0};
@@ -18,16 +20,17 @@ class FlowGraph {
     const Instruction* label = nullptr;
     const Instruction* merge = nullptr;  // OpSelectionMerge or OpLoopMerge
     const Instruction* terminator = nullptr;
-    SmallVector<u32, 2> successors;  // each once; a switch's default first
+    SmallVector<u32, 2> successors;  // without duplicates; a switch's default comes first
     u32 merge_block = kNone;
     u32 continue_block = kNone;
     u32 dominator = kNone;
-    u32 order = kNone;  // every forward edge goes to a higher one
-    u32 forward_edges = 0;
-    bool is_declared = false;  // a merge block, a continue target or a case
-    u32 falls_into = kNone;    // of a case
+    u32 order = kNone;         // in reverse postorder, so forward edges go to higher numbers
+    u32 forward_edges = 0;     // how many lead to this block
+    bool is_declared = false;  // it is a merge block, a continue target or a case
+    u32 falls_into = kNone;    // for a case: the case that it falls through to
     bool is_fallen_into = false;
-    std::vector<u32> joins;  // undeclared blocks with several edges that it dominates, in order
+    // The undeclared blocks with several predecessors that this block immediately dominates.
+    std::vector<u32> joins;
   };
 
   // `instructions` starts at the function's first label. Throws ReadError.

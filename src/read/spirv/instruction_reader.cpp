@@ -4,6 +4,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "ir/properties.h"
 
 namespace shale::spirv {
 
@@ -51,12 +52,17 @@ Value InstructionReader::distant_value(u32 id, const Instruction& user) {
   }
   const LocalId* local = &this->local(id);
   if (!local->value) return state_.global(id, user);
-  if (local->variable) return builder_.load(local->variable);
+  if (local->variable) {
+    const Value loaded = builder_.load(local->variable);
+    return state_.annotations.has(id, spv::Decoration::NonUniform) ? mark_nonuniform(loaded)
+                                                                   : loaded;
+  }
   if (!is_recomputed(source)) {
     findings_.escaping[id] = findings_.changed = true;
     return local->value;
   }
-  if (++recomputing_ > limits::kTypeDepth) user.fail("this pointer is derived in too many steps");
+  if (++recomputing_ > limits::kTypeDepth)
+    user.over_limit("this pointer is derived in too many steps");
   const Value again = compute(source);
   --recomputing_;
   return again;
@@ -101,7 +107,7 @@ u16 InstructionReader::flags_of(const Instruction& inst) {
       case RelaxedPrecision: flags |= flag::kRelaxed; break;
       case NoContraction: flags |= flag::kPrecise; break;
       case SaturatedToLargestFloat8NormalConversionEXT: flags |= flag::kSaturate; break;
-      // NonUniform is seen to by `compute`. The others only promise what shale does not rely on.
+      // `compute` handles NonUniform. The others are promises that shale does not use.
       case NonUniform:
       case NoSignedWrap:
       case NoUnsignedWrap:
@@ -130,7 +136,8 @@ u16 InstructionReader::decoration_set(const std::vector<Decoration>& decorations
   size_t index = 0;
   while (index < sets.size() && !std::ranges::equal(sets[index], decorations, same)) ++index;
   if (index == flag::kDecorated >> flag::kDecorationShift)
-    inst.fail("instructions with more than 255 different sets of decorations are not supported");
+    inst.over_limit(
+        "instructions with more than 255 different sets of decorations are not supported");
   if (index == sets.size()) sets.push_back(decorations);
   return static_cast<u16>((index + 1) << flag::kDecorationShift);
 }
@@ -141,7 +148,7 @@ ValueVector InstructionReader::name_of(const Instruction& inst) {
 }
 
 void InstructionReader::read(const Instruction& inst) {
-  // Only debug information has forward references.
+  // OpExtInstWithForwardRefsKHR is used only for debug information.
   if (inst.op == Op::Line || inst.op == Op::NoLine || inst.op == Op::Nop || inst.op == Op::Undef ||
       (inst.opcode == kExtInstWithForwardRefs && inst.op != Op::Raw))
     return;
@@ -161,15 +168,29 @@ Value InstructionReader::compute(const Instruction& inst) {
   if (is_marked && inst.op == Op::FunctionParameter)
     return translate(inst, type, flags_of(inst) | flag::kNonUniform);
   const Value result = translate(inst, type, flags_of(inst));
-  return is_marked && result ? builder_.mark_nonuniform(result) : result;
+  return is_marked && result ? mark_nonuniform(result) : result;
+}
+
+// A pointer into a buffer variable carries the mark on the index that chooses the descriptor. The
+// result of a phi, a select, a call or a load has no such index, and neither has a pointer derived
+// from one, so there the mark goes on a copy of the pointer.
+Value InstructionReader::mark_nonuniform(Value value) {
+  const Type type = type_of(value);
+  const bool points_into_buffer =
+      type.is(TypeKind::Pointer) &&
+      (type.storage() == StorageClass::StorageBuffer || type.storage() == StorageClass::Uniform);
+  if (points_into_buffer && root_of(builder_.function(), value).is_local())
+    return builder_.emit(Op::CopyObject, builder_.type_of(value), {value}, flag::kNonUniform);
+  return builder_.mark_nonuniform(value);
 }
 
 Value InstructionReader::translate(const Instruction& inst, TypeId type, u16 flags) {
   switch (inst.op) {
     case Op::Raw:
-      inst.fail(formatted("opcode {} is newer than the SPIRV-Headers that shale was built with",
-                          inst.opcode));
-    case Op::UntypedVariableKHR: inst.fail("an untyped variable in a function is not supported");
+      inst.unsupported(formatted(
+          "opcode {} is newer than the SPIRV-Headers that shale was built with", inst.opcode));
+    case Op::UntypedVariableKHR:
+      inst.unsupported("an untyped variable in a function is not supported");
     case Op::FunctionParameter: return builder_.emit(inst.op, type, name_of(inst), flags);
     case Op::Variable: {
       if (module_.types[module_.types[type].element].has(holds::kPointer) &&
@@ -228,7 +249,7 @@ Value InstructionReader::translate(const Instruction& inst, TypeId type, u16 fla
   return op == Op::Load ? load(operands, flags) : builder_.emit(op, type, operands, flags);
 }
 
-// In the IR a long vector is made of scalars alone, and is never shuffled.
+// The IR builds a long vector only from scalars, and has no shuffle for one.
 Value InstructionReader::assemble_by_components(Op op, TypeId type, Values operands, u16 flags) {
   const auto component = [&](Value whole, u32 index) {
     return type_of(whole).is(TypeKind::Scalar) ? whole : builder_.extract(whole, index);
@@ -249,17 +270,17 @@ Value InstructionReader::assemble_by_components(Op op, TypeId type, Values opera
   return builder_.emit(Op::CompositeConstruct, type, parts, flags);
 }
 
-// For instructions on types that the IR knows only by their opcode.
+// Keeps an instruction as Op::Raw, because it involves a type that the IR does not interpret.
 Value InstructionReader::pass_through(const Instruction& inst, TypeId type, u16 flags) {
   ValueVector operands{Value::literal(inst.opcode)};
   operands.append(operands_of(inst));
   const TypeId moved = inst.op == Op::Store ? builder_.type_of(value(inst[1], inst)) : type;
   if ((inst.op == Op::Load || inst.op == Op::Store) && module_.types[moved].is_aggregate())
-    inst.fail("moving a struct or an array through an untyped pointer is not supported");
+    inst.unsupported("moving a struct or an array through an untyped pointer is not supported");
   return builder_.emit(Op::Raw, type, operands, flags);
 }
 
-// SPIR-V has it on the type of the first operand.
+// The ArrayStride of the pointer type of the first operand.
 Value InstructionReader::stride_of(const Instruction& inst) {
   return module_.literal(state_.annotations.number(state_.binary.definition(inst[0], inst).type,
                                                    spv::Decoration::ArrayStride));
@@ -303,7 +324,8 @@ Value InstructionReader::read_extended(const Instruction& inst, TypeId type, u16
             : builder_.emit(Op::RawExtended, type, operands, flags);
 }
 
-// One set of memory operands serves both sides; of two, the first is the target's.
+// OpCopyMemory becomes a load and a store. If it has two sets of memory operands, the first is for
+// the store and the second for the load. A single set applies to both.
 void InstructionReader::read_copy_memory(const Instruction& inst) {
   using spv::MemoryAccess;
   ValueVector stored{pointer(inst[0], inst), Value()}, loaded{pointer(inst[1], inst)};
@@ -335,7 +357,7 @@ Value InstructionReader::load(Values operands, u16 flags) {
   return builder_.emit(Op::Load, type_of(operands[0]).element, operands, flags);
 }
 
-// Part by part where that is small, so that the optimizer sees through it.
+// A small aggregate is copied member by member, so that the optimizer can see through the copy.
 Value InstructionReader::copy_logically(Value value, TypeId id) {
   constexpr u32 kMostLeaves = 64;
   const Type type = module_.types[id];

@@ -1,3 +1,4 @@
+// Reads the instructions of one function that are not control flow.
 #pragma once
 
 #include <vector>
@@ -7,18 +8,17 @@
 
 namespace shale::spirv {
 
-// What one attempt at reading a function found that the next must do differently.
+// What earlier attempts to read a function have learned. If an attempt adds to this, its result is
+// thrown away and the function is read again.
 struct Findings {
-  FlatMap<bool> escaping;     // results that are used outside of their region
-  FlatMap<bool> needs_block;  // headers and cases that are left from further inside
+  FlatMap<bool> escaping;     // by id: results that are used outside their region
+  FlatMap<bool> needs_block;  // headers and cases that a nested construct jumps out of
   bool changed = false;
 };
 
-// Reads the instructions of one function that are not control flow.
-//
-// A result is visible wherever it dominates, but a value of the IR only to the end of its region.
-// One that is used further on goes through a variable, as each phi does. Pointers and handles
-// cannot be stored, so they are computed again.
+// A SPIR-V result can be used wherever its definition dominates, but an IR value only until the end
+// of its region. A result that is used later goes through a variable, and so does every phi. Most
+// pointers, images and samplers cannot be stored, so they are computed again at the later use.
 class InstructionReader {
  public:
   InstructionReader(ReadState& state, ir::Builder& builder, Findings& findings)
@@ -29,8 +29,9 @@ class InstructionReader {
         attempt_(++state.attempts) {}
 
   void read(const Instruction& inst);
-  // Makes the variable of a phi or an escaping result. It comes before all control flow.
+  // Makes the variable for a phi or an escaping result. Call it before any control flow is read.
   void prepare(const Instruction& inst);
+  // Stores the value that the phi takes on the edge from the block `from_label`.
   void give_phi_value(const Instruction& phi, u32 from_label);
 
   ir::Value value(u32 id, const Instruction& user) {
@@ -53,6 +54,7 @@ class InstructionReader {
     if (known.attempt != attempt_) known = {attempt_, 0, {}, {}, {}};
     return known;
   }
+  // The value of an id that is global, undefined, or defined in a region that has ended.
   ir::Value distant_value(u32 id, const Instruction& user);
   ir::Type type_of(ir::Value value) const { return module_.types[builder_.type_of(value)]; }
   ir::Value pointer(u32 id, const Instruction& user);
@@ -62,6 +64,7 @@ class InstructionReader {
   ir::ValueVector name_of(const Instruction& inst);
 
   ir::Value compute(const Instruction& inst);
+  ir::Value mark_nonuniform(ir::Value value);
   ir::Value translate(const Instruction& inst, ir::TypeId type, u16 flags);
   ir::Value assemble_by_components(Op op, ir::TypeId type, ir::Values operands, u16 flags);
   ir::Value pass_through(const Instruction& inst, ir::TypeId type, u16 flags);
@@ -77,13 +80,13 @@ class InstructionReader {
   ir::Builder& builder_;
   Findings& findings_;
   u32 attempt_;
-  SmallVector<u32> regions_{0};     // those that are open
+  SmallVector<u32> regions_{0};     // the stack of open regions
   SmallVector<u8, 64> is_open_{1};  // by region
   Loc loc_ = Loc::None;
   u32 recomputing_ = 0;
 };
 
-// The parts of a composite that holds `part` throughout.
+// The operands for a composite of `type` whose every element is `part`.
 ir::ValueVector replicated(const ir::Module& module, ir::TypeId type, ir::Value part,
                            const Instruction& inst);
 

@@ -1,6 +1,26 @@
-// Turns blocks into constructs. A block that several edges reach follows the End of a construct
-// that its dominator opens; any other is written where its one edge is.
+// Turns SPIR-V blocks into the IR's structured constructs.
+//
+// A block with one predecessor is read in place, where the branch to it stands. A block with
+// several predecessors is read after the End of a construct that its immediate dominator opens, and
+// each branch to it becomes an Exit. If the module declares no such construct, a Block is added:
+//
+//   A: branch on c to B or J      %1 = Block
+//   B: branch to J                  A
+//   J: ...                          If c
+//                                     Exit to the end of the If
+//                                   Else
+//                                     Exit %1
+//                                   End
+//                                   B
+//                                   Exit %1
+//                                 End
+//                                 J
+//
+// Reading can find that an earlier choice was wrong (see Findings). The function is then read
+// again.
 #include <algorithm>
+#include <array>
+#include <vector>
 
 #include "base/limits.h"
 #include "base/text.h"
@@ -37,17 +57,17 @@ class Structurizer {
   }
 
  private:
-  // How a branch reaches a block that follows a construct which is open.
+  // The jump that reaches a block whose code comes after a construct that is still open.
   struct Target {
     Op jump = Op::Nop;
     Label label{};
-    u32 only_from_depth = 0;  // where the jump cannot come from further inside
-    u32 owner = kNone;        // the header or case that then needs a Block
+    u32 only_from_depth = 0;  // if not 0, the jump is legal only at this nesting depth
+    u32 owner = kNone;        // the header or case that needs a Block for a deeper jump
   };
 
   Label opened(Label label, const Instruction& cause) {
     if (builder_.depth() > limits::kControlFlowDepth)
-      cause.fail("control flow is nested deeper than the 1023 levels that SPIR-V allows");
+      cause.over_limit("control flow is nested deeper than the 1023 levels that SPIR-V allows");
     allow_depth(builder_.depth());
     instructions_.open_region();
     return label;
@@ -65,7 +85,7 @@ class Structurizer {
     instructions_.close_region();
     builder_.end();
   }
-  // Ends the construct before `block`, and gives that block if anything reaches it.
+  // Ends the construct that `block` follows. Returns `block`, or kNone if nothing reaches it.
   u32 end_before(u32 block) {
     end();
     targets_[block] = {};
@@ -82,7 +102,8 @@ class Structurizer {
     }
   }
 
-  // Gives `to` if it is still to be read, here.
+  // Takes the edge. Returns `to` if that block is to be read in place; otherwise it emits a jump
+  // and returns kNone.
   u32 branch(u32 from, u32 to) {
     give_phi_values(from, to);
     instructions_.set_loc(*graph_[from].terminator);
@@ -104,7 +125,7 @@ class Structurizer {
       index = graph_[index].continue_block != kNone ? read_loop(index) : read_block(index);
   }
 
-  // These give the block that comes next in the same region, if any.
+  // This and the other read_ methods return the next block of the current region, or kNone.
   u32 read_block(u32 index) {
     const FlowGraph::Block& block = graph_[index];
     if (was_read_[index]) block.label->fail("the control flow to this block is not structured");
@@ -128,7 +149,7 @@ class Structurizer {
     return next;
   }
 
-  // If there is a `merge`, it follows the If or the Switch.
+  // `merge` is the block that directly follows the If or the Switch, or kNone.
   u32 read_terminator(u32 index, u32 merge) {
     const FlowGraph::Block& block = graph_[index];
     const Instruction& last = *block.terminator;
@@ -136,7 +157,7 @@ class Structurizer {
     if (block.successors.size() == 2) return read_if(index, merge);
     if (block.successors.size() == 1) return branch(index, block.successors[0]);
     if (!is_terminator(last.op))
-      last.fail(
+      last.unsupported(
           formatted("a block that ends in Op{} is not supported", grammar_of(last.op).name()));
     builder_.terminate(last.op, instructions_.operands_of(last));
     return kNone;
@@ -154,7 +175,8 @@ class Structurizer {
     const Label label =
         opened(builder_.begin_if(condition, selection_control(block)), *block.terminator);
     if (merge != kNone) targets_[merge] = {Op::Exit, label, builder_.depth(), index};
-    // Beside a jump, the other side follows the If, so that a run of them does not nest.
+    // If one side only jumps away, the other side is read after the If and not inside it. A long
+    // row of `if (c) break;` then does not nest.
     const auto jumps = [&](u32 side) { return targets_[block.successors[side]].jump != Op::Nop; };
     const u32 after = merge != kNone ? kNone : jumps(0) && !jumps(1) ? 1 : jumps(1) ? 0 : kNone;
     const u32 held =
@@ -171,7 +193,8 @@ class Structurizer {
     return held == kNone ? kNone : branch(index, block.successors[held]);
   }
 
-  // The IR switches on 32 bits. A wider selector becomes the number of its label.
+  // The IR switches only on 32-bit values. A selector of another width is replaced by the position
+  // of the label that it matches, counted from 1, and the labels are renumbered to fit.
   Value narrow_selector(const Instruction& inst, std::vector<FlowGraph::SwitchTarget>& labels) {
     const Value selector = instructions_.value(inst[0], inst);
     const Scalar scalar = module_.types[builder_.type_of(selector)].scalar;
@@ -224,7 +247,7 @@ class Structurizer {
   void read_case(u32 entry) {
     const u32 next = entry == kNone ? kNone : graph_[entry].falls_into;
     if (next == kNone) return read_from(entry);
-    // A case has a key of its own, since it may be a header too.
+    // The same block may also be a header, so a case has a separate key in Findings::needs_block.
     const u32 owner = entry + graph_.size();
     if (needs_block(owner)) {
       begin_block_before(next);
@@ -237,7 +260,8 @@ class Structurizer {
     }
   }
 
-  // Only Repeat leaves Continuing, so any other continue construct is the end of the body.
+  // The IR's Continuing region can be left only by Repeat. So a continue construct that is more
+  // than one block without calls is read as the end of the loop body.
   u32 read_loop(u32 index) {
     const FlowGraph::Block& header = graph_[index];
     const u32 tail = header.continue_block;
@@ -276,7 +300,8 @@ class Structurizer {
   std::vector<bool> was_read_;
 };
 
-// What SPIR-V can pass only by rules that the optimizer does not keep.
+// Whether a parameter of this type may stay in the output. SPIR-V restricts the arguments for other
+// pointers in ways that the optimizer does not preserve, so such a function is always inlined.
 bool can_be_passed(const Types& types, TypeId id) {
   const Type type = types[id];
   if (!type.is(TypeKind::Pointer)) return true;

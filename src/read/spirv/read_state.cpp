@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "ir/memory_decorations.h"
 
 namespace shale::spirv {
 namespace {
@@ -11,18 +12,7 @@ using namespace ir;
 
 u64 key_of(const Annotations::Mark& mark) { return pair_key(mark.target, mark.member); }
 
-u16 memory_qualifier(spv::Decoration kind) {
-  switch (kind) {
-    case spv::Decoration::Coherent: return memory::kCoherent;
-    case spv::Decoration::Volatile: return memory::kVolatile;
-    case spv::Decoration::Restrict: return memory::kRestrict;
-    case spv::Decoration::NonWritable: return memory::kReadOnly;
-    case spv::Decoration::NonReadable: return memory::kWriteOnly;
-    default: return 0;
-  }
-}
-
-// The writer makes these from layouts and types.
+// The writer derives these decorations from layouts and types, so the reader drops them.
 bool is_made_by_writer(spv::Decoration kind) {
   using enum spv::Decoration;
   return kind == Offset || kind == RowMajor || kind == ColMajor || kind == MatrixStride ||
@@ -72,7 +62,7 @@ Annotations::Annotations(const Binary& binary) : is_marked_(binary.id_bound()) {
     }
   }
   if (spread.empty()) return;
-  // A group may say again what its target has already.
+  // A group may repeat a decoration that its target has already.
   marks_.insert(marks_.end(), spread.begin(), spread.end());
   std::ranges::stable_sort(marks_, {},
                            [](const Mark& mark) { return std::pair(key_of(mark), mark.kind); });
@@ -117,8 +107,8 @@ Value ReadState::global(u32 id, const Instruction& user) {
   if (source.op == Op::Function) return module.function_operand(function_index(id, user));
   if (entries_[id].type != TypeId::None)
     return module.type_name(entries_[id].type, entries_[id].layout);
-  user.fail(formatted("an Op{} as an operand of Op{} is not supported",
-                      grammar_of(source.op).name(), grammar_of(user.op).name()));
+  user.unsupported(formatted("an Op{} as an operand of Op{} is not supported",
+                             grammar_of(source.op).name(), grammar_of(user.op).name()));
 }
 
 ValueVector ReadState::global_operands(const GrammarEntry& grammar, std::span<const u32> words,
@@ -148,10 +138,11 @@ Decoration ReadState::decoration(const Annotations::Mark& mark) {
 void ReadState::read_decorations(u32 id, u32 member, u16& qualifiers,
                                  std::vector<Decoration>& others) {
   for (const Annotations::Mark& mark : annotations.of(id, member)) {
-    qualifiers |= memory_qualifier(mark.kind);
+    qualifiers |= memory::qualifier_of(mark.kind);
     const bool is_variable_offset =
         mark.kind == spv::Decoration::Offset && member == Annotations::kWhole;
-    if (is_variable_offset || (memory_qualifier(mark.kind) == 0 && !is_made_by_writer(mark.kind)))
+    if (is_variable_offset ||
+        (memory::qualifier_of(mark.kind) == 0 && !is_made_by_writer(mark.kind)))
       others.push_back(decoration(mark));
   }
 }

@@ -1,15 +1,19 @@
+// The state that is shared while one SPIR-V module is read: what each id has become in the IR.
 #pragma once
 
+#include <span>
+#include <string_view>
 #include <vector>
 
 #include "read/spirv/reader.h"
 
 namespace shale::spirv {
 
-// The names and decorations of ids and members, with groups spread out.
+// The names and decorations of ids and of struct members. Decoration groups are expanded.
 class Annotations {
  public:
-  static constexpr u32 kWhole = ~u32{0};
+  static constexpr u32 kWhole = ~u32{0};  // as a member index: the id itself
+  // One decoration.
   struct Mark {
     u32 target;
     u32 member;
@@ -39,16 +43,15 @@ class Annotations {
   FlatMap<std::string_view> names_;
 };
 
-// A result inside a function.
+// What a result id inside a function has become.
 struct LocalId {
-  u32 attempt = 0;  // at reading a function; the rest holds only for that one
+  u32 attempt = 0;  // the other fields are valid only during this attempt to read a function
   u32 region = 0;
   ir::Value value;
-  ir::Value variable;  // if it escapes
-  ir::Value incoming;  // of a phi
+  ir::Value variable;  // holds the value if it is used outside its region
+  ir::Value incoming;  // for a phi: the variable that its predecessors store to
 };
 
-// What the readers of types, globals and functions share.
 class ReadState {
  public:
   ReadState(const Binary& source, std::span<const Loc> places, ir::Module& target)
@@ -60,7 +63,7 @@ class ReadState {
         locals(source.id_bound()),
         entries_(source.id_bound()) {}
 
-  // These throw ReadError for an id that is something else, or is not declared yet.
+  // These throw ReadError if `id` is the wrong kind of thing, or is not declared yet.
   ir::TypeId type(u32 id, const Instruction& user) const;
   ir::Value global(u32 id, const Instruction& user);
 
@@ -68,19 +71,21 @@ class ReadState {
     return id < entries_.size() && (entries_[id].value || entries_[id].type != ir::TypeId::None);
   }
   void bind_global(u32 id, ir::Value value) { entries_[id].value = value; }
-  // Ids become globals, and the rest literals.
+  // Translates operand words: ids to IR globals, and the other words to literals.
   ir::ValueVector global_operands(const GrammarEntry& grammar, std::span<const u32> words,
                                   const Instruction& user);
   std::string_view name(u32 id, u32 member = Annotations::kWhole) {
     return keep(annotations.name(id, member));
   }
+  // Copies `text` into the module, so that it outlives the binary.
   std::string_view keep(std::string_view text) { return module.text_of(module.string(text)); }
 
   ir::Decoration decoration(const Annotations::Mark& mark);
   // Sorts the decorations of a variable or a member into memory qualifiers and the rest.
   void read_decorations(u32 id, u32 member, u16& memory, std::vector<ir::Decoration>& others);
 
-  // The function's index in the module. One that is new joins `functions`, to be read in its turn.
+  // Returns the function's index in the IR module. A function that has not been seen before is
+  // added to `functions`, to be read later.
   u32 function_index(u32 id, const Instruction& user);
 
   // In read_types.cpp.
@@ -98,7 +103,7 @@ class ReadState {
   std::vector<LocalId> locals;  // by id
   u32 attempts = 0;
   bool has_raw_types = false;
-  bool has_volatile_reference_variable = false;  // or a coherent one, in a function
+  bool has_volatile_reference_variable = false;  // a local one; coherent counts too
 
  private:
   struct Entry {

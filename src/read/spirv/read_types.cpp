@@ -1,4 +1,8 @@
-// A SPIR-V type carries its layout. Here it is parted into a type and, for pointers, a layout.
+// Reads types. A SPIR-V type includes its offsets and strides. The IR keeps those apart in a
+// layout, which only a pointer type refers to.
+#include <algorithm>
+#include <utility>
+
 #include "base/limits.h"
 #include "base/text.h"
 #include "read/spirv/read_state.h"
@@ -13,12 +17,13 @@ void ReadState::read_type(const Instruction& inst) {
   if (inst.op == Op::TypeForwardPointer) {
     const Instruction& pointer = binary.definition(inst[0], inst);
     if (pointer.op != Op::TypePointer || binary.definition(pointer[1], inst).op != Op::TypeStruct)
-      inst.fail("a forward pointer must point to a struct");
+      inst.unsupported("a forward pointer must point to a struct");
     start_struct(pointer[1]);
     return read_type(pointer);
   }
   const TypeId id = make_type(inst);
-  if (types[id].depth > limits::kTypeDepth) inst.fail("this type is nested more than 255 deep");
+  if (types[id].depth > limits::kTypeDepth)
+    inst.over_limit("this type is nested more than 255 deep");
   entries_[inst.result].type = id;
 }
 
@@ -39,8 +44,8 @@ TypeId ReadState::make_type(const Instruction& inst) {
       const i64 count = module.is(length, GlobalKind::Scalar) ? module.integer_of(length) : 0;
       if (!module.is_constant_or_specialized(length) ||
           (module.is_constant(length) && (count < 1 || count > limits::kConstituents)))
-        inst.fail(formatted("a vector must have 1 to {} components", limits::kConstituents));
-      // These are the kinds that the writer gives the same opcodes.
+        inst.over_limit(formatted("a vector must have 1 to {} components", limits::kConstituents));
+      // Each opcode gets the kind that the writer turns back into that opcode.
       return types.long_vector(
           inst.op == Op::TypeVector ? TypeKind::LongVector : TypeKind::CooperativeVector,
           component.scalar, length, static_cast<u32>(count));
@@ -49,7 +54,7 @@ TypeId ReadState::make_type(const Instruction& inst) {
       const Type column = types[type(inst[0], inst)];
       if (!column.is(TypeKind::Vector) || !is_float(column.scalar) ||
           is_storage_float(column.scalar) || inst[1] < 2 || inst[1] > 4)
-        inst.fail("a matrix must have 2 to 4 columns of 16-, 32- or 64-bit floats");
+        inst.unsupported("a matrix must have 2 to 4 columns of 16-, 32- or 64-bit floats");
       return matrix_type(column.scalar, inst[1], column.count);
     }
     case Op::TypeArray:
@@ -80,7 +85,7 @@ TypeId ReadState::make_scalar(const Instruction& inst) const {
       case spv::FPEncoding::Float6E2M3EXT: return numeric_type(Scalar::E2M3);
       case spv::FPEncoding::Float8UnsignedE8M0EXT: return numeric_type(Scalar::UE8M0);
       case spv::FPEncoding::MXInt8EXT: return numeric_type(Scalar::MXInt8);
-      default: inst.fail("this encoding of floats is not supported");
+      default: inst.unsupported("this encoding of floats is not supported");
     }
   }
   for (u32 i = raw(Scalar::I8); i <= raw(Scalar::F64); ++i) {
@@ -90,7 +95,7 @@ TypeId ReadState::make_scalar(const Instruction& inst) const {
                                : is_integer(scalar) && is_signed(scalar) == (inst[1] != 0);
     if (same_kind && bit_width(scalar) == inst[0]) return numeric_type(scalar);
   }
-  inst.fail("numbers of this width are not supported");
+  inst.unsupported("numbers of this width are not supported");
 }
 
 TypeId ReadState::make_array(const Instruction& inst) {
@@ -107,7 +112,7 @@ TypeId ReadState::make_array(const Instruction& inst) {
     if (module.is_constant(length) && module.integer_of(length) < 1)
       inst.fail("the length of an array must be at least 1");
     if (module.is_constant(length) && module[length].bits > UINT32_MAX)
-      inst.fail("an array of 2^32 elements or more is not supported");
+      inst.over_limit("an array of 2^32 elements or more is not supported");
     id = module.array_type(element, length);
   }
   if (annotations.has(inst.result, spv::Decoration::ArrayStride)) {
@@ -120,7 +125,8 @@ TypeId ReadState::make_array(const Instruction& inst) {
 TypeId ReadState::make_image(const Instruction& inst) {
   const Type sampled = types[type(inst[0], inst)];
   if (!sampled.is(TypeKind::Scalar) || inst[5] == 0)
-    inst.fail("an image must have a sampled type, and say whether it is used with a sampler");
+    inst.unsupported(
+        "an image must have a sampled type, and say whether it is used with a sampler");
   return types.image(sampled.scalar, {spv::Dim{inst[1]}, inst[2] == 1, inst[3] != 0, inst[4] != 0,
                                       inst[5] == 2, spv::ImageFormat{inst[6]}});
 }
@@ -136,7 +142,8 @@ TypeId ReadState::make_pointer(const Instruction& inst) {
       storage == StorageClass::PushConstant || storage == StorageClass::PhysicalStorageBuffer ||
       storage == StorageClass::ShaderRecordBufferKHR ||
       (storage == StorageClass::Workgroup && annotations.has(inner, spv::Decoration::Block));
-  // The stride means nothing here, but the next stage's input may have been declared with it.
+  // A stride on an input or output has no effect, but the neighbouring stage may declare its
+  // matching variable with the same stride.
   const Type innermost = types[type(inner, inst)];
   const bool keeps_stride = (storage == StorageClass::Input || storage == StorageClass::Output) &&
                             annotations.has(inst[1], spv::Decoration::ArrayStride) &&
@@ -187,7 +194,7 @@ TypeId ReadState::make_struct(const Instruction& inst) {
   return id;
 }
 
-// Last, because a decoration may name a constant that comes after its struct.
+// Member decorations are read last, because one may refer to a constant declared after its struct.
 void ReadState::finish_types() {
   for (const Instruction* inst : structs_) {
     std::vector<Member>& members = types.struct_of(entries_[inst->result].type).members;

@@ -1,7 +1,10 @@
-// What stands before the functions: capabilities, constants, variables and entry points.
+// Reads the part of a module before its functions: capabilities, constants, variables and entry
+// points. Then it reads each function that an entry point reaches.
 #include "read/spirv/reader.h"
 
 #include <algorithm>
+#include <utility>
+#include <vector>
 
 #include "analysis/call_graph.h"
 #include "base/limits.h"
@@ -21,7 +24,8 @@ using spv::StorageClass;
 
 class ModuleReader {
  public:
-  explicit ModuleReader(ReadState& state) : state_(state), module_(state.module) {}
+  ModuleReader(ReadState& state, const SpecializeHook& specialize)
+      : state_(state), module_(state.module), specialize_(specialize) {}
 
   void read() {
     module_.spirv_minor = state_.binary.minor_version();
@@ -39,7 +43,8 @@ class ModuleReader {
       read_function(state_, *state_.functions[i], module_.functions.emplace_back());
     refuse_recursion();
     if (const std::string fault = verify(module_); !fault.empty())
-      throw ReadError{"the module is ill-formed or unsupported: " + fault};
+      throw ReadError{"the module is ill-formed or unsupported: " + fault,
+                      DiagnosticId::Unsupported};
     if (!module_.decoration_sets.empty()) keep_qualifiers_of_parameters();
     if (state_.has_volatile_reference_variable) make_reference_accesses_volatile();
   }
@@ -52,8 +57,8 @@ class ModuleReader {
       case Op::Decorate:
       case Op::MemberDecorate: return;
       case Op::Raw:
-        inst.fail(formatted("opcode {} is newer than the SPIRV-Headers that shale was built with",
-                            inst.opcode));
+        inst.unsupported(formatted(
+            "opcode {} is newer than the SPIRV-Headers that shale was built with", inst.opcode));
       case Op::Capability: return read_capability(inst);
       case Op::Extension: return module_.extensions.push_back(state_.keep(inst.string(0)));
       case Op::MemoryModel:
@@ -84,15 +89,15 @@ class ModuleReader {
                                name.ends_with("Name") || name.starts_with("Source") ||
                                name.ends_with("Line") || name.starts_with("ExtInst") ||
                                inst.op == Op::ModuleProcessed || inst.op == Op::Nop;
-    if (!is_annotation) inst.fail(formatted("Op{} is not supported", name));
+    if (!is_annotation) inst.unsupported(formatted("Op{} is not supported", name));
   }
 
   void read_capability(const Instruction& inst) {
     const Capability capability{inst[0]};
     if (capability == Capability::Kernel || capability == Capability::Addresses)
-      inst.fail("this module is for OpenCL; shale reads Vulkan's and OpenGL's");
+      inst.unsupported("this module is for OpenCL; shale reads Vulkan's and OpenGL's");
     if (capability == Capability::Linkage)
-      inst.fail("a module that still has to be linked is not supported");
+      inst.unsupported("a module that still has to be linked is not supported");
     if (capability == Capability::Int8) module_.storage_only &= ~holds::kInt8;
     if (capability == Capability::Int16) module_.storage_only &= ~holds::kInt16;
     if (capability == Capability::Float16) module_.storage_only &= ~holds::kFloat16;
@@ -117,16 +122,16 @@ class ModuleReader {
       case Op::SpecConstantFalse:
       case Op::SpecConstant: {
         Value value = make_scalar(inst, type);
-        if (module_.specialize && state_.annotations.has(inst.result, spv::Decoration::SpecId) &&
-            module_.specialize(state_.annotations.number(inst.result, spv::Decoration::SpecId),
-                               state_.name(inst.result), value))
+        if (specialize_ && state_.annotations.has(inst.result, spv::Decoration::SpecId) &&
+            specialize_(state_.annotations.number(inst.result, spv::Decoration::SpecId),
+                        state_.name(inst.result), value))
           return value;
         declared_.push_back(&inst);
         return module_.add_spec_constant(value, state_.name(inst.result)).value;
       }
       case Op::SpecConstantOp: {
         const std::optional<Op> op = find_op(OpOrigin::Core, inst[0]);
-        if (!op) inst.fail("this operation on specialization constants is not supported");
+        if (!op) inst.unsupported("this operation on specialization constants is not supported");
         return make_operation(
             *op, type, state_.global_operands(grammar_of(*op), inst.operands.subspan(1), inst),
             inst);
@@ -143,12 +148,12 @@ class ModuleReader {
     return make_operation(Op::CompositeConstruct, type, operands, inst);
   }
 
+  // Folds an operation on plain constants, or else makes a specialization constant of it.
   Value make_operation(Op op, TypeId type, ValueVector operands, const Instruction& inst) {
     bool fixed = true, known = true;
     ValueVector defaults;
     for (Value& operand : operands) {
-      // The evaluator takes whole constants only, and zero is one of the values that these may
-      // have.
+      // The evaluator cannot take undefined operands or components, so they become zero.
       if (module_.is(operand, GlobalKind::Undef)) operand = module_.zero(module_[operand].type);
       if (op == Op::VectorShuffle && operand.is_wide_literal()) operand = Value::literal(0);
       defaults.push_back(operand.is_literal() ? operand : module_.unspecialized(operand));
@@ -157,7 +162,7 @@ class ModuleReader {
     }
     if (const char* fault = verify_operation(module_, op, type, operands)) inst.fail(fault);
     if (fixed && op == Op::CompositeConstruct) return module_.composite(type, operands);
-    // A default is never written, so it may be of a type that can only be stored.
+    // The default value is never written out, so it may have a type that allows no constants.
     const u32 storage_only = std::exchange(module_.storage_only, 0);
     const Value unspecialized =
         known ? fold_constants(module_, op, type, defaults, Folding::Default) : Value();
@@ -180,7 +185,8 @@ class ModuleReader {
     declared_.push_back(&inst);
   }
 
-  // The interface stays whole: even an unused input can make a shader run once a sample.
+  // Resources and specialization constants are kept even if unused, since the application sets
+  // them.
   void finish_declaration(const Instruction& inst) {
     Declaration& declaration = module_.declaration_of(state_.global(inst.result, inst));
     state_.read_decorations(inst.result, Annotations::kWhole, declaration.memory,
@@ -195,6 +201,7 @@ class ModuleReader {
       declaration.keep = true;
   }
 
+  // Every listed variable is kept: even an unused input can make a shader run once per sample.
   void read_entry_point(const Instruction& inst) {
     EntryPoint entry{spv::ExecutionModel{inst[0]},
                      state_.keep(inst.string(2)),
@@ -249,15 +256,16 @@ class ModuleReader {
     return qualifiers;
   }
 
-  // An access through a buffer reference always has a mask, for its alignment.
+  // An access through a buffer reference always has a memory access mask, for its alignment.
   void make_volatile(Inst& access) {
     if (const u32 mask_at = access.op == Op::Load ? 1 : 2; access.count > mask_at)
       access.operands()[mask_at] =
           module_.literal(module_.number_of(access[mask_at]) | raw(spv::MemoryAccess::Volatile));
   }
 
-  // glslang qualifies the variable that holds a reference, where it means the memory behind it. The
-  // address can travel through integers and calls, so any access by reference may be meant.
+  // For a volatile or coherent buffer reference, glslang decorates the local variable that holds
+  // the address, although it means the memory at that address. An address can travel through
+  // integers and calls, so every access through a reference is made volatile.
   void make_reference_accesses_volatile() {
     for (Function& function : module_.functions) {
       for (Inst& inst : function.insts) {
@@ -269,8 +277,9 @@ class ModuleReader {
     }
   }
 
-  // A parameter can be Coherent or Volatile when its argument is not, and inlining removes it. A
-  // buffer reference has no variable behind it, so there its accesses must say so.
+  // A parameter can be Coherent or Volatile when its argument is not, and inlining would lose that.
+  // So the qualifiers are copied to the resources that the argument can come from. A buffer
+  // reference has no variable behind it, so its accesses are made volatile instead.
   void keep_qualifiers_of_parameters() {
     std::vector<QualifiedValue> qualified;
     for (u32 index = 0; index < module_.functions.size(); ++index) {
@@ -309,6 +318,7 @@ class ModuleReader {
 
   ReadState& state_;
   Module& module_;
+  const SpecializeHook& specialize_;
   std::vector<const Instruction*> entries_, modes_, declared_;
   Value built_in_size_;
 };
@@ -318,15 +328,16 @@ class ModuleReader {
 ValueVector replicated(const Module& module, TypeId id, Value part, const Instruction& inst) {
   const Type type = module.types[id];
   if (type.count > limits::kConstituents || type.has(holds::kSpecializedLength))
-    inst.fail(
+    inst.unsupported(
         "replicating a value into an array this long, or of a specialized length, is not "
         "supported");
   return {std::max(type.count, 1U), part};
 }
 
-void read_module(const Binary& binary, std::span<const Loc> locations, Module& module) {
+void read_module(const Binary& binary, std::span<const Loc> locations, Module& module,
+                 const SpecializeHook& specialize) {
   ReadState state(binary, locations, module);
-  ModuleReader(state).read();
+  ModuleReader(state, specialize).read();
 }
 
 }  // namespace shale::spirv

@@ -1,12 +1,17 @@
+// Reads a SPIR-V module into IR.
 #pragma once
 
-#include "ir/module.h"
+#include <span>
+
+#include "ir/spec_constants.h"
 #include "spirv/binary.h"
 
 namespace shale::spirv {
 
-// Fills an empty module from one that has passed validation. `locations` has the place of each
-// instruction. Debug information other than names is dropped. Throws ReadError.
-void read_module(const Binary& binary, std::span<const Loc> locations, ir::Module& module);
+// Fills the empty `module` from `binary`, which should have passed validation. `locations` gives
+// each instruction's source location. Debug information other than names is dropped. Throws
+// ReadError.
+void read_module(const Binary& binary, std::span<const Loc> locations, ir::Module& module,
+                 const ir::SpecializeHook& specialize = {});
 
 }  // namespace shale::spirv

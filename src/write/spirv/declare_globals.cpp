@@ -1,5 +1,7 @@
+// Declares constants and global variables, and writes names and decorations.
 #include <algorithm>
 
+#include "ir/memory_decorations.h"
 #include "write/spirv/declarations.h"
 
 namespace shale::spirv {
@@ -17,13 +19,14 @@ StorageClass storage_of(const Module& module, TypeId pointer) {
 
 }  // namespace
 
-Declarations::Declarations(Module& module, Requirements& requirements, bool names)
+Declarations::Declarations(Module& module, Requirements& requirements, const WriteOptions& options)
     : module_(module),
       requirements_(requirements),
-      names_(names),
-      has_storage_buffer_class_(module.spirv_minor >= 3 || module.vulkan_memory_model ||
+      options_(options),
+      has_storage_buffer_class_(options.spirv_minor >= 3 || module.vulkan_memory_model ||
                                 module.storage_buffer_class) {
-  // Before SPIR-V 1.3 a storage buffer is a Uniform BufferBlock, unless a feature needs the class.
+  // Before SPIR-V 1.3, a storage buffer is a Uniform variable whose block is a BufferBlock, unless
+  // the shader uses a feature that requires the StorageBuffer storage class.
   for (const Declaration& variable : module.declarations) {
     const Type pointer = module.types[module[variable.value].type];
     if (!pointer.is(TypeKind::Pointer) || pointer.storage() != StorageClass::StorageBuffer)
@@ -39,7 +42,8 @@ Declarations::Declarations(Module& module, Requirements& requirements, bool name
   if (has_storage_buffer_class_) buffer_blocks_.clear();
 }
 
-// Operands first, without recursion: a chain of specialization constants can be very long.
+// Declares the operands of `root` before `root`. It does not recurse, because a chain of
+// specialization constants can be very long.
 u32 Declarations::declare_global(Value root) {
   globals_.resize(module_.global_count());
   for (ValueVector stack{root}; !stack.empty();) {
@@ -63,6 +67,12 @@ void Declarations::bind_function(u32 function, u32 id) {
   const Value operand = module_.function_operand(function);
   globals_.resize(module_.global_count());
   globals_[operand.index()] = id;
+}
+
+void Declarations::export_global_ids() const {
+  if (options_.ids == nullptr) return;
+  options_.ids->globals = globals_;
+  options_.ids->globals.resize(module_.global_count());
 }
 
 u32 Declarations::write_global(Value value) {
@@ -91,7 +101,7 @@ u32 Declarations::write_global(Value value) {
           : grammar_of(global.op).name().find("Constant") != std::string_view::npos
               ? global.op
               : Op::SpecConstantOp;
-  // A vector whose length is a specialization constant has one part, which stands for all.
+  // If a vector's length is a specialization constant, its one operand fills every component.
   const Type whole = module_.types[global.type];
   if (whole.is_long_vector() && whole.count == 0 &&
       (op == Op::ConstantComposite || op == Op::SpecConstantComposite)) {
@@ -128,7 +138,7 @@ u32 Declarations::write_variable(const Declaration& variable) {
   const TypeId pointer_id = module_[variable.value].type;
   const Type pointer = module_.types[pointer_id], pointee = module_.types[pointer.element];
   const TypeId element = module_.types.without_arrays(pointer.element);
-  // Plain data in the sampler heap says so by a built-in.
+  // A variable that is no sampler has a BuiltIn decoration if it lies in the sampler heap.
   if (variable.in_heap)
     return heap_variable(module_.types[element].is(TypeKind::Sampler) ||
                          variable.has(spv::Decoration::BuiltIn));
@@ -138,7 +148,7 @@ u32 Declarations::write_variable(const Declaration& variable) {
   Words words{type(pointer_id), 0, raw(written_storage(storage))};
   if (variable.data_type) words.push_back(word(variable.data_type));
   if (variable.initializer && storage == StorageClass::Workgroup && !untyped) {
-    // Shared memory takes no other form of zero.
+    // The only initializer that Workgroup memory may have is OpConstantNull.
     words.push_back(new_id());
     body.add(Op::ConstantNull, {type(pointer.element), words.back()});
   } else if (variable.initializer) {
@@ -146,10 +156,10 @@ u32 Declarations::write_variable(const Declaration& variable) {
   }
   if (const Decoration* counter = variable.find(spv::Decoration::CounterBuffer);
       counter != nullptr && !module_.declaration_of(counter->operands[0]).has(counter->kind))
-    word(counter->operands[0]);  // it must come first
+    word(counter->operands[0]);  // a counter must be declared before its buffer
   const u32 id = words[1] = new_id();
   body.add(untyped ? Op::UntypedVariableKHR : Op::Variable, words);
-  globals_[variable.value.index()] = id;  // a decoration may lead back to it
+  globals_[variable.value.index()] = id;  // now, since a decoration may refer back to it
   name(id, variable.name);
   for (const Decoration& decoration : variable.decorations) decorate({id}, decoration);
   if (storage == StorageClass::Input) {
@@ -161,7 +171,8 @@ u32 Declarations::write_variable(const Declaration& variable) {
   decorate_reference_holder(id, pointer.element, spv::Decoration::AliasedPointer);
   requirements_.add_storage(storage, pointee.holds, pointer.layout() != LayoutId::None);
   if (pointee.is(TypeKind::RuntimeArray)) requirements_.add(Capability::RuntimeDescriptorArray);
-  if (module_.spirv_minor >= 4 || storage == StorageClass::Input || storage == StorageClass::Output)
+  if (options_.spirv_minor >= 4 || storage == StorageClass::Input ||
+      storage == StorageClass::Output)
     interface_.push_back({id, variable.value});
   return id;
 }
@@ -169,7 +180,8 @@ u32 Declarations::write_variable(const Declaration& variable) {
 u32 Declarations::heap_variable(bool samplers) {
   u32& id = heaps_[samplers ? 1 : 0];
   if (id != 0) return id;
-  if (module_.spirv_minor < 4) throw WriteError{"descriptor heaps need SPIR-V 1.4", 4};
+  if (options_.spirv_minor < 4)
+    throw WriteError{"descriptor heaps need SPIR-V 1.4", DiagnosticId::Target, 4};
   requirements_.add(Capability::DescriptorHeapEXT);
   body.add(Op::UntypedVariableKHR, {untyped_pointer_type(StorageClass::UniformConstant),
                                     id = new_id(), raw(StorageClass::UniformConstant)});
@@ -184,7 +196,7 @@ u32 Declarations::instruction_set(std::string_view set) {
   for (const auto& [known, id] : instruction_sets_) {
     if (known == set) return id;
   }
-  if (set.starts_with("NonSemantic.") && module_.spirv_minor < 6)
+  if (set.starts_with("NonSemantic.") && options_.spirv_minor < 6)
     requirements_.add_extension("SPV_KHR_non_semantic_info");
   const u32 id = instruction_sets_.emplace_back(set, new_id()).second;
   imports.add_with_string(Op::ExtInstImport, {id}, set);
@@ -192,7 +204,7 @@ u32 Declarations::instruction_set(std::string_view set) {
 }
 
 void Declarations::name(u32 id, std::string_view text) {
-  if (names_) names.add_with_string(Op::Name, {id}, text);
+  if (options_.names) names.add_with_string(Op::Name, {id}, text);
 }
 
 void Declarations::decorate(u32 id, spv::Decoration kind, List<u32> literals) {
@@ -217,7 +229,7 @@ void Declarations::decorate(List<u32> target, const Decoration& decoration) {
   requirements_.add(op);
   requirements_.add(decoration.kind);
   if (decoration.kind != spv::Decoration::BuiltIn || words.size() != 2) return;
-  // These are members of every gl_PerVertex, and count only where they are accessed.
+  // Every gl_PerVertex has these members. They need their capabilities only if they are accessed.
   const spv::BuiltIn built_in{words[1]};
   const bool on_use = built_in == spv::BuiltIn::PointSize ||
                       built_in == spv::BuiltIn::ClipDistance ||
@@ -226,17 +238,11 @@ void Declarations::decorate(List<u32> target, const Decoration& decoration) {
 }
 
 void Declarations::decorate_memory(List<u32> target, u16 qualifiers) {
-  const auto mark = [&](u16 mask, spv::Decoration kind) {
-    if ((qualifiers & mask) != 0) decorate(target, {kind, {}});
-  };
-  mark(memory::kRestrict, spv::Decoration::Restrict);
-  mark(memory::kReadOnly, spv::Decoration::NonWritable);
-  mark(memory::kWriteOnly, spv::Decoration::NonReadable);
-  if (module_.vulkan_memory_model) return;
-  // In source, volatile memory is coherent too.
-  mark(memory::kAnyCoherent | (module_.requirements_are_complete ? 0 : memory::kVolatile),
-       spv::Decoration::Coherent);
-  mark(memory::kVolatile, spv::Decoration::Volatile);
+  if (qualifiers == 0) return;
+  const u16 decorated = memory::decorated_qualifiers(module_, qualifiers);
+  for (const memory::Spelling& spelling : memory::kSpellings) {
+    if ((decorated & spelling.qualifier) != 0) decorate(target, {spelling.decoration, {}});
+  }
 }
 
 void Declarations::decorate_reference_holder(u32 id, TypeId held, spv::Decoration kind) {

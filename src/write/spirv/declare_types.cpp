@@ -1,3 +1,4 @@
+// Declares types. An IR type becomes one SPIR-V type for each layout that it is used with.
 #include <algorithm>
 
 #include "write/spirv/declarations.h"
@@ -39,6 +40,7 @@ u32 Declarations::type(TypeId id, LayoutId layout) {
   ++type_depth_;
   const u32 declared = declare_type(id, layout);
   slot() = declared;
+  if (options_.ids != nullptr) options_.ids->types.push_back({raw(id), raw(layout), declared});
   if (type_depth_ == 1) complete_forward_pointers();
   --type_depth_;
   return declared;
@@ -95,7 +97,7 @@ u32 Declarations::declare_type(TypeId id, LayoutId layout) {
       const std::span<const Decoration> decorations = module_.types.raw_decorations(id);
       const std::optional<Op> op = find_op(OpOrigin::Core, t.count);
       if (op && decorations.empty()) return unique_type(*op, operands);
-      // What a decoration names must come before the type.
+      // The operands of a decoration must be declared before the decorated type.
       for (const Decoration& decoration : decorations) {
         for (const Value operand : decoration.operands) word(operand);
       }
@@ -109,7 +111,7 @@ u32 Declarations::declare_type(TypeId id, LayoutId layout) {
 }
 
 bool Declarations::is_bare_buffer(TypeId sampled_image) const {
-  return module_.spirv_minor >= 6 &&
+  return options_.spirv_minor >= 6 &&
          module_.types[module_.types[sampled_image].element].image().dim == spv::Dim::Buffer;
 }
 
@@ -134,7 +136,7 @@ u32 Declarations::declare_array(Type array, LayoutId layout) {
   if (array.is(TypeKind::Array)) operands.push_back(word(array.length()));
   const u32 id = new_id();
   body.add(array.is(TypeKind::Array) ? Op::TypeArray : Op::TypeRuntimeArray, {id}, operands);
-  // An array of blocks has none: its elements are separate buffers.
+  // An array of blocks has no stride, because its elements are separate buffers.
   if (const u32 stride = module_.layouts[layout].stride)
     decorate(id, spv::Decoration::ArrayStride, {stride});
   if (module_.layouts[layout].is_text) decorate(id, spv::Decoration::UTFEncodedKHR);
@@ -163,7 +165,7 @@ u32 Declarations::declare_struct(TypeId type_id, LayoutId layout) {
   }
   for (u32 i = 0; i < members.size(); ++i) {
     const Member& member = declared.members[i];
-    if (names_) names.add_with_string(Op::MemberName, {id, i}, member.name);
+    if (options_.names) names.add_with_string(Op::MemberName, {id, i}, member.name);
     for (const Decoration& decoration : member.decorations) decorate({id, i}, decoration);
     decorate_memory({id, i}, member.memory);
     if (layout != LayoutId::None)
@@ -196,7 +198,8 @@ u32 Declarations::pointer_type(StorageClass storage, u32 pointee) {
   return unique_type(Op::TypePointer, {raw(written_storage(storage)), pointee});
 }
 
-// A buffer reference may lead back to itself, so its block is declared after what names it.
+// The block behind a buffer reference may contain that reference. So the pointer type is only
+// forward-declared here, and complete_forward_pointers declares the block later.
 u32 Declarations::declare_pointer(TypeId type_id) {
   const Type pointer = module_.types[type_id];
   const bool is_reference = pointer.storage() == StorageClass::PhysicalStorageBuffer &&
@@ -218,7 +221,8 @@ u32 Declarations::strided_pointer_type(TypeId pointer_id, u32 stride) {
     if (*known == stride) return id;
     const Type pointer = module_.types[pointer_id];
     if (pointer.storage() != StorageClass::PhysicalStorageBuffer)
-      throw WriteError{"variable pointers to one type with different strides are not supported"};
+      throw WriteError{"variable pointers to one type with different strides are not supported",
+                       DiagnosticId::Unsupported};
     const u32 pointee = type(pointer.element, pointer.layout());
     body.add(Op::TypePointer, {id = new_id(), raw(pointer.storage()), pointee});
   }
@@ -244,7 +248,7 @@ u32 Declarations::declare_cooperative_matrix(TypeId id) {
   if (matrix.scalar == Scalar::E4M3 || matrix.scalar == Scalar::E5M2)
     requirements_.add(Capability::Float8CooperativeMatrixEXT);
   requirements_.add_arithmetic(matrix.holds);
-  // A matrix that a whole workgroup shares must come after the ids that give the group's size.
+  // A matrix with workgroup scope must be declared after the constants of the workgroup size.
   const Value scope = module_.unspecialized(module_.types.parameters(id)[0]);
   if (scope && module_[scope].bits == raw(spv::Scope::Workgroup)) {
     for (const EntryPoint& entry : module_.entry_points) {

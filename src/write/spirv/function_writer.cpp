@@ -1,7 +1,20 @@
-// Turns constructs into blocks, and Params into phis.
+// Turns the IR's structured constructs into SPIR-V blocks, and the Params of joins into phis:
+//
+//   %3 = If %c, #0              OpSelectionMerge %end None
+//     %4 = ...                  OpBranchConditional %c %then %end
+//     Exit %3, %4               %then = OpLabel
+//   Else                        %4 = ...
+//     Exit %3, %a               OpBranch %end
+//   End                         %end = OpLabel
+//   %5 = Param                  %5 = OpPhi %4 %then %a %before
+//
+// Throughout, `at` is the index of an instruction, and a method that returns u32 and takes `at`
+// returns the index to continue from.
 #include "write/spirv/function_writer.h"
 
 #include <algorithm>
+#include <utility>
+#include <vector>
 
 #include "analysis/structure.h"
 #include "base/limits.h"
@@ -14,13 +27,13 @@ using analysis::Structure;
 
 class FunctionWriter {
  public:
-  FunctionWriter(const WriterState& state, const Function& function, const SourceManager* sources)
+  FunctionWriter(const WriterState& state, const Function& function)
       : state_(state),
         module_(state.module),
         declarations_(state.declarations),
         code_(state.code),
         function_(function),
-        sources_(sources),
+        sources_(state.options.debug_sources),
         structure_(function),
         instructions_(state, function),
         labels_(function.size()),
@@ -49,12 +62,13 @@ class FunctionWriter {
     instructions_.start_block();
   }
 
-  // The label that the edge at `at` goes to from the current block.
+  // Records that the edge at `at` leaves the current block, and returns the label of its target.
   u32 take_edge(u32 at) {
     sources_of_edges_[at] = block_;
     return label(structure_.join_of(at));
   }
 
+  // Writes a parameter or a local variable.
   void define_named(u32 at, List<u32> operands) {
     const Inst& inst = function_.insts[at];
     const Type type = module_.types[inst.type];
@@ -112,7 +126,8 @@ class FunctionWriter {
     if (open_header_ != kNoLoop && !is_bare_branch(at)) start_body();
     if (inst.op == Op::Continue && continues_in_place(at)) return join_continuing(at);
     if (opens_construct(inst.op) && ++depth_ > limits::kControlFlowDepth) {
-      throw WriteError{"control flow is nested deeper than the 1023 levels that SPIR-V allows"};
+      throw WriteError{"control flow is nested deeper than the 1023 levels that SPIR-V allows",
+                       DiagnosticId::Limit};
     }
     switch (inst.op) {
       case Op::If: return write_if(at);
@@ -145,7 +160,7 @@ class FunctionWriter {
     return marker + 1 + count;
   }
 
-  // A value that arrives on every edge dominates the join, and needs no phi.
+  // If the same value arrives on every edge, it dominates the join and no phi is needed.
   void write_phi(u32 join, u32 index) {
     Words incoming;
     u32 last = 0;
@@ -171,14 +186,15 @@ class FunctionWriter {
   bool is_empty(u32 arm) const {
     return only_jumps(arm) && structure_.join_of(arm + 1) == function_.end_of(arm);
   }
-  // An `if` that only leaves or goes on needs no merge.
+  // Whether this is like `if (c) break;`: one arm only jumps away, and the other is empty. Such a
+  // branch needs no OpSelectionMerge.
   bool is_bare_branch(u32 at) const {
     if (function_.insts[at].op != Op::If) return false;
     const u32 otherwise = function_.insts[at].link();
     return only_jumps(at) && only_jumps(otherwise) && is_empty(at) != is_empty(otherwise);
   }
 
-  // An arm that only jumps needs no block of its own.
+  // An empty arm gets no block. The branch goes straight to the merge block.
   u32 write_if(u32 at) {
     const Inst& inst = function_.insts[at];
     const u32 otherwise = inst.link(), end = function_.insts[otherwise].link();
@@ -218,24 +234,25 @@ class FunctionWriter {
     const u32 before = block_;
     code_.add(Op::Branch, {label(at)});
     start_block(label(at));
-    sources_of_edges_[at] = size32(code_.words);  // a loop keeps here where its phis are
+    sources_of_edges_[at] = size32(code_.words);  // for complete_loop_phis
     u32 next = at + 1;
     for (const Value first : edge_values(inst)) add_phi(next++, {word(first), before, 0, 0});
     open_header_ = at;
     return next;
   }
 
-  // The header takes the loop's first instructions, and its test if that comes next.
+  // Writes the OpLoopMerge that write_loop left pending. It is delayed so that the header block
+  // can hold the loop's first instructions and its exit test.
   void close_header() {
     const u32 loop = std::exchange(open_header_, kNoLoop);
     const Inst& inst = function_.insts[loop];
-    // A count after Unroll alone is for the optimizer.
+    // A count that follows a plain Unroll control is meant for our optimizer. SPIR-V has none.
     const bool has_count = word(inst[0]) == raw(spv::LoopControl::Unroll);
     Words controls;
     for (const Value control : inst.operands().first(has_count ? 1 : edge_prefix(inst)))
       controls.push_back(word(control));
     if (const u32 mask = word(inst[0])) state_.requirements.add(spv::LoopControl{mask});
-    sources_of_edges_[inst.link()] = size32(code_.words) + 2;  // where it names its continue target
+    sources_of_edges_[inst.link()] = size32(code_.words) + 2;  // for join_continuing
     code_.add(Op::LoopMerge, {label(function_.end_of(loop)), label(inst.link())}, controls);
   }
 
@@ -247,12 +264,14 @@ class FunctionWriter {
     can_be_continuing_ = true;
   }
 
-  // The last block of a body can be the continue target, if nothing else leads there.
+  // Whether the last block of the loop body can itself be the continue target. It can if the
+  // Continue at `at` is the only edge to the Continuing region.
   bool continues_in_place(u32 at) const {
-    return can_be_continuing_ && !module_.for_source && structure_.join_of(at) == at + 1 &&
+    return can_be_continuing_ && !state_.options.for_source && structure_.join_of(at) == at + 1 &&
            structure_.previous_edge(at) == Structure::kNone;
   }
 
+  // Makes the current block the continue target that the OpLoopMerge names.
   u32 join_continuing(u32 at) {
     code_.words[sources_of_edges_[at + 1]] = block_;
     u32 param = at + 2;
@@ -261,6 +280,7 @@ class FunctionWriter {
     return param;
   }
 
+  // Fills in the operands for the back edge, which write_loop left as 0.
   void complete_loop_phis(u32 repeat) {
     constexpr u32 kPhiWords = 7;
     u32 phi_end = sources_of_edges_[structure_.join_of(repeat)];
@@ -279,20 +299,22 @@ class FunctionWriter {
   const SourceManager* sources_;
   Structure structure_;
   InstructionWriter instructions_;
-  std::vector<u32> labels_;            // by marker
-  std::vector<u32> sources_of_edges_;  // by edge: the block that it leaves
+  std::vector<u32> labels_;  // by marker
+  // For an edge, the block that it leaves. For a Loop or a Continuing, the offset in `code_` of
+  // the words that must be patched later.
+  std::vector<u32> sources_of_edges_;
   u32 block_ = 0;
   u32 depth_ = 0;
   u32 open_header_ = kNoLoop;       // a loop whose OpLoopMerge is still to come
-  u32 bare_end_ = 0;                // of the last branch without a merge
-  bool can_be_continuing_ = false;  // the block is no merge block, and calls nothing
+  u32 bare_end_ = 0;                // the End of the last If that is_bare_branch
+  bool can_be_continuing_ = false;  // the current block is no merge block and has no call
   Position line_;
 };
 
 }  // namespace
 
-void write_function(const WriterState& state, u32 index, const SourceManager* sources) {
-  FunctionWriter(state, state.module.functions[index], sources).write(state.function_ids[index]);
+void write_function(const WriterState& state, u32 index) {
+  FunctionWriter(state, state.module.functions[index]).write(state.function_ids[index]);
 }
 
 }  // namespace shale::spirv

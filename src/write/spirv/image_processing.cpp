@@ -1,6 +1,5 @@
-// Qualcomm's image processing needs a decoration on what each of its textures is loaded from.
-#include <algorithm>
-
+// Qualcomm's image processing instructions require a decoration on the variable that each of their
+// textures and samplers is loaded from.
 #include "write/spirv/instruction_writer.h"
 
 namespace shale::spirv {
@@ -14,14 +13,9 @@ void InstructionWriter::decorate_processed_images(const ir::Inst& inst) {
     if (function_[handle].op != Op::Load) return;
     // Drivers look at the variable, and the validator at the pointer.
     const ir::Value pointer = function_[handle][0], root = root_of(pointer);
-    if (root.is_global() && !module_.declaration_of(root).has(decoration)) {
-      declarations_.decorate(word(root), decoration);
-      module_.declaration_of(root).decorations.push_back({decoration, {}});
-    }
-    const std::pair mark(word(pointer), decoration);
-    if (pointer == root || std::ranges::count(decorated_pointers_, mark) != 0) return;
-    decorated_pointers_.push_back(mark);
-    declarations_.decorate(mark.first, decoration);
+    if (root.is_global() && !module_.declaration_of(root).has(decoration))
+      declarations_.decorate_once(word(root), decoration);
+    if (pointer != root) declarations_.decorate_once(word(pointer), decoration);
   };
   if (inst.op == Op::ImageSampleWeightedQCOM)
     return decorate(inst[2], kTexture, Decoration::WeightTextureQCOM);

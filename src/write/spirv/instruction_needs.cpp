@@ -1,4 +1,5 @@
-// The capabilities and decorations that depend on an instruction's operands.
+// Finds the capabilities, versions and decorations that an instruction needs because of its
+// operands. The grammar gives only those that follow from the opcode.
 #include <algorithm>
 
 #include "analysis/structure.h"
@@ -19,7 +20,7 @@ bool is_scope(const Module& module, Value scope, spv::Scope wanted) {
   return known && module[known].bits == raw(wanted);
 }
 
-// Only those stages have barriers before SPIR-V 1.3.
+// Before SPIR-V 1.3, only compute and tessellation control shaders may have control barriers.
 bool has_work_groups(const Module& module) {
   return std::ranges::any_of(module.entry_points, [](const EntryPoint& entry) {
     return entry.model == spv::ExecutionModel::GLCompute ||
@@ -29,8 +30,8 @@ bool has_work_groups(const Module& module) {
 
 }  // namespace
 
-// What is computed from a non-uniform value is non-uniform, and so is the way to a handle that
-// the shader has marked.
+// Spreads the non-uniform marks. A mark flows forwards to every value computed from a marked one.
+// From a marked image or sampler it also flows backwards, as far as the access chain that chose it.
 void InstructionWriter::find_nonuniform_values() {
   if (std::ranges::none_of(function_.insts,
                            [](const Inst& inst) { return inst.has(flag::kNonUniform); }))
@@ -45,7 +46,7 @@ void InstructionWriter::find_nonuniform_values() {
       for (const Value value : edge_values(inst)) {
         if (nonuniform_[++param] || !is_nonuniform(value)) continue;
         nonuniform_[param] = true;
-        at = std::min(at, join);  // a loop is gone through again
+        at = std::min(at, join);  // on a back edge, visit the loop again
       }
     }
     if (is_marker(inst.op) || is_jump(inst.op) || analysis::broadcasts(inst.op)) continue;
@@ -77,7 +78,7 @@ void InstructionWriter::require_for(const Inst& inst) {
     if (about.first_enum == spv::OperandKind::GroupOperation &&
         inst.op != Op::GroupNonUniformBallotBitCount) {
       const spv::GroupOperation operation{word(*literal)};
-      // AMD's operations need only what the grammar says.
+      // AMD's group operations need only the capability that the grammar gives.
       if (grammar_of(inst.op).name().starts_with("GroupNonUniform"))
         requirements_.add(operation == spv::GroupOperation::ClusteredReduce
                               ? Capability::GroupNonUniformClustered
@@ -137,12 +138,14 @@ void InstructionWriter::require_for(const Inst& inst) {
   }
 }
 
-// Here, since the optimizer can bring out a count, and a copy or a call can hide a read.
+// These rules are checked on the final code. The optimizer can turn a count into a constant, and
+// the front end cannot see a read of an output that happens through a copy or a call.
 void InstructionWriter::check_for_mesh_shader(const Inst& inst) {
   const EntryPoint& entry = module_.entry_points[0];
   if (module_.entry_points.size() != 1 || entry.model != spv::ExecutionModel::MeshEXT) return;
   if (inst.op == Op::Load && type_of(inst[0]).storage() == spv::StorageClass::Output)
-    throw WriteError{"a mesh shader cannot read its outputs; keep the value in a variable"};
+    throw WriteError{"a mesh shader cannot read its outputs; keep the value in a variable",
+                     DiagnosticId::Semantic};
   if (inst.op == Op::Load) return;
   for (const ExecutionMode& mode : entry.modes) {
     const bool of_vertices = mode.kind == spv::ExecutionMode::OutputVertices;
@@ -150,12 +153,15 @@ void InstructionWriter::check_for_mesh_shader(const Inst& inst) {
     const Value count = inst[of_vertices ? 0 : 1];
     const u32 most = module_.number_of(mode.operands[0]);
     if (module_.is(count, GlobalKind::Scalar) && module_[count].bits > most)
-      throw WriteError{formatted("this asks for {} {}, but the shader declares at most {}",
-                                 module_[count].bits, of_vertices ? "vertices" : "primitives",
-                                 most)};
+      throw WriteError{
+          formatted("this asks for {} {}, but the shader declares at most {}", module_[count].bits,
+                    of_vertices ? "vertices" : "primitives", most),
+          DiagnosticId::Semantic};
   }
 }
 
+// Storage capabilities allow loading, storing and converting 8- and 16-bit values. Any other use
+// needs Int8, Int16 or Float16.
 void InstructionWriter::require_for_narrow_types(const Inst& inst) {
   switch (inst.op) {
     case Op::AccessChain:
@@ -208,6 +214,7 @@ void InstructionWriter::require_for_atomic(const Inst& inst) {
   }
 }
 
+// Adds the capabilities for a built-in member of a block, or for indexing an array of descriptors.
 void InstructionWriter::require_for_access(const Inst& chain) {
   using spv::StorageClass;
   const Type pointer = type_of(chain[0]);

@@ -6,6 +6,7 @@ using namespace ir;
 
 InstructionWriter::InstructionWriter(const WriterState& state, const Function& function)
     : module_(state.module),
+      options_(state.options),
       requirements_(state.requirements),
       declarations_(state.declarations),
       code_(state.code),
@@ -45,7 +46,7 @@ Words InstructionWriter::words(Values values) {
   return result;
 }
 
-// An instruction that the IR does not have.
+// Writes a helper instruction that has no counterpart in the IR, and returns its id.
 u32 InstructionWriter::add(Op op, u32 type, List<u32> operands) {
   const u32 id = declarations_.new_id();
   code_.add(op, {type, id}, operands);
@@ -112,7 +113,8 @@ void InstructionWriter::write(u32 at) {
       return write_plain(at, Op::FunctionCall, all);
     }
     case Op::CopyObject:
-      // A copy of a handle only marks it as non-uniform, which find_nonuniform_values has seen to.
+      // A copy of an image or a sampler only marks it as non-uniform, and find_nonuniform_values
+      // has moved that mark to the original.
       if (module_.types[inst.type].has(holds::kDescriptor)) return;
       [[fallthrough]];
     default: return write_plain(at, inst.op, words(operands));
@@ -138,7 +140,7 @@ void InstructionWriter::write_with_memory_operands(u32 at, u32 fixed) {
   write_plain(at, inst.op, all);
 }
 
-// Here the memory operands cannot be left out, because the addressing operands follow them.
+// A tensor load or store always has memory operands, because its addressing operands follow them.
 void InstructionWriter::write_tensor_transfer(u32 at) {
   constexpr u32 kFixed = 3;
   const Inst& inst = function_.insts[at];
@@ -168,12 +170,12 @@ void InstructionWriter::write_raw(u32 at) {
   }
 }
 
-// Before SPIR-V 1.4 a vector needs a condition for each component.
+// Before SPIR-V 1.4, selecting between vectors needs a condition for each component.
 void InstructionWriter::write_select(u32 at) {
   const Inst& inst = function_.insts[at];
   Words operands = words(inst.operands());
   const Type type = module_.types[inst.type];
-  if (module_.spirv_minor < 4 && type.is(TypeKind::Vector) && type_id_of(inst[0]) == kBool) {
+  if (options_.spirv_minor < 4 && type.is(TypeKind::Vector) && type_id_of(inst[0]) == kBool) {
     Splat& splat = splats_[type.count - 1];
     if (splat.condition != operands[0])
       splat = {operands[0], add(Op::CompositeConstruct,
@@ -184,12 +186,14 @@ void InstructionWriter::write_select(u32 at) {
   write_plain(at, Op::Select, operands);
 }
 
-// SPIR-V wants a sampled image made in the block that uses it.
+// SPIR-V requires OpSampledImage to be in the block that uses its result, so it is written at the
+// first use in each block.
 u32 InstructionWriter::write_sampled_image(u32 at) {
   const Inst& inst = function_.insts[at];
   if (inst.op == Op::CopyObject) return word(inst[0]);
   if (inst.op != Op::SampledImage)
-    throw WriteError{"internal error: a value is used before it is defined"};
+    throw WriteError{"internal error: a value is used before it is defined",
+                     DiagnosticId::Unsupported};
   if (declarations_.is_bare_buffer(inst.type)) return word(inst[0]);
   write_plain(at, Op::SampledImage, words(inst.operands()));
   sampled_images_.push_back(at);

@@ -1,5 +1,7 @@
+// Writes the instructions of one function that are not control flow.
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "ir/properties.h"
@@ -7,28 +9,32 @@
 
 namespace shale::spirv {
 
-// What the writers of all functions share.
+// The state that is shared while a module's functions are written.
 struct WriterState {
   ir::Module& module;
+  const WriteOptions& options;
   Requirements& requirements;
   Declarations& declarations;
   Section& code;
   const std::vector<u32>& function_ids;
-  Loc& loc;  // of the instruction at hand, for errors
+  Loc& loc;  // of the current instruction, for errors
 };
 
-// Writes the instructions of one function that are not control flow.
+// Throughout, `at` is the index of an instruction in the function.
 class InstructionWriter {
  public:
   InstructionWriter(const WriterState& state, const ir::Function& function);
 
   void write(u32 at);
+  // Forgets the values that may be reused only within one block.
   void start_block();
 
+  // The id of a value, or the number of a literal.
   u32 word(ir::Value value) {
     if (!value.is_local()) return declarations_.word(value);
     return ids_[value.index()] != 0 ? ids_[value.index()] : write_sampled_image(value.index());
   }
+  // Makes an existing id the result of the instruction.
   void bind(u32 at, u32 id) { ids_[at] = id; }
   // Gives the instruction a result id, with the decorations that its flags ask for.
   u32 define(u32 at) {
@@ -42,6 +48,7 @@ class InstructionWriter {
   ir::TypeId type_id_of(ir::Value value) const { return module_.type_of(function_, value); }
   ir::Type type_of(ir::Value value) const { return module_.types[type_id_of(value)]; }
   ir::Value root_of(ir::Value pointer) const { return ir::root_of(function_, pointer); }
+  // The view of a descriptor heap that `pointer` leads into, or null.
   const ir::Declaration* heap_of(ir::Value pointer) const;
   void annotate(u32 at);
   Words words(ir::Values values);
@@ -68,7 +75,7 @@ class InstructionWriter {
   // In image_processing.cpp.
   void decorate_processed_images(const ir::Inst& inst);
 
-  // What the grammar alone does not tell; in instruction_needs.cpp.
+  // Capabilities and decorations that depend on operands; in instruction_needs.cpp.
   void find_nonuniform_values();
   bool is_nonuniform(ir::Value value) const {
     return value.is_local() && !nonuniform_.empty() && nonuniform_[value.index()];
@@ -81,6 +88,7 @@ class InstructionWriter {
   void require_for_scope(ir::Value scope);
 
   ir::Module& module_;
+  const WriteOptions& options_;
   Requirements& requirements_;
   Declarations& declarations_;
   Section& code_;
@@ -88,14 +96,13 @@ class InstructionWriter {
   const ir::Function& function_;
   std::vector<u32> ids_;
   u32 glsl_set_ = 0;
-  std::vector<std::pair<u32, spv::Decoration>> decorated_pointers_;  // for image processing
-  // What the block at hand has made, and may use again.
-  std::vector<u32> sampled_images_;
+  std::vector<u32> sampled_images_;  // the SampledImages that the current block has written
+  // A bool vector that the current block made from a scalar condition.
   struct Splat {
     u32 condition = 0, id = 0;
   };
-  std::array<Splat, 4> splats_;   // the last of each size
-  std::vector<bool> nonuniform_;  // empty when there is none
+  std::array<Splat, 4> splats_;   // the latest of each size
+  std::vector<bool> nonuniform_;  // by instruction; empty if no value is non-uniform
 };
 
 }  // namespace shale::spirv

@@ -19,7 +19,8 @@ bool add_once(std::vector<T>& items, T item) {
   return true;
 }
 
-// These have the same numbers as the vendor's extension that they came from, so either will do.
+// Returns the vendor extension that `extension` was promoted from, or else `extension` itself. The
+// two use the same numbers, so a module needs only one of them.
 std::string_view vendor_name_of(std::string_view extension) {
   return extension == "SPV_KHR_fragment_shader_barycentric"   ? "SPV_NV_fragment_shader_barycentric"
          : extension == "SPV_KHR_compute_shader_derivatives"  ? "SPV_NV_compute_shader_derivatives"
@@ -49,7 +50,7 @@ void Requirements::add_extension(std::string_view name) {
 void Requirements::need_version(u32 minor, std::string_view what) const {
   if (minor <= minor_ || was_read_) return;
   throw WriteError{formatted("{} needs SPIR-V 1.{}, but the target is 1.{}", what, minor, minor_),
-                   minor};
+                   DiagnosticId::Target, minor};
 }
 
 void Requirements::add_version_or_extension(const GrammarEntry& entry) {
@@ -80,7 +81,8 @@ void Requirements::add(spv::OperandKind kind, u32 value) {
   }
 }
 
-// Takes one that is there already, else one in the target's core, else one from Khronos.
+// Picks among the capabilities that allow `entry`. It prefers one that the module has already, then
+// one in the target's core, then one from a KHR or EXT extension.
 void Requirements::choose_capability(const GrammarEntry& entry) {
   const auto rank = [&](u16 value) {
     const GrammarEntry& capability = *find_enumerant(spv::OperandKind::Capability, value);

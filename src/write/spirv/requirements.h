@@ -1,7 +1,10 @@
+// Collects the capabilities and extensions that the written instructions need.
 #pragma once
 
 #include <array>
+#include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "ir/types.h"
@@ -9,17 +12,17 @@
 
 namespace shale::spirv {
 
-// Collects the capabilities and extensions for what is really written.
 class Requirements {
  public:
   Requirements(u32 spirv_minor, spv::ExecutionModel model, bool was_read)
       : minor_(spirv_minor), model_(model), was_read_(was_read) {}
 
-  // Throws WriteError if the target is earlier than SPIR-V 1.`minor`. A module that was read is
-  // left with the version that it came with.
+  // Throws WriteError if the target is earlier than SPIR-V 1.`minor`. It does nothing for SPIR-V
+  // input (`was_read`), which was valid in its own version.
   void need_version(u32 minor, std::string_view what) const;
 
-  // From here on, adds only what arithmetic on narrow types needs, which new joins can bring.
+  // Ignores all further additions, because SPIR-V input has declared what it needs. The exception
+  // is arithmetic on 8- and 16-bit types, which a phi that the optimizer made can require.
   void close() { closed_ = true; }
 
   void add(spv::Capability capability);
@@ -27,7 +30,7 @@ class Requirements {
   void add(Op op) {
     if (!std::exchange(seen_ops_[raw(op)], true)) add_entry(grammar_of(op));
   }
-  // An enumerant, or every bit of a mask.
+  // Adds what an enumerant needs, or what each bit of a mask needs.
   void add(spv::OperandKind kind, u32 value);
   template <class Enum>
   void add(Enum value) {
@@ -37,12 +40,14 @@ class Requirements {
   void add_built_in(spv::BuiltIn built_in);
   void add_scalar(Scalar scalar);
   void add_image(ir::ImageShape shape, Scalar sampled);
-  // 8- and 16-bit scalars (ir::holds) in memory, and in any other use than being moved or widened.
+  // These record where 8- and 16-bit scalars occur, as ir::holds masks: in memory of a storage
+  // class, or in arithmetic, which is any use but loading, storing and converting.
   void add_storage(spv::StorageClass storage, u32 holds, bool is_block);
   void add_arithmetic(u32 holds) { arithmetic_ |= holds; }
+  // Whether some declared 8- or 16-bit type has not been seen in arithmetic yet.
   bool could_add_arithmetic() const { return (declared_ & ~arithmetic_ & ir::holds::kNarrow) != 0; }
 
-  // Call it after everything else. Gives the extensions.
+  // Writes the OpCapability instructions and returns the extensions. Call it last.
   std::span<const std::string_view> write_capabilities(Section& out);
   bool has(spv::Capability capability) const;
 
@@ -59,6 +64,7 @@ class Requirements {
   std::vector<const GrammarEntry*> undecided_;  // any of several capabilities would do
   std::array<bool, kOpCount> seen_ops_{};
   bool closed_ = false;
+  // ir::holds masks of the scalar types that were declared, stored, and used in arithmetic.
   u32 declared_ = 0;
   u32 stored_ = 0;
   u32 arithmetic_ = 0;

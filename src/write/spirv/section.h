@@ -1,9 +1,9 @@
+// A growing list of encoded SPIR-V instructions.
 #pragma once
 
-#include <cstring>
-#include <string>
 #include <string_view>
 
+#include "base/attributes.h"
 #include "base/small_vector.h"
 #include "ops/ops.h"
 #include "write/spirv/write_error.h"
@@ -18,9 +18,9 @@ inline void append_string(Words& words, std::string_view text) {
   text.copy(reinterpret_cast<char*>(first), text.size());
 }
 
-// A run of encoded instructions.
 class Section {
  public:
+  // Appends an instruction whose operands are `head` followed by `tail`.
   void add(Op op, List<u32> head, List<u32> tail = {}) {
     add_opcode(traits(op).number, head, tail);
   }
@@ -43,8 +43,9 @@ class Section {
   SmallVector<u32, 64> words;
 
  private:
-  [[noreturn, gnu::cold]] static void refuse_length() {
-    throw WriteError{"an instruction needs more than the 65535 words that SPIR-V allows"};
+  [[noreturn]] SHALE_COLD static void refuse_length() {
+    throw WriteError{"an instruction needs more than the 65535 words that SPIR-V allows",
+                     DiagnosticId::Limit};
   }
 };
 

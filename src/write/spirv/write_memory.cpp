@@ -1,4 +1,5 @@
-// Pointers, loads and stores. This is where values, which have no layout, meet memory that has.
+// Writes access chains, loads and stores. IR values have no layout but buffer memory does, so loads
+// and stores convert between the plain type and the laid-out one.
 #include <algorithm>
 
 #include "write/spirv/instruction_writer.h"
@@ -18,22 +19,12 @@ const Declaration* InstructionWriter::heap_of(Value pointer) const {
 void InstructionWriter::write_access_chain(u32 at) {
   const Inst& inst = function_.insts[at];
   if (const Declaration* heap = heap_of(inst[0])) return write_heap_access(at, *heap);
-  // Unrolling can leave a constant index out of range, in code that is right as long as it never
-  // runs. Source may have none, and SPIR-V none that is negative.
+  // Unrolling can leave a negative constant index in code that never runs. SPIR-V forbids such an
+  // index, so the same bits are written as an unsigned constant.
   Words operands = words(inst.operands());
-  TypeId id = type_of(inst[0]).element;
   for (u32 i = 1; i < inst.count; ++i) {
-    const Type type = module_.types[id];
     const i64 index = module_.is(inst[i], GlobalKind::Scalar) ? module_.integer_of(inst[i]) : 0;
-    const bool has_count = !type.is(TypeKind::RuntimeArray) &&
-                           !type.is(TypeKind::CooperativeMatrix) &&
-                           (!type.is_array() || module_.is_constant(type.length()));
-    if (module_.for_source && (index < 0 || (has_count && index >= type.count))) {
-      operands[i] = word(module_.int32(0));
-    } else if (index < 0) {
-      operands[i] = word(module_.uint32(static_cast<u32>(index)));
-    }
-    id = module_.types.part(id, type.is(TypeKind::Struct) ? static_cast<u32>(index) : 0);
+    if (index < 0) operands[i] = word(module_.uint32(static_cast<u32>(index)));
   }
   write_plain(at, Op::AccessChain, operands);
 }
@@ -95,11 +86,12 @@ void InstructionWriter::write_store(u32 at) {
   u32 value = word(inst[1]);
   if (pointer.layout() != LayoutId::None)
     value = change_layout(value, pointer.element, LayoutId::None, pointer.layout());
-  code_.add(Op::Store, {word(inst[0]), value},
-            memory_operands(inst[0], inst.operands().subspan(2)));
+  const Words memory = memory_operands(inst[0], inst.operands().subspan(2));
+  code_.add(Op::Store, {word(inst[0]), value}, memory);
 }
 
-// `given` is nothing, or a mask and its operands. An access through a reference needs an alignment.
+// Returns the memory operands of an access. `given` is empty, or a mask and its operands. An access
+// through a buffer reference also gets the Aligned operand, which SPIR-V requires.
 Words InstructionWriter::memory_operands(Value pointer, Values given) {
   if (module_.requirements_are_complete) return words(given);
   const bool needs_alignment = type_of(pointer).storage() == StorageClass::PhysicalStorageBuffer;
@@ -118,7 +110,8 @@ Words InstructionWriter::memory_operands(Value pointer, Values given) {
   return operands;
 }
 
-// The largest power of two that divides the reference's alignment and every step from there.
+// The largest power of two that divides both the buffer reference's alignment and every offset that
+// the access chain adds to it.
 u32 InstructionWriter::alignment_of(Value pointer) const {
   const Value root = root_of(pointer);
   TypeId type = type_of(root).element;
@@ -144,6 +137,7 @@ u32 InstructionWriter::alignment_of(Value pointer) const {
   return std::max(steps & (0 - steps), natural);
 }
 
+// Converts the value `id` from its SPIR-V type under one layout to its type under another.
 u32 InstructionWriter::change_layout(u32 id, TypeId type_id, LayoutId from, LayoutId to) {
   const Type type = module_.types[type_id];
   const bool spread = module_.layouts[from].holds_spread || module_.layouts[to].holds_spread;
@@ -156,9 +150,9 @@ u32 InstructionWriter::change_layout(u32 id, TypeId type_id, LayoutId from, Layo
                ? add(Op::INotEqual, result, {id, zero})
                : add(Op::Select, result, {id, word(module_.number(stored, 1)), zero});
   }
-  // In source output, SPIRV-Cross would copy what a reference refers to.
-  const u32 by_parts = holds::scalar(Scalar::Bool) | (module_.for_source ? holds::kPointer : 0);
-  if (module_.spirv_minor >= 4 && !spread && !type.has(by_parts))
+  // Given OpCopyLogical of a buffer reference, SPIRV-Cross would copy the memory behind it.
+  const u32 by_parts = holds::scalar(Scalar::Bool) | (options_.for_source ? holds::kPointer : 0);
+  if (options_.spirv_minor >= 4 && !spread && !type.has(by_parts))
     return add(Op::CopyLogical, result, {id});
   if (type.has(holds::kSpecializedLength)) {
     throw WriteError{
@@ -166,7 +160,8 @@ u32 InstructionWriter::change_layout(u32 id, TypeId type_id, LayoutId from, Layo
         "with SPIR-V 1.4 and without bools; copy its elements"};
   }
   if (type.leaves > 0xFFFF)
-    throw WriteError{"this is too large to copy into or out of a block at once; copy its elements"};
+    throw WriteError{"this is too large to copy into or out of a block at once; copy its elements",
+                     DiagnosticId::Limit};
   Words parts;
   for (u32 i = 0; i < type.count; ++i) {
     const TypeId part = module_.types.part(type_id, i);

@@ -1,7 +1,9 @@
-// The sections around the functions, and putting them all together.
+// Writes the header, entry points, execution modes and source text, and joins all sections.
 #include "write/spirv/writer.h"
 
 #include <algorithm>
+#include <string>
+#include <utility>
 
 #include "analysis/call_graph.h"
 #include "base/limits.h"
@@ -17,9 +19,9 @@ class ModuleWriter {
   ModuleWriter(Module& module, const WriteOptions& options, Loc& loc)
       : module_(module),
         options_(options),
-        requirements_(module.spirv_minor, module.entry_points[0].model,
+        requirements_(options.spirv_minor, module.entry_points[0].model,
                       module.requirements_are_complete),
-        declarations_(module, requirements_, options.names),
+        declarations_(module, requirements_, options),
         function_ids_(module.functions.size()),
         loc_(loc) {}
 
@@ -38,7 +40,7 @@ class ModuleWriter {
     for (const Declaration& declaration : module_.declarations) {
       if (declaration.keep) declarations_.word(declaration.value);
     }
-    // Modes belong to a function, which entry points may share.
+    // An execution mode names a function, and several entry points may share one function.
     FlatMap<bool> has_modes;
     for (const EntryPoint& entry : module_.entry_points) {
       if (!std::exchange(has_modes[entry.function], true)) write_modes(entry);
@@ -48,6 +50,7 @@ class ModuleWriter {
                                entry.name, interface_of(entry));
     }
     if (options_.names) write_sources();
+    declarations_.export_global_ids();
     return assemble();
   }
 
@@ -57,8 +60,9 @@ class ModuleWriter {
         model >= spv::ExecutionModel::RayGenerationKHR && model <= spv::ExecutionModel::CallableKHR;
     const bool makes_meshes =
         model == spv::ExecutionModel::MeshEXT || model == spv::ExecutionModel::TaskEXT;
-    if ((traces_rays || makes_meshes) && module_.spirv_minor < 4) {
-      throw WriteError{"ray tracing, mesh and task shaders need SPIR-V 1.4", 4};
+    if ((traces_rays || makes_meshes) && options_.spirv_minor < 4) {
+      throw WriteError{"ray tracing, mesh and task shaders need SPIR-V 1.4", DiagnosticId::Target,
+                       4};
     }
     traces_rays ? requirements_.add(spv::Capability::RayTracingKHR) : requirements_.add(model);
   }
@@ -74,10 +78,12 @@ class ModuleWriter {
     for (const u32 index : analysis::operand_functions(module_))
       declarations_.bind_function(index, function_ids_[index]);
     code_.words.reserve(static_cast<u32>(instructions * 5));
-    const WriterState state{module_, requirements_, declarations_, code_, function_ids_, loc_};
-    for (const u32 index : order) write_function(state, index, options_.debug_sources);
+    const WriterState state{module_, options_,      requirements_, declarations_,
+                            code_,   function_ids_, loc_};
+    for (const u32 index : order) write_function(state, index);
   }
 
+  // The variables that OpEntryPoint lists.
   Words interface_of(const EntryPoint& entry) const {
     const bool is_alone = module_.entry_points.size() == 1;
     std::vector<bool> used;
@@ -116,10 +122,11 @@ class ModuleWriter {
   void write_workgroup_size(const EntryPoint& entry) {
     const Value size = entry.workgroup_size;
     const bool specialized = !module_.is_constant(size);
-    // Ids where glslc has them, since they need the maintenance4 feature.
-    const bool as_glslc = options_.language != spv::SourceLanguage::HLSL &&
-                          entry.model != spv::ExecutionModel::GLCompute;
-    if (module_.spirv_minor >= 6 && (specialized || as_glslc))
+    // LocalSizeId needs Vulkan's maintenance4 feature, so it is used only where glslc uses it: for
+    // a specialized size, and in GLSL's task and mesh shaders.
+    const bool is_glsl_task_or_mesh = options_.language != spv::SourceLanguage::HLSL &&
+                                      entry.model != spv::ExecutionModel::GLCompute;
+    if (options_.spirv_minor >= 6 && (specialized || is_glsl_task_or_mesh))
       return write_mode(entry, spv::ExecutionMode::LocalSizeId, module_[size].operands());
     ValueVector literals;
     for (const Value part : module_[module_.unspecialized(size)].operands())
@@ -141,6 +148,7 @@ class ModuleWriter {
     }
   }
 
+  // Text that does not fit into one instruction goes on in OpSourceContinued.
   void write_source(u32 path, std::string_view source) {
     constexpr size_t kMostBytes = 0xFFF0 * sizeof(u32);
     std::string text(source);
@@ -148,7 +156,7 @@ class ModuleWriter {
     std::string_view rest = text;
     for (bool first = true; first || !rest.empty(); first = false) {
       size_t size = std::min(rest.size(), kMostBytes);
-      // Never between the bytes of one character.
+      // Do not split the bytes of a UTF-8 character.
       for (int i = 0; i < 3 && size < rest.size() && (rest[size] & 0xC0) == 0x80; ++i) --size;
       if (first) {
         sources_.add_with_string(Op::Source,
@@ -163,7 +171,7 @@ class ModuleWriter {
 
   std::vector<u32> assemble() {
     if (declarations_.id_bound() > limits::kIds)
-      throw WriteError{"the module needs more ids than SPIR-V allows"};
+      throw WriteError{"the module needs more ids than SPIR-V allows", DiagnosticId::Limit};
     const auto memory_model =
         module_.vulkan_memory_model ? spv::MemoryModel::Vulkan : spv::MemoryModel::GLSL450;
     requirements_.add(memory_model);
@@ -174,7 +182,7 @@ class ModuleWriter {
                                raw(memory_model)});
 
     constexpr u32 kMagic = 0x07230203, kUnregisteredGenerator = 0;
-    Section out{{kMagic, 1U << 16 | module_.spirv_minor << 8, kUnregisteredGenerator,
+    Section out{{kMagic, 1U << 16 | options_.spirv_minor << 8, kUnregisteredGenerator,
                  declarations_.id_bound(), 0}};
     for (const std::string_view extension : requirements_.write_capabilities(out))
       out.add_with_string(Op::Extension, {},

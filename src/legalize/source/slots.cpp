@@ -1,15 +1,25 @@
-// OpenGL and Metal have no descriptor sets, an array takes a slot for each element outside Vulkan,
-// and HLSL's t0 and u0 have one binding. So different resources can claim the same slot. A resource
-// keeps its binding as its slot where it can, which holds slots still between permutations.
-#include "driver/source_slots.h"
+// Different resources can want the same slot: OpenGL and Metal have no descriptor sets, outside
+// Vulkan an array takes a slot for each element, and HLSL's t0 and u0 both have binding 0. A
+// resource keeps its binding as its slot where it can, so that slots stay the same between
+// permutations of a shader. For example, in OpenGL:
+//
+//   sampler2D a[2]   set 0, binding 0   keeps slots 0 and 1
+//   sampler2D b      set 0, binding 1   moves to slot 3, the lowest free one
+//   sampler2D c      set 1, binding 2   keeps slot 2
+#include "legalize/source/slots.h"
 
 #include <algorithm>
+#include <deque>
 #include <map>
+#include <optional>
+#include <tuple>
+#include <utility>
+#include <vector>
 
 #include "analysis/call_graph.h"
 #include "ir/properties.h"
 
-namespace shale::driver {
+namespace shale::legalize::source {
 namespace {
 
 enum class BoundKind : u8 {
@@ -30,9 +40,9 @@ struct BoundResource {
   ir::Declaration* variable;
   std::string_view name;
   BoundKind kind;
-  char letter;  // of its register in HLSL
+  char letter;  // of the register that it gets in HLSL: b, s, t or u
   u32 set = kUnbound, binding = kUnbound;
-  u64 count = 1;  // for an array with no size, the largest
+  u64 count = 1;  // UINT32_MAX for an array with no size
   bool is_used = false;
 };
 
@@ -74,7 +84,7 @@ char register_letter(const ir::Module& module, const ir::Declaration& variable, 
   return is_read_only ? 't' : 'u';
 }
 
-// In the order of their sets, bindings and registers.
+// Returns the module's resources, sorted by set, binding and register letter.
 std::vector<BoundResource> bound_resources(ir::Module& module, const ir::EntryPoint& entry) {
   const std::vector<bool> used = analysis::globals_used_by(module, entry);
   std::vector<BoundResource> resources;
@@ -107,6 +117,7 @@ std::vector<BoundResource> bound_resources(ir::Module& module, const ir::EntryPo
   return resources;
 }
 
+// The slots that are taken in one numbering, such as Metal's textures.
 class SlotTable {
  public:
   explicit SlotTable(u64 size = u64{1} << 33) : size_(size) {}
@@ -129,39 +140,37 @@ class SlotTable {
   std::map<u64, u64> taken_;  // from the first slot of a range to its end
 };
 
-// One slot number that a resource needs, in all of its tables.
+// A resource's request for a slot number, which must be free in each of `tables`.
 struct SlotClaim {
   const BoundResource* resource;
   std::vector<SlotTable*> tables;
-  spv::Decoration result = spv::Decoration::Binding;
+  spv::Decoration result = spv::Decoration::Binding;  // the decoration that receives the slot
   bool prefers_binding = true;
-  const SlotClaim* aliased = nullptr;  // an earlier claim of the same memory
+  const SlotClaim* aliased = nullptr;  // an earlier claim for the same memory, whose slot it shares
   std::optional<u32> slot = {};
 };
 
 class SlotAssigner {
  public:
-  SlotAssigner(const opt::Context& context, const Request& options)
+  SlotAssigner(const opt::Context& context, const Settings& settings)
       : module_(context.module),
         diagnostics_(context.diagnostics),
-        has_registers_(options.input.language == Language::Hlsl) {
-    const auto named = std::ranges::find(module_.entry_points, options.input.glsl.entry_point,
-                                         &ir::EntryPoint::name);
-    resources_ = bound_resources(
-        module_, named != module_.entry_points.end() ? *named : module_.entry_points[0]);
-  }
+        has_registers_(settings.is_from_hlsl),
+        resources_(bound_resources(module_, module_.entry_points[settings.entry_point])) {}
 
-  // Vulkan's GLSL keeps the bindings of the SPIR-V, so a clash of registers cannot be mended here.
+  // Vulkan's GLSL keeps the bindings of the SPIR-V, so two HLSL registers with one binding are an
+  // error. A texture and its sampler may share one, and so may the views of one heap, which have
+  // the same name.
   void check_for_vulkan() const {
     const BoundResource* last = nullptr;
     for (const BoundResource& each : resources_) {
       if (!has_registers_ || !each.is_used || each.binding == BoundResource::kUnbound) continue;
       const BoundResource* other = std::exchange(last, &each);
       if (other == nullptr || other->set != each.set || other->binding != each.binding ||
-          other->letter == each.letter || other->name == each.name ||  // as the views of one heap
+          other->letter == each.letter || other->name == each.name ||
           (other->kind == BoundKind::Sampler && each.kind == BoundKind::Texture))
         continue;
-      diagnostics_.fatal(each.variable->loc,
+      diagnostics_.fatal({each.variable->loc, DiagnosticId::Target},
                          "'{}' and '{}' would both have binding {} of set {}; move one with "
                          "-fvk-{}-shift or vk::binding",
                          other->name, each.name, each.binding, each.set, each.letter);
@@ -197,12 +206,12 @@ class SlotAssigner {
       std::erase_if(resources_, [](const BoundResource& each) { return !each.is_used; });
       if (const BoundResource* left_over = try_for_metal())
         diagnostics_.fatal(
-            left_over->variable->loc,
+            {left_over->variable->loc, DiagnosticId::Target},
             "Metal has no slot left for '{}'; it has {} for buffers, {} for textures "
             "and {} for samplers",
             left_over->name, kMetalBuffers, kMetalTextures, kMetalSamplers);
     }
-    // SPIRV-Cross takes buffers with the same set and binding for one.
+    // SPIRV-Cross treats buffers as aliases if both their sets and their bindings are equal.
     for (const BoundResource& each : resources_) decorate(each, spv::Decoration::DescriptorSet, 0);
     for (const SlotClaim& each : claims_) decorate(*each.resource, each.result, *each.slot);
   }
@@ -216,7 +225,7 @@ class SlotAssigner {
            (resource.is_used || resource.variable->keep);
   }
 
-  // Gives a resource that does not fit, if there is one.
+  // Returns a resource that does not fit, or null if all do.
   const BoundResource* try_for_metal() {
     SlotTable buffers(kMetalBuffers), textures(kMetalTextures), samplers(kMetalSamplers);
     buffers.take(kMetalBufferOfSizes, 1);
@@ -252,7 +261,8 @@ class SlotAssigner {
     return found;
   }
 
-  // Resources with one binding are views of the same memory, unless their registers differ.
+  // With `may_alias`, resources that have the same set and binding are views of the same memory,
+  // unless they come from different classes of HLSL register.
   void claim(SlotClaim made, bool may_alias) {
     const BoundResource& resource = *made.resource;
     for (auto other = claims_.rbegin(); may_alias && other != claims_.rend(); ++other) {
@@ -267,8 +277,8 @@ class SlotAssigner {
     claims_.push_back(std::move(made));
   }
 
-  // First each claim that can have its binding gets it, then the others get the lowest free slots.
-  // Gives a resource that does not fit, if there is one.
+  // First each claim gets its binding as its slot, if that is free. Then the remaining claims get
+  // the lowest free slots. Returns a resource that does not fit, or null if all do.
   const BoundResource* settle() {
     const auto try_at = [](SlotClaim& claim, u64 slot) {
       const u64 count = claim.resource->count;
@@ -298,7 +308,7 @@ class SlotAssigner {
 
   void settle_and_report(std::string_view api) {
     if (const BoundResource* left_over = settle())
-      diagnostics_.fatal(left_over->variable->loc,
+      diagnostics_.fatal({left_over->variable->loc, DiagnosticId::Target},
                          "in {}, '{}' would share its slots with an array that has no size; give "
                          "that array a descriptor set of its own",
                          api, left_over->name);
@@ -306,7 +316,7 @@ class SlotAssigner {
       const BoundResource& resource = *each.resource;
       if (each.slot == resource.binding) continue;
       decorate(resource, spv::Decoration::Binding, *each.slot);
-      diagnostics_.warning(resource.variable->loc,
+      diagnostics_.warning({resource.variable->loc, DiagnosticId::Target},
                            "in {}, another resource has slot {}, so '{}' gets slot {}", api,
                            resource.binding, resource.name, *each.slot);
     }
@@ -320,21 +330,40 @@ class SlotAssigner {
 
   ir::Module& module_;
   Diagnostics& diagnostics_;
-  bool has_registers_;
+  bool has_registers_;  // the input is HLSL
   std::vector<BoundResource> resources_;
   std::deque<SlotClaim> claims_;
 };
 
 }  // namespace
 
-void assign_source_slots(const opt::Context& context, const Request& options,
-                         const std::optional<GlslForm>& form) {
-  SlotAssigner assigner(context, options);
-  if (options.output.emission.kind == SourceKind::Msl) return assigner.assign_for_metal();
-  if (options.output.emission.kind == SourceKind::Hlsl) return assigner.assign_for_direct3d();
-  if (form->target == glsl::Target::Vulkan) return assigner.check_for_vulkan();
-  // Earlier versions state no bindings, and OpenGL's own shaders mean theirs.
-  if (!form->is_from_opengl && form->version.is_at_least(130, 310)) assigner.assign_for_opengl();
+void assign_slots(const opt::Context& context, const Settings& settings) {
+  SlotAssigner assigner(context, settings);
+  switch (settings.target.language) {
+    case target::SourceLanguage::Msl: return assigner.assign_for_metal();
+    case target::SourceLanguage::Hlsl: return assigner.assign_for_direct3d();
+    case target::SourceLanguage::VulkanGlsl: return assigner.check_for_vulkan();
+    default:
+      // A shader written for OpenGL has OpenGL's bindings already, and old versions state none.
+      if (!settings.is_from_opengl && !settings.target.is_glsl_before(130, 310))
+        assigner.assign_for_opengl();
+  }
 }
 
-}  // namespace shale::driver
+void drop_assigned_numbers(ir::Module& module, target::SourceTarget target) {
+  // In these versions an application cannot bind a colour output by name, so its location stays.
+  const bool numbers_colours = module.entry_points[0].model == spv::ExecutionModel::Fragment &&
+                               (target.is_es || target.glsl_version < 130);
+  for (ir::Declaration& variable : module.declarations) {
+    const ir::Type pointer = module.types[module[variable.value].type];
+    const bool is_colour = pointer.is(ir::TypeKind::Pointer) &&
+                           pointer.storage() == spv::StorageClass::Output && numbers_colours;
+    std::erase_if(variable.decorations, [&](const ir::Decoration& each) {
+      return each.kind == spv::Decoration::Binding ? variable.binding_assigned
+                                                   : each.kind == spv::Decoration::Location &&
+                                                         variable.location_assigned && !is_colour;
+    });
+  }
+}
+
+}  // namespace shale::legalize::source

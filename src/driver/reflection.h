@@ -1,0 +1,18 @@
+// Adds reflection to the result of a compile, if the request asks for it.
+#pragma once
+
+#include "driver/compile.h"
+#include "write/spirv/writer.h"
+
+namespace shale::driver {
+
+inline bool wants_reflection(const Request& request) {
+  return request.output.reflects || request.output.product == Product::Reflection;
+}
+
+// Sets `result.reflection` for a module that has been written with `written`, whose `ids` must be
+// set. For Product::Reflection, the JSON then takes the place of the words.
+void add_reflection(const ir::Module& module, const spirv::WriteOptions& written,
+                    const Request& request, Diagnostics& diagnostics, Result& result);
+
+}  // namespace shale::driver

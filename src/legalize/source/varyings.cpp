@@ -1,0 +1,93 @@
+#include "legalize/source/varyings.h"
+
+#include <set>
+#include <string>
+
+namespace shale::legalize::source {
+namespace {
+
+using spv::ExecutionModel;
+using spv::StorageClass;
+
+bool is_stored_in(const ir::Module& module, const ir::Declaration& variable, StorageClass storage) {
+  const ir::Type pointer = module.types[module[variable.value].type];
+  return pointer.is(ir::TypeKind::Pointer) && pointer.storage() == storage;
+}
+
+// An HLSL varying is called in.var.SEMANTIC in one stage, and out.var.SEMANTIC in the one before.
+// Both become varying_semantic0.
+void name_varyings_by_semantic(ir::Module& module) {
+  const ExecutionModel model = module.entry_points[0].model;
+  for (ir::Declaration& variable : module.declarations) {
+    const bool is_varying =
+        (model != ExecutionModel::Vertex && variable.name.starts_with("in.var.")) ||
+        (model != ExecutionModel::Fragment && variable.name.starts_with("out.var."));
+    if (!is_varying || variable.has(spv::Decoration::BuiltIn)) continue;
+    std::string name = "varying_" + lower_case(variable.name.substr(variable.name.rfind('.') + 1));
+    if (name.back() < '0' || name.back() > '9') name += '0';
+    variable.name = module.text_of(module.string(name));
+  }
+}
+
+// Gives each output the name of the next stage's input at the same location.
+void name_outputs_after(ir::Module& module, const std::map<u32, std::string_view>& next_inputs) {
+  for (ir::Declaration& variable : module.declarations) {
+    const ir::Decoration* location = variable.find(spv::Decoration::Location);
+    if (location == nullptr || !is_stored_in(module, variable, StorageClass::Output)) continue;
+    const ir::TypeId type =
+        module.types.without_arrays(module.types[module[variable.value].type].element);
+    const auto input = next_inputs.find(module.number_of(location->operands[0]));
+    if (input != next_inputs.end() && !input->second.empty() && module.types[type].is_numbers())
+      variable.name = module.text_of(module.string(input->second));
+  }
+}
+
+}  // namespace
+
+void match_varyings_by_name(const opt::Context& context, const Settings& settings) {
+  ir::Module& module = context.module;
+  if (settings.is_from_hlsl) name_varyings_by_semantic(module);
+  if (settings.next_stage_inputs) name_outputs_after(module, *settings.next_stage_inputs);
+  std::set<std::string_view> outputs;
+  for (const ir::Declaration& variable : module.declarations) {
+    if (variable.has(spv::Decoration::Location) && !variable.name.empty() &&
+        is_stored_in(module, variable, StorageClass::Output))
+      outputs.insert(variable.name);
+  }
+  // An input that clashes with an output can be renamed if the previous stage is linked and will
+  // follow the new name, or if the input is a vertex attribute with a stated location.
+  const target::SourceTarget target = settings.target;
+  const bool has_attribute_locations =
+      module.entry_points[0].model == ExecutionModel::Vertex && !target.is_glsl_before(330, 300);
+  for (ir::Declaration& variable : module.declarations) {
+    const bool is_input = is_stored_in(module, variable, StorageClass::Input);
+    if (!outputs.contains(variable.name) ||
+        !(is_input || is_stored_in(module, variable, StorageClass::UniformConstant)))
+      continue;
+    const bool has_location = has_attribute_locations && !variable.location_assigned;
+    if (!is_input || !(settings.has_stage_before || has_location))
+      context.diagnostics.fatal({variable.loc, DiagnosticId::Target},
+                                "GLSL {}{} matches stages by name, so an output must be called "
+                                "'{}', as an input or a uniform is; rename one, or write a later "
+                                "version",
+                                target.glsl_version,
+                                target.is_es && target.glsl_version != 100 ? " es" : "",
+                                variable.name);
+    variable.name = module.text_of(module.string(formatted("{}_in", variable.name)));
+  }
+}
+
+void keep_unused_varyings(ir::Module& module, const Settings& settings) {
+  if (module.entry_points.size() != 1) return;
+  const ExecutionModel model = module.entry_points[0].model;
+  const bool keeps_inputs = !settings.has_stage_before && model == ExecutionModel::Fragment;
+  const bool keeps_outputs = !settings.next_stage_inputs && model == ExecutionModel::Vertex;
+  for (ir::Declaration& variable : module.declarations) {
+    if (variable.has(spv::Decoration::Location) &&
+        ((keeps_inputs && is_stored_in(module, variable, StorageClass::Input)) ||
+         (keeps_outputs && is_stored_in(module, variable, StorageClass::Output))))
+      variable.keep = true;
+  }
+}
+
+}  // namespace shale::legalize::source
