@@ -5,6 +5,7 @@
 #include "analysis/call_graph.h"
 #include "analysis/precise.h"
 #include "front/hlsl/builtins/inline_spirv.h"
+#include "front/hlsl/check/call_search.h"
 #include "front/hlsl/check/references.h"
 #include "front/hlsl/interface/entry_point.h"
 #include "front/hlsl/interface/interpolants.h"
@@ -77,13 +78,15 @@ void build_entries(Context& context, Parser& parser) {
   const Options& options = context.options;
   ir::Module& module = context.module;
   const std::vector<Entry> entries = find_entries(context);
-  const auto check_body = [&](Function& function) { parser.check_body(function); };
+  std::vector<const Function*> roots;
   for (const Entry& entry : entries) {
-    check_calls(context, *entry.function, check_body);
-    if (entry.patch_function != nullptr) check_calls(context, *entry.patch_function, check_body);
+    roots.push_back(entry.function);
+    if (entry.patch_function != nullptr) roots.push_back(entry.patch_function);
   }
-  check_calls(context, context.initializer, check_body);
-  add_reached_requirements(context, context, [](const Function& each) { return each.visit != 0; });
+  parser.complete_reached_bodies(roots);
+  const front::CallSearch search = search_calls(context.shader, roots, context.diagnostics);
+  add_reached_requirements(context, context.shader.interface,
+                           [&](const Function& each) { return search.has_reached(each); });
   if (context.diagnostics.error_count() != 0) return;
 
   choose_memory_model(context);
@@ -105,14 +108,15 @@ void build_entries(Context& context, Parser& parser) {
     wrappers.push_back(&wrap_entry(context, entry, made, mesh_outputs.emplace_back()));
     module.entry_points.push_back(std::move(made));
   }
-  pass_shared_memory_by_reference(context);
+  lower::ByReference by_reference;
+  pass_shared_memory_by_reference(context.shader, module, {}, by_reference);
   context.resources.finish_declarations();
   const bool has_precise_output = std::ranges::any_of(
       context.stage_trees,
       [](const StageTree& tree) { return (tree.modifiers & modifier::kPrecise) != 0; });
   lower::lower_program(module, wrappers, nullptr,
                        {options.for_optimizer && !options.names_values, options.names,
-                        options.all_precise, has_precise_output});
+                        options.all_precise, has_precise_output, &by_reference});
   for (size_t i = 0; i < entries.size(); ++i) {
     if (mesh_outputs[i].empty()) continue;
     redirect_mesh_outputs(context, module.functions[wrappers[i]->index], mesh_outputs[i]);
@@ -139,7 +143,7 @@ void build_entries(Context& context, Parser& parser) {
 void translate(const pp::Output& source, const Options& options, Interner& names,
                Diagnostics& diagnostics, ir::Module& module) {
   Context context(options, names, diagnostics, module);
-  Parser parser(context, source);
+  Parser parser(source, context, context.symbols, context.current, context.shader);
   parser.parse_shader();
   if (diagnostics.error_count() != 0) return;
   try {

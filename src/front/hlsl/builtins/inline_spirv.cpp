@@ -188,7 +188,7 @@ void decorate_members(ExprFactory& exprs, const Record& record) {
     std::vector<ir::Decoration> decorations;
     {
       // The struct may never be used, so decorating it does not count as inline SPIR-V.
-      const Changed restored(exprs.module.has_inline_spirv, false);
+      const ScopedValue restored(exprs.module.has_inline_spirv, false);
       add_raw_decorations(exprs, field, decorations);
     }
     // SPIR-V allows these two on variables, but not on members.

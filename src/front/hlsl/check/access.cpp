@@ -1,8 +1,13 @@
 // Members, swizzles and subscripts.
 #include <algorithm>
+#include <array>
+#include <string>
 
 #include "front/hlsl/builtins/intrinsics.h"
+#include "front/hlsl/builtins/nodes.h"
+#include "front/hlsl/builtins/operator_ops.h"
 #include "front/hlsl/check/expressions.h"
+#include "front/hlsl/interface/resources.h"
 
 namespace shale::hlsl {
 namespace {
@@ -11,17 +16,20 @@ namespace expr_flag = tree::expr_flag;
 
 constexpr Access without_writing(Access access) { return std::min(access, Access::ReadOnly); }
 
+// A Member, Index or Swizzle node, which inherits the access and the marks of its first operand.
 TypedExpr part_of(ExprFactory& exprs, ExprKind kind, const Type* type, Loc loc, TypedExprs operands,
                   u32 index = 0) {
   TypedExpr part = exprs.make(kind, type->plain, loc, operands);
   part.node->index = index;
   part.node->memory = operands[0].node->memory;
   if (operands[0].node->has(expr_flag::kPrecise)) part.node->flags |= expr_flag::kPrecise;
+  part.node->ir_flags = operands[0].node->ir_flags & ir::flag::kNonUniform;
   part.access = operands[0].access;
   return exprs.fold(part);
 }
 
-// A part of what is put together on the spot, such as a global struct of resources.
+// If `whole` is a CompositeConstruct, as a global struct of resources is, gives its operand at
+// `index`. Otherwise gives null.
 Expr* given_part(const TypedExpr& whole, u32 index) {
   Expr& node = *whole.node;
   const bool is_listed = node.is(ExprKind::Operation) && node.op == Op::CompositeConstruct &&
@@ -58,6 +66,7 @@ TypedExpr element_of(ExprFactory& exprs, const TypedExpr& matrix, u32 row, u32 c
   return subscript(exprs, line, exprs.uint(column), loc);
 }
 
+// As in `m._m00_m12`, which counts from zero, or `m._11_23`, which counts from one.
 TypedExpr matrix_swizzle(ExprFactory& exprs, const TypedExpr& whole, std::string_view text,
                          Loc loc) {
   const Type* matrix = whole.type;
@@ -80,31 +89,19 @@ TypedExpr matrix_swizzle(ExprFactory& exprs, const TypedExpr& whole, std::string
   if (!is_valid) exprs.fail(loc, "'{}' has no elements '{}'", name_of(matrix), text);
   if (count == 1) return element_of(exprs, whole, rows[0], columns[0], loc);
   const Type* type = exprs.types.vector(matrix->base, count);
-  const auto read = [=](Emitter& e, Values in) {
-    const Value value = e.shape_of(in[0]).is(ir::TypeKind::Pointer) ? e.load(in[0]) : in[0];
-    ValueVector parts;
-    for (u32 i = 0; i < count; ++i) parts.push_back(e.element(value, matrix, rows[i], columns[i]));
-    return e.compose(type->ir, parts);
-  };
+  const MatrixSwizzle elements{matrix, rows, columns};
   if (whole.access != Access::Writable || repeats || root_of(whole).has(expr_flag::kIsPlace))
-    return context_of(exprs).expand(type, loc, {whole}, Does::Nothing, read);
-  // Through a pointer, since another invocation may be writing the other elements.
-  return context_of(exprs).expand_place(ExprKind::Expanded, type, loc, {exprs.address_of(whole)},
-                                        read, [=](Emitter& e, Values in, Value value) {
-                                          for (u32 i = 0; i < count; ++i) {
-                                            ValueVector path;
-                                            if (matrix->rows > 1) path.push_back(e.uint(rows[i]));
-                                            if (matrix->columns > 1)
-                                              path.push_back(e.uint(columns[i]));
-                                            e.store(in[0], path, e.part(value, i));
-                                          }
-                                          return Value();
-                                        });
+    return intrinsic_node(exprs, kMatrixSwizzle, type, loc, {whole}, elements);
+  // Each element is stored by itself, since another invocation may be writing the other elements.
+  return intrinsic_place(exprs, kMatrixSwizzlePlace, type, loc, {exprs.address_of(whole)},
+                         elements);
 }
 
+// Converts an index to int or uint, and checks a constant one against `bound`, unless that is 0.
 TypedExpr index_for(ExprFactory& exprs, const TypedExpr& given, u32 bound, const Type* whole) {
   if (!given.type->is_arithmetic() || given.type->size() != 1)
-    exprs.fail(given.loc, "an index must be a scalar, not '{}'", name_of(given.type));
+    exprs.fail({given.loc, DiagnosticId::TypeMismatch}, "an index must be a scalar, not '{}'",
+               name_of(given.type));
   const Base base = given.type->base;
   const bool is_signed_index = is_signed(scalar_of(base));
   const TypedExpr index =
@@ -114,21 +111,34 @@ TypedExpr index_for(ExprFactory& exprs, const TypedExpr& given, u32 bound, const
   if (value >= 0 && value < bound) return index;
   const std::string message = formatted("the index {} is outside of '{}'", value, name_of(whole));
   if (!whole->is(Kind::Array)) exprs.fail(given.loc, "{}", message);
-  // As in DXC, code that cannot run may have one, as `if (kCount > 2) sum += weights[2];` does.
+  // As in DXC, this is allowed in code that cannot run: `if (kCount > 2) sum += weights[2];`.
   exprs.note_index_out_of_bounds();
-  return context_of(exprs).expand(index.type, given.loc, {}, Does::Vary,
-                                  [text = exprs.keep(message)](Emitter& e, Values) -> Value {
-                                    e.context.fail(e.expr.loc, "{}", text);
-                                  });
+  return error_if_reached(exprs, index.type, given.loc, DiagnosticId::Semantic, message,
+                          Effects::Varies);
+}
+
+// Whether `inner` is a base or an anonymous member of `outer`, at any depth, or `outer` itself.
+bool contains_unnamed(const Type* outer, const Type* inner) {
+  return outer == inner || std::ranges::any_of(outer->record->fields, [&](const Field& field) {
+           return field.name == Name::None && field.type->is(Kind::Struct) &&
+                  contains_unnamed(field.type, inner);
+         });
 }
 
 }  // namespace
 
-Expr& root_of(const TypedExpr& place) {
-  Expr* at = place.node;
+const Expr& root_of(const Expr& place) {
+  const Expr* at = &place;
   while (at->is(ExprKind::Member) || at->is(ExprKind::Index) || at->is(ExprKind::Swizzle))
     at = &(*at)[0];
   return *at;
+}
+
+bool is_private_to_invocation(const ir::Module& module, const tree::Variable& variable) {
+  // The variable of a constant buffer has no IR variable until it is lowered.
+  return !variable.is_global ||
+         (variable.value &&
+          module.types[module[variable.value].type].storage() == spv::StorageClass::Private);
 }
 
 void require_writable(ExprFactory& exprs, const TypedExpr& place, std::string_view what) {
@@ -136,14 +146,14 @@ void require_writable(ExprFactory& exprs, const TypedExpr& place, std::string_vi
     exprs.fail(place.loc, "'{}' cannot change this, because it is {}", what,
                place.access == Access::Value ? "a value and not a variable" : "read-only");
   }
-  Expr* root = &root_of(place);
+  // A view, or a matrix swizzle through an address, writes the variable behind it.
+  const Expr* root = &root_of(place);
   while (root->is(ExprKind::View) ||
          (root->has(expr_flag::kIsPlace) && root->count != 0 && (*root)[0].is(ExprKind::AddressOf)))
-    root = &root_of({root->is(ExprKind::View) ? &(*root)[0] : &(*root)[0][0]});
+    root = &root_of(root->is(ExprKind::View) ? (*root)[0] : (*root)[0][0]);
   if (!root->is(ExprKind::Variable)) return;
   root->variable->needs_memory = true;
-  if (context_of(exprs).function != nullptr && root->variable == context_of(exprs).function->self)
-    context_of(exprs).function->writes_self = true;
+  root->variable->is_written = true;
 }
 
 TypedExpr dereference(ExprFactory& exprs, const TypedExpr& pointer, const Type* type,
@@ -163,20 +173,32 @@ TypedExpr field_of(ExprFactory& exprs, const TypedExpr& whole, const Field& fiel
   if (field.has(modifier::kPrecise)) part.node->flags |= expr_flag::kPrecise;
   if (field.has(modifier::kConst)) part.access = without_writing(part.access);
   if (field.bits == 0) return part;
-  const Field* bits = &field;
-  return context_of(exprs).expand_place(
-      ExprKind::View, part.type, loc, {part},
-      [=](Emitter& e, Values in) { return e.read_bits(in[0], *bits); },
-      [=](Emitter& e, Values in, Value value) { return e.write_bits(in[0], *bits, value); });
+  return intrinsic_view(exprs, kBitField, part.type, loc, part, &field);
 }
 
 TypedExpr as_base(ExprFactory& exprs, const TypedExpr& whole, const Type* base) {
-  TypedExpr part = whole;
-  while (part.type != base) {
-    if (part.type->record->base == nullptr) return {};
-    part = field_of(exprs, part, part.type->record->fields[0], whole.loc);
+  if (whole.type == base) return whole;
+  for (const Field& field : whole.type->record->fields) {
+    if (field.name == Name::None && field.type->is(Kind::Struct) &&
+        contains_unnamed(field.type, base))
+      return as_base(exprs, field_of(exprs, whole, field, whole.loc), base);
   }
-  return part;
+  return {};
+}
+
+TypedExpr field_of_object(ExprFactory& exprs, const TypedExpr& whole, const Symbol& field,
+                          Loc loc) {
+  const TypedExpr owner = as_base(exprs, whole, field.type);
+  return owner.node != nullptr ? field_of(exprs, owner, field_named(field), loc) : owner;
+}
+
+TypedExpr accessed_object(ExprFactory& exprs, const TypedExpr& term) {
+  return term.type->is(ObjectKind::Constants) ? exprs.resources.contents_of(term)
+                                              : as_place(exprs, term);
+}
+
+TypedExpr first_components(ExprFactory& exprs, const TypedExpr& vector, u32 count, Loc loc) {
+  return vector_swizzle(exprs, vector, std::string_view("xyzw", count), loc);
 }
 
 TypedExpr member(ExprFactory& exprs, SymbolTable& symbols, const TypedExpr& whole, Name name,
@@ -185,29 +207,35 @@ TypedExpr member(ExprFactory& exprs, SymbolTable& symbols, const TypedExpr& whol
   const std::string_view text = exprs.text(name);
   if (type->is(Kind::Matrix)) return matrix_swizzle(exprs, whole, text, loc);
   if (type->is_numeric()) return vector_swizzle(exprs, whole, text, loc);
-  if (type->is(ObjectKind::Constants))
-    return member(exprs, symbols, exprs.resources.contents_of(whole), name, loc);
   if (text == "Length" &&
       (type->is_patch() || (type->is(Kind::Array) && exprs.options.version == 2016)))
     return exprs.uint(type->length());
-  if (!type->is(Kind::Struct)) exprs.fail(loc, "'{}' has no member '{}'", name_of(type), text);
+  if (!type->is(Kind::Struct))
+    exprs.fail({loc, DiagnosticId::Undeclared}, "'{}' has no member '{}'", name_of(type), text);
   const Symbol* symbol = symbols.find_in(type->record->scope, name);
-  if (symbol == nullptr)
-    exprs.fail(loc, "'{}' has no member '{}'{}", name_of(type), text,
-               symbols.suggest(name, type->record->scope).hint());
+  if (symbol == nullptr) {
+    if (exprs.reporter.is_in_trial()) throw Abandoned{};
+    const SpellingSuggestion suggestion = symbols.suggest(name, type->record->scope);
+    exprs.diagnostics.error({loc, DiagnosticId::Undeclared}, "'{}' has no member '{}'{}",
+                            name_of(type), text, suggestion.hint());
+    if (!suggestion.best().empty())
+      exprs.diagnostics.fix_by_replacing({loc, loc}, suggestion.best());
+    throw Abandoned{};
+  }
   if (symbol->is == Symbol::Is::Value) return exprs.use(symbol->value, loc);
   if (symbol->is != Symbol::Is::Field)
     exprs.fail(loc, "'{}' is not a value; is a call missing?", text);
-  return field_of(exprs, as_base(exprs, whole, symbol->type),
-                  symbol->type->record->fields[symbol->field], loc);
+  const TypedExpr part = field_of_object(exprs, whole, *symbol, loc);
+  if (part.node == nullptr) exprs.fail(loc, "'{}' is a field of another struct", text);
+  return part;
 }
 
 TypedExpr subscript(ExprFactory& exprs, const TypedExpr& whole, const TypedExpr& given, Loc loc) {
   const Type* type = whole.type;
   Types& types = exprs.types;
-  if (type->is(ObjectKind::Image)) return texel_of(context_of(exprs), whole, given, nullptr, loc);
+  if (type->is(ObjectKind::Image)) return texel_of(exprs, whole, given, nullptr, loc);
   if (type->is(ObjectKind::Structured))
-    return structured_element(context_of(exprs), whole, index_for(exprs, given, 0, type), loc);
+    return structured_element(exprs, whole, index_for(exprs, given, 0, type), loc);
   if (type->is(ObjectKind::Heap)) {
     const TypedExpr index = convert(exprs, given, types.uint);
     return {index.node, type->element, loc};
@@ -226,7 +254,7 @@ TypedExpr subscript(ExprFactory& exprs, const TypedExpr& whole, const TypedExpr&
     return part_of(exprs, ExprKind::Index, type->element, loc, {whole, index});
   }
   if (!type->is(Kind::Vector) && !type->is(Kind::Matrix))
-    exprs.fail(loc, "'{}' cannot be indexed", name_of(type));
+    exprs.fail({loc, DiagnosticId::TypeMismatch}, "'{}' cannot be indexed", name_of(type));
   const u32 bound = type->is(Kind::Matrix) ? type->rows : type->columns;
   const TypedExpr index = index_for(exprs, given, bound, type);
   const TypedExpr numbers =
@@ -235,6 +263,7 @@ TypedExpr subscript(ExprFactory& exprs, const TypedExpr& whole, const TypedExpr&
   const Type* part =
       type->is(Kind::Matrix) ? types.vector(base, type->columns) : types.scalar(base);
   if (bound != 1) return part_of(exprs, ExprKind::Index, part, loc, {numbers, index});
+  // The IR has no vector of one component and no matrix of one row, so there is nothing to index.
   const TypedExpr only{numbers.node, part, loc, whole.access};
   return index.node->has(expr_flag::kHasEffects) ? exprs.then(index, only) : only;
 }

@@ -1,10 +1,15 @@
-// The types and constants that every shader has. Each comes into being when it is first named.
-#include <algorithm>
+#include "front/hlsl/check/built_in_names.h"
+
 #include <bit>
+#include <cstdint>
+#include <optional>
+#include <utility>
 
 #include "base/name_table.h"
 #include "front/hlsl/builtins/inline_spirv.h"
 #include "front/hlsl/builtins/intrinsics.h"
+#include "front/hlsl/check/records.h"
+#include "front/hlsl/interface/resources.h"
 
 namespace shale::hlsl {
 namespace {
@@ -128,8 +133,8 @@ constexpr NameTable kNumberTable(kNumbers);
 
 struct ScalarName {
   std::string_view name;
-  std::optional<Base> base;  // without 16-bit types
-  Base native;
+  std::optional<Base> base;  // without 16-bit types, where some names do not exist
+  Base native;               // with 16-bit types
 };
 
 constexpr ScalarName kScalars[] = {{"float", Base::Float, Base::Float},
@@ -157,7 +162,7 @@ constexpr ScalarName kScalars[] = {{"float", Base::Float, Base::Float},
                                    {"uint8_t4_packed", Base::PackedUint8, Base::PackedUint8}};
 constexpr NameTable kScalarTable(kScalars);
 
-// Such as float, uint2 and half3x4.
+// Gives the type with a name such as float, uint2 or half3x4, or else null.
 const Type* numeric_named(ExprFactory& exprs, std::string_view name) {
   const auto digit = [&](size_t from_end) {
     const char c = name.size() > from_end ? name[name.size() - from_end] : '\0';
@@ -175,6 +180,7 @@ const Type* numeric_named(ExprFactory& exprs, std::string_view name) {
                         : exprs.types.scalar(base);
 }
 
+// Makes a built-in struct. Each field is given by its name and its number of floats.
 const Type* struct_of(ExprFactory& exprs, SymbolTable& symbols, std::string_view name,
                       List<std::pair<const char*, u32>> floats) {
   const auto outside = symbols.enter(symbols.built_ins());
@@ -216,6 +222,7 @@ const Type* make_object(ExprFactory& exprs, const ObjectInfo& object, ir::TypeId
   return exprs.types.intern(type);
 }
 
+// Reads the arguments of a built-in template, and reports those of the wrong kind.
 class Arguments {
  public:
   Arguments(ExprFactory& exprs, const ObjectInfo& object, TypeList given, Loc loc)
@@ -280,7 +287,7 @@ const Type* object_type(ExprFactory& exprs, const ObjectInfo& object, TypeList g
         exprs.fail(loc,
                    "the texels of '{}' must be scalars or vectors of up to 16 bytes; '{}' is not",
                    object.name, name_of(texel));
-      // The count of samples changes nothing, and DXC takes any.
+      // The sample count has no effect on the module, and DXC takes any number.
       return counts_samples
                  ? with_number(ir::kUint, texel, arguments.number(1, 0, INT32_MIN, UINT32_MAX))
                  : make_object(exprs, object, ir::kUint, texel, {texel});
@@ -315,6 +322,7 @@ const Type* object_type(ExprFactory& exprs, const ObjectInfo& object, TypeList g
                          given[0], alignment);
     }
     case Spirv: {
+      // The first arguments are the opcode and, for a SpirvType, its size and alignment.
       const size_t fixed = object.has(kSized) ? 3 : 1;
       arguments.expect(fixed, limits::kParameters);
       TypeVector kept(given);
@@ -322,8 +330,8 @@ const Type* object_type(ExprFactory& exprs, const ObjectInfo& object, TypeList g
         kept[i] = types.constant(types.uint, arguments.number(i, 0, 0, UINT32_MAX));
       return make_object(
           exprs, object,
-          raw_type(context_of(exprs), arguments.number(0, 0, 0, 0xFFFF), given.subspan(fixed), loc),
-          nullptr, kept);
+          raw_type(exprs, arguments.number(0, 0, 0, 0xFFFF), given.subspan(fixed), loc), nullptr,
+          kept);
     }
     case IntegralConstant: {
       arguments.expect(2, 2);

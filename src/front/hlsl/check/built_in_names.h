@@ -4,7 +4,8 @@
 
 #include "front/hlsl/check/symbol_table.h"
 
-// The types, constants and intrinsics that every shader can name without declaring them.
+// The types, constants and intrinsics that every shader can name without declaring them. Each is
+// made when it is first looked up, so that a compile pays only for those that it uses.
 namespace shale::hlsl {
 
 // Declares `name` in `in`, which is the scope of the built-ins or the namespace vk. Gives null if

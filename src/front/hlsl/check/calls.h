@@ -1,24 +1,66 @@
 #pragma once
 
-#include <functional>
+#include <string_view>
 
-#include "front/hlsl/check/expressions.h"
+#include "front/hlsl/check/checked_shader.h"
+#include "front/hlsl/check/current_function.h"
+#include "front/hlsl/check/names.h"
+#include "front/hlsl/check/templates.h"
 
-// Calls of the shader's own functions.
 namespace shale::hlsl {
 
-// Sets what lowering needs to know of the parameters.
-void list_parameters(Context& context, Function& function);
-// Calls may already point to `declaration`, so it is the one that stays.
-void take_definition(Context& context, Function& declaration, const Function& definition);
+struct Call;
 
-// With an argument for every parameter. `object` has no node unless it is a method.
-TypedExpr make_call(Context& context, Function& function, const TypedExpr& object,
-                    TypedExprs arguments, Loc loc);
+// What the source gives to a call, besides the name.
+struct CallOperands {
+  TypedExpr object;  // the part before the dot; it has no node if there is none
+  TypeList template_arguments;
+  TypedExprs arguments;
+  Loc last = Loc::None;         // the last token of the call
+  bool is_unevaluated = false;  // in `sizeof` or `__decltype`, where only the type matters
+};
 
-// Reports recursion and missing bodies among what `root` reaches. `check_body` is called on each
-// function first.
-void check_calls(Context& context, Function& root,
-                 const std::function<void(Function&)>& check_body);
+// Chooses the function, method or intrinsic that a call means, and makes its node. It adds the call
+// to the shader's call graph.
+class CallChecker {
+ public:
+  CallChecker(ExprFactory& exprs, SymbolTable& symbols, CurrentFunction& function,
+              UndeclaredNames& undeclared, Instantiator& templates, DeferredParser& parser,
+              CheckedShader& shader)
+      : exprs_(exprs),
+        symbols_(symbols),
+        function_(function),
+        undeclared_(undeclared),
+        templates_(templates),
+        parser_(parser),
+        shader_(shader) {}
+
+  // `named` may be undeclared, since the arguments' namespaces are searched too.
+  TypedExpr call(const Named& named, const CallOperands& operands);
+  // Calls an overloaded operator, such as "+" or "[]". The object is its first operand.
+  TypedExpr call_operator(std::string_view symbol, Loc loc, const CallOperands& operands);
+
+ private:
+  Call make_request(Name name, Loc loc, const CallOperands& operands) const;
+  void add_associated(Name name, TypedExprs arguments, OverloadLists& candidates) const;
+  TypedExpr resolve(const Call& call, const CallOperands& operands,
+                    const OverloadLists& candidates);
+  TypedExpr call_unevaluated(const Function& callee, const Call& call);
+  TypedExpr call_function(Function& callee, const Call& call);
+  TypedExpr pass_argument(const Function& callee, const Parameter& parameter,
+                          const TypedExpr& given);
+  TypedExpr make_call(Function& callee, const TypedExpr& object, TypedExprs arguments, Loc loc);
+
+  ExprFactory& exprs_;
+  SymbolTable& symbols_;
+  CurrentFunction& function_;
+  UndeclaredNames& undeclared_;
+  Instantiator& templates_;
+  DeferredParser& parser_;
+  CheckedShader& shader_;
+};
+
+// Gives `this`, and fails if the current function has none.
+TypedExpr this_object(ExprFactory& exprs, const CurrentFunction& function, Loc loc);
 
 }  // namespace shale::hlsl

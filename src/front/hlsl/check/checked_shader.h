@@ -3,7 +3,9 @@
 #include <deque>
 #include <vector>
 
+#include "front/common/call_graph.h"
 #include "front/hlsl/check/symbols.h"
+#include "front/hlsl/interface/shader_interface.h"
 
 namespace shale::hlsl {
 
@@ -24,7 +26,9 @@ struct CheckedShader {
   std::deque<Template> templates;    // which the types of their instances refer to
   std::vector<Function*> functions;  // in the order of their first declarations
   std::vector<StaticInitializer> statics;
-  Function initializer;  // has no body, only the calls that the statics' initializers make
+  Function initializer;
+  ShaderInterface interface;
+  front::CallGraph calls;
   std::vector<tree::Expr*> calls_with_places;  // the calls with an object or an output argument
 };
 

@@ -4,6 +4,7 @@
 #include "front/hlsl/check/built_in_names.h"
 #include "front/hlsl/check/checked_shader.h"
 #include "front/hlsl/check/current_function.h"
+#include "front/hlsl/check/records.h"
 #include "front/hlsl/interface/resources.h"
 #include "front/hlsl/interface/shader_interface.h"
 
@@ -18,7 +19,7 @@ struct ContextStorage {
   Resources own_resources;
 };
 
-class Context : public ContextStorage, public ShaderInterface, public ExprFactory {
+class Context : public ContextStorage, public ExprFactory {
  public:
   using Interpolant = hlsl::Interpolant;
   Context(const Options& chosen, Interner& interner, Diagnostics& sink, ir::Module& target)
@@ -65,11 +66,21 @@ class Context : public ContextStorage, public ShaderInterface, public ExprFactor
 
   Interner& names;
   SymbolTable symbols{names, *this};
-  CurrentFunction current{shader.initializer};
+  CurrentFunction current;
   Scope* const built_ins = symbols.built_ins();
   Scope* const globals = symbols.globals();
   Function*& function = current.function_;
   u32& wave_uses = current.wave_uses_;
+  decltype(ShaderInterface::modes)& modes = shader.interface.modes;
+  decltype(ShaderInterface::task_payloads)& task_payloads = shader.interface.task_payloads;
+  decltype(ShaderInterface::interpolants)& interpolants = shader.interface.interpolants;
+  decltype(ShaderInterface::layouts)& layouts = shader.interface.layouts;
+  decltype(ShaderInterface::variables_by_type)& variables_by_type =
+      shader.interface.variables_by_type;
+  decltype(ShaderInterface::built_in_variables)& built_in_variables =
+      shader.interface.built_in_variables;
+  decltype(ShaderInterface::stage_trees)& stage_trees = shader.interface.stage_trees;
+  decltype(ShaderInterface::streams)& streams = shader.interface.streams;
   Function& initializer = shader.initializer;
   std::vector<Function*>& functions = shader.functions;
   std::vector<StaticInitializer>& statics = shader.statics;

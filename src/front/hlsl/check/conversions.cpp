@@ -1,11 +1,19 @@
+// Implicit conversions, casts, and the common type of two operands.
 #include <algorithm>
+#include <cstdint>
+#include <span>
+#include <utility>
 
+#include "front/hlsl/builtins/nodes.h"
+#include "front/hlsl/builtins/operator_ops.h"
 #include "front/hlsl/check/expressions.h"
+#include "front/hlsl/interface/resources.h"
 
 namespace shale::hlsl {
 namespace {
 
-// From the cheapest kind of change to the dearest.
+// The costs of the kinds of conversion. They are far apart, so that in a sum over the arguments of
+// a call the worst kind decides.
 constexpr u64 kLiteral = 1, kSplat = kLiteral << 12, kWiden = kSplat << 6,
               kChangeSign = kWiden << 8, kNarrow = kChangeSign << 6, kToFloat = kNarrow << 8,
               kToInteger = kToFloat << 6, kTruncate = kToInteger << 6;
@@ -35,6 +43,7 @@ u64 base_cost(Base from, Base to) {
   return (changes_sign ? kChangeSign : 0) + (to_bits < from_bits ? kNarrow : kWiden) * apart;
 }
 
+// Gives kNoConversion if `from` has too few rows or columns, and is not a single number.
 u64 shape_cost(const Type* from, const Type* to) {
   const u64 other_kind = from->kind != to->kind ? kSplat : 0;
   if (from->size() == 1) return to->size() == 1 ? other_kind : kSplat * 2;
@@ -59,18 +68,29 @@ bool fits_heap(const Type* entry, const Type* to) {
          to->is(ObjectKind::Sampler) == entry->object->has(trait::kForSamplers);
 }
 
-// They differ at most in what HLSL does not tell apart, such as a count of samples.
+// Whether they are images that differ at most in their sample count, as in Texture2DMS<float, 4>.
 bool are_alike_objects(const Type* a, const Type* b) {
   return a->is_resource() && a->object == b->object && a->element != nullptr &&
          b->element != nullptr && a->element->plain == b->element->plain &&
          a->is(ObjectKind::Image);
 }
 
-// Since HLSL 2021 a named struct needs a cast, but an array of them does not.
+// Before HLSL 2021, aggregates with equal numbers of leaves convert implicitly. Since then, only
+// arrays and unnamed structs do, and only if they have the same scalar types.
 bool still_converts_flatly(const Type* from, const Type* to) {
   if (from->kind != to->kind || (to->is(Kind::Struct) && to->record->name != kAnonymous))
     return false;
   return bases_in(from) == bases_in(to);
+}
+
+// Whether a cast to or from an aggregate keeps the number of scalars and the set of their types.
+bool only_regroups(const Type* from, const Type* to) {
+  const auto is_plain = [](const Type* type) {
+    return !holds_bit_field(type) && !holds_object(type);
+  };
+  return (to->is_aggregate() || from->is_aggregate()) && !to->is(Kind::Matrix) && is_plain(to) &&
+         is_plain(from) && leaf_count(to) > 1 && leaf_count(to) == leaf_count(from) &&
+         bases_in(to) == bases_in(from);
 }
 
 TypedExpr retyped(const TypedExpr& term, const Type* type) { return {term.node, type, term.loc}; }
@@ -79,7 +99,7 @@ TypedExpr convert_numbers(ExprFactory& exprs, const TypedExpr& term, const Type*
   const Type* from = term.type;
   if (from == to) return term;
   Expr& node = *term.node;
-  // The arms of `test ? 1 : 2` are still literals.
+  // `test ? 1 : 2` has a literal type, which exists only at compile time, so each arm is converted.
   if (is_literal(from->base) && node.is(ExprKind::Conditional)) {
     const auto arm = [&](u32 at) {
       return convert_numbers(exprs, {&node[at], from, term.loc}, to);
@@ -93,7 +113,7 @@ TypedExpr convert_numbers(ExprFactory& exprs, const TypedExpr& term, const Type*
   const bool keeps_shape = from->size() == to->size() &&
                            (from->rows == to->rows || (!from->has_rows() && !to->has_rows()));
   if (keeps_shape && from->ir == to->ir) return retyped(term, to);
-  // Most literals come this way.
+  // A fast path for scalar constants, which most literals are.
   if (from->size() == 1 && to->size() == 1 && is_constant(term) &&
       exprs.module.is(node.value, ir::GlobalKind::Scalar)) {
     const TypedExpr converted = exprs.constant(
@@ -101,58 +121,25 @@ TypedExpr convert_numbers(ExprFactory& exprs, const TypedExpr& term, const Type*
     if (is_minimal(to->base)) converted.node->precision = tree::Precision::Medium;
     return converted;
   }
-  return context_of(exprs).expand(to, term.loc, {term}, Does::Nothing, [=](Emitter& e, Values in) {
-    if (keeps_shape) return e.convert(in[0], to->ir);
-    if (from->size() == 1) return e.refill(to, {{in[0], from}}, true);
-    if (!from->has_rows() && !to->has_rows())
-      return e.convert(e.components(in[0], 0, to->size()), to->ir);
-    if (!from->is(Kind::Matrix) || !to->is(Kind::Matrix)) return e.refill(to, {{in[0], from}});
-    // The upper left corner.
-    SmallVector<Emitter::Piece> rows;
-    for (u32 i = 0; i < to->rows; ++i)
-      rows.push_back({e.components(e.part(in[0], i), 0, to->columns),
-                      e.context.types.vector(from->base, to->columns)});
-    return e.refill(to, rows);
-  });
+  return intrinsic_node(exprs, kConvertNumbers, to, term.loc, {term});
 }
 
-// The type with whole words in place of its bit-fields: each word once, or once for each field.
-const Type* as_words(ExprFactory& exprs, const Type* type, bool repeats) {
-  if (!holds_bit_field(type)) return type;
-  if (type->is(Kind::Array))
-    return exprs.types.array(as_words(exprs, type->element, repeats), type->length());
-  const Type*& known = type->record->as_words[repeats ? 1 : 0];
-  if (known != nullptr) return known;
-  Record& words = exprs.types.add_record(type->record->name, Kind::Struct);
-  for (Field field : type->record->fields) {
-    if (field.first_bit != 0 && !repeats) continue;
-    field.first_bit = field.bits = 0;
-    field.type = as_words(exprs, field.type, repeats);
-    words.fields.push_back(field);
-    words.leaves += leaf_count(field.type);
-  }
-  words.leaf_types = type->record->leaf_types;
-  words.is_complete = true;
-  Type stored = *words.type;
-  stored.ir = type->ir;
-  stored.plain = nullptr;
-  return known = words.type = exprs.types.intern(stored);
-}
-
-// As in DXC, a cast takes and gives whole words, where an initializer list has a value for each
-// bit-field. Cast to plain numbers, each bit-field gives all of its word.
+// An initializer list has a value for each bit-field, but in DXC a cast works on the words that
+// hold them. In a cast to a type without bit-fields, each bit-field gives a copy of its whole word.
 TypedExpr cast_by_words(ExprFactory& exprs, const TypedExpr& term, const Type* to, Loc loc) {
-  const TypedExpr source = retyped(term, as_words(exprs, term.type, !holds_bit_field(to)));
-  return retyped(cast(exprs, source, as_words(exprs, to, false), loc), to);
+  const TypedExpr source =
+      retyped(term, exprs.types.without_bit_fields(term.type, !holds_bit_field(to)));
+  return retyped(cast(exprs, source, exprs.types.without_bit_fields(to, false), loc), to);
 }
 
-[[noreturn]] void refuse(ExprFactory& exprs, const TypedExpr& term, const Type* to, bool is_cast) {
+[[noreturn]] void fail_to_convert(ExprFactory& exprs, const TypedExpr& term, const Type* to,
+                                  bool is_cast) {
   const bool cast_would_do =
       !is_cast && !holds_object(term.type) && !holds_object(to) && !to->is(Kind::Void) &&
       (leaf_count(term.type) == 1 || leaf_count(term.type) >= leaf_count(to)) &&
       !(term.type->is_numeric() && to->is_numeric());
-  exprs.fail(term.loc, "cannot convert '{}' to '{}'{}", name_of(term.type), name_of(to),
-             cast_would_do ? " without a cast" : "");
+  exprs.fail({term.loc, DiagnosticId::TypeMismatch}, "cannot convert '{}' to '{}'{}",
+             name_of(term.type), name_of(to), cast_would_do ? " without a cast" : "");
 }
 
 }  // namespace
@@ -188,7 +175,7 @@ TypedExpr convert_to_other(ExprFactory& exprs, const TypedExpr& term, const Type
   const Type* from = term.type;
   if (from->is(Kind::Scalar) && to->is(Kind::Scalar))
     return retyped(convert_numbers(exprs, term, to), to);
-  if (conversion_cost(exprs, from, to) == kNoConversion) refuse(exprs, term, to, false);
+  if (conversion_cost(exprs, from, to) == kNoConversion) fail_to_convert(exprs, term, to, false);
   if (from->is_numeric() && to->size() < from->size()) {
     exprs.warn("conversion", term.loc,
                formatted("'{}' is cut short to '{}'; cast it if that is meant", name_of(from),
@@ -205,7 +192,7 @@ TypedExpr cast(ExprFactory& exprs, const TypedExpr& term, const Type* to, Loc lo
   if (from->is_arithmetic() && to->is_arithmetic()) {
     const Type* source = exprs.types.with_base(from, from->base);
     const Type* target = exprs.types.with_base(to, to->base);
-    if (shape_cost(source, target) == kNoConversion) refuse(exprs, term, to, true);
+    if (shape_cost(source, target) == kNoConversion) fail_to_convert(exprs, term, to, true);
     return retyped(convert_numbers(exprs, retyped(term, source), target), to);
   }
   if (from->is(ObjectKind::Constants) && !to->is(Kind::Object))
@@ -223,24 +210,22 @@ TypedExpr cast(ExprFactory& exprs, const TypedExpr& term, const Type* to, Loc lo
     return exprs.operation(Op::ConvertUToPtr, to, loc, {cast(exprs, term, address, loc)});
 
   if (to->is_unsized() || !(from->is_aggregate() || to->is_aggregate()) || from->is(Kind::Void))
-    refuse(exprs, term, to, true);
+    fail_to_convert(exprs, term, to, true);
   if (holds_bit_field(from) || holds_bit_field(to)) return cast_by_words(exprs, term, to, loc);
   if (from->is_arithmetic() && from->size() == 1) {
-    // What a scalar makes of a resource is no resource, and only using it is a fault.
+    // `(Material)0` is allowed even if the struct holds resources. Only using those is an error.
     if (holds(to, [](const Type* leaf) { return !leaf->is_arithmetic() && !leaf->is_resource(); }))
-      refuse(exprs, term, to, true);
+      fail_to_convert(exprs, term, to, true);
     const TypedExpr scalar = is_constant(term) ? term : concrete(exprs, term);
     if (is_constant(scalar) && scalar.node->value == exprs.module.zero(from->ir))
       return exprs.constant(exprs.module.zero(to->ir), to, loc);
-    if (holds_resource(to)) refuse(exprs, term, to, true);
+    if (holds_resource(to)) fail_to_convert(exprs, term, to, true);
     if (leaf_count(to) > limits::kConstituents)
-      exprs.fail(loc, "'{}' is too large to fill by a cast; use a loop", name_of(to));
-    return context_of(exprs).expand(to, loc, {scalar}, Does::Nothing,
-                                    [to, type = scalar.type](Emitter& e, Values in) {
-                                      return e.refill(to, {{in[0], type}}, true);
-                                    });
+      exprs.fail({loc, DiagnosticId::Limit}, "'{}' is too large to fill by a cast; use a loop",
+                 name_of(to));
+    return intrinsic_node(exprs, kFillWithScalar, to, loc, {scalar});
   }
-  if (leaf_count(from) < leaf_count(to)) refuse(exprs, term, to, true);
+  if (leaf_count(from) < leaf_count(to)) fail_to_convert(exprs, term, to, true);
   return refill(exprs, to, {term}, loc);
 }
 
@@ -250,44 +235,33 @@ TypedExpr converted_place(ExprFactory& exprs, const TypedExpr& place, const Type
   if (from->is(Kind::Struct) && derives_from(from, to)) return as_base(exprs, place, to);
   if (from->ir == to->ir && from->rows == to->rows)
     return {place.node, to, place.loc, place.access};
-  if (holds_object(from) || holds_object(to)) refuse(exprs, place, to, true);
-  const auto change = [](Emitter& e, Value value, const Type* source, const Type* target,
-                         Value old) {
-    if (leaf_count(source) == 1)
-      return e.refill(target, {{value, source}}, source->is_arithmetic());
-    if (leaf_count(source) >= leaf_count(target) &&
-        !(source->has_rows() && target->is(Kind::Matrix)))
-      return e.refill(target, {{value, source}});
-    // The rest keeps its old value.
-    ValueVector scalars;
-    const ir::TypeId scalar = ir::numeric_type(scalar_of(target->base));
-    for (u32 row = 0; row < target->rows; ++row) {
-      for (u32 column = 0; column < target->columns; ++column) {
-        const bool is_given = row < source->rows && column < source->columns;
-        scalars.push_back(is_given ? e.convert(e.element(value, source, row, column), scalar)
-                          : old    ? e.element(old, target, row, column)
-                                   : e.module.zero(scalar));
-      }
-    }
-    return e.numbers(target, scalars);
-  };
+  if (holds_object(from) || holds_object(to)) fail_to_convert(exprs, place, to, true);
   if (leaf_count(from) != leaf_count(to) && (!from->is_numeric() || !to->is_numeric()))
-    refuse(exprs, place, to, true);
-  return context_of(exprs).expand_place(
-      ExprKind::View, to, place.loc, {place},
-      [=](Emitter& e, Values in) { return change(e, in[0], from, to, {}); },
-      [=](Emitter& e, Values in, Value value) { return change(e, value, to, from, in[0]); });
+    fail_to_convert(exprs, place, to, true);
+  return intrinsic_view(exprs, kConvertedPlace, to, place.loc, place);
+}
+
+TypedExpr explicit_cast(ExprFactory& exprs, const TypedExpr& term, const Type* to, bool is_accessed,
+                        Loc loc) {
+  const Type* from = term.type;
+  if (term.access != Access::Writable) return cast(exprs, term, to, loc);
+  if (from->is(Kind::Vector) && to->is_numeric() && !to->is(Kind::Matrix) &&
+      to->base == from->base && to->size() < from->size())
+    return first_components(exprs, term, to->size(), loc);
+  return !is_accessed && only_regroups(from, to) ? converted_place(exprs, term, to->plain)
+                                                 : cast(exprs, term, to, loc);
 }
 
 TypedExpr enum_as_number(ExprFactory& exprs, const TypedExpr& term, std::string_view for_what) {
   if (!term.type->is(Kind::Enum))
-    exprs.fail(term.loc, "'{}' takes scalars, vectors and matrices, not '{}'", for_what,
-               name_of(term.type));
+    exprs.fail({term.loc, DiagnosticId::TypeMismatch},
+               "'{}' takes scalars, vectors and matrices, not '{}'", for_what, name_of(term.type));
   return retyped(term, exprs.types.scalar(term.type->base));
 }
 
 namespace {
 
+// The first of int, uint and int64_t that holds the value of an integer literal.
 Base base_that_holds(const ir::Module& module, Expr& literal) {
   if (literal.is(ExprKind::Sequence)) return base_that_holds(module, literal[1]);
   if (literal.is(ExprKind::Conditional))
@@ -312,8 +286,8 @@ TypedExpr concrete(ExprFactory& exprs, const TypedExpr& term) {
 
 TypedExpr condition(ExprFactory& exprs, const TypedExpr& term) {
   if (term.type->is_numeric() && term.type->size() != 1)
-    exprs.fail(term.loc, "a condition must be a scalar, not '{}'; use any() or all()",
-               name_of(term.type));
+    exprs.fail({term.loc, DiagnosticId::TypeMismatch},
+               "a condition must be a scalar, not '{}'; use any() or all()", name_of(term.type));
   return convert(exprs, term, exprs.types.boolean);
 }
 
@@ -327,11 +301,11 @@ Base common_base(Base a, Base b) {
   if (b == Base::LiteralFloat) return is_literal(a) ? b : Base::Float;
   if (b == Base::LiteralInt) return a == Base::Bool ? Base::Int : b;
   if (b == Base::Half && a != Base::Bool && !is_literal(a)) return Base::Float;
-  // The order of Base is that of the ranks, and puts unsigned after signed. Unlike in C, an
-  // unsigned operand makes the result unsigned even if the other one is wider.
+  // Base is ordered by rank, so `b` wins. But unlike in C, an unsigned operand makes the result
+  // unsigned even if the signed one is wider.
   const bool gains_unsigned =
       is_integer(a) && is_integer(b) && !is_signed(scalar_of(a)) && is_signed(scalar_of(b));
-  return gains_unsigned ? static_cast<Base>(raw(b) + 1) : b;
+  return gains_unsigned ? unsigned_of(b) : b;
 }
 
 const Type* common_shape(ExprFactory& exprs, const Type* a, const Type* b, Base base) {

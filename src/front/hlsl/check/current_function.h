@@ -1,8 +1,6 @@
 #pragma once
 
-#include <utility>
-
-#include "front/hlsl/check/changed.h"
+#include "front/common/nesting.h"
 #include "front/hlsl/check/symbols.h"
 
 namespace shale::hlsl {
@@ -10,29 +8,25 @@ namespace shale::hlsl {
 // The function whose body is being checked, and what the checker has seen in that body so far.
 class CurrentFunction {
  public:
-  explicit CurrentFunction(Function& static_initializer)
-      : static_initializer_(static_initializer) {}
-
   // Null outside of a body.
   Function* get() const { return function_; }
-  // The function that will run the code: outside of a body, the one that initializes the statics.
-  Function& caller() const { return function_ != nullptr ? *function_ : static_initializer_; }
   // Whether the current function is a method that is not static.
   bool has_object() const { return function_ != nullptr && function_->self != nullptr; }
 
   // Makes `function`, which may be null, the current one until the guard is destroyed.
-  [[nodiscard]] Changed<Function*> enter(Function* function) { return {function_, function}; }
+  [[nodiscard]] front::ScopedValue<Function*> enter(Function* function) {
+    return {function_, function};
+  }
 
   // Counts wave operations, and calls that may lead to one. A switch that contains any must keep
   // its lanes together when a case falls through.
   void note_wave_use() { ++wave_uses_; }
   u32 wave_uses() const { return wave_uses_; }
   // Counts from zero until the guard is destroyed.
-  [[nodiscard]] Changed<u32> restart_wave_count() { return {wave_uses_, 0}; }
+  [[nodiscard]] front::ScopedValue<u32> restart_wave_count() { return {wave_uses_, 0}; }
 
  private:
   friend class Context;
-  Function& static_initializer_;
   Function* function_ = nullptr;
   u32 wave_uses_ = 0;
 };

@@ -1,6 +1,8 @@
 #include "front/hlsl/check/expr_factory.h"
 
 #include <algorithm>
+#include <cstdint>
+#include <new>
 
 #include "front/common/depth.h"
 
@@ -10,7 +12,7 @@ namespace expr_flag = tree::expr_flag;
 
 TypedExpr ExprFactory::make(ExprKind kind, const Type* type, Loc loc, TypedExprs operands) {
   if (operands.size() > limits::kConstituents)
-    fail(loc, "this has more than {} values", limits::kConstituents);
+    fail({loc, DiagnosticId::Limit}, "this has more than {} values", limits::kConstituents);
   auto* expr = new (arena.allocate(sizeof(Expr) + operands.size() * sizeof(void*))) Expr();
   expr->kind = kind;
   expr->type = type->ir;
@@ -34,7 +36,7 @@ TypedExpr ExprFactory::operation(Op op, const Type* type, Loc loc, TypedExprs op
   term.node->op = op;
   const Effect effect = traits(op).effect;
   if (effect == Effect::Pure) return fold(term);
-  term.node->flags |= static_cast<u8>(effect == Effect::Writes ? Does::Write : Does::Vary);
+  term.node->flags |= static_cast<u8>(effect == Effect::Writes ? Effects::Writes : Effects::Varies);
   return term;
 }
 
@@ -118,49 +120,6 @@ std::string_view ExprFactory::string_in(const Attribute& attribute, u32 at) {
   if (at >= attribute.arguments.size() || !attribute.arguments[at].type->is(Kind::String))
     fail(attribute.loc, "the attribute '{}' needs a string", attribute.name);
   return module.text_of(attribute.arguments[at].node->value);
-}
-
-void complete_struct(ExprFactory& exprs, Record& record) {
-  ir::Module& module = exprs.module;
-  std::vector<ir::Member>& members = module.types.struct_of(record.type->ir).members;
-  members.clear();
-  record.leaves = 0;
-  const Field* before = nullptr;
-  for (Field& field : record.fields) {
-    const bool packs = field.bits != 0 && !field.starts_member && before != nullptr &&
-                       before->bits != 0 && before->type->ir == field.type->ir &&
-                       before->first_bit + before->bits + field.bits <=
-                           static_cast<int>(bit_width(scalar_of(field.type->base)));
-    const Type* leaf = field.type->without_arrays();
-    if (packs) {
-      field.first_bit = static_cast<u8>(before->first_bit + before->bits);
-    } else {
-      members.push_back({exprs.text(field.name), field.type->ir, 0, {}});
-      if (leaf->is_numeric() && is_minimal(leaf->base))
-        members.back().decorations.push_back({spv::Decoration::RelaxedPrecision, {}});
-    }
-    field.member = size32(members) - 1;
-    before = &field;
-    if (field.bits != 0 || (leaf->is(Kind::Struct) && leaf->record->has_bit_fields))
-      record.has_bit_fields = true;
-    if (leaf->is(Kind::Struct) && leaf->record->has_methods) record.has_methods = true;
-    if (field.has(modifier::kPrecise) ||
-        (leaf->is(Kind::Struct) && leaf->record->has_precise_fields))
-      record.has_precise_fields = true;
-    record.leaves += leaf_count(field.type);
-    for (const Type* type : leaf->is(Kind::Struct) ? TypeList(leaf->record->leaf_types)
-                                                   : TypeList(std::span(&leaf, 1))) {
-      if (std::ranges::count(record.leaf_types, type) == 0) record.leaf_types.push_back(type);
-    }
-  }
-  module.types.complete_struct(record.type->ir);
-  record.is_complete = true;
-  const ir::Type made = module.types[record.type->ir];
-  if (made.count > limits::kStructMembers || made.depth > limits::kTypeDepth) {
-    exprs.diagnostics.fatal({record.fields.back().loc, DiagnosticId::Limit},
-                            "a struct may have {} members and be {} deep", limits::kStructMembers,
-                            limits::kTypeDepth);
-  }
 }
 
 }  // namespace shale::hlsl

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -35,6 +36,13 @@ inline bool is_constant(const TypedExpr& term) {
   return term.node->is(ExprKind::Constant) && !term.node->has(tree::expr_flag::kVaries);
 }
 
+// Whether the expression stands for an error that has been reported. The parser does not pass such
+// an expression on to the checks.
+inline bool is_error(const TypedExpr& term) { return term.node->is(ExprKind::Error); }
+inline bool is_error(const TypedExprVector& terms) {
+  return std::ranges::any_of(terms, [](const TypedExpr& term) { return is_error(term); });
+}
+
 // Allocates nodes, and folds those whose operands are constants. A function that is given only this
 // may add types, constants and resource handles, and report errors. It cannot see or declare names.
 class ExprFactory {
@@ -61,9 +69,7 @@ class ExprFactory {
 
   std::string_view text(Name name) const { return names_.text(name); }
   // Gives a copy of `text` that lives as long as the module.
-  std::string_view keep(std::string_view text) {
-    return const_cast<Interner&>(names_).text(const_cast<Interner&>(names_).intern_copy(text));
-  }
+  std::string_view keep(std::string_view text) { return module.keep_text(text); }
 
   // The node inherits its operands' flags. It is not folded.
   TypedExpr make(ExprKind kind, const Type* type, Loc loc, TypedExprs operands);
@@ -76,6 +82,7 @@ class ExprFactory {
   TypedExpr uint(u32 value) { return integer(value, types.uint); }
   // The value of a void expression.
   TypedExpr nothing(Loc loc) { return constant({}, types.void_type, loc); }
+  TypedExpr error() { return make(ExprKind::Error, types.void_type, Loc::None, {}); }
   TypedExpr variable(tree::Variable* variable, const Type* type, Loc loc, Access access);
   // Copies the expression that a name stands for, for a use of that name at `loc`.
   TypedExpr use(const TypedExpr& declared, Loc loc);
@@ -128,8 +135,5 @@ class ExprFactory {
   lower::ConstantEvaluator evaluator_{module, &folder_};
   u32 indices_out_of_bounds_ = 0;
 };
-
-// Lays out the fields of a struct as IR members, once all of them are added.
-void complete_struct(ExprFactory& exprs, Record& record);
 
 }  // namespace shale::hlsl

@@ -1,86 +1,129 @@
 #pragma once
 
 #include <functional>
+#include <string_view>
 
 #include "front/common/pp/token.h"
 #include "front/hlsl/check/context.h"
+#include "front/hlsl/check/symbol_table.h"
 
-// The checks of expressions. One that fails reports why and throws Abandoned.
+// The checks of expressions. Each takes checked operands, and gives the checked result. On an error
+// it reports the cause and throws Abandoned.
+//
+// A "place" is an lvalue. A "leaf" is a scalar or an object that is left when all vectors,
+// matrices, arrays and structs are flattened.
 namespace shale::hlsl {
 
 // In conversions.cpp.
+
 constexpr u64 kNoConversion = ~u64{0};
-// Orders the conversions that DXC scores alike.
+// Gives 0 for equal types, more for a worse implicit conversion, and kNoConversion if there is
+// none.
 u64 conversion_cost(const ExprFactory& exprs, const Type* from, const Type* to);
 TypedExpr convert_to_other(ExprFactory& exprs, const TypedExpr& term, const Type* to);
+// An implicit conversion.
 inline TypedExpr convert(ExprFactory& exprs, const TypedExpr& term, const Type* to) {
   return term.type == to->plain ? term : convert_to_other(exprs, term, to->plain);
 }
+// Any conversion that a cast allows, with no warning.
 TypedExpr cast(ExprFactory& exprs, const TypedExpr& term, const Type* to, Loc loc);
-// A place of another type that reads and writes `place`.
+// A cast that the source spells out. It stays a place if it only drops the last components of a
+// vector, or only regroups an aggregate's scalars and no member or element of it `is_accessed`.
+TypedExpr explicit_cast(ExprFactory& exprs, const TypedExpr& term, const Type* to, bool is_accessed,
+                        Loc loc);
+// Gives a place of the type `to`, which converts when `place` is read or written through it.
 TypedExpr converted_place(ExprFactory& exprs, const TypedExpr& place, const Type* to);
-// An enumerator as its integer. Reports what is not numbers.
 TypedExpr enum_as_number(ExprFactory& exprs, const TypedExpr& term, std::string_view for_what);
+// Gives a scalar, vector or matrix as it is, and an enum as its integer. For any other type it
+// fails, and names the operation `for_what`.
 inline TypedExpr arithmetic(ExprFactory& exprs, const TypedExpr& term, std::string_view for_what) {
   return term.type->is_numeric() ? term : enum_as_number(exprs, term, for_what);
 }
-// A literal as an int or a float.
+// Gives a literal the type that it has when nothing else decides: float, or an integer that holds
+// it.
 TypedExpr concrete(ExprFactory& exprs, const TypedExpr& term);
+// Converts the test of a branch or a loop to bool.
 TypedExpr condition(ExprFactory& exprs, const TypedExpr& term);
+// The usual arithmetic conversions.
 Base common_base(Base a, Base b);
-// The numbers that both can be, by splatting a scalar or cutting the larger short; or null.
+// Gives the type of `base` that both shapes convert to, by splatting a scalar or truncating the
+// larger one. Gives null if there is none.
 const Type* common_shape(ExprFactory& exprs, const Type* a, const Type* b, Base base);
 
 // In initializers.cpp.
+
+// As in `float3(xy, 1)`.
 TypedExpr construct(ExprFactory& exprs, const Type* type, TypedExprs arguments, Loc loc);
-// From a flattened list. An array with no size gets it from the list.
+// For an initializer list, whose items must have as many leaves as `type`. If that is an array with
+// no size, the result has the size that the list needs.
 TypedExpr initialize(ExprFactory& exprs, const Type* type, TypedExprs items, Loc loc);
-// From the first leaves of the items.
+// Fills `type` with the first leaves of the items, and drops the rest.
 TypedExpr refill(ExprFactory& exprs, const Type* type, TypedExprs items, Loc loc);
 
 // In operators.cpp.
+
 TypedExpr unary(ExprFactory& exprs, pp::TokenKind op, const TypedExpr& operand, Loc loc);
-TypedExpr increment(ExprFactory& exprs, pp::TokenKind op, const TypedExpr& place, bool gives_old,
+// `++` or `--`. The postfix forms give the old value.
+TypedExpr increment(ExprFactory& exprs, pp::TokenKind op, const TypedExpr& operand, bool gives_old,
                     Loc loc);
 TypedExpr binary(ExprFactory& exprs, pp::TokenKind op, const TypedExpr& left,
                  const TypedExpr& right, Loc loc);
-// `op` is Assign or a compound assignment.
-TypedExpr assign(ExprFactory& exprs, pp::TokenKind op, const TypedExpr& place,
+// `op` is Assign, or a compound assignment such as PlusAssign.
+TypedExpr assign(ExprFactory& exprs, pp::TokenKind op, const TypedExpr& target,
                  const TypedExpr& value, Loc loc);
 inline TypedExpr assign(ExprFactory& exprs, const TypedExpr& place, const TypedExpr& value) {
   return assign(exprs, pp::TokenKind::Assign, place, value, place.loc);
 }
-// An assignment or a prefix `++` or `--` stands for its variable, as in C++.
+// As in C++, an assignment or a prefix `++` or `--` is a place: `(a = b).x = 1`. That takes more
+// nodes, so it is checked as a value, and `as_place` rewrites it where a place is needed. Any other
+// expression is returned as it is.
 bool gives_place(const ExprFactory& exprs, const TypedExpr& term);
-// That variable, once it is changed; or else `term` itself.
 TypedExpr as_place(ExprFactory& exprs, const TypedExpr& term);
-// Gives `place` the value of `change`, which is called with its old one.
+// Assigns `change(old value, operand)` to `place`, whose indices are evaluated once.
 TypedExpr update(ExprFactory& exprs, const TypedExpr& place, const TypedExpr& operand,
                  const std::function<TypedExpr(const TypedExpr&, const TypedExpr&)>& change);
+// `?:`, which short-circuits since HLSL 2021, and is `select` before that.
 TypedExpr conditional(ExprFactory& exprs, const TypedExpr& test, const TypedExpr& yes,
                       const TypedExpr& no, Loc loc);
-// Evaluates both, and chooses for each component.
+// Evaluates both results, and chooses between them for each component.
 TypedExpr select(ExprFactory& exprs, const TypedExpr& test, const TypedExpr& yes,
                  const TypedExpr& no, Loc loc);
+// LogicalAnd or LogicalOr for each component, with no short circuit.
 TypedExpr logical_each(ExprFactory& exprs, Op op, const TypedExpr& left, const TypedExpr& right,
                        Loc loc);
 
 // In access.cpp.
+
+// Prepares what stands before a dot: a ConstantBuffer<T> becomes its T.
+TypedExpr accessed_object(ExprFactory& exprs, const TypedExpr& term);
+// `whole.name`, for a swizzle, a field or a static member.
 TypedExpr member(ExprFactory& exprs, SymbolTable& symbols, const TypedExpr& whole, Name name,
                  Loc loc);
+// `field` must belong directly to the type of `whole`.
 TypedExpr field_of(ExprFactory& exprs, const TypedExpr& whole, const Field& field, Loc loc);
-// A struct as its base, or as itself; the node is null if it is neither.
+// The field may also belong to a base or an anonymous member. If not, the result has no node.
+TypedExpr field_of_object(ExprFactory& exprs, const TypedExpr& whole, const Symbol& field, Loc loc);
+// Gives the part of a struct that has the type `base`: a base, an anonymous member, or the struct
+// itself. If there is no such part, the result has no node.
 TypedExpr as_base(ExprFactory& exprs, const TypedExpr& whole, const Type* base);
-TypedExpr subscript(ExprFactory& exprs, const TypedExpr& whole, const TypedExpr& index, Loc loc);
+// The swizzle `.x`, `.xy` or `.xyz`.
+TypedExpr first_components(ExprFactory& exprs, const TypedExpr& vector, u32 count, Loc loc);
+TypedExpr subscript(ExprFactory& exprs, const TypedExpr& whole, const TypedExpr& given, Loc loc);
 TypedExpr dereference(ExprFactory& exprs, const TypedExpr& pointer, const Type* type,
                       Access access);
-// The node that a place is the whole or a part of.
-Expr& root_of(const TypedExpr& place);
-// Reports what cannot be written, and notes that it is.
+// Strips members, indices and swizzles: for `a.b[i].x` it gives the node of `a`.
+const Expr& root_of(const Expr& place);
+inline Expr& root_of(const TypedExpr& place) { return const_cast<Expr&>(root_of(*place.node)); }
+// Whether it is a local, a parameter or a static, as opposed to memory that others can see.
+bool is_private_to_invocation(const ir::Module& module, const tree::Variable& variable);
+// Fails unless `place` can be assigned to, and marks its variable as written. `what` names the
+// operator or the function in the message.
 void require_writable(ExprFactory& exprs, const TypedExpr& place, std::string_view what);
 
-// In literals.cpp. Gives what follows the number too, as in `1.xxx`.
+// In literals.cpp.
+
+// The token may end with swizzles, as `1.xxx` does. `swizzles` then gets the text after the dot.
 TypedExpr number_literal(ExprFactory& exprs, std::string_view text, Loc loc,
-                         std::string_view& swizzle);
+                         std::string_view& swizzles);
 
 }  // namespace shale::hlsl

@@ -1,10 +1,15 @@
-// Constructors and initializer lists, which take their values leaf by leaf.
+// Constructors and initializer lists. HLSL flattens both the given values and the target into their
+// leaves (scalars and objects), and pairs those up in order.
+#include "front/hlsl/builtins/nodes.h"
+#include "front/hlsl/builtins/operator_ops.h"
 #include "front/hlsl/builtins/ray_queries.h"
 #include "front/hlsl/check/expressions.h"
+#include "front/hlsl/interface/resources.h"
 
 namespace shale::hlsl {
 namespace {
 
+// The type that holds the leaf at `index`: a scalar, a vector, a matrix, an enum or an object.
 const Type* leaf_at(const Type* type, u64 index) {
   while (type->is_aggregate()) {
     if (type->is(Kind::Array)) {
@@ -24,7 +29,8 @@ u64 count_leaves(ExprFactory& exprs, TypedExprs items) {
   u64 count = 0;
   for (const TypedExpr& item : items) {
     if (item.type->is(Kind::Void) || item.type->is(Kind::String) || item.type->is_unsized())
-      exprs.fail(item.loc, "'{}' has no values to give", name_of(item.type));
+      exprs.fail({item.loc, DiagnosticId::TypeMismatch}, "'{}' has no values to give",
+                 name_of(item.type));
     count += leaf_count(item.type);
   }
   return count;
@@ -35,10 +41,10 @@ u64 count_leaves(ExprFactory& exprs, TypedExprs items) {
 TypedExpr refill(ExprFactory& exprs, const Type* type, TypedExprs items, Loc loc) {
   const u64 wanted = leaf_count(type);
   if (wanted > limits::kSplitBudget)
-    exprs.fail(loc, "'{}' is too large to fill at once; use a loop", name_of(type));
+    exprs.fail({loc, DiagnosticId::Limit}, "'{}' is too large to fill at once; use a loop",
+               name_of(type));
   const bool has_objects = holds_object(type);
   TypedExprVector operands;
-  const std::span<const Type*> given = exprs.arena.array<const Type*>(items.size());
   u64 position = 0;
   for (TypedExpr item : items) {
     if (item.type->is(ObjectKind::HeapEntry) && position < wanted)
@@ -48,7 +54,8 @@ TypedExpr refill(ExprFactory& exprs, const Type* type, TypedExprs items, Loc loc
          ++i) {
       const Type *from = leaf_at(item.type, i), *to = leaf_at(type, position + i);
       if (from != to && (!from->is_arithmetic() || !to->is_arithmetic()))
-        exprs.fail(item.loc, "cannot convert '{}' to '{}'", name_of(from), name_of(to));
+        exprs.fail({item.loc, DiagnosticId::TypeMismatch}, "cannot convert '{}' to '{}'",
+                   name_of(from), name_of(to));
     }
     if (item.type->is_numeric() && is_literal(item.type->base) && !is_constant(item)) {
       item = position < wanted
@@ -57,23 +64,9 @@ TypedExpr refill(ExprFactory& exprs, const Type* type, TypedExprs items, Loc loc
                  : concrete(exprs, item);
     }
     position += count;
-    given[operands.size()] = item.type;
     operands.push_back(item);
   }
-  return context_of(exprs).expand(type, loc, operands, Does::Nothing, [=](Emitter& e, Values in) {
-    if (type->is(Kind::Vector) && position == wanted &&
-        std::ranges::all_of(
-            given, [](const Type* part) { return part->is_arithmetic() && !part->has_rows(); })) {
-      ValueVector parts;
-      for (const Value part : in)
-        parts.push_back(e.convert(part, e.like(part, scalar_of(type->base))));
-      return e.compose(type->ir, parts);
-    }
-    std::vector<Emitter::Piece> pieces;
-    pieces.reserve(in.size());
-    for (size_t i = 0; i < in.size(); ++i) pieces.push_back({in[i], given[i]});
-    return e.refill(type, pieces);
-  });
+  return intrinsic_node(exprs, kFillWithLeaves, type, loc, operands);
 }
 
 TypedExpr construct(ExprFactory& exprs, const Type* type, TypedExprs arguments, Loc loc) {
@@ -87,14 +80,16 @@ TypedExpr construct(ExprFactory& exprs, const Type* type, TypedExprs arguments, 
     Declared query;
     query.loc = loc;
     query.type = type;
-    return with_new_ray_queries(context_of(exprs), query, {});
+    return with_new_ray_queries(exprs, query, {});
   }
   if (!type->is_numeric())
-    exprs.fail(loc, "'{}' has no constructor; use an initializer list or a cast", name_of(type));
+    exprs.fail({loc, DiagnosticId::TypeMismatch},
+               "'{}' has no constructor; use an initializer list or a cast", name_of(type));
   const u64 count = count_leaves(exprs, arguments);
   if (count != type->size()) {
-    exprs.fail(loc, "'{}' is made of {} value{}, but {} {} given", name_of(type), type->size(),
-               type->size() == 1 ? "" : "s", count, count == 1 ? "is" : "are");
+    exprs.fail({loc, DiagnosticId::TypeMismatch}, "'{}' is made of {} value{}, but {} {} given",
+               name_of(type), type->size(), type->size() == 1 ? "" : "s", count,
+               count == 1 ? "is" : "are");
   }
   const bool is_cast = arguments.size() == 1 && arguments[0].type->is_numeric() &&
                        arguments[0].type->rows == type->rows;
@@ -114,13 +109,13 @@ TypedExpr initialize(ExprFactory& exprs, const Type* type, TypedExprs items, Loc
   if (type->is_unsized()) {
     const u64 each = leaf_count(type->element);
     if (each == 0 || count == 0 || count % each != 0)
-      exprs.fail(loc, "{} values do not make a whole number of '{}'", count,
-                 name_of(type->element));
+      exprs.fail({loc, DiagnosticId::TypeMismatch}, "{} values do not make a whole number of '{}'",
+                 count, name_of(type->element));
     type = exprs.types.array(type->element, static_cast<u32>(count / each));
   }
   if (count != leaf_count(type))
-    exprs.fail(loc, "'{}' is made of {} values, but the list has {}", name_of(type),
-               leaf_count(type), count);
+    exprs.fail({loc, DiagnosticId::TypeMismatch}, "'{}' is made of {} values, but the list has {}",
+               name_of(type), leaf_count(type), count);
   return refill(exprs, type, opened, loc);
 }
 

@@ -1,3 +1,8 @@
+// Unary, binary and conditional operators, and assignments.
+#include <algorithm>
+
+#include "front/hlsl/builtins/nodes.h"
+#include "front/hlsl/builtins/operator_ops.h"
 #include "front/hlsl/check/expressions.h"
 
 namespace shale::hlsl {
@@ -5,11 +10,12 @@ namespace {
 
 using pp::TokenKind;
 
-struct Codes {
+// The instructions for floats, signed integers and unsigned integers. Nop where there is none.
+struct OperatorCodes {
   Op real, sign, no_sign;
 };
 
-Codes codes_of(TokenKind op) {
+OperatorCodes codes_of(TokenKind op) {
   switch (op) {
     case TokenKind::Plus: return {Op::FAdd, Op::IAdd, Op::IAdd};
     case TokenKind::Minus: return {Op::FSub, Op::ISub, Op::ISub};
@@ -33,30 +39,26 @@ Codes codes_of(TokenKind op) {
   }
 }
 
-// Vulkan leaves OpSRem undefined for negative numbers, and HLSL does not.
-Value signed_remainder(Emitter& e, Values in) {
-  return e.op(Op::ISub, {in[0], e.op(Op::IMul, {e.op(Op::SDiv, in), in[1]})});
+// Applies `op` to each component. A matrix, and a signed remainder, take several instructions.
+TypedExpr componentwise(ExprFactory& exprs, Op op, const Type* type, Loc loc, TypedExprs operands) {
+  return type->has_rows() || op == Op::SRem
+             ? intrinsic_node(exprs, kByRows, type, loc, operands, op)
+             : exprs.operation(op, type, loc, operands);
 }
 
-TypedExpr each(ExprFactory& exprs, Op op, const Type* type, Loc loc, TypedExprs operands) {
-  if (!type->has_rows() && op != Op::SRem) return exprs.operation(op, type, loc, operands);
-  return context_of(exprs).expand(type, loc, operands, Does::Nothing, [=](Emitter& e, Values in) {
-    return e.by_rows(type, in, [&](ir::TypeId row, Values rows) {
-      return op == Op::SRem ? signed_remainder(e, rows) : e.op(op, row, rows);
-    });
-  });
-}
-
+// The common shape of two operands. It fails if they have none.
 const Type* shape_for(ExprFactory& exprs, const TypedExpr& a, const TypedExpr& b, Base base,
                       std::string_view op, Loc loc) {
   const Type* type = common_shape(exprs, a.type, b.type, base);
   if (type == nullptr)
-    exprs.fail(loc, "'{}' cannot combine '{}' and '{}'", op, name_of(a.type), name_of(b.type));
+    exprs.fail({loc, DiagnosticId::TypeMismatch}, "'{}' cannot combine '{}' and '{}'", op,
+               name_of(a.type), name_of(b.type));
   return type;
 }
 
-// Only a constant is worked out with a literal's 64 bits.
-Base usable(ExprFactory& exprs, Base base, const TypedExpr& a, const TypedExpr& b) {
+// A literal type has 64 bits, which only folding may use. An operation that runs, as in
+// `(c ? 1 : 2) + 3`, gets the operands' concrete type.
+Base run_time_base(ExprFactory& exprs, Base base, const TypedExpr& a, const TypedExpr& b) {
   if (!is_literal(base) || (is_constant(a) && is_constant(b))) return base;
   return common_base(concrete(exprs, a).type->base, concrete(exprs, b).type->base);
 }
@@ -68,9 +70,10 @@ TypedExpr logical(ExprFactory& exprs, TokenKind op, const TypedExpr& left, const
     return logical_each(exprs, is_and ? Op::LogicalAnd : Op::LogicalOr, left, right, loc);
   for (const TypedExpr& side : {left, right}) {
     if (side.type->size() != 1) {
-      exprs.fail(loc,
-                 "since HLSL 2021, '{}' takes only scalars; for '{}' use {}(), or pass -HV 2018",
-                 punctuator(op), name_of(side.type), is_and ? "and" : "or");
+      exprs.fail({loc, DiagnosticId::TypeMismatch},
+                 "since HLSL 2021, '{}' takes only scalars; for '{}' use {}(), or pass {} 2018",
+                 punctuator(op), name_of(side.type), is_and ? "and" : "or",
+                 exprs.diagnostics.flag_for(Setting::HlslVersion));
     }
   }
   const TypedExpr first = condition(exprs, left), second = condition(exprs, right);
@@ -88,21 +91,15 @@ TypedExpr shift(ExprFactory& exprs, TokenKind op, const TypedExpr& left, const T
   Base base = left.type->base == Base::Bool ? Base::Int : left.type->base;
   if (is_literal(base) && !is_literal(right.type->base))
     base = right.type->base == Base::Uint ? Base::Uint : Base::Int;
-  base = usable(exprs, base, left, right);
+  base = run_time_base(exprs, base, left, right);
   const Type* type = shape_for(exprs, left, right, base, punctuator(op), loc);
-  const Codes codes = codes_of(op);
+  const OperatorCodes codes = codes_of(op);
   const Op code = is_signed(scalar_of(base)) ? codes.sign : codes.no_sign;
-  // Only the low bits of the count are looked at.
-  return context_of(exprs).expand(
-      type, loc, {convert(exprs, left, type), convert(exprs, right, type)}, Does::Nothing,
-      [=](Emitter& e, Values in) {
-        return e.by_rows(type, in, [&](ir::TypeId row, Values rows) {
-          const Value mask = e.number(row, bit_width(scalar_of(base)) - 1);
-          return e.op(code, {rows[0], e.op(Op::BitwiseAnd, {rows[1], mask})});
-        });
-      });
+  return intrinsic_node(exprs, kShift, type, loc,
+                        {convert(exprs, left, type), convert(exprs, right, type)}, code);
 }
 
+// The instruction for an operator on two bools, or Nop if they must become integers first.
 Op logical_code(TokenKind op) {
   return op == TokenKind::Ampersand                            ? Op::LogicalAnd
          : op == TokenKind::Bar                                ? Op::LogicalOr
@@ -111,33 +108,31 @@ Op logical_code(TokenKind op) {
                                                                : Op::Nop;
 }
 
-// The type that both arms of a choice get.
+// The type that both results of `?:` or `select` are converted to.
 const Type* type_of_arms(ExprFactory& exprs, const TypedExpr& yes, const TypedExpr& no, Loc loc) {
   if (yes.type == no.type) return yes.type;
   if (yes.type->is_arithmetic() && no.type->is_arithmetic()) {
     const TypedExpr a = arithmetic(exprs, yes, "?:"), b = arithmetic(exprs, no, "?:");
     return shape_for(exprs, a, b, common_base(a.type->base, b.type->base), "?:", loc);
   }
-  const auto is_open = [](const Type* type) {
+  const auto converts_to_other_arm = [](const Type* type) {
     return type->is(ObjectKind::HeapEntry) || type->is(ObjectKind::Constants);
   };
-  if (is_open(yes.type) != is_open(no.type)) return is_open(yes.type) ? no.type : yes.type;
-  exprs.fail(loc, "the two results of '?:' are '{}' and '{}'", name_of(yes.type), name_of(no.type));
+  if (converts_to_other_arm(yes.type) != converts_to_other_arm(no.type))
+    return converts_to_other_arm(yes.type) ? no.type : yes.type;
+  exprs.fail({loc, DiagnosticId::TypeMismatch}, "the two results of '?:' are '{}' and '{}'",
+             name_of(yes.type), name_of(no.type));
 }
 
-// The value of an assignment is what its place then holds, and a bit-field holds only some bits.
+// An assignment gives the value that its target then holds, so for a bit-field it is truncated.
 TypedExpr as_stored(ExprFactory& exprs, const TypedExpr& place, const TypedExpr& assignment) {
-  Expr* view = place.node;
+  const Expr* view = place.node;
   if (!view->is(ExprKind::View) || view->type != (*view)[0].type) return assignment;
-  return context_of(exprs).expand(
-      place.type, assignment.loc, {assignment}, Does::Nothing, [view](Emitter& e, Values in) {
-        const Value word =
-            view->expansion->write(e.builder, *view, {e.module.zero(view->type)}, in[0]);
-        return view->expansion->read(e.builder, *view, {word});
-      });
+  return intrinsic_node(exprs, kValueAsStored, place.type, assignment.loc, {assignment}, view);
 }
 
-// The Assign or Update that gives `node` its value, if one pointer leads to its place; or null.
+// Gives the Assign or Update that produces the value of `node`, if its target has an address.
+// Otherwise gives null.
 Expr* last_assignment(const ExprFactory& exprs, Expr& node) {
   if (node.is(ExprKind::Sequence)) return last_assignment(exprs, node[1]);
   if ((!node.is(ExprKind::Assign) && !node.is(ExprKind::Update)) ||
@@ -145,7 +140,7 @@ Expr* last_assignment(const ExprFactory& exprs, Expr& node) {
     return nullptr;
   const bool is_scattered =
       node[0].is(ExprKind::Swizzle) && exprs.module.types[node.type].count > 1;
-  return is_scattered || root_of({&node[0]}).has(tree::expr_flag::kIsPlace) ? nullptr : &node;
+  return is_scattered || root_of(node[0]).has(tree::expr_flag::kIsPlace) ? nullptr : &node;
 }
 
 }  // namespace
@@ -157,6 +152,7 @@ bool gives_place(const ExprFactory& exprs, const TypedExpr& term) {
 TypedExpr as_place(ExprFactory& exprs, const TypedExpr& term) {
   Expr* assignment = term.access == Access::Value ? last_assignment(exprs, *term.node) : nullptr;
   if (assignment == nullptr || (*assignment)[0].type != term.type->ir) return term;
+  // `a[f()] = x` becomes `*(*(p = &a[f()]) = x, p)`, so that `f` is called once.
   Expr*& target = assignment->operands()[0];
   const TypedExpr pointer = exprs.share(exprs.address_of({target, term.type, term.loc}));
   const auto through = [&](const TypedExpr& address) {
@@ -175,24 +171,25 @@ TypedExpr logical_each(ExprFactory& exprs, Op op, const TypedExpr& left, const T
   const std::string_view name = op == Op::LogicalAnd ? "and" : "or";
   const TypedExpr a = arithmetic(exprs, left, name), b = arithmetic(exprs, right, name);
   const Type* type = shape_for(exprs, a, b, Base::Bool, name, loc);
-  return each(exprs, op, type, loc, {convert(exprs, a, type), convert(exprs, b, type)});
+  return componentwise(exprs, op, type, loc, {convert(exprs, a, type), convert(exprs, b, type)});
 }
 
 TypedExpr unary(ExprFactory& exprs, TokenKind op, const TypedExpr& operand, Loc loc) {
   TypedExpr value = arithmetic(exprs, operand, punctuator(op));
   Base base = value.type->base;
   if (op == TokenKind::Tilde && is_float(base))
-    exprs.fail(loc, "'~' takes integers, not '{}'", name_of(value.type));
+    exprs.fail({loc, DiagnosticId::TypeMismatch}, "'~' takes integers, not '{}'",
+               name_of(value.type));
   base = op == TokenKind::Bang ? Base::Bool
          : base == Base::Bool  ? Base::Int
-                               : usable(exprs, base, value, value);
+                               : run_time_base(exprs, base, value, value);
   value = cast(exprs, value, exprs.types.with_base(value.type, base), loc);
   if (op == TokenKind::Plus) return {value.node, value.type, loc};
   const Op code = op == TokenKind::Bang    ? Op::LogicalNot
                   : op == TokenKind::Tilde ? Op::Not
                   : is_float(base)         ? Op::FNegate
                                            : Op::SNegate;
-  return each(exprs, code, value.type, loc, {value});
+  return componentwise(exprs, code, value.type, loc, {value});
 }
 
 TypedExpr binary(ExprFactory& exprs, TokenKind op, const TypedExpr& left, const TypedExpr& right,
@@ -200,8 +197,8 @@ TypedExpr binary(ExprFactory& exprs, TokenKind op, const TypedExpr& left, const 
   if (op == TokenKind::AndAnd || op == TokenKind::OrOr) return logical(exprs, op, left, right, loc);
   const std::string_view name = punctuator(op);
   const TypedExpr a = arithmetic(exprs, left, name), b = arithmetic(exprs, right, name);
-  const Codes codes = codes_of(op);
-  // Whatever it is made of, an enum takes the other operand's type, as a bool does.
+  const OperatorCodes codes = codes_of(op);
+  // In DXC an enum takes the type of the other operand, as a bool does, whatever its own integer.
   const bool has_one_enum = left.type->is(Kind::Enum) != right.type->is(Kind::Enum);
   const Base other = left.type->is(Kind::Enum) ? b.type->base : a.type->base;
   Base base = !has_one_enum         ? common_base(a.type->base, b.type->base)
@@ -209,14 +206,16 @@ TypedExpr binary(ExprFactory& exprs, TokenKind op, const TypedExpr& left, const 
                                     : common_base(Base::Bool, other);
   if (codes.sign == Op::Nop) exprs.fail(loc, "HLSL has no operator '{}'", name);
   if (codes.real == Op::Nop && is_float(base))
-    exprs.fail(loc, "'{}' takes integers, not '{}'", name,
+    exprs.fail({loc, DiagnosticId::TypeMismatch}, "'{}' takes integers, not '{}'", name,
                name_of(is_float(a.type->base) ? a.type : b.type));
   if (op == TokenKind::Percent && base == Base::Double)
-    exprs.fail(loc, "'%' does not take doubles");
+    exprs.fail({loc, DiagnosticId::TypeMismatch}, "'%' does not take doubles");
   if (op == TokenKind::ShiftLeft || op == TokenKind::ShiftRight) return shift(exprs, op, a, b, loc);
   if (base == Base::Bool && logical_code(op) == Op::Nop) base = Base::Int;
-  base = usable(exprs, base, a, b);
+  base = run_time_base(exprs, base, a, b);
   const Type* type = shape_for(exprs, a, b, base, name, loc);
+  // One instruction scales a vector or a matrix. It takes the scalar last, which must not reorder
+  // side effects.
   if (op == TokenKind::Star && is_float(base) && type->size() > 1 &&
       (a.type->size() == 1 || b.type->size() == 1) &&
       !(a.type->size() == 1 && a.node->has(tree::expr_flag::kHasEffects)) &&
@@ -233,12 +232,13 @@ TypedExpr binary(ExprFactory& exprs, TokenKind op, const TypedExpr& left, const 
                                                : codes.no_sign;
   const bool compares = op >= TokenKind::Less && op <= TokenKind::NotEqual;
   const TypedExpr result =
-      each(exprs, code, compares ? exprs.types.with_base(type, Base::Bool) : type, loc,
-           {convert(exprs, a, type), convert(exprs, b, type)});
-  // In DXC, flags that are combined can still be passed as their enum.
+      componentwise(exprs, code, compares ? exprs.types.with_base(type, Base::Bool) : type, loc,
+                    {convert(exprs, a, type), convert(exprs, b, type)});
+  // In DXC, `A | B` of two enumerators still has the type of their enum.
   if (left.type->is(Kind::Enum) && left.type == right.type && op >= TokenKind::Ampersand &&
       op <= TokenKind::Caret)
     return cast(exprs, result, left.type, loc);
+  // Literals that did not fold, as in `1 / 0`, are computed at run time with a concrete type.
   if (!is_literal(base) || is_constant(result)) return result;
   return binary(exprs, op, concrete(exprs, a), concrete(exprs, b), loc);
 }
@@ -253,8 +253,9 @@ TypedExpr update(ExprFactory& exprs, const TypedExpr& place, const TypedExpr& op
   current.node->flags |= tree::expr_flag::kVaries;
   TypedExpr result =
       exprs.make(ExprKind::Update, place.type, place.loc, {place, shared, change(current, shared)});
-  result.node->flags |= static_cast<u8>(Does::Write);
-  // The operand comes before the indices of the place.
+  result.node->flags |= static_cast<u8>(Effects::Writes);
+  result.node->ir_flags = place.node->ir_flags & ir::flag::kNonUniform;
+  // The operand is evaluated before the indices of the target.
   const bool is_ordered =
       ((shared.node->flags | place.node->flags) & tree::expr_flag::kHasEffects) != 0;
   return is_ordered ? exprs.then(shared, result) : result;
@@ -265,7 +266,8 @@ TypedExpr increment(ExprFactory& exprs, TokenKind op, const TypedExpr& operand, 
   const TypedExpr place = as_place(exprs, operand);
   require_writable(exprs, place, punctuator(op));
   if (!place.type->is_numeric() || place.type->base == Base::Bool)
-    exprs.fail(loc, "'{}' takes numbers, not '{}'", punctuator(op), name_of(place.type));
+    exprs.fail({loc, DiagnosticId::TypeMismatch}, "'{}' takes numbers, not '{}'", punctuator(op),
+               name_of(place.type));
   TypedExpr result =
       update(exprs, place, exprs.integer(1, exprs.types.scalar(Base::LiteralInt), loc),
              [&](const TypedExpr& old, const TypedExpr& one) {
@@ -292,14 +294,14 @@ TypedExpr assign(ExprFactory& exprs, TokenKind op, const TypedExpr& target, cons
         });
     return as_stored(exprs, place, updated);
   }
-  // The value comes before the indices of the place.
+  // The value is evaluated before the indices of the target.
   const bool is_ordered =
       ((place.node->flags | value.node->flags) & tree::expr_flag::kHasEffects) != 0 &&
       !place.node->is(ExprKind::Variable);
   TypedExpr converted = convert(exprs, value, place.type);
   if (is_ordered) converted = exprs.share(converted);
   const TypedExpr result = exprs.make(ExprKind::Assign, place.type, loc, {place, converted});
-  result.node->flags |= static_cast<u8>(Does::Write);
+  result.node->flags |= static_cast<u8>(Effects::Writes);
   return as_stored(exprs, place, is_ordered ? exprs.then(converted, result) : result);
 }
 
@@ -308,7 +310,8 @@ TypedExpr select(ExprFactory& exprs, const TypedExpr& test, const TypedExpr& yes
   const TypedExpr mask = arithmetic(exprs, test, "select");
   const Type* type = type_of_arms(exprs, yes, no, loc);
   if (mask.type->size() == 1 && !(type->is_numeric() && !is_literal(type->base))) {
-    // Literals stay literals, and SPIR-V selects only numbers.
+    // This is a Conditional and not an OpSelect: literal results must stay literals until they meet
+    // a type, and OpSelect cannot take structs or resources. Side effects run first.
     const TypedExpr choice = exprs.share(condition(exprs, mask));
     const auto arm = [&](const TypedExpr& given) {
       const TypedExpr converted = convert(exprs, given, type);
@@ -333,28 +336,22 @@ TypedExpr select(ExprFactory& exprs, const TypedExpr& test, const TypedExpr& yes
   type = shape_for(exprs, {a.node, exprs.types.with_base(type, base)}, mask, base, "select", loc);
   const Type* test_type =
       mask.type->size() == 1 ? exprs.types.boolean : exprs.types.with_base(type, Base::Bool);
-  return context_of(exprs).expand(
-      type, loc,
-      {convert(exprs, mask, test_type), convert(exprs, a, type), convert(exprs, b, type)},
-      Does::Nothing, [=](Emitter& e, Values in) {
-        if (test_type->size() == 1 && e.module.is_constant(in[0]))
-          return in[e.module[in[0]].bits != 0 ? 1 : 2];
-        return e.by_rows(type, in,
-                         [&](ir::TypeId row, Values rows) { return e.op(Op::Select, row, rows); });
-      });
+  return intrinsic_node(
+      exprs, kSelect, type, loc,
+      {convert(exprs, mask, test_type), convert(exprs, a, type), convert(exprs, b, type)});
 }
 
 TypedExpr conditional(ExprFactory& exprs, const TypedExpr& test, const TypedExpr& yes,
                       const TypedExpr& no, Loc loc) {
   if (exprs.options.version < 2021) return select(exprs, test, yes, no, loc);
   if (test.type->size() != 1) {
-    exprs.fail(test.loc,
+    exprs.fail({test.loc, DiagnosticId::TypeMismatch},
                "since HLSL 2021, the condition of '?:' must be a scalar; for '{}' use select(), "
-               "or pass -HV 2018",
-               name_of(test.type));
+               "or pass {} 2018",
+               name_of(test.type), exprs.diagnostics.flag_for(Setting::HlslVersion));
   }
   const Type* type = type_of_arms(exprs, yes, no, loc);
-  // Since HLSL 202x, two integers meet here by the rules of C++.
+  // Since HLSL 202x, two integer results get C++'s usual arithmetic conversions.
   if (exprs.options.version > 2021 && yes.type != no.type && yes.type->is(Kind::Scalar) &&
       no.type->is(Kind::Scalar) && !is_float(type->base) && !is_minimal(type->base))
     type = exprs.types.scalar(

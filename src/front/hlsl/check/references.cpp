@@ -1,6 +1,7 @@
 #include "front/hlsl/check/references.h"
 
 #include <map>
+#include <vector>
 
 #include "front/hlsl/check/expressions.h"
 
@@ -8,49 +9,51 @@ namespace shale::hlsl {
 namespace {
 
 struct PlaceArgument {
-  Expr* call;
+  const Expr* call;
   u32 position;
 };
 
-// Several components of a vector have no address of their own.
-bool has_address(const Context& context, const Expr& place) {
-  return !place.is(ExprKind::Swizzle) || context.module.types[place.type].count == 1;
+// A swizzle of several components has no address.
+bool has_address(const ir::Module& module, const Expr& place) {
+  return !place.is(ExprKind::Swizzle) || module.types[place.type].count == 1;
 }
 
 bool is_shared_memory(const ir::Module& module, const Expr& root) {
-  if (root.is(ExprKind::Dereference)) return true;
-  return root.is(ExprKind::Variable) && root.variable->is_global && root.variable->value &&
-         module.types[module[root.variable->value].type].storage() != spv::StorageClass::Private;
+  return root.is(ExprKind::Dereference) ||
+         (root.is(ExprKind::Variable) && !is_private_to_invocation(module, *root.variable));
 }
 
 }  // namespace
 
-void pass_shared_memory_by_reference(Context& context) {
-  std::vector<PlaceArgument> shared;
-  std::multimap<const tree::Variable*, PlaceArgument> passed_on;  // by the caller's parameter
-  for (Expr* call : context.calls_with_places) {
+void pass_shared_memory_by_reference(const CheckedShader& shader, const ir::Module& module,
+                                     List<const Expr*> entry_calls,
+                                     lower::ByReference& by_reference) {
+  std::vector<PlaceArgument> worklist;
+  // For each parameter that is not passed by value, the arguments that pass it on.
+  std::multimap<const tree::Variable*, PlaceArgument> passed_on;
+  const auto classify_arguments = [&](const Expr* call) {
     for (u32 i = 0; i < call->count; ++i) {
-      Expr& argument = (*call)[i];
-      if (call->function->parameters[i]->passing == tree::Passing::In ||
-          !has_address(context, argument))
+      const Expr& argument = (*call)[i];
+      if (by_reference.passing_of(*call->function->parameters[i]) == tree::Passing::In ||
+          !has_address(module, argument))
         continue;
-      const Expr& root = root_of({&argument});
-      if (is_shared_memory(context.module, root)) {
-        shared.push_back({call, i});
-      } else if (root.is(ExprKind::Variable) && root.variable->passing != tree::Passing::In) {
+      const Expr& root = root_of(argument);
+      if (is_shared_memory(module, root)) {
+        worklist.push_back({call, i});
+      } else if (root.is(ExprKind::Variable) &&
+                 by_reference.passing_of(*root.variable) != tree::Passing::In) {
         passed_on.emplace(root.variable, PlaceArgument{call, i});
       }
     }
-  }
-  while (!shared.empty()) {
-    const auto [call, position] = shared.back();
-    shared.pop_back();
-    Expr*& argument = call->operands()[position];
-    argument = context.address_of({argument, nullptr, argument->loc}).node;
-    // SPIR-V's parameters have one storage class, and take only whole variables.
-    call->function->must_inline = true;
+  };
+  for (const Expr* call : shader.calls_with_places) classify_arguments(call);
+  for (const Expr* call : entry_calls) classify_arguments(call);
+  while (!worklist.empty()) {
+    const auto [call, position] = worklist.back();
+    worklist.pop_back();
+    by_reference.add_argument(*call, position);
     const auto [first, last] = passed_on.equal_range(call->function->parameters[position]);
-    for (auto each = first; each != last; ++each) shared.push_back(each->second);
+    for (auto each = first; each != last; ++each) worklist.push_back(each->second);
     passed_on.erase(first, last);
   }
 }

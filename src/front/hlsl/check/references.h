@@ -1,14 +1,24 @@
 #pragma once
 
-#include "front/hlsl/check/context.h"
+#include "front/hlsl/check/checked_shader.h"
+#include "front/lower/lower.h"
 
 namespace shale::hlsl {
 
-// An `out` or `inout` argument is a copy, unless it is memory that something else can see during
-// the call: groupshared memory, a buffer, a payload or a mesh shader's output. Copying that back
-// would undo the writes of other threads, and would not happen if the shader ends inside the call.
+// An `out` or `inout` argument is normally copied in and out. That is wrong for memory that others
+// can see during the call: groupshared memory, a buffer, a payload, or a mesh shader's output.
+// Copying it back would undo the writes of other threads, and would not happen at all if the shader
+// ended inside of the call.
 //
-// This makes such arguments addresses, through any depth of calls. It runs once all calls are made.
-void pass_shared_memory_by_reference(Context& context);
+// This adds such arguments to `by_reference`, and follows them through any depth of calls:
+//
+//   void add(inout uint x) { ++x; }
+//   void twice(inout uint y) { add(y); add(y); }  // 2. so `y` is passed on by address too
+//   ... twice(shared_count); ...                  // 1. a groupshared variable
+//
+// `entry_calls` are the calls of the entry points, which lowering makes and `shader` does not have.
+void pass_shared_memory_by_reference(const CheckedShader& shader, const ir::Module& module,
+                                     List<const tree::Expr*> entry_calls,
+                                     lower::ByReference& by_reference);
 
 }  // namespace shale::hlsl

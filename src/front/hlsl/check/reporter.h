@@ -3,15 +3,16 @@
 #include <string>
 #include <string_view>
 
-#include "front/hlsl/check/changed.h"
+#include "base/attributes.h"
+#include "front/common/nesting.h"
+#include "front/common/recovery.h"
 #include "source/diagnostics.h"
 
 // How the HLSL checker reports errors, and how it tries something without reporting them.
 namespace shale::hlsl {
 
-// Thrown after an error is reported. The parser catches it, and goes on after the faulty
-// expression, statement or declaration.
-struct Abandoned {};
+using front::Abandoned;
+using front::ScopedValue;
 
 class Reporter {
  public:
@@ -44,7 +45,7 @@ class Reporter {
  private:
   template <class Attempt>
   bool runs_without_error(bool as_trial, Attempt& attempt) {
-    const Changed mode(is_in_trial_, as_trial);
+    const ScopedValue mode(is_in_trial_, as_trial);
     try {
       attempt();
       return true;
@@ -52,7 +53,7 @@ class Reporter {
       return false;
     }
   }
-  [[noreturn, gnu::cold]] void abandon(DiagnosticSite site, fmt::string_view pattern,
+  [[noreturn]] SHALE_COLD void abandon(DiagnosticSite site, fmt::string_view pattern,
                                        fmt::format_args arguments);
 
   bool is_in_trial_ = false;

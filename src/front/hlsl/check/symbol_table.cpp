@@ -1,17 +1,15 @@
 #include "front/hlsl/check/symbol_table.h"
 
-#include <algorithm>
-
 #include "front/hlsl/check/built_in_names.h"
 
 namespace shale::hlsl {
 namespace {
 
 bool is_callable(const Symbol& symbol) {
-  return symbol.is == Symbol::Is::Function ||
-         (symbol.is == Symbol::Is::Template && symbol.generic->form == Template::Form::Function);
+  return symbol.is == Symbol::Is::Function || symbol.is_template(Template::Form::Function);
 }
 
+// Most built-in type names, such as float4, may be reused. These may not.
 bool is_reserved(std::string_view name, bool for_global_type) {
   return name == "float" || name == "int" || name == "bool" || name == "double" || name == "void" ||
          (for_global_type &&
@@ -24,8 +22,7 @@ SymbolTable::SymbolTable(Interner& names, ExprFactory& exprs) : names_(names), e
   symbols_.reserve(names.size() / 2);
   globals_->is_namespace = vk_->is_namespace = true;
   declare(globals_, names.intern("vk"), Loc::None, Symbol::Is::Namespace)->scope = vk_;
-  vk_->parent = globals_;
-  vk_->depth = globals_->depth + 1;
+  reparent(vk_, globals_);
 }
 
 Scope* SymbolTable::new_scope(Scope* parent) {
@@ -58,9 +55,9 @@ Symbol* SymbolTable::find_in(Scope* in, Name name, OverloadLists* all) {
     found = declare_built_in(exprs_, *this, in, name);
   if (found != nullptr && all != nullptr) all->push_back(found);
   if (in->imports == nullptr || in->is_being_searched) return found;
-  const Changed searching(in->is_being_searched, true);
+  const ScopedValue searching(in->is_being_searched, true);
   for (const Scope::Import* link = in->imports; link != nullptr; link = link->next) {
-    // A member hides those of a base, but the functions of namespaces add up.
+    // A struct's member hides those of its bases, but overloads from several namespaces add up.
     if (found != nullptr && (all == nullptr || !link->scope->is_namespace)) break;
     Symbol* inner = find_in(link->scope, name, all);
     if (found == nullptr) found = inner;
@@ -69,14 +66,16 @@ Symbol* SymbolTable::find_in(Scope* in, Name name, OverloadLists* all) {
 }
 
 Symbol* SymbolTable::find_outside_dependent_bases(Scope* in, Name name, OverloadLists* all) {
-  // A struct has one base, besides interfaces.
+  // As in C++, unqualified lookup does not enter a base that depends on template parameters. A
+  // struct has at most one base besides its interfaces, so all imports can be skipped then.
   for (const Scope::Import* link = in->imports; link != nullptr; link = link->next) {
     if (link->is_dependent_base && find_own(in, name) == nullptr) return nullptr;
   }
   return find_in(in, name, all);
 }
 
-// The walk outwards ends where it meets the last one for this name.
+// Walks outwards from the current scope. Once it reaches a scope that the last lookup of this name
+// passed through, it reuses that result. So deep nesting does not make each lookup slow.
 Symbol* SymbolTable::find_innermost(Name name, OverloadLists* all) {
   if (raw(name) >= lookups_.size()) lookups_.resize(names_.size());
   Lookup last = lookups_[raw(name)];
@@ -109,7 +108,8 @@ void SymbolTable::keep_visible(OverloadLists& overloads) const {
   if (!visible.empty()) overloads = visible;
 }
 
-// Where C++ would find nothing, a later declaration or a dependent base serves.
+// The slow path, for templates. It first looks as C++ would, at earlier declarations only. If that
+// finds nothing, it also takes later declarations and the members of dependent bases.
 Symbol* SymbolTable::find_visible(Name name, OverloadLists* all) {
   for (Scope* in = current_; in != nullptr; in = in->parent) {
     OverloadLists found;
@@ -162,7 +162,8 @@ Symbol* SymbolTable::declare(Scope* in, Name name, Loc loc, Symbol::Is is) {
     if (is_callable(*old) && (is == Symbol::Is::Function || is == Symbol::Is::Template)) {
       symbol->overload = old;
     } else if (!hides_struct) {
-      exprs_.diagnostics.error(loc, "'{}' is already declared in this scope", names_.text(name));
+      exprs_.diagnostics.error({loc, DiagnosticId::Redefinition},
+                               "'{}' is already declared in this scope", names_.text(name));
       if (old->loc != Loc::None)
         exprs_.diagnostics.note(old->loc, "the earlier declaration is here");
     }

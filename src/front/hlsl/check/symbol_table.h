@@ -22,7 +22,12 @@ class SymbolTable {
 
   // From now on, `token` holds the index of the token being parsed.
   void follow(const u32& token) { position_ = &token; }
+
+  const Interner& names() const { return names_; }
+  std::string_view text(Name name) const { return names_.text(name); }
   Name intern(std::string_view text) { return names_.intern_copy(text); }
+  // Does not copy the text.
+  Name intern_literal(std::string_view text) { return names_.intern(text); }
 
   Scope* built_ins() const { return built_ins_; }
   Scope* vk() const { return vk_; }
@@ -34,10 +39,15 @@ class SymbolTable {
   void import(Scope* into, Scope* imported, bool is_dependent_base = false);
   // Gives a scope that has the names of `scope` and of `bindings`, which may be null.
   Scope* with_bindings(Scope* scope, Scope* bindings);
+  // Moves the scope of a struct that is about to be defined to where its definition is.
+  static void reparent(Scope* scope, Scope* parent) {
+    scope->parent = parent;
+    scope->depth = parent->depth + 1;
+  }
   void set_current(Scope* scope) { current_ = scope; }
   // Each changes the current scope until its guard is destroyed.
-  [[nodiscard]] Changed<Scope*> enter(Scope* scope) { return {current_, scope}; }
-  [[nodiscard]] Changed<Scope*> enter_new_scope() { return enter(new_scope(current_)); }
+  [[nodiscard]] ScopedValue<Scope*> enter(Scope* scope) { return {current_, scope}; }
+  [[nodiscard]] ScopedValue<Scope*> enter_new_scope() { return enter(new_scope(current_)); }
 
   // Looks in `in` alone.
   Symbol* find_own(const Scope* in, Name name) const {

@@ -1,6 +1,8 @@
 #include "front/hlsl/check/types.h"
 
 #include <algorithm>
+#include <cstdint>
+#include <tuple>
 
 #include "base/text.h"
 #include "front/hlsl/check/symbols.h"
@@ -85,7 +87,7 @@ const Type* Types::array(const Type* element, u32 length) {
   type.kind = Kind::Array;
   type.element = element;
   type.number = length;
-  // An array of resources with no size is the handle of its first.
+  // Only resources form arrays with no size. The value of one is the handle of its first element.
   type.ir = length == 0 ? ir::kUint : module_.array_type(element->ir, length);
   if (element->plain != element) type.plain = array(element->plain, length);
   return intern(type);
@@ -122,13 +124,27 @@ const Type* Types::internal(ir::TypeId id) {
   return intern(type);
 }
 
-const Type* Types::pair_of(ir::TypeId first, ir::TypeId second) {
-  const Type*& known = pairs_[pair_key(raw(first), raw(second))];
-  if (known != nullptr) return known;
-  const ir::TypeId id = module_.types.add_struct("Pair");
-  module_.types.struct_of(id).members = {{"first", first, 0, {}}, {"second", second, 0, {}}};
-  module_.types.complete_struct(id);
-  return known = internal(id);
+const Type* Types::without_bit_fields(const Type* type, bool repeats) {
+  if (!holds_bit_field(type)) return type;
+  if (type->is(Kind::Array))
+    return array(without_bit_fields(type->element, repeats), type->length());
+  const u64 key = pair_key(type->id, repeats ? 1 : 0);
+  if (const Type* const* known = word_structs_.find(key)) return *known;
+  Record& words = add_record(type->record->name, Kind::Struct);
+  for (Field field : type->record->fields) {
+    if (field.first_bit != 0 && !repeats) continue;
+    field.first_bit = field.bits = 0;
+    field.type = without_bit_fields(field.type, repeats);
+    words.fields.push_back(field);
+    words.leaves += leaf_count(field.type);
+  }
+  words.leaf_types = type->record->leaf_types;
+  words.is_complete = true;
+  Type stored = *words.type;
+  stored.ir = type->ir;
+  stored.plain = nullptr;
+  words.type = intern(stored);
+  return word_structs_[key] = words.type;
 }
 
 Record& Types::add_record(std::string_view name, Kind kind, Base base, u32 nesting) {
@@ -150,7 +166,7 @@ namespace {
 
 std::string with_arguments(std::string_view name, TypeList arguments) {
   std::string text(name);
-  // Spelled out in full, a type whose arguments repeat can double at each level.
+  // The full spelling of `Pair<Pair<T, T>, Pair<T, T>>` doubles with each level, so it is cut off.
   constexpr size_t kLongest = 400;
   for (size_t i = 0; i < arguments.size(); ++i)
     text += (i == 0 ? "<" : ", ") + (text.size() < kLongest ? name_of(arguments[i]) : "...");

@@ -1,21 +1,29 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "front/common/pair_types.h"
 #include "front/hlsl/options.h"
 #include "ir/module.h"
 
+// HLSL's types. They keep what IR types lose, such as `half` against `float`, or the kind of a
+// resource. Each also names the IR type of its values.
 namespace shale::hlsl {
 
 struct Record;
 struct Template;
 
-// HLSL's scalars. The Half is that of a shader without 16-bit types. A literal takes the type of
-// what it meets, and until then has 64 bits. With 16-bit types the minimum precisions are the
-// NativeMin ones. These and the packed types differ from `underlying` only for overloads and
-// templates.
+// HLSL's scalar types, in order of rank. Each unsigned type directly follows its signed one.
+//
+// - A literal with no suffix has a Literal type of 64 bits, until it meets another type.
+// - Without 16-bit types, `half` is Half and `min16float` is Min16Float, and both have 32 bits.
+//   With them, these are Float16 and NativeMin16Float.
+// - The NativeMin and Packed types act as their `underlying` types, except that overloads and
+//   templates tell them apart.
 enum class Base : u8 {
   Bool,
   LiteralInt,
@@ -47,7 +55,7 @@ enum class Base : u8 {
 struct BaseInfo {
   std::string_view name;
   Scalar scalar;
-  u8 bits;  // as conversions rank it
+  u8 bits;  // the width by which conversions rank it; 0 for a literal
 };
 
 constexpr BaseInfo kBases[] = {{"bool", Scalar::Bool, 1},
@@ -81,9 +89,11 @@ constexpr Scalar scalar_of(Base base) { return info(base).scalar; }
 constexpr bool is_float(Base base) { return base >= Base::LiteralFloat; }
 constexpr bool is_integer(Base base) { return base != Base::Bool && !is_float(base); }
 constexpr bool is_literal(Base base) { return info(base).bits == 0; }
+// A minimum-precision type that is stored in 32 bits, and marked RelaxedPrecision.
 constexpr bool is_minimal(Base base) {
   return info(base).bits <= 16 && bit_width(scalar_of(base)) == 32;
 }
+constexpr Base unsigned_of(Base signed_base) { return static_cast<Base>(raw(signed_base) + 1); }
 constexpr Base underlying(Base base) {
   switch (base) {
     case Base::NativeMin12Int:
@@ -96,29 +106,29 @@ constexpr Base underlying(Base base) {
     default: return base;
   }
 }
-// The ones in namespace shale, which these would hide.
+// The functions above would otherwise hide these overloads for Scalar.
 using shale::info;
 using shale::is_float;
 using shale::is_integer;
 
 enum class ObjectKind : u8 {
-  // Resources. As a value, one is a handle.
-  Image,
+  // Resources. A value of such a type is a handle, which is traced to its declaration later.
+  Image,  // also Buffer and SubpassInput
   Sampler,
   Structured,
-  Bytes,
-  Constants,
+  Bytes,      // ByteAddressBuffer
+  Constants,  // ConstantBuffer and TextureBuffer
   AccelerationStructure,
-  // The rest.
+  // Objects that are not resources.
   RayQuery,
   InputPatch,
   OutputPatch,
   Stream,
   Heap,
-  HeapEntry,
+  HeapEntry,  // `ResourceDescriptorHeap[i]`, before it is converted to a resource
   BufferPointer,
-  Spirv,
-  // These only make other types.
+  Spirv,  // a type given as inline SPIR-V
+  // Built-in templates that only serve to spell other types, such as `vector<float, 3>`.
   Vector,
   Matrix,
   Literal,
@@ -126,22 +136,24 @@ enum class ObjectKind : u8 {
   ResultId,
 };
 
+// What tells the built-in objects of one ObjectKind apart.
 namespace trait {
 constexpr u16 kWritable = 1 << 0;
 constexpr u16 kArrayed = 1 << 1;
 constexpr u16 kMultisampled = 1 << 2;
-constexpr u16 kOrdered = 1 << 3;
+constexpr u16 kOrdered = 1 << 3;   // a rasterizer-ordered view
 constexpr u16 kCombined = 1 << 4;  // an image with its sampler
 constexpr u16 kCompares = 1 << 5;
 constexpr u16 kAppends = 1 << 6;
 constexpr u16 kConsumes = 1 << 7;
-constexpr u16 kInVk = 1 << 8;       // the namespace
+constexpr u16 kInVk = 1 << 8;       // its name is in the namespace vk
 constexpr u16 kInStorage = 1 << 9;  // a TextureBuffer
 constexpr u16 kSized = 1 << 10;     // a SpirvType
 constexpr u16 kForSamplers = 1 << 11;
 constexpr u16 kDefinedByCall = 1 << 12;  // a vk::ext_type
 }  // namespace trait
 
+// One built-in object or template, such as RWTexture2D.
 struct ObjectInfo {
   bool has(u16 mask) const { return (traits & mask) != 0; }
 
@@ -161,17 +173,17 @@ enum class Kind : u8 {
   Enum,
   Object,
   String,
-  Internal,  // has only an IR type
-  // Only as a template's argument, or behind a typedef.
-  Constant,   // `number`, of the type `element`; with an `object` it is a vk::integral_constant
-  Const,      // `element`, qualified
-  Reference,  // to `element`, which only __decltype gives
-  Template,   // `generic` itself
-  // While a template's arguments are deduced.
-  Parameter,     // `number` is its position; it has an `element` if it stands for a template
-  Pattern,       // `object`, `generic`, the Parameter `element` or else an array, of `arguments`
-  ConstPattern,  // `element`, qualified
-  Unknown,       // depends on parameters, but tells nothing about them
+  Internal,  // a value that the source cannot name, such as a pointer; it has only an IR type
+  // These occur only as template arguments or in typedefs.
+  Constant,   // the value `number` of the type `element`; a vk::integral_constant has `object` too
+  Const,      // `const element`
+  Reference,  // a reference to `element`; only __decltype makes one
+  Template,   // the template `generic`, as an argument of another
+  // Dependent types, which occur only in patterns. See deduction.h.
+  Parameter,     // the template parameter at position `number`; one for a template has `element`
+  Pattern,       // `object`, `generic`, `element` or an array, applied to `arguments`
+  ConstPattern,  // `const element`
+  Unknown,       // depends on parameters, but none can be deduced from it
 };
 
 enum class Order : u8 { Default, RowMajor, ColumnMajor };
@@ -180,7 +192,7 @@ struct Type;
 using TypeList = List<const Type*>;
 using TypeVector = SmallVector<const Type*, 4>;
 
-// Types are interned. A vector is one row.
+// Types are interned, so equal types have one address. A vector counts as one row.
 struct Type {
   bool is(Kind other) const { return kind == other; }
   bool is(ObjectKind other) const { return kind == Kind::Object && object->kind == other; }
@@ -207,16 +219,17 @@ struct Type {
   Order order = Order::Default;
   ir::TypeId ir = ir::TypeId::Void;
   u32 id = 0;
-  u32 nesting = 0;  // of templates among its arguments
-  i64 number = 0;
-  const Type* element = nullptr;
-  const Type* plain = nullptr;  // without the order of its matrices, which only memory has
+  u32 nesting = 0;                // how deeply template argument lists nest in it
+  i64 number = 0;                 // an array's length, or the number among an object's arguments
+  const Type* element = nullptr;  // of an array, a buffer, an image or a patch
+  const Type* plain = nullptr;    // the same type with Order::Default; only memory has an order
   const ObjectInfo* object = nullptr;
   Record* record = nullptr;
   Template* generic = nullptr;
   std::span<const Type* const> arguments;
 };
 
+// Makes and owns types. The IR types that they name are added to `module`.
 class Types {
  public:
   Types(ir::Module& module, Arena& arena);
@@ -239,23 +252,29 @@ class Types {
   const Type* matrix(Base base, u32 rows, u32 columns) {
     return numeric(Kind::Matrix, base, rows, columns);
   }
+  // The same shape with another scalar. An enum counts as a scalar.
   const Type* with_base(const Type* type, Base base) {
     return numeric(type->is(Kind::Enum) ? Kind::Scalar : type->kind, base, type->rows,
                    type->columns);
   }
-  // Of a matrix, or of the matrices in an array.
+  // Changes a matrix or an array of matrices, and gives any other type as it is.
   const Type* with_order(const Type* type, Order order);
-  // A `length` of 0 is none.
+  // A `length` of 0 makes an array with no size.
   const Type* array(const Type* element, u32 length);
   const Type* constant(const Type* type, i64 value);
   const Type* with_const(const Type* type);
   const Type* reference_to(const Type* type);
   const Type* internal(ir::TypeId id);
   // A struct of two members, as some instructions return.
-  const Type* pair_of(ir::TypeId first, ir::TypeId second);
+  const Type* pair_of(ir::TypeId first, ir::TypeId second) {
+    return internal(pairs_.get(module_.types, first, second));
+  }
   // Adds a struct or an enum, which has no fields and no scope yet. `base` is an enum's integer.
   Record& add_record(std::string_view name, Kind kind, Base base = Base::Int, u32 nesting = 0);
-  // Finds or adds a type like `wanted`.
+  // Gives a type with the same IR type, whose fields are the words that hold the bit-fields. With
+  // `repeats`, a word is listed once for each bit-field in it.
+  const Type* without_bit_fields(const Type* type, bool repeats);
+  // Gives the one type that equals `wanted`, and adds it if it is new.
   const Type* intern(Type wanted);
 
   const Type *void_type, *string, *boolean, *integer, *uint, *real;
@@ -268,15 +287,19 @@ class Types {
   std::vector<const Type*> all_;
   HashIndex index_{256};
   std::vector<std::unique_ptr<Record>> records_;
-  FlatMap<const Type*> pairs_;
-  const Type* numerics_[std::size(kBases)][21] = {};
+  front::PairTypes pairs_{"Pair"};
+  FlatMap<const Type*> word_structs_;                 // the results of without_bit_fields
+  const Type* numerics_[std::size(kBases)][21] = {};  // a cache, by base and shape
 };
 
+// The spelling for messages.
 std::string name_of(const Type* type);
-// Its scalars and objects, as a cast or an initializer list counts them. Saturates.
+// The number of scalars and objects in the type, as a cast or an initializer list counts them. It
+// saturates at 2^32 - 1.
 u64 leaf_count(const Type* type);
+// Whether `test` accepts any of the types that are left once arrays and structs are opened.
 bool holds(const Type* type, bool (*test)(const Type*));
-// A bit for the Base of each of its leaves.
+// A mask with the bit `raw(base)` set for each scalar type in it.
 u32 bases_in(const Type* type);
 bool holds_bit_field(const Type* type);
 inline bool holds_resource(const Type* type) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "front/hlsl/check/expressions.h"
 #include "front/hlsl/check/variables.h"
 #include "front/hlsl/interface/stage_io.h"
 
@@ -224,15 +225,17 @@ class Wrapper {
         context_.fail(parameter.loc, "a function takes only one {}", parameter.type->object->name);
       if (parameter.has(kPayload) && !in(kMesh))
         context_.fail(parameter.loc, "only a mesh shader takes a payload");
-      arguments.push_back(parameter.type->without_arrays()->is_resource()
-                              ? declare_global(context_, without_direction(parameter), {}, nullptr)
-                          : in(kRay) ? ray_argument(parameter, arguments.size())
-                          : parameter.has(kPayload)
-                              ? shared_variable(parameter, StorageClass::TaskPayloadWorkgroupEXT)
-                          : parameter.type->is(ObjectKind::Stream) ? stream_argument(parameter)
-                          : parameter.type->is_patch()
-                              ? patch_argument(parameter, &function == entry_.patch_function)
-                              : varying_argument(parameter, writes, vertices, out));
+      arguments.push_back(
+          parameter.type->without_arrays()->is_resource()
+              ? VariableChecker(context_, context_.symbols, context_.current, context_.shader)
+                    .make_global(without_direction(parameter), {}, nullptr)
+          : in(kRay) ? ray_argument(parameter, arguments.size())
+          : parameter.has(kPayload)
+              ? shared_variable(parameter, StorageClass::TaskPayloadWorkgroupEXT)
+          : parameter.type->is(ObjectKind::Stream) ? stream_argument(parameter)
+          : parameter.type->is_patch()
+              ? patch_argument(parameter, &function == entry_.patch_function)
+              : varying_argument(parameter, writes, vertices, out));
     }
     const TypedExpr called = call(function, arguments);
     out.append(result != nullptr ? write(*result, called) : context_.evaluate(called));

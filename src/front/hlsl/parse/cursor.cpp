@@ -1,6 +1,8 @@
 #include "front/hlsl/parse/cursor.h"
 
 #include <algorithm>
+#include <array>
+#include <utility>
 
 namespace shale::hlsl {
 namespace {
@@ -48,6 +50,7 @@ constexpr std::string_view kReserved[] = {
     "short",    "signed",  "static_cast", "throw",  "try",
     "union",    "virtual"};
 
+// A modifier with no bits is accepted and has no effect.
 constexpr std::pair<std::string_view, u32> kModifiers[] = {{"static", kStatic},
                                                            {"const", kConst},
                                                            {"uniform", kUniform},
@@ -65,11 +68,11 @@ constexpr std::pair<std::string_view, u32> kModifiers[] = {{"static", kStatic},
                                                            {"export", kExport},
                                                            {"typedef", kTypedef},
                                                            {"unsigned", kUnsigned},
-                                                           {"unorm", kNormalized},
-                                                           {"snorm", kNormalized},
-                                                           {"inline", kHint},
-                                                           {"volatile", kHint},
-                                                           {"shared", kHint}};
+                                                           {"unorm", kUnorm},
+                                                           {"snorm", kSnorm},
+                                                           {"inline", 0},
+                                                           {"volatile", 0},
+                                                           {"shared", 0}};
 
 constexpr std::pair<std::string_view, u32> kContextualModifiers[] = {
     {"precise", kPrecise},
@@ -96,6 +99,7 @@ constexpr bool closes(TokenKind kind) {
          kind == TokenKind::RightBrace;
 }
 
+// For each kind of token: 1 if it opens a group, -1 if it closes one.
 constexpr auto kDepthChanges = [] {
   std::array<int, raw(TokenKind::Ellipsis) + 1> changes{};
   for (size_t i = 0; i < changes.size(); ++i) {
@@ -107,16 +111,18 @@ constexpr auto kDepthChanges = [] {
 
 }  // namespace
 
-Cursor::Cursor(Context& context, const pp::Output& source)
-    : context_(context),
-      tokens_(source.tokens),
-      words_(context.names.size()),
+Cursor::Cursor(std::span<const pp::Token> tokens, ExprFactory& exprs, SymbolTable& symbols)
+    : exprs_(exprs),
+      symbols_(symbols),
+      tokens_(tokens),
+      syntax_errors_(tokens, symbols.names(), exprs.diagnostics, "HLSL"),
+      words_(symbols.names().size()),
       modifiers_(words_.size()),
       names_template_(words_.size()) {
-  context.symbols.follow(here_.at);
+  symbols.follow(here_.at);
   const auto define = [&](std::string_view text, Word meaning, u32 bits = 0) {
-    const u32 name = raw(context.names.intern(text));
-    if (name >= words_.size()) return;
+    const u32 name = raw(symbols.intern_literal(text));
+    if (name >= words_.size()) return;  // no token has this name
     words_[name] = meaning;
     modifiers_[name] = bits;
   };
@@ -135,15 +141,28 @@ void Cursor::expect_closing_angle() {
   }
 }
 
-void Cursor::missing(TokenKind kind) { expected(formatted("'{}'", punctuator(kind))); }
+bool Cursor::is_string_in_parentheses() const {
+  u32 ahead = 1;
+  while (token(ahead).is(TokenKind::String)) ++ahead;
+  return is(TokenKind::LeftParen) && ahead > 1 && token(ahead).is(TokenKind::RightParen);
+}
+
+void Cursor::refuse_reserved_word() {
+  if (word() == Word::Reserved)
+    exprs_.fail({loc(), DiagnosticId::Syntax}, "'{}' is a reserved word in HLSL",
+                exprs_.text(token().name));
+}
+
+void Cursor::missing(TokenKind kind) {
+  refuse_reserved_word();
+  if (!exprs_.reporter.is_in_trial()) syntax_errors_.report_missing(here_.at, kind);
+  throw Abandoned{};
+}
 
 void Cursor::expected(std::string_view what) {
-  if (is(TokenKind::End))
-    context_.fail(here_.at == 0 ? loc() : tokens_[here_.at - 1].loc,
-                  "expected {}, but the file ends", what);
-  const std::string_view found = spelling(token(), context_.names);
-  if (word() == Word::Reserved) context_.fail(loc(), "'{}' is a reserved word in HLSL", found);
-  context_.fail(loc(), "expected {}, not '{}'", what, found);
+  refuse_reserved_word();
+  if (!exprs_.reporter.is_in_trial()) syntax_errors_.report_expected(here_.at, what);
+  throw Abandoned{};
 }
 
 void Cursor::skip_group() {
@@ -162,6 +181,7 @@ void Cursor::skip_angles() {
   expect_closing_angle();
 }
 
+// Whether the current token is a `<` that opens template arguments.
 bool Cursor::opens_arguments() {
   const pp::Token& before = tokens_[here_.at - 1];
   if (!is(TokenKind::Less) || !before.is(TokenKind::Identifier)) return false;
@@ -169,12 +189,11 @@ bool Cursor::opens_arguments() {
   if (names_template_[raw(before.name)] || words_[raw(before.name)] == Word::Template ||
       words_[raw(introducer.name)] == Word::Template || introducer.is(TokenKind::Dot))
     return true;
-  return std::ranges::any_of(
-      std::array{context_.built_ins, context_.symbols.vk()}, [&](Scope* scope) {
-        const Symbol* symbol = context_.symbols.find_in(scope, before.name);
-        return symbol != nullptr &&
-               (symbol->is == Symbol::Is::Generic || symbol->is == Symbol::Is::Intrinsic);
-      });
+  return std::ranges::any_of(std::array{symbols_.built_ins(), symbols_.vk()}, [&](Scope* scope) {
+    const Symbol* symbol = symbols_.find_in(scope, before.name);
+    return symbol != nullptr &&
+           (symbol->is == Symbol::Is::Generic || symbol->is == Symbol::Is::Intrinsic);
+  });
 }
 
 void Cursor::skip_item() {
@@ -192,12 +211,18 @@ void Cursor::skip_item() {
 }
 
 void Cursor::skip_construct() {
-  const bool is_do = word() == Word::Do;
   while (!is(TokenKind::End) && !is(TokenKind::RightBrace)) {
     const bool ends = is(TokenKind::Semicolon) || is(TokenKind::LeftBrace);
     skip_group();
-    if (ends && word() != Word::Else && !(is_do && word() == Word::While)) return;
+    if (ends) return;
   }
+}
+
+void Cursor::skip_failed_construct(u32 start) {
+  // Some errors are found only after the construct's last token has been taken.
+  const u32 failed_at = std::max(here_.at, start + 1) - 1;
+  seek(syntax_errors_.skip_failed_construct(start, failed_at));
+  if (here_.at == start) advance();
 }
 
 }  // namespace shale::hlsl

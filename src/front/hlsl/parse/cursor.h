@@ -1,15 +1,22 @@
 #pragma once
 
+#include <algorithm>
+#include <span>
+#include <string_view>
+#include <vector>
+
 #include "front/common/pp/preprocess.h"
-#include "front/hlsl/check/context.h"
+#include "front/common/recovery.h"
+#include "front/hlsl/check/symbol_table.h"
 
 namespace shale::hlsl {
 
 using pp::TokenKind;
 
+// The keyword that an identifier is, if any.
 enum class Word : u8 {
   None,
-  Contextual,  // a modifier before a type, and a name anywhere else
+  Contextual,  // a modifier such as `sample` before a type, and a plain name anywhere else
   Modifier,
   Auto,
   Break,
@@ -44,24 +51,25 @@ enum class Word : u8 {
   While,
 };
 
-// A place among the tokens, and the ways to step on from it.
+// The parser's position in the tokens, with the functions that test, take and skip them.
 class Cursor {
  protected:
-  // The kind differs from the token's once the first half of `>>` is taken.
+  // `kind` is the token's, except after the first half of a `>>` or a `>=` has been taken.
   struct Position {
     u32 at = 0;
     TokenKind kind = TokenKind::End;
     Word word = Word::None;
   };
 
-  Cursor(Context& context, const pp::Output& source);
+  Cursor(std::span<const pp::Token> tokens, ExprFactory& exprs, SymbolTable& symbols);
 
   const pp::Token& token(u32 ahead = 0) const {
     return tokens_[ahead == 0 ? here_.at : std::min<size_t>(here_.at + ahead, tokens_.size() - 1)];
   }
   Loc loc() const { return tokens_[here_.at].loc; }
+  Loc previous_loc() const { return tokens_[here_.at - 1].loc; }
   bool is(TokenKind kind) const { return here_.kind == kind; }
-  u32 modifier_bits() const { return modifiers_[raw(token().name)]; }
+  u32 modifier_bits(const pp::Token& keyword) const { return modifiers_[raw(keyword.name)]; }
   Word word(u32 ahead = 0) const {
     return ahead == 0 ? here_.word : words_[raw(token(ahead).name)];
   }
@@ -69,13 +77,17 @@ class Cursor {
     return token(ahead).is(TokenKind::Identifier) && word(ahead) <= Word::Contextual;
   }
   bool is_spelled(std::string_view text) const {
-    return is(TokenKind::Identifier) && context_.text(token().name) == text;
+    return is(TokenKind::Identifier) && exprs_.text(token().name) == text;
   }
   bool is_double_colon(u32 ahead = 0) const {
     return (ahead == 0 ? is(TokenKind::Colon) : token(ahead).is(TokenKind::Colon)) &&
            token(ahead + 1).is(TokenKind::Colon) && !token(ahead + 1).after_space;
   }
   bool starts_name() const { return is_name() || is_double_colon() || word() == Word::Decltype; }
+  bool is_label() const { return word() == Word::Case || word() == Word::Default; }
+  // A guess for after a name that is unknown: `a<b` may have template arguments, `a < b` does not.
+  bool may_open_template_arguments() const { return is(TokenKind::Less) && !token().after_space; }
+  bool is_string_in_parentheses() const;
   bool is_closing_angle() const {
     return is(TokenKind::Greater) || is(TokenKind::ShiftRight) || is(TokenKind::GreaterEqual);
   }
@@ -100,35 +112,43 @@ class Cursor {
     seek(here_.at + 1);
     return name;
   }
+  // These report a syntax error, and throw Abandoned.
   [[noreturn]] void missing(TokenKind kind);
   [[noreturn]] void expected(std::string_view what);
 
-  // Past one token, or past the bracket that closes it.
+  // Skips one token, or a whole group if the token is an opening bracket.
   void skip_group();
+  // Skips from a `<` past its `>`.
   void skip_angles();
-  // Skipping takes a `<` for a bracket only after a name that some template has.
+  // Skipped tokens are not looked up, so there a `<` counts as a bracket after any name that some
+  // template has.
   void note_template_name(Name name) {
     if (raw(name) < names_template_.size()) names_template_[raw(name)] = true;
   }
-  // To the comma or the closing bracket after a parameter or a template's argument.
+  // Skips a template argument, up to the next comma, `>` or closing bracket.
   void skip_item();
-  // The same, where a `>` does not end it.
+  // Skips a function's parameter, in which a `>` may be an operator.
   void skip_parameter() {
     do {
       skip_item();
     } while (is_closing_angle() && (advance(), true));
   }
-  // Past a declaration or a statement.
+  // Skips the rest of a declaration, past its `;` or its braces.
   void skip_construct();
+  // Moves past the statement or declaration that began at `start` and has an error.
+  void skip_failed_construct(u32 start);
 
-  Context& context_;
+  ExprFactory& exprs_;
+  SymbolTable& symbols_;
   std::span<const pp::Token> tokens_;
   Position here_;
 
  private:
   bool opens_arguments();
+  void refuse_reserved_word();
 
-  // By name.
+  front::SyntaxErrors syntax_errors_;
+  // These are indexed by Name.
   std::vector<Word> words_;
   std::vector<u32> modifiers_;
   std::vector<bool> names_template_;

@@ -1,6 +1,10 @@
-// DXC itself acts only on its own spelling. The other two can therefore hide a warning and show it
-// again, but never make an error of code that DXC compiles.
+// DXC ignores Clang's and FXC's forms of these pragmas. So here those two forms may hide a warning
+// or show it again, but they never turn one into an error: code that DXC compiles must still
+// compile.
 #include "front/hlsl/parse/diagnostic_pragmas.h"
+
+#include <string>
+#include <string_view>
 
 namespace shale::hlsl {
 namespace {
@@ -28,7 +32,7 @@ class DiagnosticPragma {
     diagnostics_.warning_rules().apply_pragma(loc_, {action, std::string(name)});
   }
 
-  // Tells whether the verb was `push` or `pop`.
+  // Carries out a `push` or a `pop`, and gives false for any other verb.
   bool push_or_pop(std::string_view verb, bool reports_faults) {
     WarningRules& rules = diagnostics_.warning_rules();
     if (verb == "push") rules.push();
@@ -37,7 +41,7 @@ class DiagnosticPragma {
     return verb == "push" || verb == "pop";
   }
 
-  // NAME in `diagnostic VERB "-WNAME"`; empty if the pragma has another form.
+  // Gives NAME from `diagnostic VERB "-WNAME"`, or nothing if the pragma has another form.
   std::string warning_name() const {
     constexpr size_t kOption = 4;
     if (line_.size() != kOption + 1 || !line_[kOption].is(pp::TokenKind::String)) return {};

@@ -8,7 +8,7 @@
 namespace shale::hlsl {
 
 // Acts on `#pragma dxc diagnostic`, `#pragma clang diagnostic` and FXC's `#pragma warning`, and
-// passes over any other pragma. `line` starts at the word `pragma`.
+// ignores any other pragma. `line` starts at the word `pragma`.
 void read_diagnostic_pragma(std::span<const pp::Token> line, const Interner& names,
                             Diagnostics& diagnostics);
 

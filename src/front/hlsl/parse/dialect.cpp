@@ -8,6 +8,7 @@
 namespace shale::hlsl {
 namespace {
 
+// The part of a profile before its version, with the stage's macro and that macro's value.
 struct Profile {
   std::string_view prefix;
   std::string_view macro;
@@ -39,7 +40,7 @@ bool set_profile(Options& options, std::string_view profile) {
     return false;
   options.stage = found->stage;
   options.is_library = !found->stage;
-  // DXC raises the older models to 6.0.
+  // As in DXC, Shader Models 4 and 5 are compiled as 6.0.
   options.model = major != '6' ? 60 : minor == "10" || minor == "x" ? 70 : 60 + u32(minor[0] - '0');
   return true;
 }
@@ -49,6 +50,12 @@ bool Dialect::accepts_directive(std::span<const pp::Token> line, bool /*is_first
 }
 
 void Dialect::read_pragma(std::span<const pp::Token> line, Diagnostics& diagnostics) {
+  // A supplied header cannot use #error for this, since each command has its own flag.
+  if (line.size() == 3 && spelling(line[1], names_) == "shale" &&
+      spelling(line[2], names_) == "cooperative_matrices" && spirv_minor_ < 6)
+    diagnostics.fatal({line[0].loc, DiagnosticId::Target},
+                      "cooperative matrices need SPIR-V 1.6; raise {} to vulkan1.3 or later",
+                      diagnostics.flag_for(Setting::TargetEnvironment));
   read_diagnostic_pragma(line, names_, diagnostics);
 }
 

@@ -5,7 +5,8 @@
 
 namespace shale::hlsl {
 
-// HLSL's part of preprocessing: the predefined macros and the pragmas.
+// What the shared preprocessor does differently for HLSL: it follows Clang's rules, as DXC does,
+// and has DXC's predefined macros, pragmas and headers.
 class Dialect final : public pp::Dialect {
  public:
   Dialect(const Options& options, const Interner& names, u32 spirv_minor)

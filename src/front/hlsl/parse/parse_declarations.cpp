@@ -1,28 +1,35 @@
 // Declarators, their semantics and their initializers.
+#include <algorithm>
 #include <charconv>
+#include <optional>
+#include <string>
 
-#include "front/hlsl/check/variables.h"
+#include "front/hlsl/check/attributes.h"
+#include "front/hlsl/check/declared_types.h"
+#include "front/hlsl/check/uniforms.h"
 #include "front/hlsl/parse/parser.h"
 
 namespace shale::hlsl {
 namespace {
 
-// The number that is all of `text` after its first `skipped` characters.
+// Reads the rest of `text`, after its first `skipped` characters, as a decimal number.
 std::optional<u32> number_after(std::string_view text, size_t skipped) {
   u32 number = 0;
+  const char* last = text.data() + text.size();
   const auto [end, error] =
-      std::from_chars(text.begin() + std::min(skipped, text.size()), text.end(), number);
-  return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
+      std::from_chars(text.data() + std::min(skipped, text.size()), last, number);
+  return error == std::errc() && end == last ? std::optional(number) : std::nullopt;
 }
 
 }  // namespace
 
+// The inside of `register(t3, space1)`, or of the older `register(ps, t3)`.
 void Parser::parse_register(Declared& declared) {
   Register place;
   std::optional<Stage> only_for;
   do {
     const Loc at = loc();
-    const std::string_view text = context_.text(expect_name());
+    const std::string_view text = exprs_.text(expect_name());
     const char letter = lower_case(text)[0];
     const std::optional<u32> number = text.size() == 1 ? 0 : number_after(text, 1);
     if (text.starts_with("space") && number_after(text, 5) && !place.space) {
@@ -32,58 +39,57 @@ void Parser::parse_register(Declared& declared) {
       place.letter = letter;
       place.number = *number;
       if (is(TokenKind::LeftBracket))
-        place.number += context_.unsigned_value(parse_index(), "a register's offset");
+        place.number += exprs_.unsigned_value(required(parse_index()), "a register's offset");
     } else if (Options profile; is(TokenKind::Comma) &&
                                 set_profile(profile, std::string(text.substr(0, 2)) + "_6_0")) {
       only_for = profile.stage;
     } else {
-      context_.fail(at, "'{}' does not fit here; a register is given as in register(t0, space1)",
-                    text);
+      exprs_.fail({at, DiagnosticId::Syntax},
+                  "'{}' does not fit here; a register is given as in register(t0, space1)", text);
     }
   } while (accept(TokenKind::Comma));
-  // The first register counts, unless a later one is for this stage alone.
-  if (only_for ? only_for == context_.options.stage : !declared.place) declared.place = place;
+  // The first register counts, unless a later one names the stage that is being compiled.
+  if (only_for ? only_for == exprs_.options.stage : !declared.place) declared.place = place;
 }
 
+// The inside of `packoffset(c2.y)`.
 void Parser::parse_pack_offset(Declared& declared) {
   const Loc at = loc();
-  const std::string text = lower_case(context_.text(expect_name()));
+  const std::string text = lower_case(exprs_.text(expect_name()));
   const std::optional<u32> number = number_after(text, 1);
-  size_t component = 0;
-  if (accept(TokenKind::Dot))
-    component =
-        std::string_view("x y z w r g b a ").find(std::string(context_.text(expect_name())) + ' ');
-  if (text[0] != 'c' || !number || *number > 0xFFFFFF || component == std::string_view::npos)
-    context_.fail(at, "packoffset takes a place such as c2 or c2.y");
-  if (buffer_ == nullptr)
-    context_.fail(at, "packoffset is only for the members of a cbuffer or a tbuffer");
-  const auto start = static_cast<u32>(component / 2 % 4) * 4;
-  const Type* type = declared.type;
-  if (start != 0 && (type->is_aggregate() || type->is(Kind::Matrix) ||
-                     start + type->size() * bit_width(scalar_of(type->base)) / 8 > 16))
-    context_.fail(at, "'{}' does not fit into the rest of a register, so it must start one",
-                  name_of(type));
-  declared.offset = *number * 16 + start;
+  const std::string_view letter = accept(TokenKind::Dot) ? exprs_.text(expect_name()) : "x";
+  const size_t component = std::string_view("xyzwrgba").find(letter);
+  if (text[0] != 'c' || !number || *number > 0xFFFFFF || letter.size() != 1 ||
+      component == std::string_view::npos)
+    exprs_.fail({at, DiagnosticId::Syntax, {at, previous_loc()}},
+                "packoffset takes a place such as c2 or c2.y");
+  if (!variables_.is_in_buffer() || declared.type == nullptr)
+    exprs_.fail(at, "packoffset is only for the members of a cbuffer or a tbuffer");
+  declared.offset =
+      packed_offset(exprs_.reporter, declared.type, *number, static_cast<u32>(component % 4), at);
+}
+
+// In a struct, `uint a : B` is a bit-field if B is a constant, and else it has the semantic B.
+bool Parser::is_bit_field_width(const Declared& declared) {
+  if (word(1) == Word::Sizeof) return true;
+  const Record* record = symbols_.current()->record;
+  if (record == nullptr || !record->is_being_defined) return false;
+  const Symbol* symbol = symbols_.find(token(1).name);
+  return symbol != nullptr && symbol->is == Symbol::Is::Value && is_constant(symbol->value) &&
+         declared.type->size() == 1 && declared.type->is_arithmetic() &&
+         !is_float(declared.type->base);
 }
 
 void Parser::parse_semantics(Declared& declared) {
-  while (is(TokenKind::Colon) && token(1).is(TokenKind::Identifier)) {
-    const Record* record = context_.symbols.current()->record;
-    if (const Symbol* symbol = record != nullptr && record->is_being_defined
-                                   ? context_.symbols.find(token(1).name)
-                                   : nullptr;
-        word(1) == Word::Sizeof ||
-        (symbol != nullptr && symbol->is == Symbol::Is::Value &&
-         Context::is_constant(symbol->value) && declared.type->size() == 1 &&
-         declared.type->is_arithmetic() && !is_float(declared.type->base)))
-      return;  // the width of a bit-field
+  while (is(TokenKind::Colon) && token(1).is(TokenKind::Identifier) &&
+         !is_bit_field_width(declared)) {
     advance();
-    const std::string_view text = context_.text(token().name);
+    const std::string_view text = exprs_.text(token().name);
     advance();
     if (!is(TokenKind::LeftParen)) {
       if (declared.semantic.empty()) declared.semantic = text;
     } else if (text == "read" || text == "write") {
-      skip_group();  // who may touch a payload's field
+      skip_group();  // a payload access qualifier, which SPIR-V does not have
     } else {
       if (text != "register" && text != "packoffset") expected("the end of the declaration");
       advance();
@@ -93,28 +99,31 @@ void Parser::parse_semantics(Declared& declared) {
   }
 }
 
+// Gives the scope that qualifies the name, as in `Light::shade`, or null.
 Scope* Parser::parse_declared_name(Declared& declared) {
   declared.loc = loc();
   const Symbol* symbol =
-      is_name() && token(1).is(TokenKind::Less) ? context_.symbols.find(token().name) : nullptr;
+      is_name() && token(1).is(TokenKind::Less) ? symbols_.find(token().name) : nullptr;
   if (is_double_colon() || is_double_colon(1) ||
       (symbol != nullptr && symbol->is == Symbol::Is::Template)) {
     const Named named = parse_name();
     declared.name = named.name;
     return named.qualifier;
   }
-  declared.name = word() == Word::Operator ? parse_operator_name() : expect_name();
+  declared.name = parse_name_or_operator();
   return nullptr;
 }
 
+// The array dimensions, attributes and semantics that follow a name.
 void Parser::parse_declarator_rest(Declared& declared) {
   declared.type = parse_dimensions(declared.type);
   declared.attributes = parse_attributes(declared.attributes);
   if (declared.type != nullptr) parse_semantics(declared);
 }
 
+// Inner braces mean nothing in HLSL, so the list is flattened.
 void Parser::parse_list(TypedExprVector& items) {
-  const Nested nested(*this);
+  const auto nested = nest();
   expect(TokenKind::LeftBrace);
   while (!is(TokenKind::RightBrace)) {
     is(TokenKind::LeftBrace) ? parse_list(items) : items.push_back(parse_assignment());
@@ -123,81 +132,66 @@ void Parser::parse_list(TypedExprVector& items) {
   expect(TokenKind::RightBrace);
 }
 
-// Completes the type. The node is null if there is no initializer.
+// Gives the value as the declared type, an Error node, or no node if there is no initializer.
 TypedExpr Parser::parse_initializer(Declared& declared) {
   const Loc at = loc();
   const bool has_value = accept(TokenKind::Assign);
-  if (declared.type == nullptr) {
-    if (!has_value || is(TokenKind::LeftBrace))
-      context_.fail(declared.loc, "an 'auto' variable needs one value to take its type from");
-    const TypedExpr value = concrete(context_, parse_assignment());
-    declared.type = value.type;
-    return value;
-  }
-  if (has_value ? is_spelled("sampler_state")
-                : is(TokenKind::LeftBrace) && context_.symbols.current()->is_namespace) {
-    context_.warn("effects-syntax", at, "effects are not supported, so this state is ignored");
+  if (declared.type == nullptr && (!has_value || is(TokenKind::LeftBrace)))
+    exprs_.fail(declared.loc, "an 'auto' variable needs one value to take its type from");
+  if (has_value ? declared.type != nullptr && is_spelled("sampler_state")
+                : is(TokenKind::LeftBrace) && symbols_.current()->is_namespace) {
+    exprs_.warn("effects-syntax", at, "effects are not supported, so this state is ignored");
     if (has_value) advance();
     skip_group();
     return {};
   }
   if (!has_value) return {};
-  // A variable is in scope in its own initializer, and `T x = x = value` is a slip that DXC takes.
+  // Real shaders have `T x = x = value`. It is legal, since `x` is in scope in its own initializer.
   if (is_name() && token().name == declared.name && token(1).is(TokenKind::Assign))
     seek(here_.at + 2);
   if (!is(TokenKind::LeftBrace)) {
     const TypedExpr value = parse_assignment();
-    if (declared.type->is_unsized() && !holds_resource(declared.type) &&
-        value.type->is(Kind::Array))
-      declared.type = context_.types.array(declared.type->element, value.type->length());
-    return convert(context_, value, declared.type);
+    return checked([&] { return initialize_from_value(exprs_, declared, value); }, value);
   }
   TypedExprVector items;
   parse_list(items);
-  const TypedExpr value = initialize(context_, declared.type, items, at);
-  if (declared.type->is_unsized())
-    declared.type = context_.types.array(declared.type->element, value.type->length());
-  return value;
+  return checked([&] { return initialize_from_list(exprs_, declared, items, at); }, items);
 }
 
+// What follows the name of a variable, a field or a typedef.
 void Parser::parse_variable(Declared declared, Scope* qualifier, tree::StmtList* out) {
-  Scope* const scope = context_.symbols.current();
+  Scope* const scope = symbols_.current();
   parse_declarator_rest(declared);
-  if (is(TokenKind::Less)) skip_angles();  // an effect's annotations
+  if (is(TokenKind::Less)) skip_angles();  // annotations, from the Effects framework
   if (declared.has(modifier::kTypedef)) {
-    if (declared.type == nullptr) context_.fail(declared.loc, "a typedef cannot be 'auto'");
-    const Type* type = with_qualifiers(declared.type, declared.modifiers);
-    context_.symbols.declare_type(scope, declared.name, declared.loc, type)->attributes =
-        attributes_of_alias(declared);
+    if (declared.type == nullptr) exprs_.fail(declared.loc, "a typedef cannot be 'auto'");
+    const Type* type = with_qualifiers(exprs_.types, declared.type, declared.modifiers);
+    symbols_.declare_type(scope, declared.name, declared.loc, type)->attributes =
+        attributes_of_alias(exprs_.arena, declared);
     return;
   }
-  if (declared.type != nullptr) completed(declared.type), require_values(context_, declared);
-  const bool is_member = out == nullptr && !scope->is_namespace && qualifier == nullptr;
-  if (is_member && !declared.has(modifier::kStatic) && declared.type != nullptr)
-    return add_field(*scope->record, declared);
+  if (declared.type != nullptr) {
+    templates_.completed(declared.type);
+    require_storable(exprs_, declared);
+    const bool is_member = out == nullptr && !scope->is_namespace && qualifier == nullptr;
+    if (is_member && !declared.has(modifier::kStatic)) return parse_field(*scope->record, declared);
+  }
   TypedExpr initial;
   {
-    const auto inside = context_.symbols.enter(
-        qualifier != nullptr ? context_.symbols.with_bindings(qualifier, state_.member_bindings)
-                             : scope);
-    const Changed own_name(state_.initialized, out != nullptr ? &declared : nullptr);
-    const bool is_auto = declared.type == nullptr;
+    const auto inside = symbols_.enter(
+        qualifier != nullptr ? symbols_.with_bindings(qualifier, state_.member_bindings) : scope);
+    const ScopedValue own_name(state_.initialized, out != nullptr ? &declared : nullptr);
     initial = parse_initializer(declared);
-    if (is_auto) require_values(context_, declared);
   }
-  if (qualifier != nullptr)
-    return define_static_member(context_, qualifier, declared, initial, specializes_member());
-  TypedExpr value = out != nullptr ? declare_local(context_, declared, initial, *out)
-                                   : declare_global(context_, declared, initial, buffer_);
-  value.loc = declared.loc;
-  context_.symbols.declare_value(scope, declared.name, value);
-  if (buffer_ == nullptr || out != nullptr || scope == context_.globals) return;
-  // DXC has every cbuffer at the top, so its members are found without their namespace too.
-  if (buffer_members_ == nullptr)
-    context_.symbols.import(context_.globals,
-                            buffer_members_ = context_.symbols.new_scope(nullptr));
-  if (context_.symbols.find_own(buffer_members_, declared.name) == nullptr)
-    context_.symbols.declare_value(buffer_members_, declared.name, value);
+  if (initial.node != nullptr && is_error(initial)) {
+    if (qualifier == nullptr) variables_.declare_after_error(declared);
+  } else if (qualifier != nullptr) {
+    variables_.define_static_member(qualifier, declared, initial, specializes_member());
+  } else if (out != nullptr) {
+    variables_.declare_local(declared, initial, *out);
+  } else {
+    variables_.declare_global(declared, initial);
+  }
 }
 
 void Parser::parse_declaration(const Attribute* attributes, tree::StmtList* out) {
@@ -205,13 +199,13 @@ void Parser::parse_declaration(const Attribute* attributes, tree::StmtList* out)
   if (specifiers.defines_type && accept(TokenKind::Semicolon)) return;
   do {
     Declared declared = specifiers;
-    const bool is_padding = is(TokenKind::Colon) && !is_double_colon() && out == nullptr &&
-                            context_.symbols.current()->record != nullptr &&
-                            !declared.has(modifier::kStatic | modifier::kTypedef);
-    Scope* qualifier = is_padding ? nullptr : parse_declared_name(declared);
+    const bool is_unnamed_bit_field = is(TokenKind::Colon) && !is_double_colon() &&
+                                      out == nullptr && symbols_.current()->record != nullptr &&
+                                      !declared.has(modifier::kStatic | modifier::kTypedef);
+    Scope* qualifier = is_unnamed_bit_field ? nullptr : parse_declared_name(declared);
     if (is(TokenKind::LeftParen)) {
-      const auto outside =
-          context_.symbols.enter(out != nullptr ? context_.globals : context_.symbols.current());
+      // A function that is declared inside of another belongs to the file.
+      const auto outside = symbols_.enter(out != nullptr ? symbols_.globals() : symbols_.current());
       return parse_function(declared, qualifier);
     }
     parse_variable(declared, qualifier, out);

@@ -1,76 +1,66 @@
-// The outermost declarations, and recovery from faults.
+// The declarations of a file or a namespace, and recovery from errors.
 #include "front/hlsl/parse/parser.h"
 
 #include <algorithm>
+#include <string_view>
+
+#include "front/hlsl/check/deduction.h"
 
 namespace shale::hlsl {
 
-void Parser::check_depth(u32 added) {
-  if (depth_ + added > limits::kSyntaxDepth)
-    context_.diagnostics.fatal(loc(), "code and templates are nested too deeply here");
-  allow_depth(depth_);
-}
-
+// A replay counts as several levels, so that the limit on nesting also bounds template recursion.
 Parser::Replay::Replay(Parser& parser, u32 at, Scope* scope)
-    : nested_(parser, limits::kSyntaxDepth / limits::kTemplateDepth),
+    : nested_(parser.nesting_, parser.loc(), limits::kSyntaxDepth / limits::kTemplateDepth),
       position_(parser.here_, parser.position_of(at)),
       state_(parser.state_, {}),
-      scope_(parser.context_.symbols.enter(scope)),
-      function_(parser.context_.function, nullptr) {}
+      scope_(parser.symbols_.enter(scope)),
+      function_(parser.function_.enter(nullptr)) {}
 
-Parser::Parser(Context& context, const pp::Output& source) : Cursor(context, source) {
+Parser::Parser(const pp::Output& source, ExprFactory& exprs, SymbolTable& symbols,
+               CurrentFunction& function, CheckedShader& shader)
+    : Cursor(source.tokens, exprs, symbols), function_(function), shader_(shader) {
   for (const auto& [position, line] : source.directives) {
-    if (line.size() < 4 || spelling(line[1], context.names) != "pack_matrix") continue;
-    const std::string_view order = spelling(line[3], context.names);
+    if (line.size() < 4 || spelling(line[1], symbols.names()) != "pack_matrix") continue;
+    const std::string_view order = spelling(line[3], symbols.names());
     if (order == "row_major" || order == "column_major") {
-      orders_.emplace_back(position, order == "row_major" ? Order::RowMajor : Order::ColumnMajor);
+      matrix_orders_.emplace_back(position,
+                                  order == "row_major" ? Order::RowMajor : Order::ColumnMajor);
     } else {
-      context.warn("ignored-pragmas", line[3].loc, "pack_matrix takes row_major or column_major");
+      exprs.warn("ignored-pragmas", line[3].loc, "pack_matrix takes row_major or column_major");
     }
   }
 }
 
-Order Parser::order_here() const {
-  const auto after = std::ranges::lower_bound(orders_, here_.at, {}, &std::pair<u32, Order>::first);
-  return after == orders_.begin() ? Order::Default : (after - 1)->second;
+void Parser::require_independent(TypeList types) {
+  if (any_is_dependent(types)) throw Abandoned{};
 }
 
 void Parser::recover(u32 start) {
-  const u32 failed_at = here_.at;
-  seek(start);
-  do {
-    skip_construct();
-  } while (here_.at < failed_at && !is(TokenKind::RightBrace) && !is(TokenKind::End));
-  if (here_.at == start) advance();
-  for (u32 at = start; at <= here_.at; ++at) {
-    if (tokens_[at].is(TokenKind::Identifier)) lost_names_[raw(tokens_[at].name)] = true;
+  skip_failed_construct(start);
+  for (u32 at = start; at < here_.at; ++at) {
+    if (tokens_[at].is(TokenKind::Identifier)) undeclared_.excuse(tokens_[at].name);
   }
-}
-
-void Parser::undeclared(const Named& named) {
-  if (lost_names_.find(raw(named.name)) != nullptr) throw Abandoned{};
-  const std::string_view text = context_.text(named.name);
-  for (const char* narrow : {"float16_t", "int16_t", "uint16_t"}) {
-    if (text.starts_with(narrow) && !context_.options.native_16bit)
-      context_.fail(named.loc, "'{}' needs -enable-16bit-types", text);
-  }
-  constexpr std::string_view kSubobjects[] = {
-      "GlobalRootSignature",           "LocalRootSignature",     "StateObjectConfig",
-      "SubobjectToExportsAssociation", "RaytracingShaderConfig", "RaytracingPipelineConfig",
-      "RaytracingPipelineConfig1",     "TriangleHitGroup",       "ProceduralPrimitiveHitGroup"};
-  if (std::ranges::count(kSubobjects, text) != 0 || text.starts_with("FeedbackTexture") ||
-      text.ends_with("NodeInputRecord") || text.ends_with("NodeOutput"))
-    context_.fail(named.loc, "'{}' is not supported", text);
-  context_.fail(named.loc, "'{}' is not declared{}", text,
-                context_.symbols.suggest(named.name, named.qualifier).hint());
+  // After `struct S { ... }`, the name of a variable may follow.
+  if (is_name()) undeclared_.excuse(token().name);
 }
 
 void Parser::parse_shader() {
   while (!is(TokenKind::End)) with_recovery([&] { parse_outer_declaration(); });
 }
 
-void Parser::parse_until_closing_brace() {
-  const Nested nested(*this);
+void Parser::complete_reached_bodies(List<const Function*> roots) {
+  const front::CallSearch::Handler complete = [&](const front::CallSite& call) {
+    // The call graph only reads its functions, but the parser made them and may change them.
+    templates_.complete_body(const_cast<Function&>(static_cast<const Function&>(*call.callee)));
+  };
+  const front::CallSearch::Handler ignore_recursion = [](const front::CallSite&) {};
+  front::CallSearch search(shader_.calls);
+  for (const Function* root : roots) search.search_from(root, complete, ignore_recursion);
+  search.search_from(nullptr, complete, ignore_recursion);
+}
+
+void Parser::parse_declarations_in_braces() {
+  const auto nested = nest();
   expect(TokenKind::LeftBrace);
   while (!is(TokenKind::RightBrace) && !is(TokenKind::End))
     with_recovery([&] { parse_outer_declaration(); });
@@ -88,8 +78,8 @@ void Parser::parse_outer_declaration() {
     case Word::Cbuffer:
     case Word::Tbuffer: return parse_buffer(attributes);
     case Word::Technique:
-      context_.warn("effects-syntax", loc(),
-                    "effects are not supported, so this technique is ignored");
+      exprs_.warn("effects-syntax", loc(),
+                  "effects are not supported, so this technique is ignored");
       while (!is(TokenKind::LeftBrace) && !is(TokenKind::End)) advance();
       return skip_group();
     default:
@@ -97,58 +87,44 @@ void Parser::parse_outer_declaration() {
   }
 }
 
+// Whether a declaration of the old Effects framework starts here, such as `BlendState b { ... };`.
 bool Parser::names_effect_state() {
   static constexpr std::string_view kTypes[] = {
       "blendstate",     "computeshader",   "depthstencilstate", "depthstencilview",
       "domainshader",   "geometryshader",  "hullshader",        "pixelfragment",
       "pixelshader",    "rasterizerstate", "rendertargetview",  "texture",
       "vertexfragment", "vertexshader"};
-  return is_name() && is_name(1) && context_.symbols.find(token().name) == nullptr &&
-         std::ranges::count(kTypes, lower_case(context_.text(token().name))) != 0;
+  return is_name() && is_name(1) && symbols_.find(token().name) == nullptr &&
+         std::ranges::count(kTypes, lower_case(exprs_.text(token().name))) != 0;
 }
 
 void Parser::skip_effect_state() {
-  context_.warn("effects-syntax", loc(), "effects are not supported, so this object is ignored");
+  exprs_.warn("effects-syntax", loc(), "effects are not supported, so this object is ignored");
   while (!is(TokenKind::Semicolon) && !is(TokenKind::RightBrace) && !is(TokenKind::End))
     skip_group();
   expect(TokenKind::Semicolon);
 }
 
-void Parser::parse_namespace_alias() {
-  const Loc at = loc();
-  const Name name = expect_name();
-  expect(TokenKind::Assign);
-  const Named named = parse_name();
-  if (named.symbol == nullptr) undeclared(named);
-  if (named.symbol->is != Symbol::Is::Namespace)
-    context_.fail(named.loc, "'{}' is not a namespace", context_.text(named.name));
-  const Symbol* old = context_.symbols.find_own(context_.symbols.current(), name);
-  if (old == nullptr || old->is != Symbol::Is::Namespace || old->scope != named.symbol->scope)
-    context_.symbols.declare(context_.symbols.current(), name, at, Symbol::Is::Namespace)->scope =
-        named.symbol->scope;
-  expect(TokenKind::Semicolon);
-}
-
 void Parser::parse_namespace() {
-  if (token(2).is(TokenKind::Assign)) return advance(), parse_namespace_alias();
-  if (!context_.symbols.current()->is_namespace)
-    context_.fail(loc(), "a namespace cannot be declared here");
+  const bool is_alias = token(2).is(TokenKind::Assign);
+  if (!is_alias && !symbols_.current()->is_namespace)
+    exprs_.fail(loc(), "a namespace cannot be declared here");
   advance();
-  Scope* scope = context_.symbols.current();
-  if (is(TokenKind::LeftBrace)) return parse_until_closing_brace();
-  do {
+  if (is_alias) {
     const Loc at = loc();
     const Name name = expect_name();
-    Symbol* symbol = context_.symbols.find_own(scope, name);
-    if (symbol == nullptr || symbol->is != Symbol::Is::Namespace) {
-      symbol = context_.symbols.declare(scope, name, at, Symbol::Is::Namespace);
-      symbol->scope = context_.symbols.new_scope(scope);
-      symbol->scope->is_namespace = true;
-    }
-    scope = symbol->scope;
+    expect(TokenKind::Assign);
+    declare_namespace_alias(exprs_.reporter, symbols_, name, at, parse_known_name());
+    return expect(TokenKind::Semicolon);
+  }
+  if (is(TokenKind::LeftBrace)) return parse_declarations_in_braces();
+  Scope* scope = symbols_.current();
+  do {
+    const Loc at = loc();
+    scope = open_namespace(symbols_, scope, expect_name(), at);
   } while (accept_double_colon());
-  const auto inside = context_.symbols.enter(scope);
-  parse_until_closing_brace();
+  const auto inside = symbols_.enter(scope);
+  parse_declarations_in_braces();
 }
 
 void Parser::parse_using() {
@@ -159,31 +135,16 @@ void Parser::parse_using() {
     const Attribute* attributes = parse_attributes();
     expect(TokenKind::Assign);
     const Type* type = parse_qualified_type(&attributes);
-    context_.symbols.declare_type(context_.symbols.current(), name, at, type)->attributes =
-        attributes;
+    symbols_.declare_type(symbols_.current(), name, at, type)->attributes = attributes;
     return expect(TokenKind::Semicolon);
   }
-  const bool takes_all = accept(Word::Namespace);
+  const bool is_directive = accept(Word::Namespace);
   accept(Word::Typename);
-  // A template is named here without arguments, as when it is an argument itself.
-  const Changed bare(state_.in_template_arguments, true);
-  const Named named = parse_name();
-  if (named.symbol == nullptr) undeclared(named);
-  if (takes_all != (named.symbol->is == Symbol::Is::Namespace))
-    context_.fail(named.loc, "'{}' is {} namespace", context_.text(named.name),
-                  takes_all ? "not a" : "a");
-  if (takes_all) {
-    context_.symbols.import(context_.symbols.current(), named.symbol->scope);
-  } else if (context_.symbols.find_own(context_.symbols.current(), named.name) != named.symbol) {
-    for (const Symbol* original = named.symbol; original != nullptr;
-         original = original->overload) {
-      Symbol* alias =
-          context_.symbols.declare(context_.symbols.current(), named.name, named.loc, original->is);
-      const Symbol declared = std::exchange(*alias, *original);
-      alias->overload = declared.overload;
-      alias->position = declared.position;
-    }
-  }
+  // A template is named here without arguments, as it is when it is a template argument.
+  const ScopedValue bare(state_.in_template_arguments, true);
+  const Named named = parse_known_name();
+  is_directive ? use_namespace(exprs_.reporter, symbols_, named)
+               : use_declaration(exprs_.reporter, symbols_, named);
   expect(TokenKind::Semicolon);
 }
 
@@ -192,10 +153,11 @@ void Parser::parse_static_assert() {
   advance();
   const TypedExprVector arguments = parse_arguments();
   if (arguments.empty()) expected("a condition");
-  if (context_.integer_value(arguments[0], "the condition of a static assertion") == 0) {
+  if (exprs_.integer_value(required(arguments[0]), "the condition of a static assertion") == 0) {
     const bool has_text = arguments.size() > 1 && arguments[1].type->is(Kind::String);
-    context_.fail(at, "the static assertion fails{}{}", has_text ? ": " : "",
-                  has_text ? context_.module.text_of(arguments[1].node->value) : "");
+    exprs_.fail({at, DiagnosticId::Semantic, {at, previous_loc()}},
+                "the static assertion fails{}{}", has_text ? ": " : "",
+                has_text ? exprs_.module.text_of(arguments[1].node->value) : "");
   }
   expect(TokenKind::Semicolon);
 }

@@ -1,100 +1,109 @@
 #pragma once
 
-#include "front/hlsl/builtins/intrinsics.h"
+#include <utility>
+#include <vector>
+
+#include "front/common/nesting.h"
 #include "front/hlsl/check/calls.h"
+#include "front/hlsl/check/variables.h"
 #include "front/hlsl/parse/cursor.h"
-#include "os/deep_stack.h"
 
 namespace shale::hlsl {
 
-// Parses and checks in one pass. Templates, default arguments and the bodies of methods are skipped
-// where they stand, and their tokens are read once what they depend on is known.
-class Parser : Cursor {
+class SwitchBuilder;
+
+// A recursive-descent parser for HLSL. It builds no syntax tree: it hands each construct to the
+// checker at once, and asks the symbol table whether a name is a type. It skips templates, default
+// arguments and the bodies of methods, and reads them when the checker asks (see DeferredParser).
+//
+// After an error in an expression, parsing goes on with an Error node in its place. After any other
+// error, Abandoned unwinds to the enclosing statement or declaration, which is skipped.
+class Parser final : Cursor, DeferredParser {
  public:
-  Parser(Context& context, const pp::Output& source);
+  Parser(const pp::Output& source, ExprFactory& exprs, SymbolTable& symbols,
+         CurrentFunction& function, CheckedShader& shader);
 
   void parse_shader();
-  // Does nothing unless the body is still waiting.
-  void check_body(Function& function);
+  // Checks the bodies that could not be checked when they were called, such as that of a template
+  // which was only declared by then. It takes those that `roots` or the statics can reach.
+  void complete_reached_bodies(List<const Function*> roots);
 
  private:
-  using Candidates = SmallVector<Symbol*>;
-
-  // What stands before the names of a declaration.
+  // The attributes, modifiers and type that stand before the names of a declaration. The type is
+  // null for `auto`.
   struct Specifiers : Declared {
-    bool defines_type = false;  // `type` is null for `auto`
+    bool defines_type = false;
   };
-  // A name, with what qualifies it.
-  struct Named {
-    Name name = Name::None;
-    Loc loc = Loc::None;
-    Scope* qualifier = nullptr;
-    Symbol* symbol = nullptr;
-    const Type* type = nullptr;  // if it names one; it may be a struct that is still pending
-    u32 qualifiers = 0;          // kConst and kReference, of that type
-    const Attribute* attributes = nullptr;  // of that type
-  };
-  // What changes when tokens are read again.
+  // What surrounds the current token. A Replay starts with the defaults.
   struct State {
-    bool in_template_arguments = false;
+    bool in_template_arguments = false;     // so a `>` ends an expression
     bool in_pattern = false;                // template parameters stand for themselves
-    bool in_instance = false;               // of a template
-    bool is_unevaluated = false;            // only the type of the expression is wanted
+    bool in_instance = false;               // the tokens belong to a template
+    bool is_unevaluated = false;            // in `sizeof` or `__decltype`
     const Declared* initialized = nullptr;  // the local whose initializer this is
-    bool can_break = false, can_continue = false;
-    Scope* member_bindings = nullptr;  // of a member that is defined outside of its template
+    bool can_break = false, can_continue = false, in_switch = false;
+    Scope* member_bindings = nullptr;  // in a member that is defined outside of its struct template
   };
 
-  class Nested {
-   public:
-    explicit Nested(Parser& parser, u32 weight = 1) : parser_(parser), weight_(weight) {
-      if (parser.depth_ > kShallowDepth) parser.check_depth(weight);
-      parser.depth_ += weight;
-    }
-    ~Nested() { parser_.depth_ -= weight_; }
-    Nested(const Nested&) = delete;
-
-   private:
-    Parser& parser_;
-    u32 weight_;
-  };
-
-  // Reads from `at` in `scope` for as long as it lasts.
+  // Moves the parser to the token `at`, in `scope` and outside of any function, until it is
+  // destroyed.
   class Replay {
    public:
     Replay(Parser& parser, u32 at, Scope* scope);
 
    private:
-    Nested nested_;
-    Changed<Position> position_;
-    Changed<State> state_;
-    Changed<Scope*> scope_;
-    Changed<Function*> function_;
+    front::Nested nested_;
+    ScopedValue<Position> position_;
+    ScopedValue<State> state_;
+    ScopedValue<Scope*> scope_;
+    ScopedValue<Function*> function_;
   };
 
-  // In parser.cpp.
+  [[nodiscard]] front::Nested nest() { return {nesting_, loc()}; }
+  // Inside of brackets, a `>` is an operator again.
+  [[nodiscard]] ScopedValue<bool> leave_template_arguments() {
+    return {state_.in_template_arguments, false};
+  }
+
+  // Parses one statement or declaration, and skips the rest of it after an error.
   template <class Parse>
   void with_recovery(Parse parse) {
     const u32 start = here_.at;
-    Scope* const scope = context_.symbols.current();
     try {
       parse();
     } catch (const Abandoned&) {
-      if (context_.reporter.is_in_trial()) throw;
-      context_.symbols.set_current(scope);
+      if (exprs_.reporter.is_in_trial()) throw;
       recover(start);
     }
   }
-  [[gnu::cold]] void check_depth(u32 added);
+  // Runs the check of one operation. If an operand is an Error node or the check fails, the result
+  // is an Error node. `check` must not take tokens.
+  template <class Check, class... Operands>
+  TypedExpr checked(Check check, const Operands&... operands) {
+    if ((is_error(operands) || ...)) return exprs_.error();
+    try {
+      return check();
+    } catch (const Abandoned&) {
+      if (exprs_.reporter.is_in_trial()) throw;
+      return exprs_.error();
+    }
+  }
+  // For where parsing cannot go on without the value, as with the size of an array.
+  static TypedExpr required(const TypedExpr& term) {
+    if (is_error(term)) throw Abandoned{};
+    return term;
+  }
+  // A value that depends on a template's parameters is unknown in a pattern. This ends the trial
+  // that every part of a pattern is parsed in.
+  static void require_independent(TypeList types);
+
+  // In parser.cpp.
   void recover(u32 start);
-  [[noreturn]] void undeclared(const Named& named);
-  Order order_here() const;
-  void parse_until_closing_brace();
+  void parse_declarations_in_braces();
   void parse_outer_declaration();
   bool names_effect_state();
   void skip_effect_state();
   void parse_namespace();
-  void parse_namespace_alias();
   void parse_using();
   void parse_static_assert();
 
@@ -107,53 +116,56 @@ class Parser : Cursor {
   bool is_contextual_modifier();
   u32 parse_modifiers() {
     u32 modifiers = 0;
-    for (; is_modifier(); advance()) modifiers |= modifier_bits();
+    for (; is_modifier(); advance()) modifiers |= modifier_bits(token());
     return modifiers;
   }
+  Order default_matrix_order() const;
   bool may_start_type();
   bool starts_declaration();
   Specifiers parse_specifiers(const Attribute* attributes);
   const Type* parse_named_type(Specifiers& specifiers);
-  const Attribute* attributes_of_alias(const Declared& declared);
-  const Type* with_qualifiers(const Type* type, u32 modifiers);
-  const Type* with_modifiers(const Type* type, u32 modifiers, Loc loc);
   const Type* parse_dimensions(const Type* element);
-  // As an alias or a template's argument: it keeps its `const`, and a struct may stay pending.
+  // For an alias or a template argument: the type keeps its `const`, and a struct may stay pending.
   const Type* parse_qualified_type(const Attribute** attributes = nullptr);
-  const Type* parse_type() { return completed(parse_qualified_type()); }
-  // Null, with nothing taken, unless a qualified type comes and then what `ends` wants.
+  const Type* parse_type() { return templates_.completed(parse_qualified_type()); }
+  // Parses a qualified type if one comes and `ends` accepts the token after it. Otherwise it takes
+  // nothing and gives null.
   const Type* try_type(bool (*ends)(TokenKind));
 
   // In parse_names.cpp.
   Name parse_operator_name();
+  Name parse_name_or_operator() {
+    return word() == Word::Operator ? parse_operator_name() : expect_name();
+  }
   Named parse_name();
-  void find_type(Named& named);
+  Named parse_known_name();
+  void parse_rest_of_type(Named& named);
   const Type* parse_template_id(Named& named, Template& generic);
-  const Type* parse_object_type(const Named& named);
+  const Type* parse_object_type(Named& named);
+  const Type* parse_defined_type(const Named& named);
   Symbol* parse_decltype();
   Scope* scope_named(const Named& named);
-  const Type* parse_defined_type(const Named& named);
 
   // In parse_records.cpp.
   const Type* parse_struct(Specifiers& specifiers);
-  Record* parse_qualified_struct();
-  void define_struct(Record& record);
+  Record* try_qualified_struct();
+  void parse_struct_definition(Record& record);
   bool mentions_parameters(u32 first, u32 end);
-  void parse_bases(Record& record);
-  void add_field(Record& record, const Declared& declared);
+  void parse_field(Record& record, const Declared& declared);
   const Type* parse_enum(Specifiers& specifiers);
   void parse_buffer(const Attribute* attributes);
 
-  // In parse_declarations.cpp.
+  // In parse_declarations.cpp. `out` is null outside of a function.
   void parse_declaration(const Attribute* attributes, tree::StmtList* out);
   Scope* parse_declared_name(Declared& declared);
   void parse_declarator_rest(Declared& declared);
+  bool is_bit_field_width(const Declared& declared);
   void parse_semantics(Declared& declared);
   void parse_register(Declared& declared);
   void parse_pack_offset(Declared& declared);
   TypedExpr parse_initializer(Declared& declared);
   void parse_list(TypedExprVector& items);
-  // With `template <>`, one instance of a struct gets a member in place of the template's.
+  // Whether this is `template <> int Box<int>::member ...`, which replaces one instance's member.
   bool specializes_member() const {
     return state_.member_bindings != nullptr && !state_.member_bindings->binds_parameters;
   }
@@ -161,9 +173,8 @@ class Parser : Cursor {
 
   // In parse_functions.cpp.
   Parameter parse_parameter();
-  Function& parse_signature(const Declared& declared);
+  Function& parse_signature(Declared declared);
   void parse_function(const Declared& declared, Scope* qualifier);
-  void complete_signature(Function& function);
   void parse_body(Function& function);
 
   // In parse_templates.cpp.
@@ -172,60 +183,53 @@ class Parser : Cursor {
   void skip_slot_type();
   u32 find_template_name(Template& generic);
   void find_template_home(Template& generic, u32 first);
-  void parse_explicit_function(const Template& generic, Symbol* others);
-  void declare_template(Template& generic);
+  Declared parse_template_specifiers(const Template& generic);
+  void parse_explicit_function(const Template& generic);
   TypeVector parse_template_arguments();
   const Type* parse_template_argument();
-  void read_patterns(Template& generic);
 
-  // In parse_instances.cpp.
-  Scope* bind(const Template& generic, TypeVector& arguments, Loc loc);
-  const Type* bind_argument(const Template& generic, const Template::Slot& slot,
-                            const Type* argument, Scope* bindings, Loc loc);
-  Scope* match(Template& special, Template& primary, TypeList arguments);
-  const Template& specialization_for(Template& generic, TypeList arguments, Scope*& bindings);
-  void count_instance(Loc loc);
-  Symbol* instantiate(Template& generic, TypeVector arguments, Loc loc);
-  // Without `const`, and defined if it is a struct that a template can define.
-  const Type* completed(const Type* type) {
-    type = type->unqualified();
-    if (type->record != nullptr && type->record->is_pending) define_pending(*type->record);
-    return type;
-  }
-  void define_pending(Record& record);
-  void define_instance(Record& record);
-  void define_member(const Template& member, Scope* bindings);
-  void define_member_of(Template& member, const Record& record);
-  Function* instantiate_function(Template& generic, const Call& call);
-  Function& read_instance(const Template& generic, Scope* bindings);
-  void find_later_body(Function& function);
+  // In parse_deferred.cpp.
+  Loc current_loc() const override { return loc(); }
+  void parse_deferred_body(Function& function) override;
+  TypedExpr parse_default_argument(const Function& function, size_t position) override;
+  void parse_patterns(Template& generic, Scope* parameters) override;
+  const Type* parse_slot_type(const Template::Slot& slot, Scope* bindings) override;
+  const Type* parse_slot_default(const Template::Slot& slot, Scope* bindings,
+                                 bool is_dependent) override;
+  TypeVector parse_specialized_arguments(const Template& special, Scope* bindings) override;
+  bool has_struct_body(const Template& generic) override;
+  void parse_struct_body(Record& record, const Template* pattern) override;
+  void parse_member_instance(const Template& member, Scope* bindings) override;
+  Symbol* parse_alias_instance(const Template& generic, Scope* bindings,
+                               bool is_dependent) override;
+  TypedExpr parse_variable_instance(const Template& generic, Scope* bindings) override;
+  Function& parse_function_instance(const Template& generic, Scope* bindings) override;
 
-  // In parse_calls.cpp.
-  TypedExprVector parse_arguments();
-  TypedExpr parse_call(const Named& named, const TypedExpr& object);
-  TypedExpr call_operator(std::string_view symbol, const TypedExpr& object, TypedExprs arguments,
-                          Loc loc);
-  TypedExpr resolve(const Call& call, const Candidates& candidates);
-  TypedExpr call_unevaluated(const Function& function, const Call& call);
-  TypedExpr call_function(Function& function, const Call& call);
-
-  // In parse_expressions.cpp.
+  // In parse_expressions.cpp. Each may give an Error node.
   TypedExpr parse_expression();
   TypedExpr parse_assignment();
   TypedExpr parse_conditional();
   TypedExpr parse_choice(const TypedExpr& test);
-  TypedExpr parse_binary(int least_precedence);
-  void parse_operators(TypedExpr& left, int least_precedence);
+  void parse_operators(TypedExpr& left);
   TypedExpr parse_unary();
   TypedExpr parse_other_unary();
+  TypedExpr parse_cast(const Type* type, Loc at);
   TypedExpr parse_sizeof();
+  TypedExpr call_operator(std::string_view symbol, const TypedExpr& object, TypedExprs arguments,
+                          Loc at);
+
+  // In parse_postfix.cpp. Each may give an Error node.
   TypedExpr parse_postfix(TypedExpr term);
   TypedExpr parse_index();
-  TypedExpr parse_member(const TypedExpr& whole);
+  TypedExprVector parse_arguments();
+  TypedExpr parse_call(const Named& named, const TypedExpr& object);
+  TypedExpr parse_constructor(const Type* type, Loc at);
+  bool names_base(const Record& record);
+  TypedExpr parse_member(const TypedExpr& given);
   TypedExpr parse_primary();
   TypedExpr parse_number();
   TypedExpr parse_named_value();
-  TypedExpr this_object(Loc loc);
+  TypedExpr value_of_undeclared(const Named& named);
 
   // In parse_statements.cpp.
   void parse_statement(tree::StmtList& out);
@@ -234,36 +238,41 @@ class Parser : Cursor {
   Stmt* parse_substatement();
   Stmt* parse_branch(bool never_runs);
   TypedExpr parse_test(tree::StmtList& out);
+  Expr* as_condition(const TypedExpr& test);
   void parse_if(const Attribute* attributes, tree::StmtList& out);
   void parse_loop(const Attribute* attributes, tree::StmtList& out);
-  Stmt* parse_return();
+  void parse_return(tree::StmtList& out);
 
   // In parse_switch.cpp.
   void parse_switch(tree::StmtList& out);
   bool opens_block_with_label();
-  void parse_labels(Stmt& entry, const Type* type, FlatMap<bool>& seen, ValueVector& wide);
+  void parse_labels(SwitchBuilder& builder);
+
+  CurrentFunction& function_;
+  CheckedShader& shader_;
+  UndeclaredNames undeclared_{exprs_, symbols_};
+  Instantiator templates_{exprs_, symbols_, *this};
+  VariableChecker variables_{exprs_, symbols_, function_, shader_};
+  CallChecker calls_{exprs_, symbols_, function_, undeclared_, templates_, *this, shader_};
 
   State state_;
-  u32 depth_ = 0;
-  u32 instances_ = 0;
+  front::NestingDepth nesting_{exprs_.diagnostics};
+  // The template argument list that was parsed last.
   struct {
     u32 start = 0;
     Scope* scope = nullptr;
     Position end;
     TypeVector types;
   } last_arguments_;
+  // The last access to a member of a struct, which `__decltype` treats specially.
   struct {
     const Symbol* symbol = nullptr;
     const Expr* node = nullptr;
-  } last_member_;                              // of a struct, for __decltype
-  std::vector<std::pair<u32, Order>> orders_;  // from each `#pragma pack_matrix` on
-  FlatMap<bool> lost_names_;                   // that a faulty declaration may have declared
-  std::vector<std::pair<Value, const Type*>> numbers_;  // by name, once read
-  std::vector<Function*> waiting_methods_;
-  std::vector<const Function*> type_definers_;  // those with vk::ext_type_def
-  Scope* buffer_members_ = nullptr;  // of the buffers in namespaces, which the globals import
-  bool ends_bit_fields_ = false;     // the last field had no width
-  Record* buffer_ = nullptr;         // the cbuffer or tbuffer whose members come now
+  } last_member_;
+  std::vector<std::pair<u32, Order>> matrix_orders_;    // the token of each `#pragma pack_matrix`
+  std::vector<std::pair<Value, const Type*>> numbers_;  // a cache of literals, by their spelling
+  std::vector<Function*> waiting_methods_;      // their bodies are checked once their struct ends
+  std::vector<const Function*> type_definers_;  // the functions with vk::ext_type_def
 };
 
 }  // namespace shale::hlsl

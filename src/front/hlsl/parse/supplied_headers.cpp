@@ -3,7 +3,8 @@
 namespace shale::hlsl {
 namespace {
 
-// The guards have DXC's names, so that a project's copy of one header can include ours of another.
+// The include guards have DXC's names, so that a project can mix its own copies of some of these
+// headers with the supplied ones.
 constexpr std::string_view kSpirvNames = R"hlsl(#ifndef _HLSL_VK_SPIRV_H_
 #define _HLSL_VK_SPIRV_H_
 namespace vk {
@@ -116,7 +117,7 @@ struct ArithmeticSelector {
   }
 };
 
-// One instruction converts, so an integer is widened by the signedness of Target, as in DXC.
+// A conversion is one instruction. So, as in DXC, Target decides whether an integer is sign-extended.
 template <class Source, class Target>
 struct ConversionSelector {
   using From = detail::Number<Source>;
@@ -142,12 +143,12 @@ struct ConversionSelector {
 constexpr std::string_view kCooperativeMatrix = R"hlsl(#ifndef _HLSL_VK_KHR_COOPERATIVE_MATRIX_H_
 #define _HLSL_VK_KHR_COOPERATIVE_MATRIX_H_
 #if __SPIRV_MINOR_VERSION__ < 6
-#error "cooperative matrices need SPIR-V 1.6; pass -fspv-target-env=vulkan1.3"
+#pragma shale cooperative_matrices
 #endif
 #include <vk/opcode_selector.h>
 #include <vk/spirv.h>
 
-// The compiler knows this name.
+// This has no body, because the compiler recognizes it by its name.
 template <class Matrix> uint __builtin_spv_CooperativeMatrixLengthKHR();
 
 namespace vk {
@@ -216,7 +217,7 @@ struct CooperativeMatrix {
   using Arithmetic = util::ArithmeticSelector<ComponentType>;
   static const bool hasSignedIntegerComponentType =
       ComponentType(-1) < ComponentType(0) && ComponentType(0.5f) == ComponentType(0);
-  // From MatrixASigned to MatrixResultSigned.
+  // The four operand bits from MatrixASigned to MatrixResultSigned.
   static const uint signOperands = hasSignedIntegerComponentType ? 0xF : 0;
 
   [[vk::ext_extension("SPV_KHR_cooperative_matrix")]]
@@ -266,7 +267,7 @@ struct CooperativeMatrix {
 #undef SHALE_BY_COMPONENT
   CooperativeMatrix operator*(ComponentType factor) { return wrap(detail::scale(_matrix, factor)); }
 
-// Each load and store comes with and without a mask of memory operands before its layout.
+// Declares a load or a store twice: with and without a first template argument of memory operands.
 #define SHALE_WITH_ACCESS(declaration, body)                          \
   template <uint access, CooperativeMatrixLayout layout, class Type> \
   declaration { body; }                                              \
