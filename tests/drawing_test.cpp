@@ -183,8 +183,8 @@ TEST_F(Drawing, AnInputThatTheVertexShaderLeavesIsUndefined) {
 TEST_F(Drawing, PicturesGoOutAndComeInUnchanged) {
   write_fragment("", "o = vec4(uv, 0.2, 0.6);");
   EXPECT_EQ(output_of("run a.frag --size 40x34 -o first.png"), "");
-  const exec::Resource picture = jobs::decode_png(folder.read("first.png"));
-  ASSERT_EQ(picture.size, (exec::Triple{40, 34, 1}));
+  const jobs::Resource picture = jobs::decode_png(folder.read("first.png"));
+  ASSERT_EQ(picture.size, (jobs::Triple{40, 34, 1}));
   EXPECT_THAT(std::vector(picture.bytes.end() - 4, picture.bytes.end()),
               ::testing::ElementsAre(252, 251, 51, 153));
   write_fragment("uniform sampler2D photo;", "o = texture(photo, uv);");

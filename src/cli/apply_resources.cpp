@@ -22,7 +22,7 @@ class Applier {
       const Specialized& constants = constants_.emplace_back(
           *stage.module, job.specializations, job.wave_size.value_or(kDefaultWaveSize));
       for (const Descriptor& descriptor :
-           interfaces_.emplace_back(exec::reflect(constants, *stage.entry, true)).descriptors)
+           interfaces_.emplace_back(interface_of(constants, *stage.entry, true)).descriptors)
         needs_.push_back({&descriptor, &constants});
     }
     // The two shaders of a comparison are of one stage, and their job was made to suit both.

@@ -7,7 +7,7 @@
 namespace shale::cli {
 namespace {
 
-using namespace exec;
+using namespace jobs;
 
 constexpr Choice<Format> kTypes[] = {{"bool", {Scalar::Bool}},
                                      {"int", {Scalar::I32}},

@@ -9,7 +9,7 @@ namespace shale::cli {
 std::vector<std::string_view> split(std::string_view text, char separator);
 
 // "8", "8,4" or "8x4x2"; the rest are 1.
-exec::Triple parse_triple(std::string_view text, std::string_view flag, u32 least = 1);
+jobs::Triple parse_triple(std::string_view text, std::string_view flag, u32 least = 1);
 
 u64 parse_value(std::string_view text, Scalar scalar);
 
@@ -17,9 +17,9 @@ std::string read_or_refuse(const std::string& path);
 
 // `TYPE:1,2,3`, `TYPE[64]`, `TYPE[8x8]:1,2`, `@FILE`, `TYPE:@FILE` or, for an image, a PNG's path.
 // Without a type, the data has `implied`. Only an image keeps the size.
-exec::Resource parse_data(std::string_view text, exec::Format implied, bool is_image);
+jobs::Resource parse_data(std::string_view text, jobs::Format implied, bool is_image);
 
 // As `parse_data` takes it.
-std::string type_text(exec::Format format);
+std::string type_text(jobs::Format format);
 
 }  // namespace shale::cli

@@ -121,6 +121,7 @@ class DiffCommand {
     options.wave_size = flags.wave_size;
     options.step_limit = flags.step_limit;
     options.allows_undefined_math = flags.allows_undefined_math;
+    options.flag_for = invocation_.options.reporting.flag_for;
     options.picture_size = flags.size;
     options.pinned_numbers = pinned_numbers(flags);
     if (is_source(invocation_.inputs[0]) &&

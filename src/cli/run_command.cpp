@@ -118,8 +118,8 @@ class RunCommand {
     for (const exec::Stage& stage : stages_) {
       try {
         interfaces_.push_back(
-            exec::reflect(Specialized(*stage.module, job_.specializations, wave_size()),
-                          *stage.entry, device_.has_value()));
+            interface_of(Specialized(*stage.module, job_.specializations, wave_size()),
+                         *stage.entry, device_.has_value()));
       } catch (Refusal& refusal) {
         refusal.stage = size32(interfaces_);
         throw;
@@ -263,6 +263,7 @@ class RunCommand {
           "--groups is for a compute shader, and --size and --vertices are for a draw"};
     if (settings_.traced) place_trace();
     settings_.step_limit = flags_.step_limit.value_or(kDefaultStepLimit);
+    settings_.flag_for = invocation_.options.reporting.flag_for;
     settings_.allows_undefined_math = flags_.allows_undefined_math;
     const Outcome outcome = device_ ? run_on_device()
                                     : Pipeline(stages_, job_.specializations, wave_size(),

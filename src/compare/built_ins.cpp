@@ -55,11 +55,11 @@ struct DrawState {
 };
 
 double value_of(BuiltIn kind, const DrawState& state, const Plan& plan, ValueSource& values,
-                bool is_anywhere) {
+                bool is_far_from_origin) {
   constexpr u32 kMostViews = 6, kMostViewports = 16, kMostLayers = 2048;
   Random& random = values.random;
   const auto index = [&](u32 usual, u32 end) {
-    return is_anywhere ? values.coordinate(usual, end) : random.below(2);
+    return is_far_from_origin ? values.coordinate(usual, end) : random.below(2);
   };
   switch (kind) {
     case BuiltIn::VertexIndex:
@@ -67,9 +67,9 @@ double value_of(BuiltIn kind, const DrawState& state, const Plan& plan, ValueSou
     case BuiltIn::BaseVertex: return state.base_vertex;
     case BuiltIn::SampleId: return state.sample;
     case BuiltIn::SampleMask:
-      return plan.reads(BuiltIn::SampleId) || !is_anywhere ? 1U << state.sample
-                                                           : 1 + random.below(255);
-    case BuiltIn::SamplePosition: return is_anywhere ? random.below(16) / 16.0 : 0.5;
+      return plan.reads(BuiltIn::SampleId) || !is_far_from_origin ? 1U << state.sample
+                                                                  : 1 + random.below(255);
+    case BuiltIn::SamplePosition: return is_far_from_origin ? random.below(16) / 16.0 : 0.5;
     case BuiltIn::ViewIndex: return index(kMostViews, kMostViews);
     case BuiltIn::DeviceIndex:
     case BuiltIn::FullyCoveredEXT: return random.below(2);
@@ -82,17 +82,17 @@ double value_of(BuiltIn kind, const DrawState& state, const Plan& plan, ValueSou
     case BuiltIn::ClipDistance:
     case BuiltIn::CullDistance: {
       const double fraction = random.fraction();
-      return fraction * (is_anywhere ? index(100, kMostIndex) : 1);
+      return fraction * (is_far_from_origin ? index(100, kMostIndex) : 1);
     }
     default: return index(1000, kMostIndex);
   }
 }
 
-void place_draw(Trial& trial, ValueSource& values, bool is_anywhere) {
+void place_draw(Trial& trial, ValueSource& values, bool is_far_from_origin) {
   Job& job = trial.job;
   Random& random = values.random;
-  DrawState state{0, 0, random.below(is_anywhere ? 8 : 2)};
-  if (is_anywhere) {
+  DrawState state{0, 0, random.below(is_far_from_origin ? 8 : 2)};
+  if (is_far_from_origin) {
     const auto part_of = [&](u32 whole) {
       return random.pick({0U, whole, random.below(whole + 1)});
     };
@@ -117,7 +117,7 @@ void place_draw(Trial& trial, ValueSource& values, bool is_anywhere) {
     numbers.reserve(size_t{job.vertex_count} * channels);
     for (u32 i = 0; i < job.vertex_count * channels; ++i)
       numbers.push_back(i < channels || is_interpolated
-                            ? value_of(kind, state, *trial.plan, values, is_anywhere)
+                            ? value_of(kind, state, *trial.plan, values, is_far_from_origin)
                             : numbers[i - channels] + (counts_up ? 1 : 0));
     job.resources[attribute.resource].bytes = pack(numbers, attribute.format.scalar);
   }
@@ -149,15 +149,16 @@ bool is_given_by_attribute(Slot slot) {
   return std::ranges::count(kGiven, built_in_at(slot)) != 0;
 }
 
-void place(Trial& trial, ValueSource& values, bool is_anywhere) {
+void choose_position(Trial& trial, ValueSource& values, bool is_far_from_origin) {
   const Plan& plan = *trial.plan;
   trial.job.first = {};
   trial.job.total_groups.reset();
-  if (is_anywhere && (plan.reads(BuiltIn::GlobalInvocationId) || plan.reads(BuiltIn::WorkgroupId) ||
-                      plan.reads(BuiltIn::NumWorkgroups)))
+  if (is_far_from_origin &&
+      (plan.reads(BuiltIn::GlobalInvocationId) || plan.reads(BuiltIn::WorkgroupId) ||
+       plan.reads(BuiltIn::NumWorkgroups)))
     place_groups(trial, values);
-  if (is_anywhere && plan.reads(BuiltIn::FragCoord)) place_pixels(trial, values);
-  if (trial.job.vertex_count != 0) place_draw(trial, values, is_anywhere);
+  if (is_far_from_origin && plan.reads(BuiltIn::FragCoord)) place_pixels(trial, values);
+  if (trial.job.vertex_count != 0) place_draw(trial, values, is_far_from_origin);
 }
 
 }  // namespace shale::compare

@@ -31,14 +31,20 @@ bool needs_larger_buffer(const Outcome& outcome) {
   return fault != nullptr && fault->needed_bytes != 0;
 }
 
-std::string advice_for(const std::optional<Report>& cause, bool is_math) {
-  if (!cause) return "--groups 1 may leave the order of the invocations out of it";
-  if (cause->fault == Fault::StepLimit) return "raise --max-steps, or pin the count with --set";
+std::string advice_for(const std::optional<Report>& cause, bool is_math, SettingSpeller flag_for) {
+  using enum Setting;
+  if (!cause)
+    return formatted("{} 1 may leave the order of the invocations out of it", flag_for(Groups));
+  if (cause->fault == Fault::StepLimit)
+    return formatted("raise {}, or pin the count with {}", flag_for(MaxSteps), flag_for(SetValue));
   if (cause->fault == Fault::OutOfBounds)
-    return "give a larger buffer with --buffer, or pin the index with --set or --groups";
-  return is_math
-             ? "--allow-undefined-math counts such runs, with the results that GPUs usually give"
-             : "mend the first shader, or avoid the fault by pinning inputs with --set";
+    return formatted("give a larger buffer with {}, or pin the index with {} or {}",
+                     flag_for(Buffer), flag_for(SetValue), flag_for(Groups));
+  if (is_math)
+    return formatted("{} counts such runs, with the results that GPUs usually give",
+                     flag_for(AllowUndefinedMath));
+  return formatted("mend the first shader, or avoid the fault by pinning inputs with {}",
+                   flag_for(SetValue));
 }
 
 }  // namespace
@@ -51,7 +57,7 @@ Coverage::Coverage(const Plan& plan, const Options& options)
     FlatMap<bool> others;
     for (const Code::Region& region : code_[1 - side].regions) others[region.hash] = true;
     for (const Code::Region& region : code_[side].regions)
-      regions_[side].emplace_back().has_equal = others.find(region.hash) != nullptr;
+      regions_[side].emplace_back().has_twin = others.find(region.hash) != nullptr;
   }
 }
 
@@ -185,12 +191,12 @@ double Coverage::share_reached(size_t side) const {
 }
 
 // The code of different compilers differs everywhere. That of one is the same wherever it ran.
-bool Coverage::are_alike() const {
+bool Coverage::is_code_comparable() const {
   if (options_.relation != Relation::Unknown) return options_.relation == Relation::SameLanguage;
   for (size_t side = 0; side < 2; ++side) {
     for (size_t i = 0; i < regions_[side].size(); ++i) {
       const Region& region = regions_[side][i];
-      if (region.is_counted && !region.has_equal && code_[side].regions[i].matters) return false;
+      if (region.is_counted && !region.has_twin && code_[side].regions[i].matters) return false;
     }
   }
   return true;
@@ -204,17 +210,17 @@ Doubt Coverage::explain(const Dropped& dropped, std::string what, Loc loc, u64 s
   what += cause ? ", because the first shader has undefined behaviour in them"
                 : ", because the first shader's results depend on the order of its invocations";
   if (!dropped.mismatch.empty()) what += "\n  in one of them, " + dropped.mismatch;
-  return {std::move(what), advice_for(cause, is_math), 0, loc, cause};
+  return {std::move(what), advice_for(cause, is_math, options_.flag_for), 0, loc, cause};
 }
 
 std::optional<Doubt> Coverage::doubt_about_dropped_runs(u64 step_limit) const {
-  const bool alike = are_alike();
+  const bool alike = is_code_comparable();
   for (size_t i = 0; i < regions_[0].size(); ++i) {
     const Region& region = regions_[0][i];
-    if (!is_unseen(0, i) || !region.dropped) continue;
-    const bool differs = alike && !region.has_equal && !region.is_excused;
+    if (!is_unreached(0, i) || !region.dropped) continue;
+    const bool differs = alike && !region.has_twin && !region.is_excused;
     const bool has_evidence =
-        !region.dropped->mismatch.empty() || (region.is_suspect && !region.has_equal);
+        !region.dropped->mismatch.empty() || (region.is_suspect && !region.has_twin);
     // Many a choice is of a value that only an undefined run can have, such as a NaN.
     if (differs || (has_evidence && !code_[0].regions[i].is_choice))
       return explain(*region.dropped, "the runs that reached this code did not count",
@@ -225,14 +231,17 @@ std::optional<Doubt> Coverage::doubt_about_dropped_runs(u64 step_limit) const {
 }
 
 std::optional<Doubt> Coverage::find_unreached_difference(const Coverage* other) const {
-  if (!are_alike()) return std::nullopt;
+  if (!is_code_comparable()) return std::nullopt;
+  const SettingSpeller flag_for = options_.flag_for;
   for (const u32 side : {1U, 0U}) {
     for (size_t i = 0; i < regions_[side].size(); ++i) {
       const Region& region = regions_[side][i];
-      if (!is_unseen(side, i) || region.has_equal || region.is_excused) continue;
-      if (other != nullptr && !other->is_unseen(side, i)) continue;
+      if (!is_unreached(side, i) || region.has_twin || region.is_excused) continue;
+      if (other != nullptr && !other->is_unreached(side, i)) continue;
       return Doubt{"no run that counted reached this code, and the other shader does not have it",
-                   "give inputs that lead there with --set, --buffer or --texture, or raise --runs",
+                   formatted("give inputs that lead there with {}, {} or {}, or raise {}",
+                             flag_for(Setting::SetValue), flag_for(Setting::Buffer),
+                             flag_for(Setting::Texture), flag_for(Setting::Runs)),
                    side, code_[side].regions[i].loc};
     }
   }
@@ -243,7 +252,7 @@ std::optional<Doubt> Coverage::find_unreached() const {
   for (const u32 side : {1U, 0U}) {
     for (size_t i = 0; i < regions_[side].size(); ++i) {
       const Code::Region& region = code_[side].regions[i];
-      if (is_unseen(side, i) && !region.is_choice && !regions_[side][i].has_equal)
+      if (is_unreached(side, i) && !region.is_choice && !regions_[side][i].has_twin)
         return Doubt{"no run that counted reached this code", {}, side, region.loc};
     }
   }
@@ -259,7 +268,8 @@ void Coverage::add_doubts(Verdict& verdict, u64 step_limit) const {
     const bool is_cut_short = verdict.obstacle && verdict.obstacle->fault == Fault::StepLimit;
     if (is_cut_short) {
       unreached->cause = verdict.obstacle;
-      unreached->advice += "\n  some runs did not end; " + advice_for(verdict.obstacle, false);
+      unreached->advice +=
+          "\n  some runs did not end; " + advice_for(verdict.obstacle, false, options_.flag_for);
     }
     const bool is_pinned = options_.adjust || !options_.fixed.empty() || options_.picture_size;
     if (is_pinned && !is_cut_short) {

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "compare/code.h"
+#include "compare/code_hashes.h"
 #include "compare/judge.h"
 
 namespace shale::compare {
@@ -44,18 +44,18 @@ class Coverage {
     bool is_tried = false, is_counted = false;
     bool is_excused = false;  // dropped runs reached it, and nothing speaks against it
     bool is_suspect = false;  // a dropped run reached it, and gave other results or none
-    bool has_equal = false;   // in the other shader
+    bool has_twin = false;    // in the other shader
     std::shared_ptr<const Dropped> dropped;
   };
 
   // Whether a difference in their code hints at one in their meaning.
-  bool are_alike() const;
+  bool is_code_comparable() const;
   void note_written_outputs(const Trial& trial, size_t side, const Result& result);
   void look_for_hidden_difference(const Trial& trial, const Result& first, const Result& second,
                                   u64 step_limit, u64& work);
   Doubt explain(const Dropped& dropped, std::string what, Loc loc, u64 step_limit) const;
   std::optional<Doubt> doubt_about_dropped_runs(u64 step_limit) const;
-  bool is_unseen(size_t side, size_t region) const {
+  bool is_unreached(size_t side, size_t region) const {
     return !regions_[side][region].is_counted && code_[side].regions[region].matters;
   }
 
@@ -63,7 +63,7 @@ class Coverage {
   const Options& options_;
   std::array<Code, 2> code_;
   std::array<std::vector<Region>, 2> regions_;
-  std::array<std::vector<exec::Slot>, 2> written_;  // the built-in outputs that got a value
+  std::array<std::vector<jobs::Slot>, 2> written_;  // the built-in outputs that got a value
   std::optional<Dropped> hidden_;  // a run in which both are undefined, differently
 };
 

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "compare/coverage.h"
-#include "compare/unseen.h"
+#include "compare/declarations.h"
 
 namespace shale::compare {
 namespace {
@@ -49,7 +49,7 @@ class Search {
     coverage_.add_doubts(verdict_, step_limit());
     if (verdict_.left_out) check_pins_are_the_cause();
     if (!verdict_.left_out) verdict_.unreached = coverage_.find_unreached();
-    for (Doubt& doubt : find_unseen_differences(*plans_[0], stages_, coverage_.code(), options_))
+    for (Doubt& doubt : compare_declarations(*plans_[0], stages_, coverage_.code(), options_))
       verdict_.doubts.push_back(std::move(doubt));
     return std::move(verdict_);
   }
@@ -134,7 +134,7 @@ class Search {
     Random& random = values_.random;
     if (!is_integer(constant.scalar) || random.one_in(4))
       return values_.value(constant.scalar,
-                           {Style::Wholes::Constants, {}, Style::Reals::Steps, {}, 0}, false);
+                           {Style::Integers::Constants, {}, Style::Floats::Steps, {}, 0}, false);
     return random.pick<u64>({0, 1, 1, 2, 3, 4, 8, 16, 32, 32, 64, 128, constant.default_bits + 1,
                              constant.default_bits * 2});
   }
@@ -200,8 +200,8 @@ class Search {
     // A uniform may be the size of the picture, and must then fit the coordinates.
     if (chosen.is_large && random.one_in(3)) {
       style.same = chosen.picture[0];
-      style.parameters = Style::Wholes::Same;
-      style.parameter_reals = Style::Reals::Sizes;
+      style.parameters = Style::Integers::Same;
+      style.parameter_floats = Style::Floats::Sizes;
     }
     return generate(varies ? vary(base) : base, values_, style, chosen);
   }
@@ -257,8 +257,8 @@ class Search {
     for (u32 y = 0; y < sizes.picture[1]; y += kWindow[1]) {
       for (u32 x = 0; x < sizes.picture[0]; x += kWindow[0]) starts.push_back({x, y, 0});
     }
-    using enum Style::Reals;
-    const Style style{Style::Wholes::Small, Style::Wholes::Small, Unit, Unit, 4};
+    using enum Style::Floats;
+    const Style style{Style::Integers::Small, Style::Integers::Small, Unit, Unit, 4};
     for (const u64 end = work_ + kWork; !starts.empty() && !verdict_.difference && work_ < end;) {
       std::swap(starts[values_.random.below(starts.size())], starts.back());
       Trial trial = generate(plans_[0], values_, style, sizes);
@@ -407,7 +407,7 @@ bool differ_on(Stage first, Stage second, const Job& job, const Options& options
   for (const Need& need : trial.plan->needs) {
     const Binding* binding = find_binding(job, need.descriptor);
     for (const u32 resource : binding != nullptr ? binding->resources : std::vector<u32>()) {
-      for (const View& view : need.views) trial.views[resource].push_back(&view);
+      for (const BlockView& view : need.views) trial.views[resource].push_back(&view);
     }
   }
   return judge(trial, options, options.step_limit.value_or(kLastStepLimit)).difference.has_value();

@@ -24,18 +24,19 @@ struct Options {
   Relation relation = Relation::Unknown;
   // The side that is HLSL source, where the other is a module: DXC drops casts to min16 types.
   std::optional<u32> hlsl_source;
-  std::optional<exec::Triple> picture_size;
-  exec::Specializations fixed;             // the other specialization constants are varied
-  std::function<void(exec::Job&)> adjust;  // has the last word on each generated job
+  std::optional<jobs::Triple> picture_size;
+  jobs::Specializations fixed;             // the other specialization constants are varied
+  std::function<void(jobs::Job&)> adjust;  // has the last word on each generated job
   std::vector<double> pinned_numbers;      // that `adjust` gives; coordinates are tried near them
+  SettingSpeller flag_for = unnamed_setting;
 };
 
 struct Difference {
   std::string what;
-  exec::Job job;                      // as it was before the run
+  jobs::Job job;                      // as it was before the run
   std::optional<exec::Report> fault;  // of the second shader
   std::optional<u32> resource;        // that differs
-  exec::Job after_first;
+  jobs::Job after_first;
 };
 
 // A way in which the shaders may differ, and which no run that counted could show.
@@ -58,10 +59,10 @@ struct Verdict {
   std::optional<exec::Report> obstacle;  // what most often kept a run from counting
 };
 
-// Throws exec::Refusal, whose stage is 0 or 1, if they cannot be compared at all.
+// Throws jobs::Refusal, whose stage is 0 or 1, if they cannot be compared at all.
 Verdict compare(exec::Stage first, exec::Stage second, const Options& options);
 
 // Whether they differ on this one job.
-bool differ_on(exec::Stage first, exec::Stage second, const exec::Job& job, const Options& options);
+bool differ_on(exec::Stage first, exec::Stage second, const jobs::Job& job, const Options& options);
 
 }  // namespace shale::compare

@@ -20,7 +20,7 @@ void fill_data(Trial& trial, u32 index, ValueSource& values, const Style& style)
   const auto put = [&](size_t offset, Scalar scalar) {
     store_bits(&resource.bytes[offset], scalar, values.value(scalar, style, true));
   };
-  for (const View* view : trial.views[index]) {
+  for (const BlockView* view : trial.views[index]) {
     const BlockFields& block = view->fields;
     for (size_t at = block.array_offset;
          block.stride != 0 && at + block.stride <= resource.bytes.size(); at += block.stride) {
@@ -82,7 +82,7 @@ class Generator {
     } else {
       add_draw();
     }
-    place(trial_, values_, trial_.sizes.is_large);
+    choose_position(trial_, values_, trial_.sizes.is_large);
   }
 
  private:
@@ -101,7 +101,7 @@ class Generator {
     return taken_names_.emplace_back(std::move(name));
   }
 
-  u32 add(Resource resource, std::vector<const View*> views = {}) {
+  u32 add(Resource resource, std::vector<const BlockView*> views = {}) {
     trial_.views.push_back(std::move(views));
     const u32 index = job_.add(std::move(resource));
     fill_data(trial_, index, values_, trial_.style);
@@ -124,10 +124,10 @@ class Generator {
            std::max(values_.coordinate(data_bytes_ / stride, kMostBytes / stride), 1U);
   }
 
-  u32 add_block(const std::string& name, std::vector<const View*> views, bool is_referenced) {
+  u32 add_block(const std::string& name, std::vector<const BlockView*> views, bool is_referenced) {
     u64 size = 0;
     Scalar scalar = views[0]->fields.common_scalar();
-    for (const View* view : views) {
+    for (const BlockView* view : views) {
       const BlockFields& block = view->fields;
       size =
           std::max<u64>({size, block.fixed_size,
@@ -140,7 +140,7 @@ class Generator {
         add({name, {scalar}, std::vector<u8>(round_up(size, std::max(stored_size(scalar), 4U)))},
             views);
     FlatMap<bool> is_filled;
-    for (const View* view : views) {
+    for (const BlockView* view : views) {
       const BlockFields& block = view->fields;
       for (const Field& field : block.fixed.list) {
         if (std::exchange(is_filled[field.offset], true)) continue;
@@ -176,8 +176,8 @@ class Generator {
       target = add({unique("referenced"), {}, std::vector<u8>(data_bytes_)});
     } else if (known == nullptr) {
       const ir::Type pointer = pending.constants->module().types[pending.field.reference];
-      trial_.referenced_views.push_back(
-          std::make_shared<View>(view_of(*pending.constants, pointer.element, pointer.layout())));
+      trial_.referenced_views.push_back(std::make_shared<BlockView>(
+          view_of(*pending.constants, pointer.element, pointer.layout())));
       target = add_block(unique("referenced"), {trial_.referenced_views.back().get()}, true);
       if (pending.shares_target) shared_targets_[key] = target;
     }
@@ -237,9 +237,9 @@ class Generator {
     Binding binding = need.binding;
     const u32 most = trial_.sizes.array_elements;
     const u32 count = need.descriptor.count == 0 ? most : std::min(need.descriptor.count, most);
-    std::vector<const View*> views;
+    std::vector<const BlockView*> views;
     views.reserve(need.views.size());
-    for (const View& view : need.views) views.push_back(&view);
+    for (const BlockView& view : need.views) views.push_back(&view);
     for (u32 i = 0; i < count && need.descriptor.kind != DescriptorKind::Sampler; ++i) {
       const size_t parameters = trial_.parameters.size();
       binding.resources.push_back(views.empty() ? add(image_for(need))
@@ -346,7 +346,7 @@ void mutate(Trial& trial, ValueSource& values) {
   if (has_new_groups) job.groups = any_groups(random);
   // Far from the start, a compute shader mostly runs out of its buffers.
   const bool moves = random.one_in(job.vertex_count == 0 && !trial.sizes.is_large ? 8 : 3);
-  if (has_new_groups || moves) place(trial, values, moves && !random.one_in(4));
+  if (has_new_groups || moves) choose_position(trial, values, moves && !random.one_in(4));
   if (moves && random.one_in(2)) return;
   if (!job.bindings.empty() && (random.one_in(3) || trial.parameters.empty())) {
     const bool all = random.one_in(2);

@@ -16,7 +16,7 @@ struct Sizes {
   u32 data_bytes = 0;  // of a runtime array
   // Images are as large as real ones, and the invocations lie anywhere in the whole.
   bool is_large = false;
-  exec::Triple picture{1920, 1080, 64};
+  jobs::Triple picture{1920, 1080, 64};
   bool is_picture_given = false;
   std::optional<std::array<u32, 2>> window = {};  // the pixels that are run; with none, a few
   u32 array_elements = kUsualArrayElements;       // at most, of an array of resources
@@ -33,10 +33,10 @@ struct Trial {
 
   std::shared_ptr<const Plan> plan;
   Style style{};
-  exec::Job job;
-  std::vector<std::vector<const View*>> views;  // by resource; none for texels
+  jobs::Job job;
+  std::vector<std::vector<const BlockView*>> views;  // by resource; none for texels
   std::vector<Parameter> parameters;
-  std::vector<std::shared_ptr<View>> referenced_views;
+  std::vector<std::shared_ptr<BlockView>> referenced_views;
   Sizes sizes = {};
 };
 

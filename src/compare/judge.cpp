@@ -7,6 +7,14 @@ namespace {
 
 using namespace exec;
 
+Settings settings_for(const Options& options, u64 step_limit) {
+  Settings settings;
+  settings.step_limit = step_limit;
+  settings.allows_undefined_math = options.allows_undefined_math;
+  settings.flag_for = options.flag_for;
+  return settings;
+}
+
 Result run_side(const Trial& trial, size_t side, Settings settings) {
   Result result{trial.job, {}};
   settings.compares = true;
@@ -35,7 +43,7 @@ const Report* fault_of(const Outcome& outcome) {
 }
 
 Judgement judge(const Trial& trial, const Options& options, u64 step_limit) {
-  Settings settings{step_limit, 1, options.allows_undefined_math, true, false, {}};
+  Settings settings = settings_for(options, step_limit);
   Judgement judgement{run_side(trial, 0, settings), {}, {}};
   const Result& first = judgement.first;
   if (first.outcome.has_fault()) return judgement;
@@ -63,15 +71,16 @@ Judgement judge(const Trial& trial, const Options& options, u64 step_limit) {
 }
 
 std::array<Result, 2> run_past_faults(const Trial& trial, const Options& options, u64 step_limit) {
-  Settings settings{step_limit, 1, options.allows_undefined_math, true, false, {}, true};
+  Settings settings = settings_for(options, step_limit);
+  settings.ignores_reports = true;
   Result first = run_side(trial, 0, settings);
   settings.step_limit = std::max(first.outcome.longest_wave * 100, step_limit);
   return {std::move(first), run_side(trial, 1, settings)};
 }
 
 std::optional<Report> find_fault(Trial trial, const Options& options, u64 step_limit) {
-  const Outcome outcome = trial.plan->pipelines[0].run(
-      trial.job, {step_limit, 1, options.allows_undefined_math, false, false, {}});
+  const Outcome outcome =
+      trial.plan->pipelines[0].run(trial.job, settings_for(options, step_limit));
   const Report* fault = fault_of(outcome);
   return fault != nullptr ? std::optional(*fault) : std::nullopt;
 }

@@ -15,16 +15,16 @@ using namespace exec;
 struct Found {
   u64 offset;
   Scalar scalar;
-  const View* view = nullptr;
+  const BlockView* view = nullptr;
   size_t field = 0;
   std::optional<u64> element = {};
 };
 
 // Of several views, one that sees a float there knows best what is equal.
-Found find_scalar(const Resource& resource, std::span<const View* const> views, u64 byte) {
+Found find_scalar(const Resource& resource, std::span<const BlockView* const> views, u64 byte) {
   const Scalar plain = resource.format.scalar;
   Found found{byte - byte % stored_size(plain), plain};
-  for (const View* view : views) {
+  for (const BlockView* view : views) {
     const BlockFields& block = view->fields;
     const bool in_array = block.stride != 0 && byte >= block.array_offset;
     const u64 start = in_array ? byte - (byte - block.array_offset) % block.stride : 0;
@@ -44,7 +44,7 @@ Found find_scalar(const Resource& resource, std::span<const View* const> views, 
 }
 
 std::string name_in_block(const Resource& resource, const Found& found) {
-  const View& view = *found.view;
+  const BlockView& view = *found.view;
   const BlockFields named = fields_of(*view.constants, view.type, view.layout, view.name, true);
   if (!found.element)
     return formatted("'{}' in '{}'", named.fixed.names[found.field], resource.name);

@@ -6,7 +6,7 @@ namespace shale::compare {
 
 // A job after one shader has run it.
 struct Result {
-  exec::Job job;
+  jobs::Job job;
   exec::Outcome outcome;
 };
 

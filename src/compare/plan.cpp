@@ -43,7 +43,8 @@ void merge(std::vector<Varying>& all, const std::vector<Varying>& added, const c
 
 }  // namespace
 
-View view_of(const Specialized& constants, ir::TypeId type, ir::LayoutId layout, std::string name) {
+BlockView view_of(const Specialized& constants, ir::TypeId type, ir::LayoutId layout,
+                  std::string name) {
   return {&constants, type, layout, std::move(name), fields_of(constants, type, layout, "", false)};
 }
 

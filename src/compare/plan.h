@@ -5,8 +5,8 @@
 namespace shale::compare {
 
 // One way in which a shader sees a resource; several may share a binding.
-struct View {
-  const exec::Specialized* constants;
+struct BlockView {
+  const jobs::Specialized* constants;
   ir::TypeId type;
   ir::LayoutId layout;
   std::string name;  // that its members' names start with
@@ -16,16 +16,16 @@ struct View {
 // Something that one of the shaders needs, or both.
 struct Need {
   exec::Descriptor descriptor;
-  exec::Binding binding;  // with nothing bound yet; its name is unique
-  std::vector<View> views;
+  jobs::Binding binding;  // with nothing bound yet; its name is unique
+  std::vector<BlockView> views;
   bool has_sampler = false;
 };
 
 // Two shaders under one choice of specialization constants and wave size, and their joint needs.
 class Plan {
  public:
-  // Throws exec::Refusal.
-  Plan(exec::Stage first, exec::Stage second, const exec::Specializations& chosen, u32 lanes);
+  // Throws jobs::Refusal.
+  Plan(exec::Stage first, exec::Stage second, const jobs::Specializations& chosen, u32 lanes);
 
   const exec::Interface& interface(size_t side) const { return *pipelines[side].last().interface; }
   // Whether either shader has this input.
@@ -33,7 +33,7 @@ class Plan {
   // Whether either shader can tell which invocations share a wave.
   bool sees_waves() const;
 
-  exec::Specializations specializations;
+  jobs::Specializations specializations;
   u32 wave_size;
   std::deque<exec::Pipeline> pipelines;
   std::vector<Need> needs;
@@ -47,7 +47,7 @@ class Plan {
   bool has_registers_at(const exec::Descriptor& place) const;
 };
 
-View view_of(const exec::Specialized& constants, ir::TypeId type, ir::LayoutId layout,
-             std::string name = {});
+BlockView view_of(const jobs::Specialized& constants, ir::TypeId type, ir::LayoutId layout,
+                  std::string name = {});
 
 }  // namespace shale::compare

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compare/code.h"
+#include "compare/code_hashes.h"
 #include "compare/diff.h"
 
 // Each gives an instruction of `own`, or nullptr.

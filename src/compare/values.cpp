@@ -8,8 +8,8 @@
 namespace shale::compare {
 namespace {
 
-using Wholes = Style::Wholes;
-using Reals = Style::Reals;
+using Integers = Style::Integers;
+using Floats = Style::Floats;
 
 // The sort is stable because 0.0 equals -0.0, and every standard library must keep the same one.
 template <class T>
@@ -18,7 +18,7 @@ void sort_without_repeats(std::vector<T>& items) {
   items.erase(std::unique(items.begin(), items.end()), items.end());
 }
 
-bool decides(Op op) {
+bool is_comparison(Op op) {
   return (op >= Op::IEqual && op <= Op::FUnordGreaterThanEqual) || op == Op::Case ||
          op == Op::GlslStep;
 }
@@ -27,25 +27,26 @@ bool decides(Op op) {
 
 // Constants that are compared with count for more: they are the ones that open branches.
 ValueSource::ValueSource(u64 seed, std::span<const exec::Stage> stages) : random(seed) {
-  std::vector<i64> deciding_wholes;
-  std::vector<double> deciding_reals;
+  std::vector<i64> deciding_integers;
+  std::vector<double> deciding_floats;
   for (const exec::Stage& stage : stages) {
     const ir::Module& module = *stage.module;
-    const auto add = [&](ir::Value value, std::vector<i64>& wholes, std::vector<double>& reals) {
-      if (value.is_literal()) wholes.push_back(static_cast<i32>(module.number_of(value)));
+    const auto add = [&](ir::Value value, std::vector<i64>& integers, std::vector<double>& floats) {
+      if (value.is_literal()) integers.push_back(static_cast<i32>(module.number_of(value)));
       if (module.is(value, ir::GlobalKind::Composite) && module[value].count != 0)
         value = module[value].operands()[0];
       if (!module.is(value, ir::GlobalKind::Scalar)) return;
       const Scalar scalar = module.types[module[value].type].scalar;
-      if (!is_float(scalar)) wholes.push_back(module.integer_of(value));
+      if (!is_float(scalar)) integers.push_back(module.integer_of(value));
       if (is_float(scalar) && std::isfinite(decode_float(module[value].bits, scalar)))
-        reals.push_back(decode_float(module[value].bits, scalar));
+        floats.push_back(decode_float(module[value].bits, scalar));
     };
-    for (u32 i = 0; i < module.global_count(); ++i) add(ir::Value::global(i), wholes_, reals_);
+    for (u32 i = 0; i < module.global_count(); ++i) add(ir::Value::global(i), integers_, floats_);
     for (const ir::Function& function : module.functions) {
       for (const ir::Inst& inst : function.insts) {
-        for (const ir::Value operand : decides(inst.op) ? inst.operands() : std::span<ir::Value>())
-          add(operand, deciding_wholes, deciding_reals);
+        for (const ir::Value operand :
+             is_comparison(inst.op) ? inst.operands() : std::span<ir::Value>())
+          add(operand, deciding_integers, deciding_floats);
       }
     }
   }
@@ -55,46 +56,48 @@ ValueSource::ValueSource(u64 seed, std::span<const exec::Stage> stages) : random
     for (const size_t others = all.size(); !deciding.empty() && all.size() < others * 3;)
       all.insert(all.end(), deciding.begin(), deciding.end());
   };
-  weigh(wholes_, deciding_wholes);
-  weigh(reals_, deciding_reals);
+  weigh(integers_, deciding_integers);
+  weigh(floats_, deciding_floats);
 }
 
 Style ValueSource::next_style() {
-  constexpr Style kFirst[] = {{Wholes::Small, Wholes::Small, Reals::Unit, Reals::Unit, 4},
-                              {Wholes::Same, Wholes::Small, Reals::Steps, Reals::Signed, 1},
-                              {Wholes::Same, Wholes::Any, Reals::Unit, Reals::Signed, 8},
-                              {Wholes::Same, Wholes::Bits, Reals::Signed, Reals::Unit, 32},
-                              {Wholes::Powers, Wholes::Any, Reals::Wide, Reals::Wide, 256},
-                              {Wholes::Edges, Wholes::Edges, Reals::Edges, Reals::Edges, 2}};
+  constexpr Style kFirst[] = {{Integers::Small, Integers::Small, Floats::Unit, Floats::Unit, 4},
+                              {Integers::Same, Integers::Small, Floats::Steps, Floats::Signed, 1},
+                              {Integers::Same, Integers::Any, Floats::Unit, Floats::Signed, 8},
+                              {Integers::Same, Integers::Bits, Floats::Signed, Floats::Unit, 32},
+                              {Integers::Powers, Integers::Any, Floats::Wide, Floats::Wide, 256},
+                              {Integers::Edges, Integers::Edges, Floats::Edges, Floats::Edges, 2}};
   return styles_ < std::size(kFirst) ? kFirst[styles_++] : any_style();
 }
 
 Style ValueSource::any_style() {
-  const auto reals = [&] {
-    return random.one_in(4) ? Reals::Unit : static_cast<Reals>(random.below(raw(Reals::Edges) + 1));
+  const auto floats = [&] {
+    return random.one_in(4) ? Floats::Unit
+                            : static_cast<Floats>(random.below(raw(Floats::Edges) + 1));
   };
   Style style{};
-  style.parameters = static_cast<Wholes>(random.below(raw(Wholes::Any) + 1));
-  style.data = random.one_in(3) ? Wholes::Any : static_cast<Wholes>(random.below(raw(Wholes::Any)));
-  style.parameter_reals = reals();
-  style.data_reals = reals();
+  style.parameters = static_cast<Integers>(random.below(raw(Integers::Any) + 1));
+  style.data =
+      random.one_in(3) ? Integers::Any : static_cast<Integers>(random.below(raw(Integers::Any)));
+  style.parameter_floats = floats();
+  style.data_floats = floats();
   style.same = random.pick({0U, 1U, 2U, 3U, 4U, 8U, 16U, 32U, 64U, 256U});
   return style;
 }
 
-u64 ValueSource::whole(Scalar scalar, Wholes lean, u32 same) {
+u64 ValueSource::integer(Scalar scalar, Integers distribution, u32 same) {
   const u64 ones = truncate_bits(~u64{0}, scalar);
-  switch (lean) {
-    case Wholes::Same: return same;
-    case Wholes::Bits: return random.below(2);
-    case Wholes::Small: return 1 + random.below(4);
-    case Wholes::UpToSame: return random.below(same + 4);
-    case Wholes::Powers: return u64{1} << random.below(std::bit_width(same) + 1);
-    case Wholes::Constants: {
-      const auto constant = static_cast<u64>(wholes_[random.below(wholes_.size())]);
+  switch (distribution) {
+    case Integers::Same: return same;
+    case Integers::Bits: return random.below(2);
+    case Integers::Small: return 1 + random.below(4);
+    case Integers::UpToSame: return random.below(same + 4);
+    case Integers::Powers: return u64{1} << random.below(std::bit_width(same) + 1);
+    case Integers::Constants: {
+      const auto constant = static_cast<u64>(integers_[random.below(integers_.size())]);
       return constant + static_cast<u64>(random.pick({0, 0, 0, 0, 1, -1}));
     }
-    case Wholes::Edges:
+    case Integers::Edges:
       return random.one_in(2)
                  ? random.below(8)
                  : random.pick<u64>({0, ones, ones - 1, ones >> 1, (ones >> 1) + 1, 0xFF, 0x100,
@@ -103,22 +106,22 @@ u64 ValueSource::whole(Scalar scalar, Wholes lean, u32 same) {
   }
 }
 
-double ValueSource::real(Reals lean, u32 same) {
+double ValueSource::real(Floats distribution, u32 same) {
   constexpr double kInfinity = std::numeric_limits<double>::infinity();
   const double fraction = random.fraction();
-  switch (lean) {
-    case Reals::Unit: return fraction;
-    case Reals::Signed: return fraction * 2 - 1;
-    case Reals::Wide: return fraction * 16 - 4;
-    case Reals::Steps:
+  switch (distribution) {
+    case Floats::Unit: return fraction;
+    case Floats::Signed: return fraction * 2 - 1;
+    case Floats::Wide: return fraction * 16 - 4;
+    case Floats::Steps:
       return random.pick({0.0, 1.0, 1.0, 0.5, 2.0, 3.0, 4.0, 8.0, 0.25, 16.0, -1.0});
-    case Reals::Constants: {
-      const double constant = reals_[random.below(reals_.size())];
+    case Floats::Constants: {
+      const double constant = floats_[random.below(floats_.size())];
       return constant *
              random.pick({1.0, 1.0, 1.0, 1 + fraction / 8, 1 - fraction / 8, fraction, -1.0});
     }
-    case Reals::Sizes: return random.pick({1.0 * same, 1.0 * same, 1.0 / same, fraction});
-    case Reals::Magnitudes: {
+    case Floats::Sizes: return random.pick({1.0 * same, 1.0 * same, 1.0 / same, fraction});
+    case Floats::Magnitudes: {
       const int exponent = static_cast<int>(random.below(20)) - 10;
       return std::ldexp(random.one_in(4) ? -0.5 - fraction : 0.5 + fraction, exponent);
     }
@@ -136,8 +139,9 @@ void ValueSource::add_pinned(double number) {
 
 u32 ValueSource::coordinate(u32 usual, u32 end) {
   const auto constant = [&] {
-    return random.one_in(2) ? std::fabs(reals_[random.below(reals_.size())])
-                            : std::fabs(static_cast<double>(wholes_[random.below(wholes_.size())]));
+    return random.one_in(2)
+               ? std::fabs(floats_[random.below(floats_.size())])
+               : std::fabs(static_cast<double>(integers_[random.below(integers_.size())]));
   };
   const double fraction = random.fraction();
   const bool is_pinned = !pinned_.empty() && random.one_in(2);
@@ -159,16 +163,16 @@ u32 ValueSource::coordinate(u32 usual, u32 end) {
 u64 ValueSource::value(Scalar scalar, const Style& style, bool is_data) {
   if (scalar == Scalar::Bool) return random.below(2);
   if (is_float(scalar))
-    return encode_float(real(is_data ? style.data_reals : style.parameter_reals, style.same),
+    return encode_float(real(is_data ? style.data_floats : style.parameter_floats, style.same),
                         scalar);
   // Narrow numbers in bulk are seldom indices.
-  const bool is_packed = is_data && bit_width(scalar) < 32 && style.data != Wholes::Edges &&
-                         style.data != Wholes::Bits;
-  return truncate_bits(whole(scalar,
-                             is_packed ? Wholes::Any
-                             : is_data ? style.data
-                                       : style.parameters,
-                             style.same),
+  const bool is_packed = is_data && bit_width(scalar) < 32 && style.data != Integers::Edges &&
+                         style.data != Integers::Bits;
+  return truncate_bits(integer(scalar,
+                               is_packed ? Integers::Any
+                               : is_data ? style.data
+                                         : style.parameters,
+                               style.same),
                        scalar);
 }
 

@@ -24,11 +24,11 @@ class Random {
 
 // How the values of one run lean. Sizes, strides and counts only fit together if they lean alike.
 struct Style {
-  enum class Wholes : u8 { Same, Bits, Small, UpToSame, Powers, Constants, Edges, Any };
-  enum class Reals : u8 { Unit, Signed, Wide, Steps, Constants, Magnitudes, Edges, Sizes };
+  enum class Integers : u8 { Same, Bits, Small, UpToSame, Powers, Constants, Edges, Any };
+  enum class Floats : u8 { Unit, Signed, Wide, Steps, Constants, Magnitudes, Edges, Sizes };
 
-  Wholes parameters, data;
-  Reals parameter_reals, data_reals;
+  Integers parameters, data;
+  Floats parameter_floats, data_floats;
   u32 same;
 };
 
@@ -50,11 +50,11 @@ class ValueSource {
   Random random;
 
  private:
-  u64 whole(Scalar scalar, Style::Wholes lean, u32 same);
-  double real(Style::Reals lean, u32 same);
+  u64 integer(Scalar scalar, Style::Integers distribution, u32 same);
+  double real(Style::Floats distribution, u32 same);
 
-  std::vector<i64> wholes_{0, 1};
-  std::vector<double> reals_{0, 1};
+  std::vector<i64> integers_{0, 1};
+  std::vector<double> floats_{0, 1};
   std::vector<double> pinned_;
   u32 styles_ = 0;
 };

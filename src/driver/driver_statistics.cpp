@@ -1,13 +1,11 @@
 #include "driver/driver_statistics.h"
 
-#include <fcntl.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "driver/running.h"
 #include "job/numbers.h"
+#include "os/process.h"
 
 namespace shale::device {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Statistics::Figure, name, value)
@@ -21,7 +19,7 @@ namespace {
 using nlohmann::json;
 using spv::ExecutionModel;
 
-std::string plain_glsl_type(exec::Format format) {
+std::string plain_glsl_type(jobs::Format format) {
   const char* prefix = is_float(format.scalar) ? "" : is_signed(format.scalar) ? "i" : "u";
   if (format.channels != 1) return formatted("{}vec{}", prefix, format.channels);
   return is_float(format.scalar) ? "float"
@@ -36,7 +34,7 @@ std::vector<u32> partner_of(const exec::Interface& shader) {
       is_vertex ? "layout(location = 0) in vec4 a;" : "layout(location = 0) out vec4 a;";
   std::string body = is_vertex ? "gl_Position = a;" : "a = vec4(0);";
   for (const exec::Varying& varying : is_vertex ? shader.inputs : shader.outputs) {
-    if (exec::built_in_at(varying.slot)) continue;
+    if (jobs::built_in_at(varying.slot)) continue;
     const u32 slot = raw(varying.slot);
     const std::string type = plain_glsl_type(varying.format);
     declarations += formatted("layout(location = {}, component = {}) {} {} {} v{};\n", slot / 4,
@@ -53,22 +51,20 @@ std::vector<u32> partner_of(const exec::Interface& shader) {
   Result result = compile(
       "partner", {formatted("#version 460\n{}void main() {{ {} }}", declarations, body), {}, 0},
       request);
-  if (!result.succeeded) throw exec::Refusal{result.diagnostics.at(0).message.text};
+  if (!result.succeeded) throw jobs::Refusal{result.diagnostics.at(0).message.text};
   return std::move(result.words);
 }
 
 // Gives the statistics, or a string that says why there are none.
 json answer(const device::Shader& shader, const Question& question) try {
-  // NOLINTBEGIN(concurrency-mt-unsafe): a new process has one thread
-  if (!question.amd_family.empty()) setenv("RADV_FORCE_FAMILY", question.amd_family.c_str(), 1);
-  setenv("MESA_SHADER_CACHE_DISABLE", "true", 1);
-  // NOLINTEND(concurrency-mt-unsafe)
-  dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
+  if (!question.amd_family.empty())
+    os::set_environment_variable("RADV_FORCE_FAMILY", question.amd_family);
+  os::set_environment_variable("MESA_SHADER_CACHE_DISABLE", "true");
   const bool is_alone = shader.interface.model == ExecutionModel::GLCompute;
   return device::ask_statistics(
       question.amd_family.empty() ? question.device : question.amd_family, shader,
       is_alone ? std::vector<u32>() : partner_of(shader.interface), question.with_listings);
-} catch (const exec::Refusal& refusal) {
+} catch (const jobs::Refusal& refusal) {
   return refusal.message;
 }
 
@@ -83,22 +79,16 @@ device::Statistics ask_driver(const std::vector<u32>& module, const Question& qu
   const ExecutionModel model = shader.interface.model;
   if (model != ExecutionModel::Vertex && model != ExecutionModel::Fragment &&
       model != ExecutionModel::GLCompute)
-    throw exec::Refusal{"a driver is asked only about vertex, fragment and compute shaders"};
-  int ends[2];
-  const pid_t child = pipe(ends) == 0 ? fork() : -1;
-  if (child < 0)
-    throw exec::Refusal{"cannot start a process for the driver: " + describe_file_error(errno)};
-  if (child == 0) {
-    dup2(ends[1], STDOUT_FILENO);
-    _exit(write_file(
-        "-", answer(shader, question).dump(-1, ' ', false, json::error_handler_t::replace)));
-  }
-  close(ends[1]);
-  const json reply = json::parse(read_file(formatted("/dev/fd/{}", ends[0])).bytes, nullptr, false);
-  close(ends[0]);
-  waitpid(child, nullptr, 0);
+    throw jobs::Refusal{"a driver is asked only about vertex, fragment and compute shaders"};
+  const os::ChildReply child = os::run_in_child_process([&] {
+    return answer(shader, question).dump(-1, ' ', false, json::error_handler_t::replace);
+  });
+  if (child.error != 0)
+    throw jobs::Refusal{"cannot start a process for the driver: " +
+                        describe_file_error(child.error)};
+  const json reply = json::parse(child.bytes, nullptr, false);
   if (reply.is_object()) return reply.get<device::Statistics>();
-  throw exec::Refusal{reply.is_string() ? reply.get<std::string>()
+  throw jobs::Refusal{reply.is_string() ? reply.get<std::string>()
                                         : "the driver crashed on this shader"};
 }
 

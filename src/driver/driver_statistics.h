@@ -11,7 +11,7 @@ struct Question {
   bool with_listings = false;
 };
 
-// In a process of its own, because drivers abort on what they do not know. Throws exec::Refusal.
+// In a process of its own, because drivers abort on what they do not know. Throws jobs::Refusal.
 device::Statistics ask_driver(const std::vector<u32>& module, const Question& question);
 
 }  // namespace shale::driver

@@ -180,10 +180,9 @@ Diagnostic diagnostic_of(const compare::Doubt& doubt, const std::string& heading
 device::Shader device_shader(const Runnable& shader, std::vector<u32> words,
                              const Specializations& specializations) {
   const ir::Module& module = *shader.unit->module;
-  return {
-      std::move(words), std::string(shader.entry->name),
-      exec::reflect(Specialized(module, specializations, kDefaultWaveSize), *shader.entry, true),
-      spec_constants_of(module)};
+  return {std::move(words), std::string(shader.entry->name),
+          interface_of(Specialized(module, specializations, kDefaultWaveSize), *shader.entry, true),
+          spec_constants_of(module)};
 }
 
 void run_on_device(device::Device& device, Job& job, std::vector<device::Shader> shaders) {

@@ -24,22 +24,22 @@ Result compile_for_running(const std::string& path, const FileContents& source,
 
 // Each entry point of a result for Product::Ir.
 std::vector<Runnable> runnables_of(const std::string& path, const Result& result);
-// The same for a valid module. Throws exec::Refusal if it cannot be read.
+// The same for a valid module. Throws jobs::Refusal if it cannot be read.
 std::vector<Runnable> read_runnables(const std::string& path, std::span<const u32> words,
                                      Api api = Api::Unnamed);
 
 // With the source lines of the shader that it is about.
 Diagnostic diagnostic_of(const exec::Report& report, const Runnable& shader);
-Diagnostic diagnostic_of(const exec::Refusal& refusal, const Runnable& shader);
+Diagnostic diagnostic_of(const jobs::Refusal& refusal, const Runnable& shader);
 // `heading` starts the message. A doubt's cause is a diagnostic of its own.
 Diagnostic diagnostic_of(const compare::Doubt& doubt, const std::string& heading,
                          const Runnable& shader);
 
 // `words` is the shader as SPIR-V.
 device::Shader device_shader(const Runnable& shader, std::vector<u32> words,
-                             const exec::Specializations& specializations);
+                             const jobs::Specializations& specializations);
 // A fragment shader alone is given a vertex shader that passes the attributes on.
-void run_on_device(device::Device& device, exec::Job& job, std::vector<device::Shader> shaders);
+void run_on_device(device::Device& device, jobs::Job& job, std::vector<device::Shader> shaders);
 
 // A job that the first shader passes and the second does not.
 jobs::JobFile job_file_of(const compare::Difference& difference, const Runnable& first, u64 ulps);

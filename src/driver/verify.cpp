@@ -18,19 +18,20 @@ std::string describe(const compare::Doubt& doubt, const Runnable& shader) {
 }
 
 // Compiles again, and runs the job after each pass.
-std::string guilty_pass(const std::string& path, const FileContents& source, Request request,
-                        const Runnable& reference, size_t entry, const exec::Job& job) {
-  std::string guilty;
+std::string first_pass_that_differs(const std::string& path, const FileContents& source,
+                                    Request request, const Runnable& reference, size_t entry,
+                                    const jobs::Job& job) {
+  std::string culprit;
   const auto observe = request.debug.observe_ir;
   request.debug.observe_ir = [&](std::string_view pass, const ir::Module& module) {
     if (observe) observe(pass, module);
     // Before inlining, a module may pass pointers in ways that cannot be run.
-    if (guilty.empty() && pass != "lower" &&
+    if (culprit.empty() && pass != "lower" &&
         compare::differ_on(reference.stage(), {&module, &module.entry_points[entry]}, job, {}))
-      guilty = formatted("the pass '{}'", pass);
+      culprit = formatted("the pass '{}'", pass);
   };
   compile_any(path, source, request);
-  return guilty.empty() ? "writing the module" : guilty;
+  return culprit.empty() ? "writing the module" : culprit;
 }
 
 std::vector<Runnable> read_glsl(const std::string& path, const Result& made,
@@ -40,7 +41,7 @@ std::vector<Runnable> read_glsl(const std::string& path, const Result& made,
   request.target.spirv_minor = original.unit->module->spirv_minor;
   request.input.glsl.linkage = original.linkage;
   const Result result = read_written_glsl(path, made.text, *made.glsl_form, request);
-  if (!result.succeeded) throw exec::Refusal{result.diagnostics.at(0).message.text};
+  if (!result.succeeded) throw jobs::Refusal{result.diagnostics.at(0).message.text};
   return runnables_of(path + " (output)", result);
 }
 
@@ -70,7 +71,7 @@ Verification verify(const std::string& path, const FileContents& source, const R
     after = made.glsl_form ? read_glsl(path, made, compiled)
                            : read_runnables(path + " (output)", made.words,
                                             is_for_opengl ? Api::OpenGl : Api::Unnamed);
-  } catch (const exec::Refusal& refusal) {
+  } catch (const jobs::Refusal& refusal) {
     return {
         {about_file(Severity::Error, path, "the output cannot be verified: " + refusal.message)},
         {}};
@@ -82,6 +83,7 @@ Verification verify(const std::string& path, const FileContents& source, const R
             {}};
   compare::Options comparison;
   comparison.relation = compare::Relation::Compiled;
+  comparison.flag_for = request.reporting.flag_for;
   for (size_t i = 0; i < before.size() && !result.job; ++i) {
     const std::string subject = before.size() == 1
                                     ? "the shader"
@@ -106,7 +108,8 @@ Verification verify(const std::string& path, const FileContents& source, const R
       result.diagnostics.push_back(about_file(
           Severity::Error, path,
           formatted("{} changed a result of {}, which is a fault in shale",
-                    guilty_pass(path, source, request, before[i], i, difference.job), subject)));
+                    first_pass_that_differs(path, source, request, before[i], i, difference.job),
+                    subject)));
       result.diagnostics.back().notes.push_back(
           {Severity::Note,
            formatted("with the unoptimized code first, {}{}", difference.what,
@@ -116,7 +119,7 @@ Verification verify(const std::string& path, const FileContents& source, const R
            0,
            {}});
       result.job = job_file_of(difference, before[i], 0);
-    } catch (const exec::Refusal& refusal) {
+    } catch (const jobs::Refusal& refusal) {
       give_up(refusal.message);
     }
   }

@@ -10,7 +10,7 @@ namespace shale::exec {
 namespace {
 
 // Why the resource cannot serve, or nothing.
-std::string misfit(const Resource& resource, const Descriptor& descriptor) {
+std::string why_unfit(const Resource& resource, const Descriptor& descriptor) {
   if (!descriptor.is_image()) return {};
   if (resource.format.is_real() != is_float(descriptor.sampled))
     return formatted(
@@ -136,7 +136,7 @@ void check_bindings(const Job& job, const Interface& interface) {
                        descriptor.kind_text(), is_missing ? " (missing)" : "");
     if (is_missing) missing += formatted("{}'{}'", missing.empty() ? "" : ", ", descriptor.label());
     for (const u32 index : is_missing ? std::vector<u32>() : binding->resources) {
-      if (const std::string why = misfit(job.resources[index], descriptor); !why.empty())
+      if (const std::string why = why_unfit(job.resources[index], descriptor); !why.empty())
         throw Refusal{formatted("what is given for the {} '{}' does not fit: {}",
                                 descriptor.kind_text(), descriptor.label(), why)};
     }

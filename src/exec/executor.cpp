@@ -1,18 +1,21 @@
 // Binds a job, shares out its work, and gathers what was found.
 #include <algorithm>
+#include <atomic>
 #include <future>
+#include <iterator>
+#include <utility>
 
-#include "exec/run.h"
+#include "exec/pipelines/pipelines.h"
 #include "job/numbers.h"
 
 namespace shale::exec {
 namespace {
 
 template <class T>
-std::vector<T> in_order(std::vector<Findings>& all, Findings::ByUnit<T> Findings::*list,
-                        u64 last_unit) {
-  Findings::ByUnit<T> merged;
-  for (Findings& findings : all) std::ranges::move(findings.*list, std::back_inserter(merged));
+std::vector<T> in_order(std::vector<ThreadResults>& all,
+                        ThreadResults::ByUnit<T> ThreadResults::*list, u64 last_unit) {
+  ThreadResults::ByUnit<T> merged;
+  for (ThreadResults& results : all) std::ranges::move(results.*list, std::back_inserter(merged));
   std::ranges::stable_sort(merged, {}, &std::pair<u64, T>::first);
   std::vector<T> items;
   for (auto& [unit, item] : merged) {
@@ -21,23 +24,24 @@ std::vector<T> in_order(std::vector<Findings>& all, Findings::ByUnit<T> Findings
   return items;
 }
 
-void gather(std::vector<Findings>& all, u64 last_unit, Outcome& outcome) {
+void merge_results(std::vector<ThreadResults>& all, u64 last_unit, Outcome& outcome) {
   FlatMap<bool> seen;
-  for (auto& [key, report] : in_order(all, &Findings::reports, last_unit)) {
+  for (auto& [key, report] : in_order(all, &ThreadResults::reports, last_unit)) {
     if (!std::exchange(seen[key], true)) outcome.reports.push_back(std::move(report));
   }
-  for (const std::string& text : in_order(all, &Findings::printed, last_unit))
+  for (const std::string& text : in_order(all, &ThreadResults::printed, last_unit))
     outcome.printed += text;
-  std::ranges::move(in_order(all, &Findings::trace, last_unit), std::back_inserter(outcome.trace));
+  std::ranges::move(in_order(all, &ThreadResults::trace, last_unit),
+                    std::back_inserter(outcome.trace));
   outcome.reached.assign(all[0].reached.size(), false);
-  for (const Findings& findings : all) {
-    outcome.steps += findings.steps;
-    outcome.lost_stores += findings.lost_stores;
-    outcome.has_undefined_math = outcome.has_undefined_math || findings.has_undefined_math;
-    outcome.longest_wave = std::max(outcome.longest_wave, findings.longest_wave);
-    outcome.trace_is_cut = outcome.trace_is_cut || findings.trace_is_cut;
-    for (size_t i = 0; i < findings.reached.size(); ++i)
-      outcome.reached[i] = outcome.reached[i] || findings.reached[i] != 0;
+  for (const ThreadResults& results : all) {
+    outcome.steps += results.steps;
+    outcome.lost_stores += results.lost_stores;
+    outcome.has_undefined_math = outcome.has_undefined_math || results.has_undefined_math;
+    outcome.longest_wave = std::max(outcome.longest_wave, results.longest_wave);
+    outcome.trace_is_cut = outcome.trace_is_cut || results.trace_is_cut;
+    for (size_t i = 0; i < results.reached.size(); ++i)
+      outcome.reached[i] = outcome.reached[i] || results.reached[i] != 0;
   }
 }
 
@@ -49,38 +53,37 @@ Run::Run(Job& given_job, const Settings& given_settings, std::span<const Program
     : job(given_job), settings(given_settings), programs(given_programs) {
   if (job.resources.size() >= address::kMostElements)
     throw Refusal{"a job with this many resources cannot be run"};
-  for (Resource& resource : job.resources)
-    memories.push_back({&resource.bytes, 0, {}, {}, &resource});
+  for (Resource& resource : job.resources) memories.push_back({&resource.bytes, &resource});
   for (const Reference& reference : job.references)
     store_bits(&job.resources[reference.resource].bytes[reference.offset], Scalar::U64,
                pair_key(address::of_resource(reference.target), 0));
   for (const Program& program : programs) {
     check_bindings(job, *program.interface);
-    bound.emplace_back();
+    descriptors.emplace_back();
     for (const Descriptor& descriptor : program.interface->descriptors) {
       const Binding& binding = *find_binding(job, descriptor);
-      Bound& added = bound.back().emplace_back();
+      BoundDescriptor& added = descriptors.back().emplace_back();
       for (const u32 resource : binding.resources) added.memories.push_back(&memories[resource]);
       if (binding.sampler) added.sampler = &job.samplers[*binding.sampler];
     }
   }
 }
 
-bool run_units(Run& run, u32 stage, u64 count, const std::function<Worker(Findings&)>& start) {
+bool run_units(Run& run, u32 stage, u64 count,
+               const std::function<Worker(ThreadResults&)>& make_worker) {
   // Marks on buffers are not kept for several threads, and some results depend on the order.
   const bool is_serial = run.settings.compares || run.programs[stage].depends_on_order;
-  std::vector<Findings> all(
+  std::vector<ThreadResults> all(
       is_serial ? 1 : std::clamp<u64>(count, 1, std::max(run.settings.threads, 1U)));
   std::atomic<u64> next = 0, last = count;
-  const auto work = [&](Findings& findings) {
-    findings.reached.resize(run.programs[stage].sites.size());
-    const Worker worker = start(findings);
+  const auto work = [&](ThreadResults& results) {
+    results.reached.resize(run.programs[stage].sites.size());
+    const Worker worker = make_worker(results);
     try {
-      while ((findings.unit = next++) < last)
-        worker(run.settings.reverses ? count - 1 - findings.unit : findings.unit);
+      while ((results.unit = next++) < last)
+        worker(run.settings.reverses ? count - 1 - results.unit : results.unit);
     } catch (const RunStopped&) {
-      for (u64 seen = last;
-           findings.unit < seen && !last.compare_exchange_weak(seen, findings.unit);)
+      for (u64 seen = last; results.unit < seen && !last.compare_exchange_weak(seen, results.unit);)
         continue;
     }
   };
@@ -89,7 +92,7 @@ bool run_units(Run& run, u32 stage, u64 count, const std::function<Worker(Findin
     others.push_back(std::async(std::launch::async, work, std::ref(all[i])));
   work(all[0]);
   for (std::future<void>& other : others) other.get();
-  gather(all, last, run.outcome);
+  merge_results(all, last, run.outcome);
   return last == count;
 }
 
@@ -100,7 +103,7 @@ Pipeline::Pipeline(std::span<const Stage> stages, const Specializations& special
       const Specialized& constants =
           constants_.emplace_back(*stage.module, specializations, wave_size);
       programs_.push_back(decode(constants, *stage.entry,
-                                 interfaces_.emplace_back(reflect(constants, *stage.entry)),
+                                 interfaces_.emplace_back(interface_of(constants, *stage.entry)),
                                  extras));
     } catch (Refusal& refusal) {
       refusal.stage = size32(programs_);

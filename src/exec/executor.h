@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "exec/decode/program.h"
+#include "source/settings.h"
 
 // Runs shaders without a GPU, and reports what in them is undefined.
 namespace shale::exec {
@@ -52,6 +53,7 @@ struct Settings {
   bool reverses = false;  // the order of groups, waves and lanes, on which no result may depend
   std::optional<Triple> traced;  // a global invocation, a pixel or a vertex
   bool ignores_reports = false;  // a comparing run goes on past them
+  SettingSpeller flag_for = unnamed_setting;
 };
 
 struct Outcome {

@@ -262,7 +262,7 @@ Colour ImageView::filter(const Sampler& sampler, const Lookup& lookup, u32 level
 }
 
 Colour ImageView::sample(const Sampler& sampler, const Lookup& lookup) const {
-  const double lod = std::max(lookup.lod, lookup.least_lod - sampler.bias);
+  const double lod = std::max(lookup.lod, lookup.min_lod - sampler.bias);
   const bool magnifies =
       std::min<double>(std::max<double>(lod + sampler.bias, sampler.min_lod), sampler.max_lod) <= 0;
   const bool linear =

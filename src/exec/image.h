@@ -1,7 +1,9 @@
 #pragma once
 
-#include "ir/types.h"
-#include "job/job.h"
+#include <array>
+#include <optional>
+
+#include "exec/interface.h"
 
 // Texels and their filtering, by Vulkan's rules.
 namespace shale::exec {
@@ -23,7 +25,7 @@ struct Lookup {
   Vector coordinate{};
   double layer = 0;
   double lod = 0;  // before the sampler's bias and limits
-  double least_lod = 0;
+  double min_lod = 0;
   Texel offset{};
   std::optional<double> reference;
 };

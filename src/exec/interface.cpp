@@ -17,9 +17,9 @@ bool writes_through_first_operand(Op op) {
          (op != Op::AtomicLoad && grammar_of(op).name().starts_with("Atomic"));
 }
 
-class Reflector {
+class InterfaceFinder {
  public:
-  Reflector(const Specialized& constants, const EntryPoint& entry)
+  InterfaceFinder(const Specialized& constants, const EntryPoint& entry)
       : constants_(constants),
         module_(constants.module()),
         types_(module_.types),
@@ -306,7 +306,7 @@ std::string Descriptor::kind_text() const {
                    shape.arrayed ? " array" : "", kKinds[raw(kind)]);
 }
 
-Interface reflect(const Specialized& constants, const EntryPoint& entry, bool for_device) {
+Interface interface_of(const Specialized& constants, const EntryPoint& entry, bool for_device) {
   using enum spv::ExecutionModel;
   const spv::ExecutionModel model = entry.model;
   if (model != Vertex && model != Fragment && model != GLCompute &&
@@ -320,7 +320,7 @@ Interface reflect(const Specialized& constants, const EntryPoint& entry, bool fo
         formatted("{} shaders cannot be run{}; only compute, vertex and fragment shaders can", kind,
                   model <= Geometry ? " without a device" : "")};
   }
-  return Reflector(constants, entry).run();
+  return InterfaceFinder(constants, entry).run();
 }
 
 BlockFields fields_of(const Specialized& constants, TypeId type, LayoutId layout,

@@ -6,6 +6,9 @@
 
 namespace shale::exec {
 
+// The executor speaks of jobs and their resources throughout.
+using namespace jobs;
+
 enum class DescriptorKind : u8 {
   UniformBuffer,
   StorageBuffer,
@@ -107,8 +110,8 @@ struct Stage {
 };
 
 // These throw Refusal; the first also for a stage that the executor, or a device, does not run.
-Interface reflect(const Specialized& constants, const ir::EntryPoint& entry,
-                  bool for_device = false);
+Interface interface_of(const Specialized& constants, const ir::EntryPoint& entry,
+                       bool for_device = false);
 BlockFields fields_of(const Specialized& constants, ir::TypeId type, ir::LayoutId layout,
                       const std::string& name, bool with_names);
 

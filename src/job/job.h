@@ -12,7 +12,7 @@
 
 // A dispatch or a draw with all its data, but without its shaders. The executor and a Vulkan
 // device take the same one, and change its resources in place.
-namespace shale::exec {
+namespace shale::jobs {
 
 // Thrown for a job or a shader that cannot be run.
 struct Refusal {
@@ -196,4 +196,4 @@ struct Job {
   u32 sample_mask = ~u32{0};
 };
 
-}  // namespace shale::exec
+}  // namespace shale::jobs

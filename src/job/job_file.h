@@ -31,7 +31,7 @@ struct JobFile {
     std::string entry;
   };
 
-  exec::Job job;
+  Job job;
   std::vector<Shader> shaders;
   std::vector<Expectation> expectations;
 };
@@ -42,6 +42,6 @@ JobFile parse_job_file(std::string_view text, u32 most_filled = u32{1} << 30);
 std::string write_job_file(const JobFile& file);
 
 // How the job's results depart from the expectation; empty if they do not.
-std::string check(const exec::Job& job, const Expectation& expectation);
+std::string check(const Job& job, const Expectation& expectation);
 
 }  // namespace shale::jobs

@@ -3,31 +3,58 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <utility>
 
 #include "base/text.h"
 
-namespace shale::exec {
+namespace shale::jobs {
 namespace {
 
 double largest_of(Scalar integer) {
   return static_cast<double>(truncate_bits(~u64{0}, integer) >> (is_signed(integer) ? 1 : 0));
 }
 
-template <class Number, class... How>
-std::optional<Number> parse_whole(std::string_view text, How... how) {
+template <class Number>
+std::optional<Number> parse_integer(std::string_view text, int base = 10) {
   Number number{};
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number, how...);
-  return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
+  const char* last = text.data() + text.size();
+  const auto [end, error] = std::from_chars(text.data(), last, number, base);
+  return error == std::errc() && end == last ? std::optional(number) : std::nullopt;
+}
+
+// Parses what follows the "0x" of a hexadecimal float, such as "1.8p-3", in lower case.
+std::optional<double> parse_hex_real(std::string_view text) {
+  const size_t p = std::min(text.find('p'), text.size());
+  std::string_view power = p == text.size() ? "0" : text.substr(p + 1);
+  if (power.starts_with('+') && !power.starts_with("+-")) power.remove_prefix(1);
+  std::optional<i64> exponent = parse_integer<i32>(power);
+  if (!exponent) return std::nullopt;
+  u64 significand = 0;
+  bool has_point = false, has_digit = false;
+  for (const char c : text.substr(0, p)) {
+    if (c == '.' && !std::exchange(has_point, true)) continue;
+    const std::optional<u64> digit = parse_integer<u64>({&c, 1}, 16);
+    if (!digit) return std::nullopt;
+    has_digit = true;
+    // Digits that no longer fit only decide a tie, for which one bit is enough.
+    const bool fits = significand >> 60 == 0;
+    significand = fits ? significand << 4 | *digit : significand | u64{*digit != 0};
+    *exponent += (fits ? 0 : 4) - (has_point ? 4 : 0);
+  }
+  if (!has_digit) return std::nullopt;
+  return std::ldexp(static_cast<double>(significand),
+                    static_cast<int>(std::clamp<i64>(*exponent, -4096, 4096)));
 }
 
 std::optional<u64> parse_real(std::string_view digits, bool negative, Scalar format) {
-  std::optional<double> value = digits.starts_with("0x")
-                                    ? parse_whole<double>(digits.substr(2), std::chars_format::hex)
-                                    : parse_whole<double>(digits);
-  if (!value) return std::nullopt;
-  // Rounding through a double could round twice.
-  if (format == Scalar::F32)
-    value = parse_whole<float>(digits).value_or(static_cast<float>(*value));
+  const bool is_hex = digits.starts_with("0x");
+  std::optional<double> value = is_hex ? parse_hex_real(digits.substr(2)) : 0;
+  if (!is_hex && (digits.empty() || parse_double(digits, *value) != digits.size()))
+    return std::nullopt;
+  if (!value || (std::isinf(*value) && !digits.starts_with("inf"))) return std::nullopt;
+  // Going through a double could round a float twice.
+  if (float single = 0; format == Scalar::F32 && !is_hex && parse_float(digits, single) != 0)
+    value = single;
   return encode_float(negative ? -*value : *value, format);
 }
 
@@ -76,10 +103,12 @@ std::vector<u8> pack(std::span<const double> values, Scalar scalar) {
 }
 
 std::string_view scalar_name(Scalar scalar) {
-  constexpr std::string_view kNames[] = {"bool",       "int8_t",      "uint8_t",     "int16_t",
-                                         "uint16_t",   "int",         "uint",        "int64_t",
-                                         "uint64_t",   "float16_t",   "float",       "double",
-                                         "bfloat16_t", "floate4m3_t", "floate5m2_t", "floate2m1_t"};
+  constexpr std::string_view kNames[] = {
+      "bool",        "int8_t",      "uint8_t",     "int16_t",      "uint16_t",
+      "int",         "uint",        "int64_t",     "uint64_t",     "float16_t",
+      "float",       "double",      "bfloat16_t",  "floate4m3_t",  "floate5m2_t",
+      "floate2m1_t", "floate3m2_t", "floate2m3_t", "floatue8m0_t", "floatmxint8_t"};
+  static_assert(std::size(kNames) == kScalarCount);
   return kNames[raw(scalar)];
 }
 
@@ -103,7 +132,7 @@ std::optional<u64> parse_number(std::string_view given, Scalar scalar) {
   if (text.starts_with('-')) return std::nullopt;
   if (is_float(scalar)) return parse_real(text, negative, scalar);
   const bool hex = text.starts_with("0x");
-  const std::optional<u64> magnitude = parse_whole<u64>(text.substr(hex ? 2 : 0), hex ? 16 : 10);
+  const std::optional<u64> magnitude = parse_integer<u64>(text.substr(hex ? 2 : 0), hex ? 16 : 10);
   // Hexadecimal gives the bits, also of a signed number.
   const u64 all = truncate_bits(~u64{0}, scalar);
   const u64 most = !is_signed(scalar) ? (negative ? 0 : all)
@@ -139,9 +168,10 @@ std::string slot_text(Slot slot) {
 
 std::optional<Slot> parse_slot(std::string_view text) {
   const std::string_view base = text.substr(0, text.find('.'));
-  const std::optional<u8> within = base == text ? 0 : parse_whole<u8>(text.substr(base.size() + 1));
+  const std::optional<u8> within =
+      base == text ? 0 : parse_integer<u8>(text.substr(base.size() + 1));
   if (!within) return std::nullopt;
-  if (const std::optional<u32> location = parse_whole<u32>(base);
+  if (const std::optional<u32> location = parse_integer<u32>(base);
       location && *location < kFirstBuiltIn && *within < 4)
     return slot_at(*location, *within);
   for (const GrammarEntry& entry : enumerants(spv::OperandKind::BuiltIn)) {
@@ -150,4 +180,4 @@ std::optional<Slot> parse_slot(std::string_view text) {
   return std::nullopt;
 }
 
-}  // namespace shale::exec
+}  // namespace shale::jobs

@@ -5,7 +5,7 @@
 #include "job/job.h"
 
 // Numbers in memory, in texels and in text.
-namespace shale::exec {
+namespace shale::jobs {
 
 // A copy of a fixed size is one instruction; any other is a call.
 inline u64 load_bits(const u8* bytes, Scalar scalar) {
@@ -56,4 +56,4 @@ std::string enumerant_text(spv::OperandKind kind, u32 value);
 std::string slot_text(Slot slot);
 std::optional<Slot> parse_slot(std::string_view text);
 
-}  // namespace shale::exec
+}  // namespace shale::jobs

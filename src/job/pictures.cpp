@@ -19,17 +19,17 @@ class PngReader {
   PngReader& operator=(const PngReader&) = delete;
   ~PngReader() { png_destroy_read_struct(&png_, &info_, nullptr); }
 
-  exec::Resource read() {
+  Resource read() {
     constexpr u32 kMostSide = 1 << 14;
     png_set_user_limits(png_, kMostSide, kMostSide);
     png_set_read_fn(png_, this, take);
     png_read_png(png_, info_,
                  PNG_TRANSFORM_EXPAND | PNG_TRANSFORM_GRAY_TO_RGB | PNG_TRANSFORM_SWAP_ENDIAN,
                  nullptr);
-    exec::Resource image{{},
-                         {png_get_bit_depth(png_, info_) == 16 ? Scalar::U16 : Scalar::U8, 4, true},
-                         {},
-                         {png_get_image_width(png_, info_), png_get_image_height(png_, info_), 1}};
+    Resource image{{},
+                   {png_get_bit_depth(png_, info_) == 16 ? Scalar::U16 : Scalar::U8, 4, true},
+                   {},
+                   {png_get_image_width(png_, info_), png_get_image_height(png_, info_), 1}};
     const size_t size = image.format.size(), given = size / 4 * png_get_channels(png_, info_);
     image.bytes.assign(size * image.size[0] * image.size[1], 0xFF);
     for (size_t y = 0; y < image.size[1]; ++y) {
@@ -58,17 +58,17 @@ class PngReader {
 
 }  // namespace
 
-exec::Resource decode_png(std::string_view bytes) { return PngReader(bytes).read(); }
+Resource decode_png(std::string_view bytes) { return PngReader(bytes).read(); }
 
-std::string encode_png(const exec::Resource& image) {
-  if (image.tile != exec::Triple{})
+std::string encode_png(const Resource& image) {
+  if (image.tile != Triple{})
     throw FileError{formatted("'{}' repeats a Tile, and makes no picture", image.name)};
-  const exec::Format format = image.format;
+  const Format format = image.format;
   std::vector<u8> pixels(size_t{image.size[0]} * image.size[1] * 4);
   for (size_t i = 0; i < pixels.size(); ++i) {
     const u32 channel = format.channels == 1 && i % 4 != 3 ? 0 : i % 4;
     const double value =
-        exec::read_real(&image.bytes[i / 4 * format.size() * image.samples], format, channel) *
+        read_real(&image.bytes[i / 4 * format.size() * image.samples], format, channel) *
         (format.is_real() || channel >= format.channels ? 255 : 1);
     pixels[i] = std::isnan(value) ? 0 : static_cast<u8>(std::lrint(std::clamp(value, 0.0, 255.0)));
   }

@@ -4,14 +4,13 @@
 #include <bit>
 
 #include "base/text.h"
+#include "job/keywords.h"
 #include "job/numbers.h"
 #include "job/specialized.h"
-#include "job/words.h"
 
 namespace shale::jobs {
 namespace {
 
-using namespace exec;
 using YAML::Node;
 
 [[noreturn]] void fail(const Node& at, std::string message) {

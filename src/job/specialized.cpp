@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-namespace shale::exec {
+namespace shale::jobs {
 namespace {
 
 using namespace ir;
@@ -250,4 +250,4 @@ void Specialized::add_fields(TypeId id, LayoutId layout, u64 offset, u32 spacing
   }
 }
 
-}  // namespace shale::exec
+}  // namespace shale::jobs

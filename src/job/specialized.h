@@ -6,7 +6,7 @@
 #include "ir/module.h"
 #include "job/job.h"
 
-namespace shale::exec {
+namespace shale::jobs {
 
 constexpr u32 kDefaultWaveSize = 32, kLeastWaveSize = 4, kMostWaveSize = 128;
 
@@ -75,4 +75,4 @@ class Specialized {
 // The shape of a scalar, a vector or a matrix, with no values yet.
 eval::Numbers shape_of(const ir::Types& types, ir::TypeId numbers);
 
-}  // namespace shale::exec
+}  // namespace shale::jobs

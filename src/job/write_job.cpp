@@ -2,13 +2,11 @@
 
 #include <algorithm>
 
+#include "job/keywords.h"
 #include "job/numbers.h"
-#include "job/words.h"
 
 namespace shale::jobs {
 namespace {
-
-using namespace exec;
 
 template <class T, size_t N>
 const char* word_for(const Word<T> (&words)[N], std::type_identity_t<T> value) {

@@ -15,7 +15,7 @@ using Words = std::vector<u32>;
 struct Dispatch {
   Words input;
   size_t output_size = 0;
-  exec::Specializations specializations = {};
+  jobs::Specializations specializations = {};
 };
 
 // Lavapipe, unless VK_ICD_FILENAMES names another driver; also for the programs that a test starts.

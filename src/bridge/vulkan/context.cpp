@@ -1,15 +1,14 @@
 #include "bridge/vulkan/context.h"
 
-#include <dlfcn.h>
-
 #include <algorithm>
 
 #include "base/text.h"
+#include "os/dynamic_library.h"
 
 namespace shale::device {
 namespace {
 
-using exec::Refusal;
+using jobs::Refusal;
 
 // Extensions for shaders, with the type of their features. Older headers lack the names.
 struct Extension {
@@ -70,12 +69,11 @@ PFN_vkVoidFunction Context::find(const char* name) const {
 }
 
 Context::Context(std::string_view wanted, bool for_statistics) {
-  // It stays open: drivers leave handlers behind that run at the end of the process.
-  void* loader = dlopen("libvulkan.so.1", RTLD_NOW | RTLD_LOCAL);
-  if (loader == nullptr)
-    throw Refusal{"a device needs the Vulkan loader, libvulkan.so.1, which cannot be opened"};
-  get_address_ =
-      reinterpret_cast<PFN_vkGetInstanceProcAddr>(dlsym(loader, "vkGetInstanceProcAddr"));
+  get_address_ = reinterpret_cast<PFN_vkGetInstanceProcAddr>(
+      os::find_library_function(os::kVulkanLoader, "vkGetInstanceProcAddr"));
+  if (get_address_ == nullptr)
+    throw Refusal{formatted("a device needs the Vulkan loader, {}, which cannot be opened",
+                            os::kVulkanLoader)};
   const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                       .pApplicationName = "shale",
                                       .apiVersion = VK_API_VERSION_1_3};

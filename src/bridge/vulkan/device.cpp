@@ -12,7 +12,7 @@ namespace {
 
 using exec::Descriptor;
 using exec::DescriptorKind;
-using exec::Refusal;
+using jobs::Refusal;
 
 constexpr VkPrimitiveTopology kTopologies[] = {
     VK_PRIMITIVE_TOPOLOGY_POINT_LIST, VK_PRIMITIVE_TOPOLOGY_LINE_LIST,
@@ -20,7 +20,7 @@ constexpr VkPrimitiveTopology kTopologies[] = {
 
 class Launch {
  public:
-  Launch(Context& context, exec::Job& job, std::span<const Shader> shaders)
+  Launch(Context& context, jobs::Job& job, std::span<const Shader> shaders)
       : context_(context),
         job_(job),
         shaders_(shaders),
@@ -47,7 +47,7 @@ class Launch {
  private:
   struct Slot {
     Descriptor descriptor;
-    const exec::Binding* binding;
+    const jobs::Binding* binding;
     u32 count;
   };
 
@@ -57,7 +57,7 @@ class Launch {
     std::vector<Slot> slots;
     for (const Shader& shader : shaders_) {
       for (const Descriptor& descriptor : shader.interface.descriptors) {
-        const exec::Binding* binding = exec::find_binding(job_, descriptor);
+        const jobs::Binding* binding = exec::find_binding(job_, descriptor);
         const auto known = std::ranges::find_if(slots, [&](const Slot& slot) {
           return slot.descriptor.set == descriptor.set &&
                  slot.descriptor.binding == descriptor.binding;
@@ -179,7 +179,7 @@ class Launch {
       const auto constant = std::ranges::find(shader.constants, id, &exec::SpecConstant::id);
       if (constant == shader.constants.end()) continue;
       constants.entries.push_back(
-          {id, size32(constants.values) * 8, exec::stored_size(constant->scalar)});
+          {id, size32(constants.values) * 8, jobs::stored_size(constant->scalar)});
       constants.values.push_back(bits);
     }
     constants.info = {size32(constants.entries), constants.entries.data(),
@@ -215,8 +215,8 @@ class Launch {
     objects_.keep(pipeline_, SHALE_VK(context_, DestroyPipeline));
   }
 
-  void check_size(const exec::Resource& image) const {
-    if (image.size != exec::Triple{job_.width, job_.height, 1} ||
+  void check_size(const jobs::Resource& image) const {
+    if (image.size != jobs::Triple{job_.width, job_.height, 1} ||
         image.bytes.size() < u64{job_.width} * job_.height * image.format.size())
       throw Refusal{formatted("the target '{}' does not have the size of the draw", image.name)};
   }
@@ -239,22 +239,22 @@ class Launch {
                                  ? VK_RESOLVE_MODE_AVERAGE_BIT
                                  : VK_RESOLVE_MODE_SAMPLE_ZERO_BIT;
     attachment.loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR;
-    const exec::Resource& target = job_.resources[resource];
+    const jobs::Resource& target = job_.resources[resource];
     for (u32 i = 0; i < 4; ++i)
       attachment.clearValue.color.uint32[i] =
-          static_cast<u32>(exec::read_channel(target.bytes.data(), target.format, i,
+          static_cast<u32>(jobs::read_channel(target.bytes.data(), target.format, i,
                                               target.format.is_real() ? Scalar::F32 : Scalar::U32));
   }
 
   std::vector<VkFormat> attach_targets() {
     if (job_.depth_buffer) attach_depth();
     std::vector<VkFormat> formats;
-    for (const exec::Target& target : job_.targets) {
+    for (const jobs::Target& target : job_.targets) {
       const u32 location = raw(target.slot) / 4;
-      const exec::Resource& image = job_.resources[target.resource];
+      const jobs::Resource& image = job_.resources[target.resource];
       if (location >= context_.properties.limits.maxColorAttachments || raw(target.slot) % 4 != 0)
         throw Refusal{
-            formatted("only the executor can give the output {}", exec::slot_text(target.slot))};
+            formatted("only the executor can give the output {}", jobs::slot_text(target.slot))};
       check_size(image);
       formats.resize(std::max<size_t>(formats.size(), location + 1));
       attachments_.resize(formats.size(), {.sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
@@ -272,11 +272,11 @@ class Launch {
     std::vector<VkVertexInputBindingDescription> buffers;
     std::vector<VkVertexInputAttributeDescription> attributes;
     for (const exec::Varying& input : shaders_[0].interface.inputs) {
-      if (!exec::built_in_at(input.slot) &&
-          exec::find_by_slot(job_.attributes, input.slot) == nullptr)
+      if (!jobs::built_in_at(input.slot) &&
+          jobs::find_by_slot(job_.attributes, input.slot) == nullptr)
         throw Refusal{formatted("nothing is given for the input '{}'", input.name)};
     }
-    for (const exec::Attribute& attribute : job_.attributes) {
+    for (const jobs::Attribute& attribute : job_.attributes) {
       attributes.push_back(
           {raw(attribute.slot) / 4, size32(buffers),
            resources_.format_of(attribute.format, VK_FORMAT_FEATURE_VERTEX_BUFFER_BIT,
@@ -384,7 +384,7 @@ class Launch {
   };
 
   Context& context_;
-  exec::Job& job_;
+  jobs::Job& job_;
   std::span<const Shader> shaders_;
   Objects objects_;
   Resources resources_;
@@ -410,9 +410,9 @@ bool Device::has_extension(std::string_view name) const {
   return std::ranges::count(context_->extensions, name) != 0;
 }
 
-double Device::run(exec::Job& job, std::span<const Shader> shaders, u32 repeats) {
-  const auto is_tiled = [](const exec::Resource& resource) { return resource.tile[0] != 0; };
-  if (job.first != exec::Triple{} || job.total_groups ||
+double Device::run(jobs::Job& job, std::span<const Shader> shaders, u32 repeats) {
+  const auto is_tiled = [](const jobs::Resource& resource) { return resource.tile[0] != 0; };
+  if (job.first != jobs::Triple{} || job.total_groups ||
       std::ranges::any_of(job.resources, is_tiled))
     throw Refusal{"only the executor runs a job with FirstPixel, FirstGroup, TotalGroups or Tile"};
   // Vulkan can reach a later instance only by drawing all the instances before it too.

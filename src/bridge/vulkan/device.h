@@ -16,7 +16,7 @@ struct Shader {
 
 class Context;
 
-// All of this throws exec::Refusal.
+// All of this throws jobs::Refusal.
 class Device {
  public:
   // The one whose name has `wanted` in it; else a discrete GPU if there is one.
@@ -29,7 +29,7 @@ class Device {
 
   // A compute shader, or the stages of a draw in their order. Each of the repeats starts from the
   // job's data again. Gives the seconds that the last one took.
-  double run(exec::Job& job, std::span<const Shader> shaders, u32 repeats = 1);
+  double run(jobs::Job& job, std::span<const Shader> shaders, u32 repeats = 1);
 
  private:
   std::unique_ptr<Context> context_;

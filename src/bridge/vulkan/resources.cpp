@@ -9,10 +9,10 @@
 namespace shale::device {
 namespace {
 
-using exec::Refusal;
+using jobs::Refusal;
 
 // Vulkan numbers these formats regularly: by channels, and within those by encoding.
-VkFormat plain_format(exec::Format format) {
+VkFormat plain_format(jobs::Format format) {
   const Scalar scalar = format.scalar;
   const u32 width = scalar == Scalar::Bool ? 32 : bit_width(scalar), step = format.channels - 1,
             sign = is_signed(scalar) ? 1 : 0;
@@ -28,7 +28,7 @@ VkFormat plain_format(exec::Format format) {
 
 }  // namespace
 
-Resources::Resources(Objects& objects, exec::Job& job)
+Resources::Resources(Objects& objects, jobs::Job& job)
     : objects_(objects), context_(objects.context), job_(job), all_(job.resources.size()) {
   for (size_t i = 0; i < all_.size(); ++i) {
     const VkBufferCreateInfo info{
@@ -72,7 +72,7 @@ VkDeviceMemory Resources::allocate(const VkMemoryRequirements& needs,
                        "allocating memory");
 }
 
-VkFormat Resources::format_of(exec::Format format, VkFormatFeatureFlags features,
+VkFormat Resources::format_of(jobs::Format format, VkFormatFeatureFlags features,
                               const std::string& name, bool for_buffer) const {
   const VkFormat chosen = plain_format(format);
   VkFormatProperties properties;
@@ -80,12 +80,12 @@ VkFormat Resources::format_of(exec::Format format, VkFormatFeatureFlags features
   if (((for_buffer ? properties.bufferFeatures : properties.optimalTilingFeatures) & features) !=
       features)
     throw Refusal{formatted("the device cannot use '{}' in this way with {} channels of {}", name,
-                            format.channels, exec::scalar_name(format.scalar))};
+                            format.channels, jobs::scalar_name(format.scalar))};
   return chosen;
 }
 
 VkBufferView Resources::texel_view(u32 resource, bool is_storage) {
-  const exec::Resource& data = job_.resources[resource];
+  const jobs::Resource& data = job_.resources[resource];
   const VkBufferViewCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO,
       .buffer = buffer(resource),
@@ -97,11 +97,11 @@ VkBufferView Resources::texel_view(u32 resource, bool is_storage) {
   return SHALE_VK_MAKE(objects_, BufferView, info);
 }
 
-void Resources::create_image(Held& held, const exec::Resource& data, ir::ImageShape shape,
+void Resources::create_image(Held& held, const jobs::Resource& data, ir::ImageShape shape,
                              VkImageUsageFlags usage, bool is_depth, u32 samples) {
   if (shape.multisampled || shape.dim == spv::Dim::SubpassData || shape.dim == spv::Dim::Rect)
     throw Refusal{formatted("'{}' is of a kind that only the executor can fill", data.name)};
-  if (is_depth && data.format != exec::Format{Scalar::F32})
+  if (is_depth && data.format != jobs::Format{Scalar::F32})
     throw Refusal{
         formatted("on a device, '{}' must hold one float a texel to be compared with", data.name)};
   const VkFormatFeatureFlags feature =
@@ -167,7 +167,7 @@ VkImageView Resources::view_of(const Held& held, ir::ImageShape shape) {
   return SHALE_VK_MAKE(objects_, ImageView, info);
 }
 
-VkSampler Resources::sampler(const exec::Sampler& sampler, bool compares, bool filters) {
+VkSampler Resources::sampler(const jobs::Sampler& sampler, bool compares, bool filters) {
   const auto filter = [&](bool linear) {
     return linear && filters ? VK_FILTER_LINEAR : VK_FILTER_NEAREST;
   };
@@ -192,10 +192,10 @@ VkSampler Resources::sampler(const exec::Sampler& sampler, bool compares, bool f
 void Resources::upload() {
   for (size_t i = 0; i < job_.resources.size(); ++i)
     std::ranges::copy(job_.resources[i].bytes, all_[i].bytes);
-  for (const exec::Reference& reference : job_.references) {
+  for (const jobs::Reference& reference : job_.references) {
     const VkBufferDeviceAddressInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
                                          .buffer = buffer(reference.target)};
-    exec::store_bits(all_[reference.resource].bytes + reference.offset, Scalar::U64,
+    jobs::store_bits(all_[reference.resource].bytes + reference.offset, Scalar::U64,
                      SHALE_VK(context_, GetBufferDeviceAddress)(context_.device, &info));
   }
   context_.submit([&](VkCommandBuffer commands) {

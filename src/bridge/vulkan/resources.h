@@ -8,7 +8,7 @@ namespace shale::device {
 // from its buffer before the run and back after it.
 class Resources {
  public:
-  Resources(Objects& objects, exec::Job& job);
+  Resources(Objects& objects, jobs::Job& job);
 
   VkBuffer buffer(u32 resource) const { return all_[resource].buffer; }
   const u8* bytes(u32 resource) const { return all_[resource].bytes; }
@@ -17,9 +17,9 @@ class Resources {
                          bool is_depth);
   // Of a new image, like the target `resource` but with several samples.
   VkImageView samples_view(u32 resource, u32 samples);
-  VkSampler sampler(const exec::Sampler& sampler, bool compares, bool filters);
-  // Throws exec::Refusal if the device cannot do that with it.
-  VkFormat format_of(exec::Format format, VkFormatFeatureFlags features, const std::string& name,
+  VkSampler sampler(const jobs::Sampler& sampler, bool compares, bool filters);
+  // Throws jobs::Refusal if the device cannot do that with it.
+  VkFormat format_of(jobs::Format format, VkFormatFeatureFlags features, const std::string& name,
                      bool for_buffer) const;
 
   void upload();
@@ -36,13 +36,13 @@ class Resources {
   };
 
   VkDeviceMemory allocate(const VkMemoryRequirements& needs, VkMemoryPropertyFlags wanted);
-  void create_image(Held& held, const exec::Resource& data, ir::ImageShape shape,
+  void create_image(Held& held, const jobs::Resource& data, ir::ImageShape shape,
                     VkImageUsageFlags usage, bool is_depth, u32 samples = 1);
   VkImageView view_of(const Held& held, ir::ImageShape shape);
 
   Objects& objects_;
   Context& context_;
-  exec::Job& job_;
+  jobs::Job& job_;
   std::vector<Held> all_;
 };
 

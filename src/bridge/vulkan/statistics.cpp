@@ -54,7 +54,7 @@ class Pipeline {
            (parts[part.executableIndex].stages & stages_[0].stage) == 0)
       ++part.executableIndex;
     if (part.executableIndex == parts.size())
-      throw exec::Refusal{"the driver tells nothing about this stage"};
+      throw jobs::Refusal{"the driver tells nothing about this stage"};
     for (const auto& each : list(SHALE_VK(context_, GetPipelineExecutableStatisticsKHR), part,
                                  VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_STATISTIC_KHR))
       result.figures.push_back({each.name, number_of(each)});

@@ -20,7 +20,7 @@ struct Statistics {
   double seconds = 0;             // of CPU time, to compile
 };
 
-// `partner` is the other stage of a draw. Throws exec::Refusal.
+// `partner` is the other stage of a draw. Throws jobs::Refusal.
 Statistics ask_statistics(std::string_view wanted, const Shader& shader,
                           const std::vector<u32>& partner, bool with_listings);
 

@@ -7,21 +7,21 @@ namespace shale::exec {
 
 using namespace ir;
 
-FunctionDecoder::FunctionDecoder(ProgramDecoder& shared, u32 index)
-    : shared_(shared),
-      program_(shared.program),
-      constants_(shared.constants),
+FunctionDecoder::FunctionDecoder(ProgramDecoder& decoder, u32 index)
+    : decoder_(decoder),
+      program_(decoder.program),
+      constants_(decoder.constants),
       module_(constants_.module()),
       types_(module_.types),
-      pool_(shared.cells),
+      pool_(decoder.cells),
       index_(index),
       function_(module_.functions[index]),
-      self_(shared.callees[index]),
+      self_(decoder.callees[index]),
       structure_(function_),
       values_(function_.size()),
       last_use_(function_.size()),
       dying_(function_.size()),
-      spacing_(function_.size()) {}
+      component_strides_(function_.size()) {}
 
 // A value from outside of a loop is needed until the loop ends.
 void FunctionDecoder::find_last_uses() {
@@ -40,7 +40,7 @@ void FunctionDecoder::find_last_uses() {
                         : at;
     for (const Value operand : inst.operands()) {
       use(operand);
-      if (!shared_.traces || !operand.is_local() || function_[operand].op != Op::AccessChain)
+      if (!decoder_.traces || !operand.is_local() || function_[operand].op != Op::AccessChain)
         continue;
       for (const Value index : function_[operand].operands()) use(index);
     }
@@ -57,13 +57,13 @@ void FunctionDecoder::decode() {
   self_.result = pool_.temporaries(constants_.size(function_.result));
   skipping_.emplace_back();
   // A Branch that every lane passes, so that the first region is counted like the others.
-  site_ = shared_.add_site(Loc::None, Op::Function);
+  site_ = decoder_.add_site(Loc::None, Op::Function);
   add_region(0);
   add_skipping_step({StepKind::Branch, site_, first_join_, pool_.constant(1)});
   for (; at_ < function_.size(); ++at_) {
     const Inst& inst = function_.insts[at_];
     if (inst.op == Op::Nop) continue;
-    site_ = shared_.add_site(inst.loc, inst.op);
+    site_ = decoder_.add_site(inst.loc, inst.op);
     try {
       decode_instruction(inst);
     } catch (Refusal& refusal) {
@@ -80,15 +80,15 @@ void FunctionDecoder::decode() {
 }
 
 void FunctionDecoder::decode_instruction(const Inst& inst) {
-  if (is_marker(inst.op) || is_terminator(inst.op) || inst.op == Op::Call) settle();
+  if (is_marker(inst.op) || is_terminator(inst.op) || inst.op == Op::Call) copy_borrowed_cells();
   if (divides_construct(inst.op) || inst.op == Op::End) return start_region();
   if (inst.op == Op::Param) return;
-  const bool is_silent = is_jump(inst.op) || inst.op == Op::Variable ||
-                         inst.op == Op::FunctionParameter || inst.op == Op::Block ||
-                         inst.op == Op::Undef;
-  if (!is_silent) ++program_.sites[program_.regions.back().site].weight;
-  if (shared_.traces && !is_silent) {
-    add({Family::Trace, &inst, {}, {}});
+  const bool is_bookkeeping = is_jump(inst.op) || inst.op == Op::Variable ||
+                              inst.op == Op::FunctionParameter || inst.op == Op::Block ||
+                              inst.op == Op::Undef;
+  if (!is_bookkeeping) ++program_.sites[program_.regions.back().site].weight;
+  if (decoder_.traces && !is_bookkeeping) {
+    add({OperationKind::Trace, &inst, {}, {}});
   }
   if (opens_construct(inst.op)) return open_construct(inst);
   switch (inst.op) {
@@ -147,7 +147,15 @@ void FunctionDecoder::decode_switch(const Inst& inst) {
   }
   std::ranges::sort(cases);
   Operand selector = operand_of(inst[0]);
-  add({Family::Control, &inst, {}, {std::move(selector)}, {}, 0, 0, otherwise, std::move(cases)});
+  add({OperationKind::Control,
+       &inst,
+       {},
+       {std::move(selector)},
+       {},
+       0,
+       0,
+       otherwise,
+       std::move(cases)});
 }
 
 void FunctionDecoder::add_region(u32 start) { program_.regions.push_back({site_, index_, start}); }
@@ -183,7 +191,7 @@ void FunctionDecoder::pass_values(const Inst& edge, u32 join) {
 }
 
 void FunctionDecoder::decode_call(const Inst& inst) {
-  const ProgramDecoder::Callee& callee = shared_.callees[inst[0].index()];
+  const ProgramDecoder::Callee& callee = decoder_.callees[inst[0].index()];
   Cells arguments;
   for (const Value argument : inst.operands().subspan(1)) {
     const Cells& cells = cells_of(argument);
@@ -230,7 +238,7 @@ void FunctionDecoder::retire(u32 value) {
 
 // A load is the variable's own cells for as long as nothing can change those. This copies the ones
 // that are still needed.
-void FunctionDecoder::settle(u32 first_cell, u32 count) {
+void FunctionDecoder::copy_borrowed_cells(u32 first_cell, u32 count) {
   std::erase_if(borrowing_, [&](u32 value) {
     bool still_borrows = false;
     for (u32& cell : values_[value]) {
@@ -256,7 +264,7 @@ const Cells& FunctionDecoder::cells_of(Value value) {
   const Global& global = module_[value];
   Cells cells;
   if (global.kind == GlobalKind::Variable) {
-    const u64 address = shared_.addresses[value.index()];
+    const u64 address = decoder_.addresses[value.index()];
     cells = {pool_.constant(static_cast<u32>(address)),
              pool_.constant(static_cast<u32>(address >> 32))};
   } else if (const auto& words = constants_.words(value)) {
@@ -264,8 +272,8 @@ const Cells& FunctionDecoder::cells_of(Value value) {
   } else if (global.kind != GlobalKind::TypeName) {
     cells = scratch(constants_.size(global.type));
     const u32 site =
-        shared_.add_site(program_.sites[site_].loc,
-                         global.kind == GlobalKind::Undef ? Op::Undef : Op::SpecConstantOp);
+        decoder_.add_site(program_.sites[site_].loc,
+                          global.kind == GlobalKind::Undef ? Op::Undef : Op::SpecConstantOp);
     for (const u32 cell : cells) add_step({StepKind::Undefine, site, cell, 1});
   }
   for (const u32 cell : cells) pool_.hold(cell);

@@ -73,7 +73,7 @@ void FunctionDecoder::decode_access_chain(const Inst& inst) {
   LayoutId layout = in_cells ? LayoutId::None : base.layout();
   u64 offset = 0;
   u32 spacing = 0;
-  std::vector<Index> indices;
+  std::vector<DynamicIndex> indices;
   for (const Value index : inst.operands().subspan(1)) {
     const Type whole = types_[type];
     const Operand given = operand_of(index);
@@ -104,13 +104,13 @@ void FunctionDecoder::decode_access_chain(const Inst& inst) {
     type = types_.part(type, member);
     layout = module_.layouts.part(layout, member);
   }
-  spacing_[at_] = spacing;
+  component_strides_[at_] = spacing;
   if (offset > INT32_MAX) throw Refusal{"an access this far into a buffer cannot be run"};
   const auto step = static_cast<u32>(in_cells ? offset / 4 : offset);
   const Cells& address = cells_of(inst[0]);
   if (const std::optional<u32> start = pool_.value_of(address[0]); start && indices.empty())
     return define({pool_.constant(*start + step), address[1]});
-  Operation& operation = add_operation(Family::Address, inst);
+  Operation& operation = add_operation(OperationKind::Address, inst);
   operation.offset = step;
   operation.first_index = size32(program_.indices);
   operation.index_count = size32(indices);
@@ -118,16 +118,16 @@ void FunctionDecoder::decode_access_chain(const Inst& inst) {
 }
 
 void FunctionDecoder::decode_pointer_step(const Inst& inst) {
-  Operation& operation = add_operation(Family::Address, inst);
+  Operation& operation = add_operation(OperationKind::Address, inst);
   operation.first_index = size32(program_.indices);
   operation.index_count = 1;
   program_.indices.push_back({operation.operands[1][0], pointer_stride(inst), 0, false, {}});
 }
 
 void FunctionDecoder::decode_pointer_difference(const Inst& inst) {
-  const auto word = [](u32 cell) { return Place{cell, cell, Scalar::I32}; };
+  const auto word = [](u32 cell) { return ScalarCells{cell, cell, Scalar::I32}; };
   const Cells steps = scratch(2);
-  const Operand result = fresh(inst.type);
+  const Operand result = new_operand(inst.type);
   add_lane_step(Op::ISub, word(steps[0]), {word(cells_of(inst[0])[0]), word(cells_of(inst[1])[0])});
   add_lane_step(Op::SDiv, word(steps[1]),
                 {word(steps[0]), word(pool_.constant(pointer_stride(inst)))});
@@ -149,7 +149,7 @@ void FunctionDecoder::describe_access(Operation& access, Value pointer) {
   if (is_in_cells(pointer)) return;
   Specialized::Fields fields;
   constants_.add_fields(type.element, type.layout(), 0,
-                        pointer.is_local() ? spacing_[pointer.index()] : 0, "", fields);
+                        pointer.is_local() ? component_strides_[pointer.index()] : 0, "", fields);
   access.fields = std::move(fields.list);
 }
 
@@ -157,7 +157,7 @@ void FunctionDecoder::decode_load(const Inst& inst) {
   const Type type = types_[inst.type];
   if (type.has(holds::kDescriptor) && type_of(inst[0]).storage() == StorageClass::UniformConstant) {
     if (type.is_aggregate()) throw Refusal{"a copy of an array of textures cannot be run"};
-    add_operation(Family::Memory, inst).text = name_of(inst[0], nullptr);
+    add_operation(OperationKind::Memory, inst).text = name_of(inst[0], nullptr);
     return;
   }
   if (const std::optional<u32> first = known_cell(inst[0])) {
@@ -166,29 +166,30 @@ void FunctionDecoder::decode_load(const Inst& inst) {
     // Demoting changes HelperInvocation without a store.
     const bool is_input = type_of(inst[0]).storage() == StorageClass::Input;
     define(std::move(cells));
-    if (is_input && inst.type == kBool) settle(*first, 1);
+    if (is_input && inst.type == kBool) copy_borrowed_cells(*first, 1);
     return;
   }
-  describe_access(add_operation(Family::Memory, inst), inst[0]);
+  describe_access(add_operation(OperationKind::Memory, inst), inst[0]);
 }
 
 void FunctionDecoder::store(Value pointer, const Cells& value) {
   const Inst& inst = function_.insts[at_];
   const TypeId type = type_of(pointer).element;
   // Before the store, which may change the variable that holds an index.
-  Operation trace{Family::Trace, &inst, {}, {{type, Scalar::U32, value}}};
-  if (shared_.traces) trace.text = name_of(pointer, &trace.operands);
+  Operation trace{OperationKind::Trace, &inst, {}, {{type, Scalar::U32, value}}};
+  if (decoder_.traces) trace.text = name_of(pointer, &trace.operands);
   if (!trace.text.empty() && !types_[type].has(holds::kDescriptor)) {
     add(std::move(trace));
   }
   if (const std::optional<u32> first = known_cell(pointer)) {
     Cells cells(value.size());
     for (u32 i = 0; i < cells.size(); ++i) cells[i] = *first + i;
-    settle(*first, size32(cells));
+    copy_borrowed_cells(*first, size32(cells));
     return move(cells, value);
   }
-  if (is_in_cells(pointer)) settle();
-  Operation access{Family::Memory, &inst, {}, {operand_of(pointer), {type, Scalar::U32, value}}};
+  if (is_in_cells(pointer)) copy_borrowed_cells();
+  Operation access{
+      OperationKind::Memory, &inst, {}, {operand_of(pointer), {type, Scalar::U32, value}}};
   describe_access(access, pointer);
   add(std::move(access));
 }

@@ -31,12 +31,12 @@ Operand FunctionDecoder::operand_of(Value value) {
   return {type_id_of(value), scalar_of(type_of(value)), cells_of(value)};
 }
 
-Operand FunctionDecoder::fresh(TypeId type) {
+Operand FunctionDecoder::new_operand(TypeId type) {
   return {type, scalar_of(types_[type]), scratch(constants_.size(type))};
 }
 
-Operation& FunctionDecoder::add_operation(Family family, const Inst& inst) {
-  Operation operation{family, &inst, fresh(inst.type), {}};
+Operation& FunctionDecoder::add_operation(OperationKind kind, const Inst& inst) {
+  Operation operation{kind, &inst, new_operand(inst.type), {}};
   for (const Value operand : inst.operands()) operation.operands.push_back(operand_of(operand));
   define(operation.result.cells);
   return add(std::move(operation));
@@ -52,7 +52,7 @@ void FunctionDecoder::decode_raw(const Inst& inst) {
   const bool is_extended = inst.op == Op::RawExtended;
   const std::string_view set = is_extended ? module_.text_of(inst[0]) : "";
   if (set == kPrintf && inst.count > 2 && module_.is(inst[2], GlobalKind::String)) {
-    add_operation(Family::Control, inst).text = module_.text_of(inst[2]);
+    add_operation(OperationKind::Printf, inst).text = module_.text_of(inst[2]);
     return;
   }
   if (set.starts_with("NonSemantic.")) return;
@@ -61,7 +61,7 @@ void FunctionDecoder::decode_raw(const Inst& inst) {
   const u32 skipped = is_extended ? 2 : 1, number = module_.number_of(inst[skipped - 1]);
   const std::optional<Op> op = find_op(is_extended ? OpOrigin::Glsl : OpOrigin::Core, number);
   if (!op) throw Refusal{formatted("the instruction with the number {} cannot be run", number)};
-  const Inst& plain = program_.spelled_out.emplace_back(Inst{
+  const Inst& plain = program_.decoded_raw_insts.emplace_back(Inst{
       inst.first_operand + skipped, inst.count - skipped, inst.type, inst.loc, *op, inst.flags});
   const auto is_numbers = [&](Value operand) {
     return !operand.is_literal() && type_of(operand).is_numbers();
@@ -90,24 +90,24 @@ void FunctionDecoder::decode_value(const Inst& inst) {
     case Op::RawExtended: return decode_raw(inst);
     default:
       if (decode_composite(inst) || decode_products(inst)) break;
-      if (const std::optional<Family> family = family_of(inst)) {
-        if (*family == Family::Image) check_image_operands(module_, inst);
-        Operation& operation = add_operation(*family, inst);
-        if (*family == Family::Atomic ||
-            (*family == Family::Matrix && type_of(inst[0]).is(TypeKind::Pointer)))
+      if (const std::optional<OperationKind> kind = operation_kind_of(inst)) {
+        if (*kind == OperationKind::Image) check_image_operands(module_, inst);
+        Operation& operation = add_operation(*kind, inst);
+        if (*kind == OperationKind::Atomic ||
+            (*kind == OperationKind::Matrix && type_of(inst[0]).is(TypeKind::Pointer)))
           describe_access(operation, inst[0]);
         const bool commutes =
             inst.op >= Op::AtomicIIncrement && inst.op <= Op::AtomicXor && last_use_[at_] == at_;
-        if (*family == Family::Atomic && !commutes &&
+        if (*kind == OperationKind::Atomic && !commutes &&
             type_of(inst[0]).storage() != spv::StorageClass::Workgroup)
           program_.depends_on_order = true;
       } else {
         decode_by_component(inst);
       }
   }
-  if (!shared_.traces || !types_[inst.type].is_numbers() || inst.op == Op::Undef) return;
+  if (!decoder_.traces || !types_[inst.type].is_numbers() || inst.op == Op::Undef) return;
   Operand result = operand_of(Value::local(at_));
-  add({Family::Trace, &inst, {}, {std::move(result)}});
+  add({OperationKind::Trace, &inst, {}, {std::move(result)}});
 }
 
 // What only rearranges cells.
@@ -175,7 +175,7 @@ bool FunctionDecoder::decode_composite(const Inst& inst) {
     case Op::Transpose: {
       const Operand matrix = operand_of(in[0]);
       for (u32 i = 0, rows = types_.rows(inst.type); i < matrix.size(); ++i) {
-        const Place place = matrix[i % rows * type.count + i / rows];
+        const ScalarCells place = matrix[i % rows * type.count + i / rows];
         cells.push_back(place.low);
         if (words_of(place.scalar) == 2) cells.push_back(place.high);
       }
@@ -196,18 +196,18 @@ bool FunctionDecoder::decode_products(const Inst& inst) {
   const bool accumulates = inst.op >= Op::FDot2MixAcc32VALVE && inst.op <= Op::FDot4MixAcc32VALVE;
   const bool is_dot = inst.op == Op::Dot || inst.op == Op::VectorTimesMatrix || accumulates;
   if (!is_dot && inst.op != Op::MatrixTimesVector && inst.op != Op::MatrixTimesMatrix) return false;
-  const Operand result = fresh(inst.type);
+  const Operand result = new_operand(inst.type);
   const auto widened = [&](Value factor) {
     Operand given = operand_of(factor);
     if (given.scalar == result.scalar) return given;
-    Operand wide = fresh(types_.with_scalar(given.type, result.scalar));
+    Operand wide = new_operand(types_.with_scalar(given.type, result.scalar));
     for (u32 i = 0; i < wide.size(); ++i) add_lane_step(Op::FConvert, wide[i], {given[i]});
     return wide;
   };
   const Operand a = widened(inst[0]), b = widened(inst[1]);
   const u32 rows = is_dot ? 1 : types_.rows(a.type), terms = a.size() / rows;
-  const auto temporary = [&] { return fresh(numeric_type(result.scalar))[0]; };
-  const Place product = temporary(), sums[] = {temporary(), temporary()};
+  const auto temporary = [&] { return new_operand(numeric_type(result.scalar))[0]; };
+  const ScalarCells product = temporary(), sums[] = {temporary(), temporary()};
   for (u32 i = 0; i < result.size(); ++i) {
     for (u32 k = 0; k < terms; ++k) {
       add_lane_step(Op::FMul, k == 0 ? sums[0] : product,
@@ -230,9 +230,10 @@ void FunctionDecoder::decode_by_component(const Inst& inst) {
   if (has_two_results(inst.op)) {
     const Operand first = operand_of(inst[0]);
     const bool stores = inst.op == Op::GlslModf || inst.op == Op::GlslFrexp;
-    const Operand second = fresh(stores ? type_of(inst[1]).element : types_.part(inst.type, 1)),
-                  result = fresh(stores ? inst.type : types_.part(inst.type, 0));
-    Operation operation{Family::Pair,
+    const Operand second =
+                      new_operand(stores ? type_of(inst[1]).element : types_.part(inst.type, 1)),
+                  result = new_operand(stores ? inst.type : types_.part(inst.type, 0));
+    Operation operation{OperationKind::Pair,
                         &inst,
                         result,
                         {second, first, stores ? first : operand_of(inst.operands().back())}};
@@ -242,13 +243,13 @@ void FunctionDecoder::decode_by_component(const Inst& inst) {
            : void(cells.insert(cells.end(), second.cells.begin(), second.cells.end()));
     return define(std::move(cells));
   }
-  if (eval::combines_components(inst.op)) return void(add_operation(Family::Numbers, inst));
+  if (eval::combines_components(inst.op)) return void(add_operation(OperationKind::Whole, inst));
   if (inst.count == 0 || inst.count > 4 || inst.type == TypeId::Void) throw unsupported();
 
   const Op op = inst.op == Op::PtrEqual      ? Op::IEqual
                 : inst.op == Op::PtrNotEqual ? Op::INotEqual
                                              : inst.op;
-  const Operand result = fresh(inst.type);
+  const Operand result = new_operand(inst.type);
   std::vector<Operand> operands;
   SmallVector<eval::Lane, 4> trial;
   for (const Value operand : inst.operands()) {
@@ -257,9 +258,10 @@ void FunctionDecoder::decode_by_component(const Inst& inst) {
   }
   eval::Lane outcome{result.scalar};
   if (eval::evaluate_lane(op, trial, outcome) == eval::Status::NotEvaluated) throw unsupported();
-  if (op == Op::Select && shared_.probes && &inst == &function_.insts[at_]) add_probes(operands[0]);
+  if (op == Op::Select && decoder_.probes && &inst == &function_.insts[at_])
+    add_probes(operands[0]);
   for (u32 i = 0; i < result.size(); ++i) {
-    SmallVector<Place, 4> places;
+    SmallVector<ScalarCells, 4> places;
     for (const Operand& operand : operands) places.push_back(operand[i < operand.size() ? i : 0]);
     add_lane_step(op, result[i], places);
   }
@@ -267,22 +269,22 @@ void FunctionDecoder::decode_by_component(const Inst& inst) {
 }
 
 void FunctionDecoder::add_probes(const Operand& condition) {
-  const u32 site = shared_.add_site(Loc::None, Op::Nop);
-  shared_.add_site(Loc::None, Op::Nop);
+  const u32 site = decoder_.add_site(Loc::None, Op::Nop);
+  decoder_.add_site(Loc::None, Op::Nop);
   program_.choices.push_back({site, index_, at_});
   for (const u32 cell : condition.cells) add_step({StepKind::Probe, site, 0, cell});
 }
 
-void FunctionDecoder::add_lane_step(Op op, Place result, List<Place> operands) {
+void FunctionDecoder::add_lane_step(Op op, ScalarCells result, List<ScalarCells> operands) {
   LaneOperation operation{op, result, size32(operands), {}};
   std::ranges::copy(operands, operation.operands.begin());
   const auto& [a, b, c, d] = operation.operands;
-  const bool is_uniform = std::ranges::all_of(operands, [&](Place place) {
+  const bool have_one_width = std::ranges::all_of(operands, [&](ScalarCells place) {
     return op == Op::Select || bit_width(place.scalar) == bit_width(operands[0].scalar);
   });
   add_step({StepKind::Lane, site_, result.low, a.low, b.low, c.low,
             size32(program_.lane_operations),
-            is_uniform ? eval::find_kernel(op, a.scalar, result.scalar) : nullptr});
+            have_one_width ? eval::find_kernel(op, a.scalar, result.scalar) : nullptr});
   program_.lane_operations.push_back(operation);
 }
 

@@ -61,7 +61,7 @@ struct ProgramDecoder {
 
 class FunctionDecoder {
  public:
-  FunctionDecoder(ProgramDecoder& shared, u32 index);
+  FunctionDecoder(ProgramDecoder& decoder, u32 index);
   void decode();
 
  private:
@@ -79,7 +79,7 @@ class FunctionDecoder {
   void move(const Cells& to, const Cells& from);
   void define(Cells cells);
   void retire(u32 value);
-  void settle(u32 first_cell = 0, u32 count = ~u32{0});
+  void copy_borrowed_cells(u32 first_cell = 0, u32 count = ~u32{0});
   Cells scratch(u32 count);
   const Cells& cells_of(ir::Value value);
 
@@ -90,12 +90,12 @@ class FunctionDecoder {
   bool decode_products(const ir::Inst& inst);
   void decode_by_component(const ir::Inst& inst);
   void add_probes(const Operand& condition);
-  void add_lane_step(Op op, Place result, List<Place> operands);
+  void add_lane_step(Op op, ScalarCells result, List<ScalarCells> operands);
   Operand operand_of(ir::Value value);
-  Operand fresh(ir::TypeId type);
+  Operand new_operand(ir::TypeId type);
   Operation& add(Operation operation);
   // With the instruction's own operands and result.
-  Operation& add_operation(Family family, const ir::Inst& inst);
+  Operation& add_operation(OperationKind kind, const ir::Inst& inst);
 
   // Memory; in decode_memory.cpp.
   void decode_variable(const ir::Inst& inst);
@@ -113,7 +113,7 @@ class FunctionDecoder {
   ir::TypeId type_id_of(ir::Value value) const { return module_.type_of(function_, value); }
   ir::Type type_of(ir::Value value) const { return types_[type_id_of(value)]; }
 
-  ProgramDecoder& shared_;
+  ProgramDecoder& decoder_;
   Program& program_;
   const Specialized& constants_;
   const ir::Module& module_;
@@ -131,7 +131,7 @@ class FunctionDecoder {
   std::vector<u32> last_use_;
   std::vector<std::vector<u32>> dying_;     // by the instruction that is their last use
   std::vector<u32> borrowing_;              // values that may still be the very cells of a variable
-  std::vector<u32> spacing_;                // of a pointer to a column of a row-major matrix
+  std::vector<u32> component_strides_;      // of a pointer to a column of a row-major matrix
   std::deque<Cells> scratch_;               // held to the end of the instruction
   std::vector<std::vector<u32>> skipping_;  // for each open region, steps that skip to its end
   std::vector<u32> loop_tops_;

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <array>
 #include <list>
+#include <string>
 #include <vector>
 
+#include "base/attributes.h"
 #include "eval/kernels.h"
 #include "exec/interface.h"
 
@@ -19,7 +22,8 @@ constexpr u32 kCells = 0;         // Function, Private, Input and Output variabl
 constexpr u32 kElementBits = 16;  // which of an array of descriptors
 constexpr u32 kMostElements = (1 << kElementBits) - 1;
 constexpr u32 kShared = 0x7FFF << kElementBits;
-constexpr u32 kBadIndex = 1U << 31;  // with the number of an Index; the low word is its value
+constexpr u32 kBadIndex =
+    1U << 31;  // with the number of an DynamicIndex; the low word is its value
 // Handles are these too.
 constexpr u32 of_descriptor(u32 index) { return (index + 1) << kElementBits; }
 // What buffer references hold.
@@ -50,21 +54,21 @@ struct Step {
 };
 
 // Where one scalar is.
-struct Place {
+struct ScalarCells {
   u32 low = 0, high = 0;
   Scalar scalar = Scalar::None;
 };
 
 struct LaneOperation {
   Op op;
-  Place result;
+  ScalarCells result;
   u32 count;
-  std::array<Place, 4> operands;
+  std::array<ScalarCells, 4> operands;
 };
 
 struct Operand {
   u32 size() const { return size32(cells) / words_of(scalar); }
-  [[gnu::always_inline]] Place operator[](size_t index) const {
+  SHALE_ALWAYS_INLINE ScalarCells operator[](size_t index) const {
     const size_t first = index * words_of(scalar);
     return {cells.at(first), cells.at(first + words_of(scalar) - 1), scalar};
   }
@@ -76,32 +80,34 @@ struct Operand {
 };
 
 // One step of an access chain that is not known beforehand.
-struct Index {
-  Place value;
+struct DynamicIndex {
+  ScalarCells value;
   u32 stride;
   u32 bound;  // 0 if only the memory's size limits it
   bool selects_descriptor;
   std::string array;  // for messages
 };
 
-enum class Family : u8 {
-  Numbers,
+enum class OperationKind : u8 {
+  Whole,
   Pair,
   Conversion,
-  Component,
+  DynamicComponent,
   Address,
   Memory,
   Atomic,
   Image,
   Derivative,
+  Interpolation,
   Subgroup,
   Matrix,
   Control,
+  Printf,
   Trace
 };
 
 struct Operation {
-  Family family;
+  OperationKind kind;
   const ir::Inst* inst;
   Operand result;
   std::vector<Operand> operands;
@@ -139,8 +145,8 @@ struct Program {
   std::vector<Choice> choices;  // only with Extras::probes
   std::vector<LaneOperation> lane_operations;
   std::vector<Operation> operations;
-  std::vector<Index> indices;
-  std::list<ir::Inst> spelled_out;  // what raw instructions stand for
+  std::vector<DynamicIndex> indices;
+  std::list<ir::Inst> decoded_raw_insts;  // what raw instructions stand for
   u32 join_count = 0;
   u32 cell_count = 0;
   std::vector<std::pair<u32, u32>> constant_cells;  // and their values

@@ -8,42 +8,42 @@
 namespace shale::exec {
 namespace {
 
-struct FamilyRange {
+struct KindRange {
   Op first, last;
-  Family family;
+  OperationKind kind;
 };
 
 // The ranges are in SPIR-V's own order, and have no room for later additions.
-constexpr FamilyRange kFamilies[] = {
-    {Op::AtomicLoad, Op::AtomicCompareExchange, Family::Atomic},
-    {Op::AtomicIIncrement, Op::AtomicXor, Family::Atomic},
-    {Op::AtomicFMinEXT, Op::AtomicFMaxEXT, Family::Atomic},
-    {Op::AtomicFAddEXT, Op::AtomicFAddEXT, Family::Atomic},
-    {Op::ImageTexelPointer, Op::ImageTexelPointer, Family::Image},
-    {Op::ImageSampleImplicitLod, Op::ImageWrite, Family::Image},
-    {Op::ImageQuerySizeLod, Op::ImageQuerySamples, Family::Image},
-    {Op::ImageSparseSampleImplicitLod, Op::ImageSparseDrefGather, Family::Image},
-    {Op::ImageSparseRead, Op::ImageSparseRead, Family::Image},
-    {Op::DPdx, Op::FwidthCoarse, Family::Derivative},
-    {Op::GlslInterpolateAtCentroid, Op::GlslInterpolateAtOffset, Family::Derivative},
-    {Op::GroupNonUniformElect, Op::GroupNonUniformQuadSwap, Family::Subgroup},
-    {Op::SubgroupBallotKHR, Op::SubgroupFirstInvocationKHR, Family::Subgroup},
-    {Op::SubgroupAllKHR, Op::SubgroupReadInvocationKHR, Family::Subgroup},
-    {Op::GroupNonUniformQuadAllKHR, Op::GroupNonUniformQuadAnyKHR, Family::Subgroup},
-    {Op::CooperativeMatrixLoadKHR, Op::CooperativeMatrixMulAddKHR, Family::Matrix},
-    {Op::VectorExtractDynamic, Op::VectorInsertDynamic, Family::Component},
-    {Op::ArrayLength, Op::ArrayLength, Family::Memory},
-    {Op::Unreachable, Op::Unreachable, Family::Control},
-    {Op::ControlBarrier, Op::ControlBarrier, Family::Control},
-    {Op::DemoteToHelperInvocation, Op::IsHelperInvocationEXT, Family::Control}};
+constexpr KindRange kKindRanges[] = {
+    {Op::AtomicLoad, Op::AtomicCompareExchange, OperationKind::Atomic},
+    {Op::AtomicIIncrement, Op::AtomicXor, OperationKind::Atomic},
+    {Op::AtomicFMinEXT, Op::AtomicFMaxEXT, OperationKind::Atomic},
+    {Op::AtomicFAddEXT, Op::AtomicFAddEXT, OperationKind::Atomic},
+    {Op::ImageTexelPointer, Op::ImageTexelPointer, OperationKind::Image},
+    {Op::ImageSampleImplicitLod, Op::ImageWrite, OperationKind::Image},
+    {Op::ImageQuerySizeLod, Op::ImageQuerySamples, OperationKind::Image},
+    {Op::ImageSparseSampleImplicitLod, Op::ImageSparseDrefGather, OperationKind::Image},
+    {Op::ImageSparseRead, Op::ImageSparseRead, OperationKind::Image},
+    {Op::DPdx, Op::FwidthCoarse, OperationKind::Derivative},
+    {Op::GlslInterpolateAtCentroid, Op::GlslInterpolateAtOffset, OperationKind::Interpolation},
+    {Op::GroupNonUniformElect, Op::GroupNonUniformQuadSwap, OperationKind::Subgroup},
+    {Op::SubgroupBallotKHR, Op::SubgroupFirstInvocationKHR, OperationKind::Subgroup},
+    {Op::SubgroupAllKHR, Op::SubgroupReadInvocationKHR, OperationKind::Subgroup},
+    {Op::GroupNonUniformQuadAllKHR, Op::GroupNonUniformQuadAnyKHR, OperationKind::Subgroup},
+    {Op::CooperativeMatrixLoadKHR, Op::CooperativeMatrixMulAddKHR, OperationKind::Matrix},
+    {Op::VectorExtractDynamic, Op::VectorInsertDynamic, OperationKind::DynamicComponent},
+    {Op::ArrayLength, Op::ArrayLength, OperationKind::Memory},
+    {Op::Unreachable, Op::Unreachable, OperationKind::Control},
+    {Op::ControlBarrier, Op::ControlBarrier, OperationKind::Control},
+    {Op::DemoteToHelperInvocation, Op::IsHelperInvocationEXT, OperationKind::Control}};
 
 }  // namespace
 
-std::optional<Family> family_of(const ir::Inst& inst) {
+std::optional<OperationKind> operation_kind_of(const ir::Inst& inst) {
   if (inst.op == Op::FConvert && inst.has(ir::flag::kSaturate | ir::flag::kDecorated))
-    return Family::Conversion;
-  for (const auto& [first, last, family] : kFamilies) {
-    if (inst.op >= first && inst.op <= last) return family;
+    return OperationKind::Conversion;
+  for (const auto& [first, last, kind] : kKindRanges) {
+    if (inst.op >= first && inst.op <= last) return kind;
   }
   return std::nullopt;
 }

@@ -7,7 +7,7 @@
 namespace shale::exec {
 
 // None for arithmetic, which the evaluator decides on, and for what cannot be run.
-std::optional<Family> family_of(const ir::Inst& inst);
+std::optional<OperationKind> operation_kind_of(const ir::Inst& inst);
 
 // These throw Refusal.
 void check_image_operands(const ir::Module& module, const ir::Inst& inst);

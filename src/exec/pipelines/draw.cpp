@@ -1,7 +1,11 @@
 // Vertices, then the pixels of their triangles, then the targets.
-#include <bit>
+#include <algorithm>
+#include <memory>
+#include <utility>
 
 #include "base/text.h"
+#include "eval/nan.h"
+#include "exec/pipelines/pipelines.h"
 #include "exec/pipelines/triangle.h"
 #include "exec/wave/wave.h"
 #include "job/numbers.h"
@@ -11,11 +15,17 @@ namespace {
 
 using spv::BuiltIn;
 
+// The scheduler of a draw. Its waves share nothing, so there is no other wave to wait for at a
+// barrier or to yield to.
+void run_to_end(Wave& wave) {
+  while (!std::holds_alternative<WaveFinished>(wave.resume())) continue;
+}
+
 Slot component_slot(const Varying& varying, u32 component) {
   return Slot{raw(varying.slot) + component * words_of(varying.format.scalar)};
 }
 
-Place place_of(const Varying& varying, u32 first_cell, u32 component) {
+ScalarCells cells_of(const Varying& varying, u32 first_cell, u32 component) {
   const u32 words = words_of(varying.format.scalar), low = first_cell + component * words;
   return {low, low + words - 1, varying.format.scalar};
 }
@@ -24,8 +34,8 @@ u32 channel_of(Slot start, const Varying& varying, u32 component) {
   return (raw(varying.slot) - raw(start)) / words_of(varying.format.scalar) + component;
 }
 
-u64 fetch(const Job& job, const Attribute& attribute, const Varying& input, u32 vertex,
-          u32 component) {
+u64 fetch_attribute(const Job& job, const Attribute& attribute, const Varying& input, u32 vertex,
+                    u32 component) {
   const std::vector<u8>& bytes = job.resources[attribute.resource].bytes;
   const u64 offset = attribute.offset + u64{attribute.stride} * vertex;
   if (offset + attribute.format.size() > bytes.size())
@@ -51,17 +61,18 @@ void write_targets(Run& run, Wave& wave, u32 lane, u64 texel) {
     for (u32 k = 0;
          k < output.format.channels && channel_of(target->slot, output, k) < format.channels; ++k) {
       const u32 channel = channel_of(target->slot, output, k), size = stored_size(format.scalar);
-      const Datum datum = wave.get(place_of(output, program.output_cells[i], k), lane);
+      const TrackedValue value =
+          wave.registers().get(cells_of(output, program.output_cells[i], k), lane);
       write_channel(memory.bytes->data() + texel * format.size(), format, channel,
-                    output.format.scalar, datum.bits);
+                    output.format.scalar, value.bits);
       // Every gl_PerVertex has members that a shader need not write.
       const bool is_optional = built_in_at(output.slot) &&
                                output.slot != slot_of(BuiltIn::Position) && run.job.width == 0;
       if (!run.settings.compares && !is_optional)
-        wave.observe(datum.origin, lane, "leaves the shader in", output.name);
+        wave.reporter().check_defined(value.origin, lane, "leaves the shader in", output.name);
       if (!memory.origins.empty())
         std::fill_n(memory.origins.data() + texel * format.size() + u64{channel} * size, size,
-                    datum.origin);
+                    value.origin);
     }
   }
 }
@@ -79,21 +90,20 @@ class Vertices {
 
   const std::vector<Varying>& varyings() const { return varyings_; }
   const u32* column_of(Slot slot) const { return columns_.find(raw(slot)); }
-  Datum* row(u32 vertex) { return data_.data() + size_t{vertex} * width_; }
-  const Datum* row(u32 vertex) const { return data_.data() + size_t{vertex} * width_; }
+  TrackedValue* row(u32 vertex) { return data_.data() + size_t{vertex} * width_; }
+  const TrackedValue* row(u32 vertex) const { return data_.data() + size_t{vertex} * width_; }
 
  private:
   std::vector<Varying> varyings_;
   FlatMap<u32> columns_;
   u32 width_ = 0;
-  std::vector<Datum> data_;
+  std::vector<TrackedValue> data_;
 };
 
-u64 vertex_input(const Job& job, const Wave& wave, const Varying& input, u32 lane, u32 component) {
+u64 vertex_input(const Job& job, const Varying& input, u32 vertex, u32 wave_size, u32 component) {
   const std::optional<BuiltIn> kind = built_in_at(input.slot);
-  const u32 vertex = wave.places[lane][0];
   if (const Attribute* attribute = find_by_slot(job.attributes, input.slot))
-    return fetch(job, *attribute, input, vertex, component);
+    return fetch_attribute(job, *attribute, input, vertex, component);
   if (!kind)
     throw Refusal{formatted("nothing is given for the input '{}' at location {}", input.name,
                             slot_text(input.slot))};
@@ -102,34 +112,37 @@ u64 vertex_input(const Job& job, const Wave& wave, const Varying& input, u32 lan
   if (kind == BuiltIn::BaseInstance) return job.base_instance();
   if (kind == BuiltIn::InstanceId) return job.instance - job.base_instance();
   if (kind == BuiltIn::BaseVertex || kind == BuiltIn::DrawIndex) return 0;
-  if (const std::optional<u32> common = wave.common_built_in(*kind, lane, component))
+  if (const std::optional<u32> common =
+          common_built_in(*kind, wave_size, vertex % wave_size, component))
     return *common;
   throw Refusal{formatted("the input {} cannot be run in a vertex shader", slot_text(input.slot))};
 }
 
 void shade_vertices(Run& run, Wave& wave, u32 first, Vertices& vertices) {
   const Program& program = run.programs[0];
-  const u32 lanes = std::min(program.constants->wave_size(), run.job.vertex_count - first);
+  const u32 wave_size = program.constants->wave_size();
+  const u32 lanes = std::min(wave_size, run.job.vertex_count - first);
   const std::vector<Varying>&inputs = program.interface->inputs,
         &outputs = program.interface->outputs;
   for (u32 lane = 0; lane < lanes; ++lane) {
-    wave.places[lane] = {first + lane, 0, 0};
+    wave.position(lane) = {first + lane, 0, 0};
     for (size_t i = 0; i < inputs.size(); ++i) {
       for (u32 k = 0; k < inputs[i].format.channels; ++k)
-        wave.set(place_of(inputs[i], program.input_cells[i], k), lane,
-                 {vertex_input(run.job, wave, inputs[i], lane, k)});
+        wave.registers().set(cells_of(inputs[i], program.input_cells[i], k), lane,
+                             {vertex_input(run.job, inputs[i], first + lane, wave_size, k)});
     }
   }
-  wave.start(first_lanes(lanes));
-  while (wave.resume() != Wave::Pause::Finished) continue;
+  wave.start(LaneMask::first(lanes));
+  run_to_end(wave);
   for (const u32 lane : Lanes(wave.survivors())) {
     if (run.programs.size() == 1) write_targets(run, wave, lane, first + lane);
-    Datum* next = vertices.row(first + lane);
+    TrackedValue* next = vertices.row(first + lane);
     for (size_t i = 0; i < outputs.size(); ++i) {
       for (u32 k = 0; k < outputs[i].format.channels; ++k, ++next) {
-        *next = wave.get(place_of(outputs[i], program.output_cells[i], k), lane);
+        *next = wave.registers().get(cells_of(outputs[i], program.output_cells[i], k), lane);
         if (run.programs.size() > 1 && outputs[i].slot == slot_of(BuiltIn::Position))
-          wave.observe(next->origin, lane, "leaves the shader in", outputs[i].name);
+          wave.reporter().check_defined(next->origin, lane, "leaves the shader in",
+                                        outputs[i].name);
       }
     }
   }
@@ -144,31 +157,31 @@ Vertices take_attributes(const Job& job, const Interface& fragment) {
   }
   Vertices vertices(varyings, job.vertex_count);
   for (u32 vertex = 0; vertex < job.vertex_count; ++vertex) {
-    Datum* next = vertices.row(vertex);
+    TrackedValue* next = vertices.row(vertex);
     for (const Varying& input : varyings) {
       const Attribute* attribute = find_by_slot(job.attributes, input.slot);
       if (attribute == nullptr)
         throw Refusal{formatted("nothing is given for the input '{}' at location {}", input.name,
                                 slot_text(input.slot))};
       for (u32 k = 0; k < input.format.channels; ++k)
-        *next++ = {fetch(job, *attribute, input, vertex, k)};
+        *next++ = {fetch_attribute(job, *attribute, input, vertex, k)};
     }
   }
   return vertices;
 }
 
 // Shades a band of rows. Each wave takes quads of one triangle, so later triangles win.
-class Band {
+class RowBand {
  public:
   static constexpr u32 kRows = 16;
 
-  Band(Run& run, Findings& findings, const Vertices& vertices,
-       const std::vector<Triangle>& triangles)
+  RowBand(Run& run, ThreadResults& results, const Vertices& vertices,
+          const std::vector<Triangle>& triangles)
       : run_(run),
         program_(run.programs.back()),
         vertices_(vertices),
         triangles_(triangles),
-        wave_(run, size32(run.programs) - 1, findings) {
+        wave_(run, size32(run.programs) - 1, results) {
     for (Slot slot = slot_of(BuiltIn::ClipDistance); vertices.column_of(slot) != nullptr;
          slot = Slot{raw(slot) + 4})
       clip_columns_.push_back(*vertices.column_of(slot));
@@ -186,17 +199,17 @@ class Band {
   }
 
  private:
-  Datum interpolate(u32 column, Scalar scalar, const Vector* weights) const {
-    const Datum corners[] = {vertices_.row(primitive_ * 3)[column],
-                             vertices_.row(primitive_ * 3 + 1)[column],
-                             vertices_.row(primitive_ * 3 + 2)[column]};
+  TrackedValue interpolate(u32 column, Scalar scalar, const Vector* weights) const {
+    const TrackedValue corners[] = {vertices_.row(primitive_ * 3)[column],
+                                    vertices_.row(primitive_ * 3 + 1)[column],
+                                    vertices_.row(primitive_ * 3 + 2)[column]};
     if (weights == nullptr) return corners[0];
     const Origin origin = corners[0].origin | corners[1].origin | corners[2].origin;
     if (corners[0].bits == corners[1].bits && corners[0].bits == corners[2].bits)
       return {corners[0].bits, origin};
     double sum = 0;
     for (size_t i = 0; i < 3; ++i) sum += (*weights)[i] * decode_float(corners[i].bits, scalar);
-    return {encode_float(sum, scalar), origin};
+    return {eval::encode_canonical(sum, scalar), origin};
   }
 
   bool is_clipped(const Triangle::Point& point) const {
@@ -207,16 +220,16 @@ class Band {
   }
 
   void add_quad(u32 left, u32 top) {
-    Mask covered = 0;
+    LaneMask covered;
     for (u32 lane = lanes_; lane < lanes_ + 4; ++lane) {
       const u32 x = left + lane % 2, y = top + lane / 2 % 2;
-      wave_.places[lane] = {x, y, 0};
+      wave_.position(lane) = {x, y, 0};
       points_[lane] = triangles_[primitive_].at(x, y);
       if (points_[lane].is_covered && x < run_.job.width && y < run_.job.height &&
           !is_clipped(points_[lane]))
-        covered |= bit_of(lane);
+        covered |= LaneMask::of(lane);
     }
-    if (covered == 0) return;
+    if (covered.none()) return;
     covered_ |= covered;
     lanes_ += 4;
     if (lanes_ == program_.constants->wave_size()) shade();
@@ -224,7 +237,7 @@ class Band {
 
   std::array<double, 4> coordinates(u32 lane) const {
     const double centre = program_.centre_is_integer ? 0 : 0.5;
-    const auto [x, y, z] = wave_.places[lane];
+    const auto [x, y, z] = wave_.position(lane);
     const double row = program_.origin_is_lower_left ? run_.job.height - 1.0 - y : y;
     return {run_.job.first[0] + centre + x, run_.job.first[1] + centre + row, points_[lane].depth,
             points_[lane].inverse_w};
@@ -239,12 +252,12 @@ class Band {
 
   u64 built_in(const Varying& input, u32 lane, u32 component) const {
     const Triangle::Point& point = points_[lane];
-    const auto real = [](double value) { return encode_float(value, Scalar::F32); };
+    const auto real = [](double value) { return eval::encode_canonical(value, Scalar::F32); };
     switch (const BuiltIn kind = *built_in_at(input.slot)) {
       case BuiltIn::FragCoord: return real(coordinates(lane).at(component));
       case BuiltIn::FrontFacing: return u64{triangles_[primitive_].faces_front()};
-      case BuiltIn::HelperInvocation: return u64{!has_lane(covered_, lane)};
-      case BuiltIn::SampleMask: return u64{has_lane(covered_, lane)};
+      case BuiltIn::HelperInvocation: return u64{!covered_.has(lane)};
+      case BuiltIn::SampleMask: return u64{covered_.has(lane)};
       case BuiltIn::PrimitiveId: return primitive_;
       case BuiltIn::BaryCoordKHR: return real(point.perspective.at(component));
       case BuiltIn::BaryCoordNoPerspKHR: return real(point.linear.at(component));
@@ -259,7 +272,8 @@ class Band {
       case BuiltIn::CullDistance:
       case BuiltIn::ShadingRateKHR: return 0;
       default:
-        if (const std::optional<u32> common = wave_.common_built_in(kind, lane, component))
+        if (const std::optional<u32> common =
+                common_built_in(kind, program_.constants->wave_size(), lane, component))
           return *common;
         throw Refusal{
             formatted("the input {} cannot be run in a fragment shader", slot_text(input.slot))};
@@ -274,25 +288,21 @@ class Band {
       const Vector* weights = input.is_flat           ? nullptr
                               : input.has_perspective ? &points_[lane].perspective
                                                       : &points_[lane].linear;
-      const Datum datum = column != nullptr ? interpolate(*column, input.format.scalar, weights)
-                          : built_in_at(input.slot) ? Datum{built_in(input, lane, component)}
-                                                    : Datum{0, missing};
-      wave_.set(place_of(input, program_.input_cells[index], component), lane,
-                {datum.bits, datum.origin != 0 ? missing : 0});
+      const TrackedValue value =
+          column != nullptr         ? interpolate(*column, input.format.scalar, weights)
+          : built_in_at(input.slot) ? TrackedValue{built_in(input, lane, component)}
+                                    : TrackedValue{0, missing};
+      wave_.registers().set(cells_of(input, program_.input_cells[index], component), lane,
+                            {value.bits, value.origin != 0 ? missing : 0});
     }
   }
 
   bool is_masked_out(u32 lane) const {
     const std::vector<Varying>& outputs = program_.interface->outputs;
     const auto mask = std::ranges::find(outputs, slot_of(BuiltIn::SampleMask), &Varying::slot);
-    return mask != outputs.end() &&
-           (wave_
-                .get(
-                    place_of(*mask,
-                             program_.output_cells[static_cast<size_t>(mask - outputs.begin())], 0),
-                    lane)
-                .bits &
-            1) == 0;
+    if (mask == outputs.end()) return false;
+    const u32 cell = program_.output_cells[static_cast<size_t>(mask - outputs.begin())];
+    return (wave_.registers().words(cell)[lane] & 1) == 0;
   }
 
   void shade() {
@@ -300,12 +310,12 @@ class Band {
     for (size_t i = 0; i < program_.input_cells.size(); ++i) {
       for (u32 k = 0; k < program_.interface->inputs[i].format.channels; ++k) set_input(i, k);
     }
-    const Mask lanes = first_lanes(std::exchange(lanes_, 0));
-    wave_.start(lanes, lanes & ~std::exchange(covered_, 0));
-    while (wave_.resume() != Wave::Pause::Finished) continue;
+    const LaneMask lanes = LaneMask::first(std::exchange(lanes_, 0));
+    wave_.start(lanes, lanes & ~std::exchange(covered_, {}));
+    run_to_end(wave_);
     for (const u32 lane : Lanes(wave_.survivors())) {
       if (is_masked_out(lane)) continue;
-      const u64 texel = u64{wave_.places[lane][1]} * run_.job.width + wave_.places[lane][0];
+      const u64 texel = u64{wave_.position(lane)[1]} * run_.job.width + wave_.position(lane)[0];
       write_targets(run_, wave_, lane, texel);
       if (coordinates_ != nullptr) write_coordinates(lane, texel);
     }
@@ -321,7 +331,7 @@ class Band {
   std::array<Triangle::Point, kMostWaveSize> points_{};
   u32 primitive_ = 0;
   u32 lanes_ = 0;
-  Mask covered_ = 0;
+  LaneMask covered_;
 };
 
 void prepare_targets(Run& run) {
@@ -384,8 +394,8 @@ void run_draw(Run& run) {
   Vertices vertices = has_vertex_shader ? Vertices(first.outputs, run.job.vertex_count)
                                         : take_attributes(run.job, first);
   const u32 wave_size = run.programs[0].constants->wave_size();
-  const auto start_vertices = [&](Findings& findings) -> Worker {
-    return [&, wave = std::make_shared<Wave>(run, 0, findings)](u64 unit) {
+  const auto start_vertices = [&](ThreadResults& results) -> Worker {
+    return [&, wave = std::make_shared<Wave>(run, 0, results)](u64 unit) {
       shade_vertices(run, *wave, static_cast<u32>(unit) * wave_size, vertices);
     };
   };
@@ -394,12 +404,13 @@ void run_draw(Run& run) {
        run.programs.size() == 1))
     return;
   const std::vector<Triangle> triangles = assemble(run.job, vertices);
-  run_units(run, size32(run.programs) - 1, round_up(run.job.height, Band::kRows) / Band::kRows,
-            [&](Findings& findings) -> Worker {
-              return [band = std::make_shared<Band>(run, findings, vertices, triangles)](u64 unit) {
-                band->run(static_cast<u32>(unit));
-              };
-            });
+  run_units(
+      run, size32(run.programs) - 1, round_up(run.job.height, RowBand::kRows) / RowBand::kRows,
+      [&](ThreadResults& results) -> Worker {
+        return [band = std::make_shared<RowBand>(run, results, vertices, triangles)](u64 unit) {
+          band->run(static_cast<u32>(unit));
+        };
+      });
 }
 
 }  // namespace shale::exec

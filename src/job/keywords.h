@@ -48,40 +48,40 @@ constexpr Word<Rule> kRules[] = {{"BufferExact", Rule::Exact},
 constexpr Word<bool> kFilters[] = {{"Nearest", false}, {"Linear", true}};
 constexpr Word<bool> kTruths[] = {{"false", false}, {"true", true}, {"False", false},
                                   {"True", true},   {"0", false},   {"1", true}};
-constexpr Word<exec::Wrap> kWraps[] = {{"Repeat", exec::Wrap::Repeat},
-                                       {"Mirror", exec::Wrap::Mirror},
-                                       {"Clamp", exec::Wrap::Clamp},
-                                       {"Border", exec::Wrap::Border},
-                                       {"MirrorOnce", exec::Wrap::MirrorOnce}};
-constexpr Word<exec::Comparison> kComparisons[] = {{"Never", exec::Comparison::Never},
-                                                   {"Less", exec::Comparison::Less},
-                                                   {"Equal", exec::Comparison::Equal},
-                                                   {"LessEqual", exec::Comparison::LessEqual},
-                                                   {"Greater", exec::Comparison::Greater},
-                                                   {"NotEqual", exec::Comparison::NotEqual},
-                                                   {"GreaterEqual", exec::Comparison::GreaterEqual},
-                                                   {"Always", exec::Comparison::Always}};
+constexpr Word<Wrap> kWraps[] = {{"Repeat", Wrap::Repeat},
+                                 {"Mirror", Wrap::Mirror},
+                                 {"Clamp", Wrap::Clamp},
+                                 {"Border", Wrap::Border},
+                                 {"MirrorOnce", Wrap::MirrorOnce}};
+constexpr Word<Comparison> kComparisons[] = {{"Never", Comparison::Never},
+                                             {"Less", Comparison::Less},
+                                             {"Equal", Comparison::Equal},
+                                             {"LessEqual", Comparison::LessEqual},
+                                             {"Greater", Comparison::Greater},
+                                             {"NotEqual", Comparison::NotEqual},
+                                             {"GreaterEqual", Comparison::GreaterEqual},
+                                             {"Always", Comparison::Always}};
 
 // The shader says what a resource is, so the class only tells apart those that have one binding.
 enum class Kind : u8 { Data, Sampler, Combined, PushConstants, Uniform };
 struct ResourceKind {
   Kind kind;
-  exec::BindingClass binding_class;
+  BindingClass binding_class;
 };
 constexpr Word<ResourceKind> kKinds[] = {
-    {"RWStructuredBuffer", {Kind::Data, exec::BindingClass::Buffer}},
-    {"StructuredBuffer", {Kind::Data, exec::BindingClass::ReadOnlyBuffer}},
-    {"RWByteAddressBuffer", {Kind::Data, exec::BindingClass::Buffer}},
-    {"ByteAddressBuffer", {Kind::Data, exec::BindingClass::ReadOnlyBuffer}},
-    {"ConstantBuffer", {Kind::Data, exec::BindingClass::Constants}},
-    {"Texture2D", {Kind::Data, exec::BindingClass::Texture}},
-    {"RWTexture2D", {Kind::Data, exec::BindingClass::Image}},
-    {"Buffer", {Kind::Data, exec::BindingClass::Texture}},
-    {"RWBuffer", {Kind::Data, exec::BindingClass::Image}},
-    {"Sampler", {Kind::Sampler, exec::BindingClass::Sampler}},
-    {"SamplerComparison", {Kind::Sampler, exec::BindingClass::Sampler}},
-    {"SampledTexture2D", {Kind::Combined, exec::BindingClass::Texture}},
-    {"PushConstants", {Kind::PushConstants, exec::BindingClass::Any}},
-    {"Uniform", {Kind::Uniform, exec::BindingClass::Any}}};
+    {"RWStructuredBuffer", {Kind::Data, BindingClass::Buffer}},
+    {"StructuredBuffer", {Kind::Data, BindingClass::ReadOnlyBuffer}},
+    {"RWByteAddressBuffer", {Kind::Data, BindingClass::Buffer}},
+    {"ByteAddressBuffer", {Kind::Data, BindingClass::ReadOnlyBuffer}},
+    {"ConstantBuffer", {Kind::Data, BindingClass::Constants}},
+    {"Texture2D", {Kind::Data, BindingClass::Texture}},
+    {"RWTexture2D", {Kind::Data, BindingClass::Image}},
+    {"Buffer", {Kind::Data, BindingClass::Texture}},
+    {"RWBuffer", {Kind::Data, BindingClass::Image}},
+    {"Sampler", {Kind::Sampler, BindingClass::Sampler}},
+    {"SamplerComparison", {Kind::Sampler, BindingClass::Sampler}},
+    {"SampledTexture2D", {Kind::Combined, BindingClass::Texture}},
+    {"PushConstants", {Kind::PushConstants, BindingClass::Any}},
+    {"Uniform", {Kind::Uniform, BindingClass::Any}}};
 
 }  // namespace shale::jobs

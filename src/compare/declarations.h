@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compare/code.h"
+#include "compare/code_hashes.h"
 #include "compare/diff.h"
 #include "compare/plan.h"
 
@@ -8,7 +8,7 @@ namespace shale::compare {
 
 // Differences that change what a GPU does and that the executor does not model: precision,
 // execution modes and qualifiers. They are found by reading the two shaders.
-std::vector<Doubt> find_unseen_differences(const Plan& plan, std::span<const exec::Stage, 2> stages,
-                                           std::span<const Code, 2> code, const Options& options);
+std::vector<Doubt> compare_declarations(const Plan& plan, std::span<const exec::Stage, 2> stages,
+                                        std::span<const Code, 2> code, const Options& options);
 
 }  // namespace shale::compare

@@ -1,4 +1,4 @@
-#include "compare/unseen.h"
+#include "compare/declarations.h"
 
 #include <algorithm>
 #include <set>
@@ -129,7 +129,7 @@ class DeclarationComparer {
       if (b == seconds.end()) continue;
       const std::string subject = formatted("the {} '{}'", is_input ? "input" : "output", a.name);
       if (!is_input) compare(a.is_invariant, b->is_invariant, subject + " is invariant");
-      if (exec::built_in_at(a.slot)) continue;
+      if (jobs::built_in_at(a.slot)) continue;
       if (relation_ == Relation::SameLanguage)
         compare_connections(a, *b, subject, !is_vertex && !is_input);
       // A compiler has no say in the precision of gl_FragColor: ES 1.00 fixes it.
@@ -155,7 +155,7 @@ class DeclarationComparer {
     std::set<std::string> modes;
     for (const ir::ExecutionMode& mode : stages_[side].entry->modes) {
       if (std::ranges::count(kRun, mode.kind) != 0) continue;
-      std::string text = exec::enumerant_text(spv::OperandKind::ExecutionMode, raw(mode.kind));
+      std::string text = jobs::enumerant_text(spv::OperandKind::ExecutionMode, raw(mode.kind));
       for (const ir::Value operand : mode.operands) {
         if (operand.is_literal()) text += formatted(" {}", code_[side].module.number_of(operand));
       }
@@ -219,7 +219,7 @@ class DeclarationComparer {
               true,
               a.shape.format == b.shape.format || (has_view_like(1, a) && has_view_like(0, b)),
               formatted("{} has the format {}", subject,
-                        exec::enumerant_text(spv::OperandKind::ImageFormat, raw(a.shape.format))));
+                        jobs::enumerant_text(spv::OperandKind::ImageFormat, raw(a.shape.format))));
         if (relation_ != Relation::SameLanguage) continue;
         const Declared first = declared(0, a), second = declared(1, b);
         compare((first.memory & ir::memory::kAnyCoherent) != 0,
@@ -254,8 +254,8 @@ class DeclarationComparer {
 
   bool shades_each_sample(size_t side) const {
     return std::ranges::any_of(plan_.interface(side).inputs, [](const Varying& input) {
-      return input.is_per_sample || input.slot == exec::slot_of(spv::BuiltIn::SampleId) ||
-             input.slot == exec::slot_of(spv::BuiltIn::SamplePosition);
+      return input.is_per_sample || input.slot == jobs::slot_of(spv::BuiltIn::SampleId) ||
+             input.slot == jobs::slot_of(spv::BuiltIn::SamplePosition);
     });
   }
 
@@ -321,8 +321,8 @@ class DeclarationComparer {
 
 }  // namespace
 
-std::vector<Doubt> find_unseen_differences(const Plan& plan, std::span<const exec::Stage, 2> stages,
-                                           std::span<const Code, 2> code, const Options& options) {
+std::vector<Doubt> compare_declarations(const Plan& plan, std::span<const exec::Stage, 2> stages,
+                                        std::span<const Code, 2> code, const Options& options) {
   return DeclarationComparer(plan, stages, code, options).run();
 }
 

@@ -1,4 +1,4 @@
-#include "compare/code.h"
+#include "compare/code_hashes.h"
 
 #include <algorithm>
 
@@ -114,7 +114,7 @@ class FunctionHasher {
 };
 
 // Markers, and leaving the arm of a branch with no value, are only the frame around the code.
-bool is_frame(const Function& function, const Inst& inst) {
+bool is_structure_only(const Function& function, const Inst& inst) {
   const bool ends_arm =
       inst.op == Op::Exit && inst.count == 1 && function.insts[inst[0].index()].op != Op::Loop;
   return ends_arm || inst.op == Op::Nop || inst.op == Op::Unreachable || inst.op == Op::Param ||
@@ -159,7 +159,7 @@ Code::Code(const exec::Program& program) : module(program.constants->module()) {
     region.hash = start == 0 ? 0 : hashes->guard_of(start - 1);
     for (u32 at = start; at < (is_last ? function.size() : program.regions[i + 1].start); ++at) {
       const Inst& inst = function.insts[at];
-      if (is_frame(function, inst) || liveness[index][at].is_dead) continue;
+      if (is_structure_only(function, inst) || liveness[index][at].is_dead) continue;
       instructions.push_back({&inst, (*hashes)[at]});
       region.hash = hash_mix(region.hash, (*hashes)[at]);
       region.matters = true;
