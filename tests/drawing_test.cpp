@@ -29,7 +29,7 @@ class Drawing : public Running {
     EXPECT_NE(*std::ranges::min_element(ours), *std::ranges::max_element(ours));
   }
 
-  // Numbers from 0 to 1 with no order to them.
+  // Returns a list of pseudo-random numbers from 0 to 1.
   static std::string noise(u32 count) {
     std::string text;
     for (u32 i = 0; i < count; ++i)
@@ -149,13 +149,14 @@ TEST_F(Drawing, TrianglesMatchTheDevice) {
   write_fragment(
       "layout(location = 1) noperspective in float line; layout(location = 2) flat in int first;",
       "o = vec4(uv.x + gl_FragCoord.w, LINE, first + 1, float(gl_FrontFacing) + gl_FragCoord.z);");
-  // Two that share an edge through the centres of pixels, and one with perspective over them.
+  // Two triangles whose shared edge runs through pixel centres, and a third with perspective on
+  // top.
   expect_as_on_device(
       "a.vert a.frag -DLINE=line --size 8x8 --buffer "
       "position=-1,-1,0,1,1,-1,0,1,1,1,0,1,-1,-1,0,1,-1,1,0,1,1,1,0,1,-0.9,-0.3,0.2,1,1.7,-1.1,1,2,"
       "0.3,2.9,3,4",
       0.01);
-  // One that passes behind the eye, and one through the far plane.
+  // One triangle that passes behind the eye, and one that crosses the far plane.
   expect_as_on_device(
       "a.vert a.frag -DLINE=uv.y --size 8x8 --buffer "
       "position=-0.8,-0.7,0.5,1,0.9,-0.6,0.5,1,0.1,0.4,-1,-0.5,-1,-1,0,1,-0.1,-1,2.1,1,-1,0.1,0,1",

@@ -1,4 +1,5 @@
-// What waves, work groups and the sanitizer do. Arithmetic is covered wherever expect_values is.
+// Waves, work groups and the reports of undefined behaviour. Arithmetic is covered by every test
+// that calls expect_values.
 #include "support/running.h"
 
 namespace shale::test {
@@ -6,7 +7,7 @@ namespace {
 
 class Executor : public Running {
  protected:
-  // The values of `dst`, which must be the same with and without optimizing.
+  // Runs the shader with and without optimizing, checks that both agree, and returns `dst`.
   std::string values(const std::string& text, u32 count, const std::string& flags = "") const {
     write_compute("a.comp", text);
     const std::string command = formatted("run a.comp --buffer dst=uint[{}] {}", count, flags),
@@ -239,7 +240,7 @@ TEST_F(Executor, FindsTheOneLaneThatIsOutOfBounds) {
   expect_report(start + "dst[id] = dst[id + 61u]; }", {"bytes 256 to 259", "lane 3"});
   expect_report(start + "dst[id] = dst[int(id) - 1]; }", {"index -1 is out", "lane 0"});
   expect_report(start + "s[id + 1u] = 1u; }", {"index 4 is out of bounds of 's'", "lane 3"});
-  // Times the stride, this index wraps round to 0.
+  // Multiplied by the stride, this index wraps around to 0.
   expect_report(start + "dst[id] = dst[id == 2u ? 0x40000000u : 0u]; }",
                 {"out of bounds", "lane 2"});
   expect_report(start + "uint i; if (id != 1u) i = id; dst[id] = dst[i]; }",

@@ -13,7 +13,7 @@ using spv::BuiltIn;
 constexpr u32 kMostIndex = 1 << 30;
 
 void place_groups(Trial& trial, ValueSource& values) {
-  constexpr u32 kMostGroups = 65535;  // what every device takes, in y and z
+  constexpr u32 kMostGroups = 65535;  // the limit in y and z that every device supports
   Job& job = trial.job;
   Random& random = values.random;
   const Triple size = trial.plan->interface(0).group_size;
@@ -21,7 +21,7 @@ void place_groups(Trial& trial, ValueSource& values) {
   for (size_t axis = 0; axis < 3; ++axis) {
     if (axis != 0 && size[axis] == 1 && !random.one_in(axis == 1 ? 3 : 6)) continue;
     const u32 most = axis == 0 ? kMostIndex / size[0] : kMostGroups - job.groups[axis];
-    // A shader's numbers may count invocations or whole groups.
+    // A constant in the shader may count either invocations or work groups.
     const u32 unit = random.one_in(4) ? 1 : size[axis];
     const u32 wanted = values.coordinate(trial.sizes.picture[axis], most * unit) / unit;
     const u32 start = wanted - std::min(wanted, random.below(job.groups[axis]));
@@ -49,7 +49,7 @@ void place_pixels(Trial& trial, ValueSource& values) {
   }
 }
 
-// One choice for the built-ins that depend on each other.
+// Built-ins that must agree with each other are all derived from this.
 struct DrawState {
   u32 first_vertex = 0, base_vertex = 0, sample = 0;
 };

@@ -24,7 +24,8 @@ u64 hash_of_type(const Module& module, TypeId id) {
              : hash;
 }
 
-// A variable is known by its place, or by its name if the shader gives it none.
+// A variable is identified by its binding, location or id, or by its name if the shader states
+// none.
 u64 hash_of_declaration(const Module& module, const Declaration& declared) {
   using enum spv::Decoration;
   u64 hash = 0;
@@ -36,9 +37,9 @@ u64 hash_of_declaration(const Module& module, const Declaration& declared) {
   return hash == 0 || declared.binding_assigned ? hash_of_text(declared.name) : hash;
 }
 
-// Hashes the instructions of one function. A local variable stands for the first value that is
-// stored in it, in which other variables stand only for their types; so an edit changes the hashes
-// of the code that uses its result, but not of all that follows.
+// Hashes each instruction of one function with its operands. A local variable hashes as the first
+// value that is stored to it, and within that value other variables hash only as their types. So an
+// edit changes the hashes of the code that uses its result, but not of everything after it.
 class FunctionHasher {
  public:
   FunctionHasher(const Module& module, const Function& function, FlatMap<u64>& globals)
@@ -59,7 +60,7 @@ class FunctionHasher {
 
   u64 operator[](u32 at) const { return hashes_[at]; }
 
-  // Of what decides whether the code after a marker runs.
+  // Returns the hash of the condition under which the code after a marker runs.
   u64 guard_of(u32 marker) const {
     const Op op = function_.insts[marker].op;
     if (op == Op::If) return hashes_[marker];
@@ -113,7 +114,8 @@ class FunctionHasher {
   std::vector<u64> hashes_, first_stored_;
 };
 
-// Markers, and leaving the arm of a branch with no value, are only the frame around the code.
+// Whether the instruction only gives the code its structure, as markers do, and as an exit with no
+// value at the end of a branch does.
 bool is_structure_only(const Function& function, const Inst& inst) {
   const bool ends_arm =
       inst.op == Op::Exit && inst.count == 1 && function.insts[inst[0].index()].op != Op::Loop;
@@ -133,7 +135,8 @@ u64 hash_of_global(const Module& module, Value value) {
     case GlobalKind::Variable:
       return hash_mix(hash, hash_of_declaration(module, module.declaration_of(value)));
     case GlobalKind::SpecOperation:
-      // By its default, since a chain of such operations can be very long.
+      // Its default value stands for its operands, since a chain of such operations can be very
+      // long.
       return hash_mix(hash_mix(hash, raw(global.op)),
                       global.unspecialized ? hash_of_global(module, global.unspecialized) : 0);
     case GlobalKind::Composite:

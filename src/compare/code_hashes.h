@@ -4,8 +4,8 @@
 
 #include "exec/decode/program.h"
 
-// A shader's code as hashes, which are equal for two shaders wherever their text is, whatever the
-// names of their locals. They tell whether code that no run reached is the same in both.
+// A shader's code as hashes. Code that is the same in two shaders has the same hashes, whatever its
+// locals are called. That tells whether code which no run reached is at least unchanged.
 namespace shale::compare {
 
 struct Code {
@@ -17,12 +17,12 @@ struct Code {
     u64 hash = 0;          // of its instructions and of the condition that leads to it
     bool matters = false;  // it does something, and is not known to be dead
     Loc loc = Loc::None;
-    bool is_choice = false;  // one of the two values of a Select
+    bool is_choice = false;  // it stands for one outcome of a Select
   };
 
   explicit Code(const exec::Program& program);
 
-  // The first instruction that passes the test, or nullptr.
+  // Returns the first instruction that passes the test, or nullptr.
   template <class Test>
   const ir::Inst* find(Test test) const {
     const auto found = std::ranges::find_if(instructions, test);
@@ -31,10 +31,10 @@ struct Code {
 
   const ir::Module& module;
   std::vector<Instruction> instructions;
-  std::vector<Region> regions;  // the program's, and then two for each of its choices
+  std::vector<Region> regions;  // the program's regions, and then two for each Select
 };
 
-// Of a constant or a variable of the module.
+// Returns the hash of a constant or a global variable.
 u64 hash_of_global(const ir::Module& module, ir::Value value);
 
 }  // namespace shale::compare

@@ -1,5 +1,6 @@
-// A run in which the first shader is undefined proves nothing, but may be the only kind that
-// reaches a difference. So such runs are compared too, and what they show is a doubt.
+// A run in which the first shader has undefined behaviour does not count: it proves nothing. But it
+// may be the only kind of run that reaches a difference. So such runs are compared too, and what
+// they show becomes a doubt, not a difference.
 #include "compare/coverage.h"
 
 #include <algorithm>
@@ -18,7 +19,8 @@ bool was_stopped(const Outcome& outcome) {
   });
 }
 
-// Then the executor went on with what a GPU usually gives, and not with zeros of its own.
+// Whether the only faults were operations outside of their domain. After those the executor goes on
+// with the result that GPUs usually give, so the outputs still mean something.
 bool has_only_undefined_math(const Outcome& outcome) {
   return outcome.has_undefined_math &&
          std::ranges::all_of(outcome.reports, [](const Report& report) {
@@ -97,8 +99,9 @@ bool Coverage::add_counted(const Trial& trial, const Judgement& judgement) {
   return is_new;
 }
 
-// Writing a clip distance, a layer or a sample mask changes a draw, so leaving it out is no
-// undefined value that any other may replace. A point size matters only where it must be written.
+// Records which built-in outputs a shader wrote. Writing a clip distance, a layer or a sample mask
+// changes a draw, so the second shader may not write one that the first leaves alone. The point
+// size is exempt: wherever it matters, it must be written.
 void Coverage::note_written_outputs(const Trial& trial, size_t side, const Result& result) {
   for (const auto& [slot, index] : trial.job.targets) {
     if (!built_in_at(slot) || slot == slot_of(spv::BuiltIn::PointSize) ||
@@ -115,7 +118,7 @@ void Coverage::note_written_outputs(const Trial& trial, size_t side, const Resul
   }
 }
 
-// Where both shaders are undefined and usually give different results, neither refines the other.
+// Looks for a run in which both shaders are undefined, but would usually give different results.
 void Coverage::look_for_hidden_difference(const Trial& trial, const Result& first,
                                           const Result& second, u64 step_limit, u64& work) {
   if (hidden_ || options_.relation == Relation::Compiled) return;
@@ -190,7 +193,8 @@ double Coverage::share_reached(size_t side) const {
   return all == 0 ? 1 : reached / all;
 }
 
-// The code of different compilers differs everywhere. That of one is the same wherever it ran.
+// The code of different compilers differs everywhere. So two shaders of unknown origin are taken to
+// come from one compiler only if all the code that ran is the same in both.
 bool Coverage::is_code_comparable() const {
   if (options_.relation != Relation::Unknown) return options_.relation == Relation::SameLanguage;
   for (size_t side = 0; side < 2; ++side) {
@@ -221,7 +225,7 @@ std::optional<Doubt> Coverage::doubt_about_dropped_runs(u64 step_limit) const {
     const bool differs = alike && !region.has_twin && !region.is_excused;
     const bool has_evidence =
         !region.dropped->mismatch.empty() || (region.is_suspect && !region.has_twin);
-    // Many a choice is of a value that only an undefined run can have, such as a NaN.
+    // A Select often guards against a value that only an undefined run has, such as a NaN.
     if (differs || (has_evidence && !code_[0].regions[i].is_choice))
       return explain(*region.dropped, "the runs that reached this code did not count",
                      code_[0].regions[i].loc, step_limit);
@@ -264,7 +268,8 @@ void Coverage::add_doubts(Verdict& verdict, u64 step_limit) const {
   if (std::optional<Doubt> dropped = doubt_about_dropped_runs(step_limit)) {
     doubts.push_back(std::move(*dropped));
   } else if (std::optional<Doubt> unreached = find_unreached_difference()) {
-    // Only a run that did not end cannot be followed past its fault, to see where it would go.
+    // Other runs were continued past their faults. One that hit the step limit could not be, so the
+    // limit may be why this code was not reached.
     const bool is_cut_short = verdict.obstacle && verdict.obstacle->fault == Fault::StepLimit;
     if (is_cut_short) {
       unreached->cause = verdict.obstacle;

@@ -5,33 +5,40 @@
 #include "compare/code_hashes.h"
 #include "compare/judge.h"
 
+// Code coverage for `diff`. It steers the search, and decides whether finding no difference means
+// anything.
 namespace shale::compare {
 
-// What the runs of a search have reached, and where they could not look.
+// Records what the runs of a search have reached. A side is 0 for the first shader and 1 for the
+// second.
 class Coverage {
  public:
   Coverage(const Plan& plan, const Options& options);
 
-  // By region of one shader. Sites depend on the plan, but the order of the regions does not.
+  // Returns, for each region of one shader, whether the run reached it. Regions have the same order
+  // in every plan, which sites do not.
   static std::vector<bool> regions_reached(const Plan& plan, size_t side,
                                            const exec::Outcome& outcome);
 
-  // Each tells whether the run reached new code.
+  // Each of these records a run, and returns whether it reached new code. `add_tried` takes any
+  // run, and `add_counted` one that counts.
   bool add_tried(const Plan& plan, const exec::Outcome& first);
   bool add_counted(const Trial& trial, const Judgement& judgement);
-  // For a run that did not count, or that left some outputs undefined. It may run the shaders
+  // Takes a run that did not count, or that left some outputs undefined. It may run the shaders
   // again, and adds the steps of that to `work`.
   bool add_undefined(const Trial& trial, const Judgement& judgement, u64 step_limit, u64& work);
 
-  // Of a shader's instructions, in the runs that counted.
+  // Returns the fraction of a shader's instructions that the runs which counted have reached.
   double share_reached(size_t side) const;
   std::span<const Code, 2> code() const { return code_; }
-  // Code that no run has reached, and that only one of the shaders has. What the runs of `other`
-  // have reached is passed over.
+  // Finds code that no run has reached, and that only one of the shaders has. Code that the runs of
+  // `other` have reached is ignored.
   std::optional<Doubt> find_unreached_difference(const Coverage* other = nullptr) const;
-  // Any code that matters and that no run has reached.
+  // Finds a live region that no run has reached, and whose hash the other shader lacks, even if the
+  // two shaders come from different compilers.
   std::optional<Doubt> find_unreached() const;
-  // Adds them to a verdict that has its obstacle. `step_limit` is the search's own.
+  // Adds the reasons why the runs may have missed a difference. `verdict.obstacle` must be set
+  // already. `step_limit` is the limit that the search used.
   void add_doubts(Verdict& verdict, u64 step_limit) const;
 
  private:
@@ -42,13 +49,13 @@ class Coverage {
   };
   struct Region {
     bool is_tried = false, is_counted = false;
-    bool is_excused = false;  // dropped runs reached it, and nothing speaks against it
+    bool is_excused = false;  // only dropped runs reached it, and they showed no problem
     bool is_suspect = false;  // a dropped run reached it, and gave other results or none
-    bool has_twin = false;    // in the other shader
+    bool has_twin = false;    // the other shader has a region with the same hash
     std::shared_ptr<const Dropped> dropped;
   };
 
-  // Whether a difference in their code hints at one in their meaning.
+  // Whether the shaders' code is so alike that a difference in it hints at a difference in meaning.
   bool is_code_comparable() const;
   void note_written_outputs(const Trial& trial, size_t side, const Result& result);
   void look_for_hidden_difference(const Trial& trial, const Result& first, const Result& second,

@@ -9,14 +9,15 @@ namespace {
 
 using namespace ir;
 
-// Comparisons with constants change their outcome only at those constants, so the values around
-// them stand for all others.
+// Proves that a condition always has one value, as `n < 1 && n > 1` has. The condition may compare
+// one integer input with constants. Its value can only change at those constants, so trying them
+// and their neighbours covers every input.
 class BranchProver {
  public:
   BranchProver(const Module& module, const Function& function)
       : module_(module), function_(function), structure_(function) {}
 
-  // The value that the condition always has, if there is one.
+  // Returns the value that the condition always has, if that can be proved.
   std::optional<bool> outcome_of(Value condition) {
     input_ = {};
     candidates_ = {0};
@@ -32,7 +33,8 @@ class BranchProver {
   }
 
  private:
-  // The variable and the indices of a load from a fixed place that no shader can write.
+  // If `value` is a load from a constant place in read-only memory, returns its variable and
+  // indices.
   std::vector<Value> input_path(Value value) const {
     if (!value.is_local() || function_[value].op != Op::Load) return {};
     const Value pointer = function_[value][0];
@@ -64,7 +66,7 @@ class BranchProver {
       if (input_.empty()) input_ = path;
       if (path.empty() || path != input_ || ++inputs == 2) return std::nullopt;
       operands[i] = {scalar, truncate_bits(bits_, scalar)};
-      // Where signed and unsigned numbers wrap.
+      // Also try the values at which signed and unsigned numbers wrap around.
       const u64 ones = truncate_bits(~u64{0}, scalar);
       for (const u64 edge : {ones, ones >> 1, (ones >> 1) + 1}) {
         if (std::ranges::count(candidates_, edge) == 0) candidates_.push_back(edge);
@@ -75,7 +77,7 @@ class BranchProver {
     return result.bits != 0;
   }
 
-  // The value that `a && b` or `a || b` has after its branch.
+  // Evaluates the Param that a short-circuiting `a && b` or `a || b` gives after its branch.
   std::optional<bool> evaluate_join(u32 param) {
     const u32 end = structure_.join_of(param);
     if (function_.insts[end].op != Op::End) return std::nullopt;
@@ -110,7 +112,7 @@ class BranchProver {
   analysis::Structure structure_;
   std::vector<Value> input_;
   std::vector<u64> candidates_;
-  u64 bits_ = 0;  // the input's value at hand
+  u64 bits_ = 0;  // the value of the input that is being tried
   u32 steps_ = 0;
 };
 

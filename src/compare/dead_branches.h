@@ -2,15 +2,16 @@
 
 #include "exec/decode/program.h"
 
+// Finds code that no input can reach, so that `diff` does not doubt its verdict over it.
 namespace shale::compare {
 
 struct Liveness {
   bool is_dead = false;         // no input can reach the instruction
-  std::optional<bool> outcome;  // that the condition of an If or a Select always has
+  std::optional<bool> outcome;  // the value that an If's or a Select's condition always has
 };
 
-// By function and instruction. An outcome is known if the condition is constant, or only compares
-// one integer input with constants.
+// The result is indexed by function, then by instruction. A condition's value is known if it is
+// constant, or if it only compares one integer input with constants.
 std::vector<std::vector<Liveness>> find_dead_code(const exec::Program& program);
 
 }  // namespace shale::compare

@@ -44,7 +44,7 @@ class DeclarationComparer {
   }
 
  private:
-  // Adds a doubt if only one shader has the property, which is told as in "this is mediump".
+  // Adds a doubt if only one shader has a property. `property` is a clause, such as "'x' is flat".
   void compare(bool first, bool second, const std::string& property,
                const char* advice = kQualifierAdvice, Loc loc = Loc::None) {
     const u32 side = first ? 0 : 1;
@@ -71,7 +71,7 @@ class DeclarationComparer {
     return code_[side].module.declaration_of(variable);
   }
 
-  // Of a decoration with one number, on a variable of each shader.
+  // Compares the value of a decoration on a variable of each shader.
   void compare_number(ir::Value first, ir::Value second, spv::Decoration kind,
                       const std::string& property) {
     const ir::Decoration *a = declaration(0, first).find(kind),
@@ -82,7 +82,8 @@ class DeclarationComparer {
             formatted("{} {}", property, number));
   }
 
-  // An application that sets the constant would reach only one of the two.
+  // If a constant's id has changed, an application that sets it would reach only one of the
+  // shaders.
   void compare_constant_ids() {
     const std::vector<exec::SpecConstant> seconds = exec::spec_constants_of(code_[1].module);
     for (const exec::SpecConstant& a : exec::spec_constants_of(code_[0].module)) {
@@ -96,7 +97,7 @@ class DeclarationComparer {
     }
   }
 
-  // How the application, or the next stage, finds an input or an output of a source.
+  // Compares whatever connects an input or an output to the application or to the next stage.
   void compare_connections(const Varying& a, const Varying& b, const std::string& subject,
                            bool is_colour) {
     using enum spv::Decoration;
@@ -146,7 +147,7 @@ class DeclarationComparer {
     }
   }
 
-  // Without those whose effect a run shows.
+  // Returns the execution modes, except those whose effect a run shows.
   std::set<std::string> modes_of(size_t side) const {
     using enum spv::ExecutionMode;
     constexpr spv::ExecutionMode kRun[] = {
@@ -192,7 +193,8 @@ class DeclarationComparer {
     return all;
   }
 
-  // Several variables may share a binding, each with a format of its own.
+  // Whether one of the side's variables at that binding has the format of `view`. Several variables
+  // may share a binding, each with a format of its own.
   bool has_view_like(size_t side, const Descriptor& view) const {
     return std::ranges::any_of(plan_.interface(side).descriptors, [&](const Descriptor& each) {
       return each.place() == view.place() && each.shape.format == view.shape.format;
@@ -282,7 +284,8 @@ class DeclarationComparer {
     }
   }
 
-  // What optimizers may drop with the code that has it, and other compilers spell in other ways.
+  // Only for two sources in one language: an optimizer may drop these marks with the code that has
+  // them, and other compilers spell them in other ways.
   void compare_marks() {
     for (const size_t side : {0U, 1U}) {
       if (const Inst* inst = find_newly_marked(code_[side], code_[1 - side], ir::flag::kPrecise))
@@ -294,7 +297,8 @@ class DeclarationComparer {
                 [](const Inst& inst) { return inst.op == Op::GlslInterpolateAtCentroid; });
     compare_use("an input is interpolated at a sample",
                 [](const Inst& inst) { return inst.op == Op::GlslInterpolateAtSample; });
-    // The executor interpolates every sample at one point, and an array has one sampler's state.
+    // The executor has one sample position, and one sampler state for a whole array, so a run
+    // cannot show these two.
     compare_instructions(
         "an input is interpolated at this sample",
         [](const ir::Module&, const Inst& inst) { return inst.op == Op::GlslInterpolateAtSample; });

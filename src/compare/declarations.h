@@ -4,10 +4,11 @@
 #include "compare/diff.h"
 #include "compare/plan.h"
 
+// Differences that running cannot show.
 namespace shale::compare {
 
-// Differences that change what a GPU does and that the executor does not model: precision,
-// execution modes and qualifiers. They are found by reading the two shaders.
+// Finds differences that change what a GPU does but that the executor does not model: precision,
+// execution modes and qualifiers. It reads the two shaders and runs nothing.
 std::vector<Doubt> compare_declarations(const Plan& plan, std::span<const exec::Stage, 2> stages,
                                         std::span<const Code, 2> code, const Options& options);
 

@@ -1,4 +1,5 @@
-// The search. A third of the runs are new; the others change an earlier one that reached new code.
+// The search for a difference, which works like a coverage-guided fuzzer. A third of the trials are
+// generated afresh. The others are mutations of an earlier trial that reached new code.
 #include "compare/diff.h"
 
 #include <algorithm>
@@ -14,11 +15,13 @@ namespace {
 using namespace exec;
 
 constexpr u32 kMostRuns = 2000, kLeastRuns = 24;
-constexpr u32 kPlainRuns = 6, kLargeRuns = 4;  // the first runs, and those right after them
-constexpr u64 kWork = 200'000'000;             // in steps
+// The search starts with these many small trials near the origin, and then these many large ones.
+constexpr u32 kPlainRuns = 6, kLargeRuns = 4;
+constexpr u64 kWork = 200'000'000;  // the budget of a search, in executor steps
 constexpr u64 kFirstStepLimit = 1'000'000;
 constexpr u32 kFirstDataBytes = 4096, kMostDataBytes = 1 << 20, kMostFarBytes = 8 << 20;
-// Of an array of resources: in one run, and in all the runs that needed longer arrays.
+// Limits on the length of resource arrays: in one trial, and summed over all retries with longer
+// arrays.
 constexpr u32 kMostArrayElements = 4096, kArrayElementBudget = 1 << 16;
 
 class Search {
@@ -61,7 +64,8 @@ class Search {
            (work_ < kWork * (verdict_.counted == 0 ? 4 : 1) || verdict_.runs < kLeastRuns);
   }
 
-  // Pinned inputs excuse only the code that a search without them does reach.
+  // Unreached code is put down to the user's pinned inputs only if a search without them does reach
+  // it. Otherwise it becomes a doubt.
   void check_pins_are_the_cause() {
     Options unpinned = options_;
     unpinned.adjust = nullptr;
@@ -82,7 +86,8 @@ class Search {
     verdict_.left_out.reset();
   }
 
-  // Against a shader that has no such constant, only the default means anything.
+  // Only constants that both shaders have are varied. For the others, only the default is
+  // comparable.
   std::vector<SpecConstant> constants_to_vary() const {
     const std::vector<SpecConstant> theirs = spec_constants_of(*stages_[1].module);
     std::vector<SpecConstant> constants = spec_constants_of(*stages_[0].module);
@@ -93,7 +98,8 @@ class Search {
     return constants;
   }
 
-  // The defaults need not make a shader: they can leave an array with no elements.
+  // The default specializations may not be valid: they can leave an array with no elements. Random
+  // ones are tried then.
   std::shared_ptr<const Plan> first_plan() {
     constexpr u32 kTries = 64;
     std::optional<Refusal> of_defaults;
@@ -110,8 +116,9 @@ class Search {
     throw Refusal(*of_defaults);
   }
 
-  // A specialized work group is 1 wide by default, and few shaders work like that. Another constant
-  // with the same id often tells what was meant.
+  // A work group size that is a specialization constant is 1 by default, and few shaders work with
+  // that. So add a plan with a likelier size: the default of another constant with the same id, or
+  // else the wave size.
   void add_plan_with_wide_groups() {
     const ir::Module& module = *stages_[0].module;
     const ir::Value size = stages_[0].entry->workgroup_size;
@@ -155,7 +162,7 @@ class Search {
     return plan_for(changed(base->specializations), base->wave_size, base);
   }
 
-  // Constants can be chosen so that no shader is left; `base` is then used as it is.
+  // Returns the plan for these choices, or `base` if they make a shader invalid or too large.
   std::shared_ptr<const Plan> plan_for(const Specializations& chosen, u32 wave_size,
                                        std::shared_ptr<const Plan> base) {
     constexpr u32 kMostCells = 1 << 16;
@@ -197,7 +204,7 @@ class Search {
     Style style = values_.next_style();
     const Sizes chosen =
         sizes(!is_plain && (verdict_.runs < kPlainRuns + kLargeRuns || random.one_in(3)));
-    // A uniform may be the size of the picture, and must then fit the coordinates.
+    // A uniform may hold the size of the picture, so sometimes give every parameter that value.
     if (chosen.is_large && random.one_in(3)) {
       style.same = chosen.picture[0];
       style.parameters = Style::Integers::Same;
@@ -213,7 +220,7 @@ class Search {
     parent_.reset();
     if (verdict_.runs < kPlainRuns + kLargeRuns || kept_.empty() || random.one_in(3))
       return new_trial(is_plain, varies);
-    // The latest have come furthest.
+    // Prefer the latest trials, which have reached furthest.
     const size_t back =
         random.below(random.one_in(2) ? std::min<size_t>(kept_.size(), 2) : kept_.size());
     parent_ = kept_.size() - 1 - back;
@@ -230,7 +237,8 @@ class Search {
     return trial;
   }
 
-  // The size that the user has in mind: the first two pinned numbers that could be one.
+  // Returns the picture size that the user has in mind: the one that was given, or else the first
+  // two pinned numbers that could be a width and a height.
   std::optional<Triple> known_picture() const {
     constexpr double kLeastSide = 16;
     if (options_.picture_size) return options_.picture_size;
@@ -243,8 +251,8 @@ class Search {
     return Triple{static_cast<u32>(width[0]), static_cast<u32>(width[1]), 1};
   }
 
-  // Scattered runs miss a small feature of a picture, so this runs all its pixels, window by window
-  // and in a random order, as far as a second budget allows.
+  // Scattered runs miss a small feature of a picture. So this runs all its pixels, one window at a
+  // time in random order, as far as a second budget allows.
   void sweep_picture() {
     constexpr std::array<u32, 2> kWindow{128, 64};
     const std::optional<Triple> known = known_picture();
@@ -303,12 +311,12 @@ class Search {
     }
     if (verdict_.difference) return;
     if (fault != nullptr && make_room_for(*fault, trial, is_kept)) return;
-    // Looking at runs that prove nothing gets a share of the work on top.
+    // Examining runs that prove nothing may add a quarter to the work.
     if ((!judgement.counts || outcome.has_undefined_math) && (is_kept || extra_work_ < work_ / 4)) {
       if (fault != nullptr) extra_work_ += setup;
       is_kept = coverage_.add_undefined(tried, judgement, step_limit(), extra_work_) || is_kept;
     }
-    // A run that does all that its parent did takes its place, so that parameters wander far.
+    // A trial that reaches all that its parent did replaces the parent, so that mutations add up.
     std::vector<bool> reached = Coverage::regions_reached(*trial.plan, 0, outcome);
     if (is_kept) return kept_.push_back({std::move(trial), std::move(reached)});
     if (parent_ && judgement.counts &&
@@ -316,7 +324,8 @@ class Search {
       kept_[*parent_].trial = std::move(trial);
   }
 
-  // Tells whether the trial was tried again, with larger buffers.
+  // Records the fault, and retries the trial with larger buffers or arrays if that may avoid it.
+  // Returns whether it retried.
   bool make_room_for(const Report& fault, const Trial& trial, bool reached_new_code) {
     if (++obstacles_[pair_key(raw(fault.loc), raw(fault.fault))] > most_obstacles_) {
       ++most_obstacles_;
@@ -377,7 +386,7 @@ class Search {
     std::vector<bool> reached;
   };
   std::vector<Kept> kept_;
-  std::optional<size_t> parent_;  // of the trial at hand
+  std::optional<size_t> parent_;  // the kept trial that the current one was made from
   std::optional<Trial> undefined_outputs_;
   FlatMap<u32> obstacles_;
   u32 most_obstacles_ = 0;
@@ -385,7 +394,7 @@ class Search {
   u64 step_limit_ = kFirstStepLimit;
   u64 work_ = 0, extra_work_ = 0, far_bytes_ = 0, array_elements_ = 0;
   bool is_retrying_ = false;
-  bool only_explores_ = false;  // it goes on after a difference
+  bool only_explores_ = false;  // the search only gathers coverage, and ignores differences
   Verdict verdict_;
 };
 

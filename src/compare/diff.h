@@ -4,38 +4,44 @@
 
 #include "exec/executor.h"
 
-// Whether two shaders compute the same, as far as running them can tell.
+// Finds out whether two shaders compute the same, by running both on generated inputs.
+//
+// A run counts only if the first shader is well defined in it. The second shader may do anything
+// where the first is undefined.
 namespace shale::compare {
 
 // How closely the code of the two shaders can be expected to match where they mean the same.
 enum class Relation : u8 {
   Unknown,       // they may come from different compilers
   SameLanguage,  // two sources, which one front end has read
-  Compiled,      // the second was made of the first, and may be more precise or more defined
+  Compiled,      // the second was compiled from the first, and may be more precise
 };
 
 struct Options {
   u64 seed = 0;
-  std::optional<u32> runs;  // with none, as many as a fixed amount of work allows
+  std::optional<u32> runs;  // by default, as many as a fixed amount of work allows
   u64 ulps = 0;
   std::optional<u32> wave_size;
   std::optional<u64> step_limit;
   bool allows_undefined_math = false;
   Relation relation = Relation::Unknown;
-  // The side that is HLSL source, where the other is a module: DXC drops casts to min16 types.
+  // If HLSL source is compared with a module, this is the source's side. DXC drops casts to min16
+  // types, so the module may be more precise.
   std::optional<u32> hlsl_source;
   std::optional<jobs::Triple> picture_size;
   jobs::Specializations fixed;             // the other specialization constants are varied
-  std::function<void(jobs::Job&)> adjust;  // has the last word on each generated job
-  std::vector<double> pinned_numbers;      // that `adjust` gives; coordinates are tried near them
+  std::function<void(jobs::Job&)> adjust;  // applies the user's pinned inputs to each job
+  // The numbers that `adjust` pins; coordinates are tried near them.
+  std::vector<double> pinned_numbers;
   SettingSpeller flag_for = unnamed_setting;
 };
 
+// A job on which the shaders give different results.
 struct Difference {
   std::string what;
   jobs::Job job;                      // as it was before the run
-  std::optional<exec::Report> fault;  // of the second shader
-  std::optional<u32> resource;        // that differs
+  std::optional<exec::Report> fault;  // set if the difference is a fault of the second shader
+  std::optional<u32> resource;        // the resource that differs
   jobs::Job after_first;
 };
 
@@ -43,26 +49,28 @@ struct Difference {
 struct Doubt {
   std::string what;
   std::string advice = {};
-  u32 side = 0;  // whose location that is
+  u32 side = 0;  // the shader that `loc` is in
   Loc loc = Loc::None;
-  std::optional<exec::Report> cause = {};  // of the first shader: why the runs did not count
+  // The first shader's fault that kept the runs from counting.
+  std::optional<exec::Report> cause = {};
 };
 
 struct Verdict {
   std::optional<Difference> difference;
-  std::vector<Doubt> doubts;       // none with a difference, or when no run counted
+  std::vector<Doubt> doubts;       // empty if there is a difference, or if no run counted
   std::optional<Doubt> left_out;   // code that differs, and that the pinned inputs exclude
-  std::optional<Doubt> unreached;  // code that only running could compare, and that did not run
+  std::optional<Doubt> unreached;  // code that was never reached, and may differ
   u32 runs = 0;
   u32 counted = 0;
   double reached[2] = {};  // the share of each shader's instructions, in the runs that counted
   std::optional<exec::Report> obstacle;  // what most often kept a run from counting
 };
 
-// Throws jobs::Refusal, whose stage is 0 or 1, if they cannot be compared at all.
+// Searches for a difference. Throws jobs::Refusal if the shaders cannot be compared at all; its
+// `stage` is 0 for the first shader and 1 for the second.
 Verdict compare(exec::Stage first, exec::Stage second, const Options& options);
 
-// Whether they differ on this one job.
+// Whether the shaders differ on this one job.
 bool differ_on(exec::Stage first, exec::Stage second, const jobs::Job& job, const Options& options);
 
 }  // namespace shale::compare

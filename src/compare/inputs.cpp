@@ -12,7 +12,7 @@ namespace {
 
 using namespace exec;
 
-// Past this many, the scalars of a block are an array of data.
+// A block with more scalars than this is mostly treated as bulk data, not as parameters.
 constexpr size_t kMostParameters = 256;
 
 void fill_data(Trial& trial, u32 index, ValueSource& values, const Style& style) {
@@ -93,7 +93,7 @@ class Generator {
     bool shares_target;
   };
 
-  // Their images are tiny, so that filling them and writing the job stay quick.
+  // Long arrays get tiny images, so that filling them and writing the job stay quick.
   bool has_long_arrays() const { return trial_.sizes.array_elements > kUsualArrayElements; }
 
   std::string unique(std::string name) {
@@ -114,7 +114,8 @@ class Generator {
     trial_.parameters.push_back({resource, offset, scalar});
   }
 
-  // Of a runtime array or a texel buffer. Only a shader that asks can tell one length from another.
+  // Chooses the size of a runtime array or a texel buffer. It varies only if a shader queries
+  // sizes.
   u64 array_bytes(u32 stride) {
     constexpr u32 kMostBytes = 1 << 18;
     if (!trial_.sizes.is_large || !plan_.asks_sizes || data_bytes_ > kMostBytes ||
@@ -134,7 +135,7 @@ class Generator {
                          block.stride == 0 ? 0 : block.array_offset + array_bytes(block.stride)});
       if (block.common_scalar() != scalar) scalar = Scalar::U32;
     }
-    // A reference may be stepped on from.
+    // A shader may add offsets to a buffer reference, so its target gets the full size.
     if (is_referenced) size = std::max<u64>(size, data_bytes_);
     const u32 index =
         add({name, {scalar}, std::vector<u8>(round_up(size, std::max(stored_size(scalar), 4U)))},
@@ -166,7 +167,8 @@ class Generator {
     return index;
   }
 
-  // References from arrays and from other references share one target for each type, so this ends.
+  // Gives a buffer reference a target. References in arrays and in other targets share one target
+  // for each type, so that a recursive type needs only a finite number.
   void add_referenced(Pending pending) {
     const u64 key = pair_key(pending.constants == plan_.pipelines[0].last().constants ? 0 : 1,
                              raw(pending.field.reference));
@@ -184,8 +186,9 @@ class Generator {
     job_.references.push_back({pending.resource, pending.field.offset, target});
   }
 
-  // The sides of a tile are primes, so that no usual stride meets the same texel again. One that is
-  // written has room for a few work groups.
+  // Gives an image a realistic size, filled by repeating a small tile. The tile's sides are primes,
+  // so that no usual stride lands on the same texel again. A storage image gets a larger tile, with
+  // room for the writes of a few work groups.
   void enlarge(Resource& image, ir::ImageShape shape) {
     constexpr u32 kMostLayers = 2048;
     const bool is_cube = shape.dim == spv::Dim::Cube, is_row = shape.dim == spv::Dim::Dim1D;
@@ -221,7 +224,7 @@ class Generator {
     const u32 side = is_volume || is_cube                 ? std::min(side_, 8U)
                      : shape.dim == spv::Dim::SubpassData ? std::max(side_, 8U)
                                                           : side_;
-    // Not square, so that the axes cannot be mixed up unseen.
+    // The image is not square, so that swapping its axes shows.
     image.size = {is_cube ? side : side + 2, shape.dim == spv::Dim::Dim1D ? 1 : side,
                   is_volume ? side : (is_cube ? 6 : 1) * (shape.arrayed ? 3U : 1U)};
     image.samples = shape.multisampled ? 4 : 1;
@@ -244,7 +247,8 @@ class Generator {
       const size_t parameters = trial_.parameters.size();
       binding.resources.push_back(views.empty() ? add(image_for(need))
                                                 : add_block(binding.name, views, false));
-      // So that a trial with longer arrays can inherit the parameters of one with the usual.
+      // The extra elements of a long array add no parameters, so that the trial can inherit those
+      // of a trial with arrays of the usual length.
       if (i >= kUsualArrayElements) trial_.parameters.resize(parameters);
     }
     if (need.has_sampler) {
@@ -254,7 +258,7 @@ class Generator {
     job_.bindings.push_back(std::move(binding));
   }
 
-  // Gives each corner its own depth and distance, and leaves it where it is in the picture.
+  // Gives each corner of the triangle its own depth and w, without moving it on the screen.
   void tilt(Resource& corners) {
     for (size_t at = 0; at < corners.bytes.size(); at += corners.format.size()) {
       u8* corner = &corners.bytes[at];
@@ -295,7 +299,8 @@ class Generator {
       if (kind) continue;
       for (u32 i = 0; i < count; ++i)
         add_parameter(job_.attributes.back().resource, i * size, input.format.scalar);
-      // Only an input that is the same everywhere meets a constant exactly.
+      // Sometimes make the input equal at all corners. An interpolated value never hits a constant
+      // exactly.
       std::vector<u8>& bytes = job_.resources.back().bytes;
       for (size_t at = is_fragment && random_.one_in(4) ? input.format.size() : bytes.size();
            at < bytes.size(); ++at)
@@ -309,7 +314,7 @@ class Generator {
                 std::vector<u8>(size_t{output.format.size()} *
                                 (is_fragment ? job_.width * job_.height : job_.vertex_count)),
                 size})});
-      // No pixel has these coordinates.
+      // Fill it with a negative coordinate, so that a pixel that was not drawn can be told.
       if (output.slot == slot_of(spv::BuiltIn::FragCoord))
         std::ranges::fill(job_.resources.back().bytes, 0xC0);
     }
@@ -323,7 +328,7 @@ class Generator {
   u32 data_bytes_;
   u32 side_ = 0;
   bool has_mips_ = false;
-  bool follows_picture_ = false;  // all large images have its size
+  bool follows_picture_ = false;  // all large images have the picture's size
   std::vector<std::string> taken_names_;
   std::vector<Pending> pending_;
   FlatMap<u32> shared_targets_;

@@ -5,6 +5,7 @@
 #include "compare/plan.h"
 #include "compare/values.h"
 
+// Generates and mutates the jobs that `diff` tries.
 namespace shale::compare {
 
 constexpr u32 kUsualArrayElements = 16;
@@ -14,17 +15,19 @@ constexpr u32 kMostSide = 16384;  // of a picture or an image
 // How large the things in a job are.
 struct Sizes {
   u32 data_bytes = 0;  // of a runtime array
-  // Images are as large as real ones, and the invocations lie anywhere in the whole.
+  // If set, images have realistic sizes, and the invocations may lie anywhere in the dispatch or
+  // the picture.
   bool is_large = false;
   jobs::Triple picture{1920, 1080, 64};
   bool is_picture_given = false;
-  std::optional<std::array<u32, 2>> window = {};  // the pixels that are run; with none, a few
-  u32 array_elements = kUsualArrayElements;       // at most, of an array of resources
+  // The size of the part of the picture that is run. By default it is a few pixels.
+  std::optional<std::array<u32, 2>> window = {};
+  u32 array_elements = kUsualArrayElements;  // the most elements of a resource array
 };
 
 // One generated job, with what is needed to change it a little.
 struct Trial {
-  // A scalar that is not bulk data.
+  // A single input, such as a uniform, as opposed to bulk data such as texels.
   struct Parameter {
     u32 resource;
     u32 offset;
@@ -34,7 +37,7 @@ struct Trial {
   std::shared_ptr<const Plan> plan;
   Style style{};
   jobs::Job job;
-  std::vector<std::vector<const BlockView*>> views;  // by resource; none for texels
+  std::vector<std::vector<const BlockView*>> views;  // for each resource, the blocks that view it
   std::vector<Parameter> parameters;
   std::vector<std::shared_ptr<BlockView>> referenced_views;
   Sizes sizes = {};
@@ -43,10 +46,10 @@ struct Trial {
 Trial generate(const std::shared_ptr<const Plan>& plan, ValueSource& values, const Style& style,
                const Sizes& sizes);
 
-// Changes a few parameters, the contents of a resource, or the size or the place of the job.
+// Changes a few parameters, the contents of a resource, or the size or position of the dispatch.
 void mutate(Trial& trial, ValueSource& values);
 
-// Gives `trial` the parameters of `other`, where the two have the same.
+// Copies the position and the parameters of `other` to `trial`, as far as their layouts agree.
 void inherit(Trial& trial, const Trial& other);
 
 }  // namespace shale::compare

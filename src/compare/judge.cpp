@@ -22,7 +22,8 @@ Result run_side(const Trial& trial, size_t side, Settings settings) {
   return result;
 }
 
-// A stage may leave some of its outputs undefined, but not all, and may store no undefined value.
+// Whether the run can count. A stage may leave some of its outputs undefined, but not all of them,
+// and it may not store an undefined value in a resource.
 bool is_defined_enough(const Trial& trial, const Outcome& outcome) {
   bool has_defined_output = trial.job.targets.empty();
   for (u32 i = 0; i < outcome.undefined.size(); ++i) {
@@ -55,7 +56,8 @@ Judgement judge(const Trial& trial, const Options& options, u64 step_limit) {
       fault != nullptr ? Mismatch{"the second shader has a fault where the first has none", {}}
                        : find_mismatch(trial, first, second, options.ulps);
   if (mismatch) {
-    // Invocations of the first may race on a buffer, and then there is no one right result.
+    // The first shader's invocations may race on a buffer, and then there is no one right result.
+    // Running them in reverse order shows that.
     settings.reverses = true;
     const Result reversed = run_side(trial, 0, settings);
     judgement.depends_on_order =

@@ -3,17 +3,18 @@
 #include "compare/diff.h"
 #include "compare/outputs.h"
 
-// Runs both shaders on one job.
+// Runs both shaders on one job, and decides whether they differ and whether the run counts.
 namespace shale::compare {
 
-// In steps. It is far beyond what any rewrite costs, so a shader that passes it does not end.
+// The highest step limit of a search. A shader that exceeds it is taken not to end.
 constexpr u64 kLastStepLimit = 32'000'000;
 
 struct Judgement {
   Result first, second;  // the second is not run after a fault of the first
   std::optional<Difference> difference;
   bool counts = false;
-  bool depends_on_order = false;  // they differ, but so does the first from itself
+  // They differ, but the first shader's results depend on the order of its invocations.
+  bool depends_on_order = false;
 };
 
 Judgement judge(const Trial& trial, const Options& options, u64 step_limit);
@@ -21,10 +22,11 @@ Judgement judge(const Trial& trial, const Options& options, u64 step_limit);
 // Runs both shaders past their faults, to see what a run that cannot count would have shown.
 std::array<Result, 2> run_past_faults(const Trial& trial, const Options& options, u64 step_limit);
 
-// Why the trial does not count. A comparison only marks undefined outputs; this reports them.
+// Returns the fault that keeps the trial from counting. Unlike `judge`, it also reports undefined
+// outputs, instead of only marking them.
 std::optional<exec::Report> find_fault(Trial trial, const Options& options, u64 step_limit);
 
-// The first report that is no warning, or nullptr.
+// Returns the first report that is not a warning, or nullptr.
 const exec::Report* fault_of(const exec::Outcome& outcome);
 
 }  // namespace shale::compare

@@ -20,7 +20,8 @@ struct Found {
   std::optional<u64> element = {};
 };
 
-// Of several views, one that sees a float there knows best what is equal.
+// If several blocks view the byte, one that has a float there is preferred, so that NaNs and the
+// tolerance apply.
 Found find_scalar(const Resource& resource, std::span<const BlockView* const> views, u64 byte) {
   const Scalar plain = resource.format.scalar;
   Found found{byte - byte % stored_size(plain), plain};
@@ -54,7 +55,7 @@ std::string name_in_block(const Resource& resource, const Found& found) {
                    inner, resource.name);
 }
 
-// In the shader's own coordinates.
+// Names a pixel in the coordinates that the shader sees.
 std::string pixel_text(const Trial& trial, u64 texel) {
   const Job& job = trial.job;
   const u64 row = texel / job.width;
@@ -104,7 +105,8 @@ std::string describe(const Trial& trial, u32 index, const Found& found, const Re
                    value(second));
 }
 
-// Whether a pixel was drawn. What it holds there is left to the shaders' own outputs to show.
+// Finds a pixel that only one of the shaders discards. `index` is the FragCoord target, which is
+// written for every pixel that survives.
 std::optional<Mismatch> find_discarded(const Trial& trial, u32 index, const Result& first,
                                        const Result& second) {
   const Resource& before = trial.job.resources[index];

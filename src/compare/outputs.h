@@ -2,6 +2,7 @@
 
 #include "compare/inputs.h"
 
+// Compares the results of the two shaders, and describes where they differ.
 namespace shale::compare {
 
 // A job after one shader has run it.
@@ -15,10 +16,11 @@ struct Mismatch {
   std::optional<u32> resource;
 };
 
-// Which values are compared. An undefined one is taken as what the executor gave it.
+// Selects the values to compare. An undefined value is compared by the bits that the executor gave
+// it.
 enum class Compared : u8 { DefinedInFirst, UndefinedInBoth, All };
 
-// The first place where `second` departs from `first`.
+// Returns the first place where `second` differs from `first`.
 std::optional<Mismatch> find_mismatch(const Trial& trial, const Result& first, const Result& second,
                                       u64 ulps, Compared compared = Compared::DefinedInFirst);
 

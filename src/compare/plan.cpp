@@ -16,7 +16,8 @@ const char* stage_name(spv::ExecutionModel model) {
                                                   : "compute";
 }
 
-// A texture and a sampler at one binding are the two halves of a combined one.
+// Whether one resource can serve both descriptors. A texture and a sampler at one binding are the
+// two halves of a combined texture.
 bool can_share(const Descriptor& a, const Descriptor& b) {
   if (a.is_memory() || b.is_memory()) return a.is_memory() && b.is_memory();
   return !a.is_image() || !b.is_image() ||
@@ -73,7 +74,8 @@ Plan::Plan(Stage first, Stage second, const Specializations& chosen, u32 lanes)
     merge(outputs, interface(side).outputs, "output");
   }
   asks_sizes = uses({Op::ArrayLength, Op::ImageQuerySize});
-  // With no other output, or an undefined one, nothing else would show a discarded pixel.
+  // Add a target that records which pixels survive. If the other outputs are missing or undefined,
+  // nothing else would show a discard.
   if (uses({Op::Kill, Op::TerminateInvocation, Op::DemoteToHelperInvocation}) ||
       std::ranges::count(outputs, slot_of(spv::BuiltIn::SampleMask), &Varying::slot) != 0)
     outputs.push_back({"pixels drawn", slot_of(spv::BuiltIn::FragCoord), {Scalar::F32, 2}, {}});
@@ -102,8 +104,9 @@ bool Plan::uses(std::initializer_list<Op> ops) const {
   });
 }
 
-// Two modules with no names may be of HLSL, and then aliasing would hide that one reads t0 and the
-// other u0. If they are of GLSL, each still sees the same through the views that it uses.
+// Whether the bindings at this place may be Direct3D's registers. For modules with no names we
+// assume so: sharing one buffer would hide that one reads t0 and the other u0, while separate
+// buffers do no harm if the modules came from GLSL.
 bool Plan::has_registers_at(const Descriptor& place) const {
   bool has_names = false;
   for (size_t side = 0; side < 2; ++side) {
@@ -115,8 +118,9 @@ bool Plan::has_registers_at(const Descriptor& place) const {
   return !has_names;
 }
 
-// Where each shader has just one class at a place, the resource has only changed its kind, unless
-// both use registers and call it differently.
+// Finds the need that the descriptor shares by its set and binding. If each shader has only one
+// class of resource there, a different class means that the resource has changed its kind. The
+// exception is two registers with different names, which are different resources.
 std::vector<Need>::iterator Plan::need_at_place_of(const Descriptor& descriptor) {
   const bool has_registers = has_registers_at(descriptor);
   const auto is_at_place = [&](const Need& need) {
@@ -144,7 +148,8 @@ std::vector<Need>::iterator Plan::need_at_place_of(const Descriptor& descriptor)
   return are_other_registers ? needs.end() : other;
 }
 
-// Bindings that shale assigned depend on which resources are used, so there the names decide.
+// Adds the descriptor to a need, or makes a new one. Automatic bindings depend on which resources
+// are used, so those descriptors are matched by name.
 void Plan::add_need(const Descriptor& descriptor, size_t side) {
   const auto at_place = need_at_place_of(descriptor);
   auto need = std::ranges::find_if(needs, [&](const Need& each) {

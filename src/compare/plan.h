@@ -2,18 +2,19 @@
 
 #include "exec/executor.h"
 
+// Matches the interfaces of two shaders, so that one job can serve both.
 namespace shale::compare {
 
-// One way in which a shader sees a resource; several may share a binding.
+// A block through which a shader sees a buffer. Several blocks may share a binding.
 struct BlockView {
   const jobs::Specialized* constants;
   ir::TypeId type;
   ir::LayoutId layout;
-  std::string name;  // that its members' names start with
+  std::string name;  // the prefix of its members' names
   exec::BlockFields fields;
 };
 
-// Something that one of the shaders needs, or both.
+// A resource that one or both of the shaders need.
 struct Need {
   exec::Descriptor descriptor;
   jobs::Binding binding;  // with nothing bound yet; its name is unique
@@ -21,7 +22,8 @@ struct Need {
   bool has_sampler = false;
 };
 
-// Two shaders under one choice of specialization constants and wave size, and their joint needs.
+// Two shaders, decoded for one choice of specialization constants and wave size, and the union of
+// their interfaces.
 class Plan {
  public:
   // Throws jobs::Refusal.
@@ -38,7 +40,7 @@ class Plan {
   std::deque<exec::Pipeline> pipelines;
   std::vector<Need> needs;
   std::vector<exec::Varying> inputs, outputs;
-  bool asks_sizes = false;  // of buffers or images
+  bool asks_sizes = false;  // a shader queries the size of a buffer or an image
 
  private:
   bool uses(std::initializer_list<Op> ops) const;

@@ -5,7 +5,7 @@ namespace {
 
 using Instruction = Code::Instruction;
 
-// Whether some instructions lack a flag, and whether some have it.
+// Bits that say whether some instructions of a set lack a flag, and whether some have it.
 constexpr u8 kWithout = 1, kWith = 2;
 
 template <class Key>
@@ -19,7 +19,7 @@ FlatMap<u8> states_by(const Code& code, u16 flag, Key key) {
 u64 whole_key(const Instruction& each) { return each.hash; }
 u64 operation_key(const Instruction& each) { return raw(each.inst->op); }
 
-// Moving a value says nothing of its precision: compilers differ in how they mark that.
+// Operations that only move values are left out, because compilers differ in how they mark those.
 bool is_arithmetic(Op op) {
   return ir::has_role(op, ir::role::kOnNumbers) && op != Op::CompositeExtract &&
          op != Op::VectorShuffle && op != Op::VectorExtractDynamic &&
@@ -31,7 +31,7 @@ bool is_relaxed_arithmetic(const Instruction& each) {
   return is_relaxed(each) && is_arithmetic(each.inst->op);
 }
 
-// Arithmetic on 32 bits that `other` has no equal of.
+// Finds 32-bit arithmetic in `own` that `other` lacks, with or without relaxed precision.
 const ir::Inst* find_own_arithmetic(const Code& own, const Code& other, bool relaxed) {
   const FlatMap<u8> others = states_by(other, 0, whole_key);
   return own.find([&](const Instruction& each) {
@@ -41,8 +41,9 @@ const ir::Inst* find_own_arithmetic(const Code& own, const Code& other, bool rel
   });
 }
 
-// Optimizers fold and merge operations and drop marks. What they do not do is to turn full
-// precision everywhere into an operation that is always relaxed.
+// For shaders from different compilers. Optimizers fold operations, merge them and drop marks, so
+// this looks only for a clear sign: `other` has no relaxed arithmetic at all, and `own` has a kind
+// of operation that is always relaxed.
 const ir::Inst* find_relaxed_operation(const Code& own, const Code& other) {
   if (other.find(is_relaxed_arithmetic) != nullptr) return nullptr;
   const FlatMap<u8> ours = states_by(own, ir::flag::kRelaxed, operation_key),
@@ -69,7 +70,7 @@ const ir::Inst* find_less_precise(const Code& own, const Code& other, Relation r
   if (relation != Relation::SameLanguage) return find_relaxed_operation(own, other);
   if (other.find(is_relaxed) == nullptr) return own.find(is_relaxed);
   if (const ir::Inst* marked = find_newly_marked(own, other, ir::flag::kRelaxed)) return marked;
-  // Code that was rewritten, and had only full precision before.
+  // Otherwise, look for code that was rewritten with relaxed precision, and had none before.
   const bool was_full = find_own_arithmetic(other, own, true) == nullptr &&
                         find_own_arithmetic(other, own, false) != nullptr;
   return was_full ? find_own_arithmetic(own, other, true) : nullptr;

@@ -25,7 +25,8 @@ bool is_comparison(Op op) {
 
 }  // namespace
 
-// Constants that are compared with count for more: they are the ones that open branches.
+// Collects the shaders' constants. Those in comparisons are picked more often, because they are the
+// ones that open branches.
 ValueSource::ValueSource(u64 seed, std::span<const exec::Stage> stages) : random(seed) {
   std::vector<i64> deciding_integers;
   std::vector<double> deciding_floats;
@@ -165,7 +166,7 @@ u64 ValueSource::value(Scalar scalar, const Style& style, bool is_data) {
   if (is_float(scalar))
     return encode_float(real(is_data ? style.data_floats : style.parameter_floats, style.same),
                         scalar);
-  // Narrow numbers in bulk are seldom indices.
+  // Narrow integers in bulk data are usually packed values and not indices, so any bits will do.
   const bool is_packed = is_data && bit_width(scalar) < 32 && style.data != Integers::Edges &&
                          style.data != Integers::Bits;
   return truncate_bits(integer(scalar,

@@ -2,9 +2,12 @@
 
 #include "exec/interface.h"
 
+// Random values for the inputs that `diff` tries.
 namespace shale::compare {
 
-// The same numbers for a seed on every machine, which the standard's distributions are not.
+// Gives the same numbers for a seed on every platform, which the standard distributions do not. To
+// keep that so, never draw twice in the arguments of one call or the operands of one operator:
+// compilers evaluate those in different orders.
 class Random {
  public:
   explicit Random(u64 seed) : state_(seed) {}
@@ -22,13 +25,15 @@ class Random {
   u64 state_;
 };
 
-// How the values of one run lean. Sizes, strides and counts only fit together if they lean alike.
+// The distributions that one run draws from. Sizes, strides and counts are more likely to fit
+// together if they all come from the same one.
 struct Style {
   enum class Integers : u8 { Same, Bits, Small, UpToSame, Powers, Constants, Edges, Any };
   enum class Floats : u8 { Unit, Signed, Wide, Steps, Constants, Magnitudes, Edges, Sizes };
 
   Integers parameters, data;
   Floats parameter_floats, data_floats;
+  // The one value of `Same`, and the scale of `UpToSame`, `Powers` and `Sizes`.
   u32 same;
 };
 
@@ -37,13 +42,13 @@ class ValueSource {
  public:
   ValueSource(u64 seed, std::span<const exec::Stage> stages);
 
-  // The first few are those that most often run cleanly.
+  // The first few styles are fixed: they are the ones that most often run without a fault.
   Style next_style();
   Style any_style();
-  // `is_data` for what comes in bulk: runtime arrays and texels.
+  // `is_data` is for bulk data: runtime arrays and texels.
   u64 value(Scalar scalar, const Style& style, bool is_data);
-  // A coordinate, an index or a size below `end`: up to `usual`, or near a number that the shaders
-  // have or that the user has pinned.
+  // Returns a coordinate, an index or a size below `end`. It is at most about `usual`, or else near
+  // a constant of the shaders or a number that the user has pinned.
   u32 coordinate(u32 usual, u32 end);
   void add_pinned(double number);
 

@@ -26,8 +26,8 @@ std::string plain_glsl_type(jobs::Format format) {
                                  : formatted("{}int", is_signed(format.scalar) ? "" : "u");
 }
 
-// The driver links the stages, so the other one must give each input a value of its own, or use
-// every output.
+// Compiles the other stage of a draw. The driver links the two stages and removes what is constant
+// or unused, so the partner gives each input a value of its own, or uses every output.
 std::vector<u32> partner_of(const exec::Interface& shader) {
   const bool is_vertex = shader.model == ExecutionModel::Fragment;
   std::string declarations =
@@ -55,7 +55,7 @@ std::vector<u32> partner_of(const exec::Interface& shader) {
   return std::move(result.words);
 }
 
-// Gives the statistics, or a string that says why there are none.
+// Runs in the child process. Returns the statistics, or a string that says why there are none.
 json answer(const device::Shader& shader, const Question& question) try {
   if (!question.amd_family.empty())
     os::set_environment_variable("RADV_FORCE_FAMILY", question.amd_family);

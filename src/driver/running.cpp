@@ -20,7 +20,8 @@ std::string glsl_type(Format format) {
                    bit_width(format.scalar), format.channels);
 }
 
-// Changes the job's attributes to those of the shader.
+// Makes a vertex shader that passes the job's attributes on to a fragment shader, and moves the
+// attributes to that vertex shader's locations.
 device::Shader passing_vertex_shader(Job& job, const Interface& fragment) {
   std::string declarations, body;
   std::vector<Attribute> attributes;
@@ -70,9 +71,9 @@ bool has_nan(const Resource& resource) {
   return false;
 }
 
-// Flags that pin inputs leave resources behind that nothing uses, and inputs with one value for all
-// vertices. A job file names each resource once, and has a value for each vertex. Gives the old
-// index of each resource.
+// Puts a job into the form that a job file needs. Pinning inputs leaves unused resources behind,
+// and attributes with one value for all vertices; the first are dropped and the second expanded.
+// Returns the old index of each remaining resource.
 std::vector<u32> tidy_for_writing(Job& job) {
   const std::vector<Resource> old = std::exchange(job.resources, {});
   std::vector<u32> sources;
@@ -208,7 +209,7 @@ void run_on_device(device::Device& device, Job& job, std::vector<device::Shader>
 
 jobs::JobFile job_file_of(const compare::Difference& difference, const Runnable& first, u64 ulps) {
   jobs::JobFile file{difference.job, {{first.entry->model, std::string(first.entry->name)}}, {}};
-  // A device cannot fill this target, so it stays only where it shows the difference.
+  // A device cannot fill the FragCoord target, so it is kept only if it shows the difference.
   std::erase_if(file.job.targets, [&](const Target& target) {
     return target.slot == slot_of(spv::BuiltIn::FragCoord) &&
            target.resource != difference.resource;

@@ -1,3 +1,4 @@
+// Checks a compile by running its output against the unoptimized source.
 #include "driver/running.h"
 #include "driver/source_output.h"
 #include "driver/spirv_input.h"
@@ -9,7 +10,7 @@ Diagnostic about_file(Severity severity, const std::string& path, std::string te
   return {{severity, std::move(text), path, 0, 0, {}}, {}, {}};
 }
 
-// In one line, and without the advice, which is for `shale diff`.
+// Describes a doubt in one line. Its advice is left out, because that is about flags of `diff`.
 std::string describe(const compare::Doubt& doubt, const Runnable& shader) {
   const u32 line = diagnostic_of(doubt, "", shader).message.line;
   return formatted(
@@ -17,7 +18,7 @@ std::string describe(const compare::Doubt& doubt, const Runnable& shader) {
       doubt.what.substr(0, doubt.what.find('\n')), doubt.cause ? "; " + doubt.cause->text : "");
 }
 
-// Compiles again, and runs the job after each pass.
+// Compiles again, and runs the job after each pass to see which one changes the result.
 std::string first_pass_that_differs(const std::string& path, const FileContents& source,
                                     Request request, const Runnable& reference, size_t entry,
                                     const jobs::Job& job) {

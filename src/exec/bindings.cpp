@@ -1,4 +1,5 @@
-// Whether a job fits a shader.
+// Matches a job's bindings to a shader's descriptors, and checks that what is bound has the right
+// shape.
 #include <algorithm>
 
 #include "base/text.h"
@@ -9,7 +10,7 @@
 namespace shale::exec {
 namespace {
 
-// Why the resource cannot serve, or nothing.
+// Returns why the resource cannot be bound to the descriptor, or an empty string if it can.
 std::string why_unfit(const Resource& resource, const Descriptor& descriptor) {
   if (!descriptor.is_image()) return {};
   if (resource.format.is_real() != is_float(descriptor.sampled))
@@ -44,7 +45,7 @@ bool collides(const Descriptor& descriptor, std::span<const Descriptor> others) 
                              [&](const Descriptor& other) { return are_apart(descriptor, other); });
 }
 
-// Compilers of HLSL give the types of buffers names that GLSL cannot spell.
+// Whether the buffer came from HLSL. Its compilers give block types names that GLSL cannot spell.
 bool has_hlsl_names(const ir::Module& module, const Descriptor& descriptor) {
   if (!module.types[descriptor.type].is(ir::TypeKind::Struct)) return false;
   const ir::Struct& block = module.types.struct_of(descriptor.type);
@@ -52,8 +53,9 @@ bool has_hlsl_names(const ir::Module& module, const Descriptor& descriptor) {
          (!block.members.empty() && block.members[0].name == "@data");
 }
 
-// How well a binding at the descriptor's place suits it; 0 if it is another resource's. The class
-// in a job file may be a loose one, so it decides only between several resources.
+// Scores a binding that has the descriptor's set and number. 0 means that it belongs to another
+// resource. A job file may give only a rough class, so the class matters only where several
+// resources have that set and number.
 u32 suitability(const Binding& binding, const Descriptor& descriptor) {
   const u32 by_name = std::ranges::count(descriptor.names, binding.name) != 0 ? 3 : 0;
   if (binding.binding_class == descriptor.binding_class) return 4 + by_name;
@@ -86,7 +88,8 @@ void find_shared_places(std::deque<Interface>& stages) {
 }
 
 void find_shared_places(const ir::Module& module, std::vector<Descriptor>& descriptors) {
-  // Vulkan allows no collision of other classes, so one shows registers where names are stripped.
+  // Vulkan does not allow resources of different classes at one binding. So in a module whose names
+  // are stripped, such a collision shows that the bindings are Direct3D's registers.
   const bool has_registers = std::ranges::any_of(descriptors, [&](const Descriptor& descriptor) {
     return has_hlsl_names(module, descriptor) ||
            (descriptor.names.empty() && collides(descriptor, descriptors));

@@ -1,4 +1,4 @@
-// Binds a job, shares out its work, and gathers what was found.
+// Binds a job to a pipeline, spreads the work over threads, and merges their results.
 #include <algorithm>
 #include <atomic>
 #include <future>
@@ -11,6 +11,7 @@
 namespace shale::exec {
 namespace {
 
+// Merges one list of every thread in the order of the units, and drops what follows `last_unit`.
 template <class T>
 std::vector<T> in_order(std::vector<ThreadResults>& all,
                         ThreadResults::ByUnit<T> ThreadResults::*list, u64 last_unit) {
@@ -71,7 +72,8 @@ Run::Run(Job& given_job, const Settings& given_settings, std::span<const Program
 
 bool run_units(Run& run, u32 stage, u64 count,
                const std::function<Worker(ThreadResults&)>& make_worker) {
-  // Marks on buffers are not kept for several threads, and some results depend on the order.
+  // The origins of undefined bytes in buffers are not safe to update from several threads, and some
+  // shaders' results depend on the order of their atomics.
   const bool is_serial = run.settings.compares || run.programs[stage].depends_on_order;
   std::vector<ThreadResults> all(
       is_serial ? 1 : std::clamp<u64>(count, 1, std::max(run.settings.threads, 1U)));
@@ -83,6 +85,7 @@ bool run_units(Run& run, u32 stage, u64 count,
       while ((results.unit = next++) < last)
         worker(run.settings.reverses ? count - 1 - results.unit : results.unit);
     } catch (const RunStopped&) {
+      // Lower `last` to this unit, unless another thread has stopped at an earlier one.
       for (u64 seen = last; results.unit < seen && !last.compare_exchange_weak(seen, results.unit);)
         continue;
     }

@@ -5,7 +5,7 @@
 #include "exec/decode/program.h"
 #include "source/settings.h"
 
-// Runs shaders without a GPU, and reports what in them is undefined.
+// The executor: it runs shaders without a GPU, and reports what in them is undefined.
 namespace shale::exec {
 
 enum class Fault : u8 {
@@ -18,6 +18,7 @@ enum class Fault : u8 {
   DiscardedWrite
 };
 
+// One fault that a run found.
 struct Report {
   struct Note {
     Loc loc;
@@ -30,32 +31,38 @@ struct Report {
   Loc loc;
   std::string text;
   std::optional<Note> note;
-  u64 needed_bytes = 0;     // of a buffer that would have been large enough
-  u32 needed_elements = 0;  // of an array of resources, likewise
+  // For an access past the end of a buffer, the size that would have been enough.
+  u64 needed_bytes = 0;
+  // For an access past the end of an array of resources, the length that would have been enough.
+  u32 needed_elements = 0;
 };
 
+// One line that the traced invocation reached, or one value that it computed there.
 struct TraceEvent {
   u32 stage;
   Loc loc;
-  std::string name;   // of what was assigned, if it has one
+  std::string name;   // the variable that was assigned, if any
   std::string value;  // empty if the line was only reached
 };
 
 constexpr u64 kDefaultStepLimit = 200'000'000;
 
 struct Settings {
-  u64 step_limit = kDefaultStepLimit;  // for each wave
+  u64 step_limit = kDefaultStepLimit;  // applies to each wave on its own
   u32 threads = 1;
   // Operations outside of their domain, such as sqrt(-1), give the usual result and no report.
   bool allows_undefined_math = false;
-  // Undefined values that leave the shader are marked, not reported; the first report ends the run.
+  // Set when two shaders are compared. An undefined value that leaves the shader is then marked in
+  // `Outcome::undefined` instead of being reported, and the first report ends the run.
   bool compares = false;
-  bool reverses = false;  // the order of groups, waves and lanes, on which no result may depend
-  std::optional<Triple> traced;  // a global invocation, a pixel or a vertex
-  bool ignores_reports = false;  // a comparing run goes on past them
+  // Runs groups, waves and lanes in reverse order, which must not change any result.
+  bool reverses = false;
+  std::optional<Triple> traced;  // the invocation, pixel or vertex to trace
+  bool ignores_reports = false;  // with `compares`, the run goes on after a report
   SettingSpeller flag_for = unnamed_setting;
 };
 
+// What a run gives, apart from the changes to the job's resources.
 struct Outcome {
   bool has_fault() const;
 
@@ -66,18 +73,22 @@ struct Outcome {
   bool has_undefined_math = false;  // some operation was outside of its domain
   u64 lost_stores = 0;              // a checksum of the values that were stored out of bounds
   u64 steps = 0, longest_wave = 0;
-  std::vector<bool> reached;                // by site of the last stage
-  std::vector<std::vector<u32>> undefined;  // by resource and byte; empty if none is
+  std::vector<bool> reached;  // indexed by site of the last stage
+  // For each resource, a number for each byte that is not zero if the byte is undefined. It may be
+  // empty if all bytes are defined.
+  std::vector<std::vector<u32>> undefined;
 };
 
-// A compute shader; or a vertex shader, a fragment shader or both, in that order.
+// Shaders that are decoded and ready to run: one compute shader, or else a vertex shader, a
+// fragment shader, or both in that order.
 class Pipeline {
  public:
-  // Throws Refusal.
+  // Throws Refusal if a shader uses something that the executor does not support.
   Pipeline(std::span<const Stage> stages, const Specializations& specializations, u32 wave_size,
            Extras extras = {});
 
-  // The job's own specializations and wave size are not looked at. Throws Refusal.
+  // Runs the job, and changes its resources in place. The specializations and the wave size are
+  // those given to the constructor, not the job's. Throws Refusal if the job does not fit.
   Outcome run(Job& job, const Settings& settings) const;
 
   const Program& last() const { return programs_.back(); }

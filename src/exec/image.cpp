@@ -10,7 +10,7 @@
 namespace shale::exec {
 namespace {
 
-// For each face: the axes that run along s and t, and their signs.
+// A face of a cube: the axes that its s and t coordinates run along, and their directions.
 struct Face {
   u32 s_axis, t_axis;
   double s_sign, t_sign;
@@ -32,7 +32,7 @@ Vector on_face(const Vector& direction, u32 face) {
           0.5 * axes.t_sign * direction[axes.t_axis] / major + 0.5, 0};
 }
 
-// Any coordinate is allowed, so the far and the not-a-number must land somewhere.
+// A shader may pass any coordinate, so huge ones and NaN are mapped to something that fits an int.
 double bounded(double position) {
   return std::isnan(position) ? 0 : std::clamp(position, -0x1p30, 0x1p30);
 }
@@ -50,7 +50,7 @@ i32 wrapped(i32 at, i32 size, Wrap wrap) {
 }
 
 bool passes(Comparison comparison, double reference, double depth) {
-  // The bits of a comparison stand for less, equal and greater.
+  // In Vulkan's numbering of comparisons, bits 0, 1 and 2 stand for less, equal and greater.
   const u32 outcome = reference < depth ? 1 : reference == depth ? 2 : reference > depth ? 4 : 0;
   return (raw(comparison) & outcome) != 0 ||
          (outcome == 0 && (comparison == Comparison::NotEqual || comparison == Comparison::Always));
@@ -204,7 +204,8 @@ Colour ImageView::read(Texel texel, u32 level, const Sampler& sampler, const Loo
   return colour;
 }
 
-// Past an edge lies the neighbouring face. Past a corner lies the mean of the three texels there.
+// Reads a texel that is off its cube face. Past an edge it is on the neighbouring face. Past a
+// corner it is the mean of the three texels that meet there.
 Colour ImageView::read_across_faces(Texel texel, u32 level, const Sampler& sampler,
                                     const Lookup& lookup) const {
   const auto side = static_cast<i32>(size(level)[0]);

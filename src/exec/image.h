@@ -5,22 +5,24 @@
 
 #include "exec/interface.h"
 
-// Texels and their filtering, by Vulkan's rules.
+// The layout of images in memory, and texture filtering by Vulkan's rules.
 namespace shale::exec {
 
-using Texel = std::array<i32, 3>;  // the last is the layer, unless the image is a volume
+using Texel = std::array<i32, 3>;  // x, y, and the layer or the depth
 using Colour = std::array<double, 4>;
 using Vector = std::array<double, 3>;
 
 Triple level_size(const Resource& image, u32 level, bool is_volume);
-// The part of a level that is in memory: all of it, unless the image repeats a tile.
+// Returns how much of a level of this size is in memory: all of it, unless the image repeats a
+// tile.
 Triple stored_extent(const Resource& image, Triple size);
 u64 image_bytes(const Resource& image, bool is_volume);
-// How many levels lead down to one texel.
+// Returns the number of mip levels in a chain that ends at one texel.
 u32 full_level_count(Triple size, bool is_volume);
-// Replaces all levels but the first by a full chain of averages.
+// Generates a full mip chain from the first level.
 void make_mips(Resource& image, bool is_volume);
 
+// The arguments of a sampling instruction.
 struct Lookup {
   Vector coordinate{};
   double layer = 0;
@@ -30,27 +32,27 @@ struct Lookup {
   std::optional<double> reference;
 };
 
-// A resource, seen as the shader declared it.
+// An image resource, with the dimensionality that the shader declared for it.
 class ImageView {
  public:
   ImageView(const Resource& image, ir::ImageShape shape);
 
-  // Of a coordinate, without the layer.
+  // The number of components in a coordinate, not counting the layer.
   u32 dimensions() const { return dimensions_; }
   Triple size(u32 level) const;
-  // In bytes from the start; none outside of the image.
+  // Returns the byte offset of a texel, or nothing if it is outside of the image.
   std::optional<u64> locate(Texel texel, u32 level, u32 sample) const;
 
-  // From the change of the coordinate between neighbouring pixels.
+  // Returns the level of detail for these screen-space derivatives of the coordinate.
   double lod_for(const Vector& coordinate, const Vector& dx, const Vector& dy) const;
   bool depends_on_lod(const Sampler& sampler) const {
     return image_.levels > 1 || sampler.min_linear != sampler.mag_linear;
   }
-  // The level that would be read, which may lie between two.
+  // Returns the mip level that the sampler would read, which may lie between two levels.
   double level_for(const Sampler& sampler, double lod) const;
 
   Colour sample(const Sampler& sampler, const Lookup& lookup) const;
-  // One channel of the four texels that a linear filter would mix.
+  // Returns one channel of the four texels that a linear filter would mix.
   Colour gather(const Sampler& sampler, const Lookup& lookup, u32 channel) const;
 
  private:

@@ -52,10 +52,12 @@ class InterfaceFinder {
   }
 
  private:
+  // Bits for the ways in which a pointer or an image is used.
   static constexpr u8 kWritten = 1, kCompared = 2;
   static constexpr u8 kWritesOneChannel = 4;  // the next bits are for two, three and four
 
-  // Follows each pointer or image that is written or compared with back to its variables.
+  // Finds which variables are written, and which textures are used in depth comparisons. It walks
+  // each function backwards, from such a use to the pointer's or the image's source.
   void find_uses() {
     std::vector<std::vector<u8>> uses_in(module_.functions.size());
     for (const u32 index : analysis::callees_first(module_, {&entry_, 1})) {
@@ -237,7 +239,8 @@ class InterfaceFinder {
     varying.slot = Slot{raw(varying.slot) + added};
   }
 
-  // `next` is moved past what is added.
+  // Flattens a value of the type `id` into scalars and vectors. `next` describes the first of them,
+  // and is advanced past the last.
   void add_varyings(TypeId id, Varying& next, std::vector<Varying>& list) const {
     const Type type = types_[id];
     constants_.size(id);  // refuses a type that cannot be run
@@ -366,7 +369,7 @@ std::vector<SpecConstant> spec_constants_of(const Module& module) {
   return constants;
 }
 
-// From the format's name, such as Rg16Snorm.
+// The channels and their type are parsed from the format's name, such as Rg16Snorm.
 std::optional<Format> format_of(spv::ImageFormat format) {
   if (format == spv::ImageFormat::Unknown) return std::nullopt;
   if (format == spv::ImageFormat::R11fG11fB10f) return Format{Scalar::F16, 4};

@@ -4,6 +4,8 @@
 
 #include "job/specialized.h"
 
+// What a shader needs from a job and what it gives back: its resources, inputs and outputs. Both
+// the executor and the Vulkan bridge bind jobs by this description.
 namespace shale::exec {
 
 // The executor speaks of jobs and their resources throughout.
@@ -13,14 +15,14 @@ enum class DescriptorKind : u8 {
   UniformBuffer,
   StorageBuffer,
   Texture,
-  CombinedTexture,  // with its sampler
+  CombinedTexture,  // a texture together with its sampler
   StorageImage,
   Sampler,
   PushConstants,
-  Uniform,  // outside of any block, as OpenGL has them
+  Uniform,  // an OpenGL uniform that is in no block
 };
 
-// Something that the code of an entry point uses and a job must provide.
+// A resource that an entry point's code uses, and that a job must therefore provide.
 struct Descriptor {
   bool is_memory() const {
     return kind <= DescriptorKind::StorageBuffer || kind >= DescriptorKind::PushConstants;
@@ -31,30 +33,31 @@ struct Descriptor {
     return kind == DescriptorKind::Sampler ||
            (kind == DescriptorKind::CombinedTexture && !is_texel_buffer());
   }
-  // The first of its names, or else its place.
+  // The name to show in messages. A descriptor with no name goes by its place.
   std::string label() const { return names.empty() ? place() : names[0]; }
-  // "0.1", "push".
+  // The set and the binding as text, such as "0.1", or "push" for push constants.
   std::string place() const;
-  // With the letter of its class: "0.t1".
+  // The place with the letter of Direct3D's register class, such as "0.t1".
   std::string register_place() const;
   std::string exact_place() const { return shares_place ? register_place() : place(); }
-  // "storage buffer", "2D texture".
+  // Such as "storage buffer" or "2D texture".
   std::string kind_text() const;
 
   ir::Value variable;
   DescriptorKind kind = DescriptorKind::UniformBuffer;
-  std::vector<std::string> names;  // the variable's, the block's, its only member's
+  std::vector<std::string> names;  // of the variable, its block and the block's only member
   u32 set = 0;
   u32 binding = 0;
   BindingClass binding_class = BindingClass::Any;
   bool binding_assigned = false;
-  bool is_register = false;   // its binding may stand for a register of Direct3D
-  bool shares_place = false;  // with a different resource, of another class
+  bool is_register = false;   // the binding may be a Direct3D register
+  bool shares_place = false;  // another resource has the same set and binding
   bool is_array = false;
-  u32 count = 1;  // 0 for as many as the job has
+  u32 count = 1;  // the array's length, or 0 if it is unsized
   bool is_written = false;
-  bool is_compared = false;            // with a depth
-  u32 most_channels = 4;               // a write must give every channel that the image has
+  bool is_compared = false;  // sampled with a depth comparison
+  // The fewest channels that any write gives. The image may not have more than that.
+  u32 most_channels = 4;
   ir::TypeId type = ir::TypeId::None;  // of one element
   ir::LayoutId layout = ir::LayoutId::None;
   ir::ImageShape shape;
@@ -72,7 +75,7 @@ struct Varying {
   u32 first_word = 0;  // within the variable
   bool is_flat = false;
   bool has_perspective = true;
-  // These change nothing in the executor, which has one sample and computes in 32 bits.
+  // The executor ignores these: it has one sample for each pixel, and computes in 32 bits.
   bool is_centroid = false, is_per_sample = false, is_invariant = false, is_relaxed = false;
 };
 
@@ -91,15 +94,16 @@ struct Interface {
   bool writes_through_references = false;
 };
 
-// The scalars of a block. Those of `element` repeat to the end of the buffer.
+// The scalars of a buffer's block. `fixed` has those before a runtime array, and `element` those of
+// one element of that array.
 struct BlockFields {
-  // The one type of all of them, or else uint.
+  // Returns the type that all the scalars have, or uint if they differ.
   Scalar common_scalar() const;
 
   Specialized::Fields fixed, element;
   u32 fixed_size = 0;
   u32 array_offset = 0;
-  u32 stride = 0;  // 0 with no runtime array
+  u32 stride = 0;  // 0 if there is no runtime array
   std::string array_name;
 };
 
@@ -109,34 +113,39 @@ struct Stage {
   const ir::EntryPoint* entry;
 };
 
-// These throw Refusal; the first also for a stage that the executor, or a device, does not run.
+// Finds what the entry point uses. Throws Refusal for a stage or a resource that the executor
+// cannot run, or with `for_device`, that the Vulkan bridge cannot.
 Interface interface_of(const Specialized& constants, const ir::EntryPoint& entry,
                        bool for_device = false);
+// Flattens a block into its scalars. With `with_names`, each gets a path that starts with `name`.
 BlockFields fields_of(const Specialized& constants, ir::TypeId type, ir::LayoutId layout,
                       const std::string& name, bool with_names);
 
 std::vector<SpecConstant> spec_constants_of(const ir::Module& module);
 
-// Gives a fragment shader that runs alone one triangle over the whole target. Its corners are at
-// (0, 0), at twice the height and at twice the width; the last two swap to show its back.
+// Adds one triangle that covers the whole target, for a fragment shader that runs alone. Its
+// corners are at (0, 0), at twice the height and at twice the width. The last two swap to show its
+// back.
 void cover_target(Job& job, double depth, bool faces_front);
 
-// Whether variables of these classes are one resource if they have one place. A texture and a
-// sampler are the halves of a combined one. Only registers tell read-only buffers from others.
+// Whether variables of these two classes, at the same set and binding, are views of one resource. A
+// texture and a sampler are the halves of a combined texture. A read-only and a writable buffer are
+// different resources only if the bindings are Direct3D's registers.
 bool are_one_resource(BindingClass a, BindingClass b, bool are_registers);
-// Whether they have one place, and are different resources all the same.
+// Whether two descriptors have the same set and binding, but are different resources.
 bool are_apart(const Descriptor& a, const Descriptor& b);
 // Sets `is_register` and `shares_place` within one shader.
 void find_shared_places(const ir::Module& module, std::vector<Descriptor>& descriptors);
 // Sets `shares_place` between the stages of a draw.
 void find_shared_places(std::deque<Interface>& stages);
 
-// What the job binds to it, or nullptr.
+// Returns the job's binding for the descriptor, or nullptr.
 const Binding* find_binding(const Job& job, const Descriptor& descriptor);
 // Throws Refusal unless the job has all that the shader needs, in shapes that fit.
 void check_bindings(const Job& job, const Interface& interface);
 
-// The texels that a format declared in the shader has; none for Unknown. Packed ones are widened.
+// Returns the texel format for a format that the shader declares, or nothing for Unknown. Packed
+// formats are widened to 16 bits for each channel.
 std::optional<Format> format_of(spv::ImageFormat format);
 
 }  // namespace shale::exec

@@ -1,3 +1,4 @@
+// Compares a job's results with those that its file expects.
 #include <cmath>
 
 #include "base/text.h"

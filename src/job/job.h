@@ -10,22 +10,23 @@
 #include "ops/ops.h"
 #include "source/source_manager.h"
 
-// A dispatch or a draw with all its data, but without its shaders. The executor and a Vulkan
-// device take the same one, and change its resources in place.
+// A job is a dispatch or a draw with all its data, but without its shaders. The executor and a
+// Vulkan device take the same job, and change its resources in place.
 namespace shale::jobs {
 
 // Thrown for a job or a shader that cannot be run.
 struct Refusal {
   std::string message;
   Loc loc = Loc::None;
-  u32 stage = 0;  // whose location that is
+  u32 stage = 0;  // the shader that `loc` is in
 };
 
-// In memory a bool is a uint, and a 4-bit float takes a byte.
+// Returns a scalar's size in bytes. In memory a bool is a uint, and a 4-bit float takes a byte.
 constexpr u32 stored_size(Scalar scalar) {
   return scalar == Scalar::Bool ? 4 : (bit_width(scalar) + 7) / 8;
 }
 
+// The type of a texel, of a vertex attribute, or of a buffer's elements.
 struct Format {
   u32 size() const { return stored_size(scalar) * channels; }
   bool is_real() const { return normalized || is_float(scalar); }
@@ -45,14 +46,15 @@ struct Resource {
   std::string name;
   Format format;
   std::vector<u8> bytes;
-  Triple size{};  // the last is the depth, or else counts layers and cube faces
+  Triple size{};  // width, height, and the depth or the number of layers and cube faces
   u32 levels = 1;
   u32 samples = 1;
-  // If not zero, `bytes` holds at most this much of each level, and that repeats across the image.
+  // If this is not zero, `bytes` holds only a tile of this size from each level, and the tile
+  // repeats across the image. That lets a huge image have little data.
   Triple tile{};
 };
 
-// These two are in Vulkan's order.
+// These two enums have Vulkan's numbering.
 enum class Wrap : u8 { Repeat, Mirror, Clamp, Border, MirrorOnce };
 enum class Comparison : u8 {
   Never,
@@ -65,7 +67,7 @@ enum class Comparison : u8 {
   Always
 };
 
-// Between levels it takes the nearest, unless `mip_linear`. The border is transparent black.
+// The border colour is always transparent black.
 struct Sampler {
   std::string name;
   bool mag_linear = true;
@@ -81,28 +83,30 @@ struct Sampler {
 // Push constants and OpenGL's loose uniforms are bound like buffers, in sets of their own.
 constexpr u32 kPushConstantSet = ~u32{0}, kUniformSet = kPushConstantSet - 1;
 
-// Direct3D's registers and OpenGL's binding points count each class on its own, so resources of
-// different classes can have one set and number.
+// Direct3D and OpenGL number each class of resource on its own, so resources of different classes
+// can have the same set and binding.
 enum class BindingClass : u8 { Any, Constants, Texture, ReadOnlyBuffer, Buffer, Image, Sampler };
 
 struct Binding {
   static constexpr u32 kByNameOnly = ~u32{0};
   u32 set = 0;
   u32 binding = 0;
-  std::string name;            // finds it for a shader that gave its resource no binding
+  std::string name;            // matches a resource for which the shader states no binding
   std::vector<u32> resources;  // one for each element of an array
   std::optional<u32> sampler;
   BindingClass binding_class = BindingClass::Any;
 };
 
-// The address of `target` is put at `offset` of `resource` before the run.
+// A buffer reference: before the run, the address of the resource `target` is stored at `offset` in
+// `resource`.
 struct Reference {
   u32 resource;
   u32 offset;
   u32 target;
 };
 
-// A component of a stage's inputs or outputs: four to a location, and built-ins far above those.
+// Identifies a component of a stage's inputs or outputs. Each location has four slots. Built-ins
+// have slots too, far above those of any location.
 enum class Slot : u32 {};
 constexpr Slot slot_at(u32 location, u32 component = 0) { return Slot{location * 4 + component}; }
 constexpr u32 kSecondSource = 1 << 16, kFirstBuiltIn = 1 << 17, kBuiltInElements = 64;
@@ -114,7 +118,8 @@ constexpr std::optional<spv::BuiltIn> built_in_at(Slot slot) {
   return spv::BuiltIn{(raw(slot) / 4 - kFirstBuiltIn) / kBuiltInElements};
 }
 
-// What each vertex gives to the first stage. If that is a fragment shader, Position is among them.
+// A vertex attribute: an input of the first stage. If that stage is a fragment shader, one
+// attribute must be the Position.
 struct Attribute {
   Slot slot;
   u32 resource;
@@ -123,8 +128,9 @@ struct Attribute {
   u32 stride = 0;
 };
 
-// Where an output of the last stage goes: a texel for each pixel, or else for each vertex. A target
-// for FragCoord gets that of each pixel that is not discarded.
+// Receives an output of the last stage: a texel for each pixel, or with no fragment shader, for
+// each vertex. A target for FragCoord receives the coordinates of the pixels that are not
+// discarded.
 struct Target {
   Slot slot;
   u32 resource;
@@ -132,9 +138,11 @@ struct Target {
 
 enum class Topology : u8 { Points, Lines, Triangles, Patches };
 
+// The bits of specialization constants, by id.
 using Specializations = std::map<u32, u64>;
 
-// The attribute or target that has a slot: the nearest one that starts in its location.
+// Returns the attribute or target that covers `slot`: the last one in the same location that starts
+// at or before it.
 template <class Item>
 const Item* find_by_slot(const std::vector<Item>& items, Slot slot) {
   const Item* found = nullptr;
@@ -165,13 +173,13 @@ struct Job {
   std::vector<Reference> references;
   Specializations specializations;
   std::optional<u32> wave_size;
-  bool robust_images = false;  // a texel outside of an image is zero, not undefined
+  bool robust_images = false;  // a read outside of an image gives zero, not an undefined value
 
   Triple groups{1, 1, 1};
 
   // A job can be a small part of a large dispatch or picture. Only the built-in inputs show that.
   Triple first{};                      // the work group or the pixel at which the part starts
-  std::optional<Triple> total_groups;  // of the whole dispatch
+  std::optional<Triple> total_groups;  // the size of the whole dispatch
 
   // A list of triangles, drawn in order with no culling, depth test or blending.
   u32 vertex_count = 0;
@@ -180,11 +188,11 @@ struct Job {
   u32 instance = 0;
   std::optional<u32> first_instance;  // at most `instance`, and equal to it by default
   u32 width = 0, height = 0;
-  bool y_up = false;  // in clip space, as in Direct3D
+  bool y_up = false;  // y points up in clip space, as in Direct3D
   std::vector<Attribute> attributes;
   std::vector<Target> targets;
 
-  // Only a device draws with these.
+  // The executor supports only the default values of the fields below.
   bool needs_device() const {
     return topology != Topology::Triangles || depth_buffer || samples != 1;
   }
@@ -192,7 +200,9 @@ struct Job {
   u32 patch_size = 0;
   std::optional<u32> depth_buffer;
   Comparison depth_test = Comparison::Less;
-  u32 samples = 1;  // they start as a target's first texel, and it gets their means
+  // The samples of a multisampled draw start as the target's first texel, and are averaged into the
+  // target at the end.
+  u32 samples = 1;
   u32 sample_mask = ~u32{0};
 };
 

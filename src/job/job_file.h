@@ -2,7 +2,8 @@
 
 #include "job/job.h"
 
-// Job files: the pipeline format of LLVM's offload test suite, and a few keys of our own.
+// Job files. They are YAML, in the pipeline format of LLVM's offload test suite, with a few more
+// keys.
 namespace shale::jobs {
 
 constexpr u32 kVersion = 1;
@@ -16,6 +17,7 @@ struct FileError {
 
 enum class Rule : u8 { Exact, Ulps, Epsilon };
 
+// A result that the file expects: after the run, `actual` must match `expected`.
 struct Expectation {
   std::string name;
   Rule rule = Rule::Exact;
@@ -36,12 +38,12 @@ struct JobFile {
   std::vector<Expectation> expectations;
 };
 
-// Throws FileError. `most_filled` is the bytes that one FillSize may ask for.
+// Throws FileError. `most_filled` limits the bytes that one buffer's FillSize may ask for.
 JobFile parse_job_file(std::string_view text, u32 most_filled = u32{1} << 30);
-// Resources that follow each other under one name are written as an array.
+// Consecutive resources that have the same name are written as one array.
 std::string write_job_file(const JobFile& file);
 
-// How the job's results depart from the expectation; empty if they do not.
+// Describes how the job's results differ from the expectation. The text is empty if they match.
 std::string check(const Job& job, const Expectation& expectation);
 
 }  // namespace shale::jobs

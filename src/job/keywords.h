@@ -2,7 +2,8 @@
 
 #include "job/job_file.h"
 
-// The words of a job file, for reading and for writing. A value's first word is the one written.
+// The keywords of a job file, shared by the reader and the writer. If several keywords mean the
+// same, the writer uses the first.
 namespace shale::jobs {
 
 template <class T>
@@ -30,7 +31,7 @@ constexpr Word<DataFormat> kFormats[] = {
     {"Hex32", {Scalar::U32}},         {"Hex64", {Scalar::U64}},
     {"Depth32", {Scalar::F32}}};
 
-// Halves are written as their bits, and bools as numbers.
+// Returns the type in which a job file spells a scalar: halves as their bits, and bools as numbers.
 constexpr Scalar written_as(Scalar scalar) {
   return scalar == Scalar::F16 ? Scalar::U16 : scalar == Scalar::Bool ? Scalar::U32 : scalar;
 }
@@ -62,7 +63,7 @@ constexpr Word<Comparison> kComparisons[] = {{"Never", Comparison::Never},
                                              {"GreaterEqual", Comparison::GreaterEqual},
                                              {"Always", Comparison::Always}};
 
-// The shader says what a resource is, so the class only tells apart those that have one binding.
+// The shader says what a resource is. A job's Kind only tells apart resources that share a binding.
 enum class Kind : u8 { Data, Sampler, Combined, PushConstants, Uniform };
 struct ResourceKind {
   Kind kind;

@@ -133,7 +133,7 @@ std::optional<u64> parse_number(std::string_view given, Scalar scalar) {
   if (is_float(scalar)) return parse_real(text, negative, scalar);
   const bool hex = text.starts_with("0x");
   const std::optional<u64> magnitude = parse_integer<u64>(text.substr(hex ? 2 : 0), hex ? 16 : 10);
-  // Hexadecimal gives the bits, also of a signed number.
+  // A hexadecimal number gives the bits, so it may set the sign bit of a signed type.
   const u64 all = truncate_bits(~u64{0}, scalar);
   const u64 most = !is_signed(scalar) ? (negative ? 0 : all)
                    : negative         ? all / 2 + 1

@@ -4,10 +4,10 @@
 
 #include "job/job.h"
 
-// Numbers in memory, in texels and in text.
+// Reads and writes scalars in memory, in texels and as text.
 namespace shale::jobs {
 
-// A copy of a fixed size is one instruction; any other is a call.
+// Each size has its own memcpy, because a copy of a constant size is one instruction.
 inline u64 load_bits(const u8* bytes, Scalar scalar) {
   const auto load = [&](auto value) -> u64 {
     std::memcpy(&value, bytes, sizeof value);
@@ -31,28 +31,30 @@ inline void store_bits(u8* bytes, Scalar scalar, u64 bits) {
   }
 }
 
-// One channel as a shader sees it. One that the format lacks is 0, or 1 for alpha.
+// These convert one channel between a texel's format and the shader's type. A channel that the
+// format lacks reads as 0, or as 1 if it is alpha.
 double read_real(const u8* texel, Format format, u32 channel);
 u64 read_channel(const u8* texel, Format format, u32 channel, Scalar wanted);
 void write_channel(u8* texel, Format format, u32 channel, Scalar given, u64 bits);
 
-// Whole numbers are converted; others are rounded.
+// Returns the values as an array of `scalar`. Floats are rounded, and integers are truncated.
 std::vector<u8> pack(std::span<const double> values, Scalar scalar);
 
-// As GLSL calls it: float, uint8_t.
+// Returns GLSL's name for the type, such as "float" or "uint8_t".
 std::string_view scalar_name(Scalar scalar);
-// The shortest text that gives the same bits again; "nan", "inf" and "-inf" for those.
+// Returns the shortest text that parses to the same bits, or "nan", "inf" or "-inf".
 std::string number_text(u64 bits, Scalar scalar);
-// None if the text is no such number, or does not fit.
+// Returns nothing if the text is not a number of that type, or is out of its range.
 std::optional<u64> parse_number(std::string_view text, Scalar scalar);
 
-// How many floats apart they are. NaNs are equal, and infinitely far from the rest.
+// Returns the distance between two floats in units in the last place. Two NaNs are 0 apart, and a
+// NaN is as far as can be from any number.
 u64 ulps_between(u64 a, u64 b, Scalar format);
 
-// Its name in SPIR-V, or else its number.
+// Returns an enumerant's name in SPIR-V, or its number if it has none.
 std::string enumerant_text(spv::OperandKind kind, u32 value);
 
-// "2", "2.1", "Position", "ClipDistance.4".
+// A slot as text, such as "2", "2.1", "Position" or "ClipDistance.4".
 std::string slot_text(Slot slot);
 std::optional<Slot> parse_slot(std::string_view text);
 

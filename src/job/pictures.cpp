@@ -11,7 +11,8 @@
 namespace shale::jobs {
 namespace {
 
-// libpng's one-call reader converts between colour spaces, and a texture's numbers must stay.
+// libpng's simplified reader converts between colour spaces, and a texture's numbers must not
+// change. So this uses the longer interface.
 class PngReader {
  public:
   explicit PngReader(std::string_view bytes) : rest_(bytes) {}

@@ -1,3 +1,4 @@
+// Reads a job file.
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
@@ -25,7 +26,7 @@ const std::string& text_of(const Node& node) {
 
 u64 bits_of(const Node& node, Scalar scalar) {
   std::string text = text_of(node);
-  // YAML's own spellings.
+  // YAML writes these as ".inf" and ".nan".
   if (const std::string lowered = lower_case(text);
       lowered.ends_with(".inf") || lowered.ends_with(".nan"))
     std::erase(text, '.');
@@ -45,7 +46,8 @@ std::vector<Node> items_of(const Node& node) {
   return node ? std::vector<Node>(node.begin(), node.end()) : std::vector<Node>();
 }
 
-// A mapping, all of whose keys must be known: a misspelled one would change the job silently.
+// A YAML mapping. Every key must be a known one, because a misspelled key would silently change the
+// job.
 class Map {
  public:
   Map(const Node& node, std::initializer_list<std::string_view> keys) : node_(node) {
@@ -104,7 +106,7 @@ class Map {
     fail(node_[key],
          formatted("the {} '{}' cannot be run; shale takes: {}", key, text(key), known));
   }
-  // A list of up to three numbers; those that it leaves out stay as in `triple`.
+  // Reads a list of up to three numbers. Those that the list leaves out are taken from `triple`.
   Triple triple(const char* key, Triple triple, u32 least = 0) const {
     const std::vector<Node> items = items_of(node_[key]);
     if (items.size() > 3) fail(node_[key], formatted("{} has at most three dimensions", key));
@@ -139,7 +141,7 @@ class Reader {
   explicit Reader(u32 most_filled) : most_filled_(most_filled) {}
 
   JobFile read(const Node& root) {
-    // Before the keys are checked, since a later version may have others.
+    // The version is checked first, since a later version may have keys that we do not know.
     if (root.IsMap() && root["Version"] && bits_of(root["Version"], Scalar::U32) > kVersion)
       fail(root["Version"],
            formatted("this job file is of version {}, and this shale reads up to {}",
@@ -387,8 +389,8 @@ class Reader {
   u32 most_filled_;
 };
 
-// yaml-cpp takes no lone CR as a line end, and knows the "..." that closes a document only with a
-// line end after it. UTF-16 is left for it to decode.
+// Works around two limits of yaml-cpp: a lone CR is no line end to it, and it knows the "..." that
+// closes a document only if a line end follows. UTF-16 text is left alone, for it to decode.
 std::string with_line_feeds(std::string_view text) {
   std::string lines(text);
   if (lines.find('\0') != std::string::npos) return lines;

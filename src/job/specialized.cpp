@@ -32,7 +32,7 @@ Specialized::Specialized(const Module& module, const Specializations& specializa
       wave_size_(wave_size),
       constants_(module.global_count()),
       sizes_(module.types.size()) {
-  // In order, so that a long chain needs no deep recursion.
+  // Computing the constants in order keeps a long chain of them from recursing deeply.
   for (u32 i = 0; i < module.global_count(); ++i) {
     const Global& global = module[Value::global(i)];
     if (global.kind == GlobalKind::SpecOperation && module.types[global.type].is_numbers())

@@ -6,24 +6,28 @@
 #include "ir/module.h"
 #include "job/job.h"
 
+// A module as it is once its specialization constants have their values.
 namespace shale::jobs {
 
 constexpr u32 kDefaultWaveSize = 32, kLeastWaveSize = 4, kMostWaveSize = 128;
 
-// A pointer is held as a 64-bit number.
+// Returns how many 32-bit words a scalar takes. A pointer counts as a 64-bit scalar.
 constexpr u32 words_of(Scalar scalar) { return bit_width(scalar) == 64 ? 2 : 1; }
 
 // A scalar in memory.
 struct Field {
   u32 offset;
   Scalar scalar;
-  ir::TypeId reference = ir::TypeId::None;  // its type, if it is one
+  // The pointer's type, if the field is a buffer reference.
+  ir::TypeId reference = ir::TypeId::None;
 };
 
-// A module's constants and sizes, once the specialization constants and the wave size are known.
+// The values of a module's constants and the sizes of its types, for one choice of specialization
+// constants and wave size.
 //
-// Outside of memory that has a layout, a value is its scalars in order, each in one 32-bit word or
-// two. A cooperative matrix is spread over the lanes: element `lane + i * wave_size` of its rows.
+// Except in memory with an explicit layout, a value is its scalars in order, each in one 32-bit
+// word or two. A cooperative matrix is spread over the lanes: counting row by row, a lane's
+// component `i` is the element `lane + i * wave_size`.
 class Specialized {
  public:
   Specialized(const ir::Module& module, const Specializations& specializations, u32 wave_size);
@@ -31,28 +35,30 @@ class Specialized {
   const ir::Module& module() const { return module_; }
   u32 wave_size() const { return wave_size_; }
 
-  // All of these throw Refusal for what is too large or makes no sense.
+  // All of these throw Refusal for a size that is too large or not valid.
 
-  // Of a constant or a specialization constant. None if its value is undefined.
+  // Returns the words of a constant or a specialization constant, or nothing if it is undefined.
   const std::optional<std::vector<u32>>& words(ir::Value constant) const;
   u32 number(ir::Value constant) const;
 
-  // Elements, members, columns or components.
+  // Returns the number of elements, members, columns or components.
   u32 count(ir::TypeId type) const;
+  // These two count in words.
   u32 size(ir::TypeId type) const;
   u32 offset(ir::TypeId type, u32 index) const;
 
-  // The distance in bytes to the parts of a type in memory. With no layout, a word is 4 bytes.
+  // These locate the parts of a type in memory, in bytes. With no layout, each word takes 4 bytes.
   u32 byte_stride(ir::TypeId type, ir::LayoutId layout) const;
   u32 byte_offset(ir::TypeId type, ir::LayoutId layout, u32 index) const;
 
-  // Appends the scalars of a type that starts at `offset`; a runtime array has none. `spacing` is
-  // for the components of a column of a row-major matrix.
+  // A flattened type. `names` has a path for each field, if `is_named` is set.
   struct Fields {
     std::vector<Field> list;
     bool is_named = false;
     std::vector<std::string> names;
   };
+  // Appends the scalars of a type that starts at `offset`. A runtime array adds none. `spacing` is
+  // 0, except for a column of a row-major matrix, where it is the distance between the components.
   void add_fields(ir::TypeId type, ir::LayoutId layout, u64 offset, u32 spacing,
                   const std::string& path, Fields& fields) const;
 
@@ -72,7 +78,7 @@ class Specialized {
   mutable std::vector<u32> sizes_;        // by type; 0 until known
 };
 
-// The shape of a scalar, a vector or a matrix, with no values yet.
+// Returns the shape of a scalar, vector or matrix type, with all values zero.
 eval::Numbers shape_of(const ir::Types& types, ir::TypeId numbers);
 
 }  // namespace shale::jobs

@@ -1,3 +1,4 @@
+// Writes a job file.
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
@@ -83,7 +84,7 @@ class Writer {
     out_ << YAML::EndSeq;
   }
 
-  // The floats that have no word are written as their bits.
+  // Job files have no keyword for the storage-only floats, so those are written as integers.
   static Scalar stored_as(Scalar scalar) {
     return !is_storage_float(scalar) ? scalar : stored_size(scalar) == 1 ? Scalar::U8 : Scalar::U16;
   }

@@ -3,6 +3,7 @@
 #include "bridge/vulkan/device.h"
 #include "exec/executor.h"
 
+// Runs a compute shader with a fixed set of resources, on a device or on the executor.
 namespace shale::test {
 
 using Words = std::vector<u32>;
@@ -18,14 +19,15 @@ struct Dispatch {
   jobs::Specializations specializations = {};
 };
 
-// Lavapipe, unless VK_ICD_FILENAMES names another driver; also for the programs that a test starts.
+// Selects lavapipe, for this process and its children, unless VK_ICD_FILENAMES names another
+// driver.
 void choose_driver();
 device::Device& device();
-// Whether it is recent enough to run divergent subgroup operations as specified.
+// Whether the driver is recent enough to run divergent subgroup operations as specified.
 bool driver_reconverges();
 
-// These throw std::runtime_error, also for what the executor reports. Its waves are as wide
-// as the device's unless `lanes` is given.
+// These return the result buffer. They throw std::runtime_error on any failure, which includes a
+// report from the executor. Its waves are as wide as the device's unless `lanes` is given.
 Words run_on_device(const Words& module, const Dispatch& dispatch);
 Words run_on_executor(const Words& module, const Dispatch& dispatch, u32 lanes = 0);
 Words run_on_executor(exec::Stage stage, const Dispatch& dispatch, u32 lanes = 0);

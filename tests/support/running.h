@@ -2,18 +2,19 @@
 
 #include "support/expectations.h"
 
+// A fixture for tests of `run` and `diff`.
 namespace shale::test {
 
-// Tests that go through the program, in a folder of their own.
+// Each test runs the real program, in a folder of its own.
 class Running : public ::testing::Test {
  protected:
   Running() { choose_driver(); }
 
-  // `shale ARGUMENTS`, which are parted by spaces.
+  // Runs `shale` with these arguments, which are separated by spaces.
   bench::Finished shale(const std::string& arguments) const;
-  // What a run that must succeed in silence prints.
+  // Returns the standard output of a command that must succeed with no message.
   std::string output_of(const std::string& arguments) const;
-  // Its exit code, and each of `parts` in its messages, in that order.
+  // Checks a command's exit code, and that its messages contain each of `parts` in order.
   void expect_messages(const std::string& arguments, int code,
                        std::initializer_list<const char*> parts) const;
 

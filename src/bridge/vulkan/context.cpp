@@ -10,7 +10,8 @@ namespace {
 
 using jobs::Refusal;
 
-// Extensions for shaders, with the type of their features. Older headers lack the names.
+// A shader extension, with the VkStructureType of its features. The types are plain numbers because
+// older headers lack their names.
 struct Extension {
   const char* name;
   int features;
@@ -32,7 +33,7 @@ constexpr Extension kExtensions[] = {{"VK_KHR_shader_maximal_reconvergence", 100
                                      {"VK_EXT_shader_image_atomic_int64", 1000234000},
                                      {"VK_EXT_fragment_shader_interlock", 1000251000}};
 
-// Any structure of features is a head and a row of flags.
+// Stands in for any of Vulkan's feature structures: each is this header and a row of booleans.
 struct AnyFeatures {
   VkStructureType type;
   void* next;

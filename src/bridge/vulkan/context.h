@@ -10,24 +10,28 @@
 // Vulkan's structures are filled in by name, and the rest left zero.
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 
-// A function of Vulkan, looked up where it is called.
+// Looks up a Vulkan function at the place where it is called.
 #define SHALE_VK(context, name) reinterpret_cast<PFN_vk##name>((context).find("vk" #name))
 
+// Opens a Vulkan device, and owns the objects that are made on it.
 namespace shale::device {
 
+// Throws jobs::Refusal if `result` is an error. `doing` completes "the driver failed at ...".
 void check(VkResult result, const char* doing);
 VkDescriptorType type_of(const exec::Descriptor& descriptor);
 
-// A device with one queue, and every feature that it has turned on.
+// A device with one queue. Every feature that it supports is enabled.
 class Context {
  public:
-  // With `for_statistics`, pipelines can be asked about, and accesses are not made robust.
+  // With `for_statistics`, pipeline statistics are enabled and robust buffer access is not, since
+  // that would add code.
   explicit Context(std::string_view wanted, bool for_statistics = false);
   ~Context();
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
 
   PFN_vkVoidFunction find(const char* name) const;
+  // Records commands, runs them and waits until the host can see their results.
   void submit(const std::function<void(VkCommandBuffer)>& record);
 
   VkInstance instance = nullptr;
@@ -47,7 +51,7 @@ class Context {
   VkCommandBuffer commands_ = nullptr;
 };
 
-// Destroys what one run made, last first.
+// Owns the Vulkan objects of one run, and destroys them in reverse order.
 class Objects {
  public:
   explicit Objects(Context& owner) : context(owner) {}

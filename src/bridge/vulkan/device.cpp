@@ -1,4 +1,5 @@
-// Descriptor sets, pipelines and the commands of one job.
+// Runs one job on a device: it makes the descriptor sets and the pipeline, and records the
+// commands.
 #include <algorithm>
 #include <bit>
 #include <chrono>
@@ -137,7 +138,7 @@ class Launch {
                : 0;
   }
 
-  // An element that the job leaves out gets the last one.
+  // If the job gives too few elements for an array, its last one is repeated.
   void write_descriptor(const Slot& slot, u32 element) {
     const Descriptor& descriptor = slot.descriptor;
     const std::vector<u32>& given = slot.binding->resources;
@@ -187,7 +188,7 @@ class Launch {
     const VkShaderModuleCreateInfo module{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                           .codeSize = shader.words.size() * 4,
                                           .pCode = shader.words.data()};
-    // Vulkan's bits are in the order of SPIR-V's models.
+    // Vulkan's stage bits are in the order of SPIR-V's execution models.
     const auto stage = static_cast<VkShaderStageFlagBits>(1U << raw(shader.interface.model));
     stages_.push_back({.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                        .stage = stage,

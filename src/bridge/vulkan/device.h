@@ -4,7 +4,7 @@
 
 #include "exec/interface.h"
 
-// The bridge to Vulkan. The loader is opened when a Device is made, and not before.
+// Runs jobs on a Vulkan device. The loader is opened only when a Device is made.
 namespace shale::device {
 
 struct Shader {
@@ -16,10 +16,10 @@ struct Shader {
 
 class Context;
 
-// All of this throws jobs::Refusal.
+// Failures throw jobs::Refusal.
 class Device {
  public:
-  // The one whose name has `wanted` in it; else a discrete GPU if there is one.
+  // Opens a device whose name contains `wanted`, and prefers a discrete GPU.
   explicit Device(std::string_view wanted = {});
   ~Device();
 
@@ -27,8 +27,8 @@ class Device {
   u32 wave_size() const;
   bool has_extension(std::string_view name) const;
 
-  // A compute shader, or the stages of a draw in their order. Each of the repeats starts from the
-  // job's data again. Gives the seconds that the last one took.
+  // Runs a compute shader, or the stages of a draw in pipeline order. Each repeat starts from the
+  // job's data again. Returns the seconds that the last one took.
   double run(jobs::Job& job, std::span<const Shader> shaders, u32 repeats = 1);
 
  private:

@@ -2,6 +2,7 @@
 
 #include "bridge/vulkan/context.h"
 
+// Moves a job's buffers and images to a device and back.
 namespace shale::device {
 
 // A job's resources on the device. Each has a buffer that the host can see; an image is copied
@@ -15,10 +16,10 @@ class Resources {
   VkBufferView texel_view(u32 resource, bool is_storage);
   VkImageView image_view(u32 resource, ir::ImageShape shape, VkImageUsageFlags usage,
                          bool is_depth);
-  // Of a new image, like the target `resource` but with several samples.
+  // Returns a view of a new multisampled image that has the size and format of `resource`.
   VkImageView samples_view(u32 resource, u32 samples);
   VkSampler sampler(const jobs::Sampler& sampler, bool compares, bool filters);
-  // Throws jobs::Refusal if the device cannot do that with it.
+  // Returns the Vulkan format, or throws jobs::Refusal if the device lacks `features` for it.
   VkFormat format_of(jobs::Format format, VkFormatFeatureFlags features, const std::string& name,
                      bool for_buffer) const;
 

@@ -2,9 +2,10 @@
 
 #include "bridge/vulkan/device.h"
 
+// Asks a driver about the machine code that it makes, through
+// VK_KHR_pipeline_executable_properties.
 namespace shale::device {
 
-// What a driver says of the code that it made, by VK_KHR_pipeline_executable_properties.
 struct Statistics {
   struct Figure {
     std::string name;
@@ -16,11 +17,12 @@ struct Statistics {
 
   std::string device;
   std::vector<Figure> figures;
-  std::vector<Listing> listings;  // the last is the nearest to the machine
-  double seconds = 0;             // of CPU time, to compile
+  std::vector<Listing> listings;  // the last one is closest to machine code
+  double seconds = 0;             // the CPU time that compiling took
 };
 
-// `partner` is the other stage of a draw. Throws jobs::Refusal.
+// Compiles `shader` on the device whose name contains `wanted`. A vertex or fragment shader needs
+// `partner`, the SPIR-V of the other stage. Throws jobs::Refusal.
 Statistics ask_statistics(std::string_view wanted, const Shader& shader,
                           const std::vector<u32>& partner, bool with_listings);
 

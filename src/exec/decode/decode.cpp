@@ -1,4 +1,5 @@
-// The cells, the global variables and the order of the functions.
+// Decodes a whole program: it allocates the global variables, and decodes callees before their
+// callers.
 #include <algorithm>
 
 #include "analysis/call_graph.h"
@@ -23,7 +24,8 @@ void read_modes(const EntryPoint& entry, Program& program) {
   }
 }
 
-// Blocks in shared memory all start at its first byte.
+// Allocates a shared variable and returns its address. Blocks with an explicit layout alias each
+// other: they all start at byte 0.
 u64 place_in_shared_memory(ProgramDecoder& decoder, const Declaration& variable, Type pointer,
                            u32 site) {
   Program& program = decoder.program;
@@ -41,7 +43,7 @@ u64 place_in_shared_memory(ProgramDecoder& decoder, const Declaration& variable,
   return pair_key(address::kShared, offset);
 }
 
-// Gives the steps that start the variables' lives.
+// Allocates the global variables, and returns the steps that initialize them.
 std::vector<Step> place_variables(ProgramDecoder& decoder, const EntryPoint& entry) {
   const Module& module = decoder.constants.module();
   Program& program = decoder.program;
@@ -134,8 +136,9 @@ Program decode(const Specialized& constants, const EntryPoint& entry, const Inte
   program.interface = &interface;
   read_modes(entry, program);
   ProgramDecoder decoder{constants, program, extras.traces, extras.probes};
-  decoder.add_site(Loc::None, Op::Nop);  // so that no origin is zero
-  decoder.cells.constant(0);             // likewise for the operands that a kernel lacks
+  decoder.add_site(Loc::None, Op::Nop);  // site 0 is reserved, so that no origin is 0
+  // Cell 0 stands in for the operands that a kernel lacks.
+  decoder.cells.constant(0);
   const std::vector<Step> start = place_variables(decoder, entry);
   decoder.callees.resize(constants.module().functions.size());
   for (const u32 function : analysis::callees_first(constants.module(), {&entry, 1}))

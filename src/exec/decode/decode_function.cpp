@@ -1,4 +1,4 @@
-// Control flow, and how long each value keeps its cells.
+// Decodes control flow, and frees each value's cells after its last use.
 #include <algorithm>
 
 #include "exec/decode/decoder.h"
@@ -23,7 +23,7 @@ FunctionDecoder::FunctionDecoder(ProgramDecoder& decoder, u32 index)
       dying_(function_.size()),
       component_strides_(function_.size()) {}
 
-// A value from outside of a loop is needed until the loop ends.
+// A value that is defined before a loop and used inside of it stays live until the loop ends.
 void FunctionDecoder::find_last_uses() {
   std::vector<u32> loops;
   for (u32 at = 0; at < function_.size(); ++at) {
@@ -56,7 +56,8 @@ void FunctionDecoder::decode() {
   self_.first_step = size32(program_.steps);
   self_.result = pool_.temporaries(constants_.size(function_.result));
   skipping_.emplace_back();
-  // A Branch that every lane passes, so that the first region is counted like the others.
+  // The function starts with a Branch that every lane takes, so that coverage counts its first
+  // region like the others.
   site_ = decoder_.add_site(Loc::None, Op::Function);
   add_region(0);
   add_skipping_step({StepKind::Branch, site_, first_join_, pool_.constant(1)});
@@ -114,7 +115,8 @@ void FunctionDecoder::decode_instruction(const Inst& inst) {
   }
 }
 
-// Edges write the Params of a join before it is reached, so they get their cells here.
+// The Params of all the construct's joins get their cells here, because an edge writes them before
+// the decoder reaches the join.
 void FunctionDecoder::open_construct(const Inst& inst) {
   for (u32 marker = at_;; marker = function_.insts[marker].link()) {
     for (u32 param = marker + 1; param < function_.size() && function_.insts[param].op == Op::Param;
@@ -170,7 +172,8 @@ void FunctionDecoder::start_region() {
   add_skipping_step({StepKind::Join, site_, first_join_ + at_});
 }
 
-// All at once: a loop's Params may be among the values that they are given.
+// Copies an edge's values to the Params of its join. This is a parallel copy: on a back edge, a
+// source may be a Param that is also overwritten.
 void FunctionDecoder::pass_values(const Inst& edge, u32 join) {
   Cells to, from;
   for (const Value value : edge_values(edge)) {
@@ -236,8 +239,8 @@ void FunctionDecoder::retire(u32 value) {
   for (const u32 cell : std::exchange(values_[value], {})) pool_.release(cell);
 }
 
-// A load is the variable's own cells for as long as nothing can change those. This copies the ones
-// that are still needed.
+// A load takes no step: its result borrows the variable's own cells. Before something can change
+// the cells in this range, the live values that borrow them get copies.
 void FunctionDecoder::copy_borrowed_cells(u32 first_cell, u32 count) {
   std::erase_if(borrowing_, [&](u32 value) {
     bool still_borrows = false;

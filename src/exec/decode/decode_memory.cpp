@@ -1,4 +1,5 @@
-// Pointers, loads and stores. An access to a variable at a known place needs no address.
+// Decodes pointers, loads and stores. An access to an invocation's own variable at a constant
+// offset needs no address: it names the cells directly.
 #include <algorithm>
 
 #include "base/text.h"
@@ -31,8 +32,9 @@ void FunctionDecoder::decode_variable(const Inst& inst) {
   define({pool_.constant(first), pool_.constant(address::kCells)});
 }
 
-// As the source would write it. An index that is not constant is `{}` and joins `indices`, if
-// there are any; otherwise the name stops before it.
+// Returns the text of an access as the source has it, such as "lights[{}].colour". Each `{}` stands
+// for an index that is appended to `indices`. If `indices` is null, the text ends before the first
+// array index.
 std::string FunctionDecoder::name_of(Value pointer, std::vector<Operand>* indices) {
   const bool is_chain = pointer.is_local() && function_[pointer].op == Op::AccessChain;
   const Value root = is_chain ? function_[pointer][0] : pointer;
@@ -163,7 +165,7 @@ void FunctionDecoder::decode_load(const Inst& inst) {
   if (const std::optional<u32> first = known_cell(inst[0])) {
     Cells cells(constants_.size(inst.type));
     for (u32 i = 0; i < cells.size(); ++i) cells[i] = *first + i;
-    // Demoting changes HelperInvocation without a store.
+    // A demote changes the HelperInvocation input with no store, so a bool input is copied at once.
     const bool is_input = type_of(inst[0]).storage() == StorageClass::Input;
     define(std::move(cells));
     if (is_input && inst.type == kBool) copy_borrowed_cells(*first, 1);
@@ -175,7 +177,7 @@ void FunctionDecoder::decode_load(const Inst& inst) {
 void FunctionDecoder::store(Value pointer, const Cells& value) {
   const Inst& inst = function_.insts[at_];
   const TypeId type = type_of(pointer).element;
-  // Before the store, which may change the variable that holds an index.
+  // The trace comes before the store, which may change a variable that one of the indices borrows.
   Operation trace{OperationKind::Trace, &inst, {}, {{type, Scalar::U32, value}}};
   if (decoder_.traces) trace.text = name_of(pointer, &trace.operands);
   if (!trace.text.empty() && !types_[type].has(holds::kDescriptor)) {

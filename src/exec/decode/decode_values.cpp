@@ -1,4 +1,4 @@
-// Instructions that compute.
+// Decodes the instructions that compute values.
 #include <algorithm>
 
 #include "base/text.h"
@@ -47,7 +47,7 @@ Operation& FunctionDecoder::add(Operation operation) {
   return program_.operations.emplace_back(std::move(operation));
 }
 
-// An operation on numbers that the shader spelled out is run like any other.
+// Decodes inline SPIR-V. Only debugPrintfEXT and operations on numbers are supported.
 void FunctionDecoder::decode_raw(const Inst& inst) {
   const bool is_extended = inst.op == Op::RawExtended;
   const std::string_view set = is_extended ? module_.text_of(inst[0]) : "";
@@ -81,7 +81,7 @@ void FunctionDecoder::decode_value(const Inst& inst) {
     case Op::PtrDiff: decode_pointer_difference(inst); break;
     case Op::Load: decode_load(inst); break;
     case Op::Store: return store(inst[0], cells_of(inst[1]));
-    // Lanes run one after another, and all memory is coherent.
+    // These need no step: lanes run one after another, and all memory is coherent.
     case Op::MemoryBarrier:
     case Op::AssumeTrueKHR:
     case Op::BeginInvocationInterlockEXT:
@@ -110,7 +110,8 @@ void FunctionDecoder::decode_value(const Inst& inst) {
   add({OperationKind::Trace, &inst, {}, {std::move(result)}});
 }
 
-// What only rearranges cells.
+// Decodes an instruction that only rearranges cells, and so needs no step. Returns false for
+// others.
 bool FunctionDecoder::decode_composite(const Inst& inst) {
   const Values in = inst.operands();
   const Type type = types_[inst.type];
@@ -191,7 +192,8 @@ bool FunctionDecoder::decode_composite(const Inst& inst) {
   return true;
 }
 
-// Sums of products, in the evaluator's order, as steps that have kernels.
+// Expands dot and matrix products into multiplications and additions, which have kernels. The order
+// is the evaluator's, so the rounding is the same. Returns false for other instructions.
 bool FunctionDecoder::decode_products(const Inst& inst) {
   const bool accumulates = inst.op >= Op::FDot2MixAcc32VALVE && inst.op <= Op::FDot4MixAcc32VALVE;
   const bool is_dot = inst.op == Op::Dot || inst.op == Op::VectorTimesMatrix || accumulates;

@@ -3,23 +3,24 @@
 #include "analysis/structure.h"
 #include "exec/decode/program.h"
 
+// The decoder's own types. It turns IR into the steps of program.h.
 namespace shale::exec {
 
 using Cells = std::vector<u32>;
 
-// Hands out cells. A temporary one is used again once no value holds it.
+// The register allocator. A temporary cell is reused once no value holds it.
 class CellPool {
  public:
   explicit CellPool(Program& program) : program_(program) {}
 
-  // These stay for good; the result is the first.
+  // Allocates consecutive cells that are never freed, and returns the first.
   u32 add_variable(u32 count);
   u32 constant(u32 value);
   Cells temporaries(u32 count);
 
   void hold(u32 cell) { ++cells_[cell].holders; }
   void release(u32 cell);
-  // A caller's temporaries are alive during its calls.
+  // Functions share no temporaries, because a caller's are live during its calls.
   void start_function() { free_.clear(); }
 
   bool is_variable(u32 cell) const { return cells_[cell].kind == Kind::Variable; }
@@ -42,7 +43,7 @@ class CellPool {
   FlatMap<u32> constants_;
 };
 
-// What decoding all functions shares.
+// The state that the decoders of all functions share.
 struct ProgramDecoder {
   struct Callee {
     u32 first_step = 0;
@@ -55,7 +56,7 @@ struct ProgramDecoder {
   Program& program;
   bool traces, probes;
   CellPool cells{program};
-  std::vector<u64> addresses = {};  // by global
+  std::vector<u64> addresses = {};  // of variables, indexed by global
   std::vector<Callee> callees = {};
 };
 
@@ -94,7 +95,7 @@ class FunctionDecoder {
   Operand operand_of(ir::Value value);
   Operand new_operand(ir::TypeId type);
   Operation& add(Operation operation);
-  // With the instruction's own operands and result.
+  // Adds an operation that has the instruction's own operands and result.
   Operation& add_operation(OperationKind kind, const ir::Inst& inst);
 
   // Memory; in decode_memory.cpp.
@@ -126,14 +127,17 @@ class FunctionDecoder {
 
   u32 at_ = 0;
   u32 site_ = 0;
-  u32 first_join_ = 0;  // a marker's join is this plus its index
+  u32 first_join_ = 0;  // a marker's join is this plus the marker's index
   std::vector<Cells> values_;
   std::vector<u32> last_use_;
-  std::vector<std::vector<u32>> dying_;     // by the instruction that is their last use
-  std::vector<u32> borrowing_;              // values that may still be the very cells of a variable
-  std::vector<u32> component_strides_;      // of a pointer to a column of a row-major matrix
-  std::deque<Cells> scratch_;               // held to the end of the instruction
-  std::vector<std::vector<u32>> skipping_;  // for each open region, steps that skip to its end
+  std::vector<std::vector<u32>> dying_;  // for each instruction, the values that it uses last
+  std::vector<u32> borrowing_;           // loaded values that may still borrow a variable's cells
+  // For a pointer to a column of a row-major matrix, the bytes between its components.
+  std::vector<u32> component_strides_;
+  std::deque<Cells> scratch_;  // cells that are freed after the current instruction
+  // For each open region, the steps that must learn where it ends, to skip there when no lane is
+  // active.
+  std::vector<std::vector<u32>> skipping_;
   std::vector<u32> loop_tops_;
 };
 

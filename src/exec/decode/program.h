@@ -11,54 +11,59 @@
 
 // An entry point, decoded into steps that a wave runs in lockstep.
 //
-// A cell holds one 32-bit word for each lane. A value is a list of cells, so taking a composite
-// apart or putting one together costs no step. There is no stack of masks: each join has a mask of
-// the lanes that wait there, and joins are visited in the order of the code.
+// A cell is a register: it holds one 32-bit word for each lane. A value is a list of cells, so
+// taking a composite apart or putting one together costs no step. A join is a place where control
+// flow meets; exec/wave/control_flow.h shows how lanes wait there.
 namespace shale::exec {
 
-// The high word of a pointer. The low word is an offset in bytes, or else a cell.
+// The values of a pointer's high word, which says what the pointer points into. The low word is an
+// offset in bytes, or for kCells the number of a cell.
 namespace address {
 constexpr u32 kCells = 0;         // Function, Private, Input and Output variables
-constexpr u32 kElementBits = 16;  // which of an array of descriptors
+constexpr u32 kElementBits = 16;  // the low bits select an element of a descriptor array
 constexpr u32 kMostElements = (1 << kElementBits) - 1;
 constexpr u32 kShared = 0x7FFF << kElementBits;
 constexpr u32 kBadIndex =
-    1U << 31;  // with the number of an DynamicIndex; the low word is its value
-// Handles are these too.
+    // Marks an index that was out of bounds. The other bits are the number of the DynamicIndex, and
+    // the low word is the index's value.
+    1U << 31;
+// The address of a descriptor. It is also the handle of an image or a sampler.
 constexpr u32 of_descriptor(u32 index) { return (index + 1) << kElementBits; }
-// What buffer references hold.
+// The address of a job's resource, as a buffer reference holds it.
 constexpr u32 of_resource(u32 index) { return index + 1; }
 }  // namespace address
 
 enum class StepKind : u8 {
-  Lane,      // one component of an operation
-  Move,      // cell `a` to `to`
-  Undefine,  // `a` cells from `to`
-  Jump,      // to the join `to`
-  Branch,    // lanes whose `a` is false go to the join `to`
-  Join,      // takes the lanes that wait at `to`
-  Repeat,    // back to the step `to`
-  Call,      // of the step `to`
+  Lane,      // computes one component, from the cells `a`, `b` and `c` into `to`
+  Move,      // copies the cell `a` to `to`
+  Undefine,  // marks `a` cells as undefined, starting at `to`
+  Jump,      // sends the active lanes to the join `to`
+  Branch,    // sends the lanes whose `a` is false to the join `to`
+  Join,      // activates the lanes that wait at the join `to`
+  Repeat,    // goes back to the step `to`
+  Call,      // calls the function that starts at the step `to`
   Return,
   Kill,
-  Probe,      // notes that `a` is true in some lane, at its site; or false, at the next site
-  Operation,  // anything else; `to` is its number
+  Probe,      // for coverage: marks its site if `a` is true in a lane, and the next if false
+  Operation,  // runs `Program::operations[to]`
 };
 
 struct Step {
   StepKind kind;
   u32 site = 0;
   u32 to = 0, a = 0, b = 0, c = 0;
-  u32 skip = 0;  // where to go when no lane is left; of a Lane, the number of its LaneOperation
+  // The step to go to when no lane is active. A Lane step has the number of its LaneOperation here.
+  u32 skip = 0;
   eval::Kernel kernel = nullptr;
 };
 
-// Where one scalar is.
+// The cells of one scalar. `high` equals `low` unless the scalar has 64 bits.
 struct ScalarCells {
   u32 low = 0, high = 0;
   Scalar scalar = Scalar::None;
 };
 
+// The full form of a Lane step, for the evaluator.
 struct LaneOperation {
   Op op;
   ScalarCells result;
@@ -66,6 +71,7 @@ struct LaneOperation {
   std::array<ScalarCells, 4> operands;
 };
 
+// A value of any type, or a literal. Indexing it gives its scalars.
 struct Operand {
   u32 size() const { return size32(cells) / words_of(scalar); }
   SHALE_ALWAYS_INLINE ScalarCells operator[](size_t index) const {
@@ -79,17 +85,20 @@ struct Operand {
   u32 literal = 0;
 };
 
-// One step of an access chain that is not known beforehand.
+// An index of an access chain that is known only at run time.
 struct DynamicIndex {
   ScalarCells value;
   u32 stride;
   u32 bound;  // 0 if only the memory's size limits it
   bool selects_descriptor;
-  std::string array;  // for messages
+  std::string array;  // the array's name, for messages
 };
 
+// Says which part of a wave runs an operation.
 enum class OperationKind : u8 {
+  // Arithmetic that mixes components.
   Whole,
+  // Arithmetic with two results.
   Pair,
   Conversion,
   DynamicComponent,
@@ -106,25 +115,28 @@ enum class OperationKind : u8 {
   Trace
 };
 
+// An instruction that is too complex for a plain step.
 struct Operation {
   OperationKind kind;
   const ir::Inst* inst;
   Operand result;
   std::vector<Operand> operands;
-  std::vector<Field> fields = {};        // of a load or a store, from its pointer
-  u32 first_index = 0, index_count = 0;  // of an Address
-  u32 offset = 0;                        // likewise
-  std::vector<std::pair<u32, u32>> cases =
-      {};                 // labels and their joins, sorted; `offset` is the default
-  std::string text = {};  // what is accessed; a format; a traced path
+  std::vector<Field> fields = {};        // the scalars that a load or a store accesses
+  u32 first_index = 0, index_count = 0;  // an Address's range in `Program::indices`
+  // An Address's constant offset, or the join of a Switch's default.
+  u32 offset = 0;
+  // A Switch's labels, sorted, each with its join.
+  std::vector<std::pair<u32, u32>> cases = {};
+  std::string text = {};  // the name of what is accessed or traced, or a printf format
 };
 
-// Where a step comes from, and where undefined values are born.
+// The place in the source that a step comes from. Undefined values remember the site of their
+// birth.
 struct Site {
   Loc loc;
   Op op;
   std::string_view name;
-  u32 weight = 0;  // of the site of a Join or a Branch: the instructions that follow it
+  u32 weight = 0;  // if a region starts here, the number of its instructions
 };
 
 struct Program {
@@ -133,7 +145,8 @@ struct Program {
   std::vector<Step> steps;
   u32 first_step = 0;
   std::vector<Site> sites;
-  // The instructions from the start of a function, or after a marker, up to the next such place.
+  // The unit of coverage: the instructions from the start of a function, or from a marker, up to
+  // the next marker.
   struct Region {
     u32 site, function, start;
   };
@@ -146,12 +159,12 @@ struct Program {
   std::vector<LaneOperation> lane_operations;
   std::vector<Operation> operations;
   std::vector<DynamicIndex> indices;
-  std::list<ir::Inst> decoded_raw_insts;  // what raw instructions stand for
+  std::list<ir::Inst> decoded_raw_insts;  // inline SPIR-V, as ordinary instructions
   u32 join_count = 0;
   u32 cell_count = 0;
-  std::vector<std::pair<u32, u32>> constant_cells;  // and their values
+  std::vector<std::pair<u32, u32>> constant_cells;  // each cell with its value
 
-  // By input and by output of the interface.
+  // These are parallel to the inputs and the outputs of the interface.
   std::vector<u32> input_cells, input_sites, output_cells;
 
   struct SharedVariable {
@@ -162,12 +175,12 @@ struct Program {
   u32 shared_size = 0;
   bool shared_has_layout = false;
 
-  bool depends_on_order = false;  // of work groups or pixels, through its atomics
+  bool depends_on_order = false;  // its atomics may show the order of work groups or pixels
   bool has_quad_groups = false;   // a compute shader whose derivatives are over 2x2 invocations
   bool origin_is_lower_left = false, centre_is_integer = false;
 };
 
-// Steps that only some runs need.
+// Optional steps: `traces` for following one invocation, and `probes` for the coverage of Selects.
 struct Extras {
   bool traces = false;
   bool probes = false;

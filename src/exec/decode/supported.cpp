@@ -13,7 +13,7 @@ struct KindRange {
   OperationKind kind;
 };
 
-// The ranges are in SPIR-V's own order, and have no room for later additions.
+// The ranges follow SPIR-V's numbering. They have no gaps that a later instruction could fill.
 constexpr KindRange kKindRanges[] = {
     {Op::AtomicLoad, Op::AtomicCompareExchange, OperationKind::Atomic},
     {Op::AtomicIIncrement, Op::AtomicXor, OperationKind::Atomic},

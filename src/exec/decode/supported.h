@@ -2,14 +2,15 @@
 
 #include "exec/decode/program.h"
 
-// What the executor knows. Each list names what can be run, so that whatever is added to the
-// compiler is refused until the executor has learned it.
+// What the executor supports. Each list names what can be run, so that a feature that is added to
+// the compiler is refused until the executor has it too.
 namespace shale::exec {
 
-// None for arithmetic, which the evaluator decides on, and for what cannot be run.
+// Returns nothing for plain arithmetic, which is the evaluator's to accept, and for an instruction
+// that cannot be run.
 std::optional<OperationKind> operation_kind_of(const ir::Inst& inst);
 
-// These throw Refusal.
+// These throw Refusal for what is not supported.
 void check_image_operands(const ir::Module& module, const ir::Inst& inst);
 void check_execution_mode(spv::ExecutionMode mode);
 

@@ -1,4 +1,5 @@
-// Vertices, then the pixels of their triangles, then the targets.
+// The graphics pipeline: it shades vertices, rasterizes their triangles, shades the pixels and
+// writes the targets.
 #include <algorithm>
 #include <memory>
 #include <utility>
@@ -49,7 +50,7 @@ u64 fetch_attribute(const Job& job, const Attribute& attribute, const Varying& i
                       channel_of(attribute.slot, input, component), input.format.scalar);
 }
 
-// Sends a lane's outputs to their texel of the targets.
+// Writes one lane's outputs to a texel of each target.
 void write_targets(Run& run, Wave& wave, u32 lane, u64 texel) {
   const Program& program = run.programs.back();
   for (size_t i = 0; i < program.output_cells.size(); ++i) {
@@ -77,7 +78,7 @@ void write_targets(Run& run, Wave& wave, u32 lane, u64 texel) {
   }
 }
 
-// What the first stage hands to the rasterizer: a column for each scalar, a row for each vertex.
+// The vertex data that goes to the rasterizer: a row for each vertex, and a column for each scalar.
 class Vertices {
  public:
   Vertices(std::vector<Varying> varyings, u32 count) : varyings_(std::move(varyings)) {
@@ -170,7 +171,8 @@ Vertices take_attributes(const Job& job, const Interface& fragment) {
   return vertices;
 }
 
-// Shades a band of rows. Each wave takes quads of one triangle, so later triangles win.
+// Rasterizes and shades a band of rows, which is one thread's unit of work. A wave holds quads of
+// only one triangle, and triangles go in order, so later ones cover earlier ones.
 class RowBand {
  public:
   static constexpr u32 kRows = 16;
@@ -199,6 +201,7 @@ class RowBand {
   }
 
  private:
+  // With no weights the input is flat, and takes the first vertex's value.
   TrackedValue interpolate(u32 column, Scalar scalar, const Vector* weights) const {
     const TrackedValue corners[] = {vertices_.row(primitive_ * 3)[column],
                                     vertices_.row(primitive_ * 3 + 1)[column],

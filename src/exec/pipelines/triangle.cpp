@@ -6,7 +6,8 @@
 namespace shale::exec {
 
 Triangle::Triangle(const std::array<ClipPosition, 3>& corners, const Job& job) : corners_(corners) {
-  // On a grid the edge functions are exact, so triangles that share an edge share no pixel.
+  // Corners are snapped to a grid of subpixels. The edge functions are then exact, so triangles
+  // that share an edge share no pixel.
   constexpr double kSubpixels = 256;
   const bool is_in_front =
       std::ranges::all_of(corners, [](const ClipPosition& corner) { return corner[3] > 0; });
