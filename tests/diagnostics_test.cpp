@@ -47,6 +47,46 @@ TEST(Diagnostics, ReportEachFaultOnce) {
     EXPECT_THAT(text, HasSubstr(place));
 }
 
+TEST(Diagnostics, AFailedIfOrDoIsSkippedWhole) {
+  const std::string text = messages(R"(void main() {
+    if (1 +) { } else { }
+    do +; while (true);
+    for (int i = ; i < 1; ++i) { }
+  })");
+  EXPECT_EQ(count(text, "error:"), 3) << text;
+}
+
+TEST(Diagnostics, TellAFaultInTheShaderFromALimitOfShale) {
+  const std::pair<std::string, DiagnosticId> rows[] = {
+      {"int a = ;", DiagnosticId::Syntax},
+      {"int a = b;", DiagnosticId::Undeclared},
+      {"int a = 1.0;", DiagnosticId::TypeMismatch},
+      {"float a = sin();", DiagnosticId::NoMatchingCall},
+      {"float16_t a;", DiagnosticId::NeedsExtension},
+      {"", DiagnosticId::EntryPoint},
+      {"#extension GL_NV_mesh_shader : require", DiagnosticId::Unsupported},
+      {"subroutine void f();", DiagnosticId::Unsupported},
+      {"layout(pixel_center_integer) in vec4 gl_FragCoord; void main() {}", DiagnosticId::Target},
+      {"layout(location = 5000) in float a; void main() {}", DiagnosticId::Limit}};
+  for (const auto& [source, id] : rows) {
+    const Compiled compiled = compile("a.frag", "#version 450\n" + source, {});
+    ASSERT_FALSE(compiled.diagnostics.empty()) << source;
+    EXPECT_EQ(name_of(compiled.diagnostics[0].id), name_of(id)) << compiled.messages;
+  }
+}
+
+TEST(Diagnostics, OfferAFixForAMissingSemicolonAndAMisspeltName) {
+  const auto fixed = [](std::string line) {
+    const Compiled compiled = compile("a.frag", "#version 450\n" + line, {});
+    const Fix fix = compiled.diagnostics.at(0).fix.value_or(Fix{{1, 1, 1, 1}, ""});
+    return line.replace(fix.range.column - 1, fix.range.end_column - fix.range.column,
+                        fix.replacement);
+  };
+  EXPECT_EQ(fixed("int a = 10 int b;"), "int a = 10; int b;");
+  EXPECT_EQ(fixed("int colour, b = color;"), "int colour, b = colour;");
+  EXPECT_EQ(fixed("float a = normalise(1.0);"), "float a = normalize(1.0);");
+}
+
 TEST(Diagnostics, FollowMacrosAndIncludes) {
   const Folder folder;
   folder.write("a.frag", "#version 450\n#include \"b.h\"\n");
@@ -87,7 +127,7 @@ TEST(Diagnostics, SourceTextCannotDriveTheTerminal) {
   EXPECT_THAT(coloured, Not(HasSubstr("\x1B[2J")));
 }
 
-// Each `@` is a layout value that the code after it depends on.
+// Each `@` stands for the value of a layout qualifier that later code depends on.
 constexpr std::pair<const char*, const char*> kLaidOut[] = {{"a.comp", R"(#version 460
       #extension GL_EXT_buffer_reference2 : require
       layout(local_size_x = @, local_size_y = @) in;
@@ -150,6 +190,7 @@ TEST(Diagnostics, AsJson) {
   ASSERT_EQ(document["diagnostics"].size(), 3);
   EXPECT_EQ(document["diagnostics"][0], nlohmann::json::parse(R"({
     "severity": "error", "message": "'a' is already declared in this scope", "file": "b.h", "line": 2, "column": 5,
+    "id": "redefinition", "range": {"line": 2, "column": 5, "end_line": 2, "end_column": 6}, "fix": null,
     "included_from": [{"file": "a.frag", "line": 2, "column": 1}],
     "notes": [{"severity": "note", "message": "the earlier declaration is here", "file": "b.h", "line": 1, "column": 5}]})"));
   EXPECT_EQ(document["diagnostics"][1]["message"], "#error \"\uFFFD");

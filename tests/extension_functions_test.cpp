@@ -144,7 +144,8 @@ TEST(Abort, EndsTheInvocationWithItsMessage) {
     layout(binding = 0) buffer B { uint u; vec2 v; };
     void fail() { abortEXT("bad %u", u, v, true); }
     void main() { if (u > 3) { fail(); u = 1234; } })"))) {
-    EXPECT_EQ(operands_of(text, "OpConstantDataKHR"), "% 543449442 29989");  // "bad ", "%u"
+    // The two words spell "bad " and "%u".
+    EXPECT_EQ(operands_of(text, "OpConstantDataKHR"), "% 543449442 29989");
     EXPECT_THAT(text, HasSubstr(" 3 Offset 20"));
     EXPECT_THAT(text, HasSubstr("OpAbortKHR"));
   }

@@ -11,7 +11,7 @@ using GlslExtensions = Running;
 
 struct ExtensionCase {
   const char* stage;
-  const char* extensions;  // parted by spaces, without "GL_"
+  const char* extensions;  // separated by spaces, without "GL_"
   const char* code;
   std::vector<const char*> expected;  // parts of the assembly, or of the message
 };
@@ -162,8 +162,8 @@ TEST_F(GlslExtensions, TextureFunctionsHaveTheirOperands) {
 
 TEST_F(GlslExtensions, AHeapBlockIsReadAtItsOffsets) {
   if (validator_year() < 2026) GTEST_SKIP() << "needs a current spirv-val";
-  // With every size given, each offset is a constant: 1000 plus 12, 64 + 2 * 64, and 256 + 4 * 4 +
-  // 2 * 4.
+  // Every descriptor's size is stated, so each offset is a constant: the block's 1000 plus 12, plus
+  // 64 + 2 * 64, and plus 256 + 4 * 4 + 2 * 4.
   expect_assembly({
       {"comp",
        "EXT_descriptor_heap EXT_structured_descriptor_heap",
@@ -259,7 +259,7 @@ TEST_F(GlslExtensions, MobileShadersKeepTheirWordsInSource) {
            "precision mediump float; uniform __samplerExternal2DY2YEXT s; layout(yuv) out vec4 o; "
            "void main() { o = texture(s, vec2(0.5)); }",
            {"layout(yuv)", "texture(s,"}},
-          // The store rounds, so the load must stay.
+          // A store rounds to the format, so the load after it must not reuse the stored value.
           {"frag",
            "EXT_shader_pixel_local_storage",
            R"(precision mediump float; __pixel_localEXT P { layout(rgba8) vec4 a; layout(rg16f) vec2 b; } pixel;

@@ -1,4 +1,5 @@
-// The numbers that the GLSL front end chooses. Locations and bindings are those of glslang 16.6.
+// The locations, bindings and SPIR-V version that shale chooses for GLSL. The expected locations
+// and bindings are those that glslang 16.6 gives.
 #include "support/flag_table.h"
 
 namespace shale::test {

@@ -1,4 +1,5 @@
-// Rules on declarations and between stages, and what shale says where it cannot keep a meaning.
+// GLSL's rules for declarations and between stages, and the warnings where a target cannot keep a
+// shader's meaning.
 #include "support/running.h"
 
 namespace shale::test {
@@ -30,6 +31,59 @@ TEST_F(GlslRules, InvertingYNegatesThePositionHoweverItIsWritten) {
   EXPECT_THAT(output_of("glslc -O -finvert-y -S -o - a.geom"), HasSubstr(" -2\n"));
 }
 
+TEST_F(GlslRules, OpenGlsInstanceIdLeavesOutTheFirstInstance) {
+  folder.write("job.yaml",
+               "Shaders: [{Stage: Vertex, Entry: main}]\nDispatchParameters: {VertexCount: 1}\n"
+               "Bindings: {Instance: 7, FirstInstance: 5}");
+  const auto drawn = [&](const std::string& command, const char* version, const char* value) {
+    folder.write("a.vert",
+                 formatted("#version {}\nout ivec2 o; int id() {{ return gl_InstanceID; }}\n"
+                           "void main() {{ o = ivec2(id(), {}); }}",
+                           version, value));
+    EXPECT_EQ(shale(command + " a.vert -o a.spv").exit_code, 0);
+    EXPECT_EQ(validate(words_of(folder.read("a.spv"))), "");
+    return output_of("run a.spv --job job.yaml");
+  };
+  for (const char* command : {"compile -O0", "compile", "compile --rules=opengl"}) {
+    EXPECT_THAT(drawn(command, "330", "gl_InstanceID"), HasSubstr(": 2 2\n")) << command;
+    EXPECT_THAT(drawn(command, "460", "gl_BaseInstance"), HasSubstr(": 2 5\n")) << command;
+  }
+  EXPECT_THAT(drawn("compile", "450", "gl_InstanceIndex"), HasSubstr(": 2 7\n"));
+  EXPECT_THAT(drawn("glslang -V -R --aml", "450", "gl_InstanceIndex"), HasSubstr(": 7 7\n"));
+  EXPECT_THAT(output_of("compile --emit=hlsl a.vert"), Not(HasSubstr("BaseInstance")));
+}
+
+TEST_F(GlslRules, CombiningSamplersReachesEveryUseOfATexture) {
+  const std::string source = R"(#version 450
+    #extension GL_EXT_nonuniform_qualifier : require
+    #extension GL_EXT_samplerless_texture_functions : require
+    uniform sampler filters[2]; uniform samplerShadow compare;
+    uniform texture2D one, many[];
+    layout(location = 0) flat in int i; layout(location = 0) out vec4 o;
+    vec4 fetch(texture2D t, sampler s) { return texture(sampler2D(t, s), vec2(0)); }
+    void main() {
+      o = fetch(one, filters[i]) + texelFetch(one, ivec2(0), 0);
+      o += texture(nonuniformEXT(sampler2D(many[i], filters[0])), vec2(1));
+      o += texture(sampler2D(many[nonuniformEXT(i + 1)], filters[0]), vec2(2));
+      o.x += texture(sampler2DShadow(one, compare), vec3(0));
+      o.xy += textureSize(sampler2DShadow(one, compare), 0);
+    })";
+  for (const char* level : {"-O0", "-O"}) {
+    const std::string code = assembly("a.frag", source, {level, "-fauto-combined-image-sampler"});
+    EXPECT_EQ(count(code, " Binding "), 2) << code;
+    EXPECT_THAT(code, Not(HasSubstr("OpTypeSampler\n")));
+    EXPECT_THAT(code, Not(HasSubstr("OpSampledImage")));
+    EXPECT_GE(count(code, " NonUniform\n"), 2) << code;
+  }
+}
+
+TEST_F(GlslRules, AFlattenedArrayOfImagesKeepsItsMemoryQualifiers) {
+  EXPECT_THAT(assembly("a.comp", R"(#version 450
+    layout(r32ui) coherent uniform uimage2D images[2][2];
+    void main() { imageStore(images[1][0], ivec2(0), imageLoad(images[0][1], ivec2(0))); })"),
+              HasSubstr(" Coherent\n"));
+}
+
 TEST_F(GlslRules, ALostInitializerGetsAWarning) {
   folder.write(
       "a.frag",
@@ -50,7 +104,7 @@ TEST_F(GlslRules, AWebGlShaderIsNotSilentlyReadAsDesktop) {
   expect_messages("compile --emit=essl b.frag", 0, {"warning", "read as desktop GLSL 110"});
 }
 
-TEST_F(GlslRules, EachBreachIsNamed) {
+TEST_F(GlslRules, EachBrokenRuleIsNamed) {
   struct Row {
     const char *stage, *version, *code, *message;
   };

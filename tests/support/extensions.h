@@ -5,7 +5,8 @@
 #include "spirv/disassembler.h"
 #include "support/expectations.h"
 
-// For GLSL extensions that are newer than Debian's spirv-val, and that no driver here runs.
+// Helpers for the GLSL extensions that are newer than Debian's spirv-val, and that CI has no driver
+// for.
 namespace shale::test {
 
 // A shader that enables these extensions, which are given without their "GL_".
@@ -15,8 +16,8 @@ inline std::string with_extensions(const Flags& extensions, const std::string& t
   return source + "#line 1\n" + text;
 }
 
-// The assembly at -O0 and at -O. Where spirv-val knows the extensions, each module is validated,
-// and a third is the first one read back and optimized.
+// The assembly at -O0 and at -O. If spirv-val knows the extensions, both modules are validated, and
+// a third result is the -O0 module after it is read back and optimized.
 inline std::vector<std::string> assemblies(const std::string& path, const std::string& source) {
   const bool validates = validator_year() >= 2026;
   std::vector<std::string> texts;

@@ -97,7 +97,7 @@ void Parser::expected(std::string_view what) {
   if (const Availability* feature = symbols_.cache(token_->name).word.availability) {
     env_.error({token_->loc, DiagnosticId::NeedsExtension}, "'{}' {}", found,
                env_.explain(*feature));
-  } else if (found == "subroutine" && env_.is_opengl() && !env_.version.es) {
+  } else if (found == "subroutine" && env_.is(variant::kOpenGl) && !env_.version.es) {
     env_.error({token_->loc, DiagnosticId::Unsupported}, "'subroutine' is not supported");
   } else {
     env_.error({token_->loc, DiagnosticId::Syntax}, "'{}' is a reserved word", found);
