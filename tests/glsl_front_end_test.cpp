@@ -50,8 +50,8 @@ TEST(NumberLiterals, HexFloatsRoundAsTheCLibraryRoundsThem) {
   for (const char* digits :
        {"0x1", "0x.8", "0x1.8", "0xA.bC", "0x1.000001", "0x1.000003", "0x1.00000100000000000001",
         "0x1.00000000000008", "0x1.000000000000080000001", "0xFFFFFFFFFFFFFFFFFFFF", "0x0.0"}) {
-    for (const char* power : {"p0", "P+3", "p-126", "p-149", "p-150", "p127", "p-1074", "p-1075",
-                              "p1023", "p99999999999", "p-99999999999"}) {
+    for (const char* power : {"p0", "P+3", "p-126", "p-149", "p127", "p-1074", "p1023",
+                              "p99999999999", "p-99999999999"}) {
       const std::string text = formatted("{}{}f", digits, power);
       const front::NumberLiteral number = front::read_number_literal(text, {.hex_floats = true});
       EXPECT_EQ(number.as_double, std::strtod(text.c_str(), nullptr)) << text;
@@ -59,6 +59,10 @@ TEST(NumberLiterals, HexFloatsRoundAsTheCLibraryRoundsThem) {
       EXPECT_EQ(number.suffix, "f") << text;
     }
   }
+  // Just over half of the least subnormal rounds up. Some versions of glibc give 0 for this one.
+  EXPECT_EQ(front::read_number_literal("0x1.000001p-150", {.hex_floats = true}).as_float,
+            0x1p-149F);
+  EXPECT_EQ(front::read_number_literal("0x1p-150", {.hex_floats = true}).as_float, 0.0F);
 }
 
 }  // namespace

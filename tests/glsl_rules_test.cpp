@@ -50,7 +50,9 @@ TEST_F(GlslRules, OpenGlsInstanceIdLeavesOutTheFirstInstance) {
   }
   EXPECT_THAT(drawn("compile", "450", "gl_InstanceIndex"), HasSubstr(": 2 7\n"));
   EXPECT_THAT(drawn("glslang -V -R --aml", "450", "gl_InstanceIndex"), HasSubstr(": 7 7\n"));
-  EXPECT_THAT(output_of("compile --emit=hlsl a.vert"), Not(HasSubstr("BaseInstance")));
+  folder.write("b.vert", "#version 330\nout int o; void main() { o = gl_InstanceID; }");
+  EXPECT_THAT(output_of("compile --emit=hlsl b.vert"),
+              ::testing::AllOf(HasSubstr("SV_InstanceID"), Not(HasSubstr("BaseInstance"))));
 }
 
 TEST_F(GlslRules, CombiningSamplersReachesEveryUseOfATexture) {

@@ -40,11 +40,11 @@ std::shared_ptr<const glsl::Linkage> linkage_with_bindings(const glsl::CheckedSh
   return linkage;
 }
 
-bool subtracts_base_instance(const Request& request) {
-  // HLSL output reads InstanceIndex from SV_InstanceID, which starts at 0 already.
-  const bool writes_hlsl =
-      request.output.product == Product::Source && request.output.emission.kind == SourceKind::Hlsl;
-  return !writes_hlsl && !request.target.vulkan_glsl.instance_id_counts_base_instance;
+// HLSL's SV_InstanceID starts at 0 in every draw, just like OpenGL's gl_InstanceID.
+bool target_has_instance_id(const Request& request, const glsl::Options& options) {
+  return options.target != glsl::Target::Vulkan ||
+         (request.output.product == Product::Source &&
+          request.output.emission.kind == SourceKind::Hlsl);
 }
 
 }  // namespace
@@ -61,8 +61,8 @@ GlslTranslation translate_glsl(const pp::Output& tokens, const glsl::Dialect& di
 
   const target::VulkanGlslSettings& settings = request.target.vulkan_glsl;
   if (settings.inverts_y) legalize::vulkan::invert_glsl_position(module);
-  if (options.target == glsl::Target::Vulkan)
-    legalize::vulkan::replace_instance_id(module, subtracts_base_instance(request));
+  if (!target_has_instance_id(request, options))
+    legalize::vulkan::replace_instance_id(module, !settings.instance_id_counts_base_instance);
   if (!shader->split_uniforms.empty() || settings.combine_samplers)
     opt::inline_required_calls(module);
   if (!shader->split_uniforms.empty())
