@@ -5,7 +5,7 @@ target_link_libraries(shale_process PUBLIC shale_core)
 target_compile_definitions(shale_process PRIVATE LAUNCHER_PATH="$<TARGET_FILE:launcher>")
 add_dependencies(shale_process launcher)
 
-# For the lint; cmake/profile.cmake builds it.
+# This target exists so that the linter sees train.cpp. cmake/profile.cmake builds the real program.
 add_library(shale_training OBJECT EXCLUDE_FROM_ALL train.cpp)
 target_link_libraries(shale_training PRIVATE shale_core)
 
@@ -35,7 +35,7 @@ endif()
 add_library(shale_jobs STATIC jobs.cpp command_line.cpp)
 target_link_libraries(shale_jobs PUBLIC shale_cli shale_process)
 target_compile_definitions(shale_jobs INTERFACE GLSLC_PATH="${glslc}" SHALE_PATH="$<TARGET_FILE:shale>")
-# Nothing in it is timed.
+# Nothing in this library is timed.
 target_compile_options(shale_jobs PRIVATE -O0)
 
 add_executable(shale-bench main.cpp warm.cpp)
@@ -47,7 +47,7 @@ target_compile_definitions(shale-bench PRIVATE EMPTY_PROGRAM_PATH="$<TARGET_FILE
 set_target_properties(shale-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_dependencies(shale-bench shale empty-program)
 
-# That it runs every job and reports; no time is judged.
+# This checks that the benchmark runs every job and reports. No time is judged.
 add_test(NAME Benchmark.ReportsOnTheExample COMMAND shale-bench ${PROJECT_SOURCE_DIR}/examples --repeats 1)
 set_tests_properties(Benchmark.ReportsOnTheExample PROPERTIES PASS_REGULAR_EXPRESSION
                      "libshaderc -O, warm +2 .*as a process +2 .*shale failed on 0 jobs")

@@ -1,4 +1,5 @@
-// shale-bench-build FOLDER [--every N]: `shale build` beside glslc on as many cores, in wall time.
+// shale-bench-build FOLDER [--every N]: the wall time of `shale build`, against glslc on as many
+// cores.
 #include <unistd.h>
 
 #include <atomic>
@@ -34,7 +35,7 @@ class Builds {
     fs::create_directories(folder_);
     std::string list;
     for (const Job& job : jobs) {
-      if (job.is_for_dxc()) throw cli::UsageError{"this takes only glslc's jobs"};
+      if (job.is_for_dxc()) throw options::UsageError{"this takes only glslc's jobs"};
       list += "glslc -O";
       for (const std::string& word : job.arguments) list += ' ' + quoted(std::string_view(word));
       list += '\n';
@@ -51,11 +52,11 @@ class Builds {
     return wall_seconds([&] {
       const Finished run = run_process({SHALE_PATH, "build", "--jobs", folder_ / "jobs.txt", "-o",
                                         folder_ / "out", "--threads", std::to_string(threads)});
-      if (run.exit_code != 0) throw cli::UsageError{"shale build fails: " + run.error};
+      if (run.exit_code != 0) throw options::UsageError{"shale build fails: " + run.error};
     });
   }
 
-  // Its share of the jobs: every `step`-th from `first`.
+  // Times glslc on a part of the jobs: every `step`th, starting at `first`.
   double time_glslc(u32 threads, size_t first, size_t step) {
     std::atomic<size_t> next = first;
     const auto take_turns = [&] {
@@ -79,7 +80,7 @@ class Builds {
   fs::path folder_ = fs::temp_directory_path() / formatted("shale-bench-{}", getpid());
 };
 
-// A part of glslc's work comes between shale's builds, so that both meet the same load.
+// glslc's jobs are spread between shale's builds, so that both see the same load on the machine.
 int run(const std::vector<Job>& jobs, u32 repeats) {
   const u32 threads = std::max(std::thread::hardware_concurrency(), 1U);
   Builds builds(jobs);
@@ -100,7 +101,7 @@ int run(const std::vector<Job>& jobs, u32 repeats) {
                        scaling.text(), jobs.size(), threads, builds.peer_failures.load())
                  .c_str(),
              stdout);
-  return cli::kSuccess;
+  return options::kSuccess;
 }
 
 }  // namespace

@@ -22,12 +22,12 @@ int run_benchmark(
   std::vector<Job> jobs = read_jobs("jobs.txt");
   std::erase_if(jobs, [&, position = 0U](const Job&) mutable { return position++ % every != 0; });
   return measure(jobs, repeats);
-} catch (const cli::UsageError& error) {
+} catch (const options::UsageError& error) {
   std::fprintf(stderr, "%s: %s\n", argv[0], error.message.c_str());
-  return cli::kUsageOrIoFault;
+  return options::kUsageOrIoFault;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s: %s\n", argv[0], error.what());
-  return cli::kUsageOrIoFault;
+  return options::kUsageOrIoFault;
 }
 
 }  // namespace shale::bench

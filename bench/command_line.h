@@ -1,3 +1,4 @@
+// The `main` that the benchmarks over a jobs.txt share.
 #pragma once
 
 #include <functional>

@@ -1,2 +1,2 @@
-// The floor for any process, which shale's start-up is measured against.
+// The cheapest possible process, against which shale's start-up is measured.
 int main() { return 0; }

@@ -27,9 +27,9 @@ constexpr Kernel kKernels[] = {
      "v.xyz = normalize(v.yzx + sin(v.w) + 1.5); v.w = sqrt(exp(v.x) + abs(v.w));"}};
 
 driver::Result compile(const Kernel& kernel, driver::Product product) {
-  driver::Request options;
-  options.output.product = product;
-  options.input.glsl.stage = Stage::Compute;
+  driver::Request request;
+  request.output.product = product;
+  request.input.glsl.stage = Stage::Compute;
   return driver::compile("kernel.comp",
                          {formatted(R"(#version 450
     layout(local_size_x = 64) in;
@@ -43,7 +43,7 @@ driver::Result compile(const Kernel& kernel, driver::Product product) {
                                     kernel.step),
                           {},
                           0},
-                         options);
+                         request);
 }
 
 double seconds_on_executor(const exec::Pipeline& pipeline, exec::Job job, u32 threads) {

@@ -2,8 +2,8 @@
 
 #include <sstream>
 
-#include "cli/commands.h"
-#include "cli/dxc.h"
+#include "options/parse.h"
+#include "options/words.h"
 
 namespace shale::bench {
 
@@ -11,8 +11,9 @@ std::vector<Job> read_jobs(const std::string& path) {
   FileContents file = read_file(path);
   const char* not_text = why_not_source_text(file.bytes);
   if (file.error != 0 || not_text != nullptr)
-    throw cli::UsageError{formatted("cannot read '{}': {}", path,
-                                    file.error != 0 ? describe_file_error(file.error) : not_text)};
+    throw options::UsageError{
+        formatted("cannot read '{}': {}", path,
+                  file.error != 0 ? describe_file_error(file.error) : not_text)};
   SourceManager sources;
   std::istringstream lines{std::string(sources.store_text(std::move(file.bytes)))};
   std::vector<Job> jobs;
@@ -20,7 +21,7 @@ std::vector<Job> read_jobs(const std::string& path) {
   for (std::string line; std::getline(lines, line);) {
     Job job{++number, {}};
     const std::vector<std::string> words =
-        line.starts_with('#') ? job.arguments : cli::split_words(line);
+        line.starts_with('#') ? job.arguments : options::split_words(line);
     for (size_t i = 0; i < words.size(); ++i) {
       if (words[i] == "-o" || words[i] == "-Fo")
         ++i;
@@ -32,13 +33,12 @@ std::vector<Job> read_jobs(const std::string& path) {
   return jobs;
 }
 
-cli::Invocation request_of(const Job& job) {
-  cli::Invocation invocation = cli::glslc_defaults();
-  const std::vector<std::string_view> words(job.arguments.begin(), job.arguments.end());
-  job.is_for_dxc() ? void(invocation = cli::parse_dxc_arguments(words))
-                   : cli::parse_arguments(words, invocation);
+options::Invocation invocation_of(const Job& job) {
+  options::Invocation invocation =
+      options::parse_job(options::Command::Glslc,
+                         std::vector<std::string_view>(job.arguments.begin(), job.arguments.end()));
   if (invocation.inputs.size() != 1)
-    throw cli::UsageError{formatted("line {} of jobs.txt must name one file", job.line)};
+    throw options::UsageError{formatted("line {} of jobs.txt must name one file", job.line)};
   return invocation;
 }
 

@@ -1,14 +1,15 @@
+// Reads the list of compiles that a benchmark measures.
 #pragma once
 
 #include <algorithm>
 #include <string>
 #include <vector>
 
-#include "options/arguments.h"
+#include "options/invocation.h"
 
 namespace shale::bench {
 
-// One line of a jobs.txt, less any flags for output and optimization.
+// One line of a jobs.txt, without its flags for output and optimization.
 struct Job {
   bool is_for_dxc() const { return std::ranges::count(arguments, "-spirv") != 0; }
 
@@ -16,10 +17,10 @@ struct Job {
   std::vector<std::string> arguments;
 };
 
-// Words are parted by spaces, and may be quoted. A line that starts with `#` is skipped.
-// Throws cli::UsageError.
+// Reads one job from each line. Words may be quoted, and a line that starts with `#` is skipped.
+// Throws UsageError.
 std::vector<Job> read_jobs(const std::string& path);
 
-cli::Invocation request_of(const Job& job);
+options::Invocation invocation_of(const Job& job);
 
 }  // namespace shale::bench

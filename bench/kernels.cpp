@@ -37,13 +37,13 @@ struct Side {
   double seconds = 1e9;
 };
 
-// Tells whether both give the same bits.
+// Prints the times of shale's and glslc's module, and tells whether they give the same bits.
 bool compare(device::Device& device, const char* glslc, const std::string& path,
              const exec::Job& job) {
-  driver::Request options;
-  options.optimization.enabled = true;
-  options.input.glsl.stage = Stage::Compute;
-  const driver::Result compiled = driver::compile(path, read_file(path), options);
+  driver::Request request;
+  request.optimization.enabled = true;
+  request.input.glsl.stage = Stage::Compute;
+  const driver::Result compiled = driver::compile(path, read_file(path), request);
   const Finished peer = run_process({glslc, "-O", path, "-o", "-"});
   if (!compiled.succeeded || peer.exit_code != 0)
     throw exec::Refusal{formatted("'{}' does not compile", path)};

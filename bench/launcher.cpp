@@ -1,4 +1,5 @@
-// Linux counts the size of a process's parent in its peak memory, so the parent must be tiny.
+// launcher PROGRAM ARGUMENT...: runs a program and reports what it used. Linux counts a parent's
+// size in its child's peak memory, so a benchmark starts programs through this tiny one.
 #include "launcher.h"
 
 #include <spawn.h>

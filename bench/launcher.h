@@ -4,7 +4,7 @@
 
 namespace shale::bench {
 
-// What the launcher writes to this descriptor once its program has ended.
+// The launcher writes a LaunchReport to this descriptor once its program has ended.
 constexpr int kLaunchReportDescriptor = 3;
 
 struct LaunchReport {

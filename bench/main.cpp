@@ -49,7 +49,7 @@ class Benchmark {
   }
 
   void measure_warm(const Job& job, WarmCompilers& compilers) {
-    const cli::Invocation invocation = request_of(job);
+    const options::Invocation invocation = invocation_of(job);
     const std::optional<double> ours = compilers.time_shale(invocation);
     const std::optional<double> optimized = compilers.time_shaderc(invocation, true),
                                 plain = compilers.time_shaderc(invocation, false);
@@ -67,7 +67,7 @@ class Benchmark {
                          peer_failures_)
                    .c_str(),
                stdout);
-    return failures_ == 0 ? cli::kSuccess : cli::kShaderFault;
+    return failures_ == 0 ? options::kSuccess : options::kShaderFault;
   }
 
  private:

@@ -4,12 +4,11 @@
 
 #include <cstdio>
 
-#include "cli/commands.h"
-#include "cli/spirv_opt.h"
 #include "command_line.h"
 #include "driver/driver_statistics.h"
 #include "driver/spirv_input.h"
 #include "jobs.h"
+#include "options/parse.h"
 #include "process.h"
 #include "row.h"
 #include "spirv/binary.h"
@@ -22,7 +21,7 @@ struct DriverFigures {
   double inverse_throughput, registers, pressure, instructions, seconds;
 };
 
-// None for a stage or a shader that the driver does not take.
+// Gives nothing if the driver does not accept the stage or the shader.
 std::optional<DriverFigures> compile_with_radv(const std::vector<u32>& module) try {
   const device::Statistics statistics = driver::ask_driver(module, {"", "navi21"});
   const auto figure = [&](std::string_view name) {
@@ -57,13 +56,13 @@ double instructions_in_functions(const Words& module) {
 
 driver::Result optimize(const Words& module, bool for_size, bool validates = true) {
   const std::string_view arguments[] = {for_size ? "-Os" : "-O", "module", "-o", "-"};
-  const cli::Invocation invocation = cli::parse_spirv_opt_arguments(arguments);
-  driver::Request options = cli::options_for(invocation, invocation.inputs[0]);
-  options.validation.is_skipped = !validates;
+  const options::Invocation invocation = options::parse(options::Command::SpirvOpt, arguments);
+  driver::Request request = options::request_for(invocation, invocation.inputs[0]);
+  request.validation.is_skipped = !validates;
   return driver::compile_any(
       "module",
       {{reinterpret_cast<const char*>(module.data()), module.size() * sizeof(u32)}, {}, 0},
-      options);
+      request);
 }
 
 bool optimize_with_peer(const Words& module, bool validates) {
@@ -90,7 +89,7 @@ class Benchmark {
     const Words fast = compile({SHALE_PATH, "glslc"}, job, "-O"),
                 small = compile({SHALE_PATH, "glslc"}, job, "-Os");
     if (fast.empty() || small.empty())
-      throw cli::UsageError{formatted("shale fails on line {}", job.line)};
+      throw options::UsageError{formatted("shale fails on line {}", job.line)};
     if (theirs.empty()) return;
     fast_.add(instructions_in_functions(fast), instructions_in_functions(theirs));
     small_.add(instructions_in_functions(small), instructions_in_functions(theirs));
@@ -124,7 +123,7 @@ class Benchmark {
     if (!theirs) return;
     const std::optional<DriverFigures> ours = compile_with_radv(our_module);
     if (!ours)
-      throw cli::UsageError{
+      throw options::UsageError{
           formatted("RADV takes glslc's module for line {}, but not shale's", job.line)};
     throughput_.add(ours->inverse_throughput, theirs->inverse_throughput);
     registers_.add(ours->registers, theirs->registers);
@@ -166,6 +165,6 @@ int main(int argc, char** argv) {
                            if (!job.is_for_dxc()) benchmark.measure(job);
                          }
                          benchmark.report();
-                         return shale::cli::kSuccess;
+                         return shale::options::kSuccess;
                        });
 }

@@ -6,7 +6,7 @@
 namespace shale::bench {
 
 struct Finished {
-  int exit_code = -1;  // also when a signal ended it
+  int exit_code = -1;  // -1 if the program could not start, or a signal ended it
   std::string out;
   std::string error;
   double cpu_seconds = 0;

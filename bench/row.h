@@ -8,7 +8,8 @@
 
 namespace shale::bench {
 
-// One quantity over the jobs, for shale and for its peer.
+// One row of a benchmark's table: a quantity that is measured on each job, for shale and for a
+// peer.
 class Row {
  public:
   Row(const char* title, const char* unit, double scale)

@@ -14,8 +14,8 @@ inline double cpu_seconds() {
   return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) * 1e-9;
 }
 
-// The least CPU time of `repeats` runs, or none if the work fails. One more comes first, which
-// reads files and builds tables.
+// Gives the least CPU time of `repeats` runs, or nothing if the work fails. A warm-up run comes
+// first, so that reading files and building tables are not counted.
 template <class Work>
 std::optional<double> least_time(u32 repeats, Work work) {
   if (!work()) return std::nullopt;

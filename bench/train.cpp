@@ -25,18 +25,18 @@ void optimize_module(std::span<const u32> words) {
 }
 
 bool train_on(const std::string& path, u32 round, pp::KeptFiles& kept) {
-  driver::Request options;
-  if (path.ends_with(".hlsl")) options.input.language = driver::Language::Hlsl;
-  options.input.glsl.stage = driver::stage_of_file(path);
-  options.target.spirv_minor = round % 2 == 0 ? 3 : 5;
-  options.optimization.enabled = round % 8 != 0;
-  options.optimization.passes.for_size = round % 8 == 1;
-  options.input.preprocessor.macros = {"FOR_VULKAN", "LIBRARY_VERSION=3"};
-  if (round % 3 == 0) options.input.preprocessor.kept = &kept;
-  const driver::Result result = driver::compile(path, read_file(path), options);
+  driver::Request request;
+  if (path.ends_with(".hlsl")) request.input.language = driver::Language::Hlsl;
+  request.input.glsl.stage = driver::stage_of_file(path);
+  request.target.spirv_minor = round % 2 == 0 ? 3 : 5;
+  request.optimization.enabled = round % 8 != 0;
+  request.optimization.passes.for_size = round % 8 == 1;
+  request.input.preprocessor.macros = {"FOR_VULKAN", "LIBRARY_VERSION=3"};
+  if (round % 3 == 0) request.input.preprocessor.kept = &kept;
+  const driver::Result result = driver::compile(path, read_file(path), request);
   for (const Diagnostic& diagnostic : result.diagnostics)
     std::fputs(render(diagnostic, false).c_str(), stderr);
-  if (result.succeeded && !options.optimization.enabled) optimize_module(result.words);
+  if (result.succeeded && !request.optimization.enabled) optimize_module(result.words);
   return result.succeeded;
 }
 

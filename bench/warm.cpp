@@ -80,20 +80,20 @@ const FileContents& WarmCompilers::cached(const std::string& path) {
   return entry->second;
 }
 
-std::optional<double> WarmCompilers::time_shale(const cli::Invocation& invocation) {
-  const cli::Input& input = invocation.inputs[0];
-  driver::Request options = cli::options_for(invocation, input);
-  options.optimization.enabled = true;
-  options.input.preprocessor.read = [&](const std::string& path) { return cached(path).copy(); };
+std::optional<double> WarmCompilers::time_shale(const options::Invocation& invocation) {
+  const options::Input& input = invocation.inputs[0];
+  driver::Request request = options::request_for(invocation, input);
+  request.optimization.enabled = true;
+  request.input.preprocessor.read = [&](const std::string& path) { return cached(path).copy(); };
   return least_time(repeats_, [&] {
-    return driver::compile(input.path, cached(input.path).copy(), options).succeeded;
+    return driver::compile(input.path, cached(input.path).copy(), request).succeeded;
   });
 }
 
-std::optional<double> WarmCompilers::time_shaderc(const cli::Invocation& invocation,
+std::optional<double> WarmCompilers::time_shaderc(const options::Invocation& invocation,
                                                   bool optimize) {
-  const cli::Input& input = invocation.inputs[0];
-  const driver::Request ours = cli::options_for(invocation, input);
+  const options::Input& input = invocation.inputs[0];
+  const driver::Request ours = options::request_for(invocation, input);
   shaderc::CompileOptions options;
   set_like(options, ours);
   options.SetOptimizationLevel(optimize ? shaderc_optimization_level_performance

@@ -3,18 +3,19 @@
 #include <shaderc/shaderc.hpp>
 #include <unordered_map>
 
-#include "options/arguments.h"
+#include "options/invocation.h"
 
 namespace shale::bench {
 
-// Both compilers as libraries in this process, reading the same files from memory.
-// Each method gives the least CPU time of a few compiles, in seconds, or none if it fails.
+// Times shale and libshaderc as libraries in this process, where both read the same files from
+// memory. Each method gives the least CPU time of a few compiles in seconds, or nothing if the
+// compile fails.
 class WarmCompilers {
  public:
   explicit WarmCompilers(u32 repeats) : repeats_(repeats) {}
 
-  std::optional<double> time_shale(const cli::Invocation& invocation);
-  std::optional<double> time_shaderc(const cli::Invocation& invocation, bool optimize);
+  std::optional<double> time_shale(const options::Invocation& invocation);
+  std::optional<double> time_shaderc(const options::Invocation& invocation, bool optimize);
 
   const FileContents& cached(const std::string& path);
 

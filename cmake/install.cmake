@@ -1,6 +1,5 @@
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 set(made ${PROJECT_BINARY_DIR}/install-files)
 set(own_libraries ${CMAKE_INSTALL_LIBDIR}/shale)
@@ -47,8 +46,10 @@ endforeach()
 
 add_custom_command(
   OUTPUT ${made}/shale.1 ${made}/shale.bash ${made}/_shale
-  COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/cmake/describe.py $<TARGET_FILE:shale> ${made}
-  DEPENDS shale cmake/describe.py
+  COMMAND shale help --man-page > ${made}/shale.1
+  COMMAND shale help --completions=bash > ${made}/shale.bash
+  COMMAND shale help --completions=zsh > ${made}/_shale
+  DEPENDS shale
   VERBATIM)
 add_custom_target(shale_descriptions ALL DEPENDS ${made}/shale.1)
 install(FILES ${made}/shale.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)

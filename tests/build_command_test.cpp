@@ -66,7 +66,7 @@ shaders:
   }
 };
 
-// From its second compile on, a thread takes a file's tokens from what it has kept.
+// From the second compile that reads a file, a thread reuses that file's cached tokens.
 TEST_F(Build, KeptTokensFollowTheMacrosOfEachPermutation) {
   folder.write("p/late/gain.h",
                "#if GAIN == 1\r\n#define BASE(x) (x + \\\r\n 1.0)\r\n#elif GAIN == 2\r\n"
@@ -167,8 +167,8 @@ TEST_F(Build, TheCacheHoldsEqualOutputsOnceAndOutlivesTheirHolder) {
   EXPECT_THAT(output_of(command), HasSubstr(" 2 cached"));
 }
 
-// The limit on a file's size stops the first long write halfway: with a signal that ends the
-// process as `kill -9` would or, where that is ignored, with an error as a full disk would.
+// A limit on the size of files stops the first long write halfway. Its signal ends the process, as
+// `kill -9` would. If the signal is ignored, the write fails instead, as on a full disk.
 TEST_F(Build, AKillOrAFullDiskLeavesNothingWrong) {
   for (const char* handling : {"-", "''"}) {
     for (const int bytes : {1, 100, 300, 700}) {

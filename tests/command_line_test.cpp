@@ -65,7 +65,7 @@ TEST_F(CommandLine, OnlyCompileRaisesTheTargetByItself) {
                                 "-o-"}))
                 .at(1),
             0x10400);
-  expect_failure({"glslc", "b.rmiss"}, 1, "--target-env=vulkan1.2");
+  expect_failure({"glslc", "b.rmiss"}, 1, "raise --target-env to vulkan1.2");
 }
 
 TEST_F(CommandLine, ALinkNamedGlslcIsThatCommand) {

@@ -1,4 +1,5 @@
-// Differences, flags and indices that the commands could pass over without a word.
+// Cases in which a command could wrongly stay silent: differences that `diff` could miss, flags
+// that could be ignored, and vertex indices that source output could shift.
 #include "support/running.h"
 
 namespace shale::test {
@@ -89,7 +90,8 @@ TEST_F(EasyToMiss, DiffFindsNoFaultWithViewsOfOneImage) {
   EXPECT_THAT(output_of("diff a.spv a.spv --runs 20"), HasSubstr("no difference found"));
 }
 
-// A write gives every channel that the image has, so a wider one can do no more.
+// A write must supply every channel of the image. So if one shader writes one channel, the image
+// has only one, and the other channels of a wider write make no difference.
 TEST_F(EasyToMiss, ANarrowWriteBoundsTheChannelsOfAnImageWithNoFormat) {
   folder.write("narrow.spvasm", R"(OpCapability Shader
 OpCapability StorageImageWriteWithoutFormat

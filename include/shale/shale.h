@@ -1,4 +1,4 @@
-/* shale for C, and for languages that call C. shale.hpp wraps it for C++.
+/* shale's interface for C, and for languages that call C. shale.hpp wraps it for C++.
  *
  * There is no global state, and any function can be called from many threads at once. */
 #ifndef SHALE_SHALE_H
@@ -14,37 +14,45 @@ extern "C" {
 typedef struct shale_result shale_result;
 
 typedef struct shale_file {
-  const char* path; /* names it in messages; equal paths must mean the same file */
+  const char* path; /* names the file in messages; equal paths must mean the same file */
   const char* text;
   size_t size;
 } shale_file;
 
-/* Answers `#include`. `name` is as the shader has it, and `is_angled` tells <name> from "name".
- * It fills `found` and returns 1, or returns 0, and may then give the reason as `text` and `size`.
- * What `found` points to is copied before the next call. */
+/* Answers an `#include` in the file `includer`. `name` is as the shader wrote it, and `is_angled`
+ * tells <name> from "name". The callback fills `found` and returns 1. If there is no such file it
+ * returns 0, and may put the reason in found->text and found->size. shale copies what `found`
+ * points to before it calls again. */
 typedef int (*shale_include_fn)(void* user, const char* name, const char* includer, int is_angled,
                                 shale_file* found);
 
-/* As `shale compile PATH FLAGS`, with the file's bytes in memory. `path` is not opened; it gives
- * the language and the stage. With `include`, no file is read at all; with NULL, includes come from
- * disk. It returns NULL only if memory runs out; the functions below take that as a failed result.
- */
+/* Compiles the `size` bytes at `source`. `path` is never opened: it names the source in messages,
+ * and its ending gives the language and the stage.
+ *
+ * `flags` are those of `shale compile`. They may instead be a whole argument list of DXC, which is
+ * known by its -spirv, or of glslc, which must start with the word "glslc"; then that program's
+ * defaults apply. A list may name the input, and `path` may then be NULL. It may also name output
+ * files, but no file is ever written.
+ *
+ * With an `include` callback no file is read. With NULL, included files are read from disk.
+ *
+ * The result is NULL only if memory runs out. The functions below take NULL as a failed result. */
 shale_result* shale_compile(const char* path, const void* source, size_t size,
                             const char* const* flags, size_t flag_count, shale_include_fn include,
                             void* user);
 
-/* The same for `shale reflect`, whose JSON is the output. */
+/* Takes the same arguments, and gives the JSON of `shale reflect` as the output. */
 shale_result* shale_reflect(const char* path, const void* source, size_t size,
                             const char* const* flags, size_t flag_count, shale_include_fn include,
                             void* user);
 
 void shale_free(shale_result* result);
 
-/* What these return lasts as long as the result. */
+/* The pointers that the functions below return are valid until the result is freed. */
 
 int shale_succeeded(const shale_result* result);
 
-/* SPIR-V words, or text with a zero byte after it. `size` is in bytes. */
+/* Gives the words of the module, or text with a zero byte after it. `size` is in bytes. */
 const void* shale_output(const shale_result* result, size_t* size);
 
 /* All diagnostics, as a terminal would show them. */
@@ -52,19 +60,38 @@ const char* shale_messages(const shale_result* result);
 
 enum { SHALE_NOTE = 0, SHALE_WARNING = 1, SHALE_ERROR = 2, SHALE_REMARK = 3 };
 
-/* Later releases may add fields at its end. */
+/* Lines and columns start at 1, and columns count bytes. The end is just past the last byte. */
+typedef struct shale_range {
+  uint32_t line, column;
+  uint32_t end_line, end_column;
+} shale_range;
+
+/* An edit that removes a fault: `replacement` takes the place of `range` in the diagnostic's file.
+ * An empty range means an insertion. */
+typedef struct shale_fix {
+  shale_range range;
+  const char* replacement;
+} shale_fix;
+
+/* Later releases may add fields at the end of this struct. */
 typedef struct shale_diagnostic {
   int severity;
   const char* message;
   const char* path;      /* empty for a note with no place */
   uint32_t line, column; /* from 1; 0 for a message about a whole file */
+  const char* id;        /* the kind, such as "syntax"; a note has the id of what it explains */
+  shale_range range;     /* all 0 for a note, and for a message about a whole file */
+  const shale_fix* fix;  /* NULL if none is known */
 } shale_diagnostic;
 
-/* Each gives NULL past the last. A note follows what it explains. */
+/* Gives NULL if `index` is past the last diagnostic. A note follows the diagnostic that it
+ * explains. */
 const shale_diagnostic* shale_diagnostic_at(const shale_result* result, size_t index);
+
+/* Lists the files that were included, also after a failed compile. Gives NULL past the last. */
 const char* shale_included_path_at(const shale_result* result, size_t index);
 
-/* Such as "0.1.0". */
+/* The version of the library, such as "0.1.0". */
 const char* shale_version(void);
 
 #ifdef __cplusplus

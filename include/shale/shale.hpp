@@ -1,4 +1,5 @@
-// shale for C++17. It is written over shale.h, so it suits any compiler and standard library.
+// shale's interface for C++17. It only calls shale.h, so it suits any compiler and standard
+// library. It also compiles with exceptions turned off.
 #pragma once
 
 #include <cstdint>
@@ -16,15 +17,16 @@ namespace shale {
 inline namespace v1 {
 
 struct File {
-  std::string path;  // names it in messages; equal paths must mean the same file
+  std::string path;  // names the file in messages; equal paths must mean the same file
   std::string text;
 };
 
-// With one, no file is read. What it throws comes out of the call that it was given to.
+// Answers an `#include`, or gives nothing if there is no such file. With an includer, no file is
+// read from disk. An exception that it throws is thrown again by compile() or reflect().
 using Includer = std::function<std::optional<File>(const std::string& name,
                                                    const std::string& includer, bool is_angled)>;
 
-// The views and pointers that it gives last as long as it does.
+// The views and pointers that a result gives are valid as long as the result, or a copy of it, is.
 class Result {
  public:
   explicit Result(shale_result* result) : result_(result, shale_free) {}
@@ -56,22 +58,30 @@ class Result {
     return all;
   }
 
+  // For the functions of the C interface.
+  const shale_result* get() const { return result_.get(); }
+
  private:
   std::shared_ptr<shale_result> result_;
 };
 
 namespace detail {
 
+// Adapts an Includer to the C callback, through which no exception may pass.
 struct Inclusion {
   static int answer(void* user, const char* name, const char* includer, int is_angled,
                     shale_file* found) {
     Inclusion& self = *static_cast<Inclusion*>(user);
+#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
     try {
       self.file = self.include(name, includer, is_angled != 0);
     } catch (...) {
       self.thrown = std::current_exception();
       return 0;
     }
+#else
+    self.file = self.include(name, includer, is_angled != 0);
+#endif
     if (self.file)
       *found = {self.file->path.c_str(), self.file->text.data(), self.file->text.size()};
     return self.file ? 1 : 0;
@@ -97,13 +107,14 @@ inline Result call(decltype(shale_compile)* function, const std::string& path,
 
 }  // namespace detail
 
-// As `shale compile PATH FLAGS`. `path` is not opened; it gives the language and the stage.
+// Compiles `source`. `path` is never opened, but gives the language and the stage. `flags` are
+// those of `shale compile`, or an argument list of DXC or glslc, as shale_compile() describes.
 inline Result compile(const std::string& path, std::string_view source,
                       const std::vector<std::string>& flags = {}, const Includer& include = {}) {
   return detail::call(shale_compile, path, source, flags, include);
 }
 
-// As `shale reflect PATH FLAGS`.
+// Takes the same arguments, and gives the JSON of `shale reflect` as the output.
 inline Result reflect(const std::string& path, std::string_view source,
                       const std::vector<std::string>& flags = {}, const Includer& include = {}) {
   return detail::call(shale_reflect, path, source, flags, include);

@@ -1,15 +1,15 @@
-add_library(shale_calling OBJECT calling.cpp)
+add_library(shale_in_memory OBJECT compile.cpp)
 add_library(shale_interface OBJECT c_interface.cpp)
 add_library(shale_without_bridges OBJECT without_bridges.cpp)
 add_library(shale_with_bridges OBJECT with_bridges.cpp)
-foreach(part calling interface without_bridges with_bridges)
+foreach(part in_memory interface without_bridges with_bridges)
   target_link_libraries(shale_${part} PRIVATE shale_cli)
 endforeach()
 target_include_directories(shale_interface PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(shale_interface PRIVATE SHALE_VERSION="${PROJECT_VERSION}")
 
 function(shale_shared_library target name exported)
-  add_library(${target} SHARED $<TARGET_OBJECTS:shale_calling> ${ARGN})
+  add_library(${target} SHARED $<TARGET_OBJECTS:shale_in_memory> ${ARGN})
   file(CONFIGURE OUTPUT ${target}.map CONTENT "{ global: ${exported}; local: *; };\n")
   target_link_options(${target} PRIVATE -Wl,--version-script=${CMAKE_CURRENT_BINARY_DIR}/${target}.map)
   # A sanitizer's functions come from the program.
@@ -36,7 +36,7 @@ shale_shared_library(shale_shaderc shaderc_shared "shaderc_*" shaderc.cpp $<TARG
 target_link_libraries(shale_shaderc PRIVATE shale_full)
 
 # One object in which only the interface is global, so that nothing can clash with a user's {fmt}.
-set(parts $<TARGET_OBJECTS:shale_interface> $<TARGET_OBJECTS:shale_calling> $<TARGET_OBJECTS:shale_without_bridges>)
+set(parts $<TARGET_OBJECTS:shale_interface> $<TARGET_OBJECTS:shale_in_memory> $<TARGET_OBJECTS:shale_without_bridges>)
 add_custom_command(
   OUTPUT shale.o
   COMMAND ${CMAKE_LINKER} -r --force-group-allocation --gc-sections --gc-keep-exported -u shale_compile
@@ -45,7 +45,7 @@ add_custom_command(
   COMMAND ${CMAKE_NM} --defined-only --extern-only --format=just-symbols whole.o > defined.txt
   COMMAND ${CMAKE_OBJCOPY} --weaken-symbols=defined.txt whole.o
   COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=shale_* whole.o shale.o
-  DEPENDS ${parts} shale_interface shale_calling shale_without_bridges shale_cli shale_core
+  DEPENDS ${parts} shale_interface shale_in_memory shale_without_bridges shale_cli shale_core
   VERBATIM)
 add_library(shale_static STATIC shale.o)
 target_link_libraries(shale_static INTERFACE stdc++ m pthread)

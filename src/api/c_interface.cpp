@@ -1,69 +1,141 @@
+// The functions of shale.h. A call's flags are parsed as a job of `shale build` would be.
+#include <algorithm>
+#include <functional>
+#include <memory>
+#include <new>
+#include <span>
+
 #include "api/result.h"
+#include "options/checks.h"
+#include "options/parse.h"
+#include "os/paths.h"
+#include "output/files.h"
+#include "output/formats.h"
+#include "report/diagnostics.h"
 
 namespace shale::api {
 namespace {
 
+using options::Invocation;
+using options::UsageError;
+
 static_assert(SHALE_NOTE == raw(Severity::Note) && SHALE_WARNING == raw(Severity::Warning) &&
               SHALE_ERROR == raw(Severity::Error) && SHALE_REMARK == raw(Severity::Remark));
 
-pp::Included ask(shale_include_fn include, void* user, const pp::IncludeRequest& invocation) {
+pp::Included call_includer(shale_include_fn include, void* user, const pp::IncludeRequest& wanted) {
   shale_file file{};
-  const bool is_found = include(user, invocation.name.c_str(), invocation.includer.c_str(),
-                                invocation.is_angled ? 1 : 0, &file) != 0;
+  const bool is_found = include(user, wanted.name.c_str(), wanted.includer.c_str(),
+                                wanted.is_angled ? 1 : 0, &file) != 0;
   const bool is_named = file.path != nullptr && *file.path != '\0';
   return {!is_found  ? ""
           : is_named ? file.path
-                     : invocation.name,
+                     : wanted.name,
           file.text == nullptr ? "" : std::string(file.text, file.size)};
 }
 
-shale_result* answer(cli::Invocation (*defaults)(), const char* path, const void* source,
-                     size_t size, const char* const* flags, size_t flag_count,
-                     shale_include_fn include, void* user) try {
-  auto result = std::make_unique<shale_result>();
-  if (path == nullptr || (source == nullptr && size != 0) ||
-      (flags == nullptr && flag_count != 0) ||
-      std::count(flags, flags + flag_count, nullptr) != 0) {
-    result->outcome = failure("shale", "the path, the source or a flag is NULL");
-  } else {
-    result->outcome = perform({defaults(),
-                               path,
-                               {static_cast<const char*>(source), size},
-                               {flags, flags + flag_count},
-                               [&](driver::Request& options) {
-                                 if (include != nullptr)
-                                   options.input.preprocessor.resolve =
-                                       std::bind_front(ask, include, user);
-                               }});
+// The flags may name the input too, as a command line does. Any other word that is not a flag is
+// more likely a mistake, such as a value without its flag, so it is refused.
+void settle_input(Invocation& invocation, std::string_view path) {
+  std::vector<options::Input>& inputs = invocation.inputs;
+  if (inputs.empty()) throw UsageError{"the path is NULL or empty, and the flags name no input"};
+  for (const options::Input& input : inputs) {
+    if (!path.empty() && os::file_name_of(input.path) != os::file_name_of(path))
+      throw UsageError{formatted("'{}' is not a flag, nor the name of the input", input.path)};
   }
-  const auto add = [&](const Message& message) {
-    result->diagnostics.push_back({static_cast<int>(message.severity), message.text.c_str(),
-                                   message.path.c_str(), message.line, message.column});
+  if (inputs.size() > 1)
+    throw UsageError{formatted("a call takes one input, but the flags name '{}' and '{}'",
+                               inputs[0].path, inputs[1].path)};
+  if (!path.empty()) inputs[0].path = path;
+}
+
+driver::Result compile_call(const Call& call) {
+  if ((call.source == nullptr && call.size != 0) ||
+      (call.flags == nullptr && call.flag_count != 0) ||
+      std::count(call.flags, call.flags + call.flag_count, nullptr) != 0)
+    throw UsageError{"the source or a flag is NULL"};
+  const std::vector<std::string_view> flags(call.flags, call.flags + call.flag_count);
+  if (call.include != nullptr &&
+      std::ranges::any_of(flags, [](std::string_view flag) { return flag.starts_with('@'); }))
+    throw UsageError{"with an include callback no file is read, so @FILE cannot be used"};
+  const std::string_view path = call.path != nullptr ? call.path : "";
+  Invocation invocation = options::parse_job(call.command, flags, path);
+  if (invocation.links || invocation.verifies || invocation.verify_ir ||
+      !invocation.print_ir_after.empty() || invocation.query != options::Query::None)
+    throw UsageError{"--link, --verify and the flags that print are only for the command line"};
+  settle_input(invocation, path);
+  if (call.command == options::Command::Reflect && invocation.command != call.command)
+    options::ask_for_reflection(invocation.request);
+  const options::Input& input = invocation.inputs[0];
+  check_language(invocation, input);
+  check_word_format(invocation);
+
+  driver::Request request = request_for(invocation, input);
+  if (call.include != nullptr)
+    request.input.preprocessor.resolve = std::bind_front(call_includer, call.include, call.user);
+  driver::Result result =
+      compile_source(input.path, {static_cast<const char*>(call.source), call.size}, request,
+                     invocation.validates);
+  if (!result.succeeded) return result;
+  if (invocation.dependencies == options::Dependencies::Only)
+    result.text = output::dependency_rule(invocation, input, result);
+  if (invocation.format != options::WordFormat::Binary)
+    result.text = output::words_as_text(result.words, invocation.format, {});
+  return result;
+}
+
+shale_range as_c_range(const TextRange& range) {
+  return {range.line, range.column, range.end_line, range.end_column};
+}
+
+// Lists each diagnostic, followed by its notes.
+void list_diagnostics(shale_result& result) {
+  const auto add = [&](const Message& message, const char* id) -> shale_diagnostic& {
+    return result.diagnostics.emplace_back(shale_diagnostic{static_cast<int>(message.severity),
+                                                            message.text.c_str(),
+                                                            message.path.c_str(),
+                                                            message.line,
+                                                            message.column,
+                                                            id,
+                                                            {},
+                                                            nullptr});
   };
-  for (const Diagnostic& diagnostic : result->outcome.diagnostics) {
-    add(diagnostic.message);
-    std::ranges::for_each(diagnostic.notes, add);
+  for (const Diagnostic& diagnostic : result.outcome.diagnostics) {
+    const char* id = result.ids.emplace_back(report::id_of(diagnostic)).c_str();
+    shale_diagnostic& entry = add(diagnostic.message, id);
+    entry.range = as_c_range(diagnostic.range);
+    if (const std::optional<Fix>& fix = diagnostic.fix)
+      entry.fix =
+          &result.fixes.emplace_back(shale_fix{as_c_range(fix->range), fix->replacement.c_str()});
+    for (const Message& note : diagnostic.notes) add(note, id);
   }
+}
+
+}  // namespace
+
+shale_result* answer(const Call& call) try {
+  auto result = std::make_unique<shale_result>();
+  result->outcome = outcome_of(call.path != nullptr && *call.path != '\0' ? call.path : "shale",
+                               [&] { return compile_call(call); });
+  list_diagnostics(*result);
   return result.release();
 } catch (const std::bad_alloc&) {
   return nullptr;
 }
 
-}  // namespace
 }  // namespace shale::api
 
 shale_result* shale_compile(const char* path, const void* source, size_t size,
                             const char* const* flags, size_t flag_count, shale_include_fn include,
                             void* user) {
-  return shale::api::answer(shale::cli::compile_defaults, path, source, size, flags, flag_count,
-                            include, user);
+  return shale::api::answer(
+      {shale::options::Command::Compile, path, source, size, flags, flag_count, include, user});
 }
 
 shale_result* shale_reflect(const char* path, const void* source, size_t size,
                             const char* const* flags, size_t flag_count, shale_include_fn include,
                             void* user) {
-  return shale::api::answer(shale::cli::reflect_defaults, path, source, size, flags, flag_count,
-                            include, user);
+  return shale::api::answer(
+      {shale::options::Command::Reflect, path, source, size, flags, flag_count, include, user});
 }
 
 void shale_free(shale_result* result) { delete result; }

@@ -1,13 +1,21 @@
-// The C interface of libshaderc. Its options become glslc's flags, and its enumerations are ints
-// here.
-#include <map>
+// A replacement for libshaderc's C interface, which compiles as `shale glslc` does. Its options
+// object holds a driver::Request that the setters change. shaderc's header is not needed to build
+// it, so the enumerations of that header are ints here.
+#include <algorithm>
+#include <functional>
+#include <memory>
+#include <new>
+#include <optional>
+#include <string>
+#include <vector>
 
-#include "api/calling.h"
+#include "api/compile.h"
 #include "bridge/spirv_tools/validator.h"
+#include "options/actions.h"
+#include "options/checks.h"
+#include "options/values.h"
 
-#define SHADERC_EXPORT extern "C" __attribute__((visibility("default")))
-
-// By shaderc's name, since it is part of the callbacks' types.
+// It has shaderc's name, because it is part of the types of the caller's callbacks.
 struct shaderc_include_result {
   const char* name;
   size_t name_size;
@@ -18,8 +26,9 @@ struct shaderc_include_result {
 
 namespace shale::api {
 
-using cli::UsageError;
+using options::UsageError;
 
+// The values of shaderc_compilation_status.
 enum Status {
   kSuccess,
   kInvalidStage,
@@ -37,17 +46,27 @@ using Resolve = IncludeResult* (*)(void* user, const char* name, int is_angled,
                                    const char* includer, size_t depth);
 using Release = void (*)(void* user, IncludeResult* result);
 
+// The object behind shaderc_compile_options_t.
 struct Settings {
-  std::vector<std::string> flags;  // that add up
-  std::map<std::string, std::string>
-      chosen;  // a later choice replaces an earlier one; may be empty
-  std::string refusal;
-  bool is_hlsl = false;
+  struct Environment {
+    int api;
+    u32 version;
+  };
+
+  driver::Request request = options::defaults_of(options::Command::Glslc).request;
+  // These may be invalid, and a later call may correct them. So they are checked by the compile.
+  std::optional<Environment> environment;
+  std::optional<u32> spirv_version;
+  std::string glsl_version;
+
+  bool wants_hlsl_offsets = false;
+  std::string refusal;  // the error from a setter, with which every compile then fails
   Resolve resolve = nullptr;
   Release release = nullptr;
   void* user = nullptr;
 };
 
+// The object behind shaderc_compilation_result_t.
 struct Answer {
   Outcome outcome;
   Status status;
@@ -61,7 +80,7 @@ struct Kind {
 };
 
 Kind kind_of(int kind) {
-  // By shaderc_shader_kind. A default gives way to a pragma.
+  // Indexed by shaderc_shader_kind. A `?` marks a default stage, which a pragma may override.
   constexpr std::string_view kKinds[] = {
       "vert",  "frag",   "comp",   "geom",   "tesc",  "tese",   "",      "?vert", "?frag", "?comp",
       "?geom", "?tesc",  "?tese",  "",       "rgen",  "rahit",  "rchit", "rmiss", "rint",  "rcall",
@@ -71,76 +90,108 @@ Kind kind_of(int kind) {
           !name.empty() && !name.starts_with('?')};
 }
 
-// A setter has no way to fail, so the compile does.
+// A setter has no way to fail, so its error is kept for the compile to report.
 template <class Change>
 void change(Settings* settings, Change apply) try {
   if (settings != nullptr) apply(*settings);
+} catch (const UsageError& error) {
+  settings->refusal = error.message;
 } catch (const std::bad_alloc&) {
   settings->refusal = "out of memory";
 }
 
-void toggle(Settings* settings, const char* flag, bool is_on) {
-  change(settings, [&](Settings& own) { own.chosen[flag] = is_on ? flag : ""; });
-}
-
 void set_binding_base(Settings* settings, std::optional<Stage> stage, int kind, u32 base) {
-  constexpr std::string_view kKinds[] = {"image", "sampler", "texture", "ubo", "ssbo", "uav"};
+  using target::BindingClass;
+  // Indexed by shaderc_uniform_kind.
+  constexpr BindingClass kClasses[] = {BindingClass::Image,         BindingClass::Sampler,
+                                       BindingClass::Texture,       BindingClass::UniformBuffer,
+                                       BindingClass::StorageBuffer, BindingClass::UnorderedAccess};
   change(settings, [&](Settings& own) {
-    own.flags.push_back(formatted("-f{}-binding-base", static_cast<size_t>(kind) < std::size(kKinds)
-                                                           ? kKinds[kind]
-                                                           : "unknown"));
-    if (stage) own.flags.emplace_back(info(*stage).extension);
-    own.flags.push_back(std::to_string(base));
+    if (static_cast<size_t>(kind) >= std::size(kClasses))
+      throw UsageError{formatted("{} is not a shaderc_uniform_kind", kind)};
+    options::add_glslang_base(own.request, {kClasses[kind], base, stage});
   });
 }
 
-void move_register(Settings* settings, std::optional<Stage> stage,
-                   std::initializer_list<const char*> name_set_and_binding) {
+void move_register(Settings* settings, std::optional<Stage> stage, const char* name,
+                   const char* set, const char* binding) {
+  const auto text = [](const char* word) { return word != nullptr ? word : ""; };
   change(settings, [&](Settings& own) {
-    own.flags.emplace_back("-fresource-set-binding");
-    if (stage) own.flags.emplace_back(info(*stage).extension);
-    for (const char* word : name_set_and_binding)
-      own.flags.emplace_back(word != nullptr ? word : "");
+    options::move_register(own.request, "set_hlsl_register_set_and_binding", stage, text(name),
+                           text(set), text(binding));
   });
 }
 
-pp::Included ask(const Settings& settings, const pp::IncludeRequest& invocation) {
+// Sets the API and its SPIR-V version from shaderc_target_env and shaderc_env_version.
+void apply_environment(Settings::Environment environment, target::Target& target) {
+  constexpr int kVulkan = 0, kOpenGl = 1;
+  constexpr u32 kMinorShift = 12, kMinorMask = 0x3FF;
+  if (environment.api != kVulkan && environment.api != kOpenGl)
+    throw UsageError{"of shaderc's target environments, only Vulkan and OpenGL are supported"};
+  target.api = environment.api == kVulkan ? target::Api::Vulkan : target::Api::OpenGl;
+  if (environment.api == kOpenGl) return;
+  const u32 minor = environment.version >> kMinorShift & kMinorMask;
+  if (minor >= std::size(target::kVulkanVersions))
+    throw UsageError{formatted("Vulkan 1.{} is not supported", minor)};
+  target.spirv_minor = target::kVulkanVersions[minor].spirv_minor;
+}
+
+// `version` is a shaderc_spirv_version, which is the version word of a module.
+void apply_spirv_version(u32 version, target::Target& target) {
+  const u32 major = version >> 16, minor = version >> 8 & 0xFF;
+  if (major != 1 || target::earliest_vulkan_with(minor).spirv_minor < minor)
+    throw UsageError{formatted("SPIR-V {}.{} is not supported", major, minor)};
+  if (target.api == target::Api::Unnamed) target.api = target::Api::Vulkan;
+  target.spirv_minor = minor;
+}
+
+pp::Included call_includer(const Settings& settings, const pp::IncludeRequest& wanted) {
   if (settings.resolve == nullptr) return {"", "no include callback was set"};
   const auto release = [&](IncludeResult* result) {
     if (settings.release != nullptr) settings.release(settings.user, result);
   };
   const std::unique_ptr<IncludeResult, decltype(release)> found(
-      settings.resolve(settings.user, invocation.name.c_str(), invocation.is_angled ? 1 : 0,
-                       invocation.includer.c_str(), invocation.depth),
+      settings.resolve(settings.user, wanted.name.c_str(), wanted.is_angled ? 1 : 0,
+                       wanted.includer.c_str(), wanted.depth),
       release);
   if (!found) return {};
   return {found->name_size == 0 ? "" : std::string(found->name, found->name_size),
           found->text_size == 0 ? "" : std::string(found->text, found->text_size)};
 }
 
-void adjust(const Settings& settings, Kind kind, driver::Request& options) {
+// Throws UsageError.
+driver::Request request_for(const Settings& settings, Kind kind, const char* entry,
+                            driver::Product product) {
   if (!settings.refusal.empty()) throw UsageError{settings.refusal};
-  options.input.glsl.stage = options.input.hlsl.stage = kind.stage;
-  options.input.glsl.stage_is_forced = kind.is_forced;
-  options.input.glsl.assign_bindings |= options.input.glsl.rules == glsl::Rules::Both;
-  options.target.vulkan_glsl.instance_id_counts_base_instance =
-      options.input.glsl.rules == glsl::Rules::Both;
-  options.input.preprocessor.resolve = std::bind_front(ask, std::cref(settings));
+  driver::Request request = settings.request;
+  if (settings.environment) apply_environment(*settings.environment, request.target);
+  if (settings.spirv_version) apply_spirv_version(*settings.spirv_version, request.target);
+  request.output.product = product;
+  glsl::Options& glsl = request.input.glsl;
+  if (!settings.glsl_version.empty())
+    glsl.forced_version =
+        options::parse_glsl_version("set_forced_version_profile", settings.glsl_version);
+  if (entry != nullptr && *entry != '\0') request.input.hlsl.entry = glsl.entry_point = entry;
+  glsl.stage = request.input.hlsl.stage = kind.stage;
+  glsl.stage_is_forced = kind.is_forced;
+  glsl.assign_bindings |= glsl.rules == glsl::Rules::Both;
+  request.target.vulkan_glsl.instance_id_counts_base_instance = glsl.rules == glsl::Rules::Both;
+  request.input.preprocessor.resolve = std::bind_front(call_includer, std::cref(settings));
+  options::check_language(request.input.language, request,
+                          settings.wants_hlsl_offsets ? "set_hlsl_offsets" : "");
+  return request;
 }
 
 Answer* compile(std::string_view source, int kind, const char* path, const char* entry,
-                const Settings* given, const char* product) try {
+                const Settings* given, driver::Product product) try {
   if (path == nullptr)
-    return new Answer{failure("shaderc", "the name of the input file is NULL"), kCompilationError};
+    return new Answer{failure("shaderc", "the name of the input file is NULL", DiagnosticId::Usage),
+                      kCompilationError};
   const Settings usual, &settings = given != nullptr ? *given : usual;
-  std::vector<std::string> flags{"-x", settings.is_hlsl ? "hlsl" : "glsl", product};
-  for (const auto& [name, flag] : settings.chosen) {
-    if (!flag.empty()) flags.push_back(flag);
-  }
-  flags.insert(flags.end(), settings.flags.begin(), settings.flags.end());
-  if (entry != nullptr && *entry != '\0') flags.push_back(formatted("-fentry-point={}", entry));
-  Outcome outcome = perform({cli::glslc_defaults(), path, source, flags,
-                             std::bind_front(adjust, std::cref(settings), kind_of(kind))});
+  Outcome outcome = outcome_of(path, [&] {
+    return compile_source(path, source, request_for(settings, kind_of(kind), entry, product),
+                          false);
+  });
   const bool lacks_stage =
       kind == kInferFromSource && source.find("shader_stage") == std::string_view::npos;
   const Status status = outcome.succeeded   ? kSuccess
@@ -160,191 +211,188 @@ size_t count_of(const Answer* answer, Severity severity) {
 
 }  // namespace
 
-SHADERC_EXPORT void* shaderc_compiler_initialize() { return new (std::nothrow) char; }
-SHADERC_EXPORT void shaderc_compiler_release(void* compiler) {
-  delete static_cast<char*>(compiler);
-}
+#pragma GCC visibility push(default)
 
-SHADERC_EXPORT void* shaderc_compile_options_clone(Settings* options) try {
-  return options != nullptr ? new Settings(*options) : new Settings;
+extern "C" void* shaderc_compiler_initialize() { return new (std::nothrow) char; }
+extern "C" void shaderc_compiler_release(void* compiler) { delete static_cast<char*>(compiler); }
+
+extern "C" void* shaderc_compile_options_clone(Settings* settings) try {
+  return settings != nullptr ? new Settings(*settings) : new Settings;
 } catch (const std::bad_alloc&) {
   return nullptr;
 }
-SHADERC_EXPORT void* shaderc_compile_options_initialize() { return new (std::nothrow) Settings; }
-SHADERC_EXPORT void shaderc_compile_options_release(Settings* options) { delete options; }
+extern "C" void* shaderc_compile_options_initialize() { return new (std::nothrow) Settings; }
+extern "C" void shaderc_compile_options_release(Settings* settings) { delete settings; }
 
-SHADERC_EXPORT void shaderc_compile_options_add_macro_definition(Settings* options,
-                                                                 const char* name, size_t name_size,
-                                                                 const char* value,
-                                                                 size_t value_size) {
-  change(options, [&](Settings& own) {
-    const std::string flag = "-D" + std::string(name, name_size);
-    own.chosen[flag] =
-        value == nullptr || value_size == 0 ? flag : flag + '=' + std::string(value, value_size);
+extern "C" void shaderc_compile_options_add_macro_definition(Settings* settings, const char* name,
+                                                             size_t name_size, const char* value,
+                                                             size_t value_size) {
+  change(settings, [&](Settings& own) {
+    // A later definition of a macro replaces the earlier one.
+    std::string definition(name, name_size);
+    std::erase_if(own.request.input.preprocessor.macros, [&](std::string_view earlier) {
+      return earlier.substr(0, earlier.find('=')) == definition;
+    });
+    if (value != nullptr && value_size != 0) (definition += '=').append(value, value_size);
+    options::define_macro(own.request, "add_macro_definition", definition);
   });
 }
 
-SHADERC_EXPORT void shaderc_compile_options_set_source_language(Settings* options, int language) {
-  change(options, [&](Settings& own) { own.is_hlsl = language == 1; });
-}
-
-SHADERC_EXPORT void shaderc_compile_options_set_optimization_level(Settings* options, int level) {
-  change(options, [&](Settings& own) {
-    own.chosen["level"] = level == 1 ? "-Os" : level == 2 ? "-O" : "-O0";
+extern "C" void shaderc_compile_options_set_source_language(Settings* settings, int language) {
+  change(settings, [&](Settings& own) {
+    own.request.input.language = language == 1 ? driver::Language::Hlsl : driver::Language::Glsl;
   });
 }
 
-SHADERC_EXPORT void shaderc_compile_options_set_forced_version_profile(Settings* options,
-                                                                       int version, int profile) {
-  change(options, [&](Settings& own) {
-    own.chosen["version"] = formatted("-std={}{}", version, kProfiles[profile & 3]);
+extern "C" void shaderc_compile_options_set_optimization_level(Settings* settings, int level) {
+  constexpr int kForSize = 1, kForSpeed = 2;
+  change(settings, [&](Settings& own) {
+    own.request.optimization.enabled = level == kForSize || level == kForSpeed;
+    own.request.optimization.passes.for_size = level == kForSize;
   });
 }
 
-SHADERC_EXPORT void shaderc_compile_options_set_include_callbacks(Settings* options,
-                                                                  Resolve resolve, Release release,
-                                                                  void* user) {
-  change(options, [&](Settings& own) {
+extern "C" void shaderc_compile_options_set_forced_version_profile(Settings* settings, int version,
+                                                                   int profile) {
+  change(settings, [&](Settings& own) {
+    own.glsl_version = formatted("{}{}", version, kProfiles[profile & 3]);
+  });
+}
+
+extern "C" void shaderc_compile_options_set_include_callbacks(Settings* settings, Resolve resolve,
+                                                              Release release, void* user) {
+  change(settings, [&](Settings& own) {
     own.resolve = resolve;
     own.release = release;
     own.user = user;
   });
 }
 
-SHADERC_EXPORT void shaderc_compile_options_set_target_env(Settings* options, int target,
-                                                           u32 version) {
-  constexpr u32 kMinorShift = 12, kMinorMask = 0x3FF;
-  change(options, [&](Settings& own) {
-    own.chosen["target"] =
-        target == 0   ? formatted("--target-env=vulkan1.{}", version >> kMinorShift & kMinorMask)
-        : target == 1 ? "--target-env=opengl"
-        : target == 2 ? "--target-env=opengl_compat"
-                      : "--target-env=webgpu";
-  });
+extern "C" void shaderc_compile_options_set_target_env(Settings* settings, int target,
+                                                       u32 version) {
+  change(settings, [&](Settings& own) { own.environment = {target, version}; });
 }
 
-SHADERC_EXPORT void shaderc_compile_options_set_target_spirv(Settings* options, u32 version) {
-  change(options, [&](Settings& own) {
-    own.chosen["spirv"] = formatted("--target-spv=spv{}.{}", version >> 16, version >> 8 & 0xFF);
-  });
+extern "C" void shaderc_compile_options_set_target_spirv(Settings* settings, u32 version) {
+  change(settings, [&](Settings& own) { own.spirv_version = version; });
 }
 
-SHADERC_EXPORT void shaderc_compile_options_set_limit(Settings* options, int /*limit*/,
-                                                      int /*value*/) {
-  change(options,
+extern "C" void shaderc_compile_options_set_limit(Settings* settings, int /*limit*/,
+                                                  int /*value*/) {
+  change(settings,
          [](Settings& own) { own.refusal = "shaderc_compile_options_set_limit is not supported"; });
 }
 
-SHADERC_EXPORT void shaderc_compile_options_set_max_id_bound(Settings* options, u32 bound) {
-  change(options,
-         [&](Settings& own) { own.chosen["ids"] = formatted("-fmax-id-bound={}", bound); });
+extern "C" void shaderc_compile_options_set_max_id_bound(Settings* settings, u32 bound) {
+  change(settings, [&](Settings& own) { own.request.target.id_bound = bound; });
 }
 
-SHADERC_EXPORT void shaderc_compile_options_set_generate_debug_info(Settings* options) {
-  toggle(options, "-g", true);
+extern "C" void shaderc_compile_options_set_generate_debug_info(Settings* settings) {
+  change(settings, [](Settings& own) { own.request.debug.line_info = true; });
 }
-SHADERC_EXPORT void shaderc_compile_options_set_suppress_warnings(Settings* options) {
-  toggle(options, "-w", true);
+extern "C" void shaderc_compile_options_set_suppress_warnings(Settings* settings) {
+  change(settings, [](Settings& own) { own.request.reporting.warnings = WarningPolicy::Ignore; });
 }
-SHADERC_EXPORT void shaderc_compile_options_set_warnings_as_errors(Settings* options) {
-  toggle(options, "-Werror", true);
+extern "C" void shaderc_compile_options_set_warnings_as_errors(Settings* settings) {
+  change(settings, [](Settings& own) { options::make_warnings_errors(own.request); });
 }
 
-#define SWITCH(name, flag)                                                                \
-  SHADERC_EXPORT void shaderc_compile_options_set_##name(Settings* options, bool is_on) { \
-    toggle(options, flag, is_on);                                                         \
+// Defines the setter of a switch. `statement` changes the settings `own` according to `is_on`.
+#define SWITCH(name, statement)                                                        \
+  extern "C" void shaderc_compile_options_set_##name(Settings* settings, bool is_on) { \
+    change(settings, [&](Settings& own) { statement; });                               \
   }
-SWITCH(auto_bind_uniforms, "-fauto-bind-uniforms")
-SWITCH(auto_combined_image_sampler, "-fauto-combined-image-sampler")
-SWITCH(auto_map_locations, "-fauto-map-locations")
-SWITCH(hlsl_offsets, "-fhlsl-offsets")
-SWITCH(hlsl_io_mapping, "-fhlsl-iomap")
-SWITCH(hlsl_functionality1, "-fhlsl-functionality1")
-SWITCH(hlsl_16bit_types, "-fhlsl-16bit-types")
-SWITCH(preserve_bindings, "-fpreserve-bindings")
-SWITCH(vulkan_rules_relaxed, "--rules=both")
-SWITCH(invert_y, "-finvert-y")
-SWITCH(nan_clamp, "-fnan-clamp")
+SWITCH(auto_bind_uniforms, own.request.input.glsl.assign_bindings = is_on)
+SWITCH(auto_combined_image_sampler, own.request.target.vulkan_glsl.combine_samplers = is_on)
+SWITCH(auto_map_locations, own.request.input.glsl.assign_locations = is_on)
+SWITCH(hlsl_offsets, own.wants_hlsl_offsets = is_on)
+SWITCH(hlsl_io_mapping, options::set_bases_by_register_class(own.request, is_on))
+SWITCH(hlsl_functionality1, own.request.target.vulkan.reflects = is_on)
+SWITCH(hlsl_16bit_types, own.request.input.hlsl.native_16bit = is_on)
+SWITCH(preserve_bindings, options::set_keeps_unused_bindings(own.request, is_on))
+SWITCH(vulkan_rules_relaxed,
+       own.request.input.glsl.rules = is_on ? glsl::Rules::Both : glsl::Rules::Vulkan)
+SWITCH(invert_y, options::set_inverts_y(own.request, is_on))
+SWITCH(nan_clamp, own.request.optimization.nan_clamp = is_on)
 
-SHADERC_EXPORT void shaderc_compile_options_set_binding_base(Settings* options, int kind,
-                                                             u32 base) {
-  set_binding_base(options, {}, kind, base);
+extern "C" void shaderc_compile_options_set_binding_base(Settings* settings, int kind, u32 base) {
+  set_binding_base(settings, {}, kind, base);
 }
-SHADERC_EXPORT void shaderc_compile_options_set_binding_base_for_stage(Settings* options, int stage,
-                                                                       int kind, u32 base) {
-  set_binding_base(options, kind_of(stage).stage, kind, base);
-}
-
-SHADERC_EXPORT void shaderc_compile_options_set_hlsl_register_set_and_binding_for_stage(
-    Settings* options, int stage, const char* name, const char* set, const char* binding) {
-  move_register(options, kind_of(stage).stage, {name, set, binding});
-}
-SHADERC_EXPORT void shaderc_compile_options_set_hlsl_register_set_and_binding(Settings* options,
-                                                                              const char* name,
-                                                                              const char* set,
-                                                                              const char* binding) {
-  move_register(options, {}, {name, set, binding});
+extern "C" void shaderc_compile_options_set_binding_base_for_stage(Settings* settings, int stage,
+                                                                   int kind, u32 base) {
+  set_binding_base(settings, kind_of(stage).stage, kind, base);
 }
 
-#define COMPILE(name, product)                                                              \
-  SHADERC_EXPORT void* shaderc_compile_into_##name(void* /*compiler*/, const char* source,  \
-                                                   size_t size, int kind, const char* path, \
-                                                   const char* entry, Settings* options) {  \
-    return compile({source, size}, kind, path, entry, options, product);                    \
+extern "C" void shaderc_compile_options_set_hlsl_register_set_and_binding_for_stage(
+    Settings* settings, int stage, const char* name, const char* set, const char* binding) {
+  move_register(settings, kind_of(stage).stage, name, set, binding);
+}
+extern "C" void shaderc_compile_options_set_hlsl_register_set_and_binding(Settings* settings,
+                                                                          const char* name,
+                                                                          const char* set,
+                                                                          const char* binding) {
+  move_register(settings, {}, name, set, binding);
+}
+
+#define COMPILE(name, product)                                                             \
+  extern "C" void* shaderc_compile_into_##name(void* /*compiler*/, const char* source,     \
+                                               size_t size, int kind, const char* path,    \
+                                               const char* entry, Settings* settings) {    \
+    return compile({source, size}, kind, path, entry, settings, driver::Product::product); \
   }
-COMPILE(spv, "-c")
-COMPILE(spv_assembly, "-S")
-COMPILE(preprocessed_text, "-E")
+COMPILE(spv, Binary)
+COMPILE(spv_assembly, Assembly)
+COMPILE(preprocessed_text, PreprocessedText)
 
-SHADERC_EXPORT void* shaderc_assemble_into_spv(void* /*compiler*/, const char* text, size_t size,
-                                               Settings* options) try {
+extern "C" void* shaderc_assemble_into_spv(void* /*compiler*/, const char* text, size_t size,
+                                           Settings* settings) try {
   std::vector<u32> words;
   if (const std::optional<validator::Fault> fault = validator::assemble({text, size}, words))
-    return new Answer{failure("assembly", fault->message), kInvalidAssembly};
-  cli::Invocation invocation = cli::glslc_defaults();
-  if (options != nullptr && options->chosen.contains("target")) {
-    const std::string_view flag = options->chosen.at("target");
-    cli::parse_arguments({&flag, 1}, invocation);
-  }
-  words[1] = 1U << 16 | invocation.options.target.spirv_minor.value_or(0) << 8;
+    return new Answer{failure("assembly", fault->message, DiagnosticId::InvalidModule),
+                      kInvalidAssembly};
+  target::Target target;
+  if (settings != nullptr && settings->environment)
+    apply_environment(*settings->environment, target);
+  words[1] = 1U << 16 | target.spirv_minor.value_or(0) << 8;
   Outcome outcome;
   outcome.succeeded = true;
   outcome.words = std::move(words);
   return new Answer{std::move(outcome), kSuccess};
 } catch (const UsageError& error) {
-  return new (std::nothrow) Answer{failure("assembly", error.message), kConfigurationError};
+  return new (std::nothrow)
+      Answer{failure("assembly", error.message, DiagnosticId::Usage), kConfigurationError};
 } catch (const std::bad_alloc&) {
   return nullptr;
 }
 
-SHADERC_EXPORT void shaderc_result_release(const Answer* result) { delete result; }
-SHADERC_EXPORT size_t shaderc_result_get_length(const Answer* result) {
+extern "C" void shaderc_result_release(const Answer* result) { delete result; }
+extern "C" size_t shaderc_result_get_length(const Answer* result) {
   return result != nullptr ? result->outcome.output().size() : 0;
 }
-SHADERC_EXPORT const char* shaderc_result_get_bytes(const Answer* result) {
+extern "C" const char* shaderc_result_get_bytes(const Answer* result) {
   return result != nullptr ? result->outcome.output().data() : nullptr;
 }
-SHADERC_EXPORT size_t shaderc_result_get_num_warnings(const Answer* result) {
+extern "C" size_t shaderc_result_get_num_warnings(const Answer* result) {
   return count_of(result, Severity::Warning);
 }
-SHADERC_EXPORT size_t shaderc_result_get_num_errors(const Answer* result) {
+extern "C" size_t shaderc_result_get_num_errors(const Answer* result) {
   return count_of(result, Severity::Error);
 }
-SHADERC_EXPORT int shaderc_result_get_compilation_status(const Answer* result) {
+extern "C" int shaderc_result_get_compilation_status(const Answer* result) {
   return result != nullptr ? result->status : kNullResult;
 }
-SHADERC_EXPORT const char* shaderc_result_get_error_message(const Answer* result) {
+extern "C" const char* shaderc_result_get_error_message(const Answer* result) {
   return result != nullptr ? result->outcome.messages.c_str() : "out of memory";
 }
 
-SHADERC_EXPORT void shaderc_get_spv_version(unsigned* version, unsigned* revision) {
+extern "C" void shaderc_get_spv_version(unsigned* version, unsigned* revision) {
   *version = 0x10600;
   *revision = 1;
 }
 
-SHADERC_EXPORT bool shaderc_parse_version_profile(const char* text, int* version, int* profile) {
+extern "C" bool shaderc_parse_version_profile(const char* text, int* version, int* profile) {
   const std::string_view whole = text, name = whole.substr(std::min<size_t>(3, whole.size()));
-  const std::optional<u16> number = cli::whole_number<u16>(whole.substr(0, 3));
+  const std::optional<u16> number = options::whole_number<u16>(whole.substr(0, 3));
   const auto* found = std::ranges::find(kProfiles, name);
   if (!number || found == std::end(kProfiles) ||
       (!glsl::find_version(*number, "") && !glsl::find_version(*number, "es")))
@@ -353,5 +401,7 @@ SHADERC_EXPORT bool shaderc_parse_version_profile(const char* text, int* version
   *profile = static_cast<int>(found - kProfiles);
   return true;
 }
+
+#pragma GCC visibility pop
 
 }  // namespace shale::api

@@ -1,18 +1,19 @@
-#include "api/calling.h"
+// The compiler of libshale, which needs no other library.
+#include "api/compile.h"
+#include "driver/skipped_validation.h"
+#include "options/usage_error.h"
 
 namespace shale::api {
 
-driver::Result compile_linked(const cli::Invocation& invocation, const std::string& path,
-                              FileContents source, const driver::Request& options) {
-  if (!driver::is_source(options.input.language) || invocation.validates ||
-      options.output.product == driver::Product::Source ||
-      options.output.product == driver::Product::Reflection)
-    throw cli::UsageError{
-        "SPIR-V as input, reflection, --emit and --validate need the library shale-full in place "
-        "of shale"};
-  driver::Result result = driver::compile(path, std::move(source), options);
+driver::Result compile_in_this_library(const std::string& path, FileContents source,
+                                       const driver::Request& request, bool validates) {
+  if (!driver::is_source(request.input.language) || validates ||
+      request.output.product == driver::Product::Source)
+    throw options::UsageError{
+        "SPIR-V as input, --emit and --validate need the library shale-full in place of shale"};
+  driver::Result result = driver::compile(path, std::move(source), request);
   if (result.succeeded && result.needs_validation)
-    cli::warn_of_skipped_validation(result, path, options, "that needs the library shale-full");
+    warn_of_skipped_validation(result, path, request, "that needs the library shale-full");
   return result;
 }
 

@@ -2,42 +2,44 @@
 
 #include <chrono>
 
-#include "cli/commands.h"
-#include "cli/dxc.h"
-#include "cli/outputs.h"
 #include "driver/spirv_input.h"
-#include "os/system.h"
+#include "options/checks.h"
+#include "options/parse.h"
+#include "os/files.h"
+#include "os/paths.h"
+#include "output/files.h"
+#include "output/formats.h"
 #include "source/input_log.h"
 
-namespace shale::cli::build {
+namespace shale::build {
 namespace {
 
 using driver::Product;
+using options::Dependencies;
+using output::OutputFile;
 
-// A first word can name the command whose flags and defaults the rest have.
-Invocation request_of(const std::vector<std::string>& arguments) {
-  const std::vector<std::string_view> all(arguments.begin(), arguments.end());
-  const bool has_command = all[0] == "compile" || all[0] == "glslc" || all[0] == "dxc";
-  const std::span rest = std::span(all).subspan(has_command ? 1 : 0);
-  Invocation invocation = all[0] == "dxc"     ? parse_dxc_arguments(rest)
-                          : all[0] == "glslc" ? glslc_defaults()
-                                              : compile_defaults();
-  if (all[0] != "dxc") parse_arguments(rest, invocation);
+// Parses a job's arguments, and refuses the flags that a build cannot honour.
+Invocation invocation_of(const std::vector<std::string>& arguments) {
+  Invocation invocation = options::parse_job(
+      options::Command::Compile, std::vector<std::string_view>(arguments.begin(), arguments.end()));
   // With no output, DXC prints a listing; here the build names the module.
   if (invocation.listing_path == "-") invocation.listing_path.clear();
   if (invocation.inputs.size() != 1 || invocation.inputs[0].path == "-" || invocation.output == "-")
     throw UsageError{"a job takes one file, and neither standard input nor standard output"};
   if (invocation.links || invocation.validates || invocation.verifies ||
       invocation.dependencies == Dependencies::Only ||
-      invocation.options.output.product == Product::PreprocessedText || invocation.verify_ir ||
+      invocation.request.output.product == Product::PreprocessedText || invocation.verify_ir ||
       !invocation.print_ir_after.empty())
     throw UsageError{
         "-E, -M, --link, --validate, --verify and the flags for the IR are not for 'shale build'"};
   if (invocation.output.empty() &&
-      (invocation.format != WordFormat::Binary || invocation.dependencies != Dependencies::None ||
-       !invocation.header_path.empty() || !invocation.listing_path.empty()))
+      (invocation.format != options::WordFormat::Binary ||
+       invocation.dependencies != Dependencies::None || !invocation.header_path.empty() ||
+       !invocation.listing_path.empty()))
     throw UsageError{"-mfmt, -MD, -Fh and -Fc need a job that names its output"};
-  refuse_side_outputs(invocation);
+  if (!invocation.debug_path.empty() || !invocation.messages_path.empty() ||
+      invocation.lists_includes)
+    throw UsageError{"-Fd, -Fe, -H and -Vi are only for 'shale dxc' itself"};
   check_language(invocation, invocation.inputs[0]);
   return invocation;
 }
@@ -98,14 +100,10 @@ void update_file(const std::string& path, std::string_view bytes) {
 // An output is shared only if it came with no message, since those have places.
 bool Builder::compile(const Invocation& invocation, const std::string& settings, bool reflects,
                       Record& record, Built& built) {
-  const Input& input = invocation.inputs[0];
-  driver::Request options = options_for(invocation, input);
-  if (reflects) {
-    options.output.product = Product::Reflection;
-    options.input.glsl.keep_unused_bindings = options.input.glsl.keep_unused_inputs =
-        options.target.vulkan.keeps_bindings = true;
-  }
-  options.input.preprocessor.read = [&](const std::string& path) {
+  const options::Input& input = invocation.inputs[0];
+  driver::Request request = request_for(invocation, input);
+  if (reflects) options::ask_for_reflection(request);
+  request.input.preprocessor.read = [&](const std::string& path) {
     record.paths.push_back(path);
     const Files::File& file = files_[path];
     return file.text.empty() ? file.contents
@@ -113,8 +111,8 @@ bool Builder::compile(const Invocation& invocation, const std::string& settings,
   };
   std::optional<Digest> tokens;
   std::optional<std::string> shared;
-  const bool can_share = options.output.product == Product::Binary && !options.debug.line_info;
-  options.input.is_known = [&](const pp::Output& output, const Interner& names) {
+  const bool can_share = request.output.product == Product::Binary && !request.debug.line_info;
+  request.input.is_known = [&](const pp::Output& output, const Interner& names) {
     if (!can_share) return false;
     tokens = digest_of(settings, output, names);
     std::unique_lock lock(mutex_);
@@ -131,16 +129,15 @@ bool Builder::compile(const Invocation& invocation, const std::string& settings,
   if (source.error != 0)
     throw UsageError{
         formatted("cannot read '{}': {}", input.path, describe_file_error(source.error))};
-  driver::Result result = driver::compile_any(input.path, std::move(source), options);
+  driver::Result result = driver::compile_any(input.path, std::move(source), request);
   for (const Diagnostic& diagnostic : result.diagnostics)
     record.messages += render(diagnostic, false);
   if (!result.succeeded) return false;
   record.included_paths = std::move(result.included_paths);
   record.output = shared ? std::move(*shared)
-                  : options.output.product != Product::Binary
+                  : request.output.product != Product::Binary
                       ? std::move(result.text)
-                      : std::string(reinterpret_cast<const char*>(result.words.data()),
-                                    result.words.size() * sizeof(u32));
+                      : std::string(output::bytes_of(result.words));
   record.digest = Digest::of(record.output);
   if (!reflects) built.state = shared ? Built::State::Shared : Built::State::Compiled;
   if (!tokens || result.was_read_again || shared || !record.messages.empty()) return true;
@@ -175,7 +172,7 @@ bool Builder::make(const Invocation& invocation, const std::vector<std::string>&
 
 void Builder::deliver(const Invocation& invocation, const Record& record, u64 number,
                       Built& built) {
-  const Product product = invocation.options.output.product;
+  const Product product = invocation.request.output.product;
   built.output = record.digest;
   if (!plan_.header.empty() && (product != Product::Binary || !invocation.output.empty()))
     throw UsageError{"a header can hold only SPIR-V, from jobs that do not name their outputs"};
@@ -183,7 +180,7 @@ void Builder::deliver(const Invocation& invocation, const Record& record, u64 nu
     built.ending = static_cast<u8>(product == Product::Binary ? 1
                                    : product == Product::Assembly
                                        ? 2
-                                       : 3 + raw(invocation.options.output.emission.kind));
+                                       : 3 + raw(invocation.request.output.emission.kind));
     return update_file(
         formatted("{}/{}{}", plan_.output, built.output.text(), kEndings[built.ending]),
         record.output);
@@ -192,10 +189,11 @@ void Builder::deliver(const Invocation& invocation, const Record& record, u64 nu
 }
 
 void Builder::claim_output(const std::string& path) {
-  const std::string canonical = canonical_path(path);
+  const std::string canonical = output::canonical_path(path);
   if (path == "-" || canonical == "/dev/null") return;
   for (const std::string& own : {plan_.header, plan_.index_path()}) {
-    if (!own.empty() && own.ends_with(system::file_name_of(canonical))) check_distinct(own, path);
+    if (!own.empty() && own.ends_with(os::file_name_of(canonical)))
+      output::check_distinct(own, path);
   }
   const std::lock_guard lock(mutex_);
   if (!named_outputs_.insert(Digest::of(canonical)).second)
@@ -205,18 +203,19 @@ void Builder::claim_output(const std::string& path) {
 void Builder::deliver_named(const Invocation& invocation, const Record& record, u64 number) {
   driver::Result result;
   result.included_paths = record.included_paths;
-  if (invocation.options.output.product == Product::Binary) {
+  if (invocation.request.output.product == Product::Binary) {
     result.words.resize(record.output.size() / sizeof(u32));
     record.output.copy(reinterpret_cast<char*>(result.words.data()),
                        result.words.size() * sizeof(u32));
   } else {
     result.text = record.output;
   }
-  const std::vector<OutputFile> files = output_files(invocation, invocation.inputs[0], result);
+  const std::vector<OutputFile> files =
+      output::output_files(invocation, invocation.inputs[0], result);
   if (!is_first_pass_) return write_files(invocation, files);
   for (const OutputFile& file : files) claim_output(file.path);
   const auto exists = [](const OutputFile& file) {
-    return !identity_of_plain_file(file.path).empty();
+    return !os::identity_of_regular_file(file.path).empty();
   };
   const bool are_new = std::ranges::none_of(files, exists);
   if (are_new) write_files(invocation, files);
@@ -238,12 +237,13 @@ std::vector<u64> Builder::end_first_pass(std::span<const Built> table) {
                   "after the other\n",
                   path),
         number, {});
-    status = kUsageOrIoFault;
+    status = options::kUsageOrIoFault;
   }
   // The jobs of other shards, and those after a failure, have not read their sources.
   for (const Shader& shader : waiting_.empty() ? std::span<const Shader>() : plan_.shaders) try {
       if (table[shader.first].state == Built::State::Left)
-        input_log::add(identity_of_plain_file(request_of(shader.arguments).inputs[0].path));
+        input_log::add(
+            os::identity_of_regular_file(invocation_of(shader.arguments).inputs[0].path));
     } catch (const UsageError&) {  // it is reported when that job is built
     }
   return std::move(waiting_);
@@ -269,11 +269,11 @@ Built Builder::build(u64 number, pp::KeptFiles& kept) {
   Built built;
   built.state = Built::State::Cached;
   Record record, reflection;
-  int own_status = kShaderFault;
+  int own_status = options::kShaderFault;
   try {
-    Invocation invocation = request_of(arguments);
-    invocation.options.input.preprocessor.kept = &kept;
-    if (shader.axes.empty()) defines = invocation.options.input.preprocessor.macros;
+    Invocation invocation = invocation_of(arguments);
+    invocation.request.input.preprocessor.kept = &kept;
+    if (shader.axes.empty()) defines = invocation.request.input.preprocessor.macros;
     if (make(invocation, arguments, false, record, built) &&
         (!plan_.reflects || make(invocation, arguments, true, reflection, built))) {
       deliver(invocation, record, number, built);
@@ -281,24 +281,24 @@ Built Builder::build(u64 number, pp::KeptFiles& kept) {
       if (plan_.reflects)
         update_file(formatted("{}/{}{}", plan_.output, built.reflection.text(), kReflectionEnding),
                     reflection.output);
-      own_status = kSuccess;
+      own_status = options::kSuccess;
     } else {
       record.messages += reflection.messages;
     }
   } catch (const UsageError& error) {
     record.messages += formatted("shale: error: {}\n", error.message);
-    own_status = kUsageOrIoFault;
+    own_status = options::kUsageOrIoFault;
   } catch (const std::bad_alloc&) {
     record.messages = "shale: error: out of memory\n";
-    own_status = kUsageOrIoFault;
+    own_status = options::kUsageOrIoFault;
   }
-  if (own_status != kSuccess) built.state = Built::State::Failed;
+  if (own_status != options::kSuccess) built.state = Built::State::Failed;
   if (own_status > status) status = own_status;
-  const bool is_repeated = !is_first_pass_ && own_status == kSuccess;
+  const bool is_repeated = !is_first_pass_ && own_status == options::kSuccess;
   if (!record.messages.empty() && !is_repeated)
     complain(record.messages, number, std::move(defines));
   built.seconds = std::chrono::duration<float>(std::chrono::steady_clock::now() - start).count();
   return built;
 }
 
-}  // namespace shale::cli::build
+}  // namespace shale::build

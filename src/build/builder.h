@@ -3,9 +3,11 @@
 #include "build/cache.h"
 #include "build/plan.h"
 #include "front/common/pp/kept_files.h"
-#include "options/arguments.h"
+#include "options/invocation.h"
 
-namespace shale::cli::build {
+namespace shale::build {
+
+using options::Invocation;
 
 // What became of one permutation. The names are of files in the output folder.
 struct Built {
@@ -44,7 +46,7 @@ class Builder {
   std::vector<u64> end_first_pass(std::span<const Built> table);
 
   std::map<std::string, Complaint> complaints;
-  std::atomic<int> status = kSuccess;
+  std::atomic<int> status = options::kSuccess;
 
  private:
   bool make(const Invocation& invocation, const std::vector<std::string>& arguments, bool reflects,
@@ -68,4 +70,4 @@ class Builder {
   bool is_first_pass_ = true;
 };
 
-}  // namespace shale::cli::build
+}  // namespace shale::build

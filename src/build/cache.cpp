@@ -1,15 +1,15 @@
 #include "build/cache.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-
 #include <algorithm>
+#include <cerrno>
 #include <filesystem>
 #include <map>
 
-#include "options/flag_reader.h"
+#include "options/values.h"
+#include "os/files.h"
+#include "os/process.h"
 
-namespace shale::cli::build {
+namespace shale::build {
 namespace {
 
 namespace fs = std::filesystem;
@@ -24,7 +24,7 @@ Files::File read(const std::string& path) {
 // Takes the first field off `record`.
 std::optional<std::string_view> take_field(std::string_view& record) {
   const size_t colon = record.find(':');
-  const std::optional<size_t> size = whole_number<size_t>(record.substr(0, colon));
+  const std::optional<size_t> size = options::whole_number<size_t>(record.substr(0, colon));
   if (colon == std::string_view::npos || !size || *size >= record.size() - colon)
     return std::nullopt;
   const std::string_view field = record.substr(colon + 1, *size);
@@ -55,8 +55,6 @@ std::string state_of(std::span<const std::string> paths, Files& files) {
   return Digest::of(state).text();
 }
 
-void touch(const std::string& path) { utimensat(AT_FDCWD, path.c_str(), nullptr, 0); }
-
 }  // namespace
 
 const Files::File& Files::operator[](const std::string& path) {
@@ -81,15 +79,16 @@ bool Files::have_changed() const {
 }
 
 Cache::Cache(std::string folder, Files& files) : folder_(std::move(folder)), files_(files) {
-  const std::optional<Digest> program = Digest::of_file("/proc/self/exe");
+  const std::optional<Digest> program = Digest::of_file(os::executable_path().c_str());
   if (!program)
-    throw UsageError{"the cache is keyed on shale's own program, which cannot be read: " +
-                     describe_file_error(errno)};
+    throw options::UsageError{"the cache is keyed on shale's own program, which cannot be read: " +
+                              describe_file_error(errno)};
   compiler_ = program->text();
   std::error_code error;
   is_new_ = fs::create_directories(folder_, error);
   if (error)
-    throw UsageError{formatted("cannot make the cache '{}': {}", folder_, error.message())};
+    throw options::UsageError{
+        formatted("cannot make the cache '{}': {}", folder_, error.message())};
 }
 
 std::string Cache::name_of(const std::string& key) const {
@@ -106,7 +105,7 @@ std::optional<std::string> Cache::output_in(const std::string& holder,
   std::string_view rest = bytes;
   const std::optional<std::string_view> output = take_field(rest);
   if (!output || Digest::of(*output).text() != digest) return std::nullopt;
-  touch(path);
+  os::touch(path);
   return std::string(*output);
 }
 
@@ -135,8 +134,9 @@ std::optional<Record> Cache::find(const std::string& key) {
   const std::optional<std::string_view> held = take_field(rest), check = take_field(rest);
   if (!held || check != Digest::of(key + std::string(rest)).text()) return std::nullopt;
   const std::vector<std::string> fields = fields_of(rest);
-  const size_t count =
-      fields.size() < kHead ? SIZE_MAX : whole_number<size_t>(fields[4]).value_or(SIZE_MAX);
+  const size_t count = fields.size() < kHead
+                           ? SIZE_MAX
+                           : options::whole_number<size_t>(fields[4]).value_or(SIZE_MAX);
   if (count == SIZE_MAX || count > fields.size() - kHead) return std::nullopt;
   const std::span paths = std::span(fields).subspan(kHead, count);
   if (state_of(paths, files_) != fields[3]) return std::nullopt;
@@ -145,7 +145,7 @@ std::optional<Record> Cache::find(const std::string& key) {
       holder == name ? std::string(*held) : output_in(holder, fields[0]).value_or("");
   const Digest digest = Digest::of(output);
   if (digest.text() != fields[0]) return std::nullopt;
-  touch(path);
+  os::touch(path);
   choose_holder(digest, holder);
   return Record{{}, {paths.end(), std::span(fields).end()}, fields[2], std::move(output), digest};
 }
@@ -163,43 +163,41 @@ void Cache::add(const std::string& key, const Record& record) {
   bytes.reserve(held.size() + rest.size() + 2 * Digest::kDigits);
   append_field(bytes, held);
   append_field(bytes, Digest::of(key + rest).text());
-  write_in_place(path_of(name), bytes += rest);
+  os::write_whole_file(path_of(name), bytes += rest);
   constexpr u64 kLargestBlock = 1 << 16;
   most_added_ += bytes.size() + kLargestBlock;
 }
 
 void Cache::trim(u64 most_bytes) const {
   if (most_added_ <= (is_new_ ? most_bytes : 0)) return;
-  const auto for_each_own = [&](const auto& visit) {
+  // Calls `visit` with each entry's path, the second of its last use, and its size on the disk.
+  const auto for_each_entry = [&](const auto& visit) {
+    constexpr u64 kNanosecondsPerSecond = 1'000'000'000;
     std::error_code error;
     for (fs::directory_iterator at(folder_, error); !error && at != fs::directory_iterator();
          at.increment(error)) {
-      const std::string name = at->path().filename();
-      struct stat status {};
-      // Other releases that share the folder keep their outputs apart.
-      if (Digest::starts(name) &&
-          (name.find(".entry") == Digest::kDigits || name.find(".output") == Digest::kDigits) &&
-          stat(at->path().c_str(), &status) == 0)
-        visit(at->path(), status);
+      const std::string path = at->path().string(), name = at->path().filename().string();
+      // Other releases that share the folder keep outputs in files of their own.
+      if (!Digest::starts(name) ||
+          (name.find(".entry") != Digest::kDigits && name.find(".output") != Digest::kDigits))
+        continue;
+      if (const std::optional<os::FileStatus> status = os::status_of(path))
+        visit(path, status->modified / kNanosecondsPerSecond, status->bytes_on_disk);
     }
   };
-  const auto bytes_of = [](const struct stat& status) {
-    return static_cast<u64>(status.st_blocks) * S_BLKSIZE;
-  };
-  // By the second, so that memory does not grow with the entries.
-  std::map<time_t, u64, std::greater<>> ages;
-  for_each_own([&](const fs::path&, const struct stat& status) {
-    ages[status.st_mtime] += bytes_of(status);
-  });
-  auto oldest = ages.begin();
-  for (; oldest != ages.end() && oldest->second <= most_bytes; ++oldest)
-    most_bytes -= oldest->second;
-  if (oldest == ages.end()) return;
-  for_each_own([&](const fs::path& path, const struct stat& status) {
-    const bool fits = status.st_mtime == oldest->first && bytes_of(status) <= most_bytes;
-    if (fits) most_bytes -= bytes_of(status);
-    if (!fits && status.st_mtime <= oldest->first) std::remove(path.c_str());
+  // Sizes are summed for each second, newest first, so that memory does not grow with the entries.
+  std::map<u64, u64, std::greater<>> bytes_by_second;
+  for_each_entry(
+      [&](const std::string&, u64 second, u64 bytes) { bytes_by_second[second] += bytes; });
+  auto cutoff = bytes_by_second.begin();
+  for (; cutoff != bytes_by_second.end() && cutoff->second <= most_bytes; ++cutoff)
+    most_bytes -= cutoff->second;
+  if (cutoff == bytes_by_second.end()) return;
+  for_each_entry([&](const std::string& path, u64 second, u64 bytes) {
+    const bool fits = second == cutoff->first && bytes <= most_bytes;
+    if (fits) most_bytes -= bytes;
+    if (!fits && second <= cutoff->first) os::remove_file(path);
   });
 }
 
-}  // namespace shale::cli::build
+}  // namespace shale::build

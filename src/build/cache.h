@@ -11,7 +11,7 @@
 #include "source/files.h"
 #include "source/source_manager.h"
 
-namespace shale::cli::build {
+namespace shale::build {
 
 // Each file as one build sees it, read once. Any thread may ask.
 class Files {
@@ -78,4 +78,4 @@ class Cache {
   std::atomic<u64> most_added_ = 0;  // bytes on the disk
 };
 
-}  // namespace shale::cli::build
+}  // namespace shale::build

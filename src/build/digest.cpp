@@ -8,7 +8,7 @@
 
 #include "base/text.h"
 
-namespace shale::cli::build {
+namespace shale::build {
 
 Digest Digest::of(std::string_view bytes) {
   const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
@@ -30,4 +30,4 @@ std::optional<Digest> Digest::of_file(const char* path) {
 
 std::string Digest::text() const { return formatted("{:016x}{:016x}", high, low); }
 
-}  // namespace shale::cli::build
+}  // namespace shale::build

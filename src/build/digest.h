@@ -6,7 +6,7 @@
 
 #include "base/integers.h"
 
-namespace shale::cli::build {
+namespace shale::build {
 
 // Against accidents, not against someone who can write to the cache.
 struct Digest {
@@ -32,4 +32,4 @@ inline void append_field(std::string& record, std::string_view field) {
   record += field;
 }
 
-}  // namespace shale::cli::build
+}  // namespace shale::build

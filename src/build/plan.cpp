@@ -6,9 +6,10 @@
 #include <set>
 #include <sstream>
 
-#include "options/hlsl_flags.h"
+#include "options/values.h"
+#include "options/words.h"
 
-namespace shale::cli::build {
+namespace shale::build {
 namespace {
 
 using YAML::Node;
@@ -55,7 +56,7 @@ std::optional<std::string> value_of(const Node& node) {
 
 void read_axes(const Node& node, Shader& shader) {
   for (const auto& [key, values] : entries_in(node)) {
-    if (!is_identifier(key.Scalar()))
+    if (!options::is_identifier(key.Scalar()))
       fail(key, formatted("'{}' is not the name of a macro", key.Scalar()));
     Axis& axis = shader.axes.emplace_back(Axis{key.Scalar(), {}});
     for (const Node& value : list_in(values)) {
@@ -168,12 +169,13 @@ Plan read_job_list(const std::string& path, const std::string& text) {
   std::istringstream lines(text);
   u32 number = 0;
   for (std::string line; std::getline(lines, line);) try {
-      if (++number == 1 && line.starts_with(kVersionMark) && split_words(line).back() != "1")
+      if (++number == 1 && line.starts_with(kVersionMark) &&
+          options::split_words(line).back() != "1")
         throw UsageError{"this shale reads only job lists of version 1"};
       const size_t start = line.find_first_not_of(" \t");
       if (start != std::string::npos && line[start] != '#')
         plan.shaders.push_back({.name = formatted("line {}", number),
-                                .arguments = split_words(line),
+                                .arguments = options::split_words(line),
                                 .first = plan.count()});
     } catch (const UsageError& error) {
       throw UsageError{formatted("{}:{}: {}", path, number, error.message)};
@@ -182,4 +184,4 @@ Plan read_job_list(const std::string& path, const std::string& text) {
   return plan;
 }
 
-}  // namespace shale::cli::build
+}  // namespace shale::build

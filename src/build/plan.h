@@ -5,9 +5,12 @@
 #include <vector>
 
 #include "base/integers.h"
+#include "options/usage_error.h"
 
 // What is to be built. A permutation is only a number until it is asked for.
-namespace shale::cli::build {
+namespace shale::build {
+
+using options::UsageError;
 
 struct Axis {
   std::string macro;
@@ -45,4 +48,4 @@ struct Plan {
 Plan read_manifest(const std::string& path, const std::string& text);
 Plan read_job_list(const std::string& path, const std::string& text);
 
-}  // namespace shale::cli::build
+}  // namespace shale::build

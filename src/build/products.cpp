@@ -6,7 +6,7 @@
 
 #include "source/input_log.h"
 
-namespace shale::cli::build {
+namespace shale::build {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -144,4 +144,4 @@ void write_products(const Plan& plan, std::span<const Built> table) {
   remove_unlisted(plan, table);
 }
 
-}  // namespace shale::cli::build
+}  // namespace shale::build

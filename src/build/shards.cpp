@@ -3,9 +3,9 @@
 #include <nlohmann/json.hpp>
 
 #include "build/products.h"
-#include "cli/report.h"
+#include "output/streams.h"
 
-namespace shale::cli::build {
+namespace shale::build {
 namespace {
 
 // Version 1 lacks "sources".
@@ -36,7 +36,7 @@ class ShardMerger {
       if (document.at("origin") != origin_)
         throw UsageError{formatted("'{}' is of another manifest; build that shard again", path)};
       if (version == 1) {
-        write_error_stream(formatted(
+        output::write_error_stream(formatted(
             "shale: warning: '{}' does not record its sources, so they are not checked\n", path));
       } else {
         for (const auto& source : document.at("sources").items())
@@ -105,4 +105,4 @@ void merge_shards(const Plan& plan, std::span<Built> table, u32 count, const std
 
 void remove_shard(const Plan& plan, Shard shard) { std::remove(shard_path(plan, shard).c_str()); }
 
-}  // namespace shale::cli::build
+}  // namespace shale::build

@@ -5,11 +5,9 @@
 #include "build/builder.h"
 
 // The file that each part of a build leaves for --merge. Each function throws UsageError.
-namespace shale::cli::build {
+namespace shale::build {
 
-struct Shard {
-  u32 index = 0, count = 1;
-};
+using options::Shard;
 
 // `origin` is the text of the manifest, and the flags that the shards of one build must agree on.
 void write_shard(const Plan& plan, std::span<const Built> table, Shard shard,
@@ -22,4 +20,4 @@ void merge_shards(const Plan& plan, std::span<Built> table, u32 count, const std
 // So that a later merge cannot take it for a new one.
 void remove_shard(const Plan& plan, Shard shard);
 
-}  // namespace shale::cli::build
+}  // namespace shale::build

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace shale::cli::build {
+namespace shale::build {
 namespace {
 
 using State = Built::State;
@@ -81,4 +81,4 @@ std::string summarize(const Plan& plan, std::span<const Built> table, bool is_wh
   return text;
 }
 
-}  // namespace shale::cli::build
+}  // namespace shale::build

@@ -4,7 +4,7 @@
 
 #include "build/builder.h"
 
-namespace shale::cli::build {
+namespace shale::build {
 
 // Each message once, with the permutations that gave it.
 std::string describe_complaints(const Plan& plan,
@@ -14,4 +14,4 @@ std::string describe_complaints(const Plan& plan,
 std::string summarize(const Plan& plan, std::span<const Built> table, bool is_whole,
                       double seconds);
 
-}  // namespace shale::cli::build
+}  // namespace shale::build

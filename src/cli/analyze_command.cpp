@@ -2,10 +2,6 @@
 
 #include <algorithm>
 
-#include "cli/outputs.h"
-#include "cli/program.h"
-#include "cli/report.h"
-
 namespace shale::cli {
 namespace {
 
@@ -19,30 +15,31 @@ const cost::Core& core_named(std::string_view name) {
 
 class AnalyzeCommand {
  public:
-  AnalyzeCommand(std::span<const std::string_view> arguments, const AnalyzeHost& host)
-      : host_(host) {
-    parse_arguments(
-        arguments, invocation_,
-        {[&](FlagReader& flags) { return parse(flags); },
-         {"--core", "--list", "--format", "--schedule", "--against", "--baseline", "--update",
-          "--margin", "--html", "--driver", "--entry", "--advice", "--no-advice"}});
+  AnalyzeCommand(const Invocation& invocation, const AnalyzeHost& host)
+      : host_(host), invocation_(invocation) {
+    wanted_.entry = flags_.entry;
+    wanted_.keeps_order = flags_.keeps_source_order;
+    for (const std::string& name : flags_.cores) {
+      const cost::Core* core = &core_named(name);
+      if (std::ranges::count(cores_, core) == 0) cores_.push_back(core);
+    }
     if (cores_.empty()) cores_.push_back(&core_named("Mali-G78"));
-    if (!against_.empty() && invocation_.inputs.size() == 1) {
+    if (!flags_.against.empty() && invocation_.inputs.size() == 1) {
       Input other = invocation_.inputs[0];
-      other.path = against_;
+      other.path = flags_.against;
       other_ = other;
     }
   }
 
   int run() {
-    if (answer_about_shale(invocation_)) return kSuccess;
-    if (lists_) {
+    if (flags_.lists_cores) {
       print(list_of_cores());
       return kSuccess;
     }
     check_usage();
-    if (host_.hand_over && (device_ || !std::ranges::all_of(invocation_.inputs, is_source) ||
-                            (other_ && !is_source(*other_))))
+    if (host_.hand_over &&
+        (flags_.device || !std::ranges::all_of(invocation_.inputs, options::is_source) ||
+         (other_ && !is_source(*other_))))
       host_.hand_over();
     for (const Input& input : invocation_.inputs) add_reports(input);
     reporter_.finish();
@@ -50,55 +47,23 @@ class AnalyzeCommand {
   }
 
  private:
-  bool parse(FlagReader& flags) {
-    for (const auto& [name, field] : {std::pair("--against", &against_),
-                                      {"--baseline", &baseline_},
-                                      {"--html", &html_},
-                                      {"--entry", &wanted_.entry}}) {
-      if (!flags.has_value(name)) continue;
-      *field = flags.value;
-      return true;
-    }
-    if (flags.has_value("--core") || flags.has_value("-c")) {
-      const cost::Core* core = &core_named(flags.value);
-      if (std::ranges::count(cores_, core) == 0) cores_.push_back(core);
-    } else if (flags.has_value("--format")) {
-      is_json_ = choose<bool>(flags.flag, flags.value, {{"text", false}, {"json", true}});
-    } else if (flags.has_value("--schedule")) {
-      wanted_.keeps_order =
-          choose<bool>(flags.flag, flags.value, {{"shale", false}, {"source", true}});
-    } else if (flags.has_value("--margin")) {
-      margin_ = whole_number<double>(
-          flags.value.substr(0, flags.value.size() - (flags.value.ends_with('%') ? 1 : 0)));
-      if (!(margin_ >= 0))
-        throw UsageError{
-            formatted("--margin takes a percentage such as 2.5, not '{}'", flags.value)};
-    } else if (flags.word == "--driver" || flags.has_value("--driver")) {
-      device_ = flags.word == "--driver" ? "" : flags.value;
-    } else {
-      return flags.set("--list", lists_, true) || flags.set("--update", updates_, true) ||
-             flags.set("--advice", advises_, true) || flags.set("--no-advice", advises_, false);
-    }
-    return true;
-  }
-
   void check_usage() const {
-    refuse_output_flags(invocation_, "analyze");
     if (invocation_.inputs.empty()) throw UsageError{"no input files"};
-    if (!invocation_.options.optimization.enabled || invocation_.links)
-      throw UsageError{
-          "'shale analyze' takes each shader alone, and optimized; -O0 and --link are not for it"};
-    if (!against_.empty() && !other_)
+    if (!invocation_.request.optimization.enabled)
+      throw UsageError{"'shale analyze' prices optimized code, so -O0 is not for it"};
+    if (!flags_.against.empty() && !other_)
       throw UsageError{"--against compares one shader with another"};
-    if (!html_.empty() && invocation_.inputs.size() != 1)
+    if (!flags_.html.empty() && invocation_.inputs.size() != 1)
       throw UsageError{"--html is for one shader"};
-    if (!html_.empty()) check_replaceable(html_, OutputKind::Other);
-    for (const std::string& other : {html_, baseline_}) {
-      if (!other.empty() && !invocation_.output.empty()) check_distinct(other, invocation_.output);
+    if (!flags_.html.empty()) output::check_replaceable(flags_.html, output::OutputKind::Other);
+    for (const std::string& other : {flags_.html, flags_.baseline}) {
+      if (!other.empty() && !invocation_.output.empty())
+        output::check_distinct(other, invocation_.output);
     }
-    if ((updates_ || margin_) && baseline_.empty())
+    if ((flags_.updates_baseline || flags_.margin) && flags_.baseline.empty())
       throw UsageError{"--update and --margin need --baseline"};
-    if (!baseline_.empty() && (other_ || is_json_ || device_ || !html_.empty()))
+    if (!flags_.baseline.empty() &&
+        (other_ || invocation_.json_report || flags_.device || !flags_.html.empty()))
       throw UsageError{"--baseline cannot go with --against, --format json, --html or --driver"};
   }
 
@@ -109,14 +74,14 @@ class AnalyzeCommand {
     try {
       compile_input(
           invocation_, input,
-          [&](const std::string& path, const FileContents& source, const driver::Request& options) {
+          [&](const std::string& path, const FileContents& source, const driver::Request& request) {
             body(
                 path, [&](const driver::Request& own) { return host_.compile(path, source, own); },
-                options);
+                request);
             return driver::Result();
           });
     } catch (const UsageError& error) {
-      reporter_.add({{{Severity::Error, error.message, input.path, 0, 0, {}}, {}, {}}});
+      reporter_.add({report::usage_diagnostic(input.path, error.message)});
       status_ = kUsageOrIoFault;
     }
   }
@@ -125,20 +90,20 @@ class AnalyzeCommand {
   std::vector<CostReport> reports_on(const Input& input, bool is_subject) {
     std::vector<const cost::Core*> cores = cores_;
     for (const cost::Core& core : cost::cores()) {
-      if (is_subject && !html_.empty() && std::ranges::count(cores, &core) == 0)
+      if (is_subject && !flags_.html.empty() && std::ranges::count(cores, &core) == 0)
         cores.push_back(&core);
     }
     std::vector<CostReport> reports;
     with_source(input, [&](const std::string& path, const driver::Compile& compile,
-                           driver::Request options) {
-      options.optimization.passes.remarks |= is_subject && !html_.empty();
+                           driver::Request request) {
+      request.optimization.passes.remarks |= is_subject && !flags_.html.empty();
       for (size_t i = 0; i < cores.size(); ++i) {
-        CostReport report = report_on(path, compile, options, *cores[i], is_subject);
+        CostReport report = report_on(path, compile, request, *cores[i], is_subject);
         const bool has_failed = !report.analysis.unit;
         if (has_failed && i >= cores_.size()) continue;
         if (i == 0 || has_failed) tell(report.analysis.diagnostics);
         if (has_failed) return void(status_ = std::max(status_, kShaderFault));
-        if (is_subject && device_ && i < cores_.size()) ask_driver(report, compile, options);
+        if (is_subject && flags_.device && i < cores_.size()) ask_driver(report, compile, request);
         reports.push_back(std::move(report));
       }
     });
@@ -146,7 +111,7 @@ class AnalyzeCommand {
   }
 
   void tell(std::vector<Diagnostic> diagnostics) {
-    if (!invocation_.options.optimization.passes.remarks)
+    if (!invocation_.request.optimization.passes.remarks)
       std::erase_if(diagnostics, [](const Diagnostic& each) {
         return each.message.severity == Severity::Remark;
       });
@@ -154,33 +119,34 @@ class AnalyzeCommand {
   }
 
   CostReport report_on(const std::string& path, const driver::Compile& compile,
-                       const driver::Request& options, const cost::Core& core,
+                       const driver::Request& request, const cost::Core& core,
                        bool is_subject) const {
     driver::AnalysisOptions wanted = wanted_;
     wanted.core = &core;
     wanted.checks_assignment = invocation_.verify_ir;
-    wanted.explains = baseline_.empty();
-    CostReport report{driver::analyze(path, compile, options, wanted)};
+    wanted.explains = flags_.baseline.empty();
+    CostReport report{driver::analyze(path, compile, request, wanted)};
     if (!report.analysis.unit || !is_subject || !wanted.explains) return report;
-    if (advises_.value_or(!html_.empty() || (!is_json_ && !other_)))
-      driver::advise(report.analysis, compile, options, wanted, advises_ || !html_.empty());
+    if (flags_.advises.value_or(!flags_.html.empty() || (!invocation_.json_report && !other_)))
+      driver::advise(report.analysis, compile, request, wanted,
+                     flags_.advises || !flags_.html.empty());
     if (!std::exchange(wanted.keeps_order, false)) return report;
     wanted.explains = false;
-    report.analysis.in_shales_order = driver::analyze(path, compile, options, wanted).summary();
+    report.analysis.in_shales_order = driver::analyze(path, compile, request, wanted).summary();
     return report;
   }
 
   void ask_driver(CostReport& report, const driver::Compile& compile,
-                  driver::Request options) const {
+                  driver::Request request) const {
     const cost::Core& core = *report.analysis.core;
-    options.input.specializations.freezes_all = true;
-    const driver::Result module = compile(options);
+    request.input.specializations.freezes_all = true;
+    const driver::Result module = compile(request);
     if (!module.succeeded)
       throw UsageError{"a driver needs it as SPIR-V, where " +
                        module.diagnostics.back().message.text};
     report.answer = host_.ask_driver(
-        module.words, wanted_.entry, *device_,
-        device_->empty() && core.is(cost::Family::Rdna) ? std::string(core.name) : "");
+        module.words, wanted_.entry, *flags_.device,
+        flags_.device->empty() && core.is(cost::Family::Rdna) ? std::string(core.name) : "");
   }
 
   void add_reports(const Input& input) {
@@ -201,48 +167,46 @@ class AnalyzeCommand {
   }
 
   int write() const {
-    if (updates_) {
-      if (status_ == kSuccess) write_to(baseline_, updated_baseline(baseline_, reports_));
+    if (flags_.updates_baseline) {
+      if (status_ == kSuccess)
+        write_to(flags_.baseline, updated_baseline(flags_.baseline, reports_));
       return kSuccess;
     }
-    if (!baseline_.empty()) {
+    if (!flags_.baseline.empty()) {
       constexpr double kUsualMargin = 2;
-      const Verdict verdict = check_baseline(baseline_, reports_, margin_.value_or(kUsualMargin));
+      const Verdict verdict =
+          check_baseline(flags_.baseline, reports_, flags_.margin.value_or(kUsualMargin));
       write_to(invocation_.output, verdict.text);
       return verdict.is_worse ? kShaderFault : kSuccess;
     }
     std::span<const CostReport> named = reports_;
-    if (!html_.empty()) {
-      write_to(html_, html_report(reports_));
+    if (!flags_.html.empty()) {
+      write_to(flags_.html, html_report(reports_));
       named = named.first(std::min(cores_.size(), named.size()));
-      if (html_ == "-") return kSuccess;
+      if (flags_.html == "-") return kSuccess;
     }
-    std::string text = is_json_ ? json_report(named) : "";
-    for (const CostReport& report : is_json_ ? named.first(0) : named)
+    std::string text = invocation_.json_report ? json_report(named) : "";
+    for (const CostReport& report : invocation_.json_report ? named.first(0) : named)
       text += (text.empty() ? "" : "\n") + (other_ ? comparison(report) : text_report(report));
     write_to(invocation_.output, text);
     return kSuccess;
   }
 
   const AnalyzeHost& host_;
-  Invocation invocation_ = compile_defaults();
+  const Invocation& invocation_;
+  const options::AnalyzeFlags& flags_ = invocation_.analyze;
   Reporter reporter_{invocation_};
   driver::AnalysisOptions wanted_;
   std::vector<const cost::Core*> cores_;
-  std::string against_, baseline_, html_;
-  std::optional<Input> other_;
-  std::optional<std::string> device_;
-  std::optional<double> margin_;
-  std::optional<bool> advises_;
-  bool lists_ = false, is_json_ = false, updates_ = false;
+  std::optional<Input> other_;  // the shader of --against
   std::vector<CostReport> reports_;
   int status_ = kSuccess;
 };
 
 }  // namespace
 
-int analyze_command(std::span<const std::string_view> arguments, const AnalyzeHost& host) {
-  return AnalyzeCommand(arguments, host).run();
+int analyze_command(const Invocation& invocation, const AnalyzeHost& host) {
+  return AnalyzeCommand(invocation, host).run();
 }
 
 }  // namespace shale::cli

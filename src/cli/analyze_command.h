@@ -18,6 +18,6 @@ struct AnalyzeHost {
 };
 
 // Gives the exit code. Throws UsageError.
-int analyze_command(std::span<const std::string_view> arguments, const AnalyzeHost& host);
+int analyze_command(const Invocation& invocation, const AnalyzeHost& host);
 
 }  // namespace shale::cli

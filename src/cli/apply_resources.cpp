@@ -8,7 +8,6 @@
 #include "exec/image.h"
 #include "front/glsl/options.h"
 #include "job/numbers.h"
-#include "options/arguments.h"
 
 namespace shale::cli {
 namespace {
@@ -224,8 +223,9 @@ class Applier {
     if (subscript.empty())
       return elements.assign(std::clamp(descriptor.count, 1U, kMostElements), resource);
     const std::optional<u32> index =
-        subscript.ends_with(']') ? whole_number<u32>(subscript.substr(1, subscript.size() - 2))
-                                 : std::nullopt;
+        subscript.ends_with(']')
+            ? options::whole_number<u32>(subscript.substr(1, subscript.size() - 2))
+            : std::nullopt;
     if (!index || !descriptor.is_array ||
         *index >= (descriptor.count == 0 ? kMostElements : descriptor.count))
       throw UsageError{formatted("'{}' has no element {}", descriptor.label(), subscript)};
@@ -245,23 +245,23 @@ class Applier {
     Sampler& sampler = sampler_of(*needs[0].descriptor);
     constexpr u32 kFirstWrap = 3, kFirstComparison = kFirstWrap + 5;
     for (const std::string_view word : split(given.value, ',')) {
-      const u32 number = choose<u32>("--sampler", word,
-                                     {{"nearest", 0},
-                                      {"linear", 1},
-                                      {"mips", 2},
-                                      {"repeat", 3},
-                                      {"mirror", 4},
-                                      {"clamp", 5},
-                                      {"border", 6},
-                                      {"mirror-once", 7},
-                                      {"never", 8},
-                                      {"less", 9},
-                                      {"equal", 10},
-                                      {"less-equal", 11},
-                                      {"greater", 12},
-                                      {"not-equal", 13},
-                                      {"greater-equal", 14},
-                                      {"always", 15}});
+      const u32 number = options::choose<u32>("--sampler", word,
+                                              {{"nearest", 0},
+                                               {"linear", 1},
+                                               {"mips", 2},
+                                               {"repeat", 3},
+                                               {"mirror", 4},
+                                               {"clamp", 5},
+                                               {"border", 6},
+                                               {"mirror-once", 7},
+                                               {"never", 8},
+                                               {"less", 9},
+                                               {"equal", 10},
+                                               {"less-equal", 11},
+                                               {"greater", 12},
+                                               {"not-equal", 13},
+                                               {"greater-equal", 14},
+                                               {"always", 15}});
       if (number < 2) sampler.min_linear = sampler.mag_linear = number == 1;
       if (number == 2) add_mips(*needs[0].descriptor);
       if (number >= kFirstWrap && number < kFirstComparison)

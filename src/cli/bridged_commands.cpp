@@ -7,10 +7,10 @@
 
 namespace shale::cli {
 
-int compile_command(const Invocation& invocation) {
-  return run(invocation, [&](const std::string& path, const FileContents& source,
-                             const driver::Request& options) {
-    driver::Result result = driver::compile_any(path, source, options);
+int compile_command(Invocation& invocation) {
+  return compile_all(invocation, [&](const std::string& path, const FileContents& source,
+                                     const driver::Request& request) {
+    driver::Result result = driver::compile_any(path, source, request);
     const auto add = [&](const std::vector<Diagnostic>& diagnostics) {
       for (const Diagnostic& diagnostic : diagnostics) {
         result.diagnostics.push_back(diagnostic);
@@ -18,9 +18,9 @@ int compile_command(const Invocation& invocation) {
       }
     };
     if (!result.succeeded || (result.words.empty() && !result.glsl_form)) return result;
-    if (invocation.validates) add(driver::validate_output(path, result, options));
+    if (invocation.validates) add(driver::validate_output(path, result, request));
     if (!invocation.verifies || !result.succeeded) return result;
-    driver::Verification verification = driver::verify(path, source, options, result);
+    driver::Verification verification = driver::verify(path, source, request, result);
     if (verification.job) {
       write_result(invocation, job_path_for(path), jobs::write_job_file(*verification.job));
       verification.diagnostics.back().notes.push_back(
@@ -48,12 +48,6 @@ DriverAnswer ask_driver(const std::vector<u32>& module, const std::string& entry
   throw UsageError{refusal.message};
 }
 
-Invocation running_defaults() {
-  Invocation invocation = compile_defaults();
-  invocation.options.optimization.enabled = false;
-  return invocation;
-}
-
 Input with_entry(Input input, std::span<const std::string> entries) {
   if (entries.size() == 1) input.entry = entries[0];
   return input;
@@ -62,7 +56,7 @@ Input with_entry(Input input, std::span<const std::string> entries) {
 std::vector<driver::Runnable> load_input(const Invocation& invocation, const Input& input,
                                          std::span<const std::string> entries, Reporter& reporter) {
   Invocation for_ir = invocation;
-  for_ir.options.output.product = driver::Product::Ir;
+  for_ir.request.output.product = driver::Product::Ir;
   driver::Result result;
   try {
     result = compile_input(for_ir, with_entry(input, entries), driver::compile_for_running);

@@ -2,8 +2,6 @@
 
 #include "cli/commands.h"
 #include "cli/job_flags.h"
-#include "cli/outputs.h"
-#include "cli/report.h"
 #include "driver/running.h"
 #include "report/reports.h"
 
@@ -11,17 +9,14 @@
 namespace shale::cli {
 
 // compile, check and glslc, for any language, and with --validate and --verify.
-int compile_command(const Invocation& invocation);
-int run_command(std::span<const std::string_view> arguments);
-int diff_command(std::span<const std::string_view> arguments);
+int compile_command(Invocation& invocation);
+int run_command(Invocation& invocation);
+int diff_command(Invocation& invocation);
 
 DriverAnswer ask_driver(const std::vector<u32>& module, const std::string& entry,
                         const std::string& device, const std::string& amd_family);
 
 // What `run` and `diff` share.
-
-// Unoptimized, so that faults are found where the source has them.
-Invocation running_defaults();
 
 // HLSL is compiled for the entry point that is asked for.
 Input with_entry(Input input, std::span<const std::string> entries);

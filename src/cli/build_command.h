@@ -1,11 +1,11 @@
+// `shale build`, which runs the engine in build/ once, or with --watch after every change.
 #pragma once
 
-#include <span>
-#include <string_view>
+#include "options/command_flags.h"
 
-namespace shale::cli::build {
+namespace shale::cli {
 
 // Gives the exit code. Throws UsageError.
-int build_command(std::span<const std::string_view> arguments);
+int build_command(options::BuildFlags flags);
 
-}  // namespace shale::cli::build
+}  // namespace shale::cli

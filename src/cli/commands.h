@@ -1,47 +1,48 @@
+// The commands that compile: compile, check, reflect and the drop-ins. It also brings into `cli`
+// the names that every command uses. Each function throws UsageError.
 #pragma once
 
-#include "options/arguments.h"
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "options/invocation.h"
+#include "output/files.h"
+#include "output/streams.h"
+#include "report/diagnostics.h"
 
 namespace shale::cli {
 
-// These commands differ only in the defaults that their flags then change.
-Invocation compile_defaults();
-Invocation check_defaults();
-Invocation glslc_defaults();
-Invocation reflect_defaults();
+using options::Input;
+using options::Invocation;
+using options::kShaderFault;
+using options::kSuccess;
+using options::kUsageOrIoFault;
+using options::UsageError;
+using output::print;
+using output::write_result;
+using report::Reporter;
 
 // The path under which standard input is compiled.
 constexpr std::string_view kStandardInputName = "<stdin>";
 
+// How this program compiles one file. Only `shale-full` can read SPIR-V and write source.
 using Compiler = std::function<driver::Result(const std::string& path, FileContents source,
-                                              const driver::Request& options)>;
+                                              const driver::Request& request)>;
 
-// Throws UsageError if the flags do not suit the language of the input.
-void check_language(const Invocation& invocation, const Input& input);
-
-// For commands that compile by DXC's flags, but deliver only the module. Throws UsageError.
-void refuse_side_outputs(const Invocation& invocation);
-
-// For a result that needs validation where no validator is at hand.
-void warn_of_skipped_validation(driver::Result& result, const std::string& path,
-                                const driver::Request& options, std::string_view reason);
-
-// Reads and compiles one input. Throws UsageError.
+// Reads and compiles one input.
 driver::Result compile_input(const Invocation& invocation, const Input& input,
                              const Compiler& compiler);
 
-// Gives the exit code. Throws UsageError.
-int run(const Invocation& invocation, const Compiler& compiler);
+// Compiles all the inputs, reports on them and writes their outputs. Gives the exit code.
+int compile_all(Invocation& invocation, const Compiler& compiler);
 
-// The same for the stages of one pipeline. It writes all the outputs or none.
-int run_linked(Invocation invocation, const Compiler& compiler);
+// Does the same for the stages of one pipeline. It writes no output unless all stages compile.
+int compile_pipeline(const Invocation& invocation, const Compiler& compiler);
 
-// Gives each GLSL input what the stages before it declare, so that what has one name gets one
-// place. Inputs of one stage follow each other likewise. Faults are left for their compiles to
-// report.
+// Gives each GLSL input the declarations of the stages before it, so that equal names get equal
+// bindings and locations. Inputs of one stage are chained in the order of the command line. Faults
+// in the shaders are left for the real compiles to report.
 void share_names(Invocation& invocation);
-
-std::string_view help_text();
-std::string version_text();
 
 }  // namespace shale::cli

@@ -9,29 +9,29 @@ namespace {
 
 using namespace jobs;
 
-constexpr Choice<Format> kTypes[] = {{"bool", {Scalar::Bool}},
-                                     {"int", {Scalar::I32}},
-                                     {"uint", {Scalar::U32}},
-                                     {"float", {Scalar::F32}},
-                                     {"double", {Scalar::F64}},
-                                     {"half", {Scalar::F16}},
-                                     {"int8", {Scalar::I8}},
-                                     {"uint8", {Scalar::U8}},
-                                     {"int16", {Scalar::I16}},
-                                     {"uint16", {Scalar::U16}},
-                                     {"int64", {Scalar::I64}},
-                                     {"uint64", {Scalar::U64}},
-                                     {"bfloat16", {Scalar::BF16}},
-                                     {"unorm8", {Scalar::U8, 1, true}},
-                                     {"snorm8", {Scalar::I8, 1, true}},
-                                     {"unorm16", {Scalar::U16, 1, true}},
-                                     {"snorm16", {Scalar::I16, 1, true}},
-                                     {"int32", {Scalar::I32}},
-                                     {"uint32", {Scalar::U32}},
-                                     {"float16", {Scalar::F16}},
-                                     {"float32", {Scalar::F32}},
-                                     {"float64", {Scalar::F64}},
-                                     {"rgba8", {Scalar::U8, 4, true}}};
+constexpr options::Choice<Format> kTypes[] = {{"bool", {Scalar::Bool}},
+                                              {"int", {Scalar::I32}},
+                                              {"uint", {Scalar::U32}},
+                                              {"float", {Scalar::F32}},
+                                              {"double", {Scalar::F64}},
+                                              {"half", {Scalar::F16}},
+                                              {"int8", {Scalar::I8}},
+                                              {"uint8", {Scalar::U8}},
+                                              {"int16", {Scalar::I16}},
+                                              {"uint16", {Scalar::U16}},
+                                              {"int64", {Scalar::I64}},
+                                              {"uint64", {Scalar::U64}},
+                                              {"bfloat16", {Scalar::BF16}},
+                                              {"unorm8", {Scalar::U8, 1, true}},
+                                              {"snorm8", {Scalar::I8, 1, true}},
+                                              {"unorm16", {Scalar::U16, 1, true}},
+                                              {"snorm16", {Scalar::I16, 1, true}},
+                                              {"int32", {Scalar::I32}},
+                                              {"uint32", {Scalar::U32}},
+                                              {"float16", {Scalar::F16}},
+                                              {"float32", {Scalar::F32}},
+                                              {"float64", {Scalar::F64}},
+                                              {"rgba8", {Scalar::U8, 4, true}}};
 
 // A name from the table, with or without `_t`; or one with channels: float4, uint16x2, ivec3.
 std::optional<Format> find_type(std::string_view name) {
@@ -50,12 +50,6 @@ std::optional<Format> find_type(std::string_view name) {
   if (!format || format->channels != 1) return std::nullopt;
   format->channels = static_cast<u32>(name.back() - '0');
   return format;
-}
-
-std::string_view trimmed(std::string_view text) {
-  constexpr std::string_view kSpace = " \t\r\n";
-  text.remove_prefix(std::min(text.find_first_not_of(kSpace), text.size()));
-  return text.substr(0, text.find_last_not_of(kSpace) + 1);
 }
 
 std::vector<u8> bytes_of(std::string_view values, Scalar scalar) {
@@ -81,32 +75,6 @@ Resource read_picture(const std::string& path) {
 
 }  // namespace
 
-std::vector<std::string_view> split(std::string_view text, char separator) {
-  std::vector<std::string_view> parts;
-  for (size_t at = 0; at <= text.size();) {
-    const size_t end = std::min(text.find(separator, at), text.size());
-    parts.push_back(trimmed(text.substr(at, end - at)));
-    at = end + 1;
-  }
-  return parts;
-}
-
-Triple parse_triple(std::string_view text, std::string_view flag, u32 least) {
-  const std::string lowered = lower_case(text);
-  const std::vector<std::string_view> parts =
-      split(lowered, lowered.find(',') != std::string::npos ? ',' : 'x');
-  Triple triple{1, 1, 1};
-  for (size_t i = 0; i < parts.size(); ++i) {
-    const std::optional<u32> number = whole_number<u32>(parts[i]);
-    if (i == triple.size() || !number || *number < least)
-      throw UsageError{formatted(
-          "{} takes one to three whole numbers from {} up, such as 8,8,1 or 512x512, not '{}'",
-          flag, least, text)};
-    triple[i] = *number;
-  }
-  return triple;
-}
-
 u64 parse_value(std::string_view text, Scalar scalar) {
   const std::optional<u64> bits = parse_number(text, scalar);
   if (!bits)
@@ -127,7 +95,7 @@ Resource parse_data(std::string_view text, Format implied, bool is_image) {
   const std::optional<Format> format = name.empty() ? implied : find_type(name);
   if (!format && is_image) return read_picture(std::string(text));
   if (!format && text == name) return {{}, implied, bytes_of(text, implied.scalar)};
-  if (!format) choose("a buffer's type", name, kTypes);
+  if (!format) options::choose("a buffer's type", name, kTypes);
   Resource data{{}, *format, {}};
   if (head != text)
     data.bytes = bytes_of(text.substr(text.starts_with('@') ? 0 : head.size() + 1), format->scalar);
@@ -138,8 +106,8 @@ Resource parse_data(std::string_view text, Format implied, bool is_image) {
     return data;
   }
   if (!head.ends_with(']')) throw UsageError{formatted("'{}' lacks a ']'", text)};
-  const Triple size = parse_triple(head.substr(name.size() + 1, head.size() - name.size() - 2),
-                                   "a size", is_image ? 1 : 0);
+  const Triple size = options::parse_triple(
+      "a size", head.substr(name.size() + 1, head.size() - name.size() - 2), is_image ? 1 : 0);
   constexpr double kMostBytes = 1 << 30;
   const double bytes = 1.0 * size[0] * size[1] * size[2] * format->size();
   if (bytes > kMostBytes)

@@ -1,15 +1,13 @@
 #pragma once
 
 #include "job/job.h"
-#include "options/flag_reader.h"
+#include "options/values.h"
 
 // Numbers and files as the flags of `run` spell them. All of this throws UsageError.
 namespace shale::cli {
 
-std::vector<std::string_view> split(std::string_view text, char separator);
-
-// "8", "8,4" or "8x4x2"; the rest are 1.
-jobs::Triple parse_triple(std::string_view text, std::string_view flag, u32 least = 1);
+using options::split;
+using options::UsageError;
 
 u64 parse_value(std::string_view text, Scalar scalar);
 

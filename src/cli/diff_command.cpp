@@ -4,7 +4,6 @@
 
 #include "cli/bridged_commands.h"
 #include "cli/data_syntax.h"
-#include "cli/program.h"
 #include "job/numbers.h"
 
 namespace shale::cli {
@@ -46,17 +45,14 @@ std::vector<double> pinned_numbers(const JobFlags& flags) {
 
 class DiffCommand {
  public:
-  explicit DiffCommand(std::span<const std::string_view> arguments) {
-    std::vector<std::string_view> names = JobFlags::names();
-    names.insert(names.end(), {"--ulp", "--seed", "--runs"});
-    parse_arguments(
-        arguments, invocation_,
-        {[&](FlagReader& flags) { return flags_.parse(flags) || parse(flags); }, names});
+  explicit DiffCommand(Invocation& invocation) : invocation_(invocation) {
+    const options::DiffFlags& given = invocation.diff;
+    if (given.ulps) options_.ulps = *given.ulps;
+    if (given.seed) options_.seed = *given.seed;
+    if (given.runs) options_.runs = *given.runs;
   }
 
   int run() {
-    if (answer_about_shale(invocation_)) return kSuccess;
-    refuse_output_flags(invocation_, "diff");
     if (invocation_.inputs.size() != 2) throw UsageError{"'shale diff' takes two shaders"};
     share_names(invocation_);
     const std::vector<Runnable> firsts = load_input(invocation_, invocation_.inputs[0],
@@ -94,26 +90,14 @@ class DiffCommand {
                                        : status == kDifferent ? "different"
                                                               : "unknown"},
                            {"entry_points", entries_}};
-    print(flags_.json ? document.dump(2, ' ', false, Json::error_handler_t::replace) + '\n'
-                      : text_);
+    print(invocation_.json_report
+              ? document.dump(2, ' ', false, Json::error_handler_t::replace) + '\n'
+              : text_);
     reporter_.finish();
     return status;
   }
 
  private:
-  bool parse(FlagReader& flags) {
-    if (flags.has_value("--ulp")) {
-      options_.ulps = number_value<u32>(flags);
-    } else if (flags.has_value("--seed")) {
-      options_.seed = number_value<u64>(flags);
-    } else if (flags.has_value("--runs")) {
-      options_.runs = number_value<u32>(flags, 1);
-    } else {
-      return false;
-    }
-    return true;
-  }
-
   compare::Verdict search(const Runnable& first, const Runnable& second) const {
     const exec::Stage stages[] = {first.stage(), second.stage()};
     JobFlags flags = flags_;
@@ -121,7 +105,7 @@ class DiffCommand {
     options.wave_size = flags.wave_size;
     options.step_limit = flags.step_limit;
     options.allows_undefined_math = flags.allows_undefined_math;
-    options.flag_for = invocation_.options.reporting.flag_for;
+    options.flag_for = invocation_.request.reporting.flag_for;
     options.picture_size = flags.size;
     options.pinned_numbers = pinned_numbers(flags);
     if (is_source(invocation_.inputs[0]) &&
@@ -217,9 +201,9 @@ class DiffCommand {
     return kCannotCompare;
   }
 
-  Invocation invocation_ = running_defaults();
+  Invocation& invocation_;
   Reporter reporter_{invocation_};
-  JobFlags flags_;
+  const JobFlags& flags_ = invocation_.job;
   compare::Options options_;
   std::string text_;
   Json entries_ = Json::array();
@@ -227,8 +211,6 @@ class DiffCommand {
 
 }  // namespace
 
-int diff_command(std::span<const std::string_view> arguments) {
-  return DiffCommand(arguments).run();
-}
+int diff_command(Invocation& invocation) { return DiffCommand(invocation).run(); }
 
 }  // namespace shale::cli

@@ -1,3 +1,4 @@
+// The program `shale-full`, which has every command and needs shared libraries.
 #include "cli/analyze_command.h"
 #include "cli/bridged_commands.h"
 #include "cli/build_command.h"
@@ -6,11 +7,15 @@
 
 int main(int argc, char** argv) {
   using namespace shale::cli;
-  const auto execute = [](std::string_view command, std::span<const std::string_view> arguments) {
-    if (command == "analyze")
-      return analyze_command(arguments, {shale::driver::compile_any, {}, ask_driver});
-    if (command == "build") return build::build_command(arguments);
-    return command == "run" ? run_command(arguments) : diff_command(arguments);
-  };
-  return run_program({compile_command, execute}, argc, argv);
+  using shale::options::Command;
+  return run_program(argc, argv, [](Invocation& invocation) {
+    switch (invocation.command) {
+      case Command::Run: return run_command(invocation);
+      case Command::Diff: return diff_command(invocation);
+      case Command::Build: return build_command(invocation.build);
+      case Command::Analyze:
+        return analyze_command(invocation, {shale::driver::compile_any, {}, ask_driver});
+      default: return compile_command(invocation);
+    }
+  });
 }

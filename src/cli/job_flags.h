@@ -1,36 +1,12 @@
 #pragma once
 
 #include "exec/executor.h"
-#include "options/flag_reader.h"
+#include "options/command_flags.h"
 
 namespace shale::cli {
 
-struct Assignment {
-  std::string name, value;
-};
-
-// The flags that `run` and `diff` share.
-struct JobFlags {
-  bool parse(FlagReader& flags);
-  static std::vector<std::string_view> names();
-
-  std::vector<Assignment> buffers, textures, samplers, sets;
-  std::vector<std::string> entries;
-  std::optional<exec::Triple> groups, size;
-  std::optional<u32> wave_size;
-  std::optional<u64> step_limit;
-  bool allows_undefined_math = false;
-  bool json = false;
-};
-
-template <class Number>
-Number number_value(const FlagReader& flags, Number least = 0) {
-  const std::optional<Number> number = whole_number<Number>(flags.value);
-  if (!number || *number < least)
-    throw UsageError{
-        formatted("{} takes a whole number from {} up, not '{}'", flags.flag, least, flags.value)};
-  return *number;
-}
+using options::Assignment;
+using options::JobFlags;
 
 // These throw UsageError.
 

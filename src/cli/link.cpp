@@ -1,29 +1,32 @@
-// Stages are compiled from the last to the first, so that each knows what the next one still reads.
+// Compiles the stages of one pipeline together. They are compiled from the last to the first, so
+// that each stage knows which of its outputs the next one still reads after optimization.
 #include <algorithm>
+#include <optional>
+#include <vector>
 
 #include "cli/commands.h"
-#include "cli/outputs.h"
-#include "cli/report.h"
 
 namespace shale::cli {
 namespace {
 
 using spv::ExecutionModel;
 
-constexpr ExecutionModel kOrder[] = {ExecutionModel::Vertex,
-                                     ExecutionModel::TessellationControl,
-                                     ExecutionModel::TessellationEvaluation,
-                                     ExecutionModel::Geometry,
-                                     ExecutionModel::TaskEXT,
-                                     ExecutionModel::MeshEXT,
-                                     ExecutionModel::Fragment};
+constexpr ExecutionModel kPipelineOrder[] = {ExecutionModel::Vertex,
+                                             ExecutionModel::TessellationControl,
+                                             ExecutionModel::TessellationEvaluation,
+                                             ExecutionModel::Geometry,
+                                             ExecutionModel::TaskEXT,
+                                             ExecutionModel::MeshEXT,
+                                             ExecutionModel::Fragment};
 
-struct Linked {
+struct LinkedStage {
   const Input* input;
   ExecutionModel model;
   driver::Result result = {};
 
-  size_t position() const { return static_cast<size_t>(std::ranges::find(kOrder, model) - kOrder); }
+  size_t position() const {
+    return static_cast<size_t>(std::ranges::find(kPipelineOrder, model) - kPipelineOrder);
+  }
 };
 
 bool can_follow(ExecutionModel first, ExecutionModel second) {
@@ -48,14 +51,15 @@ driver::Result compile_stage(const Invocation& invocation, const Input& input,
   throw UsageError{formatted("{}: {}", input.path, error.message)};
 }
 
-// In the pipeline's order; empty if one does not compile. Only compiling a file tells its stage.
-std::vector<Linked> find_stages(const Invocation& invocation, const Compiler& compiler,
-                                Reporter& reporter) {
+// Gives the inputs in the pipeline's order, or none if one does not compile. A pragma or an entry
+// point can decide a file's stage, so each file is compiled once just to find it.
+std::vector<LinkedStage> find_stages(const Invocation& invocation, const Compiler& compiler,
+                                     Reporter& reporter) {
   Invocation plain = invocation;
-  plain.options.output.product = driver::Product::Ir;
-  plain.options.optimization.enabled = plain.options.optimization.passes.remarks = false;
+  plain.request.output.product = driver::Product::Ir;
+  plain.request.optimization.enabled = plain.request.optimization.passes.remarks = false;
   plain.print_ir_after.clear();
-  std::vector<Linked> stages;
+  std::vector<LinkedStage> stages;
   for (const Input& input : invocation.inputs) {
     if (input.path == "-")
       throw UsageError{"--link reads each stage twice, so none can be standard input"};
@@ -66,12 +70,12 @@ std::vector<Linked> find_stages(const Invocation& invocation, const Compiler& co
     }
     const std::vector<ir::EntryPoint>& entries = result.unit->module->entry_points;
     stages.push_back({&input, entries[0].model});
-    if (entries.size() != 1 || stages.back().position() == std::size(kOrder))
+    if (entries.size() != 1 || stages.back().position() == std::size(kPipelineOrder))
       throw UsageError{formatted(
           "--link takes one stage of a graphics pipeline a file, which '{}' is not", input.path)};
   }
   if (stages.size() != invocation.inputs.size()) return {};
-  std::ranges::stable_sort(stages, {}, &Linked::position);
+  std::ranges::stable_sort(stages, {}, &LinkedStage::position);
   for (size_t i = 1; i < stages.size(); ++i) {
     if (!can_follow(stages[i - 1].model, stages[i].model))
       throw UsageError{formatted("the stage of '{}' cannot come right after that of '{}'",
@@ -89,13 +93,14 @@ void share_names(Invocation& invocation) {
   }
   if (inputs.size() < 2) return;
   Invocation plain = invocation;
-  if (plain.options.output.product != driver::Product::Source)
-    plain.options.output.product = driver::Product::Ir;
-  plain.options.optimization.enabled = plain.options.optimization.passes.remarks = false;
+  if (plain.request.output.product != driver::Product::Source)
+    plain.request.output.product = driver::Product::Ir;
+  plain.request.optimization.enabled = plain.request.optimization.passes.remarks = false;
   plain.print_ir_after.clear();
   std::ranges::stable_sort(inputs, {}, [&](const Input* input) {
-    const std::optional<Stage> stage = options_for(invocation, *input).input.glsl.stage;
-    return stage ? std::ranges::find(kOrder, info(*stage).model) - kOrder : std::ssize(kOrder);
+    const std::optional<Stage> stage = stage_of(*input);
+    return stage ? std::ranges::find(kPipelineOrder, info(*stage).model) - kPipelineOrder
+                 : std::ssize(kPipelineOrder);
   });
   inputs[0]->linkage = driver::empty_linkage();
   for (size_t i = 1; i < inputs.size(); ++i) {
@@ -104,24 +109,23 @@ void share_names(Invocation& invocation) {
   }
 }
 
-int run_linked(Invocation invocation, const Compiler& compiler) {
-  share_names(invocation);
+int compile_pipeline(const Invocation& invocation, const Compiler& compiler) {
   Reporter reporter(invocation);
-  std::vector<Linked> stages = find_stages(invocation, compiler, reporter);
+  std::vector<LinkedStage> stages = find_stages(invocation, compiler, reporter);
   bool succeeded = !stages.empty();
   Invocation linked = invocation;
   for (size_t i = stages.size(); succeeded && i-- != 0;) {
-    Linked& stage = stages[i];
-    linked.options.linking.has_stage_before = i != 0;
+    LinkedStage& stage = stages[i];
+    linked.request.linking.has_stage_before = i != 0;
     stage.result = compile_stage(linked, *stage.input, compiler);
     reporter.add(std::move(stage.result.diagnostics));
     succeeded = stage.result.succeeded;
-    linked.options.linking.stage_after = {stage.input->path, std::move(stage.result.inputs)};
+    linked.request.linking.stage_after = {stage.input->path, std::move(stage.result.inputs)};
   }
   reporter.finish();
-  for (const Linked& stage : stages) {
+  for (const LinkedStage& stage : stages) {
     if (succeeded && invocation.writes_output)
-      write_outputs(invocation, *stage.input, stage.result);
+      write_files(invocation, output::output_files(invocation, *stage.input, stage.result));
   }
   return succeeded ? kSuccess : kShaderFault;
 }

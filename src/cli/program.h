@@ -1,25 +1,15 @@
+// The part of `main` that the two programs share. `shale` is static and holds only the compiler of
+// source, so that it starts fast. It hands any other work to `shale-full`.
 #pragma once
 
 #include <functional>
 
-#include "options/arguments.h"
+#include "options/invocation.h"
 
 namespace shale::cli {
 
-// What the two programs do differently. `shale` is static and holds the compiler of source alone,
-// so that it starts fast; it hands anything more to `shale-full`.
-struct Program {
-  std::function<int(const Invocation&)> compile;  // for compile, check and the fronts
-  std::function<int(std::string_view command, std::span<const std::string_view> arguments)>
-      execute;  // for run, diff, analyze and build
-};
-
-// Gives the exit code.
-int run_program(const Program& program, int argc, char** argv);
-
-// Writes to standard output. Throws UsageError.
-void print(std::string_view text);
-// Prints the help or the version, if the request asks for one.
-bool answer_about_shale(const Invocation& invocation);
+// Parses the command line, answers --help and --version, and passes any other invocation to
+// `execute`. Prints a UsageError from either, and gives the exit code.
+int run_program(int argc, char** argv, const std::function<int(options::Invocation&)>& execute);
 
 }  // namespace shale::cli

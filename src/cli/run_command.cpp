@@ -4,7 +4,6 @@
 
 #include "cli/bridged_commands.h"
 #include "cli/data_syntax.h"
-#include "cli/program.h"
 #include "cli/run_output.h"
 #include "driver/spirv_input.h"
 #include "driver/stage_names.h"
@@ -30,28 +29,23 @@ Diagnostic message_at(Severity severity, std::string path, std::string text, u32
 
 class RunCommand {
  public:
-  explicit RunCommand(std::span<const std::string_view> arguments) {
-    std::vector<std::string_view> names = JobFlags::names();
-    names.insert(names.end(), {"--job", "--vertices", "--trace", "--threads", "--device"});
-    parse_arguments(
-        arguments, invocation_,
-        {[&](FlagReader& flags) { return flags_.parse(flags) || parse(flags); }, names});
+  explicit RunCommand(Invocation& invocation) : invocation_(invocation) {
+    settings_.traced = given_.traced;
+    if (given_.threads) settings_.threads = *given_.threads;
   }
 
   int run() {
-    if (answer_about_shale(invocation_)) return kSuccess;
-    refuse_output_flags(invocation_, "run");
-    if (invocation_.inputs.empty()) throw UsageError{"no shader to run; see 'shale --help'"};
-    if (device_ && settings_.traced)
+    if (invocation_.inputs.empty()) throw UsageError{"no shader to run; see 'shale run --help'"};
+    if (given_.device && settings_.traced)
       throw UsageError{"--trace needs the executor, so it cannot go with --device"};
     share_names(invocation_);
     int status = kUsageOrIoFault;
     try {
-      if (!job_path_.empty()) file_ = jobs::parse_job_file(read_or_refuse(job_path_));
+      if (!given_.job_path.empty()) file_ = jobs::parse_job_file(read_or_refuse(given_.job_path));
       status = load_shaders() ? execute() : kShaderFault;
     } catch (const jobs::FileError& error) {
       reporter_.add(
-          {message_at(Severity::Error, job_path_, error.message, error.line, error.column)});
+          {message_at(Severity::Error, given_.job_path, error.message, error.line, error.column)});
     } catch (const Refusal& refusal) {
       reporter_.add({driver::diagnostic_of(refusal, shaders_[refusal.stage])});
     }
@@ -60,29 +54,6 @@ class RunCommand {
   }
 
  private:
-  bool parse(FlagReader& flags) {
-    if (flags.has_value("--job")) {
-      job_path_ = flags.value;
-    } else if (flags.has_value("--vertices")) {
-      vertices_ = number_value<u32>(flags);
-    } else if (flags.has_value("--trace")) {
-      const Triple given = parse_triple(flags.value, flags.flag, 0);
-      settings_.traced = Triple{};
-      std::copy_n(
-          given.begin(),
-          split(flags.value, flags.value.find(',') != std::string_view::npos ? ',' : 'x').size(),
-          settings_.traced->begin());
-      traces_by_number_ = whole_number<u32>(flags.value).has_value();
-    } else if (flags.has_value("--threads")) {
-      settings_.threads = number_value<u16>(flags, 1);
-    } else if (flags.word == "--device" || flags.has_value("--device")) {
-      device_ = flags.word == "--device" ? "" : flags.value;
-    } else {
-      return false;
-    }
-    return true;
-  }
-
   // A job's shaders are in the files in their order, or all in one.
   bool load_shaders() {
     const size_t files = invocation_.inputs.size(), listed = file_.shaders.size();
@@ -119,7 +90,7 @@ class RunCommand {
       try {
         interfaces_.push_back(
             interface_of(Specialized(*stage.module, job_.specializations, wave_size()),
-                         *stage.entry, device_.has_value()));
+                         *stage.entry, given_.device.has_value()));
       } catch (Refusal& refusal) {
         refusal.stage = size32(interfaces_);
         throw;
@@ -170,7 +141,7 @@ class RunCommand {
             static_cast<u32>(job_.resources[attribute.resource].bytes.size() / attribute.stride));
     }
     job_.vertex_count =
-        vertices_.value_or(job_.vertex_count != 0 ? job_.vertex_count : fewest.value_or(3));
+        given_.vertices.value_or(job_.vertex_count != 0 ? job_.vertex_count : fewest.value_or(3));
   }
 
   void complete_draw() {
@@ -188,12 +159,12 @@ class RunCommand {
     std::ranges::sort(outputs, {}, &Varying::slot);
     for (const Varying& output : outputs) {
       // Only the first colour goes into a picture, and only colours come back from a device.
-      if (has_pixels && (device_ || !invocation_.output.empty()) && built_in_at(output.slot))
+      if (has_pixels && (given_.device || !invocation_.output.empty()) && built_in_at(output.slot))
         continue;
       if (!invocation_.output.empty() && !job_.targets.empty()) break;
       Format format = output.format;
-      if (device_ && format.channels == 3) format.channels = 4;
-      if (device_ && format != output.format) widened_.push_back(size32(job_.resources));
+      if (given_.device && format.channels == 3) format.channels = 4;
+      if (given_.device && format != output.format) widened_.push_back(size32(job_.resources));
       const u64 texels = has_pixels ? u64{job_.width} * job_.height : job_.vertex_count;
       job_.targets.push_back(
           {output.slot, job_.add({output.name, format, std::vector<u8>(texels * format.size()),
@@ -222,7 +193,7 @@ class RunCommand {
         : job_.width != 0 ? std::array<u64, 3>{job_.width, job_.height, 1}
                           : std::array<u64, 3>{job_.vertex_count, 1, 1};
     Triple& place = *settings_.traced;
-    if (traces_by_number_ && extent[0] * extent[1] != 0)
+    if (given_.traces_by_number && extent[0] * extent[1] != 0)
       place = {static_cast<u32>(place[0] % extent[0]),
                static_cast<u32>(place[0] / extent[0] % extent[1]),
                static_cast<u32>(place[0] / extent[0] / extent[1])};
@@ -239,13 +210,13 @@ class RunCommand {
       if (!result.succeeded) throw Refusal{result.diagnostics.at(0).message.text};
       // The driver gets a module as it is, so that it can be told from what shale makes of it.
       if (language_of(inputs_[i]) == driver::Language::Spirv &&
-          !invocation_.options.optimization.enabled)
+          !invocation_.request.optimization.enabled)
         result.words = spirv::words_from_bytes(read_or_refuse(inputs_[i].path));
       compiled.push_back(
           driver::device_shader(shaders_[i], std::move(result.words), job_.specializations));
     }
     for (const Interface& interface : interfaces_) check_bindings(job_, interface);
-    device::Device device(*device_);
+    device::Device device(*given_.device);
     driver::run_on_device(device, job_, std::move(compiled));
     narrow_targets();
     return {};
@@ -257,18 +228,18 @@ class RunCommand {
     reflect_stages();
     apply_resources(flags_, stages_, job_);
     if (model(0) != ExecutionModel::GLCompute) complete_draw();
-    if (model(0) == ExecutionModel::GLCompute ? flags_.size || vertices_
+    if (model(0) == ExecutionModel::GLCompute ? flags_.size || given_.vertices
                                               : flags_.groups.has_value())
       throw UsageError{
           "--groups is for a compute shader, and --size and --vertices are for a draw"};
     if (settings_.traced) place_trace();
     settings_.step_limit = flags_.step_limit.value_or(kDefaultStepLimit);
-    settings_.flag_for = invocation_.options.reporting.flag_for;
+    settings_.flag_for = invocation_.request.reporting.flag_for;
     settings_.allows_undefined_math = flags_.allows_undefined_math;
-    const Outcome outcome = device_ ? run_on_device()
-                                    : Pipeline(stages_, job_.specializations, wave_size(),
-                                               {settings_.traced.has_value()})
-                                          .run(job_, settings_);
+    const Outcome outcome = given_.device ? run_on_device()
+                                          : Pipeline(stages_, job_.specializations, wave_size(),
+                                                     {settings_.traced.has_value()})
+                                                .run(job_, settings_);
 
     RunOutput output{job_, outcome, shaders_.back(), written_resources(job_, interfaces_), {}};
     // What a vertex shader need not write, and did not.
@@ -281,8 +252,9 @@ class RunCommand {
     for (const jobs::Expectation& expectation : file_.expectations)
       output.checked.push_back({expectation.name, jobs::check(job_, expectation)});
     // Where a job states its results, those are what is of interest.
-    if (!flags_.json && !output.checked.empty()) output.shown.clear();
-    if (invocation_.output != "-") print(flags_.json ? output.as_json() : output.as_text());
+    if (!invocation_.json_report && !output.checked.empty()) output.shown.clear();
+    if (invocation_.output != "-")
+      print(invocation_.json_report ? output.as_json() : output.as_text());
     return report(outcome, output.checked);
   }
 
@@ -302,7 +274,7 @@ class RunCommand {
   int report(const Outcome& outcome, std::span<const RunOutput::Checked> checked) {
     constexpr size_t kMostReports = 20;
     bool has_failed = outcome.has_fault();
-    const WarningPolicy policy = invocation_.options.reporting.warnings;
+    const WarningPolicy policy = invocation_.request.reporting.warnings;
     for (const Report& each :
          std::span(outcome.reports).first(std::min(outcome.reports.size(), kMostReports))) {
       Diagnostic diagnostic = driver::diagnostic_of(each, shaders_[each.stage]);
@@ -319,21 +291,18 @@ class RunCommand {
       reporter_.add({message_at(Severity::Note, path, "the trace is too long, and stops early")});
     for (const auto& [name, fault] : checked) {
       if (!fault.empty())
-        reporter_.add({message_at(Severity::Error, job_path_,
+        reporter_.add({message_at(Severity::Error, given_.job_path,
                                   formatted("the result '{}' is not met: {}", name, fault))});
       has_failed = has_failed || !fault.empty();
     }
     return has_failed ? kShaderFault : kSuccess;
   }
 
-  Invocation invocation_ = running_defaults();
+  Invocation& invocation_;
   Reporter reporter_{invocation_};
-  JobFlags flags_;
+  JobFlags& flags_ = invocation_.job;
+  const options::RunFlags& given_ = invocation_.run;
   Settings settings_{kDefaultStepLimit, usable_cores(), false, false, false, {}};
-  std::string job_path_;
-  std::optional<u32> vertices_;
-  std::optional<std::string> device_;
-  bool traces_by_number_ = false;
 
   jobs::JobFile file_;
   Job& job_ = file_.job;
@@ -346,6 +315,6 @@ class RunCommand {
 
 }  // namespace
 
-int run_command(std::span<const std::string_view> arguments) { return RunCommand(arguments).run(); }
+int run_command(Invocation& invocation) { return RunCommand(invocation).run(); }
 
 }  // namespace shale::cli

@@ -1,118 +1,209 @@
-#include "cli/commands.h"
+#include "options/help.h"
 
-namespace shale::cli {
+#include <algorithm>
+#include <set>
+#include <utility>
+#include <vector>
 
-std::string version_text() { return "shale " SHALE_VERSION "\n"; }
+#include "options/flag.h"
+#include "options/words.h"
 
-std::string_view help_text() {
-  return R"(shale compiles, runs and compares shaders: GLSL, HLSL, .spv and .spvasm.
+namespace shale::options {
+namespace {
 
-  shale compile FILE... [-o OUT]   optimize, and assign missing bindings and locations
-  shale check FILE...              report faults and write nothing
-  shale run FILE [FILE]            run without a GPU, and report what is undefined
-  shale diff A B                   tell whether two shaders compute the same
-  shale analyze FILE...            estimate the cost on a GPU, and say what causes it
-  shale build MANIFEST             compile many shaders and permutations, with a cache
-  shale reflect FILE               print the interface as JSON, with what is used
-  shale glslc ...                  a drop-in for glslc, with its defaults
-  shale glslang ...                a drop-in for glslang, with its flags
-  shale dxc ...                    a drop-in for dxc -spirv, with its flags
-  shale spirv-opt ...              a drop-in for spirv-opt, with its flags
+constexpr std::string_view kAboutShale =
+    "shale compiles, runs and compares shaders: GLSL, HLSL, .spv and .spvasm.";
 
-Output
-  -o FILE                   the output; - is standard output
-  -c                        one output for each input, named after it
-  -S, -E                    assembly text; preprocessed source
-  --emit=glsl|essl|msl|hlsl optimized source in place of SPIR-V
-  --emit-version=VERSION    such as 330, 300es, 2.1 for MSL or 5.0 for HLSL
-  -mfmt=bin|num|c           words as bytes, as numbers or as a C initializer
-  -M, -MM, -MD              a make rule in place of the output; or beside it
-  -MF FILE, -MT TARGET      where that rule goes; what it is for
-
-Source
-  -DNAME[=VALUE], -UNAME    define or undefine a macro
-  -I FOLDER                 look here for includes
-  -fshader-stage=STAGE      for the files that follow: vert, frag, comp, ...
-  -std=VERSION              such as 450 or 310es, in place of #version
-  --rules=vulkan|opengl|both
-                            whose GLSL it is; by default, whichever takes it
-  --strict                  refuse what only lenient OpenGL drivers take
-  -x glsl|hlsl              the language of the files that follow, whatever their names
-  -fentry-point=NAME        what main is called in the module; in HLSL, the entry point
-
-HLSL
-  -T PROFILE, -E NAME       the stage and the entry point, where the file leaves them in doubt
-  -HV YEAR, -enable-16bit-types, -Zpr, -Zpc, -Gis, -fvk-..., -fspv-...
-                            as in DXC
-  dxc:  -spirv, -Fo FILE, -Fh FILE, -Vn NAME, -Fc FILE, -Fd FILE, -Fe FILE,
-        -P, -H, -Zi, -Qstrip_debug, -WX, @FILE
-
-Code
-  -O, -Os, -O0              optimize; for size; not at all
-  -ffast-math               let floats that are not precise change
-  --unroll-budget N         instructions that a loop may become unasked
-  --specialize NAME=VALUE   freeze a specialization constant; NAME may be its id
-  --link                    check a pipeline's stages, and drop outputs that none reads
-  --keep-names, --strip-names, --strip-unused
-  --remarks[=text|json]     tell what the optimizer did and missed
-  -g                        keep names, source text and lines
-  --target-env=vulkan1.N    1.0 to 1.4; or opengl
-  --target-spv=spv1.N       1.0 to 1.6
-  -fnan-clamp               min, max and clamp prefer a number to a NaN
-  -finvert-y                negate the y of the position
-  --skip-validation         trust inline SPIR-V and SPIR-V input
-  --validate                check the output with SPIRV-Tools
-  --verify                  run the output against the unoptimized code
-
-Running and comparing
-  --buffer NAME=DATA        uint:1,2,3 or float[64] or @FILE; NAME may be SET.BINDING
-  --texture NAME=DATA       a PNG file, or float4[8x8]:VALUES
-  --sampler NAME=WORDS      nearest, linear, mips, repeat, mirror, clamp, border, less, ...
-  --set NAME=VALUES         a uniform, push constant, specialization constant or input
-  --groups X,Y,Z            --size WxH, --vertices N, --wave-size N, --entry NAME
-  --max-steps N             --allow-undefined-math, --format text|json
-  run:  --job FILE, -o OUT.png, --trace LANE, --threads N, --device[=NAME]
-  diff: --ulp N, --runs N, --seed N, -o JOB
-
-Building
-  --jobs FILE               one compile's arguments a line, in place of a manifest
-  -o FOLDER, --header FILE  where the outputs and their index go; a C header of them too
-  --reflect                 add the reflection of each
-  --threads N, --keep-going, --watch
-  --cache FOLDER            with --cache-limit MEGABYTES
-  --shard I/N, --merge N    build one part, from 0; join the parts
-
-Analyzing
-  --core NAME               may be repeated; Mali-G78 by default. --list shows them
-  --format text|json        --html FILE, --entry NAME, -o FILE
-  --schedule=shale|source   whose order of instructions
-  --advice, --no-advice     try more changes in the model, or none
-  --against FILE            show the change from that shader
-  --baseline FILE           fail if a shader got worse; with --margin PERCENT, --update
-  --driver[=NAME]           add a Vulkan driver's own statistics and assembly
-
-Interface
-  -fauto-bind-uniforms      assign missing bindings
-  -fauto-map-locations      assign missing locations
-  -fauto-combined-image-sampler
-                            make textures combined image samplers, and drop samplers
-  -fpreserve-bindings       keep resources that are not used
-  -fKIND-binding-base [STAGE] N
-                            KIND is sampler, texture, image, ubo, cbuffer, ssbo or uav
-  -fresource-set-binding [STAGE] REGISTER SET BINDING
-                            move the HLSL resource in that register
-
-Messages
-  -w, -Werror               hide warnings; make them errors
-  -Wno-NAME, -Werror=NAME   the same for one of HLSL's warnings
-  --diagnostics=text|json
-  --color=auto|always|never
-  --print-ir-after=PASS     lower, the name of a pass, or all
-  --verify-ir               check the IR after every pass
-
-Exit code: 0 for success, 1 for a fault in a shader, 2 for wrong usage or I/O.
-For diff: 0 for no difference found, 1 for a difference, 2 if it cannot compare.
-)";
+// Shows a row as "--invert-y, --iy" or "--emit=glsl|essl|msl|hlsl".
+std::string usage_of(const Flag& flag) {
+  const auto [form, placeholder] = flag.value;
+  std::string text;
+  for (std::string_view spellings = flag.spellings; !spellings.empty();) {
+    (text += text.empty() ? "" : ", ") += take_spelling(spellings);
+    if (form == ValueForm::Attached) text += placeholder;
+  }
+  if (placeholder.empty() || form == ValueForm::Attached) return text;
+  return form == ValueForm::Optional ? formatted("{}[={}]", text, placeholder)
+         : form == ValueForm::Equals ? formatted("{}={}", text, placeholder)
+                                     : formatted("{} {}", text, placeholder);
 }
 
-}  // namespace shale::cli
+// Appends `text` to the current line of `out`, and continues on lines that start at `indent`.
+void append_wrapped(std::string& out, std::string_view text, size_t indent) {
+  constexpr size_t kWidth = 80;
+  for (const std::string& word : split_words(text, Quoting::None)) {
+    const size_t column = out.size() - (out.rfind('\n') + 1);
+    if (column > indent && column + 1 + word.size() > kWidth) {
+      (out += '\n').append(indent, ' ');
+    } else {
+      out.append(column < indent ? indent - column : column > indent ? 1 : 0, ' ');
+    }
+    out += word;
+  }
+}
+
+// Appends a line with two columns. A long term pushes its meaning onto the next line.
+void append_entry(std::string& out, std::string_view term, std::string_view meaning) {
+  constexpr size_t kTermColumn = 2, kMeaningColumn = 28, kGap = 2;
+  append_wrapped(out, term, kTermColumn);
+  if (!meaning.empty() && kTermColumn + term.size() + kGap > kMeaningColumn) out += '\n';
+  append_wrapped(out, meaning, kMeaningColumn);
+  out += '\n';
+}
+
+std::vector<const Flag*> flags_of(Command command, const FlagSection& section) {
+  std::vector<const Flag*> flags;
+  for (const Flag& flag : section.flags) {
+    if (flag.is_for(command)) flags.push_back(&flag);
+  }
+  return flags;
+}
+
+std::string list_commands() {
+  std::string out = formatted("{}\n\nusage: shale COMMAND ARGUMENTS\n\n", kAboutShale);
+  for (const CommandInfo& command : commands())
+    append_entry(out, formatted("{} {}", command.name, command.arguments), command.summary);
+  return out + "\n'shale COMMAND --help' lists the flags of a command.\n";
+}
+
+std::string describe_command(const CommandInfo& command) {
+  std::string out = formatted("usage: shale {} {}\n\n", command.name, command.arguments);
+  append_wrapped(out, command.description, 0);
+  out += '\n';
+  for (const FlagSection* section : flag_sections()) {
+    const std::vector<const Flag*> flags = flags_of(command.command, *section);
+    if (!flags.empty()) out += formatted("\n{}\n", section->title);
+    for (const Flag* flag : flags) append_entry(out, usage_of(*flag), flag->help);
+  }
+  append_wrapped(out += '\n', formatted("Exit code: {}", command.exit_codes), 0);
+  return out + '\n';
+}
+
+// Gives one line of roff that prints `text` as it is. The leading \& keeps a dot or a quote from
+// starting a request.
+std::string roff_line(std::string_view text) {
+  std::string line = "\\&";
+  for (const char c : text) {
+    if (c == '\\' || c == '-' || c == '\'') {
+      line += c == '\\' ? "\\e" : c == '-' ? "\\-" : "\\(aq";
+    } else {
+      line += c;
+    }
+  }
+  return line + '\n';
+}
+
+// shale's own commands and glslc share most flags, so the page lists the flags of them all in one
+// place. A row that only some of `described` take says which.
+void append_roff_flags(std::string& page, Commands described) {
+  for (const FlagSection* section : flag_sections()) {
+    bool has_title = false;
+    for (const Flag& flag : section->flags) {
+      const Commands takers = flag.commands & described;
+      if (takers == 0) continue;
+      if (!std::exchange(has_title, true)) (page += ".SS\n") += roff_line(section->title);
+      ((page += ".TP\n.B\n") += roff_line(usage_of(flag))) += roff_line(flag.help);
+      if (takers == described) continue;
+      std::string names;
+      for (const CommandInfo& command : commands()) {
+        if ((takers & only(command.command)) != 0)
+          (names += names.empty() ? "" : ", ") += command.name;
+      }
+      page += roff_line(formatted("({})", names));
+    }
+  }
+}
+
+std::string man_page() {
+  std::string page = ".TH SHALE 1\n.nh\n.ad l\n.SH NAME\nshale \\- a shader compiler\n";
+  (page += ".SH DESCRIPTION\n") += roff_line(kAboutShale);
+  page += ".SH COMMANDS\n";
+  for (const CommandInfo& command : commands()) {
+    page += ".TP\n.B\n";
+    page += roff_line(formatted("shale {} {}", command.name, command.arguments));
+    page += roff_line(formatted("{} Exit code: {}", command.description, command.exit_codes));
+  }
+  page += ".SH FLAGS OF shale compile, check, run, diff, analyze, reflect AND glslc\n";
+  append_roff_flags(page, only(Command::Compile) | only(Command::Check) | only(Command::Run) |
+                              only(Command::Diff) | only(Command::Analyze) |
+                              only(Command::Reflect) | only(Command::Glslc));
+  for (const Command command :
+       {Command::Build, Command::Glslang, Command::Dxc, Command::SpirvOpt, Command::Help}) {
+    (page += ".SH\n") += roff_line(formatted("FLAGS OF shale {}", info(command).name));
+    append_roff_flags(page, only(command));
+  }
+  return page;
+}
+
+// The command's spellings with spaces between them. None has a character that a shell would expand.
+std::string completions_of(Command command) {
+  std::set<std::string_view> all;
+  for (const FlagSection* section : flag_sections()) {
+    for (const Flag* flag : flags_of(command, *section)) {
+      for (std::string_view rest = flag->is_refused() ? "" : flag->spellings; !rest.empty();)
+        all.insert(take_spelling(rest));
+    }
+  }
+  all.erase("-?");
+  std::string words;
+  for (const std::string_view spelling : all) (words += words.empty() ? "" : " ") += spelling;
+  return words;
+}
+
+std::string completion_script(bool is_for_zsh) {
+  std::string names, cases;
+  for (const CommandInfo& command : commands()) {
+    (names += names.empty() ? "" : " ") += command.name;
+    cases += formatted("    {}) flags='{}' ;;\n", command.name, completions_of(command.command));
+  }
+  if (is_for_zsh)
+    return formatted(R"(#compdef shale
+local flags
+case $words[2] in
+{1}esac
+if ((CURRENT == 2)); then compadd {0}
+elif [[ $PREFIX == -* ]]; then compadd -- ${{=flags}}
+else _files
+fi
+)",
+                     names, cases);
+  return formatted(R"(_shale() {{
+  local word=${{COMP_WORDS[COMP_CWORD]}} flags= choices=
+  case ${{COMP_WORDS[1]}} in
+{1}  esac
+  [[ $word == -* ]] && choices=$flags
+  ((COMP_CWORD == 1)) && choices='{0} --help --version'
+  mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
+}}
+complete -o default -F _shale shale
+)",
+                   names, cases);
+}
+
+}  // namespace
+
+std::string answer_query(const Invocation& invocation) {
+  switch (invocation.query) {
+    case Query::None: return {};
+    case Query::Version: return "shale " SHALE_VERSION "\n";
+    case Query::ManPage: return man_page();
+    case Query::BashCompletions: return completion_script(false);
+    case Query::ZshCompletions: return completion_script(true);
+    case Query::Help: break;
+  }
+  if (invocation.command != Command::Help) return describe_command(info(invocation.command));
+  return invocation.inputs.empty()
+             ? list_commands()
+             : describe_command(info(find_command(invocation.inputs[0].path)));
+}
+
+Command find_command(std::string_view name) {
+  if (const std::optional<Command> command = command_named(name)) return *command;
+  SpellingSuggestion suggestion(name);
+  for (const CommandInfo& command : commands()) suggestion.offer(command.name);
+  const std::string hint = suggestion.hint();
+  throw UsageError{
+      formatted("'{}' is not a command{}", name, hint.empty() ? "; see 'shale --help'" : hint)};
+}
+
+}  // namespace shale::options

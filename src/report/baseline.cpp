@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
-#include "options/flag_reader.h"
+#include "options/usage_error.h"
 #include "report/reports.h"
 
 namespace shale::cli {
@@ -33,11 +33,12 @@ SortedJson read_baseline(const std::string& path, bool may_be_missing) {
   if (file.error == ENOENT && may_be_missing)
     return {{"version", kVersion}, {"shaders", SortedJson::object()}};
   if (file.error != 0)
-    throw UsageError{formatted("cannot read the baseline '{}': {}{}", path,
-                               describe_file_error(file.error),
-                               file.error == ENOENT ? "; --update makes one" : "")};
+    throw options::UsageError{formatted("cannot read the baseline '{}': {}{}", path,
+                                        describe_file_error(file.error),
+                                        file.error == ENOENT ? "; --update makes one" : "")};
   const auto refuse = [&](std::string_view cause) {
-    throw UsageError{formatted("'{}' is not a baseline that this shale can read: {}", path, cause)};
+    throw options::UsageError{
+        formatted("'{}' is not a baseline that this shale can read: {}", path, cause)};
   };
   if (const char* why = why_not_source_text(file.bytes)) refuse(why);
   SortedJson baseline;
@@ -108,7 +109,7 @@ std::string updated_baseline(const std::string& path, std::span<const CostReport
   try {
     return baseline.dump(2) + '\n';
   } catch (const SortedJson::type_error&) {
-    throw UsageError{"a baseline can hold only paths that are UTF-8"};
+    throw options::UsageError{"a baseline can hold only paths that are UTF-8"};
   }
 }
 

@@ -26,9 +26,13 @@ enum class Setting : u8 {
   BindResourceHeap,
   BindSamplerHeap,
   BindCounterHeap,
+  ShiftB,  // the bindings of the b registers, and so on
+  ShiftS,
+  ShiftT,
+  ShiftU,
   Specialize,
   UnrollBudget,
-  // Of the executor.
+  // The executor's settings.
   SetValue,
   Buffer,
   Texture,
@@ -42,7 +46,7 @@ constexpr u32 kSettingCount = raw(Setting::AllowUndefinedMath) + 1;
 // Gives the flag for a setting, such as "--target-env".
 using SettingSpeller = std::string_view (*)(Setting);
 
-// For a caller that has no flags.
+// The speller for a caller that has no flags.
 constexpr std::string_view unnamed_setting(Setting /*setting*/) { return "the matching setting"; }
 
 }  // namespace shale

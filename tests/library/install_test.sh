@@ -34,9 +34,13 @@ for kind in shale shared full pkg-config; do
 done
 [[ $(out/with-shared a.spv <out/spirv/tint.frag.spv 2>&1 || true) == *shale-full* ]]
 
+# The C++ header needs no exceptions, even for an include callback.
+c++ -std=c++17 -fno-exceptions -Wall -Werror "my sample/no_exceptions.cpp" -static "${flags[@]}" -o out/no-exceptions
+out/no-exceptions
+
 exported() { nm --defined-only --extern-only --format=just-symbols "$@"; }
 [[ $(exported "$libraries/libshale.a" | sort) == "$(exported -D "$libraries/libshale.so" | sort)" ]]
-[[ $(exported -D "$libraries/libshale-full.so" | sort) == "$(grep -oP '\bshale_\w+(?=\()' prefix/include/shale/shale.h | sort -u)" ]]
+[[ $(exported -D "$libraries/libshale-full.so" | sort) == "$(grep -oP '\bshale_\w+(?=\()' -h prefix/include/shale/*.h | sort -u)" ]]
 [[ $(exported -D "$libraries/shale/libshaderc_shared.so" | grep -c '^shaderc_') == 45 ]]
 
 shale-glslc -DALPHA=0.0 "$shader" -o a.spv

@@ -54,11 +54,78 @@ TEST(Library, DiagnosticsAreData) {
   EXPECT_EQ(std::pair(all[1].severity, all[1].line), std::pair(int{SHALE_NOTE}, 2U));
 }
 
+TEST(Library, ADiagnosticHasAnIdARangeAndAFix) {
+  const shale::Result result =
+      shale::compile("a.frag", "#version 450\nfloat color;\nvoid main() { colour = 1.0; }");
+  const shale_diagnostic error = result.diagnostics().at(0);
+  const auto as_tuple = [](shale_range range) {
+    return std::tuple(range.line, range.column, range.end_line, range.end_column);
+  };
+  EXPECT_STREQ(error.id, "undeclared");
+  EXPECT_EQ(as_tuple(error.range), std::tuple(3, 15, 3, 21));
+  ASSERT_NE(error.fix, nullptr);
+  EXPECT_EQ(as_tuple(error.fix->range), as_tuple(error.range));
+  EXPECT_STREQ(error.fix->replacement, "color");
+
+  const shale::Result warned =
+      shale::compile("a.hlsl", "float2 main(float4 v : V) : SV_Target { return v; }");
+  EXPECT_STREQ(warned.diagnostics().at(0).id, "conversion");
+  const shale::Result misused = shale::compile("a.frag", "", {"--nonsense"});
+  EXPECT_STREQ(misused.diagnostics().at(0).id, "usage");
+}
+
+// A build system must watch these files to learn when the shader has been mended.
+TEST(Library, TheIncludedPathsAreCompleteAfterAFailure) {
+  const std::string start = "#version 450\n#include \"gain.h\"\n";
+  for (const char* fault :
+       {"#include \"lost.h\"\n", "#error stop\n", "#if 1\n", "void main() { 1 }"}) {
+    const shale::Result result = shale::compile("a.frag", start + fault, {"-DGAIN=1.0"}, include);
+    EXPECT_FALSE(result) << fault;
+    EXPECT_THAT(result.included_paths(), ElementsAre("virtual/gain.h", "virtual/base.h")) << fault;
+  }
+}
+
+TEST(Library, TakesDxcsArgumentList) {
+  const char* const source =
+      "Texture2D t : register(t1); float4 main() : SV_Position { return 0; }\n"
+      "float4 shade() : SV_Target { return t.Load(0) * GAIN; }";
+  const std::vector<std::string> list{
+      "/Data/a.fx",       "-spirv", "-T",           "ps_6_0", "-E", "shade",
+      "/DGAIN=3",         "-Zs",    "-fvk-t-shift", "10",     "0",  "-Fo",
+      "never-written.spv"};
+  const shale::Result result = shale::compile("/Data/a.fx", source, list);
+  ASSERT_TRUE(result) << result.messages();
+  EXPECT_EQ(result.words(), shale::compile("a.hlsl", source,
+                                           {"-Tps_6_0", "-Eshade", "-DGAIN=3", "-fvk-t-shift", "10",
+                                            "0", "--keep-names", "--target-env=vulkan1.0"})
+                                .words());
+  EXPECT_FALSE(std::filesystem::exists("never-written.spv"));
+  EXPECT_THAT(shale::reflect("/Data/a.fx", source, list).output(), HasSubstr("\"binding\": 11"));
+  EXPECT_THAT(shale::compile("a.fx", source, {"dxc.exe", "-T", "ps_6_0"}).messages(),
+              HasSubstr("pass -spirv"));
+  EXPECT_THAT(shale::compile("a.fx", source, {"-spirv", "@flags"}, include).messages(),
+              HasSubstr("no file is read"));
+}
+
+TEST(Library, TakesGlslcsArgumentList) {
+  const shale::Result plain = shale::compile("a.frag", kShader, {"-DGAIN=7.0", "-O0"}, include);
+  const auto with = [](std::vector<std::string> list) {
+    list.insert(list.begin(), {"glslc", "-DGAIN=7.0", "-c", "a.frag", "-o", "never-written.spv"});
+    return std::string(shale::compile("", kShader, list, include).output());
+  };
+  ASSERT_TRUE(plain) << plain.messages();
+  EXPECT_EQ(with({"-MD", "-MF", "never-written.d"}), plain.output());
+  EXPECT_THAT(with({"-mfmt=c"}), ::testing::StartsWith("{0x07230203,"));
+  EXPECT_EQ(with({"-M"}), "a.frag.spv: a.frag virtual/gain.h virtual/base.h\n");
+  EXPECT_FALSE(std::filesystem::exists("never-written.spv"));
+  EXPECT_FALSE(std::filesystem::exists("never-written.d"));
+}
+
 TEST(Library, MisuseIsAFailedResult) {
   for (const auto& [flag, cause] : {std::pair("--nonsense", "--nonsense"),
                                     {"b.frag", "is not a flag"},
                                     {"-I", "needs a value"},
-                                    {"-ofile", "only for the command line"}}) {
+                                    {"--link", "only for the command line"}}) {
     const shale::Result result = shale::compile("a.frag", kShader, {flag});
     EXPECT_FALSE(result);
     EXPECT_THAT(result.messages(), HasSubstr(cause));
@@ -125,7 +192,7 @@ void compile_deep_shaders() {
   EXPECT_TRUE(shale::compile("a.comp", text, {"--emit=glsl"}));
 }
 
-// A sanitizer makes frames several times as large.
+// A sanitizer makes stack frames several times as large, so it gets a larger stack.
 TEST(Library, DeepShadersFitAStackOfOneMegabyte) {
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);

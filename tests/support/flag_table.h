@@ -7,7 +7,7 @@
 
 namespace shale::test {
 
-// Tests that go through tables of one drop-in's flags.
+// A fixture for tests that go through a list of one drop-in command's flags.
 class FlagTable : public Running {
  protected:
   struct Effect {
@@ -35,7 +35,7 @@ class FlagTable : public Running {
     EXPECT_EQ(assembly_of(formatted("{} {}", command, flags)), assembly_of(command)) << flags;
   }
 
-  // The message must hold the first word of each.
+  // Each entry must fail with a message that names its first flag as not supported.
   void expect_refusals(const std::string& command, int code,
                        std::initializer_list<std::string> refused) const {
     for (const std::string& flags : refused) {
@@ -44,7 +44,7 @@ class FlagTable : public Running {
     }
   }
 
-  // The numbers of all decorations of one kind, from the lowest.
+  // Gives the operands of all decorations of one kind, in ascending order.
   std::vector<u32> numbers_of(const std::string& decoration, const std::string& command) const {
     const std::string text = assembly_of(command), label = ' ' + decoration + ' ';
     std::vector<u32> numbers;

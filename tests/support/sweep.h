@@ -3,38 +3,33 @@
 #include <iterator>
 #include <sstream>
 
-#include "cli/commands.h"
-#include "cli/dxc.h"
 #include "driver/spirv_input.h"
+#include "options/parse.h"
 #include "spirv/binary.h"
 #include "support/expectations.h"
 
 // For tests that compile many small shaders from tables: no IR checks, and no other processes.
 namespace shale::test::sweep {
 
-// `text` with each `hole` filled.
+// Replaces each `hole` in `text` by `with`.
 inline std::string fill(std::string text, std::string_view hole, std::string_view with) {
   for (size_t at = 0; (at = text.find(hole, at)) != std::string::npos; at += with.size())
     text.replace(at, hole.size(), with);
   return text;
 }
 
-// A valid module, as `shale compile`, or `shale dxc` for a name that ends in .hlsl, makes it.
-// `flags` are parted by spaces. Fails the test and gives nothing otherwise.
+// Compiles as `shale compile` does, or as `shale dxc` for a name that ends in .hlsl, and validates
+// the module. `flags` are separated by spaces. Any message fails the test, and no words are given.
 inline Words build(const std::string& path, const std::string& source, const std::string& flags) {
   std::istringstream line(flags + ' ' + path);
   const Flags words{std::istream_iterator<std::string>(line), {}};
   const std::vector<std::string_view> arguments(words.begin(), words.end());
-  cli::Invocation invocation = cli::compile_defaults();
-  if (path.ends_with(".hlsl")) {
-    invocation = cli::parse_dxc_arguments(arguments);
-  } else {
-    cli::parse_arguments(arguments, invocation);
-  }
-  driver::Request options = cli::options_for(invocation, invocation.inputs[0]);
-  options.validation.is_skipped = true;  // the input is always an earlier output
-  driver::Result result = driver::compile_any(path, {source, {}, 0}, options);
-  if (result.succeeded) result.diagnostics = driver::validate_output(path, result, options);
+  const options::Invocation invocation = options::parse(
+      path.ends_with(".hlsl") ? options::Command::Dxc : options::Command::Compile, arguments);
+  driver::Request request = options::request_for(invocation, invocation.inputs[0]);
+  request.validation.is_skipped = true;  // the input is always an earlier output
+  driver::Result result = driver::compile_any(path, {source, {}, 0}, request);
+  if (result.succeeded) result.diagnostics = driver::validate_output(path, result, request);
   std::string messages;
   for (const Diagnostic& each : result.diagnostics) messages += render(each, false);
   EXPECT_EQ(messages, "") << flags;
@@ -64,14 +59,14 @@ class Listing {
       return inst.op == Op::Capability && inst[0] == raw(capability);
     });
   }
-  // With no `id`, on anything, also a member.
+  // Whether `id` has the decoration. Without an `id`, any object or member may have it.
   bool has(spv::Decoration kind, u32 id = 0) const {
     return std::ranges::any_of(all(), [&](const spirv::Instruction& inst) {
       return (inst.op == Op::Decorate && inst[1] == raw(kind) && (id == 0 || inst[0] == id)) ||
              (inst.op == Op::MemberDecorate && inst[2] == raw(kind) && id == 0);
     });
   }
-  // The id of the variable, or 0.
+  // Gives the id of the built-in variable, or 0.
   u32 built_in(spv::BuiltIn kind) const {
     for (const spirv::Instruction& inst : all()) {
       if (inst.op == Op::Decorate && inst[1] == raw(spv::Decoration::BuiltIn) &&
@@ -80,7 +75,7 @@ class Listing {
     }
     return 0;
   }
-  // Of a value, which need not be a pointer.
+  // Gives the storage class of a pointer, and an invalid class for any other value.
   spv::StorageClass storage_of(u32 id) const {
     const spirv::Instruction& type = (*this)[(*this)[id].type];
     return spv::StorageClass{type.op == Op::TypePointer ? type[0] : ~u32{0}};

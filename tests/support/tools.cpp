@@ -5,20 +5,19 @@
 #include <filesystem>
 #include <stdexcept>
 
-#include "cli/commands.h"
-#include "cli/dxc.h"
 #include "driver/spirv_input.h"
 #include "ir/text.h"
 #include "ir/verify.h"
+#include "options/parse.h"
+#include "os/process.h"
 
 namespace shale::test {
 namespace {
 
 // For scripts/fuzz.
 void keep_as_seed(const char* target, const std::string& input) {
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing sets it
-  const char* folder = std::getenv("SHALE_SEEDS");
-  if (folder != nullptr && !input.empty() && input.size() < 4096)
+  const std::string folder = os::environment_variable("SHALE_SEEDS");
+  if (!folder.empty() && !input.empty() && input.size() < 4096)
     write_file(formatted("{}/{}/{:x}", folder, target, std::hash<std::string>()(input)), input);
 }
 
@@ -31,56 +30,54 @@ std::string check_ir(const ir::Module& module) {
   return ir::print(again) == text ? ir::verify(again) : "the IR prints differently once parsed";
 }
 
-Compiled compile(const cli::Invocation& invocation, std::span<const std::string_view> arguments,
+Compiled compile(const options::Invocation& invocation, std::span<const std::string_view> arguments,
                  const std::string& source) {
   const std::string& path = invocation.inputs.at(0).path;
-  driver::Request options = cli::options_for(invocation, invocation.inputs[0]);
+  driver::Request request = options::request_for(invocation, invocation.inputs[0]);
   Compiled compiled;
-  options.debug.observe_ir = [&](std::string_view pass, const ir::Module& module) {
+  request.debug.observe_ir = [&](std::string_view pass, const ir::Module& module) {
     if (const std::string fault = check_ir(module); !fault.empty())
       compiled.ir_faults += formatted("after {}: {}\n", pass, fault);
   };
-  static_cast<driver::Result&>(compiled) = driver::compile_any(path, {source, {}, 0}, options);
+  static_cast<driver::Result&>(compiled) = driver::compile_any(path, {source, {}, 0}, request);
   for (const Diagnostic& diagnostic : compiled.diagnostics)
     compiled.messages += render(diagnostic, false);
   std::string line;
   for (const std::string_view argument : arguments) (line += argument) += ' ';
-  if (is_source(options.input.language)) {
-    keep_as_seed(options.input.language == driver::Language::Hlsl ? "hlsl" : "glsl",
+  if (is_source(request.input.language)) {
+    keep_as_seed(request.input.language == driver::Language::Hlsl ? "hlsl" : "glsl",
                  line + '\n' + source);
     keep_as_seed("preprocessor", line + '\n' + source);
   }
-  keep_as_seed("spirv", is_source(options.input.language) ? bytes_of(compiled.words) : source);
+  keep_as_seed("spirv", is_source(request.input.language) ? bytes_of(compiled.words) : source);
   return compiled;
 }
 
 }  // namespace
 
 Compiled compile(const std::string& path, const std::string& source, const Flags& flags) {
-  cli::Invocation invocation = cli::compile_defaults();
   std::vector<std::string_view> arguments(flags.begin(), flags.end());
   arguments.emplace_back(path);
-  cli::parse_arguments(arguments, invocation);
-  return compile(invocation, arguments, source);
+  return compile(options::parse(options::Command::Compile, arguments), arguments, source);
 }
 
 driver::Result compile_plainly(const std::string& source, driver::Product product, bool optimize,
                                bool for_size) {
-  driver::Request options;
-  options.output.product = product;
-  options.optimization.enabled = optimize;
-  options.optimization.passes.for_size = for_size;
-  options.target.spirv_minor = 3;
-  options.input.glsl.stage = Stage::Compute;
-  return driver::compile("random.comp", {source, {}, 0}, options);
+  driver::Request request;
+  request.output.product = product;
+  request.optimization.enabled = optimize;
+  request.optimization.passes.for_size = for_size;
+  request.target.spirv_minor = 3;
+  request.input.glsl.stage = Stage::Compute;
+  return driver::compile("random.comp", {source, {}, 0}, request);
 }
 
 Compiled compile_as_dxc(const std::string& path, const std::string& source,
                         const Flags& flags) try {
   std::vector<std::string_view> arguments(flags.begin(), flags.end());
   arguments.insert(arguments.end(), {"-spirv", path});
-  return compile(cli::parse_dxc_arguments(arguments), arguments, source);
-} catch (const cli::UsageError& error) {
+  return compile(options::parse(options::Command::Dxc, arguments), arguments, source);
+} catch (const options::UsageError& error) {
   return {{}, error.message, {}};
 }
 
@@ -119,7 +116,10 @@ std::vector<Words> compile_with_glslc(const std::vector<std::string>& compute_so
   return modules;
 }
 
-const char* shale_path() { return SHALE_PATH; }
+const char* shale_path() {
+  static const std::string chosen = os::environment_variable("SHALE_PROGRAM");
+  return chosen.empty() ? SHALE_PATH : chosen.c_str();
+}
 
 Folder::Folder() : root_(std::filesystem::temp_directory_path() / "shale-test-XXXXXX") {
   if (mkdtemp(root_.data()) == nullptr) throw std::runtime_error("cannot make a temporary folder");
@@ -138,7 +138,7 @@ void Folder::write(const std::string& name, const std::string& bytes) const {
 }
 
 bench::Finished Folder::shale(Flags arguments) const {
-  arguments.insert(arguments.begin(), SHALE_PATH);
+  arguments.insert(arguments.begin(), shale_path());
   return bench::run_process(arguments, root_);
 }
 

@@ -17,12 +17,12 @@ struct Compiled : driver::Result {
   std::string ir_faults;  // from verifying, printing and parsing the IR after every pass
 };
 
-// As `shale compile PATH FLAGS`, in this process.
+// Compiles as `shale compile PATH FLAGS` does, but in this process.
 Compiled compile(const std::string& path, const std::string& source, const Flags& flags);
 
-// As `shale dxc -spirv FLAGS PATH`. Wrong usage is among the messages.
+// Compiles as `shale dxc -spirv FLAGS PATH` does. A usage error is returned in the messages.
 Compiled compile_as_dxc(const std::string& path, const std::string& source, const Flags& flags);
-// A compute shader, without the checks of the IR after each pass, which take far longer.
+// Compiles a compute shader, and skips the slow checks of the IR after each pass.
 driver::Result compile_plainly(const std::string& source, driver::Product product, bool optimize,
                                bool for_size = false);
 
@@ -32,12 +32,14 @@ std::string validate(const Words& module, const std::string& environment = "vulk
 u32 validator_year();
 
 Words assemble(const std::string& text, const std::string& environment);
-// By one `glslc -O0`, which is slow to start; empty where it fails.
+// Runs `glslc -O0` once for all the sources, since it is slow to start. A shader that fails gives
+// an empty module.
 std::vector<Words> compile_with_glslc(const std::vector<std::string>& compute_sources);
 
+// The program that the tests run: $SHALE_PROGRAM, or else the one from this build.
 const char* shale_path();
 
-// A folder that lasts as long as this object.
+// A temporary folder, which is deleted with this object.
 class Folder {
  public:
   Folder();

@@ -1,0 +1,41 @@
+// Delivers a command's diagnostics to the user, as text or as JSON.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "options/invocation.h"
+
+namespace shale::report {
+
+// The id by which tools know a diagnostic: the name of its -W flag if it has one, else its kind.
+inline std::string_view id_of(const Diagnostic& diagnostic) {
+  if (diagnostic.message.severity == Severity::Remark) return "remark";
+  return diagnostic.warning_name.empty() ? name_of(diagnostic.id) : diagnostic.warning_name;
+}
+
+// An error about the file at `path` that is not a fault in its shader.
+inline Diagnostic usage_diagnostic(const std::string& path, const std::string& message) {
+  Diagnostic diagnostic{{Severity::Error, message, path, 0, 0, {}}, {}, {}};
+  diagnostic.id = DiagnosticId::Usage;
+  return diagnostic;
+}
+
+// Writes text to standard error as it comes. JSON is one document, and a file of messages is
+// written in one step, so both are held back until finish().
+class Reporter {
+ public:
+  explicit Reporter(const options::Invocation& invocation) : invocation_(invocation) {}
+
+  void add(std::vector<Diagnostic> diagnostics);
+  // Throws UsageError if the file of messages cannot be written.
+  void finish() const;
+
+ private:
+  const options::Invocation& invocation_;
+  std::vector<Diagnostic> for_json_;
+  std::string for_file_;
+};
+
+}  // namespace shale::report
