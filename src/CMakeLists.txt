@@ -12,11 +12,12 @@ add_custom_command(
   COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/ops/generate_grammar.py ${grammar_dir} ${generated}/ops
   DEPENDS ops/generate_grammar.py ops/recent.def ops/effects.def ${grammar_dir}/spirv.core.grammar.json
   VERBATIM)
+file(GLOB glsl_functions CONFIGURE_DEPENDS front/glsl/builtins/functions/*.def)
 add_custom_command(
   OUTPUT ${generated}/front/glsl/builtins/functions.inc
   COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/front/common/generate_signatures.py
           ${CMAKE_CURRENT_SOURCE_DIR}/front/glsl/builtins/functions.def ${generated}/front/glsl/builtins/functions.inc
-  DEPENDS front/common/generate_signatures.py front/glsl/builtins/functions.def
+  DEPENDS front/common/generate_signatures.py front/glsl/builtins/functions.def ${glsl_functions}
   VERBATIM)
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/page.html)
@@ -69,7 +70,7 @@ shale_units(shale_core
   reflect "^reflect/"
   driver "^(driver|target)/"
   cost "^(cost/|driver/(advice|analysis|explanation))"
-  apart "/(builtin_variables|builtin_constants|split_uniforms|texture_functions|handles|legalize|built_in_names|system_values|math_intrinsics)\\.cpp")
+  apart "/(builtin_variables|builtin_constants|split_uniforms|texture_functions|handles|legalize|built_in_names|system_values)\\.cpp")
 if(SHALE_COUNTS)
   return()
 endif()

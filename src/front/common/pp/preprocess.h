@@ -84,8 +84,7 @@ struct Directive {
 struct Output {
   Tokens tokens;  // the last is End
   std::vector<Directive> directives;
-  std::vector<std::string> included_paths;  // TRANSITIONAL
-  bool line_paths_need_extension = false;   // as GLSL's `#line 1 "path"` does
+  bool line_paths_need_extension = false;  // as GLSL's `#line 1 "path"` does
 };
 
 struct Environment {
@@ -99,15 +98,6 @@ struct Environment {
 // to `included_paths` at once, so the list is also complete when an error stops the compile.
 Output preprocess(const Environment& environment, const Options& options, const std::string& path,
                   FileContents contents, std::vector<std::string>& included_paths);
-// TRANSITIONAL
-inline Output preprocess(const Environment& environment, const Options& options,
-                         const std::string& path, FileContents contents) {
-  std::vector<std::string> paths;
-  Output output = preprocess(environment, options, path, std::move(contents), paths);
-  output.included_paths = std::move(paths);
-  return output;
-}
-
 // Writes the tokens back as source text that compiles to the same result.
 std::string print(const Output& output, const SourceManager& sources, const Interner& names,
                   bool line_numbers_itself);
