@@ -53,7 +53,8 @@ target_include_directories(shale_core PUBLIC . ${generated})
 # Only the headers: base/text.cpp compiles the part of {fmt} that is used.
 target_include_directories(shale_core SYSTEM PUBLIC ${fmt_include} ${json_include} PRIVATE ${fast_float_include})
 # The loops over lanes are meant to be vectorized.
-set_source_files_properties(eval/kernels.cpp exec/wave/wave.cpp exec/wave/wave_gather.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")
+set_source_files_properties(eval/kernels.cpp eval/elementary.cpp exec/wave/wave.cpp exec/wave/registers.cpp
+  exec/wave/lane_mask.cpp exec/wave/gather.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")
 # Tables stay apart: their short names would clash.
 shale_units(shale_core
   front "^(source|front)/"
