@@ -1,5 +1,5 @@
-# Profile-guided optimization of shale_core. An inner build counts what a run over our own shaders
-# does, once for each build folder; a function that is edited afterwards only loses its profile.
+# Profile-guided optimization of shale_core. An instrumented inner build compiles our own shaders to
+# record the profile, once for each build folder. A function that is edited later only loses its profile.
 set(counts ${SHALE_COUNTS})
 if(NOT counts)
   set(counts ${PROJECT_BINARY_DIR}/profile/counts)
@@ -7,7 +7,7 @@ endif()
 target_compile_options(shale_core PRIVATE -fprofile-prefix-path=${PROJECT_BINARY_DIR})
 
 if(SHALE_COUNTS)
-  # The executor needs all of eval/ to be fast, whatever the compiler uses of it.
+  # eval/ gets no profile. Training runs only the compiler, so the executor's hot code would look cold.
   target_compile_options(shale_core PRIVATE -fprofile-generate=${counts} "-fprofile-exclude-files=/src/eval/[a-z_]*\\.cpp$")
   add_executable(shale-train bench/train.cpp)
   target_link_libraries(shale-train PRIVATE shale_core)

@@ -1,5 +1,6 @@
-# shale_units(TARGET NAME PATTERN...): compiles the sources that match each pattern as one unit. Of
-# several patterns the last counts, and the name `apart` leaves sources to themselves.
+# shale_units(TARGET NAME PATTERN...): compiles the sources that match each pattern as one unity
+# build. If several patterns match a source, the last one counts. The name `apart` compiles each of its
+# sources separately.
 function(shale_units target)
   get_target_property(sources ${target} SOURCES)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${SHALE_UNITY} UNITY_BUILD_MODE GROUP

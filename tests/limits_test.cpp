@@ -10,7 +10,7 @@ std::string repeated(const std::string& text, u32 count) {
   return all;
 }
 
-// `pattern` for each of 1 to `count`, as {0}, and the number before it as {1}.
+// Repeats `pattern` with {0} counting from 1 to `count`, and {1} one less than {0}.
 std::string numbered(const char* pattern, u32 count) {
   std::string all;
   for (u32 i = 1; i <= count; ++i) {
@@ -20,7 +20,7 @@ std::string numbered(const char* pattern, u32 count) {
   return all;
 }
 
-// In a process of its own, so that a crash is one test's failure.
+// Compiles in a separate process, so that a crash fails only one test.
 std::string outcome(const std::string& text) {
   const Folder folder;
   folder.write("a.comp", compute_shader(text));

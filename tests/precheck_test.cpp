@@ -1,5 +1,5 @@
 #include "support/expectations.h"
-#include "support/screen_trial.h"
+#include "support/precheck_trial.h"
 
 namespace shale::test {
 namespace {
@@ -75,7 +75,7 @@ struct Shader {
 };
 
 void expect_only_valid_changes_to_pass(std::initializer_list<Shader> shaders) {
-  ScreenTrial trial;
+  PrecheckTrial trial;
   for (const auto& [path, source, target] : shaders) {
     const Compiled compiled = compile(path, source, {"-O0", target});
     ASSERT_EQ(compiled.messages, "");
@@ -86,7 +86,7 @@ void expect_only_valid_changes_to_pass(std::initializer_list<Shader> shaders) {
   EXPECT_GT(trial.doubted, trial.passed);
 }
 
-TEST(Screen, PassesUsualShadersAndNoChangeOfThemThatIsInvalid) {
+TEST(Precheck, PassesUsualShadersAndNoChangeOfThemThatIsInvalid) {
   expect_only_valid_changes_to_pass({{"a.vert", kDrawnBy[0], "--target-env=vulkan1.0"},
                                      {"a.frag", kDrawnBy[1], "--target-env=vulkan1.0"},
                                      {"a.frag", kDrawnBy[1]},
@@ -94,7 +94,7 @@ TEST(Screen, PassesUsualShadersAndNoChangeOfThemThatIsInvalid) {
                                      {"a.comp", kComputed}});
 }
 
-TEST(Screen, PassesTheStagesAroundTessellationAndNoChangeOfThemThatIsInvalid) {
+TEST(Precheck, PassesTheStagesAroundTessellationAndNoChangeOfThemThatIsInvalid) {
   expect_only_valid_changes_to_pass({{"a.tesc", R"(#version 450
     layout(vertices = 3) out;
     layout(location = 0) in vec2 given[];
@@ -142,7 +142,7 @@ TEST(Screen, PassesTheStagesAroundTessellationAndNoChangeOfThemThatIsInvalid) {
     })"}});
 }
 
-TEST(Screen, PassesRayTracingAndNoChangeOfItThatIsInvalid) {
+TEST(Precheck, PassesRayTracingAndNoChangeOfItThatIsInvalid) {
   expect_only_valid_changes_to_pass({{"a.rchit", R"(#version 460
     #extension GL_EXT_ray_tracing : require
     struct Found { vec3 colour; bool is_lit; };
@@ -177,13 +177,13 @@ TEST(Screen, PassesRayTracingAndNoChangeOfItThatIsInvalid) {
     void main() { painted = vec3(gl_LaunchSizeEXT); })"}});
 }
 
-TEST(Screen, LeavesAVersionThatTheTargetLacks) {
+TEST(Precheck, LeavesAVersionThatTheTargetLacks) {
   const Words module = compile("a.comp", kComputed, {"-O0", "--target-env=vulkan1.2"}).words;
   EXPECT_TRUE(precheck::is_plainly_valid(spirv::Binary(module), 5));
   EXPECT_FALSE(precheck::is_plainly_valid(spirv::Binary(module), 4));
 }
 
-TEST(Screen, LeavesAWorkGroupWhoseSizeWrapsRoundToZero) {
+TEST(Precheck, LeavesAWorkGroupWhoseSizeWrapsRoundToZero) {
   Words module =
       compile("a.comp",
               "#version 450\nlayout(local_size_x = 7, local_size_y = 7) in; void main() {}",
@@ -197,7 +197,7 @@ TEST(Screen, LeavesAWorkGroupWhoseSizeWrapsRoundToZero) {
   EXPECT_FALSE(precheck::is_plainly_valid(spirv::Binary(module), 5));
 }
 
-TEST(Screen, LeavesAStoreToAUniformBlock) {
+TEST(Precheck, LeavesAStoreToAUniformBlock) {
   Words module = compile("a.vert", kDrawnBy[0], {"-O0", "--target-env=vulkan1.0"}).words;
   for (const spirv::Binary binary(module); const spirv::Instruction& inst : binary.instructions()) {
     if (inst.op == Op::Decorate && spv::Decoration{inst[1]} == spv::Decoration::BufferBlock)
@@ -206,7 +206,7 @@ TEST(Screen, LeavesAStoreToAUniformBlock) {
   EXPECT_FALSE(precheck::is_plainly_valid(spirv::Binary(module), 5));
 }
 
-TEST(Screen, LetsSpirvOptRefuseWithTheCause) {
+TEST(Precheck, LetsSpirvOptRefuseWithTheCause) {
   Words module = compile("a.vert", kDrawnBy[0], {"-O0"}).words;
   for (const spirv::Binary binary(module); const spirv::Instruction& inst : binary.instructions()) {
     if (inst.op == Op::Decorate && spv::Decoration{inst[1]} == spv::Decoration::Location)

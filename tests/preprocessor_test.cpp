@@ -6,7 +6,7 @@
 namespace shale::test {
 namespace {
 
-// The preprocessed text with one space for any run of white space, less its directives.
+// The preprocessed text without its directives, and with each run of white space as one space.
 std::string expanded(const std::string& source, Flags flags = {},
                      const std::string& path = "test.vert") {
   flags.emplace_back("-E");

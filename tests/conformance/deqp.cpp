@@ -1,4 +1,5 @@
-// The shaders compare their own results, and draw white if those are right.
+// Runs dEQP's shader cases. Each shader compares its own results, and draws white if they are
+// right.
 #include <algorithm>
 
 #include "cli/commands.h"
@@ -16,7 +17,14 @@ using Results = std::map<Stage, driver::Result>;
 
 constexpr u32 kSize = 2;
 
-// Throws the first error.
+struct CompileFailure : std::runtime_error {
+  explicit CompileFailure(const Diagnostic& error)
+      : std::runtime_error(render(error, false)), id(error.id) {}
+
+  DiagnosticId id;
+};
+
+// Throws a CompileFailure for the first error.
 Results compile_program(const Sources& sources, std::string_view flag, bool links) {
   Results results;
   std::shared_ptr<const glsl::Linkage> linkage = links ? driver::empty_linkage() : nullptr;
@@ -30,8 +38,7 @@ Results compile_program(const Sources& sources, std::string_view flag, bool link
     const driver::Result& result = results[stage] = driver::compile_any(
         path, {source, {}, 0}, cli::options_for(invocation, invocation.inputs[0]));
     for (const Diagnostic& diagnostic : result.diagnostics) {
-      if (diagnostic.message.severity == Severity::Error)
-        throw std::runtime_error(render(diagnostic, false));
+      if (diagnostic.message.severity == Severity::Error) throw CompileFailure(diagnostic);
     }
     linkage = result.linkage;
   }
@@ -45,7 +52,8 @@ Sources optimized_sources(const Sources& sources) {
   return written;
 }
 
-// Finds by name what an OpenGL application would set, in modules for Vulkan.
+// Draws with modules for Vulkan, and finds their uniforms and attributes by name, as an OpenGL
+// application would.
 class VulkanProgram {
  public:
   explicit VulkanProgram(const Results& results) {
@@ -155,7 +163,8 @@ void check_values(const Case& test, const Drawer& draw) {
     throw std::runtime_error("it passes with a wrong expectation too");
 }
 
-// `ways` has a bit for each of -O0, -O and the GLSL that shale writes. With none, Mesa draws that.
+// `ways` has a bit for each of -O0, -O and the GLSL that shale writes. With no bit, Mesa draws that
+// GLSL.
 void run_case(const Case& test, u32 ways) {
   if (ways == 0) {
     const GlProgram program(optimized_sources(test.sources), test.is_es);
@@ -182,11 +191,21 @@ std::string fault_of(const std::function<void()>& step) try {
   return error.what();
 }
 
+std::optional<CompileFailure> failure_of(const Sources& sources, bool links) try {
+  compile_program(sources, "-O0", links);
+  return std::nullopt;
+} catch (const CompileFailure& failure) {
+  return failure;
+}
+
+// Why a must-fail case does not pass; empty if it fails at the right step, for a fault in a shader.
 std::string refusal_fault(const Case& test) {
-  std::string alone = fault_of([&] { compile_program(test.sources, "-O0", false); });
-  if (!alone.empty()) return test.expect.starts_with("compile_") ? "" : alone;
-  if (test.expect == "compile_fail") return "it compiles";
-  return fault_of([&] { compile_program(test.sources, "-O0", true); }).empty() ? "it links" : "";
+  std::optional<CompileFailure> failure = failure_of(test.sources, false);
+  if (failure && !test.expect.starts_with("compile_")) return failure->what();
+  if (!failure && test.expect == "compile_fail") return "it compiles";
+  if (!failure) failure = failure_of(test.sources, true);
+  if (!failure) return "it links";
+  return is_shaders_fault(name_of(failure->id)) ? "" : failure->what();
 }
 
 }  // namespace

@@ -69,7 +69,8 @@ class Template {
   }
 
  private:
-  // In a pattern {0} is the name, {1} the type, {2} that in floats and {3} that with a precision.
+  // In a pattern {0} is the name, {1} the type, {2} the matching float type, and {3} that float
+  // type with a precision.
   std::string each(std::string_view role, std::string_view for_reals,
                    std::string_view for_others) const {
     std::string text;

@@ -20,13 +20,14 @@ struct Case {
   bool is_separate = false;  // each stage is a program of its own
   std::vector<Value> values;
   Sources sources;
-  std::optional<Stage> tested;  // if the runner wrote the other stage
+  std::optional<Stage> tested;  // set if the case gives one stage, and the runner wrote the other
 };
 
-// A case with `both` gives two. Imports are passed over, since the manifest lists those files.
+// A case with a `both` source becomes two cases. Imports are skipped, since the manifest lists
+// those files.
 std::vector<Case> read_cases(const std::string& text);
 
-// What the vertex shader calls an input.
+// The name of the vertex attribute that carries an input value.
 std::string attribute_name(const Case& test, const Value& input);
 
 }  // namespace shale::test::deqp

@@ -23,7 +23,7 @@ def each(count, line):
     return "\n".join(line.format(i=i, next=i + 1, odd=2 * i + 3) for i in range(count))
 
 
-# Each gives declarations, and statements that update x and y.
+# Each shape gives declarations, and statements that update x and y.
 HLSL = {
     "straight": lambda n: ("", each(n, "x = x * {odd}u + y; y ^= x >> 3;")),
     "ifs": lambda n: ("", each(n, "if (x > d[{i}]) x = x * {odd}u + y; else y ^= x;")),
@@ -53,7 +53,8 @@ HLSL = {
         "static const uint2 T[] = {" + each(n, "uint2({i}, {odd}),") + "};", "x = T[x][y];"),
     "statics": lambda n: (each(n, "static uint s{i} = {odd}u;"), each(n, "s{i} ^= x; x *= s{i};")),
 }
-# As glslang would write them, unoptimized. Validation is SPIRV-Tools' work and is left out.
+# These shapes are SPIR-V as glslang would write it, unoptimized.
+# Validation is SPIRV-Tools' work and is left out.
 SPIRV = ("straight", "ifs", "ifvars", "nest", "loopnest", "switch", "funcs", "chain", "table")
 
 

@@ -2,17 +2,18 @@
 // shale-conformance cases CASES
 // shale-conformance offload|vkd3d SUITES KNOWN_FAILURES executor|device
 // shale-conformance deqp SUITES KNOWN_FAILURES quick|executor|opengl
-// shale-conformance mutants|screen COUNT MODULE...
+// shale-conformance mutants|precheck COUNT MODULE...
 // Fails on a failure that is not listed, and on a listed one that passes.
 #include <algorithm>
 #include <cstdio>
 #include <filesystem>
 #include <iterator>
+#include <nlohmann/json.hpp>
 #include <regex>
 #include <sstream>
 
 #include "conformance/mutants.h"
-#include "conformance/screen.h"
+#include "conformance/precheck.h"
 #include "conformance/suite.h"
 #include "support/tools.h"
 
@@ -27,7 +28,8 @@ std::string glslang_fault(const std::string& path, const std::string& stage, boo
         compile(path, read_or_throw(path),
                 {level, "--rules=vulkan", "--target-env=vulkan1.3", "-fshader-stage=" + stage});
     if (compiled.succeeded != accepts) return accepts ? compiled.messages : "it is accepted";
-    if (std::string fault = accepts ? compiled.ir_faults + validate(compiled.words) : "";
+    if (std::string fault = accepts ? compiled.ir_faults + validate(compiled.words)
+                                    : rejection_fault(compiled.diagnostics);
         !fault.empty())
       return fault;
   }
@@ -35,18 +37,26 @@ std::string glslang_fault(const std::string& path, const std::string& stage, boo
 }
 
 std::string opengl_fault(const std::string& path, const std::string& stage, bool accepts) {
-  const bench::Finished run = bench::run_process({shale_path(), "glslang", "-S", stage, path});
-  return run.exit_code == (accepts ? 0 : 2)
-             ? ""
-             : formatted("exit code {}: {}", run.exit_code, run.error);
+  const bench::Finished run =
+      bench::run_process({shale_path(), "glslang", "--diagnostics=json", "-S", stage, path});
+  if (run.exit_code != (accepts ? 0 : 2))
+    return formatted("exit code {}: {}", run.exit_code, run.error);
+  if (accepts) return {};
+  const nlohmann::json report = nlohmann::json::parse(run.error);
+  for (const nlohmann::json& entry : report.at("diagnostics")) {
+    if (entry.at("severity") == "error")
+      return is_shaders_fault(entry.at("id").get<std::string>())
+                 ? ""
+                 : "it is refused so: " + entry.dump();
+  }
+  return "no error is reported";
 }
 
 int run_glslang(const std::string& suites, const std::string& known_failures) {
   constexpr u32 kOldestValidator = 2026;
-  if (validator_year() < kOldestValidator) {
-    say(formatted("SKIPPED glslang: it needs spirv-val {} or later", kOldestValidator));
-    return 0;
-  }
+  if (validator_year() < kOldestValidator)
+    throw std::runtime_error(
+        formatted("glslang's tests need spirv-val {} or later", kOldestValidator));
   Tally tally(known_failures);
   for (const Texts& row : read_manifest(suites + "/glslang")) {
     const std::string &file = row.at(0), &expected = row.at(3);
@@ -135,12 +145,12 @@ int main(int argc, char** argv) try {
   if (words.size() > 2 && words[0] == "mutants")
     return shale::test::run_mutants(static_cast<shale::u32>(std::stoul(words[1])),
                                     std::span(words).subspan(2));
-  if (words.size() > 2 && words[0] == "screen")
-    return shale::test::run_screen(static_cast<shale::u32>(std::stoul(words[1])),
-                                   std::span(words).subspan(2));
+  if (words.size() > 2 && words[0] == "precheck")
+    return shale::test::run_precheck(static_cast<shale::u32>(std::stoul(words[1])),
+                                     std::span(words).subspan(2));
   throw std::runtime_error(
       "usage: glslang SUITES KNOWN_FAILURES | cases CASES | offload|vkd3d SUITES KNOWN_FAILURES "
-      "executor|device | deqp SUITES KNOWN_FAILURES quick|executor|opengl | mutants|screen COUNT "
+      "executor|device | deqp SUITES KNOWN_FAILURES quick|executor|opengl | mutants|precheck COUNT "
       "MODULE...");
 } catch (const shale::exec::Refusal& refusal) {
   std::fprintf(stderr, "shale-conformance: %s\n", refusal.message.c_str());

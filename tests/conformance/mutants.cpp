@@ -9,7 +9,7 @@
 namespace shale::test {
 namespace {
 
-// Each takes the same operands as the one that it replaces.
+// Each replacement takes the same operands as the operation that it replaces.
 constexpr std::pair<Op, Op> kChanges[] = {{Op::FAdd, Op::FSub},
                                           {Op::FSub, Op::FAdd},
                                           {Op::FMul, Op::FAdd},

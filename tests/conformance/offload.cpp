@@ -66,7 +66,7 @@ std::string printed_buffers(const exec::Job& job, const std::string& pipeline) {
   return out;
 }
 
-// As much of FileCheck as the suite uses.
+// Implements the part of LLVM's FileCheck that the suite uses.
 std::string file_check(const Texts& lines, const std::string& output) {
   const regex directive(R"(^(?:#|//) *CHECK(?:-(\w+))?: *(.*\S))"), special(R"([\[\]().*+?])"),
       spaces("[ \t]+");
@@ -183,7 +183,7 @@ class OffloadTest {
     return compiled.succeeded ? compiled.ir_faults : compiled.messages;
   }
 
-  // What the suite's own tool does unasked.
+  // Applies the defaults of the suite's own runner.
   void complete_job(bool on_device) {
     exec::Job& job = file_.job;
     for (Resource& resource : job.resources) {

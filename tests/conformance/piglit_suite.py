@@ -1,6 +1,7 @@
-"""piglit_suite.py SHALE [FOLDER]: piglit's compile tests for the core versions of GLSL.
+"""piglit_suite.py SHALE KNOWN_FAILURES [FOLDER]: piglit's compile tests for the core versions of GLSL.
 
 FOLDER holds `tests` and `generated_tests`; the default is where Debian's package puts them.
+The run fails on a failure that is not listed, and on a listed one that passes.
 """
 import collections
 import concurrent.futures
@@ -9,8 +10,10 @@ import re
 import subprocess
 import sys
 
+sys.dont_write_bytecode = True
+import verdicts  # noqa: E402
+
 STAGES = {".vert", ".tesc", ".tese", ".geom", ".frag", ".comp"}
-TARGET = 0.95
 
 
 def run(shale, path):
@@ -25,18 +28,21 @@ def run(shale, path):
     flags += [] if "glsl-es" in str(path) else ["-d"]
     # ES wants #version on the first line, so the header would fail every test for that alone.
     source = re.sub(r"(?ms)\A.*?\[end config\].*?^(?=#version 3\d0 es)", "", text)
-    done = subprocess.run([shale, "glslang", *flags, "--stdin", "-S", path.suffix[1:]],
-                          input=source, capture_output=True, text=True, errors="replace")
-    if done.returncode == (0 if expected == "pass" else 2):
-        return expected, ""
-    errors = [line for line in done.stderr.splitlines() if "error" in line]
-    return expected, errors[0] if errors else f"exit code {done.returncode}"
+    done = subprocess.run(
+        [shale, "glslang", "--diagnostics=json", *flags, "--stdin", "-S", path.suffix[1:]],
+        input=source, capture_output=True, text=True, errors="replace")
+    if expected != "pass":
+        return expected, verdicts.rejection_fault(done, 2)
+    if done.returncode != 0:
+        return expected, f"it ends with {done.returncode}: {verdicts.first_error(done.stderr)}"
+    return expected, ""
 
 
-def main(shale, folder="/usr/lib/x86_64-linux-gnu/piglit"):
+def main(shale, known_path, folder="/usr/lib/x86_64-linux-gnu/piglit"):
     root = pathlib.Path(folder)
     paths = sorted(p for p in root.glob("*tests/spec/glsl-*/**/*") if p.suffix in STAGES)
     passed, total = collections.Counter(), collections.Counter()
+    faults = {}
     with concurrent.futures.ThreadPoolExecutor() as pool:
         for path, result in zip(paths, pool.map(lambda path: run(shale, path), paths)):
             if result is None:
@@ -45,12 +51,15 @@ def main(shale, folder="/usr/lib/x86_64-linux-gnu/piglit"):
             kind = f"{path.relative_to(root).parts[0]}, expected to {expected}"
             total[kind] += 1
             passed[kind] += not fault
-            if fault:
-                print(f"FAILED {path.relative_to(root)}: {fault}")
+            faults[path.relative_to(root).as_posix()] = fault
+    surprises = verdicts.surprises(faults, pathlib.Path(known_path))
+    for surprise in surprises:
+        print("FAILED", surprise)
     for kind in sorted(total):
         print(f"{kind}: {passed[kind]} of {total[kind]} ({passed[kind] / total[kind]:.1%})")
-    print(f"piglit: {passed.total()} of {total.total()}")
-    return 0 if total and passed.total() >= TARGET * total.total() else 1
+    print(f"piglit: {passed.total()} of {total.total()}; left out: {len(paths) - len(faults)} "
+          "files that need an extension or are no compile test")
+    return 1 if surprises or not faults else 0
 
 
 if __name__ == "__main__":

@@ -1,18 +1,18 @@
-#include "conformance/screen.h"
+#include "conformance/precheck.h"
 
 #include <cstdio>
 
 #include "base/text.h"
-#include "source/files.h"
-#include "support/screen_trial.h"
+#include "conformance/suite.h"
+#include "support/precheck_trial.h"
 
 namespace shale::test {
 
-int run_screen(u32 mutants, std::span<const std::string> paths) {
-  ScreenTrial trial;
+int run_precheck(u32 mutants, std::span<const std::string> paths) {
+  PrecheckTrial trial;
   u32 plain = 0;
   for (const std::string& path : paths)
-    plain += trial.add(spirv::words_from_bytes(read_file(path).bytes), mutants) ? 1 : 0;
+    plain += trial.add(spirv::words_from_bytes(read_or_throw(path)), mutants) ? 1 : 0;
   for (const auto& [message, count] : trial.wrongly_passed)
     std::puts(formatted("wrongly passed {} times: {}", count, message).c_str());
   std::puts(
@@ -20,7 +20,9 @@ int run_screen(u32 mutants, std::span<const std::string> paths) {
           "{} of {} modules are plainly valid; of their changed copies, {} pass and {} do not",
           plain, paths.size(), trial.passed, trial.doubted)
           .c_str());
-  return trial.wrongly_passed.empty() ? 0 : 1;
+  if (trial.passed == 0)
+    say("FAILED: the precheck passed no changed copy, so nothing was compared");
+  return trial.wrongly_passed.empty() && trial.passed != 0 ? 0 : 1;
 }
 
 }  // namespace shale::test

@@ -1,5 +1,7 @@
 #include "conformance/suite.h"
 
+#include <algorithm>
+#include <array>
 #include <cstdio>
 #include <iterator>
 #include <sstream>
@@ -38,6 +40,22 @@ std::vector<Texts> read_manifest(const std::string& folder) {
 void say(const std::string& line) {
   std::puts(line.c_str());
   std::fflush(stdout);
+}
+
+bool is_shaders_fault(std::string_view diagnostic_id) {
+  using enum DiagnosticId;
+  return std::ranges::none_of(std::array{Unsupported, Limit, Usage, MissingInclude},
+                              [&](DiagnosticId id) { return name_of(id) == diagnostic_id; });
+}
+
+std::string rejection_fault(const std::vector<Diagnostic>& diagnostics) {
+  for (const Diagnostic& diagnostic : diagnostics) {
+    if (diagnostic.message.severity != Severity::Error) continue;
+    const std::string_view id = name_of(diagnostic.id);
+    return is_shaders_fault(id) ? ""
+                                : formatted("it is refused as {}: {}", id, diagnostic.message.text);
+  }
+  return "no error is reported";
 }
 
 Tally::Tally(const std::string& known_failures_path, bool is_lenient) : is_lenient_(is_lenient) {

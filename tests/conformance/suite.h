@@ -14,10 +14,17 @@ using Texts = std::vector<std::string>;
 std::string read_or_throw(const std::string& path);
 Texts split(const std::string& text, char separator);
 Texts words_in(const std::string& text);
-// Its rows, without the header.
+// The rows of the folder's manifest.tsv, without its header line.
 std::vector<Texts> read_manifest(const std::string& folder);
 void say(const std::string& line);
 
+// Why these diagnostics do not pass a must-fail test; empty if they do. Later errors may only
+// follow from the first, so the first must be a fault in the shader, and not a gap or a limit of
+// shale's.
+std::string rejection_fault(const std::vector<Diagnostic>& diagnostics);
+bool is_shaders_fault(std::string_view diagnostic_id);
+
+// Counts a suite's results, and holds them to its list of known failures.
 class Tally {
  public:
   // A driver may be mended at any time, so `is_lenient` lets a listed failure pass.
@@ -27,7 +34,7 @@ class Tally {
   void record(const std::string& name, const std::string& fault, const std::string& kind = "");
   bool lists(const std::string& name) const { return known_.contains(name); }
   void skip(const std::string& name, const std::string& reason);
-  // Gives the exit code.
+  // Prints the scores and returns the exit code. A run in which nothing passed fails.
   int finish(const char* title);
 
  private:
@@ -37,8 +44,9 @@ class Tally {
   u32 passed_ = 0, failed_ = 0, skipped_ = 0;
 };
 
-// Reads the modules back, which validates them, and runs them. What the executor reports is left
-// to the values to show. What only a device can draw goes to one. Throws exec::Refusal.
+// Reads the modules back, which validates them, and runs them. The executor's reports are ignored,
+// since the suites judge by values. A job that the executor cannot draw goes to the device. Throws
+// exec::Refusal.
 void run_job(exec::Job& job, std::span<const Words> modules, bool on_device);
 
 int run_offload(const std::string& suites, const std::string& known_failures, bool on_device);

@@ -13,7 +13,7 @@ using std::regex;
 struct Section {
   std::string header;
   u32 line;
-  Texts lines;  // a shader's are as they stand; the others' have no comments
+  Texts lines;  // comments are removed, except from a shader's source
 };
 
 std::vector<Section> sections_of(const std::string& text) {
@@ -35,7 +35,7 @@ std::vector<Section> sections_of(const std::string& text) {
   return sections;
 }
 
-// Such as "sm<6 & !glsl | vulkan". No back end's name holds.
+// Evaluates a condition such as "sm<6 & !glsl | vulkan". The name of a back end counts as false.
 bool holds(const std::string& condition) {
   const auto term_holds = [](std::string term) {
     std::erase(term, ' ');
@@ -86,7 +86,8 @@ class ShaderTest {
   }
 
  private:
-  // Where a pixel knows only its own place, the target need be no larger than the probes reach.
+  // The render target's size along one axis. Without a vertex shader or a depth buffer the size
+  // changes no pixel, so the target only has to cover the probes.
   static u32 needed(const std::string& text, size_t axis, u32 usual) {
     if (text.find("[vertex shader") != std::string::npos || text.find("[dsv") != std::string::npos)
       return usual;
@@ -135,13 +136,15 @@ class ShaderTest {
     std::string fault = compiled.succeeded == !is_rejected_ ? compiled.ir_faults
                         : is_rejected_                      ? "it is accepted"
                                                             : compiled.messages;
-    if (fault.empty() && compiled.succeeded) fault = validate_here(compiled.words);
+    if (fault.empty())
+      fault = compiled.succeeded ? validate_here(compiled.words)
+                                 : rejection_fault(compiled.diagnostics);
     tally_.record(formatted("{}:{}", name_, section.line), fault,
                   is_rejected_ ? "rejects" : "accepts");
     if (!is_rejected_) scene_.set_shader(stage, compiled.words);
   }
 
-  // What cannot be run fails the probes after it.
+  // A command that cannot be run makes the probes after it fail.
   void test(const Section& section) {
     static const regex kPrefix(R"(^\s*(todo|bug|if)\b(?:\(([^)]*)\))?\s*)");
     std::string obstacle;

@@ -27,7 +27,7 @@ Texts items_in(const std::string& text) {
   return words_in(std::regex_replace(text, std::regex("[(),;]"), " "));
 }
 
-// From a name such as r32g32-sint.
+// Parses a format's name, such as r32g32-sint.
 Format format_named(const std::string& name) {
   const auto channels = static_cast<u32>(name.find('-') / 3);
   return {name.find("float") != std::string::npos ? Scalar::F32
@@ -47,7 +47,7 @@ std::string semantic_key(const std::string& semantic) {
   return std::isdigit(key.back()) != 0 ? key : key + '0';
 }
 
-// The words that hold the locations of a module's inputs or outputs, by their semantics.
+// Maps each semantic of a module's inputs or outputs to the word that holds its location.
 std::map<std::string, u32*> locations_in(Words& module, const std::string& prefix) {
   std::map<u32, std::string> semantics;
   std::map<std::string, u32*> locations;
@@ -185,8 +185,8 @@ std::vector<Words> Scene::linked_stages() {
   return stages;
 }
 
-// An array takes the registers from its own on. As on Direct3D's drivers, texels of another type
-// keep their bits.
+// An array of resources takes consecutive registers. As on Direct3D's drivers, texels that are read
+// as another type keep their bits.
 void Scene::bind_views(const exec::Interface& interface) {
   for (const exec::Descriptor& descriptor : interface.descriptors) {
     if (descriptor.binding < kTextures || descriptor.binding >= kSamplers) continue;

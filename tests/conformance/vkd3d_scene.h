@@ -8,18 +8,18 @@ namespace shale::test {
 // throws exec::Refusal for what a job cannot express.
 class Scene {
  public:
-  // The target that a file need not declare has this size.
+  // The size is that of the default render target.
   Scene(u32 width, u32 height, bool on_device);
 
-  // These give each kind of register the bindings that the scene puts its resources at.
+  // The flags that shift each register class to the bindings that the scene uses.
   static Flags binding_flags();
 
   // `kind` is srv, uav, rtv, dsv, vb, sampler or input.
   void declare(const std::string& kind, u32 slot, const Texts& lines);
   void set_shader(const std::string& stage, Words module) { shaders_[stage] = std::move(module); }
-  // A line of a [test] other than a probe.
+  // Runs a line of a [test] section that is not a probe.
   void perform(const Texts& words);
-  // What is wrong, or nothing.
+  // Returns why the probe fails, or an empty string.
   std::string probe(const std::string& line) const;
 
  private:

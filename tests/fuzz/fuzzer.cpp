@@ -21,10 +21,10 @@ namespace {
 using driver::Language;
 using driver::Product;
 
-// A target gives what is wrong with shale's answer, or nothing.
+// A fuzz target returns what is wrong with shale's answer, or an empty string.
 using Target = std::string (*)(const std::string& input);
 
-// What lets a shader spell out SPIR-V, for whose validity its author answers.
+// Matches the syntax of inline SPIR-V. An invalid module is then the shader's fault, not shale's.
 bool writes_own_spirv(const std::string& source) {
   return std::ranges::any_of(std::array{"spirv_", "ext_", "Spirv"}, [&](const char* word) {
     return source.find(word) != std::string::npos;
@@ -33,7 +33,7 @@ bool writes_own_spirv(const std::string& source) {
 
 std::string compile_and_check(const std::string& path, const std::string& source,
                               driver::Request options) {
-  // The source is also every header, and no file is read.
+  // Every #include gets the source itself, so that no file is read.
   options.input.preprocessor.resolve = [&](const pp::IncludeRequest& invocation) {
     return invocation.depth > 2 ? pp::Included() : pp::Included{invocation.name, source};
   };
@@ -52,7 +52,7 @@ std::string compile_and_check(const std::string& path, const std::string& source
   return faults.empty() ? "" : faults[0].message.text;
 }
 
-// The first line has the arguments, of `shale dxc` if -spirv is among them.
+// The input's first line holds the flags. They are those of `shale dxc` if -spirv is among them.
 std::string compile_source(const std::string& input, Product product) try {
   const size_t end = std::min(input.find('\n'), input.size());
   const std::vector<std::string> words = cli::split_words(input.substr(0, end));
@@ -78,11 +78,11 @@ std::string preprocess(const std::string& input) {
 }
 std::string compile(const std::string& input) { return compile_source(input, Product::Binary); }
 
-std::string fault_that_screen_misses(const std::string& input) try {
+std::string fault_that_precheck_misses(const std::string& input) try {
   const std::vector<u32> words = spirv::words_from_bytes(input);
   if (!precheck::is_plainly_valid(spirv::Binary(words), 6)) return "";
   const std::optional<validator::Fault> fault = validator::validate(words, {});
-  return fault ? "the screen passes it: " + fault->message : "";
+  return fault ? "the precheck passes it: " + fault->message : "";
 } catch (const spirv::ReadError&) {
   return "";
 }
@@ -90,7 +90,7 @@ std::string fault_that_screen_misses(const std::string& input) try {
 std::string read_spirv(const std::string& input) {
   driver::Request options = cli::compile_defaults().options;
   options.input.language = Language::Spirv;
-  const std::string fault = fault_that_screen_misses(input);
+  const std::string fault = fault_that_precheck_misses(input);
   return fault.empty() ? compile_and_check("input.spv", input, options) : fault;
 }
 
@@ -101,7 +101,7 @@ std::string read_ir(const std::string& input) {
 }
 
 std::string read_job(const std::string& input) {
-  constexpr u32 kMostFilled = 1 << 16;  // the usual limit is more than a fuzzer may take
+  constexpr u32 kMostFilled = 1 << 16;  // the usual limit needs more memory than libFuzzer allows
   std::string written;
   try {
     written = jobs::write_job_file(jobs::parse_job_file(input, kMostFilled));

@@ -1,5 +1,5 @@
-// Changes text by words and lines, taken from what it has seen: a change of bytes mostly gives a
-// syntax error, and never reaches the passes.
+// A mutator for libFuzzer that swaps words and lines for ones from earlier inputs. Changing bytes
+// mostly gives a syntax error, which never reaches the optimizer.
 #include <algorithm>
 #include <cctype>
 #include <random>
@@ -9,7 +9,7 @@
 
 namespace {
 
-// The kinds are what may stand for each other.
+// A word or a line is replaced only by another of the same kind.
 enum Kind { Name, Number, Operator, Statement, kKinds };
 
 struct Piece {

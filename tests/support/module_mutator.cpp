@@ -27,7 +27,8 @@ size_t ModuleMutator::any_instruction() {
   return places[below(places.size())];
 }
 
-// Mostly one that the same operation defines, since any other is seldom nearly right.
+// Picks a replacement id. It prefers the result of the same kind of instruction, which is the most
+// likely to give an almost valid module.
 u32 ModuleMutator::id_like(u32 id, size_t near) {
   const auto own = static_cast<size_t>(std::ranges::find(results_, id) - results_.begin());
   const bool is_alike = own != results_.size() && below(4) != 0, is_near = below(2) == 0;
@@ -68,7 +69,7 @@ void ModuleMutator::change(std::vector<Words>& instructions, Words& header) {
       inst.pop_back();
       break;
     case 8: {
-      // One more of it, about something else.
+      // Duplicates the instruction, with another target.
       Words again = inst;
       if (again.size() > 1) again[1] = results_[at] != 0 ? header[3]++ : id_like(again[1], at);
       if (again.size() > 2 && below(2) == 0)
@@ -80,7 +81,7 @@ void ModuleMutator::change(std::vector<Words>& instructions, Words& header) {
     case 10: word = static_cast<u32>(below(8)); break;
     case 11: word = static_cast<u32>(below(72)); break;
     case 12: std::swap(word, inst.back()); break;
-    case 13: word += static_cast<u32>(below(17)) - 8; break;  // to an enumerant of its family
+    case 13: word += static_cast<u32>(below(17)) - 8; break;  // gives a nearby enumerant
     default: word = id_like(word, at); break;
   }
 }

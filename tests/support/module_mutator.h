@@ -23,8 +23,9 @@ class ModuleMutator {
 
   Words header_;
   std::vector<Words> instructions_;
-  std::vector<u32> results_;                    // by instruction
-  std::vector<std::vector<size_t>> by_opcode_;  // so that rare ones are changed as often
+  std::vector<u32> results_;  // by instruction
+  std::vector<std::vector<size_t>>
+      by_opcode_;  // so that rare opcodes are changed as often as common ones
   std::mt19937 random_;
 };
 

@@ -9,15 +9,15 @@
 
 namespace shale::test {
 
-// Holds the screen to SPIRV-Tools, on changed copies of modules.
-struct ScreenTrial {
+// Checks the precheck against SPIRV-Tools, on randomly changed copies of modules.
+struct PrecheckTrial {
   static bool passes(const std::vector<u32>& module) try {
     return precheck::is_plainly_valid(spirv::Binary(module), 6);
   } catch (const spirv::ReadError&) {
     return false;
   }
 
-  // False if the module itself does not pass.
+  // Tries `mutants` changed copies. Returns false if the precheck does not pass the module itself.
   bool add(const std::vector<u32>& module, u32 mutants) {
     if (!passes(module)) return false;
     ModuleMutator mutator(module, doubted + passed);
@@ -32,7 +32,7 @@ struct ScreenTrial {
   }
 
   u32 passed = 0, doubted = 0;
-  std::map<std::string, u32> wrongly_passed;  // by what SPIRV-Tools says
+  std::map<std::string, u32> wrongly_passed;  // counts, by SPIRV-Tools' message
 };
 
 }  // namespace shale::test
