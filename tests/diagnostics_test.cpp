@@ -87,6 +87,13 @@ TEST(Diagnostics, OfferAFixForAMissingSemicolonAndAMisspeltName) {
   EXPECT_EQ(fixed("float a = normalise(1.0);"), "float a = normalize(1.0);");
 }
 
+TEST(Diagnostics, ACallThatMatchesNothingIsMarkedWhole) {
+  const Compiled compiled = compile("a.frag", "#version 450\nfloat a = sin(1.0,\n 2.0);", {});
+  const TextRange range = compiled.diagnostics.at(0).range;
+  EXPECT_EQ(std::tuple(range.line, range.column, range.end_line, range.end_column),
+            std::tuple(2U, 11U, 3U, 6U));
+}
+
 TEST(Diagnostics, FollowMacrosAndIncludes) {
   const Folder folder;
   folder.write("a.frag", "#version 450\n#include \"b.h\"\n");

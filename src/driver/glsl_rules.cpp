@@ -1,5 +1,7 @@
 #include "driver/glsl_rules.h"
 
+#include <utility>
+
 namespace shale::driver {
 namespace {
 

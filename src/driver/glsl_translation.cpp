@@ -1,5 +1,6 @@
 #include "driver/glsl_translation.h"
 
+#include <optional>
 #include <vector>
 
 #include "front/glsl/linkage.h"

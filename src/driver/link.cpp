@@ -1,7 +1,12 @@
 #include "driver/link.h"
 
 #include <algorithm>
+#include <optional>
 #include <set>
+#include <span>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include "ir/copier.h"
 #include "ir/marks.h"

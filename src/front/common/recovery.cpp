@@ -1,5 +1,7 @@
 #include "front/common/recovery.h"
 
+#include <string>
+
 namespace shale::front {
 
 using pp::TokenKind;

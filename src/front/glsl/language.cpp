@@ -1,6 +1,7 @@
 #include "front/glsl/language.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/name_table.h"
 #include "base/text.h"

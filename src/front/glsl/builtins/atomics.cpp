@@ -1,5 +1,7 @@
 // Atomics and barriers with their scopes and semantics (GL_KHR_memory_scope_semantics).
+#include <algorithm>
 #include <bit>
+#include <optional>
 
 #include "front/glsl/builtins/builtin_functions.h"
 #include "front/glsl/check/expressions.h"

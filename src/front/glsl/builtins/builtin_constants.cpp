@@ -1,4 +1,7 @@
 // The built-in constants: implementation limits, and the enumerants of extensions.
+#include <string_view>
+#include <utility>
+
 #include "base/name_table.h"
 #include "front/glsl/builtins/builtin_variables.h"
 #include "front/glsl/interface/stage_layout.h"

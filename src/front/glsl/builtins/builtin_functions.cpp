@@ -1,7 +1,9 @@
 // Builds the tree for a call of a function from functions.def, once its overload is chosen.
 #include "front/glsl/builtins/builtin_functions.h"
 
+#include <algorithm>
 #include <bit>
+#include <optional>
 
 #include "base/name_table.h"
 #include "front/glsl/check/declarations.h"

@@ -1,6 +1,9 @@
 // Finds GLSL's built-in functions, and builds the tree for a call of one.
 #pragma once
 
+#include <span>
+#include <string_view>
+
 #include "front/common/signatures.h"
 #include "front/glsl/check/call_support.h"
 #include "front/glsl/check/current_function.h"

@@ -1,6 +1,8 @@
 #include "front/glsl/builtins/builtin_variables.h"
 
 #include <algorithm>
+#include <iterator>
+#include <vector>
 
 #include "base/name_table.h"
 #include "front/glsl/check/declarations.h"

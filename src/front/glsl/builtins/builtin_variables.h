@@ -1,6 +1,10 @@
 // GLSL's built-in variables, blocks and constants. None is declared until the shader uses it.
 #pragma once
 
+#include <optional>
+#include <span>
+#include <string_view>
+
 #include "front/glsl/check/expr_builder.h"
 #include "front/glsl/check/shader_interface.h"
 #include "front/glsl/check/symbol_table.h"

@@ -1,4 +1,7 @@
 // The functions and conversions of cooperative matrices that take neither tensors nor callbacks.
+#include <algorithm>
+#include <span>
+
 #include "front/glsl/builtins/special_functions.h"
 #include "front/glsl/check/expressions.h"
 #include "front/glsl/check/parameterized_types.h"

@@ -1,4 +1,6 @@
 // The functions on storage images and subpass inputs.
+#include <string_view>
+
 #include "base/name_table.h"
 #include "front/glsl/builtins/builtin_functions.h"
 #include "front/glsl/check/expressions.h"

@@ -1,5 +1,7 @@
 #include "front/glsl/builtins/long_vectors.h"
 
+#include <algorithm>
+
 #include "eval/evaluate.h"
 #include "front/glsl/check/expressions.h"
 #include "ir/fold.h"

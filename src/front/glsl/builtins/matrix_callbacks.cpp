@@ -1,4 +1,8 @@
 // The functions of GL_NV_cooperative_matrix2 that take a function of the shader.
+#include <algorithm>
+#include <string>
+#include <string_view>
+
 #include "front/glsl/builtins/special_functions.h"
 #include "front/glsl/check/expressions.h"
 #include "front/glsl/check/parameterized_types.h"

@@ -1,5 +1,9 @@
 // The variables that only OpenGL has: its fixed-function state, and the old colour outputs.
 #include <algorithm>
+#include <iterator>
+#include <span>
+#include <string_view>
+#include <vector>
 
 #include "front/glsl/builtins/builtin_variables.h"
 #include "front/glsl/check/declarations.h"

@@ -1,5 +1,9 @@
 // Tile images, and the two forms of pixel local storage: EXT's blocks and ANGLE's planes.
 #include <algorithm>
+#include <iterator>
+#include <span>
+#include <string_view>
+#include <utility>
 
 #include "front/glsl/builtins/builtin_variables.h"
 #include "front/glsl/check/call_support.h"

@@ -1,5 +1,7 @@
 #include "front/glsl/builtins/special_functions.h"
 
+#include <utility>
+
 #include "base/name_table.h"
 #include "front/glsl/builtins/builtin_functions.h"
 #include "front/glsl/check/expressions.h"

@@ -2,6 +2,8 @@
 // follow from an argument. special_functions.cpp has the table of their names.
 #pragma once
 
+#include <string_view>
+
 #include "front/glsl/check/current_function.h"
 #include "front/glsl/check/expr_builder.h"
 

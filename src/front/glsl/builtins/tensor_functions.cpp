@@ -1,4 +1,6 @@
 // The tensor layouts and views of GL_NV_cooperative_matrix2, and the tensors of GL_ARM_tensors.
+#include <optional>
+
 #include "front/glsl/builtins/special_functions.h"
 #include "front/glsl/check/call_support.h"
 #include "front/glsl/check/expressions.h"

@@ -1,6 +1,12 @@
 // Checks calls of the texture functions. Instead of a signature, each name has a set of features
 // (texture_names.h), and the sampler's type decides the parameters for each. So `textureLodOffset`
 // on a sampler2D takes a vec2, a float for kLod, and an ivec2 for kOffset.
+#include <algorithm>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <utility>
+
 #include "front/glsl/builtins/builtin_functions.h"
 #include "front/glsl/builtins/texture_names.h"
 #include "front/glsl/check/expressions.h"

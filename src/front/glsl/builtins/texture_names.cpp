@@ -1,5 +1,9 @@
 #include "front/glsl/builtins/texture_names.h"
 
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
 #include "base/name_table.h"
 #include "front/glsl/builtins/builtin_functions.h"
 

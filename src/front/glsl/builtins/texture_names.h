@@ -1,6 +1,9 @@
 // Turns the name of a texture function into its set of features: `textureProjLod` is kProj | kLod.
 #pragma once
 
+#include <optional>
+#include <string_view>
+
 #include "front/glsl/check/expr_builder.h"
 
 namespace shale::glsl::texture {

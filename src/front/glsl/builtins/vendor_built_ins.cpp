@@ -1,4 +1,7 @@
 // The built-in variables of the vendors' extensions.
+#include <span>
+#include <string_view>
+
 #include "front/glsl/builtins/builtin_variables.h"
 
 namespace shale::glsl {

@@ -1,5 +1,9 @@
 // AMD's fragment masks and explicit vertices, NVIDIA's footprints and Qualcomm's image processing.
 #include <algorithm>
+#include <iterator>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include "front/glsl/check/call_support.h"
 #include "front/glsl/check/expressions.h"

@@ -1,5 +1,8 @@
 // GL_EXT_YUV_target: the colour standards, the conversions, and the rules for a YUV output.
+#include <array>
 #include <bit>
+#include <iterator>
+#include <string_view>
 
 #include "front/glsl/builtins/builtin_variables.h"
 #include "front/glsl/check/call_support.h"

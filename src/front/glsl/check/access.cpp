@@ -1,4 +1,9 @@
 // Checks names, and accesses to parts of a value: members, swizzles and elements.
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
 #include "front/glsl/builtins/builtin_variables.h"
 #include "front/glsl/check/declarations.h"
 #include "front/glsl/check/expressions.h"

@@ -1,6 +1,7 @@
 #include "front/glsl/check/attributes.h"
 
 #include <bit>
+#include <string_view>
 #include <utility>
 
 #include "base/name_table.h"

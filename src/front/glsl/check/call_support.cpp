@@ -1,6 +1,8 @@
 #include "front/glsl/check/call_support.h"
 
 #include <algorithm>
+#include <span>
+#include <string>
 
 #include "front/glsl/check/expressions.h"
 

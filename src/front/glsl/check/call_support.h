@@ -1,6 +1,10 @@
 // Helpers for the built-in functions that are checked by code instead of by a signature.
 #pragma once
 
+#include <algorithm>
+#include <span>
+#include <string_view>
+
 #include "front/glsl/check/expr_builder.h"
 #include "front/glsl/check/shader_interface.h"
 

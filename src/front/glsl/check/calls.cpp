@@ -1,6 +1,13 @@
 // Checks calls, and chooses among the overloads of a name: the shader's own and the built-in ones.
 #include <algorithm>
 #include <bit>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include "base/limits.h"
 #include "front/common/overloads.h"
@@ -32,14 +39,14 @@ Passing passing_of(const Overload& overload, u32 index) {
 class CallChecker {
  public:
   CallChecker(ExprBuilder& builder, SymbolTable& symbols, ShaderInterface& shader,
-              CurrentFunction& current, Name name, Exprs arguments, Loc loc)
+              CurrentFunction& current, Name name, Exprs arguments, SourceRange extent)
       : builder_(builder),
         symbols_(symbols),
         shader_(shader),
         current_(current),
         name_(builder.env.text(name)),
         arguments_(arguments),
-        loc_(loc) {
+        extent_(extent) {
     SpellingCache& info = symbols.cache(name);
     const Symbol* symbol = symbols.find(name);
     if (!std::exchange(info.function_looked_up, true))
@@ -260,11 +267,12 @@ class CallChecker {
     }
     const std::string described = describe_call(types_, name_, arguments_);
     if (!tied.empty()) {
-      env_.error({loc_, DiagnosticId::NoMatchingCall}, "the call '{}' is ambiguous", described);
+      env_.error({loc_, DiagnosticId::NoMatchingCall, extent_}, "the call '{}' is ambiguous",
+                 described);
       note_candidates(tied);
       return builder_.poison();
     }
-    env_.error({loc_, DiagnosticId::NoMatchingCall}, "no overload matches the call '{}'",
+    env_.error({loc_, DiagnosticId::NoMatchingCall, extent_}, "no overload matches the call '{}'",
                described);
     std::vector<u32> candidates;
     for (u32 i = 0; i < functions_.size() + overloads_.size(); ++i) {
@@ -342,7 +350,8 @@ class CallChecker {
   CurrentFunction& current_;
   std::string_view name_;
   Exprs arguments_;
-  Loc loc_;
+  SourceRange extent_;
+  Loc loc_ = extent_.first;
   SmallVector<Function*> functions_;
   std::span<const Overload> overloads_;
   bool is_lenient_ = false;
@@ -367,7 +376,8 @@ std::string describe_call(const TypeTable& types, std::string_view name, Exprs a
 }
 
 Expr* call(ExprBuilder& builder, SymbolTable& symbols, ShaderInterface& shader,
-           CurrentFunction& current, Name name, Exprs arguments, Loc loc) {
+           CurrentFunction& current, Name name, Exprs arguments, SourceRange extent) {
+  const Loc loc = extent.first;
   const Symbol* symbol = symbols.find(name);
   if (std::ranges::any_of(arguments, failed) ||
       (symbol != nullptr && symbol->kind == Symbol::Kind::Invalid))
@@ -376,7 +386,7 @@ Expr* call(ExprBuilder& builder, SymbolTable& symbols, ShaderInterface& shader,
     return builder.fail({loc, DiagnosticId::Limit}, "a call can have at most {} arguments",
                         limits::kParameters);
   if (symbol == nullptr || symbol->kind == Symbol::Kind::Functions)
-    return CallChecker(builder, symbols, shader, current, name, arguments, loc).check();
+    return CallChecker(builder, symbols, shader, current, name, arguments, extent).check();
   builder.env.error(loc, "'{}' is not a function here", builder.env.text(name));
   if (symbol->loc != Loc::None) builder.env.diagnostics.note(symbol->loc, "it is declared here");
   return builder.poison();

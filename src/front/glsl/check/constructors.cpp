@@ -1,4 +1,6 @@
 // Checks constructors and initializer lists.
+#include <algorithm>
+
 #include "base/limits.h"
 #include "front/glsl/builtins/long_vectors.h"
 #include "front/glsl/check/declarations.h"

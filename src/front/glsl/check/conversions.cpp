@@ -1,4 +1,7 @@
 // Implicit conversions: which exist, how overload resolution ranks them, and their nodes.
+#include <string>
+#include <string_view>
+
 #include "front/glsl/check/expressions.h"
 
 namespace shale::glsl {

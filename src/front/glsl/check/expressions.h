@@ -93,8 +93,10 @@ Expr* null_initializer(ExprBuilder& builder, TypeId type, Loc loc);
 Expr* address_in(ExprBuilder& builder, Expr* reference, TypeId integer);
 
 // Calls, in calls.cpp.
+
+// `extent` runs from the name to the closing parenthesis.
 Expr* call(ExprBuilder& builder, SymbolTable& symbols, ShaderInterface& shader,
-           CurrentFunction& current, Name name, Exprs arguments, Loc loc);
+           CurrentFunction& current, Name name, Exprs arguments, SourceRange extent);
 // The name of a function as an argument. The built-in function that takes it chooses the overload.
 Expr* function_operand(ExprBuilder& builder, Function& first_overload, Loc loc);
 // For messages, such as "name(vec3, float)".

@@ -2,6 +2,8 @@
 // the vendors' texture functions. Each `call_` function gives null if `name` is not one of its own.
 #pragma once
 
+#include <string_view>
+
 #include "front/glsl/check/declarations.h"
 
 namespace shale::glsl {

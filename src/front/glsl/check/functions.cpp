@@ -1,4 +1,9 @@
 // Checks the declarations of functions and their parameters, and the graph of their calls.
+#include <algorithm>
+#include <span>
+#include <string_view>
+#include <utility>
+
 #include "base/limits.h"
 #include "front/glsl/builtins/builtin_functions.h"
 #include "front/glsl/check/declarations.h"

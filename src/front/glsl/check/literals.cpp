@@ -1,6 +1,9 @@
 // Checks number and string literals.
+#include <algorithm>
 #include <cctype>
+#include <span>
 #include <string>
+#include <string_view>
 
 #include "front/common/number_literal.h"
 #include "front/glsl/check/declarations.h"

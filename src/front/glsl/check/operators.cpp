@@ -1,4 +1,7 @@
 // Checks unary, binary, conditional and assignment operators.
+#include <cstdint>
+#include <utility>
+
 #include "base/limits.h"
 #include "front/glsl/check/expressions.h"
 

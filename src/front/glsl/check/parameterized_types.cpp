@@ -1,5 +1,8 @@
 #include "front/glsl/check/parameterized_types.h"
 
+#include <algorithm>
+#include <string_view>
+
 #include "base/limits.h"
 #include "front/glsl/check/expressions.h"
 

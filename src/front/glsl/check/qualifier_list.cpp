@@ -1,6 +1,10 @@
 #include "front/glsl/check/qualifier_list.h"
 
 #include <bit>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
 
 namespace shale::glsl {
 namespace {

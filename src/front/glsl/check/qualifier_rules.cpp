@@ -1,6 +1,8 @@
 // Checks which qualifiers may stand where, and applies the default precisions.
 #include <algorithm>
 #include <bit>
+#include <string>
+#include <string_view>
 
 #include "front/glsl/check/declarations.h"
 

@@ -1,5 +1,7 @@
 // Checks the parts of a type as it is written: its name, its array sizes and its image format.
 #include <algorithm>
+#include <cstdint>
+#include <string_view>
 
 #include "base/limits.h"
 #include "front/glsl/check/declarations.h"

@@ -1,4 +1,7 @@
 // Checks the declarations of local and global variables, and of constants.
+#include <string_view>
+#include <utility>
+
 #include "front/glsl/check/declarations.h"
 #include "front/glsl/check/expressions.h"
 #include "front/glsl/check/extension_rules.h"

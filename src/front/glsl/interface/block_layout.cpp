@@ -1,6 +1,8 @@
 #include "front/glsl/interface/block_layout.h"
 
+#include <cstdint>
 #include <optional>
+#include <span>
 
 #include "ir/layout_rules.h"
 

@@ -1,5 +1,11 @@
 // Checks the declarations of structs, blocks and buffer references.
 
+#include <algorithm>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
 #include "base/limits.h"
 #include "front/glsl/builtins/builtin_variables.h"
 #include "front/glsl/check/declarations.h"

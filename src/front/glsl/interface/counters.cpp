@@ -1,4 +1,6 @@
 // OpenGL's atomic counters: their offsets, and their functions.
+#include <string_view>
+
 #include "base/name_table.h"
 #include "front/glsl/builtins/builtin_functions.h"
 #include "front/glsl/check/declarations.h"

@@ -6,6 +6,9 @@
 // folds.
 #include <algorithm>
 #include <map>
+#include <span>
+#include <tuple>
+#include <utility>
 
 #include "front/glsl/interface/heap_blocks.h"
 #include "ir/copier.h"

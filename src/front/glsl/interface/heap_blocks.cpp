@@ -1,6 +1,7 @@
 #include "front/glsl/interface/heap_blocks.h"
 
 #include <algorithm>
+#include <string_view>
 
 #include "front/glsl/check/expressions.h"
 

@@ -1,5 +1,7 @@
 #include "front/glsl/interface/interface.h"
 
+#include <utility>
+
 #include "front/glsl/builtins/builtin_variables.h"
 #include "front/glsl/interface/block_layout.h"
 #include "front/glsl/interface/stage_layout.h"

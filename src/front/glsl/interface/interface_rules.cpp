@@ -1,5 +1,7 @@
 // Checks the types and qualifiers of inputs, outputs and resources.
 
+#include <string_view>
+
 #include "front/glsl/check/declarations.h"
 #include "front/glsl/check/extension_rules.h"
 

@@ -1,5 +1,7 @@
 // The table of all layout qualifiers.
 #include <algorithm>
+#include <span>
+#include <string_view>
 
 #include "base/name_table.h"
 #include "base/text.h"

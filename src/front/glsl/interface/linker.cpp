@@ -1,6 +1,10 @@
 #include "front/glsl/interface/linker.h"
 
 #include <algorithm>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
 
 #include "front/glsl/interface/stage_layout.h"
 

@@ -1,5 +1,8 @@
 // Assigns locations to inputs and outputs, and offsets to those that transform feedback captures.
 #include <algorithm>
+#include <span>
+#include <utility>
+#include <vector>
 
 #include "front/glsl/builtins/builtin_variables.h"
 #include "front/glsl/check/declarations.h"

@@ -1,4 +1,6 @@
 // Checks declarations that add a size or qualifiers to a variable that exists already.
+#include <string_view>
+
 #include "front/glsl/builtins/builtin_variables.h"
 #include "front/glsl/check/declarations.h"
 #include "front/glsl/check/expressions.h"

@@ -1,5 +1,8 @@
 // Redirects accesses to a uniform that was split (see uniforms.cpp) to the variables of its parts.
 #include <algorithm>
+#include <span>
+#include <utility>
+#include <vector>
 
 #include "front/glsl/front_end.h"
 #include "ir/copier.h"

@@ -1,5 +1,9 @@
 #include "front/glsl/interface/stage_layout.h"
 
+#include <algorithm>
+#include <iterator>
+#include <string_view>
+
 #include "front/glsl/builtins/builtin_variables.h"
 #include "front/glsl/check/declarations.h"
 #include "front/glsl/check/extension_rules.h"

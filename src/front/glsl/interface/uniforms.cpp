@@ -4,6 +4,12 @@
 // keeps its own variable and gets a location. SPIR-V has no samplers in structs, so `uniform struct
 // { sampler2D map; vec4 tint; } m[2];` is split into `sampler2D m.map[2]` and `vec4 m.tint[2]`.
 #include <algorithm>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include "front/glsl/check/declarations.h"
 #include "front/glsl/interface/interface.h"

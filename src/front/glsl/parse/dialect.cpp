@@ -1,5 +1,8 @@
 #include <algorithm>
 #include <charconv>
+#include <optional>
+#include <span>
+#include <string_view>
 
 #include "front/glsl/dialect.h"
 

@@ -1,4 +1,7 @@
 // Parses declarations and types.
+#include <span>
+#include <utility>
+
 #include "front/glsl/builtins/builtin_variables.h"
 #include "front/glsl/check/expressions.h"
 #include "front/glsl/check/parameterized_types.h"

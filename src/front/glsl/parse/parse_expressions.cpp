@@ -145,7 +145,8 @@ SHALE_NOINLINE Expr* Parser::parse_call() {
       types_[TypeId{meaning.value}].is(TypeKind::Image)) {
     advance();
     parse_arguments(arguments);
-    return call(builder_, symbols_, shader_, current_, token.name, arguments, token.loc);
+    return call(builder_, symbols_, shader_, current_, token.name, arguments,
+                {token.loc, token_[-1].loc});
   }
   if (at_type() && meaning.keyword != Keyword::Struct) {
     const TypeId type = parse_type();
@@ -161,7 +162,8 @@ SHALE_NOINLINE Expr* Parser::parse_call() {
   expect_identifier("an expression");
   parse_arguments(arguments,
                   env_.has(NV_cooperative_matrix2) && env_.text(token.name).starts_with("coopMat"));
-  return call(builder_, symbols_, shader_, current_, token.name, arguments, token.loc);
+  return call(builder_, symbols_, shader_, current_, token.name, arguments,
+              {token.loc, token_[-1].loc});
 }
 
 // `(type) operand`, after the opening parenthesis.

@@ -1,4 +1,6 @@
 // Parses what may stand before a declaration or a statement: qualifiers and attributes.
+#include <string_view>
+
 #include "front/glsl/parse/parser.h"
 
 namespace shale::glsl {

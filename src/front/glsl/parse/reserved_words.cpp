@@ -1,4 +1,6 @@
 // The reserved words: those that a version gives no meaning, but does not allow as names.
+#include <string_view>
+
 #include "base/name_table.h"
 #include "front/glsl/builtins/builtin_functions.h"
 #include "front/glsl/builtins/texture_names.h"

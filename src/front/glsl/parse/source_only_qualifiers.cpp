@@ -1,5 +1,7 @@
 #include "front/glsl/parse/source_only_qualifiers.h"
 
+#include <string_view>
+
 namespace shale::glsl {
 
 std::map<std::string, u32> count_source_only_qualifiers(const pp::Output& source,

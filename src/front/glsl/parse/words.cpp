@@ -3,7 +3,9 @@
 #include "front/glsl/parse/words.h"
 
 #include <algorithm>
+#include <iterator>
 #include <optional>
+#include <string>
 
 #include "base/name_table.h"
 #include "base/text.h"

@@ -1,6 +1,7 @@
 // Tells keywords from identifiers, and spells types for messages.
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "front/glsl/language.h"

@@ -1,7 +1,11 @@
 // Parses the names of sampler, texture and image types, such as `usampler2DMSArray`, and spells
 // them.
 #include <algorithm>
+#include <iterator>
 #include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
 
 #include "front/glsl/parse/word_rows.h"
 

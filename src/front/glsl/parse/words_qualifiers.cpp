@@ -1,4 +1,6 @@
 // The keywords that qualify a declaration.
+#include <string_view>
+
 #include "base/name_table.h"
 #include "front/glsl/check/qualifiers.h"
 #include "front/glsl/parse/word_rows.h"
