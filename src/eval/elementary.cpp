@@ -44,9 +44,10 @@ double square_root(double x) { return std::sqrt(x); }
 // Rounds to the nearest integer: a sum with 1.5 * 2^52 has no bits left for a fraction.
 double nearest_integer(double x) { return x + 0x1.8p52 - 0x1.8p52; }
 
-// It takes two steps, so that `exponent` may be beyond the range of a double's own exponent.
+// An exponent beyond the range of a double's own is applied in two steps.
 double times_power_of_two(double x, int exponent) {
   const auto power = [](int n) { return std::bit_cast<double>(static_cast<u64>(n + 1023) << 52); };
+  if (exponent > -1023 && exponent < 1024) return x * power(exponent);
   return x * power(exponent / 2) * power(exponent - exponent / 2);
 }
 
@@ -282,18 +283,33 @@ class ElementaryFunctions {
   }
 };
 
+SHALE_NOINLINE double compute_precisely(Op op, double x, double y) {
+  return ElementaryFunctions<DoubleDouble>::compute(op, x, y);
+}
+
 }  // namespace
 
 double elementary_function(Op op, double x, double y, Scalar format) {
-  if (format != Scalar::F64) {
-    constexpr double kErrorBound = 0x1p-40;
-    const double estimate = ElementaryFunctions<double>::compute(op, x, y);
-    if (encode_float(estimate * (1 - kErrorBound), format) ==
-        encode_float(estimate * (1 + kErrorBound), format))
-      return estimate;
-  }
-  return ElementaryFunctions<DoubleDouble>::compute(op, x, y);
+  if (format == Scalar::F64) return compute_precisely(op, x, y);
+  constexpr double kErrorBound = 0x1p-40;
+  const double estimate = ElementaryFunctions<double>::compute(op, x, y);
+  const bool is_settled = encode_float(estimate * (1 - kErrorBound), format) ==
+                          encode_float(estimate * (1 + kErrorBound), format);
+  return is_settled ? estimate : compute_precisely(op, x, y);
 }
+
+template <Op op>
+SHALE_FLATTEN float elementary_float(float x, float y) {
+  return static_cast<float>(elementary_function(op, x, y, Scalar::F32));
+}
+
+template float elementary_float<Op::GlslSin>(float, float);
+template float elementary_float<Op::GlslCos>(float, float);
+template float elementary_float<Op::GlslExp>(float, float);
+template float elementary_float<Op::GlslExp2>(float, float);
+template float elementary_float<Op::GlslLog>(float, float);
+template float elementary_float<Op::GlslLog2>(float, float);
+template float elementary_float<Op::GlslPow>(float, float);
 
 double approximate_log2(double x) {
   return ElementaryFunctions<double>::compute(Op::GlslLog2, x, 0);

@@ -14,6 +14,11 @@ namespace shale::eval {
 // is extremely close to a tie. A result that the format can hold, as in pow(10, 2), is exact.
 double elementary_function(Op op, double x, double y, Scalar format);
 
+// The same for floats, with the choice of the function compiled away. It exists for the operations
+// that have kernels: GlslSin, GlslCos, GlslExp, GlslExp2, GlslLog, GlslLog2 and GlslPow.
+template <Op op>
+float elementary_float(float x, float y = 0);
+
 // A faster log2, which may be wrong in its last few bits. It too is the same on every platform.
 double approximate_log2(double x);
 

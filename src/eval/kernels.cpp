@@ -87,7 +87,7 @@ Kernel on(Compute /*compute*/, IsOrdinary /*is_ordinary*/ = {}) {
 }
 
 template <Op op>
-constexpr auto kElementary = [](float x) { return elementary_function(op, x, 0, Scalar::F32); };
+constexpr auto kElementary = [](float x) { return elementary_float<op>(x); };
 
 Kernel integer_kernel(Op op) {
   const auto shift_fits = [](auto, auto b) { return static_cast<u32>(b) < 32; };
@@ -183,9 +183,8 @@ Kernel float_kernel(Op op) {
     case Op::GlslLog: return on<float>(kElementary<Op::GlslLog>, positive);
     case Op::GlslLog2: return on<float>(kElementary<Op::GlslLog2>, positive);
     case Op::GlslPow:
-      return on<float>(
-          [](float x, float y) { return elementary_function(Op::GlslPow, x, y, Scalar::F32); },
-          positive);
+      return on<float>([](float x, float y) { return elementary_float<Op::GlslPow>(x, y); },
+                       positive);
     default: return nullptr;
   }
 }
