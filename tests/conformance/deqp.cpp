@@ -2,10 +2,10 @@
 // right.
 #include <algorithm>
 
-#include "cli/commands.h"
 #include "conformance/deqp_cases.h"
 #include "driver/spirv_input.h"
 #include "job/numbers.h"
+#include "options/parse.h"
 
 namespace shale::test {
 namespace {
@@ -30,13 +30,12 @@ Results compile_program(const Sources& sources, std::string_view flag, bool link
   std::shared_ptr<const glsl::Linkage> linkage = links ? driver::empty_linkage() : nullptr;
   for (const auto& [stage, source] : sources) {
     const std::string path = formatted("shader.{}", info(stage).extension);
-    cli::Invocation invocation = cli::compile_defaults();
-    invocation.options.debug.keeps_names = true;
     const std::string_view arguments[] = {"--rules=opengl", "--strict", flag, path};
-    cli::parse_arguments(arguments, invocation);
+    options::Invocation invocation = options::parse(options::Command::Compile, arguments);
+    invocation.request.debug.keeps_names = true;
     invocation.inputs[0].linkage = linkage;
     const driver::Result& result = results[stage] = driver::compile_any(
-        path, {source, {}, 0}, cli::options_for(invocation, invocation.inputs[0]));
+        path, {source, {}, 0}, options::request_for(invocation, invocation.inputs[0]));
     for (const Diagnostic& diagnostic : result.diagnostics) {
       if (diagnostic.message.severity == Severity::Error) throw CompileFailure(diagnostic);
     }

@@ -7,13 +7,13 @@
 #include "bridge/spirv_tools/precheck/precheck.h"
 #include "bridge/spirv_tools/validator.h"
 #include "build/plan.h"
-#include "cli/commands.h"
-#include "cli/dxc.h"
 #include "driver/spirv_input.h"
 #include "ir/text.h"
 #include "ir/verify.h"
 #include "job/job_file.h"
-#include "options/hlsl_flags.h"
+#include "options/checks.h"
+#include "options/parse.h"
+#include "options/words.h"
 
 namespace shale::test {
 namespace {
@@ -55,21 +55,19 @@ std::string compile_and_check(const std::string& path, const std::string& source
 // The input's first line holds the flags. They are those of `shale dxc` if -spirv is among them.
 std::string compile_source(const std::string& input, Product product) try {
   const size_t end = std::min(input.find('\n'), input.size());
-  const std::vector<std::string> words = cli::split_words(input.substr(0, end));
+  const std::vector<std::string> words = options::split_words(input.substr(0, end));
   const std::vector<std::string_view> arguments(words.begin(), words.end());
   if (std::ranges::any_of(words, [](const std::string& word) { return word.starts_with('@'); }))
     return "";
-  cli::Invocation invocation = cli::compile_defaults();
-  std::ranges::count(words, "-spirv") != 0 ? void(invocation = cli::parse_dxc_arguments(arguments))
-                                           : cli::parse_arguments(arguments, invocation);
+  const options::Invocation invocation = options::parse_job(options::Command::Compile, arguments);
   if (invocation.inputs.size() != 1) return "";
-  cli::check_language(invocation, invocation.inputs[0]);
-  driver::Request options = cli::options_for(invocation, invocation.inputs[0]);
+  options::check_language(invocation, invocation.inputs[0]);
+  driver::Request options = options::request_for(invocation, invocation.inputs[0]);
   options.output.product = product;
   return is_source(options.input.language)
              ? compile_and_check(invocation.inputs[0].path, input.substr(end), options)
              : "";
-} catch (const cli::UsageError&) {
+} catch (const options::UsageError&) {
   return "";
 }
 
@@ -88,7 +86,7 @@ std::string fault_that_precheck_misses(const std::string& input) try {
 }
 
 std::string read_spirv(const std::string& input) {
-  driver::Request options = cli::compile_defaults().options;
+  driver::Request options = options::defaults_of(options::Command::Compile).request;
   options.input.language = Language::Spirv;
   const std::string fault = fault_that_precheck_misses(input);
   return fault.empty() ? compile_and_check("input.spv", input, options) : fault;
@@ -113,14 +111,13 @@ std::string read_job(const std::string& input) {
 }
 
 std::string read_manifest(const std::string& input) try {
-  const cli::build::Plan plan =
-      (input.starts_with('#') ? cli::build::read_job_list : cli::build::read_manifest)("input",
-                                                                                       input);
-  const cli::build::Shader& last = plan.shader_of(plan.count() - 1);
+  const build::Plan plan =
+      (input.starts_with('#') ? build::read_job_list : build::read_manifest)("input", input);
+  const build::Shader& last = plan.shader_of(plan.count() - 1);
   return last.excludes(last.count - 1) || last.defines(last.count - 1).size() <= last.axes.size()
              ? ""
              : "too many defines";
-} catch (const cli::UsageError&) {
+} catch (const options::UsageError&) {
   return "";
 }
 
