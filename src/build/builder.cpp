@@ -1,6 +1,9 @@
 #include "build/builder.h"
 
+#include <algorithm>
 #include <chrono>
+#include <new>
+#include <optional>
 
 #include "driver/spirv_input.h"
 #include "options/checks.h"
@@ -22,7 +25,8 @@ using output::OutputFile;
 Invocation invocation_of(const std::vector<std::string>& arguments) {
   Invocation invocation = options::parse_job(
       options::Command::Compile, std::vector<std::string_view>(arguments.begin(), arguments.end()));
-  // With no output, DXC prints a listing; here the build names the module.
+  // A DXC job with no output would print a listing. In a build it gives a module in the output
+  // folder.
   if (invocation.listing_path == "-") invocation.listing_path.clear();
   if (invocation.inputs.size() != 1 || invocation.inputs[0].path == "-" || invocation.output == "-")
     throw UsageError{"a job takes one file, and neither standard input nor standard output"};
@@ -44,7 +48,8 @@ Invocation invocation_of(const std::vector<std::string>& arguments) {
   return invocation;
 }
 
-// With `for_tokens`, without what can only change the preprocessor's output or the place of ours.
+// Joins the arguments into a key. A key `for_tokens` goes together with the preprocessed tokens, so
+// it leaves out the macros, which the tokens reflect, and the names of output files.
 std::string key_of(const std::vector<std::string>& arguments, bool for_tokens) {
   std::string key;
   key.reserve(arguments.size() * 32);
@@ -58,9 +63,11 @@ std::string key_of(const std::vector<std::string>& arguments, bool for_tokens) {
   return key;
 }
 
-// Names are numbered as they come, since the interner also holds those of unused macros.
+// Hashes `text` and the preprocessed tokens. The interner's ids differ between permutations,
+// because it also holds the names of unused macros. So names are renumbered in the order of their
+// first use.
 Digest digest_of(std::string text, const pp::Output& output, const Interner& names) {
-  static_assert(limits::kTokens * 2 < 1 << 24, "in the text and in directives");
+  static_assert(limits::kTokens * 2 < 1 << 24, "the number of a name must fit in 24 bits");
   std::vector<u32> numbers(names.size());
   u32 count = 0;
   Buffer<u32> codes;
@@ -97,7 +104,8 @@ void update_file(const std::string& path, std::string_view bytes) {
     throw UsageError{formatted("cannot write '{}': {}", path, describe_file_error(error))};
 }
 
-// An output is shared only if it came with no message, since those have places.
+// Permutations that preprocess to the same tokens share one compile. An output that came with a
+// message is not shared, because the same tokens may stand on different lines.
 bool Builder::compile(const Invocation& invocation, const std::string& settings, bool reflects,
                       Record& record, Built& built) {
   const options::Input& input = invocation.inputs[0];
@@ -147,17 +155,19 @@ bool Builder::compile(const Invocation& invocation, const std::string& settings,
   return true;
 }
 
-// The arguments in a response file count as much as those in the job.
+// A job's key must change when the arguments in its response files do.
 std::string Builder::response_files_key(const std::vector<std::string>& arguments) {
   std::string key;
   for (const std::string& word : arguments) {
-    if (word.starts_with('@')) append_field(key, files_[word.substr(1)].state);
+    if (word.starts_with('@')) append_field(key, files_[word.substr(1)].fingerprint);
   }
   return key;
 }
 
-bool Builder::make(const Invocation& invocation, const std::vector<std::string>& arguments,
-                   bool reflects, Record& record, Built& built) {
+// Fills `record`, and returns false if the shader has an error.
+bool Builder::find_or_compile(const Invocation& invocation,
+                              const std::vector<std::string>& arguments, bool reflects,
+                              Record& record, Built& built) {
   const std::string responses = response_files_key(arguments),
                     key = key_of(arguments, false) + responses + (reflects ? "reflect" : "");
   if (std::optional<Record> known = cache_.find(key)) {
@@ -188,6 +198,7 @@ void Builder::deliver(const Invocation& invocation, const Record& record, u64 nu
   deliver_named(invocation, record, number);
 }
 
+// Refuses a path that another job, the index or the header also writes.
 void Builder::claim_output(const std::string& path) {
   const std::string canonical = output::canonical_path(path);
   if (path == "-" || canonical == "/dev/null") return;
@@ -219,45 +230,48 @@ void Builder::deliver_named(const Invocation& invocation, const Record& record, 
   };
   const bool are_new = std::ranges::none_of(files, exists);
   if (are_new) write_files(invocation, files);
-  // With several files, make may go by the time of any of them.
+  // A single unchanged file can be left alone. Several are all rewritten, since make may compare
+  // the time stamp of any of them.
   const bool is_done =
       are_new || (files.size() == 1 && read_old_output(files[0].path).bytes == files[0].bytes);
   const std::lock_guard lock(mutex_);
-  if (!is_done) return waiting_.push_back(number);
+  if (!is_done) return deferred_.push_back(number);
   for (const OutputFile& file : files) delivered_.emplace_back(file.path, number);
 }
 
 std::vector<u64> Builder::end_first_pass(std::span<const Built> table) {
   is_first_pass_ = false;
-  // Whether the other job found the file there depends on which of the two came first.
+  // If one job reads what another writes, the result depends on which of the two ran first.
   for (const auto& [path, number] : delivered_) {
     if (!input_log::has(path)) continue;
-    complain(
+    add_message(
         formatted("shale: error: '{}' is one job's output and another's source; build them one "
                   "after the other\n",
                   path),
         number, {});
     status = options::kUsageOrIoFault;
   }
-  // The jobs of other shards, and those after a failure, have not read their sources.
-  for (const Shader& shader : waiting_.empty() ? std::span<const Shader>() : plan_.shaders) try {
-      if (table[shader.first].state == Built::State::Left)
+  // The jobs of other shards, and those after a failure, have not read their sources. Log those
+  // too, so that the second pass cannot replace them.
+  for (const Shader& shader : deferred_.empty() ? std::span<const Shader>() : plan_.shaders) try {
+      if (table[shader.first].state == Built::State::NotBuilt)
         input_log::add(
             os::identity_of_regular_file(invocation_of(shader.arguments).inputs[0].path));
-    } catch (const UsageError&) {  // it is reported when that job is built
+    } catch (const UsageError&) {  // the error is reported when that job is built
     }
-  return std::move(waiting_);
+  return std::move(deferred_);
 }
 
-void Builder::complain(const std::string& message, u64 number, std::vector<std::string> defines) {
+void Builder::add_message(const std::string& message, u64 number,
+                          std::vector<std::string> defines) {
   const std::lock_guard lock(mutex_);
-  Complaint& complaint = complaints[message];
-  if (complaint.count++ != 0)
+  MessageGroup& group = message_groups[message];
+  if (group.count++ != 0)
     std::erase_if(defines, [&](const std::string& each) {
-      return std::ranges::count(complaint.common_defines, each) == 0;
+      return std::ranges::count(group.common_defines, each) == 0;
     });
-  complaint.first = complaint.count == 1 ? number : std::min(complaint.first, number);
-  complaint.common_defines = std::move(defines);
+  group.first = group.count == 1 ? number : std::min(group.first, number);
+  group.common_defines = std::move(defines);
 }
 
 Built Builder::build(u64 number, pp::KeptFiles& kept) {
@@ -274,8 +288,8 @@ Built Builder::build(u64 number, pp::KeptFiles& kept) {
     Invocation invocation = invocation_of(arguments);
     invocation.request.input.preprocessor.kept = &kept;
     if (shader.axes.empty()) defines = invocation.request.input.preprocessor.macros;
-    if (make(invocation, arguments, false, record, built) &&
-        (!plan_.reflects || make(invocation, arguments, true, reflection, built))) {
+    if (find_or_compile(invocation, arguments, false, record, built) &&
+        (!plan_.reflects || find_or_compile(invocation, arguments, true, reflection, built))) {
       deliver(invocation, record, number, built);
       built.reflection = Digest::of(reflection.output);
       if (plan_.reflects)
@@ -296,7 +310,7 @@ Built Builder::build(u64 number, pp::KeptFiles& kept) {
   if (own_status > status) status = own_status;
   const bool is_repeated = !is_first_pass_ && own_status == options::kSuccess;
   if (!record.messages.empty() && !is_repeated)
-    complain(record.messages, number, std::move(defines));
+    add_message(record.messages, number, std::move(defines));
   built.seconds = std::chrono::duration<float>(std::chrono::steady_clock::now() - start).count();
   return built;
 }

@@ -16,8 +16,8 @@ namespace fs = std::filesystem;
 
 Files::File read(const std::string& path) {
   Files::File file{read_file(path), {}, {}};
-  file.state = file.contents.error != 0 ? std::to_string(file.contents.error)
-                                        : Digest::of(file.contents.bytes).text();
+  file.fingerprint = file.contents.error != 0 ? std::to_string(file.contents.error)
+                                              : Digest::of(file.contents.bytes).text();
   return file;
 }
 
@@ -39,8 +39,9 @@ std::vector<std::string> fields_of(std::string_view record) {
   return fields;
 }
 
-// Which paths lead to one file matters to `#pragma once`.
-std::string state_of(std::span<const std::string> paths, Files& files) {
+// Hashes the contents of the files, and which paths lead to the same file. The latter matters to
+// `#pragma once`.
+std::string fingerprint_of(std::span<const std::string> paths, Files& files) {
   std::string state;
   state.reserve(paths.size() * 48);
   std::vector<std::string_view> identities;
@@ -48,7 +49,7 @@ std::string state_of(std::span<const std::string> paths, Files& files) {
   for (const std::string& path : paths) {
     const Files::File& file = files[path];
     identities.emplace_back(file.contents.identity);
-    append_field(state, file.state);
+    append_field(state, file.fingerprint);
     append_field(state, std::to_string(std::ranges::find(identities, file.contents.identity) -
                                        identities.begin()));
   }
@@ -67,15 +68,16 @@ const Files::File& Files::operator[](const std::string& path) {
   return file;
 }
 
-std::map<std::string, std::string> Files::versions() const {
+std::map<std::string, std::string> Files::portable_fingerprints() const {
   std::map<std::string, std::string> all;
-  for (const auto& [path, file] : files_) all[path] = file.version();
+  for (const auto& [path, file] : files_) all[path] = file.portable_fingerprint();
   return all;
 }
 
 bool Files::have_changed() const {
-  return std::ranges::any_of(
-      files_, [](const auto& each) { return read(each.first).state != each.second.state; });
+  return std::ranges::any_of(files_, [](const auto& each) {
+    return read(each.first).fingerprint != each.second.fingerprint;
+  });
 }
 
 Cache::Cache(std::string folder, Files& files) : folder_(std::move(folder)), files_(files) {
@@ -124,9 +126,13 @@ std::optional<std::string> Cache::find_output(const Digest& digest) {
   return output_in(holder, digest.text());
 }
 
-// An entry is the output, or an empty field if another entry holds that; a digest of the rest; the
-// output's digest and its holder; the messages; the state of the paths, and how many of those there
-// are before the included ones.
+// An entry is a list of fields:
+//   the output, or an empty field if another entry holds it
+//   a checksum of the key and the remaining fields
+//   the output's digest, and the name of its holder
+//   the messages
+//   the fingerprint of the paths that were tried, and their number
+//   those paths, and then the included paths
 std::optional<Record> Cache::find(const std::string& key) {
   constexpr size_t kHead = 5;
   const std::string name = name_of(key), path = path_of(name), bytes = read_old_output(path).bytes;
@@ -139,7 +145,7 @@ std::optional<Record> Cache::find(const std::string& key) {
                            : options::whole_number<size_t>(fields[4]).value_or(SIZE_MAX);
   if (count == SIZE_MAX || count > fields.size() - kHead) return std::nullopt;
   const std::span paths = std::span(fields).subspan(kHead, count);
-  if (state_of(paths, files_) != fields[3]) return std::nullopt;
+  if (fingerprint_of(paths, files_) != fields[3]) return std::nullopt;
   const std::string& holder = fields[1];
   std::string output =
       holder == name ? std::string(*held) : output_in(holder, fields[0]).value_or("");
@@ -154,7 +160,7 @@ void Cache::add(const std::string& key, const Record& record) {
   const std::string name = name_of(key), holder = choose_holder(record.digest, name);
   std::string rest, bytes;
   for (const std::string& field :
-       {record.digest.text(), holder, record.messages, state_of(record.paths, files_),
+       {record.digest.text(), holder, record.messages, fingerprint_of(record.paths, files_),
         std::to_string(record.paths.size())})
     append_field(rest, field);
   for (const std::string& path : record.paths) append_field(rest, path);

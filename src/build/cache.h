@@ -1,9 +1,12 @@
+// The two caches of a build: the source files in memory, and the results of compiles on disk.
 #pragma once
 
 #include <atomic>
 #include <map>
 #include <mutex>
 #include <optional>
+#include <string>
+#include <string_view>
 #include <unordered_map>
 #include <vector>
 
@@ -13,22 +16,26 @@
 
 namespace shale::build {
 
-// Each file as one build sees it, read once. Any thread may ask.
+// Reads each file once, so that all compiles of a build see the same contents. Any thread may call
+// operator[].
 class Files {
  public:
   struct File {
-    // As `state`, but the same for any line ends, which can differ between machines.
-    std::string version() const { return text.empty() ? state : Digest::of(text).text(); }
+    // Like `fingerprint`, but it ignores line ends, which can differ between machines.
+    std::string portable_fingerprint() const {
+      return text.empty() ? fingerprint : Digest::of(text).text();
+    }
 
     FileContents contents;
-    std::string state;      // tells apart its contents, or why it cannot be read
-    std::string_view text;  // as the lexer needs it, if it is source
+    std::string fingerprint;  // a digest of the contents, or the error from reading
+    std::string_view text;    // prepared for the lexer; empty if the file is not source
   };
 
   const File& operator[](const std::string& path);
-  // By path, for every file that was asked for, also those that are missing.
-  std::map<std::string, std::string> versions() const;
-  // Reads them all again.
+  // Maps the path of every file that was asked for, even a missing one, to its portable
+  // fingerprint.
+  std::map<std::string, std::string> portable_fingerprints() const;
+  // Reads all the files again, and tells whether any differs.
   bool have_changed() const;
 
  private:
@@ -37,37 +44,41 @@ class Files {
   SourceManager texts_;
 };
 
-// What a compile gave.
+// The result of a compile, as the cache stores it.
 struct Record {
-  std::vector<std::string>
-      paths;  // all that it tried to read; a file that appears can hide another
+  // Every path that the compile tried, even in vain, since a new file there would hide the one that
+  // was included.
+  std::vector<std::string> paths;
   std::vector<std::string> included_paths;
   std::string messages;
   std::string output;
   Digest digest;  // of the output
 };
 
-// So that memory does not grow with the permutations. Those that are alike are mostly near.
+// The most digests that a table of equal outputs holds before it is cleared. This bounds memory,
+// and loses little, because equal permutations are mostly close to each other.
 constexpr size_t kMostRemembered = 16'384;
 
-// A folder that processes can share, of one file an entry. Each has its digest in it, so one that
-// is damaged or half written is a miss. Of entries with equal outputs, the first holds the bytes.
+// A folder with one file for each entry, which several processes can share. An entry has a
+// checksum, so one that is damaged or half written is a miss. If entries have equal outputs, only
+// the first holds the bytes, and the others name it as their "holder".
 class Cache {
  public:
   Cache(std::string folder, Files& files);
 
+  // Gives nothing if there is no entry, or a file that the compile tried has changed.
   std::optional<Record> find(const std::string& key);
   void add(const std::string& key, const Record& record);
-  // Among those that this build has found or added.
+  // Finds an output among the entries that this build has found or added.
   std::optional<std::string> find_output(const Digest& digest);
-  // Removes what was used longest ago.
+  // If this build added entries, deletes the least recently used ones until the rest fit the limit.
   void trim(u64 most_bytes) const;
 
  private:
   std::string name_of(const std::string& key) const;
   std::string path_of(const std::string& name) const;
   std::optional<std::string> output_in(const std::string& holder, std::string_view digest) const;
-  // `name`, unless an entry is known to hold this output.
+  // Gives the entry that is known to hold this output, or else makes the entry `name` its holder.
   std::string choose_holder(const Digest& output, const std::string& name);
 
   std::string folder_, compiler_;
@@ -75,7 +86,7 @@ class Cache {
   std::mutex mutex_;
   std::map<Digest, std::string> holders_;
   bool is_new_ = false;              // this build made the folder
-  std::atomic<u64> most_added_ = 0;  // bytes on the disk
+  std::atomic<u64> most_added_ = 0;  // an upper bound on the disk space that this build added
 };
 
 }  // namespace shale::build

@@ -15,7 +15,8 @@ Digest Digest::of(std::string_view bytes) {
   return {hash.high64, hash.low64};
 }
 
-// In pieces, since fresh memory for the whole would take longer than the hash.
+// The file is read in pieces, since faulting in memory for all of it would take longer than
+// hashing.
 std::optional<Digest> Digest::of_file(const char* path) {
   XXH3_state_t state;
   XXH3_INITSTATE(&state);

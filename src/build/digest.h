@@ -1,20 +1,24 @@
+// The 128-bit hash that names outputs and cache entries, and the encoding of the lists that are
+// hashed.
 #pragma once
 
 #include <compare>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "base/integers.h"
 
 namespace shale::build {
 
-// Against accidents, not against someone who can write to the cache.
+// It is not cryptographic: it detects accidents, not an attacker who can write to the cache.
 struct Digest {
   static constexpr size_t kDigits = 32;
 
   static Digest of(std::string_view bytes);
-  // None if it cannot be read; errno then says why.
+  // Gives nothing if the file cannot be read; errno then says why.
   static std::optional<Digest> of_file(const char* path);
+  // Whether a file name starts with a digest.
   static bool starts(std::string_view name) {
     return name.substr(0, kDigits).find_first_not_of("0123456789abcdef") ==
                std::string_view::npos &&
@@ -26,7 +30,7 @@ struct Digest {
   u64 high = 0, low = 0;
 };
 
-// Fields with their lengths, so that no two lists give the same bytes.
+// Appends a field with its length before it, so that no two lists of fields give the same bytes.
 inline void append_field(std::string& record, std::string_view field) {
   (record += std::to_string(field.size())) += ':';
   record += field;

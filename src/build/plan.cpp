@@ -3,6 +3,7 @@
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
+#include <initializer_list>
 #include <set>
 #include <sstream>
 
@@ -31,7 +32,7 @@ std::vector<Node> list_in(const Node& node) {
   return {node.begin(), node.end()};
 }
 
-// With no `known` keys, any will do.
+// Gives the keys and values of a map. If `known` is not empty, any other key is an error.
 std::vector<std::pair<Node, Node>> entries_in(const Node& node,
                                               std::initializer_list<std::string_view> known = {}) {
   if (!node || node.IsNull()) return {};
@@ -107,7 +108,7 @@ Shader read_shader(const Node& node, const Node& common_flags, u64 first) {
   return shader;
 }
 
-// What an editor does not show.
+// Names a likely cause of a syntax error that is invisible in an editor.
 const char* hint_for(std::string_view text, const YAML::Exception& error) {
   if (dynamic_cast<const YAML::ParserException*>(&error) == nullptr) return "";
   if (text.find("\n\t") != std::string_view::npos)
@@ -117,17 +118,18 @@ const char* hint_for(std::string_view text, const YAML::Exception& error) {
 
 }  // namespace
 
-bool Shader::excludes(u64 own) const {
+bool Shader::excludes(u64 index) const {
   return std::ranges::any_of(exclusions, [&](const auto& exclusion) {
-    return std::ranges::all_of(
-        exclusion, [&](const auto& each) { return choice(own, axes[each.first]) == each.second; });
+    return std::ranges::all_of(exclusion, [&](const auto& each) {
+      return choice(index, axes[each.first]) == each.second;
+    });
   });
 }
 
-std::vector<std::string> Shader::defines(u64 own) const {
+std::vector<std::string> Shader::defines(u64 index) const {
   std::vector<std::string> all;
   for (const Axis& axis : axes) {
-    if (const std::optional<std::string>& value = axis.values[choice(own, axis)])
+    if (const std::optional<std::string>& value = axis.values[choice(index, axis)])
       all.push_back(axis.macro + '=' + *value);
   }
   return all;

@@ -1,37 +1,46 @@
+// What a manifest or a job list asks to be built.
+//
+// There may be millions of permutations, so none is stored. They are numbered through all the
+// shaders, and a permutation's macros are the digits of its number. With the axes A: [0, 1] and B:
+// [x, y, z], number 4 is A=1, B=y.
 #pragma once
 
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/integers.h"
 #include "options/usage_error.h"
 
-// What is to be built. A permutation is only a number until it is asked for.
 namespace shale::build {
 
 using options::UsageError;
 
+// A macro, and the values that it takes.
 struct Axis {
   std::string macro;
-  std::vector<std::optional<std::string>> values;  // none leaves it undefined
-  u64 stride = 1;
+  std::vector<std::optional<std::string>> values;  // nullopt leaves the macro undefined
+  u64 stride = 1;  // how far apart two permutations are that take neighbouring values
 };
 
+// One entry of a manifest, or one line of a job list. `index` counts its own permutations from 0.
 struct Shader {
-  // By axis, the index of a value.
-  u32 choice(u64 own, const Axis& axis) const {
-    return static_cast<u32>(own / axis.stride % axis.values.size());
+  // The position in `axis.values` of the value that a permutation takes.
+  u32 choice(u64 index, const Axis& axis) const {
+    return static_cast<u32>(index / axis.stride % axis.values.size());
   }
-  bool excludes(u64 own) const;
-  // As NAME=VALUE.
-  std::vector<std::string> defines(u64 own) const;
+  bool excludes(u64 index) const;
+  // The permutation's macros, each as NAME=VALUE.
+  std::vector<std::string> defines(u64 index) const;
 
   std::string name;
   std::vector<std::string> arguments;
   std::vector<Axis> axes = {};
-  std::vector<std::vector<std::pair<size_t, u32>>> exclusions = {};  // axes and their choices
-  u64 first = 0, count = 1;
+  // Each exclusion is a list of axes with choices. It excludes the permutations that match all of
+  // them.
+  std::vector<std::vector<std::pair<size_t, u32>>> exclusions = {};
+  u64 first = 0, count = 1;  // the range of its permutations' numbers
 };
 
 struct Plan {
@@ -44,7 +53,7 @@ struct Plan {
   bool reflects = false;
 };
 
-// Each throws UsageError.
+// Each parses `text`, and throws a UsageError that names `path` and the line.
 Plan read_manifest(const std::string& path, const std::string& text);
 Plan read_job_list(const std::string& path, const std::string& text);
 

@@ -1,9 +1,13 @@
 #include "build/products.h"
 
+#include <algorithm>
+#include <array>
+#include <cctype>
 #include <cstring>
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
+#include "os/files.h"
 #include "source/input_log.h"
 
 namespace shale::build {
@@ -22,12 +26,12 @@ std::string reflection_name(const Built& built) {
   return built.reflection.text() + std::string(kReflectionEnding);
 }
 
-// One line an entry, and never a whole document in memory.
+// Writes one entry on each line. A JSON tree of all the entries would take too much memory.
 std::string index_of(const Plan& plan, std::span<const Built> table) {
   std::string text = formatted("{{\"version\": {}, \"permutations\": [", kVersion);
   for (u64 number = 0; number < table.size(); ++number) {
     const Built& built = table[number];
-    if (!built.is_there()) continue;
+    if (!built.has_output()) continue;
     const Shader& shader = plan.shader_of(number);
     Json entry = {{"shader", shader.name},
                   {"defines", Json::object()},
@@ -53,7 +57,7 @@ std::string c_string(std::string_view text) {
 }
 
 std::string header_of(const Plan& plan, std::span<const Built> table) {
-  std::string name = fs::path(plan.header).stem();
+  std::string name = fs::path(plan.header).stem().string();
   std::ranges::replace_if(
       name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
   if (name.empty() || std::isdigit(static_cast<unsigned char>(name[0])) != 0)
@@ -64,7 +68,7 @@ std::string header_of(const Plan& plan, std::span<const Built> table) {
   std::set<Digest> written;
   for (u64 number = 0; number < table.size(); ++number) {
     const Built& built = table[number];
-    if (!built.is_there()) continue;
+    if (!built.has_output()) continue;
     const std::string array = name + '_' + built.output.text();
     const Shader& shader = plan.shader_of(number);
     std::string defines;
@@ -89,7 +93,7 @@ std::string header_of(const Plan& plan, std::span<const Built> table) {
              name, rows);
 }
 
-// Only a file whose name is the digest of its bytes is surely one of ours.
+// Deletes only files whose names are the digests of their bytes, since any other may be the user's.
 void remove_unlisted(const Plan& plan, std::span<const Built> table) {
   std::vector<std::array<char, Digest::kDigits>> listed;
   const auto key_of = [](const std::string& name) {
@@ -98,23 +102,24 @@ void remove_unlisted(const Plan& plan, std::span<const Built> table) {
     return key;
   };
   for (const Built& built : table) {
-    if (built.is_there()) listed.push_back(key_of(built.output.text()));
-    if (built.is_there() && plan.reflects) listed.push_back(key_of(built.reflection.text()));
+    if (built.has_output()) listed.push_back(key_of(built.output.text()));
+    if (built.has_output() && plan.reflects) listed.push_back(key_of(built.reflection.text()));
   }
   std::ranges::sort(listed);
   std::error_code error;
   for (fs::directory_iterator at(plan.output, error); !error && at != fs::directory_iterator();
        at.increment(error)) {
-    const std::string stem = at->path().stem(), ending = at->path().extension();
+    const std::string stem = at->path().stem().string(), ending = at->path().extension().string();
     const bool is_output = ending == kReflectionEnding ||
                            (!ending.empty() && std::ranges::count(kEndings, ending) != 0);
     if (is_output && Digest::starts(stem) && !std::ranges::binary_search(listed, key_of(stem)) &&
-        Digest::of(read_old_output(at->path()).bytes).text() == stem)
-      std::remove(at->path().c_str());
+        Digest::of(read_old_output(at->path().string()).bytes).text() == stem)
+      os::remove_file(at->path().string());
   }
 }
 
-// A crash can leave a file of ours cut short, or filled with zeros. Any other may be the user's.
+// Refuses to replace a file that may be the user's. A file of shale's contains `mark`, unless a
+// crash has filled it with zeros or cut it short within `start`.
 void check_is_ours(const std::string& path, std::string_view start, std::string_view mark) {
   std::string old = read_old_output(path).bytes;
   std::erase(old, '\0');

@@ -93,12 +93,12 @@ int build_permutations(const BuildFlags& flags, const Plan& plan, Files& files,
   });
   const std::vector<u64> deferred = builder.end_first_pass(table);
   for_each_in_parallel(deferred.size(), threads, [&](u64 turn, pp::KeptFiles& kept) {
-    if (!builder.build(deferred[turn], kept).is_there())
+    if (!builder.build(deferred[turn], kept).has_output())
       table[deferred[turn]].state = Built::State::Failed;
     return true;
   });
   cache.trim(u64{flags.cache_megabytes} << 20);
-  output::write_error_stream(describe_complaints(plan, builder.complaints));
+  output::write_error_stream(describe_messages(plan, builder.message_groups));
   return builder.status;
 }
 

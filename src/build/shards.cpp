@@ -3,12 +3,13 @@
 #include <nlohmann/json.hpp>
 
 #include "build/products.h"
+#include "os/files.h"
 #include "output/streams.h"
 
 namespace shale::build {
 namespace {
 
-// Version 1 lacks "sources".
+// Shard files of version 1 lack the field "sources".
 constexpr int kShardVersion = 2;
 
 std::string shard_path(const Plan& plan, Shard shard) {
@@ -58,7 +59,7 @@ class ShardMerger {
   // The machine that merges need not have the sources.
   void check_source(Shard shard, const std::string& path, const std::string& version) {
     if (const Files::File& here = files_[path];
-        here.contents.error == 0 && here.version() != version)
+        here.contents.error == 0 && here.portable_fingerprint() != version)
       throw UsageError{formatted("'{}' has changed since shard {}/{} was built; build it again",
                                  path, shard.index, shard.count)};
     const auto& [first_shard, first_version] =
@@ -74,7 +75,8 @@ class ShardMerger {
   std::span<Built> table_;
   std::string origin_;
   Files& files_;
-  std::map<std::string, std::pair<u32, std::string>> seen_;  // by path: a shard, and its version
+  std::map<std::string, std::pair<u32, std::string>>
+      seen_;  // by path, the first shard that read it and its fingerprint there
 };
 
 }  // namespace
@@ -85,13 +87,13 @@ void write_shard(const Plan& plan, std::span<const Built> table, Shard shard,
   Document rows = Document::array();
   for (u64 number = shard.index; number < table.size(); number += shard.count) {
     const Built& built = table[number];
-    if (built.is_there())
+    if (built.has_output())
       rows.push_back({number, built.ending, built.output.high, built.output.low,
                       built.reflection.high, built.reflection.low});
   }
   const Document document = {{"version", kShardVersion},
                              {"origin", Digest::of(origin).text()},
-                             {"sources", files.versions()},
+                             {"sources", files.portable_fingerprints()},
                              {"permutations", rows}};
   update_file(shard_path(plan, shard),
               document.dump(-1, ' ', false, Document::error_handler_t::replace) + '\n');
@@ -103,6 +105,6 @@ void merge_shards(const Plan& plan, std::span<Built> table, u32 count, const std
   for (u32 index = 0; index < count; ++index) merger.add({index, count});
 }
 
-void remove_shard(const Plan& plan, Shard shard) { std::remove(shard_path(plan, shard).c_str()); }
+void remove_shard(const Plan& plan, Shard shard) { os::remove_file(shard_path(plan, shard)); }
 
 }  // namespace shale::build

@@ -1,23 +1,27 @@
+// Writes and merges the files in which each shard of a build records its outputs. Each function
+// throws UsageError.
 #pragma once
 
 #include <span>
+#include <string>
 
 #include "build/builder.h"
 
-// The file that each part of a build leaves for --merge. Each function throws UsageError.
 namespace shale::build {
 
 using options::Shard;
 
-// `origin` is the text of the manifest, and the flags that the shards of one build must agree on.
+// `origin` is what all the shards of one build must agree on: the text of the manifest, and the
+// flags that change the outputs.
 void write_shard(const Plan& plan, std::span<const Built> table, Shard shard,
                  const std::string& origin, const Files& files);
 
-// Fills `table`. The shards must have seen the same sources as each other, and as are here now.
+// Fills `table` from the files of `count` shards. They must all have been built from the same
+// sources, and any of those that exist on this machine must be the same too.
 void merge_shards(const Plan& plan, std::span<Built> table, u32 count, const std::string& origin,
                   Files& files);
 
-// So that a later merge cannot take it for a new one.
+// Deletes a shard's file, so that a later merge cannot mistake it for a new one.
 void remove_shard(const Plan& plan, Shard shard);
 
 }  // namespace shale::build

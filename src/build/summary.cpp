@@ -1,6 +1,7 @@
 #include "build/summary.h"
 
 #include <algorithm>
+#include <functional>
 
 namespace shale::build {
 namespace {
@@ -13,14 +14,15 @@ std::string joined(const std::vector<std::string>& words) {
   return text;
 }
 
-// Whether some two permutations differ in it alone, and no two such differ in their outputs.
-bool is_idle(const Shader& shader, const Axis& axis, std::span<const Built> own) {
+// Whether all permutations that differ only in this axis have equal outputs. It is false if no two
+// such permutations were built. `own` is the shader's part of the table.
+bool never_changes_output(const Shader& shader, const Axis& axis, std::span<const Built> own) {
   bool is_tried = false;
   for (u64 start = 0; start < shader.count; ++start) {
     const Built* first = nullptr;
     for (u64 choice = 0; choice < axis.values.size() && shader.choice(start, axis) == 0; ++choice) {
       const Built& built = own[start + choice * axis.stride];
-      if (!built.is_there()) continue;
+      if (!built.has_output()) continue;
       if (first != nullptr && first->output != built.output) return false;
       is_tried = is_tried || first != nullptr;
       first = &built;
@@ -31,16 +33,16 @@ bool is_idle(const Shader& shader, const Axis& axis, std::span<const Built> own)
 
 }  // namespace
 
-std::string describe_complaints(const Plan& plan,
-                                const std::map<std::string, Complaint>& complaints) {
+std::string describe_messages(const Plan& plan,
+                              const std::map<std::string, MessageGroup>& message_groups) {
   std::map<u64, std::string> in_order;
-  for (const auto& [message, complaint] : complaints) {
-    const std::string& name = plan.shader_of(complaint.first).name;
-    const std::string defines = joined(complaint.common_defines);
-    in_order[complaint.first] +=
-        message + (complaint.count == 1
+  for (const auto& [message, group] : message_groups) {
+    const std::string& name = plan.shader_of(group.first).name;
+    const std::string defines = joined(group.common_defines);
+    in_order[group.first] +=
+        message + (group.count == 1
                        ? formatted("  in {}{}{}\n", name, defines.empty() ? "" : ", with ", defines)
-                       : formatted("  in {} permutations, first in {}{}{}\n", complaint.count, name,
+                       : formatted("  in {} permutations, first in {}{}{}\n", group.count, name,
                                    defines.empty() ? "" : "; all have ", defines));
   }
   std::string text;
@@ -54,7 +56,7 @@ std::string summarize(const Plan& plan, std::span<const Built> table, bool is_wh
   const auto count = [&](State state) { return std::ranges::count(table, state, &Built::state); };
   std::set<Digest> outputs;
   for (const Built& built : table) {
-    if (built.is_there()) outputs.insert(built.output);
+    if (built.has_output()) outputs.insert(built.output);
   }
   std::string text = formatted(
       "{} compiled, {} the same after preprocessing, {} cached, {} failed; {} distinct outputs in "
@@ -69,7 +71,7 @@ std::string summarize(const Plan& plan, std::span<const Built> table, bool is_wh
     if (sum != 0 && plan.shaders.size() > 1) times.emplace_back(sum, &shader);
     std::vector<std::string> idle;
     for (const Axis& axis : shader.axes) {
-      if (is_whole && is_idle(shader, axis, own)) idle.push_back(axis.macro);
+      if (is_whole && never_changes_output(shader, axis, own)) idle.push_back(axis.macro);
     }
     if (!idle.empty())
       text += formatted("never changed an output of {}: {}\n", shader.name, joined(idle));

@@ -1,16 +1,20 @@
+// The text that a build prints at its end.
 #pragma once
 
+#include <map>
 #include <span>
+#include <string>
 
 #include "build/builder.h"
 
 namespace shale::build {
 
-// Each message once, with the permutations that gave it.
-std::string describe_complaints(const Plan& plan,
-                                const std::map<std::string, Complaint>& complaints);
+// Shows each distinct message once, and says which permutations gave it.
+std::string describe_messages(const Plan& plan,
+                              const std::map<std::string, MessageGroup>& message_groups);
 
-// `is_whole` if every permutation is in the table.
+// Counts the outcomes, and names the slowest shaders. If `is_whole` says that every permutation was
+// built, it also names the axes that never changed an output.
 std::string summarize(const Plan& plan, std::span<const Built> table, bool is_whole,
                       double seconds);
 

@@ -1,6 +1,10 @@
 #include "cli/analyze_command.h"
 
 #include <algorithm>
+#include <iterator>
+#include <memory>
+#include <optional>
+#include <utility>
 
 namespace shale::cli {
 namespace {
@@ -67,7 +71,7 @@ class AnalyzeCommand {
       throw UsageError{"--baseline cannot go with --against, --format json, --html or --driver"};
   }
 
-  // The file is read once, however often it is compiled.
+  // Reads the input once, and gives `body` a function that compiles it as often as needed.
   void with_source(Input input, const std::function<void(const std::string&, const driver::Compile&,
                                                          const driver::Request&)>& body) {
     input.entry = wanted_.entry;
@@ -86,7 +90,9 @@ class AnalyzeCommand {
     }
   }
 
-  // With --html, the cores that were not named come after those that were, and may refuse.
+  // Gives a report for each core. With --html, the cores that were not named follow the named ones,
+  // and are left out if they cannot price the shader. `is_subject` is false for the shader of
+  // --against.
   std::vector<CostReport> reports_on(const Input& input, bool is_subject) {
     std::vector<const cost::Core*> cores = cores_;
     for (const cost::Core& core : cost::cores()) {
@@ -101,7 +107,7 @@ class AnalyzeCommand {
         CostReport report = report_on(path, compile, request, *cores[i], is_subject);
         const bool has_failed = !report.analysis.unit;
         if (has_failed && i >= cores_.size()) continue;
-        if (i == 0 || has_failed) tell(report.analysis.diagnostics);
+        if (i == 0 || has_failed) report_diagnostics(report.analysis.diagnostics);
         if (has_failed) return void(status_ = std::max(status_, kShaderFault));
         if (is_subject && flags_.device && i < cores_.size()) ask_driver(report, compile, request);
         reports.push_back(std::move(report));
@@ -110,7 +116,7 @@ class AnalyzeCommand {
     return reports;
   }
 
-  void tell(std::vector<Diagnostic> diagnostics) {
+  void report_diagnostics(std::vector<Diagnostic> diagnostics) {
     if (!invocation_.request.optimization.passes.remarks)
       std::erase_if(diagnostics, [](const Diagnostic& each) {
         return each.message.severity == Severity::Remark;

@@ -1,17 +1,22 @@
+// `shale analyze`, which prices each input on the cores that are named, and writes the reports.
 #pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
 
 #include "cli/commands.h"
 #include "report/reports.h"
 
 namespace shale::cli {
 
-// What `analyze` needs of the program that it runs in.
+// The services that differ between `shale` and `shale-full`.
 struct AnalyzeHost {
   Compiler compile;
-  // Called first, and does not return, if the request has SPIR-V or --driver and this program lacks
-  // them.
+  // Only `shale` sets this. It is called before any work if an input is SPIR-V or --driver is
+  // given, and does not return.
   std::function<void()> hand_over;
-  // Throws UsageError.
+  // Only `shale-full` sets this. It compiles a module with a Vulkan driver, and throws UsageError.
   std::function<DriverAnswer(const std::vector<u32>& module, const std::string& entry,
                              const std::string& device, const std::string& amd_family)>
       ask_driver;

@@ -1,7 +1,10 @@
+// All that one compile is asked to do: how to read the input, what to target, how to optimize and
+// what to produce. The room `options` makes requests from flags.
 #pragma once
 
 #include <functional>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "driver/link.h"
@@ -13,7 +16,6 @@
 #include "opt/context.h"
 #include "target/target.h"
 
-// What a compile is asked to do. `options` makes a request from flags.
 namespace shale::driver {
 
 using target::Api;
@@ -25,19 +27,20 @@ enum class Product : u8 {
   Binary,
   Assembly,
   PreprocessedText,
-  Source,      // the core gives words that are shaped for it; source_output.cpp writes the text
+  Source,      // compile() gives SPIR-V, which source_output.cpp then turns into text
   Reflection,  // JSON
-  Verdict,     // GLSL is only checked, and needs no `main`
-  Ir,          // for the executor; without `optimize`, as near to the source as it can run
+  Verdict,     // no output: GLSL is only checked, and needs no `main`
+  Ir,          // for the executor; if not optimized, it stays close to the source
 };
 
 enum class SourceKind : u8 { Glsl, Essl, Msl, Hlsl };
 
+// The language and the version of source output.
 struct Emission {
   bool is_glsl() const { return kind <= SourceKind::Essl; }
 
   SourceKind kind = SourceKind::Glsl;
-  u16 version = 0;  // 450, 21 for Metal 2.1, 51 for Shader Model 5.1; 0 for the usual one
+  u16 version = 0;  // 450, 21 for Metal 2.1, 51 for Shader Model 5.1; 0 for the default
 };
 
 // How the input is read.
@@ -46,11 +49,11 @@ struct InputSettings {
   pp::Options preprocessor;
   glsl::Options glsl;
   hlsl::Options hlsl;
-  bool guesses_rules = false;   // GLSL that is wrong by one API's rules is tried by the other's
+  bool guesses_rules = false;   // if GLSL fails by one API's rules, try the other API's
   bool legalizes_hlsl = false;  // a SPIR-V input may hold resources and pointers in variables
   SpecializeOptions specializations;
-  // Sees what the preprocessor made. If it returns true, the compile ends there, with no output. It
-  // is not asked when the source is read again.
+  // Lets a cache look at the preprocessed tokens. If it returns true, the compile ends there with
+  // no output. It is not called for a second attempt by other rules.
   std::function<bool(const pp::Output& tokens, const Interner& names)> is_known;
 };
 
@@ -70,7 +73,7 @@ struct DebugSettings {
   bool line_info = false;
   bool keeps_names = false;   // even in optimized code
   bool traces_calls = false;  // the location of an inlined instruction records its call site
-  // Sees the module after "lower" and after each pass.
+  // Is called with the module after lowering, as "lower", and after each pass.
   std::function<void(std::string_view pass, const ir::Module& module)> observe_ir;
 };
 
@@ -81,7 +84,7 @@ struct OutputSettings {
   bool reflects = false;  // also describe the written module, in Result::reflection
 };
 
-// Of a SPIR-V input, and of inline SPIR-V.
+// How SPIR-V input and inline SPIR-V are validated.
 struct Validation {
   bool is_skipped = false;
   bool skips_layout_checks = false;

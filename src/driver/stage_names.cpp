@@ -1,7 +1,7 @@
 #include "driver/stage_names.h"
 
 #include "base/text.h"
-#include "os/system.h"
+#include "os/paths.h"
 
 namespace shale::driver {
 namespace {
@@ -11,7 +11,7 @@ struct StageEnding {
   Stage stage;
 };
 
-// In common use, besides glslang's own in kStages.
+// The endings in common use, besides the standard ones in kStages.
 constexpr StageEnding kOtherEndings[] = {{"vs", Stage::Vertex},
                                          {"vsh", Stage::Vertex},
                                          {"vp", Stage::Vertex},
@@ -43,8 +43,9 @@ constexpr StageEnding kOtherEndings[] = {{"vs", Stage::Vertex},
                                          {"ms", Stage::Mesh},
                                          {"as", Stage::Task}};
 
+// Gives "frag" for both "a.frag" and "a.FRAG.glsl".
 std::string ending_before_language(std::string_view path) {
-  std::string name = lower_case(system::file_name_of(path));
+  std::string name = lower_case(os::file_name_of(path));
   if (name.ends_with(".glsl") || name.ends_with(".hlsl")) {
     name.resize(name.rfind('.'));
     if (name.ends_with(".opt")) name.resize(name.rfind('.'));  // as --emit names its files

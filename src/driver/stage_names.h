@@ -1,3 +1,4 @@
+// Tells a shader's stage from the ending of its file's name.
 #pragma once
 
 #include <optional>
@@ -7,9 +8,9 @@
 
 namespace shale::driver {
 
-// From a file's name, such as "blur.frag", "blur.FS.glsl" or "blur.frag.opt.glsl".
+// Knows all the endings in common use, as in "blur.frag", "blur.FS.glsl" or "blur.frag.opt.glsl".
 std::optional<Stage> stage_of_file(std::string_view path);
-// Only from the endings that glslc knows, such as "blur.frag" or "blur.frag.glsl".
+// Knows only the endings that glslc does, as in "blur.frag" or "blur.frag.glsl".
 std::optional<Stage> stage_of_standard_ending(std::string_view path);
 
 }  // namespace shale::driver
