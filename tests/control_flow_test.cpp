@@ -1,4 +1,5 @@
-// What statements do, above all where SPIR-V has no branch for them.
+// Runs GLSL's loops, switches and early returns, above all those that SPIR-V's structured control
+// flow cannot express directly.
 #include "support/expectations.h"
 
 namespace shale::test {

@@ -1,3 +1,4 @@
+// The vk::ext_ attributes, and the headers under <vk/> that are built on them.
 #include "support/hlsl.h"
 
 namespace shale::test {

@@ -1,9 +1,10 @@
+// HLSL's core language, tested by running small shaders and comparing their values.
 #include "support/hlsl.h"
 
 namespace shale::test {
 namespace {
 
-TEST(Hlsl, LiteralsTakeTheTypeOfWhatTheyMeet) {
+TEST(Hlsl, LiteralsTakeTheTypeOfTheOtherOperand) {
   expect_hlsl("", R"(uint u = src[0]; int i = -int(src[0]);
     put(u / 2); put(i / 2); put(i >> 1); put(u << 33); put(i % 4); put(1 / 2 * 2.0 + u);
     put(uint((1 << 40) >> 38)); put(-7.5 % float(u - 5)); put(true + (u > 1));)",
@@ -69,6 +70,19 @@ TEST(Hlsl, ABitFieldWithNoNameTakesItsBits) {
               "Bits c = {1, 2, 0, 3, 0, 1}; put(c.low); put(c.high); put(c.next);",
               {0x1E}, {14, 8, 2, 3, 1});
   EXPECT_THAT(hlsl_error("uint : 3;"), HasSubstr("expected a name"));
+}
+
+// The layout and the values are those of DXC.
+TEST(Hlsl, AnAnonymousStructLendsItsFieldsToTheOuterOne) {
+  expect_hlsl(
+      R"(struct S { uint b; struct { uint a; struct { float c; }; }; uint d; uint sum() { return a + b; } };
+    struct Derived : S { uint e; };
+    template <class T> struct Box { struct { T item; }; T twice() { return item * 2; } };)",
+      R"(S s = {src[0], 2, 3, 4}; s.a += 5; put(s.sum()); put(s.c); put(s.d); put(sizeof(S));
+    Derived more = {s, 9}; put(more.a); Box<uint> box = {21}; put(box.twice());)",
+      {1}, {8, bits(3), 4, 16, 7, 42});
+  EXPECT_THAT(hlsl_error("struct S { int a; struct { int a; }; };"),
+              HasSubstr("'a' is already declared"));
 }
 
 TEST(Hlsl, ACharacterIsAUint) {
@@ -172,7 +186,7 @@ TEST(HlslResources, AreFollowedThroughStructsStaticsAndLoops) {
       {5, 6, 7}, {5, 6, 5, 6, 7});
 }
 
-TEST(HlslResources, OneThatMayBeEitherOfTwoIsRefusedWhereItIsUsed) {
+TEST(HlslResources, AResourceWithTwoPossibleDeclarationsIsRefusedAtItsUse) {
   const std::string text = hlsl_error(
       "Texture2D a, b;\nfloat4 main(uint i : I) : SV_Target {\n Texture2D t = a;\n if (i) t = b;\n "
       "return t.Load(0);\n}");
@@ -186,6 +200,32 @@ TEST(HlslResources, ANonUniformIndexSurvivesVariablesAndCalls) {
     float4 main(uint i : I) : SV_Target { Texture2D t = all[0]; if (i > 1) t = all[NonUniformResourceIndex(i)]; return read(t); })",
                                          "");
   EXPECT_THAT(text, HasSubstr("SampledImageArrayNonUniformIndexing"));
+}
+
+TEST(HlslResources, AVariableDecoratedNonUniformMarksWhatItIndexes) {
+  const auto shader = [](const char* decoration, const char* body) {
+    return formatted(R"(#define MARK {}
+      Texture2D all[]; SamplerState s; uint first; struct Pick {{ uint at; }};
+      float4 read(MARK uint i) {{ return all[i].Sample(s, 0); }}
+      MARK static uint kept;
+      float4 main() : SV_Target {{ {} }})",
+                     decoration, body);
+  };
+  for (const char* body : {"MARK uint i = first; return all[i].Sample(s, 0);",
+                           "MARK uint i; i = first; return all[i + 1].Sample(s, 0);",
+                           "MARK uint i = first; return all[i++].Sample(s, 0);",
+                           "MARK Pick p = {first}; return all[p.at].Sample(s, 0);",
+                           "kept = first; return all[kept].Sample(s, 0);", "return read(first);"}) {
+    for (const char* level : {"-Od", "-O3"}) {
+      const auto text = [&](const char* decoration) {
+        return assembly("test.hlsl", shader(decoration, body), {level, "--target-env=vulkan1.2"});
+      };
+      EXPECT_THAT(text("[[vk::ext_decorate(5300)]]"),
+                  HasSubstr("SampledImageArrayNonUniformIndexing"))
+          << body << level;
+      EXPECT_THAT(text(""), Not(HasSubstr("NonUniform"))) << body << level;
+    }
+  }
 }
 
 TEST(HlslResources, ByteAddressBuffersLoadTypesAndDoWideAtomics) {
@@ -208,26 +248,6 @@ TEST(HlslResources, AnOffsetMustBecomeAConstant) {
   EXPECT_EQ(count(hlsl_assembly(shader("[unroll]"), ""), "ConstOffset"), 2);
   EXPECT_THAT(hlsl_error(shader("[loop]")),
               ::testing::ContainsRegex("test.hlsl:2:.*needs this offset to be a constant"));
-}
-
-TEST(HlslDiagnostics, NameTheCauseAndGoOn) {
-  const std::string text = hlsl_error(
-      "float4 main(float2 colour : C) : SV_Target {\n float3 a = colour;\n return "
-      "color.xyxy;\n}\nvoid f() { f(1); }");
-  EXPECT_THAT(text, HasSubstr("2:13: error: cannot convert 'float2' to 'float3'"));
-  EXPECT_THAT(text, HasSubstr("3:9: error: 'color' is not declared; did you mean 'colour'?"));
-  EXPECT_EQ(count(text, "error:"), 3);
-}
-
-TEST(HlslDiagnostics, WhatGrowsWithoutEndIsStopped) {
-  EXPECT_THAT(hlsl_error("template <int N> struct S { static const int v = S<N + 1>::v; }; float "
-                         "main() : SV_Target { return S<0>::v; }"),
-              HasSubstr("nested too deeply"));
-  EXPECT_THAT(hlsl_error("float f(float x); float g(float x) { return f(x); } float f(float x) { "
-                         "return g(x); } float main() : SV_Target { return f(1); }"),
-              HasSubstr("cannot recurse"));
-  EXPECT_THAT(hlsl_error("float main() : SV_Target { return " + std::string(100'000, '(') + "1; }"),
-              HasSubstr("nested too deeply"));
 }
 
 }  // namespace

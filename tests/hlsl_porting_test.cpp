@@ -1,11 +1,11 @@
-// What shaders that were written for `dxc -spirv` rely on.
+// Behaviour of `dxc -spirv` that real shaders rely on, although the language does not promise it.
 #include "support/hlsl.h"
 
 namespace shale::test {
 namespace {
 
 // SPIR-V's columns are HLSL's rows, so ColMajor puts the elements of an HLSL row side by side.
-TEST(HlslPorting, AMatrixAtAnAddressLiesByRows) {
+TEST(HlslPorting, AMatrixAtAnAddressIsStoredByRows) {
   for (const char* read :
        {"vk::RawBufferLoad<float4x4>(address)", "vk::RawBufferLoad<Pair>(address)[1]",
         "vk::BufferPointer<float4x4>(address).Get()"}) {

@@ -1,9 +1,10 @@
+// The C++ features of HLSL 2021 templates that real libraries rely on.
 #include "support/hlsl.h"
 
 namespace shale::test {
 namespace {
 
-// What the tests of substitution share.
+// Stand-ins for C++'s enable_if, is_same, void_t and declval.
 constexpr const char* kTraits = R"(
 template <bool B, class T = void> struct only_if {};
 template <class T> struct only_if<true, T> { using type = T; };
@@ -15,7 +16,7 @@ template <class T> struct to_void { using type = void; };
 template <class T> T some() {}
 )";
 
-TEST(HlslTemplates, AParameterMayBeATemplate) {
+TEST(HlslTemplates, ATemplateMayBeATemplateArgument) {
   expect_hlsl(R"(
     template <class T> struct Sum { static T of(T a, T b) { return a + b; } };
     template <class T> struct Product { static T of(T a, T b) { return a * b; } };
@@ -42,7 +43,7 @@ TEST(HlslTemplates, DecltypeGivesATypeAndEvaluatesNothing) {
               {2}, {bits(2.5), 1, 1, 1, 1, 1, bits(3), 4, 0});
 }
 
-TEST(HlslTemplates, ConstIsAPartOfAnArgument) {
+TEST(HlslTemplates, ATemplateArgumentKeepsItsConst) {
   expect_hlsl(
       std::string(kTraits) + R"(
     template <class T> struct Bare { using type = T; static const bool was_const = false; };
@@ -84,7 +85,7 @@ TEST(HlslTemplates, AStructIsDefinedOnlyWhenItsContentsAreNeeded) {
       {6}, {2, 6, 7, 8});
 }
 
-TEST(HlslTemplates, AFaultInAStructIsNoFailedSubstitution) {
+TEST(HlslTemplates, AnErrorInsideOfAStructIsReportedAndNotASubstitutionFailure) {
   EXPECT_THAT(hlsl_error(R"(template <class T> struct Broken { using type = typename T::missing; };
     template <class T, class = void> struct Pick { static const int value = 0; };
     template <class T> struct Pick<T, typename Broken<T>::type> { static const int value = 1; };
@@ -92,7 +93,7 @@ TEST(HlslTemplates, AFaultInAStructIsNoFailedSubstitution) {
               HasSubstr("in 'Broken<int>', which is needed here"));
 }
 
-TEST(HlslTemplates, ArgumentsThatDoubleAreStoppedQuickly) {
+TEST(HlslTemplates, ExponentiallyLongArgumentsAreCutOff) {
   const auto doubled = [](int levels) {
     std::string text = "template <class A, class B> struct Two; using T0 = int;";
     for (int i = 0; i < levels; ++i) {
@@ -105,7 +106,7 @@ TEST(HlslTemplates, ArgumentsThatDoubleAreStoppedQuickly) {
   EXPECT_THAT(hlsl_error(doubled(500)), HasSubstr("nested more than 400 deep"));
 }
 
-TEST(HlslTemplates, NamesAreThoseOfTheDefinition) {
+TEST(HlslTemplates, NamesAreLookedUpWhereTheTemplateIsDefined) {
   expect_hlsl(
       R"(
     uint pick(float) { return 1; } uint level() { return 10; } int scaled(int x) { return -x; }
@@ -124,7 +125,7 @@ TEST(HlslTemplates, NamesAreThoseOfTheDefinition) {
       {3}, {103, 1, 3, 30, 20});
 }
 
-TEST(HlslTemplates, MembersAndSpecializationsMayStandOutside) {
+TEST(HlslTemplates, MembersAndSpecializationsMayBeDefinedOutOfLine) {
   expect_hlsl(R"(namespace a { namespace b {
       template <class T> struct Box { T item; template <class U> U as(U add = 1); uint kind(); struct Part; };
       template <class T, int N> struct Box<vector<T, N> > { uint kind(); };

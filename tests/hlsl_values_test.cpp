@@ -1,4 +1,5 @@
-// The expected values are those of DXC's DXIL.
+// Corners of HLSL where the value is easy to get wrong. The expected values are those that DXC
+// computes when it compiles to DXIL.
 #include "support/hlsl.h"
 
 namespace shale::test {

@@ -1,4 +1,5 @@
-// Every kind of coherent and volatile memory, reached in every way: a wait on it must keep reading.
+// A loop that waits on coherent or volatile memory must read it again in each iteration. The tests
+// try every kind of such memory, and every way to reach it.
 #include "support/sweep.h"
 
 namespace shale::test::sweep {
@@ -6,7 +7,7 @@ namespace {
 
 using spirv::Instruction;
 
-// In each, `$Q` is the qualifier and `flag()` reads the memory.
+// Shader text that defines `flag()`, which reads the memory. `$Q` stands for the qualifier.
 struct Reader {
   const char* text;
   bool needs_qualifier = true;
@@ -73,7 +74,8 @@ constexpr Reader kHlslReaders[] = {
     {"RWBuffer<uint> b; uint flag() { uint v; InterlockedOr(b[0], 0, v); return v; }", false},
 };
 
-// The first is removed if its read is not kept, and the second never ends if that is reused.
+// If the read were taken as an ordinary one, the optimizer would remove the first loop, and the
+// second loop would reuse the earlier value and never end.
 constexpr const char* kWaits[] = {"while (flag() == 0u) {} done = 1u;",
                                   "uint v = flag(); while (v == 0u) v = flag(); done = v;"};
 
@@ -112,7 +114,7 @@ const Instruction* read_in_loop(const Listing& module) {
   return nullptr;
 }
 
-// Whether the driver is told too.
+// Whether a decoration or a memory operand also tells the driver to repeat the read.
 bool is_qualified(const Listing& module, const Instruction& read) {
   const bool is_image = read.op == Op::ImageRead;
   const size_t mask_at = is_image ? 2 : 1;
@@ -124,7 +126,7 @@ bool is_qualified(const Listing& module, const Instruction& read) {
          (!is_image && (mask & raw(spv::MemoryAccess::Volatile)) != 0);
 }
 
-// From the optimized source, and from optimizing the module that was written without.
+// Checks the module that was optimized from source, and also the result of optimizing `as_written`.
 void expect_wait_stays(const Reader& reader, const Words& optimized, const Words& as_written) {
   for (const Words& words : {optimized, optimize(as_written)}) {
     const Listing module(words);
@@ -164,7 +166,7 @@ TEST(CoherentMarks, KeepAWaitInHlsl) {
       expect_wait_stays(reader, build("wait.hlsl", source, flags),
                         build("wait.hlsl", source, flags + " -Od"));
     }
-    // A coherent neighbour does not make it coherent.
+    // Without its qualifier the loop goes, even though another resource is coherent.
     const std::string plain =
         hlsl_waiter("globallycoherent RWBuffer<float> near;" + fill(reader.text, "$Q", ""),
                     std::string(kWaits[0]) + "near[0] = 1;");
@@ -175,7 +177,8 @@ TEST(CoherentMarks, KeepAWaitInHlsl) {
 }
 
 TEST(CoherentMarks, KeepAWaitInTheModulesOfGlslc) {
-  // Those that name their memory directly: glslc loses the qualifiers of some parameters.
+  // Only the readers that name their memory directly, because glslc loses the qualifiers of some
+  // parameters.
   const std::span<const Reader> readers = std::span(kGlslReaders).first(8);
   std::vector<std::string> sources;
   for (const Reader& reader : readers) {

@@ -1,5 +1,5 @@
-// Marks that reach the optimizer by a side road: inline SPIR-V, pointers as values, and control
-// flow.
+// Marks such as volatile, invariant and non-uniform that reach the optimizer indirectly: through
+// inline SPIR-V, through pointers that are used as values, or through control flow.
 #include "support/sweep.h"
 
 namespace shale::test::sweep {
@@ -135,7 +135,7 @@ OpFunctionEnd)";
   return assemble(fill(fill(text, "$DECORATION", decoration), "$BODY", body), "vulkan1.2");
 }
 
-// Whether the module has one store, and that operand of it has the decoration.
+// Whether the given operand of the module's only store has the decoration.
 bool stores_with(const Words& words, u32 operand, spv::Decoration kind) {
   const Listing module(words);
   EXPECT_EQ(module.count(Op::Store), 1U);

@@ -1,5 +1,5 @@
-// Every kind of descriptor array, indexed in every way: NonUniform is where it must be, and only
-// there.
+// The NonUniform decoration must be on every access that needs it, and on no other. The tests try
+// every kind of descriptor array, and every way to index one.
 #include "support/sweep.h"
 
 namespace shale::test::sweep {
@@ -8,7 +8,7 @@ namespace {
 using spirv::Instruction;
 using spv::Capability;
 
-// `$R` is an element of the array `all`.
+// Declares the array `all`, and uses one of its elements, for which `$R` stands.
 struct Descriptor {
   const char* declaration;
   const char* use;
@@ -53,8 +53,8 @@ constexpr Descriptor kHlslDescriptors[] = {
      Capability::StorageBufferArrayNonUniformIndexing},
 };
 
-// `k` differs between lanes, `u` does not, and `MARK` is the language's mark. `$T` is the type of a
-// resource.
+// One way to index the array. In its text, `k` differs between lanes and `u` does not. `MARK` is
+// nonuniformEXT or NonUniformResourceIndex, and `$T` is the type of an element.
 struct Way {
   bool is_marked;
   const char* globals;
@@ -189,7 +189,8 @@ void expect_marks(const Descriptor& descriptor, const Way& way, const Words& opt
   }
 }
 
-// Each way with two kinds of descriptor, and the first with all: the two do not interact much.
+// Tries the first way with every kind of descriptor, and each other way with two kinds. All pairs
+// would take long and add little.
 template <class Check>
 void for_each_pair(std::span<const Descriptor> descriptors, std::span<const Way> ways,
                    Check check) {

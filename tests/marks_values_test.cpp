@@ -16,7 +16,7 @@ std::string decorations_on(const Listing& module, Op op, spv::Decoration kind) {
 
 struct PreciseWay {
   const char* globals;
-  const char* body;  // `SUM` goes to `result`
+  const char* body;  // computes `SUM`, and gets it to `result` through something precise
 };
 
 // Under fast math the division would become a multiplication, and the two functions would cancel.

@@ -1,9 +1,11 @@
+// How -W flags and diagnostic pragmas hide warnings or turn them into errors.
 #include "support/expectations.h"
 
 namespace shale::test {
 namespace {
 
-// Each message as its severity's first letter and its line, such as "w3 e5".
+// Compiles the source, and lists each message as its severity's first letter and its line, such as
+// "w3 e5".
 std::string messages_for(const std::string& source, Flags flags) {
   flags.insert(flags.end(), {"-T", "ps_6_0"});
   const Compiled compiled =
@@ -16,6 +18,7 @@ std::string messages_for(const std::string& source, Flags flags) {
   return summary;
 }
 
+// One line that gets the warning -Wconversion.
 std::string truncation(int number) {
   return formatted("float2 cut{}(float4 v) {{ return v; }}\n", number);
 }
@@ -46,7 +49,7 @@ TEST(WarningRules, AMissingReturnIsAnErrorUntilAFlagSaysOtherwise) {
   EXPECT_EQ(messages_for(source, {"-Wno-return-type"}), "");
 }
 
-TEST(WarningRules, APragmaHoldsFromItsPlaceUntilThePop) {
+TEST(WarningRules, APragmaAppliesFromItsLineUntilThePop) {
   const auto around = [](const std::string& space, const std::string& verb) {
     const std::string pragma = "#pragma " + space + " diagnostic ";
     return truncation(1) + pragma + "push\n" + pragma + verb + " \"-Wconversion\"\n" +
@@ -80,7 +83,7 @@ TEST(WarningRules, PragmasGovernThePreprocessorAndTemplates) {
             "");
 }
 
-TEST(WarningRules, APragmaInAHeaderHoldsAfterItsInclusionOnly) {
+TEST(WarningRules, APragmaInAHeaderAppliesOnlyAfterTheInclude) {
   const Folder folder;
   folder.write("quiet.h", truncation(2) + "#pragma dxc diagnostic ignored \"-Wconversion\"\n");
   EXPECT_EQ(messages_for("\n" + truncation(1) + "#include \"quiet.h\"\n" + truncation(3),
@@ -88,7 +91,7 @@ TEST(WarningRules, APragmaInAHeaderHoldsAfterItsInclusionOnly) {
             "w2 w1");
 }
 
-TEST(WarningRules, APragmaThatDoesNothingSaysSo) {
+TEST(WarningRules, APragmaThatHasNoEffectGetsAWarning) {
   for (const char* rest :
        {"pop", "ignored conversion", "hide \"-Wconversion\"", "error \"-Wshadow\""})
     EXPECT_EQ(messages_for(formatted("#pragma dxc diagnostic {}", rest), {}), "w1") << rest;

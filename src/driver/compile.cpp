@@ -6,7 +6,7 @@
 #include "front/glsl/linkage.h"
 #include "front/hlsl/front_end.h"
 #include "ir/builder.h"
-#include "opt/passes.h"
+#include "legalize/vulkan/interface.h"
 #include "os/deep_stack.h"
 
 namespace shale::driver {
@@ -23,16 +23,10 @@ class Compilation {
                      request.reporting.flag_for),
         dialect_(glsl_, names_, diagnostics_),
         hlsl_dialect_(hlsl_, names_, request.target.spirv_minor.value_or(0)) {
-    static_cast<target::VulkanSettings&>(hlsl_) = request.target.vulkan;  // TRANSITIONAL
     hlsl_.for_optimizer = glsl_.for_optimizer = request.optimization.enabled;
     glsl_.may_raise_spirv_version = !request.target.spirv_minor;
     hlsl_.names_values = glsl_.names_values;
     hlsl_.names = glsl_.names = keeps_names(request) || request.optimization.passes.remarks;
-    // The written HLSL has explicit offsets, which must be those that Direct3D gives the source.
-    if (request.output.product == Product::Source &&
-        request.output.emission.kind == SourceKind::Hlsl &&
-        hlsl_.layout == target::LayoutChoice::Vulkan)
-      hlsl_.layout = target::LayoutChoice::Direct3d;
   }
 
   const glsl::Dialect& dialect() const { return dialect_; }
@@ -102,16 +96,32 @@ class Compilation {
     if (result_.glsl_form) result_.glsl_form->kept = std::move(translation.source);
   }
 
+  void translate_hlsl(const pp::Output& tokens, ir::Module& module) {
+    target::VulkanSettings vulkan = request_.target.vulkan;
+    // HLSL output has explicit offsets, which must be those that Direct3D gives the source.
+    if (request_.output.product == Product::Source &&
+        request_.output.emission.kind == SourceKind::Hlsl &&
+        vulkan.layout == target::LayoutChoice::Vulkan)
+      vulkan.layout = target::LayoutChoice::Direct3d;
+    // As in DXC, a pixel is demoted only where the target is known to support that.
+    hlsl_.discard_demotes =
+        module.spirv_minor >= 6 || vulkan.lists_extension("SPV_EXT_demote_to_helper_invocation");
+    module.vulkan_memory_model = vulkan.uses_vulkan_memory_model;
+
+    const std::shared_ptr<const hlsl::CheckedSource> checked =
+        hlsl::check_shader(tokens, hlsl_, {hlsl_.entry_choice()}, names_, diagnostics_, module);
+    if (checked == nullptr) return;
+    hlsl::lower_shader(*checked, 0, hlsl_, diagnostics_, module);
+    if (diagnostics_.error_count() == 0)
+      legalize::vulkan::assign_interface(module, vulkan, diagnostics_);
+  }
+
   void compile_tokens(const pp::Output& tokens, u32 spirv_minor) {
     ir::Module& module = *(unit_->module = std::make_unique<ir::Module>());
     module.spirv_minor = spirv_minor;
     Specializer specializer(request_.input.specializations, module, diagnostics_);
     hlsl_.specialize = glsl_.specialize = specializer.hook();
-    // As in DXC, a pixel is demoted only where the target is known to support that.
-    hlsl_.discard_demotes = spirv_minor >= 6 || request_.target.vulkan.lists_extension(
-                                                    "SPV_EXT_demote_to_helper_invocation");
-    is_hlsl() ? hlsl::translate(tokens, hlsl_, names_, diagnostics_, module)
-              : translate_glsl(tokens, module);
+    is_hlsl() ? translate_hlsl(tokens, module) : translate_glsl(tokens, module);
     if (diagnostics_.error_count() != 0 || request_.output.product == Product::Verdict) return;
     specializer.finish();
     if (is_hlsl())

@@ -30,10 +30,4 @@ std::string Interface::spelling_of(SourceTypeId id) const {
   return text;
 }
 
-void Interface::replace_variable(Value old, Value replacement) {
-  for (Resource& resource : resources) {
-    if (resource.variable == old) resource.variable = replacement;
-  }
-}
-
 }  // namespace shale::ir

@@ -118,8 +118,8 @@ struct Resource {
 
   std::vector<u32> dimensions;  // of an array, outermost first; 0 for no size
   // A global struct of resources, or a flattened array, is split into several Resources, which
-  // follow each other and take consecutive registers. This is set on all but the first.
-  bool continues_previous = false;
+  // follow each other and take consecutive registers.
+  enum class Part : u8 { Whole, First, Later } part = Part::Whole;
 
   Value variable;  // an array of several dimensions is flattened to one
   // The variable for the hidden counter of a structured buffer, if the shader needs it.
@@ -130,7 +130,7 @@ struct Resource {
 };
 
 // A buffer's contents, whose offsets the target has yet to choose. Until then `layout` and the
-// layouts of all pointers into the buffer are placeholders; see ir/source_layout.h.
+// layouts of all pointers into the buffer are placeholders; see ir/buffer_placement.h.
 struct BufferContents {
   enum class Usage : u8 { Constants, TextureBuffer, Storage };
   enum class Form : u8 {
@@ -146,6 +146,8 @@ struct BufferContents {
   Usage usage = Usage::Storage;
   Form form = Form::Members;
   Loc loc = Loc::None;
+  // The target of a buffer pointer. Unless the source states an alignment, the layout gives it.
+  bool is_addressed = false;
 };
 
 // Stands for the distance between the elements of a structured buffer, until the target has chosen
@@ -232,9 +234,10 @@ struct StageVariable {
   bool is_per_primitive = false;
   bool is_read_per_vertex = false;  // by GetAttributeAtVertex, so `vertices` is 3
   bool is_precise = false;
-  bool is_parameter = false;  // the parameter itself, and neither a field nor the result
+  bool is_out_parameter = false;  // the parameter itself, and not a field of it
 
   std::optional<u32> vk_location, vk_index;
+  Loc vk_index_loc = Loc::None;
   bool has_vk_builtin = false;
   std::vector<Decoration> vk_decorations;  // from inline SPIR-V
 
@@ -259,13 +262,13 @@ struct Interface {
   SourceTypeId without_arrays(SourceTypeId id) const;
   // The type as the source would write it, such as "float4x3[2]".
   std::string spelling_of(SourceTypeId id) const;
-  // Updates the records after a pass has replaced the variable of a resource.
-  void replace_variable(Value old, Value replacement);
 
   Language language;
+  bool is_all_precise = false;       // code that a target adds must be precise too
   std::vector<SourceType> types{1};  // by SourceTypeId
   std::vector<Resource> resources;   // in the order of their declarations
   std::vector<BufferContents> buffers;
+  LayoutId placeholder_layout = LayoutId::None;  // of every part of a buffer that is not placed yet
   std::vector<StridePlaceholder> strides;
   std::vector<EntryInterface> entry_points;  // parallel to the module's
 };

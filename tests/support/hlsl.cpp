@@ -14,6 +14,7 @@ Flags words_in(const std::string& text) {
   return {std::istream_iterator<std::string>(stream), {}};
 }
 
+// Replaces each id that has an OpName with that name, so that `%12` becomes `%color`.
 std::string with_names(const std::string& assembly) {
   const std::regex naming(R"re(OpName (%\d+) "(.*)")re");
   std::string text = assembly;
@@ -45,6 +46,7 @@ void put(float4 v) { put(v.xy); put(v.zw); }
     all.insert(all.end(), {level, "--target-env=vulkan1.2"});
     const Words module = valid_module("test.hlsl", source, all);
     ASSERT_FALSE(module.empty());
+    // One more word, which must stay zero, catches a shader that writes too much.
     Words padded = expected;
     padded.push_back(0);
     EXPECT_EQ(run_on_device(module, {input, padded.size()}), padded);

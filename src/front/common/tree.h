@@ -45,20 +45,9 @@ struct Variable {
 struct Function;
 struct Expr;
 
-class Expansion {
- public:
-  virtual ir::Value read(ir::Builder& builder, const Expr& expr, ir::Values operands) const = 0;
-  virtual ir::Value write(ir::Builder& builder, const Expr& expr, ir::Values operands,
-                          ir::Value value) const = 0;
-  virtual bool is_closure() const { return true; }
-
- protected:
-  ~Expansion() = default;
-};
-
 // The base of a front end's record of which intrinsic a node stands for. Lowering does not look
 // inside, and hands the node back to the front end's lower::Host.
-struct IntrinsicNode : Expansion {};
+struct IntrinsicNode {};
 
 // Each comment gives the operands in parentheses, and the fields of Expr that the kind uses. A
 // "place" is an expression that can be assigned to (an lvalue).
@@ -91,7 +80,6 @@ enum class ExprKind : u8 {
   DeviceScope,      // the default scope of atomics and barriers, which depends on the memory model
   Intrinsic,        // (operands) `intrinsic`: an operation that only its front end knows
   View,             // (place) `intrinsic`: the place seen as another type, or a bit-field of it
-  Expanded = Intrinsic,
 };
 
 namespace expr_flag {
@@ -134,7 +122,6 @@ struct Expr {
     Variable* variable = nullptr;
     Function* function;
     const IntrinsicNode* intrinsic;
-    const Expansion* expansion;
   };
 };
 

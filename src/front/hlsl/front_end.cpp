@@ -1,156 +1,164 @@
 #include "front/hlsl/front_end.h"
 
 #include <algorithm>
+#include <vector>
 
-#include "analysis/call_graph.h"
 #include "analysis/precise.h"
 #include "front/hlsl/builtins/inline_spirv.h"
 #include "front/hlsl/check/call_search.h"
 #include "front/hlsl/check/references.h"
 #include "front/hlsl/interface/entry_point.h"
-#include "front/hlsl/interface/interpolants.h"
 #include "front/hlsl/parse/parser.h"
 
 namespace shale::hlsl {
+
+struct CheckedSource {
+  CheckedSource(const Interner& names, ir::Module& module) : shader(names, module) {}
+
+  CheckedShader shader;
+  std::vector<std::vector<Entry>> entries;  // by choice
+};
+
 namespace {
 
-using spv::BuiltIn;
-using spv::StorageClass;
+// The parts of the checker that last only while it runs.
+struct Checker {
+  Checker(CheckedShader& shader, const Options& options, Interner& names, Diagnostics& diagnostics,
+          ir::Module& module)
+      : reporter(diagnostics),
+        resources(exprs, module, shader.interface.resources),
+        exprs(options, names, reporter, module, shader.types, shader.arena, resources),
+        symbols(names, exprs) {}
 
-void gather_initializers(Context& context) {
-  tree::StmtList body;
-  for (const auto& [variable, assignment] : context.statics) {
-    if (variable->used || (*assignment.node)[1].has(tree::expr_flag::kHasEffects))
-      body.append(context.evaluate(assignment));
-  }
-  Function& initializer = context.initializer;
-  initializer.name = "static.initializers";
-  initializer.declared.type = context.types.void_type;
-  initializer.must_inline = true;
-  initializer.body = body.first;
-}
+  Reporter reporter;
+  Resources resources;
+  ExprFactory exprs;
+  SymbolTable symbols;
+  CurrentFunction function;
+};
 
-void move_to_task_payloads(Context& context) {
-  ir::Module& module = context.module;
-  for (tree::Variable* payload : context.task_payloads) {
-    if (module.types[module[payload->value].type].storage() == StorageClass::Workgroup)
-      payload->value = module
-                           .add_variable(module.types.pointer(StorageClass::TaskPayloadWorkgroupEXT,
-                                                              payload->type),
-                                         payload->name)
-                           .value;
-  }
-}
-
-// What Vulkan asks of the built-ins that an entry point reads, whoever made their variables.
-void qualify_built_ins(ir::Module& module, const ir::EntryPoint& entry, Stage stage) {
-  const bool traces_rays = (stages::of(stage) & stages::kRay) != 0;
-  if (stage != Stage::Fragment && !traces_rays) return;
-  const std::vector<bool> used = module.entry_points.size() > 1
-                                     ? analysis::globals_used_by(module, entry)
-                                     : std::vector<bool>();
-  for (ir::Declaration& variable : module.declarations) {
-    const ir::Decoration* built_in = variable.find(spv::Decoration::BuiltIn);
-    if (built_in == nullptr || (!used.empty() && !used[variable.value.index()])) continue;
-    const ir::Type pointer = module.types[module[variable.value].type];
-    if (pointer.storage() != StorageClass::Input) continue;
-    const BuiltIn kind{module.number_of(built_in->operands[0])};
-    if (traces_rays ? kind == BuiltIn::SubgroupSize || kind == BuiltIn::SubgroupLocalInvocationId ||
-                          (kind >= BuiltIn::SubgroupEqMask && kind <= BuiltIn::SubgroupLtMask) ||
-                          (kind == BuiltIn::RayTmaxKHR && stage == Stage::Intersection)
-                    : kind == BuiltIn::HelperInvocation && module.spirv_minor >= 6)
-      variable.memory |= ir::memory::kVolatile;
-    if (!traces_rays && module.types[pointer.element].has(ir::holds::kAnyInteger) &&
-        !variable.has(spv::Decoration::Flat))
-      variable.decorations.push_back({spv::Decoration::Flat, {}});
-  }
-}
-
-// As in DXC, inline SPIR-V that asks for the capability turns the model on too.
-void choose_memory_model(Context& context) {
-  ir::Module& module = context.module;
-  module.vulkan_memory_model =
-      context.options.uses_vulkan_memory_model ||
-      std::ranges::count(module.capabilities, raw(spv::Capability::VulkanMemoryModel)) != 0;
-}
-
-void build_entries(Context& context, Parser& parser) {
-  const Options& options = context.options;
-  ir::Module& module = context.module;
-  const std::vector<Entry> entries = find_entries(context);
+std::vector<const Function*> roots_of(const std::vector<Entry>& entries) {
   std::vector<const Function*> roots;
   for (const Entry& entry : entries) {
     roots.push_back(entry.function);
     if (entry.patch_function != nullptr) roots.push_back(entry.patch_function);
   }
-  parser.complete_reached_bodies(roots);
-  const front::CallSearch search = search_calls(context.shader, roots, context.diagnostics);
-  add_reached_requirements(context, context.shader.interface,
-                           [&](const Function& each) { return search.has_reached(each); });
-  if (context.diagnostics.error_count() != 0) return;
+  return roots;
+}
 
-  choose_memory_model(context);
-  settle_interpolants(context);
-  gather_initializers(context);
-  std::vector<tree::Function*> wrappers;
-  std::vector<std::vector<MeshOutput>> mesh_outputs;  // by entry point
+// The function that gives the statics their first values, or null if it would be empty.
+tree::Function* make_static_initializer(Lowering& lowering) {
+  tree::StmtList body;
+  for (const auto& [variable, assignment] : lowering.shader.statics) {
+    if (variable->used || (*assignment.node)[1].has(tree::expr_flag::kHasEffects))
+      body.append(lowering.exprs.evaluate(assignment));
+  }
+  if (body.first == nullptr) return nullptr;
+  auto* initializer = lowering.exprs.arena.make<tree::Function>();
+  initializer->name = "static.initializers";
+  initializer->must_inline = true;
+  initializer->body = body.first;
+  return initializer;
+}
+
+std::vector<WrappedEntry> wrap_entries(Lowering& lowering, const std::vector<Entry>& entries) {
+  ExprFactory& exprs = lowering.exprs;
+  tree::Function* initializer = make_static_initializer(lowering);
+  const bool is_renamed = entries.size() == 1 && !exprs.options.module_entry.empty();
+  std::vector<WrappedEntry> wrapped;
   for (const Entry& entry : entries) {
-    if (!wrappers.empty()) context.forget_built_ins();
-    if (entry.stage == Stage::Geometry && !context.streams.empty())
-      context.fail(entry.function->loc, "a library can hold only one geometry shader");
-    if (entry.stage == Stage::Task) move_to_task_payloads(context);
-    const bool is_renamed = entries.size() == 1 && !options.module_entry.empty();
-    ir::EntryPoint made{info(entry.stage).model,
-                        is_renamed ? context.keep(options.module_entry) : entry.function->name,
-                        size32(wrappers),
-                        {},
-                        {}};
-    wrappers.push_back(&wrap_entry(context, entry, made, mesh_outputs.emplace_back()));
-    module.entry_points.push_back(std::move(made));
+    if (entry.stage == Stage::Geometry && !lowering.streams.empty())
+      exprs.fail({entry.function->loc, DiagnosticId::Unsupported},
+                 "a library can hold only one geometry shader");
+    if (entry.stage == Stage::Task) lowering.use_task_payloads();
+    const std::string_view name =
+        is_renamed ? exprs.keep(exprs.options.module_entry) : entry.function->name;
+    wrapped.push_back(wrap_entry(lowering, entry, name, initializer));
   }
-  lower::ByReference by_reference;
-  pass_shared_memory_by_reference(context.shader, module, {}, by_reference);
-  context.resources.finish_declarations();
-  const bool has_precise_output = std::ranges::any_of(
-      context.stage_trees,
-      [](const StageTree& tree) { return (tree.modifiers & modifier::kPrecise) != 0; });
-  lower::lower_program(module, wrappers, nullptr,
-                       {options.for_optimizer && !options.names_values, options.names,
-                        options.all_precise, has_precise_output, &by_reference});
-  for (size_t i = 0; i < entries.size(); ++i) {
-    if (mesh_outputs[i].empty()) continue;
-    redirect_mesh_outputs(context, module.functions[wrappers[i]->index], mesh_outputs[i]);
-    if (has_precise_output) analysis::spread_precise(module, false);
-  }
-  choose_memory_model(context);
-  context.resources.qualify_memory();
-  context.resources.assign_bindings(entries.size() == 1 ? std::optional(entries[0].stage)
-                                                        : std::nullopt);
-  for (size_t i = 0; i < entries.size(); ++i) {
-    ir::EntryPoint& made = module.entry_points[i];
-    for (const ir::ExecutionMode& mode : context.modes) {
+  return wrapped;
+}
+
+// Adds the execution modes that the code asked for to every entry point that lacks them.
+void add_requested_modes(Lowering& lowering) {
+  for (ir::EntryPoint& entry : lowering.module.entry_points) {
+    for (const ir::ExecutionMode& mode : lowering.modes) {
       const auto is_same = [&](const ir::ExecutionMode& other) {
         return other.kind == mode.kind && std::ranges::equal(other.operands, mode.operands);
       };
-      if (std::ranges::none_of(made.modes, is_same)) made.modes.push_back(mode);
+      if (std::ranges::none_of(entry.modes, is_same)) entry.modes.push_back(mode);
     }
-    qualify_built_ins(module, made, entries[i].stage);
   }
+}
+
+void lower_entries(Lowering& lowering, const std::vector<Entry>& entries) {
+  const CheckedShader& shader = lowering.shader;
+  const Options& options = lowering.exprs.options;
+  ir::Module& module = lowering.module;
+  const front::CallSearch reached = search_calls(shader, roots_of(entries), lowering.diagnostics);
+  add_reached_requirements(lowering.exprs, shader.interface,
+                           [&](const Function& function) { return reached.has_reached(function); });
+  if (lowering.diagnostics.error_count() != 0) throw CompileStopped{};
+
+  const std::vector<WrappedEntry> wrapped = wrap_entries(lowering, entries);
+  SmallVector<const tree::Function*> wrappers;
+  for (const WrappedEntry& entry : wrapped) wrappers.push_back(entry.wrapper);
+  pass_shared_memory_by_reference(shader, module, lowering.entry_calls, lowering.by_reference);
+  const bool has_precise_output = std::ranges::any_of(
+      lowering.stage_trees,
+      [](const StageTree& tree) { return (tree.modifiers & modifier::kPrecise) != 0; });
+  lower::lower_program(module, wrappers, nullptr,
+                       {options.for_optimizer && !options.names_values, options.names,
+                        options.all_precise, has_precise_output, &lowering.by_reference},
+                       &lowering);
+  for (size_t i = 0; i < wrapped.size(); ++i) {
+    if (wrapped[i].mesh_outputs.empty()) continue;
+    redirect_mesh_outputs(lowering, module.functions[i], wrapped[i].mesh_outputs);
+    if (has_precise_output) analysis::spread_precise(module, false);
+  }
+  add_requested_modes(lowering);
+  module.interface->is_all_precise = options.all_precise;
 }
 
 }  // namespace
 
-void translate(const pp::Output& source, const Options& options, Interner& names,
-               Diagnostics& diagnostics, ir::Module& module) {
-  Context context(options, names, diagnostics, module);
-  Parser parser(source, context, context.symbols, context.current, context.shader);
+std::shared_ptr<const CheckedSource> check_shader(const pp::Output& source, const Options& options,
+                                                  List<EntryChoice> choices, Interner& names,
+                                                  Diagnostics& diagnostics, ir::Module& module) {
+  module.interface = std::make_shared<ir::Interface>(ir::Interface::Language::Hlsl);
+  const auto checked = std::make_shared<CheckedSource>(names, module);
+  CheckedShader& shader = checked->shader;
+  Checker checker(shader, options, names, diagnostics, module);
+  Parser parser(source, checker.exprs, checker.symbols, checker.function, shader);
   parser.parse_shader();
-  if (diagnostics.error_count() != 0) return;
+  if (diagnostics.error_count() != 0) return nullptr;
   try {
-    build_entries(context, parser);
+    for (const EntryChoice& choice : choices) {
+      checked->entries.push_back(find_entries(checker.exprs, shader, choice));
+      parser.complete_reached_bodies(roots_of(checked->entries.back()));
+    }
+    if (diagnostics.error_count() != 0) return nullptr;
+    checker.resources.finish_declarations();
+  } catch (const Abandoned&) {
+    return nullptr;
+  }
+  shader.interface.interpolants.finish_calls();
+  return checked;
+}
+
+void lower_shader(const CheckedSource& checked, size_t choice, const Options& options,
+                  Diagnostics& diagnostics, ir::Module& module) {
+  try {
+    Lowering lowering(checked.shader, options, diagnostics, module);
+    lower_entries(lowering, checked.entries[choice]);
   } catch (const Abandoned&) {
     throw CompileStopped{};
   }
+}
+
+ir::Module copy_for_lowering(const ir::Module& checked_module) {
+  ir::Module copy = checked_module.copy();
+  copy.interface = std::make_shared<ir::Interface>(*checked_module.interface);
+  return copy;
 }
 
 }  // namespace shale::hlsl

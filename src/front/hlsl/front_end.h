@@ -1,13 +1,38 @@
+// The HLSL front end, in two steps. `check_shader` parses and checks a whole text, and
+// `lower_shader` makes the IR of some of its entry points.
+//
+// The IR says what the shader means and leaves its interface to the target: resources have
+// registers but no bindings, stage variables have semantics but no locations, and buffers have no
+// offsets. Those facts are in the module's ir::Interface.
 #pragma once
+
+#include <memory>
 
 #include "front/hlsl/parse/dialect.h"
 #include "ir/module.h"
 
 namespace shale::hlsl {
 
-// Checks a preprocessed shader and, if there is no error, lowers it into `module`.
-// The module's names point into `names` and the source text.
-void translate(const pp::Output& source, const Options& options, Interner& names,
-               Diagnostics& diagnostics, ir::Module& module);
+// A checked text. It never changes, and it refers to the text, the Interner and the module.
+struct CheckedSource;
+
+// Returns null after an error. The shader's types and constants go into `module`, which must be
+// new. Each of `choices` is a set of entry points that can be lowered later. They are named now
+// because the bodies of templates are checked only if an entry point reaches them.
+std::shared_ptr<const CheckedSource> check_shader(const pp::Output& source, const Options& options,
+                                                  List<EntryChoice> choices, Interner& names,
+                                                  Diagnostics& diagnostics, ir::Module& module);
+
+// Lowers the entry points of `choices[choice]`. An error stops the compile. `options` must agree
+// about the language with those of the check.
+//
+// `module` is the one that was given to `check_shader`, if this is the only lowering. Otherwise
+// each lowering needs its own `copy_for_lowering` of it, and then they may run on different
+// threads.
+void lower_shader(const CheckedSource& checked, size_t choice, const Options& options,
+                  Diagnostics& diagnostics, ir::Module& module);
+
+// The copy refers to `checked_module`, which must outlive it.
+ir::Module copy_for_lowering(const ir::Module& checked_module);
 
 }  // namespace shale::hlsl

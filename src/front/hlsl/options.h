@@ -8,21 +8,26 @@
 #include "ir/spec_constants.h"
 #include "target/register.h"
 #include "target/stage.h"
-#include "target/vulkan.h"
 
 namespace shale::hlsl {
 
-using target::Binding;       // TRANSITIONAL
-using target::BindingClass;  // TRANSITIONAL
-using target::LayoutChoice;  // TRANSITIONAL
 using target::Register;
 
-struct Options : target::VulkanSettings {  // TRANSITIONAL base
-  // Which entry points are compiled. With no stage, and not as a library, the function's attributes
-  // and semantics tell its stage.
+// Which entry points to compile. With no stage, and not as a library, the function's attributes and
+// semantics tell its stage.
+struct EntryChoice {
+  std::string name;  // if empty, `main` or the only function that looks like an entry point
+  std::optional<Stage> stage;
+  bool is_library = false;  // every function that has [shader("...")]
+};
+
+struct Options {
+  EntryChoice entry_choice() const { return {entry, stage, is_library}; }
+
+  // The profile and the entry point; see EntryChoice.
   std::optional<Stage> stage;
   bool is_library = false;
-  std::string entry;         // if empty, `main` or the only function that looks like an entry point
+  std::string entry;
   std::string module_entry;  // the entry point's name in the module, if it differs
 
   // The language.

@@ -43,14 +43,10 @@ bool FunctionLowerer::is_in_memory(const Expr& expr) {
 }
 
 Value FunctionLowerer::read_intrinsic(const Expr& expr, Values operands) {
-  if (program_.host == nullptr || expr.expansion->is_closure())
-    return expr.expansion->read(builder_, expr, operands);
   return program_.host->read(builder_, expr, operands);
 }
 
 Value FunctionLowerer::write_intrinsic(const Expr& expr, Values operands, Value value) {
-  if (program_.host == nullptr || expr.expansion->is_closure())
-    return expr.expansion->write(builder_, expr, operands, value);
   return program_.host->write(builder_, expr, operands, value);
 }
 

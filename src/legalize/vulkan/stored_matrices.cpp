@@ -5,6 +5,7 @@
 #include "analysis/call_graph.h"
 #include "ir/copier.h"
 #include "ir/fold.h"
+#include "ir/interface.h"
 #include "ir/properties.h"
 
 namespace shale::legalize::vulkan {
@@ -249,6 +250,12 @@ void replace_buffer_variables(ir::Module& module, StoredTypes& stored, ChangedBu
     buffers.contents[raw(pointer_id)] = used;
     buffers.variables.resize(old.value.index() + 1);
     buffers.variables.back() = variable;
+  }
+  if (buffers.variables.empty()) return;
+  for (ir::Resource& resource : module.interface->resources) {
+    const u32 old = resource.variable.index();
+    if (old < buffers.variables.size() && buffers.variables[old])
+      resource.variable = buffers.variables[old];
   }
 }
 

@@ -1,7 +1,6 @@
 // The methods of structured and byte address buffers.
 #include "front/hlsl/builtins/emit/memory.h"
 #include "front/hlsl/builtins/tables.h"
-#include "front/hlsl/check/context.h"
 #include "front/hlsl/interface/resources.h"
 
 namespace shale::hlsl {
@@ -20,6 +19,7 @@ TypedExpr counter_pointer(ExprFactory& exprs, const TypedExpr& buffer) {
 
 TypedExpr unless_status_is_wanted(const Call& call, const TypedExpr& loaded) {
   if (call.arguments.size() == 1) return loaded;
+  require_writable(call.exprs, call.arguments[1], call.name);
   return refused_if_reached(
       call, loaded.type,
       formatted("Vulkan gives no status for a load from '{}'", call.object.type->object->name));
@@ -37,7 +37,7 @@ emit::PackedValue packed_value(const Call& call, TypePattern pattern, const Type
                     "'{}' cannot move a '{}', which has more than {} scalars", call.name,
                     name_of(type), limits::kConstituents);
   if (!type->is_aggregate()) return {type};
-  return {type, layout_of(context_of(call.exprs), type, Packing::Tight, call.loc)};
+  return {type, call.exprs.resources.packed_layout_of(type, call.loc)};
 }
 
 TypedExpr check_load_bytes(const Call& call) {
@@ -81,10 +81,7 @@ TypedExpr check_size_in_bytes(const Call& call) {
 TypedExpr check_length_and_stride(const Call& call) {
   ExprFactory& exprs = call.exprs;
   const TypedExpr length = node_for(call, exprs.types.uint, {buffer_pointer(call)});
-  const ir::LayoutId elements =
-      elements_layout_of(context_of(exprs), call.object.type->element,
-                         packing_for_storage(exprs.options.layout), call.loc);
-  const TypedExpr stride = exprs.uint(exprs.module.layouts[elements].stride);
+  const TypedExpr stride = exprs.resources.stride_of(call.object.type->element, call.loc);
   return with_output(call, 0, length, with_output(call, 1, stride, exprs.nothing(call.loc)));
 }
 
@@ -244,8 +241,7 @@ TypedExpr structured_element(ExprFactory& exprs, const TypedExpr& buffer, const 
 u32 size_of(ExprFactory& exprs, const Type* type, Loc loc) {
   if (type->is_arithmetic() && is_literal(type->base))
     exprs.fail(loc, "a literal has no size; cast it to a type");
-  return static_cast<u32>(
-      exprs.module.layouts[layout_of(context_of(exprs), type, Packing::Tight, loc)].size);
+  return static_cast<u32>(exprs.module.layouts[exprs.resources.packed_layout_of(type, loc)].size);
 }
 
 }  // namespace shale::hlsl

@@ -6,7 +6,6 @@
 #include <utility>
 #include <vector>
 
-#include "front/hlsl/check/context.h"
 #include "front/lower/numbers.h"
 #include "ir/fold.h"
 
@@ -15,31 +14,19 @@ namespace shale::hlsl {
 using ir::TypeId;
 using ir::TypeKind;
 
-Emitter::Emitter(Context& owner, ir::Builder& target, const tree::Expr& node, Lowering* shader)
-    : context(owner),
-      options(owner.options),
-      builder(target),
-      module(target.module()),
-      expr(node),
-      lowering_(shader) {}
+Emitter::Emitter(const Options& chosen, ir::Builder& target, const tree::Expr& node,
+                 Lowering* shader)
+    : options(chosen), builder(target), module(target.module()), expr(node), lowering_(shader) {}
 
 Value IntrinsicLowerer::read(ir::Builder& builder, const tree::Expr& expr, Values operands) {
-  Emitter emitter(*node_of(expr).context, builder, expr, lowering_);
+  Emitter emitter(options_, builder, expr, lowering_);
   return emitter.row().lower(emitter, operands);
 }
 
 Value IntrinsicLowerer::write(ir::Builder& builder, const tree::Expr& expr, Values operands,
                               Value value) {
-  Emitter emitter(*node_of(expr).context, builder, expr, lowering_);
+  Emitter emitter(options_, builder, expr, lowering_);
   return emitter.row().assign(emitter, operands, value);
-}
-
-Value IntrinsicNode::read(ir::Builder& builder, const tree::Expr& expr, Values operands) const {
-  return IntrinsicLowerer(context->options).read(builder, expr, operands);
-}
-Value IntrinsicNode::write(ir::Builder& builder, const tree::Expr& expr, Values operands,
-                           Value value) const {
-  return IntrinsicLowerer(context->options).write(builder, expr, operands, value);
 }
 
 Value Emitter::read_view(const tree::Expr& view, Value viewed) {

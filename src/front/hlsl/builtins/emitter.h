@@ -8,14 +8,13 @@
 // Writes the IR of HLSL's intrinsics and operators. Nothing here sees the checker.
 namespace shale::hlsl {
 
-class Context;
 class Lowering;
 
 // What a lowering function is given: the node that it lowers, and helpers that write IR. The
 // helpers fold constants at every step, so that the 64 bits of a literal never reach the code.
 class Emitter {
  public:
-  Emitter(Context& owner, ir::Builder& target, const tree::Expr& node, Lowering* shader = nullptr);
+  Emitter(const Options& chosen, ir::Builder& target, const tree::Expr& node, Lowering* shader);
 
   // The node's row, its HLSL types, and the data that it was made with.
   const IntrinsicOp& row() const { return *node_of(expr).op; }
@@ -127,7 +126,6 @@ class Emitter {
   // scalar, which fills every leaf.
   Value refill(const Type* type, List<Piece> pieces, bool repeats = false);
 
-  Context& context;
   const Options& options;
   ir::Builder& builder;
   ir::Module& module;

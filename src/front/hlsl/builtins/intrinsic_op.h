@@ -14,7 +14,6 @@ using ir::Value;
 using ir::Values;
 using ir::ValueVector;
 
-class Context;
 class Emitter;
 
 // What an operation does besides computing its result.
@@ -62,12 +61,6 @@ struct IntrinsicNode final : tree::IntrinsicNode {
   const Type* type = nullptr;
   const Type* const* operand_types = nullptr;
   const void* own_data = nullptr;
-
-  Context* context = nullptr;
-  Value read(ir::Builder& builder, const tree::Expr& expr, Values operands) const override;
-  Value write(ir::Builder& builder, const tree::Expr& expr, Values operands,
-              Value value) const override;
-  bool is_closure() const override { return false; }
 };
 
 // `expr` must be an Intrinsic or a View.
@@ -78,7 +71,7 @@ inline const IntrinsicNode& node_of(const tree::Expr& expr) {
 // Whether `expr` is a node of the operation `op`.
 inline bool is_node_of(const tree::Expr& expr, const IntrinsicOp& op) {
   return (expr.is(tree::ExprKind::Intrinsic) || expr.is(tree::ExprKind::View)) &&
-         !expr.expansion->is_closure() && node_of(expr).op == &op;
+         node_of(expr).op == &op;
 }
 
 }  // namespace shale::hlsl

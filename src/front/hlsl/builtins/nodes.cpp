@@ -3,7 +3,6 @@
 #include <cstring>
 
 #include "front/hlsl/builtins/emit/stages.h"
-#include "front/hlsl/check/context.h"
 
 namespace shale::hlsl {
 namespace {
@@ -14,7 +13,6 @@ TypedExpr make_node(ExprFactory& exprs, ExprKind kind, const IntrinsicOp& op, co
   auto* node = exprs.arena.make<IntrinsicNode>();
   node->op = &op;
   node->type = type;
-  node->context = &context_of(exprs);
   const std::span<const Type*> types = exprs.arena.array<const Type*>(operands.size());
   for (size_t i = 0; i < operands.size(); ++i) types[i] = operands[i].type;
   node->operand_types = types.data();

@@ -140,14 +140,14 @@ TypedExpr check_sample(const Call& call) {
 }
 
 TypedExpr check_gather(const Call& call) {
-  if (call.row->detail != 0 && call.row->prototype.has(TextureRole::Compare))
-    return refused_if_reached(
-        call, result_type(call),
-        formatted("Vulkan compares only the red channel, so it has no '{}'", call.name));
   refuse_wide_texels(call);
   ImageOperation operation(call);
   operation.add_arguments();
-  return operation.finish(channels_of(call), result_type(call));
+  const TypedExpr gathered = operation.finish(channels_of(call), result_type(call));
+  if (call.row->detail == 0 || operation.at.compare == 0) return gathered;
+  return refused_if_reached(
+      call, gathered.type,
+      formatted("Vulkan compares only the red channel, so it has no '{}'", call.name));
 }
 
 TypedExpr check_load_texel(const Call& call) {

@@ -292,7 +292,8 @@ TypedExpr CallChecker::call_function(Function& callee, const Call& call) {
 
 TypedExpr CallChecker::pass_argument(const Function& callee, const Parameter& parameter,
                                      const TypedExpr& given) {
-  if (parameter.has(modifier::kInterpolation)) pass_input(context_of(exprs_), given, parameter);
+  if (parameter.has(modifier::kInterpolation))
+    pass_input(shader_.interface, function_.get(), given, parameter);
   if (parameter.variable.passing == tree::Passing::In)
     return convert(exprs_, given, parameter.type);
   // A read-only handle may go to an `inout` parameter, and is then not copied back.

@@ -26,7 +26,6 @@ class CurrentFunction {
   [[nodiscard]] front::ScopedValue<u32> restart_wave_count() { return {wave_uses_, 0}; }
 
  private:
-  friend class Context;
   Function* function_ = nullptr;
   u32 wave_uses_ = 0;
 };

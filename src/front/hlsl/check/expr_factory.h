@@ -23,14 +23,6 @@ using tree::StmtKind;
 
 class Resources;
 
-// What an expression does besides computing its value, as flags of its node.
-enum class Does : u8 {
-  Nothing = 0,
-  Vary = tree::expr_flag::kVaries,              // it reads something that is not a constant
-  Write = Vary | tree::expr_flag::kHasEffects,  // it has side effects
-  Leave = Write | tree::expr_flag::kHasCall,    // it calls a function, or may end the shader
-};
-
 // Whether the value is known at compile time. A specialization constant's is not.
 inline bool is_constant(const TypedExpr& term) {
   return term.node->is(ExprKind::Constant) && !term.node->has(tree::expr_flag::kVaries);

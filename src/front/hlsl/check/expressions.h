@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "front/common/pp/token.h"
-#include "front/hlsl/check/context.h"
+#include "front/hlsl/check/expr_factory.h"
 #include "front/hlsl/check/symbol_table.h"
 
 // The checks of expressions. Each takes checked operands, and gives the checked result. On an error

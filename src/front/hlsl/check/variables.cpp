@@ -166,11 +166,8 @@ void VariableChecker::finish_buffer(Declared declared, Record& members, bool is_
   Resources& resources = exprs_.resources;
   const bool is_shader_record = declared.attribute("vk::shader_record_ext") != nullptr ||
                                 declared.attribute("vk::shader_record_nv") != nullptr;
-  const TypedExpr whole =
-      is_shader_record ? resources.declare_block(declared, StorageClass::ShaderRecordBufferKHR)
-                       : resources.declare_constants(declared, members, is_tbuffer);
-  // The members were declared as parts of a placeholder, since the buffer's type was incomplete.
-  *resources.variable_of_members(members).node->variable = *whole.node->variable;
+  is_shader_record ? resources.declare_block(declared, StorageClass::ShaderRecordBufferKHR)
+                   : resources.declare_constants(declared, members, is_tbuffer);
 }
 
 TypedExpr VariableChecker::add_variable(const Declared& declared, StorageClass storage) {
@@ -234,8 +231,8 @@ TypedExpr VariableChecker::make_raw_built_in(const Declared& declared, const Att
   auto* variable = exprs_.arena.make<tree::Variable>();
   describe(exprs_, declared, *variable);
   variable->is_global = true;
-  variable->value = context_of(exprs_).built_in(
-      kind, variable->type, is_input ? StorageClass::Input : StorageClass::Output);
+  variable->value = shader_.interface.built_ins.find_or_add(
+      exprs_.module, kind, variable->type, is_input ? StorageClass::Input : StorageClass::Output);
   return name_variable(exprs_, declared, *variable, access_of(declared));
 }
 

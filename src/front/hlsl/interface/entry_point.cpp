@@ -1,9 +1,14 @@
 #include "front/hlsl/interface/entry_point.h"
 
 #include <algorithm>
+#include <optional>
+#include <utility>
 
+#include "front/hlsl/builtins/nodes.h"
 #include "front/hlsl/check/expressions.h"
+#include "front/hlsl/check/uniforms.h"
 #include "front/hlsl/check/variables.h"
+#include "front/hlsl/interface/execution_modes.h"
 #include "front/hlsl/interface/stage_io.h"
 
 namespace shale::hlsl {
@@ -13,148 +18,184 @@ using namespace modifier;
 using namespace stages;
 using spv::StorageClass;
 
-class Wrapper {
- public:
-  Wrapper(Context& context, const Entry& entry, std::vector<MeshOutput>& mesh_outputs)
-      : context_(context),
-        entry_(entry),
-        mesh_outputs_(mesh_outputs),
-        loc_(entry.function->loc),
-        inputs_(context, entry.stage, true),
-        outputs_(context, entry.stage, false) {}
+Value lower_read_input(Emitter& e, Values /*in*/) {
+  return read_stage(e, *e.data<const StageTree*>());
+}
 
-  Function& wrap(ir::EntryPoint& made) {
-    tree::StmtList body;
-    const bool interlocks = in(kFrag) && context_.resources.uses_ordered_views;
-    if (interlocks) body.append(effect(Op::BeginInvocationInterlockEXT));
-    if (context_.initializer.body != nullptr)
-      body.append(context_.evaluate(call(context_.initializer, {})));
-    const u32 control_points =
-        in(kTesc) ? context_.number_in(required_attribute(context_, entry_, "outputcontrolpoints"))
-                  : 0;
-    if (in(kTesc) && control_points == 0)
-      context_.fail(loc_, "Vulkan needs at least one output control point");
-    add_call(*entry_.function, control_points, body);
-    if (in(kTesc)) add_patch_constants(body);
-    if (interlocks) body.append(effect(Op::EndInvocationInterlockEXT));
-    // An amplification shader may end without dispatching, but a task shader may not.
-    if (in(kTask))
-      body.append(
-          effect(Op::EmitMeshTasksEXT, {context_.uint(0), context_.uint(0), context_.uint(0)}));
-    inputs_.finish(made);
-    outputs_.finish(made);
-    add_execution_modes(context_, entry_, inputs_, outputs_, made);
-    Function& wrapper = *context_.arena.make<Function>();
-    wrapper.name = made.name;
-    wrapper.loc = loc_;
-    wrapper.body = body.first;
-    return wrapper;
+Value lower_write_output(Emitter& e, Values in) {
+  write_stage(e, *e.data<const StageTree*>(), in.size() > 1 ? in[1] : Value(), in[0]);
+  return {};
+}
+
+Value lower_control_point(Emitter& e, Values /*in*/) {
+  return e.load(e.lowering().built_in(spv::BuiltIn::InvocationId, ir::kUint));
+}
+
+// Only the Vulkan memory model needs to be told that this barrier orders the outputs.
+Value lower_wait_for_control_points(Emitter& e, Values /*in*/) {
+  const bool names_outputs = e.module.vulkan_memory_model;
+  const Value group = e.uint(raw(spv::Scope::Workgroup));
+  e.effect(Op::ControlBarrier,
+           {group, names_outputs ? group : e.uint(raw(spv::Scope::Invocation)),
+            e.barrier_semantics(names_outputs ? raw(spv::MemorySemantics::OutputMemory) : 0)});
+  return {};
+}
+
+// Only a wrapper has these nodes, so their data may point into its Lowering.
+constexpr IntrinsicOp kReadInput{"T read_input()", Effects::Varies, lower_read_input};
+constexpr IntrinsicOp kWriteOutput{"void write_output(T value, [uint control_point])",
+                                   Effects::Writes, lower_write_output};
+constexpr IntrinsicOp kControlPoint{"uint control_point()", Effects::Varies, lower_control_point};
+constexpr IntrinsicOp kWaitForControlPoints{"void wait_for_control_points()", Effects::Writes,
+                                            lower_wait_for_control_points};
+
+class EntryWrapper {
+ public:
+  EntryWrapper(Lowering& lowering, const Entry& entry)
+      : lowering_(lowering),
+        exprs_(lowering.exprs),
+        entry_(entry),
+        loc_(entry.function->loc),
+        inputs_(lowering, entry.stage, true),
+        outputs_(lowering, entry.stage, false) {}
+
+  WrappedEntry wrap(std::string_view name, tree::Function* initializer) {
+    auto* wrapper = exprs_.arena.make<tree::Function>();
+    wrapper->name = name;
+    wrapper->loc = loc_;
+    wrapper->body = make_body(initializer);
+
+    ir::Module& module = lowering_.module;
+    ir::EntryInterface interface;
+    interface.function_name = entry_.function->name;
+    if (const Attribute* given = entry_.function->declared.attribute("rootsignature"))
+      interface.root_signature = exprs_.string_in(*given);
+    interface.inputs = inputs_.declare_variables();
+    interface.outputs = outputs_.declare_variables();
+    module.interface->entry_points.push_back(std::move(interface));
+    ir::EntryPoint made{info(entry_.stage).model, name, size32(module.entry_points), {}, {}};
+    add_execution_modes(lowering_, entry_, inputs_, outputs_, made);
+    module.entry_points.push_back(std::move(made));
+    return {wrapper, std::move(mesh_outputs_)};
   }
 
  private:
+  // The locals that stand for `out` parameters, to be written to the outputs after the call.
   using Writes = std::vector<std::pair<const StageTree*, TypedExpr>>;
+
+  Stmt* make_body(tree::Function* initializer) {
+    tree::StmtList body;
+    // The accesses to rasterizer-ordered views are ordered by making the whole shader critical.
+    const bool interlocks = in(kFrag) && lowering_.shader.interface.resources.uses_ordered_views;
+    if (interlocks) body.append(effect(Op::BeginInvocationInterlockEXT));
+    if (initializer != nullptr)
+      body.append(exprs_.evaluate(call(*initializer, exprs_.types.void_type, {})));
+    const u32 control_points =
+        in(kTesc) ? exprs_.number_in(required_attribute(exprs_, entry_, "outputcontrolpoints")) : 0;
+    if (in(kTesc) && control_points == 0)
+      exprs_.fail({loc_, DiagnosticId::Target}, "Vulkan needs at least one output control point");
+    add_call(*entry_.function, control_points, body);
+    if (in(kTesc)) add_patch_constants(body);
+    if (interlocks) body.append(effect(Op::EndInvocationInterlockEXT));
+    // HLSL lets an amplification shader end without DispatchMesh, which then dispatches nothing.
+    if (in(kTask))
+      body.append(effect(Op::EmitMeshTasksEXT, {exprs_.uint(0), exprs_.uint(0), exprs_.uint(0)}));
+    return body.first;
+  }
 
   bool in(u16 stage_mask) const { return (of(entry_.stage) & stage_mask) != 0; }
   Stmt* effect(Op op, TypedExprs operands = {}) {
-    return context_.evaluate(context_.operation(op, context_.types.void_type, loc_, operands));
+    return exprs_.evaluate(exprs_.operation(op, exprs_.types.void_type, loc_, operands));
   }
 
-  TypedExpr call(Function& function, TypedExprs arguments) {
-    const TypedExpr term =
-        context_.make(ExprKind::Call, function.declared.type->plain, function.loc, arguments);
+  TypedExpr call(tree::Function& function, const Type* result, TypedExprs arguments) {
+    const TypedExpr term = exprs_.make(ExprKind::Call, result->plain, function.loc, arguments);
     term.node->function = &function;
-    term.node->flags |= static_cast<u8>(Does::Leave);
-    context_.calls_with_places.push_back(term.node);
+    term.node->flags |= static_cast<u8>(Effects::MayExit);
+    lowering_.entry_calls.push_back(term.node);
     return term;
   }
 
   StageTree& declare(Signature& signature, const Declared& declared, const Type* type, u32 vertices,
                      std::optional<u32> stream = {}) {
-    StageTree& tree = grow_stage_tree(context_, declared, type, vertices);
+    StageTree& tree = make_stage_tree(lowering_, declared, type, vertices);
     signature.add(tree, stream);
     return tree;
   }
 
   TypedExpr read(const StageTree& tree, const Type* type) {
-    return context_.expand(type->plain, tree.declared->loc, {}, Does::Vary,
-                           [&tree](Emitter& e, Values) { return read_stage(e, tree); });
+    return intrinsic_node(exprs_, kReadInput, type->plain, tree.declared->loc, {}, &tree);
   }
 
   TypedExpr control_point() {
-    return context_.expand(context_.types.uint, loc_, {}, Does::Vary, [](Emitter& e, Values) {
-      return e.load(e.context.built_in(spv::BuiltIn::InvocationId, ir::kUint));
-    });
+    return intrinsic_node(exprs_, kControlPoint, exprs_.types.uint, loc_, {});
   }
 
   Stmt* write(const StageTree& tree, const TypedExpr& value) {
     TypedExprVector operands{value};
     if (tree.vertices != 0) operands.push_back(control_point());
-    return context_.evaluate(context_.expand(
-        context_.types.void_type, tree.declared->loc, operands, Does::Write,
-        [&tree](Emitter& e, Values in) {
-          return write_stage(e, tree, in.size() > 1 ? in[1] : Value(), in[0]), Value();
-        }));
+    return exprs_.evaluate(intrinsic_node(exprs_, kWriteOutput, exprs_.types.void_type,
+                                          tree.declared->loc, operands, &tree));
   }
 
-  // The parameter is the variable itself, since the shader may end before it returns.
-  TypedExpr shared_variable(Parameter& parameter, StorageClass storage) {
+  // For a payload, hit attributes or a mesh output. All but the attributes are passed by reference,
+  // because the shader may end before the function returns.
+  TypedExpr global_argument(const Parameter& parameter, StorageClass storage) {
     if (holds_object(parameter.type))
-      context_.fail(parameter.loc, "this parameter cannot hold objects, as '{}' does",
-                    name_of(parameter.type));
-    auto* variable = context_.arena.make<tree::Variable>();
-    describe(context_, parameter, *variable);
+      exprs_.fail(parameter.loc, "this parameter cannot hold objects, as '{}' does",
+                  name_of(parameter.type));
+    auto* variable = exprs_.arena.make<tree::Variable>();
+    describe(exprs_, parameter, *variable);
     variable->is_global = true;
     variable->value =
-        context_.module
-            .add_variable(context_.module.types.pointer(storage, variable->type), variable->name)
+        exprs_.module
+            .add_variable(exprs_.module.types.pointer(storage, variable->type), variable->name)
             .value;
     if (storage != StorageClass::HitAttributeKHR)
-      parameter.variable.passing = tree::Passing::Reference;
-    return context_.variable(variable, parameter.type, parameter.loc, Access::Writable);
+      lowering_.by_reference.add_parameter(parameter.variable);
+    return exprs_.variable(variable, parameter.type, parameter.loc, Access::Writable);
   }
 
-  TypedExpr ray_argument(Parameter& parameter, size_t position) {
+  TypedExpr ray_argument(const Parameter& parameter, size_t position) {
     const size_t count = in(kRahit | kRchit) ? 2 : in(kRmiss | kRcall) ? 1 : 0;
     if (position >= count || parameter.has(kOut) != (position == 0)) {
-      context_.fail(parameter.loc, "a {} shader takes {}", info(entry_.stage).description,
-                    count == 0   ? "no parameters"
-                    : count == 1 ? "one inout parameter"
-                                 : "an inout payload, and then the attributes");
+      exprs_.fail(parameter.loc, "a {} shader takes {}", info(entry_.stage).description,
+                  count == 0   ? "no parameters"
+                  : count == 1 ? "one inout parameter"
+                               : "an inout payload, and then the attributes");
     }
-    return shared_variable(parameter, position == 1 ? StorageClass::HitAttributeKHR
+    return global_argument(parameter, position == 1 ? StorageClass::HitAttributeKHR
                                       : in(kRcall)  ? StorageClass::IncomingCallableDataKHR
                                                     : StorageClass::IncomingRayPayloadKHR);
   }
 
-  TypedExpr mesh_output_argument(Parameter& parameter) {
+  TypedExpr mesh_output_argument(const Parameter& parameter) {
     if (!in(kMesh))
-      context_.fail(parameter.loc, "only a mesh shader has vertices, indices and primitives");
+      exprs_.fail(parameter.loc, "only a mesh shader has vertices, indices and primitives");
     const Type* type = parameter.type->plain;
     if (!parameter.has(kOut) || parameter.has(kIn) || !type->is(Kind::Array) ||
         type->element->is(Kind::Array))
-      context_.fail(parameter.loc,
-                    "vertices, indices and primitives are 'out' arrays of one dimension");
-    StageTree& tree = grow_stage_tree(context_, parameter, type->element, type->length());
+      exprs_.fail(parameter.loc,
+                  "vertices, indices and primitives are 'out' arrays of one dimension");
+    StageTree& tree = make_stage_tree(lowering_, parameter, type->element, type->length());
     parameter.has(kIndices) ? add_mesh_indices(parameter, tree) : outputs_.add(tree);
-    const TypedExpr placeholder = shared_variable(parameter, StorageClass::Workgroup);
+    const TypedExpr placeholder = global_argument(parameter, StorageClass::Workgroup);
     mesh_outputs_.push_back({placeholder.node->variable->value, &tree});
     return placeholder;
   }
 
   void add_mesh_indices(const Parameter& parameter, StageTree& tree) {
     if (!tree.type->is_numeric() || !is_integer(tree.type->base) || tree.type->size() > 3)
-      context_.fail(parameter.loc, "indices are an array of uint2 or uint3");
-    constexpr spv::BuiltIn kKinds[] = {spv::BuiltIn::PrimitivePointIndicesEXT,
-                                       spv::BuiltIn::PrimitiveLineIndicesEXT,
-                                       spv::BuiltIn::PrimitiveTriangleIndicesEXT};
-    outputs_.add_mesh_indices(tree, kKinds[tree.type->size() - 1]);
+      exprs_.fail({parameter.loc, DiagnosticId::TypeMismatch},
+                  "indices are an array of uint2 or uint3");
+    outputs_.add_mesh_indices(tree);
   }
 
-  // A stream's value is its number.
+  // As a value, a stream is its number.
   TypedExpr stream_argument(const Parameter& parameter) {
     if (!in(kGeom) || !parameter.has(kOut))
-      context_.fail(parameter.loc, "a stream is an inout parameter of a geometry shader");
-    const u32 number = size32(context_.streams);
+      exprs_.fail(parameter.loc, "a stream is an inout parameter of a geometry shader");
+    const u32 number = size32(lowering_.streams);
     const bool has_several =
         std::ranges::count_if(entry_.function->inputs, [](const Parameter& each) {
           return each.type->is(ObjectKind::Stream);
@@ -162,30 +203,32 @@ class Wrapper {
     StageTree& tree = declare(outputs_, parameter, parameter.type->element, 0,
                               has_several ? std::optional(number) : std::nullopt);
     tree.stream = parameter.type;
-    context_.streams.push_back(&tree);
-    return context_.uint(number);
+    lowering_.streams.push_back(&tree);
+    return exprs_.uint(number);
   }
 
+  // The patch constant function shares its patches with the hull shader's main function.
   TypedExpr patch_argument(const Parameter& parameter, bool for_constants) {
     const Type* type = parameter.type;
     const bool is_output = type->is(ObjectKind::OutputPatch);
     if (is_output ? !in(kTese) && !for_constants : !in(kTesc))
-      context_.fail(parameter.loc, "this function cannot take '{}'", name_of(type));
+      exprs_.fail(parameter.loc, "this function cannot take '{}'", name_of(type));
     const StageTree*& tree = is_output && for_constants ? output_patch_ : input_patch_;
     if (tree == nullptr && !(is_output && for_constants))
       tree = &declare(inputs_, parameter, type->element, type->length());
     if (tree == nullptr || tree->type != type->element->plain || tree->vertices != type->length())
-      context_.fail(parameter.loc, "'{}' is not the patch that '{}' {}", name_of(type),
-                    entry_.function->name, is_output ? "gives" : "takes");
+      exprs_.fail(parameter.loc, "'{}' is not the patch that '{}' {}", name_of(type),
+                  entry_.function->name, is_output ? "gives" : "takes");
     return read(*tree, type);
   }
 
+  // For an ordinary input or output.
   TypedExpr varying_argument(const Parameter& parameter, Writes& writes, u32 vertices,
                              tree::StmtList& out) {
     const Type* type = parameter.type->plain;
     if (parameter.has(kPrimitiveKind)) {
       if (!in(kGeom) || !type->is(Kind::Array) || parameter.has(kOut))
-        context_.fail(parameter.loc, "a primitive is an input array of a geometry shader");
+        exprs_.fail(parameter.loc, "a primitive is an input array of a geometry shader");
       return read(declare(inputs_, parameter, type->element, type->length()), type);
     }
     const TypedExpr input = parameter.has(kIn) || !parameter.has(kOut)
@@ -193,9 +236,9 @@ class Wrapper {
                                 : TypedExpr();
     if (!parameter.has(kOut)) return input;
     if (in(kMesh | kGeom))
-      context_.fail(parameter.loc, "a {} shader cannot have such an output",
-                    info(entry_.stage).description);
-    const TypedExpr local = new_local(context_, type, input, parameter.loc, out);
+      exprs_.fail(parameter.loc, "a {} shader cannot have such an output",
+                  info(entry_.stage).description);
+    const TypedExpr local = new_local(exprs_, type, input, parameter.loc, out);
     local.node->variable->needs_memory = true;
     const StageTree& tree = declare(outputs_, parameter, type, vertices);
     local.node->variable->precise = parameter.has(kPrecise);
@@ -203,85 +246,87 @@ class Wrapper {
     return local;
   }
 
-  // `vertices` is how many of each output there are, or 0.
+  // A `uniform` parameter that is a resource is declared like a global.
+  TypedExpr resource_argument(Declared parameter) {
+    parameter.modifiers &= ~kIn;
+    if (parameter.has(kOut))
+      exprs_.fail(parameter.loc, "the resource '{}' cannot be an output of an entry point",
+                  exprs_.text(parameter.name));
+    const TypedExpr handle = make_uniform(exprs_, parameter, nullptr);
+    lowering_.resource_variables.declare_new();
+    return handle;
+  }
+
+  TypedExpr argument_for(const Function& function, const Parameter& parameter, u32 vertices,
+                         Writes& writes, tree::StmtList& out) {
+    if (parameter.has(kMeshOutput)) return mesh_output_argument(parameter);
+    const Type* type = parameter.type;
+    const auto is_alike = [&](const Parameter& other) {
+      return other.type->object == type->object;
+    };
+    if (type->is_patch() && std::ranges::count_if(function.inputs, is_alike) > 1)
+      exprs_.fail(parameter.loc, "a function takes only one {}", type->object->name);
+    if (parameter.has(kPayload) && !in(kMesh))
+      exprs_.fail(parameter.loc, "only a mesh shader takes a payload");
+
+    if (type->without_arrays()->is_resource()) return resource_argument(parameter);
+    if (in(kRay))
+      return ray_argument(parameter, static_cast<size_t>(&parameter - function.inputs.data()));
+    if (parameter.has(kPayload))
+      return global_argument(parameter, StorageClass::TaskPayloadWorkgroupEXT);
+    if (type->is(ObjectKind::Stream)) return stream_argument(parameter);
+    if (type->is_patch()) return patch_argument(parameter, &function == entry_.patch_function);
+    return varying_argument(parameter, writes, vertices, out);
+  }
+
+  // Reads the inputs, calls `function` and writes the outputs. `vertices` is the number of control
+  // points if the function computes one of them, and otherwise 0.
   void add_call(Function& function, u32 vertices, tree::StmtList& out) {
     const Type* type = function.declared.type;
     if (!type->is(Kind::Void) && in(kWorkgroup | kRay | kGeom))
-      context_.fail(function.loc, "a {} shader returns void", info(entry_.stage).description);
+      exprs_.fail(function.loc, "a {} shader returns void", info(entry_.stage).description);
     const StageTree* result =
         type->is(Kind::Void) ? nullptr : &declare(outputs_, function.declared, type, vertices);
     if (vertices != 0) output_patch_ = result;
     TypedExprVector arguments;
     Writes writes;
-    for (Parameter& parameter : function.inputs) {
-      if (parameter.has(kMeshOutput)) {
-        arguments.push_back(mesh_output_argument(parameter));
-        continue;
-      }
-      const auto is_alike = [&](const Parameter& other) {
-        return other.type->object == parameter.type->object;
-      };
-      if (parameter.type->is_patch() && std::ranges::count_if(function.inputs, is_alike) > 1)
-        context_.fail(parameter.loc, "a function takes only one {}", parameter.type->object->name);
-      if (parameter.has(kPayload) && !in(kMesh))
-        context_.fail(parameter.loc, "only a mesh shader takes a payload");
-      arguments.push_back(
-          parameter.type->without_arrays()->is_resource()
-              ? VariableChecker(context_, context_.symbols, context_.current, context_.shader)
-                    .make_global(without_direction(parameter), {}, nullptr)
-          : in(kRay) ? ray_argument(parameter, arguments.size())
-          : parameter.has(kPayload)
-              ? shared_variable(parameter, StorageClass::TaskPayloadWorkgroupEXT)
-          : parameter.type->is(ObjectKind::Stream) ? stream_argument(parameter)
-          : parameter.type->is_patch()
-              ? patch_argument(parameter, &function == entry_.patch_function)
-              : varying_argument(parameter, writes, vertices, out));
+    for (const Parameter& parameter : function.inputs) {
+      arguments.push_back(argument_for(function, parameter, vertices, writes, out));
+      lowering_.entry_parameters.push_back(&parameter.variable);
     }
-    const TypedExpr called = call(function, arguments);
-    out.append(result != nullptr ? write(*result, called) : context_.evaluate(called));
+    const TypedExpr called = call(function, type, arguments);
+    out.append(result != nullptr ? write(*result, called) : exprs_.evaluate(called));
     for (const auto& [tree, local] : writes) out.append(write(*tree, local));
   }
 
-  static Declared without_direction(Declared declared) {
-    declared.modifiers &= ~kIn;
-    return declared;
-  }
-
-  // They are worked out once for a patch, after all its control points.
+  // The first invocation calls the patch constant function, once all control points are written.
   void add_patch_constants(tree::StmtList& out) {
-    out.append(context_.evaluate(
-        context_.expand(context_.types.void_type, loc_, {}, Does::Write, [](Emitter& e, Values) {
-          // Only the Vulkan memory model needs to be told that this orders the outputs.
-          const bool names_outputs = e.module.vulkan_memory_model;
-          const Value group = e.uint(raw(spv::Scope::Workgroup));
-          e.effect(
-              Op::ControlBarrier,
-              {group, names_outputs ? group : e.uint(raw(spv::Scope::Invocation)),
-               e.barrier_semantics(names_outputs ? raw(spv::MemorySemantics::OutputMemory) : 0)});
-          return Value();
-        })));
-    out.append(context_.statement(
-        StmtKind::If, loc_,
-        binary(context_, pp::TokenKind::Equal, control_point(), context_.uint(0), loc_).node));
+    out.append(exprs_.evaluate(
+        intrinsic_node(exprs_, kWaitForControlPoints, exprs_.types.void_type, loc_, {})));
+    const TypedExpr point = control_point();
+    out.append(
+        exprs_.statement(StmtKind::If, loc_,
+                         binary(exprs_, pp::TokenKind::Equal, point, exprs_.uint(0), loc_).node));
     tree::StmtList once;
     add_call(*entry_.patch_function, 0, once);
     out.last->body = once.first;
   }
 
-  Context& context_;
+  Lowering& lowering_;
+  ExprFactory& exprs_;
   const Entry& entry_;
-  std::vector<MeshOutput>& mesh_outputs_;
   Loc loc_;
   Signature inputs_, outputs_;
+  std::vector<MeshOutput> mesh_outputs_;
   const StageTree* input_patch_ = nullptr;
   const StageTree* output_patch_ = nullptr;
 };
 
 }  // namespace
 
-Function& wrap_entry(Context& context, const Entry& entry, ir::EntryPoint& made,
-                     std::vector<MeshOutput>& mesh_outputs) {
-  return Wrapper(context, entry, mesh_outputs).wrap(made);
+WrappedEntry wrap_entry(Lowering& lowering, const Entry& entry, std::string_view name,
+                        tree::Function* initializer) {
+  return EntryWrapper(lowering, entry).wrap(name, initializer);
 }
 
 }  // namespace shale::hlsl

@@ -1,28 +1,24 @@
+// Wraps an HLSL entry function in one that has no parameters and no result, as the IR requires:
+//
+//   float4 main(float2 uv : UV) : SV_Target     ->     void main() { out.SV_Target = main(in.UV); }
 #pragma once
 
+#include <vector>
+
+#include "front/hlsl/interface/find_entries.h"
 #include "front/hlsl/interface/mesh_outputs.h"
-#include "front/hlsl/interface/signature.h"
 
 namespace shale::hlsl {
 
-struct Entry {
-  Function* function = nullptr;
-  Stage stage = Stage::Vertex;
-  Function* patch_function = nullptr;  // of a hull shader
+struct WrappedEntry {
+  const tree::Function* wrapper = nullptr;
+  std::vector<MeshOutput> mesh_outputs;  // to be redirected once the wrapper is lowered
 };
 
-// In find_entries.cpp. What the options name, or else what the shader marks.
-std::vector<Entry> find_entries(Context& context);
-
-// Gives a function with no parameters, which moves the inputs and outputs around a call of the
-// entry.
-Function& wrap_entry(Context& context, const Entry& entry, ir::EntryPoint& made,
-                     std::vector<MeshOutput>& mesh_outputs);
-
-// In execution_modes.cpp.
-void add_execution_modes(Context& context, const Entry& entry, const Signature& inputs,
-                         const Signature& outputs, ir::EntryPoint& made);
-// Reports that the entry lacks it.
-const Attribute& required_attribute(Context& context, const Entry& entry, std::string_view name);
+// Also adds the entry point, called `name`, to the module and to its interface. The wrappers must
+// be the first functions that are lowered, in the order in which they were made. `initializer`
+// gives the statics their values, and is null if none needs it.
+WrappedEntry wrap_entry(Lowering& lowering, const Entry& entry, std::string_view name,
+                        tree::Function* initializer);
 
 }  // namespace shale::hlsl

@@ -1,9 +1,12 @@
-// From an entry point's attributes and system values to SPIR-V's execution modes.
+#include "front/hlsl/interface/execution_modes.h"
+
 #include <algorithm>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <utility>
 
 #include "front/hlsl/builtins/inline_spirv.h"
-#include "front/hlsl/check/expressions.h"
-#include "front/hlsl/interface/entry_point.h"
 
 namespace shale::hlsl {
 namespace {
@@ -13,8 +16,8 @@ using Choices = std::initializer_list<std::pair<std::string_view, Mode>>;
 
 class ModeCollector {
  public:
-  ModeCollector(Context& context, const Entry& entry, ir::EntryPoint& made)
-      : context_(context), entry_(entry), made_(made) {}
+  ModeCollector(Lowering& lowering, const Entry& entry, ir::EntryPoint& made)
+      : lowering_(lowering), exprs_(lowering.exprs), entry_(entry), made_(made) {}
 
   void collect(const Signature& inputs, const Signature& outputs) {
     switch (entry_.stage) {
@@ -27,69 +30,72 @@ class ModeCollector {
       case Stage::Compute: workgroup(); break;
       default: break;
     }
-    if (context_.options.reconverges) add(Mode::MaximallyReconvergesKHR);
-    if (context_.options.all_precise) add(Mode::SignedZeroInfNanPreserve, 32);
-    if (context_.options.denormals) {
-      add(*context_.options.denormals, 32);
-      context_.module.unusual_floats |= ir::holds::scalar(Scalar::F32);
+    if (exprs_.options.reconverges) add(Mode::MaximallyReconvergesKHR);
+    if (exprs_.options.all_precise) add(Mode::SignedZeroInfNanPreserve, 32);
+    if (exprs_.options.denormals) {
+      add(*exprs_.options.denormals, 32);
+      exprs_.module.unusual_floats |= ir::holds::scalar(Scalar::F32);
     }
     for (const Attribute* given = entry_.function->declared.attributes; given != nullptr;
          given = given->next) {
       if (given->name == "vk::spvexecutionmode")
-        made_.modes.push_back(raw_mode(context_, given->arguments, false, given->loc));
+        made_.modes.push_back(raw_mode(exprs_, given->arguments, false, given->loc));
       if (given->name == "wavesize")
-        context_.warn("vk-ignored-features", given->loc,
-                      "a module cannot ask for a wave size; set it when the pipeline is made");
+        exprs_.warn("vk-ignored-features", given->loc,
+                    "a module cannot ask for a wave size; set it when the pipeline is made");
     }
-    add_raw_requirements(context_, entry_.function->declared.attributes);
+    add_raw_requirements(exprs_, entry_.function->declared.attributes);
   }
 
  private:
   const Attribute* attribute(std::string_view name) const {
     return entry_.function->declared.attribute(name);
   }
+  // The argument of a required attribute.
   u32 number(std::string_view name, u32 most) {
-    const Attribute& given = required_attribute(context_, entry_, name);
-    const u32 value = context_.number_in(given);
-    if (value > most) context_.fail(given.loc, "'{}' is at most {}", name, most);
+    const Attribute& given = required_attribute(exprs_, entry_, name);
+    const u32 value = exprs_.number_in(given);
+    if (value > most) exprs_.fail(given.loc, "'{}' is at most {}", name, most);
     return value;
   }
   void add(Mode mode) { made_.modes.push_back({mode, {}}); }
   void add(Mode mode, u32 operand) {
-    made_.modes.push_back({mode, context_.module.keep({context_.module.literal(operand)})});
+    made_.modes.push_back({mode, exprs_.module.keep({exprs_.module.literal(operand)})});
   }
 
+  // The mode that the string of a required attribute selects.
   Mode choose(std::string_view name, Choices choices) {
-    const Attribute& given = required_attribute(context_, entry_, name);
-    const std::string text = lower_case(context_.string_in(given));
+    const Attribute& given = required_attribute(exprs_, entry_, name);
+    const std::string text = lower_case(exprs_.string_in(given));
     std::string names;
     for (const auto& [choice, mode] : choices) {
       if (choice == text) return mode;
       names += formatted("{}{}", names.empty() ? "" : ", ", choice);
     }
-    context_.fail(given.loc, "here '{}' takes one of: {}", name, names);
+    exprs_.fail(given.loc, "here '{}' takes one of: {}", name, names);
   }
 
-  // Of attributes that exclude each other.
+  // Adds the mode of whichever attribute is present. They exclude each other.
   void add_marked(Choices choices) {
     const Attribute* first = nullptr;
     for (const auto& [name, mode] : choices) {
       const Attribute* given = attribute(name);
       if (given == nullptr) continue;
       if (first != nullptr)
-        context_.fail(given->loc, "'{}' does not go with '{}'", name, first->name);
+        exprs_.fail(given->loc, "'{}' does not go with '{}'", name, first->name);
       first = given;
       add(mode);
     }
   }
 
+  // The only parameter with one of these modifiers, or null.
   const Parameter* parameter_with(u32 modifiers) const {
     const Parameter* found = nullptr;
     for (const Parameter& parameter : entry_.function->inputs) {
       if (!parameter.has(modifiers)) continue;
       if (found != nullptr)
-        context_.fail(parameter.loc, "the entry point already has such a parameter, '{}'",
-                      context_.text(found->name));
+        exprs_.fail(parameter.loc, "the entry point already has such a parameter, '{}'",
+                    exprs_.text(found->name));
       found = &parameter;
     }
     return found;
@@ -109,7 +115,7 @@ class ModeCollector {
                                                  {"line", Mode::Isolines},
                                                  {"triangle_cw", Mode::VertexOrderCw},
                                                  {"triangle_ccw", Mode::VertexOrderCcw}});
-    if (order != Mode::Isolines) add(order);
+    if (order != Mode::Isolines) add(order);  // lines have no winding, so they need no mode
     add(Mode::OutputVertices, number("outputcontrolpoints", 32));
   }
 
@@ -122,7 +128,7 @@ class ModeCollector {
                                       ? std::pair(Mode::InputLinesAdjacency, 4U)
                                       : std::pair(Mode::InputTrianglesAdjacency, 6U);
     if (input.type->length() != vertices)
-      context_.fail(input.loc, "this primitive has {} vertices", vertices);
+      exprs_.fail(input.loc, "this primitive has {} vertices", vertices);
     return mode;
   }
 
@@ -133,15 +139,15 @@ class ModeCollector {
     for (const Parameter& input : entry_.function->inputs) {
       if (!input.has(modifier::kPrimitiveKind)) continue;
       if (primitive && primitive != primitive_of(input))
-        context_.fail(input.loc, "an earlier parameter names another primitive");
+        exprs_.fail(input.loc, "an earlier parameter names another primitive");
       primitive = primitive_of(input);
     }
-    if (!primitive || context_.streams.empty())
-      context_.fail(
+    if (!primitive || lowering_.streams.empty())
+      exprs_.fail(
           entry_.function->loc,
           "a geometry shader takes a primitive, such as 'triangle Vertex v[3]', and a stream");
     add(*primitive);
-    const std::string_view stream = context_.streams[0]->stream->object->name;
+    const std::string_view stream = lowering_.streams[0]->stream->object->name;
     add(stream == "PointStream"  ? Mode::OutputPoints
         : stream == "LineStream" ? Mode::OutputLineStrip
                                  : Mode::OutputTriangleStrip);
@@ -159,16 +165,16 @@ class ModeCollector {
     add_marked({{"vk::stencil_ref_unchanged_back", Mode::StencilRefUnchangedBackAMD},
                 {"vk::stencil_ref_greater_equal_back", Mode::StencilRefGreaterBackAMD},
                 {"vk::stencil_ref_less_equal_back", Mode::StencilRefLessBackAMD}});
-    const bool is_greater = outputs.find("sv_depthgreaterequal") != nullptr,
-               is_less = outputs.find("sv_depthlessequal") != nullptr;
-    const int depths = int{is_greater} + int{is_less} + int{outputs.find("sv_depth") != nullptr};
-    if (depths > 1) context_.fail(entry_.function->loc, "a pixel shader can write only one depth");
+    const bool is_greater = outputs.has(ir::SystemValue::DepthGreaterEqual),
+               is_less = outputs.has(ir::SystemValue::DepthLessEqual);
+    const int depths = int{is_greater} + int{is_less} + int{outputs.has(ir::SystemValue::Depth)};
+    if (depths > 1) exprs_.fail(entry_.function->loc, "a pixel shader can write only one depth");
     if (depths == 1) add(Mode::DepthReplacing);
     if (is_greater || is_less) add(is_greater ? Mode::DepthGreater : Mode::DepthLess);
-    if (outputs.find("sv_stencilref") != nullptr) add(Mode::StencilRefReplacingEXT);
-    if (!context_.resources.uses_ordered_views) return;
+    if (outputs.has(ir::SystemValue::StencilRef)) add(Mode::StencilRefReplacingEXT);
+    if (!lowering_.shader.interface.resources.uses_ordered_views) return;
     add(inputs.is_per_sample()                     ? Mode::SampleInterlockOrderedEXT
-        : inputs.find("sv_shadingrate") != nullptr ? Mode::ShadingRateInterlockOrderedEXT
+        : inputs.has(ir::SystemValue::ShadingRate) ? Mode::ShadingRateInterlockOrderedEXT
                                                    : Mode::PixelInterlockOrderedEXT);
   }
 
@@ -181,33 +187,33 @@ class ModeCollector {
                     *indices = parameter_with(modifier::kIndices),
                     *primitives = parameter_with(modifier::kPrimitives);
     if (vertices == nullptr || indices == nullptr)
-      context_.fail(entry_.function->loc,
-                    "a mesh shader needs 'out vertices' and 'out indices' parameters");
+      exprs_.fail(entry_.function->loc,
+                  "a mesh shader needs 'out vertices' and 'out indices' parameters");
     const u32 corners = topology == Mode::OutputPoints     ? 1
                         : topology == Mode::OutputLinesEXT ? 2
                                                            : 3;
     if (indices->type->element->size() != corners)
-      context_.fail(indices->loc, "each of these primitives has {} indices", corners);
+      exprs_.fail(indices->loc, "each of these primitives has {} indices", corners);
     if (primitives != nullptr && primitives->type->length() != indices->type->length())
-      context_.fail(primitives->loc, "there must be as many primitives as indices");
+      exprs_.fail(primitives->loc, "there must be as many primitives as indices");
     add(Mode::OutputVertices, vertices->type->length());
     add(Mode::OutputPrimitivesEXT, indices->type->length());
   }
 
   void workgroup() {
-    const Attribute& given = required_attribute(context_, entry_, "numthreads");
-
-    ir::Module& module = context_.module;
+    const Attribute& given = required_attribute(exprs_, entry_, "numthreads");
+    // A size may be a specialization constant, whose default is then checked.
+    ir::Module& module = exprs_.module;
     ValueVector sizes, defaults;
     for (const TypedExpr& size : given.arguments) {
-      const bool is_specialized = size.node->is(ExprKind::Constant) &&
-                                  !Context::is_constant(size) && size.type->ir == ir::kUint;
+      const bool is_specialized =
+          size.node->is(ExprKind::Constant) && !is_constant(size) && size.type->ir == ir::kUint;
       sizes.push_back(is_specialized
                           ? size.node->value
-                          : module.uint32(context_.unsigned_value(size, "a number of threads")));
+                          : module.uint32(exprs_.unsigned_value(size, "a number of threads")));
       defaults.push_back(module.unspecialized(sizes.back()));
       if (module[defaults.back()].bits == 0)
-        context_.fail(size.loc, "a number of threads cannot be 0");
+        exprs_.fail(size.loc, "a number of threads cannot be 0");
     }
     constexpr ir::TypeId kType = ir::numeric_type(Scalar::U32, 3);
     const Value fixed = module.composite(kType, defaults);
@@ -216,16 +222,17 @@ class ModeCollector {
                                : module.spec_operation(Op::CompositeConstruct, kType, sizes, fixed);
   }
 
-  Context& context_;
+  const Lowering& lowering_;
+  ExprFactory& exprs_;
   const Entry& entry_;
   ir::EntryPoint& made_;
 };
 
 }  // namespace
 
-void add_execution_modes(Context& context, const Entry& entry, const Signature& inputs,
+void add_execution_modes(Lowering& lowering, const Entry& entry, const Signature& inputs,
                          const Signature& outputs, ir::EntryPoint& made) {
-  ModeCollector(context, entry, made).collect(inputs, outputs);
+  ModeCollector(lowering, entry, made).collect(inputs, outputs);
 }
 
 }  // namespace shale::hlsl

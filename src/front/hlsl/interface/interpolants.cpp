@@ -2,59 +2,64 @@
 
 #include <algorithm>
 
+#include "front/hlsl/builtins/nodes.h"
+#include "front/hlsl/check/current_function.h"
+#include "front/hlsl/interface/lowering.h"
+
 namespace shale::hlsl {
 namespace {
 
-// The declaration of the input that `place` is the whole or a part of, and the way from there.
-const Declared* find_input(Context& context, Expr& place, TypedExprVector& path) {
+using IndexNodes = SmallVector<Expr*, 4>;
+
+// The parameter or the field of a parameter that `place` names, or null. If `place` is an element
+// of that, the indices are added to `indices`.
+const Declared* find_input(const Function* function, Expr& place, IndexNodes& indices) {
   const Declared* declared = nullptr;
-  if (place.is(ExprKind::Variable) && context.function != nullptr) {
-    for (const Parameter& parameter : context.function->inputs) {
+  if (place.is(ExprKind::Variable) && function != nullptr) {
+    for (const Parameter& parameter : function->inputs) {
       if (&parameter.variable == place.variable) declared = &parameter;
     }
   } else if (place.is(ExprKind::Member)) {
-    const Declared* whole = find_input(context, place[0], path);
+    const Declared* whole = find_input(function, place[0], indices);
     if (whole != nullptr && whole->type->is(Kind::Struct))
       declared = &*std::ranges::find(whole->type->record->fields, place.index, &Field::member);
   } else if (place.is(ExprKind::Index)) {
-    declared = find_input(context, place[0], path);
-    path.push_back({&place[1], context.types.uint});
+    declared = find_input(function, place[0], indices);
+    indices.push_back(&place[1]);
   }
   return declared;
 }
 
-// The input that a parameter is always given, or else itself.
-Context::Interpolant& origin_of(Context::Interpolant& interpolant) {
-  Context::Interpolant* at = &interpolant;
-  while (at->source != nullptr && !at->is_ambiguous) at = at->source;
-  return *at;
+// The same for the argument of an intrinsic, whose node takes the indices as further operands.
+const Declared* find_input_of(const Call& call, Expr& place, TypedExprVector& operands) {
+  IndexNodes indices;
+  const Declared* input = find_input(call.function.get(), place, indices);
+  for (Expr* index : indices) operands.push_back({index, call.exprs.types.uint});
+  return input;
 }
 
-// Whether it is a parameter of the entry point, and still holds what the stage gave it.
-bool is_unchanged_input(const Context& context, const tree::Variable* variable) {
-  return !variable->needs_memory &&
-         std::ranges::any_of(context.functions, [&](const Function* function) {
-           return std::ranges::any_of(function->inputs, [&](const Parameter& parameter) {
-             return &parameter.variable == variable &&
-                    std::ranges::count(context.stage_trees, &parameter, &StageTree::declared) != 0;
-           });
-         });
+// The whole vector is read again, and the argument's swizzle is applied to the result.
+TypedExpr without_swizzle(ExprFactory& exprs, const TypedExpr& term) {
+  if (!term.node->is(ExprKind::Swizzle)) return term;
+  Expr& whole = (*term.node)[0];
+  return {&whole, exprs.types.internal(whole.type), term.loc};
 }
 
-Expr& without_swizzle(const TypedExpr& term) {
-  return term.node->is(ExprKind::Swizzle) ? (*term.node)[0] : *term.node;
-}
-
-const Type* type_without_swizzle(Context& context, const TypedExpr& term) {
-  return term.node->is(ExprKind::Swizzle) ? context.types.internal((*term.node)[0].type)
-                                          : term.type;
-}
-
-TypedExpr with_swizzle_of(Context& context, const TypedExpr& original, const TypedExpr& whole) {
+TypedExpr with_swizzle_of(ExprFactory& exprs, const TypedExpr& original, const TypedExpr& whole) {
   if (!original.node->is(ExprKind::Swizzle)) return whole;
-  const TypedExpr part = context.make(ExprKind::Swizzle, original.type, whole.loc, {whole});
+  const TypedExpr part = exprs.make(ExprKind::Swizzle, original.type, whole.loc, {whole});
   part.node->index = original.node->index;
   return part;
+}
+
+Value lower_attribute_at_vertex(Emitter& e, Values in) {
+  const Value variable =
+      e.lowering().interpolants.input_behind(*e.data<const Declared*>()).variable;
+  if (!variable)
+    e.lowering().diagnostics.fatal({e.expr.loc, DiagnosticId::Unsupported},
+                                   "'GetAttributeAtVertex' must name one input of a pixel shader; "
+                                   "call it in the entry point");
+  return e.load(variable, in);
 }
 
 // `where` is a sample, or an offset in sixteenths of a pixel.
@@ -71,103 +76,101 @@ Value interpolate(Emitter& e, Op op, Value pointer, Value where) {
               {pointer, e.op(Op::FMul, {e.convert(offset, kPair), e.number(kPair, 1.0 / 16)})});
 }
 
+struct EvaluatedAttribute {
+  Op op;
+  const Declared* input;       // null if the argument names no parameter
+  const tree::Variable* root;  // that parameter
+};
+
+// The pointer into the input variable, or none if the argument's value must be traced instead.
+Value pointer_to_attribute(Emitter& e, const EvaluatedAttribute& attribute, Values indices) {
+  if (attribute.input == nullptr) return {};
+  const Lowering& lowering = e.lowering();
+  const auto [variable, is_read_per_vertex] = lowering.interpolants.input_behind(*attribute.input);
+  if (!variable || is_read_per_vertex) return {};
+  const bool is_unchanged = !attribute.root->needs_memory &&
+                            std::ranges::count(lowering.entry_parameters, attribute.root) != 0;
+  // A varying index cannot be traced through a copy, so there the field's name has to be trusted.
+  const bool can_be_traced =
+      std::ranges::all_of(indices, [&](Value index) { return e.module.is_constant(index); });
+  return is_unchanged || !can_be_traced ? e.builder.access_chain(variable, indices) : Value();
+}
+
+// Without a pointer to the input, it evaluates a local copy of the value. Legalization traces that
+// back to the inputs once calls are inlined.
+Value lower_evaluate_attribute(Emitter& e, Values in) {
+  const auto& attribute = e.data<EvaluatedAttribute>();
+  const auto evaluate = [&](Value whole, Value pointer) {
+    if (!pointer) {
+      pointer = e.builder.variable(e.type_of(whole));
+      e.store(pointer, {}, whole);
+    }
+    return interpolate(e, attribute.op, pointer, in[0]);
+  };
+  const Value pointer = pointer_to_attribute(e, attribute, in.subspan(2));
+  if (!e.type()->has_rows()) return evaluate(in[1], pointer);
+  ValueVector rows;
+  for (u32 i = 0; i < e.type()->rows; ++i) {
+    const Value row = pointer ? e.builder.access_chain(pointer, {e.uint(i)}) : pointer;
+    rows.push_back(evaluate(e.part(in[1], i), row));
+  }
+  return e.compose(e.type()->ir, rows);
+}
+
+constexpr IntrinsicOp kAttributeAtVertex{"T attribute_at_vertex(uint vertex, uint indices...)",
+                                         Effects::Varies, lower_attribute_at_vertex};
+constexpr IntrinsicOp kEvaluateAttribute{"T evaluate_attribute(W where, T value, uint indices...)",
+                                         Effects::Varies, lower_evaluate_attribute};
+
 }  // namespace
 
-Context::Interpolant& interpolant_of(Context& context, const Declared& input) {
-  for (auto& [declared, interpolant] : context.interpolants) {
-    if (declared == &input) return interpolant;
-  }
-  return context.interpolants.emplace_back(&input, Context::Interpolant()).second;
-}
-
-void pass_input(Context& context, const TypedExpr& argument, const Declared& parameter) {
-  TypedExprVector path;
-  const Declared* input = find_input(context, *argument.node, path);
-  Context::Interpolant& taken = interpolant_of(context, parameter);
-  Context::Interpolant* given =
-      input != nullptr && path.empty() && input->type->plain == parameter.type->plain
-          ? &interpolant_of(context, *input)
-          : nullptr;
-  taken.is_ambiguous =
-      taken.is_ambiguous || given == nullptr || (taken.source != nullptr && taken.source != given);
-  taken.source = given;
-}
-
-void settle_interpolants(Context& context) {
-  for (auto& [declared, interpolant] : context.interpolants)
-    origin_of(interpolant).by_vertex |= interpolant.by_vertex;
+void pass_input(ShaderInterface& interface, const Function* caller, const TypedExpr& argument,
+                const Declared& parameter) {
+  IndexNodes indices;
+  const Declared* input = find_input(caller, *argument.node, indices);
+  const bool is_whole =
+      input != nullptr && indices.empty() && input->type->plain == parameter.type->plain;
+  interface.interpolants.note_call(parameter, is_whole ? input : nullptr);
 }
 
 TypedExpr attribute_at_vertex(const Call& call) {
-  Context& context = context_of(call.exprs);
+  ExprFactory& exprs = call.exprs;
   const TypedExpr& given = call.arguments[0];
+  const TypedExpr whole = without_swizzle(exprs, given);
   TypedExprVector operands{call.as(1, Base::Uint)};
   const Declared* input =
-      given.type->is_numeric() ? find_input(context, without_swizzle(given), operands) : nullptr;
+      given.type->is_numeric() ? find_input_of(call, *whole.node, operands) : nullptr;
   if (input == nullptr || given.type->base == Base::Bool)
-    context.fail(given.loc, "'{}' takes an input of the pixel shader itself, of numbers",
-                 call.name);
+    exprs.fail(given.loc, "'{}' takes an input of the pixel shader itself, of numbers", call.name);
   if (!input->has(modifier::kFlat))
-    context.fail(given.loc, "'{}' takes a nointerpolation input", call.name);
-  Context::Interpolant* named = &interpolant_of(context, *input);
-  named->by_vertex = true;
-  const TypedExpr value = context.expand(
-      type_without_swizzle(context, given), call.loc, operands, Does::Vary,
-      [=](Emitter& e, Values in) {
-        const Context::Interpolant& interpolant = origin_of(*named);
-        if (!interpolant.variable || interpolant.is_ambiguous)
-          e.context.diagnostics.fatal(e.expr.loc,
-                                      "'GetAttributeAtVertex' must name one input of a pixel "
-                                      "shader; call it in the entry point");
-        return e.load(interpolant.variable, in);
-      });
-  return with_swizzle_of(context, given, value);
+    exprs.fail(given.loc, "'{}' takes a nointerpolation input", call.name);
+  call.interface.interpolants.note_read_per_vertex(*input);
+  return with_swizzle_of(
+      exprs, given,
+      intrinsic_node(exprs, kAttributeAtVertex, whole.type, call.loc, operands, input));
 }
 
 TypedExpr evaluate_attribute(const Call& call) {
-  Context& context = context_of(call.exprs);
+  ExprFactory& exprs = call.exprs;
   const TypedExpr& given = call.arguments[0];
   const Op op = call.row->op;
   if (!given.type->is_numeric() || !is_float(given.type->base) ||
       bit_width(scalar_of(given.type->base)) == 64)
-    context.fail(given.loc, "'{}' takes an input of the pixel shader, of floats", call.name);
-  Expr& place = without_swizzle(given);
-  const Type* type = type_without_swizzle(context, given);
+    exprs.fail({given.loc, DiagnosticId::TypeMismatch},
+               "'{}' takes an input of the pixel shader, of floats", call.name);
+  const TypedExpr whole = without_swizzle(exprs, given);
   TypedExprVector operands{op == Op::GlslInterpolateAtSample   ? call.as(1, Base::Uint)
                            : op == Op::GlslInterpolateAtOffset ? call.as(1, Base::Int, 2)
-                                                               : context.uint(0),
-                           {&place, type, given.loc}};
-  const Declared* input =
-      place.has(tree::expr_flag::kHasEffects) ? nullptr : find_input(context, place, operands);
-  Context::Interpolant* named = input != nullptr ? &interpolant_of(context, *input) : nullptr;
-  const Expr* root = &root_of(given);
-  const TypedExpr value =
-      context.expand(type, call.loc, operands, Does::Vary, [=](Emitter& e, Values in) {
-        const Values path = in.subspan(2);
-        const Context::Interpolant* interpolant = named != nullptr ? &origin_of(*named) : nullptr;
-        // An index that varies cannot be followed through a copy, so the field's name must do.
-        const bool is_named =
-            interpolant != nullptr && interpolant->variable && !interpolant->is_ambiguous &&
-            !interpolant->by_vertex &&
-            (is_unchanged_input(e.context, root->variable) ||
-             !std::ranges::all_of(path, [&](Value index) { return e.module.is_constant(index); }));
-        const auto evaluate = [&](Value whole, Value pointer) {
-          if (!pointer) {
-            pointer = e.builder.variable(e.type_of(whole));
-            e.store(pointer, {}, whole);
-          }
-          return interpolate(e, op, pointer, in[0]);
-        };
-        const Value pointer =
-            is_named ? e.builder.access_chain(interpolant->variable, path) : Value();
-        if (!type->has_rows()) return evaluate(in[1], pointer);
-        ValueVector rows;
-        for (u32 i = 0; i < type->rows; ++i)
-          rows.push_back(evaluate(
-              e.part(in[1], i), pointer ? e.builder.access_chain(pointer, {e.uint(i)}) : pointer));
-        return e.compose(type->ir, rows);
-      });
-  return with_swizzle_of(context, given, value);
+                                                               : exprs.uint(0),
+                           whole};
+  const Declared* input = whole.node->has(tree::expr_flag::kHasEffects)
+                              ? nullptr
+                              : find_input_of(call, *whole.node, operands);
+  const EvaluatedAttribute attribute{op, input,
+                                     input != nullptr ? root_of(given).variable : nullptr};
+  return with_swizzle_of(
+      exprs, given,
+      intrinsic_node(exprs, kEvaluateAttribute, whole.type, call.loc, operands, attribute));
 }
 
 }  // namespace shale::hlsl

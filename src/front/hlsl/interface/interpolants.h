@@ -1,17 +1,19 @@
+// The intrinsics that read a pixel shader's input again, at another vertex or another position.
 #pragma once
 
 #include "front/hlsl/builtins/intrinsics.h"
 
-// GetAttributeAtVertex and the EvaluateAttribute family read the variable behind an input again.
 namespace shale::hlsl {
 
+// Checks a call of GetAttributeAtVertex.
 TypedExpr attribute_at_vertex(const Call& call);
+// Checks a call of EvaluateAttributeCentroid, EvaluateAttributeAtSample or
+// EvaluateAttributeSnapped.
 TypedExpr evaluate_attribute(const Call& call);
 
-Context::Interpolant& interpolant_of(Context& context, const Declared& input);
-// Notes which input, if any, a call gives to a parameter.
-void pass_input(Context& context, const TypedExpr& argument, const Declared& parameter);
-// Once all bodies are checked.
-void settle_interpolants(Context& context);
+// Notes which input, if any, a call in `caller` gives to a parameter. `caller` is null outside of a
+// function.
+void pass_input(ShaderInterface& interface, const Function* caller, const TypedExpr& argument,
+                const Declared& parameter);
 
 }  // namespace shale::hlsl

@@ -1,7 +1,12 @@
 #include "front/hlsl/interface/mesh_outputs.h"
 
 #include <algorithm>
+#include <deque>
+#include <optional>
+#include <utility>
+#include <vector>
 
+#include "base/limits.h"
 #include "front/hlsl/interface/stage_io.h"
 #include "ir/copier.h"
 #include "ir/properties.h"
@@ -11,14 +16,14 @@ namespace {
 
 class MeshOutputRedirector {
  public:
-  MeshOutputRedirector(Context& context, const ir::Function& source,
+  MeshOutputRedirector(Lowering& lowering, const ir::Function& source,
                        std::span<const MeshOutput> outputs)
-      : context_(context),
-        module_(context.module),
+      : exprs_(lowering.exprs),
+        module_(lowering.module),
         outputs_(outputs),
         result_(source.blank()),
         builder_(module_, result_, ir::Builder::Mode::AsWritten),
-        e_(context, builder_, no_expression_) {
+        e_(exprs_.options, builder_, no_expression_, &lowering) {
     frames_.emplace_back(builder_, source);
   }
 
@@ -36,17 +41,18 @@ class MeshOutputRedirector {
   }
 
  private:
+  // A function that is being copied. All but the first are inlined calls.
   struct Frame {
     Frame(ir::Builder& builder, const ir::Function& function) : copier(builder, function) {}
     ir::Copier copier;
     u32 at = 0;
-    ir::Label block{};
+    ir::Label block{};  // what the function's returns exit
   };
-  // A pointer into a placeholder. It makes no instruction: the copier maps it to a literal, which
-  // is its index in `places_`.
+  // A pointer into a placeholder. No instruction is emitted for it; the copier maps it to a
+  // literal, its index in `places_`.
   struct Place {
     const StageTree* tree;
-    ValueVector path;
+    ValueVector path;  // starts with the vertex or the primitive
   };
 
   std::optional<Place> place_of(const Frame& frame, Value operand) const {
@@ -65,7 +71,7 @@ class MeshOutputRedirector {
     });
   }
 
-  // Null unless the place is a word of bit-fields.
+  // The bit-field that starts at `first_bit`, or null if the place is not a word of bit-fields.
   const StageTree* bit_field_at(const Place& place, u64 first_bit) const {
     const StageTree* tree = place.tree;
     for (u32 i = 1; i < place.path.size(); ++i) {
@@ -112,6 +118,7 @@ class MeshOutputRedirector {
     caller.at = caller.copier.after(caller.at);
   }
 
+  // Handles an instruction that has a Place among its operands, and returns its result.
   Value access(const Frame& frame, const ir::Inst& inst) {
     std::optional<Place> place = place_of(frame, inst[0]);
     if (place && inst.op == Op::AccessChain) {
@@ -119,7 +126,8 @@ class MeshOutputRedirector {
       places_.push_back(*place);
       return Value::literal(size32(places_) - 1);
     }
-    // Assigning to a bit-field loads its word, inserts the bits and stores the word.
+    // Assigning to a bit-field loads its word, inserts the bits and stores the word. Each bit-field
+    // is an output of its own, so the insertion becomes the store, and the other two are dropped.
     if (place && bit_field_at(*place, 0) != nullptr) {
       if (inst.op == Op::BitFieldInsert)
         write_stage(e_, *bit_field_at(*place, module_[inst[2]].bits), place->path[0],
@@ -129,8 +137,7 @@ class MeshOutputRedirector {
         return frame.copier[inst[0]];
     }
     if (!place || inst.op != Op::Store)
-      context_.fail(inst.loc,
-                    "a mesh shader cannot read its outputs; keep the value in a variable");
+      exprs_.fail(inst.loc, "a mesh shader cannot read its outputs; keep the value in a variable");
     const Value value = frame.copier[inst[1]];
     if (!place->path.empty()) {
       store(*place->tree, place->path[0], Values(place->path).subspan(1), value);
@@ -145,35 +152,10 @@ class MeshOutputRedirector {
     if (path.empty()) return write_stage(e_, tree, vertex, value);
     if (!tree.is_leaf())
       return store(field_at(tree, module_[path[0]].bits), vertex, path.subspan(1), value);
-    if (tree.is_built_in) return store_in_built_in(tree, vertex, path, value);
-    const Value pointer =
-        builder_.access_chain(builder_.access_chain(tree.variable, {vertex}), path);
-    builder_.emit(Op::Store, ir::TypeId::Void,
-                  {pointer, e_.convert(value, e_.shape_of(pointer).element)},
-                  (tree.modifiers & modifier::kPrecise) != 0 ? ir::flag::kPrecise : 0);
+    write_stage_leaf(e_, tree, vertex, path, value);
   }
 
-  // A built-in has the leaf's scalars in one row, whatever shape the shader gave them.
-  void store_in_built_in(const StageTree& leaf, Value vertex, Values path, Value value) {
-    ir::TypeId type = leaf.type->ir;
-    Value position = e_.uint(0);
-    for (const Value index : path) {
-      position = e_.op(Op::IAdd, {e_.op(Op::IMul, {position, e_.uint(module_.types[type].count)}),
-                                  e_.convert(index, ir::kUint)});
-      type = module_.types[type].element;
-    }
-    store_scalars(leaf, vertex, position, value);
-  }
-
-  void store_scalars(const StageTree& leaf, Value vertex, Value position, Value value) {
-    const ir::Type type = e_.shape_of(value);
-    if (type.is(ir::TypeKind::Scalar)) return write_stage_scalar(e_, leaf, vertex, position, value);
-    const Value first = e_.op(Op::IMul, {position, e_.uint(type.count)});
-    for (u32 i = 0; i < type.count; ++i)
-      store_scalars(leaf, vertex, e_.op(Op::IAdd, {first, e_.uint(i)}), e_.part(value, i));
-  }
-
-  Context& context_;
+  ExprFactory& exprs_;
   ir::Module& module_;
   std::span<const MeshOutput> outputs_;
   ir::Function result_;
@@ -187,9 +169,9 @@ class MeshOutputRedirector {
 
 }  // namespace
 
-void redirect_mesh_outputs(Context& context, ir::Function& function,
+void redirect_mesh_outputs(Lowering& lowering, ir::Function& function,
                            std::span<const MeshOutput> outputs) {
-  function = MeshOutputRedirector(context, function, outputs).run();
+  function = MeshOutputRedirector(lowering, function, outputs).run();
 }
 
 }  // namespace shale::hlsl

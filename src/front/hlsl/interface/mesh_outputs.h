@@ -1,10 +1,14 @@
+// In HLSL a mesh shader's `vertices`, `indices` and `primitives` are arrays, often of structs. In
+// the IR each field is an array of its own. The shader is lowered with a placeholder variable of
+// HLSL's type for each parameter, and the stores to it are then redirected:
+//
+//   vertices[i].uv = x;     ->     out.UV[i] = x;
 #pragma once
 
-#include "front/hlsl/check/context.h"
+#include <span>
 
-// In HLSL a mesh shader's `vertices`, `indices` and `primitives` are arrays, often of structs. In
-// SPIR-V each field is an array of its own. The shader is lowered with a placeholder variable of
-// HLSL's type for each, and its stores are then redirected to the real variables.
+#include "front/hlsl/interface/lowering.h"
+
 namespace shale::hlsl {
 
 struct MeshOutput {
@@ -12,8 +16,9 @@ struct MeshOutput {
   const StageTree* tree;
 };
 
-// Inlines the calls that take a placeholder into `function`, and redirects the stores.
-void redirect_mesh_outputs(Context& context, ir::Function& function,
+// Inlines the calls that take a placeholder into `function`, and redirects the stores. Fails if the
+// shader reads an output.
+void redirect_mesh_outputs(Lowering& lowering, ir::Function& function,
                            std::span<const MeshOutput> outputs);
 
 }  // namespace shale::hlsl

@@ -1,122 +1,139 @@
+// Checks the declarations and uses of what the application provides: textures, samplers, buffers
+// and constants. It records them, and makes no IR variable; resource_variables.h does that for each
+// lowering.
+//
+// As a value, a resource is a handle: a uint that a parameter or a struct can hold. An access goes
+// through `pointer_to`, which names the variable directly where the expression is a declaration,
+// and otherwise leaves it to legalization to trace the handle back.
 #pragma once
 
-#include <deque>
+#include <string>
+#include <utility>
+#include <vector>
 
-#include "front/hlsl/interface/layout.h"
+#include "front/hlsl/interface/resource_table.h"
+#include "ir/source_layout.h"
 
 namespace shale::hlsl {
 
-// One variable that takes a binding.
-struct Resource {
-  enum class Role : u8 { Declared, Globals, Counter, ResourceHeap, SamplerHeap, CounterHeap };
-
-  Role role = Role::Declared;
-  Declared declared;  // for a counter, as its buffer
-  std::string_view name;
-  const Type* type = nullptr;  // of one element; null for a cbuffer or a counter
-  char letter = 'b';           // of its kind of register
-  bool is_array = false;
-  bool is_reached = false;  // by code that was lowered
-  bool is_passed = false;   // such code uses it as a value
-  u32 length = 1;           // of all dimensions together; 0 for no size
-  ir::Value variable;
-  Resource* counter = nullptr;
-  ir::Value wide_words;  // a byte address buffer again, as 64-bit integers
-  // The parts of one struct or flattened array take consecutive bindings.
-  const Resource* first_part = nullptr;
-  u32 part_offset = 0;
-  u32 slots = 1;
-  Binding binding;
-};
-
-// Declares what the application provides: textures, samplers, buffers and constants.
 class Resources {
  public:
-  explicit Resources(Context& context) : context_(context) {}
+  // `exprs` need not be constructed yet. `module` must have an interface.
+  Resources(ExprFactory& exprs, ir::Module& module, ResourceTable& table)
+      : exprs_(exprs),
+        module_(module),
+        interface_(*module.interface),
+        table_(table),
+        packed_layouts_(interface_, module.layouts) {}
 
-  // Each gives what the name then stands for.
+  // Declarations, in resources.cpp. Each returns the expression that the name stands for.
+
+  // A resource, or an array or a struct of resources.
   TypedExpr declare(const Declared& declared);
+  // Push constants or a shader record.
   TypedExpr declare_block(const Declared& declared, spv::StorageClass storage);
+  // A uniform outside of any cbuffer, which becomes a member of $Globals.
   TypedExpr add_global_constant(const Declared& declared);
-  // A cbuffer or a tbuffer, whose members are the fields of `record`.
+  // A cbuffer, or with `in_storage` a tbuffer, whose members are the fields of `record`.
   TypedExpr declare_constants(const Declared& declared, Record& record, bool in_storage);
-  // Stands for that buffer while its members are declared.
-  TypedExpr variable_of_members(Record& record);
+  // The buffer that has these members. It can be asked for before the buffer is declared, so that a
+  // member can be used in the declaration of a later one.
+  TypedExpr variable_of_members(const Record& record);
+  // An entry of a descriptor heap, converted to the resource `type`.
   TypedExpr from_heap(const TypedExpr& entry, const Type* type);
 
-  // The pointer to a resource, or to its companion: its counter, or its wide words.
-  TypedExpr pointer_to(const TypedExpr& resource, bool companion = false);
-  // Of one element, as `declared` would have it.
-  ir::TypeId pointer_type(const Type* type, const Declared& declared);
-  // Whether the two are declared as one combined image sampler.
-  bool are_combined(const TypedExpr& image, const TypedExpr& sampler);
-  TypedExpr contents_of(const TypedExpr& constant_buffer);
-  // Null if the array is not itself a declaration.
-  TypedExpr element_of(const TypedExpr& array, const TypedExpr& index, Loc loc);
-  TypedExpr as_unsized(const TypedExpr& array, const Type* type);
-  // A pointer's target is a block of one member, which is filled in once it is complete.
-  ir::TypeId buffer_pointer_to(const Type* pointee, u32 alignment, Loc loc);
-
-  // For a parameter, a result, a field or a variable, which may be `globallycoherent`.
+  // Notes a parameter, a result, a field or a variable that is `globallycoherent`.
   void note_if_coherent(const Declared& holder) {
     if (holder.has(modifier::kCoherent))
-      coherent_types_.push_back(holder.type->without_arrays()->plain);
+      table_.coherent_types.push_back(holder.type->without_arrays()->plain);
   }
-  // Keeps a constant `initial` for the reflection, if `uniform` is a member of a constant buffer.
+  // Returns `uniform`. If that is a member of a constant buffer and `initial` is a constant, it is
+  // kept for reflection.
   TypedExpr with_initializer(const TypedExpr& uniform, const TypedExpr& initial);
-
-  // After the last declaration.
+  // Completes $Globals and the targets of buffer pointers, after the last declaration.
   void finish_declarations();
-  // These two after lowering.
-  void qualify_memory();
-  void assign_bindings(std::optional<Stage> stage);  // none for several entry points
 
-  bool uses_ordered_views = false;
+  // Uses, in resource_access.cpp.
+
+  // The pointer to a resource, or to its companion: the counter of a structured buffer, or a byte
+  // address buffer seen as 64-bit integers.
+  TypedExpr pointer_to(const TypedExpr& resource, bool companion = false);
+  // Whether vk::combinedImageSampler makes the two one descriptor.
+  bool are_combined(const TypedExpr& image, const TypedExpr& sampler) const;
+  // The struct in a ConstantBuffer or a TextureBuffer.
+  TypedExpr contents_of(const TypedExpr& constant_buffer);
+  // Has no node if `array` is an ordinary array of handles, which is indexed like any other.
+  TypedExpr element_of(const TypedExpr& array, const TypedExpr& index, Loc loc);
+  // A declared array, converted for a parameter of this type with no size.
+  TypedExpr as_unsized(const TypedExpr& array, const Type* type);
+
+  // Types, in resource_types.cpp.
+
+  // The pointer to one resource of this type, with the attributes of `declared`.
+  ir::TypeId pointer_type(const Type* type, const Declared& declared);
+  ir::TypeId counter_pointer();
+  ir::TypeId wide_alias_pointer();
+  // The type of an address of `pointee`. It points to a block whose only member is the pointee.
+  ir::TypeId buffer_pointer_to(const Type* pointee, u32 alignment, Loc loc);
+  // The layout that `sizeof` and byte address buffers use on every target.
+  ir::LayoutId packed_layout_of(const Type* type, Loc loc);
+  // The stride of a structured buffer, as a uint. It is not a constant, since it depends on the
+  // layout that the target chooses.
+  TypedExpr stride_of(const Type* element, Loc loc);
+  ir::SourceTypeId source_type_of(const Type* type, Loc loc) {
+    return table_.source_types.describe(exprs_, type, loc);
+  }
 
  private:
+  using Form = ir::BufferContents::Form;
+  using Usage = ir::BufferContents::Usage;
+
+  // The target of vk::BufferPointer or vk::RawBufferLoad, which may not be complete yet.
   struct Pointee {
     const Type* type;
-    u32 alignment;
+    u32 alignment;  // 0 for that of its layout
     ir::TypeId pointer;
     Loc loc;
   };
 
-  Resource& add(const Declared& declared, const Type* type, std::string_view name);
+  ResourceId add(const Declared& declared, std::string_view name, const Type* type);
+  ResourceId add_block(const Declared& declared, std::string_view name, ir::ResourceKind kind,
+                       ir::TypeId pointer, const TypedExpr& variable);
+  ir::Resource& add_record_of(const Declared& declared, std::string_view name,
+                              DeclaredResource resource);
   TypedExpr declare_parts(const Declared& declared, const Type* type, const std::string& name,
-                          Resource*& first);
-  void make_variable(Resource& resource, ir::TypeId pointer);
-  ir::TypeId image_type(const Type* type, const Declared& declared);
-  ir::TypeId block_pointer(std::string_view name, ir::Member member, ir::LayoutId layout);
-  TypedExpr handle(Resource& resource, const Type* type, const TypedExpr& index, Loc loc);
-  Resource* resource_of(const TypedExpr& term);
-  ir::TypeId counter_pointer();
-  ir::Value counter_of(Resource& resource);
-  ir::TypeId wide_words_pointer();
-  ir::Value companion_of(Resource& resource);
-  TypedExpr block_variable(ir::Value variable, const Type* type, Loc loc);
+                          ir::Resource::Part& part);
+  TypedExpr block_variable(const Type* type, Loc loc);
 
-  Context& context_;
-  std::deque<Resource> all_;
-  std::vector<Resource*> handled_;  // by the number in a handle's node
-  FlatMap<ir::TypeId> pointer_types_;
-  FlatMap<Resource*> heaps_;
-  FlatMap<TypedExpr> buffers_;  // by their types
+  TypedExpr handle(ResourceId resource, const Type* type, const TypedExpr& index, Loc loc);
+
+  ir::TypeId image_type(const Type* type, const Declared& declared);
+  ir::TypeId pointer_to_members(const Type* type, spv::StorageClass storage, Usage usage, Loc loc);
+  ir::TypeId pointer_to_block(std::string_view name, ir::Member member, const Type* type, Form form,
+                              Loc loc);
+  void complete_pointee(const Pointee& pointee);
+
+  ExprFactory& exprs_;
+  ir::Module& module_;
+  ir::Interface& interface_;
+  ResourceTable& table_;
+  ir::SourceLayouts packed_layouts_;
+
+  FlatMap<ResourceId> heaps_;         // by the Type::id of the entries
+  FlatMap<TypedExpr> member_blocks_;  // by the Type::id of a cbuffer's struct
   std::vector<Pointee> pointees_;
-  std::vector<const Type*> coherent_types_;
   std::vector<std::pair<tree::Expr*, ir::Value>> initializers_;  // of Member nodes
   Record* globals_ = nullptr;
-  TypedExpr globals_variable_;
-  ir::LayoutId globals_layout_ = ir::LayoutId::None;
-  ir::TypeId counter_pointer_ = ir::TypeId::None;
-  bool has_wide_atomics_ = false;
-  bool has_parts_ = false;  // every array then takes a binding for each element
+  ResourceId globals_id_{};
 };
 
-// In image_formats.cpp. The one that the declaration names, or else the one for its texels.
-spv::ImageFormat image_format(Context& context, const Type* image, const Declared& declared);
-// Vulkan has no format for doubles or for pairs of 64 bits. As in Direct3D, each takes two uints.
+// In image_formats.cpp.
+
+// The format that vk::image_format names, or else the one that the texel type implies.
+spv::ImageFormat image_format(ExprFactory& exprs, const Type* image, const Declared& declared);
+// No format holds doubles, or several 64-bit integers. As in Direct3D, each is stored as two uints.
 bool is_stored_as_words(const Type* texel);
-// What SPIR-V reads from an image of these texels.
+// The scalar that an image instruction reads from an image of these texels.
 Base sampled_base(const Type* texel);
 
 }  // namespace shale::hlsl

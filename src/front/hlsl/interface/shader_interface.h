@@ -1,34 +1,33 @@
+// What the checker records about a shader's resources, inputs and requirements.
 #pragma once
 
-#include <deque>
 #include <utility>
 #include <vector>
 
-#include "front/hlsl/interface/stage_tree.h"
+#include "front/hlsl/interface/interpolant_table.h"
+#include "front/hlsl/interface/resource_table.h"
 
 namespace shale::hlsl {
 
-// What the code needs to know of one input of a pixel shader.
-struct Interpolant {
-  bool by_vertex = false;
-  bool is_ambiguous = false;
-  Interpolant* source = nullptr;  // of a parameter
-  ir::Value variable;
+// The built-in variables that intrinsics and inline SPIR-V name directly, without a semantic.
+class BuiltInTable {
+ public:
+  // Declares the variable on first use.
+  Value find_or_add(ir::Module& module, spv::BuiltIn kind, ir::TypeId type,
+                    spv::StorageClass storage);
+
+ private:
+  FlatMap<Value> variables_;  // by built-in and pointer type
 };
 
-// What the checker records about the shader's inputs, outputs and requirements.
 struct ShaderInterface {
-  // The attributes of inline SPIR-V that count if the function is reached, or if it is null.
+  ResourceTable resources;
+  InterpolantTable interpolants;
+  BuiltInTable built_ins;  // from vk::ext_builtin_input and vk::ext_builtin_output
+  // Lists of attributes that may ask for capabilities and extensions. Each counts if its function
+  // is null or is reached.
   std::vector<std::pair<const Function*, const Attribute*>> raw_requirements;
-  std::vector<ir::ExecutionMode> modes;  // that the code asks for
-  std::vector<tree::Variable*> task_payloads;
-  std::deque<std::pair<const Declared*, Interpolant>> interpolants;
-
-  FlatMap<ir::LayoutId> layouts;         // by type and packing
-  FlatMap<ir::Value> variables_by_type;  // of payloads and attributes, by storage class too
-  FlatMap<ir::Value> built_in_variables;
-  std::deque<StageTree> stage_trees;
-  std::vector<StageTree*> streams;
+  std::vector<const tree::Variable*> task_payloads;  // groupshared, and given to DispatchMesh
 };
 
 }  // namespace shale::hlsl

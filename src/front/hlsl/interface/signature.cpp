@@ -1,350 +1,234 @@
 #include "front/hlsl/interface/signature.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "front/hlsl/builtins/inline_spirv.h"
-#include "front/hlsl/interface/interpolants.h"
-#include "front/hlsl/interface/location_packer.h"
 
 namespace shale::hlsl {
 namespace {
 
-using namespace stages;
-using namespace modifier;
-using ir::TypeId;
-using spv::BuiltIn;
-using spv::Decoration;
+using ir::SystemValue;
 
-u64 locations_of(const Type* type) {
-  if (type->is(Kind::Array))
-    return std::min<u64>(type->length() * locations_of(type->element), UINT32_MAX);
-  if (type->is(Kind::Struct)) {
-    u64 count = 0;
-    for (const Field& field : type->record->fields) count += locations_of(field.type);
-    return count;
-  }
-  const bool is_wide = bit_width(scalar_of(type->base)) == 64 &&
-                       (type->has_rows() ? type->columns : type->size()) > 2;
-  return u64{type->has_rows() ? type->rows : 1U} * (is_wide ? 2 : 1);
+DiagnosticSite site_of_leaf(const StageTree& leaf) {
+  return {leaf.declared->loc, DiagnosticId::Interface};
 }
 
+// A bool goes from one stage to the next as a uint.
 const Type* without_bools(Types& types, const Type* type) {
   if (type->is(Kind::Array))
     return types.array(without_bools(types, type->element), type->length());
   return type->is_numeric() && type->base == Base::Bool ? types.with_base(type, Base::Uint) : type;
 }
 
-void mark(ir::Declaration& variable, Decoration kind) {
-  if (!variable.has(kind)) variable.decorations.push_back({kind, {}});
+// The other system values belong to a primitive or a patch, even inside an array of vertices.
+bool belongs_to_vertex(SystemValue value) {
+  return value == SystemValue::Position || value == SystemValue::PointSize ||
+         value == SystemValue::ClipDistance || value == SystemValue::CullDistance;
 }
 
-bool is_for_each_vertex(BuiltIn kind) {
-  return kind == BuiltIn::Position || kind == BuiltIn::PointSize || kind == BuiltIn::ClipDistance ||
-         kind == BuiltIn::CullDistance;
+// Whether the pipeline produces or consumes the value. A render target is treated like any output.
+bool is_for_pipeline(SystemValue value) {
+  return value != SystemValue::None && value != SystemValue::Target;
 }
 
 }  // namespace
 
-const SystemValue* Signature::find_built_in(const StageTree& leaf, const std::string& name) const {
+// Null for an ordinary value. Fails if the stage cannot have this input or output.
+const SystemValueRow* Signature::find_system_value(const StageTree& leaf,
+                                                   const std::string& name) const {
+  using namespace stages;
   const Attribute* given = leaf.declared->attribute("vk::builtin");
   const std::string_view wanted =
-      given != nullptr ? context_.string_in(*given) : std::string_view(name);
-  const std::string shown = given != nullptr ? std::string(wanted) : leaf.semantic.text();
-  const Loc loc = leaf.declared->loc;
-  bool is_known = given == nullptr && !leaf.semantic.is_system_value();
+      given != nullptr ? exprs_.string_in(*given) : std::string_view(name);
+  bool is_known = given == nullptr && !is_system_value(leaf.semantic);
   if (is_known && (in(kBeforeRaster) || in(is_input_ ? kFrag : kMesh))) return nullptr;
-  for (const SystemValue& value : given != nullptr ? vulkan_built_ins() : system_values()) {
-    if (value.name != wanted) continue;
+  for (const SystemValueRow& row :
+       given != nullptr ? vk_builtin_names() : system_value_semantics()) {
+    if (row.name != wanted) continue;
     is_known = true;
-    if (in(is_input_ ? value.inputs : value.outputs))
-      return is_patch_constant(leaf) && is_for_each_vertex(value.built_in) ? nullptr : &value;
-    if (in(is_input_ ? value.plain_inputs : value.plain_outputs)) return nullptr;
+    if (in(is_input_ ? row.inputs : row.outputs))
+      return is_patch_constant(leaf) && belongs_to_vertex(row.value) ? nullptr : &row;
+    if (in(is_input_ ? row.plain_inputs : row.plain_outputs)) return nullptr;
   }
+  const std::string shown = given != nullptr ? std::string(wanted) : leaf.semantic.text();
   if (!is_known)
-    context_.fail(loc, "'{}' is not a {}", shown,
-                  given != nullptr ? "built-in that vk::builtin can name" : "system value");
-  context_.fail(loc, "'{}' cannot be an {} of a {} shader{}", shown, direction(),
-                info(stage_).description, in(kFrag) && !is_input_ ? "; a colour is SV_Target" : "");
+    exprs_.fail(site_of_leaf(leaf), "'{}' is not a {}", shown,
+                given != nullptr ? "built-in that vk::builtin can name" : "system value");
+  exprs_.fail(site_of_leaf(leaf), "'{}' cannot be an {} of a {} shader{}", shown, direction(),
+              info(stage_).description, in(kFrag) && !is_input_ ? "; a colour is SV_Target" : "");
 }
 
-void Signature::check_built_in(const StageTree& leaf, const SystemValue& value) const {
+void Signature::check_system_value(const StageTree& leaf, const SystemValueRow& row) const {
   const Type* scalars = leaf.type->without_arrays();
-  const u64 count = leaf_count(leaf.type);
-  const bool is_position = value.name == "sv_position";
-  const bool fits = scalars->is_arithmetic() && (value.size == 0 || count <= value.size) &&
-                    (!is_position || leaf.type->size() == value.size) &&
-                    is_float(scalars->base) == is_float(value.base) &&
+  const bool is_position = row.value == SystemValue::Position;
+  const bool fits = scalars->is_arithmetic() &&
+                    (row.size == 0 || leaf_count(leaf.type) <= row.size) &&
+                    (!is_position || leaf.type->size() == row.size) &&
+                    is_float(scalars->base) == is_float(row.base) &&
                     (!is_position || bit_width(scalar_of(scalars->base)) == 32) &&
-                    (value.built_in != BuiltIn::HelperInvocation || scalars->base == Base::Bool);
+                    (row.value != SystemValue::HelperInvocation || scalars->base == Base::Bool);
   if (!fits) {
-    context_.fail(
-        leaf.declared->loc, "'{}' cannot be '{}'; it is '{}'", leaf.semantic.text(),
-        name_of(leaf.type),
-        name_of(context_.types.scalar_or_vector(value.base, std::max<u32>(value.size, 1))));
+    exprs_.fail({leaf.declared->loc, DiagnosticId::TypeMismatch}, "'{}' cannot be '{}'; it is '{}'",
+                leaf.semantic.text(), name_of(leaf.type),
+                name_of(exprs_.types.scalar_or_vector(row.base, std::max<u32>(row.size, 1))));
   }
   if (leaf.declared->attribute("vk::location") != nullptr &&
       leaf.declared->attribute("vk::builtin") != nullptr)
-    context_.fail(leaf.declared->loc, "a built-in cannot have vk::location");
-  if (value.size != 0 && leaf.semantic.is_system_value() &&
-      leaf.semantic.index > (value.built_in == BuiltIn::BaryCoordKHR ? 1 : 0))
-    context_.fail(leaf.declared->loc, "'{}' cannot have the index {}", leaf.semantic.name,
-                  leaf.semantic.index);
+    exprs_.fail(site_of_leaf(leaf), "a built-in cannot have vk::location");
+  if (row.size != 0 && is_system_value(leaf.semantic) &&
+      leaf.semantic.index > (row.value == SystemValue::Barycentrics ? 1 : 0))
+    exprs_.fail(site_of_leaf(leaf), "'{}' cannot have the index {}", leaf.semantic.name,
+                leaf.semantic.index);
+}
+
+void Signature::check_render_target(const StageTree& leaf) const {
+  const Type* element = leaf.type->without_arrays();
+  const bool takes_several_registers =
+      element->is(Kind::Matrix) &&
+      (is_row_major(exprs_.options, leaf.declared->type->without_arrays()) ? element->rows
+                                                                           : element->columns) > 1;
+  if (takes_several_registers || bit_width(scalar_of(element->base)) == 64)
+    exprs_.fail({leaf.declared->loc, DiagnosticId::TypeMismatch},
+                "a render target cannot hold '{}'", name_of(element));
+  if (leaf.semantic.index > 7)
+    exprs_.fail(site_of_leaf(leaf), "the last render target is SV_Target7");
+}
+
+void Signature::check_interpolation(const StageTree& leaf, bool is_system_value) const {
+  if (!leaf.declared->has(modifier::kInterpolation & ~modifier::kFlat)) return;
+  if (leaf.declared->has(modifier::kFlat))
+    exprs_.fail(site_of_leaf(leaf), "nointerpolation does not go with a kind of interpolation");
+  const auto is_discrete = [](const Type* part) {
+    return !is_float(part->base) || part->base == Base::Double;
+  };
+  if (is_input_ && in(stages::kFrag) && !is_system_value && holds(leaf.type, is_discrete))
+    exprs_.fail(site_of_leaf(leaf), "'{}' cannot be interpolated; only nointerpolation fits it",
+                name_of(leaf.type));
+}
+
+void Signature::check_unique(const Leaf& leaf) const {
+  const StageTree& tree = *leaf.tree;
+  // Both functions of a hull shader may ask for the same system value.
+  if (leaf.system_value != SystemValue::None && is_input_ && in(stages::kTesc) &&
+      tree.vertices == 0)
+    return;
+  for (const Leaf& other : leaves_) {
+    if (other.name == leaf.name && other.tree->semantic.index == tree.semantic.index &&
+        other.stream == leaf.stream && is_patch_constant(*other.tree) == is_patch_constant(tree))
+      exprs_.fail(site_of_leaf(tree), "the {} semantic '{}' is used twice", direction(),
+                  tree.semantic.text());
+  }
 }
 
 void Signature::add(StageTree& tree, std::optional<u32> stream) {
   for (StageTree* part : tree.parts) add(*part, stream);
   if (!tree.is_leaf()) return;
-  const Declared& declared = *tree.declared;
   if (tree.semantic.written.empty())
-    context_.fail(declared.loc, "the {} '{}' needs a semantic", direction(),
-                  context_.text(declared.name));
+    exprs_.fail(site_of_leaf(tree), "the {} '{}' needs a semantic", direction(),
+                exprs_.text(tree.declared->name));
   if (holds_object(tree.type))
-    context_.fail(declared.loc, "an {} cannot be '{}'", direction(), name_of(tree.type));
-  Leaf leaf{&tree, lower_case(tree.semantic.name), nullptr, stream};
+    exprs_.fail({tree.declared->loc, DiagnosticId::TypeMismatch}, "an {} cannot be '{}'",
+                direction(), name_of(tree.type));
+  Leaf leaf{&tree, lower_case(tree.semantic.name), SystemValue::None, stream};
   // A pixel shader may share the mesh shader's struct. A primitive that it sees was not culled, so
-  // this has no variable and reads as false.
-  if (is_input_ && in(kFrag) && leaf.name == "sv_cullprimitive") return;
-  leaf.built_in = find_built_in(tree, leaf.name);
-  if (leaf.built_in != nullptr) check_built_in(tree, *leaf.built_in);
-  const Type* element = tree.type->without_arrays();
-  if (leaf.name == "sv_target" &&
-      ((element->is(Kind::Matrix) &&
-        (is_row_major(context_, declared.type->without_arrays()) ? element->rows
-                                                                 : element->columns) > 1) ||
-       bit_width(scalar_of(element->base)) == 64))
-    context_.fail(declared.loc, "a render target cannot hold '{}'", name_of(element));
-  if (declared.has(kFlat) && declared.has(kInterpolation & ~kFlat))
-    context_.fail(declared.loc, "nointerpolation does not go with a kind of interpolation");
-  // Both functions of a hull shader may ask for one.
-  const bool may_repeat = leaf.built_in != nullptr && is_input_ && in(kTesc) && tree.vertices == 0;
-  for (const Leaf& other : leaves_) {
-    if (other.name == leaf.name && other.tree->semantic.index == tree.semantic.index &&
-        other.stream == stream && !may_repeat &&
-        is_patch_constant(*other.tree) == is_patch_constant(tree)) {
-      context_.fail(declared.loc, "the {} semantic '{}' is used twice", direction(),
-                    tree.semantic.text());
-    }
+  // this input has no variable and reads as false.
+  if (is_input_ && in(stages::kFrag) && leaf.name == "sv_cullprimitive") return;
+  if (const SystemValueRow* row = find_system_value(tree, leaf.name)) {
+    leaf.system_value = row->value;
+    row->value == SystemValue::Target ? check_render_target(tree) : check_system_value(tree, *row);
   }
+  check_interpolation(tree, is_for_pipeline(leaf.system_value));
+  check_unique(leaf);
   leaves_.push_back(std::move(leaf));
 }
 
-void Signature::add_mesh_indices(StageTree& tree, BuiltIn kind) {
-  const TypeId one = context_.types.with_base(tree.type, Base::Uint)->ir;
-  tree.variable =
-      context_.built_in(kind, context_.module.array_type(one, tree.vertices), storage());
-}
-
-void Signature::declare_built_in(const Leaf& leaf, u32 size) {
-  StageTree& tree = *leaf.tree;
-  const SystemValue& value = *leaf.built_in;
-  const Options& options = context_.options;
-  ir::Module& module = context_.module;
-  BuiltIn kind = value.built_in;
-  if (kind == BuiltIn::BaryCoordKHR && (tree.modifiers & kNoPerspective) != 0)
-    kind = BuiltIn::BaryCoordNoPerspKHR;
-  if (is_input_ && !is_for_each_vertex(kind)) tree.vertices = 0;
-  TypeId type = value.is_array ? module.array_type(context_.types.scalar(value.base)->ir, size)
-                               : context_.types.scalar_or_vector(value.base, size)->ir;
-  if (tree.vertices != 0) type = module.array_type(type, tree.vertices);
-  tree.variable = context_.built_in(kind, type, storage());
-  tree.is_built_in = true;
-  if (kind == BuiltIn::Position && options.inverts_y && !is_input_ && !in(kTesc))
-    tree.change = StageTree::Change::NegateY;
-  if (kind == BuiltIn::FragCoord && options.inverts_w) tree.change = StageTree::Change::InvertW;
-  if ((kind == BuiltIn::InstanceIndex && options.subtracts_base_instance) ||
-      (kind == BuiltIn::VertexIndex && options.subtracts_base_vertex)) {
-    tree.change = StageTree::Change::Subtract;
-    tree.subtracted = context_.built_in(
-        kind == BuiltIn::VertexIndex ? BuiltIn::BaseVertex : BuiltIn::BaseInstance, ir::kUint);
-  }
-}
-
-// They share one array, in the order of their indices.
-void Signature::declare_distances(BuiltIn kind) {
-  std::vector<const Leaf*> all;
-  for (const Leaf& leaf : leaves_) {
-    if (leaf.built_in != nullptr && leaf.built_in->built_in == kind) all.push_back(&leaf);
-  }
-  std::ranges::stable_sort(all, {}, [](const Leaf* leaf) { return leaf->tree->semantic.index; });
-  u32 size = 0;
-  for (const Leaf* leaf : all) {
-    constexpr u64 kMost = 64;
-    if (size + leaf_count(leaf->tree->type) > kMost)
-      context_.fail(leaf->tree->declared->loc, "these are more than {} distances", kMost);
-    leaf->tree->offset = std::exchange(size, size + static_cast<u32>(leaf_count(leaf->tree->type)));
-  }
-  for (const Leaf* leaf : all) declare_built_in(*leaf, size);
+void Signature::add_mesh_indices(StageTree& tree) {
+  leaves_.push_back({&tree, "", SystemValue::PrimitiveIndices, {}});
 }
 
 void Signature::declare_variable(const Leaf& leaf) {
   StageTree& tree = *leaf.tree;
-  ir::Module& module = context_.module;
-  const Type* stored = without_bools(context_.types, tree.type);
-  if (holds(stored, [](const Type* part) { return part->base == Base::Bool; }))
-    context_.fail(tree.declared->loc, "an array of structs that is an {} cannot hold a bool",
-                  direction());
-  Context::Interpolant* interpolant =
-      is_input_ && in(kFrag) ? &interpolant_of(context_, *tree.declared) : nullptr;
-  tree.is_by_vertex = interpolant != nullptr && interpolant->by_vertex;
-  const u32 vertices = tree.is_by_vertex ? 3 : tree.vertices;
+  ir::Module& module = exprs_.module;
+  const bool is_ordinary = !is_for_pipeline(leaf.system_value);
+  const Type* stored = is_ordinary ? without_bools(exprs_.types, tree.type) : tree.type;
+  if (leaf.system_value == SystemValue::PrimitiveIndices)
+    stored = exprs_.types.with_base(stored, Base::Uint);
+  if (is_ordinary && holds(stored, [](const Type* part) { return part->base == Base::Bool; }))
+    exprs_.fail({tree.declared->loc, DiagnosticId::Unsupported},
+                "an array of structs that is an {} cannot hold a bool", direction());
+  if (is_input_ && !is_ordinary && !belongs_to_vertex(leaf.system_value)) tree.vertices = 0;
+  const bool is_interpolant = is_ordinary && is_input_ && in(stages::kFrag);
+  tree.is_read_per_vertex =
+      is_interpolant && lowering_.interpolants.is_read_per_vertex(*tree.declared);
+
+  const u32 vertices = tree.is_read_per_vertex ? 3 : tree.vertices;
   ir::Declaration& variable = module.add_variable(
-      module.types.pointer(storage(),
+      module.types.pointer(is_input_ ? spv::StorageClass::Input : spv::StorageClass::Output,
                            vertices != 0 ? module.array_type(stored->ir, vertices) : stored->ir),
-      context_.keep(formatted("{}.var.{}", is_input_ ? "in" : "out", tree.semantic.text())));
+      exprs_.keep(formatted("{}.var.{}", is_input_ ? "in" : "out", tree.semantic.text())));
   tree.variable = variable.value;
-  if (tree.is_by_vertex) mark(variable, Decoration::PerVertexKHR);
-  if (stored->without_arrays()->is_numeric() && is_minimal(stored->without_arrays()->base))
-    mark(variable, Decoration::RelaxedPrecision);
-  if (interpolant != nullptr)
-    interpolant->is_ambiguous =
-        static_cast<bool>(std::exchange(interpolant->variable, variable.value));
+  const Type* element = stored->without_arrays();
+  if (is_ordinary && element->is_numeric() && is_minimal(element->base))
+    variable.decorations.push_back({spv::Decoration::RelaxedPrecision, {}});
+  if (is_interpolant) lowering_.interpolants.set_variable(*tree.declared, variable.value);
 }
 
-void Signature::decorate_interpolation(const StageTree& leaf, ir::Declaration& variable) const {
-  const bool is_discrete = !leaf.is_built_in && holds(leaf.type, [](const Type* part) {
-    return !is_float(part->base) || part->base == Base::Double;
-  });
-  if (is_discrete && is_input_ && leaf.declared->has(kInterpolation & ~kFlat))
-    context_.fail(leaf.declared->loc, "'{}' cannot be interpolated; only nointerpolation fits it",
-                  name_of(leaf.type));
-  // On an output Vulkan ignores it, and DXC leaves it off arrays and parameters.
-  const bool needs_flat =
-      is_discrete && (is_input_ || (leaf.type->is_arithmetic() && !is_float(leaf.type->base) &&
-                                    !leaf.declared->has(kOut)));
-  if (needs_flat || (!leaf.is_built_in && (leaf.modifiers & kFlat) != 0))
-    return mark(variable, Decoration::Flat);
-  if ((leaf.modifiers & kNoPerspective) != 0 && !leaf.is_built_in)
-    mark(variable, Decoration::NoPerspective);
-  if ((leaf.modifiers & (kSample | kCentroid)) != 0)
-    mark(variable, (leaf.modifiers & kSample) != 0 ? Decoration::Sample : Decoration::Centroid);
-}
-
-void Signature::decorate(const Leaf& leaf) {
+ir::StageVariable Signature::record_of(const Leaf& leaf) const {
   const StageTree& tree = *leaf.tree;
-  ir::Module& module = context_.module;
-  ir::Declaration& variable = module.declaration_of(tree.variable);
-  const bool is_level = leaf.built_in != nullptr && leaf.name.ends_with("tessfactor");
-  if (is_patch_constant(tree) && (!tree.is_built_in || is_level)) mark(variable, Decoration::Patch);
-  if ((tree.modifiers & kPrimitives) != 0) mark(variable, Decoration::PerPrimitiveEXT);
-  if (leaf.name == "sv_position" && !is_input_ && (tree.modifiers & kPrecise) != 0)
-    mark(variable, Decoration::Invariant);
-  if (is_input_ ? in(kFrag) : in(kVert | kMesh) && !tree.is_built_in)
-    decorate_interpolation(tree, variable);
-  if (leaf.stream && !variable.has(Decoration::Stream))
-    variable.decorations.push_back(module.decoration(Decoration::Stream, *leaf.stream));
-  if (context_.options.reflects && !variable.has(Decoration::UserSemantic))
-    variable.decorations.push_back(
-        {Decoration::UserSemantic, module.keep({module.string(tree.semantic.text())})});
-  add_raw_decorations(context_, *tree.declared, variable.decorations);
-  add_raw_requirements(context_, tree.declared->attributes);
+  const Declared& declared = *tree.declared;
+  const auto has = [&](u32 modifier) { return (tree.modifiers & modifier) != 0; };
+  ir::StageVariable record;
+  record.name = exprs_.text(declared.name);
+  record.loc = declared.loc;
+  record.semantic = tree.semantic;
+  record.system_value = leaf.system_value;
+  record.type = exprs_.resources.source_type_of(tree.type, declared.loc);
+  record.vertices = tree.is_read_per_vertex ? 3 : tree.vertices;
+  record.interpolation = {has(modifier::kFlat), has(modifier::kNoPerspective),
+                          has(modifier::kCentroid), has(modifier::kSample)};
+  record.stream = leaf.stream;
+  record.is_patch_constant =
+      is_patch_constant(tree) &&
+      (leaf.system_value == SystemValue::None || leaf.system_value == SystemValue::TessFactor ||
+       leaf.system_value == SystemValue::InsideTessFactor);
+  record.is_per_primitive = has(modifier::kPrimitives);
+  record.is_read_per_vertex = tree.is_read_per_vertex;
+  record.is_precise = has(modifier::kPrecise);
+  record.is_out_parameter = declared.has(modifier::kOut);
+  record.variable = tree.variable;
+  if (declared.attributes == nullptr) return record;
+
+  record.has_vk_builtin = declared.attribute("vk::builtin") != nullptr;
+  if (const Attribute* given = declared.attribute("vk::location"))
+    record.vk_location = exprs_.number_in(*given);
+  if (const Attribute* given = declared.attribute("vk::index")) {
+    record.vk_index = exprs_.number_in(*given);
+    record.vk_index_loc = given->loc;
+  }
+  add_raw_decorations(exprs_, declared, record.vk_decorations);
+  add_raw_requirements(exprs_, declared.attributes);
+  return record;
 }
 
-std::optional<u64> Signature::packing_kind(const Leaf& leaf) const {
-  const StageTree& tree = *leaf.tree;
-  const Type* element = without_bools(context_.types, tree.type)->without_arrays();
-  if (!element->is_numeric() || element->has_rows() || bit_width(scalar_of(element->base)) != 32)
-    return std::nullopt;
-  // Integers are flat, and floats linear, whether or not that is written.
-  const u32 interpolation = is_float(element->base) ? kInterpolation & ~kLinear : 0;
-  const u32 group = leaf.stream.value_or(0) << 9 | (is_patch_constant(tree) ? 1U << 8 : 0);
-  return pair_key(tree.modifiers & (interpolation | kPrimitives), group | raw(element->base));
-}
-
-void Signature::assign_locations() {
-  std::vector<const Leaf*> all;
+std::vector<ir::StageVariable> Signature::declare_variables() {
+  std::vector<ir::StageVariable> records;
+  records.reserve(leaves_.size());
   for (const Leaf& leaf : leaves_) {
-    if (leaf.built_in == nullptr &&
-        !context_.module.declaration_of(leaf.tree->variable).has(Decoration::Location))
-      all.push_back(&leaf);
+    declare_variable(leaf);
+    records.push_back(record_of(leaf));
   }
-  const auto given_for = [](const Leaf* leaf) {
-    return leaf->tree->declared->attribute("vk::location");
-  };
-  const bool are_given =
-      std::ranges::any_of(all, [&](const Leaf* leaf) { return given_for(leaf) != nullptr; });
-  // The application lays out vertex attributes and render targets.
-  const bool packs = context_.options.packs_locations && !context_.options.sorts_locations &&
-                     !are_given && !in(is_input_ ? kVert : kFrag);
-  // So that a hull shader's two sets of outputs meet the domain shader's, whatever their order.
-  if (context_.options.sorts_locations || in(is_input_ ? kTese : kTesc))
-    std::ranges::stable_sort(all, {}, [](const Leaf* leaf) { return leaf->tree->semantic.text(); });
-  // A pixel shader that shares its struct may name PointSize, which had no location before it.
-  const auto has_place = [&](const Leaf* leaf) {
-    return given_for(leaf) != nullptr || leaf->tree->declared->attribute("vk::builtin") == nullptr;
-  };
-  std::stable_partition(all.begin(), all.end(), has_place);
-  constexpr u64 kMostLocations = 1 << 16;
-  FlatMap<const Leaf*> taken;
-  LocationPacker packer;
-  u64 next = 0;
-  for (const Leaf* leaf : all) {
-    const StageTree& tree = *leaf->tree;
-    const Loc loc = tree.declared->loc;
-    if (are_given && given_for(leaf) == nullptr && has_place(leaf))
-      context_.fail(loc, "another {} has vk::location, so '{}' needs one too", direction(),
-                    tree.semantic.text());
-    const u64 count = locations_of(tree.type);
-    u64 first = given_for(leaf) != nullptr  ? context_.number_in(*given_for(leaf))
-                : leaf->name == "sv_target" ? tree.semantic.index
-                                            : next;
-    if (count > kMostLocations || first + count > (packs ? kMostLocations : UINT32_MAX))
-      context_.fail(loc, "the {}s need more than {} locations", direction(), kMostLocations);
-    if (leaf->name == "sv_target" && tree.semantic.index > 7)
-      context_.fail(loc, "the last render target is SV_Target7");
-    ir::Declaration& variable = context_.module.declaration_of(tree.variable);
-    if (const std::optional<u64> kind = packs ? packing_kind(*leaf) : std::nullopt) {
-      const LocationPacker::Place place =
-          packer.place(*kind, static_cast<u32>(count), tree.type->without_arrays()->size(),
-                       static_cast<u32>(next));
-      first = place.location;
-      if (place.component != 0)
-        variable.decorations.push_back(
-            context_.module.decoration(Decoration::Component, place.component));
-    }
-    const u64 end = first + count;
-    next = std::max(next, end);
-    variable.decorations.push_back(
-        context_.module.decoration(Decoration::Location, static_cast<u32>(first)));
-    u32 index = 0;
-    if (const Attribute* blend = tree.declared->attribute("vk::index")) {
-      index = context_.number_in(*blend);
-      if (is_input_ || !in(kFrag) || !are_given || first != 0 || index > 1)
-        context_.fail(blend->loc,
-                      "vk::index is 0 or 1, on a pixel shader's output with vk::location(0)");
-      variable.decorations.push_back(context_.module.decoration(Decoration::Index, index));
-    }
-    for (u64 at = first; at < end && !variable.has(Decoration::Component); ++at) {
-      if (const Leaf* other = std::exchange(taken[at * 2 + index], leaf))
-        context_.fail(loc, "'{}' and '{}' both take the {} location {}",
-                      other->tree->semantic.text(), tree.semantic.text(), direction(), at);
-    }
-  }
+  return records;
 }
 
-void Signature::finish(ir::EntryPoint& entry) {
-  declare_distances(BuiltIn::ClipDistance);
-  declare_distances(BuiltIn::CullDistance);
-  for (const Leaf& leaf : leaves_) {
-    if (!leaf.tree->variable)
-      leaf.built_in != nullptr ? declare_built_in(leaf, leaf.built_in->size)
-                               : declare_variable(leaf);
-    decorate(leaf);
-    if (!context_.options.keeps_interface) continue;
-    context_.module.declaration_of(leaf.tree->variable).keep = true;
-    entry.interface.push_back(leaf.tree->variable);
-  }
-  assign_locations();
-}
-
-const StageTree* Signature::find(std::string_view name) const {
-  const auto found = std::ranges::find(leaves_, name, &Leaf::name);
-  return found != leaves_.end() ? found->tree : nullptr;
+bool Signature::has(SystemValue value) const {
+  return std::ranges::count(leaves_, value, &Leaf::system_value) != 0;
 }
 
 bool Signature::is_per_sample() const {
-  return std::ranges::any_of(leaves_, [](const Leaf& leaf) {
-    return leaf.name == "sv_sampleindex" || (leaf.tree->modifiers & kSample) != 0;
-  });
+  return has(SystemValue::SampleIndex) || std::ranges::any_of(leaves_, [](const Leaf& leaf) {
+           return (leaf.tree->modifiers & modifier::kSample) != 0;
+         });
 }
 
 }  // namespace shale::hlsl

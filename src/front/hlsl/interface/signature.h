@@ -1,31 +1,39 @@
+// Checks all the inputs of an entry point, or all its outputs, and declares their variables.
 #pragma once
 
-#include "front/hlsl/check/context.h"
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "front/hlsl/interface/lowering.h"
 #include "front/hlsl/interface/system_values.h"
 
 namespace shale::hlsl {
 
-// All the inputs of an entry point, or all its outputs. It gives them the variables, built-ins and
-// locations that DXC would.
+// The variables have the source's types and no locations. Their semantics and modifiers are
+// recorded as ir::StageVariables, for the target's legalization.
 class Signature {
  public:
-  Signature(Context& context, Stage stage, bool is_input)
-      : context_(context), stage_(stage), is_input_(is_input) {}
+  Signature(Lowering& lowering, Stage stage, bool is_input)
+      : lowering_(lowering), exprs_(lowering.exprs), stage_(stage), is_input_(is_input) {}
 
-  // `number` is that of a geometry shader's stream, where it has several.
+  // Checks the leaves of `tree`. `stream` is the number of a geometry shader's stream, if it has
+  // several.
   void add(StageTree& tree, std::optional<u32> stream = {});
-  void add_mesh_indices(StageTree& tree, spv::BuiltIn kind);
-  void finish(ir::EntryPoint& entry);
+  // Adds a mesh shader's `out indices`, which have no semantic.
+  void add_mesh_indices(StageTree& tree);
+  // Gives each leaf its variable, and returns their records.
+  std::vector<ir::StageVariable> declare_variables();
 
-  // By its semantic in lower case, with no index.
-  const StageTree* find(std::string_view name) const;
+  bool has(ir::SystemValue value) const;
+  // Whether these inputs make a pixel shader run once for each sample.
   bool is_per_sample() const;
 
  private:
   struct Leaf {
     StageTree* tree;
-    std::string name;  // of its semantic, in lower case
-    const SystemValue* built_in;
+    std::string name;  // of its semantic, in lower case and with no index
+    ir::SystemValue system_value;
     std::optional<u32> stream;
   };
 
@@ -34,22 +42,17 @@ class Signature {
     return leaf.vertices == 0 && in(is_input_ ? stages::kTese : stages::kTesc);
   }
   const char* direction() const { return is_input_ ? "input" : "output"; }
-  spv::StorageClass storage() const {
-    return is_input_ ? spv::StorageClass::Input : spv::StorageClass::Output;
-  }
 
-  const SystemValue* find_built_in(const StageTree& leaf, const std::string& name) const;
-  void check_built_in(const StageTree& leaf, const SystemValue& value) const;
-  void declare_built_in(const Leaf& leaf, u32 size);
-  void declare_distances(spv::BuiltIn kind);
+  const SystemValueRow* find_system_value(const StageTree& leaf, const std::string& name) const;
+  void check_system_value(const StageTree& leaf, const SystemValueRow& row) const;
+  void check_render_target(const StageTree& leaf) const;
+  void check_interpolation(const StageTree& leaf, bool is_system_value) const;
+  void check_unique(const Leaf& leaf) const;
   void declare_variable(const Leaf& leaf);
-  void decorate(const Leaf& leaf);
-  void decorate_interpolation(const StageTree& leaf, ir::Declaration& variable) const;
-  // Equal for variables that may share a location; none for one that may not.
-  std::optional<u64> packing_kind(const Leaf& leaf) const;
-  void assign_locations();
+  ir::StageVariable record_of(const Leaf& leaf) const;
 
-  Context& context_;
+  Lowering& lowering_;
+  ExprFactory& exprs_;
   Stage stage_;
   bool is_input_;
   std::vector<Leaf> leaves_;

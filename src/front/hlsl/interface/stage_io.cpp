@@ -1,33 +1,35 @@
 #include "front/hlsl/interface/stage_io.h"
 
-#include <algorithm>
 #include <charconv>
+#include <utility>
+
+#include "base/limits.h"
+#include "base/text.h"
 
 namespace shale::hlsl {
 namespace {
 
-using Change = StageTree::Change;
-using ir::TypeId;
-
-Semantic split_semantic(std::string_view text) {
-  Semantic semantic{text, text.substr(0, text.find_last_not_of("0123456789") + 1)};
-  std::from_chars(text.begin() + semantic.name.size(), text.end(), semantic.index);
+ir::Semantic split_semantic(std::string_view text) {
+  ir::Semantic semantic{text, text.substr(0, text.find_last_not_of("0123456789") + 1)};
+  std::from_chars(text.data() + semantic.name.size(), text.data() + text.size(), semantic.index);
   return semantic;
 }
 
-// A struct's semantic overrides those of its fields, which take its indices in turn.
-StageTree& grow(Context& context, StageTree seed, Semantic& inherited) {
-  if (context.stage_trees.size() > limits::kConstituents)
-    context.fail(seed.declared->loc, "the entry point has too many inputs and outputs");
-  StageTree& tree = context.stage_trees.emplace_back(std::move(seed));
+// A struct's semantic overrides those of its fields, which take its indices in turn. `inherited` is
+// that semantic with the next free index, or is empty.
+StageTree& add_subtree(Lowering& lowering, StageTree root, ir::Semantic& inherited) {
+  if (lowering.stage_trees.size() > limits::kConstituents)
+    lowering.exprs.fail({root.declared->loc, DiagnosticId::Limit},
+                        "the entry point has too many inputs and outputs");
+  StageTree& tree = lowering.stage_trees.emplace_back(std::move(root));
   if (tree.declared->has(modifier::kInterpolation)) tree.modifiers &= ~modifier::kInterpolation;
   tree.modifiers |= tree.declared->modifiers;
-  Semantic own = split_semantic(tree.declared->semantic);
-  Semantic& semantic = inherited.written.empty() ? own : inherited;
+  ir::Semantic own = split_semantic(tree.declared->semantic);
+  ir::Semantic& semantic = inherited.written.empty() ? own : inherited;
   if (tree.is_leaf()) {
     tree.semantic = semantic;
     semantic.index +=
-        semantic.is_system_value() && tree.type->is(Kind::Array) ? tree.type->length() : 1;
+        tree.type->is(Kind::Array) && is_system_value(semantic) ? tree.type->length() : 1;
     return tree;
   }
   for (const Field& field : tree.type->record->fields) {
@@ -36,58 +38,23 @@ StageTree& grow(Context& context, StageTree seed, Semantic& inherited) {
     part.type = field.type->plain;
     part.vertices = tree.vertices;
     part.modifiers = tree.modifiers;
-    tree.parts.push_back(&grow(context, std::move(part), semantic));
+    tree.parts.push_back(&add_subtree(lowering, std::move(part), semantic));
   }
   return tree;
 }
 
-Value pointer_to(Emitter& e, const StageTree& leaf, Value vertex) {
-  return leaf.vertices == 0 && !leaf.is_by_vertex
+// An input that is read per vertex is nointerpolation, so its plain value is the first vertex's.
+Value pointer_to_leaf(Emitter& e, const StageTree& leaf, Value vertex) {
+  return leaf.vertices == 0 && !leaf.is_read_per_vertex
              ? leaf.variable
              : e.builder.access_chain(leaf.variable, {vertex ? vertex : e.uint(0)});
 }
 
-TypeId pointee_of(const Emitter& e, Value pointer) { return e.shape_of(pointer).element; }
-
-Value scalar_at(Emitter& e, const StageTree& leaf, Value pointer, Value position) {
-  if (e.module.types[pointee_of(e, pointer)].is(ir::TypeKind::Scalar)) return pointer;
-  return e.builder.access_chain(
-      pointer, {leaf.offset == 0 ? position : e.op(Op::IAdd, {position, e.uint(leaf.offset)})});
-}
-
-Value changed(Emitter& e, const StageTree& leaf, Value value) {
-  const auto replace = [&](u32 at, Value part) {
-    return e.op(Op::CompositeInsert, e.type_of(value), {part, value, Value::literal(at)});
-  };
-  switch (leaf.change) {
-    case Change::NegateY: return replace(1, e.op(Op::FNegate, {e.part(value, 1)}));
-    case Change::InvertW:
-      return replace(3, e.op(Op::FDiv, {e.number(ir::kFloat, 1), e.part(value, 3)}));
-    case Change::Subtract: return e.op(Op::ISub, {value, e.load(leaf.subtracted)});
-    default: return value;
-  }
-}
-
-Value read_leaf(Emitter& e, const StageTree& leaf, Value vertex) {
-  if (!leaf.variable) return e.module.zero(leaf.type->ir);
-  const Value pointer = pointer_to(e, leaf, vertex);
-  if (!leaf.is_built_in) return e.convert(e.load(pointer), leaf.type->ir);
-  const bool is_array = e.module.types[pointee_of(e, pointer)].is_array();
-  const Value whole = is_array ? Value() : changed(e, leaf, e.load(pointer));
-  if (whole && e.type_of(whole) == leaf.type->ir) return whole;
-  const Type* scalar = e.context.types.scalar(leaf.type->without_arrays()->base);
-  std::vector<Emitter::Piece> pieces;
-  pieces.reserve(leaf_count(leaf.type));
-  for (u32 i = 0; i < leaf_count(leaf.type); ++i)
-    pieces.push_back({e.convert(is_array ? e.load(scalar_at(e, leaf, pointer, e.uint(i)))
-                                         : e.component(whole, i),
-                                scalar->ir),
-                      scalar});
-  return e.refill(leaf.type, pieces);
-}
-
 Value read_vertex(Emitter& e, const StageTree& tree, Value vertex) {
-  if (tree.is_leaf()) return read_leaf(e, tree, vertex);
+  if (tree.is_leaf()) {
+    if (!tree.variable) return e.module.zero(tree.type->ir);
+    return e.convert(e.load(pointer_to_leaf(e, tree, vertex)), tree.type->ir);
+  }
   ValueVector fields;
   for (const StageTree* part : tree.parts) fields.push_back(read_vertex(e, *part, vertex));
   return e.structure(tree.type, fields);
@@ -95,62 +62,38 @@ Value read_vertex(Emitter& e, const StageTree& tree, Value vertex) {
 
 }  // namespace
 
-StageTree& grow_stage_tree(Context& context, const Declared& declared, const Type* type,
+bool is_system_value(const ir::Semantic& semantic) {
+  return semantic.name.size() > 3 && lower_case(semantic.name.substr(0, 3)) == "sv_";
+}
+
+StageTree& make_stage_tree(Lowering& lowering, const Declared& declared, const Type* type,
                            u32 vertices) {
   StageTree root;
   root.declared = &declared;
   root.type = type->plain;
   root.vertices = vertices;
-  Semantic none;
-  return grow(context, std::move(root), none);
+  ir::Semantic none;
+  return add_subtree(lowering, std::move(root), none);
 }
 
-Value read_stage(Emitter& e, const StageTree& tree, Value vertex) {
-  if (vertex || tree.vertices == 0) return read_vertex(e, tree, vertex);
+Value read_stage(Emitter& e, const StageTree& tree) {
+  if (tree.vertices == 0) return read_vertex(e, tree, {});
   ValueVector all;
   for (u32 i = 0; i < tree.vertices; ++i) all.push_back(read_vertex(e, tree, e.uint(i)));
   return e.compose(e.module.array_type(tree.type->ir, tree.vertices), all);
 }
 
-void write_stage_scalar(Emitter& e, const StageTree& leaf, Value vertex, Value position,
-                        Value value) {
-  const Value pointer = scalar_at(e, leaf, pointer_to(e, leaf, vertex), position);
-  value = e.convert(value, pointee_of(e, pointer));
-  if (leaf.change == Change::NegateY)
-    value = e.select(e.op(Op::IEqual, ir::kBool, {position, e.uint(1)}), e.op(Op::FNegate, {value}),
-                     value);
-  e.store(pointer, {}, value);
+void write_stage_leaf(Emitter& e, const StageTree& leaf, Value vertex, Values path, Value value) {
+  const Value pointer = e.builder.access_chain(pointer_to_leaf(e, leaf, vertex), path);
+  e.builder.emit(Op::Store, ir::TypeId::Void,
+                 {pointer, e.convert(value, e.shape_of(pointer).element)},
+                 (leaf.modifiers & modifier::kPrecise) != 0 ? ir::flag::kPrecise : 0);
 }
 
 void write_stage(Emitter& e, const StageTree& tree, Value vertex, Value value) {
+  if (tree.is_leaf()) return write_stage_leaf(e, tree, vertex, {}, value);
   for (u32 i = 0; i < tree.parts.size(); ++i)
     write_stage(e, *tree.parts[i], vertex, e.read_field(value, tree.type->record->fields[i]));
-  if (!tree.is_leaf()) return;
-  const Value pointer = pointer_to(e, tree, vertex);
-  const TypeId stored = pointee_of(e, pointer);
-  if (!tree.is_built_in || stored == tree.type->ir) {
-    const u16 flags = (tree.modifiers & modifier::kPrecise) != 0 ? ir::flag::kPrecise : 0;
-    e.builder.emit(Op::Store, TypeId::Void, {pointer, changed(e, tree, e.convert(value, stored))},
-                   flags);
-    return;
-  }
-  Types& types = e.context.types;
-  const auto count = static_cast<u32>(leaf_count(tree.type));
-  const Value scalars = e.refill(
-      types.array(types.scalar(tree.type->without_arrays()->base), count), {{value, tree.type}});
-  for (u32 i = 0; i < count; ++i)
-    write_stage_scalar(e, tree, vertex, e.uint(i), e.part(scalars, i));
-}
-
-Value variable_for(Context& context, spv::StorageClass storage, TypeId type) {
-  const TypeId pointer = context.module.types.pointer(storage, type);
-  Value& known = context.variables_by_type[raw(pointer)];
-  return known ? known
-               : known = context.module
-                             .add_variable(pointer, storage == spv::StorageClass::HitAttributeKHR
-                                                        ? "attributes"
-                                                        : "payload")
-                             .value;
 }
 
 }  // namespace shale::hlsl

@@ -1,21 +1,19 @@
+// Moves values between an entry point's structs and the variables of its stage.
 #pragma once
 
-#include "front/hlsl/check/context.h"
+#include "front/hlsl/interface/lowering.h"
 
-// Reads and writes a stage's inputs and outputs.
 namespace shale::hlsl {
 
-// The tree has no variables until a Signature takes it.
-StageTree& grow_stage_tree(Context& context, const Declared& declared, const Type* type,
+// Takes a parameter or a result apart, and works out the semantic of each leaf. `type` is that of
+// one vertex. The leaves have no variables until a Signature declares them.
+StageTree& make_stage_tree(Lowering& lowering, const Declared& declared, const Type* type,
                            u32 vertices);
-// With no `vertex`, all of them as an array.
-Value read_stage(Emitter& e, const StageTree& tree, Value vertex = {});
+// Reads an input. If it has several vertices, the result is the array of them all.
+Value read_stage(Emitter& e, const StageTree& tree);
+// Writes an output. `vertex` is none unless the output has several vertices.
 void write_stage(Emitter& e, const StageTree& tree, Value vertex, Value value);
-// One of the scalars of a built-in.
-void write_stage_scalar(Emitter& e, const StageTree& leaf, Value vertex, Value position,
-                        Value value);
-
-// For payloads and hit attributes: one variable for each type.
-Value variable_for(Context& context, spv::StorageClass storage, ir::TypeId type);
+// Writes the part at `path` of an output that is a leaf.
+void write_stage_leaf(Emitter& e, const StageTree& leaf, Value vertex, Values path, Value value);
 
 }  // namespace shale::hlsl

@@ -5,62 +5,59 @@ namespace {
 
 using namespace stages;
 using enum Base;
-using spv::BuiltIn;
+using enum ir::SystemValue;
 
 constexpr u16 kMiddle = kTesc | kTese | kGeom, kVertices = kBeforeRaster | kMesh;
 constexpr u16 kLast = kVert | kTese | kGeom | kMesh;  // may come just before the rasterizer
 
-constexpr SystemValue kSystemValues[] = {
-    {"sv_position", BuiltIn::Position, Float, 4, kMiddle, kVertices, kVert},
-    {"sv_position", BuiltIn::FragCoord, Float, 4, kFrag, 0},
-    {"sv_target", BuiltIn::Position, Float, 4, 0, 0, 0, kFrag},
-    {"sv_dispatchthreadid", BuiltIn::GlobalInvocationId, Uint, 3, kWorkgroup, 0},
-    {"sv_groupid", BuiltIn::WorkgroupId, Uint, 3, kWorkgroup, 0},
-    {"sv_groupthreadid", BuiltIn::LocalInvocationId, Uint, 3, kWorkgroup, 0},
-    {"sv_groupindex", BuiltIn::LocalInvocationIndex, Uint, 1, kWorkgroup, 0},
-    {"sv_vertexid", BuiltIn::VertexIndex, Uint, 1, kVert, 0},
-    {"sv_instanceid", BuiltIn::InstanceIndex, Uint, 1, kVert, 0, kMiddle | kFrag, kBeforeRaster},
-    {"sv_startvertexlocation", BuiltIn::BaseVertex, Uint, 1, kVert, 0},
-    {"sv_startinstancelocation", BuiltIn::BaseInstance, Uint, 1, kVert, 0},
-    {"sv_clipdistance", BuiltIn::ClipDistance, Float, 0, kMiddle | kFrag, kVertices, kVert, 0,
-     true},
-    {"sv_culldistance", BuiltIn::CullDistance, Float, 0, kMiddle | kFrag, kVertices, kVert, 0,
-     true},
-    {"sv_depth", BuiltIn::FragDepth, Float, 1, 0, kFrag},
-    {"sv_depthgreaterequal", BuiltIn::FragDepth, Float, 1, 0, kFrag},
-    {"sv_depthlessequal", BuiltIn::FragDepth, Float, 1, 0, kFrag},
-    {"sv_isfrontface", BuiltIn::FrontFacing, Bool, 1, kFrag, 0, 0, kGeom},
-    {"sv_outputcontrolpointid", BuiltIn::InvocationId, Uint, 1, kTesc, 0},
-    {"sv_gsinstanceid", BuiltIn::InvocationId, Uint, 1, kGeom, 0},
-    {"sv_domainlocation", BuiltIn::TessCoord, Float, 3, kTese, 0},
-    {"sv_primitiveid", BuiltIn::PrimitiveId, Uint, 1, kMiddle | kFrag, kGeom | kMesh},
-    {"sv_tessfactor", BuiltIn::TessLevelOuter, Float, 4, kTese, kTesc, 0, 0, true},
-    {"sv_insidetessfactor", BuiltIn::TessLevelInner, Float, 2, kTese, kTesc, 0, 0, true},
-    {"sv_sampleindex", BuiltIn::SampleId, Uint, 1, kFrag, 0},
-    {"sv_stencilref", BuiltIn::FragStencilRefEXT, Uint, 1, 0, kFrag},
-    {"sv_barycentrics", BuiltIn::BaryCoordKHR, Float, 3, kFrag, 0},
-    {"sv_rendertargetarrayindex", BuiltIn::Layer, Uint, 1, kFrag, kLast, kBeforeRaster, kTesc},
-    {"sv_viewportarrayindex", BuiltIn::ViewportIndex, Uint, 1, kFrag, kLast, kBeforeRaster, kTesc},
-    {"sv_coverage", BuiltIn::SampleMask, Uint, 1, kFrag, kFrag, 0, 0, true},
-    {"sv_innercoverage", BuiltIn::FullyCoveredEXT, Bool, 1, kFrag, 0},
-    {"sv_viewid", BuiltIn::ViewIndex, Uint, 1, kVertices | kFrag, 0},
-    {"sv_shadingrate", BuiltIn::ShadingRateKHR, Uint, 1, kFrag, 0, kMiddle, kTesc | kTese},
-    {"sv_shadingrate", BuiltIn::PrimitiveShadingRateKHR, Uint, 1, 0, kVert | kGeom | kMesh},
-    {"sv_cullprimitive", BuiltIn::CullPrimitiveEXT, Bool, 1, 0, kMesh},
+constexpr SystemValueRow kSemantics[] = {
+    {"sv_position", Position, Float, 4, kMiddle | kFrag, kVertices, kVert},
+    {"sv_target", Target, Float, 0, 0, kFrag},
+    {"sv_dispatchthreadid", DispatchThreadId, Uint, 3, kWorkgroup, 0},
+    {"sv_groupid", GroupId, Uint, 3, kWorkgroup, 0},
+    {"sv_groupthreadid", GroupThreadId, Uint, 3, kWorkgroup, 0},
+    {"sv_groupindex", GroupIndex, Uint, 1, kWorkgroup, 0},
+    {"sv_vertexid", VertexId, Uint, 1, kVert, 0},
+    {"sv_instanceid", InstanceId, Uint, 1, kVert, 0, kMiddle | kFrag, kBeforeRaster},
+    {"sv_startvertexlocation", StartVertexLocation, Uint, 1, kVert, 0},
+    {"sv_startinstancelocation", StartInstanceLocation, Uint, 1, kVert, 0},
+    {"sv_clipdistance", ClipDistance, Float, 0, kMiddle | kFrag, kVertices, kVert},
+    {"sv_culldistance", CullDistance, Float, 0, kMiddle | kFrag, kVertices, kVert},
+    {"sv_depth", Depth, Float, 1, 0, kFrag},
+    {"sv_depthgreaterequal", DepthGreaterEqual, Float, 1, 0, kFrag},
+    {"sv_depthlessequal", DepthLessEqual, Float, 1, 0, kFrag},
+    {"sv_isfrontface", IsFrontFace, Bool, 1, kFrag, 0, 0, kGeom},
+    {"sv_outputcontrolpointid", OutputControlPointId, Uint, 1, kTesc, 0},
+    {"sv_gsinstanceid", GsInstanceId, Uint, 1, kGeom, 0},
+    {"sv_domainlocation", DomainLocation, Float, 3, kTese, 0},
+    {"sv_primitiveid", PrimitiveId, Uint, 1, kMiddle | kFrag, kGeom | kMesh},
+    {"sv_tessfactor", TessFactor, Float, 4, kTese, kTesc},
+    {"sv_insidetessfactor", InsideTessFactor, Float, 2, kTese, kTesc},
+    {"sv_sampleindex", SampleIndex, Uint, 1, kFrag, 0},
+    {"sv_stencilref", StencilRef, Uint, 1, 0, kFrag},
+    {"sv_barycentrics", Barycentrics, Float, 3, kFrag, 0},
+    {"sv_rendertargetarrayindex", RenderTargetArrayIndex, Uint, 1, kFrag, kLast, kBeforeRaster,
+     kTesc},
+    {"sv_viewportarrayindex", ViewportArrayIndex, Uint, 1, kFrag, kLast, kBeforeRaster, kTesc},
+    {"sv_coverage", Coverage, Uint, 1, kFrag, kFrag},
+    {"sv_innercoverage", InnerCoverage, Bool, 1, kFrag, 0},
+    {"sv_viewid", ViewId, Uint, 1, kVertices | kFrag, 0},
+    {"sv_shadingrate", ShadingRate, Uint, 1, kFrag, kVert | kGeom | kMesh, kMiddle, kTesc | kTese},
+    {"sv_cullprimitive", CullPrimitive, Bool, 1, 0, kMesh},
 };
 
-constexpr SystemValue kVulkanBuiltIns[] = {
-    {"PointSize", BuiltIn::PointSize, Float, 1, kMiddle, kVertices, kFrag},
-    {"HelperInvocation", BuiltIn::HelperInvocation, Bool, 1, kFrag, 0},
-    {"BaseVertex", BuiltIn::BaseVertex, Uint, 1, kVert, 0},
-    {"BaseInstance", BuiltIn::BaseInstance, Uint, 1, kVert, 0},
-    {"DrawIndex", BuiltIn::DrawIndex, Uint, 1, kVert | kTask | kMesh, 0},
-    {"DeviceIndex", BuiltIn::DeviceIndex, Uint, 1, kAll, 0},
+constexpr SystemValueRow kBuiltInNames[] = {
+    {"PointSize", PointSize, Float, 1, kMiddle, kVertices, kFrag},
+    {"HelperInvocation", HelperInvocation, Bool, 1, kFrag, 0},
+    {"BaseVertex", StartVertexLocation, Uint, 1, kVert, 0},
+    {"BaseInstance", StartInstanceLocation, Uint, 1, kVert, 0},
+    {"DrawIndex", DrawIndex, Uint, 1, kVert | kTask | kMesh, 0},
+    {"DeviceIndex", DeviceIndex, Uint, 1, kAll, 0},
 };
 
 }  // namespace
 
-std::span<const SystemValue> system_values() { return kSystemValues; }
-std::span<const SystemValue> vulkan_built_ins() { return kVulkanBuiltIns; }
+std::span<const SystemValueRow> system_value_semantics() { return kSemantics; }
+std::span<const SystemValueRow> vk_builtin_names() { return kBuiltInNames; }
 
 }  // namespace shale::hlsl

@@ -1,23 +1,26 @@
+// Which SV_ semantics and vk::builtin names a stage may use, and with what type.
 #pragma once
 
+#include <span>
+#include <string_view>
+
 #include "front/hlsl/check/types.h"
+#include "ir/interface.h"
 
 namespace shale::hlsl {
 
-// What an SV_ semantic or a vk::builtin means where.
-struct SystemValue {
+struct SystemValueRow {
   std::string_view name;  // a semantic's is in lower case
-  spv::BuiltIn built_in;
+  ir::SystemValue value;
   Base base;
-  u8 size;                                  // 0 for as many as the shader declares
-  u16 inputs, outputs;                      // the stages where it is the built-in
-  u16 plain_inputs = 0, plain_outputs = 0;  // and those where it is a variable like any other
-  bool is_array = false;
+  u8 size;              // the most scalars that it may have; 0 for any number
+  u16 inputs, outputs;  // the stages where it has its meaning
+  // The stages that may only pass it on, as they would any other value.
+  u16 plain_inputs = 0, plain_outputs = 0;
 };
 
-// A name may have several, for different stages.
-std::span<const SystemValue> system_values();
-// Those that only vk::builtin can name.
-std::span<const SystemValue> vulkan_built_ins();
+std::span<const SystemValueRow> system_value_semantics();
+// The names that vk::builtin takes.
+std::span<const SystemValueRow> vk_builtin_names();
 
 }  // namespace shale::hlsl

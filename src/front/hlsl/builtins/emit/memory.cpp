@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "front/hlsl/check/context.h"
+#include "front/hlsl/interface/source_types.h"
 
 namespace shale::hlsl::emit {
 namespace {
@@ -51,7 +51,7 @@ class WordAccess {
     const Scalar scalar = scalar_of(type->base);
     const u32 bytes = scalar == Scalar::Bool ? 4 : bit_width(scalar) / 8;
     const bool by_row = e_.options.raw_matrices_by_row ||
-                        (type->is(Kind::Matrix) && is_row_major(e_.context, type));
+                        (type->is(Kind::Matrix) && is_row_major(e_.options, type));
     ValueVector scalars;
     for (u32 i = 0; i < type->size(); ++i) {
       const u32 row = i / type->columns, column = i % type->columns;

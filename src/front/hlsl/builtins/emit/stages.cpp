@@ -11,15 +11,15 @@ namespace {
 using spv::StorageClass;
 
 void write_to_stream_number(Emitter& e, u32 number, Values vertex) {
-  if (!vertex.empty()) write_stage(e, *e.context.streams[number], {}, vertex[0]);
-  if (e.context.streams.size() == 1)
+  if (!vertex.empty()) write_stage(e, *e.lowering().streams[number], {}, vertex[0]);
+  if (e.lowering().streams.size() == 1)
     return e.effect(vertex.empty() ? Op::EndPrimitive : Op::EmitVertex, {});
   e.effect(vertex.empty() ? Op::EndStreamPrimitive : Op::EmitStreamVertex, {e.uint(number)});
 }
 
 // SPIR-V passes a payload in a global variable. Returns that variable, holding `value`.
 Value store_payload(Emitter& e, StorageClass storage, Value value) {
-  const Value variable = variable_for(e.context, storage, e.type_of(value));
+  const Value variable = e.lowering().variable_for(storage, e.type_of(value));
   e.store(variable, {}, value);
   return variable;
 }
@@ -51,7 +51,7 @@ Value ray_query_handles(Emitter& e, const Type* type, Value variable, u32& next)
 Value system_value(Emitter& e, Values) {
   const spv::BuiltIn kind{e.row().detail};
   // ReportHit changes RayTCurrent(), so two loads of it may not be merged.
-  return e.builder.load(e.context.built_in(kind, e.expr.type),
+  return e.builder.load(e.lowering().built_in(kind, e.expr.type),
                         kind == spv::BuiltIn::RayTmaxKHR ? ir::flag::kVolatile : 0);
 }
 
@@ -78,11 +78,11 @@ Value dispatch_mesh(Emitter& e, Values in) {
 // A stream's value is its number. If several streams have its type, the number picks one of them.
 Value write_to_stream(Emitter& e, Values in) {
   const Type* type = e.operand_type(0);
-  const std::vector<StageTree*>& streams = e.context.streams;
+  const std::vector<StageTree*>& streams = e.lowering().streams;
   const auto candidates = std::ranges::count(streams, type, &StageTree::stream);
   if (candidates == 0)
-    e.context.diagnostics.fatal({e.expr.loc, DiagnosticId::Interface},
-                                "the entry point has no stream of this type");
+    e.lowering().diagnostics.fatal({e.expr.loc, DiagnosticId::Interface},
+                                   "the entry point has no stream of this type");
   for (u32 i = 0; i < streams.size(); ++i) {
     if (streams[i]->stream != type) continue;
     const auto write = [&] { write_to_stream_number(e, i, in.subspan(1)); };
@@ -141,7 +141,7 @@ Value new_ray_queries(Emitter& e, Values) {
 }
 
 Value execution_mode(Emitter& e, Values) {
-  e.context.modes.push_back(e.data<ir::ExecutionMode>());
+  e.lowering().add_mode(e.data<ir::ExecutionMode>());
   return {};
 }
 
@@ -157,7 +157,7 @@ Value cooperative_matrix_length(Emitter& e, Values) {
 
 Value deferred_error(Emitter& e, Values) {
   const auto& error = e.data<DeferredError>();
-  e.context.diagnostics.fatal({e.expr.loc, error.id}, "{}", error.message);
+  e.lowering().diagnostics.fatal({e.expr.loc, error.id}, "{}", error.message);
 }
 
 }  // namespace shale::hlsl::emit

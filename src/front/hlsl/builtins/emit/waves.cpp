@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "front/hlsl/check/context.h"
+#include "front/hlsl/interface/lowering.h"
 
 namespace shale::hlsl::emit {
 namespace {
@@ -88,7 +88,8 @@ Value quad_read_lane(Emitter& e, TypeId type, Values in) {
   if (e.module.is_constant(in[1]))
     return across_subgroup(e, Op::GroupNonUniformQuadBroadcast, type, in);
   // A broadcast needs the same index throughout the quad, so any other index takes a shuffle.
-  const Value lane = e.load(e.context.built_in(spv::BuiltIn::SubgroupLocalInvocationId, ir::kUint));
+  const Value lane =
+      e.load(e.lowering().built_in(spv::BuiltIn::SubgroupLocalInvocationId, ir::kUint));
   const Value first = e.op(Op::BitwiseAnd, {lane, e.uint(~3U)});
   return e.op(Op::GroupNonUniformShuffle, type,
               {subgroup(e), in[0], e.op(Op::IAdd, {first, in[1]})});
