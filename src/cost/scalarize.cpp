@@ -269,13 +269,35 @@ bool Scalarizer::is_non_semantic(const Inst& inst) const {
   return inst.op == Op::RawExtended && module_.text_of(inst[0]).starts_with("NonSemantic.");
 }
 
+// Whether `inst` is a Continue that ends its loop's body and is the only way into Continuing.
+bool Scalarizer::falls_into_continuing(const Inst& inst) const {
+  return inst.op == Op::Continue && function_[inst[0]].link() == at_ + 1 &&
+         open_.back().to_next_region.empty();
+}
+
+// A driver merges the two into one block, so it makes no difference on which side of the marker an
+// instruction stands. This leaves `at_` at the marker's last Param.
+void Scalarizer::enter_continuing(const Inst& jump) {
+  ++at_;
+  for (const Value value : edge_values(jump)) {
+    const Lanes passed = lanes(value);
+    ++at_;
+    set_value(passed);
+  }
+}
+
+void Scalarizer::set_value(const Lanes& lanes) {
+  values_[at_] = {size32(pool_), lanes.size()};
+  pool_.insert(pool_.end(), lanes.begin(), lanes.end());
+}
+
 Graph Scalarizer::run() {
   for (; at_ < function_.size(); ++at_) {
     const Inst& inst = function_.insts[at_];
     if (inst.op == Op::Nop || is_non_semantic(inst)) continue;
     if (is_marker(inst.op) || is_terminator(inst.op)) {
       builder_.start(at_, 32, false);
-      control(inst);
+      falls_into_continuing(inst) ? enter_continuing(inst) : control(inst);
       continue;
     }
     builder_.start(at_, bits_of(inst.type, inst.has(flag::kRelaxed)), inst.has(flag::kPrecise));
@@ -288,8 +310,7 @@ Graph Scalarizer::run() {
              : traits(inst.op).origin == OpOrigin::Ir
                  ? "an instruction that shale only passes through"
                  : formatted("the operation {}", grammar_of(inst.op).name()));
-    values_[at_] = {size32(pool_), result->size()};
-    pool_.insert(pool_.end(), result->begin(), result->end());
+    set_value(*result);
   }
   join(0, returns_, {});
   return std::move(graph_);

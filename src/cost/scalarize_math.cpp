@@ -1,5 +1,8 @@
-// Arithmetic, spelled out in what GPUs have. Only the shape of each formula matters here, so a
-// polynomial has the right number of terms and not their values.
+// Expands arithmetic into the operations that GPUs have. Only the shape of each formula matters, so
+// a polynomial has the right number of terms but not the right coefficients.
+//
+// At most one argument of a call may add nodes other than constants. C++ evaluates arguments in any
+// order, and the order of the nodes affects the estimate.
 #include <cmath>
 #include <numbers>
 
@@ -16,7 +19,7 @@ Lanes absolute(Lanes lanes) {
   return lanes;
 }
 
-Lanes without(const Lanes& matrix, u32 size, u32 column, u32 row) {
+Lanes minor_of(const Lanes& matrix, u32 size, u32 column, u32 row) {
   Lanes rest;
   for (u32 i = 0; i < matrix.size(); ++i) {
     if (i / size != column && i % size != row) rest.push_back(matrix[i]);
@@ -108,7 +111,7 @@ Lanes Scalarizer::determinant(const Lanes& matrix, u32 size) {
   Lanes sum = number(0);
   for (u32 row = 0; row < size; ++row)
     sum = add(negated(sum),
-              multiply({matrix[row]}, determinant(without(matrix, size, 0, row), size - 1)));
+              multiply({matrix[row]}, determinant(minor_of(matrix, size, 0, row), size - 1)));
   return sum;
 }
 
@@ -120,12 +123,15 @@ Lanes Scalarizer::polynomial(const Lanes& x, u32 terms) {
 
 Lanes Scalarizer::arc_tangent(const Lanes& y, const Lanes& x) {
   const Lanes a = absolute(y), b = absolute(x);
-  const Lanes ratio = divide(builder_.map(Mop::FMinMax, a, b, raw(Op::GlslFMin)),
-                             builder_.map(Mop::FMinMax, a, b, raw(Op::GlslFMax)));
+  const Lanes smaller = builder_.map(Mop::FMinMax, a, b, raw(Op::GlslFMin));
+  const Lanes ratio = divide(smaller, builder_.map(Mop::FMinMax, a, b, raw(Op::GlslFMax)));
   Lanes angle = multiply(polynomial(multiply(ratio, ratio), 6), ratio);
-  angle = select(less(b, a), add(number(std::numbers::pi / 2), negated(angle)), angle);
-  if (!builder_.value_of(x[0]))
-    angle = select(less(x, number(0)), add(number(std::numbers::pi), negated(angle)), angle);
+  const Lanes complement = add(number(std::numbers::pi / 2), negated(angle));
+  angle = select(less(b, a), complement, angle);
+  if (!builder_.value_of(x[0])) {
+    const Lanes supplement = add(number(std::numbers::pi), negated(angle));
+    angle = select(less(x, number(0)), supplement, angle);
+  }
   return select(less(y, number(0)), negated(angle), angle);
 }
 
@@ -163,15 +169,22 @@ std::optional<Lanes> Scalarizer::float_math(Op op, const Lanes& a, const Lanes& 
         return builder_.map(Mop::Saturate, a);
       return builder_.map(Mop::FClamp, {&a, &b, &c});
     case Op::GlslStep: return select(less(b, a), number(0), number(1));
-    case Op::GlslFSign:
-      return select(less(a, number(0)), number(-1), select(less(number(0), a), number(1), a));
+    case Op::GlslFSign: {
+      const Lanes unless_negative = select(less(number(0), a), number(1), a);
+      return select(less(a, number(0)), number(-1), unless_negative);
+    }
     case Op::GlslSmoothStep: {
-      const Lanes t = builder_.map(Mop::Saturate, divide(add(c, negated(a)), add(b, negated(a))));
-      return multiply(multiply(t, t), add(multiply(t, number(-2)), number(3)));
+      const Lanes width = add(b, negated(a));
+      const Lanes t = builder_.map(Mop::Saturate, divide(add(c, negated(a)), width));
+      const Lanes factor = add(multiply(t, number(-2)), number(3));
+      return multiply(multiply(t, t), factor);
     }
     case Op::GlslRadians: return multiply(a, number(std::numbers::pi / 180));
     case Op::GlslDegrees: return multiply(a, number(180 / std::numbers::pi));
-    case Op::GlslTan: return divide(plain(Op::GlslSin, a), plain(Op::GlslCos, a));
+    case Op::GlslTan: {
+      const Lanes cosine = plain(Op::GlslCos, a);
+      return divide(plain(Op::GlslSin, a), cosine);
+    }
     case Op::GlslAsin:
     case Op::GlslAcos: {
       const Lanes root = plain(Op::GlslSqrt, add(number(1), negated(absolute(a))));
@@ -183,21 +196,30 @@ std::optional<Lanes> Scalarizer::float_math(Op op, const Lanes& a, const Lanes& 
     case Op::GlslAtan2: return arc_tangent(a, b);
     case Op::GlslSinh:
     case Op::GlslCosh:
-      return multiply(add(exp(a), exp(negated(a))), number(op == Op::GlslSinh ? -0.5 : 0.5));
-    case Op::GlslTanh:
-      return divide(add(exp(a), negated(exp(negated(a)))), add(exp(a), exp(negated(a))));
+    case Op::GlslTanh: {
+      const Lanes falling = exp(negated(a)), rising = exp(a), sum = add(rising, falling);
+      return op == Op::GlslTanh ? divide(add(rising, negated(falling)), sum)
+                                : multiply(sum, number(op == Op::GlslSinh ? -0.5 : 0.5));
+    }
     case Op::GlslAsinh:
     case Op::GlslAcosh: return log(add(a, plain(Op::GlslSqrt, add(multiply(a, a), number(1)))));
-    case Op::GlslAtanh: return log(divide(add(number(1), a), add(number(1), negated(a))));
+    case Op::GlslAtanh: {
+      const Lanes below = add(number(1), negated(a));
+      return log(divide(add(number(1), a), below));
+    }
     case Op::GlslPow:
       if (builder_.value_of(b[0]) == 2) return multiply(a, a);
       return plain(Op::GlslExp2, multiply(plain(Op::GlslLog2, a), b));
     case Op::GlslExp: return exp(a);
     case Op::GlslLog: return log(a);
-    case Op::GlslModfStruct:
-      return with(add(a, negated(plain(Op::GlslTrunc, a))), plain(Op::GlslTrunc, a));
-    case Op::GlslFrexpStruct:
-      return with(builder_.map(Mop::Exponent, a, 0), builder_.map(Mop::Exponent, a, 1));
+    case Op::GlslModfStruct: {
+      const Lanes whole = plain(Op::GlslTrunc, a);
+      return with(add(a, negated(whole)), whole);
+    }
+    case Op::GlslFrexpStruct: {
+      const Lanes exponent = builder_.map(Mop::Exponent, a, 1);
+      return with(builder_.map(Mop::Exponent, a, 0), exponent);
+    }
     default: return std::nullopt;
   }
 }
@@ -206,7 +228,7 @@ std::optional<Lanes> Scalarizer::geometry(const Inst& inst, const Lanes& a, cons
                                           const Lanes& c) {
   const auto root = [&](const Lanes& x) { return builder_.map(Mop::Sqrt, x, raw(Op::GlslSqrt)); };
   const auto length = [&](const Lanes& x) { return x.size() == 1 ? absolute(x) : root(dot(x, x)); };
-  const auto turned = [](const Lanes& x, u32 by) {
+  const auto rotated = [](const Lanes& x, u32 by) {
     return Lanes{x[by % 3], x[(by + 1) % 3], x[(by + 2) % 3]};
   };
   const u32 columns = types_[inst.type].count;
@@ -217,17 +239,20 @@ std::optional<Lanes> Scalarizer::geometry(const Inst& inst, const Lanes& a, cons
     case Op::GlslDistance: return length(add(a, negated(b)));
     case Op::GlslNormalize:
       return multiply(a, builder_.map(Mop::Rsqrt, dot(a, a), raw(Op::GlslInverseSqrt)));
-    case Op::GlslCross:
-      return add(multiply(turned(a, 1), turned(b, 2)),
-                 negated(multiply(turned(a, 2), turned(b, 1))));
+    case Op::GlslCross: {
+      const Lanes second = multiply(rotated(a, 2), rotated(b, 1));
+      return add(multiply(rotated(a, 1), rotated(b, 2)), negated(second));
+    }
     case Op::GlslFaceForward: return select(less(dot(c, b), number(0)), a, negated(a));
     case Op::GlslReflect: return add(a, multiply(b, multiply(dot(b, a), number(-2))));
     case Op::GlslRefract: {
       const Lanes cosine = dot(b, a);
-      const Lanes k =
-          add(number(1), multiply(multiply(c, c), add(multiply(cosine, cosine), number(-1))));
-      return select(less(k, number(0)), number(0),
-                    add(multiply(a, c), negated(multiply(b, add(multiply(c, cosine), root(k))))));
+      const Lanes minus_sine_squared = add(multiply(cosine, cosine), number(-1));
+      const Lanes k = add(number(1), multiply(multiply(c, c), minus_sine_squared));
+      const Lanes root_of_k = root(k);
+      const Lanes along_normal = multiply(b, add(multiply(c, cosine), root_of_k));
+      const Lanes refracted = add(multiply(a, c), negated(along_normal));
+      return select(less(k, number(0)), number(0), refracted);
     }
     case Op::MatrixTimesVector: return transform(a, b);
     case Op::VectorTimesMatrix:
@@ -244,7 +269,7 @@ std::optional<Lanes> Scalarizer::geometry(const Inst& inst, const Lanes& a, cons
       for (u32 column = 0; column < columns; ++column) {
         Lanes cofactors;
         for (u32 row = 0; row < columns; ++row)
-          cofactors.append(determinant(without(a, columns, row, column), columns - 1));
+          cofactors.append(determinant(minor_of(a, columns, row, column), columns - 1));
         result.append(multiply(cofactors, scale));
       }
       return result;

@@ -254,11 +254,16 @@ std::optional<Lanes> Scalarizer::memory(const Inst& inst) {
     case Op::Variable: return number(at_);
     case Op::AccessChain: return Lanes();
     case Op::Load: return load(inst, place_of(inst[0]));
-    case Op::Store: store(place_of(inst[0]), lanes(inst[1])); return Lanes();
-    case Op::PtrAccessChain:
-      return builder_.map(
-          Mop::IAdd, lanes(inst[0]),
-          builder_.map(Mop::IMul, lanes(inst[1]), number(module_.number_of(inst[2]))));
+    case Op::Store: {
+      const Lanes value = lanes(inst[1]);
+      store(place_of(inst[0]), value);
+      return Lanes();
+    }
+    case Op::PtrAccessChain: {
+      const Lanes offset =
+          builder_.map(Mop::IMul, lanes(inst[1]), number(module_.number_of(inst[2])));
+      return builder_.map(Mop::IAdd, lanes(inst[0]), offset);
+    }
     case Op::ArrayLength: return results(Mop::Query, place_of(inst[0]).handle, 1, raw(op));
     case Op::Image: return lanes(inst[0]);
     case Op::SampledImage:

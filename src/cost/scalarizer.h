@@ -41,6 +41,9 @@ class Scalarizer {
   [[noreturn]] void refuse(std::string_view what) const;
 
   bool is_non_semantic(const ir::Inst& inst) const;
+  bool falls_into_continuing(const ir::Inst& inst) const;
+  void enter_continuing(const ir::Inst& jump);
+  void set_value(const Lanes& lanes);
   void control(const ir::Inst& inst);
   void branch(const ir::Inst& inst);
   void jump(const ir::Inst& inst);

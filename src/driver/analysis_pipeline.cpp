@@ -55,7 +55,7 @@ constexpr Step kGpuDriver[] = {
     {"outputs", on_each_function<cost::hold_outputs_in_variables>, kToSsa},
     when(unroll_in_rounds, kAfterUnrollingAsDriver),
     {"select", as_gpu_driver<cost::select_elements>, kAfterSelecting},
-    when([](PassState& state) { return state.has_changed; }, kOptimizeAgain),
+    all(kOptimizeAgain),
 };
 // clang-format on
 
