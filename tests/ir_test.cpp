@@ -1,4 +1,5 @@
-// The text form and the verifier. Every other test also runs both, after each pass.
+// The IR's text form, its verifier, and copies of a module. Every other test also runs the printer,
+// the parser and the verifier after each pass.
 #include "ir/text.h"
 #include "ir/verify.h"
 #include "opt/passes.h"

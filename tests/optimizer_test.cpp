@@ -1,4 +1,5 @@
-// What the optimizer removes and what it must leave. The other tests check its values.
+// What the optimizer removes and what it must leave. Other tests check the values that its output
+// computes.
 #include "support/expectations.h"
 
 namespace shale::test {

@@ -1,3 +1,4 @@
+// The passes that lower register pressure.
 #include "analysis/pressure.h"
 
 #include "support/expectations.h"

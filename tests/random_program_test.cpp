@@ -36,8 +36,8 @@ class RandomPrograms : public ::testing::TestWithParam<u32> {
   }
 };
 
-// The source on the executor is held against shale's output and glslc's, read back, and against
-// glslc's on the device.
+// The source's values on the executor must equal those of shale's and glslc's modules on the
+// executor, and those of glslc's module on the device.
 TEST_P(RandomPrograms, AgreeOnTheExecutorAndWithGlslcOnTheDevice) {
   constexpr u32 kBatch = 50;
   const u32 programs = from_environment("SHALE_RANDOM_PROGRAMS", 75);
@@ -59,7 +59,8 @@ TEST_P(RandomPrograms, AgreeOnTheExecutorAndWithGlslcOnTheDevice) {
       EXPECT_EQ(run_on_executor(peers[i], dispatch), values);
       const Words on_device = run_on_device(peers[i], dispatch);
       if (on_device == values) continue;
-      // Lavapipe loses every store of a few valid modules. It must then confirm the values on ours.
+      // Lavapipe loses every store of a few valid modules. Then it must give the right values for
+      // shale's module instead.
       EXPECT_EQ(on_device, Words(values.size()));
       EXPECT_EQ(run_on_device(optimized.words, dispatch), values);
       std::puts(
@@ -71,7 +72,7 @@ TEST_P(RandomPrograms, AgreeOnTheExecutorAndWithGlslcOnTheDevice) {
   EXPECT_LE(second_tries * 25, programs + 25);
 }
 
-// Needs neither glslc nor a device, so it is the one to run by the hundred thousand.
+// This needs neither glslc nor a device, so it is the one to run on very many programs.
 TEST_P(RandomPrograms, KeepTheirValuesAtEveryLevel) {
   for (u32 i = 0; i < from_environment("SHALE_RANDOM_PROGRAMS", 150); ++i) {
     const std::string source = random_program(seed_of(i), true);
@@ -109,7 +110,7 @@ TEST_P(RandomPrograms, KeepTheirValuesWhenWrittenAsGlsl) {
   }
 }
 
-// With every check of the IR, and through the reader and the optimizer once more.
+// This verifies the IR after every pass, and also optimizes a module that was read back.
 TEST_P(RandomPrograms, AgreeOnTheDeviceAtBothLevelsAndWhenReadBack) {
   for (u32 i = 0; i < 10; ++i) {
     const std::string source = random_program(seed_of(i), driver_reconverges());

@@ -36,7 +36,7 @@ TEST(Ranges, AShiftOrADivisorThatVariesGivesNoBound) {
   EXPECT_EQ(count(code, "OpBitwiseAnd"), 4);
 }
 
-// Each bounded value meets each use, with constants on both sides of every edge.
+// Combines each bounded value with each operation, using constants on both sides of every bound.
 TEST(Ranges, NeverChangeAValue) {
   const Words input{0, 1, 3, 4, 7, 8, 15, 16, 17, 31, 255, 1U << 28, ~0U >> 1, 1U << 31, ~1U, ~0U};
   for (const char* source :

@@ -1,3 +1,4 @@
+// The optimizer's remarks about what it did and what it missed.
 #include <nlohmann/json.hpp>
 
 #include "support/expectations.h"

@@ -53,14 +53,14 @@ class Trial {
     variables_.append({{pick(type, true), pick(type, true)}});
   }
 
-  // Gives the original, and what the rule makes of it or none.
+  // Gives an instance of the rule's pattern, and its rewritten form or none.
   std::pair<Value, Value> rewrite(u16 flags) {
     const Value original = build(rule_.from.nodes.data(), flags);
     const Inst inst = function_[original];
     return {original, rules::apply({&rule_, 1}, builder_, inst.type, inst.operands(), flags)};
   }
 
-  // None where it is undefined.
+  // Gives none if the result is undefined.
   Value evaluate(Value value) {
     if (!value.is_local()) return value;
     const Inst& inst = function_[value];

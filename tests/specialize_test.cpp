@@ -1,3 +1,4 @@
+// Freezing specialization constants at compile time.
 #include "support/expectations.h"
 #include "support/hlsl.h"
 

@@ -1,3 +1,4 @@
+// Which loops are unrolled, and that they keep their values.
 #include "support/expectations.h"
 #include "support/hlsl.h"
 

@@ -7,7 +7,7 @@ namespace {
 
 using namespace ir;
 
-// An index as a value, which a constant lacks, and a number added to it.
+// An index as `base + offset`. A constant index has no base.
 struct Sum {
   Value base;
   u64 offset = 0;
@@ -24,7 +24,7 @@ Sum as_sum(const Module& module, const Function& function, Value index, bool by_
   return {index};
 }
 
-// The elements of an array of buffers may be one buffer.
+// The application may bind the same buffer to several elements of such an array.
 bool is_array_of_buffers(const Module& module, Value root) {
   if (!root.is_global()) return false;
   const Type pointer = module.types[module[root].type];

@@ -2,9 +2,10 @@
 
 #include "ir/properties.h"
 
+// Alias analysis for pointers into the same variable.
 namespace shale::analysis {
 
-// A root and a path of indices.
+// The memory that a pointer leads to: a root and a path of indices.
 struct Place {
   Place() = default;
   Place(ir::Value start, ir::Values indices) : root(start), path(indices) {}
@@ -17,12 +18,12 @@ struct Place {
 
 enum class Overlap : u8 { Disjoint, Maybe, Equal, Contains, Within };
 
-// How `a` lies to `b`. Different roots are taken to be able to overlap. With `by_offsets`, `i` and
-// `i + 1` are different elements.
+// Tells how `a` overlaps `b`; Contains means that `a` contains `b`. Different roots give Maybe.
+// With `by_offsets`, indices such as `i` and `i + 1` count as different elements.
 Overlap overlap(const ir::Module& module, const ir::Function& function, const Place& a,
                 const Place& b, bool by_offsets);
 
-// By instruction: whether it is a Variable whose address goes to more than loads and stores.
+// Finds, by instruction, the Variables whose address is used by anything but loads and stores.
 std::vector<bool> escaping_variables(const ir::Function& function);
 
 }  // namespace shale::analysis

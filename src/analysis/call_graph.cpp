@@ -20,7 +20,7 @@ std::vector<u32> callees_first(const ir::Module& module, std::span<const ir::Ent
     if (!seen[function]) stack.push_back({function, 0});
     seen[function] = true;
   };
-  // Any function that the instruction names and that is still to be visited.
+  // Finds an operand that is a function which has not been visited yet.
   const auto unseen_operand = [&](const ir::Inst& inst) {
     return std::ranges::find_if(inst.operands(), [&](ir::Value operand) {
       return module.is(operand, ir::GlobalKind::Function) && !seen[module[operand].bits];
@@ -66,7 +66,7 @@ std::vector<bool> globals_used_by(const ir::Module& module, const ir::EntryPoint
       }
     }
   }
-  // A variable can start as a pointer to an earlier one.
+  // A variable's initializer can be a pointer to an earlier variable.
   for (auto later = module.declarations.rbegin(); later != module.declarations.rend(); ++later) {
     if (used[later->value.index()] && later->initializer) used[later->initializer.index()] = true;
   }

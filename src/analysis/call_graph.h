@@ -4,16 +4,19 @@
 
 #include "ir/module.h"
 
+// Which functions and globals the entry points reach.
 namespace shale::analysis {
 
-// The functions that the entry points reach, each after all that it calls or passes on.
+// Lists the functions that the entry points reach. Each comes after all those that it calls or
+// passes as operands.
 std::vector<u32> callees_first(const ir::Module& module);
 std::vector<u32> callees_first(const ir::Module& module, std::span<const ir::EntryPoint> entries);
 
-// The functions that are operands of instructions, such as the decoder of a cooperative matrix.
+// Lists the functions that are operands of instructions, such as the decoder of a cooperative
+// matrix.
 std::vector<u32> operand_functions(const ir::Module& module);
 
-// By global: whether the code that the entry point reaches names it.
+// Finds, by global, those that the code reached from `entry` uses.
 std::vector<bool> globals_used_by(const ir::Module& module, const ir::EntryPoint& entry);
 
 }  // namespace shale::analysis

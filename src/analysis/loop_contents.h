@@ -4,13 +4,15 @@
 
 #include "ir/function.h"
 
+// Summarizes what each loop of a nest contains.
 namespace shale::analysis {
 
-// Lists for each loop the first of each kind of thing in it. That takes as long as the lists are,
-// where a scan of every loop would be quadratic in their nesting.
+// Lists for each loop the first item of each kind in it, such as the first store to each variable.
+// This takes time in proportion to the lists, where scanning every loop would be quadratic in the
+// nesting depth.
 class LoopContents {
  public:
-  // For every instruction, in order.
+  // Call this for at least every marker, in order.
   void follow(const ir::Function& function, u32 at) {
     const ir::Inst& inst = function.insts[at];
     if (inst.op == Op::Loop) open_.push_back(at);
@@ -18,7 +20,8 @@ class LoopContents {
   }
   bool is_in_loop() const { return !open_.empty(); }
 
-  // Adds to the open loops that start at or after `since`, which is past the last of its kind.
+  // Adds `item` to the open loops that start at or after `since`. Pass the position of the previous
+  // item of the same kind, because the loops that opened before it already have one.
   void add(u32 item, u32 since) {
     for (u32 level = open_.size(); level != 0 && open_[level - 1] >= since; --level)
       entries_.push_back({open_[level - 1], item});

@@ -11,7 +11,8 @@ namespace {
 
 using namespace ir;
 
-// Every global, instruction and function result is a node, with edges to what it is made from.
+// A dependency graph. Every global, instruction and function result is a node, with edges to the
+// nodes that it is computed from.
 class Contributions {
  public:
   Contributions(Module& module, bool against_fast_math)
@@ -50,14 +51,14 @@ class Contributions {
     u32 next;
   };
 
-  // What a driver may fuse, or a rule for fast math may rewrite.
+  // Whether a driver may fuse the operation, or a fast-math rule may rewrite it.
   static bool can_contract(Op op) {
     return op == Op::FNegate || op == Op::FAdd || op == Op::FSub || op == Op::FMul ||
            op == Op::FDiv || op == Op::GlslFma || op == Op::GlslFMix || op == Op::GlslPow ||
            op == Op::GlslExp2 || op == Op::GlslLog2 || (op >= Op::FRem && op <= Op::Dot);
   }
 
-  // Of a block, only the members that say so are invariant.
+  // In an output block, only the members with the decoration are invariant.
   bool is_invariant(const Function& function, Value pointer) const {
     const Value root = root_of(function, pointer);
     if (!module_.is(root, GlobalKind::Variable)) return false;
@@ -83,11 +84,12 @@ class Contributions {
   u32 result_node(u32 function) const {
     return first_nodes_[function] + module_.functions[function].size();
   }
-  // It stands for whether the function is called, and for where it returns.
+  // This node stands for whether the function is called, and for which of its returns is taken.
   u32 control_node(u32 function) const { return result_node(function) + 1; }
 
   // An invariant output also depends on the conditions that lead to its value, and on the indices
-  // of stores. The node of a construct's opener stands for the way that is taken through it.
+  // of stores. The node of a construct's opener stands for the path that is taken through the
+  // construct.
   void add_control(u32 index, const Structure& structure, u32 at) {
     const Function& function = module_.functions[index];
     const Inst& inst = function.insts[at];

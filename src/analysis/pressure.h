@@ -4,12 +4,14 @@
 
 #include "ir/module.h"
 
+// Estimates register pressure, as the number of scalars that are live at once.
 namespace shale::analysis {
 
-// By instruction: how many operands name it. The last entry is for all other operands.
+// Counts the uses of each instruction. An extra last entry counts the operands that are not local.
 std::vector<u32> count_uses(const ir::Function& function);
 
-// The scalars that a value takes. Pointers and descriptors are mostly folded into their uses.
+// Gives the number of scalar registers that a value takes. Pointers and descriptors take none,
+// because drivers mostly fold them into their uses.
 inline u32 scalars_in(const ir::Types& types, ir::TypeId id) {
   constexpr u32 kMostLeaves = 1024;
   if (const u32 size = ir::vector_size(id)) return size;
@@ -19,21 +21,21 @@ inline u32 scalars_in(const ir::Types& types, ir::TypeId id) {
                                : 0;
 }
 
-// The most scalars that are live at once, in an order that is given from its end, so that the first
-// use that is met is the last. No instruction may have entered or left a loop. The arms of a branch
-// count as if one ran after the other.
+// Measures peak pressure for some order of a function's instructions. Call `pass` for each one from
+// last to first, so that a value's last use is met first. The order must not move an instruction
+// into or out of a loop. The arms of a branch count as if one ran after the other.
 class Pressure {
  public:
   Pressure(const ir::Module& module, const ir::Function& function);
 
   void pass(u32 at);
-  // Until all is passed, the whole function's is at least this.
+  // The peak so far, which is a lower bound for the whole function.
   u32 peak() const { return peak_; }
 
  private:
   struct Loop {
     u32 opener;
-    u32 peak_after;  // of what follows it
+    u32 peak_after;  // the peak of the code after the loop
   };
 
   const ir::Types& types_;

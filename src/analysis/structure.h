@@ -5,19 +5,20 @@
 
 #include "ir/function.h"
 
+// An index of a function's control flow.
 namespace shale::analysis {
 
-// Which construct holds each instruction, and which edges arrive at each join.
+// Tells which construct holds each instruction, and which edges arrive at each join.
 class Structure {
  public:
   static constexpr u32 kNone = ~u32{0};
 
   explicit Structure(const ir::Function& function);
 
-  // The opener of the innermost construct around `inst`. Markers and Params count as inside their
-  // own construct, except for its opener.
+  // Gives the opener of the innermost construct around `inst`. A construct's Params, and its
+  // markers other than the opener, count as inside it.
   u32 parent(u32 inst) const { return parents_[inst]; }
-  // The join that an edge goes to, or that a Param belongs to.
+  // Gives the join that an edge goes to, or that a Param belongs to.
   u32 join_of(u32 inst) const { return edges_[inst].join; }
 
   // Edges come last to first: `for (e = last_edge(join); e != kNone; e = previous_edge(e))`.

@@ -66,7 +66,7 @@ class ValueFlow::FunctionEdges {
  private:
   struct OpenConstruct {
     u32 opener;
-    u32 left_before;  // one past the first opener that a jump from inside names; 0 for a return
+    u32 left_before;  // the outermost opener that a jump from inside names, plus 1; 0 for a return
   };
 
   u32 node(u32 at) const { return flow_.first_nodes_[index_] + at; }
@@ -79,7 +79,8 @@ class ValueFlow::FunctionEdges {
       flow_.add_edge(node(source), target);
   }
 
-  // Buffers and stage variables hold new data, whoever wrote them.
+  // The flow is followed through local, private and shared variables. What is read from a buffer or
+  // a stage variable counts as new data, whoever wrote it.
   bool is_followed_pointer(Value value) const {
     if (value.is_literal()) return false;
     const Type type = module_.types[module_.type_of(function_, value)];
@@ -128,10 +129,10 @@ class ValueFlow::FunctionEdges {
     if (follows_control_) add_conditions(at, node_of(callee, kCallerNode), 0);
   }
 
-  // Makes `target` depend on whether `at` runs, as far as the constructs from `first` on decide
-  // that. With 0, the callers decide too.
+  // Makes `target` depend on the conditions under which `at` runs, counting the constructs that
+  // open at or after `first`. If `first` is 0, the conditions in the callers count too.
   void add_conditions(u32 at, u32 target, u32 first) {
-    // The constructs that were open at the last such instruction have their edges.
+    // The constructs that were already open at the previous call for `target` have their edges.
     const u32 last = std::exchange(last_conditioned_[target], at + 1);
     for (u32 level = open_.size(); level != 0 && open_[level - 1].opener >= std::max(first, last);
          --level)
@@ -170,8 +171,9 @@ class ValueFlow::FunctionEdges {
     open_.back().left_before = std::min(open_.back().left_before, closed.left_before);
   }
 
-  // The lanes that are still in a loop are all in the same iteration, but even one exit can be
-  // taken in different ones.
+  // Whether a Param's value depends on the path that a lane took. A loop header's does not, because
+  // the lanes that are still in a loop are all in the same iteration. A loop's result does even
+  // with one exit, because lanes can leave in different iterations.
   bool is_chosen_by_control(u32 param) const {
     const u32 join = structure_.join_of(param), last = structure_.last_edge(join);
     const Op op = function_.insts[join].op;

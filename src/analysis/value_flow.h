@@ -4,23 +4,25 @@
 
 #include "ir/module.h"
 
+// Forward data flow over a whole module: finds all that depends on a given instruction.
 namespace shale::analysis {
 
-// Whether an operation gives every lane of a wave one lane's value, so that it ends a NonUniform
-// mark: that is how a shader makes an index uniform by hand.
+// Whether an operation gives all lanes of a wave the value of one lane. That ends a non-uniform
+// mark, because it is how a shader makes an index uniform by hand.
 constexpr bool broadcasts(Op op) {
   return op == Op::GroupNonUniformBroadcastFirst || op == Op::GroupNonUniformBroadcast ||
          op == Op::SubgroupFirstInvocationKHR || op == Op::SubgroupReadInvocationKHR;
 }
 
-// Which values depend on which, through operations, joins, variables and calls. A variable is one
-// node for all its parts and stores, and a function one set of nodes for all its calls.
+// A graph of which values depend on which, through operations, joins, variables and calls. It is
+// coarse: a variable is one node for all its parts and stores, and a function is one set of nodes
+// for all its calls.
 class ValueFlow {
  public:
   enum class Kind : u8 {
     Data,  // from a value to those that are computed from it
-    // Also from a condition to the values that it chooses between. It stops at the index of a
-    // Handle, which the shader has promised to be uniform or has marked.
+    // Also from a condition to the values that it chooses between. The flow stops at the index of a
+    // Handle, because the shader has either marked that index or promised that it is uniform.
     Divergence,
   };
 
@@ -50,8 +52,8 @@ class ValueFlow {
   std::vector<bool> reached_;
 };
 
-// Whether an instruction can give the invocations of one draw or work group different results from
-// equal operands. What is not known to be uniform does.
+// Whether an instruction can give different results to the invocations of one draw or work group,
+// though its operands are equal in all of them. If in doubt, the answer is yes.
 bool is_source_of_divergence(const ir::Module& module, const ir::Function& function,
                              const ir::Inst& inst);
 

@@ -1,4 +1,5 @@
-// The code is in SSA, so one walk in the order of the blocks finds a place for everything.
+// Register assignment. The code is in SSA form, so one greedy walk over the blocks in order finds a
+// place for every register.
 #include <algorithm>
 
 #include "cost/code.h"
@@ -40,7 +41,7 @@ class Assigner {
     std::fill_n(is_taken_.begin() + own.place, own.halves, is_taken ? 1 : 0);
   }
 
-  // Where a copy to or from it would be needless.
+  // Gives the place that would make a copy on an edge needless, or kNone.
   u32 wish_of(u32 each) const {
     if (hints_[each] != kNone || feeds_[each] == kNone) return hints_[each];
     return hints_[feeds_[each]];
@@ -52,7 +53,8 @@ class Assigner {
     mark(each, true);
   }
 
-  // Within [from, to), if all of them fit there.
+  // Places `count` registers within the halves [from, to). If they do not all fit, it places none
+  // and returns false.
   bool place(u32 first, u32 count, u32 from, u32 to) {
     for (u32 each = first; each < first + count; ++each) {
       const u32 halves = code_.registers[each].halves;
@@ -103,9 +105,10 @@ class Assigner {
 
   Code& code_;
   u32 window_;
-  std::vector<u32> feeds_, hints_;  // by register: a parameter that it is copied to; a place
-  std::vector<u32> last_use_;       // by register, within the block
-  std::vector<u8> is_taken_;        // by half
+  // By register: a parameter it is copied to, and its preferred place.
+  std::vector<u32> feeds_, hints_;
+  std::vector<u32> last_use_;  // by register, within the block
+  std::vector<u8> is_taken_;   // by half
 };
 
 }  // namespace

@@ -1,3 +1,4 @@
+// An independent check of the register assignment, by forward data flow.
 #include <algorithm>
 
 #include "base/text.h"
@@ -14,7 +15,8 @@ class Checker {
     at_start_[0].assign(most_halves + 1, kNone);
   }
 
-  // Contents are only ever forgotten, so a fault that is seen on the way stays one.
+  // Knowledge only shrinks from round to round, so a fault that is seen before the fixed point is a
+  // real one.
   std::string run() {
     for (bool changed = true; changed && fault_.empty();) {
       changed = false;

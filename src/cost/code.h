@@ -4,17 +4,17 @@
 
 #include "cost/graph.h"
 
-// The second form of the machine IR: instructions over virtual registers, in SSA, in the blocks of
-// the graph. What needs no work register is no operand here.
+// The second form of the cost model's machine IR: instructions over virtual registers, in SSA form,
+// in the blocks of the graph. A value that needs no work register does not appear as an operand.
 namespace shale::cost {
 
-// Registers are measured in halves of 32 bits.
+// A virtual register. Sizes and positions are counted in halves, which are 16 bits each.
 struct Register {
   u32 origin;  // the instruction of the IR
   u32 block;
   u8 halves;
-  bool is_spilled = false;  // then it is on the stack, but for short copies
-  u32 place = kNone;        // its first half
+  bool is_spilled = false;  // it lives on the stack, and short-lived copies serve its uses
+  u32 place = kNone;        // the first half of the register file that it was assigned
   u32 siblings = kNone;     // the first register that its instruction defines
 };
 
@@ -25,13 +25,14 @@ struct Instr {
   u8 weight = 1;
   bool is_scalar = false;    // on the scalar unit
   bool is_uniform = false;   // it depends on uniforms alone
-  bool is_built_in = false;  // an output
+  bool is_built_in = false;  // it writes a built-in output
   u32 origin = 0;
   u32 first_def = 0, def_count = 0;
   u32 first_use = 0, use_count = 0;
 };
 
-// One of the parallel copies on an edge. `from` is kNone for what is not in a work register.
+// A Copy is one of the parallel copies on an edge. Its `from` is kNone if the source is not in a
+// work register, and kUndefined if there is no source.
 constexpr u32 kUndefined = kNone - 1;
 struct Copy {
   bool has_source() const { return from < kUndefined; }
@@ -43,7 +44,8 @@ struct CodeBlock {
   std::vector<Instr> instrs;
   std::vector<u32> parameters;
   std::vector<u32> edges_out;
-  std::vector<u32> live_in, live_out;  // without its parameters; with what its edges copy
+  // Live_in lacks its parameters; live_out has its edges' sources.
+  std::vector<u32> live_in, live_out;
 };
 
 struct Code {
@@ -64,25 +66,27 @@ struct Code {
 Code select_instructions(const Graph& graph, const Architecture& architecture,
                          bool hoists_uniforms);
 
-// Spilled registers are never live.
+// Computes each block's live-in and live-out registers. Spilled registers are never live.
 void find_liveness(Code& code);
 
-// By instruction of the block: the halves in use as it runs.
+// Gives, for each instruction of the block, the halves that are in use as it runs.
 std::vector<u32> pressure_in(const Code& code, const CodeBlock& block, std::vector<bool>& scratch);
-// The registers that are live at that instruction.
+// Lists the registers that are live at the instruction at `position`.
 std::vector<u32> live_at(const Code& code, const CodeBlock& block, u32 position);
 
 // Reorders each block where that lowers its peak.
 void schedule(Code& code);
 
-// Puts registers on the stack until at most `most_halves` are live. Gives the bytes that they take.
+// Spills registers until at most `most_halves` are live at once. Returns the stack bytes that
+// takes.
 u32 spill(Code& code, u32 most_halves);
 
-// Gives the halves that it used. What one instruction defines stays within `window` aligned ones.
+// Assigns each register a place, and returns the number of halves used. If `window` is not 0, the
+// results of one instruction share an aligned group of that many halves.
 u32 assign_registers(Code& code, u32 window);
 
-// Follows every path with the contents of each register, and trusts nothing that the others
-// computed. Gives what is wrong, or nothing.
+// Checks the assignment by following the contents of the register file along every path, without
+// relying on the liveness that the assignment used. Describes a fault, or returns an empty string.
 std::string check_assignment(const Code& code, u32 most_halves);
 
 }  // namespace shale::cost

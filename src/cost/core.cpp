@@ -1,8 +1,7 @@
 #include "cost/core.h"
 
-#include <optional>
-
 #include <algorithm>
+#include <optional>
 
 #include "base/text.h"
 
@@ -79,7 +78,8 @@ std::optional<Fit> find_fit(std::string_view core, Api api, spv::ExecutionModel 
 
 }  // namespace
 
-// With no fit for the API, the registers are those of a core of the same family that has one.
+// If the core has no fit for this API, the scale and offset come from its fit for the other API,
+// and the register counts from a core of the same family that has one.
 Fit Core::fit(spv::ExecutionModel stage, Api api) const {
   if (const std::optional<Fit> own = find_fit(fitted_as, api, stage)) return *own;
   Fit fit =

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "target/target.h"
-
 #include <span>
 #include <string_view>
 
 #include "ops/ops.h"
+#include "target/target.h"
 
+// The GPU cores that the cost model knows.
 namespace shale::cost {
 
 // Cores with one instruction set. The order is that of the recipes in operations.def.
@@ -17,19 +17,21 @@ enum class Issue : u8 { Apart, Shared, SharedWithTwoFma };
 
 struct Architecture {
   Family family;
-  bool has_vectors = false;      // an instruction works on 128 bits, and never fuses
+  bool has_vectors = false;  // instructions are 128 bits wide, and there is no fused multiply-add
   bool narrows_relaxed = false;  // mediump is computed in 16 bits
   bool hoists_uniforms = false;  // what depends on uniforms alone is computed once for a draw
-  bool splits_vertices = false;  // into a shader for the position and one for the rest
-  bool fuses_compares = false;   // into selects and into each other
-  bool has_scalar_unit = false;  // for what a whole wave shares, and for booleans
+  // A vertex shader is one program for the position and one for the rest.
+  bool splits_vertices = false;
+  bool fuses_compares = false;   // a comparison merges into a select or a logical operation
+  bool has_scalar_unit = false;  // a scalar unit computes wave-uniform values and booleans
   u32 register_bytes = 4;
   u32 most_registers = 0;
-  u32 uniform_registers = 0;                                               // 0 for no limit
-  u32 unrolled_trips = 0, unrolled_scalars = 0, selected_array_bytes = 0;  // by the driver
+  u32 uniform_registers = 0;  // 0 for no limit
+  // The limits of the driver's passes; see gpu_driver.h.
+  u32 unrolled_trips = 0, unrolled_scalars = 0, selected_array_bytes = 0;
 };
 
-// Mali's compilers for the two keep different registers for themselves.
+// Mali's compilers for Vulkan and OpenGL ES reserve different numbers of registers.
 using target::Api;
 
 // Corrections from scripts/calibrate.py.
@@ -42,11 +44,11 @@ struct Core {
   bool is(Family family) const { return architecture.family == family; }
   Fit fit(spv::ExecutionModel stage, Api api) const;
   bool is_checked() const { return fitted_as == name; }
-  // Less those that the driver keeps for itself.
+  // Gives the bytes that `registers` hold, less the registers that the driver reserves.
   u32 bytes_for_values(u32 registers, spv::ExecutionModel stage, Api api) const {
     return (registers - fit(stage, api).reserved_registers) * architecture.register_bytes;
   }
-  // The percentage of the most threads that it can hold at once.
+  // Gives how many threads fit at once with `registers` each, as a percentage of the maximum.
   double occupancy(u32 registers) const;
 
   std::string_view name, generation;
@@ -56,13 +58,13 @@ struct Core {
   double sample_cycles, varying_cycles;  // for a 2D sample, and for a 32-bit component
   u32 output_stores = 1;                 // for each varying that a vertex shader writes
   Issue issue = Issue::Apart;
-  u32 register_file = 0;  // the registers of one lane, over all threads
-  u32 register_step = 0;  // they are given out in multiples of this
+  u32 register_file = 0;  // registers per lane, which all resident threads share
+  u32 register_step = 0;  // registers are allocated in multiples of this
   u32 most_waves = 0;
 };
 
 std::span<const Core> cores();
-// In any case, with or without "Mali-".
+// Finds a core by name, ignoring case and an optional "Mali-". Gives null if there is none.
 const Core* find_core(std::string_view name);
 
 }  // namespace shale::cost

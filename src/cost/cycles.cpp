@@ -1,5 +1,5 @@
-// Prices each instruction by its recipe, and packs the results into bundles where the core has
-// them.
+// Prices each instruction by its recipe in operations.def. On Midgard and Bifrost it also packs the
+// instructions into VLIW bundles, which are called words here.
 #include "cost/cycles.h"
 
 #include <algorithm>
@@ -19,7 +19,7 @@ constexpr double Load::*kFields[] = {&Load::fma,
                                      &Load::arithmetic,
                                      &Load::narrow_arithmetic};
 
-// A unit of a bundle. Those of the second stage can use the results of the first.
+// One slot of a word. A slot of the second stage can use the results of the first stage.
 struct Slot {
   std::string_view takes;
   u32 stage;
@@ -47,7 +47,7 @@ class Pricer {
     if (!charges.empty() && block.edges_out.size() == 1 &&
         jumps(code_.graph.edges[block.edges_out[0]]))
       charges.push_back(price({.op = Mop::Jump, .origin = charges.back().origin}));
-    // A branch needs a word to ride in.
+    // A branch must be part of some word, even in an otherwise empty block.
     if (!slots_.empty() && block.edges_out.size() > 1 && words_.size() == first_word_)
       words_.push_back(0);
     double instructions = 0;
@@ -92,7 +92,8 @@ class Pricer {
     }
   }
 
-  // Times count two stages to a word. Gives when the result can be used.
+  // Puts an instruction into the first free slot that fits, and returns when its result can be
+  // used. Time is counted in stages, two for each word.
   u32 issue(char letter, bool is_vector, u32 earliest) {
     // Filling words further back would keep more registers live than were assigned.
     constexpr u32 kReach = 4;
@@ -172,9 +173,9 @@ class Pricer {
   const Code& code_;
   const Core& core_;
   std::span<const Slot> slots_;
-  std::vector<u32> words_;  // the slots that are taken in each
-  u32 first_word_ = 0;      // of this block
-  std::vector<u32> ready_;  // by register
+  std::vector<u32> words_;  // by word: a bit for each slot that is taken
+  u32 first_word_ = 0;      // the first word of the current block
+  std::vector<u32> ready_;  // by register: when its value can be used
 };
 
 }  // namespace

@@ -4,9 +4,11 @@
 
 #include "cost/code.h"
 
+// Prices the blocks of allocated code, and the paths through them.
 namespace shale::cost {
 
-// What a stretch of code asks of each unit: counts of instructions, but cycles for the ports.
+// The work that some code gives each unit. The memory, varying and texture ports count cycles, and
+// the others count instructions.
 struct Load {
   Load& operator+=(const Load& other);
   Load operator*(double times) const;
@@ -25,16 +27,17 @@ struct Charge {
   bool is_uniform = false;
 };
 
-// By block, with the copies and jumps that the assignment needs.
+// Prices each block, including the copies and jumps on its edges.
 std::vector<std::vector<Charge>> charge_blocks(const Code& code, const Core& core);
 
 struct Paths {
   Load total, shortest;
   std::optional<Load> longest;
-  std::vector<Load> iterations;  // by loop: the longest way round
+  std::vector<Load> iterations;  // by loop: the longest path through one iteration
 };
 
-// `starts` has, by loop, how often its header runs, if that is known. `weigh` ranks two paths.
+// Finds the shortest and the longest path. `starts` tells, by loop, how often its header runs, if
+// that is known. `weigh` gives the length by which paths are compared.
 Paths find_paths(const Graph& graph, std::span<const Load> blocks,
                  std::span<const std::optional<u32>> starts,
                  const std::function<double(const Load&)>& weigh);

@@ -75,7 +75,8 @@ class Estimator {
           {code.registers[each].origin, code.registers[each].halves * 2U});
   }
 
-  // Gaps between registers can need more than is live, so each try spills a little more.
+  // Fragmentation can make the assignment need more registers than are live, so each attempt spills
+  // a little more.
   Code allocate(Code code) {
     const u32 most =
         core_.bytes_for_values(architecture_.most_registers, entry_.model, settings_.api) / 2;
@@ -127,7 +128,7 @@ class Estimator {
     return std::max(others + (load.fma - std::min(load.fma, others)) / 2, special);
   }
 
-  // `is_whole` adds what the driver puts around every shader.
+  // `is_whole` adds the fixed overhead that the driver puts around every shader.
   Cycles cycles_of(const Load& load, bool is_whole) const {
     const bool is_fitted = !core_.is(Family::Rdna);
     const double unit = (is_fitted ? fit_.scale : 1) / core_.instructions_per_cycle;
@@ -175,7 +176,8 @@ class Estimator {
     share_out(graph, charges, starts);
   }
 
-  // Arithmetic is the largest of several sums, so each instruction gets a part by its own weight.
+  // Divides the cycles among the instructions. The arithmetic total is a maximum over units and not
+  // a sum, so each instruction's arithmetic is scaled to make the shares add up.
   void share_out(const Graph& graph, std::span<const std::vector<Charge>> charges,
                  std::span<const std::optional<u32>> starts) {
     Load all;

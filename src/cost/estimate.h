@@ -5,7 +5,7 @@
 
 #include "cost/graph.h"
 
-// What a function costs on a core. Places are instructions of that function.
+// Estimates what a function costs on a core. Each `origin` is the index of one of its instructions.
 namespace shale::cost {
 
 // Fma, Cvt and Sfu are the parts of Valhall's Arithmetic.
@@ -41,11 +41,11 @@ struct Estimate {
     u32 origin, bytes;
   };
 
-  // With each loop of unknown length run once.
+  // The longest path, with each loop of unknown length run once.
   const Cycles& typical() const { return longest ? *longest : at_least_once; }
 
   u32 work_registers = 0, uniform_registers = 0;
-  u32 assigned_registers = 0;  // before the core's own are added
+  u32 assigned_registers = 0;  // before those that the driver reserves are added
   double occupancy = 0;
   u32 spill_bytes = 0, array_bytes = 0, shared_bytes = 0;
   std::optional<double> narrow_percent;
@@ -67,13 +67,13 @@ struct Settings {
   Api api = Api::Vulkan;
   bool keeps_order = false;
   bool hoists_uniforms = false;    // even if the core does not
-  bool is_second_variant = false;  // the other has the core's fixed overhead
+  bool is_second_variant = false;  // the first variant is charged the fixed overhead
   bool checks_assignment = false;
-  // By the instruction of a loop: how often its body starts.
+  // Given the index of a Loop, tells how often its body starts, if that is known.
   std::function<std::optional<u32>(u32 loop)> count_starts;
 };
 
-// The function must have no calls. Throws Refusal.
+// Prices a function, which must have no calls. Throws Refusal.
 Estimate estimate(const ir::Module& module, const ir::Function& function,
                   const ir::EntryPoint& entry, const Core& core, const Settings& settings);
 

@@ -6,11 +6,11 @@
 #include "cost/core.h"
 #include "ir/module.h"
 
-// The first form of the machine IR: SSA over scalars, in basic blocks. Nodes that were made
-// together share a group, and become one instruction where the core can do that.
+// The first form of the cost model's machine IR: SSA over scalars, in basic blocks. Nodes that were
+// made together share a group, and become one instruction if the core can do that.
 namespace shale::cost {
 
-// What the model has no price for.
+// Thrown for a shader that the model cannot price.
 struct Refusal {
   std::string message;
   Loc loc = Loc::None;
@@ -18,20 +18,23 @@ struct Refusal {
 
 constexpr u32 kNone = ~u32{0};
 
+// A machine operation.
 enum class Mop : u8 {
 #define OPERATION(name, ...) name,
 #include "cost/operations.def"
 #undef OPERATION
 };
 
+// How an operation may be packed, shared and moved.
 enum class Nature : u8 {
   Given,
   Packed,   // arithmetic of which one instruction can do several lanes
   Single,   // other arithmetic
-  Read,     // of what never changes
-  Ordered,  // it stays between the effects around it, and goes if unused
+  Read,     // reads memory that never changes
+  Ordered,  // keeps its place between effects, but is removed if unused
   Effect,
 };
+// The unit other than arithmetic that an operation occupies.
 enum class Port : u8 { None, Memory, Varying, Texture };
 
 struct Operation {
@@ -53,10 +56,10 @@ inline constexpr Operation kOperations[] = {
 };
 constexpr const Operation& info(Mop op) { return kOperations[raw(op)]; }
 
-// Over how many threads a value is the same.
+// How uniform a value is: the widest scope over which it is the same.
 enum class Level : u8 { Constant, Draw, Wave, Lane };
 
-// An operand, with the modifiers that every core applies for nothing.
+// An operand, with the negate and absolute modifiers that every core applies for free.
 struct Ref {
   static Ref to(u32 node) { return {node & ((1U << 30) - 1), 0, 0}; }
   Ref negated() const { return {node, is_negated == 0 ? 1U : 0U, is_absolute}; }
@@ -71,16 +74,16 @@ struct Ref {
 
 struct Node {
   Mop op;
-  u8 bits;         // that it computes with
+  u8 bits;         // the width that it computes in
   u8 result_bits;  // 1 for a boolean, 0 for no result
   Level level = Level::Constant;
   bool is_precise = false;
   bool is_live = false;
-  u8 weight = 1;  // how many times its port's usual cost it takes
+  u8 weight = 1;  // a multiple of its port's usual cost
   u32 block = 0, group = 0;
   u32 first_operand = 0, operand_count = 0;
-  u32 origin = 0;  // the instruction of the IR
-  u64 detail = 0;  // a constant's value as a double, or what tells two nodes apart
+  u32 origin = 0;  // the IR instruction that it comes from
+  u64 detail = 0;  // a constant's value as a double, or a key that tells similar nodes apart
 };
 
 struct Edge {
@@ -90,13 +93,13 @@ struct Edge {
 
 struct Block {
   u32 dominator = 0;
-  u32 loop = kNone;  // the innermost
+  u32 loop = kNone;  // the innermost loop around it
   std::vector<u32> parameters = {}, edges_in = {};
-  std::vector<Ref> deciders = {};  // the conditions that choose between its edges
+  std::vector<Ref> deciders = {};  // the conditions that choose among the incoming edges
 };
 
 struct Loop {
-  u32 header, last;  // blocks; all between them are its own
+  u32 header, last;  // its first and last block; all between them belong to it
   u32 parent;
   u32 origin;
 };
@@ -104,10 +107,10 @@ struct Loop {
 struct StackVariable {
   u32 origin;  // the Variable
   u32 bytes;
-  u32 indexed_at;  // an instruction that keeps it there
+  u32 indexed_at;  // an access whose varying index keeps it on the stack
 };
 
-// Blocks are in the order of the source, and the last is the only way out.
+// Blocks are in source order, and the last block is the only exit.
 struct Graph {
   std::span<Ref> operands(const Node& node) {
     return {&refs[node.first_operand], node.operand_count};
@@ -127,7 +130,7 @@ struct Graph {
        reads_colour = false;
 };
 
-// Throws Refusal.
+// Translates a function without calls into a graph. Throws Refusal.
 Graph scalarize(const ir::Module& module, const ir::Function& function, spv::ExecutionModel stage,
                 const Architecture& architecture);
 

@@ -4,17 +4,18 @@
 
 #include "cost/graph.h"
 
+// Builds the cost model's graph.
 namespace shale::cost {
 
-// The scalars of a value. One alone stands for the same in every lane.
+// The scalar components of a value. A list of one stands for that scalar in every component.
 using Lanes = SmallVector<Ref, 4>;
 
-// Appends nodes, with the folding and the sharing that any driver does.
+// Appends nodes, with the constant folding and the CSE that any driver does.
 class GraphBuilder {
  public:
   explicit GraphBuilder(Graph& graph);
 
-  // What the next nodes are like.
+  // Sets the IR instruction, the width and the precision for the nodes that follow.
   void start(u32 origin, u32 bits, bool is_precise) {
     origin_ = origin;
     bits_ = bits;
@@ -28,25 +29,27 @@ class GraphBuilder {
   std::optional<double> value_of(Ref ref) const;
   const Node& operator[](Ref ref) const { return graph_.nodes[ref.node]; }
 
-  // Lane by lane, as one group.
+  // Applies `op` to each component, and puts the new nodes in one group.
   Lanes map(Mop op, std::initializer_list<const Lanes*> operands, u64 detail = 0);
   Lanes map(Mop op, const Lanes& a, u64 detail = 0) { return map(op, {&a}, detail); }
   Lanes map(Mop op, const Lanes& a, const Lanes& b, u64 detail = 0) {
     return map(op, {&a, &b}, detail);
   }
+  // Converts 32-bit components to 16 bits.
   Lanes narrow(const Lanes& lanes);
 
   u32 new_group() { return ++groups_; }
-  // The same for equal keys within one block.
+  // Gives the same group for equal keys within one block.
   u32 group_for(u64 key);
   Ref node(Mop op, List<Ref> operands, u64 detail, u32 group, u32 result_bits);
-  // A node of the shader's inputs, which is loaded once wherever it is read.
+  // Gives the node for a shader input. It is loaded once, outside loops, in a block that dominates
+  // all its reads.
   Ref input(Mop op, u64 detail, u32 group);
   void weigh(Ref ref, u32 weight) { graph_.nodes[ref.node].weight = static_cast<u8>(weight); }
 
   u32 block() const { return size32(graph_.blocks) - 1; }
   u32 add_block(u32 dominator, u32 loop);
-  // Nodes are shared only while their region is open.
+  // A node can be reused only while the region that made it is open.
   void open_region();
   void close_region();
 

@@ -32,7 +32,7 @@ u32 start_at_end(const Code& code, const CodeBlock& block, std::vector<bool>& is
 
 }  // namespace
 
-// From each use, back to the definition.
+// Walks from each use back to the definition, and marks the register live in the blocks on the way.
 void find_liveness(Code& code) {
   struct Use {
     u32 of, block;

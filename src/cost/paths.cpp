@@ -1,9 +1,11 @@
+// Finds the shortest and the longest path through the blocks.
 #include "cost/cycles.h"
 
 namespace shale::cost {
 namespace {
 
-// The best way from the start to the end of each block, with the loops that lie behind it counted.
+// Finds the shortest or the longest path from the start to the end of each block, in one pass over
+// the blocks. A loop's iterations are added on the edges that leave it.
 class Walk {
  public:
   Walk(const Graph& graph, std::span<const Load> blocks, std::span<const std::optional<u32>> starts,
@@ -44,7 +46,7 @@ class Walk {
       visit(loop);
   }
 
-  // A counted loop is taken to have its counter's test at its first exit.
+  // A counted loop's first exit is assumed to be the test of its counter.
   void note_exit(u32 index) {
     for_each_loop_left(graph_.edges[index],
                        [&](u32 loop) { tests_[loop] = std::min(tests_[loop], index); });
@@ -56,7 +58,8 @@ class Walk {
     if (!load) return load;
     for_each_loop_left(edge, [&](u32 loop) {
       if (!starts_[loop] || (!is_longest_ && tests_[loop] != index)) return;
-      // The last start only reaches the test, so another exit is taken before it.
+      // The last start only reaches the counter's test, so any other exit is taken an iteration
+      // earlier.
       const u32 unfinished = tests_[loop] == index ? 1 : 2;
       *load += iterations[loop] * (*starts_[loop] - std::min(*starts_[loop], unfinished));
     });
@@ -67,7 +70,7 @@ class Walk {
   std::span<const std::optional<u32>> starts_;
   bool is_longest_;
   std::vector<std::optional<Load>> ends_;
-  std::vector<u32> tests_;  // by loop: an edge
+  std::vector<u32> tests_;  // by loop: the edge of its first exit
 };
 
 }  // namespace

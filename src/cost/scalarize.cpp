@@ -1,3 +1,4 @@
+// Scalarizes control flow, composites and wave operations.
 #include "base/text.h"
 #include "cost/scalarizer.h"
 
@@ -118,7 +119,8 @@ void Scalarizer::jump(const Inst& inst) {
     return graph_.blocks[header].edges_in.push_back(edge);
   }
   (inst.op == Op::Exit ? target->exits : target->to_next_region).push_back(edge);
-  std::vector<Ref>& all = inst.op == Op::Exit ? target->exit_deciders : target->onward_deciders;
+  std::vector<Ref>& all =
+      inst.op == Op::Exit ? target->exit_deciders : target->next_region_deciders;
   all.insert(all.end(), deciders.begin(), deciders.end());
 }
 
@@ -158,7 +160,8 @@ void Scalarizer::control(const Inst& inst) {
     loop_ = size32(graph_.loops) - 1;
   }
   join(inst.op == Op::Continuing ? graph_.loops[loop_].header : construct.head,
-       std::exchange(construct.to_next_region, {}), std::exchange(construct.onward_deciders, {}));
+       std::exchange(construct.to_next_region, {}),
+       std::exchange(construct.next_region_deciders, {}));
 }
 
 std::optional<Lanes> Scalarizer::composite(const Inst& inst) {
@@ -264,7 +267,7 @@ std::optional<Lanes> Scalarizer::across_lanes(const Inst& inst) {
   return result;
 }
 
-// Such as debugPrintfEXT, which drivers drop.
+// Drivers drop non-semantic instructions, such as debugPrintfEXT.
 bool Scalarizer::is_non_semantic(const Inst& inst) const {
   return inst.op == Op::RawExtended && module_.text_of(inst[0]).starts_with("NonSemantic.");
 }

@@ -1,4 +1,4 @@
-// Inputs, outputs, uniforms, buffers, the stack and images.
+// Scalarizes accesses to inputs, outputs, uniforms, buffers, the stack and images.
 #include "cost/scalarizer.h"
 #include "ir/properties.h"
 
@@ -71,7 +71,8 @@ Scalarizer::Place Scalarizer::place_of(Value pointer) {
   for (const Value step : path) {
     Lanes index = lanes(step);
     double known = builder_.value_of(index[0]).value_or(0);
-    // Neighbours then share one address.
+    // The constant of `a[i + 1]` goes into the offset, so that neighbouring elements share one
+    // address.
     if (const Node& sum = builder_[index[0]]; sum.op == Mop::IAdd && sum.detail == 0) {
       const std::span<const Ref> terms = graph_.operands(sum);
       known = std::max(builder_.value_of(terms[1]).value_or(0), 0.0);
@@ -213,7 +214,7 @@ void Scalarizer::store(const Place& whole, const Lanes& values) {
       if (*next == builder_.undefined()) continue;
       Lanes operands = place.handle;
       operands.append(place.varying);
-      // A store has no modifiers, and reads only registers.
+      // A store takes no modifiers and reads only work registers, so any other source needs a move.
       const Mop source = builder_[*next].op;
       const bool moves = !next->is_plain() || source == Mop::Constant || source == Mop::Uniform;
       operands.push_back(moves ? builder_.node(Mop::Move, {*next}, hash_mix(at_, place.offset + i),

@@ -2,10 +2,11 @@
 
 #include "cost/graph_builder.h"
 
+// Translates IR into the cost model's graph of scalar operations.
 namespace shale::cost {
 
-// From the IR to a graph. Its parts are scalarize.cpp, for control flow and composites,
-// scalarize_math.cpp and scalarize_memory.cpp.
+// Control flow and composites are in scalarize.cpp, arithmetic in scalarize_math.cpp, and memory
+// and images in scalarize_memory.cpp.
 class Scalarizer {
  public:
   Scalarizer(const ir::Module& module, const ir::Function& function, spv::ExecutionModel stage,
@@ -25,11 +26,11 @@ class Scalarizer {
     const ir::Member* member = nullptr;  // of a block of inputs or outputs
   };
   struct Construct {
-    u32 opener, head;  // the instruction, and the block that ends with it
+    u32 opener, head;  // the opening instruction, and the block that ends with it
     std::optional<Ref> condition = {};
-    // To its End, and to its next Continuing or Case.
+    // The edges to its End, and to its next Continuing or Case.
     std::vector<u32> exits = {}, to_next_region = {};
-    std::vector<Ref> exit_deciders = {}, onward_deciders = {};
+    std::vector<Ref> exit_deciders = {}, next_region_deciders = {};
   };
   using Visit = std::function<void(const Place& vector, u32 count, u32 bytes_each)>;
 
@@ -95,7 +96,7 @@ class Scalarizer {
   Graph graph_;
   GraphBuilder builder_{graph_};
   u32 at_ = 0, loop_ = kNone;
-  u32 effects_ = 0;  // loads on different sides of one stay apart
+  u32 effects_ = 0;  // counts side effects; loads with one between them are not merged
   std::vector<Ref> pool_;
   std::vector<std::pair<u32, u32>> values_;  // by instruction: where its lanes start, and how many
   std::vector<Construct> open_;

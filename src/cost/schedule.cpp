@@ -1,5 +1,5 @@
-// From the end of a block to its start, each time taking the instruction that leaves the fewest
-// registers live.
+// A bottom-up list scheduler. From the end of a block to its start, it picks the ready instruction
+// that leaves the fewest registers live.
 #include <algorithm>
 #include <climits>
 
@@ -64,7 +64,8 @@ class Scheduler {
   }
 
   std::vector<Instr> order(const CodeBlock& block) {
-    // Looking at only the newest keeps this linear, and finishes one expression before the next.
+    // Considering only the most recently readied instructions keeps this linear, and finishes one
+    // expression before it starts the next.
     constexpr size_t kWindow = 24;
     find_dependencies(block);
     std::vector<u32> ready;
@@ -103,7 +104,7 @@ class Scheduler {
   std::vector<bool> is_live_;
   std::vector<u32> waiting_, ordered_;
   std::vector<std::pair<u32, u32>>
-      fences_;  // by instruction: the range of `ordered_` that it follows
+      fences_;  // by instruction: the range of `ordered_` that it must follow
 };
 
 }  // namespace

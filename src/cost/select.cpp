@@ -1,3 +1,5 @@
+// Instruction selection: decides where each value lives, and packs the nodes of a group into
+// instructions.
 #include <algorithm>
 
 #include "cost/code.h"
@@ -56,8 +58,8 @@ class Selector {
                : Home::WorkRegister;
   }
 
-  // Uniforms and constants get their own registers as they are first used, and are loaded once
-  // those run out.
+  // Uniforms and constants get uniform registers in the order of first use. Once those run out, a
+  // uniform is loaded into a work register.
   void find_homes() {
     const u32 capacity = architecture_.uniform_registers * architecture_.register_bytes / 2;
     FlatMap<bool> is_counted;
@@ -114,8 +116,9 @@ class Selector {
     return is_scalar || operation.port == Port::Texture ? kScalarLoadLanes : std::max(vector, 4U);
   }
 
-  // The lanes of one instruction are a chain through `next`. A store stands where its last lane
-  // does, since its operands may be made in between; all else where its first does.
+  // Chains the nodes of each instruction through `next`. A store or an arithmetic instruction takes
+  // the position of its last node, because its operands may be computed in between. Any other takes
+  // that of its first.
   void form_bundles() {
     struct Open {
       u32 first = kNone, last = 0, count = 0;

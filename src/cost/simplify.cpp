@@ -1,3 +1,4 @@
+// Uniformity analysis, instruction fusion and dead code elimination on the graph.
 #include <algorithm>
 #include <optional>
 #include <utility>
@@ -7,7 +8,7 @@
 namespace shale::cost {
 namespace {
 
-// What a node is at least, whatever its operands.
+// Gives the level that a node has even if all its operands are constants.
 Level least_level(const Node& node) {
   switch (node.op) {
     case Mop::Uniform:
@@ -48,7 +49,7 @@ void find_levels(Graph& graph) {
   }
 }
 
-// Gives how often each node is used.
+// Marks the live nodes, and returns how often each node is used.
 std::vector<u32> mark_live(Graph& graph) {
   std::vector<u32> uses(graph.nodes.size()), pending;
   for (u32 i = 0; i < graph.nodes.size(); ++i) {
@@ -92,7 +93,8 @@ class Fuser {
   }
 
  private:
-  // The node behind an operand, if it is computed here and not ahead of time.
+  // Gives the node of an operand if it could fuse with its user: it is in the same loop, and is not
+  // computed ahead of time.
   const Node* inner(const Node& outer, u32 position) const {
     const Ref ref = graph_.operands(outer)[position];
     const Node& node = graph_.nodes[ref.node];
@@ -103,7 +105,7 @@ class Fuser {
   }
   u32 uses(const Node* node) const { return uses_[node - graph_.nodes.data()]; }
 
-  // Its operands take the place of `part` among those of `node`.
+  // Fuses `part` into `node`, which becomes an `op` and takes the operands of `part` in its place.
   void absorb(Node& node, const Node& part, Mop op) {
     const auto index = static_cast<u32>(&part - graph_.nodes.data());
     SmallVector<Ref> operands(std::as_const(graph_).operands(part));

@@ -1,5 +1,5 @@
-// Where too much is live, what is needed last goes to the stack: it is stored as it is made, and
-// loaded again for each use.
+// Where too many registers are live, spills those whose next use is furthest away (Belady's rule).
+// A spilled value is stored right after its definition, and loaded again for each use.
 #include <algorithm>
 
 #include "cost/code.h"
@@ -42,7 +42,7 @@ class Spiller {
  private:
   u32 halves_of(u32 each) const { return code_.registers[each].halves; }
 
-  // With no use ahead, it waits for the next iteration of a loop.
+  // A live register with no use ahead is waiting for the next iteration of a loop.
   u32 next_use(u32 each) const {
     const auto next = std::ranges::lower_bound(uses_[each], position_);
     return next != uses_[each].end() ? *next : end_;
@@ -93,7 +93,7 @@ class Spiller {
     ++position_;
   }
 
-  // Slots are shared by what is never live in the same block.
+  // Registers that are never live in the same block share stack slots.
   u32 stack_bytes() const {
     u32 most = 0;
     for (const CodeBlock& block : code_.blocks) {

@@ -1,3 +1,4 @@
+// Tries changes to a shader in the cost model, and keeps those that gain something.
 #include <algorithm>
 
 #include "driver/analysis.h"
@@ -7,16 +8,16 @@ namespace {
 
 class Adviser {
  public:
-  Adviser(Analysis& analysis, const Compile& compile, const Request& options,
+  Adviser(Analysis& analysis, const Compile& compile, const Request& request,
           AnalysisOptions wanted, bool is_thorough)
       : analysis_(analysis),
         compile_(compile),
-        options_(options),
+        request_(request),
         wanted_(std::move(wanted)),
         now_(analysis.summary()),
         is_thorough_(is_thorough) {
     wanted_.explains = false;
-    options_.optimization.passes.remarks = false;
+    request_.optimization.passes.remarks = false;
     trials_ = is_thorough ? thorough_trials() : quick_trials();
   }
 
@@ -39,7 +40,7 @@ class Adviser {
                       kMostTrials);
   }
 
-  // One, and as many more as take about as long as a process needs to start.
+  // Gives one trial, and as many more as take about as long as starting a process.
   u32 quick_trials() const {
     constexpr u32 kStartInInstructions = 400, kBytesLikeAnInstruction = 250;
     const u32 work =
@@ -47,7 +48,7 @@ class Adviser {
     return std::min(1 + kStartInInstructions / std::max(work, 1U), kMostTrials);
   }
 
-  // Less than the margin is within what the model can tell.
+  // A difference within the margin is below the model's accuracy.
   bool is_gain(const Summary& other) const {
     constexpr double kMargin = 0.03;
     if (other.occupancy < now_.occupancy) return false;
@@ -62,7 +63,7 @@ class Adviser {
     if (std::ranges::count(analysis_.advice, change, &Advice::change) != 0) return;
     if (trials_ == 0) return void(analysis_.has_untried_advice = !is_thorough_);
     --trials_;
-    const Analysis other = analyze(analysis_.path, compile_, options_, changed);
+    const Analysis other = analyze(analysis_.path, compile_, request_, changed);
     if (other.unit && is_gain(other.summary()))
       analysis_.advice.push_back({kind, std::move(change), line, other.summary()});
   }
@@ -91,7 +92,7 @@ class Adviser {
             most->line, changed);
   }
 
-  // A position needs its precision, so a vertex shader gets none of this.
+  // Vertex shaders get no such advice, because positions need full precision.
   void try_mediump() {
     std::vector<Analysis::Declared> candidates = analysis_.wide_declarations;
     if (candidates.empty() || analysis_.entry->model == spv::ExecutionModel::Vertex) return;
@@ -116,7 +117,7 @@ class Adviser {
 
   Analysis& analysis_;
   const Compile& compile_;
-  Request options_;
+  Request request_;
   AnalysisOptions wanted_;
   Summary now_;
   bool is_thorough_;
@@ -125,9 +126,9 @@ class Adviser {
 
 }  // namespace
 
-void advise(Analysis& analysis, const Compile& compile, const Request& options,
+void advise(Analysis& analysis, const Compile& compile, const Request& request,
             AnalysisOptions wanted, bool is_thorough) {
-  Adviser(analysis, compile, options, std::move(wanted), is_thorough).run();
+  Adviser(analysis, compile, request, std::move(wanted), is_thorough).run();
 }
 
 }  // namespace shale::driver

@@ -118,7 +118,7 @@ class Analyzer {
     return *entry;
   }
 
-  // What is left with only the built-in outputs, or only the others.
+  // Adds the variant that writes only the built-in outputs, or the one that writes only the others.
   void add_part(std::string_view name, const Function& whole, bool is_position) {
     Function part = whole.blank();
     Builder builder(module_, part, Builder::Mode::AsWritten);
@@ -183,31 +183,31 @@ Summary Analysis::summary() const {
   return result;
 }
 
-Analysis analyze(const std::string& path, const Compile& compile, Request options,
+Analysis analyze(const std::string& path, const Compile& compile, Request request,
                  const AnalysisOptions& wanted) {
   Analysis analysis;
   analysis.path = path;
   analysis.core = wanted.core;
   std::optional<legalize::source::ValueNames> names;
-  options.output.product = Product::Ir;
-  options.optimization.enabled = options.debug.keeps_names = options.input.glsl.names_values =
-      options.input.specializations.freezes_all = true;
-  options.debug.traces_calls = true;
-  options.optimization.passes.keeps_order = wanted.keeps_order;
-  options.input.glsl.is_relaxed = wanted.is_relaxed;
-  options.debug.observe_ir = [&, other = options.debug.observe_ir](std::string_view pass,
+  request.output.product = Product::Ir;
+  request.optimization.enabled = request.debug.keeps_names = request.input.glsl.names_values =
+      request.input.specializations.freezes_all = true;
+  request.debug.traces_calls = true;
+  request.optimization.passes.keeps_order = wanted.keeps_order;
+  request.input.glsl.is_relaxed = wanted.is_relaxed;
+  request.debug.observe_ir = [&, other = request.debug.observe_ir](std::string_view pass,
                                                                    const Module& module) {
     if (other) other(pass, module);
     if (pass != "lower" || !wanted.explains) return;
     names.emplace(module);
-    if (options.input.language == Language::Glsl)
+    if (request.input.language == Language::Glsl)
       analysis.wide_declarations = find_wide_declarations(module);
   };
-  Result result = compile(options);
+  Result result = compile(request);
   analysis.diagnostics = std::move(result.diagnostics);
   if (!result.succeeded) return analysis;
   analysis.unit = result.unit;
-  Analyzer(analysis, options, wanted, names ? &*names : nullptr).run();
+  Analyzer(analysis, request, wanted, names ? &*names : nullptr).run();
   return analysis;
 }
 

@@ -3,18 +3,20 @@
 #include "cost/estimate.h"
 #include "driver/compile.h"
 
-// What a shader costs on a core, in the terms of its source.
+// Estimates what a shader costs on a GPU core, and attributes that to the source's lines, functions
+// and variables.
 namespace shale::driver {
 
 struct SourceLine {
   bool is_known() const { return line != 0; }
 
   std::string_view path, text;
-  u32 line = 0;                    // as `#line` has it
-  u32 file = 0, line_in_file = 0;  // among Analysis::files
+  u32 line = 0;                    // as `#line` directives number it
+  u32 file = 0, line_in_file = 0;  // an index into Analysis::files, and the physical line
 };
 
-// One program that the core runs. Its places are indices into Analysis::lines.
+// One program that the core runs for the shader. Each of its `line` fields is an index into
+// Analysis::lines.
 struct Variant {
   struct LineCost {
     u32 line;
@@ -37,17 +39,17 @@ struct Variant {
 
   std::string_view name;
   cost::Estimate estimate;
-  std::vector<LineCost> lines = {};          // the dearest first
-  std::vector<FunctionCost> functions = {};  // likewise
-  std::vector<u32> loop_lines = {};          // as estimate.loops
+  std::vector<LineCost> lines = {};          // the most expensive first
+  std::vector<FunctionCost> functions = {};  // the most expensive first
+  std::vector<u32> loop_lines = {};          // parallel to estimate.loops
   u32 peak_line = 0;
-  std::vector<u32> peak_calls = {};                     // that lead there, innermost first
+  std::vector<u32> peak_calls = {};  // the calls that lead to the peak, innermost first
   std::vector<Holder> live_at_peak = {}, spilled = {};  // the largest first
   std::vector<Holder> pressure = {};
   std::vector<Array> arrays = {};
 };
 
-// The few figures by which two shaders are compared. Variants add their cycles.
+// The figures by which two shaders are compared. The cycles of variants are added up.
 struct Summary {
   double cycles = 0, occupancy = 100;
   u32 work_registers = 0, stack_bytes = 0, instructions = 0;
@@ -77,7 +79,7 @@ struct Analysis {
 
   std::string path;
   const cost::Core* core = nullptr;
-  std::shared_ptr<Unit> unit = {};  // null if it failed; the views point into it
+  std::shared_ptr<Unit> unit = {};  // null on failure; the string views point into it
   const ir::EntryPoint* entry = nullptr;
   std::vector<Diagnostic> diagnostics = {};
   std::vector<Variant> variants = {};
@@ -85,8 +87,8 @@ struct Analysis {
   std::vector<SourceLine> lines{SourceLine()};
   std::vector<Declared> wide_declarations = {};
   std::vector<Advice> advice = {};
-  bool has_untried_advice = false;              // which a thorough search would try
-  std::optional<Summary> in_shales_order = {};  // if this is in the source's
+  bool has_untried_advice = false;              // a thorough search would try more changes
+  std::optional<Summary> in_shales_order = {};  // set if this analysis kept the source's order
 
  private:
   FlatMap<u32> lines_by_start_;
@@ -94,11 +96,11 @@ struct Analysis {
 
 struct AnalysisOptions {
   const cost::Core* core = nullptr;
-  std::string entry;  // where there are several
+  std::string entry;  // needed if the module has several
   bool keeps_order = false;
   bool checks_assignment = false;
-  bool explains = true;  // without, the variants have only their estimates
-  // What advice tries.
+  bool explains = true;  // if false, the variants have only their estimates
+  // The changes that advice tries out.
   bool hoists_uniforms = false;
   Loc selected_array = Loc::None;
   std::function<bool(Loc)> is_relaxed;
@@ -107,15 +109,17 @@ struct AnalysisOptions {
 // Compiles one shader with the options that it is given.
 using Compile = std::function<Result(const Request&)>;
 
-Analysis analyze(const std::string& path, const Compile& compile, Request options,
+// Compiles the shader exactly as it would be written to SPIR-V, applies what the core's driver
+// would do, and prices the result.
+Analysis analyze(const std::string& path, const Compile& compile, Request request,
                  const AnalysisOptions& wanted);
 
-// In explanation.cpp.
+// Fills in the lines, functions and live values of `variant`, whose estimate is for `function`.
 void explain(Analysis& analysis, Variant& variant, const ir::Function& function);
 
-// In advice.cpp. Analyzes the shader again for each change that might help, and keeps those that
-// do.
-void advise(Analysis& analysis, const Compile& compile, const Request& options,
+// Analyzes the shader again for each change that might help, and adds those that do to
+// `analysis.advice`.
+void advise(Analysis& analysis, const Compile& compile, const Request& request,
             AnalysisOptions wanted, bool is_thorough);
 
 }  // namespace shale::driver

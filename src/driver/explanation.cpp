@@ -45,7 +45,7 @@ class Explainer {
   }
 
  private:
-  // What it takes from the pipe that bounds the shader counts first.
+  // Ranks first by the cycles on the pipe that bounds the shader.
   std::pair<double, double> rank_of(const cost::Cycles& cycles) const {
     const auto& all = variant_.estimate.typical().on;
     return {cycles.on[std::ranges::max_element(all) - all.begin()], cycles.most()};
@@ -76,7 +76,7 @@ class Explainer {
     if (share.is_uniform) line.uniform += share.cycles[cost::Pipe::Arithmetic];
     std::string_view last;
     const auto charge_function = [&](std::string_view name) {
-      // The wrapper of an HLSL entry point has its name.
+      // An HLSL entry point and its wrapper have the same name, and count as one function.
       if (name == last) return;
       const auto [place, is_new] = functions_.emplace(name, variant_.functions.size());
       if (is_new) variant_.functions.push_back({name, {}, {}});

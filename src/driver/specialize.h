@@ -7,6 +7,7 @@
 #include "ir/spec_constants.h"
 #include "source/diagnostics.h"
 
+// Gives specialization constants the values that the user chose at compile time.
 namespace shale::driver {
 
 struct Specialization {
@@ -16,11 +17,12 @@ struct Specialization {
 
 struct SpecializeOptions {
   std::vector<Specialization> frozen;
-  std::vector<Specialization> defaults;  // these stay open to the application, and need not exist
+  // New defaults; the constants stay specializable, and need not exist.
+  std::vector<Specialization> defaults;
   bool freezes_all = false;
 };
 
-// Answers for a module while it is being filled.
+// Decides about each specialization constant as a front end or the reader declares it.
 class Specializer {
  public:
   Specializer(const SpecializeOptions& wanted, ir::Module& module, Diagnostics& diagnostics);
@@ -29,7 +31,8 @@ class Specializer {
 
   // The hook to hand to the front end or the reader. It must not outlive this object.
   ir::SpecializeHook hook();
-  // Reports what was asked for and not found.
+  // Call this once the module is filled. It reports a frozen constant that does not exist, and
+  // values that make the module invalid.
   void finish() const;
 
  private:

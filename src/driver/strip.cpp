@@ -21,7 +21,7 @@ bool may_go_if_unused(const Module& module, const Declaration& declaration,
                                        pointer.storage() == StorageClass::PushConstant);
 }
 
-// By global: whether anything names it, even in code that can never run.
+// Finds, by global, those that anything refers to, even code that can never run.
 std::vector<bool> referenced_globals(const Module& module) {
   std::vector<bool> referenced(module.global_count());
   const auto note = [&](Values operands) {

@@ -1,4 +1,4 @@
-// The builder's instructions. Its constructs and joins are in builder_control.cpp.
+// How the builder emits plain instructions. Constructs and joins are in builder_control.cpp.
 #include "ir/builder.h"
 
 #include "ir/fold.h"
@@ -22,7 +22,8 @@ Value Builder::variable(TypeId type, u16 flags, Values name) {
                 flags);
 }
 
-// Chains are joined, so the first operand of one is always the root of the access.
+// Nested access chains are merged, so the first operand of a chain is always the root of the
+// access.
 Value Builder::access_chain(Value base, Values indices) {
   if (indices.empty()) return base;
   const Type pointer = module_.types[type_of(base)];

@@ -10,9 +10,10 @@
 #include "ir/slots.h"
 #include "ir/value_numbers.h"
 
+// Builds a function instruction by instruction, and simplifies it on the way.
 namespace shale::ir {
 
-// An open construct, by how many others are around it.
+// Names an open construct by its nesting depth.
 enum class Label : u32 {};
 
 // Thrown when a function outgrows limits::kFunctionInstructions.
@@ -20,15 +21,15 @@ struct FunctionTooLarge {
   Loc loc;
 };
 
-// Appends to a function, in order. Every pass writes through one, so that folding, value
-// numbering and the removal of needless joins happen in all of them.
+// Appends to a function, in order. Every pass writes through a builder, so constant folding, value
+// numbering (CSE) and the removal of trivial joins happen in all passes.
 //
-// After a terminator nothing may be emitted until the next marker; see `reachable`.
+// After a terminator, nothing may be emitted until the next marker; see `reachable`.
 class Builder {
  public:
   enum class Mode : u8 {
     AsWritten,
-    ConstantExpression,  // gives constants and specialization constants wherever it can
+    ConstantExpression,  // folds to a constant or a specialization constant where it can
     Optimize,
   };
 
@@ -62,10 +63,11 @@ class Builder {
   const Settings& settings() const { return settings_; }
   bool reachable() const { return reachable_; }
 
-  // Any instruction but a marker or a terminator.
+  // Emits any instruction other than a marker or a terminator. When optimizing, the result may be
+  // an earlier value or a constant.
   Value emit(Op op, TypeId type, Values operands, u16 flags = 0);
 
-  // The same, for operands that were written into `room`.
+  // Like `emit`, for operands that are already in storage from `allocate_operands`.
   Value emit_allocated(Op op, TypeId type, std::span<Value> operands, u16 flags) {
     if (settings_.mode != Mode::Optimize) return push(op, type, operands, flags);
     if (is_pure(module_, function_, op, operands, flags)) {
@@ -75,7 +77,7 @@ class Builder {
     }
     return push_numbered(op, type, operands, flags);
   }
-  // The same for two operands and role::kOnNumbers, which is most instructions.
+  // A faster `emit` for the most common case: two operands and role::kOnNumbers.
   SHALE_ALWAYS_INLINE Value emit_binary(Op op, TypeId type, Value first, Value second, u16 flags) {
     const std::span<Value> operands = allocate_operands(2);
     operands[0] = first;
@@ -97,15 +99,17 @@ class Builder {
     return function_.operand_arena.array<Value>(count);
   }
 
-  // A pure instruction as it is given, or an equal one that is visible. Only when optimizing.
+  // Emits a pure instruction without simplifying it, or reuses an equal one. Only for
+  // Mode::Optimize.
   Value emit_numbered(Op op, TypeId type, Values operands, u16 flags) {
     return push_numbered(op, type, copy_operands(operands), flags);
   }
-  // The instruction behind `value`, if it is an `op`. The pointer lasts until something is emitted.
+  // Gives the instruction that defines `value` if it is an `op`, else null. Emitting invalidates
+  // the pointer.
   const Inst* made_by(Value value, Op op) const {
     return value.is_local() && function_[value].op == op ? &function_[value] : nullptr;
   }
-  // True or false inside a branch on this condition; otherwise the condition.
+  // Gives a constant if an enclosing branch implies the value of `condition`, else `condition`.
   Value decided(Value condition) const;
 
   Value variable(TypeId type, u16 flags = 0, Values name = {});
@@ -114,13 +118,15 @@ class Builder {
     return emit(Op::Load, module_.types[type_of(pointer)].element, {pointer}, flags);
   }
   void store(Value pointer, Value value) { emit(Op::Store, TypeId::Void, {pointer, value}); }
-  // The same value with a non-uniform mark. For a pointer, that is on the way to it.
+  // Gives `value` with a non-uniform mark. For a pointer, the index that chooses its descriptor
+  // gets the mark.
   Value mark_nonuniform(Value value);
   Value extract(Value composite, u32 index);
-  // `scalar` in every component of `type`.
+  // Gives a value of `type` that has `scalar` in every component.
   Value splat(TypeId type, Value scalar);
 
-  // The markers. Those that are joins give the values that arrive, until the next marker.
+  // These emit markers. A join returns the values that arrive at it, in a list that is valid until
+  // the next marker.
   Label begin_block() { return open(Op::Block, {}); }
   Label begin_if(Value condition, u32 control = 0) {
     return open(Op::If, {condition, Value::literal(control)});
@@ -140,12 +146,12 @@ class Builder {
   void continue_loop(Label loop, Values values = {}) { jump(Op::Continue, loop, values); }
   void fall_through(Values values = {}) { jump(Op::Fallthrough, innermost(), values); }
   void repeat(Values values = {});
-  // A terminator that is not a jump.
+  // Emits a terminator that is not a jump, such as Return or Kill.
   void terminate(Op op, Values operands = {});
 
-  // Joins merge the slots too, after the values that their edges pass.
+  // A join also merges the slots that differ between its edges. Their Params follow the others.
   Slots& slots() { return slots_; }
-  // The slots that the next loop may change.
+  // Names the slots that the next loop may change, so that they become Params of its header.
   void carry_through_loop(std::span<const u32> slots) { carried_.assign(slots); }
 
  private:
@@ -164,7 +170,7 @@ class Builder {
     u32 value_numbers = 0;
     Slots::Mark slots;
     Edges exits;
-    Edges to_next_region;  // to the next Continuing or Case
+    Edges to_next_region;  // the edges to the next Continuing or Case
     SmallVector<u32> carried;
     u32 params = 0;  // of a loop
   };
@@ -178,7 +184,8 @@ class Builder {
     function_.insts.push_back({operands.data(), size32(operands), type, loc_, op, flags});
     return Value::local(at);
   }
-  // Operands keep their order, since a driver may fuse a multiplication by it.
+  // Commutative operands are not sorted, because their order can decide which multiplication a
+  // driver fuses.
   SHALE_ALWAYS_INLINE Value push_numbered(Op op, TypeId type, std::span<Value> operands,
                                           u16 flags) {
     const u32 hash = ValueNumbers::hash(op, type, operands);
@@ -214,7 +221,8 @@ class Builder {
   u32 depth_ = 0;
   SmallVector<u32> carried_;
 
-  // One join's work: a column for each value and changed slot, a row for each edge.
+  // Scratch space for one join: a column for each passed value and changed slot, and a row for each
+  // edge.
   SmallVector<Value, 32> table_;
   SmallVector<u32, 16> column_slots_;
   std::vector<u32> slot_columns_;

@@ -1,4 +1,5 @@
-// The builder's constructs, edges and joins.
+// How the builder emits constructs, edges and joins. This is where SSA form is made: a join gets a
+// Param only for the values on which its edges disagree.
 #include <algorithm>
 
 #include "ir/builder.h"
@@ -53,7 +54,7 @@ Values Builder::begin_continuing() {
   Construct& loop = next_marker(Op::Continuing, {});
   if (!loop.to_next_region.list.empty())
     return join(loop.to_next_region, loop.opener + 1 + loop.params);
-  // The loop never comes round, but SPIR-V still wants its back edge.
+  // The loop never repeats, but SPIR-V still requires a back edge.
   ValueVector operands{Value::local(loop.opener)};
   for (u32 i = 1; i <= loop.params; ++i)
     operands.push_back(module_.undef(function_.insts[loop.opener + i].type));
@@ -99,7 +100,7 @@ Values Builder::end() {
   return {};
 }
 
-// A block that is left only at its end, or never, is just its instructions.
+// Removes the markers of a block that is left only at its end, or never.
 bool Builder::remove_trivial_block(Construct& block) {
   const auto& exits = block.exits.list;
   if (function_.insts[block.opener].op != Op::Block) return false;
@@ -144,13 +145,13 @@ bool Builder::has_cheap_arms(const Construct& branch) const {
     const std::optional<u32> cost = speculation_cost(module_, function_, inst);
     total += cost.value_or(0);
     if (!cost || total > budget) return false;
-    // Flattening twice over takes registers; the driver knows better whether it has them.
+    // Flattening nested branches raises register pressure, so that is left to the driver.
     if (inst.op == Op::Select && control == 0 && !settings_.for_size) return false;
   }
   return true;
 }
 
-// An `if` with cheap arms runs both, and selects.
+// If-conversion: replaces an `if` with cheap arms by both arms and a Select for each result.
 bool Builder::flatten_if(Construct& branch) {
   const Inst opener = function_.insts[branch.opener];
   if (settings_.mode != Mode::Optimize || opener.op != Op::If || branch.exits.list.size() != 2 ||
@@ -182,7 +183,8 @@ bool Builder::flatten_if(Construct& branch) {
   return true;
 }
 
-// Fills `table_` by columns and gives their number. The slots must be as at the construct's start.
+// Fills `table_` column by column, and returns the number of columns. The slots must hold the
+// values that they had at the construct's start.
 u32 Builder::build_join_table(const Edges& edges) {
   const size_t rows = edges.list.size();
   column_slots_.clear();
@@ -209,7 +211,8 @@ u32 Builder::build_join_table(const Edges& edges) {
   return static_cast<u32>(passed + column_slots_.size());
 }
 
-// Makes a Param for each column, unless all edges agree on a value from before `first_hidden`.
+// Makes a Param for each column of the join table. A column needs none if all edges pass the same
+// value and that value is defined before instruction `first_hidden`, so it is still visible.
 Values Builder::join(Edges& edges, u32 first_hidden) {
   if (edges.changes.empty() && edge_values(function_.insts[edges.list[0].inst]).empty()) {
     edges.list.clear();
@@ -232,7 +235,7 @@ Values Builder::join(Edges& edges, u32 first_hidden) {
     }
     joined_.push_back(only);
   }
-  // An edge that keeps just the values that it passes is right already.
+  // If every passed value got a Param and no slot changed, the edges need no rewriting.
   const bool is_unchanged = column_slots_.empty() && kept.size() == columns;
   for (size_t row = 0; row < rows && !is_unchanged; ++row) {
     Inst& edge = function_.insts[edges.list[row].inst];
@@ -246,7 +249,7 @@ Values Builder::join(Edges& edges, u32 first_hidden) {
   return finish_join(edges);
 }
 
-// Hands the last columns of `joined_` to their slots, and the rest to the caller.
+// Assigns the last values in `joined_` to their slots, and returns the others.
 Values Builder::finish_join(Edges& edges) {
   const size_t passed = joined_.size() - column_slots_.size();
   for (size_t i = 0; i < column_slots_.size(); ++i)

@@ -12,8 +12,8 @@ Value Copier::copy_binary(const Inst& inst) {
   return builder_.emit_binary(inst.op, inst.type, (*this)[inst[0]], (*this)[inst[1]], inst.flags);
 }
 
-// Pointers and handles take their types from their operands: inlining can give a parameter
-// another storage class or image format than it was declared with.
+// A pointer or an image gets its type from its operand, because inlining can give a parameter a
+// different storage class or image format than it was declared with.
 Value Copier::copy_operation(const Inst& inst) {
   builder_.set_loc(inst.loc);
   const std::span<Value> operands = builder_.allocate_operands(inst.count);

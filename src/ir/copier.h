@@ -4,6 +4,7 @@
 
 #include "ir/builder.h"
 
+// The usual way to write a pass: copy a function, and replace some instructions on the way.
 namespace shale::ir {
 
 // Copies a function into a builder one instruction at a time, so that a pass need only handle the
@@ -20,6 +21,7 @@ class Copier {
   }
 
   const Function& source() const { return source_; }
+  // Gives the value in the new function that stands for `old`.
   Value operator[](Value old) const {
     const bool replaced = !globals_.empty() && old.is_global() && old.index() < globals_.size() &&
                           globals_[old.index()];
@@ -32,15 +34,17 @@ class Copier {
   }
 
   void bind(u32 inst, Value value) { map_[inst] = value; }
-  // Binds the Params of the join at `marker`, and gives the index after them.
+  // Binds the Params of the join at `marker` to `values`, and returns the index after the last
+  // Param.
   u32 bind_params(u32 marker, Values values);
-  // Stand-ins for globals, by index. The caller keeps them alive.
+  // Sets replacements for globals, by index. The caller keeps the array alive.
   void replace_globals(std::span<const Value> globals) { globals_ = globals; }
   // Jumps that name the construct at `opener` go to `label`.
   void bind_label(u32 opener, Label label) { map_[opener] = Value::literal(raw(label)); }
   Label label_of(Value opener) const { return Label{map_[opener.index()].index()}; }
 
-  // Each gives the index of the next instruction to visit.
+  // `copy` copies an instruction, and `after` skips one that the pass has handled. Both return the
+  // index of the next instruction to visit.
   u32 copy(u32 at) {
     const Inst& inst = source_.insts[at];
     if (has_role(inst.op, role::kMarker | role::kTerminator | role::kNop))
@@ -61,7 +65,7 @@ class Copier {
  private:
   struct Region {
     u32 marker;
-    bool chosen;  // by a constant, so its construct is copied as a block
+    bool chosen;  // a constant condition chose it, so its construct is copied as a block
   };
 
   void translate(Values old, Value* out) const {

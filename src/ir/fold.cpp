@@ -1,7 +1,8 @@
 #include "ir/fold.h"
-#include "base/attributes.h"
 
 #include <algorithm>
+
+#include "base/attributes.h"
 
 namespace shale::ir {
 namespace {
@@ -15,7 +16,7 @@ bool set_shape(const Module& module, TypeId id, eval::Numbers& numbers) {
   return true;
 }
 
-// With `in_doubles`, floats are read and made as the doubles behind them.
+// With `in_doubles`, a float is read as the double that it was rounded from (Module::float_near).
 void read_bits(const Module& module, Value constant, bool in_doubles, u64*& out) {
   const Global& global = module[constant];
   if (global.kind == GlobalKind::Scalar && in_doubles && global.type == kFloat) {
@@ -38,7 +39,8 @@ Value make_constant(Module& module, TypeId id, bool in_doubles, const u64*& bits
   return module.composite(id, parts);
 }
 
-// These are about a float's very bits or its rounding.
+// These operations depend on a float's exact bits or rounding, so they are never computed in
+// doubles.
 bool needs_floats(Op op) {
   return op == Op::Bitcast || op == Op::FConvert || op == Op::ConvertSToF ||
          op == Op::ConvertUToF || op == Op::QuantizeToF16 ||
@@ -50,7 +52,8 @@ bool is_usable(eval::Status status, Folding folding) {
                                    : status != eval::Status::NotEvaluated;
 }
 
-// The short way for loop counters and indices. Nothing if it is not such an operation.
+// A fast path for scalar integers, such as loop counters and indices. Gives nullopt for other
+// operations, and an empty Value if the result is undefined.
 std::optional<Value> evaluate_integers(Module& module, Op op, TypeId type, Values operands,
                                        Folding folding) {
   const auto is_whole = [](TypeId id) {
@@ -91,7 +94,7 @@ SHALE_NOINLINE Value evaluate(Module& module, Op op, TypeId type, Values operand
   return make_constant(module, type, in_doubles, bits);
 }
 
-// The scalars of the operands of a vector's constructor.
+// Flattens the operands of a vector's constructor into scalars.
 ValueVector components(Module& module, Values operands) {
   ValueVector parts;
   for (const Value operand : operands) {
@@ -225,12 +228,12 @@ Value fold_specialized(Module& module, Op op, TypeId id, Values operands) {
   const Type first = module.types[operands.empty() ? TypeId::None : module[operands[0]].type];
   if (op == Op::Bitcast && is_integer(type.scalar) && is_integer(first.scalar) &&
       type.count == first.count) {
-    // A shader may not bitcast here, but adding zero changes the sign of the type as well.
+    // OpSpecConstantOp has no Bitcast in shaders, but adding zero can change the signedness too.
     return fold_specialized(module, Op::IAdd, id, {operands[0], module.zero(id)});
   }
   if (op == Op::UConvert && !allowed_in_spec_constant(op, module.spirv_minor) &&
       type.is_scalar_or_vector()) {
-    // Before SPIR-V 1.4 there is only SConvert here, so a mask takes the copies of the sign away.
+    // Before SPIR-V 1.4, OpSpecConstantOp has only SConvert, so a mask undoes the sign extension.
     const Value extended = fold_specialized(module, Op::SConvert, id, operands);
     if (!extended || bit_width(type.scalar) <= bit_width(first.scalar)) return extended;
     Value mask = module.scalar(type.scalar, (u64{1} << bit_width(first.scalar)) - 1);

@@ -3,22 +3,25 @@
 #include "eval/evaluate.h"
 #include "ir/module.h"
 
+// Constant folding. The arithmetic itself is in `eval`.
 namespace shale::ir {
 
 enum class Folding : u8 {
-  Exact,       // only what every GPU would give
-  Default,     // also what is undefined, for a specialization constant's default
-  Expression,  // likewise, and floats are worked out in doubles, as glslc does
+  Exact,       // folds only what has the same result on every GPU
+  Default,     // also folds undefined results, for a specialization constant's default
+  Expression,  // like Default, but computes floats in doubles, as glslc does
 };
 
-// The constant that `op` gives when every operand is a constant or a literal; otherwise none.
+// Gives the result of `op` if every operand is a constant or a literal, else none.
 Value fold_constants(Module& module, Op op, TypeId type, Values operands,
                      Folding folding = Folding::Exact);
 
-// The specialization constant that `op` gives, or none when SPIR-V has no way to say it.
+// Gives the result of `op` as a specialization constant, or none if OpSpecConstantOp cannot express
+// it.
 Value fold_specialized(Module& module, Op op, TypeId type, Values operands);
 
-// Part `index` of a constant, an undefined value or a specialized composite; otherwise none.
+// Gives part `index` of a constant, an undefined value or a specialization constant composite.
+// Gives none for any other value.
 Value constant_part(Module& module, Value composite, u64 index);
 
 }  // namespace shale::ir

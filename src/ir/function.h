@@ -10,7 +10,8 @@
 #include "ir/types.h"
 #include "source/source_manager.h"
 
-// A function is SSA in structured regions, stored as one flat list with markers:
+// A function is in SSA form with structured control flow. It is stored as one flat list, in which
+// marker instructions divide each construct into regions:
 //
 //   Block ... End
 //   If cond, control ... Else ... End
@@ -23,20 +24,24 @@
 //   Continue loop, values        to the Continuing of an enclosing loop
 //   Repeat loop, values          from the end of Continuing to the top of the loop
 //   Fallthrough switch, values   from the end of a case to the next one
-//   Return, ReturnValue, Kill, Unreachable and their like
+//   Return, ReturnValue, Kill, Unreachable and similar
 //
-// Loop, Continuing, Case and End are joins: Param instructions follow them and take the values of
-// whichever edge arrives. Loop and Case are also edges to themselves, from before the construct.
-// A value is visible from its instruction to the end of its region; a loop's own Params are visible
-// in Continuing too. A switch has exactly one default case, and Continuing is left only by Repeat.
+// Loop, Continuing, Case and End are joins. Param instructions, which take the place of phis,
+// follow a join and receive the values of whichever edge arrives. Loop and Case are also edges
+// themselves: they carry the values with which control enters from before the construct.
 //
-// Other operations are SPIR-V's, with these differences. A Variable may stand anywhere, and is
-// undefined each time it is reached; like a FunctionParameter, its operand, if any, is its name.
-// `Call function, arguments` takes an index into the module. `Raw opcode, operands` and
-// `RawExtended set, number, operands` are instructions that shale only passes through.
-// `PtrAccessChain pointer, element, stride` takes no further indices, and PtrDiff a stride too.
-// `Handle variable, companion, index` is a resource as a uint, and `HandleTarget handle, 0 or 1`
-// the pointer to it or to its companion; the front end that makes them must remove them again.
+// A value is visible from its instruction to the end of its region. A loop's own Params are visible
+// in Continuing too. A switch has exactly one default case, and only Repeat leaves Continuing.
+//
+// Other operations are SPIR-V's, with these differences:
+// - A Variable may stand anywhere, and its contents are undefined each time it is reached. The
+//   operand of a Variable or a FunctionParameter, if there is one, is its name.
+// - `Call function, arguments` names its callee by an index into Module::functions.
+// - `Raw opcode, operands` and `RawExtended set, number, operands` are only passed through.
+// - `PtrAccessChain pointer, element, stride` takes no further indices. PtrDiff has a stride too.
+// - `Handle variable, companion, index` turns a resource into a uint that can be copied freely.
+//   `HandleTarget handle, 0 or 1` gives the pointer to the resource or to its companion, such as a
+//   buffer's counter. Legalization must remove both before the module is written.
 namespace shale::ir {
 
 namespace flag {
@@ -46,8 +51,8 @@ constexpr u16 kNonUniform = 1 << 2;  // on a CopyObject or a parameter; see opt/
 constexpr u16 kVolatile = 1 << 3;    // on an access, whatever its resource; see ir/marks.h
 constexpr u16 kDefault = 1 << 4;     // on a Case
 constexpr u16 kSaturate = 1 << 5;    // on a conversion to an 8-bit float
-constexpr u16 kPinned = 1 << 6;      // on a Variable that no pass may promote, split or remove
-// The high byte numbers a set of other decorations; see Module::decorations_of.
+constexpr u16 kPinned = 1 << 6;      // on a Variable or a Loop; see opt/remove_obstacles.cpp
+// The high byte is the number of a set of further decorations; see Module::decorations_of.
 constexpr u16 kDecorationShift = 8;
 constexpr u16 kDecorated = 0xFF << kDecorationShift;
 }  // namespace flag
@@ -57,7 +62,8 @@ struct Inst {
   Value operator[](size_t index) const { return first_operand[index]; }
   bool has(u16 flag_mask) const { return (flags & flag_mask) != 0; }
 
-  // Markers have no type, and keep here the index of the construct's next marker; End, its first.
+  // A marker has no type, and uses the field for the index of its construct's next marker. End
+  // links back to the opener.
   u32 link() const { return raw(type); }
   void set_link(u32 index) { type = TypeId{index}; }
 
@@ -69,7 +75,7 @@ struct Inst {
   u16 flags = 0;
 };
 
-// How many operands of an edge come before the values that it passes.
+// Counts the operands of an edge that come before the values which it passes.
 inline u32 edge_prefix(const Inst& edge) {
   if (is_jump(edge.op)) return 1;
   u32 count = 0;
@@ -85,7 +91,7 @@ struct Function {
   const Inst& operator[](Value local) const { return insts[local.index()]; }
   u32 size() const { return insts.size(); }
 
-  // The Params after the join at `marker`.
+  // Counts the Params of the join at `marker`.
   u32 param_count(u32 marker) const {
     u32 at = marker + 1;
     while (at < size() && insts[at].op == Op::Param) ++at;
@@ -97,15 +103,15 @@ struct Function {
     return marker;
   }
 
-  // A copy that shares this one's operands, so they must not be changed through it.
+  // Gives a copy that shares this function's operands, which must not be changed through the copy.
   Function view() const { return {name, result, control, must_inline, insts, {}}; }
-  // The same signature with no body.
+  // Gives a function with the same name and attributes, and no instructions.
   Function blank() const { return {name, result, control, must_inline, {}, {}}; }
 
   std::string_view name;
   TypeId result = TypeId::Void;
   u32 control = 0;           // spv::FunctionControl
-  bool must_inline = false;  // it takes what SPIR-V cannot pass
+  bool must_inline = false;  // it has a parameter or result that SPIR-V cannot pass
   Buffer<Inst> insts;        // its FunctionParameters come first
   Arena operand_arena;
   std::vector<std::string_view> value_names = {};  // by instruction; no pass carries them over

@@ -11,7 +11,7 @@ using spv::StorageClass;
 
 constexpr u16 kCoherentOrVolatile = memory::kAnyCoherent | memory::kVolatile;
 
-// Of a variable or a member. Inline SPIR-V gives them as plain decorations.
+// Gives the qualifiers of a variable or a member. Inline SPIR-V states them as plain decorations.
 template <class Declared>
 u16 own_qualifiers(const Declared& declared) {
   u16 qualifiers = declared.memory;
@@ -22,7 +22,8 @@ u16 own_qualifiers(const Declared& declared) {
   return qualifiers;
 }
 
-// A struct can hold another twice over at every level, so only so many members are looked at.
+// Nested structs can have exponentially many members, so the search has a budget. When that runs
+// out, the answer is the safe one: coherent.
 u16 qualifiers_within(const Types& types, TypeId id, u32& members_left) {
   id = types.without_arrays(id);
   if (!types[id].is(TypeKind::Struct)) return 0;
@@ -36,7 +37,8 @@ u16 qualifiers_within(const Types& types, TypeId id, u32& members_left) {
   return qualifiers;
 }
 
-// Of the members on the way to what `pointer` points to, and of those inside it.
+// Gives the qualifiers of the members that `pointer` passes through, and of those inside its
+// target.
 u16 qualifiers_of_members(const Module& module, const Function& function, Value pointer) {
   constexpr u32 kMostMembers = 4096;
   const Types& types = module.types;
@@ -159,7 +161,7 @@ bool is_volatile(const Module& module, const Function& function, const Inst& acc
   if (access.count == 0 || access[0].is_literal()) return false;
   const Type target = module.types[module.type_of(function, access[0])];
   const bool is_pointer = target.is(TypeKind::Pointer);
-  // The qualifiers of an image are about its texels, and not its descriptor.
+  // An image's qualifiers apply to its texels, not to loads of its descriptor.
   if (is_pointer && holds_descriptors(target.storage())) return false;
   // Shared memory is always coherent, and is ordered by its barriers.
   const bool is_shared = is_pointer && target.storage() == StorageClass::Workgroup;

@@ -24,7 +24,7 @@ Value scope_of(Module& module, u16 qualifiers) {
                                             : Scope::ShaderCallKHR));
 }
 
-// The bits of one kind of mask.
+// The bits that mean the same in a MemoryAccess mask and in an ImageOperands mask.
 struct MaskBits {
   u32 nontemporal, synchronizes, non_private, is_volatile;
 };
@@ -52,7 +52,7 @@ void add_memory_operands(Module& module, ValueVector& operands, u32 mask_at, Sto
   MaskBits bits{raw(MemoryAccess::Nontemporal),
                 raw(writes ? MemoryAccess::MakePointerAvailable : MemoryAccess::MakePointerVisible),
                 raw(MemoryAccess::NonPrivatePointer), raw(MemoryAccess::Volatile)};
-  // Elsewhere, as in a built-in input, memory can only be volatile.
+  // Other memory, such as a built-in input, can be volatile but not coherent.
   if (storage != StorageClass::StorageBuffer && storage != StorageClass::PhysicalStorageBuffer &&
       storage != StorageClass::Workgroup && storage != StorageClass::Uniform)
     bits.synchronizes = bits.non_private = 0;

@@ -84,7 +84,7 @@ Value Module::composite(TypeId type, Values parts) {
                  parts.data()});
 }
 
-// What overflows or underflows does so as it would at run time.
+// A value that overflows or underflows a float is rounded at once, as it would be at run time.
 Value Module::float_near(double value) {
   const u64 bits = encode_float(value, Scalar::F32);
   const auto single = static_cast<float>(decode_float(bits, Scalar::F32));

@@ -14,14 +14,17 @@
 #include "ir/layout.h"
 #include "ir/types.h"
 
+// A module: the types, constants, variables, functions and entry points of a shader. It holds facts
+// only. How to optimize or write it is a setting of the pass or the writer.
 namespace shale::ir {
 
 struct Interface;
 
+// A global is any value that is not the result of an instruction.
 enum class GlobalKind : u8 {
   Scalar,
   Composite,
-  Null,  // all zero; never numbers, which are spelled out
+  Null,  // all zero; not used for scalars, vectors and matrices, which list their zeros
   SpecScalar,
   SpecOperation,  // `op` over constants and specialization constants
   Undef,
@@ -38,19 +41,20 @@ struct Global {
   Op op = Op::Nop;
   TypeId type = TypeId::None;
   u32 count = 0;
-  // A specialization constant's default, where it has one; or the double behind a float.
+  // A specialization constant's default value, if known. For a float from `float_near`, the double.
   Value unspecialized;
-  u64 bits = 0;  // a scalar's, or an index among the declarations or the strings
+  u64 bits = 0;  // a scalar's value, or an index into the declarations or the strings
   const Value* first_operand = nullptr;
 };
 
-// The numbers that rules look for. A constant has the bits that each of its components has.
+// Bits that classify a constant, so that most peephole rules can be rejected without reading it. A
+// vector has the classes that all of its components share.
 struct ConstantClass {
   static constexpr u8 kAny = 1 << 0, kZero = 1 << 1, kOne = 1 << 2, kMinusOne = 1 << 3;
   static constexpr u8 kOtherFloat = 1 << 4;  // a float other than +0, 1 and -1
 };
 
-// What a variable or a specialization constant has besides its type.
+// The name, decorations and other attributes of a variable or a specialization constant.
 struct Declaration {
   bool has(spv::Decoration kind) const { return find(kind) != nullptr; }
   const Decoration* find(spv::Decoration kind) const;
@@ -61,12 +65,12 @@ struct Declaration {
   Value initializer;
   u16 memory = 0;
   bool keep = false;              // written out even when nothing uses it
-  bool in_heap = false;           // an array that lies over a descriptor heap
+  bool in_heap = false;           // an array that is a view of a descriptor heap
   u32 heap_stride = 0;            // 0 for the size of one descriptor
   bool binding_assigned = false;  // by shale, not by the shader
   bool binding_stated = false;    // by vk::binding, so it is no register of Direct3D
   bool location_assigned = false;
-  bool is_read_back = false;  // an output that starts as what the framebuffer holds
+  bool is_read_back = false;  // an output that starts with the framebuffer's value
   Value data_type;            // of an untyped variable
   Loc loc = Loc::None;
 };
@@ -82,8 +86,8 @@ struct EntryPoint {
   u32 function = 0;
   std::vector<ExecutionMode> modes;
   Value workgroup_size;               // a uvec3, for the stages that have one
-  bool size_is_built_in = false;      // it is decorated, whatever `modes` says
-  std::vector<Value> interface = {};  // variables that it lists even if it does not use them
+  bool size_is_built_in = false;      // it is written as the WorkgroupSize built-in
+  std::vector<Value> interface = {};  // variables to list in OpEntryPoint even if unused
 };
 
 // A module's functions. Copying the list copies their operands too, since passes edit those in
@@ -133,12 +137,14 @@ class Module {
   Value boolean(bool value) { return scalar(Scalar::Bool, value ? 1 : 0); }
   Value int32(i64 value) { return scalar(Scalar::I32, static_cast<u64>(value)); }
   Value uint32(u32 value) { return scalar(Scalar::U32, value); }
-  // A whole number as a scalar, or as every component of numbers.
+  // Gives a scalar, vector or matrix constant with `value` in every component.
   Value number(TypeId type, i32 value);
   Value composite(TypeId type, Values parts);
-  // A float that remembers the double which it is nearest to, for further constant expressions.
-  // Its `op`, and that of a composite with one in it, is FConvert.
+  // Gives the float nearest to `value`. It remembers the double, so that a constant expression is
+  // rounded only once. Such a constant, and a composite that contains one, has FConvert as its
+  // `op`.
   Value float_near(double value);
+  // Gives the same constant without the doubles that `float_near` remembered.
   Value rounded(Value constant) {
     return (*this)[constant].op == Op::FConvert && is_constant(constant) ? without_doubles(constant)
                                                                          : constant;
@@ -159,6 +165,7 @@ class Module {
   Value string(std::string_view text);
   std::string_view text_of(Value string) const { return strings_[(*this)[string].bits]; }
 
+  // Gives a literal operand for any 32-bit number; `number_of` is the inverse.
   Value literal(u32 number) {
     return number < Value::kIndexMask ? Value::literal(number)
                                       : Value::wide_literal(uint32(number).index());
@@ -166,11 +173,12 @@ class Module {
   u32 number_of(Value literal) const {
     return literal.is_wide_literal() ? static_cast<u32>((*this)[literal].bits) : literal.index();
   }
-  // The constant itself, or a specialization constant's default; none for anything else.
+  // Gives a constant unchanged, and a specialization constant's default. Gives none for any other
+  // value.
   Value unspecialized(Value value) const {
     return is_constant(value) ? value : value.is_global() ? (*this)[value].unspecialized : Value();
   }
-  // An integer constant, with its sign.
+  // Gives the value of an integer constant, sign-extended if its type is signed.
   i64 integer_of(Value constant) const;
 
   TypeId array_type(TypeId element, u32 count) {
@@ -185,6 +193,7 @@ class Module {
   Declaration& declaration_of(Value value) { return declarations[(*this)[value].bits]; }
   const Declaration& declaration_of(Value value) const { return declarations[(*this)[value].bits]; }
 
+  // These copy operands or text into the module's arena, so that they live as long as the module.
   std::span<const Value> keep(Values values) { return arena_.copy<Value>(values); }
   std::string_view keep_text(std::string_view text) { return arena_.copy_text(text); }
   Decoration decoration(spv::Decoration kind, u32 number) {
@@ -209,21 +218,24 @@ class Module {
   // Resources and stage variables in the source's terms (ir/interface.h), or null. A copy of the
   // module shares this object, so give the copy its own before changing it.
   std::shared_ptr<Interface> interface;
-  // What raw instructions need; the writer works out the rest.
+  // The capabilities and extensions that the writer cannot infer from the instructions.
   std::vector<u32> capabilities;
   std::vector<std::string_view> extensions;
-  // For `diff`: what the source says and no instruction holds, with how often it says so.
+  // Counts the qualifiers in the source that leave no trace in the IR, so that `diff` can compare
+  // them.
   std::map<std::string, u32> source_only_qualifiers;
-  bool requirements_are_complete = false;  // as in a module that was read; the writer adds none
-  u32 spirv_minor = 0;                     // the target is SPIR-V 1.x
+  bool requirements_are_complete = false;  // true of a module that was read; the writer adds none
+  u32 spirv_minor = 0;                     // the module is in SPIR-V 1.x
   bool vulkan_memory_model = false;
   bool has_function_operands = false;
-  bool has_inline_spirv = false;      // which only a validator can check
-  bool has_coherent_memory = true;    // or volatile; false once the optimizer has found none
-  bool storage_buffer_class = false;  // even before SPIR-V 1.3
-  // Scalars (ir::holds) that may only be loaded, stored and converted, so have no constants.
+  bool has_inline_spirv = false;      // so only a validator can tell whether it is valid
+  bool has_coherent_memory = true;    // or volatile; false once the optimizer has seen none
+  bool storage_buffer_class = false;  // use the StorageBuffer class even before SPIR-V 1.3
+  // The scalar types (ir::holds) that may only be loaded, stored and converted. They have no
+  // constants.
   u32 storage_only = 0;
-  // Floats (ir::holds) that an execution mode rounds or flushes differently, so are not folded.
+  // The float types (ir::holds) whose rounding or denormals an execution mode changes. They are not
+  // folded.
   u32 unusual_floats = 0;
   bool for_source = false;  // it becomes source, where a block is a loop that runs once
 

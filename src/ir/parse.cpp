@@ -1,3 +1,4 @@
+// Parses the IR's text form.
 #include <algorithm>
 #include <charconv>
 #include <unordered_map>
@@ -13,7 +14,7 @@ struct ParseError {
   std::string message;
 };
 
-// The words, numbers and marks of the text. A `;` starts a comment.
+// Splits the text into words, numbers and punctuation. A `;` starts a comment.
 class Cursor {
  public:
   explicit Cursor(std::string_view text) : rest_(text) {}
@@ -55,8 +56,15 @@ class Cursor {
   template <class Number = u32>
   static Number to_number(std::string_view text, auto... base) {
     Number value{};
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), value, base...);
-    if (error != std::errc() || end != text.end())
+    const char* const last = text.data() + text.size();
+    const auto [end, error] = std::from_chars(text.data(), last, value, base...);
+    if (error != std::errc() || end != last)
+      throw ParseError{formatted("'{}' is not a number", text)};
+    return value;
+  }
+  static double to_double(std::string_view text) {
+    double value = 0;
+    if (parse_double(text, value) != text.size())
       throw ParseError{formatted("'{}' is not a number", text)};
     return value;
   }
@@ -258,7 +266,7 @@ class Parser {
     if (word.starts_with("0x"))
       return module_.scalar(scalar, Cursor::to_number<u64>(word.substr(2), 16));
     if (is_float(scalar))
-      return module_.scalar(scalar, encode_float(Cursor::to_number<double>(word), scalar));
+      return module_.scalar(scalar, encode_float(Cursor::to_double(word), scalar));
     return module_.scalar(scalar, is_signed(scalar) ? static_cast<u64>(Cursor::to_number<i64>(word))
                                                     : Cursor::to_number<u64>(word));
   }

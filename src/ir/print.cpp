@@ -1,3 +1,4 @@
+// Prints the IR's text form.
 #include <algorithm>
 #include <cmath>
 
@@ -21,8 +22,8 @@ std::string quoted(std::string_view text) {
   return out + '"';
 }
 
-// Structs, layouts and declarations are numbered as they are first met, and defined on lines
-// before that. Only a pointer refers to a struct that comes later.
+// Structs, layouts and declarations are numbered in the order of first use, and each is defined on
+// a line before that use. Only a pointer may refer to a struct that is defined later.
 class Printer {
  public:
   explicit Printer(const Module& module) : module_(module), types_(module.types) {}

@@ -9,7 +9,8 @@ namespace {
 
 using spv::StorageClass;
 
-// Such memory is there whatever is bound. An array of inputs can be shorter than its type.
+// Whether the memory exists whatever the application binds, so that a load may run speculatively.
+// An array of inputs does not qualify, because it can be shorter than its type.
 bool is_always_readable(const Module& module, Value root, Values path) {
   if (!module.is(root, GlobalKind::Variable)) return false;
   const Type pointer = module.types[module[root].type];

@@ -4,10 +4,11 @@
 
 #include "ir/module.h"
 
-// What may be done with an instruction.
+// Queries that tell a pass what it may do with an instruction.
 namespace shale::ir {
 
-// The variable or reference that a pointer leads into, and the indices from there.
+// `root_of` gives the variable or reference that a pointer leads into, and `path_of` the indices
+// from there.
 inline Value root_of(const Function& function, Value pointer) {
   return pointer.is_local() && function[pointer].op == Op::AccessChain ? function[pointer][0]
                                                                        : pointer;
@@ -17,20 +18,20 @@ inline Values path_of(const Function& function, Value pointer) {
                                                : Values(function[pointer].operands().subspan(1));
 }
 
-// Whether its variables are images, samplers and the like, or OpenGL's loose uniforms.
+// Whether a storage class holds images, samplers and the like, or OpenGL's loose uniforms.
 constexpr bool holds_descriptors(spv::StorageClass storage) {
   return storage == spv::StorageClass::UniformConstant ||
          storage == spv::StorageClass::TileImageEXT ||
          storage == spv::StorageClass::TileAttachmentQCOM;
 }
 
-// The initializer of the never-written variable that `pointer` leads into, or none.
+// If `pointer` leads into a variable that is never written, gives its initializer. Else gives none.
 Value constant_table(const Module& module, const Function& function, Value pointer);
 
-// Whether nothing can change what it points to. A volatile built-in input can change.
+// Whether nothing can change the memory behind `pointer`. A volatile built-in input can change.
 bool is_read_only(const Module& module, const Function& function, Value pointer);
 
-// Whether its result depends on its operands alone.
+// Whether an instruction's result depends on its operands alone.
 inline bool is_pure(const Module& module, const Function& function, Op op, Values operands,
                     u16 flags) {
   if (op != Op::Load) return traits(op).effect == Effect::Pure;
@@ -40,15 +41,16 @@ inline bool is_pure(const Module& module, const Function& function, const Inst& 
   return is_pure(module, function, inst.op, inst.operands(), inst.flags);
 }
 
-// Roughly the scalar operations that it costs to run it where it may not be wanted; none if that
-// could do harm.
+// Estimates the cost, in scalar operations, of running an instruction on a path that does not need
+// it. Gives none if that is unsafe.
 std::optional<u32> speculation_cost(const Module& module, const Function& function,
                                     const Inst& inst);
 
-// What `condition` must be where `known` is `truth`, if that is plain to see.
+// Gives the value that `condition` must have when `known` has the value `truth`, if a quick look
+// can tell.
 std::optional<bool> implied(const Function& function, Value known, bool truth, Value condition);
 
-// What every component of a constant scalar or vector holds, if they agree.
+// Gives the bits of a constant scalar, or of a constant vector whose components are all equal.
 std::optional<u64> splat_bits(const Module& module, Value value);
 
 }  // namespace shale::ir

@@ -5,20 +5,22 @@
 
 #include "ops/ops.h"
 
-// What kind of thing an operation is, by a table: passes ask this of every instruction.
+// Classifies operations with one table lookup, because passes ask this of every instruction.
 namespace shale::ir {
 
 namespace role {
+// Markers open a construct, divide it into regions, or end it.
 constexpr u16 kOpens = 1 << 0, kDivides = 1 << 1, kEnds = 1 << 2, kParam = 1 << 3;
 constexpr u16 kJumps = 1 << 4, kKills = 1 << 5, kReturns = 1 << 6, kUnreachable = 1 << 7;
 constexpr u16 kNop = 1 << 8;
-constexpr u16 kAccess = 1 << 9;      // its first operand is a pointer, which goes nowhere else
+constexpr u16 kAccess = 1 << 9;  // it uses a pointer, its first operand, without letting it escape
 constexpr u16 kOnNumbers = 1 << 10;  // it is pure, and no operand is a pointer
 constexpr u16 kCommutes = 1 << 11;
-// Convergent, but defined only where the whole quad runs it, so one that came before will serve.
+// It takes derivatives. A derivative may reuse an identical earlier one that all lanes executed. No
+// other convergent operation may.
 constexpr u16 kDerivatives = 1 << 12;
-// A component of its result needs only the same one of each vector, and an undefined one does no
-// harm.
+// Each component of the result depends only on the same component of each vector operand, and an
+// undefined component does no harm to the others.
 constexpr u16 kComponentwise = 1 << 13;
 constexpr u16 kMarker = kOpens | kDivides | kEnds;
 constexpr u16 kTerminator = kJumps | kKills | kReturns | kUnreachable;

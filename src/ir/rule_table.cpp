@@ -1,5 +1,6 @@
-// One rule a line: what it matches, what that becomes, and when. tests/rules_test.cpp evaluates
-// both sides of each. The operands of a commutative operation match in either order.
+// The peephole rules, one a line: the pattern, its replacement, and the condition under which that
+// is valid. rules.h explains the notation. The operands of a commutative operation match in either
+// order. tests/rules_test.cpp evaluates both sides of every rule.
 #include "ir/rules.h"
 
 namespace shale::ir::rules {
@@ -14,7 +15,7 @@ constexpr Rule kRules[] = {
     {{IAdd, {ISub, x, k}, m}, {IAdd, x, {ISub, m, k}}},
     {{IAdd, {ISub, k, x}, m}, {ISub, {IAdd, k, m}, x}},
     {{IAdd, {ISub, x, y}, y}, x},
-    // A constant goes outwards, so that the indices of an unrolled nest share one base.
+    // Moves a constant addend outwards, so that the indices of an unrolled nest share one base.
     {{IAdd, {IAdd, x, k}, y}, {IAdd, {IAdd, x, y}, k}},
     {{IAdd, x, {SNegate, y}}, {ISub, x, y}},
     {{ISub, x, 0}, x},
@@ -168,6 +169,7 @@ struct Range {
 };
 static_assert(std::size(kRules) <= 0xFF);
 
+// By operation: where its rules are in the table.
 constexpr auto kRanges = [] {
   std::array<Range, kOpCount> ranges{};
   for (size_t i = std::size(kRules); i-- != 0;) {
@@ -202,7 +204,7 @@ constexpr std::array<shale::ir::Trigger, shale::kOpCount> shale::ir::kTriggers =
         trigger.constant_classes |= static_cast<u8>(summary_bits >> rules::summary::kClassShift);
     }
   }
-  // What simplify.cpp does by itself.
+  // The simplifications that are written as code, in simplify*.cpp, need triggers too.
   triggers[raw(FMul)].producers |= Trigger::bit_of(CompositeConstruct);
   for (const Op producer : {CompositeConstruct, CompositeInsert, VectorShuffle, Load})
     triggers[raw(CompositeExtract)].producers |= Trigger::bit_of(producer);

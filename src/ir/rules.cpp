@@ -1,4 +1,5 @@
-// Matches a rule against an instruction and what it is made from, and builds the replacement.
+// Matches a rule against an instruction and the producers of its operands, and builds the
+// replacement.
 #include "ir/rules.h"
 
 #include <algorithm>
@@ -24,7 +25,8 @@ class Rewrite {
     return match_in_order(node, {operands[1], operands[0]});
   }
 
-  // An inner operation keeps the first way in which it matches, so a second try swaps it.
+  // The matcher does not backtrack into an inner commutative operation. If the match fails after
+  // meeting one, it is tried again with the inner operands swapped.
   bool match_root(const Node* node, Values operands) {
     const Found before = found_;
     if (match_operands(node, operands)) return true;
@@ -52,7 +54,7 @@ class Rewrite {
  private:
   struct Found {
     std::array<Value, kVariables> variables;
-    u16 flags;  // relaxed if all that matched is, and precise if any is
+    u16 flags;  // relaxed if all matched instructions are, and precise if any is
   };
 
   bool match_in_order(const Node* node, Values operands) {
@@ -101,8 +103,8 @@ class Rewrite {
     return *bits == encode_float(node.kind == Kind::MinusZero ? -0.0 : node.number, scalar);
   }
 
-  // An inner operation has the type of its first operand that is no number; a number, that of the
-  // operation around it.
+  // An inner operation gets the type of its first operand that is not a number. A number gets the
+  // type `around`, which is that of the whole result.
   Value build(const Node* node, TypeId around, TypeId type = TypeId::None) {
     if (node->kind == Kind::Number) return module_.number(around, node->number);
     if (node->kind != Kind::Operation) return found_.variables[node->detail];

@@ -5,21 +5,23 @@
 
 #include "ir/builder.h"
 
-// Peephole rules as data. The rules themselves are in rule_table.cpp.
+// The notation for peephole rules, and their matcher. The rules themselves are in rule_table.cpp.
+// `{{ISub, {IAdd, x, y}, y}, x}` rewrites `(x + y) - y` to `x`. In a pattern, `x` and `y` match any
+// value, `k` and `m` any constant, and `c` a condition.
 namespace shale::ir::rules {
 
 enum class Kind : u8 {
   Operation,
   Any,
-  Condition,  // bools in the shape of the result
+  Condition,  // a bool with as many components as the result
   Constant,
-  Number,  // in every component; -1 is all ones, or true
+  Number,  // this number in every component; -1 is also all ones, and true
   MinusZero,
 };
 
 struct Node {
   Kind kind = Kind::Any;
-  u8 detail = 0;  // how many operands, or which variable
+  u8 detail = 0;  // an operation's operand count, or a pattern variable's number
   Op op = Op::Nop;
   std::int16_t number = 0;
 };
@@ -28,7 +30,7 @@ constexpr u32 kVariables = 5;
 constexpr Node x{Kind::Any, 0}, y{Kind::Any, 1}, c{Kind::Condition, 2};
 constexpr Node k{Kind::Constant, 3}, m{Kind::Constant, 4}, kMinusZero{Kind::MinusZero};
 
-// An expression, each operation before its operands.
+// An expression in prefix order.
 struct Tree {
   constexpr Tree(Node leaf) { add(leaf); }
   constexpr Tree(int number) { add({Kind::Number, 0, Op::Nop, static_cast<std::int16_t>(number)}); }
@@ -51,23 +53,23 @@ struct Tree {
 
 enum class When : u8 {
   Always,
-  FastMath,     // and nothing matched is precise
-  ShiftsFit,    // k + m is less than the width
+  FastMath,     // fast math is on, and no matched instruction is precise
+  ShiftsFit,    // k + m is less than the type's width in bits
   ProductFits,  // k * m does not overflow
 };
 
-// The node after the expression that starts at `node`.
+// Gives the node after the subexpression that starts at `node`.
 constexpr const Node* after(const Node* node) {
   for (int open = 1; open != 0; ++node)
     open += (node->kind == Kind::Operation ? node->detail : 0) - 1;
   return node;
 }
 
-// An operand in summary_bits: the operation that makes it, or a constant's constant_classes, and
-// two flags.
+// A summary describes an operand in 32 bits: the operation that produces it or its ConstantClass
+// bits, and two flags. Comparing summaries rejects most rules without matching them.
 namespace summary {
 constexpr u32 kProducer = 0xFFFF, kClassShift = 16;
-constexpr u32 kTakesGlobal = 1 << 24;  // as one of its first two operands
+constexpr u32 kTakesGlobal = 1 << 24;  // one of its producer's first two operands is a global
 constexpr u32 kRepeated = 1 << 25;     // the first two operands are the same
 
 constexpr u32 of(const Node* node) {
@@ -104,7 +106,7 @@ constexpr u64 mask_of(u64 needed) {
 }  // namespace summary
 
 struct Rule {
-  // Turns away most instructions by the summaries of their first two operands.
+  // Whether the rule can match an instruction whose first two operands have these summaries.
   constexpr bool may_match(u64 summaries) const { return (summaries & mask) == needed; }
 
   Tree from, to;
@@ -112,12 +114,12 @@ struct Rule {
   u64 needed = summary::of_operands(from.nodes.data()), mask = summary::mask_of(needed);
 };
 
-// Those for one operation stand together.
+// The rules for one operation are adjacent in the table.
 std::span<const Rule> all();
 std::span<const Rule> rooted_at(Op op);
 
-// What the first of `rules` to apply makes of the instruction, or none. They must be for its
-// operation.
+// Rewrites an instruction by the first of `rules` that matches, or gives none. The rules must all
+// be for the instruction's operation.
 Value apply(std::span<const Rule> rules, Builder& builder, TypeId type, Values operands, u16 flags);
 
 }  // namespace shale::ir::rules

@@ -1,4 +1,5 @@
-// The simplifications that depend on types or on memory, which a line of rule_table.cpp cannot say.
+// The simplifications that depend on types or on memory, which a rule in rule_table.cpp cannot
+// express.
 #include "ir/simplify.h"
 
 #include <algorithm>
@@ -11,7 +12,8 @@
 namespace shale::ir {
 namespace {
 
-// These take integers of either sign, and read them as the operation says.
+// These operations accept signed and unsigned operands alike, so a cast between the two is
+// needless.
 bool ignores_operand_signs(Op op) {
   return op == Op::IAdd || op == Op::ISub || op == Op::IMul || op == Op::ConvertSToF ||
          op == Op::ConvertUToF || op == Op::AccessChain ||
@@ -104,7 +106,7 @@ class Simplifier {
     return std::ranges::equal(operands, in) ? Value() : emit(op, operands);
   }
 
-  // By a constant it is written as FMul, which the rules know.
+  // A vector times a constant becomes an FMul, so that the rules for FMul apply.
   Value scale(Value vector, Value factor) {
     return module_.is_constant(factor) ? emit(Op::FMul, {vector, builder_.splat(type_, factor)})
                                        : Value();
@@ -121,7 +123,7 @@ class Simplifier {
                                             : Value();
   }
 
-  // Widening loses nothing, so what follows it can start from the narrow value.
+  // Widening is exact, so a conversion of a widened value can start from the narrow one.
   Value convert(Op op, Value value) {
     const Inst* inner = builder_.made_by(value, op);
     if (inner == nullptr || inner->flags != 0) return {};
@@ -165,7 +167,8 @@ class Simplifier {
     return value;
   }
 
-  // So that all reads of one vector share a load; opt::narrow_loads undoes it for a lone one.
+  // Turns a load of one component into a load of the whole vector and an extract, so that all reads
+  // of the vector share one load. opt::narrow_loads undoes this if only one component is used.
   Value load_whole_vector(Value root, Values path) {
     const Type loaded = module_.types[type_], pointer = type_of(root);
     if (!loaded.is(TypeKind::Scalar) || bit_width(loaded.scalar) != 32 ||
@@ -195,8 +198,9 @@ class Simplifier {
   u16 flags_;
 };
 
-// The driver then works it out once, when it builds the pipeline. Not a division, since its
-// divisor may be zero where a branch guards it.
+// Turns an operation on specialization constants into one, which the driver evaluates once when it
+// builds the pipeline. A division needs a constant divisor, because a branch may be guarding
+// against zero.
 Value as_specialization_constant(Module& module, Op op, TypeId id, Values operands) {
   const auto is_word = [&](TypeId type) { return type == kInt || type == kUint || type == kBool; };
   bool is_specialized = false;

@@ -4,26 +4,29 @@
 
 #include "ir/types.h"
 
+// Peephole simplification of one instruction, which the builder tries before it emits it.
 namespace shale::ir {
 
 class Builder;
 
-// A simpler value that is exactly what the pure instruction would give, or none. Only under
-// Module::fast_math may floats differ.
+// Gives a simpler value that equals the result of a pure instruction, or none. Floats may differ
+// only if the builder's settings allow fast math.
 Value simplify(Builder& builder, Op op, TypeId type, Values operands, u16 flags);
 
-// The same for the parts of it that simplify_composites.cpp and simplify_vectors.cpp hold.
+// The parts of `simplify` that are in simplify_composites.cpp and simplify_vectors.cpp.
 Value simplify_composite(Builder& builder, Op op, TypeId type, Values operands, u16 flags);
 Value simplify_vector(Builder& builder, Op op, TypeId type, Values operands, u16 flags);
 
-// What must hold of one of two operands for `simplify` to find anything, unless both are global or
-// the same. Most instructions are turned away by this.
+// A quick filter for instructions with two operands. Unless both are globals or they are the same
+// value, `simplify` can find something only if one operand comes from one of the `producers`, or is
+// a constant of one of the `constant_classes`.
 struct Trigger {
   static constexpr u64 bit_of(Op producer) { return u64{1} << raw(producer) % 64; }
   u64 producers = 0;
   u8 constant_classes = 0;
 };
-// By operation, for role::kOnNumbers; in rule_table.cpp.
+// Indexed by operation, and valid for those with role::kOnNumbers. rule_table.cpp derives it from
+// the rules.
 extern const std::array<Trigger, kOpCount> kTriggers;
 
 }  // namespace shale::ir

@@ -1,4 +1,4 @@
-// Taking composites apart, and putting together those that are not vectors.
+// Simplifies extracts from any composite, and the construction of composites other than vectors.
 #include <algorithm>
 
 #include "ir/builder.h"
@@ -14,7 +14,7 @@ class Composites {
   Composites(Builder& builder, TypeId type, u16 flags)
       : builder_(builder), module_(builder.module()), type_(type), flags_(flags) {}
 
-  // Looks through whatever put the composite together.
+  // Looks through the constructs, shuffles, inserts and loads that made `whole`.
   Value extract(Value whole, Values path) {
     constexpr int kMostSteps = 32;
     const Value original = whole;
@@ -75,7 +75,7 @@ class Composites {
     return builder_.emit(Op::CompositeConstruct, type_, parts, flags_);
   }
 
-  // All the parts of one composite, in their order, are that composite.
+  // A construction from all the parts of one composite, in order, is that composite.
   Value construct(Values parts) {
     if (std::ranges::all_of(parts, [&](Value part) { return module_.is(part, GlobalKind::Undef); }))
       return module_.undef(type_);
@@ -94,7 +94,7 @@ class Composites {
  private:
   Type type_of(Value value) const { return module_.types[builder_.type_of(value)]; }
 
-  // Of a struct or an array that cannot change, only what is wanted need be read.
+  // An extract from a load of a read-only struct or array becomes a load of just that part.
   Value load_part(Value whole, u32 index) {
     const Inst* load = builder_.made_by(whole, Op::Load);
     if (load == nullptr || load->count != 1 || !type_of(whole).is_aggregate() ||

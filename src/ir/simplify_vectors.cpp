@@ -1,5 +1,6 @@
-// A vector that is assembled in several steps: finds where each component comes from, and gives
-// the one instruction that fetches them all, if there is one.
+// Simplifies a vector that is assembled in several steps. It traces each component to its source,
+// and then looks for one instruction that gathers them all. For example, inserting `b.x` and `b.y`
+// into the first two components of `a` is one VectorShuffle of `a` and `b`.
 #include <algorithm>
 
 #include "ir/builder.h"
@@ -9,7 +10,8 @@
 namespace shale::ir {
 namespace {
 
-// One component: a scalar, a component of a vector, or both.
+// The source of one component: a scalar value, a component of a vector, or both if an extract
+// exists.
 struct Lane {
   Value scalar, vector;
   u32 index = 0;
@@ -67,7 +69,8 @@ class Assembler {
     return {{}, vector, index};
   }
 
-  // Whether all of `vector` stands in order from lane `first` on.
+  // Whether the lanes from `first` on hold all of `vector`, in order. Component `except` is
+  // ignored.
   bool holds_whole(Value vector, u32 first, u32 except = ~0U) const {
     if (!vector || first + size_of(vector) > lanes_.size()) return false;
     for (u32 i = 0; i < size_of(vector); ++i) {
@@ -95,7 +98,8 @@ class Assembler {
                                             : module_.zero(module_.types[type_].element);
   }
 
-  // From whole vectors and scalars. Where all come from vectors, a shuffle needs no extracts.
+  // Constructs the result from whole vectors and scalars, adding at most `extracts` extracts. An
+  // insert or a shuffle is preferred if it makes existing extracts needless.
   Value construct(u32 extracts) {
     Lanes parts;
     u32 missing = 0, taken = 0;
@@ -133,7 +137,7 @@ class Assembler {
     return {};
   }
 
-  // From at most two vectors, of which one may be made of the constants.
+  // Shuffles the result from at most two vectors. The constant components count as one vector.
   Value shuffle() {
     ValueVector constants;
     for (const Lane& lane : lanes_) constants.push_back(constant_of(lane));

@@ -5,11 +5,12 @@
 
 #include "ir/value.h"
 
+// The state from which the builder constructs SSA form for promoted variables.
 namespace shale::ir {
 
-// Mutable cells that hold SSA values while a function is built in order. Each region logs the
-// first change to a slot, so that an edge can list what differs from the start of its target, and
-// the next region can start from there again.
+// Mutable cells that hold SSA values while a function is built in order. Each region logs the first
+// change that it makes to a slot. From the log, an edge can list the slots that changed since its
+// target construct opened, and the next region can restore their old values.
 class Slots {
  public:
   struct Change {
@@ -52,7 +53,8 @@ class Slots {
     region_ = mark.region;
   }
 
-  // Appends the slots from outside the construct that it has changed, with their values now.
+  // Appends the slots that were declared outside the construct and changed inside it, with their
+  // current values.
   void list_changes(Mark mark, Changes& out) {
     ++visit_;
     for (u32 i = mark.log_size; i < log_.size(); ++i) {

@@ -11,11 +11,11 @@ namespace shale::ir {
 
 std::string print(const Module& module);
 
-// Reads what `print` writes into an empty module. Gives "line N: why" if it cannot, else nothing.
-// It checks only the syntax; see verify.h for the rest.
+// Reads the output of `print` into an empty module. Returns "line N: why" on failure, and an empty
+// string otherwise. It checks only the syntax; verify.h checks the rest.
 std::string parse(std::string_view text, Module& module);
 
-// What both use.
+// Spellings that the printer and the parser share.
 constexpr std::string_view kScalarNames[] = {
     "bool", "i8",  "u8",   "i16",  "u16",  "i32",  "u32",  "i64",  "u64",   "f16",
     "f32",  "f64", "bf16", "e4m3", "e5m2", "e2m1", "e3m2", "e2m3", "ue8m0", "mint8"};

@@ -14,6 +14,7 @@
 #include "eval/scalar.h"
 #include "ir/value.h"
 
+// The IR's types, and the table that interns them.
 namespace shale::ir {
 
 // Types are interned, so equal ids mean equal types. Structs are nominal. The numeric types have
@@ -38,7 +39,7 @@ constexpr TypeId numeric_type(Scalar scalar, u32 size = 1) {
   return TypeId{raw(TypeId::FirstVector) + raw(scalar) * 4 + size - 1};
 }
 
-// 1 for a scalar, and 0 for what is no vector either.
+// Gives a vector's component count, 1 for a scalar, and 0 for any other type.
 constexpr u32 vector_size(TypeId id) {
   const u32 number = raw(id) - raw(TypeId::FirstVector);
   return number < kScalarCount * 4 ? number % 4 + 1 : 0;
@@ -71,15 +72,16 @@ enum class TypeKind : u8 {
   Sampler,
   SampledImage,
   AccelerationStructure,
-  RayQuery,  // or a hit object: the state of a ray, which stays in its variable
+  RayQuery,  // or a hit object; neither can be copied out of its variable
   CooperativeMatrix,
   LongVector,         // of any length; `count` is 0 if that is a specialization constant
-  CooperativeVector,  // the same, but under GL_NV_cooperative_vector's rules
+  CooperativeVector,  // a long vector under GL_NV_cooperative_vector's rules
   String,
   Raw,  // given by the shader as an opcode and operands
 };
 
-// What a type is or holds, at any depth. The low bits are one for each Scalar.
+// The bits of Type::holds, which say what a type is or contains at any depth. There is one low bit
+// for each Scalar.
 namespace holds {
 constexpr u32 scalar(Scalar s) { return u32{1} << raw(s); }
 constexpr u32 kInt8 = scalar(Scalar::I8) | scalar(Scalar::U8);
@@ -93,7 +95,8 @@ constexpr u32 kRayQuery = 1 << 22;
 constexpr u32 kPointer = 1 << 23;
 constexpr u32 kRuntimeArray = 1 << 24;
 constexpr u32 kSpecializedLength = 1 << 25;
-// Also the other values that have no layout: cooperative vectors, tensor layouts and tensor views.
+// Also set for the other types that have no memory layout: cooperative vectors, tensor layouts and
+// tensor views.
 constexpr u32 kCooperativeMatrix = 1 << 26;
 constexpr u32 kRaw = 1 << 27;
 constexpr u32 kMatrix = 1 << 28;
@@ -110,7 +113,7 @@ struct ImageShape {
   bool multisampled = false;
   bool storage = false;  // used without a sampler
   spv::ImageFormat format = spv::ImageFormat::Unknown;
-  // Each makes it a type of its own in GLSL, and leaves it an ordinary 2D image in SPIR-V.
+  // Each of these makes a distinct type in GLSL, but an ordinary 2D image in SPIR-V.
   bool external = false;
   bool was_rectangle = false;
   bool yuv = false;
@@ -140,7 +143,7 @@ struct Type {
   TypeId element = TypeId::None;
   u32 detail = 0;
   u32 holds = 0;
-  u32 leaves = 1;  // parts that are neither struct nor array; saturates
+  u32 leaves = 1;  // how many parts are neither struct nor array; saturates
 };
 
 struct Member {
@@ -155,14 +158,14 @@ struct Struct {
   std::string_view name;
   std::vector<Member> members;
   bool is_block = false;
-  u32 reference_alignment = 0;  // what an address of one is known to be a multiple of
+  u32 reference_alignment = 0;  // the alignment of a buffer reference to it
 };
 
 class Types {
  public:
   Types();
 
-  // By value: a reference would dangle when a type is added.
+  // This returns a copy, because adding a type would invalidate a reference.
   Type operator[](TypeId id) const { return types_[raw(id)]; }
   u32 size() const { return size32(types_); }
 
@@ -180,12 +183,12 @@ class Types {
   TypeId long_vector(TypeKind kind, Scalar component, Value length, u32 count) {
     return intern(kind, count, numeric_type(component), length.index());
   }
-  // A Raw type that passes may treat as `holds` says, since shale knows what it is.
+  // Gives a Raw type that shale understands. Passes treat it as `holds` says, and not as unknown.
   TypeId extension_type(Op op, Values operands, u32 holds);
   bool is_extension_type(TypeId id, Op op) const {
     return types_[raw(id)].is(TypeKind::Raw) && types_[raw(id)].count == traits(op).number;
   }
-  // One with decorations is nominal.
+  // A raw type with decorations is not interned: each call makes a distinct type.
   TypeId raw_type(u32 opcode, Values operands, std::vector<Decoration> decorations = {});
   std::span<const Decoration> raw_decorations(TypeId id) const;
   std::span<const Value> parameters(TypeId id) const { return lists_[types_[raw(id)].detail]; }
@@ -202,9 +205,9 @@ class Types {
     return type.is(TypeKind::Struct) ? structs_[type.detail].members[index].type : type.element;
   }
   TypeId without_arrays(TypeId id) const;
-  // The same shape of numbers with another scalar.
+  // Gives the scalar, vector or matrix type of the same shape with another component type.
   TypeId with_scalar(TypeId id, Scalar scalar) const;
-  // The same for long vectors and cooperative matrices too.
+  // Like `with_scalar`, but also for long vectors and cooperative matrices.
   TypeId with_component(TypeId id, Scalar scalar);
   u32 rows(TypeId id) const {
     const Type& type = types_[raw(id)];

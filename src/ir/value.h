@@ -7,21 +7,23 @@
 #include "base/small_vector.h"
 #include "ops/ops.h"
 
+// Operands, decorations and memory qualifiers.
 namespace shale::ir {
 
-// An operand. It says what it is, so no pass needs the grammar to tell ids from literals.
+// An operand. Its top two bits tell its kind, so no pass needs the grammar to tell ids from
+// literals.
 class Value {
  public:
   static constexpr u32 kIndexMask = (u32{1} << 30) - 1;
 
   constexpr Value() = default;
-  // The result of an instruction of the function at hand.
+  // The result of an instruction of the current function.
   static constexpr Value local(u32 index) { return Value(index); }
   // A constant, variable or string of the module.
   static constexpr Value global(u32 index) { return Value(u32{1} << 30 | index); }
-  // A number below 2^30 that is written as it is; Module::literal takes any.
+  // A literal number below 2^30. Module::literal takes any number.
   static constexpr Value literal(u32 number) { return Value(u32{2} << 30 | number); }
-  // A literal whose number is that of a constant of the module.
+  // A larger literal, whose number is kept in a constant of the module.
   static constexpr Value wide_literal(u32 global_index) {
     return Value(u32{3} << 30 | global_index);
   }
@@ -33,10 +35,11 @@ class Value {
   constexpr bool is_wide_literal() const { return bits_ >> 30 == 3; }
   constexpr u32 index() const { return bits_ & kIndexMask; }
   constexpr u32 bits() const { return bits_; }
-  // For a table with a row for each of `size` instructions, and a last one for all that is not
-  // local. Whether an operand is local is hard to predict, and this has no branch.
+  // Indexes a table that has a row for each of `size` instructions, and a last row for all values
+  // that are not local. It has no branch, because whether an operand is local is hard to predict.
   constexpr u32 row(u32 size) const { return std::min(bits_, size); }
-  // What such a table makes of it, if the last row is `local(0)`.
+  // Looks a local value up in such a table, and returns any other value unchanged. The last row
+  // must be `local(0)`.
   constexpr Value remap(const Value* table, u32 size) const {
     return Value(table[row(size)].bits_ | (bits_ & (0 - u32{bits_ >= size})));
   }

@@ -9,12 +9,13 @@
 #include "base/attributes.h"
 #include "ir/properties.h"
 
+// The hash table for value numbering (common subexpression elimination).
 namespace shale::ir {
 
-// The pure instructions that are visible at the end of a function under construction.
+// Holds the pure instructions that are visible at the end of a function under construction.
 class ValueNumbers {
  public:
-  // The first two operands count alike, whether they commute or not.
+  // The hash is symmetric in the first two operands, so that it serves commutative operations.
   SHALE_ALWAYS_INLINE static u32 hash(Op op, TypeId type, Values operands) {
     if (operands.empty()) return raw(op);
     const u64 a = operands[0].bits(), b = operands[operands.size() > 1 ? 1 : 0].bits();
@@ -24,7 +25,7 @@ class ValueNumbers {
     return static_cast<u32>(hash_mix(state, state >> 29) >> 32);
   }
 
-  // With no capacity it cannot be searched or added to.
+  // A table with capacity 0 allocates nothing, and must not be searched or added to.
   explicit ValueNumbers(u32 capacity) {
     if (capacity != 0) rebuild(std::bit_ceil(std::max(capacity, 16U)));
   }

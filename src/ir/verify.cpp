@@ -48,8 +48,8 @@ class Verifier {
  private:
   struct Construct {
     u32 opener;
-    u32 marker;         // of the region at hand
-    size_t scope_size;  // of `scope_` at its start
+    u32 marker;         // the marker that starts the current region
+    size_t scope_size;  // the size of `scope_` when the construct opened
     u32 defaults = 0;
   };
 

@@ -4,12 +4,14 @@
 
 #include "ir/module.h"
 
+// Checks the rules of the IR, which function.h states.
 namespace shale::ir {
 
-// The first of function.h's rules that the module breaks, or nothing.
+// Describes the first rule that the module breaks. Returns an empty string if it breaks none.
 std::string verify(const Module& module);
 
-// The same for one operation on globals; nullptr if it breaks no rule.
+// Does the same for one operation whose operands are all globals. Returns null if it breaks no
+// rule.
 const char* verify_operation(const Module& module, Op op, TypeId type, std::span<Value> operands);
 
 }  // namespace shale::ir

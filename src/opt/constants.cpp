@@ -1,5 +1,11 @@
-// Takes every Param of a loop to keep its first value, follows the function under that assumption,
-// and gives up those that it contradicts, until none is.
+// Optimistic constant propagation for loops. It assumes that every loop Param keeps its first
+// value, walks the function under that assumption, and drops the assumptions that the walk
+// contradicts. It repeats until none is dropped. In
+//
+//   bool found = false;
+//   for (...) { if (found) found = test(); }
+//
+// `found` is false throughout, which no look at a single instruction can tell.
 #include "analysis/structure.h"
 #include "ir/fold.h"
 #include "ir/rearrange.h"
@@ -28,7 +34,8 @@ class Propagator {
     }
   }
 
-  // By instruction: the value that can stand for it. Empty if there is none.
+  // Gives, by instruction, the value that can replace it. The list is empty if there is none at
+  // all.
   std::vector<Value> run() {
     constexpr u32 kMostRounds = 8;
     for (round_ = 1; round_ <= kMostRounds && assumed_ != 0; ++round_) {
@@ -52,7 +59,7 @@ class Propagator {
     return false;
   }
 
-  // The marker that ends the region in which `at` stands.
+  // Gives the marker that ends the region of `opener` which holds `at`.
   u32 region_end(u32 at, u32 opener) const {
     if (opener == Structure::kNone) return function_.size();
     while (opener <= at) opener = function_.insts[opener].link();
@@ -127,7 +134,7 @@ class Propagator {
   Module& module_;
   const Function& function_;
   Structure structure_;
-  std::vector<Value> first_values_;  // of the Params that are still taken not to change
+  std::vector<Value> first_values_;  // of the Params that are still assumed not to change
   std::vector<Value> same_;
   std::vector<u32> taken_in_;  // by edge: the last round that reached it
   u32 assumed_ = 0;

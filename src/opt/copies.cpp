@@ -1,5 +1,6 @@
-// A local variable is undefined until it is written. So if each of its parts is only ever given one
-// constant, or the same part of one uniform, its loads may read that wherever they stand.
+// Replaces a local variable that is only a copy. Its contents are undefined until it is written, so
+// if each part is only ever given one constant, or the matching part of one uniform, then every
+// load may read that original instead, wherever the load stands.
 #include <map>
 
 #include "analysis/alias.h"
@@ -23,6 +24,7 @@ class OriginalFinder {
   OriginalFinder(Module& module, const Function& function)
       : module_(module), types_(module.types), function_(function) {}
 
+  // Gives the constant that the stores add up to, or none.
   Value constant(TypeId type, const Uses& uses) {
     constexpr u32 kMostLeaves = 4096;
     if (types_[type].leaves > kMostLeaves ||
@@ -53,7 +55,7 @@ class OriginalFinder {
     return gather(type, leaf);
   }
 
-  // The root and the indices; empty if there is none.
+  // Gives the root and the indices of the uniform that the stores copy, or an empty list.
   ValueVector uniform(TypeId type, const Uses& uses) {
     ValueVector agreed;
     for (const u32 at : uses.stores) {
@@ -71,7 +73,7 @@ class OriginalFinder {
     for (const Value index : Values(agreed).subspan(1))
       whole = types_.part(
           whole, types_[whole].is(TypeKind::Struct) ? static_cast<u32>(module_[index].bits) : 0);
-    // An index into an array of buffers must be uniform, which one into the copy need not be.
+    // An index into an array of buffers must be uniform, but an index into the copy need not be.
     if (agreed.size() == 1 && types_[whole].is_array()) return {};
     const bool varies = std::ranges::any_of(agreed, &Value::is_local);
     return whole == type && (!varies || is_written_first(uses)) ? agreed : ValueVector();
@@ -109,7 +111,8 @@ class OriginalFinder {
     return true;
   }
 
-  // Not push constants, whose arrays need an index that all invocations share.
+  // Gives the uniform that `value` was loaded from. Push constants do not qualify, because an index
+  // into their arrays must be the same for all invocations.
   ValueVector source_of(Value value) const {
     if (!value.is_local()) return {};
     const Inst& inst = function_[value];
@@ -182,7 +185,8 @@ bool replace_copies(const Context& context, Function& function) {
   if (!contains(function, Op::Variable)) return false;
   Module& module = context.module;
   OriginalFinder finder(module, function);
-  std::map<u32, ValueVector> originals;  // by the variable, or by its store if an index varies
+  // Keyed by the variable, or by its store if an index varies.
+  std::map<u32, ValueVector> originals;
   std::vector<bool> is_dropped(function.size());
   for (const auto& each : uses_by_variable(function)) {
     const Inst& variable = function.insts[each.first];

@@ -1,6 +1,10 @@
-// Marks what has an effect and all that it depends on, then closes up the function in place.
-// A construct is live when something in it is; its exits are then live too. Of a vector, it marks
-// each component. It goes from the end, so only what is found behind it has to wait in a list.
+// Mark-and-sweep dead code elimination. It marks the instructions with side effects and all that
+// they depend on, and then compacts the function in place. A construct is live if anything in it
+// is, and then its exits are live too. Vectors are marked component by component.
+//
+// The marking walks from the last instruction to the first, so an operand is normally still ahead
+// of the cursor. Only what is marked behind the cursor, such as a loop's back edge, needs a work
+// list.
 #include <cstring>
 
 #include "analysis/structure.h"
@@ -49,7 +53,7 @@ class DeadCode {
     if (inst.op == Op::Store) return !waits_for_variable(at);
     if (inst.op == Op::Variable) return inst.has(flag::kPinned);
     if (inst.op == Op::End)
-      return structure_.last_edge(at) == Structure::kNone;  // it never finishes
+      return structure_.last_edge(at) == Structure::kNone;  // the construct never finishes
     if (inst.op == Op::Unreachable) return structure_.parent(at) == Structure::kNone;
     if (has_role(inst.op, kMarker | kJumps | kParam | kNop)) return false;
     const Effect effect = traits(inst.op).effect;
@@ -58,8 +62,8 @@ class DeadCode {
     return is_volatile(module_, function_, inst);
   }
 
-  // Shared memory is always coherent, so a loop that reads it may be waiting for another lane. With
-  // the loop its exits stay, and the loads that those depend on.
+  // Shared memory is always coherent, so a loop that reads it may be waiting for another lane.
+  // Keeping the loop keeps its exits, and so the loads that they depend on.
   void keep_wait_on_shared_memory(u32 load) {
     const spv::StorageClass storage =
         module_.types[module_.type_of(function_, function_.insts[load][0])].storage();
@@ -72,7 +76,8 @@ class DeadCode {
     mark(opener);
   }
 
-  // A store to a local variable matters only if the variable does.
+  // A store to a local variable is live only if the variable is. This queues such a store on its
+  // variable, and returns whether it did.
   bool waits_for_variable(u32 store) {
     const Value root = root_of(function_, function_.insts[store][0]);
     if (!root.is_local() || function_[root].op != Op::Variable || live_[root.index()] != 0)
@@ -86,7 +91,7 @@ class DeadCode {
     live_[at] |= static_cast<u8>(components);
     if (at >= cursor_) pending_.push_back(at);
   }
-  // The operands of the instruction at the cursor are all still to come.
+  // The operands of the instruction at the cursor lie ahead of it, so they need no work list.
   template <bool kAtCursor>
   void mark(Value value, u32 components = kWhole) {
     kAtCursor ? void(live_[value.row(size_)] |= static_cast<u8>(components))
@@ -100,7 +105,8 @@ class DeadCode {
 
   u32 width_of(Value value) const { return vector_size(module_.type_of(function_, value)); }
 
-  // Tells whether the instruction is one whose needs are known by component.
+  // Marks only the operand components that the live components need. Returns false if the operation
+  // does not allow that.
   template <bool kAtCursor>
   bool mark_components(u32 at) {
     const Inst& inst = function_.insts[at];
@@ -150,6 +156,7 @@ class DeadCode {
     for (const Value operand : inst.operands()) mark<kAtCursor>(operand);
   }
 
+  // Marks the dependencies that are not operands: the edges of joins, and the stores to variables.
   void mark_far_needs(u32 at) {
     const Inst& inst = function_.insts[at];
     if (inst.op == Op::Param) {
@@ -181,7 +188,8 @@ class DeadCode {
   }
 
   void sweep() {
-    // Where each goes; for a dead one, its type as a literal.
+    // The new index of each instruction. For a dead one it holds the type, as a literal, because a
+    // dead component may still be named by a live vector and then becomes undefined.
     SmallVector<Value> table;
     Value* const moved_to = table.extend(size_ + 1);
     moved_to[size_] = Value::local(0);
@@ -225,7 +233,7 @@ class DeadCode {
   Structure structure_;
   u32 size_, cursor_ = 0;
   std::vector<u8> live_;         // a bit for each component
-  std::vector<u32> next_store_;  // a list from each variable through its stores
+  std::vector<u32> next_store_;  // links each variable to the stores that wait for it
   SmallVector<u32, 64> pending_;
 };
 

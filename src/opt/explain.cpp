@@ -1,4 +1,4 @@
-// The remarks about what the optimizer left, each with its cause and the way out.
+// Writes the remarks about what the optimizer could not do, each with its cause and a remedy.
 #include <set>
 
 #include "analysis/alias.h"
@@ -51,7 +51,7 @@ class Explainer {
   struct Cause {
     std::string what;
     bool is_specialized = false;
-    Loc loop = Loc::None;  // if it is only a counter
+    Loc loop = Loc::None;  // the loop, if the value depends only on its counter
   };
 
   std::string describe_memory(Value pointer) const {
@@ -129,7 +129,7 @@ class Explainer {
     return cause;
   }
 
-  // Why not, and whether the driver can still follow a hint.
+  // Gives the reason, and whether the driver may still be able to follow an unroll hint.
   std::pair<std::string, bool> why_not_unrolled(u32 loop) {
     const Inst& inst = function_.insts[loop];
     if (has_hint(inst, spv::LoopControl::DontUnroll)) return {"it is marked not to be", true};

@@ -1,4 +1,6 @@
-// Moves instructions that are safe to run anywhere to before a construct that holds them.
+// Two passes that move instructions out of a construct to just before it: loop-invariant code
+// motion, and the merging of equal instructions in different branches. Both move only what is safe
+// to run speculatively.
 #include <numeric>
 
 #include "analysis/pressure.h"
@@ -14,7 +16,8 @@ namespace {
 using namespace ir;
 using analysis::Structure;
 
-// Each instruction stands at its own index, or just before the opener that it was moved out of.
+// Records the moves. An instruction's place is its own index, or the index of the opener that it
+// was moved in front of.
 class Places {
  public:
   explicit Places(const Function& function) : places_(function.size()) {
@@ -50,7 +53,8 @@ class Places {
   bool has_moved_ = false;
 };
 
-// The opener before which `first` would be visible at `later`; its own place if it is already.
+// Gives the opener in front of which `first` must stand to be visible at `later`. Gives `first` if
+// it is visible already.
 u32 common_place(const Function& function, const Structure& structure, u32 first, u32 later) {
   for (u32 opener = structure.parent(first); opener != Structure::kNone;
        opener = structure.parent(opener)) {
@@ -85,6 +89,7 @@ bool hoist_invariants(const Context& context, Function& function) {
           !speculation_cost(module, function, inst))
         break;
       if (uses.empty()) uses = analysis::count_uses(function);
+      // Hoisting must not raise register pressure: the operands that die must outweigh the result.
       u32 freed = 0;
       for (const Value& operand : inst.operands()) {
         if (operand.is_local() &&

@@ -92,7 +92,7 @@ class Inliner {
       inner.copier.replace_globals(globals_);
       builder_.set_loc(inst.loc);
       inner.block = builder_.begin_block();
-      // Calls that add no instruction would otherwise be unbounded work.
+      // Calls are counted too, or a tree of calls to empty functions could take unbounded time.
       if (++inlined_ > limits::kFunctionInstructions) throw FunctionTooLarge{inst.loc};
       for (const Value argument : arguments) {
         const bool is_marked = inner.copier.source().insts[inner.at].has(flag::kNonUniform);
@@ -151,7 +151,8 @@ std::vector<bool> globals_of_callees(const Module& module, std::span<const u32> 
   return named;
 }
 
-// A module that was read does not say which of its Private variables are never written.
+// SPIR-V cannot say that a Private variable is constant, so this finds those that are never
+// written.
 void mark_constant_tables(Module& module, std::span<const u32> order) {
   std::vector<bool> may_change(module.global_count());
   for (const u32 index : order) {

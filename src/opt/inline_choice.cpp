@@ -9,7 +9,7 @@ namespace {
 
 using namespace ir;
 
-// What is likely to be left of its own instructions once its variables are values.
+// Estimates a function's size after its variables are promoted, not counting its callees.
 u32 lasting_size(const Module& module, const Function& function) {
   u32 size = 0;
   for (const Inst& inst : function.insts) {
@@ -25,7 +25,8 @@ u32 lasting_size(const Module& module, const Function& function) {
   return size;
 }
 
-// Whether a call leaves the optimizer all that it knew about the caller's variables.
+// Whether the function can stay a call without hindering the optimization of its callers. It must
+// take and return only numbers, and use no writable Private variable, handle, mark or kill.
 bool is_self_contained(const Module& module, const Function& function) {
   const auto is_plain = [&](TypeId type) {
     return type == TypeId::Void || module.types[type].is_numbers();
@@ -43,7 +44,7 @@ bool is_self_contained(const Module& module, const Function& function) {
          });
 }
 
-// Takes back those of which several copies would be larger than one and its calls.
+// At -Os, a function is not inlined if its copies would outweigh one body and the calls.
 void keep_shared_functions(const Context& context, std::span<const u32> order,
                            std::vector<bool>& chosen) {
   constexpr u64 kLeastSaving = 24, kCostOfCall = 4;
@@ -93,7 +94,7 @@ void keep_within_budget(const Module& module, std::span<const u32> order,
     const Function& function = module.functions[index];
     Cost& cost = costs[index];
     cost.size = function.size();
-    // Its block stays if it has more than one return.
+    // A function with several returns needs a block when inlined, which is one more level.
     u32 depth = std::ranges::count_if(function.insts, is_return, &Inst::op) > 1 ? 1 : 0;
     for (const Inst& inst : function.insts) {
       if (opens_construct(inst.op)) cost.depth = std::max(cost.depth, ++depth);

@@ -11,7 +11,7 @@ namespace {
 
 using namespace ir;
 
-// The loops, switches and blocks around the instruction at hand.
+// Tracks the loops, switches and blocks around the current instruction.
 class Nesting {
  public:
   Nesting(const Function& function, bool blocks_are_loops)
@@ -73,7 +73,7 @@ class Legalizer {
   }
 
  private:
-  // The way to one join from too far inside.
+  // The flag and the variables for the jumps to one join that are too far inside to branch there.
   struct Route {
     u32 example = 0;  // one of its jumps
     Value flag;
@@ -99,7 +99,7 @@ class Legalizer {
       leave_innermost(id);
       return copier_->after(at);
     }
-    // A loop's flags are lowered at the top of each iteration.
+    // A loop's flags are reset at the top of each iteration, so they are declared after its opener.
     if (inst.op == Op::Block || inst.op == Op::Switch) start_routes(at);
     const u32 next = copier_->copy(at);
     nesting_->pass(at);

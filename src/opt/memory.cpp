@@ -1,5 +1,7 @@
-// Keeps a history of the loads and stores of each class of memory, where classes cannot overlap.
-// A load looks back through it for its value, and a store for one that it makes pointless.
+// Load forwarding and dead store elimination. Memory is divided into classes that cannot alias each
+// other, and each class has a history of its loads and stores. A load searches the history
+// backwards for its value. A store searches it for earlier stores that it overwrites before
+// anything reads them.
 #include <deque>
 
 #include "analysis/alias.h"
@@ -42,32 +44,32 @@ class Forwarder {
 
  private:
   static constexpr u32 kNone = ~u32{0};
-  static constexpr size_t kFarthest = 48;  // accesses that a search looks at
+  static constexpr size_t kFarthest = 48;  // the most accesses that one search looks at
 
   struct Access {
     Place place;
     Value value;
     u32 region;
-    u32 time;  // its instruction in the result
+    u32 time;  // the index of its instruction in the result
     bool is_store;
   };
   enum class Sharing : u8 {
     Own,      // a local variable that only loads and stores reach
     Exposed,  // calls, atomics and barriers can change it
-    Lanes,    // so can the other lanes, which old code expects to run in lockstep
+    Lanes,    // other lanes can change it too; old shaders expect them to run in lockstep
   };
   struct History {
     SmallVector<Access, 4> accesses;
     Sharing sharing = Sharing::Exposed;
-    bool is_output = false;    // of this invocation alone
-    bool is_complete = false;  // what it does not show is still undefined
+    bool is_output = false;    // an output that only this invocation writes
+    bool is_complete = false;  // whatever the history does not show is still undefined
   };
   struct Region {
-    u32 start;  // in time
+    u32 start;  // an index in the result
     bool is_open;
   };
 
-  // Null if the pointer could lead anywhere. It lasts until the next call.
+  // Gives the history of the pointer's class, or null if the pointer could lead anywhere.
   History* history_of(Value pointer) {
     constexpr u64 kBuffers = ~u64{0};
     const Value root = root_of(source_, pointer);
@@ -119,7 +121,8 @@ class Forwarder {
     return inst.op == Op::Store || (inst.op == Op::Load && !is_pure(module_, source_, inst));
   }
 
-  // Of a nest of loops: one access of each kind to each root, and one of whatever else writes.
+  // Lists, for each loop of a nest, one access of each kind to each root, and one of the other
+  // instructions that may write memory.
   void list_effects(u32 outermost) {
     effects_ = {};
     FlatMap<u32> last_of_kind;
@@ -159,7 +162,8 @@ class Forwarder {
            op != Op::FunctionParameter;
   }
 
-  // Null, with everything forgotten, for an access that must stay as it is.
+  // Gives the history for an access that may be optimized. For any other access, it forgets all
+  // that the access might change and gives null.
   History* plain_history(const Inst& access) {
     History* history = history_of(access[0]);
     if (history != nullptr && !is_ordered(module_, source_, access)) return history;
@@ -223,8 +227,8 @@ class Forwarder {
     return whole;
   }
 
-  // What is known to be there, or none. `if_unwritten` stands for what never was. A load with any
-  // of `unfit_flags` is passed over.
+  // Gives the value known to be at `place`, or none. Gives `if_unwritten` if the place is known
+  // never to have been written. Earlier loads with any of `unfit_flags` are not reused.
   Value find(const History& history, const Place& place, Value if_unwritten, u16 unfit_flags = 0) {
     const size_t count = history.accesses.size();
     for (size_t back = 1; back <= std::min(count, kFarthest); ++back) {
@@ -240,7 +244,7 @@ class Forwarder {
     return history.is_complete && count <= kFarthest ? if_unwritten : Value();
   }
 
-  // An output vector from what is known of each component.
+  // Assembles an output vector from the known values of its components, or gives none.
   Value find_by_components(const History& history, const Place& place, TypeId id,
                            bool may_be_unwritten) {
     const Type type = module_.types[id];
@@ -297,7 +301,8 @@ class Forwarder {
     record(history, place, operands[1], true);
   }
 
-  // Stores that every path leads from to here, with nothing on the way that could read them.
+  // Removes the earlier stores that a store to `place` overwrites on every path, with no possible
+  // read in between.
   void drop_overwritten(History& history, const Place& place) {
     const u32 earliest = std::max(observed_until_, regions_[open_.back()].start);
     const size_t count = history.accesses.size();
@@ -322,11 +327,11 @@ class Forwarder {
   Function result_;
   Builder builder_;
   Copier copier_;
-  FlatMap<u32> numbers_;  // by root: its history, plus one
+  FlatMap<u32> numbers_;  // by root: the index of its history, plus one
   std::deque<History> histories_;
   SmallVector<u32> exposed_;
   analysis::LoopContents effects_;
-  u32 nest_end_ = 0;  // of the loops that `effects_` knows
+  u32 nest_end_ = 0;  // the End of the nest that `effects_` describes
   SmallVector<Region, 64> regions_{{0, true}};
   SmallVector<u32, 16> open_{0};
   u32 observed_until_ = 0;  // a jump or an unknown read may have seen the stores before this

@@ -1,5 +1,5 @@
-// The builder reads whole vectors, so that their components share one load. Where only one is
-// wanted, a longer access chain saves the extract.
+// The builder loads whole vectors, so that their components share one load. Where only one
+// component is used, this pass extends the access chain instead, which saves the extract.
 #include "analysis/pressure.h"
 #include "ir/properties.h"
 #include "ir/rearrange.h"

@@ -24,7 +24,8 @@ bool points_to_descriptor_array(const Module& module, TypeId id) {
 
 bool is_marked(const Inst& inst) { return inst.has(flag::kNonUniform); }
 
-// The operand by which `inst` chooses a descriptor, if that has no mark of its own; else null.
+// Gives the operand by which `inst` chooses a descriptor. Gives null if there is none, or if it is
+// marked already.
 Value* unmarked_choice(const Module& module, const Function& function, const Inst& inst) {
   if (inst.op != Op::AccessChain && inst.op != Op::Handle && inst.op != Op::HandleTarget)
     return nullptr;
@@ -81,7 +82,7 @@ void mark_choices(const Module& module, Function& function, Test needs_mark) {
   if (function.size() != size) rearrange(function, order);
 }
 
-// Only the callers know which descriptor such a parameter is.
+// Whether it is a parameter that receives a descriptor, which its callers have chosen.
 bool is_descriptor_parameter(const Module& module, const Inst& inst) {
   if (inst.op != Op::FunctionParameter) return false;
   const Type type = module.types[inst.type];
@@ -117,7 +118,7 @@ void place_nonuniform_marks(Module& module, std::span<const u32> functions) {
   if (!any_instruction(module, functions,
                        [](const Function&, const Inst& inst) { return is_marked(inst); }))
     return;
-  // Most shaders write each mark right at its access.
+  // Most shaders put each mark right at its access, and then there is no flow to follow.
   if (any_instruction(module, functions, [&](const Function& function, const Inst& inst) {
         return unmarked_choice(module, function, inst) != nullptr ||
                is_descriptor_parameter(module, inst);

@@ -4,11 +4,12 @@
 
 #include "opt/context.h"
 
-// A non-uniform mark starts on any value, and Vulkan needs it on the access of a descriptor. These
-// put a marked copy directly before each access that needs one, where no pass can part the two.
+// A shader may put a non-uniform mark on any value, but Vulkan needs it on the access of a
+// descriptor. These passes put a marked copy of the index directly before each access that needs
+// one, where no later pass can separate the two.
 namespace shale::opt {
 
-// Without one, no mark has anything to say.
+// Whether the module has an array of descriptors. If it has none, marks mean nothing.
 bool has_descriptor_arrays(const ir::Module& module);
 
 // Marks the accesses whose index is computed from a value that the shader has marked.
@@ -18,7 +19,8 @@ void place_nonuniform_marks(ir::Module& module, std::span<const u32> functions);
 bool fold_marked_constants(const Context& context, ir::Function& function);
 
 // Marks the uses of a handle that lanes may have chosen differently, by a branch, a select or an
-// index into a local array. Resolving it makes an index that the shader never wrote.
+// index into a local array. Resolving such a handle makes an index that the shader never wrote, and
+// so had no chance to mark.
 void mark_divergent_handles(ir::Module& module);
 
 }  // namespace shale::opt

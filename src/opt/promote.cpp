@@ -1,5 +1,7 @@
-// Gives each leaf of a local variable (a part that is neither struct nor array) a slot in the
-// builder, whose joins then make the Params. Structured control flow needs no dominance frontiers.
+// Promotes local variables to SSA values (mem2reg, with scalar replacement of aggregates). Each
+// leaf of a variable, which is a part that is neither struct nor array, gets a slot in the builder.
+// A store sets the slot and a load reads it, and the builder's joins make the Params. With
+// structured control flow, this needs no dominance frontiers.
 #include <algorithm>
 
 #include "analysis/loop_contents.h"
@@ -66,11 +68,12 @@ class Promoter {
     u32 inst;
     TypeId type;
     bool promoted = true;
-    bool split = false;    // else one slot holds it whole
+    bool split = false;    // if false, one slot holds the whole variable
     u64 moved_leaves = 0;  // the loads and stores that splitting it would add
     u32 first_slot = 0;
-    // SPIR-V declares all at the top. One that is first stored whole, and used only in the rest of
-    // that region, can start its life there, and no loop around need carry it.
+    // The variable's live range. SPIR-V declares all variables at the top of a function. If one is
+    // first stored whole, and then used only in the rest of that region, its life can start at the
+    // store, and the loops around need not carry it.
     u32 start = 0, end = 0;
   };
   // What a pointer leads to.
@@ -228,7 +231,7 @@ class Promoter {
       write(slot, types_.part(type, i), builder_->extract(value, i));
   }
 
-  // A matrix's index is a constant; a vector's need not be.
+  // An index into a matrix is always a constant here, but one into a vector may vary.
   Value part_of(Value whole, Value index) {
     const Type type = types_[builder_->type_of(whole)];
     if (type.is(TypeKind::Vector))
@@ -258,7 +261,7 @@ class Promoter {
   Builder* builder_ = nullptr;
   Copier* copier_ = nullptr;
   analysis::LoopContents carried_;
-  bool split_ = false;  // of the variable at hand
+  bool split_ = false;  // whether the current variable is split
 };
 
 }  // namespace

@@ -1,5 +1,7 @@
-// Works out how large a 32-bit integer can be, read as unsigned, from the few instructions behind
-// it. What that makes needless becomes a CopyObject, which the next copy of the function drops.
+// A small value range analysis. It finds an unsigned upper bound for a 32-bit integer from the few
+// instructions that compute it. `gl_LocalInvocationIndex % 64` in a group of 64, for example, is
+// just the index. Such an operation becomes a CopyObject, which the next copy of the function
+// drops.
 #include <bit>
 
 #include "opt/passes.h"
@@ -13,7 +15,7 @@ class Ranges {
  public:
   Ranges(Module& module, const Function& function) : module_(module), function_(function) {}
 
-  // What `inst`, whose second operand is a constant, is sure to give; or none.
+  // Gives the value that `inst` is sure to equal, or none. Its second operand must be a constant.
   Value result_of(const Inst& inst) const {
     const TypeId type = module_.type_of(function_, inst[0]);
     if ((type != kUint && type != kInt) || inst.flags != 0) return {};
@@ -37,11 +39,12 @@ class Ranges {
   static constexpr u32 kBits = 32, kFarthest = 4;
   static constexpr u64 kAny = UINT32_MAX;
 
+  // Gives an upper bound for `value`, looking back at most `depth` instructions.
   u64 most(Value value, u32 depth) const {
     if (!value.is_local())
       return module_.is(value, GlobalKind::Scalar) ? module_[value].bits : kAny;
     const Inst& inst = function_[value];
-    // With a flag it may be computed in fewer bits.
+    // An instruction with a flag, such as relaxed precision, may be computed in fewer bits.
     if (depth == 0 || inst.flags != 0) return kAny;
     const auto of = [&](u32 operand) { return most(inst[operand], depth - 1); };
     // A shift too far and a division by zero can give anything.
@@ -78,7 +81,8 @@ class Ranges {
            module_.number_of(mark->operands[0]) == raw(built_in);
   }
 
-  // Along some axes of the work group. A function can serve any of the entry points.
+  // Gives the largest invocation index over some axes of the work group. It takes the maximum over
+  // all entry points, because any of them may call the function.
   u64 last_lane(u32 first_axis, u32 axes) const {
     u64 largest = 0;
     for (const EntryPoint& entry : module_.entry_points) {
@@ -92,7 +96,7 @@ class Ranges {
                     : kAny;
       largest = std::max(largest, lanes);
     }
-    // One is the default, and some engines write the real size into the module later.
+    // A size of one is the default, and some engines patch the real size into the module later.
     return largest <= 1 || largest == kAny ? kAny : largest - 1;
   }
 

@@ -1,4 +1,5 @@
-// Merging equal values can keep `p + 1`, `p + 2` and `p + 3` alive for long, where `p` would do.
+// Rematerialization. Value numbering can keep `p + 1`, `p + 2` and `p + 3` live for a long time,
+// where keeping `p` and adding again would take one register.
 #include "analysis/pressure.h"
 #include "analysis/structure.h"
 #include "ir/rearrange.h"
@@ -17,7 +18,8 @@ bool recompute_offsets(const Context& context, Function& function) {
     Value* operand;
   };
   constexpr u32 kUnseen = 1;
-  std::vector<u32> last_seen(size + 1);  // 0 for what is no such sum
+  // By instruction: its latest use; 0 if it is not such a sum.
+  std::vector<u32> last_seen(size + 1);
   std::vector<Use> far_uses;
   for (u32 at = 0; at < size; ++at) {
     const Inst& inst = function.insts[at];

@@ -1,5 +1,6 @@
-// Rebuilds the order from the end. An instruction keeps its place, unless it can stand right before
-// its first use without more values being live in between.
+// Sinks instructions towards their uses to lower register pressure. The new order is built from the
+// end. An instruction keeps its place, unless it can move to just before its first use without
+// making more values live in between.
 #include "analysis/pressure.h"
 #include "ir/marks.h"
 #include "ir/properties.h"
@@ -34,9 +35,9 @@ class Sinker {
       if (facts.freedom == Freedom::None && !is_plain_read) ++stretch;
       facts.stretch = stretch;
       facts.uses_left = facts.uses;
-      // Shaders compute coordinates before a branch so that the lanes which skip it still have
-      // them.
-      // All lanes must work on a cooperative matrix together.
+      // What other lanes read must not sink into a branch. Shaders compute texture coordinates
+      // before a branch so that the lanes which skip it still have them for derivatives. The same
+      // holds for a cooperative matrix, which all lanes work on together.
       const bool is_shared = facts.is_read_by_others || effect == Effect::Convergent ||
                              (is_free && module.types[inst.type].is(TypeKind::CooperativeMatrix));
       if (is_shared) facts.freedom = std::min(facts.freedom, Freedom::InStretch);
@@ -52,7 +53,7 @@ class Sinker {
 
   u32 peak() const { return pressure_.peak(); }
 
-  // Empty if more than `most` scalars would be live.
+  // Gives the new order, or an empty one if more than `most` scalars would be live.
   std::vector<u32> run(u32 most) {
     regions_.push_back({function_.size(), 0});
     for (here_ = function_.size(); here_-- != 0;) {
@@ -92,16 +93,16 @@ class Sinker {
  private:
   enum class Freedom : u8 { None, InStretch, Anywhere };
   struct Facts {
-    u32 stretch = 0;  // stores, control flow and wave operations each end one
+    u32 stretch = 0;  // numbers the runs of code between stores, markers and wave operations
     u32 uses = 0, uses_left = 0, last_use = 0;
     u32 uses_here = 0;  // by the instruction that `lowers_pressure` is looking at
     Freedom freedom = Freedom::None;
     bool is_placed = false;
-    bool is_read_by_others = false;  // lanes
+    bool is_read_by_others = false;  // other lanes read its value
   };
   struct Region {
     u32 end;
-    u32 loop;  // the innermost around it
+    u32 loop;  // the opener of the innermost loop around it
     u32 first_waiting = 0;
   };
 
@@ -123,7 +124,8 @@ class Sinker {
     return facts_[at].last_use < regions_.back().end && at >= regions_.back().loop;
   }
 
-  // Counts with it the instructions that only it needs, which would follow it here.
+  // Whether sinking `at` to here makes no more scalars live. The instructions that only `at` uses
+  // are counted with it, because they would follow it.
   bool lowers_pressure(u32 at) {
     constexpr u32 kMostFollowers = 24;
     SmallVector<u32, kMostFollowers> tree{at};
@@ -155,7 +157,7 @@ class Sinker {
   SmallVector<Region> regions_;
   std::vector<u32> order_;
   SmallVector<u32, 32> ready_;
-  SmallVector<u32, 32> waiting_;  // ready, but for the construct at hand
+  SmallVector<u32, 32> waiting_;  // ready, but unable to enter the current construct
   u32 here_ = 0;
 };
 

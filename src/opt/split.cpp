@@ -1,5 +1,7 @@
-// One index that varies keeps a whole variable in memory. Split by the constant indices above it,
-// only that part stays there.
+// One varying index keeps a whole variable in memory. This pass splits the variable along the
+// constant indices that come before the varying one, so that only that part stays in memory. For
+// `s.weights[i]`, it gives `s.weights` a variable of its own, and the other members of `s` can be
+// promoted.
 #include "analysis/alias.h"
 #include "ir/copier.h"
 #include "opt/passes.h"
@@ -153,7 +155,7 @@ class Splitter {
 
 bool split_variables(const Context& context, Function& function) {
   if (!has_splittable_variable(context.module, function)) return false;
-  // Only an index below another can vary in just a part.
+  // Splitting helps only if some access has a constant index followed by more indices.
   if (std::ranges::none_of(function.insts, [&](const Inst& inst) {
         return inst.op == Op::AccessChain && inst.count > 2 && inst[0].is_local() &&
                inst[1].is_global();

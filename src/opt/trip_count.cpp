@@ -36,7 +36,7 @@ SmallVector<ExitTest> exit_tests(const Function& function, const Structure& stru
   return tests;
 }
 
-// A join is known when every edge that may be taken brings the same constant.
+// A Param is known if every edge that may be taken passes the same constant.
 Value TripCounter::evaluate_param(u32 at, u32 depth) {
   const u32 join = structure_.join_of(at);
   if (source_.insts[join].op == Op::Loop) return {};
@@ -54,7 +54,7 @@ Value TripCounter::evaluate_param(u32 at, u32 depth) {
   return agreed;
 }
 
-// One side can decide it.
+// Evaluates `&&`, `||` or a Select, whose result can be known though one operand is not.
 Value TripCounter::evaluate_logic(const Inst& inst, u32 depth) {
   const Value first = evaluate(inst[0], depth);
   if (inst.op == Op::Select)

@@ -6,9 +6,11 @@
 #include "analysis/structure.h"
 #include "ir/copier.h"
 
+// Finds how many times a loop runs.
 namespace shale::opt {
 
-// An `if` that every iteration reaches, and whose arm for `leaves_when` never comes back.
+// An `if` that every iteration reaches, and that leaves the loop when its condition equals
+// `leaves_when`.
 struct ExitTest {
   ir::Value condition;
   bool leaves_when;
@@ -17,9 +19,9 @@ struct ExitTest {
 SmallVector<ExitTest> exit_tests(const ir::Function& function, const analysis::Structure& structure,
                                  u32 loop);
 
-// Finds how often a loop's body starts, at most, by running just the instructions that decide it.
-// Values from outside the loop are what `copier`, if given, has made of them, so the bound of an
-// inner loop may depend on the iteration of an outer one.
+// Finds an upper bound for how often a loop's body starts, by evaluating just the instructions that
+// its exit tests depend on. If `copier` is given, values from outside the loop are looked up in it.
+// So while an outer loop is being unrolled, an inner loop's bound may depend on the outer counter.
 class TripCounter {
  public:
   TripCounter(ir::Module& module, const ir::Function& source, const analysis::Structure& structure,
@@ -30,9 +32,9 @@ class TripCounter {
         structure_(structure),
         known_(source_.size()) {}
 
-  // None if it is unknown or above `most`.
+  // Gives the bound, or none if it is unknown or above `most`.
   std::optional<u32> count(u32 loop, u32 most);
-  // False if not even its first test can be decided.
+  // Returns false if no part of the loop's tests is known even in the first iteration.
   bool may_count(u32 loop) { return count(loop, 1) || may_decide_; }
 
  private:
@@ -51,9 +53,9 @@ class TripCounter {
   const ir::Function& source_;
   const analysis::Structure& structure_;
   std::vector<Known> known_;
-  u32 iteration_ = 0;  // over all loops, so that `known_` needs no clearing
+  u32 iteration_ = 0;  // counts on across loops, so that `known_` needs no clearing
   u32 loop_ = 0;
-  u32 steps_ = 0;            // likewise; it bounds the work for the whole function
+  u32 steps_ = 0;            // counts across loops too, to bound the work for the whole function
   bool may_decide_ = false;  // some part of a test was known in this iteration
 };
 

@@ -1,6 +1,7 @@
-// A loop becomes a block that `break` exits, with a block inside for each iteration that `continue`
-// exits. Unrolling is peeling until the builder finds the next iteration unreachable. Should it
-// not, the loop itself follows, so a wrong trip count could cost size but never change a result.
+// Loop unrolling. A loop becomes a block that `break` exits, with an inner block for each iteration
+// that `continue` exits. Iterations are peeled until the builder finds the next one unreachable. If
+// it is still reachable after the expected trip count, the loop itself follows, so a wrong count
+// can cost size but never change a result.
 #include <algorithm>
 
 #include "analysis/pressure.h"
@@ -17,12 +18,12 @@ using namespace ir;
 
 using analysis::Structure;
 
-// The test that ends a loop starts one more iteration.
+// A loop whose body runs once starts twice, because the final test counts as a start.
 constexpr u32 kShortTrips = 2;
 
 class Unroller {
  public:
-  // `too_large` lists the loops whose nests an earlier attempt has found to pass the budget.
+  // `too_large` lists the loops whose nests exceeded the budget in an earlier attempt.
   Unroller(const Context& context, const Function& source, const Structure& structure,
            std::span<const u32> too_large, bool shares_budget, const SmallLoops& small)
       : context_(context),
@@ -63,7 +64,7 @@ class Unroller {
     u32 loop;
     Label iteration;
   };
-  // The outermost loop that is being unrolled unasked, and how things stood at its start.
+  // The outermost loop that is being unrolled without a hint, with the work and size at its start.
   struct Nest {
     u32 loop, work, size;
     bool is_too_large = false;
@@ -113,7 +114,8 @@ class Unroller {
     return reasons_[loop] == UnrollReason::Indexes || reasons_[loop] == UnrollReason::Folds;
   }
 
-  // What folds away adds no instruction, but the time that it takes must have a bound too.
+  // Code that folds away adds no instructions but still takes time, so work counts against the
+  // budget too.
   u32 budget_spent() const {
     constexpr u32 kWorkPerInstruction = 4;
     if (!nest_) return spent_before_;
@@ -130,7 +132,8 @@ class Unroller {
     const u32 budget = context_.options.unroll_budget;
     const u32 affordable = std::min(left, budget - std::min(spent, budget)) / size;
     if (reasons_[loop] == UnrollReason::Folds) return affordable;
-    // For size, no more than the counter, the test and the markers that go away.
+    // For size, the extra copies must not outweigh the counter, the test and the markers that go
+    // away.
     constexpr u32 kOverhead = 14;
     const u32 worthwhile = reasons_[loop] == UnrollReason::Short ? 0
                            : context_.options.for_size
@@ -160,7 +163,7 @@ class Unroller {
     });
   }
 
-  // Runs one iteration from `values`, and leaves in them what the next one starts from.
+  // Copies one iteration that starts with `values`, and replaces them by the next iteration's.
   void peel(u32 loop, ValueVector& values) {
     const u32 continuing = source_.insts[loop].link(),
               repeat = source_.insts[continuing].link() - 1;
@@ -241,8 +244,8 @@ bool may_have_counted_loop(Module& module, const Function& function, const Struc
   return false;
 }
 
-// Half a nest gains nothing, so one that runs out of budget keeps its outermost loop, and the
-// function is tried again. Each attempt goes one level deeper.
+// Unrolling half a nest gains nothing. So if a nest runs out of budget, the function is tried again
+// with that nest's outermost loop kept. Each attempt goes one level deeper.
 bool unroll_within_budget(const Context& context, Function& function, bool shares_budget,
                           const SmallLoops& small = {}) {
   constexpr int kMostAttempts = 6;

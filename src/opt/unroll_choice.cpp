@@ -1,5 +1,5 @@
-// Guesses which values unrolling would make constants, and so which loops gain by it. A wrong guess
-// costs size only.
+// Predicts which values unrolling would turn into constants, here called known, and from that which
+// loops gain by unrolling. A wrong prediction costs only size.
 #include "opt/unroll_choice.h"
 
 #include <algorithm>
@@ -56,7 +56,7 @@ class Chooser {
  private:
   struct Facts {
     bool is_known = false;
-    bool is_ruled_out = false;  // a loop, one of its Params, or a variable
+    bool is_ruled_out = false;  // of a loop, a Param or a variable: unrolling will not remove it
     bool is_visited = false;
   };
 
@@ -69,7 +69,8 @@ class Chooser {
     return std::ranges::all_of(values, [&](Value value) { return is_known(value); });
   }
 
-  // Calls `visit` with the parts of a loop's tests that can end it alone.
+  // Calls `visit` with each known condition that can end the loop by itself, such as `i < 8` in `i
+  // < 8 && more`.
   template <class Visit>
   void for_each_known_test(u32 loop, Visit visit) const {
     constexpr u32 kMostParts = 16;
@@ -83,7 +84,7 @@ class Chooser {
       } else if (part.is_local() && parts.size() < kMostParts) {
         const Inst& inst = function_[part];
         if (inst.op == Op::LogicalAnd || inst.op == Op::LogicalOr) parts.append(inst.operands());
-        // The same, where the second part may be run only after the first.
+        // A short-circuit `&&` or `||` is an If with a Param.
         const Inst& around =
             function_.insts[inst.op == Op::Param ? structure_.parent(part.index()) : loop];
         if (around.op == Op::If) parts.push_back(around[0]);
@@ -96,7 +97,7 @@ class Chooser {
     const Inst& construct = function_.insts[opener];
     if (facts_[at].is_ruled_out || facts_[opener].is_ruled_out) return false;
     if (join == opener) return is_known(edge_values(construct)[at - join - 1]);
-    // Each iteration of a loop has exits of its own, so even one exit is a choice.
+    // Each unrolled iteration gets its own copy of an exit, so even a loop with one exit chooses.
     const bool is_choice =
         structure_.previous_edge(structure_.last_edge(join)) != Structure::kNone ||
         (construct.op == Op::Loop && function_.insts[join].op == Op::End);
@@ -111,7 +112,8 @@ class Chooser {
     return true;
   }
 
-  // Takes the Params of loops to be known until they prove not to be. Tells whether one did.
+  // Assumes that loop Params are known until that is contradicted. Returns whether an assumption
+  // was dropped.
   bool find_known_values() {
     bool changed = false;
     const auto rule_out = [&](u32 at) {
@@ -143,7 +145,8 @@ class Chooser {
     return changed;
   }
 
-  // The indices of a chain into a local variable, but for one into a vector, which may vary.
+  // Gives the indices of an access chain that must be constants for its local variable to be
+  // promoted. An index into a vector may vary, so it is left out.
   Values deciding_indices(const Inst& inst) const {
     const Values path = inst.operands().subspan(1);
     TypeId type = module_.types[function_[inst[0]].type].element;

@@ -5,13 +5,14 @@
 #include "analysis/structure.h"
 #include "opt/context.h"
 
+// Decides which loops are worth unrolling.
 namespace shale::opt {
 
 enum class UnrollReason : u8 {
   None,
-  Short,    // only if its body runs at most once
+  Short,    // unrolled only if its body runs at most once
   Indexes,  // the indices of a local array become constants
-  Folds,    // nothing is left of it
+  Folds,    // all that it computes becomes constant
   Asked,
   Small,  // it is an innermost loop, and the caller has given limits for those
 };
@@ -20,15 +21,15 @@ inline bool has_hint(const ir::Inst& loop, spv::LoopControl hint) {
   return (loop[0].index() & raw(hint)) != 0;
 }
 
-// The n of `[unroll(n)]`, or 0.
+// Gives the n of `[unroll(n)]`, or 0.
 inline u32 asked_trips(const ir::Inst& loop) {
   return loop[0].index() == raw(spv::LoopControl::Unroll) && ir::edge_prefix(loop) > 1
              ? loop[1].index()
              : 0;
 }
 
-// By instruction: why a loop would be worth unrolling, if its trip count is small enough. The loops
-// in `too_large` are taken to stay.
+// Gives, by instruction, the reason to unroll each loop if its trip count is small enough. The
+// loops in `too_large` are assumed to stay.
 std::vector<UnrollReason> choose_unrolled(const Context& context, const ir::Function& function,
                                           const analysis::Structure& structure,
                                           std::span<const u32> too_large, bool takes_small_loops);

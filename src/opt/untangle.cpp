@@ -1,7 +1,11 @@
-// A block that is left early, as by an inlined `return`, is a switch in SPIR-V and a loop to some
-// drivers. Where each branch on the way to an exit has only one arm that goes on, what follows the
-// branch moves into that arm, and the block goes. A loop or a switch that nothing follows takes
-// over the exits that it holds. It simplifies nothing, since the next pass does.
+// Removes blocks that are left early, as by an inlined `return`. Such a block is a switch in
+// SPIR-V, and some drivers treat it as a loop. If each branch on the way to an exit has only one
+// arm that continues, the code after the branch moves into that arm:
+//
+//   block { if (c) exit; rest; }   becomes   if (c) {} else { rest; }
+//
+// A loop or a switch at the very end of the block takes over the block's exits that it contains.
+// The pass simplifies nothing, because the next one does.
 #include "analysis/structure.h"
 #include "ir/copier.h"
 #include "opt/passes.h"
@@ -101,7 +105,7 @@ class Untangler {
     return at;
   }
 
-  // Copies from `at` to wherever `block` is left, and leaves `around` there.
+  // Copies from `at` up to each exit of `block`, and emits an exit of `around` in its place.
   void copy_tail(u32 at, u32 block, Label around) {
     while (builder_.reachable()) {
       const Inst& inst = source_.insts[at];
@@ -141,7 +145,7 @@ class Untangler {
   const Context& context_;
   const Function& source_;
   Structure structure_;
-  std::vector<u8> chosen_;  // blocks, and the constructs in them that hold their exits
+  std::vector<u8> chosen_;  // the blocks to remove, and the constructs that hold their exits
   std::vector<u32> taking_over_;
   Function result_;
   Builder builder_;

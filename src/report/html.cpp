@@ -1,4 +1,5 @@
-// The page is fixed. All that comes from the shader is one JSON document, which its script reads.
+// The HTML page is a fixed template. All that comes from the shader goes into one JSON document,
+// which the page's script reads.
 #include <nlohmann/json.hpp>
 
 #include "report/reports.h"
@@ -44,7 +45,7 @@ class PageData {
     shaders_.push_back(std::move(shader));
   }
 
-  // No `<` is left, so no text can end the element that holds it.
+  // Escapes every `<`, so that no text in the shader can close the script element.
   std::string text() const {
     std::string safe;
     for (const char c : Json{{"files", files_}, {"shaders", shaders_}}.dump(

@@ -4,6 +4,7 @@
 
 #include "driver/analysis.h"
 
+// Writes the results of `shale analyze` as text, JSON, HTML or a baseline.
 namespace shale::cli {
 
 struct DriverAnswer {
@@ -23,12 +24,13 @@ struct PipeNames {
   std::string_view column, words, key;
 };
 PipeNames names_of(cost::Pipe pipe, const cost::Core& core);
-// A whole number, or one with two or three decimals.
+// Formats a whole number as it is, and any other with two or three decimals.
 std::string figure(double value);
-// "cycles 3 -> 2, work registers 8 -> 4", of those that differ.
+// Lists the figures that differ, as in "cycles 3 -> 2, work registers 8 -> 4".
 std::string changes_between(const driver::Summary& before, const driver::Summary& after);
 
-// The step of occupancy that is next: fewer registers for a higher one, else the most for this one.
+// The register count that reaches the next higher occupancy. At full occupancy, it is the largest
+// count that keeps it.
 struct OccupancyStep {
   u32 registers;
   double occupancy;
@@ -40,7 +42,7 @@ std::string text_report(const CostReport& report);
 std::string comparison(const CostReport& report);
 
 nlohmann::ordered_json json_of(const CostReport& report);
-// In the schema of Arm's malioc.
+// Writes the reports in the JSON schema of Arm's malioc.
 std::string json_report(std::span<const CostReport> reports);
 std::string html_report(std::span<const CostReport> reports);
 

@@ -101,7 +101,7 @@ class TextWriter {
                                        : formatted("{}:{}", line.path, line.line);
   }
 
-  // Without what could steer a terminal.
+  // Gives a line of source without control characters, which could steer a terminal.
   std::string excerpt(u32 index) const {
     constexpr size_t kWidth = 72;
     std::string_view text = analysis_.lines[index].text;
