@@ -229,6 +229,33 @@ TEST_F(Analyze, EveryLanguageGivesTheSameFigures) {
   EXPECT_EQ(variant("a.spv")["performance"], wanted);
 }
 
+TEST_F(Analyze, SourceCostsTheSameAsItsCompiledModule) {
+  write_compute("bounded.comp", R"(layout(local_size_x = 64) in;
+    void main() { uint i = gl_LocalInvocationIndex; dst[i] = i % 100u + i / 700u + i % 300u; })");
+  write_compute("loops.comp", R"(uint mixed(uint x) { return x * x ^ x >> 3; }
+    void main() {
+      uint sum = 0u, table[4] = uint[](dst[0], dst[1], dst[2], dst[3]);
+      for (uint i = 0u; i < 8u; ++i) sum = mixed(sum) + dst[i];
+      for (uint i = 0u; i < dst[4]; ++i) sum += mixed(table[sum & 3u]);
+      dst[0] = sum;
+    })");
+  write_fragment(R"(uniform int n; void main() {
+    colour = vec4(0);
+    for (int i = 0; i < n; ++i) colour += texture(image, uv * float(i)) * sin(colour.x); })");
+  for (const std::string file : {"bounded.comp", "loops.comp", "a.frag"}) {
+    for (const char* level : {"-O", "-Os"}) {
+      output_of(formatted("compile {} {} -o out.spv", level, file));
+      for (const char* core : {"T880", "G78", "navi21"}) {
+        const json source = shader(formatted("{} {} --core {}", level, file, core)),
+                   module = shader(formatted("{} out.spv --core {}", level, core));
+        EXPECT_EQ(source["summary"], module["summary"]) << file << level << core;
+        EXPECT_EQ(source["variants"][0]["performance"], module["variants"][0]["performance"])
+            << file << level << core;
+      }
+    }
+  }
+}
+
 TEST_F(Analyze, WhatHasNoPriceIsRefused) {
   write_compute("a.comp", "void main() { dst[0] = uint(double(dst[1]) * 1.1lf); }");
   expect_messages("analyze a.comp", 1, {"a.comp:1:", "doubles on Mali"});

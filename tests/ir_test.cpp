@@ -102,6 +102,18 @@ TEST(Passes, DeadCodeDropsOneParamOfTwo) {
             ": u32\n  ReturnValue %4\n}\n");
 }
 
+TEST(Ir, ACopyOfAModuleChangesIndependently) {
+  ir::Module original;
+  ASSERT_EQ(ir::parse(function_text("%3 = IAdd %2, 1:u32 : u32\nReturnValue %3\n"), original), "");
+  const std::string before = ir::print(original);
+  ir::Module copy = original.copy();
+  EXPECT_EQ(ir::print(copy), before);
+  copy.functions[0].insts[2].operands()[1] = copy.uint32(7);
+  copy.add_variable(copy.types.pointer(spv::StorageClass::Private, ir::kUint), "added");
+  EXPECT_THAT(ir::print(copy), HasSubstr("IAdd %2, 7:u32"));
+  EXPECT_EQ(ir::print(original), before);
+}
+
 TEST(Ir, OnlyACompositeCanBeConstructed) {
   for (const bool is_struct : {false, true}) {
     ir::Module module;

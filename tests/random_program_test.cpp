@@ -6,7 +6,11 @@
 #include <cstdlib>
 #include <random>
 
+#include "analysis/call_graph.h"
 #include "driver/running.h"
+#include "ir/text.h"
+#include "ir/verify.h"
+#include "opt/remove_obstacles.h"
 #include "support/expectations.h"
 
 namespace shale::test {
@@ -92,6 +96,46 @@ TEST_P(RandomPrograms, KeepTheirValuesAtEveryLevel) {
       ASSERT_EQ(given, values) << for_size;
     }
   }
+}
+
+// Pretends that the dividend of each remainder must be a constant, and is content once fewer than
+// four are not. So the slices are of every width, and the optimizer stops at arbitrary points.
+std::vector<analysis::Obstacle> find_varying_dividends(ir::Module& module) {
+  std::vector<analysis::Obstacle> found;
+  for (const u32 index : analysis::callees_first(module)) {
+    const ir::Function& function = module.functions[index];
+    for (u32 at = 0; at < function.size(); ++at) {
+      const ir::Inst& inst = function.insts[at];
+      if (inst.op == Op::UMod && inst[0].is_local()) found.push_back({index, at, inst[0]});
+    }
+  }
+  constexpr size_t kTolerated = 3;
+  found.resize(found.size() - std::min(found.size(), kTolerated));
+  return found;
+}
+
+TEST_P(RandomPrograms, KeepTheirValuesWhenOnlyASliceIsOptimized) {
+  u32 changed = 0;
+  const u32 programs = from_environment("SHALE_RANDOM_PROGRAMS", 25);
+  for (u32 i = 0; i < programs; ++i) {
+    const std::string source = random_program(seed_of(i), true);
+    SCOPED_TRACE(formatted("seed {}:\n{}", seed_of(i), source));
+    const driver::Result plain = compile_plainly(source, driver::Product::Ir, false);
+    ASSERT_TRUE(plain.succeeded);
+    const auto values = [&] {
+      return run_on_executor(driver::runnables_of("random.comp", plain)[0].stage(),
+                             dispatch_for(seed_of(i)), kRandomProgramLanes);
+    };
+    const Words before = values();
+    ir::Module& module = *plain.unit->module;
+    const std::string text = ir::print(module);
+    Diagnostics diagnostics(plain.unit->sources, "random.comp", WarningPolicy::Report);
+    opt::remove_obstacles(module, diagnostics, find_varying_dividends);
+    ASSERT_EQ(ir::verify(module), "");
+    ASSERT_EQ(values(), before);
+    changed += ir::print(module) != text ? 1 : 0;
+  }
+  EXPECT_GT(changed * 4, programs);
 }
 
 TEST_P(RandomPrograms, KeepTheirValuesWhenWrittenAsGlsl) {

@@ -179,7 +179,7 @@ TEST(Rules, AWrongOneIsCaught) {
   std::mt19937 random(1);
   u32 wrong = 0;
   for (u32 i = 0; i < 100; ++i) {
-    Trial trial(loses_sign_of_zero, kFloat, random);
+    Trial trial(loses_sign_of_zero, kFloat, random, false);
     const auto [original, rewritten] = trial.rewrite(0);
     wrong += trial.agree(trial.evaluate(original), trial.evaluate(rewritten)) ? 0 : 1;
   }

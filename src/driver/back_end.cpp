@@ -31,59 +31,66 @@ std::string_view allowed_extension(const target::VulkanSettings& vulkan, std::st
                                     diagnostics.flag_for(Setting::Extensions))};
 }
 
+spirv::WriteOptions write_options(const Unit& unit, const Request& request,
+                                  const Diagnostics& diagnostics) {
+  const ir::Module& module = *unit.module;
+  spirv::WriteOptions writing;
+  writing.spirv_minor = module.spirv_minor;
+  writing.names = keeps_names(request);
+  if (request.debug.line_info && !request.output.stripping.names)
+    writing.debug_sources = &unit.sources;
+  writing.name_extension = [&](std::string_view name) {
+    return std::ranges::count(module.extensions, name) != 0
+               ? name
+               : allowed_extension(request.target.vulkan, name, diagnostics);
+  };
+  writing.for_source = request.output.product == Product::Source;
+  return writing;
+}
+
 }  // namespace
 
-void run_back_end(const std::shared_ptr<Unit>& unit, const Request& options,
+void run_back_end(const std::shared_ptr<Unit>& unit, const Request& request,
                   Diagnostics& diagnostics, spv::SourceLanguage language, u32 language_version,
                   Result& result) {
   ir::Module& module = *unit->module;
-  if (options.optimization.nan_clamp) prefer_numbers_to_nan(module);
-  strip(module, options.output.stripping);
-  if (options.linking.stage_after) link_outputs(module, *options.linking.stage_after, diagnostics);
-  const auto& observer = options.debug.observe_ir;
+  if (request.optimization.nan_clamp) prefer_numbers_to_nan(module);
+  strip(module, request.output.stripping);
+  if (request.linking.stage_after) link_outputs(module, *request.linking.stage_after, diagnostics);
+  const auto& observer = request.debug.observe_ir;
   if (observer) observer("lower", module);
-  opt::Options tuning = options.optimization.passes;
-  tuning.must_flatten = options.input.language == Language::Hlsl;
+  opt::Options tuning = request.optimization.passes;
+  tuning.must_flatten = request.input.language == Language::Hlsl;
   const opt::Context context{module, tuning, diagnostics,
-                             options.debug.traces_calls ? &unit->sources : nullptr};
-  if (options.output.product == Product::Ir) {
-    run_pipeline(context, options);
+                             request.debug.traces_calls ? &unit->sources : nullptr};
+  if (request.output.product == Product::Ir) {
+    run_pipeline(context, request);
     result.unit = unit;
     return;
   }
   std::optional<legalize::source::Shaper> shaper;
-  if (options.output.product == Product::Source) {
+  if (request.output.product == Product::Source) {
     result.unit = unit;
-    shaper.emplace(context, source_settings(options, module, result));
+    shaper.emplace(context, source_settings(request, module, result));
   }
-  run_pipeline(context, options);
-  if (options.linking.has_stage_before) result.inputs = link_inputs(module);
+  run_pipeline(context, request);
+  if (request.linking.has_stage_before) result.inputs = link_inputs(module);
   if (shaper) shaper->finish();
   if (shaper && observer) observer("shape", module);
-  spirv::WriteOptions writing;
-  writing.spirv_minor = module.spirv_minor;
-  writing.names = keeps_names(options);
-  if (options.debug.line_info && !options.output.stripping.names)
-    writing.debug_sources = &unit->sources;
+  spirv::WriteOptions writing = write_options(*unit, request, diagnostics);
   writing.language = language;
   writing.language_version = language_version;
-  writing.name_extension = [&](std::string_view name) {
-    return std::ranges::count(module.extensions, name) != 0
-               ? name
-               : allowed_extension(options.target.vulkan, name, diagnostics);
-  };
-  writing.for_source = shaper.has_value();
   spirv::WrittenIds ids;
-  if (wants_reflection(options)) writing.ids = &ids;
+  if (wants_reflection(request)) writing.ids = &ids;
   result.words = spirv::write_module(module, writing);
-  if (const u32 bound = result.words[3]; bound > options.target.id_bound.value_or(bound))
+  if (const u32 bound = result.words[3]; bound > request.target.id_bound.value_or(bound))
     diagnostics.fatal({Loc::None, DiagnosticId::Limit},
                       "the module needs {} ids, which is more than {} allows", bound,
                       diagnostics.flag_for(Setting::IdBound));
-  result.needs_validation = module.has_inline_spirv && !options.validation.is_skipped &&
-                            options.output.product != Product::Source;
-  if (options.output.product == Product::Assembly) result.text = spirv::disassemble(result.words);
-  if (wants_reflection(options)) add_reflection(module, writing, options, diagnostics, result);
+  result.needs_validation = module.has_inline_spirv && !request.validation.is_skipped &&
+                            request.output.product != Product::Source;
+  if (request.output.product == Product::Assembly) result.text = spirv::disassemble(result.words);
+  if (wants_reflection(request)) add_reflection(module, writing, request, diagnostics, result);
 }
 
 void report_write_error(Diagnostics& diagnostics, const spirv::WriteError& error) {

@@ -43,9 +43,7 @@ std::optional<u64> bits_of(std::string_view text, Scalar scalar) {
 
 Specializer::Specializer(const SpecializeOptions& wanted, ir::Module& module,
                          Diagnostics& diagnostics)
-    : wanted_(wanted), module_(module), diagnostics_(diagnostics) {
-  module.specialize = hook();
-}
+    : wanted_(wanted), module_(module), diagnostics_(diagnostics) {}
 
 ir::SpecializeHook Specializer::hook() {
   if (wanted_.frozen.empty() && wanted_.defaults.empty() && !wanted_.freezes_all) return {};

@@ -26,7 +26,6 @@ struct SpecializeOptions {
 class Specializer {
  public:
   Specializer(const SpecializeOptions& wanted, ir::Module& module, Diagnostics& diagnostics);
-  ~Specializer() { module_.specialize = {}; }
   Specializer(const Specializer&) = delete;
 
   // The hook to hand to the front end or the reader. It must not outlive this object.

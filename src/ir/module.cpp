@@ -148,14 +148,6 @@ Declaration& Module::add_variable(TypeId pointer_type, std::string_view name) {
   return declare(GlobalKind::Variable, pointer_type, {}, name);
 }
 
-Value Module::spec_constant(u32 id, Value default_value, std::string_view name, bool keep) {
-  if (specialize && specialize(id, name, default_value)) return default_value;
-  Declaration& constant = add_spec_constant(default_value, name);
-  constant.decorations.push_back(decoration(spv::Decoration::SpecId, id));
-  constant.keep = keep;
-  return constant.value;
-}
-
 Declaration& Module::add_spec_constant(Value default_value, std::string_view name) {
   return declare(GlobalKind::SpecScalar, (*this)[default_value].type, default_value, name);
 }

@@ -188,8 +188,6 @@ class Module {
 
   Declaration& add_variable(TypeId pointer_type, std::string_view name);
   Declaration& add_spec_constant(Value default_value, std::string_view name);
-  // One with this SpecId, or the constant that `specialize` freezes it to.
-  Value spec_constant(u32 id, Value default_value, std::string_view name, bool keep = false);
   Declaration& declaration_of(Value value) { return declarations[(*this)[value].bits]; }
   const Declaration& declaration_of(Value value) const { return declarations[(*this)[value].bits]; }
 
@@ -204,10 +202,6 @@ class Module {
     if (!inst.has(flag::kDecorated)) return {};
     return decoration_sets[(inst.flags >> flag::kDecorationShift) - 1];
   }
-
-  // Set before the module is filled. It may change a specialization constant's default, and tells
-  // whether that is to be a plain constant.
-  std::function<bool(u32 id, std::string_view name, Value& value)> specialize;
 
   Types types;
   Layouts layouts;
@@ -237,7 +231,6 @@ class Module {
   // The float types (ir::holds) whose rounding or denormals an execution mode changes. They are not
   // folded.
   u32 unusual_floats = 0;
-  bool for_source = false;  // it becomes source, where a block is a loop that runs once
 
  private:
   // A copy starts with an empty arena, and keeps pointing into the original's.

@@ -209,6 +209,16 @@ void inline_and_simplify(const Context& context, std::span<const u32> order,
                 context.traced_calls);
 }
 
+// Earlier passes may have removed the last call of a function, whose own calls would then name
+// functions that have lost their bodies by being inlined.
+void drop_unreachable_functions(Module& module, std::span<const u32> order) {
+  std::vector<bool> is_reached(module.functions.size());
+  for (const u32 index : order) is_reached[index] = true;
+  for (u32 index = 0; index < is_reached.size(); ++index) {
+    if (!is_reached[index]) module.functions[index] = module.functions[index].blank();
+  }
+}
+
 bool is_any_chosen(std::span<const u32> order, const std::vector<bool>& chosen) {
   return std::ranges::any_of(order, [&](u32 index) { return chosen[index]; });
 }
@@ -235,6 +245,7 @@ void inline_all_calls(const Context& context) {
   const std::vector<u32> order = analysis::callees_first(context.module);
   std::vector<bool> chosen(context.module.functions.size(), true);
   keep_within_budget(context.module, order, chosen);
+  drop_unreachable_functions(context.module, order);
   inline_and_simplify(context, order, std::move(chosen));
 }
 
@@ -253,6 +264,7 @@ bool inline_as_written(Module& module, std::vector<bool> chosen,
     localizes = localizes || (!stays_global[global] && can_become_local(module, variable));
   }
   if (!localizes && !is_any_chosen(order, chosen)) return false;
+  drop_unreachable_functions(module, order);
   inline_chosen(module, order, chosen, &stays_global, Builder::Mode::AsWritten);
   return true;
 }
