@@ -1,3 +1,4 @@
+// The bindings, offsets, locations and built-ins that HLSL's declarations get in SPIR-V.
 #include "support/hlsl.h"
 
 namespace shale::test {
@@ -42,6 +43,14 @@ TEST(HlslStages, SemanticsGiveLocationsAndBuiltIns) {
           ""),
       {"BuiltIn FragCoord", "in_var_M Location 0", "in_var_ID Location 3", "in_var_ID Flat",
        "SV_Target3 Location 3", "DepthLess", "BuiltIn ClipDistance"});
+}
+
+TEST(HlslStages, ASystemValueMayHaveAnotherTypeThanItsBuiltIn) {
+  expect_hlsl(
+      R"([numthreads(1, 3, 1)] void main(int2 id : SV_DispatchThreadID, bool later : SV_GroupIndex) {
+      dst[id.y] = (id.x - id.y) * 10 + later;
+    })",
+      "", {0}, {0, static_cast<u32>(-9), static_cast<u32>(-19)});
 }
 
 TEST(HlslStages, PointSizeMovesNoInputOfAPixelShader) {

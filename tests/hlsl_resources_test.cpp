@@ -134,7 +134,7 @@ TEST(HlslRayQueries, ACopyIsTheSameQueryAndEachCallMakesANewOne) {
     })";
   const auto with = [&](const std::string& body) { return "#define BODY " + body + '\n' + source; };
   const std::string flags = "-T cs_6_5 -fspv-target-env=vulkan1.2";
-  // The queries that are started, and then the one that proceeds.
+  // The ids of the queries that are initialized, in order, and then of the one that proceeds.
   const auto queries = [&](const std::string& body) {
     const std::string text = spirv::disassemble(valid_module(
         "test.hlsl", with(body), {"-T", "cs_6_5", "-fspv-target-env=vulkan1.2", "-Od"}));
@@ -196,6 +196,17 @@ TEST(HlslLayouts, AnOffsetThatVulkanForbidsIsRefused) {
               HasSubstr("'a' cannot be at offset 2"));
   EXPECT_THAT(hlsl_error(shader("float2 v; [[vk::offset(4)]] float a;")),
               HasSubstr("overlaps 'v'"));
+}
+
+TEST(HlslLayouts, GetDimensionsGivesTheStrideOfTheChosenLayout) {
+  const std::string globals = R"(struct Item { float3 a; float2 b; };
+    [[vk::binding(0)]] StructuredBuffer<Item> items;
+    [[vk::binding(0)]] StructuredBuffer<float> numbers;
+    float stride_of(StructuredBuffer<float> buffer) { uint n; float s; buffer.GetDimensions(n, s); return s; })";
+  const std::string body =
+      "uint n, stride; items.GetDimensions(n, stride); put(stride); put(uint(stride_of(numbers)));";
+  expect_hlsl(globals, body, Words(8), {32, 4});
+  expect_hlsl(globals, body, Words(8), {20, 4}, {"-fvk-use-scalar-layout"});
 }
 
 TEST(HlslIntrinsics, TheSquareOfANegativeNumberIsDefined) {

@@ -1,4 +1,5 @@
-// Resources of different classes that have one binding, in `run`, `diff` and job files.
+// HLSL's b0, t0 and u0 are three resources, though all get binding 0. `run`, `diff` and job files
+// must keep them apart.
 #include "support/running.h"
 
 namespace shale::test {
@@ -72,7 +73,7 @@ float main() : SV_Target { return shades[0]; })");
   expect_messages("run v.vert.hlsl p.frag.hlsl --size 1x1 --set w=1", 2, {"'shades'"});
 }
 
-TEST_F(RegisterClasses, ATextureAndItsSamplerShareAPlace) {
+TEST_F(RegisterClasses, ATextureAndItsSamplerShareABinding) {
   folder.write("a.frag.hlsl", R"(Texture2D<float> t : register(t0); SamplerState s : register(s0);
 float main() : SV_Target { return t.Sample(s, float2(1.25, 0.5)); })");
   EXPECT_THAT(

@@ -1,3 +1,4 @@
+// -pack-optimized, which lets small stage variables share a location.
 #include "support/running.h"
 
 namespace shale::test {

@@ -1,5 +1,8 @@
 #include "driver/compile.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "driver/back_end.h"
 #include "driver/glsl_rules.h"
 #include "driver/glsl_translation.h"
@@ -12,12 +15,13 @@
 namespace shale::driver {
 namespace {
 
+// One attempt to compile a source.
 class Compilation {
  public:
-  Compilation(const std::string& path, const Request& request, glsl::Options reading)
+  Compilation(const std::string& path, const Request& request, glsl::Options glsl_options)
       : path_(path),
         request_(request),
-        glsl_(std::move(reading)),
+        glsl_(std::move(glsl_options)),
         hlsl_(request.input.hlsl),
         diagnostics_(sources_, path, request.reporting.warnings, request.reporting.warning_flags,
                      request.reporting.flag_for),
@@ -57,7 +61,8 @@ class Compilation {
  private:
   bool is_hlsl() const { return request_.input.language == Language::Hlsl; }
 
-  // SPIR-V 1.4 selects between whole vectors, and 1.6 would change what `discard` means.
+  // The SPIR-V version to try first. Source output starts at 1.4, which can select between whole
+  // vectors; 1.6 would change what `discard` means.
   u32 first_minor() const {
     return request_.output.product == Product::Source ? 4 : request_.target.spirv_minor.value_or(0);
   }
@@ -71,6 +76,8 @@ class Compilation {
     glsl_.names_values = true;
   }
 
+  // If the user named no SPIR-V version and the writer finds that the shader needs a later one, the
+  // tokens are compiled again for that version.
   void compile_for_target(const pp::Output& tokens) {
     const Diagnostics::Mark from_preprocessor = diagnostics_.mark();
     if (request_.output.product == Product::Source && !is_hlsl()) prepare_for_source();
@@ -147,7 +154,7 @@ class Compilation {
   Result result_;
 };
 
-// The line of the first error, in the file that was given.
+// The line of the main file at which the first error arose. An error with no line counts as last.
 u32 progress_of(const Result& result) {
   const auto error =
       std::ranges::find(result.diagnostics, Severity::Error,
@@ -159,15 +166,16 @@ u32 progress_of(const Result& result) {
 
 }  // namespace
 
-// If every reading fails, the messages are those of the one that came furthest.
+// GLSL may be tried by several sets of rules; see glsl_rules.h. If every attempt fails, the
+// messages are those of the attempt whose first error came latest.
 Result compile(const std::string& path, FileContents source, const Request& request) {
-  std::optional<glsl::Options> reading = first_glsl_attempt(request);
+  std::optional<glsl::Options> glsl_options = first_glsl_attempt(request);
   if (!request.input.guesses_rules || request.input.language != Language::Glsl)
-    return Compilation(path, request, *reading).run(std::move(source));
+    return Compilation(path, request, *glsl_options).run(std::move(source));
   std::optional<Result> best;
   std::vector<std::string> all_included;
-  while (reading) {
-    Compilation compilation(path, request, *reading);
+  while (glsl_options) {
+    Compilation compilation(path, request, *glsl_options);
     Result result = compilation.run(source.copy(), best.has_value());
     if (result.succeeded) return result;
     for (std::string& included : result.included_paths) {
@@ -175,7 +183,7 @@ Result compile(const std::string& path, FileContents source, const Request& requ
         all_included.push_back(std::move(included));
     }
     if (!best || progress_of(result) > progress_of(*best)) best = std::move(result);
-    reading = next_glsl_attempt(request, *reading, compilation.dialect());
+    glsl_options = next_glsl_attempt(request, *glsl_options, compilation.dialect());
   }
   best->included_paths = std::move(all_included);
   return std::move(*best);

@@ -1,8 +1,11 @@
+// Compiles one GLSL or HLSL source, from its text to the product that a Request asks for.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "driver/request.h"
@@ -14,46 +17,47 @@ struct Reflection;
 
 namespace shale::driver {
 
-// What writing GLSL needs besides the words.
+// What GLSL output needs besides the SPIR-V that it is made from.
 struct GlslForm {
   glsl::Version version;
   glsl::Target target = glsl::Target::OtherGlsl;
-  bool is_from_opengl = false;  // so its names are what an application goes by
-  bool states_version = true;
-  glsl::SourceDeclarations kept;
-  std::optional<Stage> stage;            // once it is written
-  std::optional<glsl::Options> reading;  // by which the source was GLSL
+  bool is_from_opengl = false;  // the input was for OpenGL, whose applications find things by name
+  bool states_version = true;   // the output has a #version line
+  glsl::SourceDeclarations kept;         // what the output repeats from a GLSL input
+  std::optional<Stage> stage;            // set when the text has been written
+  std::optional<glsl::Options> reading;  // the options with which a GLSL input compiled
 };
 
-// A module, with what its names and locations point into.
+// A module, with the sources and the interned text that its locations and names refer to.
 struct Unit {
   SourceManager sources;
   Interner names;
   std::unique_ptr<ir::Module> module;
-  std::string_view api = "Vulkan";  // whose rules the source was read by
+  std::string_view api = "Vulkan";  // the API by whose rules the source was checked
 };
 
 struct Result {
   bool succeeded = false;
-  bool was_read_again = false;                   // by other rules, after the first had failed
+  // The source was compiled more than once, so the output depends on more than the first tokens.
+  bool was_read_again = false;
   std::vector<u32> words;                        // for Binary and Assembly
   std::string text;                              // for Assembly and PreprocessedText
-  std::shared_ptr<Unit> unit;                    // for Ir
-  std::map<u32, LinkedComponent> inputs;         // with `has_stage_before`
-  std::shared_ptr<const glsl::Linkage> linkage;  // if the options have one
+  std::shared_ptr<Unit> unit;                    // for Ir, Source and Reflection
+  std::map<u32, LinkedComponent> inputs;         // by location, if Linking::has_stage_before
+  std::shared_ptr<const glsl::Linkage> linkage;  // for the next stage, if the request had a linkage
   std::optional<GlslForm> glsl_form;             // for Source in GLSL
-  bool was_module_for_opengl = false;            // the output may no longer show it
+  bool was_module_for_opengl = false;            // a SPIR-V input was for OpenGL
   bool needs_validation = false;  // the words hold inline SPIR-V that no validator has seen yet
   std::shared_ptr<const reflect::Reflection> reflection;  // if the request asks for it
   std::vector<Diagnostic> diagnostics;
   std::vector<std::string> included_paths;
 };
 
-// Compiles GLSL or HLSL. `path` names the source in messages, and is where its includes are looked
-// for.
+// `path` names the source in messages, and its folder is searched for includes. Errors in the
+// shader are reported in the result.
 Result compile(const std::string& path, FileContents source, const Request& request);
 
-// A linkage for the first stage of a program.
+// The linkage to give to the first stage of a GLSL program.
 std::shared_ptr<const glsl::Linkage> empty_linkage();
 
 }  // namespace shale::driver

@@ -1,3 +1,4 @@
+// The numbers that glslc's and glslang's settings add to bindings, by the class of the resource.
 #pragma once
 
 #include <optional>
@@ -20,16 +21,17 @@ enum class BindingClass : u8 {
   Other,
 };
 
-// What glslc's and glslang's flags add to bindings. The search for a free binding starts there too.
+// A base is added to a stated binding, and is where the search for a free binding starts.
 struct BindingBases {
   struct Base {
     BindingClass resources;
     u32 amount;
-    std::optional<Stage> stage = {};  // else all
-    std::optional<u32> set = {};      // likewise
+    std::optional<Stage> stage = {};  // none for every stage
+    std::optional<u32> set = {};      // none for every set
   };
 
-  // The last base for this very set, or else the last for all sets.
+  // The base for a resource. One that names its set beats one for every set, and a later one beats
+  // an earlier one.
   u32 of(BindingClass resource, bool is_writable, std::optional<Stage> stage, u32 set) const {
     if (by_register_class && resource == BindingClass::Image)
       resource = is_writable ? BindingClass::UnorderedAccess : BindingClass::Other;

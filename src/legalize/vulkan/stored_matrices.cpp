@@ -1,6 +1,9 @@
 #include "legalize/vulkan/stored_matrices.h"
 
 #include <algorithm>
+#include <optional>
+#include <utility>
+#include <vector>
 
 #include "analysis/call_graph.h"
 #include "ir/copier.h"
@@ -22,6 +25,7 @@ struct LaidOutType {
   LayoutId layout = LayoutId::None;
 };
 
+// Whether it is a matrix of integers or bools that lies by columns.
 bool is_transposed(const ir::Module& module, LaidOutType whole) {
   return module.types[whole.type].is(TypeKind::Array) && module.layouts[whole.layout].row_major;
 }
@@ -91,6 +95,7 @@ class StoredTypes {
     return id;
   }
 
+  // Converts the initializer of a member to the stored type.
   Value constant(Value value, LayoutId layout) {
     const LaidOutType used{module_[value].type, layout};
     if (!differs(used)) return value;
@@ -114,11 +119,11 @@ class StoredTypes {
   FlatMap<LaidOutType> known_;
 };
 
-// The buffers whose types change, and what the code took their contents to be.
+// The buffers whose declared types change.
 struct ChangedBuffers {
-  FlatMap<LaidOutType> contents;  // by the type of the pointer to the whole
-  std::vector<Value> variables;   // the new one of each, by the old one's index
-  bool has_pointers = false;
+  FlatMap<LaidOutType> contents;  // the type that the code uses, by the pointer to the buffer
+  std::vector<Value> variables;   // the replacements, by the old variable's index
+  bool has_pointers = false;      // the target of some buffer pointer changed
 };
 
 class MatrixAccessRewriter {
@@ -188,7 +193,8 @@ class MatrixAccessRewriter {
     return place;
   }
 
-  // Whether SPIR-V can point to it as the type that the code uses.
+  // Whether one pointer can access the place with the type that the code uses. Otherwise the place
+  // is loaded and stored part by part.
   bool has_pointer(const Place& place) {
     return place.is_in_transposed ? module_.types[place.target.type].is(TypeKind::Scalar)
                                   : !stored_.differs(place.target);
@@ -259,7 +265,9 @@ void replace_buffer_variables(ir::Module& module, StoredTypes& stored, ChangedBu
   }
 }
 
-// The type of a vk::BufferPointer is a part of other types, so its block is changed in place.
+// Other types contain the type of a vk::BufferPointer, so that cannot be replaced. Its block is
+// changed in place instead, by swapping it with the stored struct, which then describes the old
+// one.
 void change_pointer_blocks(ir::Module& module, StoredTypes& stored, ChangedBuffers& buffers) {
   ir::Types& types = module.types;
   for (u32 id = 0, count = types.size(); id < count; ++id) {

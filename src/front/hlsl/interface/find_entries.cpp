@@ -73,9 +73,7 @@ std::vector<Function*> defined_functions(const CheckedShader& shader, Test test)
 std::vector<Function*> functions_named(const CheckedShader& shader, std::string_view name) {
   std::vector<Function*> found =
       defined_functions(shader, [&](const Function& function) { return function.name == name; });
-  const auto is_nested = [](const Function* function) {
-    return function->scope->parent->parent != nullptr;
-  };
+  const auto is_nested = [](const Function* function) { return !function->is_at_file_scope(); };
   if (!std::ranges::all_of(found, is_nested)) std::erase_if(found, is_nested);
   return found;
 }
