@@ -60,7 +60,7 @@ TEST(HlslDiagnostics, EachFaultyOperandIsReportedAndNothingElse) {
 
 TEST(HlslDiagnostics, AMissingSemicolonAndAMisspelledNameHaveFixes) {
   const std::vector<Diagnostic> found = hlsl_diagnostics_of(
-      "struct Light { float power; };", "Light light = {1}\nlight.powr = ligt.power;");
+      "struct Light { float power; };", "Light torch = {1}\ntorch.powr = toch.power;");
   ASSERT_EQ(found.size(), 3);
   const auto fix_of = [&](size_t at) {
     const Fix fix = found[at].fix.value_or(Fix());
@@ -69,7 +69,7 @@ TEST(HlslDiagnostics, AMissingSemicolonAndAMisspelledNameHaveFixes) {
   };
   EXPECT_EQ(fix_of(0), "3:18-18 ;");
   EXPECT_EQ(fix_of(1), "4:7-11 power");
-  EXPECT_EQ(fix_of(2), "4:14-18 light");
+  EXPECT_EQ(fix_of(2), "4:14-18 torch");
 }
 
 TEST(HlslDiagnostics, AnErrorHasTheIdOfItsKind) {

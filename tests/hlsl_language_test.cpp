@@ -91,7 +91,7 @@ TEST(Hlsl, ACharacterIsAUint) {
               put('\n'); put('\0'); put('\x41'); put('\101'); put(' '); put('.'); put('0' - '1' > 0);)",
               {3}, {97, 51, 41, 34, 39, 92, 10, 0, 65, 65, 32, 46, 1});
   EXPECT_THAT(hlsl_error(R"(static uint c = '\nx';)"), HasSubstr("more than one character"));
-  EXPECT_THAT(hlsl_error("static uint c = 'ab';"), HasSubstr("expected a value"));
+  EXPECT_THAT(hlsl_error("static uint c = 'ab';"), HasSubstr("exactly one character"));
 }
 
 TEST(Hlsl, APrototypeMayNameAStructThatComesLater) {

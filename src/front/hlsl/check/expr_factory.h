@@ -13,9 +13,6 @@
 // Makes the nodes of the typed tree. The rules of the language are in expressions.h.
 namespace shale::hlsl {
 
-using ir::Value;
-using ir::Values;
-using ir::ValueVector;
 using tree::Expr;
 using tree::ExprKind;
 using tree::Stmt;

@@ -21,7 +21,8 @@ TypedExpr new_local(ExprFactory& exprs, const Type* type, const TypedExpr& initi
 TypedExpr initialize_from_value(ExprFactory& exprs, Declared& declared, const TypedExpr& value);
 TypedExpr initialize_from_list(ExprFactory& exprs, Declared& declared, TypedExprs items, Loc loc);
 
-// In each function, `initial` has the variable's type, or has no node.
+// Declares locals, globals and constant buffers, and records the initializers of statics. In each
+// function, `initial` has the variable's type, or has no node.
 class VariableChecker {
  public:
   VariableChecker(ExprFactory& exprs, SymbolTable& symbols, const CurrentFunction& function,
@@ -49,10 +50,10 @@ class VariableChecker {
   bool is_in_buffer() const { return buffer_ != nullptr; }
   void finish_buffer(Declared declared, Record& members, bool is_tbuffer);
 
-  // Each gives what the variable's name is to stand for: a variable, a constant or a handle.
-  TypedExpr make_global(const Declared& declared, const TypedExpr& initial, Record* buffer);
-
  private:
+  // Each `make_` function gives what the variable's name is to stand for: a variable, a constant or
+  // a handle.
+  TypedExpr make_global(const Declared& declared, const TypedExpr& initial, Record* buffer);
   TypedExpr make_local(const Declared& declared, const TypedExpr& initial, tree::StmtList& out);
   TypedExpr make_static_local(const Declared& declared, const TypedExpr& initial,
                               tree::StmtList& out);

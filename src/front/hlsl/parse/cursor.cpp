@@ -147,20 +147,24 @@ bool Cursor::is_string_in_parentheses() const {
   return is(TokenKind::LeftParen) && ahead > 1 && token(ahead).is(TokenKind::RightParen);
 }
 
-void Cursor::refuse_reserved_word() {
+// Fails with a more exact message than "expected ...", if the current token is never valid.
+void Cursor::report_invalid_token() {
+  if (is(TokenKind::Stray) && spelling(token(), symbols_.names()) == "'")
+    exprs_.fail({loc(), DiagnosticId::Syntax},
+                "a character literal must hold exactly one character");
   if (word() == Word::Reserved)
     exprs_.fail({loc(), DiagnosticId::Syntax}, "'{}' is a reserved word in HLSL",
                 exprs_.text(token().name));
 }
 
 void Cursor::missing(TokenKind kind) {
-  refuse_reserved_word();
+  report_invalid_token();
   if (!exprs_.reporter.is_in_trial()) syntax_errors_.report_missing(here_.at, kind);
   throw Abandoned{};
 }
 
 void Cursor::expected(std::string_view what) {
-  refuse_reserved_word();
+  report_invalid_token();
   if (!exprs_.reporter.is_in_trial()) syntax_errors_.report_expected(here_.at, what);
   throw Abandoned{};
 }

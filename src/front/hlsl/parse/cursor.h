@@ -145,7 +145,7 @@ class Cursor {
 
  private:
   bool opens_arguments();
-  void refuse_reserved_word();
+  void report_invalid_token();
 
   front::SyntaxErrors syntax_errors_;
   // These are indexed by Name.

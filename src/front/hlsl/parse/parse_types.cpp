@@ -26,7 +26,7 @@ const Attribute* Parser::parse_attribute(const Attribute* others) {
   }
   const TypedExprVector arguments =
       is(TokenKind::LeftParen) ? parse_arguments() : TypedExprVector();
-  std::ranges::for_each(arguments, required);
+  if (is_error(arguments)) throw Abandoned{};
   return add_attribute(exprs_, name, at, arguments, others);
 }
 

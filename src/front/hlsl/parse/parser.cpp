@@ -41,7 +41,8 @@ void Parser::recover(u32 start) {
     if (tokens_[at].is(TokenKind::Identifier)) undeclared_.excuse(tokens_[at].name);
   }
   // After `struct S { ... }`, the name of a variable may follow.
-  if (is_name()) undeclared_.excuse(token().name);
+  if (is_name() && tokens_[here_.at - 1].is(TokenKind::RightBrace))
+    undeclared_.excuse(token().name);
 }
 
 void Parser::parse_shader() {
