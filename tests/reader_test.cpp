@@ -1,12 +1,14 @@
-// SPIR-V as input: shapes that no compiler of ours makes, and modules that are broken.
+// SPIR-V as input: forms that shale itself never writes, and modules that are broken.
+#include <cstring>
+
 #include "driver/spirv_input.h"
 #include "support/running.h"
 
 namespace shale::test {
 namespace {
 
-// A compute shader of four invocations with `uint dst[]`. In `body`, %id is the invocation and
-// %out points to its element; the block %entry is open.
+// A compute shader of four invocations with `uint dst[]`. `body` continues the block %entry, where
+// %id is the invocation's index and %out points to dst[%id].
 std::string module_text(const std::string& body, const std::string& annotations = "",
                         const std::string& declarations = "",
                         const std::string& capabilities = "") {
@@ -58,7 +60,8 @@ OpFunctionEnd
 
 class Reader : public Running {
  protected:
-  // As it is, and after it has been written again at both levels, on the executor and the device.
+  // Runs the module as it is and after shale has rewritten it, with and without the optimizer. The
+  // optimized one also runs on the device.
   void expect_dst(const std::string& text, const std::string& expected,
                   const std::string& flags = "") const {
     folder.write("a.spvasm", text);
@@ -323,10 +326,112 @@ TEST_F(Reader, SourceLinesSurviveInModulesWithDebugInformation) {
                     {"a.comp:3:", "dst[0] = x; }", "'x' has not"});
 }
 
+// Only the pointer %chosen is decorated, and it has no index that could carry the mark.
+TEST_F(Reader, KeepsNonUniformOnAPointerFromAPhiACallOrALoad) {
+  const char* branch = R"(OpSelectionMerge %end None
+    OpBranchConditional %is_first %then %end
+    %then = OpLabel
+    OpBranch %end
+    %end = OpLabel)";
+  const std::string phi =
+      formatted("{}\n%buffer = OpPhi %to_B %first %then %second %start", branch);
+  const std::pair<std::string, const char*> cases[] = {
+      {formatted("{}\n%chosen = OpPhi %to_uint %word %then %other %start", branch), "%chosen"},
+      {"%chosen = OpFunctionCall %to_uint %pick %index", "%chosen"},
+      {"OpStore %holder %own\n%chosen = OpLoad %to_uint %holder", "%chosen"},
+      {phi + "\n%chosen = OpAccessChain %to_uint %buffer %zero", "%chosen"},
+      {phi + "\n%chosen = OpAccessChain %to_uint %buffer %zero", "%buffer"},
+      // The call's result is used outside the construct that makes it.
+      {R"(OpSelectionMerge %end None
+          OpBranchConditional %is_first %then %leave
+          %then = OpLabel
+          %chosen = OpFunctionCall %to_uint %pick %index
+          OpBranch %end
+          %leave = OpLabel
+          OpReturn
+          %end = OpLabel)",
+       "%chosen"}};
+  for (const auto& [body, marked] : cases) {
+    folder.write("a.spvasm", formatted(R"(OpCapability Shader
+      OpCapability VariablePointers
+      OpCapability ShaderNonUniform
+      OpCapability StorageBufferArrayNonUniformIndexing
+      OpMemoryModel Logical GLSL450
+      OpEntryPoint GLCompute %main "main" %lane %all
+      OpExecutionMode %main LocalSize 4 1 1
+      OpDecorate %lane BuiltIn LocalInvocationIndex
+      OpDecorate %all DescriptorSet 0
+      OpDecorate %all Binding 0
+      OpDecorate %B Block
+      OpMemberDecorate %B 0 Offset 0
+      OpDecorate {} NonUniform
+      %void = OpTypeVoid
+      %action = OpTypeFunction %void
+      %bool = OpTypeBool
+      %uint = OpTypeInt 32 0
+      %zero = OpConstant %uint 0
+      %one = OpConstant %uint 1
+      %four = OpConstant %uint 4
+      %B = OpTypeStruct %uint
+      %Bs = OpTypeArray %B %four
+      %to_input = OpTypePointer Input %uint
+      %to_Bs = OpTypePointer StorageBuffer %Bs
+      %to_B = OpTypePointer StorageBuffer %B
+      %to_uint = OpTypePointer StorageBuffer %uint
+      %to_pointer = OpTypePointer Function %to_uint
+      %picker = OpTypeFunction %to_uint %uint
+      %lane = OpVariable %to_input Input
+      %all = OpVariable %to_Bs StorageBuffer
+      %pick = OpFunction %to_uint None %picker
+      %which = OpFunctionParameter %uint
+      %pick_start = OpLabel
+      %picked = OpAccessChain %to_uint %all %which %zero
+      OpReturnValue %picked
+      OpFunctionEnd
+      %main = OpFunction %void None %action
+      %start = OpLabel
+      %holder = OpVariable %to_pointer Function
+      %index = OpLoad %uint %lane
+      %is_first = OpIEqual %bool %index %zero
+      %first = OpAccessChain %to_B %all %zero
+      %second = OpAccessChain %to_B %all %one
+      %word = OpAccessChain %to_uint %first %zero
+      %other = OpAccessChain %to_uint %second %zero
+      %own = OpAccessChain %to_uint %all %index %zero
+      {}
+      OpStore %chosen %four
+      OpReturn
+      OpFunctionEnd)",
+                                       marked, body));
+    for (const char* level : {"-O0", "-O"}) {
+      const std::string text = output_of(
+          formatted("compile a.spvasm --target-env=vulkan1.2 --validate -S -o- {}", level));
+      const size_t pointer = text.rfind("OpStore ") + std::strlen("OpStore ");
+      EXPECT_THAT(text,
+                  HasSubstr(formatted("OpDecorate {} NonUniform",
+                                      text.substr(pointer, text.find(' ', pointer) - pointer))))
+          << level << '\n'
+          << body;
+    }
+  }
+}
+
+TEST(ReadErrors, TellAnInvalidModuleFromAnUnsupportedOne) {
+  const auto id_of = [](const std::string& text) {
+    driver::Request request;
+    request.input.language = driver::Language::Spirv;
+    request.validation.is_skipped = text.find("Linkage") != std::string::npos;
+    const std::string bytes = bytes_of(assemble(text, "vulkan1.0"));
+    return driver::compile_any("a.spv", {bytes, {}, 0}, request).diagnostics.at(0).id;
+  };
+  EXPECT_EQ(id_of(module_text("OpStore %dst %id")), DiagnosticId::InvalidModule);
+  EXPECT_EQ(id_of(module_text("", "", "", "OpCapability Linkage")), DiagnosticId::Unsupported);
+}
+
 TEST_F(Reader, TakesEitherByteOrder) {
   Words words = assemble(module_text("OpStore %out %id"), "vulkan1.0");
   folder.write("little.spv", bytes_of(words));
-  for (u32& word : words) word = __builtin_bswap32(word);
+  for (u32& word : words) word = byte_swapped(word);
   folder.write("big.spv", bytes_of(words));
   EXPECT_EQ(output_of("compile big.spv -o-"), output_of("compile little.spv -o-"));
   EXPECT_THAT(output_of("run big.spv --buffer dst=uint[4]"), HasSubstr("0 1 2 3"));
@@ -338,20 +443,20 @@ TEST(BrokenModules, GetAMessageOrAreStillValid) {
       compute_shader(R"(struct S { uint a[2]; vec2 b; }; layout(binding = 3) uniform sampler2D t;
     void main() { S s = S(uint[](1u, src[0]), vec2(1)); for (uint i = 0u; i < src[1]; i++) { switch (i) { case 1u: s.a[i]++; default: put(textureLod(t, s.b.yx, 0.0).x); } } put(s.a[1]); })"),
       {"-O0"}));
-  driver::Request options;
-  options.input.language = driver::Language::Spirv;
-  options.optimization.enabled = true;
+  driver::Request request;
+  request.input.language = driver::Language::Spirv;
+  request.optimization.enabled = true;
   for (size_t size = 0; size < whole.size(); size += 7) {
     const driver::Result result =
-        driver::compile_any("a.spv", {whole.substr(0, size), {}, 0}, options);
+        driver::compile_any("a.spv", {whole.substr(0, size), {}, 0}, request);
     ASSERT_FALSE(result.succeeded) << size;
     EXPECT_NE(result.diagnostics.at(0).message.text, "");
   }
   for (size_t at = 4; at < whole.size(); at += 2) {
     std::string changed = whole;
     changed[at] = static_cast<char>(changed[at] + (at % 8 < 4 ? 1 : -1));
-    const driver::Result result = driver::compile_any("a.spv", {changed, {}, 0}, options);
-    EXPECT_EQ(result.succeeded ? driver::validate_output("a.spv", result, options).size() + 1
+    const driver::Result result = driver::compile_any("a.spv", {changed, {}, 0}, request);
+    EXPECT_EQ(result.succeeded ? driver::validate_output("a.spv", result, request).size() + 1
                                : result.diagnostics.size(),
               1U)
         << at;
