@@ -1,4 +1,4 @@
-// What GLSL output must keep of a shader's meaning, beyond its values.
+// What GLSL output must preserve besides values: precision, qualifiers, modes and WebGL's limits.
 #include <regex>
 
 #include "support/running.h"

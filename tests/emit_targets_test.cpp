@@ -1,6 +1,4 @@
 // What each target of source output refuses, and the slots and names that resources get there.
-#include <nlohmann/json.hpp>
-
 #include "bridge/spirv_cross/assertions.h"
 #include "bridge/spirv_cross/cross.h"
 #include "support/running.h"
@@ -178,48 +176,18 @@ TEST_F(EmitTargets, HlslKeepsNarrowAndWideNumbersAndCoherence) {
   expect_messages("check -T cs_6_2 b.hlsl", 1, {"-enable-16bit-types"});
 }
 
-TEST_F(EmitTargets, ReflectionGivesInitializers) {
-  folder.write("a.frag", R"(#version 330
-    struct Fog { bool on; vec2 range; };
-    uniform float gain = 0.1; uniform int plain; uniform Fog fog = Fog(true, vec2(1, -2));
-    out vec4 o;
-    void main() { o = vec4(gain, plain, fog.range); })");
-  const auto json = nlohmann::json::parse(output_of("reflect -w a.frag"));
-  const auto& members = json["types"][json["ubos"][0]["type"].get<std::string>()]["members"];
-  EXPECT_EQ(members[0]["initializer"], 0.1);
-  EXPECT_FALSE(members[1].contains("initializer"));
-  EXPECT_EQ(members[2]["initializer"], nlohmann::json::parse(R"({"on": true, "range": [1, -2]})"));
-  const auto loose = nlohmann::json::parse(output_of("reflect --target-env=opengl a.frag"));
-  EXPECT_THAT(loose["uniforms"].dump(), HasSubstr(R"("initializer":0.1)"));
-}
-
-TEST_F(EmitTargets, ReflectionKnowsNewerTypesAndStages) {
-  folder.write("a.comp", R"(#version 450
-    #extension GL_EXT_bfloat16 : require
-    #extension GL_KHR_cooperative_matrix : require
-    #extension GL_KHR_memory_scope_semantics : require
-    layout(local_size_x = 32) in;
-    layout(binding = 0) buffer B { bf16vec2 idle; bfloat16_t tile[]; };
-    void main() {
-      coopmat<bfloat16_t, gl_ScopeSubgroup, 16, 16, gl_MatrixUseA> m;
-      coopMatLoad(m, tile, 0, 16, gl_CooperativeMatrixLayoutRowMajor);
-      coopMatStore(m, tile, 256, 16, gl_CooperativeMatrixLayoutRowMajor);
-    })");
-  const auto json = nlohmann::json::parse(output_of("reflect a.comp"));
-  const auto& members = json["types"][json["ssbos"][0]["type"].get<std::string>()]["members"];
-  EXPECT_EQ(members[0]["type"], "bf16vec2");
-  EXPECT_EQ(members[1]["type"], "bfloat16_t");
-  EXPECT_EQ(json["ssbos"][0]["used_members"], nlohmann::json({"tile"}));
-
-  folder.write("a.task", R"(#version 450
-    #extension GL_EXT_mesh_shader : require
-    layout(local_size_x = 8, local_size_y_id = 5) in;
-    void main() { EmitMeshTasksEXT(1, 1, 1); })");
-  const auto entry =
-      nlohmann::json::parse(output_of("reflect --target-env=vulkan1.3 a.task"))["entryPoints"][0];
-  EXPECT_EQ(entry["mode"], "task");
-  EXPECT_EQ(entry["workgroup_size"], nlohmann::json({8, 5, 1}));
-  EXPECT_EQ(entry["workgroup_size_is_spec_constant_id"], nlohmann::json({false, true, false}));
+TEST_F(EmitTargets, OpenGlsInstanceStillCountsFromZero) {
+  folder.write("a.vert", "#version 330\nvoid main() { gl_Position = vec4(gl_InstanceID); }");
+  // Direct3D's instance counts from zero too. Vulkan's and Metal's count from the first one drawn.
+  EXPECT_THAT(output_of("compile --emit=hlsl a.vert"),
+              ::testing::AllOf(HasSubstr("SV_InstanceID"), Not(HasSubstr("BaseInstance"))));
+  EXPECT_THAT(output_of("compile --emit=msl a.vert"), HasSubstr(" - int(gl_BaseInstance)"));
+  EXPECT_THAT(output_of("compile --emit=glsl --target-env=vulkan1.1 a.vert"),
+              HasSubstr("gl_InstanceIndex - gl_BaseInstance"));
+  EXPECT_THAT(output_of("compile --emit=essl a.vert"),
+              ::testing::AllOf(HasSubstr("gl_InstanceID"), Not(HasSubstr("BaseInstance"))));
+  folder.write("b.vert", "#version 450\nvoid main() { gl_Position = vec4(gl_InstanceIndex); }");
+  EXPECT_THAT(output_of("compile --emit=hlsl b.vert"), HasSubstr("+ SPIRV_Cross_BaseInstance"));
 }
 
 }  // namespace

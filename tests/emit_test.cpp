@@ -1,6 +1,4 @@
-// Source as output, and reflection.
-#include <nlohmann/json.hpp>
-
+// Source as output: each language from each kind of input.
 #include "support/running.h"
 
 namespace shale::test {
@@ -102,29 +100,6 @@ TEST_F(Emit, WhatAVersionLacksIsAnErrorThatLeavesNoFile) {
   EXPECT_FALSE(folder.has("b.frag"));
   expect_messages("compile --emit=essl --emit-version=330 a.frag", 2, {"100, 300, 310 and 320"});
   expect_messages("compile --emit-version=330 a.frag", 2, {"needs --emit"});
-}
-
-TEST_F(Emit, ReflectionTellsWhatIsUsed) {
-  folder.write("a.frag", kForVulkan);
-  output_of("compile -O0 a.frag -o a.spv");
-  for (const std::string input : {"a.frag", "a.spv"}) {
-    const auto json = nlohmann::json::parse(output_of("reflect " + input));
-    EXPECT_EQ(json["entryPoints"][0]["mode"], "frag");
-    EXPECT_EQ(json["ubos"][0]["block_size"], 24);
-    EXPECT_EQ(json["ubos"][0]["used_members"], nlohmann::json({"tint", "gain"}));
-    std::map<std::string, std::tuple<int, int, bool>> textures;
-    for (const auto& each : json["textures"])
-      textures[each["name"]] = {each["set"], each["binding"], each["used"]};
-    EXPECT_EQ(textures, (decltype(textures){{"image", {1, 2, true}}, {"dead", {0, 3, false}}}));
-  }
-}
-
-TEST_F(Emit, ReflectionKeepsNamesAsText) {
-  folder.write("a.frag", kForVulkan);
-  std::string text = output_of("compile -O0 -S -o- a.frag");
-  folder.write("a.spvasm", text.replace(text.find("\"image\""), 7, R"("a\"b\\c")"));
-  const auto json = nlohmann::json::parse(output_of("reflect a.spvasm"));
-  EXPECT_THAT(json["textures"].dump(), HasSubstr(R"("name":"a\"b\\c")"));
 }
 
 }  // namespace

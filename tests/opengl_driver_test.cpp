@@ -1,4 +1,5 @@
-// The GLSL that shale writes must draw, through Mesa's OpenGL and OpenGL ES, what its input draws.
+// The GLSL that shale writes must draw the same picture as its input, in Mesa's OpenGL and OpenGL
+// ES.
 #include <set>
 
 #include "support/expectations.h"

@@ -1,4 +1,5 @@
-// The SPIR-V version follows from what a module holds, and what shale cannot check is validated.
+// The SPIR-V version follows from what a module uses. Inline SPIR-V, which shale cannot check, goes
+// to the validator.
 #include "support/expectations.h"
 
 namespace shale::test {
@@ -7,7 +8,7 @@ namespace {
 TEST(Versions, FollowFromTheModule) {
   struct Feature {
     const char *path, *extension, *text;
-    u32 minor;  // that of the first Vulkan which has it
+    u32 minor;  // the SPIR-V 1.x of the first Vulkan that has the feature
     const char* too_early;
   };
   constexpr Feature kFeatures[] = {

@@ -1,4 +1,4 @@
-// The module around the code: capabilities, decorations, bindings and debug information.
+// What the writer puts around the code: capabilities, decorations, bindings and debug information.
 #include <regex>
 #include <set>
 
@@ -235,7 +235,7 @@ TEST(Assembly, AssemblesToTheSameWords) {
   Words direct = valid_module("a.comp", source, {"-g"}),
         again = assemble(assembly("a.comp", source, {"-g"}), "vulkan1.0");
   ASSERT_EQ(again.size(), direct.size());
-  again[2] = direct[2];  // the generator
+  again[2] = direct[2];  // the generator's number
   EXPECT_EQ(again, direct);
 }
 

@@ -9,7 +9,7 @@ namespace {
 
 // Writes HLSL, and compiles it again to check it. shale cannot read Shader Model 3's syntax.
 std::string write_checked_hlsl(const std::string& path, const Request& request,
-                               const cross::Module& module, bool is_from_opengl) {
+                               const cross::Module& module) {
   constexpr u32 kFirstModelThatIsRead = 40;
   const u32 model = request.output.emission.version;
   const bool is_hlsl = request.input.language == Language::Hlsl;
@@ -17,9 +17,9 @@ std::string write_checked_hlsl(const std::string& path, const Request& request,
   cross::HlslOptions options;
   options.model = model;
   options.position_has_raw_w = is_hlsl && !vulkan.inverts_w;
-  // OpenGL's gl_VertexID counts from the first vertex, but its gl_InstanceID counts from zero.
+  // GLSL's indices include the base. gl_InstanceID does not, but it is a built-in of its own here.
   options.adds_base_vertex = !is_hlsl || vulkan.subtracts_base_vertex;
-  options.adds_base_instance = is_hlsl ? vulkan.subtracts_base_instance : !is_from_opengl;
+  options.adds_base_instance = !is_hlsl || vulkan.subtracts_base_instance;
   options.flag_for_16_bit_types = request.reporting.flag_for(Setting::Native16BitTypes);
   std::string text = cross::write_hlsl(module, options);
   if (model != 0 && model < kFirstModelThatIsRead) return text;
@@ -44,8 +44,7 @@ std::string text_for(const std::string& path, const Request& request, Result& re
                          DiagnosticId::EntryPoint};
   switch (request.output.emission.kind) {
     case SourceKind::Msl: return cross::write_msl(module, request.output.emission.version);
-    case SourceKind::Hlsl:
-      return write_checked_hlsl(path, request, module, result.unit->api != "Vulkan");
+    case SourceKind::Hlsl: return write_checked_hlsl(path, request, module);
     default: return write_checked_glsl(path, request, result);
   }
 }

@@ -12,7 +12,7 @@ namespace {
 
 constexpr GLsizei kTextBytes = 4096, kTextureSize = 8;
 
-// The entry points of libGLESv2 lead to whichever context is current, a desktop one too.
+// The entry points of libGLESv2 call into the current context, even if that is a desktop one.
 void use_context(bool is_es) {
   static EGLDisplay display =
       eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, nullptr, nullptr);
@@ -85,7 +85,8 @@ void set_uniform(GLint location, Shape shape, const std::vector<double>& numbers
   kUints[shape.rows - 1](location, count, std::vector<GLuint>(whole.begin(), whole.end()).data());
 }
 
-// The pattern follows from the name, so that two samplers cannot be mistaken for each other.
+// The texture's pattern depends on the sampler's name, so that two samplers cannot be mistaken for
+// each other.
 void bind_texture(GLenum type, const std::string& name, GLint unit) {
   const bool is_cube = type == GL_SAMPLER_CUBE;
   const GLenum target = is_cube ? GL_TEXTURE_CUBE_MAP : GL_TEXTURE_2D;

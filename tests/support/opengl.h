@@ -1,3 +1,4 @@
+// Draws through a real OpenGL or OpenGL ES driver. Like an application, it sets everything by name.
 #pragma once
 
 #include <map>
@@ -6,7 +7,6 @@
 
 #include "target/stage.h"
 
-// Draws through a real OpenGL or OpenGL ES driver, as an application would: all goes by name.
 namespace shale::test {
 
 using Sources = std::map<Stage, std::string>;
@@ -16,12 +16,12 @@ struct GlDraw {
   std::string position = "position";  // the attribute that gets a triangle over the whole target
   NamedNumbers attributes;            // the same for each vertex
   // A sampler is given a texture of its kind with a fixed pattern, and needs no value. A block gets
-  // its numbers as floats. As in OpenGL, what the program does not use is passed over.
+  // its numbers as floats. As in OpenGL, a name that the program does not use is ignored.
   NamedNumbers uniforms;
   u32 size = 16;
 };
 
-// Throws std::runtime_error, with the driver's log.
+// A linked program. If the driver refuses it, this throws std::runtime_error with the driver's log.
 class GlProgram {
  public:
   GlProgram(const Sources& sources, bool is_es);
@@ -29,7 +29,7 @@ class GlProgram {
   GlProgram(const GlProgram&) = delete;
   GlProgram& operator=(const GlProgram&) = delete;
 
-  // RGBA, by rows.
+  // Returns the picture as RGBA bytes, row by row.
   std::vector<u8> draw(const GlDraw& draw) const;
 
  private:

@@ -84,6 +84,13 @@ char register_letter(const ir::Module& module, const ir::Declaration& variable, 
   return is_read_only ? 't' : 'u';
 }
 
+Setting shift_of(char letter) {
+  return letter == 'b'   ? Setting::ShiftB
+         : letter == 's' ? Setting::ShiftS
+         : letter == 't' ? Setting::ShiftT
+                         : Setting::ShiftU;
+}
+
 // Returns the module's resources, sorted by set, binding and register letter.
 std::vector<BoundResource> bound_resources(ir::Module& module, const ir::EntryPoint& entry) {
   const std::vector<bool> used = analysis::globals_used_by(module, entry);
@@ -172,8 +179,9 @@ class SlotAssigner {
         continue;
       diagnostics_.fatal({each.variable->loc, DiagnosticId::Target},
                          "'{}' and '{}' would both have binding {} of set {}; move one with "
-                         "-fvk-{}-shift or vk::binding",
-                         other->name, each.name, each.binding, each.set, each.letter);
+                         "{} or vk::binding",
+                         other->name, each.name, each.binding, each.set,
+                         diagnostics_.flag_for(shift_of(each.letter)));
     }
   }
 
