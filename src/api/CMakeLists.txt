@@ -1,5 +1,5 @@
 add_library(shale_in_memory OBJECT compile.cpp)
-add_library(shale_interface OBJECT c_interface.cpp)
+add_library(shale_interface OBJECT c_interface.cpp reflection.cpp)
 add_library(shale_without_bridges OBJECT without_bridges.cpp)
 add_library(shale_with_bridges OBJECT with_bridges.cpp)
 foreach(part in_memory interface without_bridges with_bridges)

@@ -5,6 +5,7 @@
 #include <new>
 #include <span>
 
+#include "api/reflection.h"
 #include "api/result.h"
 #include "options/checks.h"
 #include "options/parse.h"
@@ -70,6 +71,11 @@ driver::Result compile_call(const Call& call) {
   check_word_format(invocation);
 
   driver::Request request = request_for(invocation, input);
+  if (call.reflects && request.output.product != driver::Product::Binary &&
+      request.output.product != driver::Product::Assembly)
+    throw UsageError{
+        "only SPIR-V can come with a reflection, and the flags ask for another output"};
+  request.output.reflects = call.reflects;
   if (call.include != nullptr)
     request.input.preprocessor.resolve = std::bind_front(call_includer, call.include, call.user);
   driver::Result result =
@@ -117,6 +123,8 @@ shale_result* answer(const Call& call) try {
   result->outcome = outcome_of(call.path != nullptr && *call.path != '\0' ? call.path : "shale",
                                [&] { return compile_call(call); });
   list_diagnostics(*result);
+  if (result->outcome.succeeded && result->outcome.reflection)
+    result->reflection = c_reflection_of(result->outcome.reflection);
   return result.release();
 } catch (const std::bad_alloc&) {
   return nullptr;

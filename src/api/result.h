@@ -2,10 +2,12 @@
 #pragma once
 
 #include <deque>
+#include <memory>
 #include <string>
 #include <vector>
 
 #pragma GCC visibility push(default)
+#include "shale/reflection.h"
 #include "shale/shale.h"
 #pragma GCC visibility pop
 
@@ -18,6 +20,7 @@ struct shale_result {
   std::vector<shale_diagnostic> diagnostics;
   std::deque<std::string> ids;  // of the diagnostics, each with a zero byte after it
   std::deque<shale_fix> fixes;
+  std::shared_ptr<const shale_reflection> reflection;
 };
 
 namespace shale::api {
@@ -32,6 +35,7 @@ struct Call {
   size_t flag_count;
   shale_include_fn include;
   void* user;
+  bool reflects = false;  // the SPIR-V is to come with its reflection
 };
 
 // Gives null only if memory runs out.

@@ -26,15 +26,28 @@ void add_member_types(const ir::Interface& source, SourceTypeId id, const Type& 
   }
 }
 
+// For a block that shale made to hold one value of the type `id`, or an array of them.
+void add_only_member_type(const ir::Interface& source, SourceTypeId id, std::string_view suffix,
+                          const Type& block, TypeTable& types) {
+  Member& member = types.writable(&block).members.at(0);
+  member.hlsl = hlsl_type_of(source, id);
+  member.hlsl->spelling += suffix;
+  add_member_types(source, id, *member.type, types);
+}
+
 bool is_structured(ResourceKind kind) {
   return kind == ResourceKind::StructuredBuffer || kind == ResourceKind::AppendBuffer ||
          kind == ResourceKind::ConsumeBuffer;
 }
 
+// Whether the source names the type of its contents, as in Texture2D<float4>.
+bool names_element(const ir::Resource& resource) {
+  return resource.element != SourceTypeId::None && resource.kind != ResourceKind::CBuffer &&
+         resource.kind != ResourceKind::TBuffer && resource.kind != ResourceKind::ByteAddressBuffer;
+}
+
 std::string spelling_of(const ir::Interface& source, const ir::Resource& resource) {
-  if (resource.element == SourceTypeId::None || resource.kind == ResourceKind::CBuffer ||
-      resource.kind == ResourceKind::TBuffer || resource.kind == ResourceKind::ByteAddressBuffer)
-    return std::string(resource.type_name);
+  if (!names_element(resource)) return std::string(resource.type_name);
   if (resource.type_name.empty()) return source.spelling_of(resource.element);
   return formatted("{}<{}{}{}>", resource.type_name,
                    resource.normalization == ir::Normalization::Unorm   ? "unorm "
@@ -44,7 +57,26 @@ std::string spelling_of(const ir::Interface& source, const ir::Resource& resourc
                    resource.sample_count != 0 ? formatted(", {}", resource.sample_count) : "");
 }
 
-HlslResource hlsl_resource_of(const ir::Interface& source, const ir::Resource& resource) {
+// Gives each resource its register, in the order of their declarations. The parts of a struct or of
+// a flattened array share one stated register. Those of its class count on from there, and the
+// others have none.
+class Registers {
+ public:
+  std::optional<u32> next(const ir::Resource& resource) {
+    if (resource.part != ir::Resource::Part::Later) taken_ = 0;
+    const std::optional<target::Register>& stated = resource.stated_register;
+    if (!stated || stated->letter != resource.register_class) return std::nullopt;
+    u32 count = 1;
+    for (const u32 length : resource.dimensions) count *= length;
+    return stated->number + std::exchange(taken_, taken_ + count);
+  }
+
+ private:
+  u32 taken_ = 0;  // by the earlier parts of the current declaration
+};
+
+HlslResource hlsl_resource_of(const ir::Interface& source, const ir::Resource& resource,
+                              Registers& registers) {
   HlslResource result;
   result.spelling = spelling_of(source, resource);
   result.kind = resource.kind;
@@ -52,22 +84,19 @@ HlslResource hlsl_resource_of(const ir::Interface& source, const ir::Resource& r
   const bool takes_register =
       resource.kind != ResourceKind::PushConstants && resource.kind != ResourceKind::ShaderRecord;
   if (takes_register) result.register_class = resource.register_class;
-  if (const std::optional<target::Register>& stated = resource.stated_register) {
-    if (stated->letter != 0) result.register_number = stated->number;
-    result.space = stated->space.value_or(0);
-  }
-  if (resource.element != SourceTypeId::None && resource.kind != ResourceKind::CBuffer &&
-      resource.kind != ResourceKind::TBuffer && resource.kind != ResourceKind::ByteAddressBuffer)
-    result.element = hlsl_type_of(source, resource.element);
+  if (takes_register) result.register_number = registers.next(resource);
+  if (resource.stated_register) result.space = resource.stated_register->space.value_or(0);
+  if (names_element(resource)) result.element = hlsl_type_of(source, resource.element);
   return result;
 }
 
 }  // namespace
 
 void add_hlsl_resources(const ir::Interface& source, TypeTable& types, VariableList& variables) {
+  Registers registers;
   for (const ir::Resource& resource : source.resources) {
     Variable* variable = variables.find(resource.variable);
-    const HlslResource facts = hlsl_resource_of(source, resource);
+    const HlslResource facts = hlsl_resource_of(source, resource, registers);
     if (Variable* alias = variables.find(resource.wide_alias)) {
       alias->hlsl = facts;
       if (variable != nullptr) alias->owner_id = variable->spirv_id;
@@ -79,15 +108,14 @@ void add_hlsl_resources(const ir::Interface& source, TypeTable& types, VariableL
       counter->owner_id = variable->spirv_id;
     }
     const Type& block = variable->type->without_arrays();
-    if (is_structured(resource.kind)) {
-      // The block's only member is the array of elements.
-      Member& elements = types.writable(&block).members.at(0);
-      elements.hlsl = facts.element;
-      elements.hlsl->spelling += "[]";
-      add_member_types(source, resource.element, *elements.type, types);
-    } else {
-      add_member_types(source, resource.element, block, types);
-    }
+    is_structured(resource.kind)
+        ? add_only_member_type(source, resource.element, "[]", block, types)
+        : add_member_types(source, resource.element, block, types);
+  }
+  // The targets of vk::BufferPointer.
+  for (const ir::BufferContents& buffer : source.buffers) {
+    if (buffer.form == ir::BufferContents::Form::Single && buffer.type != SourceTypeId::None)
+      add_only_member_type(source, buffer.type, "", types.of(buffer.block, buffer.layout), types);
   }
 }
 

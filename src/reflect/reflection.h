@@ -129,7 +129,7 @@ struct Semantic {
   std::string name;  // without its index
   u32 index = 0;
   bool is_system_value = false;
-  std::string variable;  // the parameter or field that has the semantic
+  std::string variable;  // the parameter, field or function that has the semantic
   HlslType type;         // for one vertex
 };
 
