@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/attributes.h"
 #include "base/limits.h"
 #include "os/deep_stack.h"
 #include "source/diagnostics.h"
@@ -9,7 +10,7 @@ namespace shale::tree {
 
 // Call this for an expression that is deeper than kShallowDepth. It reports one that is over the
 // limit, and otherwise makes sure that the compile runs on a large stack.
-[[gnu::cold, gnu::noinline]] inline void check_depth(u32 depth, Loc loc, Diagnostics& diagnostics) {
+SHALE_COLD SHALE_NOINLINE inline void check_depth(u32 depth, Loc loc, Diagnostics& diagnostics) {
   if (depth > limits::kSyntaxDepth)
     diagnostics.fatal({loc, DiagnosticId::Limit}, "this expression is nested more than {} deep",
                       limits::kSyntaxDepth);

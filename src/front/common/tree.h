@@ -6,10 +6,6 @@
 #include "ir/types.h"
 #include "source/source_manager.h"
 
-namespace shale::ir {
-class Builder;
-}
-
 // The typed tree: a checked program, as a front end hands it to lowering. Every implicit conversion
 // is an explicit node, and nothing here depends on the source language. The nodes live in the front
 // end's arena. Lowering only reads them, so one tree can be lowered many times, on any thread.
@@ -35,8 +31,8 @@ struct Variable {
   bool precise = false;
   bool needs_memory = false;  // it is assigned after its initializer, or its address is taken
   // These two are the checker's own notes, which lowering ignores.
-  bool used = false;
-  bool is_written = false;
+  bool used = false;        // checked code names this global, so its initializer is needed
+  bool is_written = false;  // some expression assigns to it, or passes it as an output
   // Globals only: where the variable lives, unless a lower::Host says otherwise.
   ir::Value value;   // the IR variable
   ir::Value member;  // if the front end packed this global into the block `value`, its index there
@@ -179,7 +175,6 @@ struct Function {
   u32 control = 0;  // spv::FunctionControl
   std::span<Variable*> parameters;
   Stmt* body = nullptr;
-  u32 index = 0;
 };
 
 }  // namespace shale::tree

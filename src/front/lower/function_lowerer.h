@@ -39,7 +39,6 @@ class ProgramState {
   FlatMap<ir::Value> constant_tables;                // for each indexed constant, its variable
   std::vector<ir::QualifiedValue> qualified_images;  // accessed as coherent or volatile
   bool has_precise = false;                          // some store is marked precise
-  bool writes_back = false;
   Result result;
 
  private:

@@ -35,7 +35,6 @@ ir::Value fold_directly(ir::Module& module, const tree::Expr& expr) {
 u32 ProgramState::index_of(const tree::Function& function) {
   const u64 key = key_of(&function);
   if (const u32* known = result.indices_.find(key)) return *known;
-  if (writes_back) const_cast<tree::Function&>(function).index = size32(module.functions);
   module.functions.emplace_back();
   functions.push_back(&function);
   return result.indices_[key] = size32(module.functions) - 1;
@@ -43,16 +42,14 @@ u32 ProgramState::index_of(const tree::Function& function) {
 
 Storage ProgramState::storage_of(const tree::Variable& global) {
   Storage& storage = result.storage_[key_of(&global)];
-  if (writes_back) const_cast<tree::Variable&>(global).used = true;
   if (!storage.variable)
     storage = host != nullptr ? host->storage_of(global) : Storage{global.value, global.member};
   return storage;
 }
 
-static Result run(ir::Module& module, List<const tree::Function*> entries,
-                  const tree::Stmt* prologue, const Options& options, Host* host, bool back) {
+Result lower_program(ir::Module& module, List<const tree::Function*> entries,
+                     const tree::Stmt* prologue, const Options& options, Host* host) {
   ProgramState program(module, options, host);
-  program.writes_back = back;
   for (const tree::Function* entry : entries) program.index_of(*entry);
   // The list grows as calls are lowered.
   for (size_t i = 0; i < program.functions.size(); ++i) {
@@ -76,16 +73,6 @@ static Result run(ir::Module& module, List<const tree::Function*> entries,
   if (!program.qualified_images.empty())
     ir::qualify_resources(module, std::move(program.qualified_images));
   return std::move(program.result);
-}
-
-Result lower_program(ir::Module& module, List<const tree::Function*> entries,
-                     const tree::Stmt* prologue, const Options& options, Host* host) {
-  return run(module, entries, prologue, options, host, false);
-}
-void lower_program(ir::Module& module, List<tree::Function*> entries, tree::Stmt* prologue,
-                   const Options& options) {
-  run(module, std::vector<const tree::Function*>(entries.begin(), entries.end()), prologue, options,
-      nullptr, true);
 }
 
 struct ConstantEvaluator::State {

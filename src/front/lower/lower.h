@@ -97,8 +97,6 @@ class Result {
 // tree has no Intrinsic or View node.
 Result lower_program(ir::Module& module, List<const tree::Function*> entries,
                      const tree::Stmt* prologue, const Options& options, Host* host);
-void lower_program(ir::Module& module, List<tree::Function*> entries, tree::Stmt* prologue,
-                   const Options& options);
 
 // Evaluates constant expressions with the code that lowers them, using a builder that makes
 // constants instead of instructions. The result can be more exact than the same expression at run

@@ -151,7 +151,7 @@ class IntrinsicLowerer : public lower::Host {
   Value write(ir::Builder& builder, const tree::Expr& expr, Values operands, Value value) final;
 
  private:
-  [[maybe_unused]] const Options& options_;
+  const Options& options_;
   Lowering* lowering_;
 };
 
