@@ -1,5 +1,8 @@
 #pragma once
 
+#include <span>
+#include <vector>
+
 #include "ir/properties.h"
 
 // Alias analysis for pointers into the same variable.

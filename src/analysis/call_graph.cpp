@@ -1,6 +1,7 @@
 #include "analysis/call_graph.h"
 
 #include <algorithm>
+#include <span>
 
 namespace shale::analysis {
 

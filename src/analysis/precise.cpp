@@ -1,6 +1,7 @@
 #include "analysis/precise.h"
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "analysis/structure.h"

@@ -1,6 +1,7 @@
 #include "analysis/pressure.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/attributes.h"
 

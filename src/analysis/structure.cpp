@@ -1,5 +1,9 @@
 #include "analysis/structure.h"
 
+#include <cstring>
+#include <span>
+#include <utility>
+
 namespace shale::analysis {
 
 Structure::Structure(const ir::Function& function)

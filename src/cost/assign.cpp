@@ -1,6 +1,7 @@
 // Register assignment. The code is in SSA form, so one greedy walk over the blocks in order finds a
 // place for every register.
 #include <algorithm>
+#include <vector>
 
 #include "cost/code.h"
 

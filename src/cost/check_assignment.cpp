@@ -1,5 +1,8 @@
 // An independent check of the register assignment, by forward data flow.
 #include <algorithm>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include "base/text.h"
 #include "cost/code.h"

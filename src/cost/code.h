@@ -1,6 +1,9 @@
 #pragma once
 
 #include <array>
+#include <span>
+#include <string>
+#include <vector>
 
 #include "cost/graph.h"
 

@@ -3,6 +3,7 @@
 #include "cost/cycles.h"
 
 #include <algorithm>
+#include <string_view>
 
 namespace shale::cost {
 namespace {

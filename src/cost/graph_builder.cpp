@@ -1,6 +1,11 @@
 #include "cost/graph_builder.h"
 
+#include <algorithm>
+#include <bit>
 #include <cmath>
+#include <initializer_list>
+#include <span>
+#include <utility>
 
 #include "base/text.h"
 

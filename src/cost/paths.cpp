@@ -1,4 +1,11 @@
 // Finds the shortest and the longest path through the blocks.
+#include <algorithm>
+#include <functional>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
 #include "cost/cycles.h"
 
 namespace shale::cost {

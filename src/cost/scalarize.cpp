@@ -1,4 +1,11 @@
 // Scalarizes control flow, composites and wave operations.
+#include <algorithm>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <utility>
+#include <vector>
+
 #include "base/text.h"
 #include "cost/scalarizer.h"
 

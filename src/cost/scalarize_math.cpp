@@ -3,8 +3,10 @@
 //
 // At most one argument of a call may add nodes other than constants. C++ evaluates arguments in any
 // order, and the order of the nodes affects the estimate.
+#include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <optional>
 
 #include "cost/scalarizer.h"
 

@@ -1,4 +1,9 @@
 // Scalarizes accesses to inputs, outputs, uniforms, buffers, the stack and images.
+#include <algorithm>
+#include <optional>
+#include <span>
+#include <utility>
+
 #include "cost/scalarizer.h"
 #include "ir/properties.h"
 

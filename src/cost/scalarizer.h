@@ -1,5 +1,12 @@
 #pragma once
 
+#include <functional>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <utility>
+#include <vector>
+
 #include "cost/graph_builder.h"
 
 // Translates IR into the cost model's graph of scalar operations.

@@ -2,6 +2,9 @@
 // that leaves the fewest registers live.
 #include <algorithm>
 #include <climits>
+#include <tuple>
+#include <utility>
+#include <vector>
 
 #include "cost/code.h"
 

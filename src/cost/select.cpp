@@ -1,6 +1,9 @@
 // Instruction selection: decides where each value lives, and packs the nodes of a group into
 // instructions.
 #include <algorithm>
+#include <span>
+#include <utility>
+#include <vector>
 
 #include "cost/code.h"
 

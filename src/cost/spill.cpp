@@ -1,6 +1,9 @@
 // Where too many registers are live, spills those whose next use is furthest away (Belady's rule).
 // A spilled value is stored right after its definition, and loaded again for each use.
 #include <algorithm>
+#include <span>
+#include <utility>
+#include <vector>
 
 #include "cost/code.h"
 

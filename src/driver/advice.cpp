@@ -1,5 +1,9 @@
 // Tries changes to a shader in the cost model, and keeps those that gain something.
 #include <algorithm>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include "driver/analysis.h"
 

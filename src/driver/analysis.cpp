@@ -2,7 +2,12 @@
 
 #include <algorithm>
 #include <iterator>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
 #include <utility>
+#include <vector>
 
 #include "driver/analysis_pipeline.h"
 #include "ir/properties.h"

@@ -1,6 +1,8 @@
 #include "driver/back_end.h"
 
 #include <algorithm>
+#include <optional>
+#include <string_view>
 
 #include "driver/pipelines.h"
 #include "driver/reflection.h"

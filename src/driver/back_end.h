@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "driver/compile.h"
 #include "write/spirv/writer.h"
 

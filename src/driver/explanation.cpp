@@ -1,6 +1,11 @@
 // Carries an estimate from instructions back to lines, functions and variables.
 #include <algorithm>
+#include <functional>
 #include <map>
+#include <span>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include "driver/analysis.h"
 #include "ir/properties.h"

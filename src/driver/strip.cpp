@@ -1,6 +1,8 @@
 #include "driver/strip.h"
 
 #include <algorithm>
+#include <string_view>
+#include <vector>
 
 #include "ir/marks.h"
 

@@ -1,6 +1,8 @@
 // How the builder emits plain instructions. Constructs and joins are in builder_control.cpp.
 #include "ir/builder.h"
 
+#include <algorithm>
+
 #include "ir/fold.h"
 
 namespace shale::ir {

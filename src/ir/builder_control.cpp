@@ -1,6 +1,9 @@
 // How the builder emits constructs, edges and joins. This is where SSA form is made: a join gets a
 // Param only for the values on which its edges disagree.
 #include <algorithm>
+#include <optional>
+#include <span>
+#include <utility>
 
 #include "ir/builder.h"
 

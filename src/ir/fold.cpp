@@ -1,6 +1,9 @@
 #include "ir/fold.h"
 
 #include <algorithm>
+#include <array>
+#include <optional>
+#include <span>
 
 #include "base/attributes.h"
 

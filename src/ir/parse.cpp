@@ -1,7 +1,12 @@
 // Parses the IR's text form.
 #include <algorithm>
 #include <charconv>
+#include <span>
+#include <string>
+#include <string_view>
 #include <unordered_map>
+#include <utility>
+#include <vector>
 
 #include "base/limits.h"
 #include "base/text.h"

@@ -1,6 +1,10 @@
 // Prints the IR's text form.
 #include <algorithm>
 #include <cmath>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include "base/text.h"
 #include "ir/text.h"

@@ -1,6 +1,7 @@
 #include "ir/properties.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "ir/marks.h"
 

@@ -1,5 +1,8 @@
 #include "ir/rearrange.h"
 
+#include <utility>
+#include <vector>
+
 namespace shale::ir {
 
 Function copy_of(const Function& original) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "ir/function.h"
 
 // Helpers for the passes that edit a function in place, without a builder.

@@ -1,6 +1,9 @@
 // The peephole rules, one a line: the pattern, its replacement, and the condition under which that
 // is valid. rules.h explains the notation. The operands of a commutative operation match in either
 // order. tests/rules_test.cpp evaluates both sides of every rule.
+#include <array>
+#include <span>
+
 #include "ir/rules.h"
 
 namespace shale::ir::rules {

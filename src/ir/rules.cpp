@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <optional>
 
 #include "base/attributes.h"
 #include "ir/properties.h"

@@ -3,6 +3,7 @@
 #include "ir/simplify.h"
 
 #include <algorithm>
+#include <span>
 
 #include "ir/builder.h"
 #include "ir/fold.h"

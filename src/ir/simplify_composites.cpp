@@ -1,5 +1,6 @@
 // Simplifies extracts from any composite, and the construction of composites other than vectors.
 #include <algorithm>
+#include <span>
 
 #include "ir/builder.h"
 #include "ir/fold.h"

@@ -1,6 +1,8 @@
 #include "ir/verify.h"
 
 #include <algorithm>
+#include <string_view>
+#include <vector>
 
 #include "base/attributes.h"
 #include "base/text.h"

@@ -6,6 +6,9 @@
 //   for (...) { if (found) found = test(); }
 //
 // `found` is false throughout, which no look at a single instruction can tell.
+#include <utility>
+#include <vector>
+
 #include "analysis/structure.h"
 #include "ir/fold.h"
 #include "ir/rearrange.h"

@@ -1,7 +1,10 @@
 // Replaces a local variable that is only a copy. Its contents are undefined until it is written, so
 // if each part is only ever given one constant, or the matching part of one uniform, then every
 // load may read that original instead, wherever the load stands.
+#include <algorithm>
 #include <map>
+#include <utility>
+#include <vector>
 
 #include "analysis/alias.h"
 #include "ir/copier.h"

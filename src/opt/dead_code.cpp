@@ -6,6 +6,8 @@
 // of the cursor. Only what is marked behind the cursor, such as a loop's back edge, needs a work
 // list.
 #include <cstring>
+#include <utility>
+#include <vector>
 
 #include "analysis/structure.h"
 #include "ir/marks.h"

@@ -1,5 +1,11 @@
 // Writes the remarks about what the optimizer could not do, each with its cause and a remedy.
+#include <algorithm>
+#include <optional>
 #include <set>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include "analysis/alias.h"
 #include "base/limits.h"

@@ -1,7 +1,9 @@
 // Two passes that move instructions out of a construct to just before it: loop-invariant code
 // motion, and the merging of equal instructions in different branches. Both move only what is safe
 // to run speculatively.
+#include <algorithm>
 #include <numeric>
+#include <vector>
 
 #include "analysis/pressure.h"
 #include "analysis/structure.h"

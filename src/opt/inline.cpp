@@ -2,6 +2,9 @@
 // A call becomes a block, and its returns become exits.
 #include <algorithm>
 #include <deque>
+#include <span>
+#include <utility>
+#include <vector>
 
 #include "analysis/call_graph.h"
 #include "base/limits.h"

@@ -2,6 +2,7 @@
 // written as a switch. A jump that goes further stores its values, raises a flag and leaves the
 // innermost construct. After each construct that it crosses, the flag sends it on.
 #include <algorithm>
+#include <vector>
 
 #include "ir/copier.h"
 #include "opt/passes.h"

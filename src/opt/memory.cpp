@@ -2,7 +2,10 @@
 // other, and each class has a history of its loads and stores. A load searches the history
 // backwards for its value. A store searches it for earlier stores that it overwrites before
 // anything reads them.
+#include <algorithm>
 #include <deque>
+#include <utility>
+#include <vector>
 
 #include "analysis/alias.h"
 #include "analysis/loop_contents.h"

@@ -1,5 +1,8 @@
 // The builder loads whole vectors, so that their components share one load. Where only one
 // component is used, this pass extends the access chain instead, which saves the extract.
+#include <utility>
+#include <vector>
+
 #include "analysis/pressure.h"
 #include "ir/properties.h"
 #include "ir/rearrange.h"

@@ -1,6 +1,7 @@
 #include "opt/nonuniform.h"
 
 #include <algorithm>
+#include <vector>
 
 #include "analysis/call_graph.h"
 #include "analysis/value_flow.h"

@@ -3,6 +3,8 @@
 // A store sets the slot and a load reads it, and the builder's joins make the Params. With
 // structured control flow, this needs no dominance frontiers.
 #include <algorithm>
+#include <utility>
+#include <vector>
 
 #include "analysis/loop_contents.h"
 #include "base/limits.h"

@@ -2,6 +2,7 @@
 // instructions that compute it. `gl_LocalInvocationIndex % 64` in a group of 64, for example, is
 // just the index. Such an operation becomes a CopyObject, which the next copy of the function
 // drops.
+#include <algorithm>
 #include <bit>
 
 #include "opt/passes.h"

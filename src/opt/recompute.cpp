@@ -1,5 +1,7 @@
 // Rematerialization. Value numbering can keep `p + 1`, `p + 2` and `p + 3` live for a long time,
 // where keeping `p` and adding again would take one register.
+#include <vector>
+
 #include "analysis/pressure.h"
 #include "analysis/structure.h"
 #include "ir/rearrange.h"

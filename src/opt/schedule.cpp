@@ -1,6 +1,10 @@
 // Sinks instructions towards their uses to lower register pressure. The new order is built from the
 // end. An instruction keeps its place, unless it can move to just before its first use without
 // making more values live in between.
+#include <algorithm>
+#include <utility>
+#include <vector>
+
 #include "analysis/pressure.h"
 #include "ir/marks.h"
 #include "ir/properties.h"

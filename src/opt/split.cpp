@@ -2,6 +2,11 @@
 // constant indices that come before the varying one, so that only that part stays in memory. For
 // `s.weights[i]`, it gives `s.weights` a variable of its own, and the other members of `s` can be
 // promoted.
+#include <algorithm>
+#include <string>
+#include <utility>
+#include <vector>
+
 #include "analysis/alias.h"
 #include "ir/copier.h"
 #include "opt/passes.h"

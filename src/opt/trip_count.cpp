@@ -1,5 +1,7 @@
 #include "opt/trip_count.h"
 
+#include <span>
+
 #include "base/limits.h"
 #include "ir/fold.h"
 #include "ir/properties.h"

@@ -3,6 +3,11 @@
 // it is still reachable after the expected trip count, the loop itself follows, so a wrong count
 // can cost size but never change a result.
 #include <algorithm>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include "analysis/pressure.h"
 #include "base/limits.h"

@@ -3,6 +3,8 @@
 #include "opt/unroll_choice.h"
 
 #include <algorithm>
+#include <span>
+#include <utility>
 
 #include "base/limits.h"
 #include "ir/properties.h"

@@ -6,6 +6,10 @@
 //
 // A loop or a switch at the very end of the block takes over the block's exits that it contains.
 // The pass simplifies nothing, because the next one does.
+#include <algorithm>
+#include <utility>
+#include <vector>
+
 #include "analysis/structure.h"
 #include "ir/copier.h"
 #include "opt/passes.h"

@@ -1,6 +1,10 @@
 // The HTML page is a fixed template. All that comes from the shader goes into one JSON document,
 // which the page's script reads.
 #include <nlohmann/json.hpp>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
 
 #include "report/reports.h"
 
