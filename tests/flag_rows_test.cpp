@@ -1,5 +1,6 @@
 // Goes through every row of the table of flags.
 #include <map>
+#include <random>
 
 #include "options/flag.h"
 #include "options/help.h"
@@ -144,6 +145,26 @@ TEST(FlagRows, EachSpellingIsInItsCommandsHelpAndInTheManPage) {
     EXPECT_TRUE(shows_spelling(man_page, spelling));
     EXPECT_TRUE(spelling.row.is_refused() || !spelling.row.help.empty());
   }
+}
+
+TEST(FlagRows, GarbledArgumentsGiveOnlyUsageErrors) {
+  const Flags fragments{"",  " ", "=",    "x",          "0",          "1/",
+                        ",", "t", "frag", "#define a(", "99999999999"};
+  const std::vector<Spelling> all = all_spellings();
+  std::mt19937 random(1);
+  const auto fragment = [&] { return fragments[random() % fragments.size()]; };
+  size_t accepted = 0;
+  for (const Spelling& spelling : all) {
+    for (int round = 0; round < 2; ++round) {
+      Flags words{spelling.text + (round % 2 == 0 ? "" : fragment() + fragment())};
+      while (random() % 3 != 0) words.push_back(fragment());
+      std::string error;
+      ASSERT_NO_THROW(error = usage_error_of(spelling.command.command, words))
+          << ::testing::PrintToString(words);
+      accepted += error.empty() ? 1 : 0;
+    }
+  }
+  EXPECT_GT(accepted, all.size() / 10);
 }
 
 TEST(FlagRows, EachCommandHasItsOwnHelp) {

@@ -35,7 +35,7 @@ TEST_F(GlslangCommand, WritesWordsForC) {
   output_of("glslang -V -Iinclude -DGAIN=1 a.frag --vn blur -o a.h");
   EXPECT_THAT(folder.read("a.txt"), HasSubstr("0x07230203,0x00010000,"));
   EXPECT_THAT(folder.read("a.h"), HasSubstr("const uint32_t blur[] = {"));
-  expect_messages("glslang -V a.frag --vn a;b", 1, {"a name that C allows"});
+  expect_messages("glslang -V a.frag --vn a;b", 1, {"the name of a C variable"});
 }
 
 TEST_F(GlslangCommand, EachApiHasItsRules) {
