@@ -37,6 +37,7 @@ INCLUDE = re.compile(r'^#\s*include "(.*)"', re.MULTILINE)
 SYSTEM_INCLUDE = re.compile(
     r"^#\s*include <((?:sys/|linux/|mach-o/|(?!png\.|zlib\.|xxhash\.|\w*intrin\.|arm_neon\.))\w+\.h)>",
     re.MULTILINE)
+COMMENT_LINE = re.compile(r"^\s*//.*", re.MULTILINE)
 STRING = re.compile(r'"(?:[^"\\\n]|\\.)*"')
 FLAG = re.compile(r"(?<![\w)\]}-])(?:--[a-z]{2,}|-f[a-z]{2,}|-std=|-HV\b|-enable-|-[EIT] )[\w-]*")
 BINDING_MODEL = re.compile(
@@ -59,7 +60,7 @@ def faults_in(room: str, text: str) -> Iterator[str]:
         for header in SYSTEM_INCLUDE.findall(text):
             yield f"only os may include <{header}>"
     if ROW_OF[room] < ROW_OF["options"]:
-        for string in STRING.findall(text):
+        for string in STRING.findall(COMMENT_LINE.sub("", text)):
             for flag in FLAG.findall(string):
                 yield f"{room} may not spell the flag {flag}"
     if room.startswith("front/"):

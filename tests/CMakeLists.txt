@@ -29,7 +29,7 @@ target_link_libraries(shale-conformance PRIVATE test_support)
 set_target_properties(shale-tests shale-conformance PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # These see only what users do: the public headers and the shared libraries.
-add_executable(shale-library-tests library/library_test.cpp library/shaderc_test.cpp)
+add_executable(shale-library-tests library/library_test.cpp library/reflection_test.cpp library/shaderc_test.cpp)
 find_path(shaderc_include shaderc/shaderc.hpp HINTS ${SHALE_TOOLS_PREFIX}/include REQUIRED NO_CACHE)
 file(COPY ${shaderc_include}/shaderc DESTINATION peer-headers)
 target_include_directories(shale-library-tests SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/peer-headers)

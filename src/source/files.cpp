@@ -29,10 +29,6 @@ FileContents read_old_output(const std::string& path) {
   return {std::move(file.bytes), std::move(file.identity), file.error};
 }
 
-int write_in_place(const std::string& path, std::string_view bytes) {
-  return os::write_whole_file(path, bytes);
-}
-
 int write_file(const std::string& path, std::string_view bytes) {
   // Renaming over a link or a device such as /dev/null would destroy it.
   if (path == "-" || os::is_special(path)) return os::write_whole_file(path, bytes);
@@ -41,10 +37,6 @@ int write_file(const std::string& path, std::string_view bytes) {
   if (error == 0) error = os::replace_file(temporary, path);
   if (error != 0) os::remove_file(temporary);
   return error;
-}
-
-std::string identity_of_plain_file(const std::string& path) {
-  return os::identity_of_regular_file(path);
 }
 
 std::string describe_file_error(int error) {

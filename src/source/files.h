@@ -32,12 +32,7 @@ FileContents read_old_output(const std::string& path);
 // Returns an errno value.
 int write_file(const std::string& path, std::string_view bytes);
 
-// The same where a reader can tell a part from the whole, since a failure can leave one.
-int write_in_place(const std::string& path, std::string_view bytes);
-
-// Empty if there is none.
-std::string identity_of_plain_file(const std::string& path);
-
+// The text of an errno value, for a message.
 std::string describe_file_error(int error);
 
 // Why these bytes cannot be shader source, or nullptr.

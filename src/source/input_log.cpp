@@ -4,7 +4,7 @@
 #include <optional>
 #include <set>
 
-#include "source/files.h"
+#include "os/files.h"
 
 namespace shale::input_log {
 namespace {
@@ -25,7 +25,7 @@ void add(const std::string& identity) {
 }
 
 bool has(const std::string& path) {
-  const std::string identity = identity_of_plain_file(path);
+  const std::string identity = os::identity_of_regular_file(path);
   const std::lock_guard lock(log_mutex);
   return logged_identities && logged_identities->contains(identity);
 }
