@@ -170,8 +170,11 @@ class BuiltInRedirector {
     const ir::Type type = shape_of(value);
     if (!type.is(ir::TypeKind::Scalar)) {
       const Value first = scaled(position, type.count);
+      // A vector is taken apart at once, and an array one element at a time.
+      ir::ValueVector components;
+      for (u32 i = 0; !type.is_array() && i < type.count; ++i) components.push_back(part(value, i));
       for (u32 i = 0; i < type.count; ++i) {
-        const Value next = part(value, i);
+        const Value next = type.is_array() ? part(value, i) : components[i];
         store_scalars(emit(Op::IAdd, ir::kUint, {first, module_.uint32(i)}), next);
       }
       return;
