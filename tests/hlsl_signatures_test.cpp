@@ -310,6 +310,21 @@ TEST(HlslSignatures, OutputsTakeOnlyVariablesAndConstantsOnlyConstants) {
   expect_all_refused(given_variables, "must be a constant");
 }
 
+TEST(HlslSignatures, ARowThatIsOneInstructionHasItsEffects) {
+  std::vector<const hlsl::Intrinsic*> rows = hlsl::methods_of(hlsl::object_named("RayQuery"));
+  for (const bool in_vk : {false, true})
+    std::ranges::copy(hlsl::all_intrinsics(in_vk), std::back_inserter(rows));
+  std::erase_if(
+      rows, [](const hlsl::Intrinsic* row) { return row->lower != nullptr || row->op == Op::Nop; });
+  ASSERT_FALSE(rows.empty());
+  for (const hlsl::Intrinsic* row : rows) {
+    const Effect effect = traits(row->op).effect;
+    EXPECT_EQ((raw(row->effects) & tree::expr_flag::kHasEffects) != 0, effect == Effect::Writes)
+        << row->name;
+    EXPECT_TRUE(row->effects != hlsl::Effects::None || effect == Effect::Pure) << row->name;
+  }
+}
+
 TEST(HlslSignatures, TheCheckOfResultTypesCanFail) {
   EXPECT_TRUE(check("void f(float x) { Exactly<int> r = exactly(sign(x)); }").succeeded);
   EXPECT_FALSE(check("void f(float x) { Exactly<uint> r = exactly(sign(x)); }").succeeded);

@@ -103,8 +103,8 @@ constexpr Intrinsic kAtomicRows[] = {
                 Op::AtomicXor),
     interlocked("void InterlockedExchange(inout number place, number value, out number old)",
                 Op::AtomicExchange),
-    interlocked("void InterlockedCompareExchange(inout integer place, integer expected, integer "
-                "value, out integer old)",
+    interlocked("void InterlockedCompareExchange(inout integer place, integer expected, "
+                "integer value, out integer old)",
                 Op::AtomicCompareExchange),
     interlocked(
         "void InterlockedCompareStore(inout integer place, integer expected, integer value)",

@@ -188,16 +188,16 @@ constexpr Intrinsic kByteBufferRows[] = {
                 Op::AtomicXor),
     byte_atomic("void InterlockedExchange64(uint address, uint64_t value, out uint64_t old)",
                 Op::AtomicExchange),
-    byte_atomic("void InterlockedCompareExchange64(uint address, uint64_t expected, uint64_t "
-                "value, out uint64_t old)",
+    byte_atomic("void InterlockedCompareExchange64(uint address, uint64_t expected, "
+                "uint64_t value, out uint64_t old)",
                 Op::AtomicCompareExchange),
     byte_atomic("void InterlockedCompareStore64(uint address, uint64_t expected, uint64_t value)",
                 Op::AtomicCompareExchange),
 
     byte_atomic("void InterlockedExchangeFloat(uint address, float value, out float old)",
                 Op::AtomicExchange),
-    byte_atomic("void InterlockedCompareExchangeFloatBitwise(uint address, float expected, float "
-                "value, out float old)",
+    byte_atomic("void InterlockedCompareExchangeFloatBitwise(uint address, float expected, "
+                "float value, out float old)",
                 Op::AtomicCompareExchange),
     byte_atomic(
         "void InterlockedCompareStoreFloatBitwise(uint address, float expected, float value)",

@@ -86,8 +86,9 @@ constexpr Intrinsic ray_value(std::string_view signature, spv::BuiltIn kind) {
 }
 
 constexpr Intrinsic kRayRows[] = {
-    {"void TraceRay(RaytracingAccelerationStructure scene, uint flags, uint instance_mask, uint "
-     "hit_group_offset, uint hit_group_stride, uint miss_shader, RayDesc ray, inout T payload)",
+    {"void TraceRay(RaytracingAccelerationStructure scene, uint flags, "
+     "uint instance_mask, uint hit_group_offset, uint hit_group_stride, "
+     "uint miss_shader, RayDesc ray, inout T payload)",
      Effects::Writes, check_call_with_payload, emit::trace_ray},
     {"void CallShader(uint shader, inout T parameter)", Effects::Writes, check_call_with_payload,
      emit::call_shader},
@@ -134,8 +135,8 @@ constexpr Intrinsic query_value(std::string_view signature, Op op, u32 hit = kNo
       query_value(type " Committed" name "()", Op::RayQueryGetIntersection##op, kCommitted)
 
 constexpr Intrinsic kRayQueryRows[] = {
-    {"void TraceRayInline(RaytracingAccelerationStructure scene, uint flags, uint instance_mask, "
-     "RayDesc ray)",
+    {"void TraceRayInline(RaytracingAccelerationStructure scene, uint flags, "
+     "uint instance_mask, RayDesc ray)",
      Effects::Writes, check_trace_ray_inline, emit::trace_ray_inline},
     query_command("bool Proceed()", Op::RayQueryProceedKHR),
     query_command("void Abort()", Op::RayQueryTerminateKHR),

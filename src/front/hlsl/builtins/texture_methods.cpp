@@ -265,24 +265,25 @@ constexpr Intrinsic size_query(std::string_view signature, Intrinsic::Filter fil
                 channel, can_gather_at_offsets)
 
 constexpr Intrinsic kTextureRows[] = {
-    sampling("Element Sample(SamplerState sampler, floatC location, [intA offset, float clamp, out "
-             "uint status])"),
-    sampling("Element SampleBias(SamplerState sampler, floatC location, float bias, [intA offset, "
-             "float clamp, out uint status])"),
-    sampling("Element SampleLevel(SamplerState sampler, floatC location, float level, [intA "
-             "offset, out uint status])"),
-    sampling("Element SampleGrad(SamplerState sampler, floatC location, floatA ddx, floatA ddy, "
+    sampling("Element Sample(SamplerState sampler, floatC location, "
              "[intA offset, float clamp, out uint status])"),
+    sampling("Element SampleBias(SamplerState sampler, floatC location, float bias, "
+             "[intA offset, float clamp, out uint status])"),
+    sampling("Element SampleLevel(SamplerState sampler, floatC location, float level, "
+             "[intA offset, out uint status])"),
+    sampling("Element SampleGrad(SamplerState sampler, floatC location, floatA ddx, "
+             "floatA ddy, [intA offset, float clamp, out uint status])"),
     sampling("float SampleCmp(SamplerComparisonState sampler, floatC location, float compare, "
              "[intA offset, float clamp, out uint status])"),
-    sampling("float SampleCmpBias(SamplerComparisonState sampler, floatC location, float compare, "
-             "float bias, [intA offset, float clamp, out uint status])"),
-    sampling("float SampleCmpGrad(SamplerComparisonState sampler, floatC location, float compare, "
-             "floatA ddx, floatA ddy, [intA offset, float clamp, out uint status])"),
-    sampling("float SampleCmpLevel(SamplerComparisonState sampler, floatC location, float compare, "
-             "float level, [intA offset, out uint status])"),
-    sampling("float SampleCmpLevelZero(SamplerComparisonState sampler, floatC location, float "
-             "compare, [intA offset, out uint status])",
+    sampling("float SampleCmpBias(SamplerComparisonState sampler, floatC location, "
+             "float compare, float bias, [intA offset, float clamp, out uint status])"),
+    sampling("float SampleCmpGrad(SamplerComparisonState sampler, floatC location, "
+             "float compare, floatA ddx, floatA ddy, "
+             "[intA offset, float clamp, out uint status])"),
+    sampling("float SampleCmpLevel(SamplerComparisonState sampler, floatC location, "
+             "float compare, float level, [intA offset, out uint status])"),
+    sampling("float SampleCmpLevelZero(SamplerComparisonState sampler, floatC location, "
+             "float compare, [intA offset, out uint status])",
              kAtLevelZero),
 
     gathering(
@@ -292,8 +293,8 @@ constexpr Intrinsic kTextureRows[] = {
     SHALE_GATHERS("GatherGreen(SamplerState sampler, floatC location", 1),
     SHALE_GATHERS("GatherBlue(SamplerState sampler, floatC location", 2),
     SHALE_GATHERS("GatherAlpha(SamplerState sampler, floatC location", 3),
-    gathering("Component4 GatherCmp(SamplerComparisonState sampler, floatC location, float "
-              "compare, [intA offset, out uint status])",
+    gathering("Component4 GatherCmp(SamplerComparisonState sampler, floatC location, "
+              "float compare, [intA offset, out uint status])",
               0),
     SHALE_GATHERS("GatherCmpRed(SamplerComparisonState sampler, floatC location, float compare", 0),
     SHALE_GATHERS("GatherCmpGreen(SamplerComparisonState sampler, floatC location, float compare",
@@ -308,8 +309,8 @@ constexpr Intrinsic kTextureRows[] = {
     texel_load("Element Load(intL location, int sample, [intA offset, out uint status])",
                has_texel_positions),
     texel_load("Element SubpassLoad(int sample)", is_subpass_input),
-    size_query("void GetDimensions(out uint width, out uint height, out uint depth, out uint "
-               "elements, out uint samples)",
+    size_query("void GetDimensions(out uint width, out uint height, out uint depth, "
+               "out uint elements, out uint samples)",
                has_dimensions),
     size_query("void GetDimensions(uint level, out uint width, out uint height, out uint depth, "
                "out uint elements, out uint levels)",
