@@ -179,9 +179,16 @@ Value InstructionReader::mark_nonuniform(Value value) {
   const bool points_into_buffer =
       type.is(TypeKind::Pointer) &&
       (type.storage() == StorageClass::StorageBuffer || type.storage() == StorageClass::Uniform);
-  if (points_into_buffer && root_of(builder_.function(), value).is_local())
-    return builder_.emit(Op::CopyObject, builder_.type_of(value), {value}, flag::kNonUniform);
-  return builder_.mark_nonuniform(value);
+  const Function& function = builder_.function();
+  const auto is_marked = [&](Value each) {
+    return each.is_local() && function[each].has(flag::kNonUniform);
+  };
+  const Value root = root_of(function, value);
+  // A pointer into a descriptor heap comes from a Raw instruction, whose operand may be marked.
+  if (!points_into_buffer || !root.is_local() || is_marked(root) ||
+      (function[root].op == Op::Raw && std::ranges::any_of(function[root].operands(), is_marked)))
+    return builder_.mark_nonuniform(value);
+  return builder_.emit(Op::CopyObject, builder_.type_of(value), {value}, flag::kNonUniform);
 }
 
 Value InstructionReader::translate(const Instruction& inst, TypeId type, u16 flags) {
