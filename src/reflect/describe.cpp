@@ -157,7 +157,8 @@ class Describer {
     variable.qualifiers = qualifiers_of(declaration, variable);
     if (*kind == VariableKind::LooseUniform)
       variable.initializer = types_.scalars_of(declaration.initializer);
-    if (const ir::Decoration* counter = declaration.find(CounterBuffer))
+    const ir::Decoration* counter = declaration.find(CounterBuffer);
+    if (counter != nullptr && !counter->operands.empty() && counter->operands[0].is_global())
       variable.counter_id = id_of(counter->operands[0]);
   }
 
