@@ -20,9 +20,9 @@ namespace shale::cross {
 //  - loads from coherent or volatile memory;
 //  - loads of the sample's number or position, since even a dead one asks for per-sample shading.
 template <class Base>
-class KeepingOrder : public Base {
+class WithTemporaries : public Base {
  public:
-  KeepingOrder(std::vector<u32> words, const ModuleIndex& module) : Base(std::move(words)) {
+  WithTemporaries(std::vector<u32> words, const ModuleIndex& module) : Base(std::move(words)) {
     // SPIRV-Cross does not know the width of an OpSpecConstantOp that is a switch's selector.
     this->ir.template for_each_typed_id<spirv_cross::SPIRConstantOp>(
         [&](u32 id, const spirv_cross::SPIRConstantOp& constant) {
@@ -58,8 +58,8 @@ class KeepingOrder : public Base {
   static bool is_shared(const ModuleIndex& module, const spirv::Instruction& root) {
     return module[root.type].op == Op::TypePointer &&
            !module.decoration(root.result, spv::Decoration::BuiltIn) &&
-           (module.is_marked(root, spv::Decoration::Coherent) ||
-            module.is_marked(root, spv::Decoration::Volatile));
+           (module.is_decorated(root, spv::Decoration::Coherent) ||
+            module.is_decorated(root, spv::Decoration::Volatile));
   }
 
  private:

@@ -8,7 +8,7 @@ using namespace spirv_cross;
 
 GlslExpressionWriter::GlslExpressionWriter(std::vector<u32> words, const ModuleIndex& module,
                                            const GlslOptions& wanted)
-    : KeepingOrder(std::move(words), module), module_(module), wanted_(wanted) {
+    : WithTemporaries(std::move(words), module), module_(module), wanted_(wanted) {
   has_relaxed_values_ = std::ranges::any_of(module.instructions(), [](const auto& inst) {
     return (inst.op == Op::Decorate || inst.op == Op::MemberDecorate) &&
            inst[inst.op == Op::Decorate ? 1 : 2] == raw(spv::Decoration::RelaxedPrecision);

@@ -9,7 +9,7 @@
 
 namespace shale::cross {
 
-class GlslExpressionWriter : public KeepingOrder<spirv_cross::CompilerGLSL> {
+class GlslExpressionWriter : public WithTemporaries<spirv_cross::CompilerGLSL> {
  protected:
   GlslExpressionWriter(std::vector<u32> words, const ModuleIndex& module,
                        const GlslOptions& wanted);

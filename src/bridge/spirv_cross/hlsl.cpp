@@ -8,10 +8,10 @@ namespace {
 
 using namespace spirv_cross;
 
-class HlslWriter final : public KeepingOrder<CompilerHLSL> {
+class HlslWriter final : public WithTemporaries<CompilerHLSL> {
  public:
   HlslWriter(std::vector<u32> words, const ModuleIndex& module, const HlslOptions& wanted)
-      : KeepingOrder(std::move(words), module), module_(module), wanted_(wanted) {}
+      : WithTemporaries(std::move(words), module), module_(module), wanted_(wanted) {}
 
   std::string write() {
     CompilerHLSL::Options chosen = get_hlsl_options();

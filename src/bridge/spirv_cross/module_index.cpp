@@ -32,7 +32,7 @@ std::optional<u32> ModuleIndex::decoration(u32 id, spv::Decoration kind, u32 mem
   return found == decorations_.end() ? std::nullopt : std::optional(found->second);
 }
 
-bool ModuleIndex::is_marked(const spirv::Instruction& variable, spv::Decoration kind) const {
+bool ModuleIndex::is_decorated(const spirv::Instruction& variable, spv::Decoration kind) const {
   const spirv::Instruction& type = element_type(variable);
   for (u32 i = 0; type.op == Op::TypeStruct && i < type.operands.size(); ++i) {
     if (decoration(type.result, kind, i)) return true;

@@ -28,7 +28,7 @@ class ModuleIndex {
   // The decoration's first operand, or 0 if it has none.
   std::optional<u32> decoration(u32 id, spv::Decoration kind, u32 member = kNoMember) const;
   // Whether the variable, or a member of its block, has the decoration.
-  bool is_marked(const spirv::Instruction& variable, spv::Decoration kind) const;
+  bool is_decorated(const spirv::Instruction& variable, spv::Decoration kind) const;
 
   spv::StorageClass storage_of(u32 pointer) const;
   // The type that a variable holds, without its arrays.

@@ -8,10 +8,10 @@ namespace {
 
 using namespace spirv_cross;
 
-class MslWriter final : public KeepingOrder<CompilerMSL> {
+class MslWriter final : public WithTemporaries<CompilerMSL> {
  public:
   MslWriter(std::vector<u32> words, const ModuleIndex& module, u32 version)
-      : KeepingOrder(std::move(words), module), module_(module) {
+      : WithTemporaries(std::move(words), module), module_(module) {
     msl_options.set_msl_version(version / 10, version % 10);
   }
 

@@ -90,13 +90,13 @@ class DecorationCounts {
         return count_parts(variable,
                            {Invariant, Patch, Component, Index, Stream, Offset, PerPrimitiveEXT});
       case spv::StorageClass::Workgroup:
-        if (module_.is_marked(variable, Volatile)) ++counts[Volatile];
+        if (module_.is_decorated(variable, Volatile)) ++counts[Volatile];
         return;
       case spv::StorageClass::Uniform:
       case spv::StorageClass::UniformConstant:
       case spv::StorageClass::StorageBuffer:
         for (const spv::Decoration kind : {Coherent, Volatile}) {
-          if (module_.is_marked(variable, kind)) ++counts[kind];
+          if (module_.is_decorated(variable, kind)) ++counts[kind];
         }
         return;
       default: return;
@@ -107,14 +107,14 @@ class DecorationCounts {
                    std::initializer_list<spv::Decoration> kinds) {
     using enum spv::Decoration;
     const spirv::Instruction& type = module_.element_type(variable);
-    const bool is_built_in = module_.is_marked(variable, BuiltIn);
+    const bool is_built_in = module_.is_decorated(variable, BuiltIn);
     const u32 parts = type.op == Op::TypeStruct ? size32(type.operands) : 1;
     for (const spv::Decoration kind : kinds) {
       // On a built-in, these are implied and need not be written.
       if (is_built_in &&
           (kind == Flat || kind == NoPerspective || kind == Patch || kind == PerPrimitiveEXT))
         continue;
-      if (kind == Flat && module_.is_marked(variable, PerVertexKHR)) continue;
+      if (kind == Flat && module_.is_decorated(variable, PerVertexKHR)) continue;
       const bool zero_is_default = kind == Component || kind == Index || kind == Stream;
       for (u32 part = 0; part < parts; ++part) {
         std::optional<u32> value = module_.decoration(type.result, kind, part);

@@ -187,8 +187,8 @@ class ExpressibilityCheck {
   }
 
   void check_hlsl_conditions(const Inst& inst) const {
-    if (inst.op == Op::Variable && module_.is_marked(inst, Decoration::Volatile) &&
-        !module_.is_marked(inst, Decoration::BuiltIn))
+    if (inst.op == Op::Variable && module_.is_decorated(inst, Decoration::Volatile) &&
+        !module_.is_decorated(inst, Decoration::BuiltIn))
       refuse("volatile memory");
     if (inst.op == Op::Store && module_.constant(inst[1]) != std::bit_cast<u32>(1.0F)) {
       const auto [id, member] = decorated_target(inst[0]);

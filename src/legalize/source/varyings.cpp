@@ -1,7 +1,9 @@
 #include "legalize/source/varyings.h"
 
 #include <set>
-#include <string>
+#include <span>
+
+#include "ir/interface.h"
 
 namespace shale::legalize::source {
 namespace {
@@ -14,18 +16,14 @@ bool is_stored_in(const ir::Module& module, const ir::Declaration& variable, Sto
   return pointer.is(ir::TypeKind::Pointer) && pointer.storage() == storage;
 }
 
-// An HLSL varying is called in.var.SEMANTIC in one stage, and out.var.SEMANTIC in the one before.
-// Both become varying_semantic0.
-void name_varyings_by_semantic(ir::Module& module) {
-  const ExecutionModel model = module.entry_points[0].model;
-  for (ir::Declaration& variable : module.declarations) {
-    const bool is_varying =
-        (model != ExecutionModel::Vertex && variable.name.starts_with("in.var.")) ||
-        (model != ExecutionModel::Fragment && variable.name.starts_with("out.var."));
-    if (!is_varying || variable.has(spv::Decoration::BuiltIn)) continue;
-    std::string name = "varying_" + lower_case(variable.name.substr(variable.name.rfind('.') + 1));
-    if (name.back() < '0' || name.back() > '9') name += '0';
-    variable.name = module.text_of(module.string(name));
+// Both stages call a varying after its semantic, as in varying_texcoord0.
+void name_after_semantics(ir::Module& module, std::span<const ir::StageVariable> varyings) {
+  for (const ir::StageVariable& varying : varyings) {
+    if (!module.is(varying.variable, ir::GlobalKind::Variable)) continue;
+    ir::Declaration& variable = module.declaration_of(varying.variable);
+    if (variable.has(spv::Decoration::BuiltIn)) continue;
+    variable.name = module.text_of(module.string(
+        formatted("varying_{}{}", lower_case(varying.semantic.name), varying.semantic.index)));
   }
 }
 
@@ -46,7 +44,12 @@ void name_outputs_after(ir::Module& module, const std::map<u32, std::string_view
 
 void match_varyings_by_name(const opt::Context& context, const Settings& settings) {
   ir::Module& module = context.module;
-  if (settings.is_from_hlsl) name_varyings_by_semantic(module);
+  const ExecutionModel model = module.entry_points[settings.entry_point].model;
+  if (settings.is_from_hlsl) {
+    const ir::EntryInterface& entry = module.interface->entry_points[settings.entry_point];
+    if (model != ExecutionModel::Vertex) name_after_semantics(module, entry.inputs);
+    if (model != ExecutionModel::Fragment) name_after_semantics(module, entry.outputs);
+  }
   if (settings.next_stage_inputs) name_outputs_after(module, *settings.next_stage_inputs);
   std::set<std::string_view> outputs;
   for (const ir::Declaration& variable : module.declarations) {
@@ -58,7 +61,7 @@ void match_varyings_by_name(const opt::Context& context, const Settings& setting
   // follow the new name, or if the input is a vertex attribute with a stated location.
   const target::SourceTarget target = settings.target;
   const bool has_attribute_locations =
-      module.entry_points[0].model == ExecutionModel::Vertex && !target.is_glsl_before(330, 300);
+      model == ExecutionModel::Vertex && !target.is_glsl_before(330, 300);
   for (ir::Declaration& variable : module.declarations) {
     const bool is_input = is_stored_in(module, variable, StorageClass::Input);
     if (!outputs.contains(variable.name) ||

@@ -102,8 +102,8 @@ u16 InstructionReader::flags_of(const Instruction& inst) {
   using enum spv::Decoration;
   u16 flags = 0;
   std::vector<Decoration> others;
-  for (const Annotations::Mark& mark : state_.annotations.of(inst.result)) {
-    switch (mark.kind) {
+  for (const Annotations::Entry& entry : state_.annotations.of(inst.result)) {
+    switch (entry.kind) {
       case RelaxedPrecision: flags |= flag::kRelaxed; break;
       case NoContraction: flags |= flag::kPrecise; break;
       case SaturatedToLargestFloat8NormalConversionEXT: flags |= flag::kSaturate; break;
@@ -121,7 +121,7 @@ u16 InstructionReader::flags_of(const Instruction& inst) {
             StorageClass::PhysicalStorageBuffer)
           break;
         [[fallthrough]];
-      default: others.push_back(state_.decoration(mark));
+      default: others.push_back(state_.decoration(entry));
     }
   }
   return others.empty() ? flags : flags | decoration_set(others, inst);

@@ -10,7 +10,7 @@ namespace {
 
 using namespace ir;
 
-u64 key_of(const Annotations::Mark& mark) { return pair_key(mark.target, mark.member); }
+u64 key_of(const Annotations::Entry& entry) { return pair_key(entry.target, entry.member); }
 
 // The writer derives these decorations from layouts and types, so the reader drops them.
 bool is_made_by_writer(spv::Decoration kind) {
@@ -21,7 +21,7 @@ bool is_made_by_writer(spv::Decoration kind) {
 
 }  // namespace
 
-Annotations::Annotations(const Binary& binary) : is_marked_(binary.id_bound()) {
+Annotations::Annotations(const Binary& binary) : is_decorated_(binary.id_bound()) {
   std::vector<const Instruction*> groups;
   for (const Instruction& inst : binary.instructions()) {
     switch (inst.op) {
@@ -30,13 +30,13 @@ Annotations::Annotations(const Binary& binary) : is_marked_(binary.id_bound()) {
       case Op::Decorate:
       case Op::DecorateId:
       case Op::DecorateString:
-        marks_.push_back(
+        entries_.push_back(
             {inst[0], kWhole, spv::Decoration{inst[1]}, inst.operands.subspan(2), &inst});
         break;
       case Op::MemberDecorate:
       case Op::MemberDecorateIdEXT:
       case Op::MemberDecorateString:
-        marks_.push_back(
+        entries_.push_back(
             {inst[0], inst[1], spv::Decoration{inst[2]}, inst.operands.subspan(3), &inst});
         break;
       case Op::GroupDecorate:
@@ -45,49 +45,50 @@ Annotations::Annotations(const Binary& binary) : is_marked_(binary.id_bound()) {
     }
   }
   const auto note_target = [&](u32 id) {
-    if (id < is_marked_.size()) is_marked_[id] = true;
+    if (id < is_decorated_.size()) is_decorated_[id] = true;
   };
-  for (const Mark& mark : marks_) note_target(mark.target);
-  if (!std::ranges::is_sorted(marks_, {}, key_of)) std::ranges::stable_sort(marks_, {}, key_of);
-  std::vector<Mark> spread;
+  for (const Entry& entry : entries_) note_target(entry.target);
+  if (!std::ranges::is_sorted(entries_, {}, key_of)) std::ranges::stable_sort(entries_, {}, key_of);
+  std::vector<Entry> spread;
   for (const Instruction* use : groups) {
     const bool on_members = use->op == Op::GroupMemberDecorate;
     for (size_t at = 1; at < use->operands.size(); at += on_members ? 2 : 1) {
-      for (Mark mark : of((*use)[0])) {
-        mark.target = (*use)[at];
-        mark.member = on_members ? (*use)[at + 1] : kWhole;
-        spread.push_back(mark);
-        note_target(mark.target);
+      for (Entry entry : of((*use)[0])) {
+        entry.target = (*use)[at];
+        entry.member = on_members ? (*use)[at + 1] : kWhole;
+        spread.push_back(entry);
+        note_target(entry.target);
       }
     }
   }
   if (spread.empty()) return;
   // A group may repeat a decoration that its target has already.
-  marks_.insert(marks_.end(), spread.begin(), spread.end());
-  std::ranges::stable_sort(marks_, {},
-                           [](const Mark& mark) { return std::pair(key_of(mark), mark.kind); });
-  const auto repeats = std::unique(marks_.begin(), marks_.end(), [](const Mark& a, const Mark& b) {
-    return key_of(a) == key_of(b) && a.kind == b.kind && std::ranges::equal(a.words, b.words);
-  });
-  marks_.erase(repeats, marks_.end());
+  entries_.insert(entries_.end(), spread.begin(), spread.end());
+  std::ranges::stable_sort(entries_, {},
+                           [](const Entry& entry) { return std::pair(key_of(entry), entry.kind); });
+  const auto repeats =
+      std::unique(entries_.begin(), entries_.end(), [](const Entry& a, const Entry& b) {
+        return key_of(a) == key_of(b) && a.kind == b.kind && std::ranges::equal(a.words, b.words);
+      });
+  entries_.erase(repeats, entries_.end());
 }
 
-std::span<const Annotations::Mark> Annotations::search(u32 id, u32 member) const {
+std::span<const Annotations::Entry> Annotations::search(u32 id, u32 member) const {
   const u64 key = pair_key(id, member);
-  return {std::ranges::lower_bound(marks_, key, {}, key_of),
-          std::ranges::upper_bound(marks_, key, {}, key_of)};
+  return {std::ranges::lower_bound(entries_, key, {}, key_of),
+          std::ranges::upper_bound(entries_, key, {}, key_of)};
 }
 
-const Annotations::Mark* Annotations::find(u32 id, spv::Decoration kind, u32 member) const {
-  for (const Mark& mark : of(id, member)) {
-    if (mark.kind == kind) return &mark;
+const Annotations::Entry* Annotations::find(u32 id, spv::Decoration kind, u32 member) const {
+  for (const Entry& entry : of(id, member)) {
+    if (entry.kind == kind) return &entry;
   }
   return nullptr;
 }
 
 u32 Annotations::number(u32 id, spv::Decoration kind, u32 member) const {
-  const Mark* mark = find(id, kind, member);
-  return mark == nullptr || mark->words.empty() ? 0 : mark->words[0];
+  const Entry* entry = find(id, kind, member);
+  return entry == nullptr || entry->words.empty() ? 0 : entry->words[0];
 }
 
 std::string_view Annotations::name(u32 id, u32 member) const {
@@ -120,30 +121,30 @@ ValueVector ReadState::global_operands(const GrammarEntry& grammar, std::span<co
   return operands;
 }
 
-Decoration ReadState::decoration(const Annotations::Mark& mark) {
-  const Instruction& source = *mark.source;
+Decoration ReadState::decoration(const Annotations::Entry& entry) {
+  const Instruction& source = *entry.source;
   const bool takes_ids = source.op == Op::DecorateId || source.op == Op::MemberDecorateIdEXT;
   const bool takes_strings =
       source.op == Op::DecorateString || source.op == Op::MemberDecorateString;
   ValueVector operands;
-  for (size_t at = source.operands.size() - mark.words.size(); at < source.operands.size();) {
+  for (size_t at = source.operands.size() - entry.words.size(); at < source.operands.size();) {
     operands.push_back(takes_strings ? module.string(source.string(at))
                        : takes_ids   ? global(source[at], source)
                                      : module.literal(source[at]));
     at += takes_strings ? words_in(source.string(at)) : 1;
   }
-  return {mark.kind, module.keep(operands)};
+  return {entry.kind, module.keep(operands)};
 }
 
 void ReadState::read_decorations(u32 id, u32 member, u16& qualifiers,
                                  std::vector<Decoration>& others) {
-  for (const Annotations::Mark& mark : annotations.of(id, member)) {
-    qualifiers |= memory::qualifier_of(mark.kind);
+  for (const Annotations::Entry& entry : annotations.of(id, member)) {
+    qualifiers |= memory::qualifier_of(entry.kind);
     const bool is_variable_offset =
-        mark.kind == spv::Decoration::Offset && member == Annotations::kWhole;
+        entry.kind == spv::Decoration::Offset && member == Annotations::kWhole;
     if (is_variable_offset ||
-        (memory::qualifier_of(mark.kind) == 0 && !is_made_by_writer(mark.kind)))
-      others.push_back(decoration(mark));
+        (memory::qualifier_of(entry.kind) == 0 && !is_made_by_writer(entry.kind)))
+      others.push_back(decoration(entry));
   }
 }
 

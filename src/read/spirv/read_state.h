@@ -14,7 +14,7 @@ class Annotations {
  public:
   static constexpr u32 kWhole = ~u32{0};  // as a member index: the id itself
   // One decoration.
-  struct Mark {
+  struct Entry {
     u32 target;
     u32 member;
     spv::Decoration kind;
@@ -24,10 +24,11 @@ class Annotations {
 
   explicit Annotations(const Binary& binary);
 
-  std::span<const Mark> of(u32 id, u32 member = kWhole) const {
-    return id < is_marked_.size() && is_marked_[id] ? search(id, member) : std::span<const Mark>();
+  std::span<const Entry> of(u32 id, u32 member = kWhole) const {
+    return id < is_decorated_.size() && is_decorated_[id] ? search(id, member)
+                                                          : std::span<const Entry>();
   }
-  const Mark* find(u32 id, spv::Decoration kind, u32 member = kWhole) const;
+  const Entry* find(u32 id, spv::Decoration kind, u32 member = kWhole) const;
   bool has(u32 id, spv::Decoration kind, u32 member = kWhole) const {
     return find(id, kind, member) != nullptr;
   }
@@ -36,10 +37,10 @@ class Annotations {
   std::string_view name(u32 id, u32 member = kWhole) const;
 
  private:
-  std::span<const Mark> search(u32 id, u32 member) const;
+  std::span<const Entry> search(u32 id, u32 member) const;
 
-  std::vector<bool> is_marked_;  // by id
-  std::vector<Mark> marks_;      // by target, then member
+  std::vector<bool> is_decorated_;  // by id
+  std::vector<Entry> entries_;      // by target, then member
   FlatMap<std::string_view> names_;
 };
 
@@ -80,7 +81,7 @@ class ReadState {
   // Copies `text` into the module, so that it outlives the binary.
   std::string_view keep(std::string_view text) { return module.text_of(module.string(text)); }
 
-  ir::Decoration decoration(const Annotations::Mark& mark);
+  ir::Decoration decoration(const Annotations::Entry& entry);
   // Sorts the decorations of a variable or a member into memory qualifiers and the rest.
   void read_decorations(u32 id, u32 member, u16& memory, std::vector<ir::Decoration>& others);
 

@@ -157,8 +157,8 @@ TypeId ReadState::make_raw(const Instruction& inst) {
   if (inst.op == Op::TypeUntypedPointerKHR && StorageClass{inst[0]} == StorageClass::StorageBuffer)
     module.storage_buffer_class = true;
   std::vector<Decoration> decorations;
-  for (const Annotations::Mark& mark : annotations.of(inst.result))
-    decorations.push_back(decoration(mark));
+  for (const Annotations::Entry& entry : annotations.of(inst.result))
+    decorations.push_back(decoration(entry));
   return types.raw_type(inst.opcode, global_operands(grammar_of(inst.op), inst.operands, inst),
                         std::move(decorations));
 }
@@ -209,7 +209,7 @@ void ReadState::keep_feedback_offsets(const Instruction& variable) {
   if (block.op != Op::TypeStruct) return;
   std::vector<Member>& members = types.struct_of(entries_[block.result].type).members;
   for (u32 i = 0; i < members.size(); ++i) {
-    const Annotations::Mark* offset = annotations.find(block.result, spv::Decoration::Offset, i);
+    const Annotations::Entry* offset = annotations.find(block.result, spv::Decoration::Offset, i);
     if (offset != nullptr &&
         std::ranges::count(members[i].decorations, offset->kind, &Decoration::kind) == 0)
       members[i].decorations.push_back(decoration(*offset));
