@@ -227,6 +227,21 @@ TEST_F(RunCommand, AJobHasAFirstInstanceApartFromTheOneThatIsDrawn) {
   expect_messages(vulkan, 2, {"FirstInstance must be from 0 to 7"});
 }
 
+TEST_F(RunCommand, ReadsFloatsInDecimalAndHexadecimal) {
+  write_compute("a.comp", "layout(local_size_x = 1) in; void main() { dst[0] = dst[0]; }");
+  const auto run = [](const char* values) {
+    return formatted("run a.comp --buffer dst={}", values);
+  };
+  EXPECT_THAT(output_of(run("float:0x1.8p1,-0x.8,0X10P+1,0x1p-149,1e50,-inf,nan,.5")),
+              HasSubstr(": 3 -0.5 32 1e-45 inf -inf nan 0.5\n"));
+  // The first is a tie between two doubles, and the last digit of the second breaks that tie.
+  EXPECT_THAT(output_of(run("double:0x1.00000000000008,0x1.00000000000008000001")),
+              HasSubstr(": 1 1.0000000000000002\n"));
+  for (const char* values :
+       {"float:0x", "float:0x1p", "float:0x1.2.3", "float:0x1p+-1", "double:1e999", "float:1.5x"})
+    expect_messages(run(values), 2, {"is not a value of the type"});
+}
+
 TEST_F(RunCommand, AJobDrawsWithYUp) {
   folder.write(
       "a.vert",

@@ -1,4 +1,5 @@
-// Finds what the names in --buffer, --texture, --sampler and --set mean in the shaders.
+// Resolves the names in --buffer, --texture, --sampler and --set against the shaders, and puts
+// their data into a job.
 #include <algorithm>
 #include <set>
 
@@ -24,12 +25,14 @@ class Applier {
            interfaces_.emplace_back(interface_of(constants, *stage.entry, true)).descriptors)
         needs_.push_back({&descriptor, &constants});
     }
-    // The two shaders of a comparison are of one stage, and their job was made to suit both.
+    // Only the stages of a draw can collide. The two shaders of a comparison have the same stage,
+    // and their job was made to suit both.
     if (interfaces_[0].model != interfaces_.back().model) find_shared_places(interfaces_);
   }
 
   void run(const JobFlags& flags) {
-    // A module with no names does not show that it has registers, but a flag such as 0.t1 does.
+    // A module with no names gives no sign that its bindings are registers, but a name such as 0.t1
+    // in a flag does.
     const auto names_register = [](const Assignment& given) {
       return is_register_name(given.name);
     };
@@ -80,7 +83,8 @@ class Applier {
     return found;
   }
 
-  // Of those with this name, the ones that take data, or else the ones that take a sampler.
+  // Returns the descriptors with this name. It prefers those that take a sampler if `wants_sampler`
+  // is set, and those that take data if not.
   std::vector<Need> named_for(std::string_view name, bool wants_sampler) const {
     std::vector<Need> found = named(name);
     const auto is_unfit = [&](const Need& need) {
@@ -90,7 +94,7 @@ class Applier {
     if (!std::ranges::all_of(found, is_unfit)) std::erase_if(found, is_unfit);
     for (const Need& other : found) {
       const Descriptor &a = *found[0].descriptor, &b = *other.descriptor;
-      if (a.shares_place && b.shares_place && are_apart(a, b))
+      if (a.shares_place && b.shares_place && are_distinct_at_one_binding(a, b))
         throw UsageError{formatted(
             "'{}' is both the {} '{}' and the {} '{}'; give one by its name, or as {} or {}", name,
             a.kind_text(), a.label(), b.kind_text(), b.label(), a.exact_place(), b.exact_place())};
@@ -98,7 +102,8 @@ class Applier {
     return found;
   }
 
-  // What a shader declares and does not use can be given without harm, as a host would.
+  // Data for a variable that the shader declares but does not use is accepted and ignored, as it
+  // would be by a graphics API.
   bool is_unused(std::string_view name) const {
     for (size_t i = 0; i < stages_.size(); ++i) {
       if (names_unused_variable(name, *stages_[i].module, interfaces_[i])) return true;
@@ -114,16 +119,18 @@ class Applier {
       list += formatted("\n  {:<5} {}: {}", need.descriptor->exact_place(),
                         need.descriptor->label(), need.descriptor->kind_text());
     }
-    throw Refusal{formatted("the shader has no resource '{}'{}{}{}", name, suggestion.hint(),
-                            list.empty()                ? ""
-                            : suggestion.hint().empty() ? "; it needs:"
-                                                        : " It needs:",
-                            list)};
+    throw Refusal::mismatch(formatted("the shader has no resource '{}'{}{}{}", name,
+                                      suggestion.hint(),
+                                      list.empty()                ? ""
+                                      : suggestion.hint().empty() ? "; it needs:"
+                                                                  : " It needs:",
+                                      list));
   }
 
   Binding& binding_of(const Descriptor& descriptor) {
     const Binding* known = find_binding(job_, descriptor);
-    // Stages number the resources that have no binding each on their own.
+    // Each stage assigns automatic bindings on its own, so the binding that was found may belong to
+    // another stage's resource.
     const bool is_another = known != nullptr && descriptor.binding_assigned &&
                             std::ranges::count(descriptor.names, known->name) == 0 &&
                             !named(known->name).empty();
@@ -192,10 +199,10 @@ class Applier {
         parse_data(given.value, implied, descriptor.is_image() && !descriptor.is_texel_buffer());
     data.name =
         binding_of(descriptor).name.empty() ? std::string(name) : binding_of(descriptor).name;
-    // A texel buffer's numbers are grouped as its format says.
+    // The values of a texel buffer are grouped into texels as its declared format says.
     if (descriptor.is_texel_buffer() && data.format.channels == 1)
       data.format.channels = implied.channels;
-    // A picture's numbers go to a shader that reads whole numbers as they are.
+    // A shader that reads integers gets a picture's values as they are, not normalized.
     if (is_integer(descriptor.sampled)) data.format.normalized = false;
     const std::string key =
         descriptor.exact_place() + given.name.substr(name.size()) + descriptor.label();
@@ -216,7 +223,7 @@ class Applier {
     image.size[2] += layer.size[2];
   }
 
-  // With no subscript, every element of an array gets it.
+  // With no subscript, the resource is bound to every element of an array.
   void bind(const Descriptor& descriptor, std::string_view subscript, u32 resource) {
     constexpr u32 kMostElements = 4096;
     std::vector<u32>& elements = binding_of(descriptor).resources;
@@ -272,7 +279,8 @@ class Applier {
     sampler.mip_linear = sampler.min_linear;
   }
 
-  // A sampler of its own may serve any texture that has none.
+  // Generates mip levels for the textures that `sampler` can read. A separate sampler can read any
+  // separate texture.
   void add_mips(const Descriptor& sampler) {
     for (const Need& need : needs_) {
       const Descriptor& texture = *need.descriptor;
@@ -311,7 +319,8 @@ class Applier {
       store_constant(module, member.initializer, member.type, field, bytes);
   }
 
-  // Moves `field` past the scalars of `type`, also with no constant.
+  // Stores a constant's scalars from `field` on, and advances `field` past them. With no constant,
+  // it only advances.
   static void store_constant(const ir::Module& module, ir::Value constant, ir::TypeId type,
                              const Field*& field, std::vector<u8>& bytes) {
     if (module.types[type].is(ir::TypeKind::Scalar)) {
@@ -406,8 +415,9 @@ class Applier {
   std::deque<Interface> interfaces_;
   std::vector<Need> needs_;
   std::vector<std::string> referenced_;
-  std::set<u32> initialized_;         // the resources that were made for initial values
-  std::map<std::string, u32> given_;  // the resource that an earlier flag made for the same thing
+  std::set<u32> initialized_;  // the resources that were made for initial values
+  // The resources that earlier flags made, so that repeating a flag adds a layer.
+  std::map<std::string, u32> given_;
 };
 
 }  // namespace

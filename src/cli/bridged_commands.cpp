@@ -4,6 +4,7 @@
 
 #include "driver/driver_statistics.h"
 #include "driver/spirv_input.h"
+#include "os/paths.h"
 
 namespace shale::cli {
 
@@ -44,7 +45,7 @@ DriverAnswer ask_driver(const std::vector<u32>& module, const std::string& entry
   for (auto& [name, text] : statistics.listings)
     answer.listings.emplace_back(name, std::move(text));
   return answer;
-} catch (const exec::Refusal& refusal) {
+} catch (const jobs::Refusal& refusal) {
   throw UsageError{refusal.message};
 }
 
@@ -71,7 +72,7 @@ std::vector<driver::Runnable> load_input(const Invocation& invocation, const Inp
   for (const driver::Runnable& each : all) {
     const bool has_stage =
         !input.forced_stage || info(*input.forced_stage).model == each.entry->model;
-    // GLSL has one, and always calls it main.
+    // A GLSL shader has one entry point, and it is always called main.
     const bool has_name = entries.empty() || language_of(input) == driver::Language::Glsl ||
                           std::ranges::count(entries, each.entry->name) != 0;
     if (has_stage && has_name) wanted.push_back(each);
@@ -84,7 +85,7 @@ std::vector<driver::Runnable> load_input(const Invocation& invocation, const Inp
 }
 
 std::string job_path_for(const std::string& shader_path) {
-  return shader_path.substr(shader_path.rfind('/') + 1) + ".diff.yaml";
+  return std::string(os::file_name_of(shader_path)) + ".diff.yaml";
 }
 
 }  // namespace shale::cli

@@ -5,27 +5,31 @@
 #include "driver/running.h"
 #include "report/reports.h"
 
-// Each gives the exit code, and throws UsageError.
+// The commands that need the executor or other people's libraries, and so are only in the full
+// program. Each returns the exit code, and throws UsageError.
 namespace shale::cli {
 
-// compile, check and glslc, for any language, and with --validate and --verify.
+// Serves compile, check and glslc for any input language, with --validate and --verify.
 int compile_command(Invocation& invocation);
 int run_command(Invocation& invocation);
 int diff_command(Invocation& invocation);
 
+// Gets a real driver's statistics, for `analyze`.
 DriverAnswer ask_driver(const std::vector<u32>& module, const std::string& entry,
                         const std::string& device, const std::string& amd_family);
 
-// What `run` and `diff` share.
+// The rest is shared by `run` and `diff`.
 
-// HLSL is compiled for the entry point that is asked for.
+// If exactly one entry point is asked for, sets it on the input, since HLSL needs it to compile.
 Input with_entry(Input input, std::span<const std::string> entries);
 
-// The entry points of an input that the flags ask for; none if it does not compile.
+// Compiles an input, and returns the entry points that match `entries` and its stage. The list is
+// empty if the input does not compile.
 std::vector<driver::Runnable> load_input(const Invocation& invocation, const Input& input,
                                          std::span<const std::string> entries, Reporter& reporter);
 
-// In the current folder, after the shader.
+// Returns the default path of the job file for a difference: in the current folder, and named after
+// the shader.
 std::string job_path_for(const std::string& shader_path);
 
 }  // namespace shale::cli

@@ -33,7 +33,8 @@ constexpr options::Choice<Format> kTypes[] = {{"bool", {Scalar::Bool}},
                                               {"float64", {Scalar::F64}},
                                               {"rgba8", {Scalar::U8, 4, true}}};
 
-// A name from the table, with or without `_t`; or one with channels: float4, uint16x2, ivec3.
+// Accepts a name from the table, with or without `_t`, or one with channels: float4, uint16x2,
+// ivec3.
 std::optional<Format> find_type(std::string_view name) {
   if (name.ends_with("_t")) name.remove_suffix(2);
   for (const auto& [known, format] : kTypes) {

@@ -3,7 +3,7 @@
 #include "job/job.h"
 #include "options/values.h"
 
-// Numbers and files as the flags of `run` spell them. All of this throws UsageError.
+// The syntax of data in the flags of `run` and `diff`. Bad input throws UsageError.
 namespace shale::cli {
 
 using options::split;
@@ -13,11 +13,12 @@ u64 parse_value(std::string_view text, Scalar scalar);
 
 std::string read_or_refuse(const std::string& path);
 
-// `TYPE:1,2,3`, `TYPE[64]`, `TYPE[8x8]:1,2`, `@FILE`, `TYPE:@FILE` or, for an image, a PNG's path.
-// Without a type, the data has `implied`. Only an image keeps the size.
+// Parses `TYPE:1,2,3`, `TYPE[64]`, `TYPE[8x8]:1,2`, `@FILE`, `TYPE:@FILE` or, for an image, the
+// path of a PNG file. Data with no type gets the format `implied`. Only an image keeps its
+// dimensions.
 jobs::Resource parse_data(std::string_view text, jobs::Format implied, bool is_image);
 
-// As `parse_data` takes it.
+// Returns a format's name as `parse_data` accepts it.
 std::string type_text(jobs::Format format);
 
 }  // namespace shale::cli

@@ -1,3 +1,4 @@
+// `shale diff`: pairs the entry points of two inputs, compares each pair, and prints the verdict.
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
@@ -14,7 +15,7 @@ using driver::Runnable;
 
 constexpr int kSame = 0, kDifferent = 1, kCannotCompare = 2;
 
-// So that a printed command can be pasted.
+// Quotes a word for the shell, so that a printed command can be pasted.
 std::string shell_word(const std::string& text) {
   if (text.find_first_not_of(
           "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./=-") ==
@@ -25,7 +26,8 @@ std::string shell_word(const std::string& text) {
   return quoted + '\'';
 }
 
-// The numbers among the values of `--set` and `--buffer`. Bulk data has too many to mean anything.
+// Returns the numbers that `--set` and `--buffer` give. Only the first few of each flag are taken,
+// because bulk data says nothing about sizes or coordinates.
 std::vector<double> pinned_numbers(const JobFlags& flags) {
   constexpr size_t kMostValues = 16;
   std::vector<double> numbers;
@@ -35,7 +37,7 @@ std::vector<double> pinned_numbers(const JobFlags& flags) {
           split(std::string_view(given.value).substr(given.value.find(':') + 1), ',');
       for (const std::string_view value :
            std::span(values).first(std::min(values.size(), kMostValues))) {
-        if (const std::optional<u64> bits = exec::parse_number(value, Scalar::F64))
+        if (const std::optional<u64> bits = jobs::parse_number(value, Scalar::F64))
           numbers.push_back(decode_float(*bits, Scalar::F64));
       }
     }
@@ -78,7 +80,7 @@ class DiffCommand {
     for (size_t i = 0; i < seconds.size() && status == kSame; ++i) {
       if (has_partner[i]) continue;
       reporter_.add({driver::diagnostic_of(
-          exec::Refusal{
+          jobs::Refusal{
               formatted("cannot compare: only the second shader has the entry point '{}'; "
                         "choose with --entry",
                         seconds[i].entry->name)},
@@ -125,7 +127,7 @@ class DiffCommand {
     if (flags.groups ||
         flags.buffers.size() + flags.textures.size() + flags.samplers.size() + flags.sets.size() !=
             0)
-      options.adjust = [&](exec::Job& job) { apply_resources(flags, stages, job); };
+      options.adjust = [&](jobs::Job& job) { apply_resources(flags, stages, job); };
     return compare::compare(stages[0], stages[1], options);
   }
 
@@ -133,7 +135,7 @@ class DiffCommand {
     compare::Verdict verdict;
     try {
       verdict = search(first, second);
-    } catch (exec::Refusal& refusal) {
+    } catch (jobs::Refusal& refusal) {
       refusal.message.insert(0, "cannot compare: " + prefix);
       reporter_.add({driver::diagnostic_of(refusal, refusal.stage == 0 ? first : second)});
       return kCannotCompare;
@@ -194,7 +196,7 @@ class DiffCommand {
     const char* cause = verdict.obstacle ? "it has undefined behaviour in each; most often this"
                                          : "its results depend on the order of its invocations";
     reporter_.add({driver::diagnostic_of(
-        exec::Refusal{formatted("cannot compare: {}none of {} runs counted, because {}", prefix,
+        jobs::Refusal{formatted("cannot compare: {}none of {} runs counted, because {}", prefix,
                                 verdict.runs, cause)},
         first)});
     if (verdict.obstacle) reporter_.add({driver::diagnostic_of(*verdict.obstacle, first)});

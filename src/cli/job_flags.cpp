@@ -7,7 +7,7 @@
 namespace shale::cli {
 
 void take_specializations(JobFlags& flags, std::span<const exec::Stage> stages,
-                          exec::Specializations& specializations) {
+                          jobs::Specializations& specializations) {
   std::erase_if(flags.sets, [&](const Assignment& set) {
     bool is_taken = false;
     for (const exec::Stage& stage : stages) {

@@ -1,6 +1,6 @@
-#include <sched.h>
-
+// `shale run`: builds a job from a job file and flags, runs it, and prints the results.
 #include <algorithm>
+#include <tuple>
 
 #include "cli/bridged_commands.h"
 #include "cli/data_syntax.h"
@@ -9,6 +9,7 @@
 #include "driver/stage_names.h"
 #include "job/numbers.h"
 #include "job/pictures.h"
+#include "os/process.h"
 #include "spirv/binary.h"
 
 namespace shale::cli {
@@ -16,11 +17,6 @@ namespace {
 
 using namespace exec;
 using spv::ExecutionModel;
-
-u32 usable_cores() {
-  cpu_set_t set{};
-  return sched_getaffinity(0, sizeof set, &set) == 0 ? static_cast<u32>(CPU_COUNT(&set)) : 1;
-}
 
 Diagnostic message_at(Severity severity, std::string path, std::string text, u32 line = 0,
                       u32 column = 0) {
@@ -31,7 +27,7 @@ class RunCommand {
  public:
   explicit RunCommand(Invocation& invocation) : invocation_(invocation) {
     settings_.traced = given_.traced;
-    if (given_.threads) settings_.threads = *given_.threads;
+    settings_.threads = given_.threads.value_or(os::usable_cores());
   }
 
   int run() {
@@ -44,8 +40,10 @@ class RunCommand {
       if (!given_.job_path.empty()) file_ = jobs::parse_job_file(read_or_refuse(given_.job_path));
       status = load_shaders() ? execute() : kShaderFault;
     } catch (const jobs::FileError& error) {
-      reporter_.add(
-          {message_at(Severity::Error, given_.job_path, error.message, error.line, error.column)});
+      Diagnostic diagnostic =
+          message_at(Severity::Error, given_.job_path, error.message, error.line, error.column);
+      diagnostic.id = DiagnosticId::Syntax;
+      reporter_.add({std::move(diagnostic)});
     } catch (const Refusal& refusal) {
       reporter_.add({driver::diagnostic_of(refusal, shaders_[refusal.stage])});
     }
@@ -54,7 +52,8 @@ class RunCommand {
   }
 
  private:
-  // A job's shaders are in the files in their order, or all in one.
+  // Compiles the shaders. If a job file lists them, the files hold them in that order, or one file
+  // holds them all. Returns false after a compile error.
   bool load_shaders() {
     const size_t files = invocation_.inputs.size(), listed = file_.shaders.size();
     if (listed != 0 && files != listed && files != 1)
@@ -116,8 +115,8 @@ class RunCommand {
   ExecutionModel model(size_t stage) const { return interfaces_[stage].model; }
   u32 wave_size() const { return job_.wave_size.value_or(kDefaultWaveSize); }
 
-  // An input that is given nothing runs from 0 to 1 across the picture: x in its first component,
-  // y in its second, and 1 in its fourth.
+  // For a fragment shader that runs alone. An input with no data gets (x, y, 0, 1), where x and y
+  // run from 0 to 1 across the picture.
   void add_screen_inputs() {
     if (find_by_slot(job_.attributes, slot_of(spv::BuiltIn::Position)) == nullptr)
       cover_target(job_, 0, true);
@@ -156,7 +155,7 @@ class RunCommand {
     model(0) == ExecutionModel::Fragment ? add_screen_inputs() : count_vertices();
     if (!job_.targets.empty()) return;
     std::vector<Varying> outputs = interfaces_.back().outputs;
-    std::ranges::sort(outputs, {}, &Varying::slot);
+    std::ranges::stable_sort(outputs, {}, &Varying::slot);
     for (const Varying& output : outputs) {
       // Only the first colour goes into a picture, and only colours come back from a device.
       if (has_pixels && (given_.device || !invocation_.output.empty()) && built_in_at(output.slot))
@@ -172,7 +171,7 @@ class RunCommand {
     }
   }
 
-  // Devices seldom draw into three channels.
+  // Few devices can draw into three channels, so such targets were given a fourth. This drops it.
   void narrow_targets() {
     for (const u32 index : widened_) {
       Resource& target = job_.resources[index];
@@ -183,7 +182,7 @@ class RunCommand {
     }
   }
 
-  // One number counts through the invocations or the pixels row by row.
+  // Checks the invocation to trace. A single number counts invocations or pixels row by row.
   void place_trace() {
     const Triple group = interfaces_[0].group_size;
     const std::array<u64, 3> extent =
@@ -208,7 +207,8 @@ class RunCommand {
     for (size_t i = 0; i < shaders_.size(); ++i) {
       driver::Result result = compile_input(invocation_, inputs_[i], driver::compile_any);
       if (!result.succeeded) throw Refusal{result.diagnostics.at(0).message.text};
-      // The driver gets a module as it is, so that it can be told from what shale makes of it.
+      // Unless it is optimized, a SPIR-V input goes to the driver unchanged, so that its results
+      // can be compared with those of shale's rewrite.
       if (language_of(inputs_[i]) == driver::Language::Spirv &&
           !invocation_.request.optimization.enabled)
         result.words = spirv::words_from_bytes(read_or_refuse(inputs_[i].path));
@@ -242,7 +242,7 @@ class RunCommand {
                                                 .run(job_, settings_);
 
     RunOutput output{job_, outcome, shaders_.back(), written_resources(job_, interfaces_), {}};
-    // What a vertex shader need not write, and did not.
+    // Leave out the optional outputs that a vertex shader did not write.
     std::erase_if(output.shown, [&](const RunOutput::Shown& shown) {
       return shown.is_target && !outcome.undefined.empty() &&
              !outcome.undefined[shown.resource].empty() &&
@@ -251,7 +251,7 @@ class RunCommand {
     if (!invocation_.output.empty()) write_picture(output.shown);
     for (const jobs::Expectation& expectation : file_.expectations)
       output.checked.push_back({expectation.name, jobs::check(job_, expectation)});
-    // Where a job states its results, those are what is of interest.
+    // If the job file expects results, the text shows only whether they are met.
     if (!invocation_.json_report && !output.checked.empty()) output.shown.clear();
     if (invocation_.output != "-")
       print(invocation_.json_report ? output.as_json() : output.as_text());
@@ -302,12 +302,12 @@ class RunCommand {
   Reporter reporter_{invocation_};
   JobFlags& flags_ = invocation_.job;
   const options::RunFlags& given_ = invocation_.run;
-  Settings settings_{kDefaultStepLimit, usable_cores(), false, false, false, {}};
+  Settings settings_;
 
   jobs::JobFile file_;
   Job& job_ = file_.job;
   std::vector<driver::Runnable> shaders_;
-  std::vector<Input> inputs_;  // by shader
+  std::vector<Input> inputs_;  // parallel to `shaders_`
   std::vector<exec::Stage> stages_;
   std::vector<Interface> interfaces_;
   std::vector<u32> widened_;

@@ -19,8 +19,8 @@ struct TracedLine {
   std::vector<std::pair<std::string, std::string>> values;
 };
 
-// An instruction's result is shown only on a line that assigns nothing: in SPIR-V, where it has no
-// name.
+// Groups the trace's events by source line. A result that is assigned to no variable is shown only
+// for SPIR-V assembly, under the id that its line starts with.
 std::vector<TracedLine> traced_lines(const Outcome& outcome, const driver::Runnable& shader) {
   const SourceManager& sources = shader.unit->sources;
   std::vector<TracedLine> lines;
@@ -54,11 +54,14 @@ void for_each_value(const Job& job, const Outcome& outcome, u32 index, Visit vis
   }
 }
 
-// JSON has no word for what is not finite, so those are strings.
+// JSON has no infinity or NaN, so those are written as strings.
 Json json_value(const std::string& text, Scalar scalar) {
   if (text == "undefined") return {};
   if (text.ends_with("inf") || text == "nan") return text;
-  return is_float(scalar) ? Json(std::strtod(text.c_str(), nullptr)) : Json::parse(text);
+  if (!is_float(scalar)) return Json::parse(text);
+  double value = 0;
+  parse_double(text, value);
+  return value;
 }
 
 }  // namespace
@@ -77,7 +80,8 @@ std::vector<RunOutput::Shown> written_resources(const Job& job,
     });
     for (const Descriptor& descriptor : descriptors) {
       const std::vector<u32>& elements = find_binding(job, descriptor)->resources;
-      // OpenGL has both an image and a storage buffer of each number.
+      // In OpenGL an image and a storage buffer can have the same binding. The image then goes by
+      // name.
       const bool is_place_taken =
           descriptor.binding_class == BindingClass::Image &&
           std::ranges::any_of(descriptors, [&](const Descriptor& other) {

@@ -2,32 +2,34 @@
 
 #include "driver/running.h"
 
+// Formats the results of `run`, as text or as JSON.
 namespace shale::cli {
 
-// What `run` prints.
 struct RunOutput {
+  // A resource whose contents are printed.
   struct Shown {
     std::string key;  // its set and binding, or its location
     u32 resource;
     bool is_target;
   };
+  // One of the results that the job file expects.
   struct Checked {
     std::string name;
-    std::string fault;  // empty if it holds
+    std::string fault;  // empty if the result is met
   };
 
   std::string as_text() const;
   std::string as_json() const;
 
-  const exec::Job& job;
+  const jobs::Job& job;
   const exec::Outcome& outcome;
   const driver::Runnable& traced;
   std::vector<Shown> shown;
   std::vector<Checked> checked;
 };
 
-// The buffers and images that the shaders can write, and the targets.
-std::vector<RunOutput::Shown> written_resources(const exec::Job& job,
+// Returns the buffers and images that the shaders can write, and then the targets.
+std::vector<RunOutput::Shown> written_resources(const jobs::Job& job,
                                                 std::span<const exec::Interface> interfaces);
 
 }  // namespace shale::cli

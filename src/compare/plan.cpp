@@ -35,8 +35,9 @@ void merge(std::vector<Varying>& all, const std::vector<Varying>& added, const c
     }
     const Scalar ours = known->format.scalar, theirs = varying.format.scalar;
     if (is_float(ours) != is_float(theirs) || words_of(ours) != words_of(theirs))
-      throw Refusal{formatted("the {} at {} is {} in the first shader and {} in the second", what,
-                              slot_text(varying.slot), scalar_name(ours), scalar_name(theirs))};
+      throw Refusal::mismatch(
+          formatted("the {} at {} is {} in the first shader and {} in the second", what,
+                    slot_text(varying.slot), scalar_name(ours), scalar_name(theirs)));
     known->format.channels = std::max(known->format.channels, varying.format.channels);
     if (known->name == slot_text(varying.slot)) known->name = varying.name;
   }
@@ -61,12 +62,12 @@ Plan::Plan(Stage first, Stage second, const Specializations& chosen, u32 lanes)
   }
   const exec::Interface &a = interface(0), &b = interface(1);
   if (a.model != b.model)
-    throw Refusal{formatted("the first is a {} shader and the second a {} shader",
-                            stage_name(a.model), stage_name(b.model))};
+    throw Refusal::mismatch(formatted("the first is a {} shader and the second a {} shader",
+                                      stage_name(a.model), stage_name(b.model)));
   if (a.group_size != b.group_size) {
-    throw Refusal{formatted("their work groups differ: {}x{}x{} and {}x{}x{}", a.group_size[0],
-                            a.group_size[1], a.group_size[2], b.group_size[0], b.group_size[1],
-                            b.group_size[2])};
+    throw Refusal::mismatch(formatted("their work groups differ: {}x{}x{} and {}x{}x{}",
+                                      a.group_size[0], a.group_size[1], a.group_size[2],
+                                      b.group_size[0], b.group_size[1], b.group_size[2]));
   }
   for (size_t side = 0; side < 2; ++side) {
     for (const Descriptor& descriptor : interface(side).descriptors) add_need(descriptor, side);
@@ -176,9 +177,9 @@ void Plan::add_need(const Descriptor& descriptor, size_t side) {
                                       {}});
   }
   if (!can_share(need->descriptor, descriptor))
-    throw Refusal{formatted("{} is both the {} '{}' and the {} '{}'", descriptor.place(),
-                            need->descriptor.kind_text(), need->descriptor.label(),
-                            descriptor.kind_text(), descriptor.label())};
+    throw Refusal::mismatch(formatted("{} is both the {} '{}' and the {} '{}'", descriptor.place(),
+                                      need->descriptor.kind_text(), need->descriptor.label(),
+                                      descriptor.kind_text(), descriptor.label()));
   const u32 count = need->descriptor.count == 0 || descriptor.count == 0
                         ? 0
                         : std::max(need->descriptor.count, descriptor.count);

@@ -28,7 +28,7 @@ device::Shader passing_vertex_shader(Job& job, const Interface& fragment) {
   const auto take = [&](const Varying& input) {
     const Attribute* attribute = find_by_slot(job.attributes, input.slot);
     if (attribute == nullptr || attribute->slot != input.slot)
-      throw Refusal{formatted("nothing is given for the input '{}'", input.name)};
+      throw Refusal::mismatch(formatted("nothing is given for the input '{}'", input.name));
     const u32 location = size32(attributes) * 2;
     attributes.push_back(*attribute);
     attributes.back().slot = slot_at(location);
@@ -153,8 +153,10 @@ std::vector<Runnable> read_runnables(const std::string& path, std::span<const u3
 
 Diagnostic diagnostic_of(const Report& report, const Runnable& shader) {
   Diagnostics diagnostics(shader.unit->sources, shader.path, WarningPolicy::Report);
-  report.is_warning() ? diagnostics.warning(report.loc, "{}", report.text)
-                      : diagnostics.error(report.loc, "{}", report.text);
+  const DiagnosticSite site{
+      report.loc, report.fault == Fault::StepLimit ? DiagnosticId::Limit : DiagnosticId::Semantic};
+  report.is_warning() ? diagnostics.warning(site, "{}", report.text)
+                      : diagnostics.error(site, "{}", report.text);
   if (report.note) diagnostics.note(report.note->loc, "{}", report.note->text);
   return diagnostics.take()[0];
 }
@@ -164,7 +166,7 @@ Diagnostic diagnostic_of(const Refusal& refusal, const Runnable& shader) {
   Diagnostics diagnostics(shader.unit->sources, shader.path, WarningPolicy::Report);
   constexpr std::string_view kBreak = "\n  ";
   std::string_view rest = refusal.message;
-  diagnostics.error(refusal.loc, "{}", rest.substr(0, rest.find(kBreak)));
+  diagnostics.error({refusal.loc, refusal.id}, "{}", rest.substr(0, rest.find(kBreak)));
   for (size_t at = 0; (at = rest.find(kBreak)) != std::string_view::npos;) {
     rest.remove_prefix(at + kBreak.size());
     diagnostics.note(Loc::None, "{}", rest.substr(0, rest.find(kBreak)));
@@ -201,7 +203,8 @@ void run_on_device(device::Device& device, Job& job, std::vector<device::Shader>
   if (const int wanted = job.patch_size != 0 ? 1 : 0;
       count(spv::ExecutionModel::TessellationControl) != wanted ||
       count(spv::ExecutionModel::TessellationEvaluation) != wanted)
-    throw Refusal{"tessellation needs both of its shaders, and a job with the Topology PatchList"};
+    throw Refusal::mismatch(
+        "tessellation needs both of its shaders, and a job with the Topology PatchList");
   if (shaders[0].interface.model == spv::ExecutionModel::Fragment)
     shaders.insert(shaders.begin(), passing_vertex_shader(job, shaders[0].interface));
   device.run(job, shaders);

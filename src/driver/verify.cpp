@@ -6,8 +6,11 @@
 namespace shale::driver {
 namespace {
 
+// Whatever verifying finds is a shortcoming of shale, and no fault in the shader.
 Diagnostic about_file(Severity severity, const std::string& path, std::string text) {
-  return {{severity, std::move(text), path, 0, 0, {}}, {}, {}};
+  Diagnostic diagnostic{{severity, std::move(text), path, 0, 0, {}}, {}, {}};
+  diagnostic.id = DiagnosticId::Unsupported;
+  return diagnostic;
 }
 
 // Describes a doubt in one line. Its advice is left out, because that is about flags of `diff`.

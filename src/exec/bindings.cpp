@@ -41,8 +41,9 @@ bool is_provided(const Binding* binding, const Descriptor& descriptor) {
 }
 
 bool collides(const Descriptor& descriptor, std::span<const Descriptor> others) {
-  return std::ranges::any_of(others,
-                             [&](const Descriptor& other) { return are_apart(descriptor, other); });
+  return std::ranges::any_of(others, [&](const Descriptor& other) {
+    return are_distinct_at_one_binding(descriptor, other);
+  });
 }
 
 // Whether the buffer came from HLSL. Its compilers give block types names that GLSL cannot spell.
@@ -74,7 +75,7 @@ bool are_one_resource(BindingClass a, BindingClass b, bool are_registers) {
          (low == ReadOnlyBuffer && high == Buffer && !are_registers);
 }
 
-bool are_apart(const Descriptor& a, const Descriptor& b) {
+bool are_distinct_at_one_binding(const Descriptor& a, const Descriptor& b) {
   return a.set == b.set && a.binding == b.binding &&
          !are_one_resource(a.binding_class, b.binding_class, a.is_register || b.is_register);
 }
@@ -140,12 +141,13 @@ void check_bindings(const Job& job, const Interface& interface) {
     if (is_missing) missing += formatted("{}'{}'", missing.empty() ? "" : ", ", descriptor.label());
     for (const u32 index : is_missing ? std::vector<u32>() : binding->resources) {
       if (const std::string why = why_unfit(job.resources[index], descriptor); !why.empty())
-        throw Refusal{formatted("what is given for the {} '{}' does not fit: {}",
-                                descriptor.kind_text(), descriptor.label(), why)};
+        throw Refusal::mismatch(formatted("what is given for the {} '{}' does not fit: {}",
+                                          descriptor.kind_text(), descriptor.label(), why));
     }
   }
   if (!missing.empty())
-    throw Refusal{formatted("nothing is given for {}; the shader needs:{}", missing, needs)};
+    throw Refusal::mismatch(
+        formatted("nothing is given for {}; the shader needs:{}", missing, needs));
 }
 
 }  // namespace shale::exec

@@ -53,7 +53,7 @@ bool Outcome::has_fault() const { return !std::ranges::all_of(reports, &Report::
 Run::Run(Job& given_job, const Settings& given_settings, std::span<const Program> given_programs)
     : job(given_job), settings(given_settings), programs(given_programs) {
   if (job.resources.size() >= address::kMostElements)
-    throw Refusal{"a job with this many resources cannot be run"};
+    throw Refusal::limit("a job with this many resources cannot be run");
   for (Resource& resource : job.resources) memories.push_back({&resource.bytes, &resource});
   for (const Reference& reference : job.references)
     store_bits(&job.resources[reference.resource].bytes[reference.offset], Scalar::U64,

@@ -45,8 +45,8 @@ class InterfaceFinder {
     constexpr double kMostInvocations = 4096;
     const double invocations = size ? 1.0 * size->at(0) * size->at(1) * size->at(2) : 0;
     if (invocations == 0 || invocations > kMostInvocations)
-      throw Refusal{formatted("a work group must have 1 to {} invocations, but has {}",
-                              kMostInvocations, invocations)};
+      throw Refusal::limit(formatted("a work group must have 1 to {} invocations, but has {}",
+                                     kMostInvocations, invocations));
     std::copy_n(size->begin(), 3, result_.group_size.begin());
     return std::move(result_);
   }
@@ -247,7 +247,7 @@ class InterfaceFinder {
     if (type.is_scalar_or_vector()) {
       constexpr size_t kMostVaryings = 1024;
       if (list.size() == kMostVaryings)
-        throw Refusal{"a stage with more than 1024 inputs or outputs cannot be run"};
+        throw Refusal::limit("a stage with more than 1024 inputs or outputs cannot be run");
       next.format = {type.scalar, type.count};
       Varying& added = list.emplace_back(next);
       added.is_flat = added.is_flat || !is_float(type.scalar);

@@ -133,7 +133,7 @@ void cover_target(Job& job, double depth, bool faces_front);
 // different resources only if the bindings are Direct3D's registers.
 bool are_one_resource(BindingClass a, BindingClass b, bool are_registers);
 // Whether two descriptors have the same set and binding, but are different resources.
-bool are_apart(const Descriptor& a, const Descriptor& b);
+bool are_distinct_at_one_binding(const Descriptor& a, const Descriptor& b);
 // Sets `is_register` and `shares_place` within one shader.
 void find_shared_places(const ir::Module& module, std::vector<Descriptor>& descriptors);
 // Sets `shares_place` between the stages of a draw.

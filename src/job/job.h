@@ -8,6 +8,7 @@
 
 #include "eval/scalar.h"
 #include "ops/ops.h"
+#include "source/diagnostic_ids.h"
 #include "source/source_manager.h"
 
 // A job is a dispatch or a draw with all its data, but without its shaders. The executor and a
@@ -16,9 +17,19 @@ namespace shale::jobs {
 
 // Thrown for a job or a shader that cannot be run.
 struct Refusal {
+  // The shader or the job is larger than the executor takes.
+  static Refusal limit(std::string message) {
+    return {std::move(message), Loc::None, 0, DiagnosticId::Limit};
+  }
+  // The job does not fit the shader, or two shaders do not fit each other.
+  static Refusal mismatch(std::string message) {
+    return {std::move(message), Loc::None, 0, DiagnosticId::Interface};
+  }
+
   std::string message;
   Loc loc = Loc::None;
   u32 stage = 0;  // the shader that `loc` is in
+  DiagnosticId id = DiagnosticId::Unsupported;
 };
 
 // Returns a scalar's size in bytes. In memory a bool is a uint, and a 4-bit float takes a byte.

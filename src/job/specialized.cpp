@@ -188,7 +188,7 @@ u32 Specialized::size(TypeId id) const {
       throw Refusal{
           "descriptor heaps, untyped pointers and other types from extensions cannot be run"};
   }
-  if (words > kMostWords) throw Refusal{"a variable of more than 64 MiB cannot be run"};
+  if (words > kMostWords) throw Refusal::limit("a variable of more than 64 MiB cannot be run");
   return sizes_[raw(id)] = static_cast<u32>(words);
 }
 
@@ -220,7 +220,7 @@ void Specialized::add_fields(TypeId id, LayoutId layout, u64 offset, u32 spacing
   if (type.is(TypeKind::RuntimeArray)) return;
   if (type.is(TypeKind::Scalar) || type.is(TypeKind::Pointer)) {
     if (offset > INT32_MAX || fields.list.size() == kMostWords)
-      throw Refusal{"a block this large cannot be run"};
+      throw Refusal::limit("a block this large cannot be run");
     fields.list.push_back(type.is(TypeKind::Scalar)
                               ? Field{static_cast<u32>(offset), type.scalar}
                               : Field{static_cast<u32>(offset), Scalar::U64, id});

@@ -71,9 +71,9 @@ class Launch {
                                                  : std::max(size32(binding->resources), 1U)});
         } else if (known->binding != binding ||
                    (known->descriptor.kind != descriptor.kind && descriptor.is_memory())) {
-          throw Refusal{formatted("'{}' and '{}' are both at {}; give them bindings of their own",
-                                  known->descriptor.label(), descriptor.label(),
-                                  descriptor.place())};
+          throw Refusal::mismatch(
+              formatted("'{}' and '{}' are both at {}; give them bindings of their own",
+                        known->descriptor.label(), descriptor.label(), descriptor.place()));
         } else if (known->descriptor.kind != descriptor.kind) {
           if (descriptor.is_image()) known->descriptor = descriptor;
           known->descriptor.kind = DescriptorKind::CombinedTexture;
@@ -219,7 +219,8 @@ class Launch {
   void check_size(const jobs::Resource& image) const {
     if (image.size != jobs::Triple{job_.width, job_.height, 1} ||
         image.bytes.size() < u64{job_.width} * job_.height * image.format.size())
-      throw Refusal{formatted("the target '{}' does not have the size of the draw", image.name)};
+      throw Refusal::mismatch(
+          formatted("the target '{}' does not have the size of the draw", image.name));
   }
 
   void attach_depth() {
@@ -275,7 +276,7 @@ class Launch {
     for (const exec::Varying& input : shaders_[0].interface.inputs) {
       if (!jobs::built_in_at(input.slot) &&
           jobs::find_by_slot(job_.attributes, input.slot) == nullptr)
-        throw Refusal{formatted("nothing is given for the input '{}'", input.name)};
+        throw Refusal::mismatch(formatted("nothing is given for the input '{}'", input.name));
     }
     for (const jobs::Attribute& attribute : job_.attributes) {
       attributes.push_back(

@@ -37,7 +37,8 @@ u64 place_in_shared_memory(ProgramDecoder& decoder, const Declaration& variable,
           ? fields_of(decoder.constants, pointer.element, pointer.layout(), "", false).fixed_size
           : decoder.constants.size(pointer.element) * 4;
   constexpr u32 kMostBytes = 16 << 20;
-  if (offset + size > kMostBytes) throw Refusal{"more than 16 MiB of shared memory cannot be run"};
+  if (offset + size > kMostBytes)
+    throw Refusal::limit("more than 16 MiB of shared memory cannot be run");
   program.shared.push_back({offset, size, site, bool(variable.initializer)});
   program.shared_size = std::max(program.shared_size, offset + size);
   return pair_key(address::kShared, offset);
@@ -76,7 +77,7 @@ std::vector<Step> place_variables(ProgramDecoder& decoder, const EntryPoint& ent
   }
   const Interface& interface = *program.interface;
   if (interface.descriptors.size() >= address::kShared >> address::kElementBits)
-    throw Refusal{"a shader with this many resources cannot be run"};
+    throw Refusal::limit("a shader with this many resources cannot be run");
   for (u32 i = 0; i < interface.descriptors.size(); ++i)
     decoder.addresses[interface.descriptors[i].variable.index()] =
         pair_key(address::of_descriptor(i), 0);
@@ -96,7 +97,7 @@ std::vector<Step> place_variables(ProgramDecoder& decoder, const EntryPoint& ent
 u32 CellPool::add(Kind kind, u32 count) {
   constexpr u32 kMostCells = 1 << 20;
   if (count > kMostCells - cells_.size())
-    throw Refusal{"an invocation with more than 4 MiB of variables cannot be run"};
+    throw Refusal::limit("an invocation with more than 4 MiB of variables cannot be run");
   cells_.insert(cells_.end(), count, {kind});
   return std::exchange(program_.cell_count, size32(cells_));
 }

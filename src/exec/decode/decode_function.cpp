@@ -209,7 +209,8 @@ void FunctionDecoder::decode_call(const Inst& inst) {
 
 void FunctionDecoder::add_step(Step step) {
   constexpr size_t kMostSteps = 16'000'000;
-  if (program_.steps.size() == kMostSteps) throw Refusal{"the shader is too large to be run"};
+  if (program_.steps.size() == kMostSteps)
+    throw Refusal::limit("the shader is too large to be run");
   program_.steps.push_back(step);
 }
 

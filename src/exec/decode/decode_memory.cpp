@@ -107,7 +107,7 @@ void FunctionDecoder::decode_access_chain(const Inst& inst) {
     layout = module_.layouts.part(layout, member);
   }
   component_strides_[at_] = spacing;
-  if (offset > INT32_MAX) throw Refusal{"an access this far into a buffer cannot be run"};
+  if (offset > INT32_MAX) throw Refusal::limit("an access this far into a buffer cannot be run");
   const auto step = static_cast<u32>(in_cells ? offset / 4 : offset);
   const Cells& address = cells_of(inst[0]);
   if (const std::optional<u32> start = pool_.value_of(address[0]); start && indices.empty())

@@ -40,12 +40,12 @@ u64 fetch_attribute(const Job& job, const Attribute& attribute, const Varying& i
   const std::vector<u8>& bytes = job.resources[attribute.resource].bytes;
   const u64 offset = attribute.offset + u64{attribute.stride} * vertex;
   if (offset + attribute.format.size() > bytes.size())
-    throw Refusal{
-        formatted("the data for the input '{}' ends before vertex {}", input.name, vertex)};
+    throw Refusal::mismatch(
+        formatted("the data for the input '{}' ends before vertex {}", input.name, vertex));
   if (attribute.format.is_real() != is_float(input.format.scalar))
-    throw Refusal{formatted("the input '{}' is {}, but its data is {}", input.name,
-                            scalar_name(input.format.scalar),
-                            scalar_name(attribute.format.scalar))};
+    throw Refusal::mismatch(formatted("the input '{}' is {}, but its data is {}", input.name,
+                                      scalar_name(input.format.scalar),
+                                      scalar_name(attribute.format.scalar)));
   return read_channel(&bytes[offset], attribute.format,
                       channel_of(attribute.slot, input, component), input.format.scalar);
 }
@@ -106,8 +106,8 @@ u64 vertex_input(const Job& job, const Varying& input, u32 vertex, u32 wave_size
   if (const Attribute* attribute = find_by_slot(job.attributes, input.slot))
     return fetch_attribute(job, *attribute, input, vertex, component);
   if (!kind)
-    throw Refusal{formatted("nothing is given for the input '{}' at location {}", input.name,
-                            slot_text(input.slot))};
+    throw Refusal::mismatch(formatted("nothing is given for the input '{}' at location {}",
+                                      input.name, slot_text(input.slot)));
   if (kind == BuiltIn::VertexIndex || kind == BuiltIn::VertexId) return vertex;
   if (kind == BuiltIn::InstanceIndex) return job.instance;
   if (kind == BuiltIn::BaseInstance) return job.base_instance();
@@ -162,8 +162,8 @@ Vertices take_attributes(const Job& job, const Interface& fragment) {
     for (const Varying& input : varyings) {
       const Attribute* attribute = find_by_slot(job.attributes, input.slot);
       if (attribute == nullptr)
-        throw Refusal{formatted("nothing is given for the input '{}' at location {}", input.name,
-                                slot_text(input.slot))};
+        throw Refusal::mismatch(formatted("nothing is given for the input '{}' at location {}",
+                                          input.name, slot_text(input.slot)));
       for (u32 k = 0; k < input.format.channels; ++k)
         *next++ = {fetch_attribute(job, *attribute, input, vertex, k)};
     }
@@ -349,10 +349,12 @@ void prepare_targets(Run& run) {
     if (target == nullptr) continue;
     const Resource& resource = run.job.resources[target->resource];
     if (resource.bytes.size() < texels * resource.format.size())
-      throw Refusal{formatted("the target '{}' is too small for {} texels", resource.name, texels)};
+      throw Refusal::mismatch(
+          formatted("the target '{}' is too small for {} texels", resource.name, texels));
     if (resource.format.is_real() != is_float(output.format.scalar))
-      throw Refusal{formatted("the output '{}' is {}, which its target '{}' does not hold",
-                              output.name, scalar_name(output.format.scalar), resource.name)};
+      throw Refusal::mismatch(
+          formatted("the output '{}' is {}, which its target '{}' does not hold", output.name,
+                    scalar_name(output.format.scalar), resource.name));
     if ((run.settings.compares || run.job.width == 0) && output.variable)
       run.memories[target->resource].origins.resize(resource.bytes.size());
   }
@@ -372,7 +374,7 @@ bool is_culled(const Vertices& vertices, u32 first) {
 
 std::vector<Triangle> assemble(const Job& job, const Vertices& vertices) {
   const u32* position = vertices.column_of(slot_of(BuiltIn::Position));
-  if (position == nullptr) throw Refusal{"the vertex shader does not write a position"};
+  if (position == nullptr) throw Refusal::mismatch("the vertex shader does not write a position");
   std::vector<Triangle> triangles;
   for (u32 first = 0; first + 2 < job.vertex_count; first += 3) {
     std::array<ClipPosition, 3> corners{};
