@@ -1,7 +1,15 @@
 // Resolves the names in --buffer, --texture, --sampler and --set against the shaders, and puts
 // their data into a job.
 #include <algorithm>
+#include <deque>
+#include <map>
+#include <optional>
 #include <set>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include "cli/data_syntax.h"
 #include "cli/job_flags.h"

@@ -1,6 +1,7 @@
 #include "cli/bridged_commands.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "driver/driver_statistics.h"
 #include "driver/spirv_input.h"

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <span>
+#include <string>
+#include <vector>
+
 #include "cli/commands.h"
 #include "cli/job_flags.h"
 #include "driver/running.h"

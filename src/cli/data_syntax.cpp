@@ -1,5 +1,9 @@
 #include "cli/data_syntax.h"
 
+#include <optional>
+#include <utility>
+#include <vector>
+
 #include "job/numbers.h"
 #include "job/pictures.h"
 #include "source/files.h"

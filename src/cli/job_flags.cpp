@@ -1,6 +1,7 @@
 #include "cli/job_flags.h"
 
 #include <algorithm>
+#include <string>
 
 #include "cli/data_syntax.h"
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "exec/executor.h"
 #include "options/command_flags.h"
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string_view>
+
 #include "exec/interface.h"
 
 // The names that `--buffer`, `--texture`, `--sampler` and `--set` take.

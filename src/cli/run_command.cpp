@@ -1,6 +1,12 @@
 // `shale run`: builds a job from a job file and flags, runs it, and prints the results.
 #include <algorithm>
+#include <array>
+#include <optional>
+#include <span>
+#include <string>
 #include <tuple>
+#include <utility>
+#include <vector>
 
 #include "cli/bridged_commands.h"
 #include "cli/data_syntax.h"

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <span>
+#include <string>
+#include <vector>
+
 #include "driver/running.h"
 
 // Formats the results of `run`, as text or as JSON.

@@ -1,6 +1,7 @@
 #include "compare/built_ins.h"
 
 #include <algorithm>
+#include <vector>
 
 #include "job/numbers.h"
 

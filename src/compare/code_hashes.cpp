@@ -1,6 +1,8 @@
 #include "compare/code_hashes.h"
 
 #include <algorithm>
+#include <optional>
+#include <string_view>
 
 #include "analysis/structure.h"
 #include "compare/dead_branches.h"

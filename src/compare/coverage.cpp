@@ -4,6 +4,7 @@
 #include "compare/coverage.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/text.h"
 #include "job/numbers.h"

@@ -1,6 +1,11 @@
 #pragma once
 
+#include <array>
 #include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
 
 #include "compare/code_hashes.h"
 #include "compare/judge.h"

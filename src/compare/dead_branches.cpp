@@ -1,6 +1,7 @@
 #include "compare/dead_branches.h"
 
 #include <algorithm>
+#include <array>
 
 #include "analysis/structure.h"
 

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <optional>
+#include <vector>
+
 #include "exec/decode/program.h"
 
 // Finds code that no input can reach, so that `diff` does not doubt its verdict over it.

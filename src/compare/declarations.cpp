@@ -1,7 +1,13 @@
 #include "compare/declarations.h"
 
 #include <algorithm>
+#include <cctype>
+#include <map>
+#include <optional>
 #include <set>
+#include <string>
+#include <string_view>
+#include <utility>
 
 #include "base/text.h"
 #include "compare/precision.h"

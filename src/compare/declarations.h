@@ -1,5 +1,8 @@
 #pragma once
 
+#include <span>
+#include <vector>
+
 #include "compare/code_hashes.h"
 #include "compare/diff.h"
 #include "compare/plan.h"

@@ -3,8 +3,12 @@
 #include "compare/diff.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
+#include <memory>
+#include <span>
+#include <utility>
 
 #include "compare/coverage.h"
 #include "compare/declarations.h"
@@ -15,7 +19,7 @@ namespace {
 using namespace exec;
 
 constexpr u32 kMostRuns = 2000, kLeastRuns = 24;
-// The search starts with these many small trials near the origin, and then these many large ones.
+// A search starts with kPlainRuns small trials near the origin, and then kLargeRuns large ones.
 constexpr u32 kPlainRuns = 6, kLargeRuns = 4;
 constexpr u64 kWork = 200'000'000;  // the budget of a search, in executor steps
 constexpr u64 kFirstStepLimit = 1'000'000;

@@ -1,6 +1,8 @@
 #include "compare/inputs.h"
 
 #include <algorithm>
+#include <string>
+#include <utility>
 
 #include "base/text.h"
 #include "compare/built_ins.h"

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <array>
 #include <memory>
+#include <optional>
+#include <vector>
 
 #include "compare/plan.h"
 #include "compare/values.h"

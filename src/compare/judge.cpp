@@ -1,6 +1,8 @@
 #include "compare/judge.h"
 
 #include <algorithm>
+#include <utility>
+#include <vector>
 
 namespace shale::compare {
 namespace {

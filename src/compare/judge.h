@@ -1,5 +1,8 @@
 #pragma once
 
+#include <array>
+#include <optional>
+
 #include "compare/diff.h"
 #include "compare/outputs.h"
 

@@ -1,6 +1,8 @@
 #include "compare/outputs.h"
 
 #include <algorithm>
+#include <span>
+#include <vector>
 
 #include "base/text.h"
 #include "exec/image.h"

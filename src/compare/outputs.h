@@ -1,5 +1,8 @@
 #pragma once
 
+#include <optional>
+#include <string>
+
 #include "compare/inputs.h"
 
 // Compares the results of the two shaders, and describes where they differ.

@@ -1,6 +1,8 @@
 #include "compare/plan.h"
 
 #include <algorithm>
+#include <span>
+#include <utility>
 
 #include "base/text.h"
 #include "job/numbers.h"

@@ -1,5 +1,10 @@
 #pragma once
 
+#include <deque>
+#include <initializer_list>
+#include <string>
+#include <vector>
+
 #include "exec/executor.h"
 
 // Matches the interfaces of two shaders, so that one job can serve both.

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <initializer_list>
+#include <span>
+#include <vector>
+
 #include "exec/interface.h"
 
 // Random values for the inputs that `diff` tries.

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <string>
+#include <vector>
+
 #include "bridge/vulkan/statistics.h"
 
 // Gets a real driver's statistics for a compiled shader.

@@ -1,5 +1,11 @@
 #pragma once
 
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
 #include "bridge/vulkan/device.h"
 #include "compare/diff.h"
 #include "driver/compile.h"

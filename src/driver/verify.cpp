@@ -1,4 +1,9 @@
 // Checks a compile by running its output against the unoptimized source.
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
 #include "driver/running.h"
 #include "driver/source_output.h"
 #include "driver/spirv_input.h"

@@ -1,6 +1,10 @@
 // Matches a job's bindings to a shader's descriptors, and checks that what is bound has the right
 // shape.
 #include <algorithm>
+#include <deque>
+#include <span>
+#include <string>
+#include <vector>
 
 #include "base/text.h"
 #include "exec/image.h"

@@ -1,6 +1,7 @@
 // Binds a job to a pipeline, spreads the work over threads, and merges their results.
 #include <algorithm>
 #include <atomic>
+#include <functional>
 #include <future>
 #include <iterator>
 #include <utility>

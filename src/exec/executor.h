@@ -1,6 +1,10 @@
 #pragma once
 
 #include <deque>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
 
 #include "exec/decode/program.h"
 #include "source/settings.h"

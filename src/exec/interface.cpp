@@ -1,6 +1,9 @@
 #include "exec/interface.h"
 
 #include <algorithm>
+#include <span>
+#include <string_view>
+#include <utility>
 
 #include "analysis/call_graph.h"
 #include "base/text.h"

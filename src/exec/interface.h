@@ -1,6 +1,9 @@
 #pragma once
 
 #include <deque>
+#include <optional>
+#include <string>
+#include <vector>
 
 #include "job/specialized.h"
 

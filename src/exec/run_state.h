@@ -2,6 +2,9 @@
 
 #include <functional>
 #include <mutex>
+#include <span>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "exec/executor.h"

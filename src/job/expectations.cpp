@@ -1,5 +1,7 @@
 // Compares a job's results with those that its file expects.
+#include <algorithm>
 #include <cmath>
+#include <string>
 
 #include "base/text.h"
 #include "job/job_file.h"

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <string>
+#include <string_view>
+#include <vector>
+
 #include "job/job.h"
 
 // Job files. They are YAML, in the pipeline format of LLVM's offload test suite, with a few more

@@ -1,6 +1,11 @@
 #pragma once
 
 #include <cstring>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "job/job.h"
 

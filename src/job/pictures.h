@@ -1,5 +1,8 @@
 #pragma once
 
+#include <string>
+#include <string_view>
+
 #include "job/job_file.h"
 
 // PNG files, as textures and as results.

@@ -3,6 +3,12 @@
 
 #include <algorithm>
 #include <bit>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include "base/text.h"
 #include "job/keywords.h"

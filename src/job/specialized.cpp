@@ -1,6 +1,8 @@
 #include "job/specialized.h"
 
 #include <algorithm>
+#include <span>
+#include <string_view>
 
 #include "base/text.h"
 

@@ -2,6 +2,9 @@
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
+#include <span>
+#include <string>
+#include <vector>
 
 #include "job/keywords.h"
 #include "job/numbers.h"

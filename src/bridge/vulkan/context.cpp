@@ -1,6 +1,8 @@
 #include "bridge/vulkan/context.h"
 
 #include <algorithm>
+#include <array>
+#include <span>
 
 #include "base/text.h"
 #include "os/dynamic_library.h"

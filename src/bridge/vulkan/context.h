@@ -4,6 +4,9 @@
 #include <vulkan/vulkan.h>
 
 #include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "bridge/vulkan/device.h"
 

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <bit>
 #include <chrono>
+#include <deque>
+#include <optional>
+#include <utility>
 
 #include "base/text.h"
 #include "bridge/vulkan/resources.h"

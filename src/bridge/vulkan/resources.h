@@ -1,5 +1,8 @@
 #pragma once
 
+#include <string>
+#include <vector>
+
 #include "bridge/vulkan/context.h"
 
 // Moves a job's buffers and images to a device and back.

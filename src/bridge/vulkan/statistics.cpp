@@ -1,5 +1,6 @@
 #include "bridge/vulkan/statistics.h"
 
+#include <algorithm>
 #include <ctime>
 #include <map>
 

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <string>
+#include <string_view>
+#include <vector>
+
 #include "bridge/vulkan/device.h"
 
 // Asks a driver about the machine code that it makes, through

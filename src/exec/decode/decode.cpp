@@ -1,6 +1,9 @@
 // Decodes a whole program: it allocates the global variables, and decodes callees before their
 // callers.
 #include <algorithm>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include "analysis/call_graph.h"
 #include "exec/decode/decoder.h"

@@ -1,5 +1,7 @@
 // Decodes control flow, and frees each value's cells after its last use.
 #include <algorithm>
+#include <utility>
+#include <vector>
 
 #include "exec/decode/decoder.h"
 

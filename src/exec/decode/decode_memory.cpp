@@ -1,6 +1,11 @@
 // Decodes pointers, loads and stores. An access to an invocation's own variable at a constant
 // offset needs no address: it names the cells directly.
 #include <algorithm>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include "base/text.h"
 #include "exec/decode/decoder.h"

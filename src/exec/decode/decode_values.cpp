@@ -1,5 +1,10 @@
 // Decodes the instructions that compute values.
 #include <algorithm>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include "base/text.h"
 #include "exec/decode/decoder.h"

@@ -1,5 +1,11 @@
 #pragma once
 
+#include <deque>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
 #include "analysis/structure.h"
 #include "exec/decode/program.h"
 

@@ -3,6 +3,8 @@
 #include <array>
 #include <list>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include "base/attributes.h"
@@ -23,10 +25,9 @@ constexpr u32 kCells = 0;         // Function, Private, Input and Output variabl
 constexpr u32 kElementBits = 16;  // the low bits select an element of a descriptor array
 constexpr u32 kMostElements = (1 << kElementBits) - 1;
 constexpr u32 kShared = 0x7FFF << kElementBits;
-constexpr u32 kBadIndex =
-    // Marks an index that was out of bounds. The other bits are the number of the DynamicIndex, and
-    // the low word is the index's value.
-    1U << 31;
+// Marks an index that was out of bounds. The other bits are the number of the DynamicIndex, and
+// the low word is the index's value.
+constexpr u32 kBadIndex = 1U << 31;
 // The address of a descriptor. It is also the handle of an image or a sampler.
 constexpr u32 of_descriptor(u32 index) { return (index + 1) << kElementBits; }
 // The address of a job's resource, as a buffer reference holds it.
@@ -52,7 +53,7 @@ struct Step {
   StepKind kind;
   u32 site = 0;
   u32 to = 0, a = 0, b = 0, c = 0;
-  // The step to go to when no lane is active. A Lane step has the number of its LaneOperation here.
+  // The step to go to when no lane is active. A Lane step keeps its LaneOperation's number here.
   u32 skip = 0;
   eval::Kernel kernel = nullptr;
 };

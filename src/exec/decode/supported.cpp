@@ -1,6 +1,8 @@
 #include "exec/decode/supported.h"
 
 #include <algorithm>
+#include <string>
+#include <string_view>
 
 #include "base/text.h"
 #include "job/numbers.h"

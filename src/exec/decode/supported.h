@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "exec/decode/program.h"
 
 // What the executor supports. Each list names what can be run, so that a feature that is added to

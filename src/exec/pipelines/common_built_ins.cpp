@@ -1,3 +1,5 @@
+#include <optional>
+
 #include "exec/pipelines/pipelines.h"
 #include "exec/wave/lane_mask.h"
 

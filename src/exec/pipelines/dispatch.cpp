@@ -2,6 +2,8 @@
 // it.
 #include <algorithm>
 #include <memory>
+#include <optional>
+#include <vector>
 
 #include "base/text.h"
 #include "exec/pipelines/pipelines.h"

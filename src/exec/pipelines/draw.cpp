@@ -1,8 +1,12 @@
 // The graphics pipeline: it shades vertices, rasterizes their triangles, shades the pixels and
 // writes the targets.
 #include <algorithm>
+#include <array>
 #include <memory>
+#include <optional>
 #include <utility>
+#include <variant>
+#include <vector>
 
 #include "base/text.h"
 #include "eval/nan.h"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "exec/image.h"
 
 // The rasterizer.

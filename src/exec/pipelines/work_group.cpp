@@ -1,6 +1,9 @@
 #include "exec/pipelines/work_group.h"
 
 #include <algorithm>
+#include <string>
+#include <utility>
+#include <variant>
 
 namespace shale::exec {
 

@@ -1,5 +1,9 @@
 #include "exec/wave/address_space.h"
 
+#include <string>
+#include <string_view>
+#include <vector>
+
 #include "base/text.h"
 #include "eval/nan.h"
 #include "job/numbers.h"

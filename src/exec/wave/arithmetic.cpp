@@ -1,6 +1,8 @@
 #include "exec/wave/arithmetic.h"
 
 #include <algorithm>
+#include <array>
+#include <span>
 
 #include "base/text.h"
 

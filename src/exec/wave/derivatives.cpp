@@ -1,5 +1,7 @@
 #include "exec/wave/derivatives.h"
 
+#include <string_view>
+
 #include "eval/nan.h"
 #include "exec/wave/arithmetic.h"
 

@@ -1,5 +1,7 @@
 #include "exec/wave/fault_reporter.h"
 
+#include <utility>
+
 #include "base/text.h"
 
 namespace shale::exec {

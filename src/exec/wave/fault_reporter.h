@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "exec/run_state.h"
 #include "exec/wave/control_flow.h"

@@ -1,6 +1,10 @@
 #include "exec/wave/images.h"
 
 #include <algorithm>
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
 
 #include "base/text.h"
 #include "eval/nan.h"

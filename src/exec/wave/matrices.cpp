@@ -1,6 +1,7 @@
 #include "exec/wave/matrices.h"
 
 #include <algorithm>
+#include <vector>
 
 #include "eval/nan.h"
 #include "eval/wide_integers.h"

@@ -1,6 +1,7 @@
 #include "exec/wave/memory_operations.h"
 
 #include <algorithm>
+#include <vector>
 
 #include "exec/wave/arithmetic.h"
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "exec/wave/address_space.h"
 #include "exec/wave/registers.h"
 

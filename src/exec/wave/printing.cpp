@@ -1,7 +1,9 @@
 #include "exec/wave/printing.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdio>
+#include <string_view>
 
 #include "base/text.h"
 #include "job/numbers.h"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+
 #include "exec/wave/fault_reporter.h"
 #include "exec/wave/registers.h"
 

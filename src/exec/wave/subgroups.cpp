@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 #include <limits>
+#include <string_view>
+#include <vector>
 
 #include "exec/wave/arithmetic.h"
 

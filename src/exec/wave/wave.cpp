@@ -1,6 +1,7 @@
 #include "exec/wave/wave.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/text.h"
 #include "exec/wave/derivatives.h"
