@@ -46,14 +46,14 @@ driver::Result compile(const Kernel& kernel, driver::Product product) {
                          request);
 }
 
-double seconds_on_executor(const exec::Pipeline& pipeline, exec::Job job, u32 threads) {
+double seconds_on_executor(const exec::Pipeline& pipeline, jobs::Job job, u32 threads) {
   exec::Settings settings;
   settings.threads = threads;
   std::chrono::duration<double> least = std::chrono::hours(1);
   for (u32 i = 0; i < kRepeats; ++i) {
     const auto start = std::chrono::steady_clock::now();
     if (pipeline.run(job, settings).has_fault())
-      throw exec::Refusal{"the executor reports a fault"};
+      throw jobs::Refusal{"the executor reports a fault"};
     least = std::min<decltype(least)>(least, std::chrono::steady_clock::now() - start);
   }
   return least.count();
@@ -70,7 +70,7 @@ void run() {
                       "lavapipe ms", "executor ms", "ratio",
                       formatted("speed-up on {} threads", cores))
                 .c_str());
-  exec::Job job;
+  jobs::Job job;
   job.groups = {kGroups, 1, 1};
   job.bindings.push_back(
       {0, 0, "", {job.add({"results", {}, std::vector<u8>(kInvocations * sizeof(float))})}, {}});
@@ -78,7 +78,7 @@ void run() {
     const driver::Runnable shader =
         driver::runnables_of("kernel.comp", compile(kernel, driver::Product::Ir))[0];
     const exec::Stage stage = shader.stage();
-    const exec::Pipeline pipeline({&stage, 1}, {}, exec::kDefaultWaveSize);
+    const exec::Pipeline pipeline({&stage, 1}, {}, jobs::kDefaultWaveSize);
     const device::Shader compiled =
         driver::device_shader(shader, compile(kernel, driver::Product::Binary).words, {});
     // The first dispatch also compiles, so the time is that of a later one.
@@ -95,7 +95,7 @@ void run() {
 }  // namespace
 }  // namespace shale::bench
 
-int main() try { shale::bench::run(); } catch (const shale::exec::Refusal& refusal) {
+int main() try { shale::bench::run(); } catch (const shale::jobs::Refusal& refusal) {
   std::fprintf(stderr, "shale-bench-executor: %s\n", refusal.message.c_str());
   return 2;
 }

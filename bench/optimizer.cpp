@@ -27,12 +27,12 @@ std::optional<DriverFigures> compile_with_radv(const std::vector<u32>& module) t
   const auto figure = [&](std::string_view name) {
     const auto found =
         std::ranges::find(statistics.figures, name, &device::Statistics::Figure::name);
-    if (found == statistics.figures.end()) throw exec::Refusal{};
+    if (found == statistics.figures.end()) throw jobs::Refusal{};
     return std::max(found->value, 1.0);
   };
   return DriverFigures{figure("Inverse Throughput"), figure("VGPRs"), figure("Pre-Sched VGPRs"),
                        figure("Instructions"), statistics.seconds};
-} catch (const exec::Refusal&) {
+} catch (const jobs::Refusal&) {
   return std::nullopt;
 }
 

@@ -4,7 +4,7 @@
 #include "driver/compile.h"
 #include "driver/pipelines.h"
 #include "driver/stage_names.h"
-#include "front/common/pp/kept_files.h"
+#include "front/common/pp/lexer_cache.h"
 #include "read/spirv/reader.h"
 #include "write/spirv/writer.h"
 
@@ -24,7 +24,7 @@ void optimize_module(std::span<const u32> words) {
   spirv::write_module(module, {module.spirv_minor});
 }
 
-bool train_on(const std::string& path, u32 round, pp::KeptFiles& kept) {
+bool train_on(const std::string& path, u32 round, pp::LexerCache& lexer_cache) {
   driver::Request request;
   if (path.ends_with(".hlsl")) request.input.language = driver::Language::Hlsl;
   request.input.glsl.stage = driver::stage_of_file(path);
@@ -32,7 +32,7 @@ bool train_on(const std::string& path, u32 round, pp::KeptFiles& kept) {
   request.optimization.enabled = round % 8 != 0;
   request.optimization.passes.for_size = round % 8 == 1;
   request.input.preprocessor.macros = {"FOR_VULKAN", "LIBRARY_VERSION=3"};
-  if (round % 3 == 0) request.input.preprocessor.kept = &kept;
+  if (round % 3 == 0) request.input.preprocessor.cache = &lexer_cache;
   const driver::Result result = driver::compile(path, read_file(path), request);
   for (const Diagnostic& diagnostic : result.diagnostics)
     std::fputs(render(diagnostic, false).c_str(), stderr);
@@ -44,10 +44,10 @@ bool train_on(const std::string& path, u32 round, pp::KeptFiles& kept) {
 }  // namespace shale::bench
 
 int main(int argc, char** argv) {
-  shale::pp::KeptFiles kept;
+  shale::pp::LexerCache lexer_cache;
   for (shale::u32 round = 0; round < 32; ++round) {
     for (const char* path : std::span(argv + 1, argv + argc)) {
-      if (!shale::bench::train_on(path, round, kept)) return 1;
+      if (!shale::bench::train_on(path, round, lexer_cache)) return 1;
     }
   }
   return 0;

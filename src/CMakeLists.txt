@@ -54,7 +54,7 @@ target_include_directories(shale_core PUBLIC . ${generated})
 target_include_directories(shale_core SYSTEM PUBLIC ${fmt_include} ${json_include} PRIVATE ${fast_float_include})
 # The loops over lanes are meant to be vectorized.
 set_source_files_properties(eval/kernels.cpp eval/elementary.cpp exec/wave/wave.cpp exec/wave/registers.cpp
-  exec/wave/lane_mask.cpp exec/wave/gather.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")
+  exec/wave/lane_mask.cpp exec/wave/gather.cpp PROPERTIES COMPILE_OPTIONS "-O3;-funroll-loops;-fno-math-errno;-fno-trapping-math")
 # Tables stay apart: their short names would clash.
 shale_units(shale_core
   front "^(source|front)/"

@@ -56,7 +56,8 @@ Overlap overlap(const Module& module, const Function& function, const Place& a, 
 std::vector<bool> escaping_variables(const Function& function) {
   std::vector<bool> escapes(function.size());
   for (const Inst& inst : function.insts) {
-    if (has_role(inst.op, role::kOnNumbers) || inst.op == Op::AccessChain || inst.op == Op::Load)
+    if (has_role(inst.op, role::kPureArithmetic) || inst.op == Op::AccessChain ||
+        inst.op == Op::Load)
       continue;
     for (const Value operand : inst.operands().subspan(inst.op == Op::Store ? 1 : 0)) {
       const Value root = root_of(function, operand);

@@ -111,7 +111,7 @@ class Slicer {
         const Inst& inst = function.insts[at];
         if (inst.op == Op::Call) facts_[inst[0].index()].calls.push_back({index, at});
         if (is_return(inst.op) || is_kill(inst.op)) facts_[index].returns_and_kills.push_back(at);
-        if (has_role(inst.op, role::kOnNumbers | role::kMarker | role::kJumps)) continue;
+        if (has_role(inst.op, role::kPureArithmetic | role::kMarker | role::kJumps)) continue;
         for (const Value operand : inst.operands()) {
           const Value root = root_of(function, operand);
           if (is_promotable_pointer(function, root))

@@ -148,7 +148,7 @@ bool Builder::compile(const Invocation& invocation, const std::string& settings,
                       : std::string(output::bytes_of(result.words));
   record.digest = Digest::of(record.output);
   if (!reflects) built.state = shared ? Built::State::Shared : Built::State::Compiled;
-  if (!tokens || result.was_read_again || shared || !record.messages.empty()) return true;
+  if (!tokens || result.was_compiled_again || shared || !record.messages.empty()) return true;
   const std::lock_guard lock(mutex_);
   if (outputs_by_tokens_.size() == kMostRemembered) outputs_by_tokens_.clear();
   outputs_by_tokens_[*tokens] = record.digest;
@@ -274,7 +274,7 @@ void Builder::add_message(const std::string& message, u64 number,
   group.common_defines = std::move(defines);
 }
 
-Built Builder::build(u64 number, pp::KeptFiles& kept) {
+Built Builder::build(u64 number, pp::LexerCache& lexer_cache) {
   const auto start = std::chrono::steady_clock::now();
   const Shader& shader = plan_.shader_of(number);
   std::vector<std::string> arguments = shader.arguments,
@@ -286,7 +286,7 @@ Built Builder::build(u64 number, pp::KeptFiles& kept) {
   int own_status = options::kShaderFault;
   try {
     Invocation invocation = invocation_of(arguments);
-    invocation.request.input.preprocessor.kept = &kept;
+    invocation.request.input.preprocessor.cache = &lexer_cache;
     if (shader.axes.empty()) defines = invocation.request.input.preprocessor.macros;
     if (find_or_compile(invocation, arguments, false, record, built) &&
         (!plan_.reflects || find_or_compile(invocation, arguments, true, reflection, built))) {

@@ -17,7 +17,7 @@
 
 #include "build/cache.h"
 #include "build/plan.h"
-#include "front/common/pp/kept_files.h"
+#include "front/common/pp/lexer_cache.h"
 #include "options/invocation.h"
 
 namespace shale::build {
@@ -62,8 +62,8 @@ class Builder {
   Builder(const Plan& plan, Files& files, Cache& cache)
       : plan_(plan), files_(files), cache_(cache) {}
 
-  // Builds the permutation with this number. Any thread may call it, with its own `kept`.
-  Built build(u64 number, pp::KeptFiles& kept);
+  // Builds the permutation with this number. Any thread may call it, with its own `lexer_cache`.
+  Built build(u64 number, pp::LexerCache& lexer_cache);
   // Gives the numbers of the deferred jobs, which the caller must build again.
   std::vector<u64> end_first_pass(std::span<const Built> table);
 

@@ -49,17 +49,17 @@ Plan plan_of(const BuildFlags& flags, const std::string& text) {
 // Calls `job` with each number below `count`, on several threads, until one call returns false.
 // Each thread has its own cache of tokens. A terminal shows a progress bar meanwhile.
 void for_each_in_parallel(u64 count, u32 thread_count,
-                          const std::function<bool(u64, pp::KeptFiles&)>& job) {
+                          const std::function<bool(u64, pp::LexerCache&)>& job) {
   constexpr u64 kBarWidth = 40;
   constexpr std::chrono::milliseconds kRedrawInterval(100);
   std::atomic<u64> taken = 0;
   std::atomic<bool> is_stopped = false;
   const auto take_jobs = [&] {
-    pp::KeptFiles kept;
+    pp::LexerCache lexer_cache;
     while (!is_stopped) {
       const u64 number = taken++;
       if (number >= count) return;
-      if (!job(number, kept)) is_stopped = true;
+      if (!job(number, lexer_cache)) is_stopped = true;
     }
   };
   std::vector<std::future<void>> threads(std::min<u64>(thread_count, count));
@@ -85,15 +85,15 @@ int build_permutations(const BuildFlags& flags, const Plan& plan, Files& files,
   const u32 threads = flags.threads.value_or(os::usable_cores());
   const Shard shard = flags.shard.value_or(Shard());
   const u64 count = (table.size() + shard.count - 1 - shard.index) / shard.count;
-  for_each_in_parallel(count, threads, [&](u64 turn, pp::KeptFiles& kept) {
+  for_each_in_parallel(count, threads, [&](u64 turn, pp::LexerCache& lexer_cache) {
     const u64 number = turn * shard.count + shard.index;
     const Shader& shader = plan.shader_of(number);
-    if (!shader.excludes(number - shader.first)) table[number] = builder.build(number, kept);
+    if (!shader.excludes(number - shader.first)) table[number] = builder.build(number, lexer_cache);
     return flags.keeps_going || builder.status == kSuccess;
   });
   const std::vector<u64> deferred = builder.end_first_pass(table);
-  for_each_in_parallel(deferred.size(), threads, [&](u64 turn, pp::KeptFiles& kept) {
-    if (!builder.build(deferred[turn], kept).has_output())
+  for_each_in_parallel(deferred.size(), threads, [&](u64 turn, pp::LexerCache& lexer_cache) {
+    if (!builder.build(deferred[turn], lexer_cache).has_output())
       table[deferred[turn]].state = Built::State::Failed;
     return true;
   });

@@ -21,7 +21,7 @@ u64 operation_key(const Instruction& each) { return raw(each.inst->op); }
 
 // Operations that only move values are left out, because compilers differ in how they mark those.
 bool is_arithmetic(Op op) {
-  return ir::has_role(op, ir::role::kOnNumbers) && op != Op::CompositeExtract &&
+  return ir::has_role(op, ir::role::kPureArithmetic) && op != Op::CompositeExtract &&
          op != Op::VectorShuffle && op != Op::VectorExtractDynamic &&
          op != Op::VectorInsertDynamic && op != Op::Select;
 }

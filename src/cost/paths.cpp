@@ -91,7 +91,9 @@ Paths find_paths(const Graph& graph, std::span<const Load> blocks,
               longest.result(),
               std::move(longest.iterations)};
   for (const Load& block : blocks) paths.total += block;
-  if (!std::ranges::all_of(starts, &std::optional<u32>::has_value)) paths.longest.reset();
+  if (!std::ranges::all_of(starts,
+                           [](const std::optional<u32>& start) { return start.has_value(); }))
+    paths.longest.reset();
   return paths;
 }
 

@@ -35,8 +35,8 @@ class Compilation {
 
   const glsl::Dialect& dialect() const { return dialect_; }
 
-  Result run(FileContents source, bool is_read_again = false) {
-    result_.was_read_again = is_read_again;
+  Result run(FileContents source, bool is_compiled_again = false) {
+    result_.was_compiled_again = is_compiled_again;
     try {
       pp::Dialect& dialect = is_hlsl() ? static_cast<pp::Dialect&>(hlsl_dialect_) : dialect_;
       pp::Output tokens =
@@ -44,8 +44,9 @@ class Compilation {
                          path_, std::move(source), result_.included_paths);
       if (request_.output.product == Product::PreprocessedText) {
         result_.text = pp::print(tokens, sources_, names_, dialect.line_numbers_itself());
-      } else if (diagnostics_.error_count() == 0 && !(request_.input.is_known && !is_read_again &&
-                                                      request_.input.is_known(tokens, names_))) {
+      } else if (diagnostics_.error_count() == 0 &&
+                 !(request_.input.is_known && !is_compiled_again &&
+                   request_.input.is_known(tokens, names_))) {
         const Diagnostics::Mark start = diagnostics_.mark();
         on_enough_stack([&] { compile_for_target(tokens); },
                         [&] { diagnostics_.return_to(start); });
@@ -71,7 +72,7 @@ class Compilation {
     glsl_.keep_unused_bindings = glsl_.keep_unused_inputs = request_.output.emission.is_glsl();
     if (!request_.output.emission.is_glsl()) return;
     result_.glsl_form = glsl_form_for(request_, dialect_);
-    result_.glsl_form->reading = glsl_;
+    result_.glsl_form->input_options = glsl_;
     glsl_.target = result_.glsl_form->target;
     glsl_.names_values = true;
   }
@@ -100,7 +101,7 @@ class Compilation {
     GlslTranslation translation =
         driver::translate_glsl(tokens, dialect_, glsl_, request_, names_, diagnostics_, module);
     result_.linkage = translation.linkage;
-    if (result_.glsl_form) result_.glsl_form->kept = std::move(translation.source);
+    if (result_.glsl_form) result_.glsl_form->from_source = std::move(translation.source);
   }
 
   void translate_hlsl(const pp::Output& tokens, ir::Module& module) {

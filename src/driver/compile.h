@@ -23,9 +23,9 @@ struct GlslForm {
   glsl::Target target = glsl::Target::OtherGlsl;
   bool is_from_opengl = false;  // the input was for OpenGL, whose applications find things by name
   bool states_version = true;   // the output has a #version line
-  glsl::SourceDeclarations kept;         // what the output repeats from a GLSL input
-  std::optional<Stage> stage;            // set when the text has been written
-  std::optional<glsl::Options> reading;  // the options with which a GLSL input compiled
+  glsl::SourceDeclarations from_source;        // what the output repeats from a GLSL input
+  std::optional<Stage> stage;                  // set when the text has been written
+  std::optional<glsl::Options> input_options;  // if the input was GLSL
 };
 
 // A module, with the sources and the interned text that its locations and names refer to.
@@ -39,7 +39,7 @@ struct Unit {
 struct Result {
   bool succeeded = false;
   // The source was compiled more than once, so the output depends on more than the first tokens.
-  bool was_read_again = false;
+  bool was_compiled_again = false;
   std::vector<u32> words;                        // for Binary and Assembly
   std::string text;                              // for Assembly and PreprocessedText
   std::shared_ptr<Unit> unit;                    // for Ir, Source and Reflection

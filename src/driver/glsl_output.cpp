@@ -20,14 +20,14 @@ cross::GlslOptions options_of(const GlslForm& form) {
   options.compatibility = form.version.compatibility;
   options.is_from_opengl = form.is_from_opengl;
   options.states_version = form.states_version;
-  for (const std::string& line : form.kept.directives) {
+  for (const std::string& line : form.from_source.directives) {
     if (form.target == glsl::Target::SameGlsl || !line.starts_with("#extension"))
       options.directives.push_back(line);
   }
   if (form.target != glsl::Target::SameGlsl) return options;
-  options.has_highp = form.kept.mentions_highp;
-  options.declarations = form.kept.declarations;
-  options.declared_names = form.kept.declared_names;
+  options.has_highp = form.from_source.mentions_highp;
+  options.declarations = form.from_source.declarations;
+  options.declared_names = form.from_source.declared_names;
   return options;
 }
 
@@ -58,9 +58,9 @@ WrittenGlsl write_and_read_back(const std::string& path, const Request& request,
   const cross::GlslOptions wanted = options_of(form);
   std::string text = cross::write_glsl(module, wanted);
   form.stage = stage_of(module);
-  Request reading;
-  reading.output.product = Product::Source;  // keeps unused parts of the interface too
-  const Result read = read_written_glsl(path, text, form, reading);
+  Request read_back;
+  read_back.output.product = Product::Source;  // keeps unused parts of the interface too
+  const Result read = read_written_glsl(path, text, form, read_back);
   refuse_on_error(read);
   cross::check_nothing_is_lost(module, read.words, wanted.target, form.is_from_opengl);
   return {std::move(text), !is_es100(form) || cross::is_within_webgl1_limits(*read.unit->module)};
@@ -81,7 +81,7 @@ class GlslSource {
 
   Result compile_again() const {
     Result result = compile(path_, {text_, {}, 0}, request);
-    result.was_read_again = true;
+    result.was_compiled_again = true;
     return result;
   }
 
@@ -94,7 +94,7 @@ class GlslSource {
     };
     hide(text_);
     pp::Options& preprocessor = request.input.preprocessor;
-    preprocessor.kept = nullptr;
+    preprocessor.cache = nullptr;
     preprocessor.read = [hide, read = preprocessor.read](const std::string& path) {
       FileContents file = read(path);
       if (!file.stored.empty()) file.bytes = std::exchange(file.stored, {});
@@ -189,11 +189,11 @@ bool only_lowers_precision(const GlslSource& with_highp, const GlslSource& witho
 // the test decides more than precision, the text holds the shader once for each answer.
 std::string with_test_for_highp(const std::string& path, const GlslSource& source, Result& result,
                                 std::string text) {
-  result.was_read_again = true;  // the output now depends on more than the first tokens
+  result.was_compiled_again = true;  // the output now depends on more than the first tokens
   GlslSource fallback = source;
   fallback.undefine_highp_macro();
   const size_t body = text.starts_with("#version") ? text.find('\n') + 1 : 0;
-  if (result.glsl_form->stage == Stage::Fragment && result.glsl_form->kept.mentions_highp &&
+  if (result.glsl_form->stage == Stage::Fragment && result.glsl_form->from_source.mentions_highp &&
       only_lowers_precision(source, fallback))
     return text.insert(body, formatted("#if defined(GL_ES) && !defined({})\n"
                                        "#define highp mediump\n#endif\n",

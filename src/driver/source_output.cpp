@@ -23,15 +23,15 @@ std::string write_checked_hlsl(const std::string& path, const Request& request,
   options.flag_for_16_bit_types = request.reporting.flag_for(Setting::Native16BitTypes);
   std::string text = cross::write_hlsl(module, options);
   if (model != 0 && model < kFirstModelThatIsRead) return text;
-  Request reading;
-  reading.input.language = Language::Hlsl;
-  reading.target.spirv_minor = 6;
-  reading.input.hlsl.stage = stage_of(module);
-  reading.input.hlsl.entry = "main";
-  reading.target.vulkan.layout = target::LayoutChoice::Direct3d;
-  reading.input.hlsl.native_16bit = reading.target.vulkan.keeps_bindings =
-      reading.target.vulkan.keeps_interface = true;
-  const Result read = compile(path + " (output)", {text, {}, 0}, reading);
+  Request read_back;
+  read_back.input.language = Language::Hlsl;
+  read_back.target.spirv_minor = 6;
+  read_back.input.hlsl.stage = stage_of(module);
+  read_back.input.hlsl.entry = "main";
+  read_back.target.vulkan.layout = target::LayoutChoice::Direct3d;
+  read_back.input.hlsl.native_16bit = read_back.target.vulkan.keeps_bindings =
+      read_back.target.vulkan.keeps_interface = true;
+  const Result read = compile(path + " (output)", {text, {}, 0}, read_back);
   refuse_on_error(read);
   cross::check_nothing_is_lost(module, read.words, cross::Target::Hlsl, false);
   return text;

@@ -63,7 +63,7 @@ Verification verify(const std::string& path, const FileContents& source, const R
     request.output.product = Product::Binary;
     request.target.api = Api::Unnamed;
     request.input.guesses_rules = false;
-    request.input.glsl = made.glsl_form->reading.value_or(request.input.glsl);
+    request.input.glsl = made.glsl_form->input_options.value_or(request.input.glsl);
     request.input.glsl.linkage = empty_linkage();
   }
   Request plain = request;

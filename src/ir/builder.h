@@ -77,7 +77,7 @@ class Builder {
     }
     return push_numbered(op, type, operands, flags);
   }
-  // A faster `emit` for the most common case: two operands and role::kOnNumbers.
+  // A faster `emit` for the most common case: two operands and role::kPureArithmetic.
   SHALE_ALWAYS_INLINE Value emit_binary(Op op, TypeId type, Value first, Value second, u16 flags) {
     const std::span<Value> operands = allocate_operands(2);
     operands[0] = first;

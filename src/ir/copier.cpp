@@ -20,7 +20,7 @@ Value Copier::copy_operation(const Inst& inst) {
   translate(inst.operands(), operands.data());
   const Types& types = builder_.module().types;
   TypeId type = inst.type;
-  switch (has_role(inst.op, role::kOnNumbers) ? Op::Nop : inst.op) {
+  switch (has_role(inst.op, role::kPureArithmetic) ? Op::Nop : inst.op) {
     case Op::AccessChain:
       if (builder_.type_of(operands[0]) == builder_.module().type_of(source_, inst[0]) &&
           (operands[0].is_global() || builder_.function()[operands[0]].op != Op::AccessChain)) {

@@ -49,8 +49,8 @@ class Copier {
     const Inst& inst = source_.insts[at];
     if (has_role(inst.op, role::kMarker | role::kTerminator | role::kNop))
       return inst.op == Op::Nop ? at + 1 : copy_control(at);
-    map_[at] = has_role(inst.op, role::kOnNumbers) && inst.count == 2 ? copy_binary(inst)
-                                                                      : copy_operation(inst);
+    map_[at] = has_role(inst.op, role::kPureArithmetic) && inst.count == 2 ? copy_binary(inst)
+                                                                           : copy_operation(inst);
     return at + 1;
   }
   u32 after(u32 at) const {

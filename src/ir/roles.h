@@ -14,7 +14,7 @@ constexpr u16 kOpens = 1 << 0, kDivides = 1 << 1, kEnds = 1 << 2, kParam = 1 << 
 constexpr u16 kJumps = 1 << 4, kKills = 1 << 5, kReturns = 1 << 6, kUnreachable = 1 << 7;
 constexpr u16 kNop = 1 << 8;
 constexpr u16 kAccess = 1 << 9;  // it uses a pointer, its first operand, without letting it escape
-constexpr u16 kOnNumbers = 1 << 10;  // it is pure, and no operand is a pointer
+constexpr u16 kPureArithmetic = 1 << 10;  // it is pure, and no operand is a pointer
 constexpr u16 kCommutes = 1 << 11;
 // It takes derivatives. A derivative may reuse an identical earlier one that all lanes executed. No
 // other convergent operation may.
@@ -47,13 +47,13 @@ inline constexpr std::array<u16, kOpCount> kRoles = [] {
   give(kUnreachable, {Unreachable});
   give(kNop, {Nop});
   give(kAccess, {AccessChain, Load, Store});
-  give(kOnNumbers,
+  give(kPureArithmetic,
        {VectorExtractDynamic, VectorInsertDynamic, VectorShuffle, CompositeExtract, GlslFma});
-  give_range(kOnNumbers, ConvertFToU, QuantizeToF16);
-  give_range(kOnNumbers, SNegate, LogicalNot);
-  give_range(kOnNumbers, IEqual, BitCount);
-  give_range(kOnNumbers, GlslRound, GlslMatrixInverse);
-  give_range(kOnNumbers, GlslFMin, GlslSmoothStep);
+  give_range(kPureArithmetic, ConvertFToU, QuantizeToF16);
+  give_range(kPureArithmetic, SNegate, LogicalNot);
+  give_range(kPureArithmetic, IEqual, BitCount);
+  give_range(kPureArithmetic, GlslRound, GlslMatrixInverse);
+  give_range(kPureArithmetic, GlslFMin, GlslSmoothStep);
   give(kCommutes, {IAdd,
                    IMul,
                    FAdd,

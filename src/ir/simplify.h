@@ -25,8 +25,8 @@ struct Trigger {
   u64 producers = 0;
   u8 constant_classes = 0;
 };
-// Indexed by operation, and valid for those with role::kOnNumbers. rule_table.cpp derives it from
-// the rules.
+// Indexed by operation, and valid for those with role::kPureArithmetic. rule_table.cpp derives it
+// from the rules.
 extern const std::array<Trigger, kOpCount> kTriggers;
 
 }  // namespace shale::ir

@@ -71,7 +71,7 @@ class Propagator {
 
   u32 visit(u32 at) {
     const Inst& inst = function_.insts[at];
-    if (has_role(inst.op, role::kOnNumbers)) {
+    if (has_role(inst.op, role::kPureArithmetic)) {
       same_[at] = fold(inst);
       return at + 1;
     }

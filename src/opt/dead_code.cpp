@@ -36,7 +36,7 @@ class DeadCode {
   bool run() {
     for (cursor_ = size_; cursor_-- != 0;) {
       const Inst& inst = function_.insts[cursor_];
-      if (!has_role(inst.op, role::kOnNumbers) && is_root(cursor_)) live_[cursor_] = kWhole;
+      if (!has_role(inst.op, role::kPureArithmetic) && is_root(cursor_)) live_[cursor_] = kWhole;
       if (live_[cursor_] != 0) mark_needs<true>(cursor_);
       while (!pending_.empty()) {
         const u32 at = pending_.back();

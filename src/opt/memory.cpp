@@ -132,7 +132,7 @@ class Forwarder {
     nest_end_ = source_.end_of(outermost);
     for (u32 at = outermost; at < nest_end_; ++at) {
       const Inst& inst = source_.insts[at];
-      if (has_role(inst.op, role::kOnNumbers)) continue;
+      if (has_role(inst.op, role::kPureArithmetic)) continue;
       effects_.follow(source_, at);
       if (!is_access(inst) && !may_write(inst.op)) continue;
       const u64 kind =
@@ -193,7 +193,7 @@ class Forwarder {
 
   bool replace(u32 at) {
     const Inst& inst = source_.insts[at];
-    if (has_role(inst.op, role::kOnNumbers)) return false;
+    if (has_role(inst.op, role::kPureArithmetic)) return false;
     if (is_access(inst)) {
       History* history = plain_history(inst);
       if (history == nullptr) return false;

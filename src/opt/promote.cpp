@@ -23,7 +23,7 @@ class Promoter {
 
   bool find_variables() {
     for (u32 at = 0, size = source_.size(); at < size; ++at) {
-      if (!has_role(source_.insts[at].op, role::kOnNumbers)) examine(at);
+      if (!has_role(source_.insts[at].op, role::kPureArithmetic)) examine(at);
     }
     u64 work = 0;
     for (Local& local : locals_) {
@@ -164,7 +164,7 @@ class Promoter {
 
   bool replace(u32 at) {
     const Inst& inst = source_.insts[at];
-    if (has_role(inst.op, role::kOnNumbers)) return false;
+    if (has_role(inst.op, role::kPureArithmetic)) return false;
     if (inst.op == Op::Loop) carry_stored_slots(at);
     const bool uses_pointer = inst.op == Op::Load || inst.op == Op::Store;
     const Place* place = place_of(uses_pointer ? inst[0] : Value::local(at));

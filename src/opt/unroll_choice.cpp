@@ -123,7 +123,7 @@ class Chooser {
     };
     for (u32 at = 0; at < function_.size(); ++at) {
       const Inst& inst = function_.insts[at];
-      if (has_role(inst.op, role::kOnNumbers)) {
+      if (has_role(inst.op, role::kPureArithmetic)) {
         facts_[at].is_known = are_known(inst.operands());
       } else if (inst.op == Op::Param) {
         facts_[at].is_known = is_param_known(at);

@@ -10,7 +10,7 @@ void set_compile_defaults(Invocation& invocation) {
   driver::Request& request = invocation.request;
   request.optimization.enabled = request.optimization.passes.warns_of_hints = true;
   request.target.spirv_minor.reset();
-  request.input.guesses_rules = request.input.glsl.forgives = true;
+  request.input.guesses_rules = request.input.glsl.tolerates_nonportable = true;
   request.input.glsl.assign_bindings = request.input.glsl.assign_locations = true;
   invocation.output_per_input = true;
 }

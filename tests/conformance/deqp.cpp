@@ -64,21 +64,21 @@ class VulkanProgram {
       stages.push_back(shader.stage());
     }
     if (stages.size() == 2)
-      pipeline_.emplace(stages, exec::Specializations(), exec::kDefaultWaveSize);
+      pipeline_.emplace(stages, jobs::Specializations(), jobs::kDefaultWaveSize);
     has_patches_ = results.contains(Stage::TessControl);
   }
 
   std::vector<u8> draw(const GlDraw& values) const {
-    exec::Job job;
+    jobs::Job job;
     job.vertex_count = 3;
     job.width = job.height = values.size;
-    job.topology = has_patches_ ? exec::Topology::Patches : exec::Topology::Triangles;
+    job.topology = has_patches_ ? jobs::Topology::Patches : jobs::Topology::Triangles;
     job.patch_size = has_patches_ ? 3 : 0;
     const u32 target = job.add({"target",
                                 {Scalar::U8, 4, true},
                                 std::vector<u8>(size_t{kSize} * kSize * 4),
                                 {kSize, kSize, 1}});
-    job.targets.push_back({exec::slot_at(0), target});
+    job.targets.push_back({jobs::slot_at(0), target});
     add_attributes(job, values);
     for (size_t i = 0; i < shaders_.size(); ++i) {
       for (const exec::Descriptor& block : shaders_[i].interface.descriptors)
@@ -92,9 +92,9 @@ class VulkanProgram {
   }
 
  private:
-  void add_attributes(exec::Job& job, const GlDraw& values) const {
+  void add_attributes(jobs::Job& job, const GlDraw& values) const {
     for (const exec::Varying& input : shaders_[0].interface.inputs) {
-      if (exec::built_in_at(input.slot)) continue;
+      if (jobs::built_in_at(input.slot)) continue;
       std::vector<double> numbers{-1, -1, 0, 1, 3, -1, 0, 1, -1, 3, 0, 1};
       const auto given = values.attributes.find(input.name.substr(0, input.name.find('[')));
       if (input.name != values.position) {
@@ -103,29 +103,29 @@ class VulkanProgram {
           numbers[i] = given->second.at(input.first_word + i % input.format.channels);
       }
       job.add_attribute(input.slot,
-                        {input.name, input.format, exec::pack(numbers, input.format.scalar)});
+                        {input.name, input.format, jobs::pack(numbers, input.format.scalar)});
     }
   }
 
-  static void set_uniforms(exec::Job& job, const ir::Module& module, const exec::Descriptor& block,
+  static void set_uniforms(jobs::Job& job, const ir::Module& module, const exec::Descriptor& block,
                            const NamedNumbers& uniforms) {
     constexpr size_t kBlockBytes = 1 << 14;
-    if (std::ranges::count(job.bindings, block.binding, &exec::Binding::binding) == 0)
+    if (std::ranges::count(job.bindings, block.binding, &jobs::Binding::binding) == 0)
       job.bindings.push_back(
           {0, block.binding, "", {job.add({"", {}, std::vector<u8>(kBlockBytes)})}, {}});
     std::vector<u8>& bytes =
-        job.resources[std::ranges::find(job.bindings, block.binding, &exec::Binding::binding)
+        job.resources[std::ranges::find(job.bindings, block.binding, &jobs::Binding::binding)
                           ->resources[0]]
             .bytes;
-    const exec::Specialized::Fields fields =
-        exec::fields_of({module, {}, exec::kDefaultWaveSize}, block.type, block.layout, "", true)
+    const jobs::Specialized::Fields fields =
+        exec::fields_of({module, {}, jobs::kDefaultWaveSize}, block.type, block.layout, "", true)
             .fixed;
     for (const auto& [name, numbers] : uniforms) {
       auto number = numbers.begin();
       for (size_t i = 0; i < fields.list.size(); ++i) {
         const std::string& own = fields.names[i];
         if (own == name || own.starts_with(name + '.') || own.starts_with(name + '['))
-          std::ranges::copy(exec::pack({number++, 1}, fields.list[i].scalar),
+          std::ranges::copy(jobs::pack({number++, 1}, fields.list[i].scalar),
                             &bytes.at(fields.list[i].offset));
       }
     }
@@ -184,7 +184,7 @@ void run_case(const Case& test, u32 ways) {
 std::string fault_of(const std::function<void()>& step) try {
   step();
   return "";
-} catch (const exec::Refusal& refusal) {
+} catch (const jobs::Refusal& refusal) {
   return refusal.message;
 } catch (const std::runtime_error& error) {
   return error.what();

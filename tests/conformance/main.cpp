@@ -152,7 +152,7 @@ int main(int argc, char** argv) try {
       "usage: glslang SUITES KNOWN_FAILURES | cases CASES | offload|vkd3d SUITES KNOWN_FAILURES "
       "executor|device | deqp SUITES KNOWN_FAILURES quick|executor|opengl | mutants|precheck COUNT "
       "MODULE...");
-} catch (const shale::exec::Refusal& refusal) {
+} catch (const shale::jobs::Refusal& refusal) {
   std::fprintf(stderr, "shale-conformance: %s\n", refusal.message.c_str());
   return 2;
 } catch (const std::exception& error) {

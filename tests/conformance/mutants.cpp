@@ -107,7 +107,7 @@ int run_mutants(u32 count, std::span<const std::string> paths) {
                           path, grammar_of(change.from).name(), grammar_of(change.to).name(),
                           change.word, verdict.counted, verdict.reached[0] * 100)
                     .c_str());
-    } catch (const exec::Refusal& refusal) {
+    } catch (const jobs::Refusal& refusal) {
       std::puts(formatted("SKIPPED {}: {}", path, refusal.message).c_str());
     }
   }

@@ -10,7 +10,7 @@
 namespace shale::test {
 namespace {
 
-using exec::Resource;
+using jobs::Resource;
 using std::regex;
 
 std::string found_in(const std::string& text, const std::string& pattern) {
@@ -23,19 +23,19 @@ std::string base_name(const std::string& path) { return path.substr(path.rfind('
 std::string number_list(const Resource& buffer, bool is_hex) {
   const Scalar scalar = buffer.format.scalar;
   std::string text;
-  for (size_t at = 0; at < buffer.bytes.size(); at += exec::stored_size(scalar)) {
-    const u64 bits = exec::load_bits(&buffer.bytes[at], scalar);
+  for (size_t at = 0; at < buffer.bytes.size(); at += jobs::stored_size(scalar)) {
+    const u64 bits = jobs::load_bits(&buffer.bytes[at], scalar);
     text +=
         (at == 0 ? "" : ", ") + (is_hex || scalar == Scalar::F16 ? formatted("0x{:X}", bits)
                                  : is_float(scalar) ? formatted("{:g}", decode_float(bits, scalar))
                                  : scalar == Scalar::Bool ? formatted("{}", bits)
-                                                          : exec::number_text(bits, scalar));
+                                                          : jobs::number_text(bits, scalar));
   }
   return text;
 }
 
 // The buffers as the suite's own tool prints them after a run.
-std::string printed_buffers(const exec::Job& job, const std::string& pipeline) {
+std::string printed_buffers(const jobs::Job& job, const std::string& pipeline) {
   std::string out;
   std::set<std::string> seen;
   for (const Resource& first : job.resources) {
@@ -107,7 +107,7 @@ std::array<double, 3> lab_colour(const Resource& image, size_t texel) {
   std::array<double, 3> xyz{};
   for (u32 channel = 0; channel < 3; ++channel) {
     const double stored = std::clamp(
-        exec::read_real(&image.bytes[texel * image.format.size()], image.format, channel), 0.0,
+        jobs::read_real(&image.bytes[texel * image.format.size()], image.format, channel), 0.0,
         1.0);
     const double linear =
         stored <= 0.04045 ? stored / 12.92 : std::pow((stored + 0.055) / 1.055, 2.4);
@@ -185,7 +185,7 @@ class OffloadTest {
 
   // Applies the defaults of the suite's own runner.
   void complete_job(bool on_device) {
-    exec::Job& job = file_.job;
+    jobs::Job& job = file_.job;
     for (Resource& resource : job.resources) {
       const bool is_texel_buffer =
           std::regex_search(pipeline_, regex("Name: " + resource.name + R"(\s+Kind: (RW)?Buffer)"));
@@ -195,7 +195,7 @@ class OffloadTest {
     if (!on_device || job.width == 0) return;
     const std::vector<double> far(size_t{job.width} * job.height, 1.0);
     job.depth_buffer = job.add(
-        {"depths", {Scalar::F32}, exec::pack(far, Scalar::F32), {job.width, job.height, 1}});
+        {"depths", {Scalar::F32}, jobs::pack(far, Scalar::F32), {job.width, job.height, 1}});
   }
 
   std::string offload(const Texts& words, bool on_device) {
@@ -235,7 +235,7 @@ int run_offload(const std::string& suites, const std::string& known_failures, bo
       fault = OffloadTest(folder, name).fault(row.at(2), on_device);
     } catch (const jobs::FileError& error) {
       fault = error.message;
-    } catch (const exec::Refusal& refusal) {
+    } catch (const jobs::Refusal& refusal) {
       fault = refusal.message;
     }
     tally.record(name, fault, kind + (with_dxc == "pass" ? " that DXC passes" : " that DXC fails"));

@@ -97,7 +97,7 @@ int Tally::finish(const char* title) {
   return failed_ == 0 && passed_ != 0 ? 0 : 1;
 }
 
-void run_job(exec::Job& job, std::span<const Words> modules, bool on_device) {
+void run_job(jobs::Job& job, std::span<const Words> modules, bool on_device) {
   on_device = on_device || job.needs_device() || modules.size() > 2;
   std::vector<driver::Runnable> shaders;
   std::vector<exec::Stage> stages;
@@ -112,7 +112,7 @@ void run_job(exec::Job& job, std::span<const Words> modules, bool on_device) {
   exec::Settings settings;
   settings.allows_undefined_math = true;
   settings.threads = std::thread::hardware_concurrency();
-  exec::Pipeline(stages, job.specializations, exec::kDefaultWaveSize).run(job, settings);
+  exec::Pipeline(stages, job.specializations, jobs::kDefaultWaveSize).run(job, settings);
 }
 
 }  // namespace shale::test

@@ -46,8 +46,8 @@ class Tally {
 
 // Reads the modules back, which validates them, and runs them. The executor's reports are ignored,
 // since the suites judge by values. A job that the executor cannot draw goes to the device. Throws
-// exec::Refusal.
-void run_job(exec::Job& job, std::span<const Words> modules, bool on_device);
+// jobs::Refusal.
+void run_job(jobs::Job& job, std::span<const Words> modules, bool on_device);
 
 int run_offload(const std::string& suites, const std::string& known_failures, bool on_device);
 int run_deqp(const std::string& suites, const std::string& known_failures, const std::string& mode);

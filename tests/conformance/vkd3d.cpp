@@ -163,7 +163,7 @@ class ShaderTest {
       }
       try {
         if (!words.empty() && lacking_.empty()) scene_.perform(words);
-      } catch (const exec::Refusal& refusal) {
+      } catch (const jobs::Refusal& refusal) {
         obstacle = refusal.message;
       }
     }

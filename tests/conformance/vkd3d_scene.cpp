@@ -9,9 +9,9 @@
 namespace shale::test {
 namespace {
 
-using exec::Format;
-using exec::Refusal;
-using exec::Resource;
+using jobs::Format;
+using jobs::Refusal;
+using jobs::Resource;
 
 constexpr u32 kTextures = 100, kViews = 200, kSamplers = 300, kCounters = 0, kUniformBytes = 4096;
 
@@ -36,10 +36,10 @@ Format format_named(const std::string& name) {
           channels};
 }
 
-exec::Comparison comparison_named(const std::string& name) {
+jobs::Comparison comparison_named(const std::string& name) {
   const Texts comparisons{"never",   "less",      "equal",         "less equal",
                           "greater", "not equal", "greater equal", "always"};
-  return static_cast<exec::Comparison>(std::ranges::find(comparisons, name) - comparisons.begin());
+  return static_cast<jobs::Comparison>(std::ranges::find(comparisons, name) - comparisons.begin());
 }
 
 std::string semantic_key(const std::string& semantic) {
@@ -74,8 +74,8 @@ void set_size(Resource& resource, const Texts& items) {
   const size_t first = shape == "2dms" ? 3 : 2;
   if (shape == "2dms") resource.samples = number(items.at(2));
   resource.size = shape == "cube"
-                      ? exec::Triple{number(items.at(2)), number(items.at(2)), 6}
-                      : exec::Triple{number(items.at(first)), number(items.at(first + 1)),
+                      ? jobs::Triple{number(items.at(2)), number(items.at(2)), 6}
+                      : jobs::Triple{number(items.at(first)), number(items.at(first + 1)),
                                      shape == "2darray" ? number(items.at(4)) : 1};
 }
 
@@ -105,14 +105,14 @@ u32 Scene::place(const std::string& name, Resource resource) {
   return resources_[name];
 }
 
-void Scene::bind(u32 binding, exec::Binding wanted) {
-  std::erase_if(job_.bindings, [&](const exec::Binding& old) { return old.binding == binding; });
+void Scene::bind(u32 binding, jobs::Binding wanted) {
+  std::erase_if(job_.bindings, [&](const jobs::Binding& old) { return old.binding == binding; });
   wanted.binding = binding;
   job_.bindings.push_back(std::move(wanted));
 }
 
 void Scene::declare_sampler(u32 slot, const Texts& lines) {
-  exec::Sampler sampler{"", false, false, false};
+  jobs::Sampler sampler{"", false, false, false};
   for (const std::string& line : lines) {
     if (line.starts_with("filter linear"))
       sampler.mag_linear = sampler.min_linear = sampler.mip_linear = true;
@@ -154,7 +154,7 @@ void Scene::declare(const std::string& kind, u32 slot, const Texts& lines) {
     } else {
       for (const std::string& item : items) {
         resource.bytes.resize(resource.bytes.size() + 4);
-        exec::store_bits(
+        jobs::store_bits(
             &resource.bytes[resource.bytes.size() - 4], Scalar::U32,
             bits_of(item, item.find('.') != std::string::npos ? Scalar::F32 : Scalar::U32));
       }
@@ -204,7 +204,7 @@ void Scene::bind_views(const exec::Interface& interface) {
 }
 
 void Scene::attach_targets(const exec::Interface& interface) {
-  const exec::Triple size = job_.resources[resources_.at("rtv 0")].size;
+  const jobs::Triple size = job_.resources[resources_.at("rtv 0")].size;
   job_.targets.clear();
   for (const exec::Varying& output : interface.outputs) {
     const auto target = resources_.find(formatted("rtv {}", raw(output.slot) / 4));
@@ -235,7 +235,7 @@ void Scene::draw(const std::vector<u32>& order, const std::vector<Element>& layo
       for (u32 i = 0; i < size; ++i)
         values.bytes.push_back(bytes.at(vertex * strides[element.buffer] + offset + i));
     }
-    job_.attributes.push_back({exec::slot_at(*inputs.at(element.semantic)),
+    job_.attributes.push_back({jobs::slot_at(*inputs.at(element.semantic)),
                                place(element.semantic, std::move(values)), element.format, 0,
                                size});
   }
@@ -249,9 +249,9 @@ void Scene::perform_draw(const Texts& words) {
   const std::string& kind = words.at(1);
   const bool has_patches = words.size() > 2 && words[2] == "control";
   job_.patch_size = has_patches ? number(kind) : 0;
-  job_.topology = has_patches       ? exec::Topology::Patches
-                  : kind == "point" ? exec::Topology::Points
-                                    : exec::Topology::Triangles;
+  job_.topology = has_patches       ? jobs::Topology::Patches
+                  : kind == "point" ? jobs::Topology::Points
+                                    : jobs::Topology::Triangles;
   if (kind == "quad") {
     declare("vb", 0, {"-2.0 -2.0 -2.0 4.0 4.0 -2.0"});
     return draw({0, 1, 2}, {{0, {Scalar::F32, 2}, "position0"}});
@@ -277,8 +277,8 @@ void Scene::perform(const Texts& words) {
                           : type.find("64") != std::string::npos ? Scalar::U64
                                                                  : Scalar::U32;
     size_t at = size_t{number(words[1])} * 4;
-    for (size_t i = 3; i < words.size() && words[i] != "#"; ++i, at += exec::stored_size(scalar))
-      exec::store_bits(&job_.resources[0].bytes.at(at), scalar, bits_of(words[i], scalar));
+    for (size_t i = 3; i < words.size() && words[i] != "#"; ++i, at += jobs::stored_size(scalar))
+      jobs::store_bits(&job_.resources[0].bytes.at(at), scalar, bits_of(words[i], scalar));
   } else if (verb == "dispatch") {
     job_.groups = {number(words.at(1)), number(words.at(2)), number(words.at(3))};
     job_.targets.clear();
@@ -293,11 +293,11 @@ void Scene::perform(const Texts& words) {
     job_.depth_test = comparison_named(words.at(1) + (words.size() > 2 ? ' ' + words[2] : ""));
   } else if (verb == "clear" && words.at(1) == "dsv") {
     job_.resources[*job_.depth_buffer].bytes =
-        exec::pack(std::vector<double>(size_t{640} * 480, std::stod(words.at(2))), Scalar::F32);
+        jobs::pack(std::vector<double>(size_t{640} * 480, std::stod(words.at(2))), Scalar::F32);
   } else if (verb == "clear" && words.at(1) == "rtv") {
     Resource& target = job_.resources[resources_.at("rtv " + words.at(2))];
     for (size_t i = 0; i < target.bytes.size() / 4; ++i)
-      exec::store_bits(&target.bytes[i * 4], Scalar::U32,
+      jobs::store_bits(&target.bytes[i * 4], Scalar::U32,
                        bits_of(words.at(3 + i % target.format.channels), target.format.scalar));
   } else {
     throw Refusal{formatted("the runner cannot '{} {}'", verb, words.at(1))};
@@ -326,19 +326,19 @@ std::string Scene::probe(const std::string& line) const {
                                                         : Scalar::U32;
   const Texts expected = items_in(parts[4]);
   const size_t step =
-      resource.is_image() ? resource.format.size() : exec::stored_size(scalar) * expected.size();
+      resource.is_image() ? resource.format.size() : jobs::stored_size(scalar) * expected.size();
   for (size_t y = box[1]; y < box[3]; ++y) {
     for (size_t x = box[0]; x < box[2]; ++x) {
       for (size_t i = 0; i < expected.size(); ++i) {
-        const size_t at = (y * resource.size[0] + x) * step + i * exec::stored_size(scalar);
-        if (at + exec::stored_size(scalar) > resource.bytes.size())
+        const size_t at = (y * resource.size[0] + x) * step + i * jobs::stored_size(scalar);
+        if (at + jobs::stored_size(scalar) > resource.bytes.size())
           return "it is outside of the resource";
-        const u64 actual = exec::load_bits(&resource.bytes[at], scalar),
+        const u64 actual = jobs::load_bits(&resource.bytes[at], scalar),
                   wanted = bits_of(expected[i], scalar);
-        const u64 apart = is_float(scalar) ? exec::ulps_between(actual, wanted, scalar)
+        const u64 apart = is_float(scalar) ? jobs::ulps_between(actual, wanted, scalar)
                                            : std::max(actual, wanted) - std::min(actual, wanted);
         if (apart > (parts[5].length() == 0 ? 0 : number(parts[5])))
-          return formatted("component {} is {}, not {}", i, exec::number_text(actual, scalar),
+          return formatted("component {} is {}, not {}", i, jobs::number_text(actual, scalar),
                            expected[i]);
       }
     }

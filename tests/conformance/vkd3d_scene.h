@@ -5,7 +5,7 @@
 namespace shale::test {
 
 // The resources and the shaders of one vkd3d test file, as its sections set them up. Everything
-// throws exec::Refusal for what a job cannot express.
+// throws jobs::Refusal for what a job cannot express.
 class Scene {
  public:
   // The size is that of the default render target.
@@ -25,13 +25,13 @@ class Scene {
  private:
   struct Element {
     u32 buffer;
-    exec::Format format;
+    jobs::Format format;
     std::string semantic;
   };
 
   void declare_sampler(u32 slot, const Texts& lines);
-  void bind(u32 binding, exec::Binding wanted);
-  u32 place(const std::string& name, exec::Resource resource);
+  void bind(u32 binding, jobs::Binding wanted);
+  u32 place(const std::string& name, jobs::Resource resource);
   std::vector<Words> linked_stages();
   void bind_views(const exec::Interface& interface);
   void attach_targets(const exec::Interface& interface);
@@ -39,7 +39,7 @@ class Scene {
   void draw(const std::vector<u32>& order, const std::vector<Element>& layout);
 
   bool on_device_;
-  exec::Job job_;
+  jobs::Job job_;
   std::map<std::string, u32> resources_;  // by names such as "uav 1"
   std::map<std::string, Words> shaders_;
   std::vector<Element> layout_;

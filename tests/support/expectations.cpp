@@ -48,7 +48,7 @@ size_t count(const std::string& text, const std::string& part) {
 }
 
 void expect_values(const std::string& text, const Words& input, const Words& expected,
-                   const exec::Specializations& specializations) {
+                   const jobs::Specializations& specializations) {
   constexpr const char *kOld = "--target-env=vulkan1.1", *kNew = "--target-env=vulkan1.3";
   for (const Flags& flags : {Flags{"-O0", kOld}, Flags{"-O0", kNew}, Flags{"-O", kOld},
                              Flags{"-O", kNew}, Flags{"-Os", kOld}}) {

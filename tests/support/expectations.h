@@ -31,6 +31,6 @@ std::string optimized(const std::string& text, Flags flags = {});
 // Runs compute_shader(text) at each level, for an old and a new Vulkan, on the device and, read
 // back, on the executor.
 void expect_values(const std::string& text, const Words& input, const Words& expected,
-                   const exec::Specializations& specializations = {});
+                   const jobs::Specializations& specializations = {});
 
 }  // namespace shale::test

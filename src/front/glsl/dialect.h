@@ -19,12 +19,12 @@ class Dialect final : public pp::Dialect {
   bool may_be_predefined(std::string_view name) const override;
   const char* why_reserved(std::string_view name) const override;
   bool undefined_name_is_zero() const override { return !version_.es; }
-  bool is_narrow() const override { return version_.es && rules() == Rules::OpenGl; }
-  bool forgives() const override {
-    return options_.forgives && !version_.es && rules() == Rules::OpenGl;
+  bool is_glsl_es() const override { return version_.es && rules() == Rules::OpenGl; }
+  bool tolerates_nonportable() const override {
+    return options_.tolerates_nonportable && !version_.es && rules() == Rules::OpenGl;
   }
   bool refuses_stray_text() const override {
-    return is_narrow() || (!options_.forgives && rules() == Rules::OpenGl);
+    return is_glsl_es() || (!options_.tolerates_nonportable && rules() == Rules::OpenGl);
   }
   bool line_numbers_itself() const override {
     return !version_.es && version_.number < 330 && version_.number != 0;

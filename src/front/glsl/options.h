@@ -38,10 +38,10 @@ struct Options {
   bool only_checks = false;     // nothing is written, so features that SPIR-V lacks are no error
   Rules rules = Rules::Vulkan;  // `Both` means OpenGl in a version that Vulkan lacks
   Target target = Target::Vulkan;
-  bool forgives = false;             // faults that real drivers accept are only warnings
-  std::string entry_point = "main";  // what `main` is called in the module
-  bool assign_bindings = false;      // a resource need not state its binding
-  bool assign_locations = false;     // an input, an output or a uniform need not state its location
+  bool tolerates_nonportable = false;  // faults that real drivers accept are only warnings
+  std::string entry_point = "main";    // what `main` is called in the module
+  bool assign_bindings = false;        // a resource need not state its binding
+  bool assign_locations = false;  // an input, an output or a uniform need not state its location
   bool may_raise_spirv_version = false;  // the user has named no target version
   bool keep_unused_bindings = false;
   bool keep_unused_inputs = false;

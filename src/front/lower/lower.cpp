@@ -24,7 +24,7 @@ ir::Value fold_directly(ir::Module& module, const tree::Expr& expr) {
                 : is_signed(module.types[expr[0].type].scalar) ? Op::SConvert
                                                                : Op::UConvert;
   const ir::Value operands[] = {expr[0].value, expr[expr.count - 1].value};
-  return ir::has_role(op, ir::role::kOnNumbers)
+  return ir::has_role(op, ir::role::kPureArithmetic)
              ? ir::fold_constants(module, op, expr.type, std::span(operands, expr.count),
                                   ir::Folding::Expression)
              : ir::Value();

@@ -138,10 +138,10 @@ constexpr Flag kSourceRows[] = {
     {"-R", kNoValue, kGlslang, "allow loose uniforms and atomic counters with -V",
      [](Parser& p) { p.glslang.relaxes_vulkan_rules = true; }},
     {"--strict", kNoValue, kOwnAndGlslc, "refuse GLSL that only lenient OpenGL drivers accept",
-     [](Parser& p) { p.glsl.forgives = false; }},
+     [](Parser& p) { p.glsl.tolerates_nonportable = false; }},
     {"-r --relaxed-errors", kNoValue, kGlslang,
      "accept GLSL that lenient OpenGL drivers accept, with a warning",
-     [](Parser& p) { p.glsl.forgives = true; }},
+     [](Parser& p) { p.glsl.tolerates_nonportable = true; }},
 };
 
 }  // namespace

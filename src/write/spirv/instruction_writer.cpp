@@ -56,7 +56,7 @@ u32 InstructionWriter::add(Op op, u32 type, List<u32> operands) {
 void InstructionWriter::write(u32 at) {
   const Inst& inst = function_.insts[at];
   const Values operands = inst.operands();
-  if (has_role(inst.op, role::kOnNumbers) && inst.op != Op::Dot) {
+  if (has_role(inst.op, role::kPureArithmetic) && inst.op != Op::Dot) {
     requirements_.add(inst.op);
     require_for_narrow_types(inst);
     return write_plain(at, inst.op, words(operands));

@@ -49,7 +49,7 @@ class Evaluator {
   // `live` is false in an operand that is not evaluated, where a division by zero does no harm.
   Integer conditional(bool live) {
     const Integer condition = binary(1, live);
-    if (peek() != Question || environment_.dialect.is_narrow()) return condition;
+    if (peek() != Question || environment_.dialect.is_glsl_es()) return condition;
     take();
     if (++depth_ > limits::kSyntaxDepth)
       return fail(last_.loc, "this preprocessor expression is nested too deeply",

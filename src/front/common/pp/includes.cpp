@@ -38,8 +38,8 @@ StoredFile* IncludeFinder::store(const std::string& path, FileContents contents,
                                               ? without_blanks_in_splices(contents.stored)
                                               : std::nullopt) {
     entry->second.text = environment_.sources.store_text(std::move(*joined));
-  } else if (options_.kept != nullptr && !contents.identity.empty()) {
-    entry->second.kept = options_.kept->find(path);
+  } else if (options_.cache != nullptr && !contents.identity.empty()) {
+    entry->second.cached = options_.cache->find(path);
   }
   return &entry->second;
 }

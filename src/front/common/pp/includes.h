@@ -4,7 +4,7 @@
 #include <string>
 #include <unordered_map>
 
-#include "front/common/pp/kept_files.h"
+#include "front/common/pp/lexer_cache.h"
 #include "front/common/pp/preprocess.h"
 
 namespace shale::pp {
@@ -12,7 +12,7 @@ namespace shale::pp {
 // A file that has been read. Every path that leads to the file shares this record.
 struct StoredFile {
   std::string_view text;
-  KeptFile* kept = nullptr;
+  CachedFile* cached = nullptr;
   bool once = false;
   Name guard = Name::None;  // the include guard: while it is defined, the file is skipped
 };

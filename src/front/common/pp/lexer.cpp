@@ -270,7 +270,7 @@ SHALE_ALWAYS_INLINE inline Token Lexer::read_text(Tokens& out, bool& at_line_sta
 }
 
 Token Lexer::read_plain(Tokens& out, MacroTable& macros, bool& at_line_start) {
-  if (kept_ != nullptr && find_kept_run(at_line_start) &&
+  if (cached_ != nullptr && find_cached_run(at_line_start) &&
       out.size() + (run_end_ - run_at_) < limits::kTokens)
     return replay(out, macros, at_line_start);
   return read_text(out, at_line_start, [&](const Token& token) {
@@ -280,47 +280,48 @@ Token Lexer::read_plain(Tokens& out, MacroTable& macros, bool& at_line_start) {
 
 // Finds or makes the cached run of tokens at the current offset. A macro call may have consumed
 // part of the current run as its arguments, so that part is skipped first.
-bool Lexer::find_kept_run(bool at_line_start) {
+bool Lexer::find_cached_run(bool at_line_start) {
   const Loc here{static_cast<u32>(at_ - begin_)};
-  while (run_at_ != run_end_ && kept_->tokens[run_at_].loc < here) ++run_at_;
+  while (run_at_ != run_end_ && cached_->tokens[run_at_].loc < here) ++run_at_;
   if (run_at_ != run_end_) return true;
   const u64 key = pair_key(raw(here), at_line_start ? 1 : 0);
-  if (kept_->runs.find(key) == nullptr) {
+  if (cached_->runs.find(key) == nullptr) {
     Tokens tokens;
     const Token last =
         Lexer(*this).read_text(tokens, at_line_start, [](const Token&) { return false; });
     tokens.push_back(last);
-    if (!kept_names_->add(*kept_, key, tokens, start_)) return false;
+    if (!cached_names_->add(*cached_, key, tokens, start_)) return false;
   }
-  std::tie(run_at_, run_end_) = *kept_->runs.find(key);
+  std::tie(run_at_, run_end_) = *cached_->runs.find(key);
   return true;
 }
 
 Token Lexer::replay(Tokens& out, MacroTable& macros, bool& at_line_start) {
-  const Token *first = &kept_->tokens[run_at_], *last = &kept_->tokens[run_end_ - 1], *kept = first;
+  const Token *first = &cached_->tokens[run_at_], *last = &cached_->tokens[run_end_ - 1],
+              *cached = first;
   Token token;
   Token* filled = out.room(run_end_ - run_at_);
-  const Name* const names = kept_names_->translated();
-  for (const Loc start = start_;; ++kept) {
+  const Name* const names = cached_names_->translated();
+  for (const Loc start = start_;; ++cached) {
     // The fast path, for tokens whose names are already translated and known not to be macros.
-    for (const std::span entries = macros.entries(); kept != last; ++kept, ++filled) {
-      const Name name = names[raw(kept->name)];
+    for (const std::span entries = macros.entries(); cached != last; ++cached, ++filled) {
+      const Name name = names[raw(cached->name)];
       if (raw(name) >= entries.size() || entries[raw(name)] != nullptr) break;
-      *filled = *kept;
+      *filled = *cached;
       filled->name = name;
-      filled->loc = start + raw(kept->loc);
+      filled->loc = start + raw(cached->loc);
     }
-    token = *kept;
+    token = *cached;
     token.loc = start + raw(token.loc);
-    token.name = kept_names_->translate(token.name);
+    token.name = cached_names_->translate(token.name);
     // Only an identifier can match a macro's name, so the token's kind needs no test.
-    if (kept == last || macros.find(token.name) != nullptr) break;
+    if (cached == last || macros.find(token.name) != nullptr) break;
     *filled++ = token;
   }
   out.end_at(filled);
-  run_at_ += static_cast<u32>(kept - first) + 1;
-  at_line_start = kept == last;
-  at_ = begin_ + raw(kept->loc);
+  run_at_ += static_cast<u32>(cached - first) + 1;
+  at_line_start = cached == last;
+  at_ = begin_ + raw(cached->loc);
   const char* end = end_of_spelling(at_);
   end != nullptr ? void(at_ = end) : void(next());
   return token;
@@ -379,7 +380,7 @@ std::string_view Lexer::take_line() {
 
 std::string_view Lexer::skip_branch(bool hashes_may_repeat) {
   const u64 from = pair_key(static_cast<u32>(at_ - begin_), hashes_may_repeat ? 1 : 0);
-  if (const u32* to = kept_ != nullptr ? kept_->skips.find(from) : nullptr) {
+  if (const u32* to = cached_ != nullptr ? cached_->skips.find(from) : nullptr) {
     at_ = begin_ + *to;
     return take_word();
   }
@@ -388,7 +389,7 @@ std::string_view Lexer::skip_branch(bool hashes_may_repeat) {
     const auto to = static_cast<u32>(at_ - begin_);
     const std::string_view word = take_word();
     if (depth == 0 && (word == "elif" || word == "else" || word == "endif")) {
-      if (kept_ != nullptr) kept_->skips[from] = to;
+      if (cached_ != nullptr) cached_->skips[from] = to;
       return word;
     }
     if (word == "if" || word == "ifdef" || word == "ifndef") ++depth;

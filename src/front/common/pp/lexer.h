@@ -1,6 +1,6 @@
 #pragma once
 
-#include "front/common/pp/kept_files.h"
+#include "front/common/pp/lexer_cache.h"
 #include "source/diagnostics.h"
 
 namespace shale::pp {
@@ -19,9 +19,9 @@ class Lexer {
         diagnostics_(&diagnostics) {}
 
   // From now on, replays the tokens that are cached in `file`, and caches the others.
-  void use(KeptFile* file, KeptNames* names) {
-    kept_ = file;
-    kept_names_ = names;
+  void use(CachedFile* file, CachedNames* names) {
+    cached_ = file;
+    cached_names_ = names;
   }
 
   Token next();
@@ -51,7 +51,7 @@ class Lexer {
   void read_while(Take take);
   template <class Stops>
   Token read_text(Tokens& out, bool& at_line_start, Stops stops);
-  bool find_kept_run(bool at_line_start);
+  bool find_cached_run(bool at_line_start);
   Token replay(Tokens& out, MacroTable& macros, bool& at_line_start);
   bool skip_to_directive();
   std::string_view take_word();
@@ -67,9 +67,9 @@ class Lexer {
   Interner* names_;
   Diagnostics* diagnostics_;
   std::string spliced_word_;
-  KeptFile* kept_ = nullptr;
-  KeptNames* kept_names_ = nullptr;
-  u32 run_at_ = 0, run_end_ = 0;  // the current run, in `kept_->tokens`
+  CachedFile* cached_ = nullptr;
+  CachedNames* cached_names_ = nullptr;
+  u32 run_at_ = 0, run_end_ = 0;  // the current run, in `cached_->tokens`
 };
 
 // Scans the token that starts at `at`, and returns its end.

@@ -122,7 +122,7 @@ bool MacroTable::read_parameters(std::span<Token>& rest, Macro& macro) {
 bool MacroTable::check_body(std::span<Token> body, Macro& macro) {
   for (Token& token : body) {
     if ((token.is(TokenKind::Hash) || token.is(TokenKind::HashHash)) &&
-        environment_.dialect.is_narrow()) {
+        environment_.dialect.is_glsl_es()) {
       environment_.diagnostics.error({token.loc, DiagnosticId::Preprocessor},
                                      "GLSL ES has no '{}' in macros", punctuator(token.kind));
       return false;
@@ -151,7 +151,7 @@ void MacroTable::report_redefinition(const Macro& old, const Macro& macro) {
     const bool is_built_in = old.kind > Macro::Kind::Function;
     diagnostics.named_warning(is_built_in ? "builtin-macro-redefined" : "macro-redefined",
                               macro.loc, "{}", fault);
-  } else if (environment_.dialect.forgives()) {
+  } else if (environment_.dialect.tolerates_nonportable()) {
     diagnostics.portability(macro.loc, fault, "put an #undef before it");
   } else {
     diagnostics.error({macro.loc, DiagnosticId::Redefinition}, "{}", fault);

@@ -21,7 +21,7 @@ class Preprocessor final : public TokenSource {
         expander_(environment, macros_, *this),
         finder_(environment, options, included_paths) {
     output_.line_paths_need_extension = !follows_clang_;
-    if (options.kept != nullptr) kept_names_.emplace(*options.kept, environment.names);
+    if (options.cache != nullptr) cached_names_.emplace(*options.cache, environment.names);
   }
 
   void enter_main(const std::string& path, FileContents contents) {
@@ -142,7 +142,7 @@ class Preprocessor final : public TokenSource {
                       file,
                       conditionals_.size()});
     open_paths_.emplace_back(source.path);
-    if (file->kept != nullptr) lexer().use(file->kept, &*kept_names_);
+    if (file->cached != nullptr) lexer().use(file->cached, &*cached_names_);
   }
 
   bool leave_file() {
@@ -365,7 +365,7 @@ class Preprocessor final : public TokenSource {
   MacroTable macros_;
   Expander expander_;
   IncludeFinder finder_;
-  std::optional<KeptNames> kept_names_;
+  std::optional<CachedNames> cached_names_;
   std::vector<OpenFile> files_;
   std::vector<std::string_view> open_paths_;  // of `files_`
   std::vector<Conditional> conditionals_;

@@ -28,11 +28,11 @@ class Dialect {
   virtual const char* why_reserved(std::string_view name) const = 0;
   virtual bool undefined_name_is_zero() const = 0;
   // Whether the rules are those of GLSL ES, which lacks `#`, `##` and `?:`.
-  virtual bool is_narrow() const { return false; }
+  virtual bool is_glsl_es() const { return false; }
   // Whether text after a directive such as #endif is an error, and not a warning.
-  virtual bool refuses_stray_text() const { return is_narrow(); }
+  virtual bool refuses_stray_text() const { return is_glsl_es(); }
   // Whether redefining a macro differently is only a warning.
-  virtual bool forgives() const { return false; }
+  virtual bool tolerates_nonportable() const { return false; }
   // Whether Clang's extensions are on, as in DXC: `true` in conditions,
   // `__COUNTER__`, `_Pragma`, `__has_include`, and includes searched beside every open file.
   virtual bool follows_clang() const { return false; }
@@ -63,7 +63,7 @@ struct Included {
   std::string text;
 };
 
-struct KeptFiles;
+struct LexerCache;
 
 struct Options {
   std::vector<std::string> include_directories;
@@ -72,7 +72,7 @@ struct Options {
   FileReader read = read_file;
   // The library's include callback. If it is set, no folder is searched and no file is read.
   std::function<Included(const IncludeRequest&)> resolve;
-  KeptFiles* kept = nullptr;  // optional; shared by the compiles of one thread
+  LexerCache* cache = nullptr;  // optional; shared by the compiles of one thread
 };
 
 // A directive that the dialect accepted. The parser acts on it when it reaches `position`.

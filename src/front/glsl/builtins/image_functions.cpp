@@ -144,7 +144,7 @@ class ImageCall {
     // A parameter cannot state a format. Drivers accept an atomic on one all the same, though
     // glslang does not.
     const bool is_parameter =
-        root != nullptr && !root->variable->is_global && env_.options.forgives;
+        root != nullptr && !root->variable->is_global && env_.options.tolerates_nonportable;
     if (!is_packed && format != ImageFormat::R32i && format != ImageFormat::R32ui &&
         format != ImageFormat::R32f && format != ImageFormat::R64i &&
         format != ImageFormat::R64ui && !(is_parameter && format == ImageFormat::Unknown)) {

@@ -36,7 +36,7 @@ void apply_extension(Environment& env, TypeTable& types, std::span<const pp::Tok
   if (env.is_opengl() && env.version.es && !is_before_code) {
     constexpr std::string_view kFault = "in ES, #extension must come before the code";
     // WebGL 1 accepts the line anywhere.
-    if (env.options.forgives && env.version.number == 100) {
+    if (env.options.tolerates_nonportable && env.version.number == 100) {
       env.diagnostics.portability(line[0].loc, kFault, "move it up");
     } else {
       env.error({line[0].loc, DiagnosticId::Preprocessor}, "{}", kFault);

@@ -36,7 +36,7 @@ bool Environment::require_source_target(Loc loc, std::string_view what) const {
 
 void Environment::report_nonportable(Loc loc, std::string_view fault,
                                      std::string_view advice) const {
-  if (options.forgives && options.rules != Rules::Vulkan) {
+  if (options.tolerates_nonportable && options.rules != Rules::Vulkan) {
     diagnostics.portability(loc, fault, advice);
   } else {
     error(loc, "{}", fault);

@@ -49,7 +49,9 @@ class Environment : public Language {
   bool require_source_target(Loc loc, std::string_view what) const;
 
   // Whether what desktop OpenGL drivers accept against the specification is only a warning.
-  bool tolerates_desktop_drivers() const { return options.forgives && is_opengl() && !version.es; }
+  bool tolerates_desktop_drivers() const {
+    return options.tolerates_nonportable && is_opengl() && !version.es;
+  }
   // Reports a fault that some compilers accept. If the options tolerate such faults, it is a
   // warning that suggests `advice`; otherwise it is an error.
   void report_nonportable(Loc loc, std::string_view fault, std::string_view advice) const;

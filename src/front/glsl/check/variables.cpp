@@ -289,7 +289,7 @@ class VariableDeclaration {
   void check_varying_initializer() {
     constexpr Availability kAllowed = since(0, kNever, EXT_shader_non_constant_global_initializers);
     if (env_.has(kAllowed)) return;
-    if (env_.version.number == 100 && env_.options.forgives)
+    if (env_.version.number == 100 && env_.options.tolerates_nonportable)
       return env_.diagnostics.portability(
           initializer_->loc, "in ES a global initializer must be a constant expression",
           "WebGL 1 does, but elsewhere assign the value in main");

@@ -59,10 +59,11 @@ void Dialect::read_version(std::span<const pp::Token> line, bool is_first) {
     diagnostics_.warning(loc, "{} makes this version {}",
                          diagnostics_.flag_for(Setting::GlslVersion), version_.text());
   }
-  if (!is_narrow() || version_.number < 300 || diagnostics_.line_of(loc) == 1) return;
+  if (!is_glsl_es() || version_.number < 300 || diagnostics_.line_of(loc) == 1) return;
   constexpr std::string_view kFault = "in ES, #version must be on the first line";
-  options_.forgives ? diagnostics_.portability(loc, kFault, "put the comments after it")
-                    : diagnostics_.error({loc, DiagnosticId::Preprocessor}, "{}", kFault);
+  options_.tolerates_nonportable
+      ? diagnostics_.portability(loc, kFault, "put the comments after it")
+      : diagnostics_.error({loc, DiagnosticId::Preprocessor}, "{}", kFault);
 }
 
 void Dialect::read_stage(std::span<const pp::Token> line) {
