@@ -7,10 +7,10 @@ usage: calibrate.py SHALE [--malioc FOLDER] [--malioc-json FOLDER] [--radv FOLDE
           Vulkan shader whose path there ends in NAME
 --radv    holds NAME.spv, or NAME@VARIANT.spv, and RADV's answers beside each, in
           NAME.spv.CORE.json. Missing answers are asked for with --driver.
---write   puts the fit into src/cost/fitted.def. Build again before reading the report: it is
-          always about the program as it was built.
+--write   puts the fit into src/cost/fitted.def. Rebuild before reading the report, which
+          always describes the fit that SHALE was built with.
 
-Shaders are sorted by NAME and dealt to the halves in turn, so variants stay together.
+Shaders are sorted by NAME and alternate between the halves, so a shader's variants stay together.
 """
 
 import argparse
@@ -32,8 +32,8 @@ HEAD = """// Written by scripts/calibrate.py.
 STAGES = {"Vertex": "Vertex", "Fragment": "Fragment", "Compute": "GLCompute"}
 COLUMNS = {"arithmetic": "A", "arith_total": "A", "load_store": "LS", "varying": "V",
            "texture": "T"}
-FEWEST_SHADERS = 4  # for a fit; with fewer it would be tuned to them
-PRINTED = 0.00501  # malioc prints two decimals
+FEWEST_SHADERS = 4  # a fit to fewer shaders would overfit
+PRINTED = 0.00501  # the rounding error of malioc's two decimals
 
 
 class Fit(NamedTuple):
@@ -152,7 +152,7 @@ def built_fit(fits: dict[tuple[str, str, str], Fit], core: str, api: str, stage:
 
 
 def fit(samples: list[Sample], built: Fit) -> Fit:
-    """The least sums of relative errors in size, and of absolute ones in registers."""
+    """Grid search for the least total relative error in size and absolute error in registers."""
     sizes = [((each.ours.size - built.offset * each.is_first_variant) / built.scale,
               each.is_first_variant, each.theirs.size) for each in samples if each.theirs.size]
     smallest = min(theirs for _, is_first, theirs in sizes if is_first)

@@ -26,7 +26,8 @@ enum class Overlap : u8 { Disjoint, Maybe, Equal, Contains, Within };
 Overlap overlap(const ir::Module& module, const ir::Function& function, const Place& a,
                 const Place& b, bool by_offsets);
 
-// Finds, by instruction, the Variables whose address is used by anything but loads and stores.
+// Gives a flag for each instruction, set for the Variables whose address is used by anything but
+// loads and stores.
 std::vector<bool> escaping_variables(const ir::Function& function);
 
 }  // namespace shale::analysis

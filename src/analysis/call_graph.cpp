@@ -27,7 +27,7 @@ std::vector<u32> callees_first(const ir::Module& module, std::span<const ir::Ent
       return module.is(operand, ir::GlobalKind::Function) && !seen[module[operand].bits];
     });
   };
-  const auto leads_on = [&](const ir::Inst& inst) {
+  const auto reaches_callee = [&](const ir::Inst& inst) {
     return inst.op == Op::Call ||
            (module.has_function_operands && unseen_operand(inst) != inst.operands().end());
   };
@@ -35,7 +35,7 @@ std::vector<u32> callees_first(const ir::Module& module, std::span<const ir::Ent
     for (visit(entry.function); !stack.empty();) {
       Visit& top = stack.back();
       const ir::Function& function = module.functions[top.function];
-      while (top.at < function.size() && !leads_on(function.insts[top.at])) ++top.at;
+      while (top.at < function.size() && !reaches_callee(function.insts[top.at])) ++top.at;
       if (top.at == function.size()) {
         order.push_back(top.function);
         stack.pop_back();

@@ -8,7 +8,7 @@
 // Which functions and globals the entry points reach.
 namespace shale::analysis {
 
-// Lists the functions that the entry points reach. Each comes after all those that it calls or
+// Lists the functions that the entry points reach. Each comes after the functions that it calls or
 // passes as operands.
 std::vector<u32> callees_first(const ir::Module& module);
 std::vector<u32> callees_first(const ir::Module& module, std::span<const ir::EntryPoint> entries);
@@ -17,7 +17,7 @@ std::vector<u32> callees_first(const ir::Module& module, std::span<const ir::Ent
 // matrix.
 std::vector<u32> operand_functions(const ir::Module& module);
 
-// Finds, by global, those that the code reached from `entry` uses.
+// Gives a flag for each global, set if the code reachable from `entry` uses it.
 std::vector<bool> globals_used_by(const ir::Module& module, const ir::EntryPoint& entry);
 
 }  // namespace shale::analysis

@@ -13,7 +13,7 @@ namespace shale::analysis {
 // nesting depth.
 class LoopContents {
  public:
-  // Call this for at least every marker, in order.
+  // Tracks the open loops. Call it in order for every marker; it ignores other instructions.
   void follow(const ir::Function& function, u32 at) {
     const ir::Inst& inst = function.insts[at];
     if (inst.op == Op::Loop) open_.push_back(at);

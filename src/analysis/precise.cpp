@@ -64,7 +64,7 @@ class Contributions {
     const Value root = root_of(function, pointer);
     if (!module_.is(root, GlobalKind::Variable)) return false;
     if (module_.declaration_of(root).has(spv::Decoration::Invariant)) return true;
-    const auto says_so = [](const Member& member) {
+    const auto is_invariant_member = [](const Member& member) {
       return std::ranges::count(member.decorations, spv::Decoration::Invariant,
                                 &Decoration::kind) != 0;
     };
@@ -75,8 +75,8 @@ class Contributions {
       path = path.subspan(path.empty() ? 0 : 1);
     if (!types[type].is(TypeKind::Struct)) return false;
     const std::vector<Member>& members = types.struct_of(type).members;
-    return path.empty() ? std::ranges::any_of(members, says_so)
-                        : says_so(members[module_[path[0]].bits]);
+    return path.empty() ? std::ranges::any_of(members, is_invariant_member)
+                        : is_invariant_member(members[module_[path[0]].bits]);
   }
 
   void add_edge(u32 node, u32 source) {

@@ -37,8 +37,8 @@ void Pressure::pass(u32 at) {
     const u32 scalars = scalars_in(types_, function_[operand].type);
     held_[operand.index()] = static_cast<u16>(scalars + 1);
     live_ += scalars;
-    // A value from outside a loop is live throughout it, so also in the part that was passed
-    // already.
+    // A value defined before a loop is live throughout the loop, so it also raises the peak of the
+    // part already visited.
     for (u32 level = loops_.size(); level != 0 && operand.index() < loops_[level - 1].opener;
          --level)
       (level == loops_.size() ? peak_ : loops_[level].peak_after) += scalars;

@@ -42,7 +42,7 @@ class Pressure {
   const ir::Types& types_;
   const ir::Function& function_;
   u32 size_;
-  std::vector<u16> held_;  // by instruction: its scalars plus one, while it is live
+  std::vector<u16> held_;  // by instruction: its scalars plus one, or 0 until a use is seen
   SmallVector<Loop> loops_;
   u32 live_ = 0, peak_ = 0;
 };

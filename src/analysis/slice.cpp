@@ -78,14 +78,14 @@ class Slicer {
     u32 function, at;
   };
   struct FunctionFacts {
-    std::vector<Site> calls;  // of this function
+    std::vector<Site> calls;  // the calls to this function
     std::vector<u32> returns_and_kills;
     std::optional<Structure> structure;
     std::vector<u8> needs;  // by instruction: a bit for each Need that was traced
     bool has_traced_entry = false;
   };
 
-  // Tells apart the variables and pointer parameters of all functions.
+  // Gives a module-wide key for a variable or a pointer parameter.
   static u64 key_of(u32 function, Value root) {
     return pair_key(root.is_local() ? function + 1 : 0, root.index());
   }
@@ -138,8 +138,8 @@ class Slicer {
     }
   }
 
-  // An instruction is also dead if nothing uses its result, which shows only once the variables and
-  // calls that the result flows through are gone.
+  // An instruction is also dead if nothing uses its result. That becomes visible only after the
+  // variables and calls that the result flows through are promoted and inlined.
   void add_users_of_dead(std::span<const Obstacle> obstacles) {
     ValueFlow users(module_, order_, ValueFlow::Kind::Data);
     for (const Obstacle& obstacle : obstacles) {
@@ -167,8 +167,9 @@ class Slicer {
     slice_.insts[function][at] = true;
   }
 
-  // `a && b` or a choice can be a constant though one of its operands is not.
-  bool is_hopeless(const Item& item) const {
+  // Whether a value that must be a constant depends on run-time data. Logical operations, Selects
+  // and Params are exempt, because they can fold even if one operand varies.
+  bool cannot_become_constant(const Item& item) const {
     const Op op = module_.functions[item.function][item.value].op;
     return item.need == Need::Constant && run_time_values_ &&
            run_time_values_->has_reached(item.function, item.value) && op != Op::LogicalAnd &&
@@ -176,7 +177,7 @@ class Slicer {
   }
 
   void need(const Item& item) {
-    if (!item.value.is_local() || is_hopeless(item)) return;
+    if (!item.value.is_local() || cannot_become_constant(item)) return;
     std::vector<u8>& needs = facts_[item.function].needs;
     needs.resize(module_.functions[item.function].size());
     const auto bit = static_cast<u8>(1U << raw(item.need));
@@ -190,7 +191,7 @@ class Slicer {
     for (const Value value : values) need({function, value, kind});
   }
 
-  // Needs the paths through the constructs around `at`, out to the one that opens at `first`.
+  // Requires a constant path through each construct around `at` that opens at or after `first`.
   void need_path_to(u32 function, u32 at, u32 first, bool skips_loops = false) {
     const Structure& structure = structure_of(function);
     for (u32 opener = structure.parent(at); opener != Structure::kNone && opener >= first;
@@ -200,7 +201,7 @@ class Slicer {
     }
   }
 
-  // Code is seldom dead only because of a loop's bounds, so the narrow slice spares the loops.
+  // Code is seldom dead only because of a loop's bounds, so the narrow slice leaves loops out.
   void trace_execution(u32 function, u32 at) {
     const bool skips_loops = width_ == SliceWidth::Narrow;
     need_path_to(function, at, 0, skips_loops);

@@ -20,8 +20,8 @@ struct Slice {
     return !insts[function].empty() && insts[function][inst];
   }
 
-  std::vector<std::vector<bool>> insts;  // by function and instruction; empty for an untouched one
-  std::vector<bool> inlined;             // by function: the slice crosses calls of it
+  std::vector<std::vector<bool>> insts;  // by function and instruction; empty if none is in it
+  std::vector<bool> inlined;             // by function: the slice crosses a call to it
   std::vector<bool> globals;             // by global: the Private variables in the slice
 };
 
@@ -29,7 +29,8 @@ enum class SliceWidth : u8 {
   // Leaves out conditions and operands that depend on run-time data, and so are unlikely to become
   // constants.
   Narrow,
-  // Keeps those. For an instruction that must be dead, it also has the users of its result.
+  // Includes those conditions and operands. For an instruction that must be dead, it also includes
+  // the users of its result.
   Wide,
   // All the code that the entry points reach.
   Everything,

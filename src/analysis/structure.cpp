@@ -22,8 +22,8 @@ Structure::Structure(const ir::Function& function)
     if (!ir::has_role(inst.op, kMarker | kParam | kJumps)) [[likely]]
       continue;
     switch (inst.op) {
-      // A Switch is not an edge, so its entry is free to cache its End, which can be many links
-      // away.
+      // A Switch is not an edge, so its `previous` field caches the index of its End, which would
+      // take a walk over all cases to find.
       case Op::Switch: edges_[at].previous = function.end_of(at); [[fallthrough]];
       case Op::Block:
       case Op::If: open = marker = at; break;

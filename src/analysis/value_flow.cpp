@@ -12,7 +12,7 @@ namespace {
 using namespace ir;
 using spv::StorageClass;
 
-// The nodes that a function has after those of its instructions.
+// Each function has these extra nodes after the nodes of its instructions.
 enum FunctionNode : u32 {
   kResultNode,
   kEarlyReturnNode,  // some lanes may return before others
@@ -33,7 +33,8 @@ bool is_uniform_input(const Module& module, Value root) {
 
 }  // namespace
 
-// The node of a construct's opener stands for "lanes may take different ways through it".
+// Adds the edges of one function. The node of a construct's opener means that lanes may take
+// different paths through the construct.
 class ValueFlow::FunctionEdges {
  public:
   FunctionEdges(ValueFlow& flow, const Module& module, u32 index, Kind kind)
@@ -66,7 +67,7 @@ class ValueFlow::FunctionEdges {
  private:
   struct OpenConstruct {
     u32 opener;
-    u32 left_before;  // the outermost opener that a jump from inside names, plus 1; 0 for a return
+    u32 outermost_exit;  // 1 + the outermost opener that a jump inside targets; 0 for a return
   };
 
   u32 node(u32 at) const { return flow_.first_nodes_[index_] + at; }
@@ -148,8 +149,8 @@ class ValueFlow::FunctionEdges {
       open_.push_back({at, at + 1});
       if (inst.op == Op::If || inst.op == Op::Switch) add(inst[0], node(at));
     } else if ((is_jump(inst.op) || is_return(inst.op)) && !open_.empty()) {
-      u32& left_before = open_.back().left_before;
-      left_before = std::min(left_before, is_jump(inst.op) ? inst[0].index() + 1 : 0);
+      u32& outermost_exit = open_.back().outermost_exit;
+      outermost_exit = std::min(outermost_exit, is_jump(inst.op) ? inst[0].index() + 1 : 0);
     } else if (inst.op == Op::End) {
       close_construct();
     } else if (inst.op == Op::Param && is_chosen_by_control(at)) {
@@ -157,18 +158,18 @@ class ValueFlow::FunctionEdges {
     }
   }
 
-  // Lanes that leave a construct for an outer one take different ways through that one too.
+  // If a divergent construct has a jump to an outer one, the construct around it diverges too.
   void close_construct() {
     const OpenConstruct closed = open_.back();
     open_.pop_back();
-    if (closed.left_before > closed.opener) return;
+    if (closed.outermost_exit > closed.opener) return;
     if (open_.empty()) {
       flow_.add_edge(node(closed.opener), node_of(index_, kEarlyReturnNode));
       flow_.add_edge(node(closed.opener), node_of(index_, kResultNode));
       return;
     }
     flow_.add_edge(node(closed.opener), node(open_.back().opener));
-    open_.back().left_before = std::min(open_.back().left_before, closed.left_before);
+    open_.back().outermost_exit = std::min(open_.back().outermost_exit, closed.outermost_exit);
   }
 
   // Whether a Param's value depends on the path that a lane took. A loop header's does not, because

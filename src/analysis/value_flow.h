@@ -9,8 +9,8 @@
 // Forward data flow over a whole module: finds all that depends on a given instruction.
 namespace shale::analysis {
 
-// Whether an operation gives all lanes of a wave the value of one lane. That ends a non-uniform
-// mark, because it is how a shader makes an index uniform by hand.
+// Whether an operation gives all lanes of a wave the value of one lane. A non-uniform mark does not
+// propagate through it, because a broadcast is how a shader makes an index uniform.
 constexpr bool broadcasts(Op op) {
   return op == Op::GroupNonUniformBroadcastFirst || op == Op::GroupNonUniformBroadcast ||
          op == Op::SubgroupFirstInvocationKHR || op == Op::SubgroupReadInvocationKHR;
@@ -30,7 +30,7 @@ class ValueFlow {
 
   ValueFlow(const ir::Module& module, std::span<const u32> functions, Kind kind);
 
-  // Marks an instruction and all that depends on it.
+  // Marks an instruction and everything that depends on it.
   void spread_from(u32 function, u32 at);
   bool has_reached(u32 function, ir::Value value) const {
     return value.is_local() && reached_[first_nodes_[function] + value.index()];

@@ -43,7 +43,7 @@ class Assigner {
   }
 
   // Gives the place that would make a copy on an edge needless, or kNone.
-  u32 wish_of(u32 each) const {
+  u32 preferred_place(u32 each) const {
     if (hints_[each] != kNone || feeds_[each] == kNone) return hints_[each];
     return hints_[feeds_[each]];
   }
@@ -59,7 +59,7 @@ class Assigner {
   bool place(u32 first, u32 count, u32 from, u32 to) {
     for (u32 each = first; each < first + count; ++each) {
       const u32 halves = code_.registers[each].halves;
-      u32 at = wish_of(each);
+      u32 at = preferred_place(each);
       if (at == kNone || at < from || at + halves > to || at % halves != 0 ||
           !is_free(at, halves)) {
         for (at = from; !is_free(at, halves);) at += halves;
@@ -80,7 +80,8 @@ class Assigner {
     if (count > at_once) define(first + at_once, count - at_once);
     count = std::min(count, at_once);
     const auto fits_at = [&](u32 start) { return place(first, count, start, start + window_); };
-    if (wish_of(first) != kNone && fits_at(wish_of(first) / window_ * window_)) return;
+    if (preferred_place(first) != kNone && fits_at(preferred_place(first) / window_ * window_))
+      return;
     for (u32 start = 0; !fits_at(start);) start += window_;
   }
 
@@ -106,7 +107,7 @@ class Assigner {
 
   Code& code_;
   u32 window_;
-  // By register: a parameter it is copied to, and its preferred place.
+  // By register: the block parameter that it is copied to, and its preferred place.
   std::vector<u32> feeds_, hints_;
   std::vector<u32> last_use_;  // by register, within the block
   std::vector<u8> is_taken_;   // by half

@@ -7,17 +7,18 @@
 
 #include "cost/graph.h"
 
-// The second form of the cost model's machine IR: instructions over virtual registers, in SSA form,
-// in the blocks of the graph. A value that needs no work register does not appear as an operand.
+// The second form of the cost model's machine IR (graph.h has the first): instructions over virtual
+// registers, in SSA form, in the graph's blocks. Only values in work registers, the per-thread
+// general registers, appear as operands.
 namespace shale::cost {
 
 // A virtual register. Sizes and positions are counted in halves, which are 16 bits each.
 struct Register {
-  u32 origin;  // the instruction of the IR
+  u32 origin;  // the IR instruction that it comes from
   u32 block;
   u8 halves;
-  bool is_spilled = false;  // it lives on the stack, and short-lived copies serve its uses
-  u32 place = kNone;        // the first half of the register file that it was assigned
+  bool is_spilled = false;  // it lives on the stack, and each use reloads it
+  u32 place = kNone;        // its assigned offset in the register file, in halves
   u32 siblings = kNone;     // the first register that its instruction defines
 };
 
@@ -47,7 +48,8 @@ struct CodeBlock {
   std::vector<Instr> instrs;
   std::vector<u32> parameters;
   std::vector<u32> edges_out;
-  // Live_in lacks its parameters; live_out has its edges' sources.
+  // `live_in` excludes the block's parameters. `live_out` includes the sources of its edges'
+  // copies.
   std::vector<u32> live_in, live_out;
 };
 
@@ -77,11 +79,10 @@ std::vector<u32> pressure_in(const Code& code, const CodeBlock& block, std::vect
 // Lists the registers that are live at the instruction at `position`.
 std::vector<u32> live_at(const Code& code, const CodeBlock& block, u32 position);
 
-// Reorders each block where that lowers its peak.
+// Reorders each block's instructions if that lowers its peak register pressure.
 void schedule(Code& code);
 
-// Spills registers until at most `most_halves` are live at once. Returns the stack bytes that
-// takes.
+// Spills registers until at most `most_halves` are live at once. Returns the stack bytes used.
 u32 spill(Code& code, u32 most_halves);
 
 // Assigns each register a place, and returns the number of halves used. If `window` is not 0, the

@@ -79,8 +79,8 @@ std::optional<Fit> find_fit(std::string_view core, Api api, spv::ExecutionModel 
 
 }  // namespace
 
-// If the core has no fit for this API, the scale and offset come from its fit for the other API,
-// and the register counts from a core of the same family that has one.
+// If the core has no fit for this API, the scale and offset come from its fit for the other API.
+// The register counts then come from another core of its family that has a fit for this API.
 Fit Core::fit(spv::ExecutionModel stage, Api api) const {
   if (const std::optional<Fit> own = find_fit(fitted_as, api, stage)) return *own;
   Fit fit =

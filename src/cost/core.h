@@ -9,18 +9,19 @@
 // The GPU cores that the cost model knows.
 namespace shale::cost {
 
-// Cores with one instruction set. The order is that of the recipes in operations.def.
+// A family of cores shares one instruction set. The order matches the recipes in operations.def.
 enum class Family : u8 { Midgard, Bifrost, Valhall, Rdna };
 
-// How the counts of Valhall's FMA, CVT and SFU pipes add up.
+// How the instruction counts of Valhall's FMA, CVT and SFU pipes combine into cycles: the pipes
+// issue independently, share one issue slot, or share it with FMA at double rate.
 enum class Issue : u8 { Apart, Shared, SharedWithTwoFma };
 
 struct Architecture {
   Family family;
   bool has_vectors = false;  // instructions are 128 bits wide, and there is no fused multiply-add
   bool narrows_relaxed = false;  // mediump is computed in 16 bits
-  bool hoists_uniforms = false;  // what depends on uniforms alone is computed once for a draw
-  // A vertex shader is one program for the position and one for the rest.
+  bool hoists_uniforms = false;  // code that depends only on uniforms runs once per draw
+  // A vertex shader is split into two programs, one for the position and one for the other outputs.
   bool splits_vertices = false;
   bool fuses_compares = false;   // a comparison merges into a select or a logical operation
   bool has_scalar_unit = false;  // a scalar unit computes wave-uniform values and booleans

@@ -7,11 +7,11 @@
 
 #include "cost/code.h"
 
-// Prices the blocks of allocated code, and the paths through them.
+// Computes the cost of each block after register allocation, and of the paths through the blocks.
 namespace shale::cost {
 
-// The work that some code gives each unit. The memory, varying and texture ports count cycles, and
-// the others count instructions.
+// The work that a piece of code puts on each unit. `memory`, `varying` and `texture` are in cycles,
+// and the other units are in instructions.
 struct Load {
   Load& operator+=(const Load& other);
   Load operator*(double times) const;
@@ -20,10 +20,10 @@ struct Load {
   double words = 0;  // the bundles that Midgard and Bifrost issue
   double memory = 0, varying = 0, texture = 0;
   double instructions = 0;
-  double arithmetic = 0, narrow_arithmetic = 0;  // operations
+  double arithmetic = 0, narrow_arithmetic = 0;  // in operations, one for each lane
 };
 
-// A share of a block's load, and the instruction of the IR that causes it.
+// A share of a block's load, and the IR instruction that causes it.
 struct Charge {
   u32 origin;
   Load load;
@@ -39,7 +39,7 @@ struct Paths {
   std::vector<Load> iterations;  // by loop: the longest path through one iteration
 };
 
-// Finds the shortest and the longest path. `starts` tells, by loop, how often its header runs, if
+// Finds the shortest and the longest path. `starts` gives how often each loop's header runs, if
 // that is known. `weigh` gives the length by which paths are compared.
 Paths find_paths(const Graph& graph, std::span<const Load> blocks,
                  std::span<const std::optional<u32>> starts,

@@ -109,7 +109,7 @@ class Estimator {
     return code;
   }
 
-  // On RDNA, four SIMDs share 128 KiB.
+  // Gives the occupancy that shared memory allows. On RDNA, four SIMDs share 128 KiB of it.
   double occupancy_by_shared_memory() const {
     constexpr u32 kBytes = 128 << 10, kSimds = 4, kLanes = 64;
     const ir::Value size =

@@ -7,7 +7,8 @@
 
 #include "cost/graph.h"
 
-// Estimates what a function costs on a core. Each `origin` is the index of one of its instructions.
+// Estimates what a function costs on a core. Each `origin` is the index of an IR instruction in
+// that function.
 namespace shale::cost {
 
 // Fma, Cvt and Sfu are the parts of Valhall's Arithmetic.
@@ -21,7 +22,7 @@ struct Cycles {
   double& operator[](Pipe pipe) { return on[raw(pipe)]; }
   double operator[](Pipe pipe) const { return on[raw(pipe)]; }
   Cycles& operator+=(const Cycles& other);
-  // Pipes work side by side, so the busiest sets the pace.
+  // Gives the cycles of the busiest pipe, which is the bottleneck because pipes run in parallel.
   double most() const;
   bool is_bound_by(Pipe pipe) const;
 
@@ -36,7 +37,7 @@ struct Estimate {
   };
   struct LoopCost {
     u32 origin;
-    std::optional<u32> starts;
+    std::optional<u32> starts;  // how often its header runs, if known
     Cycles iteration;
   };
   struct Held {
@@ -47,7 +48,7 @@ struct Estimate {
   const Cycles& typical() const { return longest ? *longest : at_least_once; }
 
   u32 work_registers = 0, uniform_registers = 0;
-  u32 assigned_registers = 0;  // before those that the driver reserves are added
+  u32 assigned_registers = 0;  // not counting the registers that the driver reserves
   double occupancy = 0;
   u32 spill_bytes = 0, array_bytes = 0, shared_bytes = 0;
   std::optional<double> narrow_percent;
@@ -69,7 +70,7 @@ struct Settings {
   Api api = Api::Vulkan;
   bool keeps_order = false;
   bool hoists_uniforms = false;    // even if the core does not
-  bool is_second_variant = false;  // the first variant is charged the fixed overhead
+  bool is_second_variant = false;  // leave out the fixed overhead, which the first variant has
   bool checks_assignment = false;
   // Given the index of a Loop, tells how often its body starts, if that is known.
   std::function<std::optional<u32>(u32 loop)> count_starts;

@@ -9,8 +9,8 @@ namespace shale::cost {
 
 struct GpuDriver {
   const Architecture& architecture;
-  // The declaration of a local array to index by comparisons even if the driver would not. Advice
-  // uses this to find what that would gain.
+  // The declaration of a local array that `select_elements` rewrites even if the driver would not.
+  // Advice uses this to estimate the gain.
   Loc selected_array = Loc::None;
 };
 
@@ -18,7 +18,8 @@ struct GpuDriver {
 // as the function returns.
 bool hold_outputs_in_variables(const opt::Context& context, ir::Function& function);
 
-// Unrolls the loops that the optimizer would, and the innermost ones within the driver's limits.
+// Unrolls the loops that shale's optimizer would, and also the innermost loops that are within the
+// driver's limits.
 bool unroll_as_driver(const opt::Context& context, ir::Function& function, const GpuDriver& driver);
 
 // Replaces a varying index into a small local array by a comparison with each possible value, so

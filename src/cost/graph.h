@@ -29,8 +29,8 @@ enum class Mop : u8 {
 
 // How an operation may be packed, shared and moved.
 enum class Nature : u8 {
-  Given,
-  Packed,   // arithmetic of which one instruction can do several lanes
+  Given,    // a constant or a block parameter, which needs no instruction
+  Packed,   // arithmetic that one instruction can do for several components
   Single,   // other arithmetic
   Read,     // reads memory that never changes
   Ordered,  // keeps its place between effects, but is removed if unused

@@ -10,7 +10,7 @@
 // Builds the cost model's graph.
 namespace shale::cost {
 
-// The scalar components of a value. A list of one stands for that scalar in every component.
+// The scalar components of a value. A list with a single entry is a splat.
 using Lanes = SmallVector<Ref, 4>;
 
 // Appends nodes, with the constant folding and the CSE that any driver does.
@@ -63,7 +63,7 @@ class GraphBuilder {
   Graph& graph_;
   u32 origin_ = 0, bits_ = 32, groups_ = 0;
   bool is_precise_ = false;
-  FlatMap<u32> known_, constants_, inputs_, keyed_groups_;  // each is one more than an index
+  FlatMap<u32> known_, constants_, inputs_, keyed_groups_;  // values are an index plus one
   std::vector<u32> regions_{0}, region_of_block_;
   std::vector<bool> is_open_{true};
 };

@@ -65,8 +65,8 @@ class Walk {
     if (!load) return load;
     for_each_loop_left(edge, [&](u32 loop) {
       if (!starts_[loop] || (!is_longest_ && tests_[loop] != index)) return;
-      // The last start only reaches the counter's test, so any other exit is taken an iteration
-      // earlier.
+      // The last pass through the header only reaches the counter's test, so any other exit is
+      // taken an iteration earlier.
       const u32 unfinished = tests_[loop] == index ? 1 : 2;
       *load += iterations[loop] * (*starts_[loop] - std::min(*starts_[loop], unfinished));
     });

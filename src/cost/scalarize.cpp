@@ -285,8 +285,8 @@ bool Scalarizer::falls_into_continuing(const Inst& inst) const {
          open_.back().to_next_region.empty();
 }
 
-// A driver merges the two into one block, so it makes no difference on which side of the marker an
-// instruction stands. This leaves `at_` at the marker's last Param.
+// Continues the current block into the loop's Continuing region, because a driver merges the two.
+// This leaves `at_` at the marker's last Param.
 void Scalarizer::enter_continuing(const Inst& jump) {
   ++at_;
   for (const Value value : edge_values(jump)) {

@@ -158,7 +158,7 @@ Lanes Scalarizer::load_input(const Place& place, u32 count) {
   const u32 group = builder_.group_for(variable + place.offset / kVectorBytes);
   Lanes result;
   for (u32 i = 0; i < count; ++i) {
-    // The lowest bit tells whether a whole wave shares it.
+    // The lowest bit is set if the input is uniform across a wave.
     const u64 detail = variable + (place.offset + bytes_of(place.type) / count * i) * 2 +
                        (built_in && is_shared_by_wave(spv::BuiltIn{*built_in}) ? 1 : 0);
     result.push_back(place.varying.empty()

@@ -103,11 +103,11 @@ class Scalarizer {
   Graph graph_;
   GraphBuilder builder_{graph_};
   u32 at_ = 0, loop_ = kNone;
-  u32 effects_ = 0;  // counts side effects; loads with one between them are not merged
+  u32 effects_ = 0;  // side effects so far; loads on either side of one are not merged
   std::vector<Ref> pool_;
   std::vector<std::pair<u32, u32>> values_;  // by instruction: where its lanes start, and how many
   std::vector<Construct> open_;
-  std::vector<u32> returns_;  // edges
+  std::vector<u32> returns_;  // the edges to the exit block
   FlatMap<bool> noted_;       // the variables whose storage is counted
 };
 

@@ -33,7 +33,7 @@ class Scheduler {
     for (u32 i = fences_[at].first; i < fences_[at].second; ++i) visit(ordered_[i]);
   }
 
-  // Effects keep their order, and what reads memory stays between those around it.
+  // Side effects keep their order, and an Ordered instruction such as a load does not cross one.
   void find_dependencies(const CodeBlock& block) {
     const u32 count = size32(block.instrs);
     fences_.assign(count, {});
@@ -57,6 +57,8 @@ class Scheduler {
     }
   }
 
+  // Gives the change in live halves from scheduling `instr` next. A branch always wins, to stay
+  // last.
   int growth(const Instr& instr) const {
     int halves = instr.op == Mop::Branch ? INT_MIN / 2 : 0;
     for (u32 def = instr.first_def; def < instr.first_def + instr.def_count; ++def)

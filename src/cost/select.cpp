@@ -119,9 +119,9 @@ class Selector {
     return is_scalar || operation.port == Port::Texture ? kScalarLoadLanes : std::max(vector, 4U);
   }
 
-  // Chains the nodes of each instruction through `next`. A store or an arithmetic instruction takes
-  // the position of its last node, because its operands may be computed in between. Any other takes
-  // that of its first.
+  // Links the nodes of each instruction through `next`. A store or an arithmetic instruction takes
+  // the position of its last node, because its operands may be computed in between. Any other
+  // instruction takes the position of its first node.
   void form_bundles() {
     struct Open {
       u32 first = kNone, last = 0, count = 0;

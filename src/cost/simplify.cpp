@@ -173,7 +173,7 @@ class Fuser {
   Graph& graph_;
   const Architecture& architecture_;
   Level least_;
-  std::vector<u32> uses_, sums_;  // by node: all its uses, and those in additions
+  std::vector<u32> uses_, sums_;  // by node: its use count, and its uses in float additions
 };
 
 }  // namespace

@@ -1,5 +1,5 @@
-// Where too many registers are live, spills those whose next use is furthest away (Belady's rule).
-// A spilled value is stored right after its definition, and loaded again for each use.
+// Spilling. Where too many registers are live, it spills the ones whose next use is furthest away
+// (Belady's rule). A spilled value is stored right after its definition, and reloaded for each use.
 #include <algorithm>
 #include <span>
 #include <utility>

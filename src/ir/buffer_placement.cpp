@@ -14,8 +14,8 @@ LayoutRule rule_for_buffer(const BufferContents& buffer, BufferRules rules) {
                                                 : rules.storage;
 }
 
-// Only the layout of a whole buffer was filled in where it stood. The type of a pointer to a part
-// is worked out again from the root of its access.
+// A whole buffer's layout is filled in under its existing id, but pointers to its parts still name
+// the placeholder. This recomputes their types from the root of each access.
 void retype_inner_pointers(Module& module, Function& function) {
   const LayoutId placeholder = module.interface->placeholder_layout;
   Types& types = module.types;
@@ -36,7 +36,8 @@ void retype_inner_pointers(Module& module, Function& function) {
   }
 }
 
-// An array of buffers has a layout only in order to lead to that of its elements.
+// The layout of an array of buffers only refers to the element's layout, so `holds_spread` is all
+// that needs updating.
 void update_arrays_of_buffers(Module& module) {
   for (const Resource& resource : module.interface->resources) {
     if (resource.dimensions.empty()) continue;

@@ -12,7 +12,8 @@
 
 namespace shale::ir {
 
-// A layout for pointers to a whole buffer, to be given to the buffer's BufferContents.
+// Adds a placeholder layout for one buffer. Use it in the buffer's pointer type and in its
+// BufferContents.
 LayoutId add_unplaced_buffer(Module& module);
 
 // The rule for each BufferContents::Usage.

@@ -41,8 +41,8 @@ class Builder {
     Mode mode;
     bool for_size = false;   // prefer fewer instructions to faster ones
     bool fast_math = false;  // rewrite floats that are not precise as if they were real numbers
-    // Do not fold a non-uniform mark on a constant, because the mark has not reached its accesses
-    // yet (opt/nonuniform.h).
+    // Keep a non-uniform mark on a constant, because marks have not yet been propagated to the
+    // descriptor accesses (opt/nonuniform.h).
     bool keeps_marked_constants = false;
   };
 
@@ -149,9 +149,10 @@ class Builder {
   // Emits a terminator that is not a jump, such as Return or Kill.
   void terminate(Op op, Values operands = {});
 
-  // A join also merges the slots that differ between its edges. Their Params follow the others.
+  // The current values of promoted variables. A join also merges the slots that differ between its
+  // edges; their Params come after those of the explicitly passed values.
   Slots& slots() { return slots_; }
-  // Names the slots that the next loop may change, so that they become Params of its header.
+  // Lists the slots that the next loop may change, so that they become Params of its header.
   void carry_through_loop(std::span<const u32> slots) { carried_.assign(slots); }
 
  private:
@@ -159,7 +160,7 @@ class Builder {
   struct Edges {
     struct Edge {
       u32 inst;
-      u32 changes_end;
+      u32 changes_end;  // where this edge's entries in `changes` end
     };
     SmallVector<Edge, 4> list;
     Slots::Changes changes;
@@ -217,7 +218,7 @@ class Builder {
   bool reachable_ = true;
   ValueNumbers value_numbers_;
   Slots slots_;
-  std::vector<Construct> constructs_;  // those past `depth_` keep their storage for reuse
+  std::vector<Construct> constructs_;  // entries past `depth_` keep their storage for reuse
   u32 depth_ = 0;
   SmallVector<u32> carried_;
 

@@ -252,7 +252,8 @@ Values Builder::join(Edges& edges, u32 first_hidden) {
   return finish_join(edges);
 }
 
-// Assigns the last values in `joined_` to their slots, and returns the others.
+// Stores the trailing values of `joined_` into their slots, and returns the leading ones, which the
+// edges passed explicitly.
 Values Builder::finish_join(Edges& edges) {
   const size_t passed = joined_.size() - column_slots_.size();
   for (size_t i = 0; i < column_slots_.size(); ++i)

@@ -49,6 +49,8 @@ u32 Copier::find_case(u32 at, u32 selector) const {
   return fallback;
 }
 
+// Opens an If or a Switch. If the selector is a constant, it opens a block for the taken arm
+// instead.
 u32 Copier::open_branch(u32 at) {
   const Inst& inst = source_.insts[at];
   const Value selector = builder_.decided((*this)[inst[0]]);

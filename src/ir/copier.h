@@ -12,7 +12,7 @@ namespace shale::ir {
 //
 //   for (u32 at = 0; at < source.size();) at = mine(at) ? copier.after(at) : copier.copy(at);
 //
-// It takes only the chosen side of a branch on a constant, and skips what cannot be reached.
+// For a branch on a constant it copies only the arm that is taken. It skips unreachable code.
 class Copier {
  public:
   Copier(Builder& builder, const Function& source)
@@ -39,7 +39,7 @@ class Copier {
   u32 bind_params(u32 marker, Values values);
   // Sets replacements for globals, by index. The caller keeps the array alive.
   void replace_globals(std::span<const Value> globals) { globals_ = globals; }
-  // Jumps that name the construct at `opener` go to `label`.
+  // Redirects the jumps that target the source construct at `opener` to `label`.
   void bind_label(u32 opener, Label label) { map_[opener] = Value::literal(raw(label)); }
   Label label_of(Value opener) const { return Label{map_[opener.index()].index()}; }
 
@@ -65,7 +65,7 @@ class Copier {
  private:
   struct Region {
     u32 marker;
-    bool chosen;  // a constant condition chose it, so its construct is copied as a block
+    bool chosen;  // the taken arm of a constant branch, which is copied as a plain block
   };
 
   void translate(Values old, Value* out) const {

@@ -44,7 +44,7 @@ Value make_constant(Module& module, TypeId id, bool in_doubles, const u64*& bits
 
 // These operations depend on a float's exact bits or rounding, so they are never computed in
 // doubles.
-bool needs_floats(Op op) {
+bool needs_exact_floats(Op op) {
   return op == Op::Bitcast || op == Op::FConvert || op == Op::ConvertSToF ||
          op == Op::ConvertUToF || op == Op::QuantizeToF16 ||
          (op >= Op::GlslPackSnorm4x8 && op <= Op::GlslUnpackDouble2x32);
@@ -59,13 +59,14 @@ bool is_usable(eval::Status status, Folding folding) {
 // operations, and an empty Value if the result is undefined.
 std::optional<Value> evaluate_integers(Module& module, Op op, TypeId type, Values operands,
                                        Folding folding) {
-  const auto is_whole = [](TypeId id) {
+  const auto is_integer_or_bool = [](TypeId id) {
     return vector_size(id) == 1 && id <= numeric_type(Scalar::U64);
   };
   std::array<eval::Lane, 2> lanes;
-  if (!is_whole(type) || operands.size() > lanes.size()) return std::nullopt;
+  if (!is_integer_or_bool(type) || operands.size() > lanes.size()) return std::nullopt;
   for (size_t i = 0; i < operands.size(); ++i) {
-    if (operands[i].is_literal() || !is_whole(module[operands[i]].type)) return std::nullopt;
+    if (operands[i].is_literal() || !is_integer_or_bool(module[operands[i]].type))
+      return std::nullopt;
     lanes[i] = {module.types[module[operands[i]].type].scalar, module[operands[i]].bits};
   }
   eval::Lane result{module.types[type].scalar};
@@ -78,7 +79,7 @@ std::optional<Value> evaluate_integers(Module& module, Op op, TypeId type, Value
 
 SHALE_NOINLINE Value evaluate(Module& module, Op op, TypeId type, Values operands,
                               Folding folding) {
-  const bool in_doubles = folding == Folding::Expression && !needs_floats(op);
+  const bool in_doubles = folding == Folding::Expression && !needs_exact_floats(op);
   std::array<eval::Numbers, 4> inputs;
   eval::Numbers result;
   const auto shape = [&](TypeId id, eval::Numbers& numbers) {

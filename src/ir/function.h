@@ -20,7 +20,7 @@
 //
 // Every region ends in one terminator:
 //
-//   Exit construct, values       to the End of an enclosing construct; of an If, only from its arms
+//   Exit construct, values       to the End of an enclosing construct (an If only from its arms)
 //   Continue loop, values        to the Continuing of an enclosing loop
 //   Repeat loop, values          from the end of Continuing to the top of the loop
 //   Fallthrough switch, values   from the end of a case to the next one
@@ -114,7 +114,7 @@ struct Function {
   bool must_inline = false;  // it has a parameter or result that SPIR-V cannot pass
   Buffer<Inst> insts;        // its FunctionParameters come first
   Arena operand_arena;
-  std::vector<std::string_view> value_names = {};  // by instruction; no pass carries them over
+  std::vector<std::string_view> value_names = {};  // by instruction; passes drop them
 };
 
 }  // namespace shale::ir

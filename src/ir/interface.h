@@ -48,7 +48,8 @@ struct SourceType {
 
   bool is(Kind other) const { return kind == other; }
   bool is_numbers() const { return kind >= Kind::Scalar && kind <= Kind::Matrix; }
-  // A matrix of one row or one column is a vector or a scalar in the IR.
+  // Whether this is a matrix in the IR too. One with a single row or column is a vector or a scalar
+  // there.
   bool has_rows() const { return rows > 1 && columns > 1; }
   u32 component_count() const { return u32{rows} * columns; }
 
@@ -126,7 +127,7 @@ struct Resource {
   Value counter;
   // A byte address buffer seen as 64-bit integers, if the shader has atomics of that width.
   Value wide_alias;
-  bool is_reached = false;  // lowered code names it; not tracked for a cbuffer or a tbuffer
+  bool is_reached = false;  // lowered code uses it; not tracked for a cbuffer or a tbuffer
 };
 
 // A buffer's contents, whose offsets the target has yet to choose. Until then `layout` and the
@@ -202,10 +203,10 @@ enum class SystemValue : u8 {
 
 // As in `TEXCOORD3`.
 struct Semantic {
-  // With its index, unless that is 0 and was not written.
+  // Gives the name with its index. An index of 0 appears only if the source wrote it.
   std::string text() const;
 
-  std::string_view written;  // a struct's fields may have counted the index on from this
+  std::string_view written;  // as in the source; later fields of a struct have a higher `index`
   std::string_view name;
   u32 index = 0;
 };
@@ -224,7 +225,7 @@ struct StageVariable {
   std::string_view name;  // of the parameter or the field
   Loc loc = Loc::None;
   Semantic semantic;
-  // None also where an SV_ semantic is an ordinary value, as SV_Position is in a vertex's input.
+  // Also None if an SV_ semantic is an ordinary value here, such as SV_Position on a vertex input.
   SystemValue system_value = SystemValue::None;
   SourceTypeId type = SourceTypeId::None;  // for one vertex
   u32 vertices = 0;  // the variable is an array with this many vertices or primitives; 0 if not
@@ -241,8 +242,8 @@ struct StageVariable {
   bool has_vk_builtin = false;
   std::vector<Decoration> vk_decorations;  // from inline SPIR-V
 
-  // It has the source's type until legalization, which may replace it with a built-in variable.
-  // Several may then share one, as the clip distances do.
+  // The IR variable. It has the source's type until legalization, which may replace it with a
+  // built-in. Several StageVariables may then share one built-in, as the clip distances do.
   Value variable;
 };
 
@@ -268,7 +269,7 @@ struct Interface {
   std::vector<SourceType> types{1};  // by SourceTypeId
   std::vector<Resource> resources;   // in the order of their declarations
   std::vector<BufferContents> buffers;
-  LayoutId placeholder_layout = LayoutId::None;  // of every part of a buffer that is not placed yet
+  LayoutId placeholder_layout = LayoutId::None;  // for pointers into buffers not yet laid out
   std::vector<StridePlaceholder> strides;
   std::vector<EntryInterface> entry_points;  // parallel to the module's
 };

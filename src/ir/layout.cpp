@@ -14,7 +14,8 @@ constexpr u32 kRegisterBytes = 16;
 struct LayoutTraits {
   bool aligns_aggregates_to_registers;  // arrays, matrices and structs start on 16 bytes
   bool aligns_vectors_as_scalars;       // also inside arrays and for the alignment of their struct
-  bool relaxes_vector_members;  // a member may start at any component that does not straddle
+  // A vector member needs only its component's alignment, unless it would cross 16 bytes.
+  bool relaxes_vector_members;
   bool pads_last_element;
   bool pads_structs;
 };

@@ -20,11 +20,11 @@ struct Layout {
   u32 alignment = 1;
   u32 stride = 0;  // between elements, columns or rows
   bool row_major = false;
-  bool is_block = false;  // the struct is a whole buffer here, though not in its other uses
+  bool is_block = false;  // this use of the struct is a whole buffer; other uses may not be
   // SPIR-V must declare this as an array: a vector with gaps between its components, or a matrix
   // whose trailing padding holds another member.
   bool is_spread = false;
-  bool holds_spread = false;  // it or a part of it is declared with another type than it is used
+  bool holds_spread = false;  // this or a part is declared with a substitute type, as above
   bool is_text = false;       // an array of bytes in UTF-8
   LayoutId element = LayoutId::None;
   std::vector<Field> fields;
@@ -34,8 +34,9 @@ enum class LayoutRule : u8 {
   Std140,
   Std430,
   Scalar,
-  // The same three as DXC has them. In the relaxed ones a vector is aligned as its components are,
-  // unless it would then cross 16 bytes. The scalar one pads a struct to its alignment.
+  // DXC's variants of those three. Under the relaxed rules a vector needs only its component's
+  // alignment, unless it would then cross a 16-byte boundary. PaddedScalar pads a struct to its
+  // alignment.
   Relaxed140,
   Relaxed430,
   PaddedScalar,

@@ -87,7 +87,8 @@ Value resource_of(const Module& module, const Function& function, Value value) {
           return value;
         break;
       case Op::CopyObject:
-        // A copy of a pointer may hide the way through a coherent member.
+        // Stop at a copy of a pointer, because the access chain behind it may pass through a
+        // coherent member.
         if (module.types[inst.type].is(TypeKind::Pointer)) return value;
         break;
       case Op::AccessChain:

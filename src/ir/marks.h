@@ -10,8 +10,8 @@
 // buffer reference, and in a module that was read with the Vulkan memory model.
 namespace shale::ir {
 
-// Traces a pointer or an image back to its variable. If a value such as a parameter or a Param
-// hides the variable, it gives that value.
+// Traces a pointer or an image back to its variable. If the trace stops early, as at a parameter or
+// a Param, it gives the value where it stopped.
 Value resource_of(const Module& module, const Function& function, Value pointer_or_image);
 
 // Gives the ir::memory qualifiers of the memory behind a pointer or an image. An unknown resource

@@ -24,7 +24,7 @@ constexpr u16 qualifier_of(spv::Decoration decoration) {
   return 0;
 }
 
-// Which qualifiers of kSpellings a declaration with `qualifiers` is decorated with.
+// Gives the qualifiers in kSpellings that a declaration with `qualifiers` gets decorations for.
 inline u16 decorated_qualifiers(const Module& module, u16 qualifiers) {
   const u32 access = qualifiers & (kRestrict | kReadOnly | kWriteOnly);
   // The Vulkan memory model puts coherence and volatility on each access instead.

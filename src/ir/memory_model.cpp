@@ -24,7 +24,7 @@ Value scope_of(Module& module, u16 qualifiers) {
                                             : Scope::ShaderCallKHR));
 }
 
-// The bits that mean the same in a MemoryAccess mask and in an ImageOperands mask.
+// The mask bits for one access, either from MemoryAccess or their equivalents from ImageOperands.
 struct MaskBits {
   u32 nontemporal, synchronizes, non_private, is_volatile;
 };

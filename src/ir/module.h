@@ -63,12 +63,12 @@ struct Declaration {
   std::string_view name;
   std::vector<Decoration> decorations;
   Value initializer;
-  u16 memory = 0;
+  u16 memory = 0;                 // ir::memory qualifiers
   bool keep = false;              // written out even when nothing uses it
   bool in_heap = false;           // an array that is a view of a descriptor heap
   u32 heap_stride = 0;            // 0 for the size of one descriptor
   bool binding_assigned = false;  // by shale, not by the shader
-  bool binding_stated = false;    // by vk::binding, so it is no register of Direct3D
+  bool binding_stated = false;    // by vk::binding, not derived from a Direct3D register
   bool location_assigned = false;
   bool is_read_back = false;  // an output that starts with the framebuffer's value
   Value data_type;            // of an untyped variable
@@ -218,12 +218,12 @@ class Module {
   // Counts the qualifiers in the source that leave no trace in the IR, so that `diff` can compare
   // them.
   std::map<std::string, u32> source_only_qualifiers;
-  bool requirements_are_complete = false;  // true of a module that was read; the writer adds none
+  bool requirements_are_complete = false;  // read from SPIR-V, so the writer adds none
   u32 spirv_minor = 0;                     // the module is in SPIR-V 1.x
   bool vulkan_memory_model = false;
   bool has_function_operands = false;
-  bool has_inline_spirv = false;      // so only a validator can tell whether it is valid
-  bool has_coherent_memory = true;    // or volatile; false once the optimizer has seen none
+  bool has_inline_spirv = false;      // if so, only a validator can tell whether it is valid
+  bool has_coherent_memory = true;    // or volatile; assumed until opt::note_module_facts looks
   bool storage_buffer_class = false;  // use the StorageBuffer class even before SPIR-V 1.3
   // The scalar types (ir::holds) that may only be loaded, stored and converted. They have no
   // constants.

@@ -28,7 +28,7 @@ constexpr bool holds_descriptors(spv::StorageClass storage) {
 // If `pointer` leads into a variable that is never written, gives its initializer. Else gives none.
 Value constant_table(const Module& module, const Function& function, Value pointer);
 
-// Whether nothing can change the memory behind `pointer`. A volatile built-in input can change.
+// Whether the memory behind `pointer` never changes. A volatile built-in input does not qualify.
 bool is_read_only(const Module& module, const Function& function, Value pointer);
 
 // Whether an instruction's result depends on its operands alone.
@@ -46,8 +46,8 @@ inline bool is_pure(const Module& module, const Function& function, const Inst& 
 std::optional<u32> speculation_cost(const Module& module, const Function& function,
                                     const Inst& inst);
 
-// Gives the value that `condition` must have when `known` has the value `truth`, if a quick look
-// can tell.
+// Gives the value that `condition` must have when `known` has the value `truth`. It recognizes only
+// simple cases: equality, negation, and an operand of `&&` or `||`.
 std::optional<bool> implied(const Function& function, Value known, bool truth, Value condition);
 
 // Gives the bits of a constant scalar, or of a constant vector whose components are all equal.

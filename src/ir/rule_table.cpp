@@ -18,7 +18,8 @@ constexpr Rule kRules[] = {
     {{IAdd, {ISub, x, k}, m}, {IAdd, x, {ISub, m, k}}},
     {{IAdd, {ISub, k, x}, m}, {ISub, {IAdd, k, m}, x}},
     {{IAdd, {ISub, x, y}, y}, x},
-    // Moves a constant addend outwards, so that the indices of an unrolled nest share one base.
+    // Moves a constant addend outwards, so that the indices in unrolled nested loops share one
+    // base.
     {{IAdd, {IAdd, x, k}, y}, {IAdd, {IAdd, x, y}, k}},
     {{IAdd, x, {SNegate, y}}, {ISub, x, y}},
     {{ISub, x, 0}, x},

@@ -92,6 +92,7 @@ constexpr u32 of(const Node* node) {
   }
 }
 
+// Gives the summaries that a pattern requires of its first two operands, the first in the low half.
 constexpr u64 of_operands(const Node* root) {
   const Node* second = after(root + 1);
   if (root->detail == 1) return of(root + 1);
@@ -100,6 +101,7 @@ constexpr u64 of_operands(const Node* root) {
   return pair_key(of(second), of(root + 1) | (repeats ? kRepeated : 0));
 }
 
+// Gives the summary bits to compare: the required flags, and the whole producer field if it is set.
 constexpr u64 mask_of(u64 needed) {
   constexpr u64 kFirst = kProducer, kSecond = kFirst << 32;
   return needed | ((needed & kFirst) != 0 ? kFirst : 0) | ((needed & kSecond) != 0 ? kSecond : 0);

@@ -199,9 +199,9 @@ class Simplifier {
   u16 flags_;
 };
 
-// Turns an operation on specialization constants into one, which the driver evaluates once when it
-// builds the pipeline. A division needs a constant divisor, because a branch may be guarding
-// against zero.
+// Turns an operation on specialization constants into an OpSpecConstantOp, which the driver
+// evaluates once when it builds the pipeline. A division needs a constant divisor, because a branch
+// may be guarding against zero.
 Value as_specialization_constant(Module& module, Op op, TypeId id, Values operands) {
   const auto is_word = [&](TypeId type) { return type == kInt || type == kUint || type == kBool; };
   bool is_specialized = false;

@@ -26,7 +26,7 @@ class Assembler {
   Value run(Op op, Values operands) {
     for (u32 i = 0; i < module_.types[type_].count; ++i)
       lanes_.push_back(trace(op, operands, i, 0));
-    if (const Value whole = as_it_is()) return whole;
+    if (const Value whole = existing_value()) return whole;
     if (const Value built = construct(0)) return built;
     if (const Value changed = insert()) return changed;
     if (const Value shuffled = shuffle()) return shuffled;
@@ -80,7 +80,8 @@ class Assembler {
     return true;
   }
 
-  Value as_it_is() {
+  // Gives an existing vector, a constant or an undefined value, if the result needs no instruction.
+  Value existing_value() {
     ValueVector constants;
     for (const Lane& lane : lanes_) {
       if (lane.vector && builder_.type_of(lane.vector) == type_ && holds_whole(lane.vector, 0))

@@ -193,7 +193,7 @@ void SourceLayouts::free_used_padding(const SourceType& type, Layout& layout, La
   }
 }
 
-// The bytes at the end of a type that SPIR-V counts as its own and Direct3D does not.
+// Counts the padding at the end of a type that SPIR-V includes in its size and Direct3D does not.
 u64 SourceLayouts::trailing_padding(SourceTypeId id, LayoutId layout_id) const {
   const SourceType& type = interface_[id];
   const Layout& layout = layouts_[layout_id];

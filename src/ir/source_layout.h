@@ -48,7 +48,7 @@ class SourceLayouts {
 
   const Interface& interface_;
   Layouts& layouts_;
-  FlatMap<LayoutId> by_type_;  // and by rule
+  FlatMap<LayoutId> by_type_;  // by source type and rule
   FlatMap<LayoutId> vectors_;  // by scalar, count and rule
 };
 

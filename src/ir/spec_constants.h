@@ -9,7 +9,8 @@
 namespace shale::ir {
 
 // A front end or the reader calls this for each constant that has a SpecId. It may replace `value`,
-// the default, and returns true to freeze the constant to that value. Empty if the user chose none.
+// the default, and returns true to freeze the constant to that value. The hook is empty if the user
+// set no constants.
 using SpecializeHook = std::function<bool(u32 id, std::string_view name, Value& value)>;
 
 // Gives a new specialization constant with this SpecId, or the plain constant that `specialize`

@@ -138,10 +138,10 @@ struct Type {
 
   TypeKind kind = TypeKind::None;
   Scalar scalar = Scalar::None;  // of numbers, long vectors and cooperative matrices
-  u16 depth = 0;
-  u32 count = 0;  // components, columns, members, or elements before specialization
+  u16 depth = 0;                 // how deeply arrays and structs nest
+  u32 count = 0;                 // components, columns, members, or elements before specialization
   TypeId element = TypeId::None;
-  u32 detail = 0;
+  u32 detail = 0;  // depends on `kind`; see the accessors above and in Types
   u32 holds = 0;
   u32 leaves = 1;  // how many parts are neither struct nor array; saturates
 };
@@ -149,7 +149,7 @@ struct Type {
 struct Member {
   std::string_view name;
   TypeId type = TypeId::None;
-  u16 memory = 0;
+  u16 memory = 0;  // ir::memory qualifiers
   std::vector<Decoration> decorations;
   Value initializer = {};  // of an OpenGL uniform that was put into a block
 };

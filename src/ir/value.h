@@ -35,8 +35,9 @@ class Value {
   constexpr bool is_wide_literal() const { return bits_ >> 30 == 3; }
   constexpr u32 index() const { return bits_ & kIndexMask; }
   constexpr u32 bits() const { return bits_; }
-  // Indexes a table that has a row for each of `size` instructions, and a last row for all values
-  // that are not local. It has no branch, because whether an operand is local is hard to predict.
+  // Gives this value's row in a table with one row for each of `size` instructions, and a last row
+  // that all other values share. It is branchless, because whether an operand is local is hard to
+  // predict.
   constexpr u32 row(u32 size) const { return std::min(bits_, size); }
   // Looks a local value up in such a table, and returns any other value unchanged. The last row
   // must be `local(0)`.

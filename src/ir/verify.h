@@ -11,8 +11,7 @@ namespace shale::ir {
 // Describes the first rule that the module breaks. Returns an empty string if it breaks none.
 std::string verify(const Module& module);
 
-// Does the same for one operation whose operands are all globals. Returns null if it breaks no
-// rule.
+// Checks one operation whose operands are all globals. Returns the broken rule, or null.
 const char* verify_operation(const Module& module, Op op, TypeId type, std::span<Value> operands);
 
 }  // namespace shale::ir

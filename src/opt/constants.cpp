@@ -5,7 +5,7 @@
 //   bool found = false;
 //   for (...) { if (found) found = test(); }
 //
-// `found` is false throughout, which no look at a single instruction can tell.
+// `found` is false throughout, which no peephole rule can see.
 #include <utility>
 #include <vector>
 
@@ -37,8 +37,8 @@ class Propagator {
     }
   }
 
-  // Gives, by instruction, the value that can replace it. The list is empty if there is none at
-  // all.
+  // Gives each instruction's replacement, if it has one. The list is empty if nothing can be
+  // replaced.
   std::vector<Value> run() {
     constexpr u32 kMostRounds = 8;
     for (round_ = 1; round_ <= kMostRounds && assumed_ != 0; ++round_) {
@@ -62,7 +62,8 @@ class Propagator {
     return false;
   }
 
-  // Gives the marker that ends the region of `opener` which holds `at`.
+  // Of the construct at `opener`, finds the region that holds `at`, and gives the marker that ends
+  // it.
   u32 region_end(u32 at, u32 opener) const {
     if (opener == Structure::kNone) return function_.size();
     while (opener <= at) opener = function_.insts[opener].link();
@@ -138,7 +139,7 @@ class Propagator {
   const Function& function_;
   Structure structure_;
   std::vector<Value> first_values_;  // of the Params that are still assumed not to change
-  std::vector<Value> same_;
+  std::vector<Value> same_;    // by instruction: the value that it equals under the assumptions
   std::vector<u32> taken_in_;  // by edge: the last round that reached it
   u32 assumed_ = 0;
   u32 round_ = 0;

@@ -27,7 +27,7 @@ class OriginalFinder {
   OriginalFinder(Module& module, const Function& function)
       : module_(module), types_(module.types), function_(function) {}
 
-  // Gives the constant that the stores add up to, or none.
+  // Gives the one constant that the stores write piece by piece, or none.
   Value constant(TypeId type, const Uses& uses) {
     constexpr u32 kMostLeaves = 4096;
     if (types_[type].leaves > kMostLeaves ||
@@ -137,7 +137,7 @@ class OriginalFinder {
     return source;
   }
 
-  // Whether one store of the whole comes before every other use, on every path.
+  // Whether the variable has a single store, which dominates all its other uses.
   bool is_written_first(const Uses& uses) const {
     if (uses.stores.size() != 1 || uses.stores[0] != uses.first) return false;
     for (u32 at = uses.first; at < uses.last; ++at) {
@@ -188,7 +188,8 @@ bool replace_copies(const Context& context, Function& function) {
   if (!contains(function, Op::Variable)) return false;
   Module& module = context.module;
   OriginalFinder finder(module, function);
-  // Keyed by the variable, or by its store if an index varies.
+  // The root and indices of each original. The key is the variable's index, or its store's index if
+  // the path to the original is not constant.
   std::map<u32, ValueVector> originals;
   std::vector<bool> is_dropped(function.size());
   for (const auto& each : uses_by_variable(function)) {

@@ -78,8 +78,8 @@ class DeadCode {
     mark(opener);
   }
 
-  // A store to a local variable is live only if the variable is. This queues such a store on its
-  // variable, and returns whether it did.
+  // A store to a local variable is live only if the variable is. If the variable is not live yet,
+  // this adds the store to its waiting list and returns true.
   bool waits_for_variable(u32 store) {
     const Value root = root_of(function_, function_.insts[store][0]);
     if (!root.is_local() || function_[root].op != Op::Variable || live_[root.index()] != 0)
@@ -93,7 +93,8 @@ class DeadCode {
     live_[at] |= static_cast<u8>(components);
     if (at >= cursor_) pending_.push_back(at);
   }
-  // The operands of the instruction at the cursor lie ahead of it, so they need no work list.
+  // The operands of the instruction at the cursor are still to be visited, so they need no work
+  // list.
   template <bool kAtCursor>
   void mark(Value value, u32 components = kWhole) {
     kAtCursor ? void(live_[value.row(size_)] |= static_cast<u8>(components))
@@ -153,13 +154,13 @@ class DeadCode {
     const Inst& inst = function_.insts[at];
     mark<kAtCursor>(Value::local(structure_.parent(at)));
     if (has_role(inst.op, role::kMarker | role::kJumps | role::kParam) || inst.op == Op::Variable)
-      return mark_far_needs(at);
+      return mark_indirect_needs(at);
     if (mark_components<kAtCursor>(at)) return;
     for (const Value operand : inst.operands()) mark<kAtCursor>(operand);
   }
 
   // Marks the dependencies that are not operands: the edges of joins, and the stores to variables.
-  void mark_far_needs(u32 at) {
+  void mark_indirect_needs(u32 at) {
     const Inst& inst = function_.insts[at];
     if (inst.op == Op::Param) {
       const u32 join = structure_.join_of(at);

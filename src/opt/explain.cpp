@@ -96,6 +96,8 @@ class Explainer {
                     : "a specialization constant";
   }
 
+  // Searches breadth first through the operands of `start` for the nearest value that is not
+  // constant.
   Cause find_cause(Value start) {
     constexpr size_t kMostSteps = 256;
     Cause cause;

@@ -18,8 +18,8 @@ namespace {
 
 using namespace ir;
 
-// A read-only variable stays global as a constant table, and a local can carry no decoration but
-// RelaxedPrecision.
+// Whether a Private variable may become a local. A read-only one stays global as a constant table,
+// and a local can have no decoration except RelaxedPrecision.
 bool can_become_local(const Module& module, const Declaration& variable) {
   const Type pointer = module.types[module[variable.value].type];
   return pointer.is(TypeKind::Pointer) && pointer.storage() == spv::StorageClass::Private &&
@@ -137,8 +137,8 @@ void mark_global_operands(const Function& function, std::vector<bool>& is_used) 
   }
 }
 
-// Finds, by global, those that are used by a function that is still called after inlining, or by
-// one of its callees.
+// Gives a flag for each global, set if it is used by a function that is still called after
+// inlining, or by a callee of such a function.
 std::vector<bool> globals_of_callees(const Module& module, std::span<const u32> order,
                                      const std::vector<bool>& chosen) {
   std::vector<bool> named(module.global_count()), is_below_call(module.functions.size());
@@ -183,8 +183,8 @@ void keep_roots(const Module& module, std::vector<bool>& chosen) {
   for (const u32 index : analysis::operand_functions(module)) chosen[index] = false;
 }
 
-// If `stays_global` is given, the Private variables that are not in it become locals of each entry
-// point.
+// If `stays_global` is given, the Private variables that it does not flag become locals of each
+// entry point.
 void inline_chosen(Module& module, std::span<const u32> order, const std::vector<bool>& chosen,
                    const std::vector<bool>* stays_global, Builder::Settings settings,
                    SourceManager* traced_calls = nullptr) {
@@ -212,8 +212,8 @@ void inline_and_simplify(const Context& context, std::span<const u32> order,
                 context.traced_calls);
 }
 
-// Earlier passes may have removed the last call of a function, whose own calls would then name
-// functions that have lost their bodies by being inlined.
+// Empties the unreachable functions. Otherwise they could keep calls to functions whose bodies are
+// dropped after inlining.
 void drop_unreachable_functions(Module& module, std::span<const u32> order) {
   std::vector<bool> is_reached(module.functions.size());
   for (const u32 index : order) is_reached[index] = true;

@@ -10,7 +10,7 @@ namespace {
 using namespace ir;
 
 // Estimates a function's size after its variables are promoted, not counting its callees.
-u32 lasting_size(const Module& module, const Function& function) {
+u32 size_after_promotion(const Module& module, const Function& function) {
   u32 size = 0;
   for (const Inst& inst : function.insts) {
     const bool is_access =
@@ -26,7 +26,8 @@ u32 lasting_size(const Module& module, const Function& function) {
 }
 
 // Whether the function can stay a call without hindering the optimization of its callers. It must
-// take and return only numbers, and use no writable Private variable, handle, mark or kill.
+// take and return only numbers, and use no writable Private variable, handle, non-uniform mark or
+// kill.
 bool is_self_contained(const Module& module, const Function& function) {
   const auto is_plain = [&](TypeId type) {
     return type == TypeId::Void || module.types[type].is_numbers();
@@ -56,8 +57,8 @@ void keep_shared_functions(const Context& context, std::span<const u32> order,
   std::vector<Facts> facts(module.functions.size());
   for (const u32 index : order) {
     const Function& function = module.functions[index];
-    Facts& own =
-        facts[index] = {lasting_size(module, function), 0, is_self_contained(module, function)};
+    Facts& own = facts[index] = {size_after_promotion(module, function), 0,
+                                 is_self_contained(module, function)};
     for (const Inst& inst : function.insts) {
       if (inst.op != Op::Call) continue;
       own.size = std::min<u64>(own.size + facts[inst[0].index()].size, limits::kInlineBudget);

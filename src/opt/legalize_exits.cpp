@@ -74,7 +74,8 @@ class Legalizer {
   }
 
  private:
-  // The flag and the variables for the jumps to one join that are too far inside to branch there.
+  // The flag and the variables shared by all jumps to one join that are nested too deeply to branch
+  // there directly.
   struct Route {
     u32 example = 0;  // one of its jumps
     Value flag;

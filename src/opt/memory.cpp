@@ -65,7 +65,7 @@ class Forwarder {
     SmallVector<Access, 4> accesses;
     Sharing sharing = Sharing::Exposed;
     bool is_output = false;    // an output that only this invocation writes
-    bool is_complete = false;  // whatever the history does not show is still undefined
+    bool is_complete = false;  // it lists every store so far, so the rest is still undefined
   };
   struct Region {
     u32 start;  // an index in the result
@@ -110,6 +110,7 @@ class Forwarder {
     history.accesses.clear();
     history.is_complete = false;
   }
+  // Clears the histories of the memory that is shared at least as widely as `least`.
   void forget_from(Sharing least) {
     if (least == Sharing::Exposed) is_start_ = false;
     for (const u32 number : exposed_) {
@@ -124,8 +125,8 @@ class Forwarder {
     return inst.op == Op::Store || (inst.op == Op::Load && !is_pure(module_, source_, inst));
   }
 
-  // Lists, for each loop of a nest, one access of each kind to each root, and one of the other
-  // instructions that may write memory.
+  // Lists the side effects of each loop in a nest: one access of each kind to each root, and one
+  // representative of all other instructions that may write memory.
   void list_effects(u32 outermost) {
     effects_ = {};
     FlatMap<u32> last_of_kind;
@@ -286,7 +287,8 @@ class Forwarder {
     if (!history.is_output || place.path.empty() || operands.size() != 2 ||
         !module_.types[builder_.type_of(operands[1])].is(TypeKind::Scalar))
       return;
-    // Once every component of an output is known, one store takes the place of theirs.
+    // Once every component of an output vector is known, one vector store replaces the component
+    // stores.
     const Place vector(place.root, place.path.first(place.path.size() - 1));
     TypeId type = module_.types[builder_.type_of(place.root)].element;
     for (const Value index : vector.path)
@@ -337,7 +339,7 @@ class Forwarder {
   u32 nest_end_ = 0;  // the End of the nest that `effects_` describes
   SmallVector<Region, 64> regions_{{0, true}};
   SmallVector<u32, 16> open_{0};
-  u32 observed_until_ = 0;  // a jump or an unknown read may have seen the stores before this
+  u32 observed_until_ = 0;  // a jump or an unknown read may see stores before this index
   bool owns_outputs_ = true;
   bool is_start_ = false;  // nothing but plain stores has run since the shader began
 };

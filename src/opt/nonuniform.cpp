@@ -83,7 +83,7 @@ void mark_choices(const Module& module, Function& function, Test needs_mark) {
   if (function.size() != size) rearrange(function, order);
 }
 
-// Whether it is a parameter that receives a descriptor, which its callers have chosen.
+// Whether `inst` is a parameter that receives a descriptor, which the callers choose.
 bool is_descriptor_parameter(const Module& module, const Inst& inst) {
   if (inst.op != Op::FunctionParameter) return false;
   const Type type = module.types[inst.type];

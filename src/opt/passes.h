@@ -59,8 +59,8 @@ bool propagate_constants(const Context& context, ir::Function& function);
 // Unrolls the loops that have a known trip count, and either have an unroll hint or gain by it.
 bool unroll_loops(const Context& context, ir::Function& function);
 
-// A second round of unroll_loops, for trip counts that the first made known. These loops may be
-// copies from one nest, so they all share one budget.
+// A second round of unroll_loops, for the loops whose trip counts the first round made known. These
+// may be copies from one nest, so they all share one budget.
 bool unroll_uncovered_loops(const Context& context, ir::Function& function);
 
 // Limits under which an innermost loop is unrolled just because it is small.
@@ -96,7 +96,7 @@ bool hoist_invariants(const Context& context, ir::Function& function);
 bool narrow_loads(const Context& context, ir::Function& function);
 
 // With at most this many scalars live, any GPU runs at full occupancy, and early loads hide their
-// latency. The next two passes act only above it.
+// latency. The next two passes act only on functions with a higher pressure.
 constexpr u32 kHarmlessPressure = 32;
 
 // Rematerializes `base + constant` at distant uses, so that only the base stays live.
@@ -118,14 +118,14 @@ void simplify_function(const Context& context, ir::Function& function);
 // Reports why each remaining loop, local array and call was not optimized away.
 void explain_leftovers(const Context& context, const ir::Function& function);
 
-// Quick tests by which a pass returns early.
+// Quick tests that let a pass return early.
 
 inline bool contains(const ir::Function& function, Op op) {
   return std::ranges::find(function.insts, op, &ir::Inst::op) != function.insts.end();
 }
 
-// Whether promotion or splitting has a candidate. An array whose length is a specialization
-// constant is none, and such arrays are often the only variables left.
+// Whether the function has a variable to promote or split. Arrays whose length is a specialization
+// constant do not count; they are often the only variables left.
 inline bool has_splittable_variable(const ir::Module& module, const ir::Function& function) {
   return std::ranges::any_of(function.insts, [&](const ir::Inst& inst) {
     if (inst.op != Op::Variable) return false;

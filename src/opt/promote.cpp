@@ -212,7 +212,7 @@ class Promoter {
     builder_->carry_through_loop(slots);
   }
 
-  // These three walk a type's leaves, and move `slot` past them.
+  // `declare`, `read` and `write` walk a type's leaves, and advance `slot` past them.
   bool has_parts(TypeId type) const { return split_ && types_[type].is_aggregate(); }
 
   void declare(u32& slot, TypeId type) {

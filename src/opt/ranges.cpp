@@ -1,7 +1,7 @@
 // A small value range analysis. It finds an unsigned upper bound for a 32-bit integer from the few
 // instructions that compute it. `gl_LocalInvocationIndex % 64` in a group of 64, for example, is
-// just the index. Such an operation becomes a CopyObject, which the next copy of the function
-// drops.
+// just the index. Such an operation becomes a CopyObject, which the builder folds when a later pass
+// copies the function.
 #include <algorithm>
 #include <bit>
 

@@ -20,7 +20,8 @@ bool recompute_offsets(const Context& context, Function& function) {
     Value* operand;
   };
   constexpr u32 kUnseen = 1;
-  // By instruction: its latest use; 0 if it is not such a sum.
+  // For each `base + constant`: its latest use, or kUnseen before the first. 0 for other
+  // instructions.
   std::vector<u32> last_seen(size + 1);
   std::vector<Use> far_uses;
   for (u32 at = 0; at < size; ++at) {

@@ -31,13 +31,13 @@ class ObstacleRemover {
         find_(find),
         obstacles_(std::move(obstacles)) {}
 
-  // Returns false if one remains, which is an error that legalization will report.
+  // Returns false if a required obstacle remains, which legalization will report as an error.
   bool remove_required() {
     return std::ranges::any_of(kSliceWidths, [&](SliceWidth width) { return remove(width); });
   }
 
-  // One optional obstacle needs the device feature as much as all do, so unless all of them can be
-  // removed, the code stays as it was.
+  // A single remaining optional obstacle still needs the device feature, so the code is restored
+  // unless all of them can be removed.
   void remove_optional() {
     includes_optional_ = true;
     if (is_done()) return;
@@ -58,8 +58,8 @@ class ObstacleRemover {
     return std::ranges::none_of(obstacles_, [&](const Obstacle& each) { return counts(each); });
   }
 
-  // Each round uses the first transform that has something to do. They are ordered by how much of
-  // the source's shape they destroy, and the slice shrinks as the earlier ones separate its values.
+  // Each round applies the first transform that changes something. The least destructive transforms
+  // come first, and they often shrink the slice that the later ones work on.
   bool remove(SliceWidth width) {
     static constexpr Transform kTransforms[] = {
         &ObstacleRemover::promote, &ObstacleRemover::inline_functions, &ObstacleRemover::unroll,
@@ -76,8 +76,9 @@ class ObstacleRemover {
     return is_done();
   }
 
-  // Runs `passes` on a copy of each function in the slice, with all that is outside the slice
-  // pinned. It keeps the copy if `passes` returns true, so otherwise the slice stays valid.
+  // Runs `passes` on a copy of each function in the slice, with everything outside the slice
+  // pinned. The copy is kept only if `passes` returns true, so that the slice's indices stay valid
+  // if nothing changed.
   template <class Passes>
   bool transform_functions(const Slice& slice, Passes passes) {
     bool changed = false;

@@ -39,9 +39,9 @@ class Sinker {
       if (facts.freedom == Freedom::None && !is_plain_read) ++stretch;
       facts.stretch = stretch;
       facts.uses_left = facts.uses;
-      // What other lanes read must not sink into a branch. Shaders compute texture coordinates
-      // before a branch so that the lanes which skip it still have them for derivatives. The same
-      // holds for a cooperative matrix, which all lanes work on together.
+      // A value that other lanes read must not sink into a branch. Shaders compute texture
+      // coordinates before a branch so that the lanes which skip it still have them for
+      // derivatives. The same holds for a cooperative matrix, which all lanes work on together.
       const bool is_shared = facts.is_read_by_others || effect == Effect::Convergent ||
                              (is_free && module.types[inst.type].is(TypeKind::CooperativeMatrix));
       if (is_shared) facts.freedom = std::min(facts.freedom, Freedom::InStretch);
@@ -84,7 +84,7 @@ class Sinker {
         if (facts_[at].is_placed) continue;
         if (!has_room || !can_stand_here(at)) {
           waiting_.push_back(at);
-        } else if (lowers_pressure(at)) {
+        } else if (sinks_for_free(at)) {
           place(at);
         }
       }
@@ -95,11 +95,12 @@ class Sinker {
   }
 
  private:
+  // How far an instruction may sink. InStretch keeps it within its Facts::stretch.
   enum class Freedom : u8 { None, InStretch, Anywhere };
   struct Facts {
     u32 stretch = 0;  // numbers the runs of code between stores, markers and wave operations
     u32 uses = 0, uses_left = 0, last_use = 0;
-    u32 uses_here = 0;  // by the instruction that `lowers_pressure` is looking at
+    u32 uses_here = 0;  // by the instruction that `sinks_for_free` is looking at
     Freedom freedom = Freedom::None;
     bool is_placed = false;
     bool is_read_by_others = false;  // other lanes read its value
@@ -128,9 +129,9 @@ class Sinker {
     return facts_[at].last_use < regions_.back().end && at >= regions_.back().loop;
   }
 
-  // Whether sinking `at` to here makes no more scalars live. The instructions that only `at` uses
-  // are counted with it, because they would follow it.
-  bool lowers_pressure(u32 at) {
+  // Whether sinking `at` to here keeps pressure the same or lower. Instructions that only `at` uses
+  // count as part of it, because they would sink with it.
+  bool sinks_for_free(u32 at) {
     constexpr u32 kMostFollowers = 24;
     SmallVector<u32, kMostFollowers> tree{at};
     u32 inputs = 0;

@@ -53,9 +53,9 @@ class TripCounter {
   const ir::Function& source_;
   const analysis::Structure& structure_;
   std::vector<Known> known_;
-  u32 iteration_ = 0;  // counts on across loops, so that `known_` needs no clearing
+  u32 iteration_ = 0;  // keeps rising across loops, so that `known_` needs no clearing
   u32 loop_ = 0;
-  u32 steps_ = 0;            // counts across loops too, to bound the work for the whole function
+  u32 steps_ = 0;            // summed over all loops, to bound the work per function
   bool may_decide_ = false;  // some part of a test was known in this iteration
 };
 

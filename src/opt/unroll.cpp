@@ -23,7 +23,7 @@ using namespace ir;
 
 using analysis::Structure;
 
-// A loop whose body runs once starts twice, because the final test counts as a start.
+// Trip counts include the final exit test, so a loop whose body runs once has a count of 2.
 constexpr u32 kShortTrips = 2;
 
 class Unroller {
@@ -56,7 +56,7 @@ class Unroller {
     return std::move(result_);
   }
 
-  // The outermost loops of the nests that ran out of budget. The result is of no use if any did.
+  // The outermost loops of the nests that ran out of budget. If there are any, the caller retries.
   std::span<const u32> too_large() const { return too_large_; }
 
   void remark_all() const {
@@ -115,6 +115,8 @@ class Unroller {
     return std::min(small_.trips, small_.scalars / scalars);
   }
 
+  // Whether the loop is unrolled because that folds code or frees an array, and not by a hint or
+  // its size.
   bool is_for_gain(u32 loop) const {
     return reasons_[loop] == UnrollReason::Indexes || reasons_[loop] == UnrollReason::Folds;
   }
@@ -249,8 +251,8 @@ bool may_have_counted_loop(Module& module, const Function& function, const Struc
   return false;
 }
 
-// Unrolling half a nest gains nothing. So if a nest runs out of budget, the function is tried again
-// with that nest's outermost loop kept. Each attempt goes one level deeper.
+// Unrolling half a nest gains nothing. So if a nest runs out of budget, the function is unrolled
+// again with that nest's outermost loop left rolled. Each attempt thus starts one level deeper.
 bool unroll_within_budget(const Context& context, Function& function, bool shares_budget,
                           const SmallLoops& small = {}) {
   constexpr int kMostAttempts = 6;

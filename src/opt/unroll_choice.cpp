@@ -1,5 +1,5 @@
-// Predicts which values unrolling would turn into constants, here called known, and from that which
-// loops gain by unrolling. A wrong prediction costs only size.
+// Predicts which loops gain by unrolling. A value is "known" if unrolling would turn it into a
+// constant. A wrong prediction costs only size.
 #include "opt/unroll_choice.h"
 
 #include <algorithm>
@@ -71,8 +71,8 @@ class Chooser {
     return std::ranges::all_of(values, [&](Value value) { return is_known(value); });
   }
 
-  // Calls `visit` with each known condition that can end the loop by itself, such as `i < 8` in `i
-  // < 8 && more`.
+  // Calls `visit` with each known condition that can end the loop by itself. For example, that is
+  // `i < 8` in `i < 8 && more`.
   template <class Visit>
   void for_each_known_test(u32 loop, Visit visit) const {
     constexpr u32 kMostParts = 16;
@@ -99,7 +99,8 @@ class Chooser {
     const Inst& construct = function_.insts[opener];
     if (facts_[at].is_ruled_out || facts_[opener].is_ruled_out) return false;
     if (join == opener) return is_known(edge_values(construct)[at - join - 1]);
-    // Each unrolled iteration gets its own copy of an exit, so even a loop with one exit chooses.
+    // Unrolling copies an exit into each iteration, so even a loop with one exit merges several
+    // edges.
     const bool is_choice =
         structure_.previous_edge(structure_.last_edge(join)) != Structure::kNone ||
         (construct.op == Op::Loop && function_.insts[join].op == Op::End);

@@ -14,8 +14,8 @@ enum class UnrollReason : u8 {
   Short,    // unrolled only if its body runs at most once
   Indexes,  // the indices of a local array become constants
   Folds,    // all that it computes becomes constant
-  Asked,
-  Small,  // it is an innermost loop, and the caller has given limits for those
+  Asked,    // it has an unroll hint
+  Small,    // an innermost loop, unrolled if it is within the caller's SmallLoops limits
 };
 
 inline bool has_hint(const ir::Inst& loop, spv::LoopControl hint) {
@@ -29,8 +29,8 @@ inline u32 asked_trips(const ir::Inst& loop) {
              : 0;
 }
 
-// Gives, by instruction, the reason to unroll each loop if its trip count is small enough. The
-// loops in `too_large` are assumed to stay.
+// Gives the reason to unroll each loop if its trip count is small enough, indexed by instruction.
+// The loops in `too_large` are assumed to stay rolled.
 std::vector<UnrollReason> choose_unrolled(const Context& context, const ir::Function& function,
                                           const analysis::Structure& structure,
                                           std::span<const u32> too_large, bool takes_small_loops);

@@ -4,8 +4,8 @@
 //
 //   block { if (c) exit; rest; }   becomes   if (c) {} else { rest; }
 //
-// A loop or a switch at the very end of the block takes over the block's exits that it contains.
-// The pass simplifies nothing, because the next one does.
+// If the block ends in a loop or a switch, the block's exits inside it become exits of that
+// construct. The pass simplifies nothing, and leaves that to the next pass.
 #include <algorithm>
 #include <utility>
 #include <vector>

@@ -32,7 +32,7 @@ VariableKind kind_of_descriptor(const Type& type) {
   return type.image.storage ? VariableKind::StorageImage : VariableKind::SampledImage;
 }
 
-// Nothing for a variable that the application does not see, such as a private one.
+// Gives nullopt for a variable that the application does not see, such as a private one.
 std::optional<VariableKind> kind_of_variable(StorageClass storage, const Type& type) {
   switch (storage) {
     case StorageClass::Input: return VariableKind::Input;
@@ -123,7 +123,7 @@ class Describer {
          &types_.of(constant.type, ir::LayoutId::None), module_[constant.unspecialized].bits});
   }
 
-  // An untyped variable says nothing of what it holds.
+  // An untyped variable has no type to describe, so one that the application binds is an error.
   void check_untyped_variable(const ir::Declaration& declaration) {
     const ir::TypeId pointer = module_[declaration.value].type;
     const StorageClass storage{module_.number_of(module_.types.parameters(pointer)[0])};
@@ -216,7 +216,7 @@ class Describer {
   u32 spirv_minor_;
   Reflection result_;
   TypeTable types_;
-  VariableList variables_;  // of all entry points, with nothing said about their use
+  VariableList variables_;  // of all entry points; the use flags are not set
 };
 
 }  // namespace

@@ -26,7 +26,8 @@ void add_member_types(const ir::Interface& source, SourceTypeId id, const Type& 
   }
 }
 
-// For a block that shale made to hold one value of the type `id`, or an array of them.
+// Sets the HLSL type of the only member of a block that shale generated around a value of type
+// `id`, or around an array of such values.
 void add_only_member_type(const ir::Interface& source, SourceTypeId id, std::string_view suffix,
                           const Type& block, TypeTable& types) {
   Member& member = types.writable(&block).members.at(0);
@@ -57,9 +58,9 @@ std::string spelling_of(const ir::Interface& source, const ir::Resource& resourc
                    resource.sample_count != 0 ? formatted(", {}", resource.sample_count) : "");
 }
 
-// Gives each resource its register, in the order of their declarations. The parts of a struct or of
-// a flattened array share one stated register. Those of its class count on from there, and the
-// others have none.
+// Gives each resource its register, in declaration order. The parts of a struct or of a flattened
+// array share one stated register. Parts of that register's class take consecutive numbers from it,
+// and the other parts get none.
 class Registers {
  public:
   std::optional<u32> next(const ir::Resource& resource) {
@@ -72,7 +73,7 @@ class Registers {
   }
 
  private:
-  u32 taken_ = 0;  // by the earlier parts of the current declaration
+  u32 taken_ = 0;  // registers taken by earlier parts of the current declaration
 };
 
 HlslResource hlsl_resource_of(const ir::Interface& source, const ir::Resource& resource,

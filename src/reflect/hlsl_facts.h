@@ -1,4 +1,4 @@
-// Adds what an HLSL source said about its interface, from ir/interface.h, to described variables.
+// Adds the HLSL source's types, registers and semantics (ir/interface.h) to reflected variables.
 #pragma once
 
 #include <deque>
@@ -8,7 +8,7 @@
 
 namespace shale::reflect {
 
-// Described variables, each with the IR variable that it describes.
+// Reflected variables, each with the IR variable that it describes.
 class VariableList {
  public:
   Variable& add(ir::Value value) {

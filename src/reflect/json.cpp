@@ -67,7 +67,7 @@ Json scalar_as_json(u64 bits, Scalar scalar, bool with_fewest_digits) {
   if (std::isnan(value)) return "nan";
   if (std::isinf(value)) return value < 0 ? "-inf" : "inf";
   if (scalar == Scalar::F64 || !with_fewest_digits) return value;
-  // 0.1 and not 0.10000000149011612.
+  // Round-trip through the shortest float text, to print 0.1 and not 0.10000000149011612.
   return Json::parse(formatted("{}", static_cast<float>(value))).get<double>();
 }
 
@@ -146,7 +146,8 @@ Json type_as_json(const Type& type) {
   return json;
 }
 
-// Every struct, then whatever else a reference points to, and the references that are in arrays.
+// Lists every struct, then the other types that references point to, and the references that are
+// array elements.
 Json types_as_json(const Reflection& reflection) {
   std::vector<const Type*> listed;
   for (const Type* type : reflection.declared_types) {
@@ -246,7 +247,7 @@ class VariablePrinter {
           !buffer_types.insert(&variable.type->without_arrays()).second)
         buffers_share_a_type = true;
     }
-    // GLSL gives each storage buffer a block of its own, so a shared one suggests HLSL.
+    // GLSL gives each storage buffer its own block type, so a shared type suggests HLSL.
     const bool is_glsl = reflection.language == spv::SourceLanguage::GLSL ||
                          reflection.language == spv::SourceLanguage::ESSL;
     names_buffers_by_variable_ =
@@ -264,7 +265,8 @@ class VariablePrinter {
   }
 
  private:
-  // A block goes by the name of its type, except for push constants and HLSL's storage buffers.
+  // A block is reported under its type's name, except for push constants and HLSL's storage
+  // buffers.
   std::string name_of_variable(const Variable& variable) const {
     const Type& type = variable.type->without_arrays();
     const bool is_named_by_block =
@@ -357,7 +359,7 @@ std::string to_json(const Reflection& reflection, const EntryPoint& entry) {
   std::ranges::sort(constants, {}, &SpecializationConstant::spirv_id);
 
   Json document = {{"version", 1}};
-  // An ordered object copies its values whenever it grows.
+  // Reserve first, because an ordered object copies its values whenever it grows.
   document.get_ref<Json::object_t&>().reserve(std::size(kLists) + 4);
   for (const EntryPoint* each : entries)
     document["entryPoints"].push_back(entry_point_as_json(*each));

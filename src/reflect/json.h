@@ -8,7 +8,7 @@
 namespace shale::reflect {
 
 // Lists every entry point, but only the variables of `entry`. Throws CannotDescribe for a workgroup
-// size that is computed from specialization constants, which the format has no way to say.
+// size that is computed from specialization constants, which the format cannot express.
 std::string to_json(const Reflection& reflection, const EntryPoint& entry);
 
 }  // namespace shale::reflect

@@ -76,11 +76,11 @@ struct Type {
   std::string name;  // a struct's own name, or GLSL's name; empty for an array or a reference
   u32 spirv_id = 0;
   bool has_layout = false;  // it lies in a buffer, where a bool is stored as a uint
-  // In bytes, up to the end of its last scalar. An array or a struct with no layout has 0, and so
-  // has an array with no length.
+  // The size in bytes, up to the end of the last scalar. It is 0 for an array or a struct with no
+  // layout, and for an array with no length.
   u64 size = 0;
 
-  Scalar scalar = Scalar::None;  // of a component, or of what an image gives
+  Scalar scalar = Scalar::None;  // of a component, or an image's sampled type
   u32 rows = 1, columns = 1;     // a vector is one column
   u32 stride = 0;                // between the elements of an array, or the vectors of a matrix
   bool is_row_major = false;
@@ -148,7 +148,7 @@ struct Variable {
   std::optional<u32> set, binding, input_attachment_index;
   std::optional<u32> location, component, index, offset;
   std::optional<spv::BuiltIn> built_in;
-  u16 qualifiers = 0;   // ir::memory bits; for a storage buffer, also those of all its members
+  u16 qualifiers = 0;   // ir::memory bits; a storage buffer adds those all members share
   Scalars initializer;  // of a loose uniform; empty if it has none
 
   bool is_used = false;            // by the entry point's final code
@@ -203,8 +203,8 @@ u64 declared_size(const Type& type);
 // How many descriptors an array of any dimension has: 1 for no array, and 0 if it has no length.
 u32 descriptor_count(const Type& type);
 
-// The constant as memory holds it. With a layout, that has the type's offsets and strides, and zero
-// in the gaps. Without one, the scalars are packed, as glUniform takes them.
+// Gives the bytes of a constant. If the type has a layout, they follow its offsets and strides,
+// with zeros in the gaps. Otherwise the scalars are packed, as glUniform takes them.
 std::vector<u8> bytes_of(const Type& type, const Scalars& scalars);
 
 }  // namespace shale::reflect

@@ -103,7 +103,7 @@ void describe_acceleration_structure(Type& result) {
   result.name = "accelerationStructureEXT";
 }
 
-// What a message calls a type of kind Other.
+// Names a type of kind Other in an error message.
 std::string name_of_other(ir::Type type) {
   if (type.is_long_vector()) return "a vector whose length is a specialization constant";
   if (type.is(ir::TypeKind::CooperativeMatrix)) return "OpTypeCooperativeMatrixKHR";
@@ -147,7 +147,7 @@ Type& TypeTable::of(ir::TypeId id, ir::LayoutId layout) {
   return result;
 }
 
-// Only the layout of an aggregate, or of a vector with gaps, makes a SPIR-V type of its own.
+// A layout makes a distinct SPIR-V type only for an aggregate, or for a vector with gaps.
 u32 TypeTable::spirv_id_of(ir::TypeId id, ir::LayoutId layout) const {
   const u32* found = spirv_ids_.find(pair_key(raw(id), raw(layout)));
   if (found != nullptr) return *found;
@@ -261,7 +261,8 @@ void TypeTable::describe_image(Type& result, ir::TypeId id) {
                   module_.types[image.element].scalar, image.image());
 }
 
-// A shader can spell an ordinary type as an opcode and operands. Returns false for any other.
+// Describes an inline SPIR-V type whose opcode and operands spell an ordinary type, such as a
+// vector or an image. Returns false for any other type.
 bool TypeTable::describe_inline_spirv(Type& result, ir::TypeId id) {
   const std::span<const ir::Value> operands = module_.types.parameters(id);
   const auto number = [&](size_t i) {

@@ -18,7 +18,7 @@ class TypeTable {
 
   // The same type and layout always give the same object.
   Type& of(ir::TypeId id, ir::LayoutId layout);
-  // The Type behind a pointer that this table handed out, for adding to it.
+  // Gives mutable access to a Type that this table handed out.
   Type& writable(const Type* type) { return const_cast<Type&>(*type); }
 
   Count count_of(ir::Value constant) const;

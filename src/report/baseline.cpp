@@ -9,7 +9,7 @@
 namespace shale::cli {
 namespace {
 
-using SortedJson = nlohmann::json;  // sorted, so that a rewrite changes only what changed
+using SortedJson = nlohmann::json;  // keys are sorted, so that updates give small diffs
 
 constexpr int kVersion = 1;
 
@@ -23,7 +23,7 @@ SortedJson figures_of(const driver::Analysis& analysis) {
   return figures;
 }
 
-// `./a.frag` is `a.frag`.
+// Normalizes the path, so that `./a.frag` and `a.frag` share one entry.
 std::string key_of(const std::string& path) {
   return std::filesystem::path(path).lexically_normal().generic_string();
 }

@@ -9,7 +9,7 @@
 
 namespace shale::report {
 
-// The id by which tools know a diagnostic: the name of its -W flag if it has one, else its kind.
+// The id that tools see: the name of the diagnostic's -W flag if it has one, else its kind.
 inline std::string_view id_of(const Diagnostic& diagnostic) {
   if (diagnostic.message.severity == Severity::Remark) return "remark";
   return diagnostic.warning_name.empty() ? name_of(diagnostic.id) : diagnostic.warning_name;
@@ -22,8 +22,8 @@ inline Diagnostic usage_diagnostic(const std::string& path, const std::string& m
   return diagnostic;
 }
 
-// Writes text to standard error as it comes. JSON is one document, and a file of messages is
-// written in one step, so both are held back until finish().
+// Prints text diagnostics to standard error at once. JSON diagnostics, and those that go to a file,
+// are collected and written by finish().
 class Reporter {
  public:
   explicit Reporter(const options::Invocation& invocation) : invocation_(invocation) {}

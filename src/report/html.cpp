@@ -1,5 +1,5 @@
-// The HTML page is a fixed template. All that comes from the shader goes into one JSON document,
-// which the page's script reads.
+// The HTML page is a fixed template, page.html. All data from the shader goes into one embedded
+// JSON document, which the page's script reads.
 #include <nlohmann/json.hpp>
 #include <span>
 #include <string>
@@ -23,7 +23,7 @@ class PageData {
   void add(const CostReport& report) {
     const driver::Analysis& analysis = report.analysis;
     Json shader = json_of(report);
-    // The page shows the files themselves, so its places ignore `#line`.
+    // The page shows the physical files, so it locates rows by physical line and ignores `#line`.
     const auto place = [&](u32 index) {
       const driver::SourceLine& line = analysis.lines[index];
       return line.is_known() ? Json{file_number(*analysis.files[line.file]), line.line_in_file,

@@ -14,6 +14,7 @@
 // Writes the results of `shale analyze` as text, JSON, HTML or a baseline.
 namespace shale::cli {
 
+// The statistics and assembly listings that a real GPU driver reported for the shader.
 struct DriverAnswer {
   std::string device;
   std::vector<std::pair<std::string, double>> figures;
@@ -24,7 +25,7 @@ struct CostReport {
   driver::Analysis analysis;
 
   std::optional<DriverAnswer> answer = {};
-  std::shared_ptr<const CostReport> against = {};
+  std::shared_ptr<const CostReport> against = {};  // the report to compare with, if any
 };
 
 struct PipeNames {
@@ -57,7 +58,8 @@ struct Verdict {
   std::string text;
   bool is_worse = false;
 };
-// Each throws UsageError. `margin` is in percent.
+// `check_baseline` compares the reports with the baseline file at `path`, within `margin` percent.
+// `updated_baseline` gives that file's new text. Both throw UsageError.
 Verdict check_baseline(const std::string& path, std::span<const CostReport> reports, double margin);
 std::string updated_baseline(const std::string& path, std::span<const CostReport> reports);
 

@@ -31,8 +31,8 @@ struct Instruction {
   }
   // The string that starts at operand `first`.
   std::string_view string(size_t first) const;
-  // These throw a ReadError about this instruction: it is invalid, it may be valid but shale does
-  // not support it, or it exceeds a limit.
+  // These throw a ReadError about this instruction. `fail` means that it is invalid, `unsupported`
+  // that shale cannot handle it though it may be valid, and `over_limit` that it exceeds a limit.
   [[noreturn]] SHALE_COLD void fail(std::string message) const {
     throw ReadError{std::move(message), DiagnosticId::InvalidModule, position};
   }
@@ -53,7 +53,7 @@ struct Instruction {
   std::span<const u32> operands;
 };
 
-// Opcodes that old headers have no name for.
+// The opcodes of OpExtInstWithForwardRefsKHR and OpCompositeConstructReplicateEXT.
 constexpr u32 kExtInstWithForwardRefs = 4433, kCompositeConstructReplicate = 4463;
 
 // How many words a literal string takes, with its terminating zero.

@@ -15,7 +15,7 @@ namespace {
 
 using spv::OperandKind;
 
-// Whatever the grammar does not explain is written as `!word`, which spirv-as copies through.
+// A word that the grammar does not describe is written as `!word`, which spirv-as emits unchanged.
 class Disassembler {
  public:
   explicit Disassembler(u32 id_bound) : scalars_(id_bound, Scalar::None) {}

@@ -29,7 +29,7 @@ class ValueNames {
 // Initializes every local and private variable to zero, as WebGL does. Run it on unoptimized code.
 void zero_variables(ir::Module& module);
 
-// Rewrites each switch whose cases fall through as a row of branches. Returns whether it changed
+// Rewrites each switch whose cases fall through as a sequence of ifs. Returns whether it changed
 // the function.
 bool unchain_cases(const opt::Context& context, ir::Function& function);
 

@@ -1,7 +1,6 @@
 // Drivers unroll only loops that look like `for (int i = a; i < b; i += c)`, and WebGL 1 accepts no
-// others. SPIRV-Cross writes that form only if the counter is the loop's one phi. So the other
-// values that a counted loop carries, and the values that it yields at its end, are moved into
-// variables.
+// others. SPIRV-Cross writes that form only if the counter is the loop's only phi. So this pass
+// moves a counted loop's other loop-carried values, and its results, into variables.
 #include <algorithm>
 #include <map>
 

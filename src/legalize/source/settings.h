@@ -17,7 +17,8 @@ struct Settings {
   bool is_from_opengl = false;
   u32 entry_point = 0;  // the index of the entry point that will be written
 
-  // Whether the previous stage is linked with this one, and so can follow a renamed input.
+  // Whether the previous stage is linked with this one, so that renaming an input renames its
+  // output too.
   bool has_stage_before = false;
   // If the next stage is linked with this one: the names of the inputs that it reads, by location.
   std::optional<std::map<u32, std::string_view>> next_stage_inputs;

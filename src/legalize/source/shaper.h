@@ -1,4 +1,4 @@
-// Shapes a module so that the source text written from it is readable and legal in its target.
+// Rewrites a module so that the source text written from it is readable and legal in its target.
 #pragma once
 
 #include <optional>
@@ -9,7 +9,7 @@
 namespace shale::legalize::source {
 
 // Some of the work needs unoptimized code, and the rest needs the final code. So construct a Shaper
-// before the optimizer runs, and call `finish` afterwards. Both may report a fatal error.
+// before the optimizer runs, and call `finish` afterwards. Either step may report a fatal error.
 class Shaper {
  public:
   Shaper(const opt::Context& context, Settings settings);

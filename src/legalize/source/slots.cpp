@@ -124,7 +124,7 @@ std::vector<BoundResource> bound_resources(ir::Module& module, const ir::EntryPo
   return resources;
 }
 
-// The slots that are taken in one numbering, such as Metal's textures.
+// The slots that are taken in one slot namespace, such as Metal's textures.
 class SlotTable {
  public:
   explicit SlotTable(u64 size = u64{1} << 33) : size_(size) {}
@@ -165,9 +165,9 @@ class SlotAssigner {
         has_registers_(settings.is_from_hlsl),
         resources_(bound_resources(module_, module_.entry_points[settings.entry_point])) {}
 
-  // Vulkan's GLSL keeps the bindings of the SPIR-V, so two HLSL registers with one binding are an
-  // error. A texture and its sampler may share one, and so may the views of one heap, which have
-  // the same name.
+  // Vulkan's GLSL keeps the bindings of the SPIR-V, so two HLSL registers with the same binding are
+  // an error. A texture and its sampler may share a binding, and so may the views of one heap,
+  // which have the same name.
   void check_for_vulkan() const {
     const BoundResource* last = nullptr;
     for (const BoundResource& each : resources_) {
@@ -352,7 +352,7 @@ void assign_slots(const opt::Context& context, const Settings& settings) {
     case target::SourceLanguage::Hlsl: return assigner.assign_for_direct3d();
     case target::SourceLanguage::VulkanGlsl: return assigner.check_for_vulkan();
     default:
-      // A shader written for OpenGL has OpenGL's bindings already, and old versions state none.
+      // A shader written for OpenGL has OpenGL's bindings already, and old GLSL has no bindings.
       if (!settings.is_from_opengl && !settings.target.is_glsl_before(130, 310))
         assigner.assign_for_opengl();
   }

@@ -1,6 +1,6 @@
 // Rewrites a switch that has fallthrough. SPIRV-Cross copies a case into each case that falls
 // through to it, which separates lanes that should run it together. So the switch only computes the
-// number of the first case to run, and a row of branches then runs the cases:
+// number of the first case to run, and a sequence of ifs then runs the cases:
 //
 //   switch (x) {                 switch (x) { case 7: first = 0; break; default: first = 1; }
 //     case 7: a();               if (first <= 0) a();

@@ -16,7 +16,7 @@ bool is_stored_in(const ir::Module& module, const ir::Declaration& variable, Sto
   return pointer.is(ir::TypeKind::Pointer) && pointer.storage() == storage;
 }
 
-// Both stages call a varying after its semantic, as in varying_texcoord0.
+// Names each varying after its semantic, as in varying_texcoord0, so that both stages agree.
 void name_after_semantics(ir::Module& module, std::span<const ir::StageVariable> varyings) {
   for (const ir::StageVariable& varying : varyings) {
     if (!module.is(varying.variable, ir::GlobalKind::Variable)) continue;
@@ -58,7 +58,7 @@ void match_varyings_by_name(const opt::Context& context, const Settings& setting
       outputs.insert(variable.name);
   }
   // An input that clashes with an output can be renamed if the previous stage is linked and will
-  // follow the new name, or if the input is a vertex attribute with a stated location.
+  // use the new name too, or if the input is a vertex attribute with an explicit location.
   const target::SourceTarget target = settings.target;
   const bool has_attribute_locations =
       model == ExecutionModel::Vertex && !target.is_glsl_before(330, 300);

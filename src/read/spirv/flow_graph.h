@@ -9,7 +9,7 @@
 
 namespace shale::spirv {
 
-// A header is taken to be the immediate dominator of its merge block and of its continue target,
+// A header block counts as the immediate dominator of its merge block and of its continue target,
 // whichever paths really reach them. That keeps each construct as the module declares it.
 class FlowGraph {
  public:
@@ -25,11 +25,12 @@ class FlowGraph {
     u32 continue_block = kNone;
     u32 dominator = kNone;
     u32 order = kNone;         // in reverse postorder, so forward edges go to higher numbers
-    u32 forward_edges = 0;     // how many lead to this block
+    u32 forward_edges = 0;     // the number of forward edges into this block
     bool is_declared = false;  // it is a merge block, a continue target or a case
     u32 falls_into = kNone;    // for a case: the case that it falls through to
     bool is_fallen_into = false;
-    // The undeclared blocks with several predecessors that this block immediately dominates.
+    // The blocks that this block immediately dominates, that have several predecessors, and that
+    // are not `is_declared`.
     std::vector<u32> joins;
   };
 

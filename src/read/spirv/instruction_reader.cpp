@@ -44,7 +44,8 @@ void InstructionReader::give_phi_value(const Instruction& phi, u32 from_label) {
 Value InstructionReader::distant_value(u32 id, const Instruction& user) {
   const Instruction& source = state_.binary.definition(id, user);
   if (source.op == Op::Undef) {
-    // An instruction, so that the executor can say where the value was born.
+    // Emit an instruction and not a constant, so that the executor can report where the undefined
+    // value came from.
     builder_.set_loc(state_.locations[source.position]);
     const Value undefined = builder_.emit(Op::Undef, state_.type(source.type, source), {});
     builder_.set_loc(loc_);
@@ -171,9 +172,9 @@ Value InstructionReader::compute(const Instruction& inst) {
   return is_marked && result ? mark_nonuniform(result) : result;
 }
 
-// A pointer into a buffer variable carries the mark on the index that chooses the descriptor. The
-// result of a phi, a select, a call or a load has no such index, and neither has a pointer derived
-// from one, so there the mark goes on a copy of the pointer.
+// Applies a NonUniform decoration. For a pointer into a buffer variable, the mark goes on the index
+// that chooses the descriptor. A pointer that comes from a phi, a select, a call or a load has no
+// such index, so the mark goes on a copy of the pointer.
 Value InstructionReader::mark_nonuniform(Value value) {
   const Type type = type_of(value);
   const bool points_into_buffer =
@@ -244,7 +245,7 @@ Value InstructionReader::translate(const Instruction& inst, TypeId type, u16 fla
     op = Op::CompositeConstruct;
     operands = replicated(module_, type, value(inst[0], inst), inst);
   }
-  // An undefined component may as well be the first one.
+  // A shuffle index of 0xFFFFFFFF means an undefined component, so component 0 will do.
   if (op == Op::VectorShuffle)
     std::ranges::replace_if(operands, &Value::is_wide_literal, Value::literal(0));
   if ((op == Op::VectorShuffle || op == Op::CompositeConstruct) &&

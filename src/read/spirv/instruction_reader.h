@@ -12,7 +12,7 @@ namespace shale::spirv {
 // thrown away and the function is read again.
 struct Findings {
   FlatMap<bool> escaping;     // by id: results that are used outside their region
-  FlatMap<bool> needs_block;  // headers and cases that a nested construct jumps out of
+  FlatMap<bool> needs_block;  // headers and cases that need a Block for a nested jump
   bool changed = false;
 };
 

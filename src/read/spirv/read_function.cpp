@@ -16,8 +16,8 @@
 //                                 End
 //                                 J
 //
-// Reading can find that an earlier choice was wrong (see Findings). The function is then read
-// again.
+// Reading can show that an earlier choice was wrong (see Findings in instruction_reader.h). The
+// function is then read again.
 #include <algorithm>
 #include <array>
 #include <vector>
@@ -57,7 +57,7 @@ class Structurizer {
   }
 
  private:
-  // The jump that reaches a block whose code comes after a construct that is still open.
+  // How to jump to a block that will be read after a construct that is still open.
   struct Target {
     Op jump = Op::Nop;
     Label label{};
@@ -176,7 +176,7 @@ class Structurizer {
         opened(builder_.begin_if(condition, selection_control(block)), *block.terminator);
     if (merge != kNone) targets_[merge] = {Op::Exit, label, builder_.depth(), index};
     // If one side only jumps away, the other side is read after the If and not inside it. A long
-    // row of `if (c) break;` then does not nest.
+    // sequence of `if (c) break;` then does not nest.
     const auto jumps = [&](u32 side) { return targets_[block.successors[side]].jump != Op::Nop; };
     const u32 after = merge != kNone ? kNone : jumps(0) && !jumps(1) ? 1 : jumps(1) ? 0 : kNone;
     const u32 held =
@@ -260,8 +260,9 @@ class Structurizer {
     }
   }
 
-  // The IR's Continuing region can be left only by Repeat. So a continue construct that is more
-  // than one block without calls is read as the end of the loop body.
+  // The IR's Continuing region can be left only by Repeat. So a continue construct becomes
+  // Continuing only if it is a single block without calls. Any other is read as the end of the loop
+  // body.
   u32 read_loop(u32 index) {
     const FlowGraph::Block& header = graph_[index];
     const u32 tail = header.continue_block;
@@ -300,8 +301,9 @@ class Structurizer {
   std::vector<bool> was_read_;
 };
 
-// Whether a parameter of this type may stay in the output. SPIR-V restricts the arguments for other
-// pointers in ways that the optimizer does not preserve, so such a function is always inlined.
+// Whether a function with a parameter of this type may stay a call. For pointers in the other
+// storage classes, SPIR-V restricts the arguments in ways that the optimizer does not preserve, so
+// such a function is always inlined.
 bool can_be_passed(const Types& types, TypeId id) {
   const Type type = types[id];
   if (!type.is(TypeKind::Pointer)) return true;

@@ -104,7 +104,8 @@ class ReadState {
   std::vector<LocalId> locals;  // by id
   u32 attempts = 0;
   bool has_raw_types = false;
-  bool has_volatile_reference_variable = false;  // a local one; coherent counts too
+  // A volatile or coherent local holds a buffer reference.
+  bool has_volatile_reference_variable = false;
 
  private:
   struct Entry {

@@ -45,7 +45,7 @@ TypeId ReadState::make_type(const Instruction& inst) {
       if (!module.is_constant_or_specialized(length) ||
           (module.is_constant(length) && (count < 1 || count > limits::kConstituents)))
         inst.over_limit(formatted("a vector must have 1 to {} components", limits::kConstituents));
-      // Each opcode gets the kind that the writer turns back into that opcode.
+      // Pick the TypeKind that the writer turns back into the same opcode.
       return types.long_vector(
           inst.op == Op::TypeVector ? TypeKind::LongVector : TypeKind::CooperativeVector,
           component.scalar, length, static_cast<u32>(count));

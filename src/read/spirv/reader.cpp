@@ -201,7 +201,8 @@ class ModuleReader {
       declaration.keep = true;
   }
 
-  // Every listed variable is kept: even an unused input can make a shader run once per sample.
+  // The listed variables, other than Private ones, are kept even if unused: an unused input can
+  // still make a shader run once per sample.
   void read_entry_point(const Instruction& inst) {
     EntryPoint entry{spv::ExecutionModel{inst[0]},
                      state_.keep(inst.string(2)),

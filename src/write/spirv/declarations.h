@@ -24,7 +24,7 @@ class Declarations {
     const bool known = raw(id) < plain_types_.size() && plain_types_[raw(id)] != 0;
     return known ? plain_types_[raw(id)] : type(id, ir::LayoutId::None);
   }
-  // The type as memory with this layout holds it: with offsets and strides, and uint for bool.
+  // Gives the type as it is stored under this layout: with offsets and strides, and uint for bool.
   u32 type(ir::TypeId id, ir::LayoutId layout);
   // Whether this is a samplerBuffer in SPIR-V 1.6, which allows only its image type.
   bool is_bare_buffer(ir::TypeId sampled_image) const;
@@ -55,8 +55,8 @@ class Declarations {
   void decorate_once(u32 id, spv::Decoration kind) {
     if (!std::exchange(decorated_[pair_key(id, raw(kind))], true)) decorate(id, kind);
   }
-  // Adds the decoration `kind` if the variable or parameter `id` holds buffer references. SPIR-V
-  // requires such a holder to say whether its references may alias.
+  // Adds the decoration `kind` if the variable or parameter `id` holds buffer references, because
+  // SPIR-V requires it to say whether they may alias.
   void decorate_reference_holder(u32 id, ir::TypeId held, spv::Decoration kind);
 
   // `target` is an id, or a struct's id and a member's index.

@@ -138,7 +138,7 @@ u32 Declarations::write_variable(const Declaration& variable) {
   const TypeId pointer_id = module_[variable.value].type;
   const Type pointer = module_.types[pointer_id], pointee = module_.types[pointer.element];
   const TypeId element = module_.types.without_arrays(pointer.element);
-  // A variable that is no sampler has a BuiltIn decoration if it lies in the sampler heap.
+  // A view of the sampler heap either has a sampler type or has a BuiltIn decoration.
   if (variable.in_heap)
     return heap_variable(module_.types[element].is(TypeKind::Sampler) ||
                          variable.has(spv::Decoration::BuiltIn));

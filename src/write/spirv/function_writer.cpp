@@ -246,7 +246,8 @@ class FunctionWriter {
   void close_header() {
     const u32 loop = std::exchange(open_header_, kNoLoop);
     const Inst& inst = function_.insts[loop];
-    // A count that follows a plain Unroll control is meant for our optimizer. SPIR-V has none.
+    // The count after a plain Unroll control is only for shale's optimizer. SPIR-V has no such
+    // operand.
     const bool has_count = word(inst[0]) == raw(spv::LoopControl::Unroll);
     Words controls;
     for (const Value control : inst.operands().first(has_count ? 1 : edge_prefix(inst)))
@@ -306,8 +307,8 @@ class FunctionWriter {
   u32 block_ = 0;
   u32 depth_ = 0;
   u32 open_header_ = kNoLoop;       // a loop whose OpLoopMerge is still to come
-  u32 bare_end_ = 0;                // the End of the last If that is_bare_branch
-  bool can_be_continuing_ = false;  // the current block is no merge block and has no call
+  u32 bare_end_ = 0;                // the End of the last If that was a bare branch
+  bool can_be_continuing_ = false;  // the current block is not a merge block and has no call
   Position line_;
 };
 

@@ -48,7 +48,7 @@ class InstructionWriter {
   ir::TypeId type_id_of(ir::Value value) const { return module_.type_of(function_, value); }
   ir::Type type_of(ir::Value value) const { return module_.types[type_id_of(value)]; }
   ir::Value root_of(ir::Value pointer) const { return ir::root_of(function_, pointer); }
-  // The view of a descriptor heap that `pointer` leads into, or null.
+  // The descriptor heap view that `pointer` points into, or null.
   const ir::Declaration* heap_of(ir::Value pointer) const;
   void annotate(u32 at);
   Words words(ir::Values values);

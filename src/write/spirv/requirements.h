@@ -22,7 +22,7 @@ class Requirements {
   void need_version(u32 minor, std::string_view what) const;
 
   // Ignores all further additions, because SPIR-V input has declared what it needs. The exception
-  // is arithmetic on 8- and 16-bit types, which a phi that the optimizer made can require.
+  // is Int8, Int16 and Float16, because a phi that the optimizer made can newly require them.
   void close() { closed_ = true; }
 
   void add(spv::Capability capability);
@@ -61,7 +61,8 @@ class Requirements {
   bool was_read_;
   std::vector<u32> capabilities_;
   std::vector<std::string_view> extensions_;
-  std::vector<const GrammarEntry*> undecided_;  // any of several capabilities would do
+  // Entries that any of several capabilities would allow.
+  std::vector<const GrammarEntry*> undecided_;
   std::array<bool, kOpCount> seen_ops_{};
   bool closed_ = false;
   // ir::holds masks of the scalar types that were declared, stored, and used in arithmetic.

@@ -150,7 +150,7 @@ u32 InstructionWriter::change_layout(u32 id, TypeId type_id, LayoutId from, Layo
                ? add(Op::INotEqual, result, {id, zero})
                : add(Op::Select, result, {id, word(module_.number(stored, 1)), zero});
   }
-  // Given OpCopyLogical of a buffer reference, SPIRV-Cross would copy the memory behind it.
+  // SPIRV-Cross would turn OpCopyLogical of a buffer reference into a copy of the memory behind it.
   const u32 by_parts = holds::scalar(Scalar::Bool) | (options_.for_source ? holds::kPointer : 0);
   if (options_.spirv_minor >= 4 && !spread && !type.has(by_parts))
     return add(Op::CopyLogical, result, {id});

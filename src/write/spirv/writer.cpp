@@ -148,7 +148,7 @@ class ModuleWriter {
     }
   }
 
-  // Text that does not fit into one instruction goes on in OpSourceContinued.
+  // Text that does not fit into one instruction continues in OpSourceContinued.
   void write_source(u32 path, std::string_view source) {
     constexpr size_t kMostBytes = 0xFFF0 * sizeof(u32);
     std::string text(source);
