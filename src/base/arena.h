@@ -17,7 +17,7 @@
 namespace shale {
 
 // A bump allocator. Objects in it never move, and are freed together when the arena is destroyed,
-// without their destructors.
+// without running their destructors.
 class Arena {
  public:
   Arena() = default;

@@ -6,7 +6,7 @@
 #define SHALE_NOINLINE [[gnu::noinline]]
 #define SHALE_COLD [[gnu::cold]]
 #define SHALE_FLATTEN [[gnu::flatten]]
-// It stands between a lambda's parameters and its body.
+// Write this one between a lambda's parameters and its body.
 #define SHALE_INLINE_LAMBDA __attribute__((always_inline))
 #else
 #define SHALE_ALWAYS_INLINE

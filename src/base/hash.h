@@ -21,6 +21,7 @@ class HashIndex {
  public:
   static constexpr u32 kAbsent = ~u32{0};
 
+  // `initial_slots` must be a power of two.
   explicit HashIndex(u32 initial_slots = 64) : slots_(initial_slots), mask_(initial_slots - 1) {}
 
   void reserve(u32 count) {
@@ -48,7 +49,7 @@ class HashIndex {
 
  private:
   // The hash is in the high half and the position plus one in the low half, so 0 is an empty slot.
-  // It is an integer because std::vector zeroes integers faster than structs.
+  // A slot is an integer because std::vector zeroes integers faster than structs.
   using Slot = u64;
   static u32 hash_in(Slot slot) { return static_cast<u32>(slot >> 32); }
   static u32 position_in(Slot slot) { return static_cast<u32>(slot) - 1; }
@@ -65,8 +66,8 @@ class HashIndex {
     std::vector<Slot> old(size);
     old.swap(slots_);
     mask_ = size32(slots_) - 1;
-    // The used slots are compacted first, without a branch, which would be mispredicted half the
-    // time.
+    // The used slots are compacted first. The loop avoids a branch, which would be mispredicted
+    // half the time.
     size_t taken = 0;
     for (const Slot slot : old) {
       old[taken] = slot;

@@ -33,8 +33,8 @@ class Interner {
     text.copy(head.data(), head.size());
     return find_or_add(text, key_of(head, text.size()));
   }
-  // The lexer's form of `intern`. Its fast path is for the usual name: short, seen before, and in
-  // the first slot of the hash table that is probed.
+  // The lexer's form of `intern`; kHeadBytes must be readable from the start of `text`. Its fast
+  // path is for the usual name: short, seen before, and found by the first probe of the hash table.
   SHALE_ALWAYS_INLINE Name intern_padded(std::string_view text) {
     const Key key = key_of(Head(text.data(), kHeadBytes), text.size());
     const u32 at = index_.first_guess(key.hash());

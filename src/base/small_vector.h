@@ -24,7 +24,7 @@ class List : public std::span<const T> {
   constexpr List(std::initializer_list<T> items) : std::span<const T>(items.begin(), items.end()) {}
 };
 
-// A vector of trivially copyable values that holds its first `N` inline, without allocating.
+// A vector of trivially copyable values that holds up to `N` of them inline, without allocating.
 template <class T, u32 N = 8>
 class SmallVector {
   static_assert(std::is_trivially_copyable_v<T>);

@@ -32,7 +32,7 @@ class SpellingSuggestion {
  public:
   explicit SpellingSuggestion(std::string_view misspelled);
   void offer(std::string_view candidate);
-  // The end of a message, "; did you mean 'x'?". It is empty if no name is near enough.
+  // A suffix for an error message: "; did you mean 'x'?". It is empty if no name is near enough.
   std::string hint() const;
   const std::string& best() const { return best_; }
 

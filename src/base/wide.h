@@ -29,8 +29,8 @@ constexpr U128 multiply_by_halves(u64 a, u64 b) {
   return {a_high * b_high + (first >> 32) + (second >> 32), a * b};
 }
 
-// The full product. It is one instruction where the compiler offers that, since the interner's
-// hash is made of it.
+// The full product. The interner's hash uses it, so it uses the compiler's 128-bit type where there
+// is one, and then takes one instruction.
 constexpr U128 multiply_wide(u64 a, u64 b) {
 #ifdef __SIZEOF_INT128__
   const __uint128_t product = __uint128_t{a} * b;

@@ -16,7 +16,7 @@ struct ReducedAngle {
 };
 
 // Reduces a finite angle that is not negative. However large the angle is, and however close to a
-// multiple of pi/2, the rest is right to about 100 bits.
+// multiple of pi/2, `rest` is accurate to about 100 bits.
 ReducedAngle<DoubleDouble> reduce_angle_exactly(double angle);
 
 }  // namespace shale::eval

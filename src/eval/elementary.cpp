@@ -44,7 +44,7 @@ double square_root(double x) { return std::sqrt(x); }
 // Rounds to the nearest integer: a sum with 1.5 * 2^52 has no bits left for a fraction.
 double nearest_integer(double x) { return x + 0x1.8p52 - 0x1.8p52; }
 
-// An exponent beyond the range of a double's own is applied in two steps.
+// Like ldexp. If 2^exponent is not a normal double, it is applied in two steps.
 double times_power_of_two(double x, int exponent) {
   const auto power = [](int n) { return std::bit_cast<double>(static_cast<u64>(n + 1023) << 52); };
   if (exponent > -1023 && exponent < 1024) return x * power(exponent);
@@ -85,9 +85,9 @@ class ElementaryFunctions {
   static constexpr bool kIsPrecise = std::is_same_v<Real, DoubleDouble>;
   // Two to this power overflows, and its reciprocal underflows.
   static constexpr double kExponentLimit = 1100;
-  // From here on, e^-x is lost beside e^x.
+  // Above this x, e^-x is negligible compared with e^x.
   static constexpr double kOneSidedExponential = 40;
-  // From here on, 1 is lost beside x^2.
+  // Above this x, 1 is negligible compared with x^2.
   static constexpr double kHugeArgument = 0x1p50;
 
   static double rounded(Real x) { return static_cast<double>(x); }
@@ -108,7 +108,7 @@ class ElementaryFunctions {
   }
 
   // Sums coefficients[k * Stride] * z^k for k < Terms, by Horner's rule. The even and the odd terms
-  // are summed apart, so that the processor can work on both at once.
+  // are summed separately, so that the processor can work on both at once.
   template <size_t Terms, size_t Stride = 1>
   SHALE_ALWAYS_INLINE static Real series(Real z, const DoubleDouble* coefficients) {
     static_assert(Terms % 2 == 0);

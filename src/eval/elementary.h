@@ -14,12 +14,14 @@ namespace shale::eval {
 // is extremely close to a tie. A result that the format can hold, as in pow(10, 2), is exact.
 double elementary_function(Op op, double x, double y, Scalar format);
 
-// The same for floats, with the choice of the function compiled away. It exists for the operations
-// that have kernels: GlslSin, GlslCos, GlslExp, GlslExp2, GlslLog, GlslLog2 and GlslPow.
+// `elementary_function` for 32-bit floats, specialized for `op` at compile time. It is instantiated
+// for the operations that have kernels: GlslSin, GlslCos, GlslExp, GlslExp2, GlslLog, GlslLog2 and
+// GlslPow.
 template <Op op>
 float elementary_float(float x, float y = 0);
 
-// A faster log2, which may be wrong in its last few bits. It too is the same on every platform.
+// A faster log2, which may be wrong in its last few bits. It also gives the same bits on every
+// platform.
 double approximate_log2(double x);
 
 }  // namespace shale::eval

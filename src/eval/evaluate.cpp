@@ -54,7 +54,8 @@ double determinant(const Reals& matrix, u32 size) {
   return sum;
 }
 
-// Rounds each product and each sum, in the order in which the executor computes them too.
+// Dot and matrix products. Each product and each sum is rounded, in the same order as in the
+// executor.
 Status sums_of_products(Op op, std::span<const Numbers> in, Numbers& result) {
   const auto apply = [&](Op step, Lane a, Lane b = {}) {
     Lane value{result.scalar};

@@ -7,8 +7,8 @@
 #include "ops/ops.h"
 
 // What each operation computes, on bit patterns. Constant expressions, constant folding, trip
-// counts and the executor all come here, so they cannot disagree. The results have the same bits
-// with every compiler, C library and processor.
+// counts and the executor all use this code, so they cannot disagree. The results have the same
+// bits with every compiler, C library and processor.
 namespace shale::eval {
 
 // How far a result can be trusted, from best to worst.

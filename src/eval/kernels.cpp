@@ -80,8 +80,8 @@ bool run_lanes(u32* __restrict result, const u32* a, const u32* b, const u32* c,
   return unusual == 0;
 }
 
-// Makes a kernel from a lambda for one lane, whose operands are of the type T. `is_ordinary` tells
-// for which operands that lambda gives the right result, and a defined one.
+// Makes a kernel from a lambda for one lane, whose operands are of the type T. `is_ordinary` says
+// whether the lambda's result is correct and defined for the given operands.
 template <class T, class Compute, class IsOrdinary = decltype(kAlwaysOrdinary)>
 Kernel on(Compute /*compute*/, IsOrdinary /*is_ordinary*/ = {}) {
   return run_lanes<T, Compute, IsOrdinary>;

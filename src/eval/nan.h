@@ -6,8 +6,8 @@
 #include "eval/evaluate.h"
 
 // Which NaN an operation gives. IEEE 754 leaves the sign and the payload open, and processors
-// differ, so we choose what x86 does: the first operand that is a NaN is passed on, made quiet.
-// With no such operand, as in 0/0, the result is a quiet NaN with its sign bit set and no payload.
+// differ, so we choose what x86 does: the result is the first NaN operand, made quiet. With no such
+// operand, as in 0/0, the result is a quiet NaN with its sign bit set and no payload.
 namespace shale::eval {
 
 inline bool is_nan(Lane value) {

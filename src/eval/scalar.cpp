@@ -7,7 +7,8 @@
 namespace shale {
 namespace {
 
-// A floating-point format of 16 bits or fewer. The three patterns are without the sign bit.
+// A floating-point format of 16 bits or fewer. The bit patterns `largest`, `overflow` and `nan`
+// leave out the sign bit.
 struct NarrowFormat {
   int fraction_bits;
   int bias;

@@ -18,7 +18,7 @@ namespace shale::jobs {
 
 // Thrown for a job or a shader that cannot be run.
 struct Refusal {
-  // The shader or the job is larger than the executor takes.
+  // The shader or the job is beyond one of the executor's limits.
   static Refusal limit(std::string message) {
     return {std::move(message), Loc::None, 0, DiagnosticId::Limit};
   }
@@ -121,6 +121,8 @@ struct Reference {
 // have slots too, far above those of any location.
 enum class Slot : u32 {};
 constexpr Slot slot_at(u32 location, u32 component = 0) { return Slot{location * 4 + component}; }
+// Dual-source blending's second output is at its location plus kSecondSource. Each built-in has
+// kBuiltInElements locations, from kFirstBuiltIn on.
 constexpr u32 kSecondSource = 1 << 16, kFirstBuiltIn = 1 << 17, kBuiltInElements = 64;
 constexpr Slot slot_of(spv::BuiltIn built_in) {
   return slot_at(kFirstBuiltIn + raw(built_in) * kBuiltInElements);
@@ -189,11 +191,13 @@ struct Job {
 
   Triple groups{1, 1, 1};
 
-  // A job can be a small part of a large dispatch or picture. Only the built-in inputs show that.
+  // A job can be a small part of a large dispatch or framebuffer. That affects only the built-in
+  // inputs.
   Triple first{};                      // the work group or the pixel at which the part starts
   std::optional<Triple> total_groups;  // the size of the whole dispatch
 
-  // A list of triangles, drawn in order with no culling, depth test or blending.
+  // A draw is by default a list of triangles, drawn in order with no culling, depth test or
+  // blending.
   u32 vertex_count = 0;
   // One instance is drawn. `instance` is Vulkan's InstanceIndex, which includes the first instance
   // of the draw; OpenGL's gl_InstanceID is the difference between the two.
@@ -212,8 +216,8 @@ struct Job {
   u32 patch_size = 0;
   std::optional<u32> depth_buffer;
   Comparison depth_test = Comparison::Less;
-  // The samples of a multisampled draw start as the target's first texel, and are averaged into the
-  // target at the end.
+  // A multisampled draw clears every sample to the target's first texel, and resolves into the
+  // target by averaging.
   u32 samples = 1;
   u32 sample_mask = ~u32{0};
 };

@@ -63,7 +63,8 @@ constexpr Word<Comparison> kComparisons[] = {{"Never", Comparison::Never},
                                              {"GreaterEqual", Comparison::GreaterEqual},
                                              {"Always", Comparison::Always}};
 
-// The shader says what a resource is. A job's Kind only tells apart resources that share a binding.
+// A resource's type comes from the shader. The job file's `Kind` only distinguishes resources that
+// share a binding.
 enum class Kind : u8 { Data, Sampler, Combined, PushConstants, Uniform };
 struct ResourceKind {
   Kind kind;

@@ -53,7 +53,7 @@ std::string number_text(u64 bits, Scalar scalar);
 std::optional<u64> parse_number(std::string_view text, Scalar scalar);
 
 // Returns the distance between two floats in units in the last place. Two NaNs are 0 apart, and a
-// NaN is as far as can be from any number.
+// NaN is the maximum distance from any number.
 u64 ulps_between(u64 a, u64 b, Scalar format);
 
 // Returns an enumerant's name in SPIR-V, or its number if it has none.

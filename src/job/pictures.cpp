@@ -13,7 +13,7 @@ namespace shale::jobs {
 namespace {
 
 // libpng's simplified reader converts between colour spaces, and a texture's numbers must not
-// change. So this uses the longer interface.
+// change. So this class uses the full API.
 class PngReader {
  public:
   explicit PngReader(std::string_view bytes) : rest_(bytes) {}

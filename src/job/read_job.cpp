@@ -42,6 +42,7 @@ u64 bits_of(const Node& node, Scalar scalar) {
   return *bits;
 }
 
+// Parses one element of a buffer's data. A bool may be a number, or "true" or "false".
 u64 data_bits(const Node& node, Scalar scalar) {
   return bits_of(node,
                  scalar == Scalar::Bool && text_of(node).size() > 3 ? scalar : written_as(scalar));
@@ -134,7 +135,7 @@ class Map {
 std::vector<u8> bytes_of(const Node& list, Scalar scalar) {
   std::vector<u8> bytes;
   for (const Node& item : items_of(list)) {
-    if (item.IsNull()) continue;  // as in "1,,2"; the format's own reader skips it too
+    if (item.IsNull()) continue;  // as in "1,,2"; LLVM's reader skips it too
     bytes.resize(bytes.size() + stored_size(scalar));
     store_bits(&bytes[bytes.size() - stored_size(scalar)], written_as(scalar),
                data_bits(item, scalar));
@@ -395,8 +396,9 @@ class Reader {
   u32 most_filled_;
 };
 
-// Works around two limits of yaml-cpp: a lone CR is no line end to it, and it knows the "..." that
-// closes a document only if a line end follows. UTF-16 text is left alone, for it to decode.
+// Works around two limits of yaml-cpp: it does not treat a lone CR as a line end, and it recognizes
+// the "..." that closes a document only if a line end follows. UTF-16 text is left unchanged, for
+// yaml-cpp to decode.
 std::string with_line_feeds(std::string_view text) {
   std::string lines(text);
   if (lines.find('\0') != std::string::npos) return lines;

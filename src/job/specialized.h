@@ -8,7 +8,7 @@
 #include "ir/module.h"
 #include "job/job.h"
 
-// A module as it is once its specialization constants have their values.
+// A view of a module in which the specialization constants have their final values.
 namespace shale::jobs {
 
 constexpr u32 kDefaultWaveSize = 32, kLeastWaveSize = 4, kMostWaveSize = 128;
@@ -45,7 +45,7 @@ class Specialized {
 
   // Returns the number of elements, members, columns or components.
   u32 count(ir::TypeId type) const;
-  // These two count in words.
+  // The size of a type, and the offset of one of its parts, in 32-bit words.
   u32 size(ir::TypeId type) const;
   u32 offset(ir::TypeId type, u32 index) const;
 

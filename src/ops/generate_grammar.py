@@ -17,7 +17,7 @@ STRUCTURE_OPS = ["Block", "If", "Else", "Loop", "Continuing", "Case", "End", "Pa
                  "Exit", "Continue", "Repeat", "Fallthrough", "Call", "Raw", "RawExtended",
                  "Handle", "HandleTarget"]
 NO_VERSION = 0xFF
-DENSE_OPCODES = 404  # those of extensions are far apart
+DENSE_OPCODES = 404  # lower opcodes get a direct lookup table; extensions' opcodes are sparse
 
 
 def definition_rows(name: str) -> list[list[str]]:

@@ -21,7 +21,7 @@ void on_enough_stack(const std::function<void()>& work, const std::function<void
 // Abandons the first try of `on_enough_stack`, by throwing. Anywhere else it does nothing.
 void require_deep_stack();
 
-// A recursive function calls this with its current depth.
+// A recursive function calls this with its current depth, to move to a large stack when needed.
 inline void allow_depth(u32 depth) {
   if (depth > kShallowDepth) [[unlikely]]
     require_deep_stack();

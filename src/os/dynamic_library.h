@@ -1,6 +1,6 @@
 #pragma once
 
-// Libraries that are opened while the program runs. Only the dynamically linked program has this.
+// Loads shared libraries at run time. The statically linked executable does not include this.
 namespace shale::os {
 
 #if defined(_WIN32)

@@ -19,7 +19,8 @@ namespace {
 
 constexpr u64 kNanoseconds = 1'000'000'000;
 
-// A copy, so that the caller can close it like any other descriptor.
+// Duplicates the descriptor of standard input or output, so that the caller can close it like any
+// other.
 int standard_stream(int flags) { return dup(flags == O_RDONLY ? STDIN_FILENO : STDOUT_FILENO); }
 
 #ifdef _WIN32

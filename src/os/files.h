@@ -41,7 +41,8 @@ struct FileStatus {
 std::optional<FileStatus> status_of(const std::string& path);
 
 bool is_standard_error_a_terminal();
-// Makes standard input give `bytes`, here and in a program that replaces this one.
+// Redirects standard input to a temporary file that holds `bytes`, so that a program started by
+// `replace_process` can read them.
 bool refill_standard_input(std::string_view bytes);
 
 }  // namespace shale::os

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-// Takes paths apart as text. std::filesystem would add to the start-up of every compile.
+// Takes paths apart as text. std::filesystem would add to the start-up time of every compile.
 namespace shale::os {
 
 #ifdef _WIN32

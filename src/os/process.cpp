@@ -95,7 +95,7 @@ ChildReply run_in_child_process(const std::function<std::string()>& work) {
   if (child == 0) {
     dup2(ends[1], STDOUT_FILENO);
     dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
-    // An exception must not carry the child back into the caller's code.
+    // `noexcept` keeps an exception in the child from unwinding into the caller's code.
     _exit([&]() noexcept { return write_whole_file("-", work()); }());
   }
   ChildReply reply{child < 0 ? errno : 0, {}};

@@ -34,13 +34,14 @@ struct DiagnosticSite {
   DiagnosticId id;
 };
 
-// A stretch of one file in lines and byte columns, both from 1. The end is just past the last byte.
+// A range of one file in lines and byte columns, both counted from 1. The end is just past the last
+// byte.
 struct TextRange {
   u32 line = 0, column = 0;
   u32 end_line = 0, end_column = 0;
 };
 
-// An edit that removes the fault, in the file of its diagnostic.
+// A fix-it: an edit that corrects the error, in the same file as its diagnostic.
 struct Fix {
   TextRange range;
   std::string replacement;
@@ -132,8 +133,10 @@ class Diagnostics {
   u32 line_of(Loc loc) const { return loc == Loc::None ? 0 : sources_.position(loc).line; }
 
   u32 error_count() const { return error_count_; }
+  // Allows at most `more` further errors before the compile stops.
   void stop_after_errors(u32 more) { error_limit_ = std::min(error_limit_, error_count_ + more); }
   size_t count() const { return list_.size(); }
+  // A checkpoint for `return_to`.
   struct Mark {
     size_t count;
     u32 error_count, error_limit;
@@ -156,6 +159,7 @@ class Diagnostics {
   Message locate(Severity severity, Loc loc, std::string text) const;
   TextRange text_range(SourceRange tokens) const;
   bool can_fix(SourceRange tokens) const;
+  // Adds the backtrace of `loc`: the macro expansions and the #include lines that lead to it.
   void add_trails(Diagnostic& diagnostic, Loc loc) const;
 
   const SourceManager& sources_;
@@ -170,7 +174,7 @@ class Diagnostics {
   bool dropped_last_ = false;
 };
 
-// `a.hlsl:3:7`, `a.hlsl(3,7)` or `a.hlsl +3:7`.
+// How a position is printed: `a.hlsl:3:7`, `a.hlsl(3,7)` or `a.hlsl +3:7`.
 enum class PlaceFormat : u8 { Clang, Msvc, Vi };
 
 // Formats a diagnostic for a terminal: position, message, source line and caret, then the notes.

@@ -16,8 +16,8 @@ struct FileContents {
   std::string bytes;
   std::string identity;  // equal for every path to the same file
   int error = 0;         // an errno value
-  // A reader that caches included files sets this instead of `bytes`. It is the text as stored by a
-  // SourceManager that outlives the compile.
+  // A FileReader that caches included files sets this instead of `bytes`. It must come from
+  // `store_text` of a SourceManager that outlives the compile.
   std::string_view stored{};
 };
 
@@ -28,8 +28,8 @@ FileContents read_file(const std::string& path);
 // Reads a file that the command is going to replace, and so does not log it as an input.
 FileContents read_old_output(const std::string& path);
 
-// Replaces the file in one step, so a failure leaves the old one whole. "-" is standard output.
-// Returns an errno value.
+// Replaces the file atomically, so a failure leaves the old contents intact. "-" is standard
+// output. Returns 0 or an errno value.
 int write_file(const std::string& path, std::string_view bytes);
 
 // The text of an errno value, for a message.

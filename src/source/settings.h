@@ -6,8 +6,8 @@
 
 namespace shale {
 
-// Something that a message may advise the user to change. Each command has its own flag for it, so
-// the compiler names the setting and `options` supplies the spelling.
+// Something that a message may advise the user to change. Each command spells the flag differently,
+// so the compiler names the setting and src/options supplies the spelling.
 enum class Setting : u8 {
   TargetEnvironment,
   Extensions,
@@ -26,7 +26,7 @@ enum class Setting : u8 {
   BindResourceHeap,
   BindSamplerHeap,
   BindCounterHeap,
-  ShiftB,  // the bindings of the b registers, and so on
+  ShiftB,  // the binding shifts of HLSL's b, s, t and u registers
   ShiftS,
   ShiftT,
   ShiftU,

@@ -26,9 +26,9 @@ struct SourceFile {
 
 // One expansion of a macro, or one inlined copy of an instruction.
 struct MacroExpansion {
-  Loc start;  // of its own range of locations
+  Loc start;  // the first location of this expansion's range
   Loc body;   // where the macro's body was written
-  Loc use;    // where the macro's name stood
+  Loc use;    // where the macro was used
   std::string_view name;
   // For an inlined instruction, `body` is the call and `use` is the instruction's own location.
   bool is_call = false;
@@ -60,17 +60,20 @@ class SourceManager {
     return start;
   }
 
-  // Makes a location for an inlined instruction, which stands for `own` and records the `call`.
+  // Makes a location for an inlined instruction. It resolves to `own`, the instruction's location
+  // in the callee, and records the call site.
   Loc add_call(Loc own, Loc call, std::string_view callee) {
     const Loc loc = own == Loc::None ? own : add_expansion(call, 0, own, callee);
     if (loc == Loc::None) return own;
     expansions_.back().is_call = true;
     return loc;
   }
+  // The record that `add_call` made for `loc`, or nullptr if `loc` is not an inlined location.
   const MacroExpansion* call_of(Loc loc) const {
     const MacroExpansion* expansion = in_macro(loc) ? &expansion_of(loc) : nullptr;
     return expansion != nullptr && expansion->is_call ? expansion : nullptr;
   }
+  // The location that an inlined instruction had before any inlining.
   Loc without_calls(Loc loc) const {
     while (const MacroExpansion* call = call_of(loc)) loc = call->use;
     return loc;

@@ -20,7 +20,7 @@ struct WarningRequest {
   };
 
   Action action;
-  std::string name;  // DXC's, without -W
+  std::string name;  // as DXC spells it, without the -W
 };
 
 // Whether any of shale's warnings has this name, or belongs to a group of this name.
@@ -40,7 +40,7 @@ class WarningRules {
   // Must be called before any pragma is applied.
   void apply_flags(std::span<const WarningRequest> flags);
 
-  // Pragmas must come in the order of the source. Each holds from `loc` on.
+  // Pragmas must come in the order of the source. Each applies from `loc` onwards.
   void apply_pragma(Loc loc, const WarningRequest& request);
   void push();
   bool pop(Loc loc);  // false if nothing was pushed

@@ -1,4 +1,4 @@
-// Direct3D's name for the place of a resource.
+// An HLSL register, which is how Direct3D binds a resource.
 #pragma once
 
 #include <optional>

@@ -1,4 +1,4 @@
-// The shading language that a shader is written in when the output is source text.
+// The output language, for a compile that writes source text instead of SPIR-V.
 #pragma once
 
 #include "base/integers.h"

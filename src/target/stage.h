@@ -25,7 +25,7 @@ enum class Stage : u8 {
 };
 
 struct StageInfo {
-  std::string_view extension;  // of a file
+  std::string_view extension;  // the file extension, without the dot
   std::string_view name;       // in flags and pragmas
   std::string_view description;
   spv::ExecutionModel model;
@@ -57,7 +57,7 @@ constexpr std::optional<Stage> stage_named(std::string_view name) {
   return std::nullopt;
 }
 
-// Sets of stages, named by their file extensions.
+// Bit masks of stages. The single stages are named after their file extensions.
 namespace stages {
 constexpr u16 of(Stage stage) { return static_cast<u16>(1U << raw(stage)); }
 constexpr u16 kVert = of(Stage::Vertex), kTesc = of(Stage::TessControl),

@@ -10,7 +10,7 @@
 // What a shader is compiled for.
 namespace shale::target {
 
-// Unnamed: the user chose none, so GLSL may be for either API and a SPIR-V input keeps its own.
+// Unnamed: the user chose none, so GLSL may be for either API and a SPIR-V input keeps its API.
 enum class Api : u8 { Unnamed, Vulkan, OpenGl };
 
 struct VulkanVersion {
@@ -38,7 +38,8 @@ constexpr const VulkanVersion& earliest_vulkan_with(u32 spirv_minor) {
 
 struct Target {
   Api api = Api::Unnamed;
-  // SPIR-V 1.x. With none, that of the earliest Vulkan that has what the shader uses.
+  // The x of SPIR-V 1.x. If unset, it follows from the earliest Vulkan version that has the
+  // features that the shader uses.
   std::optional<u32> spirv_minor = 0;
   bool keeps_version = false;  // a SPIR-V input keeps its own version, whatever `spirv_minor` says
   std::optional<u32> id_bound;

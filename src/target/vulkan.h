@@ -13,7 +13,7 @@
 
 namespace shale::target {
 
-// Whose rules place the members of HLSL's buffers.
+// The layout rules for the members of HLSL's buffers.
 enum class LayoutChoice : u8 { Vulkan, Direct3d, OpenGl, Scalar };
 
 struct Binding {
@@ -23,19 +23,21 @@ struct Binding {
 };
 
 struct VulkanSettings {
-  // Adds `amount` to the number of every register of one class.
+  // Adds `amount` to the binding of every register of the class `letter`.
   struct Shift {
     char letter;
     u32 amount;
     std::optional<u32> space;    // none for every space
     std::optional<Stage> stage;  // none for every stage
   };
-  // DXC's way to bind a register. Once there is one remap, every resource needs one.
+  // An explicit binding for a register, by DXC's rules: if there is any remap, every resource needs
+  // one.
   struct Remap {
     Register from;
     Binding to;
   };
-  // glslang's way to bind a register. It matches in any space, and other registers keep theirs.
+  // An explicit binding for a register, by glslang's rules: it matches in any space, and other
+  // registers keep their usual bindings.
   struct MovedRegister {
     Register from;
     Binding to;
@@ -67,7 +69,7 @@ struct VulkanSettings {
   bool sorts_locations = false;  // by semantic, instead of the order of declaration
   bool packs_locations = false;  // small variables share a location
   bool keeps_interface = false;  // unused inputs and outputs stay in the module
-  bool inverts_y = false;        // of the position that goes to the rasterizer
+  bool inverts_y = false;        // negates y in the position that goes to the rasterizer
   bool inverts_w = false;        // a pixel's position has w, as in Direct3D, instead of 1/w
   bool subtracts_base_instance = false;
   bool subtracts_base_vertex = false;
@@ -75,7 +77,7 @@ struct VulkanSettings {
   LayoutChoice layout = LayoutChoice::Vulkan;
   bool reflects = false;  // decorations keep HLSL's semantics, resource types and counters
   bool uses_vulkan_memory_model = false;
-  std::vector<std::string> extensions;  // those that the module may use; empty allows all
+  std::vector<std::string> extensions;  // SPIR-V extensions allowed; empty allows all
 };
 
 }  // namespace shale::target

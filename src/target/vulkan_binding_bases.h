@@ -21,7 +21,8 @@ enum class BindingClass : u8 {
   Other,
 };
 
-// A base is added to a stated binding, and is where the search for a free binding starts.
+// A base is added to an explicit binding. For a resource that has no binding, the search for a free
+// one starts at the base.
 struct BindingBases {
   struct Base {
     BindingClass resources;
@@ -30,8 +31,8 @@ struct BindingBases {
     std::optional<u32> set = {};      // none for every set
   };
 
-  // The base for a resource. One that names its set beats one for every set, and a later one beats
-  // an earlier one.
+  // The base for a resource. A base for a specific set overrides a base for all sets. Otherwise the
+  // last match wins.
   u32 of(BindingClass resource, bool is_writable, std::optional<Stage> stage, u32 set) const {
     if (by_register_class && resource == BindingClass::Image)
       resource = is_writable ? BindingClass::UnorderedAccess : BindingClass::Other;
