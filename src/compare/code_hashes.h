@@ -6,7 +6,7 @@
 #include "exec/decode/program.h"
 
 // A shader's code as hashes. Code that is the same in two shaders has the same hashes, whatever its
-// locals are called. That tells whether code which no run reached is at least unchanged.
+// locals are called. So `diff` can tell whether code that no run reached is at least unchanged.
 namespace shale::compare {
 
 struct Code {
@@ -16,9 +16,9 @@ struct Code {
   };
   struct Region {
     u64 hash = 0;          // of its instructions and of the condition that leads to it
-    bool matters = false;  // it does something, and is not known to be dead
+    bool matters = false;  // has a real instruction that is not known to be dead
     Loc loc = Loc::None;
-    bool is_choice = false;  // it stands for one outcome of a Select
+    bool is_choice = false;  // the region is one outcome of a Select
   };
 
   explicit Code(const exec::Program& program);

@@ -1,6 +1,6 @@
 // A run in which the first shader has undefined behaviour does not count: it proves nothing. But it
-// may be the only kind of run that reaches a difference. So such runs are compared too, and what
-// they show becomes a doubt, not a difference.
+// may be the only kind of run that reaches a difference. So such runs are compared too, and a
+// mismatch in one is reported as a Doubt, not as a Difference.
 #include "compare/coverage.h"
 
 #include <algorithm>
@@ -119,7 +119,8 @@ void Coverage::note_written_outputs(const Trial& trial, size_t side, const Resul
   }
 }
 
-// Looks for a run in which both shaders are undefined, but would usually give different results.
+// Records the run in `hidden_` if both shaders are undefined in it, but would give different
+// results on a typical GPU.
 void Coverage::look_for_hidden_difference(const Trial& trial, const Result& first,
                                           const Result& second, u64 step_limit, u64& work) {
   if (hidden_ || options_.relation == Relation::Compiled) return;
@@ -269,8 +270,8 @@ void Coverage::add_doubts(Verdict& verdict, u64 step_limit) const {
   if (std::optional<Doubt> dropped = doubt_about_dropped_runs(step_limit)) {
     doubts.push_back(std::move(*dropped));
   } else if (std::optional<Doubt> unreached = find_unreached_difference()) {
-    // Other runs were continued past their faults. One that hit the step limit could not be, so the
-    // limit may be why this code was not reached.
+    // Runs with a fault are repeated and continued past it, but a run that hit the step limit
+    // cannot be. So the limit may be why this code was not reached.
     const bool is_cut_short = verdict.obstacle && verdict.obstacle->fault == Fault::StepLimit;
     if (is_cut_short) {
       unreached->cause = verdict.obstacle;

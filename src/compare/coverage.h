@@ -10,8 +10,8 @@
 #include "compare/code_hashes.h"
 #include "compare/judge.h"
 
-// Code coverage for `diff`. It steers the search, and decides whether finding no difference means
-// anything.
+// Code coverage for `diff`. It steers the search, and decides whether "no difference found" can be
+// trusted. diff.h says what it means for a run to "count".
 namespace shale::compare {
 
 // Records what the runs of a search have reached. A side is 0 for the first shader and 1 for the
@@ -20,17 +20,17 @@ class Coverage {
  public:
   Coverage(const Plan& plan, const Options& options);
 
-  // Returns, for each region of one shader, whether the run reached it. Regions have the same order
-  // in every plan, which sites do not.
+  // Returns, for each region of one shader, whether the run reached it. Coverage is kept by region
+  // because regions are numbered the same in every plan, and sites are not.
   static std::vector<bool> regions_reached(const Plan& plan, size_t side,
                                            const exec::Outcome& outcome);
 
   // Each of these records a run, and returns whether it reached new code. `add_tried` takes any
-  // run, and `add_counted` one that counts.
+  // run, and `add_counted` takes only a run that counts.
   bool add_tried(const Plan& plan, const exec::Outcome& first);
   bool add_counted(const Trial& trial, const Judgement& judgement);
   // Takes a run that did not count, or that left some outputs undefined. It may run the shaders
-  // again, and adds the steps of that to `work`.
+  // again, and adds the steps of those runs to `work`.
   bool add_undefined(const Trial& trial, const Judgement& judgement, u64 step_limit, u64& work);
 
   // Returns the fraction of a shader's instructions that the runs which counted have reached.
@@ -47,7 +47,8 @@ class Coverage {
   void add_doubts(Verdict& verdict, u64 step_limit) const;
 
  private:
-  // A run that did not count, and how its results would have differed.
+  // A "dropped" run: one that did not count. `mismatch` describes how the two shaders' results
+  // differed in it, if they did.
   struct Dropped {
     Trial trial;
     std::string mismatch;
@@ -76,7 +77,7 @@ class Coverage {
   std::array<Code, 2> code_;
   std::array<std::vector<Region>, 2> regions_;
   std::array<std::vector<jobs::Slot>, 2> written_;  // the built-in outputs that got a value
-  std::optional<Dropped> hidden_;  // a run in which both are undefined, differently
+  std::optional<Dropped> hidden_;  // both shaders are undefined, and their results differ
 };
 
 }  // namespace shale::compare

@@ -10,9 +10,9 @@ namespace {
 
 using namespace ir;
 
-// Proves that a condition always has one value, as `n < 1 && n > 1` has. The condition may compare
-// one integer input with constants. Its value can only change at those constants, so trying them
-// and their neighbours covers every input.
+// Proves that a condition is always true or always false, like `n < 1 && n > 1`. The condition may
+// compare one integer input with constants. Its value can only change at those constants, so trying
+// them and their neighbours covers every input.
 class BranchProver {
  public:
   BranchProver(const Module& module, const Function& function)
@@ -34,7 +34,7 @@ class BranchProver {
   }
 
  private:
-  // If `value` is a load from a constant place in read-only memory, returns its variable and
+  // If `value` is a load from a constant address in read-only memory, returns its variable and
   // indices.
   std::vector<Value> input_path(Value value) const {
     if (!value.is_local() || function_[value].op != Op::Load) return {};
@@ -78,7 +78,7 @@ class BranchProver {
     return result.bits != 0;
   }
 
-  // Evaluates the Param that a short-circuiting `a && b` or `a || b` gives after its branch.
+  // Evaluates the Param (the phi) that holds the result of a short-circuiting `a && b` or `a || b`.
   std::optional<bool> evaluate_join(u32 param) {
     const u32 end = structure_.join_of(param);
     if (function_.insts[end].op != Op::End) return std::nullopt;

@@ -5,7 +5,7 @@
 
 #include "exec/decode/program.h"
 
-// Finds code that no input can reach, so that `diff` does not doubt its verdict over it.
+// Finds code that no input can reach, so that `diff` does not report it as a gap in coverage.
 namespace shale::compare {
 
 struct Liveness {

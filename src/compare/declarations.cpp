@@ -144,7 +144,8 @@ class DeclarationComparer {
         compare_relaxed(a.is_relaxed, b->is_relaxed, subject);
       compare(bit_width(a.format.scalar) < 32, bit_width(b->format.scalar) < 32,
               subject + " has fewer than 32 bits");
-      // Vulkan goes by the fragment shader's qualifiers, so compilers differ on a vertex shader's.
+      // Vulkan uses only the fragment shader's interpolation qualifiers, so compilers differ in
+      // which they keep on a vertex shader's outputs.
       if (is_vertex == is_input || (is_vertex && relation_ != Relation::SameLanguage)) continue;
       compare(a.is_flat, b->is_flat, subject + " is flat");
       compare(!a.has_perspective, !b->has_perspective, subject + " is noperspective");
@@ -199,8 +200,8 @@ class DeclarationComparer {
     return all;
   }
 
-  // Whether one of the side's variables at that binding has the format of `view`. Several variables
-  // may share a binding, each with a format of its own.
+  // Whether one of the side's variables at `view`'s binding has the format of `view`. Several
+  // variables may share a binding, each with a format of its own.
   bool has_view_like(size_t side, const Descriptor& view) const {
     return std::ranges::any_of(plan_.interface(side).descriptors, [&](const Descriptor& each) {
       return each.place() == view.place() && each.shape.format == view.shape.format;
@@ -267,7 +268,8 @@ class DeclarationComparer {
     });
   }
 
-  // Adds a doubt for an instruction that passes `test` and has no twin in the other shader.
+  // Adds a doubt for an instruction that passes `test` and has no instruction with the same hash in
+  // the other shader.
   template <class Test>
   void compare_instructions(const char* property, Test test) {
     for (const size_t side : {1U, 0U}) {
@@ -290,8 +292,9 @@ class DeclarationComparer {
     }
   }
 
-  // Only for two sources in one language: an optimizer may drop these marks with the code that has
-  // them, and other compilers spell them in other ways.
+  // Compares `precise`, non-uniform indices, barriers and the like. This is only for two sources in
+  // one language: an optimizer may delete the code that has them, and other compilers express them
+  // differently.
   void compare_marks() {
     for (const size_t side : {0U, 1U}) {
       if (const Inst* inst = find_newly_marked(code_[side], code_[1 - side], ir::flag::kPrecise))

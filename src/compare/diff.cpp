@@ -68,7 +68,7 @@ class Search {
            (work_ < kWork * (verdict_.counted == 0 ? 4 : 1) || verdict_.runs < kLeastRuns);
   }
 
-  // Unreached code is put down to the user's pinned inputs only if a search without them does reach
+  // Unreached code is blamed on the user's pinned inputs only if a search without them does reach
   // it. Otherwise it becomes a doubt.
   void check_pins_are_the_cause() {
     Options unpinned = options_;
@@ -90,8 +90,7 @@ class Search {
     verdict_.left_out.reset();
   }
 
-  // Only constants that both shaders have are varied. For the others, only the default is
-  // comparable.
+  // Only constants that both shaders have are varied. The others keep their default values.
   std::vector<SpecConstant> constants_to_vary() const {
     const std::vector<SpecConstant> theirs = spec_constants_of(*stages_[1].module);
     std::vector<SpecConstant> constants = spec_constants_of(*stages_[0].module);
@@ -121,8 +120,8 @@ class Search {
   }
 
   // A work group size that is a specialization constant is 1 by default, and few shaders work with
-  // that. So add a plan with a likelier size: the default of another constant with the same id, or
-  // else the wave size.
+  // that. So add a plan with a more realistic size: the default of another constant with the same
+  // id, or else the wave size.
   void add_plan_with_wide_groups() {
     const ir::Module& module = *stages_[0].module;
     const ir::Value size = stages_[0].entry->workgroup_size;
@@ -208,7 +207,7 @@ class Search {
     Style style = values_.next_style();
     const Sizes chosen =
         sizes(!is_plain && (verdict_.runs < kPlainRuns + kLargeRuns || random.one_in(3)));
-    // A uniform may hold the size of the picture, so sometimes give every parameter that value.
+    // A uniform may hold the size of the framebuffer, so sometimes give every parameter that value.
     if (chosen.is_large && random.one_in(3)) {
       style.same = chosen.picture[0];
       style.parameters = Style::Integers::Same;
@@ -255,8 +254,8 @@ class Search {
     return Triple{static_cast<u32>(width[0]), static_cast<u32>(width[1]), 1};
   }
 
-  // Scattered runs miss a small feature of a picture. So this runs all its pixels, one window at a
-  // time in random order, as far as a second budget allows.
+  // Runs at random positions can miss a small feature of the picture. So this runs every pixel, one
+  // window at a time in random order, as far as a second budget allows.
   void sweep_picture() {
     constexpr std::array<u32, 2> kWindow{128, 64};
     const std::optional<Triple> known = known_picture();
@@ -315,12 +314,14 @@ class Search {
     }
     if (verdict_.difference) return;
     if (fault != nullptr && make_room_for(*fault, trial, is_kept)) return;
-    // Examining runs that prove nothing may add a quarter to the work.
+    // Analysing runs with undefined behaviour may add a quarter to the work, or more if they reach
+    // new code.
     if ((!judgement.counts || outcome.has_undefined_math) && (is_kept || extra_work_ < work_ / 4)) {
       if (fault != nullptr) extra_work_ += setup;
       is_kept = coverage_.add_undefined(tried, judgement, step_limit(), extra_work_) || is_kept;
     }
-    // A trial that reaches all that its parent did replaces the parent, so that mutations add up.
+    // A trial that reaches all that its parent did replaces the parent, so that mutations
+    // accumulate.
     std::vector<bool> reached = Coverage::regions_reached(*trial.plan, 0, outcome);
     if (is_kept) return kept_.push_back({std::move(trial), std::move(reached)});
     if (parent_ && judgement.counts &&
@@ -342,7 +343,7 @@ class Search {
     if (fault.needed_bytes <= data_bytes_ || fault.needed_bytes > kMostDataBytes / 2 ||
         is_retrying_ || verdict_.runs == options_.runs)
       return false;
-    // Work groups far from the start need large buffers in most runs, and filling those is slow.
+    // Work groups far from the origin need large buffers in most runs, and filling those is slow.
     const bool is_far = trial.job.first != Triple{};
     if (is_far && !reached_new_code && far_bytes_ > kMostFarBytes) return false;
     Sizes sizes = trial.sizes;
@@ -385,6 +386,7 @@ class Search {
   Coverage coverage_;
   bool varies_waves_;
   std::shared_ptr<const Plan> likely_plan_;
+  // An entry of the fuzzer's corpus: a trial that reached new code.
   struct Kept {
     Trial trial;
     std::vector<bool> reached;

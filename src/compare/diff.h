@@ -9,14 +9,15 @@
 
 // Finds out whether two shaders compute the same, by running both on generated inputs.
 //
-// A run counts only if the first shader is well defined in it. The second shader may do anything
-// where the first is undefined.
+// A run "counts" as evidence only if the first shader has no undefined behaviour in it. The second
+// shader may do anything where the first is undefined.
 namespace shale::compare {
 
-// How closely the code of the two shaders can be expected to match where they mean the same.
+// How the two shaders are related, which says how similar their IR should be if they are
+// equivalent.
 enum class Relation : u8 {
   Unknown,       // they may come from different compilers
-  SameLanguage,  // two sources, which one front end has read
+  SameLanguage,  // two source files, compiled by the same front end
   Compiled,      // the second was compiled from the first, and may be more precise
 };
 
@@ -28,11 +29,11 @@ struct Options {
   std::optional<u64> step_limit;
   bool allows_undefined_math = false;
   Relation relation = Relation::Unknown;
-  // If HLSL source is compared with a module, this is the source's side. DXC drops casts to min16
-  // types, so the module may be more precise.
+  // If HLSL source is compared with a module, this says which shader is the source: 0 or 1. DXC
+  // drops casts to min16 types, so the module may be more precise.
   std::optional<u32> hlsl_source;
   std::optional<jobs::Triple> picture_size;
-  jobs::Specializations fixed;             // the other specialization constants are varied
+  jobs::Specializations fixed;             // pinned constants; the others are varied
   std::function<void(jobs::Job&)> adjust;  // applies the user's pinned inputs to each job
   // The numbers that `adjust` pins; coordinates are tried near them.
   std::vector<double> pinned_numbers;
@@ -48,7 +49,7 @@ struct Difference {
   jobs::Job after_first;
 };
 
-// A way in which the shaders may differ, and which no run that counted could show.
+// A possible difference between the shaders that the counted runs could not confirm or rule out.
 struct Doubt {
   std::string what;
   std::string advice = {};
@@ -65,8 +66,8 @@ struct Verdict {
   std::optional<Doubt> unreached;  // code that was never reached, and may differ
   u32 runs = 0;
   u32 counted = 0;
-  double reached[2] = {};  // the share of each shader's instructions, in the runs that counted
-  std::optional<exec::Report> obstacle;  // what most often kept a run from counting
+  double reached[2] = {};  // each shader's instruction coverage, over the runs that counted
+  std::optional<exec::Report> obstacle;  // the fault that most often kept a run from counting
 };
 
 // Searches for a difference. Throws jobs::Refusal if the shaders cannot be compared at all; its

@@ -31,7 +31,7 @@ void fill_data(Trial& trial, u32 index, ValueSource& values, const Style& style)
     if (block.stride != 0) return;
   }
   if (!trial.views[index].empty()) return;
-  // Some images are mostly of one colour, for the code that compares neighbours.
+  // Make some images mostly one colour, to reach code that tests neighbouring texels for equality.
   const Format format = resource.format;
   const bool is_plain = resource.is_image() && values.random.one_in(6);
   for (size_t at = 0; at < resource.bytes.size(); at += stored_size(format.scalar)) {
@@ -226,7 +226,7 @@ class Generator {
     const u32 side = is_volume || is_cube                 ? std::min(side_, 8U)
                      : shape.dim == spv::Dim::SubpassData ? std::max(side_, 8U)
                                                           : side_;
-    // The image is not square, so that swapping its axes shows.
+    // The image is not square, so that a shader that swaps the axes gives different results.
     image.size = {is_cube ? side : side + 2, shape.dim == spv::Dim::Dim1D ? 1 : side,
                   is_volume ? side : (is_cube ? 6 : 1) * (shape.arrayed ? 3U : 1U)};
     image.samples = shape.multisampled ? 4 : 1;
@@ -301,8 +301,8 @@ class Generator {
       if (kind) continue;
       for (u32 i = 0; i < count; ++i)
         add_parameter(job_.attributes.back().resource, i * size, input.format.scalar);
-      // Sometimes make the input equal at all corners. An interpolated value never hits a constant
-      // exactly.
+      // Sometimes make the input equal at all corners. Otherwise the interpolated value would never
+      // equal one of the shader's constants exactly.
       std::vector<u8>& bytes = job_.resources.back().bytes;
       for (size_t at = is_fragment && random_.one_in(4) ? input.format.size() : bytes.size();
            at < bytes.size(); ++at)
@@ -316,7 +316,7 @@ class Generator {
                 std::vector<u8>(size_t{output.format.size()} *
                                 (is_fragment ? job_.width * job_.height : job_.vertex_count)),
                 size})});
-      // Fill it with a negative coordinate, so that a pixel that was not drawn can be told.
+      // Fill it with a negative coordinate, so that pixels that were not drawn can be recognized.
       if (output.slot == slot_of(spv::BuiltIn::FragCoord))
         std::ranges::fill(job_.resources.back().bytes, 0xC0);
     }
@@ -351,7 +351,8 @@ void mutate(Trial& trial, ValueSource& values) {
   const Style style = values.any_style();
   const bool has_new_groups = random.one_in(4) && job.vertex_count == 0;
   if (has_new_groups) job.groups = any_groups(random);
-  // Far from the start, a compute shader mostly runs out of its buffers.
+  // Work groups far from the origin usually index past the end of their buffers, so a small compute
+  // trial moves less often.
   const bool moves = random.one_in(job.vertex_count == 0 && !trial.sizes.is_large ? 8 : 3);
   if (has_new_groups || moves) choose_position(trial, values, moves && !random.one_in(4));
   if (moves && random.one_in(2)) return;

@@ -15,7 +15,7 @@ constexpr u32 kUsualArrayElements = 16;
 
 constexpr u32 kMostSide = 16384;  // of a picture or an image
 
-// How large the things in a job are.
+// The sizes of a job's buffers and images, and of the picture (the full framebuffer).
 struct Sizes {
   u32 data_bytes = 0;  // of a runtime array
   // If set, images have realistic sizes, and the invocations may lie anywhere in the dispatch or
@@ -28,7 +28,7 @@ struct Sizes {
   u32 array_elements = kUsualArrayElements;  // the most elements of a resource array
 };
 
-// One generated job, with what is needed to change it a little.
+// One generated job, with what is needed to mutate it.
 struct Trial {
   // A single input, such as a uniform, as opposed to bulk data such as texels.
   struct Parameter {

@@ -9,14 +9,14 @@
 // Runs both shaders on one job, and decides whether they differ and whether the run counts.
 namespace shale::compare {
 
-// The highest step limit of a search. A shader that exceeds it is taken not to end.
+// The highest step limit of a search. A shader that exceeds it is assumed not to terminate.
 constexpr u64 kLastStepLimit = 32'000'000;
 
 struct Judgement {
-  Result first, second;  // the second is not run after a fault of the first
+  Result first, second;  // the second shader is not run if the first faults
   std::optional<Difference> difference;
   bool counts = false;
-  // They differ, but the first shader's results depend on the order of its invocations.
+  // The results differ, but the first shader's results depend on the order of its invocations.
   bool depends_on_order = false;
 };
 

@@ -107,9 +107,9 @@ bool Plan::uses(std::initializer_list<Op> ops) const {
   });
 }
 
-// Whether the bindings at this place may be Direct3D's registers. For modules with no names we
-// assume so: sharing one buffer would hide that one reads t0 and the other u0, while separate
-// buffers do no harm if the modules came from GLSL.
+// Whether the resources at this set and binding may be Direct3D's registers. For modules with no
+// names we assume so: sharing one buffer would hide that one reads t0 and the other u0, while
+// separate buffers do no harm if the modules came from GLSL.
 bool Plan::has_registers_at(const Descriptor& place) const {
   bool has_names = false;
   for (size_t side = 0; side < 2; ++side) {
@@ -121,9 +121,9 @@ bool Plan::has_registers_at(const Descriptor& place) const {
   return !has_names;
 }
 
-// Finds the need that the descriptor shares by its set and binding. If each shader has only one
-// class of resource there, a different class means that the resource has changed its kind. The
-// exception is two registers with different names, which are different resources.
+// Finds the existing Need that the descriptor should join, by its set and binding. If each shader
+// has only one class of resource there, a different class means that the resource has changed its
+// kind. The exception is two registers with different names, which are different resources.
 std::vector<Need>::iterator Plan::need_at_place_of(const Descriptor& descriptor) {
   const bool has_registers = has_registers_at(descriptor);
   const auto is_at_place = [&](const Need& need) {
@@ -151,8 +151,8 @@ std::vector<Need>::iterator Plan::need_at_place_of(const Descriptor& descriptor)
   return are_other_registers ? needs.end() : other;
 }
 
-// Adds the descriptor to a need, or makes a new one. Automatic bindings depend on which resources
-// are used, so those descriptors are matched by name.
+// Adds the descriptor to an existing Need, or makes a new one. Automatic bindings depend on which
+// resources are used, so those descriptors are matched by name.
 void Plan::add_need(const Descriptor& descriptor, size_t side) {
   const auto at_place = need_at_place_of(descriptor);
   auto need = std::ranges::find_if(needs, [&](const Need& each) {

@@ -19,7 +19,8 @@ FlatMap<u8> states_by(const Code& code, u16 flag, Key key) {
 u64 whole_key(const Instruction& each) { return each.hash; }
 u64 operation_key(const Instruction& each) { return raw(each.inst->op); }
 
-// Operations that only move values are left out, because compilers differ in how they mark those.
+// Operations that only move values are left out, because compilers differ in whether they mark them
+// as RelaxedPrecision.
 bool is_arithmetic(Op op) {
   return ir::has_role(op, ir::role::kPureArithmetic) && op != Op::CompositeExtract &&
          op != Op::VectorShuffle && op != Op::VectorExtractDynamic &&
@@ -41,9 +42,9 @@ const ir::Inst* find_own_arithmetic(const Code& own, const Code& other, bool rel
   });
 }
 
-// For shaders from different compilers. Optimizers fold operations, merge them and drop marks, so
-// this looks only for a clear sign: `other` has no relaxed arithmetic at all, and `own` has a kind
-// of operation that is always relaxed.
+// For shaders from different compilers. Optimizers fold operations, merge them and drop
+// RelaxedPrecision, so this looks only for a clear sign: `other` has no relaxed arithmetic at all,
+// and `own` has a kind of operation that is always relaxed.
 const ir::Inst* find_relaxed_operation(const Code& own, const Code& other) {
   if (other.find(is_relaxed_arithmetic) != nullptr) return nullptr;
   const FlatMap<u8> ours = states_by(own, ir::flag::kRelaxed, operation_key),

@@ -11,7 +11,8 @@ namespace {
 using Integers = Style::Integers;
 using Floats = Style::Floats;
 
-// The sort is stable because 0.0 equals -0.0, and every standard library must keep the same one.
+// 0.0 equals -0.0, so the sort is stable: the zero that survives must not depend on the standard
+// library.
 template <class T>
 void sort_without_repeats(std::vector<T>& items) {
   std::ranges::stable_sort(items);
@@ -25,8 +26,8 @@ bool is_comparison(Op op) {
 
 }  // namespace
 
-// Collects the shaders' constants. Those in comparisons are picked more often, because they are the
-// ones that open branches.
+// Collects the shaders' constants. Those in comparisons are picked more often, because they decide
+// which branches are taken.
 ValueSource::ValueSource(u64 seed, std::span<const exec::Stage> stages) : random(seed) {
   std::vector<i64> deciding_integers;
   std::vector<double> deciding_floats;
@@ -149,7 +150,7 @@ u32 ValueSource::coordinate(u32 usual, u32 end) {
   double near = is_pinned          ? pinned_[random.below(pinned_.size())]
                 : random.one_in(3) ? usual
                                    : constant();
-  // A small number may be the size of a texel, or a share of the picture.
+  // A small number may be the size of a texel, or a fraction of the picture.
   if (near < 1 && near > 0) near = random.one_in(2) ? 1 / near : near * usual;
   if (is_pinned || near == usual) {
     const double share = constant();

@@ -10,8 +10,8 @@
 namespace shale::compare {
 
 // Gives the same numbers for a seed on every platform, which the standard distributions do not. To
-// keep that so, never draw twice in the arguments of one call or the operands of one operator:
-// compilers evaluate those in different orders.
+// keep that so, never draw two numbers in the arguments of one call or the operands of one
+// operator: compilers evaluate those in different orders.
 class Random {
  public:
   explicit Random(u64 seed) : state_(seed) {}
@@ -37,11 +37,11 @@ struct Style {
 
   Integers parameters, data;
   Floats parameter_floats, data_floats;
-  // The one value of `Same`, and the scale of `UpToSame`, `Powers` and `Sizes`.
+  // The value that `Same` always gives, and the scale of `UpToSame`, `Powers` and `Sizes`.
   u32 same;
 };
 
-// Chooses scalars, among them the constants found in the shaders.
+// Chooses random scalars, some of them from the constants found in the shaders.
 class ValueSource {
  public:
   ValueSource(u64 seed, std::span<const exec::Stage> stages);

@@ -50,7 +50,7 @@ bool collides(const Descriptor& descriptor, std::span<const Descriptor> others) 
   });
 }
 
-// Whether the buffer came from HLSL. Its compilers give block types names that GLSL cannot spell.
+// Whether the buffer came from HLSL. HLSL compilers give block types names that GLSL cannot spell.
 bool has_hlsl_names(const ir::Module& module, const Descriptor& descriptor) {
   if (!module.types[descriptor.type].is(ir::TypeKind::Struct)) return false;
   const ir::Struct& block = module.types.struct_of(descriptor.type);
@@ -58,9 +58,9 @@ bool has_hlsl_names(const ir::Module& module, const Descriptor& descriptor) {
          (!block.members.empty() && block.members[0].name == "@data");
 }
 
-// Scores a binding that has the descriptor's set and number. 0 means that it belongs to another
-// resource. A job file may give only a rough class, so the class matters only where several
-// resources have that set and number.
+// Scores how well a binding with the descriptor's set and number fits it; 0 means that the binding
+// belongs to another resource. A job file's `Kind` may be inexact, so the binding class matters
+// only where several resources have that set and number.
 u32 suitability(const Binding& binding, const Descriptor& descriptor) {
   const u32 by_name = std::ranges::count(descriptor.names, binding.name) != 0 ? 3 : 0;
   if (binding.binding_class == descriptor.binding_class) return 4 + by_name;

@@ -12,7 +12,8 @@
 namespace shale::exec {
 namespace {
 
-// Merges one list of every thread in the order of the units, and drops what follows `last_unit`.
+// Merges the `list` member of all threads' results, sorted by unit. Items from units after
+// `last_unit` are dropped.
 template <class T>
 std::vector<T> in_order(std::vector<ThreadResults>& all,
                         ThreadResults::ByUnit<T> ThreadResults::*list, u64 last_unit) {
@@ -73,8 +74,8 @@ Run::Run(Job& given_job, const Settings& given_settings, std::span<const Program
 
 bool run_units(Run& run, u32 stage, u64 count,
                const std::function<Worker(ThreadResults&)>& make_worker) {
-  // The origins of undefined bytes in buffers are not safe to update from several threads, and some
-  // shaders' results depend on the order of their atomics.
+  // Two cases need a single thread: a comparison updates `Memory::origins`, which is not
+  // thread-safe, and some shaders' results depend on the order of their atomics.
   const bool is_serial = run.settings.compares || run.programs[stage].depends_on_order;
   std::vector<ThreadResults> all(
       is_serial ? 1 : std::clamp<u64>(count, 1, std::max(run.settings.threads, 1U)));

@@ -9,7 +9,8 @@
 #include "exec/decode/program.h"
 #include "source/settings.h"
 
-// The executor: it runs shaders without a GPU, and reports what in them is undefined.
+// The executor: an interpreter that runs shaders without a GPU, and reports their undefined
+// behaviour.
 namespace shale::exec {
 
 enum class Fault : u8 {
@@ -77,9 +78,9 @@ struct Outcome {
   bool has_undefined_math = false;  // some operation was outside of its domain
   u64 lost_stores = 0;              // a checksum of the values that were stored out of bounds
   u64 steps = 0, longest_wave = 0;
-  std::vector<bool> reached;  // indexed by site of the last stage
-  // For each resource, a number for each byte that is not zero if the byte is undefined. It may be
-  // empty if all bytes are defined.
+  std::vector<bool> reached;  // coverage, indexed by the last stage's sites
+  // Indexed by resource, then by byte; an entry is nonzero if that byte is undefined. A resource's
+  // vector may be empty if all its bytes are defined.
   std::vector<std::vector<u32>> undefined;
 };
 

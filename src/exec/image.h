@@ -13,8 +13,8 @@ using Colour = std::array<double, 4>;
 using Vector = std::array<double, 3>;
 
 Triple level_size(const Resource& image, u32 level, bool is_volume);
-// Returns how much of a level of this size is in memory: all of it, unless the image repeats a
-// tile.
+// Returns the extent that is stored for a level of this size: all of the level, unless the image
+// repeats a tile.
 Triple stored_extent(const Resource& image, Triple size);
 u64 image_bytes(const Resource& image, bool is_volume);
 // Returns the number of mip levels in a chain that ends at one texel.

@@ -60,7 +60,8 @@ class InterfaceFinder {
   static constexpr u8 kWritesOneChannel = 4;  // the next bits are for two, three and four
 
   // Finds which variables are written, and which textures are used in depth comparisons. It walks
-  // each function backwards, from such a use to the pointer's or the image's source.
+  // each function backwards, from such a use to the variable that the pointer or the image came
+  // from.
   void find_uses() {
     std::vector<std::vector<u8>> uses_in(module_.functions.size());
     for (const u32 index : analysis::callees_first(module_, {&entry_, 1})) {

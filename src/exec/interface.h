@@ -11,7 +11,7 @@
 // the executor and the Vulkan bridge bind jobs by this description.
 namespace shale::exec {
 
-// The executor speaks of jobs and their resources throughout.
+// Nearly every file of the executor uses the job types.
 using namespace jobs;
 
 enum class DescriptorKind : u8 {
@@ -36,11 +36,11 @@ struct Descriptor {
     return kind == DescriptorKind::Sampler ||
            (kind == DescriptorKind::CombinedTexture && !is_texel_buffer());
   }
-  // The name to show in messages. A descriptor with no name goes by its place.
+  // The name to show in messages. A descriptor with no name is shown by its set and binding.
   std::string label() const { return names.empty() ? place() : names[0]; }
   // The set and the binding as text, such as "0.1", or "push" for push constants.
   std::string place() const;
-  // The place with the letter of Direct3D's register class, such as "0.t1".
+  // `place()` with the letter of Direct3D's register class, such as "0.t1".
   std::string register_place() const;
   std::string exact_place() const { return shares_place ? register_place() : place(); }
   // Such as "storage buffer" or "2D texture".
@@ -48,10 +48,11 @@ struct Descriptor {
 
   ir::Value variable;
   DescriptorKind kind = DescriptorKind::UniformBuffer;
-  std::vector<std::string> names;  // of the variable, its block and the block's only member
+  std::vector<std::string> names;  // the variable's, its block's, and a sole member's
   u32 set = 0;
   u32 binding = 0;
   BindingClass binding_class = BindingClass::Any;
+  // The compiler chose the binding, so a job may bind the resource by name.
   bool binding_assigned = false;
   bool is_register = false;   // the binding may be a Direct3D register
   bool shares_place = false;  // another resource has the same set and binding
@@ -59,7 +60,7 @@ struct Descriptor {
   u32 count = 1;  // the array's length, or 0 if it is unsized
   bool is_written = false;
   bool is_compared = false;  // sampled with a depth comparison
-  // The fewest channels that any write gives. The image may not have more than that.
+  // The most channels that the bound image may have, which is the fewest that any write supplies.
   u32 most_channels = 4;
   ir::TypeId type = ir::TypeId::None;  // of one element
   ir::LayoutId layout = ir::LayoutId::None;
@@ -116,8 +117,8 @@ struct Stage {
   const ir::EntryPoint* entry;
 };
 
-// Finds what the entry point uses. Throws Refusal for a stage or a resource that the executor
-// cannot run, or with `for_device`, that the Vulkan bridge cannot.
+// Finds what the entry point uses. Throws Refusal for a stage or a resource that cannot be run.
+// `for_device` also allows the tessellation and geometry stages, which only a Vulkan device runs.
 Interface interface_of(const Specialized& constants, const ir::EntryPoint& entry,
                        bool for_device = false);
 // Flattens a block into its scalars. With `with_names`, each gets a path that starts with `name`.
@@ -126,9 +127,8 @@ BlockFields fields_of(const Specialized& constants, ir::TypeId type, ir::LayoutI
 
 std::vector<SpecConstant> spec_constants_of(const ir::Module& module);
 
-// Adds one triangle that covers the whole target, for a fragment shader that runs alone. Its
-// corners are at (0, 0), at twice the height and at twice the width. The last two swap to show its
-// back.
+// Adds a full-screen triangle, for a fragment shader that runs alone. In pixels, its corners are
+// (0, 0), (0, 2 * height) and (2 * width, 0). The last two are swapped to make it back-facing.
 void cover_target(Job& job, double depth, bool faces_front);
 
 // Whether variables of these two classes, at the same set and binding, are views of one resource. A
@@ -144,7 +144,8 @@ void find_shared_places(std::deque<Interface>& stages);
 
 // Returns the job's binding for the descriptor, or nullptr.
 const Binding* find_binding(const Job& job, const Descriptor& descriptor);
-// Throws Refusal unless the job has all that the shader needs, in shapes that fit.
+// Throws Refusal unless the job binds every resource that the shader needs, each with a suitable
+// format and dimensions.
 void check_bindings(const Job& job, const Interface& interface);
 
 // Returns the texel format for a format that the shader declares, or nothing for Unknown. Packed

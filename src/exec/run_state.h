@@ -12,14 +12,15 @@
 // The state of one run of a pipeline, and how its work is spread over threads.
 namespace shale::exec {
 
-// A resource of the job, or a work group's shared memory, with a record of what in it is undefined.
+// A resource of the job, or a work group's shared memory, with a record of which bytes are
+// undefined.
 struct Memory {
   bool is_shared() const { return resource == nullptr; }
 
   std::vector<u8>* bytes = nullptr;
   const Resource* resource = nullptr;
-  // Entry `offset >> shift` is the origin of the byte at `offset`. It is empty while every byte is
-  // defined.
+  // Entry `offset >> shift` is the Origin (see exec/wave/undefined.h) of the byte at `offset`. The
+  // vector is empty while every byte is defined.
   std::vector<u32> origins = {};
   u32 shift = 0;
 };
@@ -50,8 +51,8 @@ struct ThreadResults {
   template <class T>
   using ByUnit = std::vector<std::pair<u64, T>>;
 
-  u64 unit = 0;                            // the one that is running
-  ByUnit<std::pair<u64, Report>> reports;  // each with a key for its place and kind
+  u64 unit = 0;                            // the unit that is running
+  ByUnit<std::pair<u64, Report>> reports;  // each with a key made of its location and fault
   FlatMap<bool> reported;                  // the keys in `reports`
   ByUnit<std::string> printed;
   ByUnit<TraceEvent> trace;

@@ -1,4 +1,4 @@
-// Decodes a whole program: it allocates the global variables, and decodes callees before their
+// Decodes a whole program: allocates the global variables, and decodes callees before their
 // callers.
 #include <algorithm>
 #include <string_view>
@@ -140,8 +140,8 @@ Program decode(const Specialized& constants, const EntryPoint& entry, const Inte
   program.interface = &interface;
   read_modes(entry, program);
   ProgramDecoder decoder{constants, program, extras.traces, extras.probes};
-  decoder.add_site(Loc::None, Op::Nop);  // site 0 is reserved, so that no origin is 0
-  // Cell 0 stands in for the operands that a kernel lacks.
+  decoder.add_site(Loc::None, Op::Nop);  // reserved, since Origin 0 means "defined"
+  // A kernel always reads three operands. Cell 0 serves as the unused ones.
   decoder.cells.constant(0);
   const std::vector<Step> start = place_variables(decoder, entry);
   decoder.callees.resize(constants.module().functions.size());

@@ -101,6 +101,7 @@ void FunctionDecoder::decode_value(const Inst& inst) {
         if (*kind == OperationKind::Atomic ||
             (*kind == OperationKind::Matrix && type_of(inst[0]).is(TypeKind::Pointer)))
           describe_access(operation, inst[0]);
+        // An arithmetic atomic whose result is unused is taken to be independent of order.
         const bool commutes =
             inst.op >= Op::AtomicIIncrement && inst.op <= Op::AtomicXor && last_use_[at_] == at_;
         if (*kind == OperationKind::Atomic && !commutes &&
@@ -197,8 +198,9 @@ bool FunctionDecoder::decode_composite(const Inst& inst) {
   return true;
 }
 
-// Expands dot and matrix products into multiplications and additions, which have kernels. The order
-// is the evaluator's, so the rounding is the same. Returns false for other instructions.
+// Expands dot and matrix products into multiplications and additions, which have kernels. They are
+// in the same order as in `eval::evaluate`, so the rounding is the same. Returns false for other
+// instructions.
 bool FunctionDecoder::decode_products(const Inst& inst) {
   const bool accumulates = inst.op >= Op::FDot2MixAcc32VALVE && inst.op <= Op::FDot4MixAcc32VALVE;
   const bool is_dot = inst.op == Op::Dot || inst.op == Op::VectorTimesMatrix || accumulates;

@@ -9,7 +9,7 @@
 #include "analysis/structure.h"
 #include "exec/decode/program.h"
 
-// The decoder's own types. It turns IR into the steps of program.h.
+// The internals of the decoder, which translates IR into the steps of program.h.
 namespace shale::exec {
 
 using Cells = std::vector<u32>;
@@ -113,6 +113,7 @@ class FunctionDecoder {
   void decode_load(const ir::Inst& inst);
   void store(ir::Value pointer, const Cells& value);
   void describe_access(Operation& access, ir::Value pointer);
+  // The first cell that `pointer` points to, if that is known at decode time.
   std::optional<u32> known_cell(ir::Value pointer);
   bool is_in_cells(ir::Value pointer) const;
   std::string name_of(ir::Value pointer, std::vector<Operand>* indices);
@@ -136,13 +137,12 @@ class FunctionDecoder {
   u32 first_join_ = 0;  // a marker's join is this plus the marker's index
   std::vector<Cells> values_;
   std::vector<u32> last_use_;
-  std::vector<std::vector<u32>> dying_;  // for each instruction, the values that it uses last
+  std::vector<std::vector<u32>> dying_;  // by instruction: the values last used there
   std::vector<u32> borrowing_;           // loaded values that may still borrow a variable's cells
   // For a pointer to a column of a row-major matrix, the bytes between its components.
   std::vector<u32> component_strides_;
   std::deque<Cells> scratch_;  // cells that are freed after the current instruction
-  // For each open region, the steps that must learn where it ends, to skip there when no lane is
-  // active.
+  // For each open region, the steps whose `skip` must be backpatched with the end of the region.
   std::vector<std::vector<u32>> skipping_;
   std::vector<u32> loop_tops_;
 };

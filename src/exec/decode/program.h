@@ -28,7 +28,7 @@ constexpr u32 kShared = 0x7FFF << kElementBits;
 // Marks an index that was out of bounds. The other bits are the number of the DynamicIndex, and
 // the low word is the index's value.
 constexpr u32 kBadIndex = 1U << 31;
-// The address of a descriptor. It is also the handle of an image or a sampler.
+// The address of a descriptor. This is also the handle of an image or a sampler.
 constexpr u32 of_descriptor(u32 index) { return (index + 1) << kElementBits; }
 // The address of a job's resource, as a buffer reference holds it.
 constexpr u32 of_resource(u32 index) { return index + 1; }
@@ -45,7 +45,7 @@ enum class StepKind : u8 {
   Call,      // calls the function that starts at the step `to`
   Return,
   Kill,
-  Probe,      // for coverage: marks its site if `a` is true in a lane, and the next if false
+  Probe,      // for coverage: marks `site` if `a` is true in any lane, `site + 1` if false
   Operation,  // runs `Program::operations[to]`
 };
 
@@ -64,7 +64,7 @@ struct ScalarCells {
   Scalar scalar = Scalar::None;
 };
 
-// The full form of a Lane step, for the evaluator.
+// A Lane step with all its operand types, for when the evaluator runs it instead of a kernel.
 struct LaneOperation {
   Op op;
   ScalarCells result;
@@ -81,7 +81,7 @@ struct Operand {
   }
 
   ir::TypeId type = ir::TypeId::None;
-  Scalar scalar = Scalar::U32;  // U64 for a pointer, U32 for a mixture
+  Scalar scalar = Scalar::U32;  // U64 for a pointer, U32 for a struct of mixed types
   std::vector<u32> cells;
   u32 literal = 0;
 };
@@ -95,7 +95,7 @@ struct DynamicIndex {
   std::string array;  // the array's name, for messages
 };
 
-// Says which part of a wave runs an operation.
+// Selects the code in exec/wave that runs an operation.
 enum class OperationKind : u8 {
   // Arithmetic that mixes components.
   Whole,
@@ -131,8 +131,8 @@ struct Operation {
   std::string text = {};  // the name of what is accessed or traced, or a printf format
 };
 
-// The place in the source that a step comes from. Undefined values remember the site of their
-// birth.
+// The place in the source that a step comes from. An undefined value records the site that produced
+// it.
 struct Site {
   Loc loc;
   Op op;
@@ -176,7 +176,7 @@ struct Program {
   u32 shared_size = 0;
   bool shared_has_layout = false;
 
-  bool depends_on_order = false;  // its atomics may show the order of work groups or pixels
+  bool depends_on_order = false;  // atomics may expose the order of work groups or pixels
   bool has_quad_groups = false;   // a compute shader whose derivatives are over 2x2 invocations
   bool origin_is_lower_left = false, centre_is_integer = false;
 };

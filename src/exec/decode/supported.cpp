@@ -15,7 +15,8 @@ struct KindRange {
   OperationKind kind;
 };
 
-// The ranges follow SPIR-V's numbering. They have no gaps that a later instruction could fill.
+// The ranges follow SPIR-V's numbering. They contain no unassigned opcodes, so a future instruction
+// cannot fall into one.
 constexpr KindRange kKindRanges[] = {
     {Op::AtomicLoad, Op::AtomicCompareExchange, OperationKind::Atomic},
     {Op::AtomicIIncrement, Op::AtomicXor, OperationKind::Atomic},
@@ -63,7 +64,7 @@ void check_image_operands(const ir::Module& module, const ir::Inst& inst) {
 }
 
 void check_execution_mode(spv::ExecutionMode mode) {
-  // The executor either follows these, or runs in a way that satisfies them anyway.
+  // Prefixes of the names of the modes that the executor implements, or trivially satisfies.
   constexpr std::string_view kKnown[] = {"LocalSize",
                                          "Origin",
                                          "PixelCenterInteger",

@@ -4,12 +4,12 @@
 
 #include "exec/decode/program.h"
 
-// What the executor supports. Each list names what can be run, so that a feature that is added to
-// the compiler is refused until the executor has it too.
+// What the executor supports. The checks use allow-lists, so a feature that is added to the
+// compiler is refused until the executor implements it too.
 namespace shale::exec {
 
-// Returns nothing for plain arithmetic, which is the evaluator's to accept, and for an instruction
-// that cannot be run.
+// Returns nothing for an instruction that cannot be run, and for plain arithmetic, where the
+// evaluator decides what is supported.
 std::optional<OperationKind> operation_kind_of(const ir::Inst& inst);
 
 // These throw Refusal for what is not supported.

@@ -70,7 +70,7 @@ void write_targets(Run& run, Wave& wave, u32 lane, u64 texel) {
           wave.registers().get(cells_of(output, program.output_cells[i], k), lane);
       write_channel(memory.bytes->data() + texel * format.size(), format, channel,
                     output.format.scalar, value.bits);
-      // Every gl_PerVertex has members that a shader need not write.
+      // A shader need not write the members of gl_PerVertex other than the position.
       const bool is_optional = built_in_at(output.slot) &&
                                output.slot != slot_of(BuiltIn::Position) && run.job.width == 0;
       if (!run.settings.compares && !is_optional)
@@ -176,7 +176,7 @@ Vertices take_attributes(const Job& job, const Interface& fragment) {
 }
 
 // Rasterizes and shades a band of rows, which is one thread's unit of work. A wave holds quads of
-// only one triangle, and triangles go in order, so later ones cover earlier ones.
+// only one triangle, and triangles go in order, so later triangles overwrite earlier ones.
 class RowBand {
  public:
   static constexpr u32 kRows = 16;

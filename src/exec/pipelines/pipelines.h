@@ -4,8 +4,8 @@
 
 #include "exec/run_state.h"
 
-// The kinds of pipeline. Each one makes waves, gives them their inputs, serves their requests
-// (exec/wave/requests.h) and takes their outputs.
+// The kinds of pipeline. Each one creates waves, sets their inputs, handles their requests
+// (exec/wave/requests.h) and collects their outputs.
 namespace shale::exec {
 
 void run_dispatch(Run& run);

@@ -48,7 +48,8 @@ Triangle::Point Triangle::at(u32 x, u32 y) const {
   for (size_t i = 0; i < 3; ++i) {
     const auto [a, b, c] = edges_[i];
     const double edge = a * (x + 0.5) + b * (y + 0.5) + c;
-    // A pixel on an edge belongs to the triangle whose top or left edge that is.
+    // The top-left fill rule: a pixel centre exactly on an edge is covered only if that is a top or
+    // a left edge.
     point.is_covered =
         point.is_covered && (edge > 0 || (edge == 0 && (a > 0 || (a == 0 && b > 0))));
     const double weight = point.perspective[i] = edge * scales_[i];

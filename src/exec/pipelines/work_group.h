@@ -9,7 +9,8 @@
 namespace shale::exec {
 
 // The waves of one work group and their shared memory. The waves take turns on one thread: each
-// runs until it finishes, yields or reaches a barrier, and a barrier opens when all wait at it.
+// runs until it finishes, yields or reaches a barrier, and a barrier opens when all the waves wait
+// at it.
 class WorkGroup {
  public:
   WorkGroup(Run& run, u32 stage, ThreadResults& results, u32 wave_count);
@@ -31,7 +32,7 @@ class WorkGroup {
   bool reverses_;
   SharedMemory shared_memory_;
   std::deque<Wave> waves_;
-  std::vector<WaveRequest> requests_;  // the latest of each wave
+  std::vector<WaveRequest> requests_;  // each wave's latest request
 };
 
 }  // namespace shale::exec

@@ -15,7 +15,7 @@ std::string quoted_or(std::string_view name, const char* otherwise) {
   return name.empty() ? otherwise : formatted("'{}'", name);
 }
 
-// The result is too large to be an index if the word names no descriptor.
+// If `high` refers to no descriptor, the result is out of range of the descriptor list.
 u32 descriptor_index(u32 high) { return (high >> address::kElementBits) - 1; }
 
 }  // namespace

@@ -36,17 +36,17 @@ class AddressSpace {
   AddressSpace(Run& run, u32 stage, ThreadResults& results, GroupMembership group,
                const ControlFlow& flow, FaultReporter& reporter);
 
-  // These take the high word of a pointer, or a handle. They give null if nothing is bound there.
+  // These take the high word of a pointer, or a handle. They return null if nothing is bound there.
   Memory* memory_at(u32 high) const;
   Image image_at(u32 handle) const;
   const Sampler* sampler_at(u32 handle) const;
   // Whether a read outside of an image gives zero instead of an undefined value.
   bool has_robust_images() const { return run_.job.robust_images; }
 
-  // Reports a pointer that is undefined or has an index out of bounds. Returns the origin for what
-  // is read through such a pointer, and 0 for a good one.
+  // Reports a pointer that is undefined or has an index out of bounds. Returns the origin of any
+  // value that is read through such a pointer, or 0 if the pointer is valid.
   Origin check_pointer(TrackedValue pointer, u32 lane);
-  // Finds the `size` bytes at `pointer`, and reports it if they are not all there.
+  // Finds the `size` bytes at `pointer`, and reports a fault if any are out of bounds.
   Location locate(const Operation& operation, TrackedValue pointer, u64 size, u32 lane);
   TrackedValue read(const Location& location, Field field, u32 lane, bool is_atomic = false);
   void write(const Operation& operation, const Location& location, Field field, u32 lane,

@@ -9,8 +9,8 @@
 namespace shale::exec {
 namespace {
 
-// At least one operand is undefined. The result is still defined if another operand decides it
-// alone, as the 0 does in `0 & x`.
+// Returns the result's origin when at least one operand is undefined. The result is still defined
+// if another operand alone determines it, as the 0 does in `0 & x`.
 Origin propagated_origin(const LaneOperation& operation, std::span<const TrackedValue> in) {
   const auto either_is = [&](u64 bits) {
     return (in[0].origin == 0 && in[0].bits == bits) || (in[1].origin == 0 && in[1].bits == bits);

@@ -3,8 +3,8 @@
 #include "exec/wave/fault_reporter.h"
 #include "exec/wave/registers.h"
 
-// Arithmetic one lane at a time, through the evaluator. It serves operations that have no kernel,
-// and lanes in which something is undefined.
+// Arithmetic one lane at a time, through the evaluator. This is the slow path, for operations that
+// have no kernel and for lanes in which an operand or the result is undefined.
 namespace shale::exec {
 
 // Applies a binary operation that is defined for all operands of the type `scalar`.

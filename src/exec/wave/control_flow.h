@@ -14,7 +14,7 @@
 //
 //   branch(c, else)  the lanes with a false `c` wait at `else`, and the others run A
 //   jump(end)        those lanes now wait at `end`
-//   join(else)       the first group runs B
+//   join(else)       the lanes that wait at `else` run B
 //   jump(end)
 //   join(end)        all lanes run C together
 namespace shale::exec {
@@ -50,7 +50,7 @@ class ControlFlow {
     return words_.data();
   }
 
-  // Makes those of `lanes` that are active stop and wait at a join.
+  // Deactivates the active lanes among `lanes`, and makes them wait at `join`.
   void send(LaneMask lanes, u32 join) {
     waiting_[join] |= active_ & lanes;
     active_ &= ~lanes;

@@ -33,8 +33,8 @@ void run_derivative(const Operation& operation, LaneMask active, Registers& regi
   }
 }
 
-// The executor has one sample, at the pixel's centre, so only an offset changes the value. It moves
-// along the input's slopes within the quad.
+// The executor has one sample, at the pixel's centre, so only an offset changes the value. The
+// offset is applied by extrapolating with the input's derivatives within the quad.
 void run_interpolation(const Operation& operation, LaneMask active, Registers& registers,
                        AddressSpace& space) {
   const Operand& result = operation.result;

@@ -24,7 +24,8 @@ FaultReporter::FaultReporter(const Run& run, u32 stage, ThreadResults& results,
       positions_(positions) {}
 
 Origin FaultReporter::outside_domain(Op op) {
-  // Round may take either neighbour of a value that ends in .5. That is a choice, not garbage.
+  // Round may round a value that ends in .5 either way. Both results are valid, so neither is
+  // reported.
   if (op == Op::GlslRound || run_.settings.allows_undefined_math) return 0;
   results_.has_undefined_math = true;
   return born_here(Cause::OutsideDomain);
@@ -67,8 +68,8 @@ void FaultReporter::check_defined(Origin origin, u32 lane, std::string_view use,
                                   std::string_view name) {
   // A read out of bounds was reported when it happened.
   if (origin == 0 || cause_of(origin) == Cause::OutOfBounds || flow_.helpers().has(lane)) return;
-  // Outputs are checked when the shader has ended. That is no place in the source, so the report
-  // itself points at the value's birth.
+  // Outputs are checked when the shader has ended. There is no source location for that, so the
+  // report points at where the undefined value was produced.
   const bool has_ended = site_ == 0;
   const Loc birth = program_.sites[site_of(origin)].loc;
   Report::Note note{

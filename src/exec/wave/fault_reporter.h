@@ -13,16 +13,16 @@
 // Reports of undefined behaviour, each with its place in the source and its lane.
 namespace shale::exec {
 
-// What a report may say besides its message. The fields are those of `Report`.
+// The optional fields of a `Report`.
 struct ReportDetails {
   std::optional<Report::Note> note = {};
   u64 needed_bytes = 0;
   u32 needed_elements = 0;
 };
 
-// It knows the site that the wave is running. A fault is reported once for each place in the
-// source, and not at all in a helper invocation. When shaders are compared, a report throws
-// RunStopped.
+// Reports the faults of one wave, at the site that the wave is running. A fault is reported once
+// for each place in the source, and not at all in a helper invocation. When shaders are compared, a
+// report throws RunStopped.
 class FaultReporter {
  public:
   // `positions` has the global invocation id, the pixel or the vertex of each lane.
@@ -33,7 +33,7 @@ class FaultReporter {
   void set_site(u32 site) { site_ = site; }
   u32 site() const { return site_; }
 
-  // The origin for an undefined value that the current operation gives.
+  // The origin for an undefined value that the current operation produces.
   Origin born_here(Cause cause) const { return origin_at(site_, cause); }
   // The origin for a result of `op` that has this status. It is 0 if the result counts as defined.
   Origin origin_for(eval::Status status, Op op) {
@@ -43,7 +43,8 @@ class FaultReporter {
   // `message` is called only if the report is new.
   void report(Fault fault, u32 lane, const std::function<std::string()>& message,
               ReportDetails details = {});
-  // Reports that a value is used, if it is undefined. `use` completes "an undefined value ...".
+  // Reports a use of an undefined value, unless `origin` is 0. `use` completes the message "an
+  // undefined value ...".
   void check_defined(Origin origin, u32 lane, std::string_view use, std::string_view name = {});
   // Reports a fault after which the run cannot go on, and throws RunStopped.
   [[noreturn]] void stop(Fault fault, u32 lane, const std::string& message,

@@ -1,5 +1,5 @@
 // Addresses and loads for all lanes at once, in loops that the compiler can vectorize. They apply
-// only if no lane is at fault; memory_operations.cpp handles the rest, lane by lane.
+// only if no lane's access faults; memory_operations.cpp handles the rest, lane by lane.
 #include <algorithm>
 #include <array>
 #include <cstring>

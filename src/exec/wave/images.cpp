@@ -267,7 +267,8 @@ class ImageOperation {
       return registers_.clear(operation_.result, lane, reporter_.born_here(Cause::OutOfBounds));
     const u32 dimensions = view.dimensions();
     const bool is_lod_query = op_ == Op::ImageQueryLod;
-    // An undefined level of detail does no harm to an image that has one level and one filter.
+    // An undefined level of detail is harmless if the image has one level and the minification and
+    // magnification filters are the same, so its origin is tracked separately.
     ArgumentReader read{registers_, lane}, read_for_lod{registers_, lane};
 
     Lookup lookup;

@@ -6,7 +6,7 @@
 #include "exec/wave/registers.h"
 
 // Image instructions: sampling, gathering, queries, and reads and writes of single texels. This
-// part decodes their operands and tracks what is undefined; exec/image.h does the filtering.
+// file decodes their operands and tracks what is undefined; exec/image.h does the filtering.
 namespace shale::exec {
 
 // `positions` has each lane's pixel, which is where an input attachment is read.

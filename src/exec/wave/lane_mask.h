@@ -33,7 +33,7 @@ class LaneMask {
   constexpr u32 count() const {
     return static_cast<u32>(std::popcount(low_) + (high_ != 0 ? std::popcount(high_) : 0));
   }
-  // Of an empty mask, these give a number that is no lane.
+  // For an empty mask, these return a number that is out of range.
   constexpr u32 lowest() const {
     return static_cast<u32>(low_ != 0 ? std::countr_zero(low_) : 64 + std::countr_zero(high_));
   }

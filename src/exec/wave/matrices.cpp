@@ -44,8 +44,8 @@ Scalar unsigned_of_size(u32 bytes) {
                       : Scalar::U64;
 }
 
-// The wave as a whole makes these accesses, so they are ordered with all of its other ones. Reports
-// name lane 0.
+// The wave as a whole makes these accesses, so they never race with the wave's other accesses.
+// Reports name lane 0.
 void load_or_store_matrix(const Operation& operation, const Specialized& constants,
                           Registers& registers, AddressSpace& space, FaultReporter& reporter) {
   const bool writes = operation.inst->op == Op::CooperativeMatrixStoreKHR;

@@ -55,7 +55,8 @@ u64 MemoryOperations::compute_address(const Operation& operation) {
   return active.count();
 }
 
-// An index that is out of bounds is only recorded in the pointer. It is a fault when that is used.
+// An index that is out of bounds is only recorded in the pointer. The fault is reported when the
+// pointer is used.
 TrackedValue MemoryOperations::address_in_lane(const Operation& operation, u32 lane) const {
   auto [base, origin] = registers_.get(operation.operands[0][0], lane);
   u32 high = high_word(base);
@@ -167,8 +168,8 @@ u64 MemoryOperations::access_memory(const Operation& operation, bool writes) {
   const bool is_uniform_load =
       !writes && flow_.helpers().none() && registers_.is_uniform(address, flow_);
   if (is_uniform_load) {
-    // One lane could do the load. A second does it too, so that a later write by the first is still
-    // seen to race.
+    // One lane would be enough to do the load. A second lane reads too, so that the race detector
+    // still sees a conflict if the first lane later writes there.
     const LaneMask first = LaneMask::of(lanes.lowest()), others = lanes & ~first;
     lanes = others.none() ? first : first | LaneMask::of(others.lowest());
   }

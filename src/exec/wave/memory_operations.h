@@ -8,15 +8,15 @@
 // Access chains, loads, stores and atomics.
 namespace shale::exec {
 
-// An operation goes the cheapest of three ways: once for all lanes if its address is uniform, in a
-// vectorized loop if no lane is at fault, and otherwise lane by lane, which also makes the reports.
+// An operation takes the fastest of three paths: once for all lanes if its address is uniform, a
+// vectorized loop if no lane's access faults, and otherwise lane by lane, reporting any faults.
 class MemoryOperations {
  public:
   MemoryOperations(const Program& program, Registers& registers, const ControlFlow& flow,
                    AddressSpace& space, FaultReporter& reporter)
       : program_(program), registers_(registers), flow_(flow), space_(space), reporter_(reporter) {}
 
-  // These two return the steps that they took beyond a fixed cost.
+  // These two return their cost in steps, beyond the fixed cost of an access.
   u64 compute_address(const Operation& operation);
   u64 load_or_store(const Operation& operation);
 
@@ -34,7 +34,8 @@ class MemoryOperations {
 
   // The vectorized loops, in gather.cpp.
   bool try_addresses_at_once(const Operation& operation);
-  // Returns the one memory in which every active lane's pointer has `extent` bytes, or null.
+  // Returns the memory that all active lanes point into, if `extent` bytes are in bounds at each
+  // pointer. Otherwise returns null.
   Memory* common_memory(ScalarCells pointer, u64 extent) const;
   void gather(const Operation& operation, const Memory& memory);
 

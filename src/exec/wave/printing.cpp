@@ -14,7 +14,7 @@ namespace {
 // One conversion of a printf format, such as %-8.3v2f.
 struct PrintfConversion {
   std::string flags;  // with the width and the precision
-  char kind = '\0';   // '\0' if the text is no conversion
+  char kind = '\0';   // '\0' if the text is not a valid conversion
 };
 
 // Removes a conversion from the start of `rest`, which follows a '%'.

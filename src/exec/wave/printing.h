@@ -5,7 +5,7 @@
 #include "exec/wave/fault_reporter.h"
 #include "exec/wave/registers.h"
 
-// The text that a running shader gives: debugPrintfEXT, and the values in a trace.
+// The text output of a running shader: debugPrintfEXT, and the values in a trace.
 namespace shale::exec {
 
 // Returns the line that one lane prints. An undefined argument is reported.

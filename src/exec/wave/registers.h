@@ -18,7 +18,8 @@ class Registers {
   Registers(const Program& program, u32 wave_size);
 
   u32 cell_count() const { return size32(undefined_); }
-  // The bits of a cell, for loops over all lanes. Writing them does not change what is undefined.
+  // The bits of a cell, for loops over all lanes. Writing them does not change which lanes are
+  // marked undefined.
   u32* words(u32 cell) { return words_.data() + start_of(cell); }
   const u32* words(u32 cell) const { return words_.data() + start_of(cell); }
 

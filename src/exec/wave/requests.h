@@ -19,7 +19,7 @@ struct YieldRequest {};
 
 // The wave has reached a barrier for its whole work group.
 struct BarrierRequest {
-  // Whether both are at the same barrier, and came there through the same calls.
+  // Whether both waves are at the same barrier, and came there through the same calls.
   bool meets(const BarrierRequest& other) const {
     return site == other.site && std::ranges::equal(calls, other.calls);
   }

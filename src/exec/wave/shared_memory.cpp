@@ -48,8 +48,8 @@ void SharedMemory::record_read(u32 entry, Access access, FaultReporter& reporter
   const Stamp now = stamp_of(access, reporter.site());
   if (races(history.write, now))
     report_race(entry, access.lane, "reads", history.write, "wrote", reporter);
-  // Two readers are enough to find a race with any later write, if they are from different waves
-  // whenever the readers were.
+  // Only two reads are remembered, from different waves if several waves have read. That is enough
+  // to detect a race with any later write.
   auto& [first, second] = history.reads;
   if (first.time < last_group_barrier_ || first.invocation == now.invocation) {
     first = now;

@@ -7,8 +7,9 @@
 // The shared memory of a work group, and the detection of races on it.
 //
 // Two accesses race if different invocations make them, one of them changes the value, they are not
-// both atomic, and no barrier lies between them. Running in lockstep orders nothing. Each barrier
-// advances a clock, and each entry of the memory remembers when and by whom it was last accessed.
+// both atomic, and no barrier lies between them. Running in lockstep does not count as
+// synchronization. Each barrier advances a clock, and each entry of the memory remembers when and
+// by whom it was last accessed.
 namespace shale::exec {
 
 class SharedMemory {
@@ -32,7 +33,7 @@ class SharedMemory {
 
   // These report a race with an earlier access. `entry` is an index into `memory().origins`.
   void record_read(u32 entry, Access access, FaultReporter& reporter);
-  // Writing the value that is already there is no race, so `changes` is false for that.
+  // `changes` is false if the write stores the value that is already there, which is not a race.
   void record_write(u32 entry, Access access, bool changes, FaultReporter& reporter);
 
  private:

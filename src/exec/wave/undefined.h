@@ -2,8 +2,8 @@
 
 #include "base/integers.h"
 
-// Undefined values. The executor tracks them as a memory sanitizer does: each one remembers where
-// it was born, passes that on to whatever is computed from it, and is reported only when it has an
+// Undefined values. The executor tracks them as a memory sanitizer does: each one records its
+// origin, passes that on to whatever is computed from it, and is reported only when it has an
 // effect.
 namespace shale::exec {
 
@@ -18,7 +18,7 @@ enum class Cause : u8 {
   NotFromVertex
 };
 
-// The site and the cause of an undefined value's birth. It is 0 for a defined value.
+// The site that produced an undefined value, packed with the cause. It is 0 for a defined value.
 using Origin = u32;
 constexpr Origin origin_at(u32 site, Cause cause) { return site << 3 | raw(cause); }
 constexpr u32 site_of(Origin origin) { return origin >> 3; }

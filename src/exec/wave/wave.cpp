@@ -131,7 +131,8 @@ std::optional<WaveRequest> Wave::run_operation(const Operation& operation) {
   constexpr u32 kAtomicsPerTurn = 1024;
   constexpr u64 kStepsPerAccess = 2, kExtraStepsPerTexel = 8;
   const LaneMask active = flow_.active();
-  // Most operations go lane by lane, and count as a step for each. Accesses often do not.
+  // Most operations run lane by lane, and cost one step for each lane. Addresses, loads and stores
+  // have faster paths, so they cost a fixed amount plus what they report.
   const bool is_access =
       operation.kind == OperationKind::Address || operation.kind == OperationKind::Memory;
   if (operation.kind != OperationKind::Trace)

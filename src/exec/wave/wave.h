@@ -12,8 +12,9 @@
 namespace shale::exec {
 
 // Invocations that run one program in lockstep. A wave steps through the program, and passes each
-// operation to the part that implements it. To use one, set each lane's position and inputs, call
-// `start`, and call `resume` until it returns WaveFinished. A wave can then be started again.
+// operation to the class or function that implements it. To use one, set each lane's position and
+// inputs, call `start`, and call `resume` until it returns WaveFinished. A wave can then be started
+// again.
 class Wave {
  public:
   Wave(Run& run, u32 stage, ThreadResults& results, GroupMembership group = {});
