@@ -201,9 +201,10 @@ class Search {
     Random& random = values_.random;
     const std::shared_ptr<const Plan>& start =
         likely_plan_ && verdict_.runs % 8 != 1 ? likely_plan_ : plans_[0];
-    const std::shared_ptr<const Plan>& base = is_plain || kept_.empty() || random.one_in(2)
-                                                  ? start
-                                                  : kept_[random.below(kept_.size())].trial.plan;
+    const std::shared_ptr<const Plan>& base =
+        is_plain || corpus_.empty() || random.one_in(2)
+            ? start
+            : corpus_[random.below(corpus_.size())].trial.plan;
     Style style = values_.next_style();
     const Sizes chosen =
         sizes(!is_plain && (verdict_.runs < kPlainRuns + kLargeRuns || random.one_in(3)));
@@ -221,13 +222,13 @@ class Search {
     const bool is_plain = verdict_.runs < kPlainRuns,
                varies = !is_plain && (!varied_.empty() || varies_waves_) && random.one_in(3);
     parent_.reset();
-    if (verdict_.runs < kPlainRuns + kLargeRuns || kept_.empty() || random.one_in(3))
+    if (verdict_.runs < kPlainRuns + kLargeRuns || corpus_.empty() || random.one_in(3))
       return new_trial(is_plain, varies);
     // Prefer the latest trials, which have reached furthest.
     const size_t back =
-        random.below(random.one_in(2) ? std::min<size_t>(kept_.size(), 2) : kept_.size());
-    parent_ = kept_.size() - 1 - back;
-    const Trial& parent = kept_[*parent_].trial;
+        random.below(random.one_in(2) ? std::min<size_t>(corpus_.size(), 2) : corpus_.size());
+    parent_ = corpus_.size() - 1 - back;
+    const Trial& parent = corpus_[*parent_].trial;
     const bool resizes = !varies && random.one_in(12);
     if (!varies && !resizes) {
       Trial trial = parent;
@@ -323,10 +324,10 @@ class Search {
     // A trial that reaches all that its parent did replaces the parent, so that mutations
     // accumulate.
     std::vector<bool> reached = Coverage::regions_reached(*trial.plan, 0, outcome);
-    if (is_kept) return kept_.push_back({std::move(trial), std::move(reached)});
+    if (is_kept) return corpus_.push_back({std::move(trial), std::move(reached)});
     if (parent_ && judgement.counts &&
-        std::ranges::equal(reached, kept_[*parent_].reached, std::greater_equal<>()))
-      kept_[*parent_].trial = std::move(trial);
+        std::ranges::equal(reached, corpus_[*parent_].reached, std::greater_equal<>()))
+      corpus_[*parent_].trial = std::move(trial);
   }
 
   // Records the fault, and retries the trial with larger buffers or arrays if that may avoid it.
@@ -386,12 +387,12 @@ class Search {
   Coverage coverage_;
   bool varies_waves_;
   std::shared_ptr<const Plan> likely_plan_;
-  // An entry of the fuzzer's corpus: a trial that reached new code.
-  struct Kept {
+  // A trial that reached new code, and is kept to be mutated.
+  struct CorpusEntry {
     Trial trial;
     std::vector<bool> reached;
   };
-  std::vector<Kept> kept_;
+  std::vector<CorpusEntry> corpus_;
   std::optional<size_t> parent_;  // the kept trial that the current one was made from
   std::optional<Trial> undefined_outputs_;
   FlatMap<u32> obstacles_;

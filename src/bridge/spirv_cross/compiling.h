@@ -18,7 +18,7 @@ namespace shale::cross {
 //  - the arms of `?:` and the right sides of `&&` and `||`, which only some lanes would evaluate;
 //  - precise results, since only a variable can be declared `precise`;
 //  - loads from coherent or volatile memory;
-//  - loads of the sample's number or position, since even a dead one asks for per-sample shading.
+//  - loads of the sample's number or position, since even an unused one turns on sample shading.
 template <class Base>
 class WithTemporaries : public Base {
  public:
@@ -68,6 +68,7 @@ class WithTemporaries : public Base {
     return built_in == raw(spv::BuiltIn::SampleId) || built_in == raw(spv::BuiltIn::SamplePosition);
   }
 
+  // Whether the value is the result of real work, unlike a constant, a load or an extraction.
   bool is_computed(const spirv::Instruction& inst) const {
     return this->ir.ids[inst.result].empty() && inst.op != Op::Load &&
            inst.op != Op::CompositeExtract;

@@ -44,19 +44,22 @@ struct HlslOptions {
   // The module takes FragCoord.w to be SV_Position.w itself, and not its reciprocal as in Vulkan.
   bool position_has_raw_w = false;
   // Whether the module expects its vertex index and its instance index to include the first vertex
-  // and the first instance of the draw. Direct3D's do not, so the output then adds those.
+  // and the first instance of the draw. Direct3D's system values do not, so the written HLSL then
+  // adds the bases.
   bool adds_base_vertex = false, adds_base_instance = false;
   std::string_view flag_for_16_bit_types;  // for the #error that says when that flag is missing
 };
 
 std::string write_glsl(const Module& module, const GlslOptions& options);
 // `version` is ten times MSL's version, or 0 for the default. A resource's Binding must be its slot
-// in Metal. Its DescriptorSet must be the slot of its sampler, or of the buffer for its atomics.
+// in Metal. Its DescriptorSet must be the Metal slot of its sampler, or of the buffer for its
+// atomics.
 std::string write_msl(const Module& module, u32 version);
 std::string write_hlsl(const Module& module, const HlslOptions& options);
 
-// `read_back` is what the text that was written for `module` compiles to. This refuses if it has
-// lost an execution mode or a decoration that affects results.
+// The round-trip check. `read_back` is the SPIR-V from compiling the text that was written for
+// `module`. Throws Refusal if it has lost an execution mode or a decoration that affects results.
+// OriginUpperLeft is compared only with `compares_origin`.
 void check_nothing_is_lost(const Module& module, std::span<const u32> read_back, Target target,
                            bool compares_origin);
 

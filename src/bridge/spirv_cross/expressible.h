@@ -1,5 +1,5 @@
 // Lists what SPIRV-Cross 1.3.239 is known to write correctly for each target. It silently drops or
-// garbles much else, so whatever is not listed is refused.
+// mistranslates many other features, so whatever is not listed is refused.
 #pragma once
 
 #include "bridge/spirv_cross/cross.h"

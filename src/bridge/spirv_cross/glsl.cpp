@@ -1,6 +1,6 @@
-// Writes GLSL with SPIRV-Cross. That library renames what it thinks unsafe and declares things its
-// own way, but an OpenGL application finds everything by name. So this keeps the input's names, and
-// with Target::OwnGlsl the text of its declarations too.
+// Writes GLSL with SPIRV-Cross. That library changes names that it considers unsafe and rewrites
+// declarations, but an OpenGL application looks everything up by name. So this file keeps the
+// input's names, and with Target::OwnGlsl the text of its declarations too.
 #include <map>
 #include <set>
 
@@ -54,7 +54,9 @@ class GlslWriter final : public GlslExpressionWriter {
  private:
   bool is_own() const { return wanted_.target == Target::OwnGlsl; }
 
-  // OpenGL has these extensions too, but SPIRV-Cross would refuse or emulate them there.
+  // Whether the code uses demote, subgroup operations or debugPrintfEXT. OpenGL's GLSL has
+  // extensions for them too, but SPIRV-Cross refuses or emulates them unless `vulkan_semantics` is
+  // set.
   bool has_code_that_needs_vulkan_semantics() const {
     return std::ranges::any_of(module_.instructions(), [](const spirv::Instruction& inst) {
       return (inst.op == Op::Capability &&
@@ -165,8 +167,8 @@ class GlslWriter final : public GlslExpressionWriter {
       keep_type_names(get<SPIRType>(member), is_declared);
   }
 
-  // Records the names of the interface, and marks what the input's own text or GLSL itself
-  // declares.
+  // Records the names of the interface variables. Those that the input's own text or GLSL itself
+  // declares are marked, so that SPIRV-Cross does not declare them again.
   void find_interface() {
     ir.for_each_typed_id<SPIRVariable>([&](u32 id, SPIRVariable& variable) {
       const ::spv::StorageClass storage = variable.storage;
@@ -195,7 +197,8 @@ class GlslWriter final : public GlslExpressionWriter {
     names_.insert(wanted_.declared_names.begin(), wanted_.declared_names.end());
   }
 
-  // A built-in that SPIRV-Cross would spell its own way, or does not know, keeps the shader's name.
+  // Whether SPIRV-Cross would respell this built-in or does not know it. Such a built-in keeps the
+  // name that the shader gave it.
   bool is_named_by_extension(const SPIRVariable& variable) const {
     using enum spv::BuiltIn;
     if (!has_decoration(variable.self, ::spv::DecorationBuiltIn)) return false;
@@ -236,7 +239,8 @@ class GlslWriter final : public GlslExpressionWriter {
   }
 
   // SPIRV-Cross would declare a buffer reference type for each pointer to a part of a referenced
-  // block. These pointers get another storage class while it writes the declarations.
+  // block. To prevent that, these pointer types get the StorageBuffer class while it writes the
+  // declarations.
   void find_pointers_into_references() {
     for (const spirv::Instruction& inst : module_.instructions()) {
       if (inst.op == Op::TypePointer && inst[0] == raw(spv::StorageClass::PhysicalStorageBuffer) &&
@@ -250,7 +254,8 @@ class GlslWriter final : public GlslExpressionWriter {
     for (const u32 id : inner_pointers_) get<SPIRType>(id).storage = storage;
   }
 
-  // SPIRV-Cross first calls this after it has written the declarations.
+  // SPIRV-Cross has written all declarations by the time it first calls this, so the pointer types
+  // get their real storage class back.
   void emit_function_prototype(SPIRFunction& function, const Bitset& return_flags) override {
     set_storage_of_inner_pointers(::spv::StorageClassPhysicalStorageBuffer);
     CompilerGLSL::emit_function_prototype(function, return_flags);
@@ -280,7 +285,7 @@ class GlslWriter final : public GlslExpressionWriter {
   void emit_header() override {
     resource_names.insert(names_.begin(), names_.end());
     set_storage_of_inner_pointers(::spv::StorageClassStorageBuffer);
-    // Where the version lacks `precise`, the header has an extension for it.
+    // If the GLSL version lacks `precise`, glsl_header.cpp has enabled an extension for it.
     backend.support_precise_qualifier = backend.support_precise_qualifier || additions_.has_precise;
     const Options::FragmentOptions usual = options.fragment;
     if (is_own()) options.fragment = {Options::DontCare, Options::DontCare};
@@ -350,7 +355,8 @@ class GlslWriter final : public GlslExpressionWriter {
     }
     if (built_in == ::spv::BuiltInPatchVertices) return "gl_PatchVerticesIn";
     if (built_in == ::spv::BuiltInRayGeometryIndexKHR) return "gl_GeometryIndexEXT";
-    // SPIRV-Cross would fall back on uniforms where only the extension is missing.
+    // These are core in GLSL 460, but SPIRV-Cross would test for the extension and fall back on
+    // uniforms without it.
     if (!options.es && options.version >= 460) {
       if (built_in == ::spv::BuiltInBaseVertex) return "gl_BaseVertex";
       if (built_in == ::spv::BuiltInBaseInstance) return "gl_BaseInstance";
@@ -358,7 +364,8 @@ class GlslWriter final : public GlslExpressionWriter {
     return CompilerGLSL::builtin_to_glsl(built_in, storage);
   }
 
-  // A uniform is often called `texture`, which hides the function.
+  // A uniform is often called `texture`, which hides the function of that name. The legacy
+  // function, such as texture2D, is called instead.
   std::string to_function_name(const TextureFunctionNameArguments& arguments) override {
     const std::string name = CompilerGLSL::to_function_name(arguments);
     return names_.contains(name) ? legacy_tex_op(name, *arguments.base.imgtype, arguments.base.img)
@@ -390,7 +397,7 @@ class GlslWriter final : public GlslExpressionWriter {
     if (wanted_.compatibility) text.insert(text.find('\n'), " compatibility");
     if (!wanted_.states_version) text.erase(0, text.find('\n') + 1);
     const size_t mark = is_own() ? text.find(formatted("\n{}\n", kDeclarationsMark)) + 1 : 0;
-    // Only code is searched, since a pragma may hold any text.
+    // The replacements skip the directives, since a pragma may hold any text.
     size_t start = mark;
     for (const std::string& line : wanted_.directives)
       start = std::max(start, text.rfind(line + '\n') + line.size());
@@ -414,7 +421,7 @@ class GlslWriter final : public GlslExpressionWriter {
   std::map<u32, std::string> workgroup_sizes_;  // by specialization constant
   std::set<u32> inner_pointers_;
   std::set<u32> anonymous_;      // the blocks with no instance name
-  std::set<std::string> names_;  // those of the interface, which are taken at global scope
+  std::set<std::string> names_;  // the interface's names, which are taken at global scope
 };
 
 }  // namespace

@@ -117,8 +117,9 @@ void GlslExpressionWriter::keep_range_of_comparison(u32* operands) {
   }
 }
 
-// SPIR-V does not tell lowp from mediump, but the input's own declarations do. A value that may be
-// lowp is copied to a mediump variable. Otherwise everything computed from it would be lowp too.
+// SPIR-V does not distinguish lowp from mediump, but the input's own declarations do. A value that
+// may be lowp is copied to a mediump variable. Otherwise everything computed from it would be lowp
+// too.
 void GlslExpressionWriter::widen_lowp_reads() {
   const bool declares_lowp = wanted_.declarations.find("lowp") != std::string::npos;
   for (const spirv::Instruction& inst : module_.instructions()) {
@@ -134,9 +135,10 @@ void GlslExpressionWriter::widen_lowp_reads() {
   }
 }
 
-// WebGL 1 requires an index to be an expression of constants and loop counters, and refuses a
-// variable that holds one. SPIRV-Cross would put an expression that is used twice into a variable.
-// This finds such expressions, so that they can be written out again at each use as an index.
+// WebGL 1 requires an index to be an expression of constants and loop counters, and rejects a
+// variable that holds such an expression. SPIRV-Cross would put an expression that is used twice
+// into a variable. This finds such expressions, so that they can be written out again at each use
+// as an index.
 void GlslExpressionWriter::find_loop_index_expressions() {
   constexpr u32 kLargestExpression = 64;
   ir.for_each_typed_id<SPIRBlock>([&](u32, const SPIRBlock& block) {
@@ -230,7 +232,7 @@ bool GlslExpressionWriter::emit_counter_operation(const Instruction& instruction
   if (found->first == ::spv::OpAtomicCompareExchange) call += ", " + to_expression(operands[7]);
   if (has_data)
     call += ", " + to_expression(operands[found->first == ::spv::OpAtomicCompareExchange ? 6 : 5]);
-  // GLSL gives the value after a decrement, and SPIR-V the one before.
+  // GLSL's decrement returns the new value, but SPIR-V's returns the old value.
   emit_op(operands[0], operands[1],
           call + (found->first == ::spv::OpAtomicIDecrement ? ") + 1u" : ")"), false);
   return true;

@@ -36,7 +36,8 @@ class GlslExpressionWriter : public WithTemporaries<spirv_cross::CompilerGLSL> {
   bool has_relaxed_values_ = false;
   // By id: the number of operations in an expression of constants and loop counters.
   std::map<u32, u32> index_expression_sizes_;
-  // By expression and user: the id of the copy. It must not change when SPIRV-Cross starts over.
+  // The ids that `rewrite_in_place` gave its copies, by expression and user. They must stay the
+  // same when SPIRV-Cross recompiles the module.
   std::map<std::pair<u32, u32>, u32> rewritten_;
 };
 

@@ -148,7 +148,7 @@ class HeaderBuilder {
       add_invariant(type.result, i);
   }
 
-  // SPIRV-Cross declares only gl_Position invariant.
+  // Among the built-ins, SPIRV-Cross writes `invariant` only for gl_Position.
   void add_invariant(u32 id, u32 member) {
     const std::optional<u32> built_in = module_.decoration(id, spv::Decoration::BuiltIn, member);
     if (!module_.decoration(id, spv::Decoration::Invariant, member)) return;
@@ -156,7 +156,8 @@ class HeaderBuilder {
     if (built_in == raw(spv::BuiltIn::FragDepth)) declare("invariant gl_FragDepth;");
   }
 
-  // SPIRV-Cross gives the ids of a specialized workgroup size, but not its defaults.
+  // For a workgroup size made of specialization constants, SPIRV-Cross writes their ids but not
+  // their default values.
   void add_default_size(std::span<const u32> sizes) {
     for (size_t axis = 0; options_.target == Target::VulkanGlsl && axis < sizes.size(); ++axis) {
       const spirv::Instruction& size = module_[sizes[axis]];

@@ -1,4 +1,4 @@
-// Writes HLSL with SPIRV-Cross, and corrects what that gets wrong.
+// Writes HLSL with SPIRV-Cross, and works around that library's errors.
 #include <spirv_cross/spirv_hlsl.hpp>
 
 #include "bridge/spirv_cross/compiling.h"
@@ -37,8 +37,8 @@ class HlslWriter final : public WithTemporaries<CompilerHLSL> {
       replace_all(text, "gl_VertexIndex) + SPIRV_Cross_BaseVertex;", "gl_VertexIndex);");
     if (!wanted_.adds_base_instance)
       replace_all(text, "gl_InstanceIndex) + SPIRV_Cross_BaseInstance;", "gl_InstanceIndex);");
-    // SPIRV-Cross gives doubles no suffix in HLSL, so they cannot be told from floats and
-    // shortened.
+    // SPIRV-Cross gives doubles no suffix in HLSL, so they look like floats and would be shortened
+    // to float precision.
     return module_.has(spv::Capability::Float64) ? text : with_short_numbers(text);
   }
 

@@ -65,7 +65,7 @@ std::optional<u32> ModuleIndex::constant(u32 id) const {
 
 void visit_ids(const spirv::Instruction& inst, const std::function<void(u32)>& visit) {
   if (inst.op == Op::Raw) {
-    for (const u32 word : inst.operands) visit(word);  // any of them may be one
+    for (const u32 word : inst.operands) visit(word);  // any word may be an id
     return;
   }
   spirv::visit_operands(grammar_of(inst.op), inst.operands, [&](spv::OperandKind kind, u32 word) {

@@ -1,4 +1,4 @@
-// Writes MSL with SPIRV-Cross, and corrects what that gets wrong.
+// Writes MSL with SPIRV-Cross, and works around that library's errors.
 #include <spirv_cross/spirv_msl.hpp>
 
 #include "bridge/spirv_cross/compiling.h"
@@ -30,7 +30,8 @@ class MslWriter final : public WithTemporaries<CompilerMSL> {
   }
 
  private:
-  // Passes on the slots that legalize/source left in the Binding and DescriptorSet decorations.
+  // Gives SPIRV-Cross the Metal slots, which legalize/source stored in the Binding and
+  // DescriptorSet decorations.
   void take_slots() {
     ir.for_each_typed_id<SPIRVariable>([&](u32 id, const SPIRVariable&) {
       if (!has_decoration(id, ::spv::DecorationBinding)) return;

@@ -1,5 +1,5 @@
-// The last check of source output: compares a module with the module that its written text compiles
-// to, in execution modes and decorations.
+// The round-trip check of source output. The written text is compiled back to SPIR-V, and this file
+// compares the execution modes and decorations of that module with the original's.
 #include <set>
 
 #include "base/text.h"
@@ -39,7 +39,8 @@ ModeSet modes_of(const ModuleIndex& module, Target target, bool compares_origin)
   if (modes.contains(Isolines)) ignore({VertexOrderCw, VertexOrderCcw});
   if (modes.contains(Invocations) && modes[Invocations][0] == 1) ignore({Invocations});
   if (module.model() == spv::ExecutionModel::TessellationEvaluation) ignore({OutputVertices});
-  // HLSL orders accesses by the types of its resources, and has no promise of an unchanged depth.
+  // HLSL expresses interlock through resource types (rasterizer ordered views), and has no
+  // equivalent of DepthUnchanged.
   if (target == Target::Hlsl)
     ignore({PixelInterlockOrderedEXT, PixelInterlockUnorderedEXT, SampleInterlockOrderedEXT,
             SampleInterlockUnorderedEXT, DepthUnchanged});

@@ -16,8 +16,8 @@ class ExpressibilityCheck {
 
   void run() const {
     check_enumerant(spv::OperandKind::ExecutionModel, module_.entry()[0]);
-    // abortEXT comes first. Its message is made of 8-bit integers, and an error about those would
-    // puzzle a user who wrote none.
+    // abortEXT is checked first. Its message is made of 8-bit integers, and an error about those
+    // would puzzle a user who wrote none.
     if (std::ranges::count(module_.instructions(), Op::AbortKHR, &spirv::Instruction::op) != 0)
       refuse("abortEXT");
     for (const spirv::Instruction& inst : module_.instructions()) {
@@ -27,7 +27,8 @@ class ExpressibilityCheck {
       if (target_ == Target::Msl) check_msl_conditions(inst);
       if (target_ == Target::Hlsl) check_hlsl_conditions(inst);
     }
-    // Extensions come last, because naming the feature makes a better message than naming them.
+    // Extensions are checked last, because an error that names the feature is more helpful than one
+    // that names its extension.
     for (const spirv::Instruction& inst : module_.instructions()) {
       if (inst.op == Op::Extension && !can_express_extension(target_, inst.string(0)))
         refuse(formatted("the extension {}", inst.string(0)));
@@ -159,7 +160,7 @@ class ExpressibilityCheck {
   }
 
   // SPIRV-Cross drops the ray flags and the cull mask. Dropping TerminateOnFirstHit is harmless,
-  // because the closest hit is one that could have come first.
+  // because the closest hit is also a valid first hit.
   void check_ray_query_is_plain(const Inst& query) const {
     constexpr u32 kHarmless =
         raw(spv::RayFlags::TerminateOnFirstHitKHR) | raw(spv::RayFlags::SkipClosestHitShaderKHR);
@@ -198,7 +199,8 @@ class ExpressibilityCheck {
         inst.op == Op::ImageSampleProjDrefImplicitLod ||
         inst.op == Op::ImageSampleProjDrefExplicitLod)
       check_comparison_is_at_level_zero(inst);
-    // SPIRV-Cross gives the clamped level of detail for both components.
+    // SPIRV-Cross gives the clamped level of detail for both components of OpImageQueryLod, so only
+    // the first may be used.
     if (inst.op != Op::CompositeExtract || inst[1] != 0) {
       visit_ids(inst, [&](u32 id) {
         const Inst* operand = module_.binary().find(id);

@@ -1,5 +1,5 @@
-// Renames what would clash with a keyword or a library name of MSL or HLSL. SPIRV-Cross avoids all
-// of GLSL's, but only some of those.
+// Renames identifiers that would clash with a keyword or a library name of MSL or HLSL. SPIRV-Cross
+// knows all of GLSL's reserved names, but only some of MSL's and HLSL's.
 #include <set>
 
 #include "bridge/spirv_cross/compiling.h"

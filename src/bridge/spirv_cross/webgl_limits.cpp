@@ -71,7 +71,7 @@ class WebGlCheck {
   const ir::Module& module_;
   const ir::Function& function_;
   std::vector<u32> stores_;     // by variable
-  std::vector<bool> is_index_;  // a value that may be an index, or the variable of a counter
+  std::vector<bool> is_index_;  // a value that is allowed as an index, or a loop counter
 };
 
 }  // namespace

@@ -1,4 +1,4 @@
-// Rewrites SPIRV-Tools' messages, which name ids, with the names and types that people know.
+// Rewrites SPIRV-Tools' messages, which refer to numeric ids, with source names and readable types.
 #include <algorithm>
 #include <charconv>
 
@@ -112,7 +112,8 @@ class Explainer {
                                      describe(source->type, 0))});
   }
 
-  // Describes a value's type, and a pointer's pointee too, since most faults concern that.
+  // The text that replaces an id in a message. A value is shown with its type, since most faults
+  // concern types.
   std::string mention(u32 id) const {
     const Instruction* source = binary_.find(id);
     if (source != nullptr && is_type(*source)) return formatted("'{}'", describe(id, 0));
@@ -121,7 +122,8 @@ class Explainer {
                     : formatted("'{}'", name_of(id));
   }
 
-  // An id is written as 12[%12], often in quotes and after "<id> ".
+  // Replaces the ids in a message. SPIRV-Tools writes an id as 12[%12], often in quotes and after
+  // "<id> ".
   std::string with_names(std::string_view text) const {
     std::string out;
     for (size_t at = 0; at < text.size();) {

@@ -15,7 +15,7 @@ using target::Api;
 
 struct Environment {
   Api api = Api::Vulkan;
-  std::optional<u32> spirv_minor;    // selects the earliest Vulkan that accepts it; else the newest
+  std::optional<u32> spirv_minor;    // picks the earliest Vulkan with it; unset: the newest
   bool before_legalization = false;  // allows what HLSL compilers write before they legalize
   bool takes_any_layout = false;
 };
@@ -26,12 +26,14 @@ struct Fault {
   bool has_place = false;
 };
 
-// Returns the first fault that SPIRV-Tools finds. A block layout passes if any device allows it.
+// Returns the first fault that SPIRV-Tools finds. Blocks are checked against the scalar layout, the
+// most permissive that a device can offer.
 std::optional<Fault> validate(std::span<const u32> words, Environment environment);
 
-// The module's header always says SPIR-V 1.6; `earliest_minor` tells what it really needs.
+// Assembles `text` into `words`. The module's header always says SPIR-V 1.6; `earliest_minor` tells
+// what it really needs.
 std::optional<Fault> assemble(std::string_view text, std::vector<u32>& words);
-// One line for each instruction; empty if the module cannot be parsed.
+// Returns one line for each instruction; empty if the module cannot be parsed.
 std::string disassemble(std::span<const u32> words);
 
 // OpenGL if the module uses something that only OpenGL allows, and otherwise Vulkan.

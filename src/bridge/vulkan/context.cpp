@@ -161,10 +161,10 @@ void Context::create_device(bool for_statistics) {
         {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR});
   }
   for (size_t i = 1; i < chain.size(); ++i) chain[i - 1].next = &chain[i];
-  VkPhysicalDeviceVulkan12Features many{
+  VkPhysicalDeviceVulkan12Features vulkan12{
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, .pNext = chain.data()};
   VkPhysicalDeviceFeatures2 features{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
-                                     .pNext = &many};
+                                     .pNext = &vulkan12};
   SHALE_VK(*this, GetPhysicalDeviceFeatures2)(physical, &features);
   if (for_statistics) features.features.robustBufferAccess = VK_FALSE;
 

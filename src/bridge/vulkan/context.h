@@ -10,7 +10,7 @@
 
 #include "bridge/vulkan/device.h"
 
-// Vulkan's structures are filled in by name, and the rest left zero.
+// Vulkan's structures are filled in with designated initializers, and the other fields left zero.
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 
 // Looks up a Vulkan function at the place where it is called.
@@ -26,8 +26,8 @@ VkDescriptorType type_of(const exec::Descriptor& descriptor);
 // A device with one queue. Every feature that it supports is enabled.
 class Context {
  public:
-  // With `for_statistics`, pipeline statistics are enabled and robust buffer access is not, since
-  // that would add code.
+  // With `for_statistics`, pipeline statistics are enabled. Robust buffer access is then disabled,
+  // since its bounds checks would add instructions.
   explicit Context(std::string_view wanted, bool for_statistics = false);
   ~Context();
   Context(const Context&) = delete;

@@ -1,5 +1,4 @@
-// Runs one job on a device: it makes the descriptor sets and the pipeline, and records the
-// commands.
+// Runs one job on a device: creates the descriptor sets and the pipeline, and records the commands.
 #include <algorithm>
 #include <bit>
 #include <chrono>
@@ -141,7 +140,7 @@ class Launch {
                : 0;
   }
 
-  // If the job gives too few elements for an array, its last one is repeated.
+  // If the job gives too few elements for an array, the last element is repeated.
   void write_descriptor(const Slot& slot, u32 element) {
     const Descriptor& descriptor = slot.descriptor;
     const std::vector<u32>& given = slot.binding->resources;

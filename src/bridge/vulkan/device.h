@@ -32,7 +32,7 @@ class Device {
   bool has_extension(std::string_view name) const;
 
   // Runs a compute shader, or the stages of a draw in pipeline order. Each repeat starts from the
-  // job's data again. Returns the seconds that the last one took.
+  // job's data again. Returns the seconds that the last repeat took.
   double run(jobs::Job& job, std::span<const Shader> shaders, u32 repeats = 1);
 
  private:

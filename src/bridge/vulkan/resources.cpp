@@ -11,7 +11,8 @@ namespace {
 
 using jobs::Refusal;
 
-// Vulkan numbers these formats regularly: by channels, and within those by encoding.
+// Computes the VkFormat. For each channel width, the enumerators are ordered by channel count, and
+// then by encoding (UNORM, SNORM and so on).
 VkFormat plain_format(jobs::Format format) {
   const Scalar scalar = format.scalar;
   const u32 width = scalar == Scalar::Bool ? 32 : bit_width(scalar), step = format.channels - 1,

@@ -136,6 +136,7 @@ class Signature {
   }
 
  private:
+  // Operations whose operands differ in type or shape from the result.
   bool check_mixed(Op op) {
     switch (op) {
       case Dot: return at(0).size > 1 && measures(2);
@@ -195,6 +196,7 @@ class Signature {
   const Type& column(const Type& matrix) const { return state_.type(matrix.element); }
   bool is_result(size_t index) const { return &at(index) == &result_; }
 
+  // Whether there are `count` operands, all of the result's type.
   bool alike(size_t count) const {
     return takes(count) &&
            std::ranges::all_of(in_, [&](u32 id) { return &state_.value(id) == &result_; });
@@ -212,6 +214,7 @@ class Signature {
   bool converts() const {
     return takes(1) && at(0).size == result_.size && !result_.has(holds::kNoValue);
   }
+  // Whether `count` float operands of one type give a scalar, as in Dot, Length and Distance.
   bool measures(size_t count) const {
     return takes(count) && at(0).is(Number::Float) && at(0).element == result_.id &&
            &at(0) == &at(count - 1);

@@ -1,3 +1,4 @@
+// Checks the construction, extraction, shuffling and copying of composites.
 #include "bridge/spirv_tools/precheck/state.h"
 
 namespace shale::precheck {

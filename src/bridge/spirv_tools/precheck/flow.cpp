@@ -124,6 +124,7 @@ class Functions {
     return false;
   }
 
+  // Updates `state_.dominators` to the dominator tree's path from the entry to block `index`.
   void follow_dominators(u32 index) {
     SmallVector<u32, 32> below;
     for (; !state_.dominates_here(index); index = state_.blocks[index].dominator)
@@ -148,6 +149,7 @@ class Functions {
     check_terminator(take(), merge);
   }
 
+  // Checks one instruction. Returns false, without checking it, if it ends the block.
   bool check_operation(const Instruction& inst) {
     if ((inst.op >= Op::LoopMerge && inst.op <= Op::Unreachable) ||
         inst.op == Op::IgnoreIntersectionKHR || inst.op == Op::TerminateRayKHR)
@@ -186,22 +188,23 @@ class Functions {
     calls_.push_back({function_->result, inst[0]});
   }
 
-  // Looks for recursion: removing uncalled functions again and again must remove them all.
+  // Rejects recursion with a topological sort: repeatedly removing the functions that have no
+  // callers must remove every call.
   void refuse_cycles() {
     const auto callers = [&](u32 function) -> u32& { return state_.ids[function].number; };
     std::ranges::sort(calls_, {}, &Call::caller);
     for (const Call& call : calls_) ++callers(call.callee);
-    std::vector<Call> loose;
-    std::ranges::copy_if(calls_, std::back_inserter(loose),
+    std::vector<Call> worklist;
+    std::ranges::copy_if(calls_, std::back_inserter(worklist),
                          [&](const Call& call) { return callers(call.caller) == 0; });
-    for (size_t i = 0; i < loose.size(); ++i) {
-      const u32 callee = loose[i].callee;
+    for (size_t i = 0; i < worklist.size(); ++i) {
+      const u32 callee = worklist[i].callee;
       if (--callers(callee) != 0) continue;
       for (auto call = std::ranges::lower_bound(calls_, callee, {}, &Call::caller);
            call != calls_.end() && call->caller == callee; ++call)
-        loose.push_back(*call);
+        worklist.push_back(*call);
     }
-    need(loose.size() == calls_.size());
+    need(worklist.size() == calls_.size());
   }
 
   void open(const Instruction& merge, const Instruction& branch) {
@@ -221,7 +224,7 @@ class Functions {
   }
 
   // Whether a branch from here to `label` is a break, a continue, a back edge or the end of an arm.
-  bool is_way_out(u32 label, const Instruction& branch) {
+  bool is_structured_exit(u32 label, const Instruction& branch) {
     Construct& inner = open_.back();
     if (inner.is_continuing) {
       const bool goes_back =
@@ -243,7 +246,8 @@ class Functions {
     return false;
   }
 
-  // Returns whether this is the first mention of the target.
+  // Records an edge from the current block, and checks the target's phis. Returns whether this is
+  // the first mention of the target.
   bool add_edge(u32 label, bool is_exit) {
     need(label != 0);
     if (!is_exit) await(label, open_.back().region);
@@ -279,13 +283,13 @@ class Functions {
     switch (inst.op) {
       case Op::Branch:
         need_operands(inst, 1);
-        add_edge(inst[0], is_way_out(inst[0], inst));
+        add_edge(inst[0], is_structured_exit(inst[0], inst));
         return;
       case Op::BranchConditional: {
         need_operands(inst, 3);
         need(state_.value(inst[0]).is(Op::TypeBool) && inst[1] != inst[2]);
-        const bool first_is_new = add_edge(inst[1], is_way_out(inst[1], inst));
-        const bool second_is_new = add_edge(inst[2], is_way_out(inst[2], inst));
+        const bool first_is_new = add_edge(inst[1], is_structured_exit(inst[1], inst));
+        const bool second_is_new = add_edge(inst[2], is_structured_exit(inst[2], inst));
         return need(!first_is_new || !second_is_new ||
                     (merge != nullptr && merge->op == Op::SelectionMerge));
       }

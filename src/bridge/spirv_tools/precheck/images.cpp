@@ -1,3 +1,4 @@
+// Checks image instructions.
 #include "bridge/spirv_tools/precheck/state.h"
 
 namespace shale::precheck {
@@ -58,6 +59,8 @@ class ImageUse {
 
   const Type* image = nullptr;
   Dim dim{};
+  // The components of a coordinate: `plane` for the position, and `layers` (0 or 1) for the array
+  // layer.
   u32 plane = 0, layers = 0;
   bool is_storage = false;
   spv::ImageFormat format{};

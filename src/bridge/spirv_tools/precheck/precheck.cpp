@@ -189,7 +189,7 @@ class Sections {
           variables_.check_workgroup_size(inst);
       }
     }
-    // Built-in members are checked with their variable.
+    // A block of built-ins is checked at its variable, so each such block must have a variable.
     for (const Type& type : state_.types)
       need(!type.is(Op::TypeStruct) || !type.has(holds::kBuiltIns) || state_.at(type.id).is_listed);
   }

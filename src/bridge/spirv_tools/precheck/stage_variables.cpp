@@ -98,7 +98,8 @@ u32 locations_of(State& state, const Type& type, bool takes_integers) {
 
 }  // namespace
 
-// Whether a variable on this side has an element for each vertex of a primitive or a patch.
+// Whether the stage's inputs, or with `is_output` its outputs, have an element for each vertex of a
+// primitive or a patch.
 bool StageVariables::is_arrayed(bool is_output) const {
   return state_.is_in(is_output ? kControl : kOnVertices);
 }

@@ -1,3 +1,4 @@
+// The types and the state that the checks of the precheck share; see precheck.h.
 #pragma once
 
 #include <algorithm>
@@ -15,6 +16,7 @@ using spv::Capability;
 using spv::ExecutionModel;
 using spv::StorageClass;
 
+// Thrown when the precheck cannot prove the module valid, and leaves the decision to SPIRV-Tools.
 struct Doubt {};
 
 [[noreturn]] SHALE_COLD SHALE_NOINLINE inline void doubt() { throw Doubt{}; }
@@ -86,7 +88,7 @@ struct Type {
   const Instruction* source = nullptr;
   u32 id = 0;
   u32 element = 0;  // a scalar is its own element
-  u32 count = 0;    // of parts, or 0 if that is not a constant; a pointer's storage class
+  u32 count = 0;    // number of parts, or 0 if not constant; for a pointer, its storage class
   u32 bytes = 0, alignment = 0;  // of a struct, if its layout is complete and valid
   Op op = Op::Nop;
   u16 holds = 0;
@@ -96,6 +98,7 @@ struct Type {
   u8 depth = 0;
 };
 
+// One OpMemberDecorate.
 struct MemberMark {
   u32 target, member;
   spv::Decoration kind;
@@ -108,12 +111,13 @@ class State {
   enum class Is : u8 { Unseen, Type, Other, Constant, Specialized, Variable, Local };
   struct Id {
     Marks marks = 0;
-    u32 number = 0;  // of its BuiltIn, Location or ArrayStride
-    u32 type = 0;    // a position in `types`: of the type that it declares, or of its value
+    u32 number = 0;  // the operand of its BuiltIn, Location or ArrayStride
+    u32 type = 0;    // index into `types`: the type that it declares, or its value's type
     u32 block = 0;   // the block that defines a local value, or that a label names
     Is is = Is::Unseen;
-    bool is_listed =
-        false;  // in the entry point's interface; for a block of built-ins, by a variable
+    // Whether it is in the entry point's interface. For the type of a block of built-ins, whether
+    // a variable has that type.
+    bool is_listed = false;
     bool is_in_old_buffer = false;  // a pointer into a BufferBlock, so it is Uniform but writable
   };
 
@@ -154,7 +158,7 @@ class State {
     return found;
   }
   bool is_constant(u32 id) { return at(id).is == Is::Constant || at(id).is == Is::Specialized; }
-  // The value of `id`, which must be a 32-bit integer constant and no specialization constant.
+  // The value of `id`, which must be a 32-bit integer constant and not a specialization constant.
   u32 literal(u32 id) {
     need(value(id).is_integer(1, 32) && binary.find(id)->op == Op::Constant);
     return (*binary.find(id))[0];
@@ -203,7 +207,7 @@ class State {
     return depth < dominators.size() && dominators[depth] == other;
   }
   std::vector<Block> blocks{1};
-  std::vector<u32> dominators;  // of the current block, from the entry block down to itself
+  std::vector<u32> dominators;  // the current block's, from the entry block down to itself
   u32 block = 0;
 };
 
@@ -250,11 +254,11 @@ class Variables {
 
   State& state_;
   StageVariables stage_variables_{state_};
-  SmallVector<StorageClass> filled_;  // the storage classes that allow one variable, and have it
+  SmallVector<StorageClass> filled_;  // single-variable storage classes that are already in use
   bool has_workgroup_size_ = false;
 };
 
-// In flow.cpp. It starts at the first OpFunction.
+// In flow.cpp. `rest` starts at the first OpFunction.
 void check_functions(State& state, Variables& variables, std::span<const Instruction> rest,
                      u32 entry);
 
@@ -266,8 +270,8 @@ bool check_image(State& state, const Instruction& inst);
 bool check_group(State& state, const Instruction& inst);
 bool check_ray(State& state, const Instruction& inst);
 
-// In rays.cpp. It throws Doubt unless the storage class is one of ray tracing's that the stage can
-// read.
+// In rays.cpp. `ray_data` throws Doubt unless `storage` is a ray tracing storage class that the
+// stage can read.
 struct RayData {
   StorageClass storage;
   Stages readers, writers;
