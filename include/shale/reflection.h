@@ -73,7 +73,7 @@ typedef struct shale_type {
    * array or a struct that is not in a buffer. */
   uint64_t size;
 
-  int scalar;             /* of a component, or of what an image gives */
+  int scalar;             /* the type of a component, or an image's sampled type */
   uint32_t scalar_bits;   /* the width of that scalar */
   uint32_t rows, columns; /* a vector is one column */
   /* The bytes between the elements of an array, or between the columns of a matrix, or between its
@@ -100,7 +100,7 @@ struct shale_member {
   uint32_t offset;   /* in bytes from the start of its struct, or SHALE_NONE */
   uint32_t location; /* in a block of inputs or outputs, or SHALE_NONE */
   uint32_t built_in; /* SPIR-V's BuiltIn, or SHALE_NONE */
-  /* The bytes that the source wants at `offset`, or NULL. The application must copy them there. */
+  /* The member's initial value, or NULL. The application must copy these bytes to `offset`. */
   const void* initializer;
   size_t initializer_size;
   const shale_hlsl_type* hlsl; /* NULL unless the source is HLSL and declares the member */
@@ -108,7 +108,7 @@ struct shale_member {
 
 /* Resources */
 
-/* Those from 0 up are the values of VkDescriptorType. */
+/* The values from 0 up are those of VkDescriptorType. */
 enum {
   SHALE_DESCRIPTOR_SAMPLER = 0,
   SHALE_DESCRIPTOR_COMBINED_IMAGE_SAMPLER = 1,
@@ -157,9 +157,9 @@ typedef struct shale_resource {
   uint32_t set, binding;  /* or SHALE_NONE */
   uint32_t count;         /* of descriptors, before specialization; 0 for an array with no length */
   const shale_type* type; /* of one descriptor */
-  const shale_type* array_type; /* of the whole variable if it is an array, or else NULL */
-  uint64_t block_size;          /* the bytes that a buffer needs, but for an array with no length */
-  int is_used;                  /* by this entry point, in the code that was written */
+  const shale_type* array_type;      /* of the whole variable if it is an array, or else NULL */
+  uint64_t block_size;               /* a buffer's bytes, not counting an array with no length */
+  int is_used;                       /* by this entry point, in the code that was written */
   const unsigned char* used_members; /* for each member of a block, 1 if it is used; or NULL */
   int is_read_only, is_write_only;   /* as a storage buffer or a storage image is declared */
   int is_comparison;                 /* a sampler for depth comparisons */
@@ -174,7 +174,7 @@ typedef struct shale_resource {
   /* HLSL's buffers can need a second descriptor: a counter, or a view of a byte address buffer as
    * 64-bit integers. Each is NULL where it does not apply. */
   const struct shale_resource* counter;
-  const struct shale_resource* owner; /* of that second descriptor: the buffer that it serves */
+  const struct shale_resource* owner; /* in a second descriptor, the buffer that it belongs to */
   const shale_hlsl_resource* hlsl;    /* NULL for a counter, and unless the source is HLSL */
 } shale_resource;
 
@@ -194,11 +194,11 @@ typedef struct shale_stage_variable {
   uint32_t location; /* or SHALE_NONE */
   uint32_t component;
   uint32_t index;    /* of a colour for dual-source blending */
-  uint32_t built_in; /* SPIR-V's BuiltIn, or SHALE_NONE; a block has those on its members */
+  uint32_t built_in; /* SPIR-V's BuiltIn, or SHALE_NONE; for a block, see its members */
   int is_used;       /* by this entry point, in the code that was written */
   const unsigned char* used_members; /* for each member of a struct, 1 if it is used; or NULL */
   uint32_t spirv_id;                 /* of its OpVariable */
-  /* From HLSL. There are several where they share a built-in, as clip distances do. */
+  /* HLSL's semantics. Several can share one built-in variable, as clip distances do. */
   size_t semantic_count;
   const shale_semantic* const* semantics;
 } shale_stage_variable;
@@ -223,7 +223,7 @@ enum {
   SHALE_STAGE_CALLABLE = 0x2000
 };
 
-/* Its lists are in the order in which shale met the declarations. */
+/* An entry point. Its lists are in the order in which shale read the declarations. */
 typedef struct shale_entry_point {
   const char* name;          /* in the module */
   const char* hlsl_function; /* its name in an HLSL source; else empty */

@@ -55,7 +55,8 @@ inline Result compile_with_reflection(const std::string& path, std::string_view 
   return detail::call(shale_compile_with_reflection, path, source, flags, include);
 }
 
-// These two are empty unless the result is a success of compile_with_reflection() or reflect().
+// These two lists are empty unless `result` comes from a successful compile_with_reflection() or
+// reflect().
 inline Items<shale_entry_point> entry_points(const Result& result) {
   const shale_reflection* all = shale_get_reflection(result.get());
   if (all == nullptr) return {nullptr, 0};

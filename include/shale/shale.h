@@ -22,7 +22,7 @@ typedef struct shale_file {
 /* Answers an `#include` in the file `includer`. `name` is as the shader wrote it, and `is_angled`
  * tells <name> from "name". The callback fills `found` and returns 1. If there is no such file it
  * returns 0, and may put the reason in found->text and found->size. shale copies what `found`
- * points to before it calls again. */
+ * points to before it calls the callback again. */
 typedef int (*shale_include_fn)(void* user, const char* name, const char* includer, int is_angled,
                                 shale_file* found);
 
@@ -41,7 +41,7 @@ shale_result* shale_compile(const char* path, const void* source, size_t size,
                             const char* const* flags, size_t flag_count, shale_include_fn include,
                             void* user);
 
-/* Takes the same arguments, and gives the JSON of `shale reflect` as the output. */
+/* Like shale_compile, but the output is the JSON of `shale reflect`. */
 shale_result* shale_reflect(const char* path, const void* source, size_t size,
                             const char* const* flags, size_t flag_count, shale_include_fn include,
                             void* user);

@@ -26,7 +26,8 @@ struct File {
 using Includer = std::function<std::optional<File>(const std::string& name,
                                                    const std::string& includer, bool is_angled)>;
 
-// The views and pointers that a result gives are valid as long as the result, or a copy of it, is.
+// The views and pointers that a result gives stay valid until the result and all its copies are
+// destroyed.
 class Result {
  public:
   explicit Result(shale_result* result) : result_(result, shale_free) {}
@@ -114,7 +115,7 @@ inline Result compile(const std::string& path, std::string_view source,
   return detail::call(shale_compile, path, source, flags, include);
 }
 
-// Takes the same arguments, and gives the JSON of `shale reflect` as the output.
+// Like compile(), but the output is the JSON of `shale reflect`.
 inline Result reflect(const std::string& path, std::string_view source,
                       const std::vector<std::string>& flags = {}, const Includer& include = {}) {
   return detail::call(shale_reflect, path, source, flags, include);

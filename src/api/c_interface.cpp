@@ -34,8 +34,9 @@ pp::Included call_includer(shale_include_fn include, void* user, const pp::Inclu
           file.text == nullptr ? "" : std::string(file.text, file.size)};
 }
 
-// The flags may name the input too, as a command line does. Any other word that is not a flag is
-// more likely a mistake, such as a value without its flag, so it is refused.
+// Makes `path` the invocation's only input. The flags may name the same file, as a command line
+// does. Any other word that is not a flag is probably a mistake, such as a value without its flag,
+// so it is refused.
 void settle_input(Invocation& invocation, std::string_view path) {
   std::vector<options::Input>& inputs = invocation.inputs;
   if (inputs.empty()) throw UsageError{"the path is NULL or empty, and the flags name no input"};

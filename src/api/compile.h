@@ -1,5 +1,5 @@
-// What libshale and the replacement for libshaderc share: a compile in memory whose every failure
-// becomes a result.
+// The code that libshale and the replacement for libshaderc share. It compiles from memory, and
+// turns exceptions into diagnostics.
 #pragma once
 
 #include <functional>

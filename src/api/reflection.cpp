@@ -106,7 +106,7 @@ class CReflection {
  public:
   explicit CReflection(std::shared_ptr<const reflect::Reflection> source)
       : source_(std::move(source)) {
-    // Types refer to each other, so all get their addresses first.
+    // Types refer to each other, so all are allocated before any is filled in.
     for (const reflect::Type& type : source_->types) types_[&type] = &make<shale_type>();
     for (const reflect::Type& type : source_->types) fill(*types_.at(&type), type);
     root.entry_point_count = source_->entry_points.size();
@@ -118,7 +118,7 @@ class CReflection {
   shale_reflection root{};
 
  private:
-  // A zeroed object that lives as long as this one.
+  // Allocates a zeroed object that lives as long as this CReflection.
   template <class T>
   T& make() {
     auto object = std::make_shared<T>();
@@ -272,7 +272,8 @@ class CReflection {
         resources.push_back(resource);
         continue;
       }
-      // A module may have several of these, but an entry point uses at most one of each kind.
+      // A module may have several push constant blocks or shader records, but an entry point uses
+      // at most one of each.
       const shale_resource*& only =
           variable.kind == VariableKind::PushConstants ? c.push_constants : c.shader_record;
       if (only == nullptr || variable.is_used) only = resource;

@@ -14,7 +14,7 @@
 #include "api/compile.h"
 #include "options/command.h"
 
-// It owns all that the accessors point to.
+// Owns all the memory that the accessors of shale.h return pointers to.
 struct shale_result {
   shale::api::Outcome outcome;
   std::vector<shale_diagnostic> diagnostics;
@@ -27,7 +27,7 @@ namespace shale::api {
 
 // The arguments of shale_compile(), which have not been checked.
 struct Call {
-  options::Command command;  // whose flags and defaults apply, unless the flags are a peer's
+  options::Command command;  // gives the defaults, unless the flags are glslc's or DXC's
   const char* path;
   const void* source;
   size_t size;
@@ -35,7 +35,7 @@ struct Call {
   size_t flag_count;
   shale_include_fn include;
   void* user;
-  bool reflects = false;  // the SPIR-V is to come with its reflection
+  bool reflects = false;  // also return the reflection of the SPIR-V
 };
 
 // Gives null only if memory runs out.

@@ -15,7 +15,7 @@
 #include "options/checks.h"
 #include "options/values.h"
 
-// It has shaderc's name, because it is part of the types of the caller's callbacks.
+// This struct must keep shaderc's name, because it appears in the types of the caller's callbacks.
 struct shaderc_include_result {
   const char* name;
   size_t name_size;
@@ -54,7 +54,7 @@ struct Settings {
   };
 
   driver::Request request = options::defaults_of(options::Command::Glslc).request;
-  // These may be invalid, and a later call may correct them. So they are checked by the compile.
+  // These values are checked only by the compile, since a later setter may replace an invalid one.
   std::optional<Environment> environment;
   std::optional<u32> spirv_version;
   std::string glsl_version;
@@ -67,7 +67,7 @@ struct Settings {
 };
 
 // The object behind shaderc_compilation_result_t.
-struct Answer {
+struct CompilationResult {
   Outcome outcome;
   Status status;
 };
@@ -182,11 +182,12 @@ driver::Request request_for(const Settings& settings, Kind kind, const char* ent
   return request;
 }
 
-Answer* compile(std::string_view source, int kind, const char* path, const char* entry,
-                const Settings* given, driver::Product product) try {
+CompilationResult* compile(std::string_view source, int kind, const char* path, const char* entry,
+                           const Settings* given, driver::Product product) try {
   if (path == nullptr)
-    return new Answer{failure("shaderc", "the name of the input file is NULL", DiagnosticId::Usage),
-                      kCompilationError};
+    return new CompilationResult{
+        failure("shaderc", "the name of the input file is NULL", DiagnosticId::Usage),
+        kCompilationError};
   const Settings usual, &settings = given != nullptr ? *given : usual;
   Outcome outcome = outcome_of(path, [&] {
     return compile_source(path, source, request_for(settings, kind_of(kind), entry, product),
@@ -198,12 +199,12 @@ Answer* compile(std::string_view source, int kind, const char* path, const char*
                         : outcome.is_misuse ? kConfigurationError
                         : lacks_stage       ? kInvalidStage
                                             : kCompilationError;
-  return new Answer{std::move(outcome), status};
+  return new CompilationResult{std::move(outcome), status};
 } catch (const std::bad_alloc&) {
   return nullptr;
 }
 
-size_t count_of(const Answer* answer, Severity severity) {
+size_t count_of(const CompilationResult* answer, Severity severity) {
   if (answer == nullptr) return severity == Severity::Error ? 1 : 0;
   return std::ranges::count(answer->outcome.diagnostics, severity,
                             [](const Diagnostic& each) { return each.message.severity; });
@@ -297,7 +298,8 @@ extern "C" void shaderc_compile_options_set_warnings_as_errors(Settings* setting
   change(settings, [](Settings& own) { options::make_warnings_errors(own.request); });
 }
 
-// Defines the setter of a switch. `statement` changes the settings `own` according to `is_on`.
+// Defines the setter of a boolean option. `statement` changes the settings `own` according to
+// `is_on`.
 #define SWITCH(name, statement)                                                        \
   extern "C" void shaderc_compile_options_set_##name(Settings* settings, bool is_on) { \
     change(settings, [&](Settings& own) { statement; });                               \
@@ -348,8 +350,8 @@ extern "C" void* shaderc_assemble_into_spv(void* /*compiler*/, const char* text,
                                            Settings* settings) try {
   std::vector<u32> words;
   if (const std::optional<validator::Fault> fault = validator::assemble({text, size}, words))
-    return new Answer{failure("assembly", fault->message, DiagnosticId::InvalidModule),
-                      kInvalidAssembly};
+    return new CompilationResult{failure("assembly", fault->message, DiagnosticId::InvalidModule),
+                                 kInvalidAssembly};
   target::Target target;
   if (settings != nullptr && settings->environment)
     apply_environment(*settings->environment, target);
@@ -357,31 +359,31 @@ extern "C" void* shaderc_assemble_into_spv(void* /*compiler*/, const char* text,
   Outcome outcome;
   outcome.succeeded = true;
   outcome.words = std::move(words);
-  return new Answer{std::move(outcome), kSuccess};
+  return new CompilationResult{std::move(outcome), kSuccess};
 } catch (const UsageError& error) {
-  return new (std::nothrow)
-      Answer{failure("assembly", error.message, DiagnosticId::Usage), kConfigurationError};
+  return new (std::nothrow) CompilationResult{
+      failure("assembly", error.message, DiagnosticId::Usage), kConfigurationError};
 } catch (const std::bad_alloc&) {
   return nullptr;
 }
 
-extern "C" void shaderc_result_release(const Answer* result) { delete result; }
-extern "C" size_t shaderc_result_get_length(const Answer* result) {
+extern "C" void shaderc_result_release(const CompilationResult* result) { delete result; }
+extern "C" size_t shaderc_result_get_length(const CompilationResult* result) {
   return result != nullptr ? result->outcome.output().size() : 0;
 }
-extern "C" const char* shaderc_result_get_bytes(const Answer* result) {
+extern "C" const char* shaderc_result_get_bytes(const CompilationResult* result) {
   return result != nullptr ? result->outcome.output().data() : nullptr;
 }
-extern "C" size_t shaderc_result_get_num_warnings(const Answer* result) {
+extern "C" size_t shaderc_result_get_num_warnings(const CompilationResult* result) {
   return count_of(result, Severity::Warning);
 }
-extern "C" size_t shaderc_result_get_num_errors(const Answer* result) {
+extern "C" size_t shaderc_result_get_num_errors(const CompilationResult* result) {
   return count_of(result, Severity::Error);
 }
-extern "C" int shaderc_result_get_compilation_status(const Answer* result) {
+extern "C" int shaderc_result_get_compilation_status(const CompilationResult* result) {
   return result != nullptr ? result->status : kNullResult;
 }
-extern "C" const char* shaderc_result_get_error_message(const Answer* result) {
+extern "C" const char* shaderc_result_get_error_message(const CompilationResult* result) {
   return result != nullptr ? result->outcome.messages.c_str() : "out of memory";
 }
 

@@ -1,4 +1,4 @@
-// The compiler of the libraries that link SPIRV-Tools and SPIRV-Cross.
+// compile_in_this_library() for the libraries that link SPIRV-Tools and SPIRV-Cross.
 #include "api/compile.h"
 #include "driver/spirv_input.h"
 #include "options/usage_error.h"

@@ -1,4 +1,4 @@
-// The compiler of libshale, which needs no other library.
+// compile_in_this_library() for libshale, which links neither SPIRV-Tools nor SPIRV-Cross.
 #include "api/compile.h"
 #include "driver/skipped_validation.h"
 #include "options/usage_error.h"

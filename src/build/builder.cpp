@@ -48,8 +48,9 @@ Invocation invocation_of(const std::vector<std::string>& arguments) {
   return invocation;
 }
 
-// Joins the arguments into a key. A key `for_tokens` goes together with the preprocessed tokens, so
-// it leaves out the macros, which the tokens reflect, and the names of output files.
+// Joins the arguments into a key. With `for_tokens`, the key will be hashed with the preprocessed
+// tokens. It then leaves out the -D flags, whose effect is in the tokens, and the names of output
+// files.
 std::string key_of(const std::vector<std::string>& arguments, bool for_tokens) {
   std::string key;
   key.reserve(arguments.size() * 32);
@@ -180,6 +181,7 @@ bool Builder::find_or_compile(const Invocation& invocation,
   return true;
 }
 
+// Writes the output: to the output folder under its digest, or to the files that the job names.
 void Builder::deliver(const Invocation& invocation, const Record& record, u64 number,
                       Built& built) {
   const Product product = invocation.request.output.product;
@@ -251,8 +253,8 @@ std::vector<u64> Builder::end_first_pass(std::span<const Built> table) {
         number, {});
     status = options::kUsageOrIoFault;
   }
-  // The jobs of other shards, and those after a failure, have not read their sources. Log those
-  // too, so that the second pass cannot replace them.
+  // Jobs of other shards, and jobs that were skipped after a failure, have not read their sources.
+  // Add those sources to the input log, so that the second pass cannot overwrite them.
   for (const Shader& shader : deferred_.empty() ? std::span<const Shader>() : plan_.shaders) try {
       if (table[shader.first].state == Built::State::NotBuilt)
         input_log::add(

@@ -46,7 +46,7 @@ constexpr std::string_view kEndings[] = {"",      ".spv",   ".spvasm", ".glsl",
                                          ".glsl", ".metal", ".hlsl"};
 constexpr std::string_view kReflectionEnding = ".json";
 
-// The permutations that gave one and the same message.
+// The permutations that gave the same message.
 struct MessageGroup {
   u64 count = 0;
   u64 first = 0;  // the lowest number among them

@@ -176,14 +176,15 @@ void Cache::add(const std::string& key, const Record& record) {
 
 void Cache::trim(u64 most_bytes) const {
   if (most_added_ <= (is_new_ ? most_bytes : 0)) return;
-  // Calls `visit` with each entry's path, the second of its last use, and its size on the disk.
+  // Calls `visit` with each entry's path, the time of its last use in seconds, and its size on the
+  // disk.
   const auto for_each_entry = [&](const auto& visit) {
     constexpr u64 kNanosecondsPerSecond = 1'000'000'000;
     std::error_code error;
     for (fs::directory_iterator at(folder_, error); !error && at != fs::directory_iterator();
          at.increment(error)) {
       const std::string path = at->path().string(), name = at->path().filename().string();
-      // Other releases that share the folder keep outputs in files of their own.
+      // Other releases of shale that share the folder write .output files, which count too.
       if (!Digest::starts(name) ||
           (name.find(".entry") != Digest::kDigits && name.find(".output") != Digest::kDigits))
         continue;
@@ -191,7 +192,8 @@ void Cache::trim(u64 most_bytes) const {
         visit(path, status->modified / kNanosecondsPerSecond, status->bytes_on_disk);
     }
   };
-  // Sizes are summed for each second, newest first, so that memory does not grow with the entries.
+  // The first scan sums the sizes by time stamp, to find the oldest second that fits the limit. The
+  // second scan deletes what is older. So no list of all the entries is held in memory.
   std::map<u64, u64, std::greater<>> bytes_by_second;
   for_each_entry(
       [&](const std::string&, u64 second, u64 bytes) { bytes_by_second[second] += bytes; });

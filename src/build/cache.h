@@ -46,8 +46,8 @@ class Files {
 
 // The result of a compile, as the cache stores it.
 struct Record {
-  // Every path that the compile tried, even in vain, since a new file there would hide the one that
-  // was included.
+  // Every path that the compile tried to open, even if no file was there: a new file at such a path
+  // would shadow the one that was included.
   std::vector<std::string> paths;
   std::vector<std::string> included_paths;
   std::string messages;
@@ -55,8 +55,8 @@ struct Record {
   Digest digest;  // of the output
 };
 
-// The most digests that a table of equal outputs holds before it is cleared. This bounds memory,
-// and loses little, because equal permutations are mostly close to each other.
+// The tables that find equal outputs by their digests are cleared when they reach this size. This
+// bounds memory, and loses little, because equal permutations are mostly close to each other.
 constexpr size_t kMostRemembered = 16'384;
 
 // A folder with one file for each entry, which several processes can share. An entry has a
@@ -78,7 +78,8 @@ class Cache {
   std::string name_of(const std::string& key) const;
   std::string path_of(const std::string& name) const;
   std::optional<std::string> output_in(const std::string& holder, std::string_view digest) const;
-  // Gives the entry that is known to hold this output, or else makes the entry `name` its holder.
+  // Returns the name of the entry that holds this output. If none is known, `name` becomes its
+  // holder.
   std::string choose_holder(const Digest& output, const std::string& name);
 
   std::string folder_, compiler_;

@@ -11,7 +11,8 @@
 
 namespace shale::build {
 
-// It is not cryptographic: it detects accidents, not an attacker who can write to the cache.
+// XXH3, which is not cryptographic: it detects accidents, not an attacker who can write to the
+// cache.
 struct Digest {
   static constexpr size_t kDigits = 32;
 

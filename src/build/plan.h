@@ -1,8 +1,8 @@
 // What a manifest or a job list asks to be built.
 //
-// There may be millions of permutations, so none is stored. They are numbered through all the
-// shaders, and a permutation's macros are the digits of its number. With the axes A: [0, 1] and B:
-// [x, y, z], number 4 is A=1, B=y.
+// There may be millions of permutations, so none is stored. They are numbered consecutively across
+// all shaders. Within a shader, a permutation's index is a mixed-radix number with one digit for
+// each axis. With the axes A: [0, 1] and B: [x, y, z], index 4 is A=1, B=y.
 #pragma once
 
 #include <optional>
@@ -21,7 +21,7 @@ using options::UsageError;
 struct Axis {
   std::string macro;
   std::vector<std::optional<std::string>> values;  // nullopt leaves the macro undefined
-  u64 stride = 1;  // how far apart two permutations are that take neighbouring values
+  u64 stride = 1;  // the place value of this axis's digit in a permutation's index
 };
 
 // One entry of a manifest, or one line of a job list. `index` counts its own permutations from 0.
@@ -37,8 +37,8 @@ struct Shader {
   std::string name;
   std::vector<std::string> arguments;
   std::vector<Axis> axes = {};
-  // Each exclusion is a list of axes with choices. It excludes the permutations that match all of
-  // them.
+  // Each exclusion is a list of (axis, choice) pairs, and excludes the permutations that match
+  // every pair.
   std::vector<std::vector<std::pair<size_t, u32>>> exclusions = {};
   u64 first = 0, count = 1;  // the range of its permutations' numbers
 };

@@ -118,8 +118,8 @@ void remove_unlisted(const Plan& plan, std::span<const Built> table) {
   }
 }
 
-// Refuses to replace a file that may be the user's. A file of shale's contains `mark`, unless a
-// crash has filled it with zeros or cut it short within `start`.
+// Refuses to replace a file that may be the user's. A file that shale wrote contains `mark`, unless
+// a crash has filled it with zeros or truncated it to a prefix of `start`.
 void check_is_ours(const std::string& path, std::string_view start, std::string_view mark) {
   std::string old = read_old_output(path).bytes;
   std::erase(old, '\0');

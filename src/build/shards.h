@@ -16,8 +16,8 @@ using options::Shard;
 void write_shard(const Plan& plan, std::span<const Built> table, Shard shard,
                  const std::string& origin, const Files& files);
 
-// Fills `table` from the files of `count` shards. They must all have been built from the same
-// sources, and any of those that exist on this machine must be the same too.
+// Fills `table` from the files of `count` shards. All shards must have been built from the same
+// sources. A source that also exists on this machine must match too.
 void merge_shards(const Plan& plan, std::span<Built> table, u32 count, const std::string& origin,
                   Files& files);
 

@@ -1,4 +1,5 @@
-// `shale analyze`, which prices each input on the cores that are named, and writes the reports.
+// `shale analyze`, which estimates each input's cost on the chosen GPU cores, and writes the
+// reports.
 #pragma once
 
 #include <functional>
@@ -13,8 +14,8 @@ namespace shale::cli {
 // The services that differ between `shale` and `shale-full`.
 struct AnalyzeHost {
   Compiler compile;
-  // Only `shale` sets this. It is called before any work if an input is SPIR-V or --driver is
-  // given, and does not return.
+  // Only `shale` sets this. It replaces the process by `shale-full`, and is called before any work
+  // if an input is SPIR-V or --driver is given.
   std::function<void()> hand_over;
   // Only `shale-full` sets this. It compiles a module with a Vulkan driver, and throws UsageError.
   std::function<DriverAnswer(const std::vector<u32>& module, const std::string& entry,

@@ -33,14 +33,14 @@ class Applier {
            interfaces_.emplace_back(interface_of(constants, *stage.entry, true)).descriptors)
         needs_.push_back({&descriptor, &constants});
     }
-    // Only the stages of a draw can collide. The two shaders of a comparison have the same stage,
-    // and their job was made to suit both.
+    // Only different stages of a draw can clash at a binding. The two shaders of `diff` have the
+    // same stage, and their job was made to suit both.
     if (interfaces_[0].model != interfaces_.back().model) find_shared_places(interfaces_);
   }
 
   void run(const JobFlags& flags) {
-    // A module with no names gives no sign that its bindings are registers, but a name such as 0.t1
-    // in a flag does.
+    // A module without names does not show that its bindings are HLSL registers. A name such as
+    // 0.t1 in a flag tells us that they are.
     const auto names_register = [](const Assignment& given) {
       return is_register_name(given.name);
     };
@@ -57,32 +57,33 @@ class Applier {
     }
     for (const Assignment& buffer : flags.buffers) give(buffer);
     for (const Assignment& texture : flags.textures) give(texture);
-    for (const Need& need : needs_) {
+    for (const UsedDescriptor& need : needs_) {
       const Binding* known = find_binding(job_, *need.descriptor);
       if (need.descriptor->has_sampler() && (known == nullptr || !known->sampler))
         sampler_of(*need.descriptor);
     }
     for (const Assignment& sampler : flags.samplers) describe_sampler(sampler);
-    for (const Need& need : needs_) give_initial_values(need);
+    for (const UsedDescriptor& need : needs_) give_initial_values(need);
     for (const Assignment& set : flags.sets) set_value(set);
   }
 
  private:
-  struct Need {
+  // A descriptor that a stage uses, with that stage's specialization constants.
+  struct UsedDescriptor {
     const Descriptor* descriptor;
     const Specialized* constants;
   };
 
-  BlockFields fields_of(const Need& need, bool with_names) const {
+  BlockFields fields_of(const UsedDescriptor& need, bool with_names) const {
     const Descriptor& descriptor = *need.descriptor;
     return exec::fields_of(*need.constants, descriptor.type, descriptor.layout,
                            descriptor.kind == DescriptorKind::Uniform ? descriptor.label() : "",
                            with_names);
   }
 
-  std::vector<Need> named(std::string_view name) const {
-    std::vector<Need> found;
-    for (const Need& need : needs_) {
+  std::vector<UsedDescriptor> named(std::string_view name) const {
+    std::vector<UsedDescriptor> found;
+    for (const UsedDescriptor& need : needs_) {
       const Descriptor& descriptor = *need.descriptor;
       if (descriptor.place() == name || descriptor.register_place() == name ||
           std::ranges::count(descriptor.names, name) != 0)
@@ -93,14 +94,14 @@ class Applier {
 
   // Returns the descriptors with this name. It prefers those that take a sampler if `wants_sampler`
   // is set, and those that take data if not.
-  std::vector<Need> named_for(std::string_view name, bool wants_sampler) const {
-    std::vector<Need> found = named(name);
-    const auto is_unfit = [&](const Need& need) {
+  std::vector<UsedDescriptor> named_for(std::string_view name, bool wants_sampler) const {
+    std::vector<UsedDescriptor> found = named(name);
+    const auto is_unfit = [&](const UsedDescriptor& need) {
       return wants_sampler ? !need.descriptor->has_sampler()
                            : need.descriptor->kind == DescriptorKind::Sampler;
     };
     if (!std::ranges::all_of(found, is_unfit)) std::erase_if(found, is_unfit);
-    for (const Need& other : found) {
+    for (const UsedDescriptor& other : found) {
       const Descriptor &a = *found[0].descriptor, &b = *other.descriptor;
       if (a.shares_place && b.shares_place && are_distinct_at_one_binding(a, b))
         throw UsageError{formatted(
@@ -122,7 +123,7 @@ class Applier {
   [[noreturn]] void refuse_name(std::string_view name) const {
     SpellingSuggestion suggestion(name);
     std::string list;
-    for (const Need& need : needs_) {
+    for (const UsedDescriptor& need : needs_) {
       for (const std::string& known : need.descriptor->names) suggestion.offer(known);
       list += formatted("\n  {:<5} {}: {}", need.descriptor->exact_place(),
                         need.descriptor->label(), need.descriptor->kind_text());
@@ -183,9 +184,11 @@ class Applier {
     if (is_constant) job_.attributes.back().stride = 0;
   }
 
+  // Applies one --buffer or --texture. Its name is that of a descriptor, of an input, or of a
+  // buffer whose address a `--set NAME=&BUFFER` takes.
   void give(const Assignment& given) {
     const std::string_view name = std::string_view(given.name).substr(0, given.name.find('['));
-    const std::vector<Need> needs = named_for(name, false);
+    const std::vector<UsedDescriptor> needs = named_for(name, false);
     if (const Varying* input = needs.empty() ? input_named(given.name) : nullptr)
       return give_input(*input, parse_data(given.value, input->format, false), false);
     if (needs.empty() && std::ranges::count(referenced_, name) != 0) {
@@ -218,7 +221,7 @@ class Applier {
     if (earlier != given_.end())
       return add_layer(job_.resources[earlier->second], data, given.name);
     const u32 resource = given_[key] = job_.add(std::move(data));
-    for (const Need& need : needs)
+    for (const UsedDescriptor& need : needs)
       bind(*need.descriptor, std::string_view(given.name).substr(name.size()), resource);
   }
 
@@ -251,7 +254,7 @@ class Applier {
   }
 
   void describe_sampler(const Assignment& given) {
-    const std::vector<Need> needs = named_for(given.name, true);
+    const std::vector<UsedDescriptor> needs = named_for(given.name, true);
     if (needs.empty() && is_unused(given.name)) return;
     if (needs.empty()) refuse_name(given.name);
     if (!needs[0].descriptor->has_sampler())
@@ -290,7 +293,7 @@ class Applier {
   // Generates mip levels for the textures that `sampler` can read. A separate sampler can read any
   // separate texture.
   void add_mips(const Descriptor& sampler) {
-    for (const Need& need : needs_) {
+    for (const UsedDescriptor& need : needs_) {
       const Descriptor& texture = *need.descriptor;
       const Binding* binding = find_binding(job_, texture);
       if (binding == nullptr ||
@@ -305,7 +308,7 @@ class Applier {
   }
 
   // As in OpenGL, a uniform that is in no block starts as its initializer, or else as zero.
-  void give_initial_values(const Need& need) {
+  void give_initial_values(const UsedDescriptor& need) {
     const Descriptor& descriptor = *need.descriptor;
     const ir::Module& module = need.constants->module();
     const bool is_loose = descriptor.kind == DescriptorKind::Uniform;
@@ -327,8 +330,8 @@ class Applier {
       store_constant(module, member.initializer, member.type, field, bytes);
   }
 
-  // Stores a constant's scalars from `field` on, and advances `field` past them. With no constant,
-  // it only advances.
+  // Stores a constant's scalars in consecutive fields that start at `field`, and advances `field`
+  // past them. With no constant, it only advances.
   static void store_constant(const ir::Module& module, ir::Value constant, ir::TypeId type,
                              const Field*& field, std::vector<u8>& bytes) {
     if (module.types[type].is(ir::TypeKind::Scalar)) {
@@ -343,10 +346,11 @@ class Applier {
                      module.types.part(type, i), field, bytes);
   }
 
+  // Applies one --set, to the matching members of a block or else to an input.
   void set_value(const Assignment& given) {
     const Descriptor* chosen = nullptr;
     SpellingSuggestion suggestion(given.name);
-    for (const Need& need : needs_) {
+    for (const UsedDescriptor& need : needs_) {
       const Descriptor& descriptor = *need.descriptor;
       if (!descriptor.is_memory()) continue;
       const BlockFields block = fields_of(need, true);
@@ -421,7 +425,7 @@ class Applier {
   Job& job_;
   std::deque<Specialized> constants_;
   std::deque<Interface> interfaces_;
-  std::vector<Need> needs_;
+  std::vector<UsedDescriptor> needs_;
   std::vector<std::string> referenced_;
   std::set<u32> initialized_;  // the resources that were made for initial values
   // The resources that earlier flags made, so that repeating a flag adds a layer.

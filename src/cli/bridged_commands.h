@@ -9,8 +9,8 @@
 #include "driver/running.h"
 #include "report/reports.h"
 
-// The commands that need the executor or other people's libraries, and so are only in the full
-// program. Each returns the exit code, and throws UsageError.
+// The commands that need the executor, SPIRV-Tools, SPIRV-Cross or Vulkan, and so are only in
+// `shale-full`. Each returns the exit code, and throws UsageError.
 namespace shale::cli {
 
 // Serves compile, check and glslc for any input language, with --validate and --verify.

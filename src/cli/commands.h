@@ -1,5 +1,5 @@
-// The commands that compile: compile, check, reflect and the drop-ins. It also brings into `cli`
-// the names that every command uses. Each function throws UsageError.
+// The commands that compile: compile, check, reflect and the drop-ins. This header also imports the
+// names that every command uses into `cli`. Each function throws UsageError.
 #pragma once
 
 #include <functional>

@@ -5,7 +5,8 @@
 #include "exec/executor.h"
 #include "options/command_flags.h"
 
-// Applies the flags that give a shader its inputs to a job. These throw UsageError.
+// Fills a job from the flags that supply a shader's inputs, such as --buffer and --set. These throw
+// UsageError.
 namespace shale::cli {
 
 using options::Assignment;

@@ -52,7 +52,7 @@ driver::Result compile_stage(const Invocation& invocation, const Input& input,
 }
 
 // Gives the inputs in the pipeline's order, or none if one does not compile. A pragma or an entry
-// point can decide a file's stage, so each file is compiled once just to find it.
+// point can decide a file's stage, so each file is compiled once just to learn its stage.
 std::vector<LinkedStage> find_stages(const Invocation& invocation, const Compiler& compiler,
                                      Reporter& reporter) {
   Invocation plain = invocation;

@@ -15,7 +15,7 @@
 namespace shale::cli {
 namespace {
 
-// Returns only if it fails, and gives the reason.
+// Replaces this process by `shale-full`. It returns only on failure, with the reason.
 std::string start_full_program(char** argv) {
   if (os::kIsWindows)
     return "on Windows shale only compiles, checks and analyzes GLSL and HLSL; this needs Linux";

@@ -58,8 +58,8 @@ class RunCommand {
   }
 
  private:
-  // Compiles the shaders. If a job file lists them, the files hold them in that order, or one file
-  // holds them all. Returns false after a compile error.
+  // Compiles the shaders. If the job file lists shaders, there must be one input file for each, in
+  // the same order, or one file that holds them all. Returns false after a compile error.
   bool load_shaders() {
     const size_t files = invocation_.inputs.size(), listed = file_.shaders.size();
     if (listed != 0 && files != listed && files != 1)
@@ -121,8 +121,8 @@ class RunCommand {
   ExecutionModel model(size_t stage) const { return interfaces_[stage].model; }
   u32 wave_size() const { return job_.wave_size.value_or(kDefaultWaveSize); }
 
-  // For a fragment shader that runs alone. An input with no data gets (x, y, 0, 1), where x and y
-  // run from 0 to 1 across the picture.
+  // Supplies the inputs of a fragment shader that runs alone. An input with no data gets (x, y, 0,
+  // 1), where x and y run from 0 to 1 across the picture.
   void add_screen_inputs() {
     if (find_by_slot(job_.attributes, slot_of(spv::BuiltIn::Position)) == nullptr)
       cover_target(job_, 0, true);
@@ -177,7 +177,8 @@ class RunCommand {
     }
   }
 
-  // Few devices can draw into three channels, so such targets were given a fourth. This drops it.
+  // Drops the fourth channel that complete_draw() added to three-channel targets, which few devices
+  // can render to.
   void narrow_targets() {
     for (const u32 index : widened_) {
       Resource& target = job_.resources[index];
@@ -188,7 +189,8 @@ class RunCommand {
     }
   }
 
-  // Checks the invocation to trace. A single number counts invocations or pixels row by row.
+  // Turns --trace into X,Y,Z, and checks its range. A single number counts invocations or pixels
+  // row by row.
   void place_trace() {
     const Triple group = interfaces_[0].group_size;
     const std::array<u64, 3> extent =

@@ -82,8 +82,8 @@ std::vector<RunOutput::Shown> written_resources(const Job& job,
     });
     for (const Descriptor& descriptor : descriptors) {
       const std::vector<u32>& elements = find_binding(job, descriptor)->resources;
-      // In OpenGL an image and a storage buffer can have the same binding. The image then goes by
-      // name.
+      // In OpenGL an image and a storage buffer can have the same binding. The image is then listed
+      // under its name.
       const bool is_place_taken =
           descriptor.binding_class == BindingClass::Image &&
           std::ranges::any_of(descriptors, [&](const Descriptor& other) {

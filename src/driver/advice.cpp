@@ -1,4 +1,5 @@
-// Tries changes to a shader in the cost model, and keeps those that gain something.
+// The advice of `shale analyze`: tries changes to a shader in the cost model, and keeps the ones
+// that make it cheaper. Each trial compiles and analyzes the whole shader again.
 #include <algorithm>
 #include <string>
 #include <string_view>
@@ -18,11 +19,11 @@ class Adviser {
         compile_(compile),
         request_(request),
         wanted_(std::move(wanted)),
-        now_(analysis.summary()),
+        baseline_(analysis.summary()),
         is_thorough_(is_thorough) {
     wanted_.explains = false;
     request_.optimization.passes.remarks = false;
-    trials_ = is_thorough ? thorough_trials() : quick_trials();
+    trials_left_ = is_thorough ? thorough_trials() : quick_trials();
   }
 
   void run() {
@@ -40,33 +41,33 @@ class Adviser {
 
   u32 thorough_trials() const {
     constexpr u32 kInstructionBudget = 40'000, kFewestTrials = 3;
-    return std::clamp(kInstructionBudget / std::max(now_.instructions, 1U), kFewestTrials,
+    return std::clamp(kInstructionBudget / std::max(baseline_.instructions, 1U), kFewestTrials,
                       kMostTrials);
   }
 
-  // Gives one trial, and as many more as take about as long as starting a process.
+  // Allows one trial, plus as many more as fit in about the time that a process takes to start.
   u32 quick_trials() const {
     constexpr u32 kStartInInstructions = 400, kBytesLikeAnInstruction = 250;
     const u32 work =
-        now_.instructions + analysis_.unit->sources.bytes_included() / kBytesLikeAnInstruction;
+        baseline_.instructions + analysis_.unit->sources.bytes_included() / kBytesLikeAnInstruction;
     return std::min(1 + kStartInInstructions / std::max(work, 1U), kMostTrials);
   }
 
   // A difference within the margin is below the model's accuracy.
   bool is_gain(const Summary& other) const {
     constexpr double kMargin = 0.03;
-    if (other.occupancy < now_.occupancy) return false;
-    return other.cycles < now_.cycles * (1 - kMargin) ||
-           (other.cycles <= now_.cycles * (1 + kMargin) &&
-            (other.occupancy > now_.occupancy ||
-             (other.stack_bytes == 0 && now_.stack_bytes != 0)));
+    if (other.occupancy < baseline_.occupancy) return false;
+    return other.cycles < baseline_.cycles * (1 - kMargin) ||
+           (other.cycles <= baseline_.cycles * (1 + kMargin) &&
+            (other.occupancy > baseline_.occupancy ||
+             (other.stack_bytes == 0 && baseline_.stack_bytes != 0)));
   }
 
   void attempt(std::string_view kind, std::string change, u32 line,
                const AnalysisOptions& changed) {
     if (std::ranges::count(analysis_.advice, change, &Advice::change) != 0) return;
-    if (trials_ == 0) return void(analysis_.has_untried_advice = !is_thorough_);
-    --trials_;
+    if (trials_left_ == 0) return void(analysis_.has_untried_advice = !is_thorough_);
+    --trials_left_;
     const Analysis other = analyze(analysis_.path, compile_, request_, changed);
     if (other.unit && is_gain(other.summary()))
       analysis_.advice.push_back({kind, std::move(change), line, other.summary()});
@@ -97,6 +98,8 @@ class Adviser {
   }
 
   // Vertex shaders get no such advice, because positions need full precision.
+  // First tries mediump everywhere. Only if that helps does it try each declaration alone: the
+  // interface first, then the values that are live at the register peak.
   void try_mediump() {
     std::vector<Analysis::Declared> candidates = analysis_.wide_declarations;
     if (candidates.empty() || analysis_.entry->model == spv::ExecutionModel::Vertex) return;
@@ -123,9 +126,9 @@ class Adviser {
   const Compile& compile_;
   Request request_;
   AnalysisOptions wanted_;
-  Summary now_;
+  Summary baseline_;
   bool is_thorough_;
-  u32 trials_;
+  u32 trials_left_;
 };
 
 }  // namespace

@@ -21,6 +21,7 @@ namespace {
 using namespace ir;
 using spv::ExecutionModel;
 
+// Finds the 32-bit floats and the samplers that are not yet mediump.
 std::vector<Analysis::Declared> find_wide_declarations(const Module& module) {
   const auto is_wide = [&](TypeId pointer) {
     const Type type = module.types[pointer].is(TypeKind::Pointer)
@@ -94,7 +95,7 @@ class Analyzer {
     analysis_.unit = nullptr;
   }
 
-  // A driver knows nothing of shale's settings for size and fast math.
+  // A GPU's driver does not see -Os or -ffast-math, so those settings are not passed on.
   void run_gpu_driver() {
     const opt::Options& compiled_with = request_.optimization.passes;
     const opt::Options options{.unroll_budget = compiled_with.unroll_budget,
@@ -123,7 +124,8 @@ class Analyzer {
     return *entry;
   }
 
-  // Adds the variant that writes only the built-in outputs, or the one that writes only the others.
+  // Adds one half of a split vertex shader. With `is_position` it writes only the built-in outputs,
+  // and otherwise only the varyings.
   void add_part(std::string_view name, const Function& whole, bool is_position) {
     Function part = whole.blank();
     Builder builder(module_, part, Builder::Mode::AsWritten);
@@ -135,9 +137,9 @@ class Analyzer {
       const bool is_output =
           module_.is(root, GlobalKind::Variable) &&
           module_.types[module_[root].type].storage() == spv::StorageClass::Output;
-      const bool is_others = is_output && is_built_in(module_, root) != is_position;
-      writes = writes || (is_output && !is_others);
-      at = is_others ? at + 1 : copier.copy(at);
+      const bool is_for_other_half = is_output && is_built_in(module_, root) != is_position;
+      writes = writes || (is_output && !is_for_other_half);
+      at = is_for_other_half ? at + 1 : copier.copy(at);
     }
     if (!writes) return;
     opt::remove_dead_code({module_, {}, diagnostics_}, part);

@@ -22,8 +22,8 @@ struct SourceLine {
   u32 file = 0, line_in_file = 0;  // an index into Analysis::files, and the physical line
 };
 
-// One program that the core runs for the shader. Each of its `line` fields is an index into
-// Analysis::lines.
+// One program that the core runs for the shader. Some cores split a vertex shader into two: one for
+// the position and one for the varyings. Every line here is an index into Analysis::lines.
 struct Variant {
   struct LineCost {
     u32 line;
@@ -34,10 +34,12 @@ struct Variant {
     std::string_view name;
     cost::Cycles own, with_calls;
   };
+  // A value that occupies registers or is spilled.
   struct Holder {
     std::string_view name;  // empty for an intermediate result
     u32 line, bytes;
   };
+  // A local array that stays on the stack. `indexed_on` is the line of a varying index into it.
   struct Array {
     std::string_view name;
     Loc loc;
@@ -52,6 +54,7 @@ struct Variant {
   u32 peak_line = 0;
   std::vector<u32> peak_calls = {};  // the calls that lead to the peak, innermost first
   std::vector<Holder> live_at_peak = {}, spilled = {};  // the largest first
+  // The register pressure at each instruction, in bytes. These entries have no names.
   std::vector<Holder> pressure = {};
   std::vector<Array> arrays = {};
 };
@@ -62,6 +65,7 @@ struct Summary {
   u32 work_registers = 0, stack_bytes = 0, instructions = 0;
 };
 
+// A change to the source that would make the shader cheaper, and the figures after that change.
 struct Advice {
   std::string_view kind;
   std::string change;
@@ -95,7 +99,7 @@ struct Analysis {
   std::vector<Declared> wide_declarations = {};
   std::vector<Advice> advice = {};
   bool has_untried_advice = false;              // a thorough search would try more changes
-  std::optional<Summary> in_shales_order = {};  // set if this analysis kept the source's order
+  std::optional<Summary> in_shales_order = {};  // for comparison, if `keeps_order` was set
 
  private:
   FlatMap<u32> lines_by_start_;
@@ -103,17 +107,17 @@ struct Analysis {
 
 struct AnalysisOptions {
   const cost::Core* core = nullptr;
-  std::string entry;  // needed if the module has several
-  bool keeps_order = false;
-  bool checks_assignment = false;
-  bool explains = true;  // if false, the variants have only their estimates
+  std::string entry;               // needed if the module has several
+  bool keeps_order = false;        // price the instructions in source order, without rescheduling
+  bool checks_assignment = false;  // verify the model's register assignment
+  bool explains = true;            // if false, the variants have only their estimates
   // The changes that advice tries out.
   bool hoists_uniforms = false;
   Loc selected_array = Loc::None;
   std::function<bool(Loc)> is_relaxed;
 };
 
-// Compiles one shader with the options that it is given.
+// Compiles the shader that is being analyzed, with the given request.
 using Compile = std::function<Result(const Request&)>;
 
 // Compiles the shader exactly as it would be written to SPIR-V, applies what the core's driver
@@ -124,7 +128,7 @@ Analysis analyze(const std::string& path, const Compile& compile, Request reques
 // Fills in the lines, functions and live values of `variant`, whose estimate is for `function`.
 void explain(Analysis& analysis, Variant& variant, const ir::Function& function);
 
-// Analyzes the shader again for each change that might help, and adds those that do to
+// Analyzes the shader again for each change that might help, and adds the helpful ones to
 // `analysis.advice`.
 void advise(Analysis& analysis, const Compile& compile, const Request& request,
             AnalysisOptions wanted, bool is_thorough);

@@ -5,7 +5,8 @@
 #include "driver/compile.h"
 #include "write/spirv/writer.h"
 
-// The part of a compile that follows the front end or the reader: passes, then the writer.
+// The part of a compile that follows the front end or the SPIR-V reader: the passes, then the
+// SPIR-V writer.
 namespace shale::driver {
 
 // Turns the unit's module into the product that the request asks for. `language` and its version go

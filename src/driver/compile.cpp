@@ -62,8 +62,8 @@ class Compilation {
  private:
   bool is_hlsl() const { return request_.input.language == Language::Hlsl; }
 
-  // The SPIR-V version to try first. Source output starts at 1.4, which can select between whole
-  // vectors; 1.6 would change what `discard` means.
+  // The SPIR-V version to try first. Source output starts at 1.4, where OpSelect can choose between
+  // whole vectors; 1.6 would change what `discard` means.
   u32 first_minor() const {
     return request_.output.product == Product::Source ? 4 : request_.target.spirv_minor.value_or(0);
   }
@@ -111,7 +111,8 @@ class Compilation {
         request_.output.emission.kind == SourceKind::Hlsl &&
         vulkan.layout == target::LayoutChoice::Vulkan)
       vulkan.layout = target::LayoutChoice::Direct3d;
-    // As in DXC, a pixel is demoted only where the target is known to support that.
+    // As in DXC, `discard` demotes to a helper invocation only if the target is known to support
+    // demotion.
     hlsl_.discard_demotes =
         module.spirv_minor >= 6 || vulkan.lists_extension("SPV_EXT_demote_to_helper_invocation");
     module.vulkan_memory_model = vulkan.uses_vulkan_memory_model;
@@ -167,8 +168,8 @@ u32 progress_of(const Result& result) {
 
 }  // namespace
 
-// GLSL may be tried by several sets of rules; see glsl_rules.h. If every attempt fails, the
-// messages are those of the attempt whose first error came latest.
+// A GLSL shader may be compiled several times, under different rules; see glsl_rules.h. If every
+// attempt fails, the messages are those of the attempt whose first error came latest.
 Result compile(const std::string& path, FileContents source, const Request& request) {
   std::optional<glsl::Options> glsl_options = first_glsl_attempt(request);
   if (!request.input.guesses_rules || request.input.language != Language::Glsl)

@@ -21,7 +21,7 @@ namespace shale::driver {
 struct GlslForm {
   glsl::Version version;
   glsl::Target target = glsl::Target::OtherGlsl;
-  bool is_from_opengl = false;  // the input was for OpenGL, whose applications find things by name
+  bool is_from_opengl = false;  // OpenGL applications look up the input's variables by name
   bool states_version = true;   // the output has a #version line
   glsl::SourceDeclarations from_source;        // what the output repeats from a GLSL input
   std::optional<Stage> stage;                  // set when the text has been written
@@ -38,7 +38,8 @@ struct Unit {
 
 struct Result {
   bool succeeded = false;
-  // The source was compiled more than once, so the output depends on more than the first tokens.
+  // The source was preprocessed and compiled more than once, so a cache must not key the output on
+  // the tokens of the first attempt.
   bool was_compiled_again = false;
   std::vector<u32> words;                        // for Binary and Assembly
   std::string text;                              // for Assembly and PreprocessedText

@@ -27,8 +27,9 @@ std::string plain_glsl_type(jobs::Format format) {
                                  : formatted("{}int", is_signed(format.scalar) ? "" : "u");
 }
 
-// Compiles the other stage of a draw. The driver links the two stages and removes what is constant
-// or unused, so the partner gives each input a value of its own, or uses every output.
+// Generates the vertex shader that a fragment shader needs to form a pipeline, or the reverse. The
+// driver links the two and removes constant or unused varyings. So a generated vertex shader gives
+// each varying a distinct value, and a generated fragment shader reads them all.
 std::vector<u32> partner_of(const exec::Interface& shader) {
   const bool is_vertex = shader.model == ExecutionModel::Fragment;
   std::string declarations =

@@ -5,11 +5,12 @@
 
 #include "bridge/vulkan/statistics.h"
 
-// Gets a real driver's statistics for a compiled shader.
+// Gets a real Vulkan driver's statistics for a compiled shader, such as its register count.
 namespace shale::driver {
 
+// Which driver to ask, and about which entry point.
 struct Question {
-  std::string device;      // a part of its name
+  std::string device;      // a part of the device's name
   std::string amd_family;  // if set, Mesa's RADV compiles for that chip, and needs no GPU
   std::string entry = {};
   bool with_listings = false;

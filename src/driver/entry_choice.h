@@ -1,4 +1,5 @@
-// Source text and the JSON reflection describe one entry point. This picks it from a module.
+// Picks one entry point of a module, for the outputs that can describe only one: source text and
+// the JSON reflection.
 #pragma once
 
 #include <optional>

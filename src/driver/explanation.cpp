@@ -1,4 +1,4 @@
-// Carries an estimate from instructions back to lines, functions and variables.
+// Attributes the costs of instructions to the source's lines, functions and variables.
 #include <algorithm>
 #include <functional>
 #include <map>
@@ -50,7 +50,7 @@ class Explainer {
   }
 
  private:
-  // Ranks first by the cycles on the pipe that bounds the shader.
+  // Ranks first by the cycles on the pipe that is the shader's bottleneck.
   std::pair<double, double> rank_of(const cost::Cycles& cycles) const {
     const auto& all = variant_.estimate.typical().on;
     return {cycles.on[std::ranges::max_element(all) - all.begin()], cycles.most()};
@@ -62,6 +62,8 @@ class Explainer {
     return lines_[origin];
   }
 
+  // Visits the calls through which an instruction was inlined, innermost first. The source manager
+  // records each call as a MacroExpansion, whose `body` is the call site.
   template <class Visit>
   void for_each_call(u32 origin, Visit visit) const {
     for (const MacroExpansion* call = sources_.call_of(function_.insts[origin].loc);

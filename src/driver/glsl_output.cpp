@@ -85,8 +85,8 @@ class GlslSource {
     return result;
   }
 
-  // Makes the shader, with its includes, read as it would on a device that has no highp in
-  // fragment shaders. It does so by renaming the macro.
+  // Simulates a device without highp in fragment shaders. Each use of GL_FRAGMENT_PRECISION_HIGH in
+  // the shader and its includes is renamed to a macro that is not defined.
   void undefine_highp_macro() {
     const auto hide = [](std::string& text) {
       for (size_t at = 0; (at = text.find(kHighpMacro, at)) != std::string::npos;)
@@ -131,7 +131,7 @@ class GlslSource {
 };
 
 // Whether a shader that was guessed to be OpenGL's uses something that only Vulkan has, such as a
-// specialization constant. OpenGL's rules accept some of those, so the guess can be wrong.
+// specialization constant. OpenGL's rules accept some such features, so the guess can be wrong.
 bool is_meant_for_vulkan(const Request& request, const Result& result) {
   const GlslForm& form = *result.glsl_form;
   if (!request.input.guesses_rules || request.target.api != Api::Unnamed ||
@@ -186,10 +186,11 @@ bool only_lowers_precision(const GlslSource& with_highp, const GlslSource& witho
 }
 
 // Only the device knows whether it has highp, so the output must test for it as the input did. If
-// the test decides more than precision, the text holds the shader once for each answer.
+// the test changes more than precision, the output holds both versions of the shader, under #ifdef
+// and #else.
 std::string with_test_for_highp(const std::string& path, const GlslSource& source, Result& result,
                                 std::string text) {
-  result.was_compiled_again = true;  // the output now depends on more than the first tokens
+  result.was_compiled_again = true;  // the branches that the preprocessor skipped now matter too
   GlslSource fallback = source;
   fallback.undefine_highp_macro();
   const size_t body = text.starts_with("#version") ? text.find('\n') + 1 : 0;

@@ -8,8 +8,8 @@
 
 namespace shale::driver {
 
-// Returns the GLSL for `result.words`. It may compile the source again by other rules, and then it
-// replaces `result`. Throws cross::Refusal.
+// Returns the GLSL for `result.words`. If it has to compile the source again under Vulkan's rules,
+// it replaces `result`. Throws cross::Refusal.
 std::string write_checked_glsl(const std::string& path, const Request& request, Result& result);
 
 // `read_back` is the result of compiling text that shale wrote. If it has an error, this throws a

@@ -40,7 +40,7 @@ glsl::Options first_glsl_attempt(const Request& request) {
   }
   if (options.rules != Rules::Vulkan && !options.default_version)
     options.default_version = kFirstEs;
-  // With a target named, checking says whether the shader suits that one.
+  // If the user names an API, `shale check` also reports the features that SPIR-V lacks.
   if (request.target.api != Api::Unnamed) options.only_checks = false;
   options.warns_of_lost_initializers = request.output.product != Product::Ir;
   if (request.output.product == Product::Verdict) options.target = Target::Nothing;

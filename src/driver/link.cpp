@@ -27,6 +27,7 @@ struct Part {
   std::map<u32, LinkedComponent> components;
 };
 
+// The locations and components that one input or output occupies. A built-in has no parts.
 class Variable {
  public:
   Variable(const Module& module, const Declaration& declaration)
@@ -104,7 +105,7 @@ class Variable {
   const Module& module_;
   const Declaration& declaration_;
   std::optional<u32> location_;  // of the next part
-  size_t member_at_ = 0;
+  size_t member_at_ = 0;  // where an access path has the member index: 1 after a vertex index
   bool is_per_patch_ = false;
 };
 
@@ -153,18 +154,18 @@ std::string describe(const LinkedComponent& varying) {
                                                : "unsigned integers");
 }
 
-void check(const std::map<u32, LinkedComponent>& given, const StageInputs& next,
+void check(const std::map<u32, LinkedComponent>& written, const StageInputs& next,
            Diagnostics& diagnostics) {
   std::set<std::string> reported;
   for (const auto& each : next.read) {
     const LinkedComponent& input = each.second;
     const u32 location = each.first / 4;
-    const auto output = given.find(each.first);
-    const auto namesake = std::ranges::find_if(given, [&](const auto& other) {
+    const auto output = written.find(each.first);
+    const auto namesake = std::ranges::find_if(written, [&](const auto& other) {
       return !input.name.empty() && other.second.name == input.name;
     });
-    const bool fits = output != given.end() && describe(output->second) == describe(input);
-    if ((fits && (namesake == given.end() || output->second.name == input.name)) ||
+    const bool fits = output != written.end() && describe(output->second) == describe(input);
+    if ((fits && (namesake == written.end() || output->second.name == input.name)) ||
         !reported.insert(input.name.empty() ? std::to_string(location) : input.name).second)
       continue;
     const std::string subject =
@@ -173,17 +174,17 @@ void check(const std::map<u32, LinkedComponent>& given, const StageInputs& next,
     if (fits) {
       diagnostics.warning(Loc::None, "{}, where this stage writes '{}'", subject,
                           output->second.name);
-    } else if (output != given.end()) {
+    } else if (output != written.end()) {
       diagnostics.error(Loc::None, "{} as {}, but this stage writes {} there", subject,
                         describe(input), describe(output->second));
-    } else if (const auto before = given.lower_bound(location * 4);
-               before != given.end() && before->first / 4 == location) {
+    } else if (const auto before = written.lower_bound(location * 4);
+               before != written.end() && before->first / 4 == location) {
       diagnostics.error(Loc::None, "{}, but this stage has no component {} there", subject,
                         each.first % 4);
     } else {
       diagnostics.error(Loc::None, "{}, but this stage has no output there", subject);
     }
-    if (namesake != given.end() && namesake->first / 4 != location)
+    if (namesake != written.end() && namesake->first / 4 != location)
       diagnostics.note(Loc::None, "this stage writes '{}' at location {}", input.name,
                        namesake->first / 4);
   }
@@ -191,7 +192,7 @@ void check(const std::map<u32, LinkedComponent>& given, const StageInputs& next,
 
 // Turns outputs into private variables. The optimizer then removes the stores that nothing reads.
 void make_private(Module& module, std::span<const Value> outputs) {
-  std::vector<Value> stand_ins(module.global_count());
+  std::vector<Value> replacements(module.global_count());
   for (const Value output : outputs) {
     Declaration& old = module.declaration_of(output);
     take_off_interface(module, old);
@@ -199,13 +200,13 @@ void make_private(Module& module, std::span<const Value> outputs) {
         module.types.pointer(StorageClass::Private, module.types[module[output].type].element),
         old.name);
     variable.initializer = old.initializer;
-    stand_ins[output.index()] = variable.value;
+    replacements[output.index()] = variable.value;
   }
   for (Function& function : module.functions) {
     Function result = function.blank();
     Builder builder(module, result, Builder::Mode::AsWritten);
     Copier copier(builder, function);
-    copier.replace_globals(stand_ins);
+    copier.replace_globals(replacements);
     for (u32 at = 0; at < function.size();) at = copier.copy(at);
     function = std::move(result);
   }
@@ -217,7 +218,7 @@ void link_outputs(Module& module, const StageInputs& next, Diagnostics& diagnost
   const EntryPoint& entry = module.entry_points[0];
   const bool is_captured =
       std::ranges::count(entry.modes, spv::ExecutionMode::Xfb, &ExecutionMode::kind) != 0;
-  std::map<u32, LinkedComponent> given;
+  std::map<u32, LinkedComponent> written;
   std::vector<Value> unread;
   for (const Declaration& declaration : module.declarations) {
     const bool is_passed = is_passed_through(module, declaration);
@@ -225,7 +226,7 @@ void link_outputs(Module& module, const StageInputs& next, Diagnostics& diagnost
     const Variable variable(module, declaration);
     std::set<u32> unread_members;
     for (const Part& part : variable.parts) {
-      given.insert(part.components.begin(), part.components.end());
+      written.insert(part.components.begin(), part.components.end());
       if (std::ranges::none_of(part.components,
                                [&](const auto& each) { return next.read.contains(each.first); }))
         unread_members.insert(part.member);
@@ -235,6 +236,7 @@ void link_outputs(Module& module, const StageInputs& next, Diagnostics& diagnost
     for_each_access(module, declaration.value, [&](const Inst& inst, Values) {
       is_read_here = is_read_here || inst.op != Op::Store;
     });
+    // In these stages one invocation can read another's outputs, so they cannot become private.
     const bool is_shared = entry.model == ExecutionModel::TessellationControl ||
                            entry.model == ExecutionModel::MeshEXT;
     const bool is_unread = unread_members.size() == variable.parts.size();
@@ -247,7 +249,7 @@ void link_outputs(Module& module, const StageInputs& next, Diagnostics& diagnost
     });
     if (is_unread) unread.push_back(declaration.value);
   }
-  check(given, next, diagnostics);
+  check(written, next, diagnostics);
   if (!unread.empty()) make_private(module, unread);
 }
 

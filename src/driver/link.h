@@ -1,5 +1,5 @@
 // Links neighbouring stages of a pipeline by location: checks that the outputs of one fit the
-// inputs of the next, and removes those that are not read.
+// inputs of the next, and removes the outputs that are not read.
 #pragma once
 
 #include <map>

@@ -66,7 +66,7 @@ constexpr Step when(bool (*condition)(PassState&), Steps steps) { return {{}, co
 constexpr Step all(Steps steps) {
   return when([](PassState&) { return true; }, steps);
 }
-// Runs `steps` after `pass` if that changed the code.
+// Runs `pass`, and then `steps` if the pass changed the code.
 constexpr Step if_changed(Step pass, Steps steps) { return {pass.name, pass.run, steps}; }
 
 constexpr Step kPromote{"promote", on_each_function<opt::promote_variables>};
@@ -84,7 +84,8 @@ constexpr Step kPromoteOnce[] = {kPromote};
 constexpr Step kDeadCodeOnce[] = {kDeadCode};
 constexpr Step kTidy[] = {kMemory, kDeadCode};
 
-// Promoting an index can make the array that it indexes promotable, so promotion runs again.
+// Once an index variable is promoted it may be a constant, which makes its array promotable. So
+// promotion runs again.
 constexpr Step kToSsa[] = {if_changed(kPromote, kPromoteOnce), if_changed(kSplit, kPromoteOnce)};
 
 constexpr Step kCleanUp[] = {
@@ -93,7 +94,8 @@ constexpr Step kCleanUp[] = {
     when([](PassState& state) { return state.may_have_dead_code; }, kDeadCodeOnce),
 };
 
-// Optimizes the flag variables that "legalize-exits" adds. None of these makes an illegal exit.
+// Optimizes the flag variables that "legalize-exits" adds. None of these passes creates a new
+// illegal exit.
 constexpr Step kAfterLegalizingExits[] = {kPromote, kConstants, kDeadCode, kUntangle, all(kTidy)};
 
 constexpr Step kRecompute[] = {{"recompute", on_each_function<opt::recompute_offsets>}};

@@ -17,7 +17,8 @@ namespace shale::driver {
 namespace steps {
 namespace {
 
-// A module that was read from SPIR-V already states its interface, capabilities and marks.
+// Some steps are only for GLSL and HLSL. A module that was read from SPIR-V already states its
+// interface, its capabilities and its NonUniform decorations.
 bool is_from_source(const PassState& state) {
   return !state.context.module.requirements_are_complete;
 }
@@ -33,6 +34,8 @@ bool keep_capabilities(PassState& state) {
   return false;
 }
 
+// Keeps the optimizer from losing the non-uniform marks on constants, and from applying fast math
+// to precise or invariant results.
 bool protect_marks(PassState& state) {
   opt::Context& context = state.context;
   context.keeps_marked_constants = opt::has_descriptor_arrays(context.module);
@@ -59,7 +62,8 @@ bool place_marks(PassState& state) {
   return false;
 }
 
-// Returns whether a marked constant was folded, which may let more variables be promoted.
+// Returns whether a constant with a non-uniform mark was folded, which may let more variables be
+// promoted.
 bool place_and_fold_marks(PassState& state) {
   if (!std::exchange(state.context.keeps_marked_constants, false)) return false;
   opt::place_nonuniform_marks(state.context.module, state.functions);
@@ -116,7 +120,8 @@ constexpr Step kLegalizeUnoptimizedHlsl[] = {
      [](PassState& state) { return legalize_hlsl(state, ir::Builder::Mode::AsWritten); }},
 };
 
-// The bound of one loop can lie in an array that is promoted only after another is unrolled.
+// A loop's bound may be stored in an array that can be promoted only after another loop is
+// unrolled, so unrolling runs a second time.
 constexpr Step kAfterUnrolling[] = {
     all(kToSsa),
     {"unroll", on_each_function<opt::unroll_uncovered_loops>, kToSsa},
@@ -179,8 +184,8 @@ constexpr Step kUnoptimizedSource[] = {
     kFollowMemoryModel,
 };
 
-// The executor runs any exit and ignores non-uniform marks. When it is given optimized code, that is
-// to check the optimizer, so it then gets exactly what is written as SPIR-V.
+// The executor needs neither legal exits nor non-uniform marks. It has no optimized pipeline of its
+// own: it runs optimized code only to check the optimizer, and so uses kOptimizedSpirv.
 constexpr Step kUnoptimizedForExecutor[] = {
     kInlineRequired,
     when(is_hlsl, kLegalizeUnoptimizedHlsl),

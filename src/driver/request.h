@@ -1,5 +1,5 @@
 // All that one compile is asked to do: how to read the input, what to target, how to optimize and
-// what to produce. The room `options` makes requests from flags.
+// what to produce. The code in options/ makes requests from flags.
 #pragma once
 
 #include <functional>
@@ -53,7 +53,7 @@ struct InputSettings {
   bool legalizes_hlsl = false;  // a SPIR-V input may hold resources and pointers in variables
   SpecializeOptions specializations;
   // Lets a cache look at the preprocessed tokens. If it returns true, the compile ends there with
-  // no output. It is not called for a second attempt by other rules.
+  // no output. It is not called when GLSL is tried again under other rules.
   std::function<bool(const pp::Output& tokens, const Interner& names)> is_known;
 };
 
@@ -73,7 +73,7 @@ struct DebugSettings {
   bool line_info = false;
   bool keeps_names = false;   // even in optimized code
   bool traces_calls = false;  // the location of an inlined instruction records its call site
-  // Is called with the module after lowering, as "lower", and after each pass.
+  // Called with the module after lowering, as "lower", and after each pass.
   std::function<void(std::string_view pass, const ir::Module& module)> observe_ir;
 };
 

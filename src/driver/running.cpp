@@ -24,7 +24,7 @@ std::string glsl_type(Format format) {
 
 // Makes a vertex shader that passes the job's attributes on to a fragment shader, and moves the
 // attributes to that vertex shader's locations.
-device::Shader passing_vertex_shader(Job& job, const Interface& fragment) {
+device::Shader pass_through_vertex_shader(Job& job, const Interface& fragment) {
   std::string declarations, body;
   std::vector<Attribute> attributes;
   const auto take = [&](const Varying& input) {
@@ -73,9 +73,9 @@ bool has_nan(const Resource& resource) {
   return false;
 }
 
-// Puts a job into the form that a job file needs. Pinning inputs leaves unused resources behind,
-// and attributes with one value for all vertices; the first are dropped and the second expanded.
-// Returns the old index of each remaining resource.
+// Puts a job into the form that a job file needs. It drops the resources that flags such as
+// --buffer have replaced, and repeats a constant attribute for each vertex. Returns the old index
+// of each remaining resource.
 std::vector<u32> tidy_for_writing(Job& job) {
   const std::vector<Resource> old = std::exchange(job.resources, {});
   std::vector<u32> sources;
@@ -208,7 +208,7 @@ void run_on_device(device::Device& device, Job& job, std::vector<device::Shader>
     throw Refusal::mismatch(
         "tessellation needs both of its shaders, and a job with the Topology PatchList");
   if (shaders[0].interface.model == spv::ExecutionModel::Fragment)
-    shaders.insert(shaders.begin(), passing_vertex_shader(job, shaders[0].interface));
+    shaders.insert(shaders.begin(), pass_through_vertex_shader(job, shaders[0].interface));
   device.run(job, shaders);
 }
 

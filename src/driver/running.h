@@ -34,18 +34,18 @@ std::vector<Runnable> runnables_of(const std::string& path, const Result& result
 std::vector<Runnable> read_runnables(const std::string& path, std::span<const u32> words,
                                      Api api = Api::Unnamed);
 
-// These turn what the executor or the search found into a diagnostic that quotes the shader's
+// These turn a finding of the executor or of compare/ into a diagnostic that quotes the shader's
 // source.
 Diagnostic diagnostic_of(const exec::Report& report, const Runnable& shader);
 Diagnostic diagnostic_of(const jobs::Refusal& refusal, const Runnable& shader);
-// `heading` starts the message. A doubt's cause is a diagnostic of its own.
+// `heading` starts the message. It does not include `doubt.cause`, which the caller reports.
 Diagnostic diagnostic_of(const compare::Doubt& doubt, const std::string& heading,
                          const Runnable& shader);
 
 // Prepares a shader for a device. `words` is its SPIR-V.
 device::Shader device_shader(const Runnable& shader, std::vector<u32> words,
                              const jobs::Specializations& specializations);
-// A fragment shader alone is given a vertex shader that passes the attributes on.
+// Runs the job on a device. A fragment shader that comes alone gets a pass-through vertex shader.
 void run_on_device(device::Device& device, jobs::Job& job, std::vector<device::Shader> shaders);
 
 // Makes a job file that the first shader passes and the second fails.

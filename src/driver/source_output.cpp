@@ -7,7 +7,8 @@
 namespace shale::driver {
 namespace {
 
-// Writes HLSL, and compiles it again to check it. shale cannot read Shader Model 3's syntax.
+// Writes HLSL, and compiles it again to check it. Shader Model 3 is not checked, since shale cannot
+// parse its syntax.
 std::string write_checked_hlsl(const std::string& path, const Request& request,
                                const cross::Module& module) {
   constexpr u32 kFirstModelThatIsRead = 40;
@@ -17,7 +18,8 @@ std::string write_checked_hlsl(const std::string& path, const Request& request,
   cross::HlslOptions options;
   options.model = model;
   options.position_has_raw_w = is_hlsl && !vulkan.inverts_w;
-  // GLSL's indices include the base. gl_InstanceID does not, but it is a built-in of its own here.
+  // GLSL's vertex and instance indices include the draw's base, and HLSL's do not. gl_InstanceID is
+  // the exception, but it reaches this point as a separate built-in.
   options.adds_base_vertex = !is_hlsl || vulkan.subtracts_base_vertex;
   options.adds_base_instance = !is_hlsl || vulkan.subtracts_base_instance;
   options.flag_for_16_bit_types = request.reporting.flag_for(Setting::Native16BitTypes);

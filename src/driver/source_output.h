@@ -1,4 +1,5 @@
-// The last step of source output: from shaped SPIR-V to text that has been checked.
+// The last step of source output: translates the SPIR-V that legalize/source has prepared into
+// GLSL, HLSL or MSL, and checks the text.
 #pragma once
 
 #include <optional>

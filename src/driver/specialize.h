@@ -17,13 +17,15 @@ struct Specialization {
 };
 
 struct SpecializeOptions {
+  // These become ordinary constants, and must exist.
   std::vector<Specialization> frozen;
   // New defaults; the constants stay specializable, and need not exist.
   std::vector<Specialization> defaults;
   bool freezes_all = false;
 };
 
-// Decides about each specialization constant as a front end or the reader declares it.
+// Sets or freezes each specialization constant at the moment when a front end or the SPIR-V reader
+// declares it.
 class Specializer {
  public:
   Specializer(const SpecializeOptions& wanted, ir::Module& module, Diagnostics& diagnostics);

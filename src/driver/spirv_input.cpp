@@ -13,8 +13,9 @@ namespace {
 
 constexpr u32 kNewestMinor = 6;
 
-// SPIRV-Tools and SPIRV-Cross recurse, and cannot be restarted when the stack runs low. So any
-// module that is large enough to nest deeply gets a large stack from the start.
+// SPIRV-Tools and SPIRV-Cross recurse, and unlike shale's own code they cannot start again on a
+// larger stack. So any module that is large enough to nest deeply gets a large stack from the
+// start.
 void on_stack_for(size_t module_bytes, const std::function<void()>& work) {
   constexpr size_t kShallowBytes = size_t{16} << 10;
   module_bytes < kShallowBytes ? work() : on_deep_stack(work);
@@ -152,8 +153,8 @@ class SpirvCompilation {
     }
   }
 
-  // Locates each instruction in the original source if the module has line information, and else in
-  // its assembly text. A binary is disassembled for this.
+  // Gives each instruction a location: in the original source if the module has line information,
+  // and otherwise in the assembly text. A binary is disassembled for this.
   void find_places() {
     if (std::exchange(has_places_, true)) return;
     SourceManager& sources = unit_->sources;
@@ -261,7 +262,8 @@ std::vector<Diagnostic> validate_output(const std::string& path, const Result& m
     strict.target.spirv_minor.reset();
   }
   SpirvCompilation compilation(name, strict);
-  // The precheck is our own code, so it does not stand in for SPIRV-Tools here.
+  // The output always goes to SPIRV-Tools. The precheck is shale's own code, so it would not be an
+  // independent check.
   const auto validate = [&] {
     compilation.take_words(made.words);
     compilation.validate();

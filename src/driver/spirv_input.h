@@ -1,4 +1,5 @@
-// Compiles that need the bridges: SPIR-V as input, source as output, and validation.
+// The compiles that need SPIRV-Tools or SPIRV-Cross: SPIR-V as input, source as output, and
+// validation.
 #pragma once
 
 #include <string>
@@ -12,7 +13,7 @@ namespace shale::driver {
 // it is read.
 Result compile_any(const std::string& path, FileContents source, const Request& request);
 
-// Validates a module that shale wrote with SPIRV-Tools. Returns no diagnostics if it is valid.
+// Runs SPIRV-Tools' validator on a module that shale wrote. Returns no diagnostics if it is valid.
 std::vector<Diagnostic> validate_output(const std::string& path, const Result& made,
                                         const Request& request);
 

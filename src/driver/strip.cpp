@@ -12,8 +12,8 @@ namespace {
 using namespace ir;
 using spv::StorageClass;
 
-bool may_go_if_unused(const Module& module, const Declaration& declaration,
-                      const Stripping& stripping) {
+bool is_removable_if_unused(const Module& module, const Declaration& declaration,
+                            const Stripping& stripping) {
   if (module.is(declaration.value, GlobalKind::SpecScalar)) return stripping.unused_constants;
   const Type pointer = module.types[module[declaration.value].type];
   if (!pointer.is(TypeKind::Pointer)) return false;
@@ -23,7 +23,7 @@ bool may_go_if_unused(const Module& module, const Declaration& declaration,
                                        pointer.storage() == StorageClass::PushConstant);
 }
 
-// Finds, by global, those that anything refers to, even code that can never run.
+// Tells for each global whether anything refers to it. Unreachable code counts too.
 std::vector<bool> referenced_globals(const Module& module) {
   std::vector<bool> referenced(module.global_count());
   const auto note = [&](Values operands) {
@@ -81,7 +81,7 @@ void strip(Module& module, const Stripping& stripping) {
   std::vector<bool> referenced;
   if (stripping.spares_referenced) referenced = referenced_globals(module);
   for (Declaration& declaration : module.declarations) {
-    if (!declaration.keep || !may_go_if_unused(module, declaration, stripping) ||
+    if (!declaration.keep || !is_removable_if_unused(module, declaration, stripping) ||
         (stripping.spares_referenced && referenced[declaration.value.index()]) ||
         (stripping.spares_interface && is_in_an_interface(module, declaration.value)))
       continue;

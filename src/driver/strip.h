@@ -11,7 +11,7 @@ struct Stripping {
   bool unused_bindings = false;
   bool unused_inputs = false;
   bool unused_constants = false;  // specialization constants
-  // Keep what the input refers to, even if that code is optimized away.
+  // Keep each declaration that the input's code refers to, even if that code is optimized away.
   bool spares_referenced = false;
   bool spares_interface = false;  // keep whatever an entry point lists
   bool non_semantic = false;      // debugPrintf, and the decorations for reflection

@@ -11,7 +11,7 @@
 namespace shale::driver {
 namespace {
 
-// Whatever verifying finds is a shortcoming of shale, and no fault in the shader.
+// The id is Unsupported, because whatever --verify finds is shale's fault and not the shader's.
 Diagnostic about_file(Severity severity, const std::string& path, std::string text) {
   Diagnostic diagnostic{{severity, std::move(text), path, 0, 0, {}}, {}, {}};
   diagnostic.id = DiagnosticId::Unsupported;

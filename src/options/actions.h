@@ -1,5 +1,5 @@
 // Changes to a request that both the flags and libshaderc's setters make. Those that take text
-// throw UsageError, and name `flag` in it.
+// throw a UsageError that names `flag`.
 #pragma once
 
 #include <optional>

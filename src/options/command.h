@@ -39,8 +39,8 @@ const CommandInfo& info(Command command);
 
 std::optional<Command> command_named(std::string_view name);
 
-// Finds the drop-in command that a program's path stands for, as "bin/shale-dxc" and
-// "glslangValidator.exe" do.
+// Finds the drop-in command that a program is named after, such as "bin/shale-dxc" or
+// "glslangValidator.exe".
 std::optional<Command> drop_in_named(std::string_view program_path);
 
 // A set of commands, with one bit for each.

@@ -1,5 +1,5 @@
 // The values of the flags that belong to `run`, `diff`, `analyze` and `build`. Each value has been
-// checked on its own. A value that is not set leaves the choice to the command.
+// checked on its own. Where a value is not set, the command uses its default.
 #pragma once
 
 #include <optional>

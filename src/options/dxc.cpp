@@ -32,8 +32,8 @@ bool read_dxc_flag(Parser& parser, std::string_view word) {
   return true;
 }
 
-// DXC compiles only its last input. shale drops an earlier one only if it can be neither a second
-// shader nor a misspelled /flag.
+// DXC compiles only its last input. shale ignores an earlier input only if it is a bare identifier
+// that names no file. Anything else may be a second shader or a misspelled /flag, and is an error.
 void keep_last_input(std::vector<Input>& inputs) {
   while (inputs.size() > 1 && is_identifier(inputs[0].path) && !os::exists(inputs[0].path))
     inputs.erase(inputs.begin());

@@ -39,14 +39,15 @@ struct FlagValue {
 // The inputs on which a flag has an effect. It is an error if the command has no such input.
 enum class ActsOn : u8 { Anything, Source, Hlsl };
 
-// Takes the first of the space-separated `spellings` off the list, and gives it.
+// Removes the first of the space-separated `spellings`, and returns it.
 constexpr std::string_view take_spelling(std::string_view& spellings) {
   const std::string_view first = spellings.substr(0, spellings.find(' '));
   spellings.remove_prefix(std::min(first.size() + 1, spellings.size()));
   return first;
 }
 
-// One bit for the first telling letter of a flag, which lets a search skip most rows unread.
+// Hashes the letter after a flag's "-", "--" or "-f" to one bit. A search compares this bit with
+// Flag::initials, and so skips most rows without comparing strings.
 constexpr u64 initial_of(std::string_view word) {
   const size_t at = word.starts_with("--") || word.starts_with("-f") ? 2 : 1;
   return at < word.size() ? u64{1} << (word[at] & 63) : 0;
@@ -72,7 +73,8 @@ struct Flag {
   }
 
   constexpr bool is_for(Command command) const { return (commands & only(command)) != 0; }
-  // A flag without an action is a peer's flag that shale knows and does not support.
+  // A row without an action is a flag of glslc, glslang or DXC that shale knows but does not
+  // support.
   constexpr bool is_refused() const { return action == nullptr; }
 
   u64 initials = 0;
@@ -99,12 +101,12 @@ struct FlagMatch {
   std::string_view spelling;
 };
 
-// Finds the first row, for any of `commands`, that the argument `word` spells. The argument may
-// hold a value too.
+// Finds the first row that matches the argument `word` and belongs to one of `commands`. The
+// argument may hold a value too.
 std::optional<FlagMatch> find_flag(Commands commands, std::string_view word);
 
 // Gives the function that spells a setting as this command's flag. If the command has no flag for
-// the setting, the function gives that of another command.
+// the setting, the function returns another command's flag.
 SettingSpeller speller_of(Command command);
 
 }  // namespace shale::options

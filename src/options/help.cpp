@@ -94,7 +94,7 @@ std::string roff_line(std::string_view text) {
 }
 
 // shale's own commands and glslc share most flags, so the page lists the flags of them all in one
-// place. A row that only some of `described` take says which.
+// place. If only some of the `described` commands take a flag, its entry names them.
 void append_roff_flags(std::string& page, Commands described) {
   for (const FlagSection* section : flag_sections()) {
     bool has_title = false;

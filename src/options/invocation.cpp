@@ -22,10 +22,10 @@ void define_bare_macros_as_one(std::vector<std::string>& macros) {
   }
 }
 
-// Whether the stage from the flags or the file's name also binds an HLSL entry point. An ending
-// such as `.ds` need not mean a stage, and most entry points show their stage by their attributes.
-// So a nonstandard ending counts only for vertex and fragment shaders, which have no such
-// attributes, and only if no entry point is named.
+// Whether the stage from the flags or the file's name also applies to an HLSL entry point. An
+// ending such as `.ds` need not mean a stage, and most entry points show their stage by their
+// attributes. So a nonstandard ending counts only for vertex and fragment shaders, which have no
+// such attributes, and only if no entry point is named.
 bool binds_hlsl_to_stage(const Input& input, const driver::Request& request) {
   if (input.forced_stage || input.late_stage || driver::stage_of_standard_ending(input.path))
     return true;

@@ -31,6 +31,7 @@ struct Input {
   std::optional<driver::Language> language = {};  // overrides the name
   std::string entry = {};                         // overrides the request's HLSL entry point
   std::string module_entry = {};                  // overrides the name that GLSL's `main` is given
+  // The declarations of the earlier GLSL stages, if names are shared between the inputs.
   std::shared_ptr<const glsl::Linkage> linkage = {};
 };
 
@@ -63,10 +64,10 @@ struct Invocation {
   bool verifies = false;
 
   std::string output;
-  bool output_precedes_inputs = false;  // `-o *.frag` looks like this
+  bool output_precedes_inputs = false;  // as when the shell expands `-o *.frag`
   bool output_per_input = false;
   bool names_outputs_by_stage = false;
-  bool writes_output = true;  // any file at all
+  bool writes_output = true;  // if false, the inputs are only checked
   bool writes_binary = true;  // the module itself, besides a header or a listing
   bool may_replace_input = false;
   WordFormat format = WordFormat::Binary;

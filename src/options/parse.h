@@ -15,8 +15,8 @@ Invocation parse(Command command, std::span<const std::string_view> arguments,
                  std::string_view source_name = {});
 
 // Reads the arguments of one compile in a job list or a library call. They are glslc's or DXC's if
-// the first word names that program, and DXC's if -spirv is among them. Otherwise they are those of
-// `usual`, unless the first word is "compile".
+// the first word names that program, and DXC's if -spirv is among them. Otherwise they are read as
+// arguments of the command `usual`, or of `shale compile` if the first word is "compile".
 Invocation parse_job(Command usual, std::span<const std::string_view> arguments,
                      std::string_view source_name = {});
 

@@ -20,7 +20,7 @@ struct PendingFlags {
   std::optional<Stage> stage;
   std::optional<driver::Language> language;
   std::string entry;
-  std::optional<u32> spirv_minor;  // overrides that of the Vulkan version, in any order
+  std::optional<u32> spirv_minor;  // overrides the version that --target-env implies
   std::string emit_version;
   bool emits_source = false, disassembles = false;
 };
@@ -54,8 +54,8 @@ struct Parser {
   // The next argument, or an empty one at the end.
   std::string_view peek() const { return unread.empty() ? "" : unread[0]; }
 
-  // Applies the flag in `argument`, and takes its value. Returns false if the command has no such
-  // flag. Throws UsageError.
+  // Applies the flag in `argument`, and consumes its value. Returns false if the command has no
+  // such flag. Throws UsageError.
   bool apply_flag(std::string_view argument);
   // Throws the UsageError for an argument that is none of the command's flags, with a suggestion.
   [[noreturn]] void refuse_unknown_flag(std::string_view argument) const;
@@ -81,7 +81,7 @@ struct Parser {
   PendingSpirvOptFlags spirv_opt;
 };
 
-// Each reads all the arguments in one family's syntax, and completes the invocation. They throw
+// Each reads all the arguments in one program's syntax, and completes the invocation. They throw
 // UsageError.
 void read_own_arguments(Parser& parser);  // shale's commands for shaders, and glslc
 void read_build_arguments(Parser& parser);

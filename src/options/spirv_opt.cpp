@@ -9,9 +9,9 @@
 namespace shale::options {
 namespace {
 
-// In spirv-opt, only the recipes and --eliminate-dead-code-aggressive remove variables of the
-// interface. That pass alone finds less dead code than shale's whole optimizer does, so for it
-// shale removes only the variables that the input never refers to.
+// In spirv-opt, only -O, -Os, --legalize-hlsl and --eliminate-dead-code-aggressive remove interface
+// variables. The last of these, run alone, finds less dead code than shale's whole optimizer does,
+// so for it shale removes only the variables that the input never refers to.
 void choose_what_to_strip(Parser& parser) {
   const PendingSpirvOptFlags& given = parser.spirv_opt;
   driver::Stripping& stripping = parser.request.output.stripping;

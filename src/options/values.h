@@ -60,8 +60,8 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 
 using Triple = std::array<u32, 3>;
 
-// Reads "8", "8,4" or "8x4x2". Each number must be at least `least`, and those that are left out
-// are `omitted`.
+// Reads "8", "8,4" or "8x4x2". Each number must be at least `least`, and a missing number defaults
+// to `omitted`.
 Triple parse_triple(std::string_view flag, std::string_view text, u32 least = 1, u32 omitted = 1);
 
 struct Assignment {

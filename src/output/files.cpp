@@ -54,7 +54,7 @@ std::string output_path(const Invocation& invocation, const Input& input) {
   return is_printed ? "-" : default_name(invocation, input);
 }
 
-// The input log has only the files that have been read, and some inputs may be still to come.
+// The input log has only the files that have been read, and some inputs may not have been read yet.
 void check_not_an_input(const Invocation& invocation, const std::string& path) {
   const std::string target = os::identity_of_regular_file(path);
   if (target.empty()) return;
@@ -65,8 +65,8 @@ void check_not_an_input(const Invocation& invocation, const std::string& path) {
 }
 
 // Source that shale wrote earlier looks like any other shader, so its contents cannot show whether
-// it may be replaced. The command line can: `-o *.frag` becomes `-o a.frag b.frag`, where the
-// output comes first and has the input's folder and ending.
+// it may be replaced. But the command line shows the usual mistake: `-o *.frag` becomes `-o a.frag
+// b.frag`, where the output comes first and has the input's folder and ending.
 void check_not_from_glob(const Invocation& invocation, const OutputFile& file) {
   if (file.kind != OutputKind::Source || !invocation.output_precedes_inputs ||
       file.path != invocation.output)

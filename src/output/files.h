@@ -17,8 +17,8 @@ struct OutputFile {
   OutputKind kind;
 };
 
-// Refuses, before anything is compiled, outputs that would be written to one file: those of two
-// inputs, or the file of messages and another.
+// Refuses, before anything is compiled, two outputs with the same path: the outputs of two inputs,
+// or the message file of -Fe and any other output.
 void check_output_paths(const options::Invocation& invocation);
 
 // The make rule that lists what an input included.
@@ -29,7 +29,7 @@ std::string dependency_rule(const options::Invocation& invocation, const options
 std::vector<OutputFile> output_files(const options::Invocation& invocation,
                                      const options::Input& input, const driver::Result& result);
 
-// Writes the files, or none of them if one would destroy a source file or another of them.
+// Writes the files, but writes none if any would overwrite a source file or two share a path.
 void write_files(const options::Invocation& invocation, std::span<const OutputFile> files);
 
 // Writes one report, picture or job file, with the checks of write_files().

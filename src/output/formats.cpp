@@ -3,7 +3,7 @@
 namespace shale::output {
 namespace {
 
-// Where a name stands in a rule decides which of its characters make takes for syntax.
+// Which characters of a path are special to make depends on the path's position in the rule.
 enum class RulePart : u8 { Target, FirstPrerequisite, Prerequisite };
 
 std::string escaped_in_rule(std::string_view path, RulePart part) {
@@ -15,7 +15,8 @@ std::string escaped_in_rule(std::string_view path, RulePart part) {
   size_t backslashes = 0;
   for (const char c : path) {
     if (special.find(c) != std::string_view::npos) out.append(backslashes + 1, '\\');
-    // make looks for the `;` of a recipe both before and after it expands the line.
+    // A `;` is escaped twice, because make looks for the start of a recipe both before and after it
+    // expands the line.
     if (c == ';') out.append(3 * backslashes + 3, '\\');
     if (c == '$') out += '$';
     backslashes = c == '\\' ? backslashes + 1 : 0;

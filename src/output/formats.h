@@ -1,4 +1,5 @@
-// The contents of outputs that are text made from a result: make rules, and modules as C source.
+// Formats the text outputs that derive from a compile's result: make rules, and modules as C
+// source.
 #pragma once
 
 #include <span>
@@ -16,8 +17,8 @@ std::string escaped_for_make(std::string_view path);
 std::string make_rule(std::string_view target, std::string_view source,
                       std::span<const std::string> included_paths);
 
-// Writes a module in one of the text formats. `variable` names the array of glslang's format, which
-// is a bare list without it.
+// Writes a module in one of the text formats. In glslang's format, `variable` names a C array; if
+// it is empty, only the numbers are written.
 std::string words_as_text(std::span<const u32> words, options::WordFormat format,
                           std::string_view variable);
 

@@ -9,8 +9,8 @@ namespace {
 using target::BindingClass;
 using BindingBase = target::BindingBases::Base;
 
-// shale's own commands number HLSL's resources as DXC does, so there a base shifts a class of
-// registers. In GLSL, the base of textures also covers every opaque type that has no flag.
+// shale's own commands number HLSL's resources as DXC does, so in them a binding base shifts one
+// register class. In GLSL, the base of textures also covers every opaque type that has no flag.
 void add_own_base(driver::Request& request, BindingBase base) {
   const char letter = base.resources == BindingClass::Sampler         ? 's'
                       : base.resources == BindingClass::UniformBuffer ? 'b'
@@ -78,7 +78,8 @@ void assign_bindings(Parser& p) { p.glsl.assign_bindings = true; }
 void assign_locations(Parser& p) { p.glsl.assign_locations = true; }
 void combine_samplers(Parser& p) { p.request.target.vulkan_glsl.combine_samplers = true; }
 
-// shale's own commands always sort HLSL's resources by their registers.
+// The flag matters only to `glslc` and `glslang`. shale's own commands always choose an HLSL
+// resource's base by its register class.
 void sort_by_register_class(Parser& p) {
   set_bases_by_register_class(p.request, p.invocation.follows_glslang());
 }

@@ -143,7 +143,8 @@ constexpr Flag kAnalyzeRows[] = {
      [](Parser& p) { p.invocation.analyze.device = p.value; }},
 };
 
-// A build moves to its manifest's folder, so the paths of its flags are made absolute first.
+// A build changes the working directory to its manifest's folder, so the paths of its flags are
+// made absolute first.
 std::string absolute_value(const Parser& p) {
   std::error_code error;
   const std::filesystem::path path = std::filesystem::absolute(p.value, error);

@@ -86,7 +86,8 @@ void take_register_binding(Parser& p) {
   p.vulkan.remaps.push_back({*from, take_binding(p)});
 }
 
-// As in DXC, the scalar layout gives way to either of the others, in any order.
+// As in DXC, the Direct3D and OpenGL layouts override the scalar layout, whichever flag comes
+// first.
 void choose_layout(Parser& p, target::LayoutChoice wanted) {
   using target::LayoutChoice;
   LayoutChoice& layout = p.vulkan.layout;

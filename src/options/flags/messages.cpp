@@ -9,7 +9,7 @@ void set_warning(Parser& p, WarningRequest::Action action) {
 }
 
 void make_one_warning_an_error(Parser& p) {
-  // A build that relies on this check must not believe that it was made.
+  // Ignoring the flag would let a build rely on a check that shale never makes.
   if (!is_warning_name(p.value))
     throw UsageError{formatted("{} is not supported, since shale has no such warning", p.word)};
   set_warning(p, WarningRequest::Action::MakeError);
@@ -30,7 +30,8 @@ constexpr Flag kMessageRows[] = {
      }},
     {"-WX", kNoValue, kDxc, "make warnings errors, even before a -Wno-error",
      [](Parser& p) { p.dxc.fails_on_warnings = true; }},
-    // Each of the next rows is a prefix of those above it, so their order matters.
+    // The first matching row wins, so a spelling must come before its prefixes: -Wno-error= before
+    // -Wno-, and both before -W.
     {"-Werror= -Werror-", attached("WARNING"), kOwnAndDxc,
      "make one of HLSL's warnings an error. It is refused if shale has no such warning",
      make_one_warning_an_error},
@@ -82,7 +83,8 @@ constexpr Flag kMessageRows[] = {
 
 void ask_for_help(Parser& p) { p.invocation.query = Query::Help; }
 
-// `shale help` starts out asking for help. In the other commands --help wins, in any order.
+// --help overrides --version, whichever comes first. `shale help` is the exception, because there
+// Query::Help is only the default.
 void ask_for_version(Parser& p) {
   if (p.invocation.query != Query::Help || p.invocation.command == Command::Help)
     p.invocation.query = Query::Version;

@@ -20,7 +20,7 @@ void remove_dead_code(Parser& p) {
   p.request.optimization.enabled = p.spirv_opt.removes_dead_code = true;
 }
 
-// Whether shale's optimizer does the work of this pass of spirv-opt, or shale always does.
+// Whether shale does the work of this spirv-opt pass, either in its optimizer or in every compile.
 bool covers_pass(std::string_view pass) {
   const std::optional<FlagMatch> match = find_flag(kSpirvOpt, pass);
   if (!match) return false;

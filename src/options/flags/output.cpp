@@ -4,7 +4,7 @@
 namespace shale::options {
 namespace {
 
-// Preprocessing wins over the other products, in any order.
+// -E overrides the other products, whichever flag comes first.
 void ask_for(Parser& p, driver::Product product) {
   if (p.request.output.product != driver::Product::PreprocessedText)
     p.request.output.product = product;

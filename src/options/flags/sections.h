@@ -1,4 +1,4 @@
-// The sections of the table of flags, and the short names in which their rows are written.
+// The sections of the table of flags, and the shorthands that their rows use.
 #pragma once
 
 #include <string_view>
@@ -21,7 +21,7 @@ constexpr Commands kCompile = only(Command::Compile), kCheck = only(Command::Che
 // shale's own commands for shaders, which all take glslc's syntax.
 constexpr Commands kOwn = kCompile | kCheck | kRun | kDiff | kAnalyze | kReflect;
 constexpr Commands kOwnAndGlslc = kOwn | kGlslc;
-// Those of them that write what they compile.
+// The commands with glslc's syntax that write what they compile.
 constexpr Commands kWriters = kCompile | kReflect | kGlslc;
 // The commands that take DXC's flags for HLSL.
 constexpr Commands kOwnAndDxc = kOwnAndGlslc | kDxc;

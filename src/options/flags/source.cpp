@@ -10,7 +10,8 @@ std::string_view without_leading_blanks(std::string_view text) {
   return text.substr(std::min(text.find_first_not_of(" \t"), text.size()));
 }
 
-// glslang reads the text of -P before the shader. shale takes the directives that flags can state.
+// glslang puts the text of -P in front of the shader. shale accepts only the directives that it can
+// turn into -D or -U, or that change nothing.
 void read_preamble(Parser& p) {
   // shale always allows #include, and file names in #line.
   constexpr std::string_view kImpliedExtensions[] = {"GL_GOOGLE_include_directive",

@@ -1,4 +1,5 @@
-// The peers' flags that shale accepts and ignores, and those that it refuses by name.
+// The flags of glslc, glslang, DXC and spirv-opt that shale accepts and ignores, and the ones that
+// it refuses by name.
 #include "options/flags/sections.h"
 
 namespace shale::options {
