@@ -80,7 +80,7 @@ class Builds {
   fs::path folder_ = fs::temp_directory_path() / formatted("shale-bench-{}", getpid());
 };
 
-// glslc's jobs are spread between shale's builds, so that both see the same load on the machine.
+// glslc's jobs are interleaved with shale's builds, so that both see the same load on the machine.
 int run(const std::vector<Job>& jobs, u32 repeats) {
   const u32 threads = std::max(std::thread::hardware_concurrency(), 1U);
   Builds builds(jobs);

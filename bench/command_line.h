@@ -1,4 +1,4 @@
-// The `main` that the benchmarks over a jobs.txt share.
+// The `main` of every benchmark that reads a jobs.txt.
 #pragma once
 
 #include <functional>

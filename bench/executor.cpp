@@ -1,4 +1,5 @@
-// shale-bench-executor: the executor beside lavapipe, on compute shaders that mostly do arithmetic.
+// shale-bench-executor: compares the executor's speed with lavapipe's, on compute shaders that
+// mostly do arithmetic.
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
@@ -81,7 +82,7 @@ void run() {
     const exec::Pipeline pipeline({&stage, 1}, {}, jobs::kDefaultWaveSize);
     const device::Shader compiled =
         driver::device_shader(shader, compile(kernel, driver::Product::Binary).words, {});
-    // The first dispatch also compiles, so the time is that of a later one.
+    // The first dispatch also compiles the shader, so a later dispatch is timed.
     double theirs = lavapipe.run(job, {&compiled, 1}, 2);
     for (u32 i = 1; i < kRepeats; ++i)
       theirs = std::min(theirs, lavapipe.run(job, {&compiled, 1}, 2));

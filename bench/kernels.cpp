@@ -1,5 +1,5 @@
-// shale-bench-kernels GLSLC KERNEL...: runs what shale and glslc make of each kernel, with -O, on
-// the Vulkan device. kernels/common.glsl says what a kernel is given.
+// shale-bench-kernels GLSLC KERNEL...: compiles each kernel with shale -O and glslc -O, and times
+// both modules on the Vulkan device. kernels/common.glsl says what a kernel is given.
 #include <algorithm>
 #include <cstdio>
 #include <random>

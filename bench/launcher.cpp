@@ -1,5 +1,6 @@
-// launcher PROGRAM ARGUMENT...: runs a program and reports what it used. Linux counts a parent's
-// size in its child's peak memory, so a benchmark starts programs through this tiny one.
+// launcher PROGRAM ARGUMENT...: runs a program and reports its CPU time and peak memory. Linux
+// counts a parent's size in its child's peak memory, so a benchmark starts programs through this
+// tiny one.
 #include "launcher.h"
 
 #include <spawn.h>

@@ -1,4 +1,5 @@
-// shale-bench FOLDER [--every N] [--repeats N]: shale beside glslc on the folder's jobs.txt.
+// shale-bench FOLDER [--every N] [--repeats N]: compares shale's time, memory and output size with
+// glslc's and libshaderc's, on the folder's jobs.txt.
 #include <unistd.h>
 
 #include <algorithm>
@@ -33,14 +34,14 @@ class Benchmark {
   }
 
   void measure_processes(const Job& job) {
-    const Finished ours = least({SHALE_PATH, job.is_for_dxc() ? "dxc" : "glslc"}, job);
+    const Finished ours = fastest_run({SHALE_PATH, job.is_for_dxc() ? "dxc" : "glslc"}, job);
     if (ours.exit_code != 0) {
       ++failures_;
       std::fputs(formatted("shale fails on line {}:\n{}", job.line, ours.error).c_str(), stderr);
     }
-    if (job.is_for_dxc()) return yardstick_.add(ours.cpu_seconds, empty_with_glslc_);
+    if (job.is_for_dxc()) return hlsl_against_empty_.add(ours.cpu_seconds, empty_with_glslc_);
     measure_analysis(job, ours);
-    const Finished theirs = least({GLSLC_PATH}, job);
+    const Finished theirs = fastest_run({GLSLC_PATH}, job);
     if (theirs.exit_code != 0) ++peer_failures_;
     if (ours.exit_code != 0 || theirs.exit_code != 0) return;
     process_.add(ours.cpu_seconds, theirs.cpu_seconds);
@@ -60,8 +61,8 @@ class Benchmark {
 
   int report() const {
     std::string text = Row::heading("shale -O against");
-    for (const Row* row : {&warm_, &warm_unoptimized_, &process_, &yardstick_, &memory_, &size_,
-                           &start_up_, &analysis_, &advice_, &all_advice_})
+    for (const Row* row : {&warm_, &warm_unoptimized_, &process_, &hlsl_against_empty_, &memory_,
+                           &size_, &start_up_, &analysis_, &advice_, &all_advice_})
       text += row->text();
     std::fputs(formatted("{}shale failed on {} jobs, and glslc -O on {}.\n", text, failures_,
                          peer_failures_)
@@ -75,13 +76,13 @@ class Benchmark {
     for (const auto& [flag, row] : {std::pair("--no-advice", &analysis_),
                                     {"--format=text", &advice_},
                                     {"--advice", &all_advice_}}) {
-      const Finished analyzed = least({SHALE_PATH, "analyze", flag}, job);
+      const Finished analyzed = fastest_run({SHALE_PATH, "analyze", flag}, job);
       if (compiled.exit_code == 0 && analyzed.exit_code == 0)
         row->add(compiled.cpu_seconds, analyzed.cpu_seconds);
     }
   }
 
-  Finished least(std::vector<std::string> command, const Job& job) const {
+  Finished fastest_run(std::vector<std::string> command, const Job& job) const {
     command.insert(command.end(), job.arguments.begin(), job.arguments.end());
     command.insert(command.end(),
                    {job.is_for_dxc() ? "-O3" : "-O", job.is_for_dxc() ? "-Fo" : "-o", "-"});
@@ -99,7 +100,7 @@ class Benchmark {
   Row analysis_{"shale analyze --no-advice", "ms", 1e3}, advice_{"shale analyze", "ms", 1e3},
       all_advice_{"shale analyze --advice", "ms", 1e3};
   double empty_with_glslc_ = 1e9;
-  Row yardstick_{"glslc on an empty shader", "ms", 1e3};
+  Row hlsl_against_empty_{"glslc on an empty shader", "ms", 1e3};
   Row size_{"glslc -O, output size", "KiB", 1.0 / 1024},
       start_up_{"an empty program (empty shader)", "ms", 1e3};
 };

@@ -1,5 +1,5 @@
-// shale-bench-optimizer FOLDER [--every N] [--repeats N]: what the optimizer makes of the GLSL in
-// the folder's jobs.txt, beside glslc -O, and how long it takes beside spirv-opt.
+// shale-bench-optimizer FOLDER [--every N] [--repeats N]: compares the optimizer's output with that
+// of glslc -O, and its speed with spirv-opt's, on the GLSL in the folder's jobs.txt.
 #include <spirv-tools/libspirv.h>
 
 #include <cstdio>

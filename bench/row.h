@@ -8,8 +8,8 @@
 
 namespace shale::bench {
 
-// One row of a benchmark's table: a quantity that is measured on each job, for shale and for a
-// peer.
+// One row of a benchmark's table: a quantity that is measured on each job, for shale and for the
+// tool that it is compared with.
 class Row {
  public:
   Row(const char* title, const char* unit, double scale)

@@ -1,4 +1,4 @@
-// shale-train SHADER...: the run whose profile guides the build of the compiler.
+// shale-train SHADER...: the training run for the compiler's profile-guided optimization.
 #include <cstdio>
 
 #include "driver/compile.h"

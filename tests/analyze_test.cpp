@@ -41,7 +41,7 @@ class Analyze : public Running {
                      const std::string& path = "total") {
     return on(variant, variant["performance"][path + "_cycles"]["cycle_count"], pipe);
   }
-  // On Mali-G78, in instructions, less those of an empty body.
+  // The number of instructions that `body` runs on the FMA pipe of Mali-G78.
   double fma_count(const std::string& body, const std::string& head = "") const {
     write_fragment(head + "void main() { vec4 a = texture(image, uv), b = texture(image, uv.yx);" +
                    body + "}");
@@ -161,13 +161,14 @@ TEST_F(Analyze, AVertexShaderHasTwoVariantsFromBifrostOn) {
   EXPECT_EQ(shader("a.vert --core T880")["variants"].size(), 1);
 }
 
-TEST_F(Analyze, AmdRunsWhatAWaveSharesOnTheScalarUnit) {
+TEST_F(Analyze, AmdRunsUniformWorkOnTheScalarUnit) {
   const auto arithmetic = [&](const std::string& source) {
     write_compute("a.comp", "layout(local_size_x = 64) in; void main() { uint x = " + source +
                                 "; x = x * x ^ 5u; dst[id] = x * x; }");
     return cycles(variant("a.comp --core navi21"), "arithmetic").get<double>();
   };
-  // Two multiplications at a quarter of the rate, against an address and a move.
+  // Per lane, the two multiplications run at a quarter rate. If x is uniform they move to the
+  // scalar unit, which leaves only an address and a move.
   EXPECT_EQ(arithmetic("gl_LocalInvocationID.x"), 8);
   EXPECT_LE(arithmetic("gl_WorkGroupID.x"), 2);
 }
@@ -366,7 +367,7 @@ TEST_F(Analyze, ThePageWorksInABrowserAndKeepsSourceAsText) {
                         "<tr id=\"f0l8\" style=\"background[^\n]*<td>this loop was unrolled"));
 }
 
-TEST_F(Analyze, MaliKeepsFewerRegistersForItselfUnderVulkan) {
+TEST_F(Analyze, MaliReservesFewerRegistersUnderVulkan) {
   folder.write("gl.frag",
                "#version 300 es\nin highp vec4 a; out highp vec4 c; void main() { c = a * a; }");
   folder.write("vk.frag",
@@ -378,7 +379,7 @@ TEST_F(Analyze, MaliKeepsFewerRegistersForItselfUnderVulkan) {
   }
 }
 
-// Cores with few registers, so that most programs spill.
+// The cores are given few registers, so that most programs spill.
 TEST(AssignmentChecker, PassesRandomProgramsOnEachKindOfCore) {
   u32 spilling = 0;
   for (const auto& [name, registers] :

@@ -67,7 +67,7 @@ shaders:
 };
 
 // From the second compile that reads a file, a thread reuses that file's cached tokens.
-TEST_F(Build, KeptTokensFollowTheMacrosOfEachPermutation) {
+TEST_F(Build, CachedTokensFollowTheMacrosOfEachPermutation) {
   folder.write("p/late/gain.h",
                "#if GAIN == 1\r\n#define BASE(x) (x + \\\r\n 1.0)\r\n#elif GAIN == 2\r\n"
                "#  ifdef FOG /* \r\n#else */\r\n#define BASE(x) x\r\n#  else\r\n#define BASE(x) "
@@ -131,7 +131,7 @@ TEST_F(Build, SeesAChangedHeaderAndOneThatHidesIt) {
   }
 }
 
-TEST_F(Build, DamageIsAMiss) {
+TEST_F(Build, ADamagedCacheEntryIsAMiss) {
   build();
   const auto whole = files_in("p/out");
   for (const std::string place : {"p/out/cache/", "p/out/"}) {
@@ -265,7 +265,7 @@ TEST_F(Build, QuotesCanHoldAnyPartOfAWord) {
   expect_messages("build --jobs jobs.txt", 2, {"jobs.txt:1: a quote is never closed"});
 }
 
-TEST_F(Build, AFaultInTheManifestHasItsPlace) {
+TEST_F(Build, AnErrorInTheManifestHasALocation) {
   for (const auto& [text, message] :
        {std::pair("version: 2", "m.yaml:1:10: this shale reads only"),
         {"shaders: []", "needs 'version: 1'"},

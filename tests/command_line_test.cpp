@@ -98,7 +98,7 @@ TEST_F(CommandLine, SourceFlags) {
               ::testing::ContainsRegex("OpEntryPoint Vertex %1 \"start\".*OpSource ESSL 310"));
 }
 
-TEST_F(CommandLine, FilesAsPeopleSaveThemGiveTheSameBytes) {
+TEST_F(CommandLine, LineEndsAndByteOrderMarksDoNotChangeTheOutput) {
   const std::string clean = output_of({"compile", "a.frag", "-o-"}), text = kShader;
   const auto replaced = [&](const std::string& from, const std::string& to) {
     std::string changed = text;

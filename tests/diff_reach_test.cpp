@@ -1,4 +1,5 @@
-// How far `shale diff` looks, and what it says where it could not.
+// Which inputs and code `shale diff` covers, and what it reports about the parts that it cannot
+// cover.
 #include "support/running.h"
 
 namespace shale::test {
@@ -103,7 +104,7 @@ TEST_F(DiffReach, VariesTheOtherBuiltInInputs) {
   }
 }
 
-TEST_F(DiffReach, TellsOpenGlsInstanceFromOneThatIncludesTheFirst) {
+TEST_F(DiffReach, DistinguishesInstanceIdsWithAndWithoutTheBase) {
   write("vert", "void main() { gl_Position = vec4(@); }", "gl_InstanceID",
         "gl_InstanceID + gl_BaseInstance");
   EXPECT_EQ(shale(command("--target-env=opengl --runs 6")).exit_code, 1);

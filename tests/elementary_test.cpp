@@ -37,8 +37,8 @@ constexpr Oracle kOracles[] = {
 #undef SHALE_UNARY
 #undef SHALE_BINARY
 
-// Floats and halves must be correctly rounded. A double may be the other neighbour of a near tie,
-// or of a subnormal number, which is rounded twice.
+// Floats and halves must be correctly rounded. A double may round the other way if the exact result
+// is almost a tie, or if it is subnormal and so is rounded twice.
 testing::AssertionResult agrees_with(const Oracle& oracle, double x, double y, Scalar format) {
   x = decode_float(encode_float(x, format), format);
   y = decode_float(encode_float(y, format), format);

@@ -174,7 +174,7 @@ TEST_F(EmitGlsl, AStructThatRefersToItselfIsRefusedWithoutACrash) {
   expect_messages("compile --emit=glsl a.comp", 1, {"cannot be written as GLSL"});
 }
 
-TEST_F(EmitGlsl, LeavesTheNumbersInAFormatAlone) {
+TEST_F(EmitGlsl, LeavesTheNumbersInAPrintfFormatAlone) {
   EXPECT_THAT(written("a.comp", R"(#version 450
     #extension GL_EXT_debug_printf : require
     layout(local_size_x = 1) in;

@@ -110,7 +110,7 @@ TEST_F(EmitTargets, ArraysAndSetsDoNotOverlapButViewsOfOneBufferDo) {
   EXPECT_THAT(output_of("compile -w --emit=hlsl a.frag"), HasSubstr("mask : register(t2, space0)"));
 }
 
-TEST_F(EmitTargets, MetalSlotsHoldStillBetweenPermutations) {
+TEST_F(EmitTargets, MetalSlotsAreStableAcrossPermutations) {
   folder.write("a.hlsl", R"(
     cbuffer Look : register(b0) { float4 tint; };
     StructuredBuffer<float4> lights : register(t0);
@@ -125,7 +125,7 @@ TEST_F(EmitTargets, MetalSlotsHoldStillBetweenPermutations) {
   }
 }
 
-TEST_F(EmitTargets, ADeadUseOfTheSampleStillAsksForARunForEach) {
+TEST_F(EmitTargets, ADeadUseOfSampleIdKeepsPerSampleShading) {
   folder.write("a.frag", R"(#version 450
     layout(location = 0) out vec4 o;
     void main() { int ignored = gl_SampleID; o = vec4(1); })");
@@ -134,7 +134,7 @@ TEST_F(EmitTargets, ADeadUseOfTheSampleStillAsksForARunForEach) {
   EXPECT_THAT(output_of("compile --emit=hlsl a.frag"), HasSubstr("SV_SampleIndex"));
 }
 
-TEST_F(EmitTargets, NamesOfTheTargetAreChanged) {
+TEST_F(EmitTargets, NamesThatTheTargetReservesAreChanged) {
   folder.write("a.frag", R"(#version 450
     layout(binding = 0) uniform Look { float delete, float2; } look;
     layout(location = 0) out vec4 rsqrt;
@@ -149,7 +149,7 @@ TEST_F(EmitTargets, NamesOfTheTargetAreChanged) {
               HasSubstr("2 7 0 1"));
 }
 
-TEST_F(EmitTargets, HlslKeepsWhatDirect3dGoesBy) {
+TEST_F(EmitTargets, HlslKeepsDirect3dsOffsetsInputsAndPositionW) {
   folder.write("a.hlsl", R"(
     struct Item { float3 at; float3 speed; };
     StructuredBuffer<Item> items : register(t0);
@@ -178,7 +178,8 @@ TEST_F(EmitTargets, HlslKeepsNarrowAndWideNumbersAndCoherence) {
 
 TEST_F(EmitTargets, OpenGlsInstanceStillCountsFromZero) {
   folder.write("a.vert", "#version 330\nvoid main() { gl_Position = vec4(gl_InstanceID); }");
-  // Direct3D's instance counts from zero too. Vulkan's and Metal's count from the first one drawn.
+  // Direct3D's instance counts from zero too. Vulkan's and Metal's count from the draw's base
+  // instance.
   EXPECT_THAT(output_of("compile --emit=hlsl a.vert"),
               ::testing::AllOf(HasSubstr("SV_InstanceID"), Not(HasSubstr("BaseInstance"))));
   EXPECT_THAT(output_of("compile --emit=msl a.vert"), HasSubstr(" - int(gl_BaseInstance)"));

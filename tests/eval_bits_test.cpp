@@ -28,7 +28,8 @@ class EvaluatedBits : public testing::Test {
     return {scalar, rows, columns, {}};
   }
 
-  // Operations are numbered as the installed SPIR-V headers have them, so this sorts them by name.
+  // The numbers of the operations depend on the installed SPIR-V headers, so this sorts them by
+  // name.
   template <class Test>
   static std::vector<Op> ops_where(Test test) {
     std::vector<Op> ops;

@@ -24,7 +24,7 @@ class Executor : public Running {
   }
 };
 
-TEST_F(Executor, LanesPartAndMeetAgain) {
+TEST_F(Executor, LanesDivergeAndReconverge) {
   EXPECT_EQ(values(R"(layout(local_size_x = 4) in;
     uint count() { return subgroupBallotBitCount(subgroupBallot(true)); }
     uint early() { if (id == 0u) return 9u; return count(); }
@@ -164,7 +164,7 @@ TEST_F(Executor, CooperativeMatricesMultiply) {
   expect_messages("run a.comp --buffer m=float[10]", 1, {"needs every lane"});
 }
 
-TEST_F(Executor, ReportsAnUndefinedValueWhereItIsObservedAndWhereItWasBorn) {
+TEST_F(Executor, ReportsAnUndefinedValueAtItsUseAndItsOrigin) {
   expect_report(
       "layout(local_size_x = 4) in; void main() {\nuint x;\nif (id != 2u) x = 1u;\nuint y = x + "
       "1u;\ndst[id] = y; }",

@@ -1,4 +1,4 @@
-// What GLSL's expressions compute, on a Vulkan driver.
+// What GLSL's expressions compute, on a Vulkan device and on the executor.
 #include "support/expectations.h"
 
 namespace shale::test {
@@ -112,7 +112,7 @@ TEST(Expressions, ArgumentsAreEvaluatedFromLeftToRight) {
                 {}, {1, 2, 3, 4, 5, 6, 7});
 }
 
-TEST(Expressions, CompoundAssignmentFindsItsPlaceOnce) {
+TEST(Expressions, CompoundAssignmentEvaluatesItsLvalueOnce) {
   expect_values(
       "void main() { uint a[3] = uint[](1u, 2u, 3u), i = src[0]; a[i++] += 10u; put(a[i]--); "
       "put(--a[1]); put(a[0]); put(i); }",
@@ -173,7 +173,7 @@ TEST(Expressions, NarrowIntegersPromoteToIntInCalls) {
                 {7}, {minus(1), 3});
 }
 
-TEST(Expressions, SpecializationConstantsStayOpen) {
+TEST(Expressions, SpecializationConstantsStaySpecializable) {
   expect_values(R"(layout(constant_id = 0) const int N = 2;
   layout(constant_id = 1) const bool FLAG = false;
   layout(constant_id = 2) const float F = 1.0;

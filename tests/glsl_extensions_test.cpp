@@ -162,8 +162,8 @@ TEST_F(GlslExtensions, TextureFunctionsHaveTheirOperands) {
 
 TEST_F(GlslExtensions, AHeapBlockIsReadAtItsOffsets) {
   if (validator_year() < 2026) GTEST_SKIP() << "needs a current spirv-val";
-  // Every descriptor's size is stated, so each offset is a constant: the block's 1000 plus 12, plus
-  // 64 + 2 * 64, and plus 256 + 4 * 4 + 2 * 4.
+  // Every descriptor's size is stated, so each offset is a constant. The block starts at 1000, and
+  // the three accesses add 12, 64 + 2 * 64, and 256 + 4 * 4 + 2 * 4.
   expect_assembly({
       {"comp",
        "EXT_descriptor_heap EXT_structured_descriptor_heap",

@@ -1,4 +1,4 @@
-// One checked HLSL text serves several compiles, also at the same time.
+// HLSL that is parsed and checked once can be lowered several times, even by concurrent threads.
 #include <iterator>
 #include <memory>
 #include <string>
@@ -13,8 +13,9 @@
 namespace shale::test {
 namespace {
 
-// Each entry point needs something of lowering that the others must not see: a buffer's counter, a
-// heap, built-in variables, a payload that makes `bump` take a reference, or inline SPIR-V.
+// Each entry point makes lowering add something that must not leak into the others: a buffer's
+// counter, a heap, built-in variables, a payload that makes `bump` take a reference, or inline
+// SPIR-V.
 constexpr const char* kSharedHeader = R"(
 cbuffer Frame : register(b0) { float4x4 view; float exposure; };
 float4 tint;

@@ -90,7 +90,7 @@ TEST(HlslDiagnostics, AnErrorHasTheIdOfItsKind) {
   }
 }
 
-TEST(HlslDiagnostics, ACallThatFitsNothingIsMarkedAsAWhole) {
+TEST(HlslDiagnostics, ACallThatMatchesNoOverloadIsMarkedAsAWhole) {
   const std::vector<Diagnostic> found = hlsl_diagnostics_of("void f(int);", "f(1,\n 2);");
   ASSERT_EQ(found.size(), 1);
   const TextRange range = found[0].range;

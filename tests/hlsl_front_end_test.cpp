@@ -1,4 +1,4 @@
-// What the HLSL front end hands to a target: a constant checked shader, and IR with no bindings.
+// What the HLSL front end hands to a target: an immutable checked shader, and IR with no bindings.
 #include "driver/back_end.h"
 #include "front/hlsl/front_end.h"
 #include "ir/source_layout.h"
@@ -26,7 +26,7 @@ class HlslFrontEnd : public ::testing::Test {
     return *module.interface;
   }
 
-  // Compiles one choice from a copy of the checked module.
+  // Compiles one of the chosen entry points from a copy of the checked module.
   Words compile_copy(size_t choice, const driver::Request& request) const {
     Diagnostics own(sources, "a.hlsl", WarningPolicy::Report);
     const auto unit = std::make_shared<driver::Unit>();

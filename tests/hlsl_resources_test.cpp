@@ -1,4 +1,4 @@
-// How HLSL passes memory to functions, and how its matrices lie in buffers.
+// How HLSL passes memory to functions, and how its matrices are laid out in buffers.
 #include <regex>
 
 #include "spirv/disassembler.h"
@@ -150,7 +150,7 @@ TEST(HlslRayQueries, ACopyIsTheSameQueryAndEachCallMakesANewOne) {
               HasSubstr("which declaration this RayQuery comes from"));
 }
 
-TEST(HlslMatrices, OfIntegersLieByColumns) {
+TEST(HlslMatrices, OfIntegersAreColumnMajor) {
   expect_hlsl(R"(struct Item { uint first; int2x3 m; row_major uint2x2 r; };
     [[vk::binding(0)]] StructuredBuffer<Item> items;
     [[vk::binding(1)]] RWStructuredBuffer<uint2x2> results;)",

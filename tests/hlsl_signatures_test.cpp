@@ -1,5 +1,6 @@
-// The signatures of HLSL's intrinsics and methods must agree with their checks. Each signature, as
-// an editor would show it, is turned into calls that must be accepted or must be refused.
+// The signatures of HLSL's intrinsics and methods must agree with what the checker accepts. Each
+// signature, as an editor would show it, is turned into calls that must be accepted or must be
+// refused.
 #include <algorithm>
 #include <iterator>
 #include <map>
@@ -15,7 +16,7 @@
 namespace shale::test::signatures {
 namespace {
 
-// One overload, as it is for one kind of object.
+// One overload of a function, or of a method on one type of object.
 struct Overload {
   std::string signature;
   std::string object;  // its type, or empty for a function
@@ -96,7 +97,7 @@ std::vector<Overload> functions_and_common_methods() {
 
 // One way to make a signature concrete.
 struct Choice {
-  std::string scalar;  // for the family
+  std::string scalar;  // replaces the name of a family of types, such as "real"
   std::string shape;   // for NxM, or for N; "each" to give N, M and K sizes of their own
 };
 
@@ -156,8 +157,8 @@ std::string concrete_type(const std::string& type, const Choice& choice) {
   return (families().contains(word) ? choice.scalar : word) + sizes;
 }
 
-// A function that makes one call, with its own parameters as the arguments. It is refused if the
-// result does not have exactly the signature's type.
+// Generates an HLSL function that makes one call, with its own parameters as the arguments. That
+// function fails to compile if the result does not have exactly the signature's type.
 class Caller {
  public:
   Caller(const Overload& overload, const Choice& choice) : overload_(overload), choice_(choice) {

@@ -166,7 +166,7 @@ TEST(CoherentMarks, KeepAWaitInHlsl) {
       expect_wait_stays(reader, build("wait.hlsl", source, flags),
                         build("wait.hlsl", source, flags + " -Od"));
     }
-    // Without its qualifier the loop goes, even though another resource is coherent.
+    // Without its qualifier the loop is removed, even though another resource is coherent.
     const std::string plain =
         hlsl_waiter("globallycoherent RWBuffer<float> near;" + fill(reader.text, "$Q", ""),
                     std::string(kWaits[0]) + "near[0] = 1;");
@@ -177,8 +177,8 @@ TEST(CoherentMarks, KeepAWaitInHlsl) {
 }
 
 TEST(CoherentMarks, KeepAWaitInTheModulesOfGlslc) {
-  // Only the readers that name their memory directly, because glslc loses the qualifiers of some
-  // parameters.
+  // This takes only the readers that access their memory directly, because glslc loses the
+  // qualifiers of some parameters.
   const std::span<const Reader> readers = std::span(kGlslReaders).first(8);
   std::vector<std::string> sources;
   for (const Reader& reader : readers) {

@@ -8,7 +8,8 @@ namespace {
 using spirv::Instruction;
 using spv::Capability;
 
-// Declares the array `all`, and uses one of its elements, for which `$R` stands.
+// One kind of descriptor. `declaration` declares the array `all`, and `use` accesses an element,
+// which is written `$R`.
 struct Descriptor {
   const char* declaration;
   const char* use;

@@ -16,7 +16,7 @@ std::string decorations_on(const Listing& module, Op op, spv::Decoration kind) {
 
 struct PreciseWay {
   const char* globals;
-  const char* body;  // computes `SUM`, and gets it to `result` through something precise
+  const char* body;  // stores `SUM` in `result`, by way of something that is precise
 };
 
 // Under fast math the division would become a multiplication, and the two functions would cancel.
@@ -111,7 +111,7 @@ bool shades_each_sample(const Words& words) {
           module.built_in(spv::BuiltIn::SamplePosition) != 0);
 }
 
-TEST(StaticUse, KeepsShadingOnceASample) {
+TEST(StaticUse, KeepsPerSampleShading) {
   for (const char* text :
        {"void main() { int unused = gl_SampleID; c = gl_FragCoord; }",
         "void main() { c = gl_FragCoord; if (false) c.xy = gl_SamplePosition; }",

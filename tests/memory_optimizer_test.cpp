@@ -1,4 +1,4 @@
-// Which loads, stores and local arrays go, and which must stay.
+// Which loads, stores and local arrays the optimizer removes, and which it must keep.
 #include "support/expectations.h"
 
 namespace shale::test {

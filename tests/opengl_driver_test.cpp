@@ -16,7 +16,8 @@ std::string emitted(Stage stage, const std::string& source, Flags flags) {
   return compiled.text;
 }
 
-// The driver may fuse and reorder the two texts differently.
+// Allows a difference of 1, since the driver may fuse and reorder the two shaders' arithmetic
+// differently.
 void expect_near(const std::vector<u8>& picture, const std::vector<u8>& wanted) {
   ASSERT_EQ(picture.size(), wanted.size());
   for (size_t i = 0; i < wanted.size(); ++i) ASSERT_NEAR(picture[i], wanted[i], 1) << "byte " << i;

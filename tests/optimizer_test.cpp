@@ -149,7 +149,7 @@ TEST(Optimizer, AssemblesAVectorInOneStep) {
   EXPECT_EQ(count(code, "OpStore"), 1);
 }
 
-TEST(Optimizer, HoistsOnlyWhatFreesAsMuchAsItHolds) {
+TEST(Optimizer, HoistsOnlyWithoutRaisingRegisterPressure) {
   const auto is_hoisted = [](const std::string& after) {
     const std::string code = optimized(
         "void main() { uint a = src[0], b = src[1]; for (uint i = 0u; i < src[2]; i++) dst[i] = a "

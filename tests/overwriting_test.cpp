@@ -153,7 +153,7 @@ TEST_F(Overwriting, MakeReadsEveryPathOfARuleAsText) {
     folder.write(name + ".frag", "#version 450\n#include \"" + name + ".h\"\nvoid main() {}");
     ASSERT_EQ(folder.shale({"compile", name + ".frag", "-MD", "-MF", "rule"}).exit_code, 0);
     folder.write("Makefile", "include rule\n%.spv:\n\t@echo\n");
-    // make chooses no goal that has a percent sign by itself.
+    // make never picks a target with a percent sign as its default goal.
     const std::string ask = c == '%' ? "make -rq a%b.frag.spv" : "make -rq";
     for (const char* ending : {".frag", ".h"}) {
       EXPECT_EQ(

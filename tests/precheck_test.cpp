@@ -4,7 +4,7 @@
 namespace shale::test {
 namespace {
 
-constexpr const char* kDrawnBy[] = {R"(#version 450
+constexpr const char* kVertexAndFragment[] = {R"(#version 450
   layout(binding = 0) uniform Scene { mat4 world; layout(row_major) mat3 turns[2]; vec3 eye; } scene;
   layout(push_constant) uniform Pushed { float scale; uint flags; } pushed;
   layout(location = 0) in vec3 place;
@@ -22,7 +22,7 @@ constexpr const char* kDrawnBy[] = {R"(#version 450
     scales[atomicAdd(drawn, 1u)].x = scene.eye.x;
     gl_Position = transpose(scene.world) * scene.world * vec4(place, 1);
   })",
-                                    R"(#version 450
+                                              R"(#version 450
   layout(binding = 0) uniform sampler2DArray layers;
   layout(binding = 1) uniform textureCube skies[2];
   layout(binding = 2) uniform sampler smooth_sampler;
@@ -87,9 +87,9 @@ void expect_only_valid_changes_to_pass(std::initializer_list<Shader> shaders) {
 }
 
 TEST(Precheck, PassesUsualShadersAndNoChangeOfThemThatIsInvalid) {
-  expect_only_valid_changes_to_pass({{"a.vert", kDrawnBy[0], "--target-env=vulkan1.0"},
-                                     {"a.frag", kDrawnBy[1], "--target-env=vulkan1.0"},
-                                     {"a.frag", kDrawnBy[1]},
+  expect_only_valid_changes_to_pass({{"a.vert", kVertexAndFragment[0], "--target-env=vulkan1.0"},
+                                     {"a.frag", kVertexAndFragment[1], "--target-env=vulkan1.0"},
+                                     {"a.frag", kVertexAndFragment[1]},
                                      {"a.comp", kComputed, "--target-env=vulkan1.1"},
                                      {"a.comp", kComputed}});
 }
@@ -177,13 +177,13 @@ TEST(Precheck, PassesRayTracingAndNoChangeOfItThatIsInvalid) {
     void main() { painted = vec3(gl_LaunchSizeEXT); })"}});
 }
 
-TEST(Precheck, LeavesAVersionThatTheTargetLacks) {
+TEST(Precheck, DoesNotPassAVersionThatTheTargetLacks) {
   const Words module = compile("a.comp", kComputed, {"-O0", "--target-env=vulkan1.2"}).words;
   EXPECT_TRUE(precheck::is_plainly_valid(spirv::Binary(module), 5));
   EXPECT_FALSE(precheck::is_plainly_valid(spirv::Binary(module), 4));
 }
 
-TEST(Precheck, LeavesAWorkGroupWhoseSizeWrapsRoundToZero) {
+TEST(Precheck, DoesNotPassAWorkGroupWhoseSizeWrapsToZero) {
   Words module =
       compile("a.comp",
               "#version 450\nlayout(local_size_x = 7, local_size_y = 7) in; void main() {}",
@@ -197,8 +197,8 @@ TEST(Precheck, LeavesAWorkGroupWhoseSizeWrapsRoundToZero) {
   EXPECT_FALSE(precheck::is_plainly_valid(spirv::Binary(module), 5));
 }
 
-TEST(Precheck, LeavesAStoreToAUniformBlock) {
-  Words module = compile("a.vert", kDrawnBy[0], {"-O0", "--target-env=vulkan1.0"}).words;
+TEST(Precheck, DoesNotPassAStoreToAUniformBlock) {
+  Words module = compile("a.vert", kVertexAndFragment[0], {"-O0", "--target-env=vulkan1.0"}).words;
   for (const spirv::Binary binary(module); const spirv::Instruction& inst : binary.instructions()) {
     if (inst.op == Op::Decorate && spv::Decoration{inst[1]} == spv::Decoration::BufferBlock)
       module[static_cast<size_t>(&inst.operands[1] - module.data())] = raw(spv::Decoration::Block);
@@ -207,7 +207,7 @@ TEST(Precheck, LeavesAStoreToAUniformBlock) {
 }
 
 TEST(Precheck, LetsSpirvOptRefuseWithTheCause) {
-  Words module = compile("a.vert", kDrawnBy[0], {"-O0"}).words;
+  Words module = compile("a.vert", kVertexAndFragment[0], {"-O0"}).words;
   for (const spirv::Binary binary(module); const spirv::Instruction& inst : binary.instructions()) {
     if (inst.op == Op::Decorate && spv::Decoration{inst[1]} == spv::Decoration::Location)
       module[static_cast<size_t>(&inst.operands[2] - module.data())] = 1;

@@ -77,14 +77,14 @@ TEST(Macros, Faults) {
   EXPECT_THAT(expanded("#define GL_X 1\n"), HasSubstr("reserved"));
 }
 
-TEST(Macros, ACommaBeforeNoArgumentsGoes) {
+TEST(Macros, TheCommaBeforeEmptyVariadicArgumentsIsDropped) {
   EXPECT_EQ(
       expanded("#define ONE 1\n#define F(f, ...) f(0, ##__VA_ARGS__)\nF(a) F(b, ONE, 2) F(c,)"),
       "a(0) b(0,1, 2) c(0,)");
   EXPECT_EQ(expanded_hlsl("#define F(f, rest...) f(0, ## rest)\nF(a) F(b, 1)"), "a(0) b(0, 1)");
 }
 
-TEST(Macros, ACallOverSeveralLinesIsOnItsLast) {
+TEST(Macros, LineInAMultiLineCallIsItsLastLine) {
   EXPECT_EQ(
       expanded("#version 450\n#define F(a) a __LINE__\n#define L __LINE__\nF(__LINE__\n\n) L\nL"),
       "4 6 6 7");

@@ -1,5 +1,6 @@
 // Random programs must give the same values however they are compiled and wherever they run.
-// SHALE_RANDOM_PROGRAMS and SHALE_RANDOM_SEED set how many each shard runs, and where they start.
+// SHALE_RANDOM_PROGRAMS and SHALE_RANDOM_SEED set how many programs each shard runs, and the first
+// seed.
 #include "support/random_program.h"
 
 #include <cstdio>
@@ -63,8 +64,8 @@ TEST_P(RandomPrograms, AgreeOnTheExecutorAndWithGlslcOnTheDevice) {
       EXPECT_EQ(run_on_executor(peers[i], dispatch), values);
       const Words on_device = run_on_device(peers[i], dispatch);
       if (on_device == values) continue;
-      // Lavapipe loses every store of a few valid modules. Then it must give the right values for
-      // shale's module instead.
+      // For a few valid modules from glslc, lavapipe drops every store. In that case it must give
+      // the right values for shale's module instead.
       EXPECT_EQ(on_device, Words(values.size()));
       EXPECT_EQ(run_on_device(optimized.words, dispatch), values);
       std::puts(
@@ -98,8 +99,8 @@ TEST_P(RandomPrograms, KeepTheirValuesAtEveryLevel) {
   }
 }
 
-// Pretends that the dividend of each remainder must be a constant, and is content once fewer than
-// four are not. So the slices are of every width, and the optimizer stops at arbitrary points.
+// An artificial ObstacleFinder. It demands a constant dividend in every UMod, but tolerates three
+// exceptions. This makes remove_obstacles try every SliceWidth and stop at arbitrary points.
 std::vector<analysis::Obstacle> find_varying_dividends(ir::Module& module) {
   std::vector<analysis::Obstacle> found;
   for (const u32 index : analysis::callees_first(module)) {

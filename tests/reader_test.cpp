@@ -61,7 +61,7 @@ OpFunctionEnd
 class Reader : public Running {
  protected:
   // Runs the module as it is and after shale has rewritten it, with and without the optimizer. The
-  // optimized one also runs on the device.
+  // optimized module also runs on the device.
   void expect_dst(const std::string& text, const std::string& expected,
                   const std::string& flags = "") const {
     folder.write("a.spvasm", text);

@@ -177,7 +177,7 @@ TEST_F(RunCommand, AJobChecksItsResults) {
       HasSubstr(R"("0.1":[1.0,19.0,5.0,44.0]},"results":[{"name":"Scaled","passed":true}])"));
 }
 
-TEST_F(RunCommand, AJobAsPeopleSaveItIsTheSameJob) {
+TEST_F(RunCommand, AJobMayHaveAByteOrderMarkAndOtherLineEnds) {
   std::string text = "\xEF\xBB\xBF";
   for (const char c : std::string_view(kJob))
     text += c == '\n' ? std::string("\r\n") : std::string(1, c);
@@ -187,7 +187,7 @@ TEST_F(RunCommand, AJobAsPeopleSaveItIsTheSameJob) {
   }
 }
 
-TEST_F(RunCommand, AFaultInAJobIsPlaced) {
+TEST_F(RunCommand, AnErrorInAJobHasALocation) {
   const auto expect_fault = [&](const char* from, const char* to,
                                 std::initializer_list<const char*> parts) {
     write_job(from, to);

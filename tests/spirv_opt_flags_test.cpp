@@ -33,7 +33,7 @@ TEST_F(SpirvOptFlags, OnePassLeavesTheInterfaceAlone) {
   }
 }
 
-TEST_F(SpirvOptFlags, WhatRemovesBindingsRemovesThoseThatThePeerDoes) {
+TEST_F(SpirvOptFlags, RemovesTheSameBindingsAsSpirvOpt) {
   expect_bindings(command, {{"-O", {}},
                             {"-Os --ccp", {}},
                             {"-O --preserve-bindings", {1, 2}},

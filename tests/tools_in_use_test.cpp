@@ -125,7 +125,7 @@ OpFunctionEnd
   EXPECT_EQ(shale("diff narrow.spvasm b.comp --runs 20").exit_code, 1);
 }
 
-TEST_F(EasyToMiss, APinExcusesOnlyTheCodeThatItExcludes) {
+TEST_F(EasyToMiss, AFixedInputExcusesOnlyTheCodeThatItMakesUnreachable) {
   const std::string text = "void main() { o = vec4(0); if (CONDITION) o = vec4(@); }";
   write_fragment(text, "1", "2");
   expect_messages(diff_ + " -DCONDITION=id*2654435761u==305419896u --set uv=1,1", 2,

@@ -67,7 +67,7 @@ TEST(Unrolling, CountsByEvaluating) {
   }
 }
 
-TEST(Unrolling, UnaskedOnlyWhereItGainsAndWithinTheBudget) {
+TEST(Unrolling, WithoutAHintOnlyIfProfitableAndWithinTheBudget) {
   const std::string fill = "void main() { uint a[40]; for (int i = 0; i < 40; i++) a[i] = src[i];";
   EXPECT_EQ(loops(fill + "put(a[3]); }"), 0);
   EXPECT_EQ(loops(fill + "put(a[3]); }", {"--unroll-budget", "100"}), 1);
@@ -99,7 +99,7 @@ TEST(Unrolling, TheBudgetHoldsForAWholeNest) {
   EXPECT_EQ(loops(nest(4, "4u"), {"--unroll-budget=1000"}), 0);
 }
 
-TEST(Unrolling, NotForAnArrayThatACountFromRunTimeKeeps) {
+TEST(Unrolling, SkipsLoopsWithRunTimeBoundsEvenOverAnArray) {
   const std::string text = R"(void main() {
     uint found[64], n = 0u;
     while (n < 64u && src[n] != 0u) { found[n] = src[n]; n++; }

@@ -180,7 +180,7 @@ constexpr const char* kUnassigned = R"(#version 450
   in mat2 m; layout(location = 2) in float placed; in vec2 v; out vec4 o;
   void main() { o = texture(a, u.p * m) + texture(given, v) * placed; })";
 
-TEST(Interface, MissingNumbersGoAroundTheGivenOnes) {
+TEST(Interface, AssignedLocationsAndBindingsAvoidTheExplicitOnes) {
   using Set = std::set<std::string>;
   const std::string code = assembly("a.frag", kUnassigned, {"-g"});
   EXPECT_EQ(decorated(code, "Binding"), (Set{"a=0", "given=1", "u=2"}));

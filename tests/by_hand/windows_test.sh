@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# windows_test.sh [FOLDER [EVERY]]: under Wine, the program and the DLL write the bytes that
-# build/shale does, for our own shaders and for every so many lines of FOLDER/jobs.txt.
+# windows_test.sh [FOLDER [EVERY]]: checks under Wine that shale.exe and shale.dll write the same
+# bytes as build/shale, for our own shaders and for one in EVERY lines of FOLDER/jobs.txt.
 set -euo pipefail
 trap 'echo "failed on line $LINENO" >&2' ERR
 folder=$(realpath "${1:-$(dirname "$0")/../../examples}")
@@ -34,7 +34,7 @@ while read -r line; do
   if [[ " $line " == *" -spirv "* ]]; then compare dxc "${words[@]}" -Fo -; else compare glslc -O "${words[@]}" -o -; fi
 done < <(grep -v '^#\|^$' jobs.txt | awk "(NR - 1) % ${2:-1} == 0")
 
-# Paths as Windows has them, a file that is replaced, and one that must not be.
+# Checks backslashes and non-ASCII paths, replacing an old output, and refusing to replace a source.
 cd "$work"
 cp -r "$root/tests/library/sample" "größe"
 "$root/build/shale" compile -DALPHA=1.0 größe/tint.frag -o linux.spv

@@ -162,8 +162,8 @@ void check_values(const Case& test, const Drawer& draw) {
     throw std::runtime_error("it passes with a wrong expectation too");
 }
 
-// `ways` has a bit for each of -O0, -O and the GLSL that shale writes. With no bit, Mesa draws that
-// GLSL.
+// The bits of `ways` choose what runs as SPIR-V: 1 for -O0, 2 for -O, and 4 for the output of
+// --emit=glsl, compiled again. If `ways` is 0, Mesa's OpenGL draws the output of --emit=glsl.
 void run_case(const Case& test, u32 ways) {
   if (ways == 0) {
     const GlProgram program(optimized_sources(test.sources), test.is_es);
@@ -197,7 +197,8 @@ std::optional<CompileFailure> failure_of(const Sources& sources, bool links) try
   return failure;
 }
 
-// Why a must-fail case does not pass; empty if it fails at the right step, for a fault in a shader.
+// Checks a case that must be rejected. Returns an empty string if shale rejects it at the right
+// step (compiling or linking) and blames the shader. Otherwise it returns what went wrong.
 std::string refusal_fault(const Case& test) {
   std::optional<CompileFailure> failure = failure_of(test.sources, false);
   if (failure && !test.expect.starts_with("compile_")) return failure->what();

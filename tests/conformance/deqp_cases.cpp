@@ -29,7 +29,7 @@ std::string with_precision(const std::string& type) {
   return type[0] == 'b' ? type : "highp " + type;
 }
 
-// Such as `input vec2 a = [ vec2(1, 2) | vec2(3, 4) ]`.
+// Parses a line such as `input vec2 a = [ vec2(1, 2) | vec2(3, 4) ]`.
 Value read_value(const std::string& text) {
   const Texts head = words_in(text.substr(0, text.find('=')));
   Value value{head.at(0), head.at(1), head.at(2), {}};
@@ -69,8 +69,8 @@ class Template {
   }
 
  private:
-  // In a pattern {0} is the name, {1} the type, {2} the matching float type, and {3} that float
-  // type with a precision.
+  // Formats each value that has this role. In a pattern {0} is the name, {1} the type, {2} the
+  // matching float type, and {3} the value's own type with a precision.
   std::string each(std::string_view role, std::string_view for_reals,
                    std::string_view for_others) const {
     std::string text;

@@ -88,7 +88,7 @@ class Growth:
 
     def measure(self, language, name, size):
         path = self.write(language, name, size)
-        # The static program cannot be given another malloc.
+        # memusage preloads its own malloc, which the static program would not use.
         front = ["spirv-opt", "-O", "--skip-validation"] if language == "spv" else ["compile"]
         command = [f"{self.shale}-full", *front, path, "-o", os.devnull]
 

@@ -7,9 +7,9 @@
 
 namespace shale::test {
 
-// Changes one operation in each of `count` modules, taken evenly from `paths`, and says how many of
-// the changes `shale diff` finds. The modules should be optimized, so that no code in them is dead.
-// Fails below nine in ten.
+// Changes one operation in each of `count` modules, taken evenly from `paths`, and counts the
+// changes that `shale diff` finds. The modules should be optimized, so that no code in them is
+// dead. Fails if fewer than 90% are found.
 int run_mutants(u32 count, std::span<const std::string> paths);
 
 }  // namespace shale::test

@@ -26,7 +26,7 @@ def run(shale, path):
     flags = ["-l"] if config.get("check_link", "").startswith("true") else []
     # A desktop context takes a shader with no #version as 110.
     flags += [] if "glsl-es" in str(path) else ["-d"]
-    # ES wants #version on the first line, so the header would fail every test for that alone.
+    # ES needs #version on the first line, so piglit's header comment is removed.
     source = re.sub(r"(?ms)\A.*?\[end config\].*?^(?=#version 3\d0 es)", "", text)
     done = subprocess.run(
         [shale, "glslang", "--diagnostics=json", *flags, "--stdin", "-S", path.suffix[1:]],

@@ -7,8 +7,8 @@
 
 namespace shale::test {
 
-// Fails if the precheck passes a changed copy of a module that SPIRV-Tools refuses, or if it
-// passes no copy at all.
+// Makes randomly changed copies of each module. Fails if the precheck passes a copy that
+// SPIRV-Tools refuses, or if it passes no copy at all.
 int run_precheck(u32 mutants, std::span<const std::string> paths);
 
 }  // namespace shale::test

@@ -18,16 +18,17 @@ Texts words_in(const std::string& text);
 std::vector<Texts> read_manifest(const std::string& folder);
 void say(const std::string& line);
 
-// Why these diagnostics do not pass a must-fail test; empty if they do. Later errors may only
-// follow from the first, so the first must be a fault in the shader, and not a gap or a limit of
-// shale's.
+// Judges the diagnostics of a shader that must be rejected. Returns what is wrong with them, or an
+// empty string. Only the first error counts, since later ones may be its consequences. It must
+// blame the shader, and not a missing feature or a limit of shale.
 std::string rejection_fault(const std::vector<Diagnostic>& diagnostics);
 bool is_shaders_fault(std::string_view diagnostic_id);
 
-// Counts a suite's results, and holds them to its list of known failures.
+// Counts a suite's results, and checks them against its list of known failures.
 class Tally {
  public:
-  // A driver may be mended at any time, so `is_lenient` lets a listed failure pass.
+  // With `is_lenient`, a listed failure that passes is no error. That is for runs on a driver,
+  // whose bugs may be fixed at any time.
   explicit Tally(const std::string& known_failures_path = "", bool is_lenient = false);
 
   // `fault` is empty for a pass. Each `kind` gets a score of its own.

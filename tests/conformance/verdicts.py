@@ -21,9 +21,9 @@ def first_error(stderr):
 
 
 def rejection_fault(done, exit_code):
-    """Why a finished process does not pass as a must-fail test; empty if it passes.
+    """Judges a run that had to reject its shader. Returns what is wrong, or an empty string.
 
-    Later errors may only follow from the first, so the first must be a fault in the shader.
+    Only the first error counts, since later ones may be its consequences. It must blame the shader.
     """
     errors = errors_in(done.stderr)
     if done.returncode == 0:

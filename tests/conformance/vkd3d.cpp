@@ -60,7 +60,7 @@ class ShaderTest {
       : name_(std::move(name)),
         sections_(sections_of(text)),
         tally_(tally),
-        scene_(needed(text, 0, 640), needed(text, 1, 480), on_device) {}
+        scene_(target_size(text, 0, 640), target_size(text, 1, 480), on_device) {}
 
   void run() {
     for (Section& section : sections_) {
@@ -88,7 +88,7 @@ class ShaderTest {
  private:
   // The render target's size along one axis. Without a vertex shader or a depth buffer the size
   // changes no pixel, so the target only has to cover the probes.
-  static u32 needed(const std::string& text, size_t axis, u32 usual) {
+  static u32 target_size(const std::string& text, size_t axis, u32 usual) {
     if (text.find("[vertex shader") != std::string::npos || text.find("[dsv") != std::string::npos)
       return usual;
     static const regex kPlace(R"(probe[^(\n]*\( *(\d+), *(\d+)(?:, *(\d+), *(\d+))?)");

@@ -4,8 +4,8 @@
 
 namespace shale::test {
 
-// The resources and the shaders of one vkd3d test file, as its sections set them up. Everything
-// throws jobs::Refusal for what a job cannot express.
+// The resources and the shaders of one vkd3d test file, as its sections set them up. The methods
+// throw jobs::Refusal for what a job cannot express.
 class Scene {
  public:
   // The size is that of the default render target.

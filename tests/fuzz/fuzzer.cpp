@@ -1,4 +1,4 @@
-// libFuzzer's entry. SHALE_FUZZ names the target; scripts/fuzz runs it.
+// libFuzzer's entry point. SHALE_FUZZ names the target; scripts/fuzz runs it.
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
@@ -24,7 +24,8 @@ using driver::Product;
 // A fuzz target returns what is wrong with shale's answer, or an empty string.
 using Target = std::string (*)(const std::string& input);
 
-// Matches the syntax of inline SPIR-V. An invalid module is then the shader's fault, not shale's.
+// Whether the source seems to use inline SPIR-V. An invalid module is then the shader's fault, not
+// shale's.
 bool writes_own_spirv(const std::string& source) {
   return std::ranges::any_of(std::array{"spirv_", "ext_", "Spirv"}, [&](const char* word) {
     return source.find(word) != std::string::npos;

@@ -1,5 +1,5 @@
-// A mutator for libFuzzer that swaps words and lines for ones from earlier inputs. Changing bytes
-// mostly gives a syntax error, which never reaches the optimizer.
+// A mutator for libFuzzer that replaces tokens and statements by others from this input or earlier
+// ones. Changing bytes mostly gives a syntax error, which never reaches the optimizer.
 #include <algorithm>
 #include <cctype>
 #include <random>
@@ -9,7 +9,7 @@
 
 namespace {
 
-// A word or a line is replaced only by another of the same kind.
+// A piece of text is replaced only by another of the same kind.
 enum Kind { Name, Number, Operator, Statement, kKinds };
 
 struct Piece {

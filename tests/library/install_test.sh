@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# install_test.sh BUILD: installs it, moves the result, and uses every part as a user would.
+# install_test.sh BUILD: installs the build, moves the prefix, and uses every part as a user would.
 set -euo pipefail
 trap 'echo "failed on line $LINENO" >&2' ERR
 build=$(realpath "$1")
@@ -25,7 +25,7 @@ touch -d '+2 seconds' "my sample/tint.glsl"
 ninja -C out >/dev/null
 [[ $(colour out/spirv/tint.frag.spv) == *"0.5 0.5 0.5 1"* ]]
 
-# Each library writes the program's bytes.
+# Each library writes the same module as the program.
 shader="my sample/tint.frag"
 read -ra flags < <(PKG_CONFIG_PATH=$libraries/pkgconfig pkg-config --cflags --libs --static shale)
 cc -std=c99 -pedantic -Werror -static "my sample/main.c" "${flags[@]}" -o out/with-pkg-config

@@ -204,7 +204,7 @@ TEST(Library, DeepShadersFitAStackOfOneMegabyte) {
   pthread_attr_destroy(&attributes);
 }
 
-TEST(Library, ThreadsGetWhatOneWould) {
+TEST(Library, ConcurrentCompilesGiveTheSameResults) {
   const auto batch = [] {
     std::string all;
     for (int i = 0; i < 40; ++i) {

@@ -217,7 +217,7 @@ TEST(TypedReflection, DescribesBlocksAndConstants) {
   EXPECT_THAT(entry.workgroup_size_constant_ids, ElementsAre(SHALE_NONE, 4, SHALE_NONE));
   EXPECT_EQ(named(shale::specialization_constants(result), "kGain").default_bits, 0x3F000000U);
 
-  // In std140 and by rows, a Bone is three rows of 16 bytes and two floats 16 bytes apart.
+  // In std140 and row-major, a Bone is three rows of 16 bytes and two floats 16 bytes apart.
   const shale_resource& rig = named(shale::resources(entry), "Rig");
   EXPECT_THAT(values_of<uint8_t>(rig.used_members, 3), ElementsAre(1, 0, 1));
   EXPECT_EQ(rig.block_size, 160 + 16 + 3 * 16U);
@@ -226,7 +226,7 @@ TEST(TypedReflection, DescribesBlocksAndConstants) {
   EXPECT_EQ(members[1].type->scalar, SHALE_SCALAR_BOOL);
   EXPECT_EQ(members[2].type->length, 3U);
   EXPECT_EQ(members[2].type->length_constant_id, 2U);
-  // In std430 and by columns it is two columns of 16 bytes and two adjacent floats.
+  // In std430 and column-major, a Bone is two columns of 16 bytes and two adjacent floats.
   EXPECT_EQ(named(shale::resources(entry), "results").type->members[0]->type->size, 40U);
 
   const shale_member& head = named(shale::members(*entry.push_constants->type), "head");
@@ -289,7 +289,7 @@ TEST(TypedReflection, GivesHlslResources) {
   EXPECT_EQ(found.counter->owner, &found);
 }
 
-// Each member as DXC's listing has it, with its offset in its own struct.
+// Formats each member as DXC's listing does, with its offset within its own struct.
 std::vector<std::string> hlsl_members(const shale_type& type) {
   std::vector<std::string> lines;
   for (const shale_member& member : shale::members(type)) {
@@ -353,7 +353,7 @@ TEST(TypedReflection, GivesHlslSemantics) {
 }
 
 // DXC lists t3 to t5 for the textures, and chooses the sampler's register by itself.
-TEST(TypedReflection, ThePartsOfAStructCountOnFromItsRegister) {
+TEST(TypedReflection, ResourcesInAStructTakeConsecutiveRegisters) {
   const shale::Result result = reflected("a.hlsl", R"(
     struct Material { Texture2D layers[2]; SamplerState filter; Texture2D mask; };
     Material m : register(t3);

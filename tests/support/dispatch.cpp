@@ -50,7 +50,7 @@ void choose_driver() {
   // NOLINTEND(concurrency-mt-unsafe)
 }
 
-// Made once, and left for the process's end to release.
+// The device is created once and never destroyed.
 device::Device& device() {
   choose_driver();
   static auto* const instance = new device::Device();

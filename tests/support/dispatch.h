@@ -27,7 +27,8 @@ device::Device& device();
 bool driver_reconverges();
 
 // These return the result buffer. They throw std::runtime_error on any failure, which includes a
-// report from the executor. Its waves are as wide as the device's unless `lanes` is given.
+// report from the executor. The executor's waves are as wide as the device's unless `lanes` is
+// given.
 Words run_on_device(const Words& module, const Dispatch& dispatch);
 Words run_on_executor(const Words& module, const Dispatch& dispatch, u32 lanes = 0);
 Words run_on_executor(exec::Stage stage, const Dispatch& dispatch, u32 lanes = 0);

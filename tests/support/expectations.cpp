@@ -55,7 +55,7 @@ void expect_values(const std::string& text, const Words& input, const Words& exp
     SCOPED_TRACE(flags[0] + ' ' + flags[1]);
     const Words module = valid_module("test.comp", compute_shader(text), flags);
     ASSERT_FALSE(module.empty());
-    // One word more, so that a shader that writes too much fails.
+    // One more word, which must stay zero, catches a shader that writes too much.
     Words padded = expected;
     padded.push_back(0);
     const Dispatch dispatch{input, padded.size(), specializations};

@@ -28,8 +28,8 @@ size_t count(const std::string& text, const std::string& part);
 // The assembly of compute_shader(text), without warnings.
 std::string optimized(const std::string& text, Flags flags = {});
 
-// Runs compute_shader(text) at each level, for an old and a new Vulkan, on the device and, read
-// back, on the executor.
+// Compiles compute_shader(text) at each optimization level, for an old and a new Vulkan. Each
+// module must write `expected` to `dst`, both on the device and on the executor.
 void expect_values(const std::string& text, const Words& input, const Words& expected,
                    const jobs::Specializations& specializations = {});
 

@@ -37,8 +37,8 @@ inline std::vector<std::string> assemblies(const std::string& path, const std::s
   return texts;
 }
 
-// What follows the first opcode that starts with `opcode`. Scalar constants are shown by their
-// values, and other ids as `%`.
+// The operands of the first instruction whose name starts with `opcode`. Scalar constants are shown
+// by their values, and other ids as `%`.
 inline std::string operands_of(const std::string& text, const std::string& opcode) {
   const auto rest_of_line = [&](size_t at) {
     const size_t start = text.find_first_of(" \n", at);

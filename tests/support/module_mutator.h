@@ -7,7 +7,8 @@
 
 namespace shale::test {
 
-// Makes SPIR-V modules that are wrong, or only different, in one or two small ways.
+// Makes copies of a SPIR-V module with one or two small random changes. A copy may or may not be
+// valid.
 class ModuleMutator {
  public:
   ModuleMutator(const std::vector<u32>& module, u32 seed);

@@ -13,7 +13,7 @@ using Sources = std::map<Stage, std::string>;
 using NamedNumbers = std::map<std::string, std::vector<double>>;
 
 struct GlDraw {
-  std::string position = "position";  // the attribute that gets a triangle over the whole target
+  std::string position = "position";  // the attribute that receives a full-screen triangle
   NamedNumbers attributes;            // the same for each vertex
   // A sampler is given a texture of its kind with a fixed pattern, and needs no value. A block gets
   // its numbers as floats. As in OpenGL, a name that the program does not use is ignored.

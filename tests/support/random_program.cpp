@@ -9,8 +9,8 @@
 namespace shale::test {
 namespace {
 
-// Every choice is made in a statement of its own, so that a seed gives one program whatever order
-// a C++ compiler evaluates arguments in.
+// Every random choice is made in a statement of its own, so that the program for a seed does not
+// depend on the order in which a C++ compiler evaluates arguments.
 class Generator {
  public:
   Generator(u32 seed, bool with_waves) : random_(seed), with_waves_(with_waves) {}
@@ -82,7 +82,7 @@ uint h[2] = uint[](2u, 7u);
     return expand(choices.begin()[below(size32(choices))]);
   }
 
-  // @e is an expression, @c a condition, @p a place, @i an index and @k a small constant.
+  // @e is an expression, @c a condition, @p an lvalue, @i an index and @k a small constant.
   std::string expand(std::string_view pattern) {
     std::string text;
     ++depth_;

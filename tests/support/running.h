@@ -2,7 +2,7 @@
 
 #include "support/expectations.h"
 
-// A fixture for tests of `run` and `diff`.
+// The fixture for tests of the command line.
 namespace shale::test {
 
 // Each test runs the real program, in a folder of its own.

@@ -8,7 +8,8 @@
 #include "spirv/binary.h"
 #include "support/expectations.h"
 
-// For tests that compile many small shaders from tables: no IR checks, and no other processes.
+// Helpers for tests that compile many small shaders from tables. For speed they neither verify the
+// IR nor start other processes.
 namespace shale::test::sweep {
 
 // Replaces each `hole` in `text` by `with`.
@@ -19,7 +20,8 @@ inline std::string fill(std::string text, std::string_view hole, std::string_vie
 }
 
 // Compiles as `shale compile` does, or as `shale dxc` for a name that ends in .hlsl, and validates
-// the module. `flags` are separated by spaces. Any message fails the test, and no words are given.
+// the module. `flags` are separated by spaces. Any message fails the test, and the result is then
+// empty.
 inline Words build(const std::string& path, const std::string& source, const std::string& flags) {
   std::istringstream line(flags + ' ' + path);
   const Flags words{std::istream_iterator<std::string>(line), {}};

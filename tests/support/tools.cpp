@@ -14,7 +14,7 @@
 namespace shale::test {
 namespace {
 
-// For scripts/fuzz.
+// If SHALE_SEEDS names a folder, saves a small test input there as a seed for scripts/fuzz.
 void keep_as_seed(const char* target, const std::string& input) {
   const std::string folder = os::environment_variable("SHALE_SEEDS");
   if (!folder.empty() && !input.empty() && input.size() < 4096)

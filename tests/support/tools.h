@@ -7,7 +7,7 @@
 #include "process.h"
 #include "support/dispatch.h"
 
-// The compiler and its peers, as the tests call them.
+// Lets tests call shale, glslc, spirv-val and spirv-as.
 namespace shale::test {
 
 using Flags = std::vector<std::string>;
@@ -26,9 +26,9 @@ Compiled compile_as_dxc(const std::string& path, const std::string& source, cons
 driver::Result compile_plainly(const std::string& source, driver::Product product, bool optimize,
                                bool for_size = false);
 
-// What spirv-val says against the module, or nothing.
+// Returns spirv-val's error message, or an empty string if the module is valid.
 std::string validate(const Words& module, const std::string& environment = "vulkan1.3");
-// The year of spirv-val's release, by which tests tell what it knows.
+// The year of spirv-val's release, which tells tests what extensions it knows.
 u32 validator_year();
 
 Words assemble(const std::string& text, const std::string& environment);
