@@ -46,7 +46,7 @@ std::vector<const Function*> roots_of(const std::vector<Entry>& entries) {
   return roots;
 }
 
-// The function that gives the statics their first values, or null if it would be empty.
+// Makes the function that initializes the static variables. Gives null if it would be empty.
 tree::Function* make_static_initializer(Lowering& lowering) {
   tree::StmtList body;
   for (const auto& [variable, assignment] : lowering.shader.statics) {

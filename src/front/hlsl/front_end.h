@@ -13,22 +13,23 @@
 
 namespace shale::hlsl {
 
-// A checked text. It never changes, and it refers to the text, the Interner and the module.
+// The result of `check_shader`. It is immutable, and refers to the source, the Interner and the
+// module, which must outlive it.
 struct CheckedSource;
 
 // Returns null after an error. The shader's types and constants go into `module`, which must be
-// new. Each of `choices` is a set of entry points that can be lowered later. They are named now
-// because the bodies of templates are checked only if an entry point reaches them.
+// empty. Each of `choices` is a set of entry points that can be lowered later. The choices are
+// needed this early because a template's body is checked only if an entry point reaches it.
 std::shared_ptr<const CheckedSource> check_shader(const pp::Output& source, const Options& options,
                                                   List<EntryChoice> choices, Interner& names,
                                                   Diagnostics& diagnostics, ir::Module& module);
 
-// Lowers the entry points of `choices[choice]`. An error stops the compile. `options` must agree
-// about the language with those of the check.
+// Lowers the entry points of `choices[choice]`, and throws CompileStopped on an error. The language
+// settings in `options` must be those that were given to `check_shader`.
 //
-// `module` is the one that was given to `check_shader`, if this is the only lowering. Otherwise
-// each lowering needs its own `copy_for_lowering` of it, and then they may run on different
-// threads.
+// If the source is lowered only once, `module` is the one that was given to `check_shader`.
+// Otherwise each lowering needs its own `copy_for_lowering` of that module, and the lowerings may
+// run on different threads.
 void lower_shader(const CheckedSource& checked, size_t choice, const Options& options,
                   Diagnostics& diagnostics, ir::Module& module);
 

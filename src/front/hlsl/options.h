@@ -1,5 +1,5 @@
-// How HLSL is read, and what its code means. How its interface maps to an API is the target's
-// business.
+// The options that say how HLSL is read and what its code means. The mapping of its interface to an
+// API is set by the target's options.
 #pragma once
 
 #include <optional>
@@ -34,9 +34,9 @@ struct Options {
   u32 model = 68;      // the shader model, as 10 * major + minor
   u32 version = 2021;  // of HLSL; 202x is 2029
   bool native_16bit = false;
-  bool row_major = false;                 // of the matrices that state no order
-  bool raw_matrices_by_row = false;       // in byte address buffers, whatever order they state
-  bool expands_before_pasting = false;    // the operands of ##, as FXC does
+  bool row_major = false;                 // the default for matrices that state no order
+  bool raw_matrices_by_row = false;       // in byte address buffers, whatever order is stated
+  bool expands_before_pasting = false;    // expand the operands of ## first, as FXC does
   bool flattens_resource_arrays = false;  // each element becomes a resource of its own
   bool unknown_image_formats = false;     // a texel type does not imply an image format
   ir::SpecializeHook specialize;
@@ -44,17 +44,18 @@ struct Options {
   // What the code means.
   bool all_precise = false;
   bool finite_math = false;
-  bool reconverges = false;      // lanes that diverged join again as early as they can
-  bool discard_demotes = false;  // a discarded pixel goes on as a helper instead of ending
+  bool reconverges = false;      // divergent lanes reconverge as early as possible
+  bool discard_demotes = false;  // discard demotes to a helper lane instead of terminating
   std::optional<spv::ExecutionMode> denormals;
 
   // The form of the lowered code.
-  bool for_optimizer = false;  // leave out the variables that the optimizer would only remove
-  bool names_values = false;   // keep those variables after all, for the sake of their names
+  bool for_optimizer = false;  // omit the variables that the optimizer would remove
+  bool names_values = false;   // overrides for_optimizer, so that values keep their names
   bool names = false;          // name the local variables and parameters
 };
 
-// Sets the stage and the shader model from a profile such as "ps_6_0". False if it is no profile.
+// Sets the stage and the shader model from a profile such as "ps_6_0". Gives false if the profile
+// is not valid.
 bool set_profile(Options& options, std::string_view profile);
 
 }  // namespace shale::hlsl

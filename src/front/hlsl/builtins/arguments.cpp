@@ -15,8 +15,8 @@ bool is_output(const ParameterPattern& parameter) {
 // Whether the type of an argument for this pattern depends on the call.
 bool is_generic(TypePattern pattern) { return pattern.is_family() || pattern.has_any_shape(); }
 
-// The shape that two arguments are brought to, or null. Unlike operators, intrinsics accept any two
-// matrices, and never a matrix with a vector.
+// The common type of two arguments, or null. Unlike operators, intrinsics accept any two matrices,
+// and never a matrix with a vector.
 const Type* combined_type(ExprFactory& exprs, const Type* a, const Type* b) {
   const Base base = common_base(a->base, b->base);
   if (a->is(Kind::Scalar) || b->is(Kind::Scalar) || (a->is(Kind::Vector) && b->is(Kind::Vector)))
@@ -59,7 +59,8 @@ TypedExpr convert_plain_argument(const Call& call, size_t at, TypePattern patter
              : converted;
 }
 
-// For a family with a fixed size, such as `real3`. A vector is not cut short to a scalar.
+// Converts the argument for a family with a fixed size, such as `real3`. A vector is not truncated
+// to a scalar.
 TypedExpr convert_to_size(const Call& call, size_t at, Base base, char size) {
   const TypedExpr& given = call.arguments[at];
   if (size == 0 && given.type->size() != 1)
@@ -147,7 +148,7 @@ TypedExprVector convert_arguments(const Call& call) {
   return operands;
 }
 
-// In every generic signature that is checked this way, the first parameter is generic.
+// Every generic signature that gets here has a generic first parameter.
 const Type* result_type(const Call& call, TypedExprs operands) {
   const TypePattern result = call.row->prototype.result;
   if (!is_generic(result)) return type_for(call, result);

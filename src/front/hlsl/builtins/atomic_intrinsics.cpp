@@ -9,7 +9,7 @@ namespace {
 constexpr IntrinsicOp kTexelPointer{"T* pointer_to_texel(image, position, [sample])",
                                     Effects::Varies, emit::pointer_to_texel};
 
-// `place` is the node `texel`, or its only component.
+// `place` is the node `texel` itself, or a swizzle of its only component.
 TypedExpr texel_pointer(const Call& call, const TypedExpr& place, Expr& texel) {
   ExprFactory& exprs = call.exprs;
   if (exprs.module.types[texel.type].count != 1 || is_stored_as_words(place.type))
@@ -24,8 +24,8 @@ TypedExpr texel_pointer(const Call& call, const TypedExpr& place, Expr& texel) {
   return intrinsic_node(exprs, kTexelPointer, exprs.types.internal(pointer), call.loc, operands);
 }
 
-// Whether other threads may see the memory of a place with this root. An output parameter passes
-// for now; what it refers to is checked once its function is inlined.
+// Whether other threads may see the memory of a place with this root. An output parameter is
+// accepted for now, and the memory that it refers to is checked after inlining.
 bool may_be_shared_memory(const ir::Module& module, const Expr& root) {
   if (!root.is(ExprKind::Variable)) return root.is(ExprKind::Dereference);
   const tree::Variable& variable = *root.variable;
@@ -136,7 +136,8 @@ constinit const IntrinsicTable kAtomicFunctions = table_of<kAtomicRows>();
 TypedExpr atomic_operation(const Call& call, const TypedExpr& pointer, const Type* type) {
   ExprFactory& exprs = call.exprs;
   const Op op = call.row->op;
-  // SPIR-V compares and exchanges only integers. The floats of a byte address buffer are uints.
+  // SPIR-V's compare-exchange takes only integers. A float in a byte address buffer can still be
+  // used, because that buffer's memory is made of uints.
   const bool compares_floats = op == Op::AtomicCompareExchange &&
                                call.row->prototype.parameters()[1].type.base == Base::Float;
   if (compares_floats && type->base == Base::Float && call.object.node == nullptr)

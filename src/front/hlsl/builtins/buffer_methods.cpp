@@ -25,7 +25,7 @@ TypedExpr unless_status_is_wanted(const Call& call, const TypedExpr& loaded) {
       formatted("Vulkan gives no status for a load from '{}'", call.object.type->object->name));
 }
 
-// The value that a Load or a Store moves. A `T` is the template argument, or else `deduced`.
+// Describes the value of a Load or a Store. A `T` is the template argument, or else `deduced`.
 emit::PackedValue packed_value(const Call& call, TypePattern pattern, const Type* deduced) {
   if (pattern.word != TypeWord::Generic) return {type_for(call, pattern)};
   const Type* type = call.template_arguments.empty() ? deduced : call.template_arguments[0];
@@ -103,7 +103,8 @@ TypedExpr check_counter_step(const Call& call) {
   return node_for(call, call.exprs.types.uint, {counter_pointer(call.exprs, call.object)});
 }
 
-// The row's node steps the counter, and gives the index of the element to write or to read.
+// The intrinsic's own node increments or decrements the counter, and gives the index of the element
+// to write or to read.
 TypedExpr check_append_or_consume(const Call& call) {
   ExprFactory& exprs = call.exprs;
   const TypedExpr buffer =

@@ -68,7 +68,8 @@ void Emitter::leave_if(Value condition, Op code, Values operands) {
   });
 }
 
-// Under the Vulkan memory model, the Device scope would need a feature of its own.
+// Under the Vulkan memory model, the Device scope would need the vulkanMemoryModelDeviceScope
+// feature.
 Value Emitter::device_scope() {
   return uint(raw(module.vulkan_memory_model ? spv::Scope::QueueFamily : spv::Scope::Device));
 }
@@ -232,7 +233,7 @@ Value Emitter::structure(const Type* type, Values fields) {
 }
 
 // Flattens pieces into the leaves of another type, as `float4 v[2] = {float3(...), 1, other}` does.
-// It splits a piece only if the next part of the result is smaller, so `other` stays one vector.
+// A piece is split only if it is larger than the next part of the result, so `other` stays whole.
 class Emitter::Refiller {
  public:
   Refiller(Emitter& emitter, List<Piece> pieces, bool repeats)

@@ -5,18 +5,18 @@
 #include "front/lower/lower.h"
 #include "ir/builder.h"
 
-// Writes the IR of HLSL's intrinsics and operators. Nothing here sees the checker.
+// Emits the IR of HLSL's intrinsics and operators. Nothing here depends on the checker.
 namespace shale::hlsl {
 
 class Lowering;
 
-// What a lowering function is given: the node that it lowers, and helpers that write IR. The
-// helpers fold constants at every step, so that the 64 bits of a literal never reach the code.
+// The context of a lowering function: the node being lowered, and helpers that emit IR. The helpers
+// fold constants at every step, so that a literal's 64-bit type never reaches the code.
 class Emitter {
  public:
   Emitter(const Options& chosen, ir::Builder& target, const tree::Expr& node, Lowering* shader);
 
-  // The node's row, its HLSL types, and the data that it was made with.
+  // The node's table row, its HLSL types, and the data that it was made with.
   const IntrinsicOp& row() const { return *node_of(expr).op; }
   const Type* type() const { return node_of(expr).type; }
   const Type* operand_type(size_t at) const { return node_of(expr).operand_types[at]; }
@@ -43,8 +43,8 @@ class Emitter {
     builder.exit(branch);
     builder.end();
   }
-  // Emits `if (condition) op`, where `op` may be a terminator. Even if the condition is `true`, the
-  // rest of the expression then still has a block to be emitted into.
+  // Emits `if (condition) op`, where `op` may be a terminator. The branch is emitted even if the
+  // condition is `true`, so that the rest of the expression still has a reachable block.
   void leave_if(Value condition, Op op, Values operands = {});
 
   ir::TypeId type_of(Value value) const { return builder.type_of(value); }
@@ -59,8 +59,8 @@ class Emitter {
   Value uint(u32 value) { return module.uint32(value); }
   // The scope operand for an atomic operation or a barrier that the whole device must see.
   Value device_scope();
-  // The semantics operand of a barrier. `memory` is the spv::MemorySemantics of its storage
-  // classes.
+  // The semantics operand of a barrier. `memory` holds the storage class bits of
+  // spv::MemorySemantics.
   Value barrier_semantics(u32 memory);
   // A constant with `value` in every component.
   Value number(ir::TypeId type, double value);
@@ -114,7 +114,7 @@ class Emitter {
   Value write_bits(Value word, const Field& field, Value value);
   // Builds a struct from the values of its fields, packing its bit-fields.
   Value structure(const Type* type, Values fields);
-  // Lower another node, a View, as if its operand had the value `viewed`.
+  // These read or write another node, the View `view`, as if its operand had the value `viewed`.
   Value read_view(const tree::Expr& view, Value viewed);
   Value write_view(const tree::Expr& view, Value viewed, Value value);
 
@@ -139,8 +139,8 @@ class Emitter {
   Lowering* lowering_;
 };
 
-// Lowers each Intrinsic or View node with the function of its row. `lowering` is null for the one
-// that folds constants while the shader is being checked.
+// Lowers each Intrinsic or View node by calling the function in its table row. `lowering` is null
+// in the instance that folds constants while the shader is being checked.
 class IntrinsicLowerer : public lower::Host {
  public:
   explicit IntrinsicLowerer(const Options& options, Lowering* lowering = nullptr)
@@ -158,12 +158,13 @@ class IntrinsicLowerer : public lower::Host {
 // Converts a scalar constant. As in Direct3D, a float that is out of an integer's range gives the
 // nearest integer, and a NaN gives zero.
 Value convert_constant(ir::Module& module, Value constant, Scalar to);
-// The variant of `op`, an instruction for floats, that works on `scalar`: for FAdd and an int,
-// IAdd. It is `op` itself if there is no other, and CopyObject if there is nothing to do.
+// The variant of the floating-point instruction `op` for the type `scalar`, such as IAdd for FAdd
+// and an int. Gives `op` itself if it has no variants, and CopyObject if the variant is the
+// identity.
 Op instruction_for(Op op, Scalar scalar);
 
 namespace emit {
-// The type of a lowering function. The headers of emit/ declare theirs with it.
+// The type of a lowering function. The headers in emit/ use it to declare their functions.
 using Lowerer = Value(Emitter& e, Values in);
 }  // namespace emit
 

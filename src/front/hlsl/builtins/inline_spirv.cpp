@@ -55,7 +55,7 @@ bool is_requirement(const Attribute& attribute) {
   return attribute.name == "vk::ext_capability" || attribute.name == "vk::ext_extension";
 }
 
-// Records the attributes from the first requirement on, if there is one.
+// Records the attribute list from its first capability or extension onwards, if it has one.
 void note_attributes(const CurrentFunction& function, ShaderInterface& interface,
                      const Attribute* attributes) {
   for (const Attribute* given = attributes; given != nullptr; given = given->next) {
@@ -65,7 +65,8 @@ void note_attributes(const CurrentFunction& function, ShaderInterface& interface
   }
 }
 
-// Visits each struct that holds a raw type once.
+// Records the requirements of the fields of `type`. Each struct that holds a raw type is visited
+// once.
 void note_fields(const CurrentFunction& function, ShaderInterface& interface, const Type* type,
                  std::vector<const Type*>& seen) {
   type = type->without_arrays();
@@ -80,8 +81,8 @@ void note_fields(const CurrentFunction& function, ShaderInterface& interface, co
   }
 }
 
-// SPIR-V allows OpConstant and its kin only outside of functions, so a call of one becomes an IR
-// constant. The result has no node if `opcode` is any other instruction.
+// SPIR-V allows the constant instructions, such as OpConstant, only outside of functions, so a call
+// of one becomes an IR constant. The result has no node if `opcode` is any other instruction.
 TypedExpr raw_constant(ExprFactory& exprs, const Function& function, u32 opcode,
                        TypedExprs arguments, Loc loc) {
   const std::optional<Op> op = find_op(OpOrigin::Core, opcode);

@@ -5,9 +5,9 @@
 #include "front/common/tree.h"
 #include "front/hlsl/check/types.h"
 
-// An HLSL operation that is more than one IR instruction is an Intrinsic or a View node in the
-// tree. The node names a constant table row, an IntrinsicOp, and holds plain data. Nothing in it
-// refers to the checker, so the tree can be lowered after the checker is gone.
+// An HLSL operation that takes more than one IR instruction is an Intrinsic or a View node in the
+// tree. The node points to its "row", an IntrinsicOp in a constant table, and holds plain data.
+// Nothing in the node refers to the checker, so the tree can be lowered after the checker is gone.
 namespace shale::hlsl {
 
 using ir::Value;
@@ -44,7 +44,8 @@ struct IntrinsicOp {
   Lower lower;
   Assign assign;  // null unless the node can be assigned to
   Effects effects;
-  // For functions that serve several rows: the instruction, and a number of the function's choice.
+  // Parameters for the check and lowering functions that several rows share: an instruction, and a
+  // number whose meaning depends on the function.
   Op op = Op::Nop;
   u32 detail = 0;
 };

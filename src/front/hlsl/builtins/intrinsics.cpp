@@ -1,4 +1,4 @@
-// Finds the row for a call, and explains a wrong call with the signatures.
+// Finds the table row for a call, and lists the signatures after an invalid call.
 #include "base/text.h"
 #include "front/hlsl/builtins/tables.h"
 
@@ -73,8 +73,8 @@ void note_signatures(const Call& call, const Intrinsic* first, const Type* objec
   }
 }
 
-// Overloads are told apart by the number of arguments alone. Those that take the same number share
-// a check function, which looks at the types.
+// Overloads are selected by the number of arguments alone. Overloads that take the same number
+// share a check function, which looks at the types.
 TypedExpr check_overloads(Call call, const Intrinsic* first, const Type* object) {
   const u32 errors = call.exprs.diagnostics.error_count();
   try {
@@ -139,7 +139,7 @@ TypedExpr call_method(const Call& call) {
   const Type* object = call.object.type;
   const IntrinsicTable* table = method_table(*object->object);
   const Intrinsic* first = table != nullptr ? table->find(call.name) : nullptr;
-  // An object that has any overload of a method has the first.
+  // The tables are ordered so that an object with any overload of a method also has the first one.
   if (first == nullptr || !is_offered(*first, object)) refuse_method(call, *object->object);
   return check_overloads(call, first, object);
 }

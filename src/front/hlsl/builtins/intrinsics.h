@@ -43,8 +43,8 @@ struct Intrinsic : IntrinsicOp {
   using Check = TypedExpr (*)(const Call& call);
   using Filter = bool (*)(const ObjectInfo& object);
 
-  // `lower_with` is null if `check_with` makes no node that names this row, but only plain
-  // operations. `instruction` and `number` are for functions that serve several rows.
+  // `lower_with` is null if `check_with` makes only plain operations, and no node that points to
+  // this row. `instruction` and `number` become `op` and `detail`.
   constexpr Intrinsic(std::string_view text = "void ()", Effects does = Effects::None,
                       Check check_with = nullptr, Lower lower_with = nullptr,
                       Op instruction = Op::Nop, u32 number = 0)
@@ -52,7 +52,7 @@ struct Intrinsic : IntrinsicOp {
     op = instruction;
     detail = number;
   }
-  // This row as a method that only some of the objects of its table have.
+  // Gives a copy of this method that only the objects accepted by `filter` have.
   constexpr Intrinsic only_if(Filter filter) const {
     Intrinsic row = *this;
     row.is_offered_by = filter;
@@ -67,18 +67,18 @@ struct Intrinsic : IntrinsicOp {
 // Finds the first overload of a function, in the namespace vk if `in_vk`. Returns null if there is
 // none.
 const Intrinsic* find_intrinsic(std::string_view name, bool in_vk);
-// Every overload of every such function.
+// Every overload of every function, in the namespace vk if `in_vk`.
 std::vector<const Intrinsic*> all_intrinsics(bool in_vk);
 // Every overload of every method of an object.
 std::vector<const Intrinsic*> methods_of(const ObjectInfo& object);
 
-// Checks a call whose `row` is what find_intrinsic returned. An error is followed by the
-// signatures.
+// Checks a call whose `row` is what find_intrinsic returned. After an error, notes list the
+// intrinsic's signatures.
 TypedExpr call_intrinsic(const Call& call);
 // Finds the method of `call.object` and checks the call.
 TypedExpr call_method(const Call& call);
 
-// `image[position]`. `level` is the mip level or the sample of `.mips[]` or `.sample[]`, or null.
+// `image[position]`. `level` is the mip level of `.mips[]`, the sample of `.sample[]`, or null.
 TypedExpr texel_of(ExprFactory& exprs, const TypedExpr& image, const TypedExpr& position,
                    const TypedExpr* level, Loc loc);
 // `buffer[index]`, of a structured buffer.

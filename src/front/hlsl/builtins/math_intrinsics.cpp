@@ -8,7 +8,8 @@
 namespace shale::hlsl {
 namespace {
 
-// One instruction on the operands. For matrices, a node of `row` applies it to each row.
+// Applies `op` to the operands. A matrix gets a node of the intrinsic `row`, which applies `op` to
+// each of the matrix's rows.
 TypedExpr apply_instruction(const Call& call, const IntrinsicOp& row, Op op, TypedExprs operands) {
   const Type* type = operands[0].type;
   return type->has_rows() ? intrinsic_node(call.exprs, row, type, call.loc, operands, op)

@@ -50,7 +50,7 @@ TypedExpr intrinsic_view(ExprFactory& exprs, const IntrinsicOp& op, const Type* 
   return view;
 }
 
-// Even a constant keeps the mark, because lanes that took different branches may go on with
+// Even a constant keeps the mark, because lanes that took different branches may continue with
 // different constants.
 TypedExpr mark_non_uniform(ExprFactory& exprs, const TypedExpr& value, Loc loc) {
   const TypedExpr marked = exprs.make(ExprKind::Operation, value.type, loc, {value});

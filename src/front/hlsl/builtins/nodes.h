@@ -6,11 +6,11 @@
 #include "front/hlsl/builtins/intrinsic_op.h"
 #include "front/hlsl/check/expr_factory.h"
 
-// How the checker makes the nodes that name an IntrinsicOp.
+// How the checker makes the nodes that point to an IntrinsicOp.
 namespace shale::hlsl {
 
-// Any trivially copyable value, for a node to keep a copy of. It may point only to things that no
-// longer change once checking is over.
+// A trivially copyable value that a node stores a copy of. Any pointers in it must refer to data
+// that is immutable once checking is over.
 struct NodeData {
   NodeData() = default;
   template <class Data>
@@ -27,7 +27,7 @@ TypedExpr intrinsic_node(ExprFactory& exprs, const IntrinsicOp& op, const Type* 
 // A node that can be assigned to although it has no address, such as a texel.
 TypedExpr intrinsic_place(ExprFactory& exprs, const IntrinsicOp& op, const Type* type, Loc loc,
                           TypedExprs operands, NodeData data = {});
-// `viewed` seen as another type, or a bit-field of it. It is writable if `viewed` is.
+// A view of `viewed` as another type, or of a bit-field in it. It is writable if `viewed` is.
 TypedExpr intrinsic_view(ExprFactory& exprs, const IntrinsicOp& op, const Type* type, Loc loc,
                          const TypedExpr& viewed, NodeData data = {});
 
@@ -35,7 +35,7 @@ TypedExpr intrinsic_view(ExprFactory& exprs, const IntrinsicOp& op, const Type* 
 TypedExpr mark_non_uniform(ExprFactory& exprs, const TypedExpr& value, Loc loc);
 
 // A node that reports `message` if it is lowered, which happens only if an entry point can reach
-// it. `effects` is Varies or Writes; with Writes, an unused result does not make it go away.
+// it. `effects` is Varies or Writes. With Writes, the node is kept even if its result is unused.
 TypedExpr error_if_reached(ExprFactory& exprs, const Type* type, Loc loc, DiagnosticId id,
                            const std::string& message, Effects effects);
 

@@ -81,8 +81,8 @@ Value lower_fill_with_leaves(Emitter& e, Values in) {
   return e.refill(e.type(), pieces);
 }
 
-// Converts `value` for a cast place. Elements of `target` that `source` lacks come from `old`, or
-// are zero if there is no `old`.
+// Converts `value` when a cast is read or written as a place. Elements of `target` that `source`
+// lacks come from `old`, or are zero if there is no `old`.
 Value convert_over(Emitter& e, Value value, const Type* source, const Type* target, Value old) {
   if (leaf_count(source) == 1) return e.refill(target, {{value, source}}, source->is_arithmetic());
   if (leaf_count(source) >= leaf_count(target) && !(source->has_rows() && target->is(Kind::Matrix)))

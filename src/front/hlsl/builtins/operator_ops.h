@@ -4,8 +4,8 @@
 
 #include "front/hlsl/builtins/intrinsic_op.h"
 
-// The rows for HLSL's operators and conversions that take more than one instruction. Where a row
-// needs data in its node, the comment starts with the type of that data.
+// The IntrinsicOps of the operators and conversions that take more than one instruction. Where the
+// node needs data (see NodeData), the comment starts with the type of that data, as in "Op:".
 namespace shale::hlsl {
 
 // Op: applies the instruction to each row of a matrix. SRem also comes here for vectors.
@@ -26,8 +26,8 @@ extern const IntrinsicOp kConvertedPlace;
 
 // const Field*: a view of one bit-field in its word.
 extern const IntrinsicOp kBitField;
-// const tree::Expr*: what that View, of the type of its own operand, holds after it is assigned the
-// operand of this node. For a bit-field that is the value without its high bits.
+// const tree::Expr*: the value that this View has after the node's operand is assigned to it. For a
+// bit-field, that is the operand without its high bits. The View must have its own operand's type.
 extern const IntrinsicOp kValueAsStored;
 
 // The elements that a swizzle such as `._m00_m11` picks.
@@ -42,7 +42,7 @@ extern const IntrinsicOp kMatrixSwizzlePlace;
 
 // Values: the position of the operand among these constants, or their count if it is none of them.
 extern const IntrinsicOp kPositionAmong;
-// Copies the operand into a new variable, and gives the address of that.
+// Copies the operand into a new variable, and gives the variable's address.
 extern const IntrinsicOp kTemporaryCopy;
 extern const IntrinsicOp kUndefined;
 

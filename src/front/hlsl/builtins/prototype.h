@@ -10,8 +10,8 @@
 
 #include "front/hlsl/check/types.h"
 
-// The notation for the signatures of intrinsics, and its parser, which runs while shale is built.
-// A signature reads like an HLSL declaration whose types may be generic:
+// The notation for the signatures of intrinsics, and its parser, which runs at C++ compile time. A
+// signature reads like an HLSL declaration whose types may be generic:
 //
 //   boolNxM isnan(realNxM x)
 //   Element Load(intL location, int sample, [intA offset, out uint status])
@@ -24,8 +24,8 @@
 //   C         A, plus one for the layer of an array
 //   L         C, plus one for the mip level if the texture has levels
 //
-// The parameters in brackets may be left out, from the last one back. A `const` parameter takes
-// only a compile-time constant, and `...` takes any further arguments.
+// The parameters in brackets are optional, and may be omitted from the end. A `const` parameter
+// takes only a compile-time constant, and `...` takes any further arguments.
 namespace shale::hlsl {
 
 enum class TypeWord : u8 {
@@ -60,7 +60,7 @@ struct TypeWordInfo {
   Base base = Base::Bool;         // of an Exact word
 };
 
-// A word comes before any other that it starts with.
+// The first prefix match wins, so a word must precede any word that is a prefix of it.
 constexpr TypeWordInfo kTypeWords[] = {
     {"any", TypeWord::Any, "bool or any integer or floating-point type"},
     {"number", TypeWord::Number, "any integer or floating-point type"},
@@ -105,8 +105,8 @@ struct TypePattern {
   char second = 0;         // the columns of a matrix, or 0
 };
 
-// What a parameter of a texture's method is for, going by its name. The role says which image
-// operand it becomes, and which kinds of texture have the parameter at all.
+// The purpose of a texture method's parameter, inferred from its name. The role says which image
+// operand the parameter becomes, and which kinds of texture have the parameter at all.
 enum class TextureRole : u8 {
   Other,
   Sampler,
@@ -220,9 +220,9 @@ class Prototype {
 };
 
 // Whether a method of `object` has the parameter. For example, a cube takes no offset, and a
-// texture with its own sampler takes no other. `object` is null for a function.
+// combined image sampler takes no sampler. `object` is null for a function.
 bool has_parameter(const ObjectInfo* object, const ParameterPattern& parameter);
-// The number that a digit, A, C or L stands for; 1 for the 0 of a scalar.
+// The number that a digit, A, C or L stands for. Gives 1 if `size` is 0, which means a scalar.
 u32 size_named(char size, const ObjectInfo* object);
 // Whether a texture has mip levels.
 bool has_levels(const ObjectInfo& texture);
@@ -235,7 +235,7 @@ struct Arity {
 Arity arity_of(const Prototype& prototype, const ObjectInfo* object);
 
 // The signature as an editor or a message shows it. For a method, `object` is the object's type,
-// which settles the element type, the texture's sizes and which parameters there are.
+// which determines the element type, the texture's sizes and which parameters exist.
 std::string signature_for(std::string_view signature, const Type* object);
 // Explains the generic words in a prototype, as in "'real' is half or float". Empty if it has none.
 std::string legend_for(const Prototype& prototype);

@@ -5,7 +5,7 @@
 namespace shale::hlsl {
 namespace {
 
-// SPIR-V has each transform as HLSL's float4x3. The float3x4 is its transpose.
+// SPIR-V gives each transform matrix as an HLSL float4x3. A float3x4 result is its transpose.
 const Type* type_in_spirv(const Call& call) {
   const Type* type = result_type(call);
   return type->has_rows() ? call.exprs.types.matrix(Base::Float, 4, 3) : type;
@@ -20,7 +20,8 @@ TypedExpr check_ray_system_value(const Call& call) {
   return transposed_if_needed(call, node_for(call, type_in_spirv(call), {}));
 }
 
-// The last argument is the payload. The node takes its value first, and gives its new value.
+// The last argument is the payload. The node takes the payload's value as its first operand, and
+// gives the payload's new value.
 TypedExpr check_call_with_payload(const Call& call) {
   ExprFactory& exprs = call.exprs;
   const TypedExprVector inputs = convert_arguments(call);
@@ -64,7 +65,8 @@ TypedExpr check_trace_ray_inline(const Call& call) {
   return node_for(call, exprs.types.void_type, {query_pointer(call), in[0], flags, in[2], in[3]});
 }
 
-// The `detail` of a query's method: which hit it is about, as 1 + SPIR-V's Intersection operand.
+// The `detail` of a RayQuery method says which hit it reads. It is SPIR-V's Intersection operand
+// plus 1, or 0 if the instruction has no such operand.
 constexpr u32 kNoHit = 0, kCandidate = 1, kCommitted = 2;
 
 TypedExpr check_query_method(const Call& call) {

@@ -8,8 +8,8 @@
 namespace shale::hlsl {
 namespace {
 
-// In Direct3D a discarded pixel goes on as a helper lane. DXC keeps to that only if the target is
-// known to be able to, and otherwise ends the invocation.
+// In Direct3D a discarded pixel continues as a helper lane. DXC does the same only if the target is
+// known to support demotion, and otherwise terminates the invocation.
 Op discard_instruction(const Options& options) {
   return options.discard_demotes ? Op::DemoteToHelperInvocation : Op::Kill;
 }
@@ -71,7 +71,7 @@ TypedExpr check_not_in_vulkan(const Call& call) {
                             formatted("Vulkan has nothing that does what '{}' does", call.name));
 }
 
-// The variable, if `node` is the whole of a groupshared one; otherwise null.
+// Gives the variable if `node` is a whole groupshared variable, and null otherwise.
 tree::Variable* group_shared_variable(const ir::Module& module, const Expr& node) {
   if (!node.is(ExprKind::Variable) || !node.variable->value) return nullptr;
   return module.types[module[node.variable->value].type].storage() == spv::StorageClass::Workgroup

@@ -9,7 +9,7 @@
 #include "front/hlsl/builtins/intrinsics.h"
 #include "front/hlsl/builtins/nodes.h"
 
-// The tables of intrinsics, and the pieces that their check functions are made from.
+// The tables of intrinsics, and the helpers that their check functions share.
 namespace shale::hlsl {
 
 struct IntrinsicTable {
@@ -36,16 +36,16 @@ extern const IntrinsicTable kTextureMethods, kByteBufferMethods, kStructuredBuff
 // `texture[position]` of a writable texture, which the Interlocked functions also take.
 extern const IntrinsicOp kWritableTexel;
 
-// The check for a row whose signature says everything: it converts the arguments, and makes a node
-// of the row with the signature's result type.
+// The check for an intrinsic that its signature describes completely. It converts the arguments,
+// and makes a node of the row with the signature's result type.
 TypedExpr check_regular(const Call& call);
-// The same for a row that is one instruction, its `op`, on the converted arguments.
+// Like check_regular, but the result is the single instruction `op` of the row.
 TypedExpr check_instruction(const Call& call);
 
-// Converts the input arguments to the types that the signature gives them. Those of a family, such
-// as `realNxM`, are first brought to one type. Output parameters are left out.
+// Converts the input arguments to the types that the signature gives them. The arguments of a
+// family, such as `realNxM`, are first unified to one type. Output arguments are left out.
 TypedExprVector convert_arguments(const Call& call);
-// The signature's result type. `operands` are from convert_arguments, and settle what is generic.
+// The signature's result type. `operands`, from convert_arguments, resolve a generic result.
 const Type* result_type(const Call& call, TypedExprs operands = {});
 // The type for a pattern that is not generic, such as `float3`, `intC` or `Element`.
 const Type* type_for(const Call& call, TypePattern pattern);
@@ -55,7 +55,7 @@ TypedExprVector unify(const Call& call, TypedExprs arguments, TypeWord family);
 // still a half.
 TypedExpr keeping_literal(const Call& call, const TypedExpr& result);
 
-// A node that names the call's row.
+// Makes a node that points to the call's row.
 inline TypedExpr node_for(const Call& call, const Type* type, TypedExprs operands,
                           NodeData data = {}) {
   return intrinsic_node(call.exprs, *call.row, type, call.loc, operands, data);

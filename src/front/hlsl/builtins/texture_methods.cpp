@@ -39,7 +39,7 @@ class ImageOperation {
     }
   }
 
-  // `read` is the type that the instruction gives, and `result` the one that the method gives.
+  // `read` is the instruction's result type, and `result` is the method's.
   TypedExpr finish(const Type* read, const Type* result) {
     if (!at.is_sparse) return as_texel(node_for(call_, read, operands_, at), result);
     const TypedExpr pair =
@@ -222,7 +222,7 @@ bool has_texel_positions(const ObjectInfo& image) {
 bool has_sample_positions(const ObjectInfo& image) {
   return image.has(trait::kMultisampled) && !is_subpass_input(image);
 }
-// Exactly the textures that have mip levels can be sampled.
+// A texture can be sampled if and only if it has mip levels.
 bool can_compare(const ObjectInfo& image) { return has_levels(image) && image.dim != Dim::Dim3D; }
 bool can_gather_at_offsets(const ObjectInfo& image) {
   return has_levels(image) && image.dim == Dim::Dim2D;

@@ -18,7 +18,7 @@ constexpr Intrinsic wave(std::string_view signature, Op op = Op::Nop, u32 detail
   return {signature, Effects::Varies, check_wave_operation, emit::by_rows<kFormula>, op, detail};
 }
 
-// A value that a lane has without asking the others.
+// A built-in value that a lane reads without communicating with other lanes.
 constexpr Intrinsic lane_value(std::string_view signature, spv::BuiltIn kind) {
   return {signature, Effects::Varies, check_regular, emit::system_value, Op::Nop, raw(kind)};
 }

@@ -16,7 +16,8 @@ namespace expr_flag = tree::expr_flag;
 
 constexpr Access without_writing(Access access) { return std::min(access, Access::ReadOnly); }
 
-// A Member, Index or Swizzle node, which inherits the access and the marks of its first operand.
+// A Member, Index or Swizzle node. It inherits the access, the memory qualifiers, and the precise
+// and non-uniform flags of its first operand.
 TypedExpr part_of(ExprFactory& exprs, ExprKind kind, const Type* type, Loc loc, TypedExprs operands,
                   u32 index = 0) {
   TypedExpr part = exprs.make(kind, type->plain, loc, operands);
@@ -30,7 +31,7 @@ TypedExpr part_of(ExprFactory& exprs, ExprKind kind, const Type* type, Loc loc, 
 
 // If `whole` is a CompositeConstruct, as a global struct of resources is, gives its operand at
 // `index`. Otherwise gives null.
-Expr* given_part(const TypedExpr& whole, u32 index) {
+Expr* constructor_operand(const TypedExpr& whole, u32 index) {
   Expr& node = *whole.node;
   const bool is_listed = node.is(ExprKind::Operation) && node.op == Op::CompositeConstruct &&
                          !node.has(expr_flag::kHasEffects);
@@ -111,7 +112,8 @@ TypedExpr index_for(ExprFactory& exprs, const TypedExpr& given, u32 bound, const
   if (value >= 0 && value < bound) return index;
   const std::string message = formatted("the index {} is outside of '{}'", value, name_of(whole));
   if (!whole->is(Kind::Array)) exprs.fail(given.loc, "{}", message);
-  // As in DXC, this is allowed in code that cannot run: `if (kCount > 2) sum += weights[2];`.
+  // As in DXC, an out-of-bounds array index is allowed in code that cannot run, such as `if (kCount
+  // > 2) sum += weights[2];`.
   exprs.note_index_out_of_bounds();
   return error_if_reached(exprs, index.type, given.loc, DiagnosticId::Semantic, message,
                           Effects::Varies);
@@ -146,7 +148,8 @@ void require_writable(ExprFactory& exprs, const TypedExpr& place, std::string_vi
     exprs.fail(place.loc, "'{}' cannot change this, because it is {}", what,
                place.access == Access::Value ? "a value and not a variable" : "read-only");
   }
-  // A view, or a matrix swizzle through an address, writes the variable behind it.
+  // Writing through a View, or through the address of a matrix swizzle, writes the underlying
+  // variable.
   const Expr* root = &root_of(place);
   while (root->is(ExprKind::View) ||
          (root->has(expr_flag::kIsPlace) && root->count != 0 && (*root)[0].is(ExprKind::AddressOf)))
@@ -166,7 +169,7 @@ TypedExpr dereference(ExprFactory& exprs, const TypedExpr& pointer, const Type* 
 }
 
 TypedExpr field_of(ExprFactory& exprs, const TypedExpr& whole, const Field& field, Loc loc) {
-  if (Expr* given = given_part(whole, field.member))
+  if (Expr* given = constructor_operand(whole, field.member))
     return {given, field.type->plain, loc, whole.access};
   exprs.resources.note_if_coherent(field);
   TypedExpr part = part_of(exprs, ExprKind::Member, field.type, loc, {whole}, field.member);
@@ -248,7 +251,8 @@ TypedExpr subscript(ExprFactory& exprs, const TypedExpr& whole, const TypedExpr&
         return element;
     }
     if (is_constant(index)) {
-      if (Expr* part = given_part(whole, static_cast<u32>(exprs.module[index.node->value].bits)))
+      if (Expr* part =
+              constructor_operand(whole, static_cast<u32>(exprs.module[index.node->value].bits)))
         return {part, type->element->plain, loc, whole.access};
     }
     return part_of(exprs, ExprKind::Index, type->element, loc, {whole, index});

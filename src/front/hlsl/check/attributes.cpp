@@ -66,7 +66,7 @@ constexpr std::string_view kIgnoredAttributes[] = {
     "allow_uav_condition", "call",       "clipplanes", "fastopt",      "forcecase",
     "maxtessfactor",       "raypayload", "nodiscard",  "maybe_unused", "fallthrough"};
 
-// A typedef keeps these modifiers as attributes of their names.
+// A typedef records each of these modifiers as an attribute with the same name.
 constexpr std::pair<std::string_view, u32> kAliasModifiers[] = {
     {"globallycoherent", modifier::kCoherent},
     {"unorm", modifier::kUnorm},

@@ -5,8 +5,8 @@
 
 namespace shale::hlsl {
 
-// Finds the functions that `roots` and the initializers of the statics can reach. It reports
-// recursion among them, and calls of those that have no body.
+// Finds the functions that are reachable from `roots` and from the initializers of the statics.
+// Reports recursion among them, and calls to functions that have no body.
 front::CallSearch search_calls(const CheckedShader& shader, List<const Function*> roots,
                                Diagnostics& diagnostics);
 

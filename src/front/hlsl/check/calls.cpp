@@ -37,7 +37,7 @@ OverloadRank rank_of(const CallCost& cost, const Function& function, const Symbo
           function.is_const != (object.access == Access::ReadOnly)};
 }
 
-// Whether they are instances of two declarations of one template.
+// Whether `a` and `b` are instances of two declarations of the same template.
 bool are_redeclarations(const Function& a, const Function& b) {
   return a.generic != nullptr && b.generic != nullptr && a.generic->home == b.generic->home &&
          !(a.generic->is_defined && b.generic->is_defined) &&
@@ -46,7 +46,8 @@ bool are_redeclarations(const Function& a, const Function& b) {
          have_same_signature(a, b);
 }
 
-// Gives one of the functions that share the best rank, or null if there are none.
+// Chooses among the functions that share the best rank, and sets `is_ambiguous` unless they are
+// redeclarations of one template. Gives null if `tied` is empty.
 Function* break_tie(List<Function*> tied, bool& is_ambiguous) {
   Function* best = nullptr;
   for (Function* function : tied) {
@@ -86,8 +87,9 @@ Function* break_tie(List<Function*> tied, bool& is_ambiguous) {
   throw Abandoned{};
 }
 
-// DXC ignores `const` where a method changes its object or an output argument. A local or static
-// variable is then changed in place. Anything else is copied first, so the change is lost.
+// Makes `given` writable, since DXC ignores `const` where a method changes its object or an output
+// argument. A local or static variable is changed in place. Anything else is copied first, so the
+// change is lost.
 TypedExpr without_const(ExprFactory& exprs, const TypedExpr& given) {
   if (given.access == Access::Writable) return given;
   const Expr& root = root_of(given);
@@ -203,7 +205,7 @@ TypedExpr CallChecker::call_operator(std::string_view symbol, Loc loc,
   return resolve(call, operands, candidates);
 }
 
-// `call.row` is the intrinsic of the same name, or null.
+// Overload resolution. `call.row` is the intrinsic of the same name, or null.
 TypedExpr CallChecker::resolve(const Call& call, const CallOperands& operands,
                                const OverloadLists& candidates) {
   TypedExprVector arguments(call.arguments);
@@ -247,7 +249,8 @@ TypedExpr CallChecker::resolve(const Call& call, const CallOperands& operands,
   return operands.is_unevaluated ? call_unevaluated(callee, call) : call_function(callee, call);
 }
 
-// The callee needs no body, and a body that it has is not checked. The result only has the type.
+// In `sizeof` or `__decltype`, the callee's body is neither needed nor checked. The result is a
+// placeholder of the return type.
 TypedExpr CallChecker::call_unevaluated(const Function& callee, const Call& call) {
   if (callee.self != nullptr && call.object.node == nullptr && !function_.has_object())
     exprs_.fail(call.loc, "'{}' is not static, so it needs an object", callee.name);
@@ -311,7 +314,7 @@ TypedExpr CallChecker::pass_argument(const Function& callee, const Parameter& pa
   return converted_place(exprs_, given, parameter.type->plain);
 }
 
-// There is one argument for each parameter.
+// `arguments` has one entry for each parameter, with the defaults filled in.
 TypedExpr CallChecker::make_call(Function& callee, const TypedExpr& object, TypedExprs arguments,
                                  Loc loc) {
   TypedExprVector operands;

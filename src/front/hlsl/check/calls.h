@@ -11,7 +11,7 @@ namespace shale::hlsl {
 
 struct Call;
 
-// What the source gives to a call, besides the name.
+// The parts of a call expression other than the callee's name.
 struct CallOperands {
   TypedExpr object;  // the part before the dot; it has no node if there is none
   TypeList template_arguments;
@@ -20,7 +20,7 @@ struct CallOperands {
   bool is_unevaluated = false;  // in `sizeof` or `__decltype`, where only the type matters
 };
 
-// Chooses the function, method or intrinsic that a call means, and makes its node. It adds the call
+// Resolves a call to a function, a method or an intrinsic, makes the call's node, and adds the call
 // to the shader's call graph.
 class CallChecker {
  public:

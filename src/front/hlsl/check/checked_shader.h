@@ -9,7 +9,7 @@
 
 namespace shale::hlsl {
 
-// The assignment that gives a global variable its first value when the shader starts.
+// The assignment that initializes a global variable when the shader starts.
 struct StaticInitializer {
   tree::Variable* variable;
   TypedExpr assignment;

@@ -43,7 +43,7 @@ u64 base_cost(Base from, Base to) {
   return (changes_sign ? kChangeSign : 0) + (to_bits < from_bits ? kNarrow : kWiden) * apart;
 }
 
-// Gives kNoConversion if `from` has too few rows or columns, and is not a single number.
+// Gives kNoConversion if `from` has too few rows or columns, unless it has one component to splat.
 u64 shape_cost(const Type* from, const Type* to) {
   const u64 other_kind = from->kind != to->kind ? kSplat : 0;
   if (from->size() == 1) return to->size() == 1 ? other_kind : kSplat * 2;
@@ -68,16 +68,17 @@ bool fits_heap(const Type* entry, const Type* to) {
          to->is(ObjectKind::Sampler) == entry->object->has(trait::kForSamplers);
 }
 
-// Whether they are images that differ at most in their sample count, as in Texture2DMS<float, 4>.
+// Whether `a` and `b` are images that differ at most in their sample count, such as the 4 in
+// Texture2DMS<float, 4>.
 bool are_alike_objects(const Type* a, const Type* b) {
   return a->is_resource() && a->object == b->object && a->element != nullptr &&
          b->element != nullptr && a->element->plain == b->element->plain &&
          a->is(ObjectKind::Image);
 }
 
-// Before HLSL 2021, aggregates with equal numbers of leaves convert implicitly. Since then, only
-// arrays and unnamed structs do, and only if they have the same scalar types.
-bool still_converts_flatly(const Type* from, const Type* to) {
+// Before HLSL 2021, aggregates with equal numbers of leaves convert implicitly. Since HLSL 2021,
+// only arrays and unnamed structs do, and only if both sides have the same scalar types.
+bool converts_elementwise_since_2021(const Type* from, const Type* to) {
   if (from->kind != to->kind || (to->is(Kind::Struct) && to->record->name != kAnonymous))
     return false;
   return bases_in(from) == bases_in(to);
@@ -124,8 +125,9 @@ TypedExpr convert_numbers(ExprFactory& exprs, const TypedExpr& term, const Type*
   return intrinsic_node(exprs, kConvertNumbers, to, term.loc, {term});
 }
 
-// An initializer list has a value for each bit-field, but in DXC a cast works on the words that
-// hold them. In a cast to a type without bit-fields, each bit-field gives a copy of its whole word.
+// Casts to or from a type with bit-fields. As in DXC, the cast works on the words that hold the
+// bit-fields, whereas an initializer list has a value for each bit-field. In a cast to a type
+// without bit-fields, each bit-field gives a copy of its whole word.
 TypedExpr cast_by_words(ExprFactory& exprs, const TypedExpr& term, const Type* to, Loc loc) {
   const TypedExpr source =
       retyped(term, exprs.types.without_bit_fields(term.type, !holds_bit_field(to)));
@@ -165,9 +167,10 @@ u64 conversion_cost(const ExprFactory& exprs, const Type* from, const Type* to) 
       holds_resource(to))
     return kSplat;
   if (from->is(ObjectKind::BufferPointer) && to == exprs.types.boolean) return kToInteger;
-  const bool are_flat_alike = from->is_aggregate() && to->is_aggregate() && !holds_object(from) &&
-                              !holds_object(to) && leaf_count(from) == leaf_count(to) &&
-                              (exprs.options.version < 2021 || still_converts_flatly(from, to));
+  const bool are_flat_alike =
+      from->is_aggregate() && to->is_aggregate() && !holds_object(from) && !holds_object(to) &&
+      leaf_count(from) == leaf_count(to) &&
+      (exprs.options.version < 2021 || converts_elementwise_since_2021(from, to));
   return are_flat_alike ? kTruncate : kNoConversion;
 }
 

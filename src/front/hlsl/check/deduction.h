@@ -9,7 +9,7 @@
 // vector<Parameter 0, Parameter 1>. Matching it against float3 deduces T = float and N = 3.
 namespace shale::hlsl {
 
-// The pattern of the parameter at `position` itself.
+// The pattern that consists of just the template parameter at `position`.
 const Type* parameter_type(Types& types, const Template& generic, size_t position);
 // A pattern that matches anything and deduces nothing, as for `typename T::Element` or `N + 1`.
 const Type* unknown_type(Types& types);

@@ -4,8 +4,9 @@
 
 namespace shale::hlsl {
 
-// How the checker asks the parser to go back to tokens that it skipped: templates, default
-// arguments and the bodies of methods. Each call leaves the parser where it was.
+// The interface through which the checker asks the parser to parse tokens that were skipped
+// earlier: templates, default arguments and the bodies of methods. Each call restores the parser's
+// position.
 //
 // `bindings` is a scope that declares a template's parameters as the arguments of one instance.
 class DeferredParser {
@@ -20,13 +21,13 @@ class DeferredParser {
   virtual void parse_patterns(Template& generic, Scope* parameters) = 0;
   // The type of a non-type parameter.
   virtual const Type* parse_slot_type(const Template::Slot& slot, Scope* bindings) = 0;
-  // `is_dependent` tells that `bindings` holds patterns, so that the result may be one too.
+  // `is_dependent` means that `bindings` holds patterns, so the result may be a pattern too.
   virtual const Type* parse_slot_default(const Template::Slot& slot, Scope* bindings,
                                          bool is_dependent) = 0;
   // The arguments after the name of a specialization, as in `struct Box<vector<T, 2>>`.
   virtual TypeVector parse_specialized_arguments(const Template& special, Scope* bindings) = 0;
 
-  // Whether the struct template has a body, and is not only declared.
+  // Whether the struct template is defined, and not merely declared.
   virtual bool has_struct_body(const Template& generic) = 0;
   // Parses the bases and members of `record`: from its template, or from `record.definition_at` if
   // `pattern` is null. The scope of the struct must be in place.

@@ -32,8 +32,9 @@ inline bool is_error(const TypedExprVector& terms) {
   return std::ranges::any_of(terms, [](const TypedExpr& term) { return is_error(term); });
 }
 
-// Allocates nodes, and folds those whose operands are constants. A function that is given only this
-// may add types, constants and resource handles, and report errors. It cannot see or declare names.
+// Allocates nodes, and folds the ones whose operands are constants. A function that receives only
+// an ExprFactory can add types, constants and resource handles, and report errors. It cannot look
+// up or declare names.
 class ExprFactory {
  public:
   ExprFactory(const Options& chosen, const Interner& names, Reporter& errors, ir::Module& target,
@@ -97,14 +98,15 @@ class ExprFactory {
     return statement(StmtKind::Evaluate, term.loc, term.node);
   }
 
-  // Each reads a constant, and fails if it is of another kind. `what` names it in the message.
+  // Each reads a constant, and fails if the operand is not a constant of the right type. `what`
+  // names the operand in the message.
   i64 integer_value(const TypedExpr& term, std::string_view what);
   u32 unsigned_value(const TypedExpr& term, std::string_view what);
   u32 number_in(const Attribute& attribute, u32 at = 0);
   std::string_view string_in(const Attribute& attribute, u32 at = 0);
 
-  // A constant index past the end of an array is an error only if its code is lowered. The count
-  // tells whether a branch contains one.
+  // A constant index past the end of an array is an error only if its code is lowered. The parser
+  // compares this count before and after a branch to learn whether the branch has such an index.
   void note_index_out_of_bounds() { ++indices_out_of_bounds_; }
   u32 indices_out_of_bounds() const { return indices_out_of_bounds_; }
 

@@ -27,35 +27,36 @@ inline TypedExpr convert(ExprFactory& exprs, const TypedExpr& term, const Type* 
 }
 // Any conversion that a cast allows, with no warning.
 TypedExpr cast(ExprFactory& exprs, const TypedExpr& term, const Type* to, Loc loc);
-// A cast that the source spells out. It stays a place if it only drops the last components of a
-// vector, or only regroups an aggregate's scalars and no member or element of it `is_accessed`.
+// A cast that is written in the source. The result is still a place if the cast only drops the last
+// components of a vector, or only regroups an aggregate's scalars. The second case does not apply
+// if a member access or a subscript follows, which `is_accessed` tells.
 TypedExpr explicit_cast(ExprFactory& exprs, const TypedExpr& term, const Type* to, bool is_accessed,
                         Loc loc);
 // Gives a place of the type `to`, which converts when `place` is read or written through it.
 TypedExpr converted_place(ExprFactory& exprs, const TypedExpr& place, const Type* to);
 TypedExpr enum_as_number(ExprFactory& exprs, const TypedExpr& term, std::string_view for_what);
-// Gives a scalar, vector or matrix as it is, and an enum as its integer. For any other type it
-// fails, and names the operation `for_what`.
+// Gives a scalar, vector or matrix unchanged, and an enum as its underlying integer. Fails for any
+// other type. `for_what` names the operation in the message.
 inline TypedExpr arithmetic(ExprFactory& exprs, const TypedExpr& term, std::string_view for_what) {
   return term.type->is_numeric() ? term : enum_as_number(exprs, term, for_what);
 }
-// Gives a literal the type that it has when nothing else decides: float, or an integer that holds
-// it.
+// Gives a literal its default type: float, or the first of int, uint and int64_t that holds its
+// value. Any other expression is returned unchanged.
 TypedExpr concrete(ExprFactory& exprs, const TypedExpr& term);
 // Converts the test of a branch or a loop to bool.
 TypedExpr condition(ExprFactory& exprs, const TypedExpr& term);
 // The usual arithmetic conversions.
 Base common_base(Base a, Base b);
-// Gives the type of `base` that both shapes convert to, by splatting a scalar or truncating the
-// larger one. Gives null if there is none.
+// Gives the type with the scalar `base` that both shapes convert to, by splatting a scalar or
+// truncating the larger shape. Gives null if there is none.
 const Type* common_shape(ExprFactory& exprs, const Type* a, const Type* b, Base base);
 
 // In initializers.cpp.
 
 // As in `float3(xy, 1)`.
 TypedExpr construct(ExprFactory& exprs, const Type* type, TypedExprs arguments, Loc loc);
-// For an initializer list, whose items must have as many leaves as `type`. If that is an array with
-// no size, the result has the size that the list needs.
+// For an initializer list, whose items must have as many leaves as `type`. If `type` is an unsized
+// array, the list determines the size of the result.
 TypedExpr initialize(ExprFactory& exprs, const Type* type, TypedExprs items, Loc loc);
 // Fills `type` with the first leaves of the items, and drops the rest.
 TypedExpr refill(ExprFactory& exprs, const Type* type, TypedExprs items, Loc loc);
@@ -74,15 +75,15 @@ TypedExpr assign(ExprFactory& exprs, pp::TokenKind op, const TypedExpr& target,
 inline TypedExpr assign(ExprFactory& exprs, const TypedExpr& place, const TypedExpr& value) {
   return assign(exprs, pp::TokenKind::Assign, place, value, place.loc);
 }
-// As in C++, an assignment or a prefix `++` or `--` is a place: `(a = b).x = 1`. That takes more
-// nodes, so it is checked as a value, and `as_place` rewrites it where a place is needed. Any other
-// expression is returned as it is.
+// As in C++, an assignment or a prefix `++` or `--` is a place: `(a = b).x = 1`. That form needs
+// more nodes, so such an expression is first checked as a value. `gives_place` recognizes one, and
+// `as_place` rewrites it into a place. `as_place` returns any other expression unchanged.
 bool gives_place(const ExprFactory& exprs, const TypedExpr& term);
 TypedExpr as_place(ExprFactory& exprs, const TypedExpr& term);
 // Assigns `change(old value, operand)` to `place`, whose indices are evaluated once.
 TypedExpr update(ExprFactory& exprs, const TypedExpr& place, const TypedExpr& operand,
                  const std::function<TypedExpr(const TypedExpr&, const TypedExpr&)>& change);
-// `?:`, which short-circuits since HLSL 2021, and is `select` before that.
+// `?:`, which short-circuits since HLSL 2021, and acts as `select` in earlier versions.
 TypedExpr conditional(ExprFactory& exprs, const TypedExpr& test, const TypedExpr& yes,
                       const TypedExpr& no, Loc loc);
 // Evaluates both results, and chooses between them for each component.
@@ -94,14 +95,15 @@ TypedExpr logical_each(ExprFactory& exprs, Op op, const TypedExpr& left, const T
 
 // In access.cpp.
 
-// Prepares what stands before a dot: a ConstantBuffer<T> becomes its T.
+// Prepares the operand to the left of a dot: a ConstantBuffer<T> becomes its T.
 TypedExpr accessed_object(ExprFactory& exprs, const TypedExpr& term);
 // `whole.name`, for a swizzle, a field or a static member.
 TypedExpr member(ExprFactory& exprs, SymbolTable& symbols, const TypedExpr& whole, Name name,
                  Loc loc);
 // `field` must belong directly to the type of `whole`.
 TypedExpr field_of(ExprFactory& exprs, const TypedExpr& whole, const Field& field, Loc loc);
-// The field may also belong to a base or an anonymous member. If not, the result has no node.
+// Like `field_of`, but the field may also belong to a base or an anonymous member. If `whole` has
+// no such field, the result has no node.
 TypedExpr field_of_object(ExprFactory& exprs, const TypedExpr& whole, const Symbol& field, Loc loc);
 // Gives the part of a struct that has the type `base`: a base, an anonymous member, or the struct
 // itself. If there is no such part, the result has no node.
@@ -114,7 +116,7 @@ TypedExpr dereference(ExprFactory& exprs, const TypedExpr& pointer, const Type* 
 // Strips members, indices and swizzles: for `a.b[i].x` it gives the node of `a`.
 const Expr& root_of(const Expr& place);
 inline Expr& root_of(const TypedExpr& place) { return const_cast<Expr&>(root_of(*place.node)); }
-// Whether it is a local, a parameter or a static, as opposed to memory that others can see.
+// Whether `variable` is a local, a parameter or a static, and so invisible to other invocations.
 bool is_private_to_invocation(const ir::Module& module, const tree::Variable& variable);
 // Fails unless `place` can be assigned to, and marks its variable as written. `what` names the
 // operator or the function in the message.

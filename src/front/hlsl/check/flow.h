@@ -2,14 +2,14 @@
 
 #include "front/hlsl/check/expr_factory.h"
 
-// Control flow in checked statements: where it can go, and the rewrite of a switch into ifs.
+// Control-flow analysis of checked statements, and the rewrite of a switch into ifs.
 namespace shale::hlsl {
 
 // Whether `test` is the constant `value`. A null test, as in `for (;;)`, is always true.
 bool is_always(const ir::Module& module, const Expr* test, bool value);
 // Whether control can reach the end of the list of statements that starts at `first`.
 bool can_complete(const ir::Module& module, const Stmt* first);
-// Whether any case of a switch can run on into the next one.
+// Whether any case of a switch can fall through into the next one.
 bool falls_through(const ir::Module& module, const Stmt& switch_stmt);
 
 // Declares in `out`, without initializers, the variables that the list at `first` declares.

@@ -12,17 +12,17 @@ void check_parameter(ExprFactory& exprs, Parameter& parameter, List<Parameter> e
 // Makes a function in `scope`, but does not declare its name. `declared` has the result's type.
 Function& make_function(ExprFactory& exprs, const Declared& declared, List<Parameter> parameters,
                         Scope* scope);
-// Works out how the parameters are passed, and whether the function must be inlined. It is called
+// Works out how the parameters are passed, and whether the function must be inlined. Must be called
 // again when a struct in the signature gets its definition.
 void update_calling_convention(ExprFactory& exprs, Function& function);
 
 // Gives the earlier declaration in `home` that has the same name and parameters. If there is none,
-// it declares `function` and gives that; but a qualified name must have been declared before.
+// declares and gives `function`, or fails if its name `is_qualified`.
 Function& declare_function(Reporter& reporter, SymbolTable& symbols, Scope* home,
                            Function& function, bool is_qualified);
-// Calls take_definition, except that an explicit specialization wins over the definition that a
-// template gives, in either order. Gives false if `definition` loses, and its body is to be
-// skipped.
+// Like take_definition, except that an explicit specialization wins over the template's own
+// definition, whichever comes first. Gives false if `definition` loses, in which case its body must
+// be skipped.
 bool redefine(ExprFactory& exprs, Function& declaration, const Function& definition,
               bool is_specialization);
 // Copies a definition's parameters and attributes into the earlier declaration, which is the one

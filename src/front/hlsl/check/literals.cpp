@@ -46,7 +46,7 @@ TypedExpr integer_literal(ExprFactory& exprs, const front::NumberLiteral& number
   u64 value = number.integer;
   Base base = Base::LiteralInt;
   if (exprs.options.version > 2021) {
-    // As in C, it gets the first type that holds it. Both `l` and `ll` ask for 64 bits.
+    // As in C, the literal gets the first type that holds it. Both `l` and `ll` mean 64 bits.
     base = longs == 0 && !is_unsigned && value <= INT32_MAX       ? Base::Int
            : longs == 0 && may_be_unsigned && value <= UINT32_MAX ? Base::Uint
            : !is_unsigned && value <= INT64_MAX                   ? Base::Int64

@@ -2,7 +2,7 @@
 
 #include "front/hlsl/check/symbol_table.h"
 
-// Names as the source spells them: reporting undeclared ones, namespaces, and `using`.
+// Checks that concern names: undeclared names, namespaces, and `using`.
 namespace shale::hlsl {
 
 // The result of looking up a possibly qualified name, such as `lights::Spot<float>`.
@@ -11,20 +11,21 @@ struct Named {
   Loc loc = Loc::None;
   Scope* qualifier = nullptr;  // null if no `::` precedes it
   Symbol* symbol = nullptr;    // null if it is not declared
-  // The rest is set if it names a type. A struct may still be pending.
+  // The remaining fields are set if the name is a type. A struct may still be pending.
   const Type* type = nullptr;
   u32 qualifiers = 0;  // kConst and kReference, and the kUnorm or kSnorm of an image's texels
   const Attribute* attributes = nullptr;
 };
 
-// Reports undeclared names, but not those that an earlier error accounts for.
+// Reports undeclared names, except those caused by an earlier error.
 class UndeclaredNames {
  public:
   UndeclaredNames(ExprFactory& exprs, SymbolTable& symbols) : exprs_(exprs), symbols_(symbols) {}
 
   // Reports that `named` was not found, and throws Abandoned.
   [[noreturn]] void fail(const Named& named);
-  // For a name in a faulty declaration, which may have been meant to declare it.
+  // Suppresses later reports of `name`, which a declaration with an error may have meant to
+  // declare.
   void excuse(Name name) { excused_[raw(name)] = true; }
   bool is_excused(Name name) const { return excused_.find(raw(name)) != nullptr; }
 

@@ -56,8 +56,8 @@ const Type* shape_for(ExprFactory& exprs, const TypedExpr& a, const TypedExpr& b
   return type;
 }
 
-// A literal type has 64 bits, which only folding may use. An operation that runs, as in
-// `(c ? 1 : 2) + 3`, gets the operands' concrete type.
+// A literal type has 64 bits, which only constant folding may use. An operation that is evaluated
+// at run time, as in `(c ? 1 : 2) + 3`, gets the operands' concrete type.
 Base run_time_base(ExprFactory& exprs, Base base, const TypedExpr& a, const TypedExpr& b) {
   if (!is_literal(base) || (is_constant(a) && is_constant(b))) return base;
   return common_base(concrete(exprs, a).type->base, concrete(exprs, b).type->base);
@@ -124,7 +124,8 @@ const Type* type_of_arms(ExprFactory& exprs, const TypedExpr& yes, const TypedEx
              name_of(yes.type), name_of(no.type));
 }
 
-// An assignment gives the value that its target then holds, so for a bit-field it is truncated.
+// The value of an assignment is what its target holds afterwards, so an assignment to a bit-field
+// gives the truncated value.
 TypedExpr as_stored(ExprFactory& exprs, const TypedExpr& place, const TypedExpr& assignment) {
   const Expr* view = place.node;
   if (!view->is(ExprKind::View) || view->type != (*view)[0].type) return assignment;
@@ -198,7 +199,8 @@ TypedExpr binary(ExprFactory& exprs, TokenKind op, const TypedExpr& left, const 
   const std::string_view name = punctuator(op);
   const TypedExpr a = arithmetic(exprs, left, name), b = arithmetic(exprs, right, name);
   const OperatorCodes codes = codes_of(op);
-  // In DXC an enum takes the type of the other operand, as a bool does, whatever its own integer.
+  // In DXC an enum converts to the type of the other operand, as a bool does, regardless of its
+  // underlying type.
   const bool has_one_enum = left.type->is(Kind::Enum) != right.type->is(Kind::Enum);
   const Base other = left.type->is(Kind::Enum) ? b.type->base : a.type->base;
   Base base = !has_one_enum         ? common_base(a.type->base, b.type->base)
@@ -214,8 +216,8 @@ TypedExpr binary(ExprFactory& exprs, TokenKind op, const TypedExpr& left, const 
   if (base == Base::Bool && logical_code(op) == Op::Nop) base = Base::Int;
   base = run_time_base(exprs, base, a, b);
   const Type* type = shape_for(exprs, a, b, base, name, loc);
-  // One instruction scales a vector or a matrix. It takes the scalar last, which must not reorder
-  // side effects.
+  // One instruction can scale a vector or a matrix. Its scalar operand comes last, so it is used
+  // only if that cannot reorder side effects.
   if (op == TokenKind::Star && is_float(base) && type->size() > 1 &&
       (a.type->size() == 1 || b.type->size() == 1) &&
       !(a.type->size() == 1 && a.node->has(tree::expr_flag::kHasEffects)) &&
@@ -310,8 +312,8 @@ TypedExpr select(ExprFactory& exprs, const TypedExpr& test, const TypedExpr& yes
   const TypedExpr mask = arithmetic(exprs, test, "select");
   const Type* type = type_of_arms(exprs, yes, no, loc);
   if (mask.type->size() == 1 && !(type->is_numeric() && !is_literal(type->base))) {
-    // This is a Conditional and not an OpSelect: literal results must stay literals until they meet
-    // a type, and OpSelect cannot take structs or resources. Side effects run first.
+    // This is a Conditional and not an OpSelect: literal results must stay literals until they are
+    // converted, and OpSelect cannot take structs or resources. Side effects run first.
     const TypedExpr choice = exprs.share(condition(exprs, mask));
     const auto arm = [&](const TypedExpr& given) {
       const TypedExpr converted = convert(exprs, given, type);

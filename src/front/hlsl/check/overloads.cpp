@@ -8,8 +8,8 @@ namespace shale::hlsl {
 namespace {
 
 // The kinds of conversion that DXC counts, from the best to the worst. A score has seven bits for
-// each, so one conversion of a worse kind outweighs many of a better one.
-enum Harm : u8 {
+// each kind, so one conversion of a worse kind outweighs many of a better one.
+enum ConversionKind : u8 {
   kSplats,
   kNarrowsCommon,
   kPromotesSource,
@@ -20,7 +20,7 @@ enum Harm : u8 {
   kTruncates,
 };
 
-constexpr u64 score_of(Harm harm) { return u64{1} << 7 * harm; }
+constexpr u64 score_of(ConversionKind kind) { return u64{1} << 7 * kind; }
 
 bool promotes(Base narrow, Base wide) {
   if (narrow == Base::Bool || is_literal(narrow) || is_float(narrow) != is_float(wide))
@@ -31,7 +31,8 @@ bool promotes(Base narrow, Base wide) {
   return info(wide).bits > info(narrow).bits && (keeps_sign || !is_minimal(narrow));
 }
 
-u64 score_of_step(Base a, Base b, Harm sign_change, Harm cast) {
+// Scores one of the two steps of a conversion, if that step is not a promotion.
+u64 score_of_step(Base a, Base b, ConversionKind sign_change, ConversionKind cast) {
   if (a == b) return 0;
   if (a == Base::Bool || b == Base::Bool || is_minimal(a) || is_minimal(b) ||
       is_float(a) != is_float(b))

@@ -12,7 +12,7 @@ namespace shale::hlsl {
 struct CallCost {
   auto operator<=>(const CallCost&) const = default;
 
-  bool writes_to_rvalue = false;  // an output of a free function is given something read-only
+  bool writes_to_rvalue = false;  // a free function's `out` argument is not writable
   u64 score = 0;                  // as DXC computes it
   u64 conversions = 0;            // a finer measure, which decides calls that DXC finds ambiguous
 };

@@ -87,7 +87,8 @@ void complete_struct(ExprFactory& exprs, Record& record) {
   record.leaves = 0;
   const Field* before = nullptr;
   for (Field& field : record.fields) {
-    // A bit-field shares the member of the previous one if they have one type and it fits.
+    // A bit-field is packed into the previous bit-field's member if both have the same type and
+    // there is room.
     const bool packs = field.bits != 0 && !field.starts_member && before != nullptr &&
                        before->bits != 0 && before->type->ir == field.type->ir &&
                        before->first_bit + before->bits + field.bits <=

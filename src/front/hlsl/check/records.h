@@ -7,10 +7,10 @@
 // The checks of struct and enum definitions.
 namespace shale::hlsl {
 
-// Gives the struct `name` of the current scope, and declares it unless it is declared already.
-// `defines` tells that its members follow. `name` may be None.
+// Gives the struct `name` of the current scope, and declares it if it is new. `defines` means that
+// its members follow. `name` may be None.
 Record& declare_struct(Types& types, SymbolTable& symbols, Name name, Loc loc, bool defines);
-// `is_dependent` tells that the base is spelled with a template's parameters.
+// `is_dependent` means that the base's name involves template parameters.
 void add_base(Reporter& reporter, SymbolTable& symbols, Record& record, const Type* base, Loc loc,
               bool is_dependent);
 // `width` has no node unless the field is a bit-field.
@@ -22,8 +22,8 @@ void add_anonymous_member(SymbolTable& symbols, Record& record, const Declared& 
 // Gives the IR struct its members, once all fields have been added.
 void complete_struct(ExprFactory& exprs, Record& record);
 
-// Gives the enum `name` of the current scope, and declares it unless it is declared already.
-// `stated` is the type after the colon, or null. `defines` tells that its enumerators follow.
+// Gives the enum `name` of the current scope, and declares it if it is new. `stated` is the
+// underlying type after the colon, or null. `defines` means that its enumerators follow.
 Record& declare_enum(ExprFactory& exprs, SymbolTable& symbols, Name name, Loc loc,
                      const Type* stated, bool is_scoped, bool defines);
 

@@ -29,7 +29,7 @@ void pass_shared_memory_by_reference(const CheckedShader& shader, const ir::Modu
                                      List<const Expr*> entry_calls,
                                      lower::ByReference& by_reference) {
   std::vector<PlaceArgument> worklist;
-  // For each parameter that is not passed by value, the arguments that pass it on.
+  // For each parameter that is not passed by value, the call arguments that forward it.
   std::multimap<const tree::Variable*, PlaceArgument> passed_on;
   const auto classify_arguments = [&](const Expr* call) {
     for (u32 i = 0; i < call->count; ++i) {

@@ -16,7 +16,8 @@ namespace shale::hlsl {
 //   void twice(inout uint y) { add(y); add(y); }  // 2. so `y` is passed on by address too
 //   ... twice(shared_count); ...                  // 1. a groupshared variable
 //
-// `entry_calls` are the calls of the entry points, which lowering makes and `shader` does not have.
+// `entry_calls` are the wrappers' calls to the entry points. They are made during lowering, so they
+// are not in `shader`.
 void pass_shared_memory_by_reference(const CheckedShader& shader, const ir::Module& module,
                                      List<const tree::Expr*> entry_calls,
                                      lower::ByReference& by_reference);

@@ -8,7 +8,8 @@
 #include "front/common/recovery.h"
 #include "source/diagnostics.h"
 
-// How the HLSL checker reports errors, and how it tries something without reporting them.
+// Error reporting for the HLSL checker. In a "trial", a check runs speculatively: an error abandons
+// it, but is not reported.
 namespace shale::hlsl {
 
 using front::Abandoned;

@@ -20,7 +20,8 @@ bool has_64_bits(const Type* type) {
 Stmt* control_statement(ExprFactory& exprs, StmtKind kind, const Attribute* attributes, Loc loc) {
   Stmt* stmt = exprs.statement(kind, loc);
   if (attributes == nullptr) return stmt;
-  // SPIR-V's selection control and loop control use the same two bits: do, and do not.
+  // SPIR-V's selection control and loop control use the same two bits: 1 is Flatten or Unroll, and
+  // 2 is DontFlatten or DontUnroll.
   static constexpr Value kMasks[] = {Value::literal(1), Value::literal(2)};
   const bool is_loop = kind != StmtKind::If;
   const std::string_view asking = is_loop ? "unroll" : "flatten";

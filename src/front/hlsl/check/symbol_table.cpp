@@ -9,7 +9,7 @@ bool is_callable(const Symbol& symbol) {
   return symbol.is == Symbol::Is::Function || symbol.is_template(Template::Form::Function);
 }
 
-// Most built-in type names, such as float4, may be reused. These may not.
+// A shader may redeclare most built-in type names, such as float4, but not these.
 bool is_reserved(std::string_view name, bool for_global_type) {
   return name == "float" || name == "int" || name == "bool" || name == "double" || name == "void" ||
          (for_global_type &&
@@ -57,7 +57,7 @@ Symbol* SymbolTable::find_in(Scope* in, Name name, OverloadLists* all) {
   if (in->imports == nullptr || in->is_being_searched) return found;
   const ScopedValue searching(in->is_being_searched, true);
   for (const Scope::Import* link = in->imports; link != nullptr; link = link->next) {
-    // A struct's member hides those of its bases, but overloads from several namespaces add up.
+    // A struct's member hides those of its bases, but overloads from several namespaces are merged.
     if (found != nullptr && (all == nullptr || !link->scope->is_namespace)) break;
     Symbol* inner = find_in(link->scope, name, all);
     if (found == nullptr) found = inner;
@@ -108,8 +108,8 @@ void SymbolTable::keep_visible(OverloadLists& overloads) const {
   if (!visible.empty()) overloads = visible;
 }
 
-// The slow path, for templates. It first looks as C++ would, at earlier declarations only. If that
-// finds nothing, it also takes later declarations and the members of dependent bases.
+// The slow path, for templates. It first searches only earlier declarations, as C++ does. If that
+// finds nothing, it also searches later declarations and the members of dependent bases.
 Symbol* SymbolTable::find_visible(Name name, OverloadLists* all) {
   for (Scope* in = current_; in != nullptr; in = in->parent) {
     OverloadLists found;

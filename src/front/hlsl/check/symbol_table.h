@@ -20,7 +20,7 @@ class SymbolTable {
   // `exprs` makes the built-in types and constants, each when it is first looked up.
   SymbolTable(Interner& names, ExprFactory& exprs);
 
-  // From now on, `token` holds the index of the token being parsed.
+  // Tracks the parser's position: `token` must hold the index of the token being parsed.
   void follow(const u32& token) { position_ = &token; }
 
   const Interner& names() const { return names_; }
@@ -45,7 +45,7 @@ class SymbolTable {
     scope->depth = parent->depth + 1;
   }
   void set_current(Scope* scope) { current_ = scope; }
-  // Each changes the current scope until its guard is destroyed.
+  // Each changes the current scope until the returned guard is destroyed.
   [[nodiscard]] ScopedValue<Scope*> enter(Scope* scope) { return {current_, scope}; }
   [[nodiscard]] ScopedValue<Scope*> enter_new_scope() { return enter(new_scope(current_)); }
 
@@ -55,8 +55,8 @@ class SymbolTable {
     Symbol* const* found = symbols_.find(pair_key(in->id, raw(name)));
     return found != nullptr ? *found : nullptr;
   }
-  // Qualified lookup: in `in` and the scopes that it imports. `all` also gets the functions of the
-  // other imported namespaces.
+  // Qualified lookup: searches `in` and the scopes that it imports. If `all` is given, it collects
+  // the overloads from every imported namespace that has the name.
   Symbol* find_in(Scope* in, Name name, OverloadLists* all = nullptr);
   // Unqualified lookup, from the current scope outwards.
   Symbol* find(Name name, OverloadLists* all);
@@ -85,17 +85,17 @@ class SymbolTable {
   Record& open_scope_of(Record& record);
 
  private:
-  // The last unqualified lookup of one name. It stays valid until that name is declared again, or
-  // any scope gains an import.
+  // Caches the last unqualified lookup of one name. The entry stays valid until that name is
+  // declared again, or any scope gains an import.
   struct Lookup {
     Scope* from = nullptr;
-    Scope* home = nullptr;  // where it ended
+    Scope* home = nullptr;  // the scope in which the search ended
     Symbol* symbol = nullptr;
     u32 import_count = 0;
   };
 
-  // Whether a lookup that gave `symbol` is final. One that found nothing may have skipped a
-  // dependent base.
+  // Whether the result of a fast lookup can be used. A symbol must be declared before the current
+  // token. A null result cannot be trusted if the lookup may have skipped a dependent base.
   bool is_visible(const Symbol* symbol) const {
     return symbol == nullptr ? !has_dependent_bases_ : symbol->position <= *position_;
   }

@@ -19,8 +19,8 @@ namespace shale::hlsl {
 // "place" here.
 enum class Access : u8 { Value, ReadOnly, Writable };
 
-// A checked expression: a node of the tree, with what only HLSL knows about it. The type is always
-// a `plain` one. A null node stands for "no expression", such as an absent initializer.
+// A checked expression: a tree node, with its HLSL type and its access. The type never has a matrix
+// order (see Type::plain). A null node means "no expression", such as an absent initializer.
 struct TypedExpr {
   tree::Expr* node = nullptr;
   const Type* type = nullptr;
@@ -78,8 +78,9 @@ struct Declared {
   std::optional<u32> offset;      // from `packoffset(...)`, in bytes
 };
 
-// A base struct is the first field, and has no name. An anonymous struct member has none either.
-// An unnamed bit-field is a field too, because in DXC it takes a value of an initializer list.
+// A base struct is stored as the first field, with no name. An anonymous struct member has no name
+// either. An unnamed bit-field is a field too, because in DXC it consumes a value of an initializer
+// list.
 struct Field : Declared {
   u32 member = 0;  // its index in the IR struct; adjacent bit-fields share one
   u8 first_bit = 0;
@@ -87,7 +88,7 @@ struct Field : Declared {
   bool starts_member = false;  // it follows a zero-width bit-field
 };
 
-// The names themselves are in the SymbolTable, keyed by `id`.
+// A scope does not store its names. They are in the SymbolTable, keyed by the scope's `id`.
 struct Scope {
   struct Import {
     Scope* scope;
@@ -116,7 +117,7 @@ struct Record {
   Scope* scope = nullptr;  // null for a struct that the compiler makes, such as a cbuffer's
   std::vector<Field> fields;
   std::vector<const Type*>
-      leaf_types;  // the distinct types left once arrays and structs are opened
+      leaf_types;  // the distinct types left after flattening arrays and structs
   u64 leaves = 0;  // see leaf_count
 
   // For an instance of a template.
@@ -131,9 +132,9 @@ struct Record {
   bool is_interface = false;
   bool after_zero_width_field = false;  // the next field cannot share a member with the last one
 
-  // These three count nested structs too.
+  // These three are also true if they hold for a nested struct.
   bool has_precise_fields = false;
-  bool has_methods = false;  // that are not static
+  bool has_methods = false;  // static methods do not count
   bool has_bit_fields = false;
 
   bool is_scoped = false;          // an `enum class`
@@ -148,10 +149,11 @@ struct Parameter : Declared {
 struct Function : tree::Function {
   enum class Body : u8 { None, Waiting, BeingChecked, Checked };
 
-  // Whether it is outside of every namespace and struct. Only the built-ins enclose that scope.
+  // Whether the function is outside of every namespace and struct. The file scope's parent is the
+  // scope of the built-ins, which has no parent.
   bool is_at_file_scope() const { return scope->parent->parent == nullptr; }
 
-  Declared declared;  // with the type of the result
+  Declared declared;  // `declared.type` is the return type
   std::span<Parameter> inputs;
   tree::Variable* self = nullptr;  // `this`, in a method that is not static
   Record* owner = nullptr;         // the struct of a method
@@ -225,7 +227,7 @@ struct Symbol {
 
   Is is = Is::Value;
   Loc loc = Loc::None;
-  u32 position = 0;  // in a namespace, the first token that can see it
+  u32 position = 0;  // for a symbol of a namespace, the first token at which it is visible
   Scope* home = nullptr;
   Symbol* overload = nullptr;  // the previous function or function template of this name
   TypedExpr value;

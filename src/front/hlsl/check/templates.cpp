@@ -46,7 +46,8 @@ bool names_primary(const Template& member) {
 }  // namespace
 
 // Two declarations of one function template may differ only in expressions, which patterns do not
-// record. So each declaration is an overload of its own, and `find_later_body` pairs the instances.
+// record. So each declaration becomes a separate overload, and `find_later_body` matches an
+// instance of a declaration with the definition.
 void Instantiator::declare(Template& generic, bool is_specialization) {
   using Form = Template::Form;
   Symbol* old = symbols_.find_own(generic.home, generic.name);
@@ -225,7 +226,7 @@ void Instantiator::define_member_of(Template& member, const Record& record) {
     parser_.parse_member_instance(member, bindings);
 }
 
-// The struct stays pending if the template that applies to it is only declared so far.
+// The struct stays pending if the chosen template is declared but not yet defined.
 void Instantiator::define_instance(Record& record) {
   Template& generic = *record.generic;
   Scope* bindings = nullptr;
@@ -241,7 +242,7 @@ void Instantiator::define_instance(Record& record) {
   for (size_t i = 0; i < generic.members.size(); ++i) define_member_of(*generic.members[i], record);
 }
 
-// As in C++, an error inside of a struct is reported even while an overload is only being tried.
+// As in C++, an error inside a struct's definition is reported even during a trial (SFINAE).
 void Instantiator::define_pending(Record& record) {
   const Loc loc = parser_.current_loc();
   const u32 errors = exprs_.diagnostics.error_count();
@@ -281,7 +282,7 @@ Symbol* Instantiator::add_pending_struct(Template& generic, TypeList arguments, 
 Symbol* Instantiator::instantiate(Template& generic, TypeVector arguments, Loc loc) {
   if (const Template::Instance* known = find_instance(generic, arguments)) return known->symbol;
   Scope* bindings = bind(generic, arguments, loc);
-  // `bind` has added defaults and converted numbers.
+  // Look again, since `bind` has added defaults and converted numbers.
   if (const Template::Instance* known = find_instance(generic, arguments)) return known->symbol;
   const std::span<const Type* const> kept = exprs_.arena.copy<const Type*>(arguments);
   Symbol* symbol = nullptr;

@@ -13,9 +13,9 @@ class Instantiator {
   Instantiator(ExprFactory& exprs, SymbolTable& symbols, DeferredParser& parser)
       : exprs_(exprs), symbols_(symbols), parser_(parser) {}
 
-  // `is_specialization` tells that template arguments follow its name.
+  // `is_specialization` means that template arguments follow the template's name.
   void declare(Template& generic, bool is_specialization);
-  // For a Member. The instances of its struct that exist already get it too.
+  // Declares a template of Form::Member, and adds it to the existing instances of its struct.
   void declare_member(Template& member);
   // For `template <> float f<float>(...)`. `given` are the arguments after its name.
   void declare_explicit_function(const Template& generic, TypeList given, Function& function);
@@ -34,9 +34,9 @@ class Instantiator {
     if (type->record != nullptr && type->record->is_pending) define_pending(*type->record);
     return type;
   }
-  // Defines the pending structs of a signature, since their fields decide how they are passed.
+  // Defines the pending structs in a signature, since their fields decide the calling convention.
   void complete_signature(Function& function);
-  // Checks a body that was skipped, if there is one and its struct is complete.
+  // Parses and checks a deferred body, if the function has one and its struct is complete.
   void complete_body(Function& function);
 
  private:

@@ -155,7 +155,7 @@ Record& Types::add_record(std::string_view name, Kind kind, Base base, u32 nesti
   type.base = base;
   type.record = &record;
   type.nesting = nesting;
-  type.number = static_cast<i64>(all_.size());  // so that enums, which share IR types, hash apart
+  type.number = static_cast<i64>(all_.size());  // so that enums with one IR type hash differently
   type.ir =
       kind == Kind::Struct ? module_.types.add_struct(name) : ir::numeric_type(scalar_of(base));
   record.type = intern(type);

@@ -10,8 +10,8 @@
 #include "front/hlsl/options.h"
 #include "ir/module.h"
 
-// HLSL's types. They keep what IR types lose, such as `half` against `float`, or the kind of a
-// resource. Each also names the IR type of its values.
+// HLSL's types. They keep what IR types lose, such as the difference between `half` and `float`, or
+// the kind of a resource. Each also names the IR type of its values.
 namespace shale::hlsl {
 
 struct Record;
@@ -19,9 +19,10 @@ struct Template;
 
 // HLSL's scalar types, in order of rank. Each unsigned type directly follows its signed one.
 //
-// - A literal with no suffix has a Literal type of 64 bits, until it meets another type.
+// - A literal with no suffix is a 64-bit LiteralInt or LiteralFloat, until it is combined with
+//   another type.
 // - Without 16-bit types, `half` is Half and `min16float` is Min16Float, and both have 32 bits.
-//   With them, these are Float16 and NativeMin16Float.
+//   With 16-bit types, they are Float16 and NativeMin16Float.
 // - The NativeMin and Packed types act as their `underlying` types, except that overloads and
 //   templates tell them apart.
 enum class Base : u8 {
@@ -55,7 +56,7 @@ enum class Base : u8 {
 struct BaseInfo {
   std::string_view name;
   Scalar scalar;
-  u8 bits;  // the width by which conversions rank it; 0 for a literal
+  u8 bits;  // the width used to rank conversions; 0 for a literal
 };
 
 constexpr BaseInfo kBases[] = {{"bool", Scalar::Bool, 1},
@@ -136,7 +137,7 @@ enum class ObjectKind : u8 {
   ResultId,
 };
 
-// What tells the built-in objects of one ObjectKind apart.
+// Flags that distinguish the built-in objects of one ObjectKind.
 namespace trait {
 constexpr u16 kWritable = 1 << 0;
 constexpr u16 kArrayed = 1 << 1;
@@ -180,10 +181,10 @@ enum class Kind : u8 {
   Reference,  // a reference to `element`; only __decltype makes one
   Template,   // the template `generic`, as an argument of another
   // Dependent types, which occur only in patterns. See deduction.h.
-  Parameter,     // the template parameter at position `number`; one for a template has `element`
+  Parameter,     // the template parameter at position `number`; has `element` if it is a template
   Pattern,       // `object`, `generic`, `element` or an array, applied to `arguments`
   ConstPattern,  // `const element`
-  Unknown,       // depends on parameters, but none can be deduced from it
+  Unknown,       // depends on template parameters, but none can be deduced from it
 };
 
 enum class Order : u8 { Default, RowMajor, ColumnMajor };
@@ -203,7 +204,8 @@ struct Type {
   bool is_patch() const { return is(ObjectKind::InputPatch) || is(ObjectKind::OutputPatch); }
   bool is_dependent() const { return kind >= Kind::Parameter; }
   bool is_unsized() const { return is(Kind::Array) && number == 0; }
-  // With one row or one column, a matrix is a vector or a scalar in the IR.
+  // Whether it is a matrix of at least 2x2. With one row or one column, a matrix is a vector or a
+  // scalar in the IR.
   bool has_rows() const { return rows > 1 && columns > 1; }
   u32 size() const { return u32{rows} * columns; }
   u32 length() const { return static_cast<u32>(number); }
@@ -220,7 +222,7 @@ struct Type {
   ir::TypeId ir = ir::TypeId::Void;
   u32 id = 0;
   u32 nesting = 0;                // how deeply template argument lists nest in it
-  i64 number = 0;                 // an array's length, or the number among an object's arguments
+  i64 number = 0;                 // an array's length, or an object's numeric template argument
   const Type* element = nullptr;  // of an array, a buffer, an image or a patch
   const Type* plain = nullptr;    // the same type with Order::Default; only memory has an order
   const ObjectInfo* object = nullptr;
@@ -257,7 +259,7 @@ class Types {
     return numeric(type->is(Kind::Enum) ? Kind::Scalar : type->kind, base, type->rows,
                    type->columns);
   }
-  // Changes a matrix or an array of matrices, and gives any other type as it is.
+  // Sets the order of a matrix or an array of matrices. Any other type is returned unchanged.
   const Type* with_order(const Type* type, Order order);
   // A `length` of 0 makes an array with no size.
   const Type* array(const Type* element, u32 length);
@@ -265,11 +267,11 @@ class Types {
   const Type* with_const(const Type* type);
   const Type* reference_to(const Type* type);
   const Type* internal(ir::TypeId id);
-  // A struct of two members, as some instructions return.
+  // A struct of two members, which is the result type of some instructions.
   const Type* pair_of(ir::TypeId first, ir::TypeId second) {
     return internal(pairs_.get(module_.types, first, second));
   }
-  // Adds a struct or an enum, which has no fields and no scope yet. `base` is an enum's integer.
+  // Adds a struct or an enum with no fields and no scope yet. `base` is an enum's underlying type.
   Record& add_record(std::string_view name, Kind kind, Base base = Base::Int, u32 nesting = 0);
   // Gives a type with the same IR type, whose fields are the words that hold the bit-fields. With
   // `repeats`, a word is listed once for each bit-field in it.
@@ -297,9 +299,9 @@ std::string name_of(const Type* type);
 // The number of scalars and objects in the type, as a cast or an initializer list counts them. It
 // saturates at 2^32 - 1.
 u64 leaf_count(const Type* type);
-// Whether `test` accepts any of the types that are left once arrays and structs are opened.
+// Whether `test` accepts any of the types that are left after flattening arrays and structs.
 bool holds(const Type* type, bool (*test)(const Type*));
-// A mask with the bit `raw(base)` set for each scalar type in it.
+// A mask with the bit `raw(base)` set for each scalar type that `type` contains.
 u32 bases_in(const Type* type);
 bool holds_bit_field(const Type* type);
 inline bool holds_resource(const Type* type) {

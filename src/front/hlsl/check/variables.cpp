@@ -85,7 +85,7 @@ TypedExpr new_local(ExprFactory& exprs, const Type* type, const TypedExpr& initi
 TypedExpr name_variable(ExprFactory& exprs, const Declared& declared, tree::Variable& variable,
                         Access access) {
   const TypedExpr place = exprs.variable(&variable, declared.type, declared.loc, access);
-  // The mark must reach the value of every read, since the optimizer removes the variable itself.
+  // The non-uniform flag goes on every read, since the optimizer removes the variable itself.
   if (is_declared_non_uniform(exprs, declared)) place.node->ir_flags = ir::flag::kNonUniform;
   return place;
 }
@@ -143,7 +143,7 @@ void VariableChecker::declare_after_error(const Declared& declared) {
 
 TypedExpr VariableChecker::make_instance(Declared declared, const TypedExpr& initial) {
   require_storable(exprs_, declared);
-  // No application could name an instance to set it, so it is not a uniform.
+  // An application cannot name an instance of a variable template, so it is not a uniform.
   if (!declared.has(kGroupShared) && initial.node != nullptr) declared.modifiers |= kStatic;
   return make_global(declared, initial, nullptr);
 }
@@ -244,7 +244,7 @@ TypedExpr VariableChecker::make_local(const Declared& declared, const TypedExpr&
     exprs_.fail(declared.loc,
                 "a local variable cannot have a semantic, a register, or a modifier of globals or "
                 "parameters");
-  // DXC lets a method change a const local, so that cannot be replaced by its value.
+  // DXC lets a method change a const local, so a local with methods is not replaced by its value.
   const Type* leaf = declared.type->without_arrays();
   const bool may_change =
       leaf->is(Kind::Struct) && leaf->record->has_methods && !declared.has(kStatic);

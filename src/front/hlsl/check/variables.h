@@ -7,7 +7,7 @@
 // The checks of variable declarations, and the storage that each kind of variable gets.
 namespace shale::hlsl {
 
-// Fills in what lowering needs to know of a declared variable.
+// Copies into `variable` what lowering needs to know about the declaration.
 void describe(ExprFactory& exprs, const Declared& declared, tree::Variable& variable);
 // Gives the expression that the name of a declared variable stands for.
 TypedExpr name_variable(ExprFactory& exprs, const Declared& declared, tree::Variable& variable,
@@ -32,17 +32,17 @@ class VariableChecker {
   // These two declare the name in the current scope. A local appends its statements to `out`.
   void declare_local(const Declared& declared, const TypedExpr& initial, tree::StmtList& out);
   void declare_global(const Declared& declared, const TypedExpr& initial);
-  // Declares a variable whose initializer has an error. Its uses are still checked, unless they may
-  // depend on that initializer.
+  // Declares a variable whose initializer has an error. Uses of the variable are still checked,
+  // unless its value or its type may depend on that initializer.
   void declare_after_error(const Declared& declared);
   // Gives one instance of a variable template, and declares no name.
   TypedExpr make_instance(Declared declared, const TypedExpr& initial);
-  // For `const int Owner::count = 4;`. `replaces` tells that this is an explicit specialization, so
-  // it replaces the member that the template gave.
+  // For `const int Owner::count = 4;`. `replaces` means that this is an explicit specialization,
+  // which replaces the template's own definition of the member.
   void define_static_member(Scope* owner, const Declared& declared, const TypedExpr& initial,
                             bool replaces);
 
-  // Checks the head of a cbuffer or a tbuffer, and gives the struct for its members.
+  // Checks the header of a cbuffer or a tbuffer, and gives the struct for its members.
   Record& begin_buffer(const Declared& declared, bool is_tbuffer);
   // Until the guard is destroyed, uniforms become members of `buffer`, or of $Globals if it is
   // null.

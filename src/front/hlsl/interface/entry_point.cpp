@@ -41,7 +41,7 @@ Value lower_wait_for_control_points(Emitter& e, Values /*in*/) {
   return {};
 }
 
-// Only a wrapper has these nodes, so their data may point into its Lowering.
+// Only a wrapper has these nodes, so their data may point into the Lowering that made the wrapper.
 constexpr IntrinsicOp kReadInput{"T read_input()", Effects::Varies, lower_read_input};
 constexpr IntrinsicOp kWriteOutput{"void write_output(T value, [uint control_point])",
                                    Effects::Writes, lower_write_output};
@@ -85,7 +85,8 @@ class EntryWrapper {
 
   Stmt* make_body(tree::Function* initializer) {
     tree::StmtList body;
-    // The accesses to rasterizer-ordered views are ordered by making the whole shader critical.
+    // Accesses to rasterizer-ordered views are ordered by making the whole shader a critical
+    // section.
     const bool interlocks = in(kFrag) && lowering_.shader.interface.resources.uses_ordered_views;
     if (interlocks) body.append(effect(Op::BeginInvocationInterlockEXT));
     if (initializer != nullptr)
@@ -138,8 +139,8 @@ class EntryWrapper {
                                           tree.declared->loc, operands, &tree));
   }
 
-  // For a payload, hit attributes or a mesh output. All but the attributes are passed by reference,
-  // because the shader may end before the function returns.
+  // Makes the argument for a payload, hit attributes or a mesh output. Payloads and mesh outputs
+  // are passed by reference, because the shader may end before the function returns.
   TypedExpr global_argument(const Parameter& parameter, StorageClass storage) {
     if (holds_object(parameter.type))
       exprs_.fail(parameter.loc, "this parameter cannot hold objects, as '{}' does",
@@ -191,7 +192,7 @@ class EntryWrapper {
     outputs_.add_mesh_indices(tree);
   }
 
-  // As a value, a stream is its number.
+  // The value of a stream argument is its index in `Lowering::streams`.
   TypedExpr stream_argument(const Parameter& parameter) {
     if (!in(kGeom) || !parameter.has(kOut))
       exprs_.fail(parameter.loc, "a stream is an inout parameter of a geometry shader");
@@ -222,7 +223,7 @@ class EntryWrapper {
     return read(*tree, type);
   }
 
-  // For an ordinary input or output.
+  // Makes the argument for an ordinary input or output.
   TypedExpr varying_argument(const Parameter& parameter, Writes& writes, u32 vertices,
                              tree::StmtList& out) {
     const Type* type = parameter.type->plain;
@@ -279,8 +280,8 @@ class EntryWrapper {
     return varying_argument(parameter, writes, vertices, out);
   }
 
-  // Reads the inputs, calls `function` and writes the outputs. `vertices` is the number of control
-  // points if the function computes one of them, and otherwise 0.
+  // Reads the inputs, calls `function` and writes the outputs. `vertices` is the number of output
+  // control points for a hull shader's main function, and 0 for any other function.
   void add_call(Function& function, u32 vertices, tree::StmtList& out) {
     const Type* type = function.declared.type;
     if (!type->is(Kind::Void) && in(kWorkgroup | kRay | kGeom))

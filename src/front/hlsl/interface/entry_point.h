@@ -15,9 +15,9 @@ struct WrappedEntry {
   std::vector<MeshOutput> mesh_outputs;  // to be redirected once the wrapper is lowered
 };
 
-// Also adds the entry point, called `name`, to the module and to its interface. The wrappers must
-// be the first functions that are lowered, in the order in which they were made. `initializer`
-// gives the statics their values, and is null if none needs it.
+// Makes the wrapper, and adds an entry point called `name` to the module and to its interface. The
+// wrappers must be the first functions that are lowered, in the order in which they were made.
+// `initializer` initializes the statics, and is null if none needs it.
 WrappedEntry wrap_entry(Lowering& lowering, const Entry& entry, std::string_view name,
                         tree::Function* initializer);
 

@@ -75,8 +75,8 @@ class ModeCollector {
     exprs_.fail(given.loc, "here '{}' takes one of: {}", name, names);
   }
 
-  // Adds the mode of whichever attribute is present. They exclude each other.
-  void add_marked(Choices choices) {
+  // Adds the mode of whichever attribute is present. The attributes are mutually exclusive.
+  void add_mode_if_present(Choices choices) {
     const Attribute* first = nullptr;
     for (const auto& [name, mode] : choices) {
       const Attribute* given = attribute(name);
@@ -155,16 +155,16 @@ class ModeCollector {
 
   void pixel(const Signature& inputs, const Signature& outputs) {
     add(Mode::OriginUpperLeft);
-    add_marked({{"earlydepthstencil", Mode::EarlyFragmentTests}});
-    add_marked({{"vk::post_depth_coverage", Mode::PostDepthCoverage}});
-    add_marked({{"vk::early_and_late_tests", Mode::EarlyAndLateFragmentTestsAMD}});
-    add_marked({{"vk::depth_unchanged", Mode::DepthUnchanged}});
-    add_marked({{"vk::stencil_ref_unchanged_front", Mode::StencilRefUnchangedFrontAMD},
-                {"vk::stencil_ref_greater_equal_front", Mode::StencilRefGreaterFrontAMD},
-                {"vk::stencil_ref_less_equal_front", Mode::StencilRefLessFrontAMD}});
-    add_marked({{"vk::stencil_ref_unchanged_back", Mode::StencilRefUnchangedBackAMD},
-                {"vk::stencil_ref_greater_equal_back", Mode::StencilRefGreaterBackAMD},
-                {"vk::stencil_ref_less_equal_back", Mode::StencilRefLessBackAMD}});
+    add_mode_if_present({{"earlydepthstencil", Mode::EarlyFragmentTests}});
+    add_mode_if_present({{"vk::post_depth_coverage", Mode::PostDepthCoverage}});
+    add_mode_if_present({{"vk::early_and_late_tests", Mode::EarlyAndLateFragmentTestsAMD}});
+    add_mode_if_present({{"vk::depth_unchanged", Mode::DepthUnchanged}});
+    add_mode_if_present({{"vk::stencil_ref_unchanged_front", Mode::StencilRefUnchangedFrontAMD},
+                         {"vk::stencil_ref_greater_equal_front", Mode::StencilRefGreaterFrontAMD},
+                         {"vk::stencil_ref_less_equal_front", Mode::StencilRefLessFrontAMD}});
+    add_mode_if_present({{"vk::stencil_ref_unchanged_back", Mode::StencilRefUnchangedBackAMD},
+                         {"vk::stencil_ref_greater_equal_back", Mode::StencilRefGreaterBackAMD},
+                         {"vk::stencil_ref_less_equal_back", Mode::StencilRefLessBackAMD}});
     const bool is_greater = outputs.has(ir::SystemValue::DepthGreaterEqual),
                is_less = outputs.has(ir::SystemValue::DepthLessEqual);
     const int depths = int{is_greater} + int{is_less} + int{outputs.has(ir::SystemValue::Depth)};
@@ -202,7 +202,7 @@ class ModeCollector {
 
   void workgroup() {
     const Attribute& given = required_attribute(exprs_, entry_, "numthreads");
-    // A size may be a specialization constant, whose default is then checked.
+    // A size may be a specialization constant, in which case its default value is checked.
     ir::Module& module = exprs_.module;
     ValueVector sizes, defaults;
     for (const TypedExpr& size : given.arguments) {

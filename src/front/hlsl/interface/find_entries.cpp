@@ -44,7 +44,7 @@ std::optional<Stage> marked_stage(ExprFactory& exprs, const Function& function) 
 }
 
 // The stage that the function's other attributes or its outputs imply.
-std::optional<Stage> evident_stage(const Function& function) {
+std::optional<Stage> inferred_stage(const Function& function) {
   if (has_attribute(function, "numthreads"))
     return has_attribute(function, "outputtopology") ? Stage::Mesh
            : function.dispatches_mesh                ? Stage::Task
@@ -69,7 +69,7 @@ std::vector<Function*> defined_functions(const CheckedShader& shader, Test test)
   return found;
 }
 
-// A function at file scope hides those of the same name in namespaces.
+// A function at file scope hides the functions of the same name in namespaces.
 std::vector<Function*> functions_named(const CheckedShader& shader, std::string_view name) {
   std::vector<Function*> found =
       defined_functions(shader, [&](const Function& function) { return function.name == name; });
@@ -97,8 +97,9 @@ std::vector<Function*> entry_functions(ExprFactory& exprs, const CheckedShader& 
                  "not supported");
   }
   found = defined_functions(shader, [&](const Function& function) {
-    const std::optional<Stage> stage =
-        has_attribute(function, "shader") ? marked_stage(exprs, function) : evident_stage(function);
+    const std::optional<Stage> stage = has_attribute(function, "shader")
+                                           ? marked_stage(exprs, function)
+                                           : inferred_stage(function);
     return stage && stage == choice.stage.value_or(*stage);
   });
   if (found.size() == 1 && choice.name.empty()) return found;
@@ -126,7 +127,7 @@ std::vector<Entry> find_entries(ExprFactory& exprs, const CheckedShader& shader,
   for (Function* function : entry_functions(exprs, shader, choice)) {
     std::optional<Stage> stage = choice.stage;
     if (!stage) stage = marked_stage(exprs, *function);
-    if (!stage) stage = evident_stage(*function);
+    if (!stage) stage = inferred_stage(*function);
     if (!stage)
       exprs.fail({function->loc, DiagnosticId::EntryPoint},
                  "cannot tell the stage of '{}'; pass a profile such as {} ps_6_0", function->name,

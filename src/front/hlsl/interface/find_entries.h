@@ -15,8 +15,8 @@ struct Entry {
   Function* patch_function = nullptr;  // of a hull shader
 };
 
-// The entry points that `choice` names, or else those that the shader marks. Fails if there is
-// none.
+// The entry points that `choice` names, or else the functions that the shader marks as entry
+// points. Fails if there is none.
 std::vector<Entry> find_entries(ExprFactory& exprs, const CheckedShader& shader,
                                 const EntryChoice& choice);
 

@@ -10,7 +10,8 @@ u32 InterpolantTable::index_of(const Declared& declared) {
   return indices_[lower::key_of(&declared)] = size32(entries_) - 1;
 }
 
-// Functions that call each other, and that no entry point reaches, can make the chain a cycle.
+// Follows the chain of arguments from a parameter to the input behind it. The steps are bounded,
+// because recursion among unreachable functions can make the chain a cycle.
 u32 InterpolantTable::origin_of(u32 index) const {
   for (size_t steps = 0; steps < entries_.size(); ++steps) {
     const Entry& entry = entries_[index];

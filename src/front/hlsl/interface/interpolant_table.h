@@ -1,9 +1,9 @@
 // Traces parameters back to the inputs of a pixel shader.
 //
 // GetAttributeAtVertex and EvaluateAttribute* take a value, but must read the input variable that
-// the value came from. That works through calls as long as a parameter is always given the same
-// input. The checker records the calls, and each lowering adds its variables to a copy of the
-// table.
+// the value came from. The input can be traced through a call if every call passes the same input
+// to that parameter. The checker records the calls, and each lowering adds its variables to its own
+// copy of the table.
 #pragma once
 
 #include <optional>
@@ -18,15 +18,16 @@ namespace shale::hlsl {
 class InterpolantTable {
  public:
   struct Input {
-    ir::Value variable;  // none if the declaration is not always one and the same input
+    ir::Value variable;  // none if the declaration does not always refer to the same input
     bool is_read_per_vertex = false;
   };
 
-  // Notes that a call gives `argument` to `parameter`. It is null if it is no parameter or field.
+  // Records that a call passes `argument` to `parameter`. `argument` is null if the value is
+  // neither a parameter nor a field.
   void note_call(const Declared& parameter, const Declared* argument);
-  // Notes that GetAttributeAtVertex reads it.
+  // Records that GetAttributeAtVertex reads `declared`.
   void note_read_per_vertex(const Declared& declared);
-  // Passes those notes on to the inputs themselves, once all calls are known.
+  // Propagates those reads back to the entry point's inputs, once all calls are known.
   void finish_calls();
 
   bool is_read_per_vertex(const Declared& input) const;
@@ -35,7 +36,7 @@ class InterpolantTable {
 
  private:
   struct Entry {
-    std::optional<u32> argument;  // the entry that every call gives to this parameter
+    std::optional<u32> argument;  // the entry that every call passes to this parameter
     bool is_ambiguous = false;    // calls differ, or several inputs have this declaration
     Input input;
   };

@@ -11,8 +11,8 @@ namespace {
 
 using IndexNodes = SmallVector<Expr*, 4>;
 
-// The parameter or the field of a parameter that `place` names, or null. If `place` is an element
-// of that, the indices are added to `indices`.
+// Gives the parameter, or the field of a parameter, that `place` refers to, or null. If `place` is
+// an element of that declaration, its indices are appended to `indices`.
 const Declared* find_input(const Function* function, Expr& place, IndexNodes& indices) {
   const Declared* declared = nullptr;
   if (place.is(ExprKind::Variable) && function != nullptr) {
@@ -30,7 +30,7 @@ const Declared* find_input(const Function* function, Expr& place, IndexNodes& in
   return declared;
 }
 
-// The same for the argument of an intrinsic, whose node takes the indices as further operands.
+// Like find_input, for the argument of an intrinsic. The indices are appended to `operands`.
 const Declared* find_input_of(const Call& call, Expr& place, TypedExprVector& operands) {
   IndexNodes indices;
   const Declared* input = find_input(call.function.get(), place, indices);
@@ -38,7 +38,7 @@ const Declared* find_input_of(const Call& call, Expr& place, TypedExprVector& op
   return input;
 }
 
-// The whole vector is read again, and the argument's swizzle is applied to the result.
+// These intrinsics read the whole vector, and the argument's swizzle is then applied to the result.
 TypedExpr without_swizzle(ExprFactory& exprs, const TypedExpr& term) {
   if (!term.node->is(ExprKind::Swizzle)) return term;
   Expr& whole = (*term.node)[0];
@@ -62,12 +62,12 @@ Value lower_attribute_at_vertex(Emitter& e, Values in) {
   return e.load(variable, in);
 }
 
-// `where` is a sample, or an offset in sixteenths of a pixel.
+// `where` is a sample index, or an offset in sixteenths of a pixel.
 Value interpolate(Emitter& e, Op op, Value pointer, Value where) {
   const ir::TypeId type = e.shape_of(pointer).element;
   if (op == Op::GlslInterpolateAtCentroid) return e.op(op, type, {pointer});
   if (op == Op::GlslInterpolateAtSample) return e.op(op, type, {pointer, where});
-  // Direct3D takes only the low four bits of an offset, with their sign.
+  // Direct3D uses only the low four bits of an offset, sign-extended.
   constexpr ir::TypeId kPair = ir::numeric_type(Scalar::F32, 2);
   const Value spare = e.number(e.type_of(where), 28);
   const Value offset =
@@ -79,7 +79,7 @@ Value interpolate(Emitter& e, Op op, Value pointer, Value where) {
 struct EvaluatedAttribute {
   Op op;
   const Declared* input;       // null if the argument names no parameter
-  const tree::Variable* root;  // that parameter
+  const tree::Variable* root;  // the variable of that parameter
 };
 
 // The pointer into the input variable, or none if the argument's value must be traced instead.
@@ -90,14 +90,14 @@ Value pointer_to_attribute(Emitter& e, const EvaluatedAttribute& attribute, Valu
   if (!variable || is_read_per_vertex) return {};
   const bool is_unchanged = !attribute.root->needs_memory &&
                             std::ranges::count(lowering.entry_parameters, attribute.root) != 0;
-  // A varying index cannot be traced through a copy, so there the field's name has to be trusted.
+  // A dynamic index cannot be traced through a copy, so then the input is assumed to be unchanged.
   const bool can_be_traced =
       std::ranges::all_of(indices, [&](Value index) { return e.module.is_constant(index); });
   return is_unchanged || !can_be_traced ? e.builder.access_chain(variable, indices) : Value();
 }
 
-// Without a pointer to the input, it evaluates a local copy of the value. Legalization traces that
-// back to the inputs once calls are inlined.
+// If there is no pointer to the input, this evaluates a local copy of the value. Legalization
+// traces the copy back to the inputs once calls are inlined.
 Value lower_evaluate_attribute(Emitter& e, Values in) {
   const auto& attribute = e.data<EvaluatedAttribute>();
   const auto evaluate = [&](Value whole, Value pointer) {

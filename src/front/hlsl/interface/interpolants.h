@@ -11,8 +11,8 @@ TypedExpr attribute_at_vertex(const Call& call);
 // EvaluateAttributeSnapped.
 TypedExpr evaluate_attribute(const Call& call);
 
-// Notes which input, if any, a call in `caller` gives to a parameter. `caller` is null outside of a
-// function.
+// Records which input, if any, a call in `caller` passes to `parameter`. `caller` is null outside
+// of a function.
 void pass_input(ShaderInterface& interface, const Function* caller, const TypedExpr& argument,
                 const Declared& parameter);
 

@@ -30,7 +30,7 @@ class Lowering final : public IntrinsicLowerer {
   }
   // The variable through which payloads or hit attributes of this type are passed.
   Value variable_for(spv::StorageClass storage, ir::TypeId type);
-  // Moves the groupshared variables that are given to DispatchMesh into the task's payload.
+  // Replaces the groupshared variables that are passed to DispatchMesh by task payload variables.
   void use_task_payloads();
   // Asks for an execution mode on every entry point.
   void add_mode(const ir::ExecutionMode& mode) { modes.push_back(mode); }
@@ -40,7 +40,8 @@ class Lowering final : public IntrinsicLowerer {
   ir::Module& module;
 
  private:
-  // A wrapper is built with the checker's tools, which continue from the checked shader's state.
+  // A wrapper is built with the checker's classes. They start from the checked shader's state, and
+  // add only to these private copies.
   Arena arena_;
   Reporter reporter_{diagnostics};
   Types types_{shader.types, module, arena_};

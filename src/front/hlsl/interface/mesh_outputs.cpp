@@ -46,10 +46,10 @@ class MeshOutputRedirector {
     Frame(ir::Builder& builder, const ir::Function& function) : copier(builder, function) {}
     ir::Copier copier;
     u32 at = 0;
-    ir::Label block{};  // what the function's returns exit
+    ir::Label block{};  // the block that the function's returns exit from
   };
-  // A pointer into a placeholder. No instruction is emitted for it; the copier maps it to a
-  // literal, its index in `places_`.
+  // A pointer into a placeholder. No instruction is emitted for it. Instead the copier maps it to a
+  // literal, which is its index in `places_`.
   struct Place {
     const StageTree* tree;
     ValueVector path;  // starts with the vertex or the primitive
@@ -63,7 +63,7 @@ class MeshOutputRedirector {
     return output != outputs_.end() ? std::optional(Place{output->tree, {}}) : std::nullopt;
   }
 
-  // The field of a struct that has this member and, for a bit-field, starts at this bit.
+  // The field of `tree` that is stored in the IR member `member` and starts at `first_bit`.
   static const StageTree& field_at(const StageTree& tree, u64 member, u64 first_bit = 0) {
     return **std::ranges::find_if(tree.parts, [&](const StageTree* part) {
       const auto& field = static_cast<const Field&>(*part->declared);
@@ -127,7 +127,8 @@ class MeshOutputRedirector {
       return Value::literal(size32(places_) - 1);
     }
     // Assigning to a bit-field loads its word, inserts the bits and stores the word. Each bit-field
-    // is an output of its own, so the insertion becomes the store, and the other two are dropped.
+    // is a separate output, so the insertion becomes a store, and the word's load and store are
+    // dropped.
     if (place && bit_field_at(*place, 0) != nullptr) {
       if (inst.op == Op::BitFieldInsert)
         write_stage(e_, *bit_field_at(*place, module_[inst[2]].bits), place->path[0],

@@ -9,8 +9,8 @@
 namespace shale::hlsl {
 namespace {
 
-// The handles of a resource or of an array of resources, from element `index` on, which it
-// advances. An array with no size is a single handle, that of its first element.
+// Emits the handles of a resource or an array of resources, starting at element `index`, and
+// advances `index`. An unsized array is a single handle, that of its first element.
 Value emit_handles(Emitter& e, const Type* type, Value variable, Value companion, Value& index) {
   if (!type->is(Kind::Array) || type->is_unsized()) {
     const Value one = e.builder.emit(Op::Handle, ir::kUint, {variable, companion, index});
@@ -26,7 +26,7 @@ Value emit_handles(Emitter& e, const Type* type, Value variable, Value companion
 Value lower_resource_handle(Emitter& e, Values in) {
   ResourceVariables& variables = e.lowering().resource_variables;
   const auto id = e.data<ResourceId>();
-  // As in DXC, a buffer that is passed around has a counter, whether that is used or not.
+  // As in DXC, a buffer that is used as a value gets a counter, even if the counter is unused.
   const Value companion = variables.companion_of(id);
   variables.note_passed(id);
   Value index = in[0];
@@ -58,7 +58,7 @@ Value lower_handle_pointer(Emitter& e, Values in) {
                         {in[0], Value::literal(wants_companion ? 1 : 0)});
 }
 
-// `index` counts the elements of all dimensions together.
+// `index` is the flattened index over all the array's dimensions.
 constexpr IntrinsicOp kResourceHandle{"T resource_handle(uint index)", Effects::Varies,
                                       lower_resource_handle};
 constexpr IntrinsicOp kDeclaredPointer{"T* resource_pointer(uint index)", Effects::Varies,
@@ -66,7 +66,7 @@ constexpr IntrinsicOp kDeclaredPointer{"T* resource_pointer(uint index)", Effect
 constexpr IntrinsicOp kHandlePointer{"T* handle_pointer(T handle)", Effects::Varies,
                                      lower_handle_pointer};
 
-// The declaration that the expression names, or of which it names an element.
+// The declared resource that the expression refers to, whole or by element.
 std::optional<ResourceId> declaration_named_by(const TypedExpr& term) {
   if (!is_node_of(*term.node, kResourceHandle)) return std::nullopt;
   return node_of(*term.node).data<ResourceId>();
@@ -103,7 +103,7 @@ TypedExpr Resources::pointer_to(const TypedExpr& resource, bool companion) {
 }
 
 bool Resources::are_combined(const TypedExpr& image, const TypedExpr& sampler) const {
-  // The two are paired by the numbers in vk::binding, or else by those in `register`.
+  // An image and a sampler are paired by their numbers in vk::binding, or else in `register`.
   const auto pairing_of = [&](const TypedExpr& term) -> std::optional<u64> {
     const std::optional<ResourceId> id = declaration_named_by(term);
     if (!id) return std::nullopt;

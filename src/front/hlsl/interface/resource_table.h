@@ -1,5 +1,5 @@
 // What the checker records about resources. The facts that targets and reflection need are in the
-// module's ir::Interface; this is the rest, from which each lowering makes the variables.
+// module's ir::Interface. This table holds the rest, from which each lowering makes the variables.
 #pragma once
 
 #include <span>
@@ -17,16 +17,16 @@ struct DeclaredResource {
   ir::TypeId pointer = ir::TypeId::None;  // to one element
   bool is_array = false;
   bool is_coherent = false;
-  u32 length = 1;                                    // of all dimensions together; 0 for no size
+  u32 length = 1;                                    // the product of all dimensions; 0 if unsized
   std::span<const ir::Decoration> decorations = {};  // from inline SPIR-V
 };
 
 struct ResourceTable {
   std::vector<DeclaredResource> all;
   FlatMap<ResourceId> blocks;  // by the lower::key_of the variable that stands for the block
-  // The types of which some parameter, result, field or variable is `globallycoherent`.
+  // The resource types that some parameter, result, field or variable declares `globallycoherent`.
   std::vector<const Type*> coherent_types;
-  bool has_wide_atomics = false;  // on a byte address buffer
+  bool has_wide_atomics = false;  // 64-bit atomics on some byte address buffer
   bool uses_ordered_views = false;
 
   SourceTypes source_types;

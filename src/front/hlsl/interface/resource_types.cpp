@@ -20,7 +20,7 @@ ir::TypeId Resources::image_type(const Type* type, const Declared& declared) {
   return is_combined ? module_.types.sampled_image(image) : image;
 }
 
-// The pointer to a buffer that is the struct `type`.
+// Gives the pointer type of a buffer whose contents are the struct `type`.
 ir::TypeId Resources::pointer_to_members(const Type* type, spv::StorageClass storage, Usage usage,
                                          Loc loc) {
   const ir::SourceTypeId contents = source_type_of(type, loc);
@@ -29,7 +29,7 @@ ir::TypeId Resources::pointer_to_members(const Type* type, spv::StorageClass sto
   return module_.types.pointer(storage, type->ir, layout);
 }
 
-// The pointer to a storage buffer with one member, which is a `type` or an array of them.
+// Gives the pointer type of a storage buffer with one member: a `type`, or an array of them.
 ir::TypeId Resources::pointer_to_block(std::string_view name, ir::Member member, const Type* type,
                                        Form form, Loc loc) {
   const ir::SourceTypeId contents = source_type_of(type, loc);
@@ -99,7 +99,8 @@ ir::TypeId Resources::buffer_pointer_to(const Type* pointee, u32 alignment, Loc 
 }
 
 void Resources::complete_pointee(const Pointee& pointee) {
-  // DXC decorates no matrix outside of a struct, so drivers read it in SPIR-V's own order.
+  // DXC does not decorate a matrix outside of a struct, so drivers read it in SPIR-V's default
+  // order.
   const ir::SourceTypeId contents =
       source_type_of(exprs_.types.with_order(pointee.type, Order::RowMajor), pointee.loc);
   const ir::Type pointer = module_.types[pointee.pointer];

@@ -5,7 +5,7 @@
 
 namespace shale::hlsl {
 
-// `pointer` is the type for one element.
+// `pointer` is the pointer type of one element.
 ir::Declaration& ResourceVariables::add_variable(const DeclaredResource& resource,
                                                  ir::TypeId pointer, std::string_view name) {
   if (resource.is_array) {
@@ -24,7 +24,7 @@ ir::Declaration& ResourceVariables::add_variable(const DeclaredResource& resourc
   return variable;
 }
 
-// The resource's own variable, or its 64-bit alias.
+// Declares the resource's own variable, or its 64-bit alias.
 Value ResourceVariables::add_contents(ResourceId id, ir::TypeId pointer) {
   const DeclaredResource& resource = table_.all[raw(id)];
   const ir::Resource& record = records_[raw(id)];
@@ -81,8 +81,8 @@ Value ResourceVariables::companion_of(ResourceId id) {
   return record.wide_alias;
 }
 
-// Coherence is a mark of the variable. So a resource that is passed around gets it if any holder of
-// its type is `globallycoherent`.
+// Coherence is a property of the IR variable. So a resource that is used as a value becomes
+// coherent if any parameter, result, field or variable of its type is `globallycoherent`.
 void ResourceVariables::note_passed(ResourceId id) {
   const ir::Resource& record = records_[raw(id)];
   if (record.register_class != 'u' ||

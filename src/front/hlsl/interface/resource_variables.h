@@ -1,5 +1,5 @@
-// The IR variables of the resources, for one lowering. They have no bindings; each is entered in
-// the module's ir::Interface, where a target's legalization finds it.
+// The IR variables of the resources, for one lowering. They have no bindings yet. Each is recorded
+// in the module's ir::Interface, where a target's legalization finds it.
 #pragma once
 
 #include <string_view>
@@ -17,14 +17,15 @@ class ResourceVariables {
   // Makes the variables of the resources that were declared since the last call.
   void declare_new();
 
-  // The variable of a resource that lowered code accesses.
+  // Gives the variable of a resource, and marks the resource as reached.
   Value use(ResourceId id);
   // The variable of the cbuffer or other block that `global` stands for.
   Value variable_of_block(const tree::Variable& global) const;
   // The variable of the resource's counter or 64-bit alias, which is made on first use. A resource
   // that has neither is its own companion.
   Value companion_of(ResourceId id);
-  // Notes that lowered code uses the resource as a value, so any holder of its type may receive it.
+  // Records that lowered code uses the resource as a value, so it may end up in any parameter,
+  // field or variable of its type.
   void note_passed(ResourceId id);
 
  private:

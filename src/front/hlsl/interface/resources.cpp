@@ -95,7 +95,7 @@ ResourceId Resources::add(const Declared& declared, std::string_view name, const
   return ResourceId{size32(table_.all) - 1};
 }
 
-// A block that the code reaches through `variable`, and not through a handle.
+// Adds a block that the code accesses through `variable`, and not through a handle.
 ResourceId Resources::add_block(const Declared& declared, std::string_view name,
                                 ir::ResourceKind kind, ir::TypeId pointer,
                                 const TypedExpr& variable) {
@@ -111,7 +111,7 @@ ResourceId Resources::add_block(const Declared& declared, std::string_view name,
 }
 
 // Splits a struct of resources, or an array that is to be flattened, into separate resources.
-// `part` is what the next resource will be.
+// `part` says whether the next resource is a whole declaration, or its first or a later part.
 TypedExpr Resources::declare_parts(const Declared& declared, const Type* type,
                                    const std::string& name, ir::Resource::Part& part) {
   using Part = ir::Resource::Part;
@@ -210,14 +210,14 @@ TypedExpr Resources::add_global_constant(const Declared& declared) {
                             variable_of_members(*globals_));
     interface_.resources.back().origin = ir::Resource::Origin::Globals;
   }
-  source_type_of(declared.type, declared.loc);  // to report here what a buffer cannot hold
+  source_type_of(declared.type, declared.loc);  // reports here a type that a buffer cannot hold
   Field field{declared, size32(globals_->fields)};
   if (declared.place && declared.place->letter == 'c') field.offset = declared.place->number * 16;
   globals_->fields.push_back(field);
   return field_of(exprs_, variable_of_members(*globals_), field, declared.loc);
 }
 
-// A heap is declared as one array with no size for each type that is read from it.
+// A heap is declared as one unsized array for each resource type that is read from it.
 TypedExpr Resources::from_heap(const TypedExpr& entry, const Type* type) {
   if (heaps_.find(type->id) == nullptr) {
     const bool for_samplers = type->is(ObjectKind::Sampler);

@@ -1,10 +1,10 @@
-// Checks the declarations and uses of what the application provides: textures, samplers, buffers
-// and constants. It records them, and makes no IR variable; resource_variables.h does that for each
-// lowering.
+// Checks and records the declarations and uses of what the application provides: textures,
+// samplers, buffers and constants. The IR variables are made later, for each lowering, by
+// resource_variables.h.
 //
 // As a value, a resource is a handle: a uint that a parameter or a struct can hold. An access goes
-// through `pointer_to`, which names the variable directly where the expression is a declaration,
-// and otherwise leaves it to legalization to trace the handle back.
+// through `pointer_to`. If the expression names a declaration, that gives the variable directly.
+// Otherwise legalization traces the handle back to its declaration.
 #pragma once
 
 #include <string>
@@ -36,8 +36,8 @@ class Resources {
   TypedExpr add_global_constant(const Declared& declared);
   // A cbuffer, or with `in_storage` a tbuffer, whose members are the fields of `record`.
   TypedExpr declare_constants(const Declared& declared, Record& record, bool in_storage);
-  // The buffer that has these members. It can be asked for before the buffer is declared, so that a
-  // member can be used in the declaration of a later one.
+  // The variable of the buffer whose members are the fields of `record`. It is available before the
+  // buffer is declared, so that one member can be used in the declaration of a later one.
   TypedExpr variable_of_members(const Record& record);
   // An entry of a descriptor heap, converted to the resource `type`.
   TypedExpr from_heap(const TypedExpr& entry, const Type* type);
@@ -47,8 +47,8 @@ class Resources {
     if (holder.has(modifier::kCoherent))
       table_.coherent_types.push_back(holder.type->without_arrays()->plain);
   }
-  // Returns `uniform`. If that is a member of a constant buffer and `initial` is a constant, it is
-  // kept for reflection.
+  // Returns `uniform`. If it is a member of a constant buffer and `initial` is a constant, records
+  // `initial` for reflection.
   TypedExpr with_initializer(const TypedExpr& uniform, const TypedExpr& initial);
   // Completes $Globals and the targets of buffer pointers, after the last declaration.
   void finish_declarations();
@@ -58,13 +58,14 @@ class Resources {
   // The pointer to a resource, or to its companion: the counter of a structured buffer, or a byte
   // address buffer seen as 64-bit integers.
   TypedExpr pointer_to(const TypedExpr& resource, bool companion = false);
-  // Whether vk::combinedImageSampler makes the two one descriptor.
+  // Whether vk::combinedImageSampler joins the image and the sampler into one descriptor.
   bool are_combined(const TypedExpr& image, const TypedExpr& sampler) const;
   // The struct in a ConstantBuffer or a TextureBuffer.
   TypedExpr contents_of(const TypedExpr& constant_buffer);
-  // Has no node if `array` is an ordinary array of handles, which is indexed like any other.
+  // Indexes an array of resources. The result has no node if `array` is an ordinary array of
+  // handles, which is indexed like any other array.
   TypedExpr element_of(const TypedExpr& array, const TypedExpr& index, Loc loc);
-  // A declared array, converted for a parameter of this type with no size.
+  // Converts a declared array of resources for a parameter whose `type` is an unsized array.
   TypedExpr as_unsized(const TypedExpr& array, const Type* type);
 
   // Types, in resource_types.cpp.
@@ -91,7 +92,7 @@ class Resources {
   // The target of vk::BufferPointer or vk::RawBufferLoad, which may not be complete yet.
   struct Pointee {
     const Type* type;
-    u32 alignment;  // 0 for that of its layout
+    u32 alignment;  // 0 means the alignment of its layout
     ir::TypeId pointer;
     Loc loc;
   };
@@ -131,9 +132,10 @@ class Resources {
 
 // The format that vk::image_format names, or else the one that the texel type implies.
 spv::ImageFormat image_format(ExprFactory& exprs, const Type* image, const Declared& declared);
-// No format holds doubles, or several 64-bit integers. As in Direct3D, each is stored as two uints.
+// Whether the texel holds doubles or several 64-bit integers, for which there is no image format.
+// As in Direct3D, each such component is stored as two uints.
 bool is_stored_as_words(const Type* texel);
-// The scalar that an image instruction reads from an image of these texels.
+// The scalar type that an image instruction reads from an image of these texels.
 Base sampled_base(const Type* texel);
 
 }  // namespace shale::hlsl

@@ -24,8 +24,8 @@ struct ShaderInterface {
   ResourceTable resources;
   InterpolantTable interpolants;
   BuiltInTable built_ins;  // from vk::ext_builtin_input and vk::ext_builtin_output
-  // Lists of attributes that may ask for capabilities and extensions. Each counts if its function
-  // is null or is reached.
+  // Attribute lists that may ask for capabilities and extensions, each with the function that uses
+  // it. A list counts if its function is null or is reached by an entry point.
   std::vector<std::pair<const Function*, const Attribute*>> raw_requirements;
   std::vector<const tree::Variable*> task_payloads;  // groupshared, and given to DispatchMesh
 };

@@ -14,20 +14,22 @@ DiagnosticSite site_of_leaf(const StageTree& leaf) {
   return {leaf.declared->loc, DiagnosticId::Interface};
 }
 
-// A bool goes from one stage to the next as a uint.
+// A bool is passed between stages as a uint.
 const Type* without_bools(Types& types, const Type* type) {
   if (type->is(Kind::Array))
     return types.array(without_bools(types, type->element), type->length());
   return type->is_numeric() && type->base == Base::Bool ? types.with_base(type, Base::Uint) : type;
 }
 
-// The other system values belong to a primitive or a patch, even inside an array of vertices.
+// Whether the system value is per vertex. All others belong to a primitive or a patch, even inside
+// an array of vertices.
 bool belongs_to_vertex(SystemValue value) {
   return value == SystemValue::Position || value == SystemValue::PointSize ||
          value == SystemValue::ClipDistance || value == SystemValue::CullDistance;
 }
 
-// Whether the pipeline produces or consumes the value. A render target is treated like any output.
+// Whether the fixed-function pipeline produces or consumes the value. A render target is treated
+// like an ordinary output.
 bool is_for_pipeline(SystemValue value) {
   return value != SystemValue::None && value != SystemValue::Target;
 }
@@ -131,8 +133,8 @@ void Signature::add(StageTree& tree, std::optional<u32> stream) {
     exprs_.fail({tree.declared->loc, DiagnosticId::TypeMismatch}, "an {} cannot be '{}'",
                 direction(), name_of(tree.type));
   Leaf leaf{&tree, lower_case(tree.semantic.name), SystemValue::None, stream};
-  // A pixel shader may share the mesh shader's struct. A primitive that it sees was not culled, so
-  // this input has no variable and reads as false.
+  // A pixel shader may share the mesh shader's struct. A primitive that reaches it was not culled,
+  // so this input has no variable and reads as false.
   if (is_input_ && in(stages::kFrag) && leaf.name == "sv_cullprimitive") return;
   if (const SystemValueRow* row = find_system_value(tree, leaf.name)) {
     leaf.system_value = row->value;

@@ -5,8 +5,8 @@
 namespace shale::hlsl {
 namespace {
 
-// With the template arguments, if it has any.
-std::string_view lasting_name_of(ExprFactory& exprs, const Type* type) {
+// The type's name with any template arguments, in storage that lives as long as the module.
+std::string_view persistent_name_of(ExprFactory& exprs, const Type* type) {
   return type->record != nullptr && type->record->arguments.empty() ? type->record->name
                                                                     : exprs.keep(name_of(type));
 }
@@ -35,7 +35,7 @@ ir::SourceType SourceTypes::make(ExprFactory& exprs, const Type* type, Loc loc) 
     made.rows = type->rows;
     made.columns = type->columns;
     made.row_major = type->is(Kind::Matrix) && is_row_major(exprs.options, type);
-    made.name = type->is(Kind::Enum) ? lasting_name_of(exprs, type) : info(type->base).name;
+    made.name = type->is(Kind::Enum) ? persistent_name_of(exprs, type) : info(type->base).name;
     return made;
   }
   if (type->is(Kind::Array) && !type->is_unsized()) {
@@ -58,7 +58,7 @@ ir::SourceType SourceTypes::make(ExprFactory& exprs, const Type* type, Loc loc) 
     exprs.fail({loc, DiagnosticId::TypeMismatch}, "'{}' has no size, so a buffer cannot hold it",
                name_of(type));
   }
-  made.name = lasting_name_of(exprs, type);
+  made.name = persistent_name_of(exprs, type);
   return made;
 }
 

@@ -7,7 +7,7 @@
 
 namespace shale::hlsl {
 
-// Whether the matrix lies in memory row by row, by its own modifier or else by the options.
+// Whether the matrix is stored row by row, according to its own modifier or else the options.
 bool is_row_major(const Options& options, const Type* matrix);
 
 // The types that have been described so far.

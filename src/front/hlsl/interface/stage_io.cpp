@@ -15,8 +15,8 @@ ir::Semantic split_semantic(std::string_view text) {
   return semantic;
 }
 
-// A struct's semantic overrides those of its fields, which take its indices in turn. `inherited` is
-// that semantic with the next free index, or is empty.
+// A struct's semantic overrides the semantics of its fields, which get consecutive indices of it.
+// `inherited` is the enclosing struct's semantic with the next free index, or is empty.
 StageTree& add_subtree(Lowering& lowering, StageTree root, ir::Semantic& inherited) {
   if (lowering.stage_trees.size() > limits::kConstituents)
     lowering.exprs.fail({root.declared->loc, DiagnosticId::Limit},

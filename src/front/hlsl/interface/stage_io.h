@@ -5,8 +5,8 @@
 
 namespace shale::hlsl {
 
-// Takes a parameter or a result apart, and works out the semantic of each leaf. `type` is that of
-// one vertex. The leaves have no variables until a Signature declares them.
+// Splits a parameter or a result into its fields, and works out the semantic of each leaf. `type`
+// is the type of one vertex. The leaves have no variables until a Signature declares them.
 StageTree& make_stage_tree(Lowering& lowering, const Declared& declared, const Type* type,
                            u32 vertices);
 // Reads an input. If it has several vertices, the result is the array of them all.

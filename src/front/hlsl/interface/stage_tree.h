@@ -1,5 +1,5 @@
-// An entry point's parameter or result with its structs taken apart. HLSL passes a stage's inputs
-// and outputs as structs, while the IR has a variable for each field.
+// An entry point's parameter or result, split into a tree of its fields. HLSL passes a stage's
+// inputs and outputs as structs, while the IR has a variable for each field.
 #pragma once
 
 #include <vector>
@@ -16,15 +16,15 @@ struct StageTree {
 
   const Declared* declared = nullptr;  // the parameter, the field, or the function for its result
   const Type* type = nullptr;          // for one vertex
-  u32 vertices = 0;   // if it is an array with an element for each vertex or primitive; else 0
-  u32 modifiers = 0;  // its own, and those that it inherits from the structs around it
+  u32 vertices = 0;               // its length, if it is an array of vertices or primitives; else 0
+  u32 modifiers = 0;              // its own, and those that it inherits from the structs around it
   std::vector<StageTree*> parts;  // a struct's fields
   const Type* stream = nullptr;  // the type of the geometry shader's stream that this is written to
 
   // The rest is for a leaf.
   ir::Semantic semantic;
   ir::Value variable;               // none for an input that always reads as zero
-  bool is_read_per_vertex = false;  // a pixel's input whose variable has all three vertices' values
+  bool is_read_per_vertex = false;  // a pixel shader input with a value for each of three vertices
 };
 
 }  // namespace shale::hlsl

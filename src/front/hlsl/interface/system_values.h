@@ -10,12 +10,12 @@
 namespace shale::hlsl {
 
 struct SystemValueRow {
-  std::string_view name;  // a semantic's is in lower case
+  std::string_view name;  // in lower case for a semantic
   ir::SystemValue value;
   Base base;
   u8 size;              // the most scalars that it may have; 0 for any number
-  u16 inputs, outputs;  // the stages where it has its meaning
-  // The stages that may only pass it on, as they would any other value.
+  u16 inputs, outputs;  // the stages in which it is a system value
+  // The stages that may only pass it on, as an ordinary value.
   u16 plain_inputs = 0, plain_outputs = 0;
 };
 

@@ -147,7 +147,7 @@ bool Cursor::is_string_in_parentheses() const {
   return is(TokenKind::LeftParen) && ahead > 1 && token(ahead).is(TokenKind::RightParen);
 }
 
-// Fails with a more exact message than "expected ...", if the current token is never valid.
+// Fails with a more precise message than "expected ...", if the current token is never valid.
 void Cursor::report_invalid_token() {
   if (is(TokenKind::Stray) && spelling(token(), symbols_.names()) == "'")
     exprs_.fail({loc(), DiagnosticId::Syntax},
@@ -223,7 +223,7 @@ void Cursor::skip_construct() {
 }
 
 void Cursor::skip_failed_construct(u32 start) {
-  // Some errors are found only after the construct's last token has been taken.
+  // Some errors are found only after the construct's last token has been consumed.
   const u32 failed_at = std::max(here_.at, start + 1) - 1;
   seek(syntax_errors_.skip_failed_construct(start, failed_at));
   if (here_.at == start) advance();

@@ -51,10 +51,11 @@ enum class Word : u8 {
   While,
 };
 
-// The parser's position in the tokens, with the functions that test, take and skip them.
+// The parser's position in the tokens, with the functions that test, consume and skip them.
 class Cursor {
  protected:
-  // `kind` is the token's, except after the first half of a `>>` or a `>=` has been taken.
+  // `kind` is the kind of the token at `at`. Once the `>` of a `>>` or a `>=` has been consumed, it
+  // is the kind of the remaining half.
   struct Position {
     u32 at = 0;
     TokenKind kind = TokenKind::End;
@@ -85,7 +86,8 @@ class Cursor {
   }
   bool starts_name() const { return is_name() || is_double_colon() || word() == Word::Decltype; }
   bool is_label() const { return word() == Word::Case || word() == Word::Default; }
-  // A guess for after a name that is unknown: `a<b` may have template arguments, `a < b` does not.
+  // A heuristic for a `<` after an unknown name: `a<b` may open template arguments, `a < b` does
+  // not.
   bool may_open_template_arguments() const { return is(TokenKind::Less) && !token().after_space; }
   bool is_string_in_parentheses() const;
   bool is_closing_angle() const {
@@ -120,8 +122,8 @@ class Cursor {
   void skip_group();
   // Skips from a `<` past its `>`.
   void skip_angles();
-  // Skipped tokens are not looked up, so there a `<` counts as a bracket after any name that some
-  // template has.
+  // Names in skipped tokens are not looked up. So while skipping, a `<` counts as a bracket if it
+  // follows the name of any template, in any scope.
   void note_template_name(Name name) {
     if (raw(name) < names_template_.size()) names_template_[raw(name)] = true;
   }

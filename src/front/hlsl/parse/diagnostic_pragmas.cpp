@@ -1,6 +1,5 @@
-// DXC ignores Clang's and FXC's forms of these pragmas. So here those two forms may hide a warning
-// or show it again, but they never turn one into an error: code that DXC compiles must still
-// compile.
+// DXC ignores Clang's and FXC's forms of these pragmas. Here those two forms can disable a warning
+// or restore it, but never turn one into an error: code that DXC compiles must still compile.
 #include "front/hlsl/parse/diagnostic_pragmas.h"
 
 #include <string>

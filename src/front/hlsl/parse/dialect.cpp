@@ -50,7 +50,8 @@ bool Dialect::accepts_directive(std::span<const pp::Token> line, bool /*is_first
 }
 
 void Dialect::read_pragma(std::span<const pp::Token> line, Diagnostics& diagnostics) {
-  // A supplied header cannot use #error for this, since each command has its own flag.
+  // A supplied header cannot report this with #error, since the flag to suggest depends on the
+  // command.
   if (line.size() == 3 && spelling(line[1], names_) == "shale" &&
       spelling(line[2], names_) == "cooperative_matrices" && spirv_minor_ < 6)
     diagnostics.fatal({line[0].loc, DiagnosticId::Target},

@@ -48,7 +48,7 @@ void Parser::parse_register(Declared& declared) {
                   "'{}' does not fit here; a register is given as in register(t0, space1)", text);
     }
   } while (accept(TokenKind::Comma));
-  // The first register counts, unless a later one names the stage that is being compiled.
+  // The first `register` annotation wins, unless a later one names the stage being compiled.
   if (only_for ? only_for == exprs_.options.stage : !declared.place) declared.place = place;
 }
 
@@ -69,7 +69,7 @@ void Parser::parse_pack_offset(Declared& declared) {
       packed_offset(exprs_.reporter, declared.type, *number, static_cast<u32>(component % 4), at);
 }
 
-// In a struct, `uint a : B` is a bit-field if B is a constant, and else it has the semantic B.
+// In a struct, `uint a : B` is a bit-field if B is a constant. Otherwise B is a semantic.
 bool Parser::is_bit_field_width(const Declared& declared) {
   if (word(1) == Word::Sizeof) return true;
   const Record* record = symbols_.current()->record;
@@ -132,7 +132,8 @@ void Parser::parse_list(TypedExprVector& items) {
   expect(TokenKind::RightBrace);
 }
 
-// Gives the value as the declared type, an Error node, or no node if there is no initializer.
+// Gives the initializer converted to the declared type, an Error node after an error, or no node if
+// there is no initializer.
 TypedExpr Parser::parse_initializer(Declared& declared) {
   const Loc at = loc();
   const bool has_value = accept(TokenKind::Assign);
@@ -158,7 +159,7 @@ TypedExpr Parser::parse_initializer(Declared& declared) {
   return checked([&] { return initialize_from_list(exprs_, declared, items, at); }, items);
 }
 
-// What follows the name of a variable, a field or a typedef.
+// Parses what follows the name of a variable, a field or a typedef, and declares it.
 void Parser::parse_variable(Declared declared, Scope* qualifier, tree::StmtList* out) {
   Scope* const scope = symbols_.current();
   parse_declarator_rest(declared);
@@ -204,7 +205,7 @@ void Parser::parse_declaration(const Attribute* attributes, tree::StmtList* out)
                                       !declared.has(modifier::kStatic | modifier::kTypedef);
     Scope* qualifier = is_unnamed_bit_field ? nullptr : parse_declared_name(declared);
     if (is(TokenKind::LeftParen)) {
-      // A function that is declared inside of another belongs to the file.
+      // A function that is declared inside another function belongs to the file scope.
       const auto outside = symbols_.enter(out != nullptr ? symbols_.globals() : symbols_.current());
       return parse_function(declared, qualifier);
     }

@@ -1,4 +1,4 @@
-// Going back to skipped tokens when the checker asks. See check/deferred_parser.h.
+// Parses the tokens that were skipped earlier, when the checker asks. See check/deferred_parser.h.
 #include "front/hlsl/check/deduction.h"
 #include "front/hlsl/parse/parser.h"
 
@@ -10,7 +10,7 @@ void Parser::parse_deferred_body(Function& function) {
   with_recovery([&] { parse_body(function); });
 }
 
-// Its names are looked up at the declaration, but its code is a part of the caller.
+// A default argument's names are looked up at the declaration, but its code is part of the caller.
 TypedExpr Parser::parse_default_argument(const Function& function, size_t position) {
   Declared parameter = function.inputs[position];
   Function* const caller = function_.get();

@@ -40,7 +40,7 @@ TypedExpr Parser::parse_conditional() {
   return is(TokenKind::Question) ? parse_choice(test) : test;
 }
 
-// From the `?`.
+// Parses `? yes : no`.
 TypedExpr Parser::parse_choice(const TypedExpr& test) {
   const auto nested = nest();
   const Loc at = loc();
@@ -100,7 +100,7 @@ TypedExpr Parser::parse_sizeof() {
   return exprs_.integer(size_of(exprs_, type, at), exprs_.types.uint, at);
 }
 
-// A fast path for the commonest operands, which are numbers and variables.
+// A fast path for the most common operands: numbers and variables.
 TypedExpr Parser::parse_unary() {
   const Symbol* symbol =
       is_name() && !token(1).is(TokenKind::Colon) ? symbols_.find(token().name) : nullptr;
@@ -116,7 +116,7 @@ TypedExpr Parser::parse_unary() {
   return parse_postfix(term);
 }
 
-// From the parenthesis that follows the type.
+// Starts at the `)` that follows the type.
 TypedExpr Parser::parse_cast(const Type* type, Loc at) {
   advance();
   type = templates_.completed(type);
@@ -163,7 +163,8 @@ TypedExpr Parser::parse_other_unary() {
     inner = parse_expression();
   }
   expect(TokenKind::RightParen);
-  // This was probably a cast to a misspelled type, so a syntax error would only mislead.
+  // An operand after an erroneous `(...)` suggests a cast to a misspelled type. Abandon it quietly,
+  // since a second, syntax error would only mislead.
   if (is(TokenKind::Identifier) || is(TokenKind::Number)) required(inner);
   return parse_postfix(inner);
 }

@@ -18,8 +18,8 @@ Parameter Parser::parse_parameter() {
   if (!is(TokenKind::Assign)) return parameter;
   if (declared.has(modifier::kOut))
     exprs_.fail(declared.loc, "an out parameter cannot have a default");
-  // Each call parses the default again. Here it is only checked, unless it may depend on a
-  // template's arguments or on later members of a struct.
+  // Each call parses the default argument again. Here it is only checked for errors, or skipped if
+  // it may depend on template arguments or on later members of a struct.
   parameter.default_at = here_.at + 1;
   if (state_.in_instance || symbols_.current()->record != nullptr) {
     advance();
@@ -32,7 +32,8 @@ Parameter Parser::parse_parameter() {
   return parameter;
 }
 
-// From the opening parenthesis to the body or the semicolon. `declared` has what precedes it.
+// Parses from the opening parenthesis up to the body or the semicolon. `declared` holds the result
+// type and the name, which are already parsed.
 Function& Parser::parse_signature(Declared declared) {
   if (declared.type == nullptr) exprs_.fail(declared.loc, "a function's result cannot be 'auto'");
   SmallVector<Parameter, 4> parameters;
@@ -69,7 +70,7 @@ void Parser::parse_function(const Declared& declared, Scope* qualifier) {
     return skip_group();
   }
   if (function.declared.attribute("vk::ext_type_def") != nullptr) {
-    function.body_at = here_.at;  // the search for its call starts here
+    function.body_at = here_.at;  // parse_defined_type searches for a call from here
     type_definers_.push_back(&function);
   }
   if (!defines) return expect(TokenKind::Semicolon);

@@ -103,7 +103,7 @@ const Type* Parser::parse_defined_type(const Named& named) {
   return defined_type(exprs_, *named.symbol->object, function, arguments);
 }
 
-// The arguments of a built-in template, such as Texture2D.
+// Parses the arguments of a built-in template, such as Texture2D, and gives the type.
 const Type* Parser::parse_object_type(Named& named) {
   const ObjectInfo& object = *named.symbol->object;
   if (object.kind == ObjectKind::Spirv && object.has(trait::kDefinedByCall))
@@ -112,7 +112,8 @@ const Type* Parser::parse_object_type(Named& named) {
   TypeVector arguments = is(TokenKind::Less) ? parse_template_arguments() : TypeVector();
   if (any_is_dependent(arguments)) return pattern_of(exprs_.types, &object, nullptr, arguments);
   for (const Type*& argument : arguments) argument = templates_.completed(argument);
-  // `unorm` and `snorm` are not part of a type, so the image's declaration takes over its texel's.
+  // `unorm` and `snorm` are not part of a type, so they move from the texel to the image's
+  // declaration.
   for (u32 at = first; at < here_.at && object.kind == ObjectKind::Image; ++at) {
     if (!tokens_[at].is(TokenKind::Identifier)) continue;
     const Symbol* alias = symbols_.find(tokens_[at].name);
@@ -123,7 +124,7 @@ const Type* Parser::parse_object_type(Named& named) {
   return object_type(exprs_, object, arguments, named.loc);
 }
 
-// The arguments of a struct or alias template.
+// Parses the arguments of a struct or alias template, and gives the type.
 const Type* Parser::parse_template_id(Named& named, Template& generic) {
   if (!is(TokenKind::Less) && state_.in_template_arguments)
     return template_as_argument(exprs_.types, generic);
@@ -137,7 +138,7 @@ const Type* Parser::parse_template_id(Named& named, Template& generic) {
   return instance.type;
 }
 
-// If the name is that of a type or of a type's template, takes any arguments and sets the type.
+// If the name is a type or a type template, parses any template arguments and sets `named.type`.
 void Parser::parse_rest_of_type(Named& named) {
   const Symbol& symbol = *named.symbol;
   const Type* type = nullptr;
@@ -175,7 +176,7 @@ Scope* Parser::scope_named(const Named& named) {
   return record.scope;
 }
 
-// The last part of the name may be undeclared.
+// Parses a possibly qualified name. Its last component may be undeclared.
 Named Parser::parse_name() {
   Scope* qualifier = accept_double_colon() ? symbols_.globals() : nullptr;
   while (true) {

@@ -60,7 +60,7 @@ TypedExpr Parser::parse_postfix(TypedExpr term) {
   }
 }
 
-// From the end of the function's name. `object` has no node unless a dot precedes that name.
+// Starts after the function's name. `object` has no node unless a dot precedes that name.
 TypedExpr Parser::parse_call(const Named& named, const TypedExpr& object) {
   TypeVector template_arguments;
   if (is(TokenKind::Less)) {
@@ -80,7 +80,7 @@ TypedExpr Parser::parse_call(const Named& named, const TypedExpr& object) {
   return checked([&] { return calls_.call(named, operands); }, arguments);
 }
 
-// From the parenthesis in `float3(1, 2, 3)`.
+// Starts at the `(` of `float3(1, 2, 3)`.
 TypedExpr Parser::parse_constructor(const Type* type, Loc at) {
   const TypedExprVector arguments = parse_arguments();
   return checked([&] { return construct(exprs_, type, arguments, at); }, arguments);
@@ -96,7 +96,7 @@ bool Parser::names_base(const Record& record) {
   return outer != nullptr && outer->is_template(Template::Form::Struct);
 }
 
-// From the token after the dot.
+// Starts at the token after the dot.
 TypedExpr Parser::parse_member(const TypedExpr& given) {
   accept(Word::Template);
   if (is_error(given)) {
@@ -169,7 +169,7 @@ TypedExpr Parser::parse_number() {
 }
 
 TypedExpr Parser::value_of_undeclared(const Named& named) {
-  // A local is in scope in its own initializer, although it is declared only after that.
+  // A local is in scope in its own initializer, but enters the symbol table only afterwards.
   const Declared* own = state_.initialized;
   if (own != nullptr && own->name == named.name && named.qualifier == nullptr &&
       own->type != nullptr && own->type->is_numeric()) {
@@ -177,7 +177,7 @@ TypedExpr Parser::value_of_undeclared(const Named& named) {
                 formatted("'{}' has no value in its own initializer", exprs_.text(named.name)));
     return intrinsic_node(exprs_, kUndefined, own->type->plain, named.loc, {});
   }
-  // If it was meant as a type, what follows cannot be parsed as an expression.
+  // If the name was meant as a type, what follows cannot be parsed as an expression.
   if (may_open_template_arguments() || is_name()) undeclared_.fail(named);
   return checked([&]() -> TypedExpr { undeclared_.fail(named); });
 }
@@ -190,7 +190,7 @@ TypedExpr Parser::parse_named_value() {
       exprs_.fail(named.loc, "'{}' is a type, not a value", exprs_.text(named.name));
     return parse_constructor(templates_.completed(named.type), named.loc);
   }
-  // A function may still be found through the namespaces of its arguments.
+  // Argument-dependent lookup may still find a function.
   if (named.symbol == nullptr)
     return is(TokenKind::LeftParen) ? parse_call(named, {}) : value_of_undeclared(named);
   const Symbol& symbol = *named.symbol;

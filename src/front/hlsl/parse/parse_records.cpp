@@ -7,8 +7,8 @@
 
 namespace shale::hlsl {
 
-// Parses a definition such as `struct Outer::Inner { ... }`. If the qualified name is not followed
-// by one, it takes nothing and gives null.
+// Parses a definition such as `struct Outer::Inner { ... }`. If no definition follows the qualified
+// name, consumes nothing and gives null.
 Record* Parser::try_qualified_struct() {
   const Position start = here_;
   const Named named = parse_name();
@@ -71,7 +71,7 @@ const Type* Parser::parse_struct(Specifiers& specifiers) {
   return record.type;
 }
 
-// Whether these tokens name a template's parameter, or a member that could stand for one.
+// Whether these tokens name a template parameter, or a struct member that could be an alias of one.
 bool Parser::mentions_parameters(u32 first, u32 end) {
   return std::ranges::any_of(tokens_.subspan(first, end - first), [&](const pp::Token& part) {
     const Symbol* symbol = part.is(TokenKind::Identifier) ? symbols_.find(part.name) : nullptr;
@@ -79,7 +79,7 @@ bool Parser::mentions_parameters(u32 first, u32 end) {
   });
 }
 
-// From the colon before the bases, or from the opening brace.
+// Starts at the colon before the bases, or at the opening brace.
 void Parser::parse_struct_definition(Record& record) {
   const Record* outer = symbols_.current()->record;
   const size_t first_method = waiting_methods_.size();
@@ -99,7 +99,8 @@ void Parser::parse_struct_definition(Record& record) {
   }
   complete_struct(exprs_, record);
   decorate_members(exprs_, record);
-  // A method can use every member of the structs around it, so it waits for the outermost.
+  // A method can use every member of its enclosing structs, so its body is checked only when the
+  // outermost struct is complete.
   if (outer != nullptr && outer->is_being_defined) return;
   for (size_t i = first_method; i < waiting_methods_.size(); ++i)
     templates_.complete_body(*waiting_methods_[i]);

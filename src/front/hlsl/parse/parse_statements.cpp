@@ -21,15 +21,16 @@ Stmt* Parser::parse_substatement() {
   return list.first;
 }
 
-// A branch that never runs is dropped if it has an index out of bounds, which lowering would
-// report.
+// A branch that never runs is dropped if it has an out-of-bounds index, which lowering would
+// otherwise report.
 Stmt* Parser::parse_branch(bool never_runs) {
   const u32 indices_before = exprs_.indices_out_of_bounds();
   Stmt* body = parse_substatement();
   return never_runs && exprs_.indices_out_of_bounds() != indices_before ? nullptr : body;
 }
 
-// An expression, or a declaration as in `if (int n = count())`, which goes to `out`.
+// Parses a condition: an expression, or a declaration as in `if (int n = count())`. A declaration's
+// statements are appended to `out`.
 TypedExpr Parser::parse_test(tree::StmtList& out) {
   if (!starts_declaration()) return parse_expression();
   Declared declared = parse_specifiers(nullptr);

@@ -20,8 +20,8 @@ void Parser::parse_labels(SwitchBuilder& builder) {
   if (is(TokenKind::RightBrace)) expected("a statement after the label");
 }
 
-// Whether a block starts here that contains a label, directly or in plain blocks inside of it. The
-// bodies of branches, loops and inner switches are not searched.
+// Whether the current token opens a block that contains a case label, directly or in nested plain
+// blocks. The bodies of branches, loops and inner switches are not searched.
 bool Parser::opens_block_with_label() {
   if (!is(TokenKind::LeftBrace)) return false;
   const ScopedValue rewind(here_, here_);
@@ -51,8 +51,8 @@ void Parser::parse_switch(tree::StmtList& out) {
   SwitchBuilder builder(exprs_, function_, is_error(selector) ? exprs_.uint(0) : selector, at);
   expect(TokenKind::RightParen);
   const ScopedValue breaks(state_.can_break, true), in_switch(state_.in_switch, true);
-  // A block that contains a label is only a scope, and its statements go to the cases. For each
-  // such block that is open, this has the scope to return to.
+  // A block that contains a label acts only as a scope, and its statements go to the cases. For
+  // each such block that is open, `outer_scopes` holds the scope to return to.
   SmallVector<Scope*> outer_scopes;
   if (accept(TokenKind::LeftBrace)) outer_scopes.push_back(symbols_.current());
   do {

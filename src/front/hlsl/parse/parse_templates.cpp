@@ -1,4 +1,4 @@
-// The heads of templates, and template argument lists.
+// Template headers and template argument lists.
 //
 // A template's declaration cannot be understood without its arguments. So the parser only finds its
 // parameters and its name, by skipping tokens, and leaves the rest to parse_deferred.cpp.
@@ -93,8 +93,9 @@ u32 Parser::find_template_name(Template& generic) {
   return first;
 }
 
-// Resolves the qualifiers of the name, from the token `first`. A qualifier that is a template, as
-// in `Box<T>::get`, makes this a Member, unless it is being read for one instance of that template.
+// Resolves the qualifiers of the template's name, which start at the token `first`. If a qualifier
+// is a template, as in `Box<T>::get`, then `generic` becomes a Member, unless the parser is already
+// reading it for one instance of that template.
 void Parser::find_template_home(Template& generic, u32 first) {
   seek(first);
   Scope* qualifier = accept_double_colon() ? symbols_.globals() : nullptr;
@@ -172,7 +173,7 @@ void Parser::parse_template(const Attribute* attributes) {
   templates_.declare(generic, tokens_[generic.name_at + 1].is(TokenKind::Less));
 }
 
-// Gives a type, or a Constant for a value. In a pattern, an argument that cannot be worked out
+// Gives a type, or a Constant for a value. In a pattern, an argument that cannot be evaluated
 // without the template's arguments is Unknown.
 const Type* Parser::parse_template_argument() {
   const auto parse = [&] {

@@ -19,7 +19,7 @@ const Attribute* Parser::parse_attribute(const Attribute* others) {
     advance();
   } while (accept_double_colon());
   const std::string_view name = recognize_attribute(exprs_.reporter, spelled, at);
-  // A shader may name a macro for its root signature that only its Direct3D build defines.
+  // The root signature is often a macro that only the shader's Direct3D build defines.
   if (name.empty() || (name == "rootsignature" && !is_string_in_parentheses())) {
     if (is(TokenKind::LeftParen)) skip_group();
     return others;
@@ -55,7 +55,7 @@ Order Parser::default_matrix_order() const {
   return after == matrix_orders_.begin() ? Order::Default : std::prev(after)->second;
 }
 
-// A cheap test with no backtracking. It also says yes to qualified names of values.
+// A cheap test with no backtracking. It also gives true for the qualified name of a value.
 bool Parser::may_start_type() {
   if (!is_name()) {
     const Word first = word();
@@ -102,7 +102,7 @@ Parser::Specifiers Parser::parse_specifiers(const Attribute* attributes) {
     specifiers.modifiers |= parse_modifiers();
   } while (is(TokenKind::LeftBracket));
   specifiers.loc = loc();
-  u32 written = specifiers.modifiers;  // without those that the type's name brings along
+  u32 written = specifiers.modifiers;  // excludes the modifiers inherited from the type's name
   if (!accept(Word::Auto)) specifiers.type = parse_named_type(specifiers);
   written |= parse_modifiers();
   specifiers.modifiers |= written;

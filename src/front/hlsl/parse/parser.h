@@ -16,37 +16,37 @@ class SwitchBuilder;
 // checker at once, and asks the symbol table whether a name is a type. It skips templates, default
 // arguments and the bodies of methods, and reads them when the checker asks (see DeferredParser).
 //
-// After an error in an expression, parsing goes on with an Error node in its place. After any other
-// error, Abandoned unwinds to the enclosing statement or declaration, which is skipped.
+// After an error in an expression, parsing continues with an Error node for that expression. After
+// any other error, Abandoned unwinds to the enclosing statement or declaration, which is skipped.
 class Parser final : Cursor, DeferredParser {
  public:
   Parser(const pp::Output& source, ExprFactory& exprs, SymbolTable& symbols,
          CurrentFunction& function, CheckedShader& shader);
 
   void parse_shader();
-  // Checks the bodies that could not be checked when they were called, such as that of a template
-  // which was only declared by then. It takes those that `roots` or the statics can reach.
+  // Checks the bodies that could not be checked at their calls, such as the body of a template that
+  // was defined only later. Covers the functions reachable from `roots` or from the statics.
   void complete_reached_bodies(List<const Function*> roots);
 
  private:
-  // The attributes, modifiers and type that stand before the names of a declaration. The type is
-  // null for `auto`.
+  // The attributes, modifiers and type that precede the names in a declaration. The type is null
+  // for `auto`.
   struct Specifiers : Declared {
     bool defines_type = false;
   };
-  // What surrounds the current token. A Replay starts with the defaults.
+  // The context of the current token. A Replay starts with the default values.
   struct State {
     bool in_template_arguments = false;     // so a `>` ends an expression
     bool in_pattern = false;                // template parameters stand for themselves
     bool in_instance = false;               // the tokens belong to a template
     bool is_unevaluated = false;            // in `sizeof` or `__decltype`
-    const Declared* initialized = nullptr;  // the local whose initializer this is
+    const Declared* initialized = nullptr;  // the local whose initializer is being parsed
     bool can_break = false, can_continue = false, in_switch = false;
     Scope* member_bindings = nullptr;  // in a member that is defined outside of its struct template
   };
 
-  // Moves the parser to the token `at`, in `scope` and outside of any function, until it is
-  // destroyed.
+  // Moves the parser to the token `at`, in `scope` and outside of any function. The destructor
+  // restores the previous position and state.
   class Replay {
    public:
     Replay(Parser& parser, u32 at, Scope* scope);
@@ -77,7 +77,7 @@ class Parser final : Cursor, DeferredParser {
     }
   }
   // Runs the check of one operation. If an operand is an Error node or the check fails, the result
-  // is an Error node. `check` must not take tokens.
+  // is an Error node. `check` must not consume tokens.
   template <class Check, class... Operands>
   TypedExpr checked(Check check, const Operands&... operands) {
     if ((is_error(operands) || ...)) return exprs_.error();
@@ -88,13 +88,14 @@ class Parser final : Cursor, DeferredParser {
       return exprs_.error();
     }
   }
-  // For where parsing cannot go on without the value, as with the size of an array.
+  // Throws Abandoned if `term` is an Error node. Use it where parsing cannot continue without the
+  // value, such as the size of an array.
   static TypedExpr required(const TypedExpr& term) {
     if (is_error(term)) throw Abandoned{};
     return term;
   }
-  // A value that depends on a template's parameters is unknown in a pattern. This ends the trial
-  // that every part of a pattern is parsed in.
+  // Throws Abandoned if any of the types depends on a template parameter. That happens only in a
+  // pattern, whose parts are parsed as trials, so the part becomes Unknown.
   static void require_independent(TypeList types);
 
   // In parser.cpp.
@@ -128,8 +129,8 @@ class Parser final : Cursor, DeferredParser {
   // For an alias or a template argument: the type keeps its `const`, and a struct may stay pending.
   const Type* parse_qualified_type(const Attribute** attributes = nullptr);
   const Type* parse_type() { return templates_.completed(parse_qualified_type()); }
-  // Parses a qualified type if one comes and `ends` accepts the token after it. Otherwise it takes
-  // nothing and gives null.
+  // Parses a qualified type, if one comes next and `ends` accepts the token after it. Otherwise
+  // consumes nothing and gives null.
   const Type* try_type(bool (*ends)(TokenKind));
 
   // In parse_names.cpp.
@@ -257,7 +258,7 @@ class Parser final : Cursor, DeferredParser {
 
   State state_;
   front::NestingDepth nesting_{exprs_.diagnostics};
-  // The template argument list that was parsed last.
+  // Caches the template argument list that was parsed last.
   struct {
     u32 start = 0;
     Scope* scope = nullptr;

@@ -21,7 +21,7 @@ Value times(Emitter& e, Value a, Value b) {
 
 Value instruction(Emitter& e, TypeId type, Values in) { return e.op(e.data<Op>(), type, in); }
 
-// In Direct3D a NaN gives the lower bound, which NClamp does and FClamp need not.
+// In Direct3D, clamping a NaN gives the lower bound. NClamp guarantees that, and FClamp does not.
 Value clamp(Emitter& e, TypeId, Values in) {
   const Scalar scalar = scalar_in(e, in[0]);
   if (is_float(scalar)) return e.op(e.options.finite_math ? Op::GlslFClamp : Op::GlslNClamp, in);
@@ -32,8 +32,8 @@ Value saturate(Emitter& e, TypeId type, Values in) {
   return clamp(e, type, {in[0], e.number(type, 0), e.number(type, 1)});
 }
 
-// Written out, because SPIR-V's SmoothStep is undefined unless the first edge is below the second.
-// HLSL allows either order.
+// Expanded by hand, because SPIR-V's SmoothStep is undefined unless the first edge is below the
+// second. HLSL allows either order.
 Value smoothstep(Emitter& e, TypeId type, Values in) {
   const Value t = saturate(
       e, type, {e.op(Op::FDiv, {e.op(Op::FSub, {in[2], in[0]}), e.op(Op::FSub, {in[1], in[0]})})});
@@ -150,7 +150,7 @@ Value matrix_product(Emitter& e, Values in) {
   const Type *left = e.operand_type(0), *right = e.operand_type(1);
   const u32 rows = left->rows, columns = right->is(Kind::Vector) ? 1 : right->columns;
   e.relaxed = is_minimal(left->base);
-  // The IR holds each matrix transposed, so the factors change places.
+  // The IR holds each matrix transposed, so the operands are swapped.
   if (is_float(left->base) && (left->has_rows() || right->has_rows()))
     return e.op(rows == 1      ? Op::MatrixTimesVector
                 : columns == 1 ? Op::VectorTimesMatrix

@@ -19,7 +19,7 @@ Value by_rows(Emitter& e, Values in) {
 RowFormula instruction;
 RowFormula clamp, saturate, smoothstep, mad, pow, rcp, log10, ldexp, sign;
 RowFormula is_nan, is_infinite, is_finite, is_normal;
-// The data of these is the ir::TypeId of the pair that the instruction returns.
+// The node's data for these three is the ir::TypeId of the pair that the instruction returns.
 RowFormula modf_fraction, frexp_mantissa, frexp_exponent;
 RowFormula dot, dot2add, dst, lit;
 

@@ -57,8 +57,8 @@ Value reverse_bits_of_other_width(Emitter& e, Values in) {
                    type);
 }
 
-// For a word with no bit set, the Find instructions give all ones. Or-ing that with 32 leaves it as
-// it is, and it loses both an unsigned minimum and a signed maximum to any real position.
+// For a word with no bit set, the Find instructions give all ones. Or-ing with 32 leaves that value
+// unchanged, and any real position beats it in both an unsigned minimum and a signed maximum.
 Value lowest_bit_of_other_width(Emitter& e, Values in) {
   if (!has_64_bits(e, in[0])) return e.op(Op::GlslFindILsb, {zero_extended(e, in[0])});
   const Value high =
@@ -69,7 +69,7 @@ Value lowest_bit_of_other_width(Emitter& e, Values in) {
 Value highest_bit_of_other_width(Emitter& e, Values in) {
   const Scalar scalar = e.shape_of(in[0]).scalar;
   Value bits = in[0];
-  // For a negative number, the answer is its highest zero.
+  // For a negative number, the answer is the position of its highest zero bit.
   if (is_signed(scalar))
     bits = e.op(Op::BitwiseXor,
                 {bits, e.op(Op::ShiftRightArithmetic, {bits, e.uint(bit_width(scalar) - 1)})});

@@ -5,9 +5,9 @@
 // The IR for the intrinsics of bit_intrinsics.cpp.
 namespace shale::hlsl::emit {
 
-// asfloat, asint and their kin.
+// asfloat, asint, asuint and their 16-bit forms.
 Lowerer reinterpret;
-// The words of doubles, and doubles from their words.
+// Split doubles into 32-bit words, and build doubles from words.
 Lowerer low_words, high_words, asdouble;
 Lowerer f16tof32, f32tof16;
 Lowerer countbits, reversebits, firstbitlow, firstbithigh;

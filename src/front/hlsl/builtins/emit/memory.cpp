@@ -20,7 +20,8 @@ class WordAccess {
         address_(address),
         first_word_(emitter.op(Op::ShiftRightLogical, {address, emitter.uint(2)})) {}
 
-  // Stores `value` at `offset` bytes past the address. With no `value`, loads from there.
+  // Stores `value` at `offset` bytes past the address. If `value` is empty, loads from there
+  // instead.
   Value transfer(const Type* type, LayoutId layout_id, u32 offset, Value value) {
     if (type->is_arithmetic()) return transfer_numbers(type, offset, value);
     const ir::Layout& layout = e_.module.layouts[layout_id];
@@ -34,7 +35,7 @@ class WordAccess {
         transfer_part(type->element, layout.element, i * layout.stride);
     } else {
       for (const Field& field : type->record->fields) {
-        // Bit-fields that share a member are moved once, as that member.
+        // Bit-fields that share a member are transferred once, as that whole member.
         if (field.member != parts.size()) continue;
         const ir::Layout::Field& member = layout.fields[field.member];
         transfer_part(field.type, member.layout, member.offset);
@@ -162,8 +163,8 @@ Value decrement_counter(Emitter& e, Values in) {
 // The memory may be a uint of a byte address buffer while the operands are ints or floats.
 Value atomic(Emitter& e, Values in) {
   const ir::Type pointer = e.shape_of(in[0]);
-  // Until its function is inlined, a parameter might point to either kind of memory. The device
-  // scope is right for both.
+  // Until its function is inlined, a parameter might point to groupshared or to device memory. The
+  // device scope is correct for both.
   const Value scope = pointer.storage() == spv::StorageClass::Workgroup
                           ? e.uint(raw(spv::Scope::Workgroup))
                           : e.device_scope();

@@ -2,8 +2,8 @@
 
 #include "front/hlsl/builtins/emitter.h"
 
-// The IR for buffers, atomic operations and barriers. Where an operand is a buffer or an image, it
-// is a pointer to it.
+// The IR for buffers, atomic operations and barriers. A list in parentheses gives a node's
+// operands, and "the data" is its NodeData. A buffer or an image is passed as a pointer.
 namespace shale::hlsl::emit {
 
 // The data of a Load or a Store on a byte address buffer.
@@ -13,13 +13,14 @@ struct PackedValue {
 };
 // (buffer, byte address), and then the value for a store.
 Lowerer load_bytes, store_bytes;
-// (buffer, byte address): a pointer to the element there. The data is a u32, log2 of its size.
+// (buffer, byte address): a pointer to the word at that address. The data is a u32, the log2 of the
+// word's size in bytes.
 Lowerer pointer_to_word;
 // (buffer, index)
 Lowerer pointer_to_element;
 // (buffer): the number of its elements.
 Lowerer buffer_length;
-// (counter): each gives the index of the element that is added or taken.
+// (counter): each gives the index of the element that is appended or consumed.
 Lowerer increment_counter, decrement_counter;
 
 // (pointer, value) or (pointer, value to compare with, new value). Gives the old value.

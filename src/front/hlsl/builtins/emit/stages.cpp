@@ -29,7 +29,8 @@ void append_ray(Emitter& e, Value ray, ValueVector& operands) {
   for (u32 i = 0; i < 4; ++i) operands.push_back(e.part(ray, i));
 }
 
-// A value of `type` whose queries are the elements of `variable` from `next` on.
+// Builds a value of `type` whose ray queries are handles to the elements of `variable`, starting at
+// index `next`.
 Value ray_query_handles(Emitter& e, const Type* type, Value variable, u32& next) {
   if (!holds(type, [](const Type* leaf) { return leaf->is(ObjectKind::RayQuery); }))
     return e.module.undef(type->ir);
@@ -50,7 +51,7 @@ Value ray_query_handles(Emitter& e, const Type* type, Value variable, u32& next)
 
 Value system_value(Emitter& e, Values) {
   const spv::BuiltIn kind{e.row().detail};
-  // ReportHit changes RayTCurrent(), so two loads of it may not be merged.
+  // ReportHit changes RayTCurrent(), so two loads of it must not be merged.
   return e.builder.load(e.lowering().built_in(kind, e.expr.type),
                         kind == spv::BuiltIn::RayTmaxKHR ? ir::flag::kVolatile : 0);
 }
@@ -75,7 +76,8 @@ Value dispatch_mesh(Emitter& e, Values in) {
   return {};
 }
 
-// A stream's value is its number. If several streams have its type, the number picks one of them.
+// A stream's value is its index in `Lowering::streams`. If several streams have the same type, that
+// index selects one of them at run time.
 Value write_to_stream(Emitter& e, Values in) {
   const Type* type = e.operand_type(0);
   const std::vector<StageTree*>& streams = e.lowering().streams;

@@ -5,7 +5,8 @@
 #include "front/hlsl/builtins/emitter.h"
 #include "source/diagnostic_ids.h"
 
-// The IR for the intrinsics that belong to one stage, for ray tracing, and for inline SPIR-V.
+// The IR for the intrinsics that belong to one stage, for ray tracing, and for inline SPIR-V. A
+// list in parentheses gives a node's operands, and "the data" is its NodeData.
 namespace shale::hlsl::emit {
 
 // Loads the built-in input whose spv::BuiltIn is the row's `detail`.
@@ -21,7 +22,7 @@ Lowerer wait_for_group;
 // (stream, vertex) appends a vertex, and (stream) ends the strip.
 Lowerer write_to_stream;
 
-// The first operand of these two is the payload, and they give its value after the call.
+// The first operand of these two is the payload, and their result is its value after the call.
 Lowerer trace_ray, call_shader;
 Lowerer report_hit;
 // (query, acceleration structure, flags, mask, ray)
@@ -45,7 +46,7 @@ Lowerer raw_instruction;
 // The data is the ir::TypeId of the matrix.
 Lowerer cooperative_matrix_length;
 
-// The data of a node that is an error once it is lowered.
+// The data of a node that reports an error if it is lowered.
 struct DeferredError {
   DiagnosticId id;
   std::string_view message;

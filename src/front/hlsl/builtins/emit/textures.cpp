@@ -68,8 +68,8 @@ Value sample_or_gather(Emitter& e, const ImageAccess& at, Values in, bool gather
   return e.op(sampling_instruction(at, gathers), e.expr.type, operands);
 }
 
-// SPIR-V takes four offsets only as constants. Otherwise component i comes from a gather of its own
-// at offset i, and the residency code is that of the last gather that was not resident, if any.
+// SPIR-V takes four offsets only as constants. For other offsets, component i comes from a separate
+// gather at offset i. The residency code is that of the last non-resident gather, if there is one.
 Value gather_at_each_offset(Emitter& e, ImageAccess at, Values in) {
   at.has_four_offsets = false;
   ValueVector texels;
@@ -149,8 +149,8 @@ Value write_texel(Emitter& e, Values in, Value value) {
   ValueVector channels{is_stored_as_words(type)
                            ? e.bitcast(value, ir::numeric_type(sampled, type->size() * 2))
                            : e.convert(value, e.like(value, sampled))};
-  // The bound image may have more channels than the declaration says, and Vulkan wants a value for
-  // each of them.
+  // The bound image may have more channels than the declaration says, and Vulkan requires a value
+  // for each of them.
   for (u32 i = e.shape_of(channels[0]).count; i < 4; ++i)
     channels.push_back(e.component(channels[0], 0));
   ValueVector operands{image_at(e, in[0]), in[1],

@@ -23,15 +23,15 @@ Value across_subgroup(Emitter& e, Op op, TypeId type, Values in) {
   return e.op(op, type, operands);
 }
 
-// Asks that each quad be a square of 2 by 2 threads, in entry points whose workgroup has an even
-// width and height. Direct3D promises this from shader model 6.6, but `dxc -spirv` gives it in
-// every model, and shaders rely on that.
+// Requests that each quad be a 2x2 square of threads, in entry points whose workgroup has an even
+// width and height. Direct3D promises this from shader model 6.6, but `dxc -spirv` does it in every
+// model, and shaders rely on that.
 void arrange_quads(Emitter& e) {
   constexpr auto kSquares = spv::ExecutionMode::DerivativeGroupQuadsKHR;
   for (ir::EntryPoint& entry : e.module.entry_points) {
     if (!entry.workgroup_size) continue;
     const Values size = e.module[e.module.unspecialized(entry.workgroup_size)].operands();
-    // In a workgroup that is two wide, four consecutive threads are a square without the extension.
+    // In a workgroup of width 2, four consecutive threads form a square without the extension.
     if (e.options.model < 66 && e.module[size[0]].bits == 2) continue;
     if ((e.module[size[0]].bits | e.module[size[1]].bits) % 2 == 0 &&
         std::ranges::count(entry.modes, kSquares, &ir::ExecutionMode::kind) == 0)
@@ -87,7 +87,7 @@ Value quad_read_lane(Emitter& e, TypeId type, Values in) {
   arrange_quads(e);
   if (e.module.is_constant(in[1]))
     return across_subgroup(e, Op::GroupNonUniformQuadBroadcast, type, in);
-  // A broadcast needs the same index throughout the quad, so any other index takes a shuffle.
+  // A broadcast needs the same index throughout the quad, so a non-constant index uses a shuffle.
   const Value lane =
       e.load(e.lowering().built_in(spv::BuiltIn::SubgroupLocalInvocationId, ir::kUint));
   const Value first = e.op(Op::BitwiseAnd, {lane, e.uint(~3U)});
