@@ -34,7 +34,7 @@ const tree::Variable* variable_under(const Expr& place) {
 }
 
 // Whether an Out or InOut argument can be passed by address instead of being copied in and out. The
-// two are the same for a local variable that no other argument aliases or changes.
+// two are equivalent for a local variable that no other argument aliases or changes.
 bool can_pass_directly(const ProgramState& program, const Expr& call, u32 index) {
   const Expr& argument = call[index];
   if (!argument.is(ExprKind::Variable) || argument.type != call.function->parameters[index]->type)

@@ -28,15 +28,15 @@ class ProgramState {
     return options.by_reference != nullptr ? options.by_reference->passing_of(parameter)
                                            : parameter.passing;
   }
-  // These two references last until the next call of the same function.
+  // Each returned reference is valid only until the next call of the same accessor.
   Local& local(const tree::Variable& variable) { return locals_[key_of(&variable)]; }
   ir::Value& shared_value(const tree::Expr& shared) { return shared_[key_of(&shared)]; }
 
   ir::Module& module;
   Options options;
   Host* host;
-  std::vector<const tree::Function*> functions;      // in the module's order
-  FlatMap<ir::Value> constant_tables;                // for each indexed constant, its variable
+  std::vector<const tree::Function*> functions;  // in the module's order
+  FlatMap<ir::Value> constant_tables;  // for each dynamically indexed constant, its variable
   std::vector<ir::QualifiedValue> qualified_images;  // accessed as coherent or volatile
   bool has_precise = false;                          // some store is marked precise
   Result result;
@@ -68,7 +68,7 @@ class FunctionLowerer {
     u32 proxy = 0;  // 1 + an index into `proxies_`, or 0 if `root` is the real storage
   };
   // A place that has no address, such as a texel or a bit-field. A temporary variable stands in for
-  // it, which is filled before each load and written back after each store.
+  // the place. It is filled before each load, and written back after each store.
   struct Proxy {
     const tree::Expr* expr = nullptr;
     ir::ValueVector operands;  // for an Intrinsic

@@ -8,8 +8,8 @@ namespace shale::lower {
 
 namespace {
 
-// A fast path for operations and conversions on integer scalars, which tables and array sizes are
-// full of. Returns no value for any other expression.
+// A fast path for operations and conversions on integer scalars, which are common in tables and
+// array sizes. Returns no value for any other expression.
 ir::Value fold_directly(ir::Module& module, const tree::Expr& expr) {
   const auto is_plain_integer = [&](ir::TypeId id) {
     const ir::Type type = module.types[id];

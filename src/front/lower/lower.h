@@ -18,11 +18,11 @@ namespace shale::lower {
 // The key of a node in a side table.
 inline u64 key_of(const void* node) { return reinterpret_cast<uintptr_t>(node); }
 
-// Arguments that one lowering passes by address although the tree says that they are copied. Which
-// ones they are can depend on the entry point, so the tree cannot record it.
+// The arguments that one lowering passes by address, although the tree says that they are copied.
+// The set can depend on the entry point, so the tree cannot record it.
 class ByReference {
  public:
-  // Passes one Out or InOut argument of `call` by address, which makes the callee be inlined.
+  // Passes one Out or InOut argument of `call` by address, which forces the callee to be inlined.
   void add_argument(const tree::Expr& call, u32 position) {
     marked_[key_of(&call.operands()[position])] = true;
     marked_[key_of(call.function)] = true;
@@ -60,7 +60,7 @@ struct Storage {
   ir::Value member;  // if the global is a member of the block `variable`, its index there
 };
 
-// The front end's part in one lowering.
+// The front end's callbacks for one lowering.
 class Host {
  public:
   // Called when lowered code first refers to `global`.
@@ -75,7 +75,7 @@ class Host {
   ~Host() = default;
 };
 
-// What one lowering made of the tree's functions and variables.
+// Maps the tree's functions and variables to what one lowering made of them.
 class Result {
  public:
   // The index in the module of a function that was lowered.
@@ -98,10 +98,10 @@ class Result {
 Result lower_program(ir::Module& module, List<const tree::Function*> entries,
                      const tree::Stmt* prologue, const Options& options, Host* host);
 
-// Evaluates constant expressions with the code that lowers them, using a builder that makes
-// constants instead of instructions. The result can be more exact than the same expression at run
-// time: GLSL's floats stay doubles from step to step, and are rounded once, where the constant is
-// used. So (16777216.0 + 1.0) - 16777216.0 is 1 here, and 0 on a GPU.
+// Evaluates constant expressions by lowering them with a builder that makes constants instead of
+// instructions. The result can be more exact than the same expression at run time: GLSL's floats
+// stay doubles from step to step, and are rounded once, where the constant is used. So (16777216.0
+// + 1.0) - 16777216.0 is 1 here, and 0 on a GPU.
 class ConstantEvaluator {
  public:
   explicit ConstantEvaluator(ir::Module& module, Host* host = nullptr);

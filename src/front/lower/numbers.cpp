@@ -7,8 +7,9 @@ namespace {
 
 using namespace ir;
 
-// The 32-bit type that a conversion must go through, or None if it can be direct. A narrow type
-// that the shader may only store can be converted only to another width of the same kind of number.
+// The 32-bit type that a conversion must go through, or None if it can be direct. An 8- or 16-bit
+// type that the shader may only load and store converts directly only to another width of the same
+// kind (integer or float).
 Scalar intermediate_scalar(const Module& module, Scalar from, Scalar to) {
   for (const Scalar narrow : {from, to}) {
     const Scalar other = narrow == from ? to : from;

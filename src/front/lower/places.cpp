@@ -23,8 +23,8 @@ Value FunctionLowerer::held_value(const tree::Variable& variable) {
   return local.is_value ? local.value : Value();
 }
 
-// Whether `expr` must be read through a pointer. That is so if its root is in memory, and also if
-// it has an index that no extract instruction can take, such as a dynamic index into an array.
+// Whether `expr` must be read through a pointer. It must if its root is in memory, or if it has an
+// index that no extract instruction can take, such as a dynamic index into an array.
 bool FunctionLowerer::is_in_memory(const Expr& expr) {
   for (const Expr* at = &expr;; at = &(*at)[0]) {
     if (at->is(ExprKind::Variable)) return !held_value(*at->variable);
@@ -278,7 +278,8 @@ void FunctionLowerer::store_to(Value pointer, Value value, u16 memory, u16 flags
 
 u16 FunctionLowerer::qualify_access(ValueVector& operands, u16 qualifiers, bool writes) {
   const StorageClass storage = types_[builder_.type_of(operands[0])].storage();
-  // Qualifiers on a local or private variable belong to the target of the buffer reference in it.
+  // On a local or private variable, qualifiers describe the target of the buffer reference that the
+  // variable holds, and not the variable itself.
   if (storage == StorageClass::Function || storage == StorageClass::Private) return 0;
   const u32 mask_at = operands.size();
   add_memory_operands(module_, operands, mask_at, storage, qualifiers, writes);

@@ -44,7 +44,7 @@ void FunctionLowerer::lower_function(const tree::Function& function, const Stmt*
 void FunctionLowerer::lower_return(Value value) {
   if (!value) return builder_.terminate(Op::Return);
   if (function_->precise) {
-    // The mark spreads backwards from precise stores, so the result is also stored.
+    // `precise` propagates backwards from precise stores, so the result is also stored.
     program_.has_precise = true;
     const Value result = builder_.variable(function_->result);
     builder_.emit(Op::Store, TypeId::Void, {result, value}, flag::kPrecise);

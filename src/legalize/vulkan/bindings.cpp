@@ -1,5 +1,6 @@
-// DXC's rules, which go over all the resources three times. First come those that a setting or a
-// vk:: attribute binds, then those with a register, and the rest take the lowest free bindings:
+// Assigns bindings by DXC's rules, in three passes: first the resources that a setting or a vk::
+// attribute binds, then those with a register, and then the rest, which take the lowest free
+// bindings:
 //
 //   Texture2D a;                        // binding 2: 0 and 1 are taken
 //   Texture2D b : register(t0);         // binding 0
@@ -30,7 +31,7 @@ struct Bindable {
 
   const ir::Resource* resource;
   Role role;
-  u32 count = 1;  // of consecutive bindings; the first part of a split resource takes them for all
+  u32 count = 1;  // of consecutive bindings; a split resource's first part reserves for all parts
   Binding binding = {};
 };
 using BindableRole = Bindable::Role;
@@ -58,8 +59,8 @@ bool is_later_part(const Bindable& item) {
   return !item.is_counter() && item.resource->part == ir::Resource::Part::Later;
 }
 
-// In the order in which DXC gives out free bindings. The counter of an append or consume buffer
-// follows its buffer. The other counters come last, in the order in which code first needed them.
+// Lists the bindables in the order in which DXC assigns free bindings. The counter of an append or
+// consume buffer follows its buffer. The other counters come last, in order of first use.
 std::vector<Bindable> list_bindables(const ir::Interface& interface) {
   // Once one resource is split, DXC reserves a binding for each element of every array.
   const bool counts_elements = std::ranges::any_of(interface.resources, [](const ir::Resource& r) {
@@ -88,8 +89,8 @@ std::vector<Bindable> list_bindables(const ir::Interface& interface) {
   return all;
 }
 
-// glslang numbers the resources that the code uses, each counter right after its buffer. It does
-// not number the others, so they go last.
+// glslang numbers only the resources that the code uses, with each counter right after its buffer.
+// So the unused resources go last.
 void sort_as_glslang_does(const ir::Module& module, std::vector<Bindable*>& items) {
   std::vector<bool> is_used(module.global_count());
   for (const ir::Function& function : module.functions) {
@@ -152,7 +153,7 @@ class RegisterBinder {
   }
 
  private:
-  // From a setting or an attribute.
+  // The binding that a setting or an attribute states, if any.
   std::optional<Binding> stated_binding(const Bindable& item) {
     const ir::Resource& resource = *item.resource;
     const u32 set = set_of(resource);
@@ -188,7 +189,8 @@ class RegisterBinder {
                       item.count);
   }
 
-  // For what the source cannot give a register: the user's choice, and the setting that makes it.
+  // For $Globals and the heaps, which the source cannot give a register: the binding that the user
+  // chose, and the setting that chooses it.
   std::pair<std::optional<Binding>, Setting> setting_for(BindableRole role) const {
     switch (role) {
       case BindableRole::Globals: return {settings_.globals, Setting::BindGlobals};
@@ -218,7 +220,8 @@ class RegisterBinder {
                        space);
   }
 
-  // The last moved register that matches the resource's, in whatever space.
+  // The binding from the last entry of `moved_registers` that matches the resource's register. The
+  // register's space is ignored.
   std::optional<Binding> moved(const ir::Resource& resource) const {
     const std::optional<target::Register>& stated = resource.stated_register;
     std::optional<Binding> found;
@@ -278,8 +281,8 @@ class RegisterBinder {
   std::optional<Stage> stage_;
   Diagnostics& diagnostics_;
   FlatMap<bool> taken_;  // by set and binding
-  // For each binding at which a search has started, how many from there on are known to be taken.
-  // It keeps the searches for many resources linear.
+  // For each binding at which a search has started, the number of consecutive bindings from there
+  // that are known to be taken. This keeps the total search time linear in the number of resources.
   FlatMap<u32> taken_in_a_row_;
 };
 

@@ -9,8 +9,8 @@
 
 namespace shale::legalize::vulkan {
 
-// Decorates every resource and counter of the module's interface, used or not. Settings that name
-// a stage apply if it is `stage`, which is none for a module with several entry points.
+// Decorates every resource and counter of the module's interface, used or not. A setting that names
+// a stage applies only if that stage is `stage`. A module with several entry points has no `stage`.
 void assign_register_bindings(ir::Module& module, const target::VulkanSettings& settings,
                               std::optional<Stage> stage, Diagnostics& diagnostics);
 

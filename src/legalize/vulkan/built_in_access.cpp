@@ -76,7 +76,7 @@ class BuiltInRedirector {
   }
   ir::Type shape_of(Value value) const { return module_.types[builder_.type_of(value)]; }
 
-  // Between two integers or bools, or between two floats.
+  // Converts between two integer or bool types, or between two float types.
   Value convert_scalar(Value value, TypeId type) {
     if (builder_.type_of(value) == type) return value;
     if (!module_.is_constant(value)) return lower::convert(builder_, value, type);
@@ -97,8 +97,8 @@ class BuiltInRedirector {
     return builder_.access_chain(pointer, {position});
   }
 
-  // `value` has the type of the built-in.
-  Value changed(Value value) {
+  // Applies the access's Change to `value`, which has the type of the built-in.
+  Value apply_change(Value value) {
     const auto with_component = [&](u32 at, Value component) {
       return emit(Op::CompositeInsert, builder_.type_of(value),
                   {component, value, Value::literal(at)});
@@ -118,7 +118,7 @@ class BuiltInRedirector {
   Value load(TypeId type) {
     const Value pointer = pointer_to_vertex();
     const ir::Type stored = module_.types[shape_of(pointer).element];
-    const Value whole = stored.is_array() ? Value() : changed(builder_.load(pointer));
+    const Value whole = stored.is_array() ? Value() : apply_change(builder_.load(pointer));
     if (whole && builder_.type_of(whole) == type) return whole;
     TypeId scalar = type;
     u32 count = 1;
@@ -150,7 +150,7 @@ class BuiltInRedirector {
     if (vertex_) stored = module_.types[stored].element;
     if (path.empty() && stored == type) {
       const Value pointer = pointer_to_vertex();
-      return builder_.store(pointer, changed(value));
+      return builder_.store(pointer, apply_change(value));
     }
     Value position = module_.uint32(0);
     for (const Value index : path) {
@@ -165,12 +165,12 @@ class BuiltInRedirector {
     return emit(Op::IMul, ir::kUint, {position, module_.uint32(count)});
   }
 
-  // `position` counts in values of the type of `value`.
+  // Stores `value` scalar by scalar. `position` is in units of the type of `value`.
   void store_scalars(Value position, Value value) {
     const ir::Type type = shape_of(value);
     if (!type.is(ir::TypeKind::Scalar)) {
       const Value first = scaled(position, type.count);
-      // A vector is taken apart at once, and an array one element at a time.
+      // A vector's components are all extracted first, and an array's elements one at a time.
       ir::ValueVector components;
       for (u32 i = 0; !type.is_array() && i < type.count; ++i) components.push_back(part(value, i));
       for (u32 i = 0; i < type.count; ++i) {
@@ -196,7 +196,7 @@ class BuiltInRedirector {
   ir::Builder builder_;
   ir::Copier copier_;
 
-  // Of the instruction that is being redirected.
+  // These describe the instruction that is being redirected.
   const BuiltInAccess* access_ = nullptr;
   Value vertex_;
 };

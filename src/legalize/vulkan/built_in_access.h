@@ -1,8 +1,9 @@
 // Rewrites the loads and stores of a system value for the built-in that replaces it.
 //
-// A built-in has a fixed type, while HLSL lets the shader choose one. Both are taken as a row of
-// scalars. So `int2 id : SV_DispatchThreadID` is read as the first two components of a uint3, and
-// `float2 d : SV_ClipDistance1` is written to two elements of the array of all clip distances.
+// A built-in has a fixed type, while HLSL lets the shader choose one. Both types are treated as a
+// flat list of scalars. So `int2 id : SV_DispatchThreadID` is read as the first two components of a
+// uint3, and `float2 d : SV_ClipDistance1` is written to two elements of the array of all clip
+// distances.
 #pragma once
 
 #include "base/hash.h"
@@ -22,10 +23,11 @@ struct BuiltInAccess {
   bool is_precise = false;  // applies to the arithmetic of the change
 };
 
-// By the bits of the system value's variable.
+// Keyed by the `bits()` of the system value's variable.
 using BuiltInAccesses = FlatMap<BuiltInAccess>;
 
-// A system value must be loaded whole, or a whole vertex at a time. Any part of it may be stored.
+// Rewrites the accesses in `function`. Each load must read a whole system value, or one whole
+// vertex of it. A store may write any part.
 void redirect_to_built_ins(ir::Module& module, ir::Function& function,
                            const BuiltInAccesses& accesses);
 

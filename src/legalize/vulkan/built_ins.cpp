@@ -143,7 +143,8 @@ class SystemValueReplacer {
     }
   }
 
-  // `candidate` becomes the built-in if there is none yet and its type is right.
+  // Gives the variable of a built-in. If there is none yet, `candidate` becomes that variable if it
+  // has the right type, and otherwise a new one is declared.
   ir::Value built_in(spv::BuiltIn kind, ir::TypeId type, ir::Value candidate = {}) {
     const ir::TypeId pointer = module_.types.pointer(
         is_input_ ? spv::StorageClass::Input : spv::StorageClass::Output, type);
@@ -197,7 +198,8 @@ class SystemValueReplacer {
   bool is_input_ = true;
 };
 
-// Whether the built-in can change while an invocation runs. A ray may move to another wave.
+// Whether the built-in can change while an invocation runs. For example, a ray tracing invocation
+// may move to another wave.
 bool is_volatile_built_in(spv::BuiltIn kind, Stage stage, u32 spirv_minor) {
   using enum spv::BuiltIn;
   if (stage == Stage::Fragment) return kind == HelperInvocation && spirv_minor >= 6;

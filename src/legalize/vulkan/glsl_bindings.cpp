@@ -78,7 +78,8 @@ class GlslBindingAssigner {
                               rules_.stage, set_of(resource));
   }
 
-  // A bit for the range of OpenGL's bindings that the resource belongs to.
+  // OpenGL has a separate range of bindings for each kind of resource. Gives a bit for the
+  // resource's range.
   u32 range_of(const ir::Resource& resource) const {
     if (resource.type_name == "atomic_uint") return kCounters;
     const Class kind = class_of(resource);

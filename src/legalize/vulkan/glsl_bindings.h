@@ -10,19 +10,20 @@
 
 namespace shale::legalize::vulkan {
 
-// What the numbering depends on besides the user's settings.
+// The inputs to binding assignment other than the user's settings.
 struct GlslBindingRules {
   Stage stage = Stage::Vertex;
   // In OpenGL each kind of resource counts its bindings from 0, so stated bindings may clash.
   bool is_written_for_opengl = false;
   bool resolves_clashes = false;     // the target has one range of bindings for all kinds
-  bool binds_each_element = false;   // of an array, as OpenGL does
+  bool binds_each_element = false;   // an array takes a binding per element, as in OpenGL
   bool has_descriptor_sets = false;  // otherwise only the binding is decorated
-  bool keeps_unused = false;         // even in optimized code
+  bool keeps_unused = false;         // keep unused resources, even in optimized code
   bool is_optimized = false;
 
-  // Of the stages that were linked before this one: by resource, the binding of the same resource
-  // there; and all the bindings that they use. Both are empty if there is nothing to agree with.
+  // These describe the stages that were linked before this one, and are empty if there are none to
+  // agree with. `earlier_bindings` gives, for each resource, its binding in those stages.
+  // `taken_by_earlier_stages` lists all the bindings that those stages use.
   std::vector<std::optional<u32>> earlier_bindings;
   std::vector<u32> taken_by_earlier_stages;
 };

@@ -11,7 +11,8 @@
 namespace shale::legalize::vulkan {
 namespace {
 
-// A texture, or an array of them, with combined image samplers in their place. None for any other.
+// Gives the type of a texture, or an array of textures, with combined image samplers in place of
+// the textures. Gives None for any other type.
 ir::TypeId as_combined_samplers(ir::Module& module, ir::TypeId id) {
   const ir::Type type = module.types[id];
   if (type.is(ir::TypeKind::Image))
@@ -75,14 +76,15 @@ class SamplerCombiner {
     while (value.is_local() && source_[value].op == Op::CopyObject) value = source_[value][0];
     return value;
   }
-  // Whether it pairs a sampler with a texture that is now combined.
+  // Whether `inst` pairs a sampler with a texture that is now a combined image sampler.
   bool is_combined(const ir::Inst& inst) const {
     if (inst.op != Op::SampledImage) return false;
     const ir::Value image = without_copies(inst[0]);
     return image.is_local() && source_[image].op == Op::Load &&
            is_texture(root_of(source_, source_[image][0]));
   }
-  // Whether it only fetches a texture or a sampler, and so can go if nothing needs the result.
+  // Whether `inst` only fetches a texture or a sampler, and so can be dropped if its result is
+  // unused.
   bool gives_handle(const ir::Inst& inst) const {
     if (inst.op == Op::AccessChain)
       return module_.types[module_.types[inst.type].element].is(ir::TypeKind::Sampler);
@@ -90,7 +92,8 @@ class SamplerCombiner {
            module_.types[inst.type].has(ir::holds::kDescriptor);
   }
 
-  // Marks the instructions whose results are still used once the pairs are gone.
+  // Marks the instructions whose results are still used once the SampledImage instructions are
+  // gone.
   void find_needed() {
     for (u32 at = source_.size(); at-- != 0;) {
       const ir::Inst& inst = source_.insts[at];

@@ -23,7 +23,7 @@ bool is_position_member(const ir::Module& module, const ir::Member& member) {
   });
 }
 
-// Whether some instruction stores to the block, or passes a pointer into it on.
+// Whether some instruction stores to the block, or passes a pointer into the block elsewhere.
 bool is_block_written(const ir::Module& module, ir::Value block) {
   for (const ir::Function& function : module.functions) {
     for (const ir::Inst& inst : function.insts) {
@@ -74,7 +74,7 @@ void negate_y_before(ir::Module& module, ir::Function& function, PositionOutput 
                                       {y, given, ir::Value::literal(1)}));
     at = copier.copy(at);
     // Outputs are undefined after EmitVertex, but real shaders change a part of the position and
-    // emit it again, so the value that they wrote is put back.
+    // emit it again. So the original position is restored.
     if (inst.op != Op::Return) builder.store(place, given);
   }
   function = std::move(result);

@@ -1,12 +1,12 @@
-// The rewrites of a lowered GLSL shader that Vulkan, or one of the user's settings, calls for.
+// The rewrites of a lowered GLSL shader that Vulkan or one of the user's settings requires.
 #pragma once
 
 #include "ir/module.h"
 
 namespace shale::legalize::vulkan {
 
-// Negates gl_Position.y wherever a vertex leaves the shader, however the shader wrote it. It does
-// nothing in a stage that does not write the position of a whole vertex.
+// Negates gl_Position.y wherever a vertex leaves the shader, however the shader wrote it. Does
+// nothing if the shader never writes its gl_PerVertex block, or has an array of those blocks.
 void invert_glsl_position(ir::Module& module);
 
 // Vulkan has no InstanceId in a vertex shader, and its InstanceIndex starts at the first instance

@@ -32,8 +32,8 @@ struct Unresolved {
   Origin first, second;
 };
 
-// Follows a handle back through joins, composites and memory to the Handle instructions that can
-// have made it.
+// Traces a handle back through joins (phis), composites and memory to the Handle instructions that
+// may have made it.
 class OriginFinder {
  public:
   OriginFinder(const Module& module, std::span<const u32> functions)
@@ -87,8 +87,8 @@ class OriginFinder {
       pending_.push_back(&*part);
   }
 
-  // `value` lies at `place` in some composite, and the handle at `path` in the same composite. If
-  // `value` may contain the handle, the search goes on inside it.
+  // `value` is at `place` in some composite, and the handle is at `path` in the same composite. If
+  // `value` may contain the handle, the search continues inside `value`.
   void reach_overlap(u32 function, Value value, const Path& place, const Path& path) {
     const auto may_be_same = [](u32 a, u32 b) {
       return a == b || a == kAnyIndex || b == kAnyIndex;
@@ -122,6 +122,8 @@ class OriginFinder {
     return pair_key(pointer.is_local() ? function + 1 : 0, pointer.index());
   }
 
+  // Continues the search at every store that may write `path` in the variable `root`. The search is
+  // flow-insensitive. The stores are indexed on first use.
   void reach_stores(u64 root, const Path& path) {
     if (!std::exchange(has_stores_, true)) {
       for (const u32 function : functions_) {
@@ -153,6 +155,7 @@ class OriginFinder {
     return is_marked(value);
   }
 
+  // Merges a Handle instruction that the search reached into `origin_`.
   void arrive(u32 function, const Inst& handle) {
     if (handle[0].is_local() && function != use_function_)
       throw Unresolved{use_, {handle[0], handle[1], handle.loc}, {}};
@@ -235,8 +238,9 @@ bool declares_ray_query(const Module& module, const Inst& inst) {
          module.types[module.types[inst.type].element].has(holds::kRayQuery);
 }
 
-// The variable that a handle resolves to may have another image format than its use expected, or be
-// a combined image and sampler. So loads of images, and SampledImage, get their types afresh.
+// Rewrites one function, given the origin of each HandleTarget. The variable that a handle resolves
+// to may have a different image format than its use expected, or be a combined image sampler. So
+// the types of image loads and of SampledImage instructions are recomputed.
 Function rewrite(Module& module, const Function& source, const FlatMap<Origin>& origins, u32 index,
                  Builder::Settings settings) {
   Function result = source.blank();
@@ -252,7 +256,7 @@ Function rewrite(Module& module, const Function& source, const FlatMap<Origin>& 
     const Inst& inst = source.insts[at];
     builder.set_loc(inst.loc);
     if (declares_ray_query(module, inst)) {
-      // It is declared already.
+      // It was copied above.
     } else if (inst.op == Op::Handle) {
       copier.bind(at, copier[inst[2]]);
     } else if (inst.op == Op::HandleTarget) {
@@ -279,7 +283,7 @@ Function rewrite(Module& module, const Function& source, const FlatMap<Origin>& 
   return result;
 }
 
-// By function and instruction.
+// Gives the origin of each HandleTarget, keyed by function and instruction.
 FlatMap<Origin> find_origins(const Module& module, std::span<const u32> functions) {
   OriginFinder finder(module, functions);
   FlatMap<Origin> origins;

@@ -10,8 +10,8 @@
 // must name the resource's variable, and only an index into an array of resources may vary.
 namespace shale::legalize::vulkan {
 
-// Replaces each handle by its index, and makes each use name the variable that the handle came
-// from. A use that may come from two variables, or from none, is a fatal error.
+// Replaces each handle by its array index, and makes each use refer to the variable that the handle
+// came from. It is a fatal error if a use may come from two variables, or from none.
 void resolve_handles(ir::Module& module, ir::Builder::Settings settings, Diagnostics& diagnostics);
 
 // Appends the uses for which `resolve_handles` would report that error.

@@ -34,7 +34,7 @@ std::string user_type_of(const ir::Interface& interface, const ir::Resource& res
   return text + '>';
 }
 
-// Everything about a resource's variables but their sets and bindings.
+// Adds all the decorations of a resource's variables except their sets and bindings.
 void decorate_resource(ir::Module& module, const target::VulkanSettings& settings,
                        const ir::Resource& resource) {
   using spv::Decoration;

@@ -7,8 +7,8 @@
 
 namespace shale::legalize::vulkan {
 
-// Lays out the buffers, turns system values into built-ins, and gives out locations, sets and
-// bindings. It runs once, straight after lowering. An error stops the compile.
+// Lays out the buffers, turns system values into built-ins, and assigns locations, sets and
+// bindings. Runs once, right after lowering. An error stops the compile.
 void assign_interface(ir::Module& module, const target::VulkanSettings& settings,
                       Diagnostics& diagnostics);
 

@@ -63,7 +63,8 @@ class InterpolationResolver {
     return std::move(result_);
   }
 
-  // The instructions whose value is not an input. If there are any, the result is of no use.
+  // The instructions whose value does not come from an input. If there are any, the result of `run`
+  // must be discarded.
   const std::vector<u32>& unresolved() const { return unresolved_; }
 
  private:

@@ -11,7 +11,8 @@
 // and interpolates that. These functions trace the stored value back to the inputs.
 namespace shale::legalize::vulkan {
 
-// Makes each such instruction interpolate the inputs. A value that was computed is a fatal error.
+// Makes each interpolation of a local variable interpolate the inputs instead. It is a fatal error
+// if the stored value was computed, and not just copied from inputs.
 void resolve_interpolations(ir::Module& module, ir::Builder::Settings settings,
                             Diagnostics& diagnostics);
 

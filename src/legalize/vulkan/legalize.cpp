@@ -18,7 +18,7 @@ using namespace stages;
 using spv::ImageOperands;
 using spv::StorageClass;
 
-// The stages in which an instruction is allowed, and what a message calls it.
+// The stages in which an instruction is allowed, and its description for error messages.
 struct Rule {
   u16 stages = kAll;
   const char* what = "";
@@ -107,7 +107,7 @@ Value* mask_with_offset(const Inst& inst) {
 }
 
 // Image operands follow their mask in the order of its bits, so a bias, a level or two gradients
-// may stand before the offset.
+// may precede the offset.
 Value offset_of(const Value* mask) {
   const u32 bits = mask->index();
   return mask[1 + ((bits & (raw(ImageOperands::Bias) | raw(ImageOperands::Lod))) != 0 ? 1
@@ -120,7 +120,8 @@ bool gathers(Op op) {
          op == Op::ImageSparseDrefGather;
 }
 
-// Turns an Offset that has become a constant into a ConstOffset. Only a gather may keep any other.
+// Turns an Offset that has become a constant into a ConstOffset. Only a gather may keep a
+// non-constant offset.
 void legalize_offset(const Module& module, const Inst& inst, Value* mask,
                      Diagnostics& diagnostics) {
   if (module.is_constant_or_specialized(offset_of(mask))) {
@@ -157,7 +158,7 @@ void add_derivative_group_mode(const Module& module, EntryPoint& entry, Loc loc,
     entry.modes.push_back({kind, {}});
 }
 
-// Gives the obstacle that an instruction is in a shader of this stage, if it is one.
+// If the instruction is an obstacle in a shader of this stage, gives that obstacle.
 std::optional<analysis::Obstacle> as_obstacle(const Module& module, u32 index, u32 at,
                                               Stage stage) {
   const Function& function = module.functions[index];

@@ -13,7 +13,7 @@ namespace shale::legalize::vulkan {
 
 class LocationPacker {
  public:
-  // Vulkan lets variables share a location only if they agree in all of this.
+  // Vulkan lets variables share a location only if they agree in all of these fields.
   struct Kind {
     std::string_view component_type;
     ir::Interpolation interpolation;
@@ -26,8 +26,8 @@ class LocationPacker {
     u32 location, component;
   };
 
-  // Takes `components` components in each of `count` consecutive locations. If no earlier locations
-  // have room, they start at `next`.
+  // Reserves `components` components in each of `count` consecutive locations. If no earlier
+  // locations have room, the new ones start at `next`.
   Place place(const Kind& kind, u32 count, u32 components, u32 next) {
     Place found{next, 0};
     for (u32 first = 0; first + count <= locations_.size() && found.location == next; ++first) {
@@ -46,7 +46,7 @@ class LocationPacker {
 
   struct Location {
     Kind kind;
-    u32 used = kComponents;  // a location that the packer never gave out belongs to someone else
+    u32 used = kComponents;  // a location that the packer did not assign counts as full
   };
 
   // The lowest component that is free in all of these locations, if they can take this kind.

@@ -10,7 +10,8 @@
 namespace shale::legalize::vulkan {
 namespace {
 
-// Saturates, so that nested arrays cannot overflow.
+// The number of locations that a value of the type takes.
+// The count saturates, so that nested arrays cannot overflow it.
 u64 locations_of(const ir::Types& types, ir::TypeId id) {
   const ir::Type type = types[id];
   if (type.is_scalar_or_vector()) return bit_width(type.scalar) == 64 && type.count > 2 ? 2 : 1;
@@ -22,7 +23,7 @@ u64 locations_of(const ir::Types& types, ir::TypeId id) {
   return std::min<u64>(count, UINT32_MAX);
 }
 
-// All the inputs of an entry point, or all its outputs.
+// Decorates all the inputs of an entry point, or all its outputs.
 class StageDecorator {
  public:
   StageDecorator(const EntryToLegalize& entry, bool is_input, Diagnostics& diagnostics)
@@ -110,7 +111,7 @@ class StageDecorator {
       mark(declaration, stated.is_per_sample ? Decoration::Sample : Decoration::Centroid);
   }
 
-  // None for a variable that takes whole locations.
+  // Gives nothing for a variable that takes whole locations, and so cannot be packed.
   std::optional<LocationPacker::Kind> packing_kind(const ir::StageVariable& variable) const {
     const ir::SourceType& element = interface_[interface_.without_arrays(variable.type)];
     const bool is_bool = element.scalar == Scalar::Bool;
@@ -124,8 +125,9 @@ class StageDecorator {
         variable.stream.value_or(0), variable.is_patch_constant, variable.is_per_primitive};
   }
 
-  // A pixel shader that shares a struct with the stage before may name vk::builtin("PointSize").
-  // That is an ordinary input here but had no location there, so it must not displace the others.
+  // A pixel shader that shares a struct with the previous stage may name vk::builtin("PointSize").
+  // That field is an ordinary input here, but had no location in the previous stage. So it goes
+  // last, where it does not shift the other locations.
   static bool had_location_before(const ir::StageVariable* variable) {
     return variable->vk_location || !variable->has_vk_builtin;
   }
@@ -138,8 +140,8 @@ class StageDecorator {
     // Vertex attributes and render targets are never packed: the application lays them out.
     packs_ = settings.packs_locations && !settings.sorts_locations && !are_stated_ &&
              !entry_.is_in(is_input_ ? kVert : kFrag);
-    // A hull shader's control points and patch constants must meet the domain shader's, whichever
-    // of the two that declares first.
+    // A hull shader's outputs must match the domain shader's inputs, whether control points or
+    // patch constants are declared first. Sorting by semantic gives both stages the same order.
     if (settings.sorts_locations || entry_.is_in(is_input_ ? kTese : kTesc))
       std::ranges::stable_sort(variables, {},
                                [](const ir::StageVariable* each) { return each->semantic.text(); });
@@ -182,7 +184,8 @@ class StageDecorator {
     if (!declaration.has(Decoration::Component)) claim(variable, first, count);
   }
 
-  // The two sources of dual-source blending share location 0, and differ in their index.
+  // Marks the locations as taken, and fails if another variable has one of them. The two sources of
+  // dual-source blending share location 0, and differ in their index.
   void claim(const ir::StageVariable& variable, u64 first, u64 count) {
     for (u64 at = first; at < first + count; ++at) {
       if (const auto* other =

@@ -25,7 +25,7 @@ struct LaidOutType {
   LayoutId layout = LayoutId::None;
 };
 
-// Whether it is a matrix of integers or bools that lies by columns.
+// Whether `whole` is a matrix of integers or bools that is stored column by column.
 bool is_transposed(const ir::Module& module, LaidOutType whole) {
   return module.types[whole.type].is(TypeKind::Array) && module.layouts[whole.layout].row_major;
 }
@@ -265,9 +265,9 @@ void replace_buffer_variables(ir::Module& module, StoredTypes& stored, ChangedBu
   }
 }
 
-// Other types contain the type of a vk::BufferPointer, so that cannot be replaced. Its block is
-// changed in place instead, by swapping it with the stored struct, which then describes the old
-// one.
+// A vk::BufferPointer's type cannot be replaced, because other types contain it. So its block is
+// changed in place: the block is swapped with the stored struct, whose id then describes the
+// original block.
 void change_pointer_blocks(ir::Module& module, StoredTypes& stored, ChangedBuffers& buffers) {
   ir::Types& types = module.types;
   for (u32 id = 0, count = types.size(); id < count; ++id) {

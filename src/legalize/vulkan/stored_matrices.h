@@ -5,8 +5,8 @@
 //   cannot be declared as transposed. Its Layout has `row_major`, as a float matrix's would. So an
 //   int2x3 is stored as int2[3], and an access to m[r][c] becomes one to [c][r].
 // - A matrix in whose trailing padding Direct3D has packed another member. SPIR-V counts that
-// padding
-//   as part of the matrix. Its Layout has `is_spread`, and it is stored as an array of rows.
+//   padding as part of the matrix. Its Layout has `is_spread`, and it is stored as an array of
+//   rows.
 #pragma once
 
 #include "ir/builder.h"
