@@ -26,7 +26,7 @@ class CallGraph {
 
   struct Edge {
     CallSite site;
-    u32 previous;  // the same caller's previous call
+    u32 previous;  // index of the same caller's previous call, or kNoEdge
   };
 
   u32 last_call_of(const tree::Function* caller) const;

@@ -8,8 +8,8 @@
 // The limit on how deeply expressions nest, which keeps recursion over the tree within the stack.
 namespace shale::tree {
 
-// Call this for an expression that is deeper than kShallowDepth. It reports one that is over the
-// limit, and otherwise makes sure that the compile runs on a large stack.
+// Call this for an expression that is deeper than kShallowDepth. Over the limit, it stops the
+// compile with an error. Otherwise it makes sure that the compile runs on a large stack.
 SHALE_COLD SHALE_NOINLINE inline void check_depth(u32 depth, Loc loc, Diagnostics& diagnostics) {
   if (depth > limits::kSyntaxDepth)
     diagnostics.fatal({loc, DiagnosticId::Limit}, "this expression is nested more than {} deep",

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-# In the order of shale::Scalar. The numbers that follow must match the fixed ids of ir::TypeId.
+# In the order of shale::Scalar. The offsets below must match the fixed ids of ir::TypeId.
 SCALARS = ("bool i8 u8 i16 u16 i32 u32 i64 u64 f16 f32 f64 "
            "bf16 e4m3 e5m2 e2m1 e3m2 e2m3 ue8m0 mxint8").split()
 FIRST_VECTOR = 2

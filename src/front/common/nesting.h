@@ -30,9 +30,9 @@ class NestingDepth {
   u32 depth_ = 0;
 };
 
-// Adds to the depth until the end of its scope, and stops the compile at `loc` if that passes the
-// limit. A construct that needs much stack, such as a template's instance, counts as several
-// levels.
+// Adds `levels` to the nesting depth until the end of the C++ scope, and stops the compile at `loc`
+// if the depth passes the limit. A construct that needs much stack, such as a template
+// instantiation, counts as several levels.
 class Nested {
  public:
   Nested(NestingDepth& nesting, Loc loc, u32 levels = 1) : depth_(nesting.depth_), levels_(levels) {

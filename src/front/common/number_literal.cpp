@@ -40,7 +40,7 @@ Float round_binary(u64 mantissa, i64 exponent) {
                     static_cast<int>(std::min<i64>(exponent, Limits::max_exponent)));
 }
 
-// As in 0x1.8p3, which is 12.
+// Reads a literal such as 0x1.8p3, which is 12.
 NumberLiteral read_hex_float(std::string_view text) {
   NumberLiteral number;
   number.is_float = true;
@@ -54,14 +54,14 @@ NumberLiteral read_hex_float(std::string_view text) {
     u64 digit = 0;
     if (std::from_chars(at, at + 1, digit, 16).ec != std::errc()) break;
     has_digits = true;
-    // Once the mantissa is full, a further digit can only break a tie, for which one bit is enough.
+    // Once the mantissa is full, further digits can only break a rounding tie: keep a sticky bit.
     const bool is_full = mantissa >> 58 != 0;
     mantissa = is_full ? mantissa | (digit != 0 ? 1 : 0) : mantissa * 16 + digit;
     exponent += (is_full ? 4 : 0) - (is_fraction ? 4 : 0);
   }
   if (last - at > 1 && (*at | 0x20) == 'p') {
     const bool is_negative = at[1] == '-';
-    u32 power = UINT32_MAX;  // stays if the digits are too many
+    u32 power = UINT32_MAX;  // from_chars leaves this value if the exponent overflows
     const auto [end, error] =
         std::from_chars(at + (is_negative || at[1] == '+' ? 2 : 1), last, power);
     if (error != std::errc::invalid_argument) {

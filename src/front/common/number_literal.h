@@ -20,8 +20,8 @@ struct NumberLiteral {
   Fault fault = Fault::None;
   u8 radix = 10;
   u64 integer = 0;
-  // A float is rounded to each width from its digits, because going through a double would round
-  // a 32-bit value twice. Overflow gives infinity, and underflow zero.
+  // Both widths are rounded directly from the digits, because going through a double would round a
+  // 32-bit value twice. Overflow gives infinity, and underflow zero.
   double as_double = 0;
   float as_float = 0;
   std::string_view suffix;  // whatever follows the digits, as it is spelled

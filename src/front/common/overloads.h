@@ -38,8 +38,8 @@ class OverloadChooser {
   // The candidates that can take the call, in the order in which they were considered.
   std::span<const Candidate> viable() const { return viable_; }
 
-  // The best candidate so far, followed by those that it does not beat. The result is empty if
-  // nothing matches, and has more than one entry if the call is ambiguous.
+  // The best candidate so far, followed by the candidates that it does not beat. The result is
+  // empty if nothing matches, and has more than one entry if the call is ambiguous.
   SmallVector<Candidate> best() const {
     SmallVector<Candidate> best;
     if (!viable_.empty()) best.push_back(viable_[leader_]);
@@ -65,7 +65,7 @@ class OverloadChooser {
   }
 
   u32 rank_count_;
-  u32 leader_ = 0;  // an index into `viable_`
+  u32 leader_ = 0;  // the index in `viable_` of the best candidate so far
   SmallVector<Candidate, 16> viable_;
   SmallVector<Rank, sizeof(Rank) == 1 ? 64 : 4> ranks_;  // `rank_count_` per viable candidate
 };

@@ -5,9 +5,10 @@
 
 namespace shale::front {
 
-// Extends `left`, an operand that has been parsed, over the following binary operators that bind
-// at least as tightly as `least_precedence`. In `a + b * c - d`, the loop takes `+` and `b`, sees
-// that `*` binds more tightly, and recurses to build `b * c` before it builds the sum.
+// Starting from the parsed operand `left`, consumes the binary operators that bind at least as
+// tightly as `least_precedence`, and leaves the result in `left`. In `a + b * c - d`, the loop
+// takes `+` and `b`, sees that `*` binds more tightly, and recurses to build `b * c` before the
+// sum.
 //
 // - `precedence()` gives pp::binary_precedence of the next token, or 0 to end the expression.
 // - `take_operator()` steps over that token and returns it.

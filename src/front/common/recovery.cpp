@@ -50,8 +50,8 @@ bool SyntaxErrors::is_word(u32 position, std::string_view word) const {
 
 u32 SyntaxErrors::skip_failed_construct(u32 start, u32 failed_at) const {
   int braces = 0, parentheses = 0;
-  bool has_for = false;  // then a `;` between parentheses does not end the statement
-  bool awaits_while = false;
+  bool has_for = false;       // in a `for`, a `;` between parentheses does not end the statement
+  bool awaits_while = false;  // a `do` has not reached its `while` yet
   u32 at = start;
   for (; !tokens_[at].is(TokenKind::End); ++at) {
     if (at == after_missing_semicolon_ && at != start && braces == 0 && parentheses == 0) break;

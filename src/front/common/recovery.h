@@ -1,4 +1,4 @@
-// Reports syntax errors, and finds the token at which a parser can go on after one.
+// Reports syntax errors, and finds the token at which a parser can resume after an error.
 #pragma once
 
 #include <span>
@@ -15,16 +15,16 @@ struct Abandoned {};
 // Positions are indices into the tokens, which end with an End token.
 class SyntaxErrors {
  public:
-  // `language` is the name by which messages call the language.
+  // `language` is the language's name in messages, such as "GLSL".
   SyntaxErrors(std::span<const pp::Token> tokens, const Interner& names, Diagnostics& diagnostics,
                std::string_view language)
       : tokens_(tokens), names_(names), diagnostics_(diagnostics), language_(language) {}
 
-  // Reports that `what`, such as "an expression", should stand at `position`. At the end of the
+  // Reports that `what`, such as "an expression", was expected at `position`. At the end of the
   // file this stops the compile.
   void report_expected(u32 position, std::string_view what);
   // Reports a missing punctuator. A `;`, `)` or `]` is reported right after the previous token,
-  // which may be a line higher, together with the fix that inserts it.
+  // which may be on an earlier line, together with a fix that inserts it.
   void report_missing(u32 position, pp::TokenKind kind);
 
   // Gives the position after the statement or declaration that begins at `start` and failed at

@@ -9,15 +9,15 @@
 
 namespace shale::builtins {
 
-// How to make one operand of the operation that a built-in function becomes. The operands are
-// explained in glsl/builtins/functions.def.
+// How to make one operand of the operation that a built-in function becomes. The kinds are
+// explained under OPERANDS in glsl/builtins/functions.def.
 struct OperandRecipe {
   enum class Kind : u8 {
     Argument,
     Splat,
     Address,
     BoolAsUint,
-    // These three give the address of the variable whose location the argument states.
+    // The argument is a `layout(location)` number, and the operand is that variable's address.
     RayPayload,
     CallableData,
     HitObjectAttribute,
@@ -45,7 +45,7 @@ struct Overload {
   u8 form;       // the language's own enum of special cases; 0 for a plain operation
   u8 recipe_count;
   u16 first_recipe;
-  // Each mask has a bit for each parameter.
+  // Each mask has a bit for each parameter: is it `out`, `ref` or `const` in the definition file?
   u16 out_mask;
   u16 reference_mask;
   u16 constant_mask;

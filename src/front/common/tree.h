@@ -30,19 +30,19 @@ struct Variable {
   bool is_global = false;
   bool precise = false;
   bool needs_memory = false;  // it is assigned after its initializer, or its address is taken
-  // These two are the checker's own notes, which lowering ignores.
-  bool used = false;        // checked code names this global, so its initializer is needed
+  // Only the HLSL checker uses these two. Lowering ignores them.
+  bool used = false;        // checked code refers to this global, so its initializer is needed
   bool is_written = false;  // some expression assigns to it, or passes it as an output
-  // Globals only: where the variable lives, unless a lower::Host says otherwise.
+  // Globals only: where the variable lives, unless the front end's lower::Host overrides it.
   ir::Value value;   // the IR variable
-  ir::Value member;  // if the front end packed this global into the block `value`, its index there
+  ir::Value member;  // if this global was packed into the block `value`, its member index
 };
 
 struct Function;
 struct Expr;
 
-// The base of a front end's record of which intrinsic a node stands for. Lowering does not look
-// inside, and hands the node back to the front end's lower::Host.
+// Base class of the record in which a front end says which intrinsic a node stands for. Lowering
+// does not look inside, and hands the node back to the front end's lower::Host.
 struct IntrinsicNode {};
 
 // Each comment gives the operands in parentheses, and the fields of Expr that the kind uses. A
@@ -80,9 +80,9 @@ enum class ExprKind : u8 {
 
 namespace expr_flag {
 constexpr u8 kHasEffects = 1 << 0;
-constexpr u8 kHasCall = 1 << 1;  // or anything else that may end the invocation
+constexpr u8 kHasCall = 1 << 1;  // a call, or anything else that may end the invocation
 constexpr u8 kVaries = 1 << 2;   // it depends on more than constants and specialization constants
-// A node has these if any of its operands does.
+// A node has each of these flags if any of its operands has it.
 constexpr u8 kInherited = kHasEffects | kHasCall | kVaries;
 constexpr u8 kGivesOldValue = 1 << 3;  // on an Update: it is a postfix ++ or --
 constexpr u8 kPrecise = 1 << 4;        // on a place: it was declared `precise`
@@ -145,7 +145,8 @@ enum class StmtKind : u8 {
 
 struct Stmt {
   StmtKind kind = StmtKind::Block;
-  // On a Case: it has the label `default`. On a Switch: the checker assumes that some case runs.
+  // On a Case, true if one of its labels is `default`. On a Switch, true if the HLSL checker
+  // assumes that some case always runs.
   bool is_default = false;
   Loc loc = Loc::None;
   Stmt* next = nullptr;

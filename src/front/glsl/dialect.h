@@ -40,7 +40,7 @@ class Dialect final : public pp::Dialect {
   std::optional<Stage> stage() const { return stage_; }
   // Whether any #extension line names this extension, even to disable it.
   bool names(Extension extension) const { return named_extensions_.has(extension); }
-  // Whether the shader looked at the macro GL_ES.
+  // Whether the shader tested or expanded the macro GL_ES.
   bool asks_about_es() const { return asks_about_es_; }
 
  private:

@@ -3,8 +3,8 @@
 //   const auto shader = glsl::check(tokens, dialect, options, names, diagnostics, module);
 //   if (shader && shader->main != nullptr) glsl::lower(*shader, diagnostics, module);
 //
-// Resources then have only the set and binding that the source states, in `module.interface`.
-// legalize/vulkan/glsl_bindings.h numbers them.
+// After `lower`, resources have only the set and binding that the source states, in
+// `module.interface`. legalize/vulkan/glsl_bindings.h assigns the rest.
 #pragma once
 
 #include <memory>
@@ -21,12 +21,13 @@
 
 namespace shale::glsl {
 
-// SPIR-V has no samplers in structs, so such a uniform is split into a variable for each leaf of
-// this tree. Arrays have no nodes: `lights[i].shadow_map` becomes `lights.shadow_map[i]`.
+// SPIR-V has no samplers in structs, so a uniform struct that holds one is split into a variable
+// for each leaf. A UniformPart is a node in the tree of its members. Arrays have no nodes:
+// `lights[i].shadow_map` becomes `lights.shadow_map[i]`.
 struct UniformPart {
   ir::Value variable;         // of a leaf
-  ir::Value member;           // the leaf's position, if `variable` is a block
-  u32 first_element = 0;      // where a counter starts in the buffer that it shares with others
+  ir::Value member;           // the leaf's member index, if `variable` is a block
+  u32 first_element = 0;      // of an atomic counter, in the buffer that it shares with others
   bool is_flattened = false;  // the arrays around the leaf have become a single array
   std::vector<UniformPart> members;
 };
@@ -36,19 +37,19 @@ struct SplitUniform {
   UniformPart parts;
 };
 
-// The text that GLSL output takes over from the shader.
+// The parts of the shader's text that GLSL output copies.
 struct SourceDeclarations {
   std::vector<std::string> directives;      // the #extension and #pragma lines
-  std::string declarations;                 // of the interface, as the shader has them
-  std::vector<std::string> declared_names;  // the global names that those declare
+  std::string declarations;                 // the interface's declarations, as written
+  std::vector<std::string> declared_names;  // the global names in `declarations`
   bool mentions_highp = false;
 };
 
 // How a resource relates to the stages that were linked before this one.
 struct ResourceLink {
   std::optional<u32> earlier_binding;  // of the resource with the same name and type
-  // If no earlier stage has the name: its position among the linkage's resources, where the caller
-  // must enter the binding that it gets.
+  // If no earlier stage has a resource of this name, the index of the new entry in
+  // `Linkage::resources`. The caller must store the assigned binding in that entry.
   std::optional<u32> new_entry;
 };
 
@@ -69,10 +70,10 @@ struct CheckedShader {
   StructFields fields;
   std::vector<SplitUniform> split_uniforms;
   lower::Options lowering;
-  // It follows OpenGL's rules or has OpenGL's uniforms, so each kind of resource counts its
-  // bindings from 0.
+  // The shader follows OpenGL's rules, or has loose uniforms or atomic counters. Each kind of
+  // resource then counts its bindings from 0.
   bool is_written_for_opengl = false;
-  bool has_descriptor_sets = false;        // its rules or its target are Vulkan's
+  bool has_descriptor_sets = false;        // the rules or the target are Vulkan's
   std::shared_ptr<const Linkage> linkage;  // the options' linkage with this stage added
   SourceDeclarations source;               // only if the target is GLSL for OpenGL
 };

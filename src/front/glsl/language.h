@@ -46,8 +46,8 @@ class ExtensionSet {
 
 constexpr u16 kNever = 0xFFFF;
 
-// Which API's rules a shader is checked by. `Both` is Vulkan's GLSL, plus what only OpenGL's has,
-// such as loose uniforms.
+// Which API's rules a shader is checked by. `Both` is Vulkan's GLSL plus the features that only
+// OpenGL's has, such as uniforms outside of blocks.
 enum class Rules : u8 { Vulkan, Both, OpenGl };
 
 // Conditions, other than a version or an extension, that a feature can depend on.
@@ -59,8 +59,9 @@ constexpr u8 kLegacy = 1 << 3;         // ES 100, desktop before 420, and the co
 constexpr u8 kFixedFunction = 1 << 4;  // desktop up to 140, and the compatibility profile
 }  // namespace variant
 
-// Where a feature exists: from a desktop or an ES version on, or with any one of some extensions.
-// It may also be limited to some stages and variants. For example:
+// Which shaders have a feature: those of at least the `desktop` or `es` version, and those that
+// enable any one of the `extensions`. It may also be limited to some stages and variants. For
+// example:
 //
 //   since(400, 320, ARB_gpu_shader5).in(stages::kFrag)
 struct Availability {
@@ -129,7 +130,7 @@ struct Version {
 
 // The version that `#version NUMBER PROFILE` names, or nothing if there is no such version.
 std::optional<Version> find_version(u16 number, std::string_view profile);
-// Whether an extension, under this spelling, belongs to the version's family: ES or desktop.
+// Whether the extension, when named by `spelling`, exists in the version's family: ES or desktop.
 bool is_for(Extension extension, std::string_view spelling, Version version);
 
 // The language of one shader: its version, its stage, its API's rules and the enabled extensions.
@@ -152,7 +153,7 @@ struct Language {
   }
   // Says why a feature is missing, as the end of a sentence: "needs ..." or "cannot be used ...".
   std::string explain(const Availability& feature) const;
-  // Also switches the extensions that this one implies.
+  // Also enables or disables the extensions that this one implies.
   void set_extension(Extension extension, bool on);
 
   Version version;

@@ -9,14 +9,15 @@
 
 namespace shale::glsl {
 
-// A variable of the interface, described so that it can be compared with one of another module.
+// An input, output, uniform or resource, described without TypeIds so that it can be compared with
+// a variable of another module.
 struct LinkedVariable {
-  std::string name;          // of a block, the block name and not the instance name
+  std::string name;          // for a block, the block name and not the instance name
   std::string type;          // spelled out with all its members
   std::string precisions;    // of the variable and its members, in ES
   std::string qualifiers;    // the other qualifiers that must agree between stages
   std::optional<u32> given;  // the location or binding that the source states
-  u32 place = 0;             // the location, binding or offset that it got
+  u32 place = 0;             // the location, binding or offset that was assigned
   u32 size = 0;              // in locations
   bool is_used = false;
   bool is_block = false;

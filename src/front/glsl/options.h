@@ -20,23 +20,23 @@ constexpr std::string_view kDefaultBlockName = "gl_DefaultUniformBlock";
 
 // What the module will become.
 enum class Target : u8 {
-  Vulkan,     // SPIR-V for Vulkan, or source that is made from it
+  Vulkan,     // SPIR-V for Vulkan, or source translated from that SPIR-V
   OpenGl,     // SPIR-V for OpenGL
-  OtherGlsl,  // source for OpenGL, in another version than the shader's
-  SameGlsl,   // source for OpenGL under the shader's own declarations, so no block needs a layout
+  OtherGlsl,  // GLSL for OpenGL, in a version other than the shader's
+  SameGlsl,   // GLSL for OpenGL that copies the shader's declarations, so blocks need no offsets
   Nothing,    // the shader is only checked, and needs no `main`
 };
 
 struct Options {
   std::optional<Stage> stage;    // `#pragma shader_stage` overrides it
-  bool stage_is_forced = false;  // the pragma does not
+  bool stage_is_forced = false;  // `stage` wins over the pragma
   std::optional<Version> forced_version;
   std::optional<Version> default_version;  // for a shader with no #version
-  // The shader has no #version and may be meant for ES, but has failed as ES.
+  // Warn that the shader, which has no #version, failed as ES 100 and is now read as desktop GLSL.
   bool warns_of_desktop_fallback = false;
-  bool warns_of_lost_initializers = false;  // of uniforms, which only the executor applies
+  bool warns_of_lost_initializers = false;  // of uniforms; only the executor applies them
   bool only_checks = false;     // nothing is written, so features that SPIR-V lacks are no error
-  Rules rules = Rules::Vulkan;  // `Both` means OpenGl in a version that Vulkan lacks
+  Rules rules = Rules::Vulkan;  // `Both` falls back to OpenGl in a version that Vulkan lacks
   Target target = Target::Vulkan;
   bool tolerates_nonportable = false;  // faults that real drivers accept are only warnings
   std::string entry_point = "main";    // what `main` is called in the module
@@ -49,10 +49,10 @@ struct Options {
   bool names = false;          // keep the names of locals and parameters
   bool names_values = false;   // every local stays a variable, so its values can be named after it
   ir::SpecializeHook specialize;
-  // Tells, by their location, which declarations of floats and samplers to treat as mediump.
+  // Given a source location, tells whether to treat the float or sampler declared there as mediump.
   std::function<bool(Loc)> is_relaxed;
-  // The stages before this one, or a shader of the same stage that this one is compared with. The
-  // result has a linkage only if one is given here, which may be empty.
+  // The stages before this one, or a shader of the same stage that this one is compared with.
+  // CheckedShader::linkage is filled only if this is set, so the first stage passes an empty one.
   std::shared_ptr<const Linkage> linkage;
 };
 

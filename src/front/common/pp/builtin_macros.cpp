@@ -31,7 +31,7 @@ bool Expander::expand_builtin(const Macro& macro, Token& name) {
     }
     case FileName: name = string_token(sources.position(name.loc).path, name); return false;
     case BaseFile: name = string_token(sources.file(0).path, name); return false;
-    // The same input must give the same bytes at any time.
+    // The date and time are fixed, so that builds are reproducible.
     case Date: name = string_token("Jan  1 1970", name); return false;
     case Time: name = string_token("00:00:00", name); return false;
     case Counter: name = number_token(counter_++, name); return false;
@@ -40,6 +40,8 @@ bool Expander::expand_builtin(const Macro& macro, Token& name) {
   }
 }
 
+// Expands a built-in macro that takes an argument, such as `_Pragma` or `__has_include`. The result
+// means the same as that of `start_expansion`.
 bool Expander::expand_operator(const Macro& macro, Token& name) {
   // A _Pragma in a macro's argument takes effect only once the argument is substituted.
   if (macro.kind == Macro::Kind::Pragma && list_depth_ != 0) return false;
@@ -59,7 +61,7 @@ bool Expander::expand_operator(const Macro& macro, Token& name) {
     return false;
   }
   Tokens expanded;
-  // The words of <a/b.h> are not expanded.
+  // The tokens of a header name in angle brackets, such as <a/b.h>, are not expanded.
   const bool is_angled = !written.empty() && written[0].is(TokenKind::Less);
   if (!is_angled) expand_list(written, expanded);
   std::string text;

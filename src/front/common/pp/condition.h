@@ -1,3 +1,4 @@
+// Evaluates the expressions of #if, #elif and #line.
 #pragma once
 
 #include <span>
@@ -6,8 +7,8 @@
 
 namespace shale::pp {
 
-// The value of the integer expression at the start of `tokens`, whose macros have been expanded.
-// Leaves the rest in `tokens`. After an error it gives 0 and leaves nothing.
+// Evaluates the integer expression at the start of `tokens`, whose macros have been expanded, and
+// removes it from `tokens`. After an error it gives 0 and empties `tokens`.
 i64 evaluate_expression(const Environment& environment, std::span<const Token>& tokens,
                         Loc directive);
 

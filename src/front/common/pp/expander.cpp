@@ -88,6 +88,7 @@ void Expander::expand_list(std::span<const Token> tokens, Tokens& out, bool is_c
   contexts_.push_back({tokens.data(), tokens.data() + tokens.size(), nullptr, 0, {}});
   if (list_depth_ == kShallowDepth) {
     constexpr size_t kTokensForAThread = 2000;
+    // Moving to a deep stack is costly, so each move is charged to the token limit.
     count_tokens(kTokensForAThread, tokens[0].loc);
     on_deep_stack([&] { scan_pending(out, is_condition); });
   } else {
@@ -140,8 +141,8 @@ u32 Expander::loc_shift(const Macro& macro, const Token& name) {
   return raw(start) - raw(first);
 }
 
-// Pushes the expansion of `name`. Returns false if the caller should output `name` itself, which a
-// built-in macro has by then replaced with its value.
+// Pushes the expansion of `name` as a new context. Returns false if the caller should output `name`
+// instead: it was not expanded, or it was a built-in macro and now holds the macro's value.
 bool Expander::start_expansion(Token& name) {
   Macro* macro = name.never_expands ? nullptr : macros_.find(name.name);
   if (macro == nullptr) return false;
@@ -218,11 +219,12 @@ bool Expander::read_arguments(const Macro& macro, const Token& name, Arguments& 
   return false;
 }
 
+// Gives the macro's body with the arguments substituted and with `#` and `##` applied.
 Tokens Expander::substitute(const Macro& macro, const Arguments& arguments, const Token& name) {
   const u32 shift = loc_shift(macro, name);
   const std::span<const Token> body = macro.body;
   const auto is = [&](size_t at, TokenKind kind) { return at < body.size() && body[at].is(kind); };
-  // Where in `out` an argument has been expanded already.
+  // The part of `out` that holds an argument's expansion, which later uses of the argument copy.
   struct Range {
     size_t first = 0;
     size_t end = 0;
@@ -230,11 +232,11 @@ Tokens Expander::substitute(const Macro& macro, const Arguments& arguments, cons
   };
   SmallVector<Range, 4> expanded(macro.parameter_count, {});
   Tokens out = new_buffer();
-  size_t operand_start = 0;  // in `out`, of the left operand if a `##` follows
+  size_t operand_start = 0;  // where in `out` the left operand starts, if a `##` follows
   for (size_t at = 0; at < body.size(); ++at) {
     bool pasted = is(at, TokenKind::HashHash);
     if (pasted) ++at;
-    // GNU's `, ## __VA_ARGS__` pastes nothing, and drops the comma if there are no such arguments.
+    // In GNU's `, ## __VA_ARGS__` nothing is pasted. Without variadic arguments the comma goes.
     if (pasted && macro.variadic && is(at - 2, TokenKind::Comma) && is(at, TokenKind::Parameter) &&
         raw(body[at].name) + 1 == macro.parameter_count) {
       if (arguments.omits_variadic_part) out.pop_back();

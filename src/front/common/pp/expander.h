@@ -15,7 +15,7 @@ class TokenSource {
   virtual u32 include_level() const = 0;
   // `header` has its quotes or angle brackets.
   virtual bool has_include(std::string_view header, Loc loc) = 0;
-  // Acts on the string of a _Pragma, with its quotes.
+  // Executes a _Pragma. `quoted` is its string, with the quotes.
   virtual void pragma(std::string_view quoted, Loc loc) = 0;
 
  protected:
@@ -30,10 +30,10 @@ class Expander {
 
   // Appends the expansion of `name`. A function-like macro's arguments are read from the source.
   void expand(Token name, Tokens& out);
-  // Appends the expansion of a whole list. In a condition, `defined` is evaluated too.
+  // Appends the expansion of a whole list. With `is_condition`, `defined` is evaluated too.
   void expand_list(std::span<const Token> tokens, Tokens& out, bool is_condition = false);
 
-  // Counts towards limits::kTokens.
+  // Adds to the count of tokens, and stops the compile if that passes limits::kTokens.
   void count_tokens(size_t count, Loc loc);
 
  private:
@@ -50,8 +50,8 @@ class Expander {
       return {tokens.data() + bounds[index], tokens.data() + bounds[index + 1]};
     }
     Tokens tokens;
-    SmallVector<u32> bounds{0};
-    bool omits_variadic_part = false;  // as `F(a)` does, and `F(a,)` does not
+    SmallVector<u32> bounds{0};  // argument i is the tokens from bounds[i] up to bounds[i + 1]
+    bool omits_variadic_part = false;  // true for `F(a)`, but not for `F(a,)`
   };
 
   bool append_plain_body(const Token& name, Tokens& out);
@@ -76,9 +76,9 @@ class Expander {
   MacroTable& macros_;
   TokenSource& source_;
   std::vector<Context> contexts_;
-  size_t floor_ = 0;    // the contexts below it belong to an outer list
-  u32 list_depth_ = 0;  // nested calls of `expand_list`, which never read from the source
-  bool space_pending_ = false;
+  size_t floor_ = 0;    // the contexts below this index belong to an outer `expand_list`
+  u32 list_depth_ = 0;  // the depth of `expand_list` calls, which never read from the source
+  bool space_pending_ = false;  // the macro's name followed a space, so its first token must too
   std::vector<Tokens> spare_buffers_;
   size_t token_count_ = 0;
   u32 counter_ = 0;

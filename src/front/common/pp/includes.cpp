@@ -8,8 +8,8 @@
 namespace shale::pp {
 namespace {
 
-// Clang continues a line even if blanks follow its backslash. This returns the text without those
-// blanks, or nothing if it has none.
+// Clang treats a backslash as a line continuation even if blanks follow it. This returns the text
+// without such blanks, or nullopt if it has none.
 std::optional<std::string> without_blanks_in_splices(std::string_view text) {
   std::string joined;
   size_t copied = 0;
@@ -72,7 +72,7 @@ FoundFile IncludeFinder::find(std::string_view header, std::span<const std::stri
   if (os::is_absolute(name)) {
     folders.emplace_back();
   } else {
-    // DXC, like MSVC, looks beside every file that is open.
+    // DXC, like MSVC, searches the folder of every open file, and not only that of the includer.
     const size_t beside = !header.starts_with('"')               ? 0
                           : environment_.dialect.follows_clang() ? includers.size()
                                                                  : 1;

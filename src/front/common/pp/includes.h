@@ -13,7 +13,7 @@ namespace shale::pp {
 struct StoredFile {
   std::string_view text;
   CachedFile* cached = nullptr;
-  bool once = false;
+  bool once = false;        // the file has `#pragma once`
   Name guard = Name::None;  // the include guard: while it is defined, the file is skipped
 };
 
@@ -30,8 +30,9 @@ class IncludeFinder {
       : environment_(environment), options_(options), included_paths_(included_paths) {}
 
   StoredFile* store(const std::string& path, FileContents contents, Loc loc);
-  // `header` has its quotes or angle brackets, and `includers` are the paths of the open files,
-  // innermost last. If there is no such file, `path` is the end of a message that says why.
+  // `header` includes its quotes or angle brackets, and `includers` are the paths of the open
+  // files, innermost last. If nothing is found, the result's `file` is null and its `path` holds
+  // the end of the error message.
   FoundFile find(std::string_view header, std::span<const std::string_view> includers, Loc loc);
 
  private:

@@ -26,8 +26,8 @@ constexpr std::array<u8, 256> kClasses = [] {
   return classes;
 }();
 
-// A character is a punctuator by itself, unless the next character is in one of the classes
-// `unless`.
+// The punctuator that a character forms by itself. It may be the start of a longer token instead if
+// the next character has one of the CharClass bits in `unless`.
 struct Single {
   TokenKind kind = TokenKind::End;
   u8 unless = 0;
@@ -52,6 +52,7 @@ TokenKind single_at(const char* at) {
   const Single single = kSingles[static_cast<u8>(*at)];
   return is(at[1], single.unless) ? TokenKind::End : single.kind;
 }
+// A "splice" is a line continuation: a backslash at the end of a line.
 bool is_splice(const char* at) { return at[0] == '\\' && at[1] == '\n'; }
 
 const char* scan_number(const char* at) {
@@ -136,8 +137,8 @@ SHALE_ALWAYS_INLINE inline const char* scan(const char* at, TokenKind& kind) {
   }
 }
 
-// The end of the name or number at `at`. Null if another token is there, or if a line continuation
-// or the length limit calls for the slow path.
+// The end of the name or number at `at`. Gives null if another kind of token is there, or if a line
+// continuation or the length limit needs the slow path.
 SHALE_ALWAYS_INLINE inline const char* end_of_spelling(const char* at) {
   if (!is(*at, kLetter | kDigit)) return nullptr;
   const char* end = find_end_of_word(at);
@@ -167,7 +168,7 @@ void Lexer::skip_block_comment() {
   at_ = rest.data() + slash + 1;
 }
 
-// Skips spaces, comments and line continuations. Returns whether any counts as a space.
+// Skips spaces, comments and line continuations. Returns true if it skipped a space or a comment.
 SHALE_ALWAYS_INLINE inline bool Lexer::skip_blanks() {
   for (const char* first = at_;;) {
     const char* at = at_ + (*at_ == ' ' ? 1 : 0);
@@ -206,7 +207,7 @@ Token Lexer::next() {
   return token;
 }
 
-// The lexer's hot loop: calls `take` with each token until that returns false. The position stays
+// The lexer's hot loop: calls `take` with each token until `take` returns false. The position stays
 // in a local, so that it can live in a register, and only rare tokens go through `next`.
 template <class Take>
 SHALE_ALWAYS_INLINE inline void Lexer::read_while(Take take) {
@@ -296,6 +297,7 @@ bool Lexer::find_cached_run(bool at_line_start) {
   return true;
 }
 
+// Does the job of `read_plain` by copying tokens from the current cached run.
 Token Lexer::replay(Tokens& out, MacroTable& macros, bool& at_line_start) {
   const Token *first = &cached_->tokens[run_at_], *last = &cached_->tokens[run_end_ - 1],
               *cached = first;
@@ -327,7 +329,8 @@ Token Lexer::replay(Tokens& out, MacroTable& macros, bool& at_line_start) {
   return token;
 }
 
-// A `\` at the end of a line may stand in the middle of a token.
+// Scans the token at `first` again with its line continuations removed, since one may fall in the
+// middle of a token.
 void Lexer::relex_spliced(const char* first, Token& token) {
   const char* limit = token.is(TokenKind::String) ? at_ : end_;
   std::string joined;
@@ -363,7 +366,7 @@ void Lexer::skip_line() {
     }
     skip_blanks();
     if (at_ != at) continue;
-    // A lone quote in skipped text must not hide a comment that opens after it.
+    // An unmatched quote in skipped text must not hide a comment that opens after it.
     const char* close = *at == '"' && !has_lone_quote ? find_string_end(at) : at;
     has_lone_quote = has_lone_quote || (*at == '"' && *close != '"');
     at_ = (*close == '"' ? close : at) + 1;
@@ -422,7 +425,7 @@ std::string_view Lexer::take_word() {
   const char *first = at_, *end = find_end_of_word(first);
   at_ = end;
   if (!is_splice(end)) return {first, end};
-  // Enough to tell the directives apart.
+  // Enough characters to tell the names of the directives apart.
   constexpr size_t kLongest = 8;
   spliced_word_.assign(first, end);
   for (; is_splice(at_) || is(*at_, kLetter | kDigit); at_ += is_splice(at_) ? 2 : 1) {

@@ -18,7 +18,7 @@ class Lexer {
         names_(&names),
         diagnostics_(&diagnostics) {}
 
-  // From now on, replays the tokens that are cached in `file`, and caches the others.
+  // From now on, replays the tokens that are cached in `file`, and adds newly lexed ones to it.
   void use(CachedFile* file, CachedNames* names) {
     cached_ = file;
     cached_names_ = names;
@@ -27,8 +27,8 @@ class Lexer {
   Token next();
   // Replaces the contents of `out` with the rest of the line.
   void read_line(std::vector<Token>& out);
-  // Appends tokens up to a macro's name, a directive's `#` or the end, and returns the token that
-  // stopped it.
+  // Appends the tokens that need no preprocessing. Stops at a macro's name, a directive's `#` or
+  // the end of the text, and returns that token.
   Token read_plain(Tokens& out, MacroTable& macros, bool& at_line_start);
   Loc loc() const { return loc_of(at_); }
 
@@ -36,13 +36,13 @@ class Lexer {
   void skip_line();
   std::string_view take_line();
   // Skips an inactive branch, from the start of a line to just after the name of the #elif, #else
-  // or #endif that ends it. Returns that name, which is valid until the next call, or nothing at
-  // the end of the text. `hashes_may_repeat` takes `##else` for `#else`, as glslang does and
-  // shipped shaders rely on.
+  // or #endif that ends it. Returns that name, which is valid until the next call, or an empty
+  // string at the end of the text. With `hashes_may_repeat`, `##else` counts as `#else`: glslang
+  // allows that, and shipped shaders rely on it.
   std::string_view skip_branch(bool hashes_may_repeat);
 
-  // Reads `"name"` or `<name>` with its delimiters, in which `\` is no escape; empty if there is
-  // none.
+  // Reads `"name"` or `<name>` with its delimiters, or gives an empty string. A `\` in the name is
+  // not an escape.
   std::string_view take_header_name();
 
  private:

@@ -11,18 +11,18 @@
 namespace shale::pp {
 
 struct CachedFile {
-  Tokens tokens;  // a location is an offset in the file, and a name belongs to LexerCache::names
-  // Maps an offset, and whether a line starts there, to the range of `tokens` from there up to the
-  // next directive's `#` or the end of the file.
+  Tokens tokens;  // each `loc` is an offset in the file, and each `name` is in LexerCache::names
+  // A "run" is the range of `tokens` from an offset up to the next directive's `#` or the end of
+  // the file. The key is the offset, and whether a line starts there.
   FlatMap<std::pair<u32, u32>> runs;
-  // Maps the offset of a skipped branch, and the dialect, to just after the `#` that ends the
-  // branch.
+  // Maps the offset of a skipped branch, and `hashes_may_repeat`, to the offset just after the `#`
+  // that ends the branch.
   FlatMap<u32> skips;
 };
 
 // The cache of one thread. It is valid only while no file changes.
 struct LexerCache {
-  // Returns null the first time, since most files are included once and not worth caching.
+  // Returns null the first time it sees a path: a file that is included once is not worth caching.
   CachedFile* find(const std::string& path) {
     const auto [entry, is_new] = files.try_emplace(path);
     return is_new ? nullptr : &entry->second;
@@ -44,12 +44,12 @@ class CachedNames {
     Name& own = known_[raw(cached)];
     return own != kUntranslated ? own : own = own_.intern_from(cached_, cached);
   }
-  // For each of the cache's names, what `translate` has returned, or kUntranslated if it was not
-  // asked.
+  // The translations so far, indexed by the cache's names. A name that `translate` has not seen yet
+  // has kUntranslated.
   const Name* translated() const { return known_.data(); }
 
-  // Caches a run of tokens from the inclusion of `file` at `start`. Returns false if the cache is
-  // full.
+  // Caches a run of tokens. `start` is the location at which this inclusion of `file` begins.
+  // Returns false if the cache is full.
   bool add(CachedFile& file, u64 key, std::span<const Token> tokens, Loc start) {
     if (cached_.size() + file.tokens.size() + tokens.size() >= limits::kTokens) return false;
     const u32 first = file.tokens.size();

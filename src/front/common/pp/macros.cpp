@@ -106,7 +106,7 @@ bool MacroTable::read_parameters(std::span<Token>& rest, Macro& macro) {
     if (parameters_.size() == 1024) return fail("a macro can have at most 1024 parameters");
     parameters_.push_back(name);
     ++at;
-    // GNU's `rest...` names the variadic part.
+    // In GNU's `rest...`, the name `rest` takes the place of __VA_ARGS__.
     if (!macro.variadic && is(TokenKind::Ellipsis) && environment_.dialect.follows_clang()) {
       macro.variadic = true;
       ++at;

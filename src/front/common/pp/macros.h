@@ -10,7 +10,7 @@
 namespace shale::pp {
 
 struct Macro {
-  // Those after Function are built in, and those from Pragma on take one argument.
+  // The kinds after Function are built-in macros. Pragma and the kinds after it take one argument.
   enum class Kind : u8 {
     Object,
     Function,
@@ -30,7 +30,7 @@ struct Macro {
   Kind kind = Kind::Object;
   bool variadic = false;
   bool pastes = false;     // the body has `##`
-  bool expanding = false;  // it is being expanded, so its own name is left alone
+  bool expanding = false;  // its expansion is being rescanned, so its name must not expand again
   u32 parameter_count = 0;
   Name name = Name::None;
   Loc loc = Loc::None;
@@ -50,10 +50,10 @@ class MacroTable {
   }
 
   // The table itself, for the lexer's fast path: an entry is null if that name is known not to be a
-  // macro. Any other call invalidates it.
+  // macro. Calling any other method invalidates the span.
   std::span<Macro* const> entries() const { return entries_; }
 
-  // Each takes the tokens after the directive's name. `line` is used as scratch.
+  // `line` is the tokens after the directive's name. `define` overwrites them.
   void define(std::span<Token> line, Loc loc);
   void undefine(std::span<const Token> line, Loc loc);
 
@@ -66,7 +66,7 @@ class MacroTable {
 
   const Environment& environment_;
   Arena arena_;
-  Macro not_looked_up_;  // the entry of a name that has not been looked up yet
+  Macro not_looked_up_;  // a sentinel: the entry of a name that has not been looked up yet
   std::vector<Macro*> entries_;
   std::vector<Name> parameters_;
 };

@@ -117,9 +117,9 @@ class Preprocessor final : public TokenSource {
     Lexer lexer;
     const SourceFile* source;
     StoredFile* stored;
-    size_t outer_conditionals;
+    size_t outer_conditionals;  // the size of `conditionals_` when the file was entered
     bool at_line_start = true;
-    u32 items = 0;  // tokens and directives so far
+    u32 items = 0;  // the number of tokens and directives so far
     // The file has an include guard if it starts with `#ifndef guard`, and nothing follows the
     // matching #endif.
     Name guard = Name::None;
@@ -182,7 +182,7 @@ class Preprocessor final : public TokenSource {
         : warn("extra-tokens", rest[0].loc, formatted("unexpected text after #{}", directive));
   }
 
-  // Only DXC has names for these warnings, so for GLSL they have none.
+  // `name` is the warning's name in DXC. GLSL's warnings have no names.
   void warn(std::string_view name, Loc loc, std::string_view text) {
     follows_clang_ ? diagnostics_.named_warning(name, loc, "{}", text)
                    : diagnostics_.warning({loc, DiagnosticId::Preprocessor}, "{}", text);
@@ -220,7 +220,7 @@ class Preprocessor final : public TokenSource {
     } else {
       read_line(lexer());
       line_.insert(line_.begin(), name);
-      // Other preprocessors leave lines such as `# 12 "a.h" 2`.
+      // The output of other preprocessors has line markers such as `# 12 "a.h" 2`.
       name.is(TokenKind::Number) && follows_clang_
           ? set_line(std::span(line_).first(std::min<size_t>(line_.size(), 2)), loc)
           : pass_to_dialect(is_first);
@@ -331,8 +331,8 @@ class Preprocessor final : public TokenSource {
       diagnostics_.fatal({loc, DiagnosticId::Limit}, "more than {} files or {} MiB are included",
                          limits::kInclusions, limits::kSourceBytes >> 20);
     }
-    // Headers can be far larger than the shader. Reserving is cheap, since untouched pages cost
-    // nothing.
+    // Headers can be far larger than the main file, so the buffers are grown ahead of time. That is
+    // cheap, since untouched pages cost nothing.
     constexpr u32 kManyTokens = 1 << 17, kManyNames = 2048;
     if (environment_.sources.bytes_included() + found.file->text.size() > kManyTokens / 8) {
       output_.tokens.reserve(kManyTokens);

@@ -17,15 +17,17 @@ class Dialect {
  public:
   virtual ~Dialect() = default;
 
-  // Whether the language has this directive, which is one that C lacks or a #pragma other than
-  // `once`. `line` starts at the directive's name. `is_first` says that only comments precede it.
+  // Is called for each directive that C lacks, and each #pragma other than `once`. Tells whether
+  // the language has it. `line` starts at the directive's name, and `is_first` says that only
+  // comments precede the directive.
   virtual bool accepts_directive(std::span<const Token> line, bool is_first) = 0;
-  // The value of a predefined macro. It is asked for when a name that `may_be_predefined` first
-  // occurs.
+  // The value of a predefined macro, or nullopt. It is called at the first occurrence of each name
+  // for which the quicker `may_be_predefined` is true.
   virtual std::optional<u32> predefined(std::string_view name) = 0;
   virtual bool may_be_predefined(std::string_view name) const = 0;
   // Why the macro may not be defined or undefined, or nullptr.
   virtual const char* why_reserved(std::string_view name) const = 0;
+  // Whether an undefined name in an #if counts as 0, as in C. Otherwise it is an error.
   virtual bool undefined_name_is_zero() const = 0;
   // Whether the rules are those of GLSL ES, which lacks `#`, `##` and `?:`.
   virtual bool is_glsl_es() const { return false; }
@@ -36,14 +38,13 @@ class Dialect {
   // Whether Clang's extensions are on, as in DXC: `true` in conditions,
   // `__COUNTER__`, `_Pragma`, `__has_include`, and includes searched beside every open file.
   virtual bool follows_clang() const { return false; }
-  // The answer to a `test` such as `__has_feature`.
+  // The value of `test(name)`, where `test` is a macro such as `__has_feature`.
   virtual bool has_feature(std::string_view /*test*/, std::string_view /*name*/) const {
     return false;
   }
-  // Is called for each pragma at once, so that a pragma can control the preprocessor's own
-  // warnings.
+  // Is called as soon as a pragma is read, so that it can control the preprocessor's own warnings.
   virtual void read_pragma(std::span<const Token> /*line*/, Diagnostics& /*diagnostics*/) {}
-  // Whether `#line n` numbers its own line, and not the next.
+  // Whether `#line n` gives the number n to the directive's own line. In C, n is the next line.
   virtual bool line_numbers_itself() const = 0;
   // Whether the operands of `##` are expanded first, which in C they are not.
   virtual bool expands_before_pasting() const { return false; }
@@ -59,7 +60,7 @@ struct IncludeRequest {
   size_t depth;  // 1 for what the main file includes
 };
 struct Included {
-  std::string path;  // empty if there is none; `text` may then say why
+  std::string path;  // empty if the file was not found; `text` may then say why
   std::string text;
 };
 
@@ -67,7 +68,7 @@ struct LexerCache;
 
 struct Options {
   std::vector<std::string> include_directories;
-  // In order. "NAME=VALUE" or "NAME" defines, and "-NAME" undefines.
+  // Applied in order. "NAME=VALUE" or "NAME" defines a macro, and "-NAME" undefines it.
   std::vector<std::string> macros;
   FileReader read = read_file;
   // The library's include callback. If it is set, no folder is searched and no file is read.
@@ -77,14 +78,14 @@ struct Options {
 
 // A directive that the dialect accepted. The parser acts on it when it reaches `position`.
 struct Directive {
-  u32 position;  // of the token that follows it
+  u32 position;  // the index of the token that follows the directive
   std::vector<Token> line;
 };
 
 struct Output {
   Tokens tokens;  // the last is End
   std::vector<Directive> directives;
-  bool line_paths_need_extension = false;  // as GLSL's `#line 1 "path"` does
+  bool line_paths_need_extension = false;  // in GLSL, `#line 1 "path"` needs an extension
 };
 
 struct Environment {
@@ -94,8 +95,8 @@ struct Environment {
   Dialect& dialect;
 };
 
-// Preprocesses the file at `path`, whose bytes are `contents`. Each file that it reads is appended
-// to `included_paths` at once, so the list is also complete when an error stops the compile.
+// Preprocesses the file at `path`, whose bytes are `contents`. Each included file is appended to
+// `included_paths` as it is read, so the list is up to date even if an error stops the compile.
 Output preprocess(const Environment& environment, const Options& options, const std::string& path,
                   FileContents contents, std::vector<std::string>& included_paths);
 // Writes the tokens back as source text that compiles to the same result.

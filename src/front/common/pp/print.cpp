@@ -1,3 +1,4 @@
+// Prints preprocessed tokens as source text, with #line directives that keep their positions.
 #include "front/common/pp/lexer.h"
 #include "front/common/pp/preprocess.h"
 

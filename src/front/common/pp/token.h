@@ -110,7 +110,7 @@ struct Token {
 
   TokenKind kind = TokenKind::End;
   bool after_space = false;
-  bool never_expands = false;  // it names the macro whose expansion it came from
+  bool never_expands = false;  // "painted blue": it names a macro whose expansion produced it
   Name name = Name::None;      // the spelling; a punctuator has none
   Loc loc = Loc::None;
 };
@@ -121,7 +121,7 @@ inline std::string_view spelling(const Token& token, const Interner& names) {
   return token.kind >= TokenKind::LeftParen ? punctuator(token.kind) : names.text(token.name);
 }
 
-// A string or a character without its quotes and escapes.
+// The text of a string or character literal, with the quotes removed and the escapes decoded.
 std::string string_contents(std::string_view quoted);
 
 }  // namespace shale::pp

@@ -28,8 +28,8 @@ constexpr Availability kMatrices2 = with(NV_cooperative_matrix2),
                        kMicromapMode = with(EXT_opacity_micromap_ray_query_mode),
                        kPixelLocal = with(EXT_shader_pixel_local_storage);
 
-// The versions that have some of the limits, by the prefix of their names. They are enforced only
-// under OpenGL's rules.
+// The versions that have a limit, for the limits whose names start with each prefix. This is
+// enforced only under OpenGL's rules.
 constexpr std::pair<std::string_view, Availability> kLimitVersions[] = {
     {"gl_MaxVaryingFloats", since(0, kNever).only(variant::kLegacy)},
     {"gl_MaxViewports", since(150, kNever)},

@@ -143,7 +143,8 @@ class BuiltInCall {
     return result;
   }
 
-  // Evaluates the arguments from left to right first, if the operands have another order.
+  // If `operands()` reordered the arguments, wraps `result` so that they are still evaluated from
+  // left to right.
   Expr* in_order(Expr* result) {
     return reordered_ ? after_evaluating(builder_, arguments_, result) : result;
   }
@@ -152,8 +153,8 @@ class BuiltInCall {
     return assign(builder_, pp::TokenKind::Assign, place, value, loc_);
   }
 
-  // For example, `modf(x, whole)` becomes `(pair = ModfStruct(x), whole = pair.second,
-  // pair.first)`.
+  // Builds a Form::Split call. For example, `modf(x, whole)` becomes
+  // `(pair = ModfStruct(x), whole = pair.second, pair.first)`.
   Expr* split() {
     const auto first_out = static_cast<u32>(std::countr_zero(overload_.out_mask));
     const TypeId types[] = {parameter(0), overload_.op == Op::GlslFrexpStruct
@@ -177,7 +178,7 @@ class BuiltInCall {
     return as_void(builder_, store(arguments_[0], converted));
   }
 
-  // Does an 8- or 16-bit operation on 32 bits, and converts the result back.
+  // Widens the arguments of an 8- or 16-bit operation to 32 bits, and converts the result back.
   Expr* widened() {
     const auto wide = [&](TypeId type) {
       const Scalar scalar = types_[type].scalar;
@@ -202,7 +203,7 @@ class BuiltInCall {
     return convert(builder_, result, result_);
   }
 
-  // Does bitCount, findLSB or findMSB of a 64-bit integer on its two 32-bit halves.
+  // Computes bitCount, findLSB or findMSB of a 64-bit integer from its two 32-bit halves.
   Expr* by_halves() {
     Expr* value = arguments_[0];
     const auto like = [&](Scalar other) { return types_.with_component(result_, other); };
@@ -224,8 +225,8 @@ class BuiltInCall {
         {convert(builder_, highp(Op::ShiftRightLogical, value->type, {value, number(ints, 32)}),
                  uints)});
     if (find == Op::BitCount) return convert(builder_, highp(Op::IAdd, ints, {low, high}), result_);
-    // A half with no bit set gives -1. The OR adds 32 to any other position, and leaves -1 as it
-    // is.
+    // A half with no bit set gives -1. The OR adds 32 to a bit position in the high half, but
+    // leaves -1 unchanged.
     return convert(builder_,
                    highp(lowest ? Op::GlslUMin : Op::GlslSMax, ints,
                          {low, highp(Op::BitwiseOr, ints, {high, number(ints, 32)})}),

@@ -18,7 +18,7 @@ enum class Form : u8 {
   Derivative,  // like Math; outside a fragment shader it needs derivative groups
   Split,       // the operation gives a pair, whose second half goes to the first `out` argument
   Saturate,    // a saturating conversion, whose result goes to the `out` argument
-  On32Bits,    // Vulkan has the operation only for 32-bit integers
+  On32Bits,    // Vulkan has the operation only for 32-bit integers, so others are adapted
   Atomic,
   Barrier,
   ScopedBarrier,
@@ -28,9 +28,9 @@ enum class Form : u8 {
   OfThree,    // min3 and max3, which apply the operation twice
   Median,     // mid3; the operation is the minimum of two
   AmdGcn,     // needs SPV_AMD_gcn_shader, whose instruction set a RawExtended uses
-  AmdBallot,  // the same with SPV_AMD_shader_ballot
+  AmdBallot,  // like AmdGcn, with SPV_AMD_shader_ballot
   Subgroup,
-  Ballot64,
+  Ballot64,   // ballotARB: the low 64 bits of the uvec4 that the operation gives
   Noise,      // always zero, as GLSL specifies from version 440 on
   Transform,  // ftransform(): gl_ModelViewProjectionMatrix * gl_Vertex
 };
@@ -44,8 +44,8 @@ void suggest_built_in_functions(SpellingSuggestion& suggestion);
 // `long_vector` argument, the generic vectors of the signature take its length.
 TypeId type_in_call(TypeTable& types, const builtins::Overload& overload, u32 index,
                     TypeId long_vector);
-// The caller has converted the arguments, and has checked that those for `out` parameters are
-// writable.
+// Builds the call. The caller has converted the arguments, and has checked that the arguments for
+// `out` parameters are writable.
 Expr* call_built_in(ExprBuilder& builder, SymbolTable& symbols, ShaderInterface& shader,
                     const CurrentFunction& current, std::string_view name,
                     const builtins::Overload& overload, TypeId long_vector, Exprs arguments,
@@ -56,8 +56,8 @@ Expr* call_built_in(ExprBuilder& builder, SymbolTable& symbols, ShaderInterface&
 Expr* atomic(ExprBuilder& builder, Op op, TypeId type, Expr* pointer, Exprs rest, Loc loc);
 Expr* scoped_barrier(ExprBuilder& builder, Op op, Exprs arguments, Loc loc);
 
-// The functions whose parameters follow from the type of an argument. Each of these gives null if
-// `name` is not one of its own.
+// The built-in functions whose parameters depend on the type of an argument. Each of these gives
+// null if it has no function called `name`.
 Expr* call_texture_function(ExprBuilder& builder, ShaderInterface& shader, std::string_view name,
                             Exprs arguments, Loc loc);
 Expr* call_image_function(ExprBuilder& builder, std::string_view name, Exprs arguments, Loc loc);

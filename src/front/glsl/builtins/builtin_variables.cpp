@@ -249,8 +249,8 @@ bool changes_while_running(const TypeTable& types, spv::BuiltIn built_in) {
   return describes_subgroup && types.env.in(kRay & ~kRahit);
 }
 
-// Finds or adds the variable. SPIR-V allows only one for each built-in, even if GLSL has several
-// names for it.
+// Finds or adds the global for a built-in. SPIR-V allows only one variable for each BuiltIn, even
+// if GLSL has several names for it.
 Variable* variable_for(TypeTable& types, ShaderInterface& shader, const BuiltInVariable& row,
                        Loc loc) {
   const auto same = std::ranges::find_if(shader.globals(), [&](const Variable* global) {
@@ -325,8 +325,8 @@ spv::BuiltIn spirv_name_of(const Environment& env, const BuiltInVariable& variab
                          variable.built_in == BaseInstance);
   if (env.options.target == Target::SameGlsl && (is_multi_draw || variable.name == "gl_ViewID_OVR"))
     return kNoBuiltIn;
-  // gl_VertexID and Vulkan's VertexIndex both count the draw's first vertex. gl_InstanceID differs
-  // from InstanceIndex, so legalization replaces it.
+  // gl_VertexID maps directly to Vulkan's VertexIndex, since both include the base vertex.
+  // gl_InstanceID differs from InstanceIndex, so legalization replaces it.
   return env.options.target == Target::Vulkan && variable.built_in == VertexId ? VertexIndex
                                                                                : variable.built_in;
 }

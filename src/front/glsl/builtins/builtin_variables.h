@@ -15,8 +15,7 @@ namespace shale::glsl {
 constexpr spv::BuiltIn kNoBuiltIn{~u32{0} >> 1};
 
 struct BuiltInVariable {
-  // The built-in block that the variable is a member of: gl_PerVertex, or a mesh shader's block for
-  // each primitive.
+  // The built-in block that the variable is a member of: gl_PerVertex, or gl_MeshPerPrimitiveEXT.
   enum class Home : u8 { None, Vertex, Primitive };
   static constexpr u8 kUnsized = 0xFF;
 
@@ -33,10 +32,10 @@ struct BuiltInVariable {
 
 // The built-in variable of this name in the current stage, or null.
 const BuiltInVariable* find_built_in_variable(const Environment& env, std::string_view name);
-// Tells whether the shader's version or extensions have the variable, and reports it if not.
+// Tells whether the shader's version or extensions have the variable, and reports an error if not.
 bool require_built_in(const Environment& env, const BuiltInVariable& variable, Loc loc);
-// The BuiltIn that the variable is decorated with. It is kNoBuiltIn also for a variable that source
-// output must write under its own name.
+// The BuiltIn that the variable is decorated with, or kNoBuiltIn. A variable also gets kNoBuiltIn
+// if GLSL output must keep its name, as for gl_ViewID_OVR.
 spv::BuiltIn spirv_name_of(const Environment& env, const BuiltInVariable& variable);
 TypeId type_of_built_in(TypeTable& types, const BuiltInVariable& variable);
 void suggest_built_in_variables(SpellingSuggestion& suggestion);
@@ -47,13 +46,13 @@ Symbol* declare_built_in(ExprBuilder& builder, SymbolTable& symbols, ShaderInter
                          Name name, Loc loc);
 
 // The instance name that a redeclaration of a built-in block must have, which may be empty. Gives
-// nothing if the stage has no such block.
+// nullopt if the stage has no such block.
 std::optional<std::string_view> built_in_instance_name(const Environment& env,
                                                        std::string_view block, Storage storage);
 
 // The vendors' variables, in vendor_built_ins.cpp.
 std::span<const BuiltInVariable> vendor_variables();
-// Asks for the vendor's SPIR-V extension where the shader uses a vendor's name for a feature that
+// Declares the vendor's SPIR-V extension if the shader uses the vendor's name for a feature that
 // Khronos has since adopted.
 void request_vendor_extensions(TypeTable& types, const ShaderInterface& shader);
 
@@ -64,10 +63,11 @@ Variable* declare_built_in_uniform(TypeTable& types, SymbolTable& symbols, Shade
                                    std::string_view name, Loc loc);
 // Declares a struct such as gl_LightSourceParameters. Gives false if `name` is not one.
 bool declare_built_in_type(TypeTable& types, SymbolTable& symbols, std::string_view name);
-// Whether it is gl_FragData or gl_LastFragData, whose size is the number of draw buffers.
+// Whether this is gl_FragData or gl_LastFragData, whose size is the number of draw buffers.
 bool is_colour_array(const Variable& variable);
 u32 draw_buffer_count(const Environment& env);
-// Checks the sizes of these arrays, and which colour outputs the shader writes together.
+// Checks the sizes of the colour arrays and gl_TexCoord, and that the shader writes only one kind
+// of colour output.
 void check_opengl_outputs(const TypeTable& types, const ShaderInterface& shader);
 
 // The one built-in constant that a shader may redeclare with another value.

@@ -45,8 +45,8 @@ Expr* convert_cooperative_matrix(ExprBuilder& builder, TypeId to, Expr* matrix, 
   }
   if (changes_use && builder.types[to].scalar == builder.types.of(matrix).scalar)
     return builder.operation(Op::CooperativeMatrixConvertNV, to, loc, {matrix});
-  // A numeric conversion can change the use in the same instruction. A change of sign alone is a
-  // bitcast, which cannot.
+  // A numeric conversion can change the matrix's use (A, B or accumulator) in the same instruction.
+  // A change of sign alone is a bitcast, which needs a second instruction for that.
   const Scalar from = builder.types.of(matrix).scalar;
   const bool in_one_step = !changes_use || !is_integer(from) ||
                            builder.types[to].scalar != with_sign(from, !is_signed(from));
@@ -105,8 +105,8 @@ Expr* matrix_multiply_add(const SpecialCall& call) {
           matrices[i]->loc,
           "coopMatMulAdd takes an A, a B and an accumulator matrix, all of one scope");
     }
-    // The mask has a bit for each of A, B, the accumulator and the result that is signed. The
-    // result has the accumulator's type, so those two bits go together.
+    // The low four bits say whether A, B, the accumulator and the result are signed. The result has
+    // the accumulator's type, so those two bits are set together.
     if (is_signed(call.type(i).scalar)) flags |= i == 2 ? 12 : 1U << i;
   }
   if (matrices_differ(call, 0, Columns, 1, Rows) || matrices_differ(call, 0, Rows, 2, Rows) ||

@@ -5,7 +5,8 @@
 namespace shale::glsl {
 namespace {
 
-// Appends the address of a whole array, and the offset in bytes that follows it in the call.
+// Appends the address of the array that is argument `index`, and the byte offset that is the next
+// argument.
 void add_array_and_offset(const SpecialCall& call, u32 index, SpecialCall::Access access,
                           ExprVector& operands) {
   ExprBuilder& builder = call.builder;

@@ -17,7 +17,7 @@ struct ImageRow {
   Op op;  // for signed integers
   Availability availability = {};
   Op for_unsigned = op;
-  Op for_float = op;  // Nop if there is none
+  Op for_float = op;  // Nop if the function takes no float image
 };
 
 constexpr Availability kAtomics = since(0, 320, OES_shader_image_atomic),
@@ -141,8 +141,8 @@ class ImageCall {
     if (!call_.finish()) return builder_.poison();
 
     const Expr* root = root_of(image_);
-    // A parameter cannot state a format. Drivers accept an atomic on one all the same, though
-    // glslang does not.
+    // An image parameter cannot state a format. Drivers still accept an atomic on such a parameter,
+    // though glslang does not.
     const bool is_parameter =
         root != nullptr && !root->variable->is_global && env_.options.tolerates_nonportable;
     if (!is_packed && format != ImageFormat::R32i && format != ImageFormat::R32ui &&

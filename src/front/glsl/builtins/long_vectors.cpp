@@ -22,7 +22,7 @@ void append_components(ExprBuilder& builder, Expr* whole, u32 wanted, ExprVector
   }
 }
 
-// Takes the arguments apart into `wanted` scalars. Gives none after an error.
+// Splits the arguments into `wanted` scalars. Gives an empty list after an error.
 ExprVector components_for(ExprBuilder& builder, TypeId type, u32 wanted, Exprs arguments, Loc loc) {
   ExprVector scalars;
   for (Expr* argument : arguments) {
@@ -45,8 +45,8 @@ ExprVector components_for(ExprBuilder& builder, TypeId type, u32 wanted, Exprs a
   return {};
 }
 
-// Constructs a vector whose length is a specialization constant. The length is unknown, so every
-// component that is given is inserted.
+// Constructs a vector whose length is a specialization constant. CompositeConstruct needs a known
+// length, so this splats the first component and inserts the others.
 Expr* construct_specialized(ExprBuilder& builder, TypeId id, Exprs arguments, Loc loc) {
   u32 given = 0;
   for (const Expr* argument : arguments) {

@@ -1,5 +1,5 @@
-// Constructors and constant folding for the vectors of any length of GL_EXT_long_vector and
-// GL_NV_cooperative_vector.
+// Constructors and constant folding for long vectors, which may have any length. They come from
+// GL_EXT_long_vector and GL_NV_cooperative_vector.
 #pragma once
 
 #include "front/glsl/check/expr_builder.h"

@@ -1,4 +1,4 @@
-// The functions of GL_NV_cooperative_matrix2 that take a function of the shader.
+// The functions of GL_NV_cooperative_matrix2 that take one of the shader's functions as a callback.
 #include <algorithm>
 #include <string>
 #include <string_view>

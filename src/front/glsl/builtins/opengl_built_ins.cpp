@@ -155,8 +155,8 @@ const Variable* written_output(const ShaderInterface& shader, auto matches) {
   return found == shader.globals().end() ? nullptr : *found;
 }
 
-// gl_FragColor, gl_FragData and the shader's first output all have location 0. One that is never
-// written becomes a private variable, so that it does not clash with the one that is.
+// gl_FragColor, gl_FragData and the shader's first output all have location 0. If one of the two
+// built-ins is never written, it becomes a private variable, so that the locations do not clash.
 void drop_idle_colours(const ShaderInterface& shader) {
   for (Variable* global : shader.globals()) {
     if (global->is_written || (global->name != "gl_FragColor" && global->name != "gl_FragData"))

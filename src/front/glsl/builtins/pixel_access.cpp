@@ -27,8 +27,8 @@ constexpr ImageFormat kPlaneFormats[] = {ImageFormat::Rgba8,   ImageFormat::Rgba
                                          ImageFormat::Rgba8ui, ImageFormat::R32f,
                                          ImageFormat::R32i,    ImageFormat::R32ui};
 
-// Where the default format of each kind of pixel local storage is kept. These layouts are free for
-// that, because no other declaration puts a format in them.
+// The StageLayout entry that holds the default format for this kind of pixel local storage. `in`,
+// `out` and `shared` can be borrowed, because no other declaration puts a format in them.
 LayoutSet& defaults_for(ShaderInterface& shader, Storage storage) {
   return storage == Storage::PixelLocalIn    ? shader.stage().in
          : storage == Storage::PixelLocalOut ? shader.stage().out
@@ -59,7 +59,7 @@ void check_against_tile_image(const TypeTable& types, const Variable& image,
         image.name, other.name);
 }
 
-// The first `discard`, or with `counts_returns` the first `return` too.
+// Finds the first `discard` or `demote`. With `counts_returns`, a `return` matches too.
 const tree::Stmt* find_early_exit(const tree::Stmt* list, bool counts_returns) {
   for (const tree::Stmt* stmt = list; stmt != nullptr; stmt = stmt->next) {
     const Op op =
@@ -122,7 +122,7 @@ Expr* read_depth_or_stencil(ExprBuilder& builder, std::string_view name, Exprs a
   return value;
 }
 
-// A plane is accessed as the one texel of an image.
+// A plane of pixel local storage is accessed as an image with a single texel.
 Expr* access_plane(ExprBuilder& builder, std::string_view name, Exprs arguments, Loc loc) {
   ExpectedCall call(builder, name, arguments, loc);
   if (arguments.empty() || !is_plane(builder.types.of(arguments[0]))) return call.refuse();

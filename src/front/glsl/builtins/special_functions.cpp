@@ -68,7 +68,7 @@ Expr* abort_with_message(const SpecialCall& call) {
   ir::Layout text = module.layouts[module.layouts.part(layout, 0)];
   text.is_text = true;
   module.layouts[layout].fields[0].layout = module.layouts.add(text);
-  // The shader did not declare the array of bytes, so it needs no extension for 8-bit types.
+  // The compiler made the array of bytes, so the shader needs no extension for 8-bit types.
   const u32 storage_only = std::exchange(module.storage_only, 0);
   Expr* result = call.apply(TypeId::Void,
                             {builder.constant(module.type_name(message, layout), call.loc),
@@ -77,8 +77,7 @@ Expr* abort_with_message(const SpecialCall& call) {
   return result;
 }
 
-// Gets a property of a ray query or a hit object that is an array, and stores it in an `out`
-// argument.
+// Gets an array-valued property of a ray query or a hit object, and stores it in an `out` argument.
 template <TypeId kState, u32 kComponents, u32 kElements>
 Expr* ray_property_array(const SpecialCall& call) {
   ExprBuilder& builder = call.builder;

@@ -1,5 +1,5 @@
-// The built-in functions of extensions that no fixed signature describes, because their types
-// follow from an argument. special_functions.cpp has the table of their names.
+// The built-in functions of extensions that have no fixed signature, because their types depend on
+// an argument. special_functions.cpp has the table of their names.
 #pragma once
 
 #include <string_view>
@@ -9,8 +9,8 @@
 
 namespace shale::glsl {
 
-// One call of such a function. The helpers report an argument that does not fit, and then give the
-// poison node.
+// One call of a special function. If an argument does not fit, each method reports an error and
+// gives the poison node.
 struct SpecialCall {
   enum class Access : u8 { Reads, Writes };
 
@@ -36,11 +36,11 @@ struct SpecialCall {
   Expr* offset(u32 index) const;
   // The argument, which must be an array in a buffer or, if `may_be_shared`, in shared memory.
   Expr* array_in_memory(u32 index, Access access, bool may_be_shared) const;
-  // The address of `array[element]`, where argument `index` is such an array and the next argument
-  // is the element.
+  // The address of `array[element]`. Argument `index` is the array, checked by `array_in_memory`,
+  // and the next argument is the element's index.
   Expr* element_address(u32 index, Access access, bool may_be_shared) const;
 
-  // Makes the function's operation, `op`.
+  // Makes an Operation node for `op`.
   Expr* apply(TypeId result, Exprs operands) const {
     return builder.operation(op, result, loc, operands);
   }
@@ -72,7 +72,8 @@ Expr* array_slice(const SpecialCall& call);
 // matrix_callbacks.cpp
 Expr* matrix_reduce(const SpecialCall& call);
 Expr* matrix_per_element(const SpecialCall& call);
-// The argument as the function that decodes the elements of a tensor, one or several at a time.
+// Checks that argument `index` names a callback that decodes a tensor's elements, one at a time or
+// with `gives_vector` several.
 Expr* decode_function(const SpecialCall& call, u32 index, u32 rank, bool gives_vector);
 
 // tensor_functions.cpp

@@ -9,8 +9,8 @@
 namespace shale::glsl {
 namespace {
 
-// The mask and the operands for the arguments from `next` on: a view and the decode functions.
-// Gives an empty list if another kind of argument is left over.
+// Makes the addressing mask and its operands from the optional arguments that start at `next`: a
+// view and the decode functions. Gives an empty list if another kind of argument is left over.
 ExprVector tensor_addressing_operands(const SpecialCall& call, u32 next, u32 rank) {
   using spv::TensorAddressingOperands;
   ExprBuilder& builder = call.builder;

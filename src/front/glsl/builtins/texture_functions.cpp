@@ -1,6 +1,6 @@
 // Checks calls of the texture functions. Instead of a signature, each name has a set of features
-// (texture_names.h), and the sampler's type decides the parameters for each. So `textureLodOffset`
-// on a sampler2D takes a vec2, a float for kLod, and an ivec2 for kOffset.
+// (texture_names.h), and the sampler's type decides which parameters each feature adds. So
+// `textureLodOffset` on a sampler2D takes a vec2, a float for kLod, and an ivec2 for kOffset.
 #include <algorithm>
 #include <optional>
 #include <span>
@@ -230,8 +230,8 @@ class TextureCall {
     }
   }
 
-  // GLSL packs the depth reference and the projection's divisor into the coordinate. SPIR-V wants
-  // the reference apart, and the divisor right after the last dimension.
+  // GLSL packs the depth reference and the projection's divisor into the coordinate. SPIR-V takes
+  // the reference as a separate operand, and wants the divisor right after the last dimension.
   void split_coordinate() {
     const u32 count = types_.of(coordinate_).count, dimensions = coordinate_count(shape_);
     if (compares() && reference_ == nullptr) {
@@ -293,8 +293,8 @@ class TextureCall {
                                                    : spv::Capability::ImageGatherExtendedModesQCOM);
     if (gathers_by_level()) request(spv::Capability::ImageGatherBiasLodAMD);
     if (gathers_by_level() && lod_ == nullptr && has_derivatives()) {
-      // This gather takes derivatives. As a raw instruction, the optimizer will not move it into
-      // other control flow as it may move ordinary gathers.
+      // This gather takes derivatives, so it must not move into other control flow. The optimizer
+      // may move an ordinary gather, but not a raw instruction.
       ExprVector numbered{builder_.literal(traits(op).number)};
       numbered.append(operands);
       operands = numbered;
@@ -316,7 +316,7 @@ class TextureCall {
   const Row& row_;
   Loc loc_;
   ExprVector arguments_;
-  bool in_order_;
+  bool in_order_;  // the arguments have side effects, so they are evaluated first
   ExpectedCall call_;
   bool combined_ = false;
   TypeId image_ = TypeId::None;

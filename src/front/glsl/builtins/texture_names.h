@@ -35,12 +35,12 @@ struct Row {
   std::string_view name;
   u32 features;
   Availability availability = kGlsl130;
-  std::optional<ir::ImageShape> shape = {};  // set for an old name, which takes one kind of sampler
-  bool widens_comparison = false;            // the old shadow functions give a vec4
+  std::optional<ir::ImageShape> shape = {};  // the sampler that a pre-130 name takes
+  bool widens_comparison = false;            // shadow2D and the like give a vec4
   std::optional<GatherMode> gather_mode = {};
 };
 
-// Gives nothing if `name` is not a texture function.
+// Gives nullopt if `name` is not a texture function.
 std::optional<Row> find_row(const Language& language, std::string_view name);
 
 }  // namespace shale::glsl::texture

@@ -162,8 +162,8 @@ class VendorCall {
            (is_explicit || qualifiers.has(qualifier::kExplicitInterpolation));
   }
 
-  // The operation gives one struct with the function's result and the footprint's members. This
-  // stores the members in `output`, and gives the result.
+  // The operation gives one struct: the function's bool result, then the footprint's members. This
+  // stores the members in `output`, and gives the bool.
   Expr* split_footprint(Exprs operands, Expr* output) {
     const TypeId type = types_.footprint_result(output->type);
     Expr* result = builder_.shared(builder_.operation(op_, type, loc_, operands));

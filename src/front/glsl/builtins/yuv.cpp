@@ -13,7 +13,7 @@ namespace shale::glsl {
 namespace yuv {
 namespace {
 
-// shale represents this enum as a struct that holds an index into kStandards.
+// shale represents GLSL's enum of colour standards as a struct that holds an index into kStandards.
 constexpr std::string_view kTypeName = "yuvCscStandardEXT";
 
 struct Standard {
@@ -104,7 +104,7 @@ void finish_yuv(TypeTable& types, const SymbolTable& symbols, const ShaderInterf
       rival = global;
     }
   }
-  // Source output may have to declare the struct, and its GLSL name is a keyword there.
+  // Source output may have to declare the struct, so it needs a name that is not a keyword.
   ir::Struct& declared = types.struct_of(standard);
   declared.name = "YuvStandard";
   declared.members[0].name = "index";

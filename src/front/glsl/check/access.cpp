@@ -58,8 +58,8 @@ Expr* undeclared(const ExprBuilder& builder, SymbolTable& symbols, Name name, Lo
   return builder.poison();
 }
 
-// Checks an index into an array that has no size, and records it, since the greatest constant index
-// may become the size.
+// Checks an index into an array that has no size. The greatest constant index is recorded, since it
+// may decide the size.
 bool index_unsized(const ExprBuilder& builder, Expr* array, const Expr* index) {
   Field* field = array->is(ExprKind::Member)
                      ? &builder.types.fields_of((*array)[0].type)[array->index]
@@ -92,6 +92,7 @@ bool index_unsized(const ExprBuilder& builder, Expr* array, const Expr* index) {
   return false;
 }
 
+// Checks that the version allows this array to be indexed by a value that is not constant.
 void check_variable_index(const TypeTable& types, Expr& array, Loc loc) {
   const Language& language = types.env;
   const Type element = types[types.without_arrays(array.type)];
@@ -99,7 +100,8 @@ void check_variable_index(const TypeTable& types, Expr& array, Loc loc) {
   const Storage storage = variable != nullptr ? variable->qualifiers.storage : Storage::None;
   const bool is_sampler = element.is(TypeKind::SampledImage) && language.is_opengl();
   const bool is_block = storage == Storage::Uniform && variable->is_block;
-  // Before GLSL 130 and ES 300 a loop counter may index such an array, so nothing is checked there.
+  // Before GLSL 130 and ES 300 a loop counter may index an array of resources, so those versions
+  // are not checked.
   if ((is_sampler || is_block ||
        (storage == Storage::Uniform && language.version.es && element.has(ir::holds::kDescriptor) &&
         !is_counter(element) && !element.is(TypeKind::Struct))) &&
@@ -341,7 +343,7 @@ Expr* nonuniform(ExprBuilder& builder, Expr* expr) {
     expr->ir_flags = ir::flag::kNonUniform;
     return expr;
   }
-  // For an element of an array of resources, the mark goes on the index.
+  // For an element of an array of resources, the NonUniform flag goes on the index.
   const Type type = builder.types.of(expr);
   const bool is_block = type.is(TypeKind::Struct) && builder.types.struct_of(expr->type).is_block;
   if (expr->is(ExprKind::Index) && (is_block || type.has(ir::holds::kDescriptor))) {

@@ -124,8 +124,8 @@ std::span<const ir::Value> loop_controls(TypeTable& types, const Attributes& att
       controls.push_back(types.module.literal(attributes.loop_operands[bit]));
   }
   if (attributes.wait_queues) {
-    // The count of `#pragma unroll` is shale's own and is not written to SPIR-V, so it would
-    // displace this operand.
+    // The count from `#pragma unroll` is an operand that only shale's IR has. Drop it, or it would
+    // take the place of the number of wait queues.
     if (attributes.loop == 0) controls = {controls[0]};
     controls[0] =
         ir::Value::literal(controls[0].index() | raw(LoopControl::MultipleWaitQueuesQCOM));

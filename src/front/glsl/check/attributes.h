@@ -16,7 +16,7 @@ struct Attributes {
   u32 selection = 0;
   u32 function = 0;
   u32 loop = 0;
-  std::array<u32, 9> loop_operands{};  // by the position of their bit in `loop`
+  std::array<u32, 9> loop_operands{};  // indexed by the position of the control's bit in `loop`
   std::optional<u32> wait_queues;
 };
 
@@ -29,10 +29,11 @@ struct LoopPragmas {
 // Adds one attribute to `attributes`, or to the stage if it is an execution mode.
 void apply_attribute(const ExprBuilder& builder, ShaderInterface& shader, Attributes& attributes,
                      const pp::Token& name, Exprs arguments);
-// Reports opposites, such as `unroll` together with `dont_unroll`.
+// Reports attributes that contradict each other, such as `unroll` with `dont_unroll`.
 void check_attributes_agree(const Environment& env, const Attributes& attributes, Loc loc);
 
-// These give the `literals` of an If or a Switch, and of a loop. A loop uses up `#pragma unroll`.
+// These give Stmt::literals for an If or a Switch, and for a loop. `loop_controls` consumes a
+// pending `#pragma unroll`.
 std::span<const ir::Value> selection_controls(const Environment& env, const Attributes& attributes);
 std::span<const ir::Value> loop_controls(TypeTable& types, const Attributes& attributes,
                                          LoopPragmas& pragmas);

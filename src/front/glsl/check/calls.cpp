@@ -58,6 +58,9 @@ class CallChecker {
     }
   }
 
+  // Takes an exact match if there is one, and otherwise the best overload by conversion rank. If
+  // none is viable, it retries with long vectors, then with the conversions that desktop drivers
+  // tolerate, and last tries the built-in functions that have no fixed signature.
   Expr* check() {
     for (Function* function : functions_) {
       if (is_exact(size32(function->parameters),
@@ -162,7 +165,7 @@ class CallChecker {
     return chooser;
   }
 
-  // Whether the shader has its own function with this signature.
+  // Whether the shader has its own function with the signature of this built-in overload.
   bool is_replaced(const Overload& overload) const {
     return std::any_of(functions_.begin(), functions_.end(), [&](const Function* function) {
       return std::ranges::equal(
@@ -301,6 +304,7 @@ class CallChecker {
     return types;
   }
 
+  // How closely a candidate resembles the call. The error lists the closest candidates first.
   u32 likeness(u32 candidate) const {
     const SmallVector<TypeId> parameters = parameters_of(candidate);
     u32 score = parameters.size() == arguments_.size() ? 2 : 0;

@@ -70,7 +70,7 @@ Expr* construct_numbers(ExprBuilder& builder, TypeId id, Exprs arguments, Loc lo
   return builder.make_folded(ExprKind::Construct, id, loc, parts);
 }
 
-// Sizes that are left out come from the arguments.
+// Fills in the array sizes that the constructor's type leaves out, as in `float[](1, 2)`.
 TypeId complete_array_type(TypeTable& types, TypeId id, TypeId first_argument, u32 count) {
   const Type type = types[id], argument = types[first_argument];
   TypeId element = type.element;

@@ -17,7 +17,7 @@ bool widens(Scalar from, Scalar to) {
   return bit_width(from) < bit_width(to) && (!is_storage_float(to) || to == Scalar::BF16);
 }
 
-// Whether this shader's version and extensions have that conversion.
+// Whether this shader's version and extensions convert `from` to `to` implicitly.
 bool converts(const TypeTable& types, Scalar from, Scalar to, bool is_lenient = false) {
   const Language& language = types.env;
   if (!widens(from, to) || (ir::holds::scalar(to) & types.module.storage_only) != 0) return false;

@@ -26,7 +26,7 @@ class CurrentFunction {
     has_return_ = false;
   }
   void end() { function_ = nullptr; }
-  // There must be a function: the initializers of global variables are in none.
+  // Call this only inside a function, and not in the initializer of a global variable.
   const Function& function() const { return *function_; }
 
   Inside enter_branch() { return {enclosing_, {true, enclosing_.loop, enclosing_.loop_or_switch}}; }

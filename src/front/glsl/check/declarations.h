@@ -13,7 +13,7 @@ namespace shale::glsl {
 
 constexpr u32 kCounterBytes = 4;  // the size of an atomic_uint
 
-// The sizes of an array, outermost first. `[]` has no value.
+// The sizes of an array, outermost first. The entry for an empty `[]` is a null Value.
 using ArraySizes = SmallVector<ir::Value, 4>;
 
 // One declared name, with its complete type.
@@ -54,7 +54,7 @@ void check_user_name(const Environment& env, Name name, Loc loc);
 
 // Types as they are written, in type_specifiers.cpp.
 
-// Vulkan has no rectangle textures, so for that target OpenGL's become 2D textures.
+// Vulkan has no rectangle textures, so for that target this turns them into 2D textures.
 TypeId type_for_target(TypeTable& types, TypeId written);
 void report_unknown_type(const Environment& env, const SymbolTable& symbols, Name name, Loc loc);
 // Checks what stands between the brackets of an array. After an error it still gives a valid size.
@@ -88,8 +88,9 @@ inline bool is_resource(const TypeTable& types, const Variable& variable) {
   return variable.is_block || types[variable.type].has(ir::holds::kDescriptor | ir::holds::kRaw);
 }
 
-// Gives an atomic counter its offset; in interface/counters.cpp. With no type, as for
-// `layout(binding = 0, offset = 8) uniform atomic_uint;`, it only sets the next counter's offset.
+// Gives an atomic counter its offset; in interface/counters.cpp. `type` is None for a declaration
+// with no name, such as `layout(binding = 0, offset = 8) uniform atomic_uint;`, which only sets the
+// offset of the next counter.
 void place_counter(const TypeTable& types, ShaderInterface& shader, Qualifiers& qualifiers,
                    TypeId type, Loc loc);
 
@@ -110,7 +111,7 @@ Expr* make_specialized(ExprBuilder& builder, ShaderInterface& shader, const Layo
                        Name name, const Expr* initial);
 
 // Declarations of a name that exists already, in interface/redeclarations.cpp. The first two give
-// false if the declaration is not of their kind.
+// false if the declaration turns out not to be a redeclaration.
 
 // `layout(depth_greater) out float gl_FragDepth;`
 bool redeclare_built_in(ExprBuilder& builder, SymbolTable& symbols, ShaderInterface& shader,
@@ -142,7 +143,7 @@ TypeId declare_reference(TypeTable& types, SymbolTable& symbols, Name name, Loc 
 
 Variable* make_parameter(TypeTable& types, SymbolTable& symbols, Qualifiers qualifiers,
                          Declarator declarator);
-// Gives the earlier declaration if there is one with the same parameter types.
+// If an earlier declaration has the same parameter types, this gives that function.
 Function* declare_function(TypeTable& types, SymbolTable& symbols, Qualifiers qualifiers,
                            Declarator declarator, std::span<tree::Variable* const> parameters,
                            bool is_definition);

@@ -11,8 +11,8 @@
 namespace shale::glsl {
 namespace {
 
-// `#extension all : warn` skips these, because enabling them changes the meaning of a shader that
-// does not use them.
+// Whether `#extension all : warn` skips this extension. It skips those that would change the
+// meaning of a shader that does not use them.
 bool must_be_named(Extension extension) {
   constexpr Availability kIntrusive =
       with(ARB_bindless_texture, EXT_long_vector, EXT_opacity_micromap_ray_query_mode,
@@ -44,7 +44,8 @@ void apply_extension(Environment& env, TypeTable& types, std::span<const pp::Tok
   }
   const std::string_view name = spelling(line[1], env.names);
   const std::optional<Extension> extension = find_extension(name);
-  // A known extension is missing here only because it belongs to the other one of ES and desktop.
+  // A known extension can be missing only because it is for desktop and the shader is ES, or the
+  // other way round.
   const DiagnosticSite missing(
       line[1].loc, extension ? DiagnosticId::NeedsExtension : DiagnosticId::Unsupported);
   if (extension && (!env.is_opengl() || is_for(*extension, name, env.version))) {

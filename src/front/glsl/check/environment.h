@@ -1,4 +1,4 @@
-// What every check needs: the language of this shader, the options, and a way to report faults.
+// What every check needs: the language of this shader, the options, and a way to report errors.
 #pragma once
 
 #include <string_view>
@@ -32,8 +32,9 @@ class Environment : public Language {
   bool require(const Availability& feature, Loc loc, std::string_view what) const {
     return has(feature) || report_missing(feature, loc, what, "");
   }
-  // Like `require`, for a feature that desktop OpenGL drivers accept in any version. Where that is
-  // tolerated, it gives a warning that suggests `advice`, and true. Empty advice means an error.
+  // Like `require`, for a feature that desktop OpenGL drivers accept in any version. If
+  // `tolerates_desktop_drivers()` and `advice` is not empty, a missing feature is only a warning
+  // that suggests `advice`, and the result is true.
   bool require_or_warn(const Availability& feature, Loc loc, std::string_view what,
                        std::string_view advice) const {
     if (has(feature)) return true;
@@ -48,12 +49,14 @@ class Environment : public Language {
   // is written back as GLSL of its own version.
   bool require_source_target(Loc loc, std::string_view what) const;
 
-  // Whether what desktop OpenGL drivers accept against the specification is only a warning.
+  // Whether code that breaks the specification, but that desktop OpenGL drivers accept, gets only a
+  // warning.
   bool tolerates_desktop_drivers() const {
     return options.tolerates_nonportable && is_opengl() && !version.es;
   }
-  // Reports a fault that some compilers accept. If the options tolerate such faults, it is a
-  // warning that suggests `advice`; otherwise it is an error.
+  // Reports invalid code that some compilers accept. With Options::tolerates_nonportable, and
+  // unless the rules are Vulkan's alone, this is a warning that suggests `advice`. Otherwise it is
+  // an error.
   void report_nonportable(Loc loc, std::string_view fault, std::string_view advice) const;
 
   // After `#pragma promote_uint32_indices`, a uint index into an array is widened to 64 bits.

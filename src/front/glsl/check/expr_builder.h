@@ -10,11 +10,11 @@
 
 namespace shale::glsl {
 
-// Whether this is the poison node, whose fault has been reported already.
+// Whether this is the poison node, which stands for an expression whose error has been reported.
 inline bool failed(const Expr* expr) { return expr->type == TypeId::None; }
 
 // A check that fails reports why and gives the poison node. A check that is given the poison node
-// passes it on without a message, so one fault makes one error.
+// passes it on without a message, so one mistake makes one error.
 class ExprBuilder {
  public:
   explicit ExprBuilder(TypeTable& type_table)
@@ -60,7 +60,7 @@ class ExprBuilder {
   }
   tree::Stmt* make_stmt(tree::StmtKind kind, Loc loc);
 
-  // Whether the value is known now. That of a specialization constant is not.
+  // Whether the value is known at compile time. This is false for a specialization constant.
   bool is_constant(const Expr* expr) const {
     return expr->is(ExprKind::Constant) && module.is_constant(expr->value);
   }
@@ -71,8 +71,8 @@ class ExprBuilder {
     return (expr.memory == 0 && expr.type < TypeId::FirstInterned) || check_readable(expr);
   }
 
-  // A list of values would give the same warning about a conversion for each item, so a warning is
-  // dropped if it repeats the previous one of its statement.
+  // Each item of a list could give the same warning about a conversion. So within a statement, a
+  // warning is dropped if it repeats the previous one.
   void start_statement() { last_warned_conversion_ = {}; }
   bool should_warn_of_conversion(TypeId from, TypeId to) {
     return std::exchange(last_warned_conversion_, {from, to}) != std::pair(from, to);

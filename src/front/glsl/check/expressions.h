@@ -73,11 +73,11 @@ Expr* nonuniform(ExprBuilder& builder, Expr* expr);
 u16 referenced_memory(Expr* reference);
 // The Variable or Dereference node that a place starts from, or null if `expr` is no place.
 Expr* root_of(Expr* expr);
-// These two also mark the variable as written, and as needing memory.
+// `require_writable` and `address_of` also mark the variable as written, and as needing memory.
 bool require_writable(const TypeTable& types, Expr* place);
 Expr* address_of(ExprBuilder& builder, Expr* place);
-// GLSL 110 and ES 100 have no operations on a whole array. This reports `what` if the type is an
-// array there, or in ES a struct that holds one.
+// GLSL 110 and ES 100 have no operations on a whole array. In those versions this reports `what` if
+// the type is an array or, in ES, a struct that holds an array.
 bool require_array_values(const TypeTable& types, TypeId type, Loc loc, std::string_view what);
 
 // Constructors, in constructors.cpp.
@@ -88,8 +88,8 @@ Expr* cast(ExprBuilder& builder, TypeId type, Expr* operand, Loc loc);
 Expr* construct_from_list(ExprBuilder& builder, TypeId type, Exprs items, Loc loc);
 // `{}`, of GL_EXT_null_initializer.
 Expr* null_initializer(ExprBuilder& builder, TypeId type, Loc loc);
-// The address in a buffer reference, as an `integer`. It is a constant if the reference was made
-// from one.
+// Converts a buffer reference to its address, of type `integer`. The result is a constant if the
+// reference was made from a constant.
 Expr* address_in(ExprBuilder& builder, Expr* reference, TypeId integer);
 
 // Calls, in calls.cpp.

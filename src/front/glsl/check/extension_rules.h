@@ -1,5 +1,5 @@
 // The rules of the extensions for bindless textures, tile images, pixel local storage and YUV, and
-// the vendors' texture functions. Each `call_` function gives null if `name` is not one of its own.
+// the vendors' texture functions. Each `call_` function gives null if it does not know `name`.
 #pragma once
 
 #include <string_view>
@@ -8,7 +8,7 @@
 
 namespace shale::glsl {
 
-// Whether it is a tile image, or a plane of ANGLE's pixel local storage.
+// Whether the type is a tile image, or a plane of ANGLE's pixel local storage.
 inline bool is_attachment(Type type) {
   return type.is(TypeKind::Image) &&
          (type.image().dim == spv::Dim::TileImageDataEXT || type.image().pixel_local);
@@ -25,8 +25,8 @@ inline u32 opaque_types(const Environment& env) {
   return has_handles(env) ? ir::holds::kRayQuery : ir::holds::kOpaque;
 }
 
-// For a handle that is not a uniform; in bindless.cpp. Removes the qualifiers that only samplers
-// and images have, and gives `type` with the format that they stated.
+// For a handle that is not a uniform; in bindless.cpp. Removes the format, memory and bindless
+// qualifiers, and gives `type` with the image format applied.
 TypeId take_handle_qualifiers(TypeTable& types, Qualifiers& qualifiers, TypeId type);
 // A constructor from 64 bits to a handle or back. Gives null for any other constructor.
 Expr* convert_handle(ExprBuilder& builder, TypeId type, Exprs arguments, Loc loc);

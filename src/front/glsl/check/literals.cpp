@@ -57,8 +57,8 @@ ir::Value read_number(TypeTable& types, std::string_view text, const pp::Token& 
       number.fault == Fault::NoDigits ? text : number.suffix, token);
   if (suffix == nullptr) return {};
   if (suffix->scalar == Scalar::F32) {
-    // The double is kept for constant expressions, unless it rounds to another float than the
-    // digits.
+    // Constant expressions are folded in double precision, so the double is kept. The exception is
+    // a double that rounds to a different float than the digits do.
     const bool rounds_alike = static_cast<float>(number.as_double) == number.as_float;
     return types.module.float_near(rounds_alike ? number.as_double : double{number.as_float});
   }

@@ -50,8 +50,8 @@ Expr* without_precision(Expr* expr) {
   return expr;
 }
 
-// Marks the result of `?:`, `&&` or `||` as non-uniform if its condition is. The mark would not get
-// there by itself, because the result depends on the condition only through a branch.
+// Marks the result of `?:`, `&&` or `||` as non-uniform if its condition is. The flag would not
+// propagate by itself, because the result depends on the condition only through a branch.
 Expr* marked_like_condition(ExprBuilder& builder, Expr* choice) {
   if (!builder.env.has(EXT_nonuniform_qualifier) || choice->count == 0 ||
       choice->type == TypeId::Void)
@@ -174,8 +174,8 @@ class BinaryChecker {
     return a_->type == b_->type ? apply(operation_for(op_, left().scalar), a_->type) : nullptr;
   }
 
-  // Multiplies a vector or a matrix by a scalar. SPIR-V wants the scalar last, so if it comes first
-  // and the operands have side effects, this gives null.
+  // Multiplies a vector or a matrix by a scalar. SPIR-V wants the scalar last. If it comes first
+  // and side effects forbid a swap, this gives null, and the caller splats the scalar instead.
   Expr* scale() {
     if (left().is(TypeKind::Scalar)) {
       if (((a_->flags | b_->flags) & expr_flag::kHasEffects) != 0) return nullptr;
@@ -276,6 +276,7 @@ Expr* with_effects(Expr* expr, const Expr* place) {
   return expr;
 }
 
+// Makes a compound assignment. `op` is its binary operator, such as `+` for `+=`.
 Expr* update(ExprBuilder& builder, TokenKind op, Expr* place, Expr* operand, Loc loc) {
   Expr* current = builder.make(ExprKind::Current, place->type, loc, {});
   current->flags = expr_flag::kVaries;

@@ -19,7 +19,7 @@ constexpr std::string_view kTypePatterns[] = {
     "tensorViewNV<1 to 5 dimensions[, bool[, permutation...]]>"};
 constexpr u32 kMostTensorDimensions = 5;
 
-// Makes one such type. Each method gives None if the parameters do not fit.
+// Makes one parameterized type. Each method gives None if the parameters do not fit.
 class ParameterizedType {
  public:
   ParameterizedType(ExprBuilder& builder, TypeId component, Loc loc)

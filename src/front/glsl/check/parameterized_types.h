@@ -1,12 +1,12 @@
-// The types that take parameters between angle brackets, such as `coopmat<float16_t, scope, 16, 16,
-// use>`.
+// The types that take parameters between angle brackets, such as
+// `coopmat<float16_t, scope, 16, 16, use>`.
 #pragma once
 
 #include "front/glsl/check/expr_builder.h"
 
 namespace shale::glsl {
 
-// Makes such a type, or reports an error and gives None. Tensor layouts and views ignore
+// Makes a parameterized type, or reports an error and gives None. Tensor layouts and views ignore
 // `component`.
 TypeId parameterized_type(ExprBuilder& builder, Parameterized kind, TypeId component,
                           Exprs parameters, Loc loc);
@@ -29,7 +29,8 @@ inline bool may_have_use(TypeTable& types, TypeId matrix, MatrixUse use) {
                           types.module.uint32(raw(use)));
 }
 
-// The number of dimensions of a tensor, a tensor layout or a view, before specialization.
+// The number of dimensions of a tensor, a tensor layout or a view. If that is a specialization
+// constant, this gives its default value.
 u32 tensor_rank(const TypeTable& types, TypeId type);
 
 // Converts a matrix to another component type or use; in cooperative_matrices.cpp. `flags` are the

@@ -47,8 +47,8 @@ u32 rank_of(Word word) {
                                                          : kAuxiliary;
 }
 
-// glslang accepts `set = 0` in a shader for OpenGL. A driver would not, so it is refused when the
-// output is source.
+// Whether a `set` qualifier with this value is allowed. glslang accepts `set = 0` in a shader for
+// OpenGL. A driver would not, so it is refused when the output is GLSL.
 bool allows_set(TypeTable& types, const Expr* value) {
   const Target target = types.env.options.target;
   return !types.env.is_opengl() ||
@@ -120,7 +120,7 @@ void QualifierList::add(Word word, Loc loc) {
       once(qualifiers_.precision != Precision::None, "precision");
       qualifiers_.precision = static_cast<Precision>(word.value);
       break;
-    default: break;  // inline SPIR-V, which add_raw_qualifier takes with its arguments
+    default: break;  // inline SPIR-V, which add_raw_qualifier handles
   }
 }
 

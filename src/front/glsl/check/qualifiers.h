@@ -115,7 +115,7 @@ enum class Key : u8 {
   TileRateX,
   TileRateY,
   TileRateZ,
-  Modes,  // the value has a bit for each of kCombinableModes
+  Modes,  // the value has a bit for each entry of kCombinableModes
   PrimitiveCulling,
   DepthMode,
   FrontStencilMode,
@@ -166,7 +166,7 @@ constexpr Availability kStructuredHeaps =
 
 // One layout qualifier of the language.
 struct LayoutRow {
-  static constexpr u32 kGiven = ~u32{0};  // as `value`: the shader gives one, with `name = value`
+  static constexpr u32 kGiven = ~u32{0};  // as `value`: the shader writes `name = N`
 
   std::string_view name;
   Key key;
@@ -174,7 +174,7 @@ struct LayoutRow {
   Availability availability;
 };
 
-// Finds a layout qualifier, whatever the case of `name`. Gives null if there is none.
+// Finds a layout qualifier, ignoring the case of `name`. Gives null if there is none.
 const LayoutRow* find_layout_row(std::string_view name);
 std::span<const LayoutRow> layout_rows();
 
@@ -201,7 +201,7 @@ struct LayoutSet {
 
 inline constexpr LayoutSet kNoLayout;
 
-// A spirv_decorate qualifier. Those of one declaration form a linked list.
+// A spirv_decorate qualifier, in a linked list with the others of its declaration.
 struct RawDecoration {
   ir::Decoration decoration;
   const tree::Variable* variable;  // the operand, if that is a variable

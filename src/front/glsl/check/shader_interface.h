@@ -18,7 +18,7 @@ struct StageLayout {
   std::array<u32, 4> xfb_strides{};      // by buffer; 0 where none is declared
   std::vector<ir::ExecutionMode> modes;  // from pragmas, attributes and inline SPIR-V
   ir::Value workgroup_size;              // set at the first use of gl_WorkGroupSize
-  Loc first_derivative = Loc::None;      // outside a fragment shader, where it needs a layout
+  Loc first_derivative = Loc::None;      // set only outside a fragment shader
   u32 interlock_calls = 0;
   bool all_invariant = false;  // by `#pragma STDGL invariant(all)`
 };

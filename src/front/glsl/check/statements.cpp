@@ -47,7 +47,7 @@ Stmt* check_jump(ExprBuilder& builder, const CurrentFunction& current, Word keyw
     if (!current.can_continue()) builder.env.error(loc, "'continue' must be in a loop");
     return builder.make_stmt(StmtKind::Continue, loc);
   }
-  // SPIR-V 1.6 deprecates OpKill. Like glslc, shale then keeps the invocation as a helper.
+  // SPIR-V 1.6 deprecates OpKill, so like glslc, shale demotes to a helper invocation there.
   const Op discard = builder.module.spirv_minor >= 6 ? Op::DemoteToHelperInvocation : Op::Kill;
   const Op op = keyword.keyword == Keyword::Discard ? discard : static_cast<Op>(keyword.value);
   Stmt* stmt = builder.make_stmt(StmtKind::Evaluate, loc);

@@ -9,12 +9,13 @@
 
 namespace shale::glsl {
 
-// For an expression whose value is discarded. Gives null if there is nothing to evaluate.
+// For an expression whose value is discarded. Gives `expr`, or null if there is nothing to
+// evaluate.
 Expr* for_its_effects(const ExprBuilder& builder, Expr* expr);
 
 // `value` is null for a bare `return`.
 tree::Stmt* check_return(ExprBuilder& builder, CurrentFunction& current, Expr* value, Loc loc);
-// For `break`, `continue`, `discard` and the other keywords that end a block.
+// For `break`, `continue`, `discard` and the other jump statements except `return`.
 tree::Stmt* check_jump(ExprBuilder& builder, const CurrentFunction& current, Word keyword, Loc loc);
 
 // Checks one switch. The parser adds the labels of a case, ends them, and then gives its body.
@@ -39,10 +40,12 @@ class SwitchChecker {
   u32 label_count_ = 0;
 };
 
-// Declares the parameters in the scope that the caller has opened. An unnamed one is Name::None.
+// Declares the parameters in the scope that the caller has opened. An unnamed parameter has the
+// name Name::None.
 void begin_function_body(const Environment& env, SymbolTable& symbols, CurrentFunction& current,
                          const Function& function, std::span<const Name> parameter_names);
-// `had_errors` says that a statement failed, which may have been the missing `return`.
+// `had_errors` says that a statement had an error. That statement may have been a `return`, so a
+// missing `return` is then not reported.
 void end_function_body(const Environment& env, CurrentFunction& current, bool had_errors);
 
 }  // namespace shale::glsl

@@ -13,16 +13,16 @@ namespace shale::glsl {
 
 // What has been worked out about one spelling, so that it is looked up or parsed only once.
 struct SpellingCache {
-  Word word;                        // what it means in a shader that has every feature
+  Word word;                        // its meaning in a shader that has every feature
   ir::Value number;                 // its value, if it is a number literal
-  u32 keyword_generation = 0;       // the parser's generation of extensions when it set `keyword`
-  Keyword keyword = Keyword::None;  // what it means under the extensions of that generation
+  u32 keyword_generation = 0;       // Parser::extension_generation_ when `keyword` was set
+  Keyword keyword = Keyword::None;  // its meaning under the extensions enabled at that time
   bool function_looked_up = false;
   const builtins::FunctionRow* built_in_function = nullptr;
 };
 
 // A table indexed by name holds each name's innermost symbol, so a lookup needs no hashing. A
-// symbol points to the one that it hides, which comes back when the scope closes.
+// symbol points to the symbol that it shadows, which is restored when the scope closes.
 class SymbolTable {
  public:
   explicit SymbolTable(const Environment& env)
@@ -31,7 +31,7 @@ class SymbolTable {
   Symbol* find(Name name) const { return entries_[raw(name)].symbol; }
   // Declares a name in the current scope. A clash is reported, and still gives a new symbol.
   Symbol* declare(Name name, Loc loc, Symbol::Kind kind);
-  // Declares a name at global scope from inside any scope, as a built-in is on its first use.
+  // Declares a name at global scope from inside any scope. Built-ins need this on their first use.
   Symbol* declare_global(Name name, Symbol::Kind kind);
   // Calls `visit(name, symbol)` for every name that is in scope.
   template <class Visit>
@@ -58,7 +58,7 @@ class SymbolTable {
   // Makes highp the outermost default for a type, so that a missing default is reported only once.
   void assume_high_precision(TypeId type);
   bool has_default_precisions() const { return !default_precisions_.empty(); }
-  // The precision of the innermost statement for this type, or None.
+  // The precision from the innermost `precision` statement for this type, or None.
   Precision default_precision(TypeId type) const;
 
   Function* add_function() { return functions_.emplace_back(env_.arena.make<Function>()); }

@@ -1,4 +1,4 @@
-// GLSL's variables, functions and symbols: the tree's own, with the qualifiers that GLSL adds.
+// GLSL's variables, functions and symbols. The first two extend the tree's types with qualifiers.
 #pragma once
 
 #include <optional>
@@ -36,13 +36,14 @@ struct Variable : tree::Variable {
   ImplicitSize implicit;
   bool is_block = false;
   bool is_referenced = false;  // anywhere in the source, even in a function that is never called
-  bool is_written = false;     // or passed by reference
-  // A `const` that is computed only from constants and specialization constants, but did not fold.
+  bool is_written = false;     // it is assigned, or passed by reference
+  // It is a `const` whose initializer has only constants and specialization constants, but could
+  // not be folded.
   bool from_constants = false;
   bool is_split = false;      // a uniform that is replaced by a variable for each of its parts
-  bool is_read_back = false;  // it starts with the contents of the framebuffer
+  bool is_read_back = false;  // framebuffer fetch: it starts with the framebuffer's contents
   u16 referenced_memory = 0;  // the memory qualifiers of what a buffer reference points to
-  ir::Value initializer;      // a constant, for a global
+  ir::Value initializer;      // of a global, if it is a constant
   std::optional<u32> opaque_location;         // of a sampler or an image in SPIR-V for OpenGL
   const Variable* split_from = nullptr;       // the split uniform that this is a part of
   const Variable* enclosing_block = nullptr;  // the block that a loose uniform was moved into
@@ -91,7 +92,7 @@ struct Symbol {
   View view = View::Plain;
   u32 scope = 0;  // the depth of its scope
   Loc loc = Loc::None;
-  Symbol* hidden = nullptr;  // the symbol of the same name in an outer scope
+  Symbol* hidden = nullptr;  // the symbol of an outer scope that this one shadows
   u32 member = 0;            // a BlockMember's position in `variable`
   ir::Value constant;
   TypeId type = TypeId::None;

@@ -1,4 +1,4 @@
-// The shader's types: the module's, plus what GLSL knows about the members of structs and blocks.
+// The module's type table, plus what GLSL knows about the members of structs and blocks.
 #pragma once
 
 #include <optional>

@@ -14,7 +14,7 @@ namespace {
 
 namespace holds = ir::holds;
 
-// Sizes that are left out come from the initializer.
+// Fills in the array sizes that the declaration leaves out from the initializer's type, `given`.
 TypeId sized_like(TypeTable& types, TypeId declared, TypeId given) {
   const Type a = types[declared], b = types[given];
   if (!a.has(holds::kRuntimeArray) || !a.is_array() || !b.is(TypeKind::Array)) return declared;
@@ -96,8 +96,8 @@ class VariableDeclaration {
         size_earlier_array(types_, symbols_, qualifiers_, {name_, loc_, type_}))
       return;
     if (is_plain()) types_.require_arithmetic(type_, loc_);
-    // A local array with no size gets one only at the end of the shader, when the globals are
-    // declared, so it becomes a global too.
+    // A local array with no size becomes a global, because implicit sizes are resolved only for
+    // globals, at the end of the shader.
     const bool lacks_size = type().is(TypeKind::RuntimeArray) && initializer_ == nullptr;
     Variable* variable = is_global_ || lacks_size ? make_global() : make_local(out);
     variable->precision = qualifiers_.precision;
@@ -211,7 +211,7 @@ class VariableDeclaration {
   }
 
   // Declares a `const` as a compile-time constant. Gives false if its initializer is not constant,
-  // so that it must be a read-only variable.
+  // and the caller then declares a read-only variable.
   bool declare_constant() {
     const LayoutSet& layout = *qualifiers_.layout;
     if (initializer_ == nullptr)

@@ -10,8 +10,8 @@ namespace shale::glsl {
 const LayoutSet* with_block_defaults(const Environment& env, const ShaderInterface& shader,
                                      const Qualifiers& block);
 
-// Computes the offsets, and checks those that members state. `block` must have its defaults
-// already.
+// Computes the offsets of the members, and checks their explicit `offset` qualifiers. The layout of
+// `block` must come from `with_block_defaults`.
 ir::Layout lay_out_block(TypeTable& types, const Qualifiers& block, TypeId type, Loc loc);
 
 }  // namespace shale::glsl

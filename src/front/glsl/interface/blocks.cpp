@@ -298,8 +298,8 @@ class BlockDeclaration {
     }
   }
 
-  // Blocks with different storage qualifiers may share a name, but no other symbol may have that
-  // name.
+  // Blocks with different storage qualifiers may share a name, but a block and another kind of
+  // symbol may not.
   void claim_name() {
     const bool is_taken = !shader_.claim_block_name(qualifiers_.storage, block_.name);
     if (is_taken)

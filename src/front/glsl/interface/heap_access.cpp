@@ -18,13 +18,13 @@ namespace {
 
 using ir::Value;
 
-// Where a part of a heap block lies, and what it inherits from the members around it.
+// The position of a part of a heap block, and the layout that it inherits from enclosing members.
 struct HeapPlace {
   bool in_sampler_heap = false;
   TypeId type = TypeId::None;
   Value offset;
   bool is_row_major = false;
-  u32 descriptor_size = 0;   // 0 for the size that the device has
+  u32 descriptor_size = 0;   // 0 means the device's own size
   u32 component_stride = 0;  // in a column of a row-major matrix; 0 for a packed vector
   u16 memory = 0;            // the memory qualifiers of an image
 };
@@ -86,6 +86,7 @@ class HeapRewriter {
     return types_[id].has(ir::holds::kDescriptor) && !types_[id].is_aggregate();
   }
 
+  // Emits `a op b` on uints, and folds constants and identities.
   Value apply(Op op, Value a, Value b) {
     const bool is_step = op == Op::IAdd || op == Op::ISub;
     if (b == module_.uint32(is_step ? 0 : 1)) return a;
@@ -145,7 +146,7 @@ class HeapRewriter {
                                    : aligned(end_of_last, alignment);
   }
 
-  // The end of the first `count` members, and their greatest alignment.
+  // Gives the end offset of the first `count` members as `size`, and their greatest alignment.
   Extent members_before(TypeId structure, u32 count) {
     Extent all{module_.uint32(0), module_.uint32(1)};
     for (const Field& field : fields_of(structure).first(count)) {
@@ -197,7 +198,8 @@ class HeapRewriter {
     return place;
   }
 
-  // Gives a pointer into an array that covers the heap with a stride of one byte.
+  // Gives a pointer to `place`, as an element of an array that covers the heap with a stride of one
+  // byte.
   Value pointer_to(const HeapPlace& place) {
     Value& view = views_[{place.type, place.in_sampler_heap, place.memory}];
     if (!view) {
@@ -254,7 +256,7 @@ class HeapRewriter {
   ir::Builder builder_;
   ir::Copier copier_;
   Loc loc_ = Loc::None;
-  std::map<u32, HeapPlace> places_;  // by AccessChain that has not reached a descriptor yet
+  std::map<u32, HeapPlace> places_;  // for each AccessChain that stops before a descriptor
 };
 
 }  // namespace

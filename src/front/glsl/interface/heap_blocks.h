@@ -6,16 +6,16 @@
 
 namespace shale::glsl {
 
-// A buffer type, which stands for a buffer's descriptor, is a pointer to its block in the Uniform
-// or StorageBuffer class.
+// A `layout(buffer_type)` block stands for a buffer's descriptor. Its type is a pointer to the
+// block in the Uniform or StorageBuffer class.
 inline bool is_buffer_type(Type type) {
   return type.is(TypeKind::Pointer) && type.storage() != spv::StorageClass::PhysicalStorageBuffer;
 }
 
 void check_heap_block(TypeTable& types, Block& block);
-// Declares the variable of a heap block. From here on it is checked like a uniform.
+// Declares the variable of a heap block. From then on the checker treats it as a uniform.
 void start_heap_block(ExprBuilder& builder, ShaderInterface& shader, Variable& variable);
-// Reports a type that is or holds a buffer type. Only members of heap blocks may have one.
+// Reports a type that is or holds a buffer type, which only members of heap blocks may have.
 void refuse_buffer_type(const TypeTable& types, TypeId type, Loc loc);
 void check_no_buffer_types_in_signatures(const TypeTable& types, const SymbolTable& symbols);
 

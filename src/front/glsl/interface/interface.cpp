@@ -83,7 +83,7 @@ class GlobalDeclarer {
     declaration.memory = is_resource || storage == StorageClass::Input ? qualifiers.memory : 0;
     if (storage == StorageClass::Private && variable.initializer && !variable.is_written)
       declaration.memory = ir::memory::kReadOnly;
-    // For a resource that takes a binding, legalization decides this.
+    // Whether an unused resource with a binding is kept is decided later, by legalization.
     declaration.keep = !is_resource
                            ? stays_if_unused(variable, storage)
                            : (storage == StorageClass::PushConstant ||
@@ -104,8 +104,8 @@ class GlobalDeclarer {
     if (storage == StorageClass::Workgroup && variable.is_block)
       shared_blocks_.push_back(&declaration);
     if (storage == StorageClass::Workgroup && !variable.is_block) plain_shared_ = &variable;
-    // SPIR-V requires Flat on every integer input of a fragment shader, including those for which
-    // GLSL does not.
+    // SPIR-V requires Flat on every integer input of a fragment shader, even where GLSL does not
+    // require `flat`.
     if ((variable.built_in != nullptr || qualifiers.has(qualifier::kExplicitInterpolation)) &&
         types_[variable.type].has(holds::kAnyInteger) && storage == StorageClass::Input &&
         env_.in(stages::kFrag)) {
@@ -187,8 +187,8 @@ class GlobalDeclarer {
     u16 flags = qualifiers.flags;
     if (shader_.stage().all_invariant && qualifiers.storage == Storage::Out)
       flags |= qualifier::kInvariant;
-    // The arrays of primitive indices have this flag only to get their size, and must not be
-    // decorated with it.
+    // gl_PrimitiveTriangleIndicesEXT and its relatives have kPerPrimitive only to get their array
+    // size, and must not be decorated with it.
     if (built_in != nullptr)
       flags &= static_cast<u16>(~(built_in->flags & qualifier::kPerPrimitive));
     for (const auto& [flag, decoration] : kFlags) {

@@ -13,15 +13,15 @@ namespace shale::glsl {
 // main runs. In framebuffer_fetch.cpp.
 void lower_framebuffer_fetch(ExprBuilder& builder, ShaderInterface& shader);
 
-// Declares OpenGL's uniforms outside of blocks in a form that the target has, and returns those
-// that had to be split. In uniforms.cpp.
+// Declares OpenGL's uniforms outside of blocks ("loose uniforms") in a form that the target has,
+// and returns the uniforms that had to be split. In uniforms.cpp.
 std::vector<SplitUniform> declare_loose_uniforms(TypeTable& types, ShaderInterface& shader,
                                                  Linker& linker);
 
 // Declares all other globals, with their sizes, layouts and decorations. In interface.cpp.
 void declare_globals(TypeTable& types, const ShaderInterface& shader);
 
-// Places the inputs and outputs. In locations.cpp.
+// Assign locations, and transform feedback offsets, to the inputs and outputs. In locations.cpp.
 void assign_locations(TypeTable& types, const ShaderInterface& shader, Linker& linker);
 void assign_transform_feedback(TypeTable& types, ShaderInterface& shader);
 

@@ -152,8 +152,8 @@ void check_image(const TypeTable& types, const Qualifiers& qualifiers, TypeId im
     types.env.error(layout.loc, "format '{}' does not fit a '{}'", layout.spelling(Key::Format),
                     types.name_of(image));
   }
-  // The extension for pixel local storage makes some formats known, but does not allow them on
-  // images.
+  // The extension for pixel local storage makes some format qualifiers available, but does not
+  // allow them on images.
   if (find_layout_row(layout.spelling(Key::Format))->availability.extensions.has(NV_image_formats))
     types.env.require(since(0, kNever, NV_image_formats), layout.loc, layout.spelling(Key::Format));
   const ImageFormat format{layout[Key::Format]};

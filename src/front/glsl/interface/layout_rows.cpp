@@ -111,8 +111,8 @@ constexpr LayoutRow kLayoutRows[] = {
     given("max_vertices", Key::MaxVertices, always().in(kGeom | kMesh)),
     given("max_primitives", Key::MaxPrimitives, always().in(kMesh)),
     given("invocations", Key::Invocations, since(400, 310, ARB_gpu_shader5).in(kGeom)),
-    // These rows have the modes for inputs. On an output, stage_layout.cpp chooses the matching
-    // mode.
+    // `points`, `lines` and `triangles` map to the execution modes for inputs. On an output,
+    // stage_layout.cpp chooses the matching output mode.
     mode("points", Key::Primitive, ExecutionMode::InputPoints, always().in(kGeom | kMesh)),
     mode("lines", Key::Primitive, ExecutionMode::InputLines, always().in(kGeom | kMesh)),
     mode("triangles", Key::Primitive, ExecutionMode::Triangles, always().in(kGeom | kMesh | kTese)),

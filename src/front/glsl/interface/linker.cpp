@@ -24,6 +24,7 @@ class Describer {
         is_per_vertex(env_, qualifiers) ? types_[variable.type].element : variable.type;
     result_.name = variable.is_block ? types_.name_of(types_.without_arrays(type))
                                      : std::string(variable.name);
+    // Drop the "Front": the output gl_FrontColor feeds the input gl_Color.
     if (qualifiers.storage == Storage::Out && variable.name.starts_with("gl_Front"))
       result_.name.erase(3, 5);
     const Key key = layout.has(Key::Binding) ? Key::Binding : Key::Location;
@@ -95,6 +96,7 @@ class Describer {
   bool is_varying_ = false;
 };
 
+// Whether the linkage ends in an earlier stage, and not in another shader of this stage.
 bool follows_stage(const Environment& env) {
   const std::optional<Stage> before = env.options.linkage->stage;
   return before && before != env.stage;
@@ -202,7 +204,7 @@ void Linker::link(VariableList list, const Variable& variable, u32 place) {
   own.place = place;
   own.size = types_[variable.type].leaves;
   const std::vector<LinkedVariable>& earlier = before_->*list;
-  // Vulkan matches stages by number, so its shaders need not agree by name.
+  // Vulkan matches stages by location and binding, so its shaders need not agree by name.
   const bool must_agree =
       follows_stage(env_) && (env_.is_opengl() || shader_.has_opengl_uniforms());
   if (const LinkedVariable* known = find_named(earlier, own.name)) {

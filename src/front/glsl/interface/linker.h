@@ -1,5 +1,5 @@
 // OpenGL links the stages of a program by name. The linker checks this shader against the stages
-// before it, and lets a variable take the location, binding or offset of its namesake there.
+// before it, and gives a variable the location, binding or offset that its name has there.
 #pragma once
 
 #include <memory>
@@ -13,15 +13,16 @@
 
 namespace shale::glsl {
 
-// If the options have no linkage, nothing is found and nothing is recorded.
+// If Options::linkage is null, nothing is found and nothing is recorded.
 class Linker {
  public:
   Linker(const TypeTable& types, const ShaderInterface& shader);
 
   // The uniform of this name and type in an earlier stage, or null.
   const LinkedVariable* find_uniform(const Variable& variable) const;
-  // The input or output of this name that the variable must agree with, or null. For an input that
-  // is an output of the stage before; if both shaders are of one stage, it is the same variable.
+  // The input or output of this name that the variable must agree with, or null. An input pairs
+  // with an output of the previous stage. If the other shader is of the same stage, inputs pair
+  // with inputs and outputs with outputs.
   const LinkedVariable* find_partner(const Variable& variable) const;
 
   // Each of these checks the variable against the earlier stages, and records it.

@@ -104,7 +104,7 @@ class LocationAssigner {
     });
   }
 
-  // Gives a variable the location of its namesake in the linked stage, if that location is free.
+  // Gives a variable the location that its name has in the linked stage, if that location is free.
   bool follow_partner(const Variable& variable) {
     const LinkedVariable* partner = linker_.find_partner(variable);
     if (partner == nullptr) return false;
@@ -118,8 +118,8 @@ class LocationAssigner {
     return true;
   }
 
-  // OpenGL links by name, so an input with no namesake must not land on an unrelated output. Such
-  // inputs start after all outputs of the previous stage.
+  // OpenGL links by name, so an input that matches no output must not get the location of an
+  // unrelated one. Such inputs start after all outputs of the previous stage.
   u32 first_unmatched_location() const {
     const Linkage* before = env_.options.linkage.get();
     if (before == nullptr || storage_ != Storage::In || !env_.is_opengl() ||
@@ -158,6 +158,8 @@ class LocationAssigner {
     }
   }
 
+  // Marks the components that a value of `type` uses from `location` on, and reports overlaps.
+  // Returns the number of locations.
   u32 claim(u32 location, TypeId type, const Qualifiers& qualifiers, Loc loc) {
     const LayoutSet& layout = *qualifiers.layout;
     const u64 count = location_count(type);

@@ -30,6 +30,7 @@ void set_micromap_switch(ExprBuilder& builder, SymbolTable& symbols, ShaderInter
     symbols.find(declarator.name)->constant = initializer->value;
 }
 
+// Gives `array` the size that a redeclaration states, and checks that size against earlier indices.
 void take_size(const TypeTable& types, Declarator declarator, TypeId& array,
                const ImplicitSize& used) {
   const Type declared = types[declarator.type];

@@ -52,7 +52,8 @@ std::vector<CheckedResource> list_resources(const TypeTable& types, const Shader
 
 void record_resources(const CheckedShader& shader, const lower::Result& lowered,
                       ir::Module& module) {
-  // Lowered code names the uniforms of the source, and not their parts or the blocks around them.
+  // Lowering sees the uniforms as the source declares them, and not their split parts or the blocks
+  // that they were moved into.
   const auto is_named = [&](const Variable& variable) {
     return lowered.uses(variable.split_from != nullptr ? *variable.split_from : variable);
   };

@@ -18,6 +18,7 @@ std::string as_written(std::span<const Token> tokens, const Interner& names) {
   return text;
 }
 
+// Prints a declaration with regular spacing, and with one member on each line.
 std::string laid_out(std::span<const Token> tokens, const Interner& names) {
   std::string text;
   u32 depth = 0;
@@ -46,7 +47,8 @@ SourceDeclarations collect_source_declarations(const pp::Output& source, const I
                                                std::span<const GlobalDeclaration> declarations,
                                                bool has_pixel_local_planes) {
   SourceDeclarations kept;
-  // Source output spells an access to a plane as one to an image, and ES 300 has no real images.
+  // The IR accesses a pixel local plane as an image, so the output calls imageLoad and imageStore.
+  // ES 300 has no real images, so macros can map those calls back.
   if (has_pixel_local_planes)
     kept.directives = {
         "#define imageLoad(plane, texel) pixelLocalLoadANGLE(plane)",
@@ -56,8 +58,8 @@ SourceDeclarations collect_source_declarations(const pp::Output& source, const I
   });
   for (const pp::Directive& directive : source.directives) {
     const std::string line = as_written(directive.line, names);
-    // These lines have done their work: includes are resolved, and loops are unrolled or have a
-    // hint.
+    // These directives have already been applied: includes are resolved, the stage is known, and
+    // loops are unrolled or have a hint.
     const bool is_spent =
         line.starts_with("pragma unroll") || line.starts_with("pragma nounroll") ||
         line.starts_with("pragma shader_stage") || line.starts_with("extension GL_GOOGLE_") ||

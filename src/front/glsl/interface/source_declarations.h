@@ -1,5 +1,5 @@
-// Source output repeats the shader's own declarations of its interface, so that they stay the same
-// in every detail. This collects their text.
+// GLSL output repeats the shader's own declarations of its interface, so that they stay the same in
+// every detail. This collects their text.
 #pragma once
 
 #include <span>
@@ -13,8 +13,8 @@ namespace shale::glsl {
 // A declaration at global scope, other than a function.
 struct GlobalDeclaration {
   std::span<const pp::Token> tokens;
-  std::vector<Name> names;  // that it declares
-  bool is_interface;        // an application or another stage can tell whether it is there
+  std::vector<Name> names;  // the names that it declares
+  bool is_interface;        // the application or another stage can observe it
 };
 
 // Keeps the declarations of the interface, and the constants and structs that they refer to.

@@ -12,8 +12,9 @@ namespace {
 
 using namespace ir;
 
-// Gives a pointer to what `path` selects. A path that stops short of a leaf gives no value; that is
-// safe, because every access through such a pointer has a complete path of its own.
+// Gives a pointer to the part of a split uniform that the indices in `path` select. A path that
+// stops short of a leaf gives no value. That is safe, because every access through such a pointer
+// has a complete path of its own.
 Value reach(Builder& builder, const SplitUniform& uniform, Values path) {
   Module& module = builder.module();
   TypeId type = module.types[module[uniform.whole].type].element;

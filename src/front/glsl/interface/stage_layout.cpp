@@ -33,8 +33,7 @@ u32 vertices_of(ExecutionMode primitive) {
   }
 }
 
-// The number of vertices or primitives that such an array covers, or 0 if no layout has given it
-// yet.
+// The length of a per-vertex or per-primitive array, or 0 if no layout has given it yet.
 u32 per_vertex_size(const Environment& env, const ShaderInterface& shader,
                     const Qualifiers& qualifiers) {
   const StageLayout& stage = shader.stage();

@@ -16,14 +16,14 @@ void declare_xfb_stride(const Environment& env, ShaderInterface& shader, const L
 // Whether a variable with these qualifiers is an array with an element for each vertex or
 // primitive.
 bool is_per_vertex(const Environment& env, const Qualifiers& qualifiers);
-// Gives such an array its size, or checks the size that it has. Does nothing until the stage's
+// Gives a per-vertex array its size, or checks the size that it has. Does nothing until the stage's
 // layout is known.
 void size_per_vertex_array(TypeTable& types, const ShaderInterface& shader, Variable& variable);
 
 // Whether the variable, or a member of it, has `layout(passthrough)`.
 bool is_passed_through(const TypeTable& types, const Variable& variable);
 
-// The value of gl_WorkGroupSize. After the first call, the shader can no longer declare the size.
+// The value of gl_WorkGroupSize. After the first call, declaring the size is an error.
 ir::Value workgroup_size(TypeTable& types, ShaderInterface& shader);
 
 // Checks that the layout is complete, and gives the entry point its modes.

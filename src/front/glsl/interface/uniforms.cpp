@@ -1,8 +1,9 @@
 // Declares OpenGL's uniforms outside of blocks ("loose uniforms") in a form that the target has.
 //
 // For Vulkan they go into one block, and atomic counters into storage buffers. For OpenGL each
-// keeps its own variable and gets a location. SPIR-V has no samplers in structs, so `uniform struct
-// { sampler2D map; vec4 tint; } m[2];` is split into `sampler2D m.map[2]` and `vec4 m.tint[2]`.
+// keeps its own variable and gets a location. SPIR-V has no samplers in structs, so
+// `uniform struct { sampler2D map; vec4 tint; } m[2];` is split into `sampler2D m.map[2]` and `vec4
+// m.tint[2]`.
 #include <algorithm>
 #include <cstdint>
 #include <span>
@@ -79,7 +80,7 @@ class LooseUniforms {
            (target_ == Target::Vulkan && types_[type].has(holds::kDescriptor) &&
             types_[type].is_array() && types_[types_[type].element].is_array());
   }
-  // The application sets the unit of a sampler or an image through its location.
+  // In OpenGL the application sets the texture unit of a sampler or an image through its location.
   bool has_opaque_location(const Variable& uniform) const {
     const Type element = element_of(uniform.type);
     return target_ == Target::OpenGl &&
@@ -234,6 +235,8 @@ class LooseUniforms {
     }
   }
 
+  // Marks the uniform's locations as taken. Gives false, and marks nothing, if any is taken
+  // already.
   bool claim(u32 location, const Variable& uniform) {
     const u64 end = u64{location} + types_[uniform.type].leaves;
     if (end > kUniformLocationLimit) {
@@ -274,8 +277,8 @@ class LooseUniforms {
   void declare_apart() {
     const Linkage* before = env_.options.linkage.get();
     u32 next = before != nullptr ? before->next_uniform_location : 0;
-    // If every uniform with a value states its location, samplers get none: one that was chosen
-    // here could collide with a location that another stage states.
+    // If every non-opaque uniform states its location, samplers and images get no automatic one. It
+    // could collide with a location that another stage states.
     numbers_opaque_ = std::ranges::any_of(data_, [](const Variable* uniform) {
       return !uniform->qualifiers.layout->has(Key::Location);
     });
@@ -324,7 +327,7 @@ class LooseUniforms {
   ShaderInterface& shader_;
   Linker& linker_;
   Target target_;
-  std::vector<Variable*> data_;  // the uniforms that hold values
+  std::vector<Variable*> data_;  // the uniforms that are not opaque
   std::vector<Opaque> opaque_;
   bool numbers_opaque_ = false;
   std::vector<Split> splits_;

@@ -87,8 +87,8 @@ bool Dialect::may_be_predefined(std::string_view name) const {
   return name.starts_with("GL_") || name == "__VERSION__" || name == "VULKAN";
 }
 
-// Whether the extension's macro is defined. A shader that tests the macro has a fallback, and must
-// take it if the target cannot express the extension.
+// Whether the extension's macro is defined. A shader that tests the macro has a fallback path,
+// which it must take if the target cannot express the extension.
 bool Dialect::advertises(Extension extension, std::string_view spelling) const {
   if (extension == ARB_bindless_texture && options_.target != Target::Nothing) return false;
   constexpr Availability kOnlyInSource =

@@ -219,7 +219,8 @@ TypeId Parser::parse_element_type() {
   const Token& name = expect_identifier("a type");
   if (is_known) return symbols_.find(name.name)->type;
   report_unknown_type(env_, symbols_, name.name, name.loc);
-  // After a keyword that this version lacks, the rest makes sense only if it is a declarator.
+  // After a keyword that this version lacks, parsing can go on only if the keyword is a type and a
+  // name follows it.
   const Word meaning = symbols_.cache(name.name).word;
   if (meaning.availability != nullptr && (!starts_type(meaning.keyword) || !at(Identifier)))
     throw front::Abandoned{};

@@ -16,8 +16,8 @@ Expr* Parser::parse_expression() {
   return expr;
 }
 
-// Most operands have no prefix or postfix operator, so those levels are entered only when one is
-// seen.
+// Most operands have no prefix or postfix operator, so the functions that parse those are called
+// only when an operator is seen.
 SHALE_ALWAYS_INLINE inline Expr* Parser::parse_unary() {
   if (token_->kind > LeftParen) return parse_prefixed();
   Expr* expr = parse_primary();

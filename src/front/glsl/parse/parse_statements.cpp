@@ -127,7 +127,7 @@ void Parser::parse_loop(StmtList& out, const Attributes& attributes) {
     expect(RightParen);
   }
   const auto inside = current_.enter_loop();
-  // The body of a `for` or a `while` shares the scope of the header, except up to GLSL 120.
+  // The body of a `for` or a `while` shares the scope of the header, except in desktop 110 and 120.
   loop->body = parse_body(kind == Keyword::Do || (env_.version.number <= 120 && !env_.version.es));
   if (kind == Keyword::Do) {
     if (keyword() != Keyword::While) expected("'while'");

@@ -24,8 +24,8 @@ class Parser {
   Parser(const pp::Output& source, Environment& env, ExprBuilder& builder, SymbolTable& symbols,
          ShaderInterface& shader, CurrentFunction& current);
 
-  // Parses and checks every declaration. For Target::SameGlsl it returns those that are not
-  // functions, so that source output can repeat them.
+  // Parses and checks every declaration. For Target::SameGlsl it returns the declarations other
+  // than functions, so that GLSL output can repeat them.
   std::vector<GlobalDeclaration> parse_shader();
 
  private:
@@ -160,7 +160,7 @@ class Parser {
   const pp::Directive* directives_end_;
   front::SyntaxErrors syntax_errors_;
   front::NestingDepth nesting_{env_.diagnostics};
-  u32 extension_generation_ = 1;  // grows with each #extension line
+  u32 extension_generation_ = 1;  // bumped by each #extension, to invalidate cached keywords
 };
 
 }  // namespace shale::glsl

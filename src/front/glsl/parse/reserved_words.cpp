@@ -11,9 +11,9 @@ namespace {
 
 struct ReservedRow {
   std::string_view name;
-  u16 desktop = 0;  // reserved from this version on, and from `es` in ES
-  u16 es = 0;
-  bool in_vulkan = true;
+  u16 desktop = 0;        // the first desktop version that reserves the word
+  u16 es = 0;             // the first ES version that reserves it
+  bool in_vulkan = true;  // it is also reserved under Vulkan's rules
 };
 
 constexpr ReservedRow kReservedRows[] = {

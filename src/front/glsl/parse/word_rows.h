@@ -1,4 +1,4 @@
-// What the files that classify keywords share.
+// Declarations shared by words.cpp, words_qualifiers.cpp and words_images.cpp.
 #pragma once
 
 #include <string>
@@ -23,7 +23,7 @@ constexpr Availability kImages =
     since(420, 310, ARB_shader_image_load_store, ARB_shader_storage_buffer_object);
 constexpr Availability kPrecisions = since(130, 100);
 
-// The "i" of `ivec2` and `isampler2D`.
+// The prefix of a scalar type's vectors and samplers, such as the "i" of `ivec2` and `isampler2D`.
 std::string_view vector_prefix(Scalar scalar);
 
 // Gives null if `text` is not a qualifier. In words_qualifiers.cpp.

@@ -1,5 +1,5 @@
-// The keywords other than qualifiers. The names of vectors and matrices are parsed instead of
-// listed.
+// The keywords other than qualifiers and image types. The names of vectors and matrices are parsed
+// instead of listed.
 #include "front/glsl/parse/words.h"
 
 #include <algorithm>

@@ -83,13 +83,12 @@ struct Word {
 };
 
 Word classify(std::string_view text, ir::Types& types, const Language& language);
-// Whether the shader's version reserves the spelling. `word` is what it means in a version that has
-// it.
+// Whether the shader's version reserves the spelling. `word` is the spelling's meaning in the
+// versions that have it as a keyword.
 bool is_reserved(std::string_view text, const Word& word, const ir::Types& types,
                  const Language& language);
 
-// Whether source output can use this name, because no version has such a keyword or built-in
-// function.
+// Whether GLSL output can use this name: no version has it as a keyword or a built-in function.
 bool is_free_name(std::string_view text, ir::Types& types);
 
 // The type of an `atomic_uint`. It is represented as an image with a shape that no real image has.
