@@ -28,18 +28,18 @@ constexpr std::array<u8, 256> kClasses = [] {
 
 // The punctuator that a character forms by itself. It may be the start of a longer token instead if
 // the next character has one of the CharClass bits in `unless`.
-struct Single {
+struct SingleCharToken {
   TokenKind kind = TokenKind::End;
   u8 unless = 0;
 };
 
-constexpr std::array<Single, 256> kSingles = [] {
+constexpr std::array<SingleCharToken, 256> kSingleCharTokens = [] {
   using enum TokenKind;
-  std::array<Single, 256> singles{};
+  std::array<SingleCharToken, 256> singles{};
   for (u32 i = raw(LeftParen); i <= raw(Ellipsis); ++i) {
     const auto kind = static_cast<TokenKind>(i);
     const std::string_view text = punctuator(kind);
-    Single& single = singles[static_cast<u8>(text[0])];
+    SingleCharToken& single = singles[static_cast<u8>(text[0])];
     text.size() == 1 ? void(single.kind = kind) : void(single.unless = kOperator);
   }
   singles['.'].unless |= kDigit;
@@ -48,8 +48,8 @@ constexpr std::array<Single, 256> kSingles = [] {
 }();
 
 bool is(char c, u8 classes) { return (kClasses[static_cast<u8>(c)] & classes) != 0; }
-TokenKind single_at(const char* at) {
-  const Single single = kSingles[static_cast<u8>(*at)];
+TokenKind single_char_token_at(const char* at) {
+  const SingleCharToken single = kSingleCharTokens[static_cast<u8>(*at)];
   return is(at[1], single.unless) ? TokenKind::End : single.kind;
 }
 // A "splice" is a line continuation: a backslash at the end of a line.
@@ -88,7 +88,7 @@ SHALE_ALWAYS_INLINE inline const char* scan(const char* at, TokenKind& kind) {
     kind = Identifier;
     return find_end_of_word(at);
   }
-  kind = single_at(at);
+  kind = single_char_token_at(at);
   if (kind != End) return at + 1;
   if (is(*at, kDigit) || (*at == '.' && is(at[1], kDigit))) {
     kind = Number;
@@ -217,7 +217,7 @@ SHALE_ALWAYS_INLINE inline void Lexer::read_while(Take take) {
     at += is_space ? 1 : 0;
     after_space = after_space || is_space;
     const char* first = at;
-    if (const TokenKind kind = single_at(at); kind != TokenKind::End) {
+    if (const TokenKind kind = single_char_token_at(at); kind != TokenKind::End) {
       ++at;
       goes_on = take(Token(kind, loc_of(first), std::exchange(after_space, false)));
     } else if (const char* end = end_of_spelling(at)) {

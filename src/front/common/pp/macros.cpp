@@ -16,7 +16,7 @@ bool same_definition(const Macro& a, const Macro& b) {
 
 std::optional<Macro::Kind> builtin_kind(std::string_view name, const Dialect& dialect) {
   using enum Macro::Kind;
-  static constexpr std::pair<std::string_view, Macro::Kind> kOfClang[] = {
+  static constexpr std::pair<std::string_view, Macro::Kind> kClangMacros[] = {
       {"__FILE__", FileName},
       {"__BASE_FILE__", BaseFile},
       {"__DATE__", Date},
@@ -36,7 +36,7 @@ std::optional<Macro::Kind> builtin_kind(std::string_view name, const Dialect& di
   if (name == "__LINE__") return Line;
   if (!dialect.follows_clang())
     return name == "__FILE__" ? std::optional(FileNumber) : std::nullopt;
-  for (const auto& [known, kind] : kOfClang) {
+  for (const auto& [known, kind] : kClangMacros) {
     if (name == known) return kind;
   }
   return std::nullopt;

@@ -117,8 +117,8 @@ ir::Value fold_by_component(ExprBuilder& builder, Expr& expr) {
     return {};
   for (const Expr* operand : expr.operands()) {
     const Type given = builder.types.of(operand);
-    const bool serves_all = given.is(TypeKind::Scalar) && expr.op != Op::Bitcast;
-    if (!builder.is_constant(operand) || (!serves_all && given.count != count)) return {};
+    const bool is_broadcast = given.is(TypeKind::Scalar) && expr.op != Op::Bitcast;
+    if (!builder.is_constant(operand) || (!is_broadcast && given.count != count)) return {};
   }
   ir::ValueVector parts;
   for (u32 i = 0; i < count; ++i) {

@@ -27,8 +27,8 @@ constexpr Availability kColours = always().in(kFrag).only(variant::kLegacy),
                        kSecondColours =
                            with(EXT_blend_func_extended).in(kFrag).only(variant::kLegacy),
                        kAttributes = kFixedFunction.in(kVert),
-                       kGiven = kFixedFunction.in(kVert | kTese | kGeom),
-                       kTaken = kFixedFunction.in(kFrag);
+                       kFixedFunctionOutputs = kFixedFunction.in(kVert | kTese | kGeom),
+                       kFixedFunctionInputs = kFixedFunction.in(kFrag);
 constexpr Availability of_vertices(Availability feature) {
   return feature.in(kVert).only(variant::kOpenGl);
 }
@@ -71,15 +71,15 @@ constexpr BuiltInVariable kVariables[] = {
     {"gl_MultiTexCoord5", kNoBuiltIn, kVec4, kIn, kAttributes},
     {"gl_MultiTexCoord6", kNoBuiltIn, kVec4, kIn, kAttributes},
     {"gl_MultiTexCoord7", kNoBuiltIn, kVec4, kIn, kAttributes},
-    {"gl_ClipVertex", kNoBuiltIn, kVec4, kOut, kGiven},
-    {"gl_FrontColor", kNoBuiltIn, kVec4, kOut, kGiven},
-    {"gl_BackColor", kNoBuiltIn, kVec4, kOut, kGiven},
-    {"gl_FrontSecondaryColor", kNoBuiltIn, kVec4, kOut, kGiven},
-    {"gl_BackSecondaryColor", kNoBuiltIn, kVec4, kOut, kGiven},
-    {"gl_TexCoord", kNoBuiltIn, kVec4, kOut, kGiven, kUnsized},
-    {"gl_TexCoord", kNoBuiltIn, kVec4, kIn, kTaken, kUnsized},
-    {"gl_FogFragCoord", kNoBuiltIn, kFloat, kOut, kGiven},
-    {"gl_FogFragCoord", kNoBuiltIn, kFloat, kIn, kTaken},
+    {"gl_ClipVertex", kNoBuiltIn, kVec4, kOut, kFixedFunctionOutputs},
+    {"gl_FrontColor", kNoBuiltIn, kVec4, kOut, kFixedFunctionOutputs},
+    {"gl_BackColor", kNoBuiltIn, kVec4, kOut, kFixedFunctionOutputs},
+    {"gl_FrontSecondaryColor", kNoBuiltIn, kVec4, kOut, kFixedFunctionOutputs},
+    {"gl_BackSecondaryColor", kNoBuiltIn, kVec4, kOut, kFixedFunctionOutputs},
+    {"gl_TexCoord", kNoBuiltIn, kVec4, kOut, kFixedFunctionOutputs, kUnsized},
+    {"gl_TexCoord", kNoBuiltIn, kVec4, kIn, kFixedFunctionInputs, kUnsized},
+    {"gl_FogFragCoord", kNoBuiltIn, kFloat, kOut, kFixedFunctionOutputs},
+    {"gl_FogFragCoord", kNoBuiltIn, kFloat, kIn, kFixedFunctionInputs},
 };
 
 // A uniform of the fixed-function pipeline. If `type` is kStruct, `structure` names its type.
@@ -157,7 +157,7 @@ const Variable* written_output(const ShaderInterface& shader, auto matches) {
 
 // gl_FragColor, gl_FragData and the shader's first output all have location 0. If one of the two
 // built-ins is never written, it becomes a private variable, so that the locations do not clash.
-void drop_idle_colours(const ShaderInterface& shader) {
+void privatize_unwritten_colours(const ShaderInterface& shader) {
   for (Variable* global : shader.globals()) {
     if (global->is_written || (global->name != "gl_FragColor" && global->name != "gl_FragData"))
       continue;
@@ -224,7 +224,7 @@ void check_opengl_outputs(const TypeTable& types, const ShaderInterface& shader)
       types.env.error(global->loc, "'{}' has at most {} element{}", global->name, most,
                       most == 1 ? "" : "s");
   }
-  drop_idle_colours(shader);
+  privatize_unwritten_colours(shader);
   if (!types.env.is_opengl()) return;
   const auto named = [&](std::string_view name) {
     return written_output(shader, [&](const Variable& output) { return output.name == name; });

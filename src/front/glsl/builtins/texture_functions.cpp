@@ -27,7 +27,7 @@ class TextureCall {
         row_(row),
         loc_(loc),
         arguments_(arguments),
-        in_order_(!has(kSparse) && share_if_order_matters(builder, arguments_)),
+        has_shared_arguments_(!has(kSparse) && share_if_order_matters(builder, arguments_)),
         call_(builder, row.name, arguments_, loc) {}
 
   Expr* check() {
@@ -44,7 +44,7 @@ class TextureCall {
                          {splat(builder_, result, floats(3)),
                           builder_.constant(module_.number(ir::kFloat, 1), loc_)},
                          loc_);
-    return in_order_ ? after_evaluating(builder_, arguments_, result) : result;
+    return has_shared_arguments_ ? after_evaluating(builder_, arguments_, result) : result;
   }
 
  private:
@@ -316,7 +316,7 @@ class TextureCall {
   const Row& row_;
   Loc loc_;
   ExprVector arguments_;
-  bool in_order_;  // the arguments have side effects, so they are evaluated first
+  bool has_shared_arguments_;  // the arguments have side effects, so they are evaluated first
   ExpectedCall call_;
   bool combined_ = false;
   TypeId image_ = TypeId::None;

@@ -73,11 +73,11 @@ class VendorCall {
   }
 
   Expr* footprint() {
-    const bool is_flat = first()->type == sampler(Dim::Dim2D);
-    const bool has_level = says("Lod"), has_gradients = says("Grad");
-    if (!is_flat && (first()->type != sampler(Dim::Dim3D) || has_gradients)) return call_.refuse();
+    const bool is_2d = first()->type == sampler(Dim::Dim2D);
+    const bool has_level = name_contains("Lod"), has_gradients = name_contains("Grad");
+    if (!is_2d && (first()->type != sampler(Dim::Dim3D) || has_gradients)) return call_.refuse();
     const TypeId type = declare_footprint_type(
-        types_, symbols_, is_flat ? "gl_TextureFootprint2DNV" : "gl_TextureFootprint3DNV");
+        types_, symbols_, is_2d ? "gl_TextureFootprint2DNV" : "gl_TextureFootprint3DNV");
     // Takes an input argument and wraps it so that it is evaluated in the order of the call. The
     // output is an lvalue, and cannot be wrapped.
     const auto take = [&](TypeId parameter) {
@@ -85,11 +85,11 @@ class VendorCall {
       if (argument != nullptr) evaluated_.push_back(argument = builder_.shared(argument));
       return argument;
     };
-    Expr* coordinate = take(vector_of(Scalar::F32, is_flat ? 2 : 3));
+    Expr* coordinate = take(vector_of(Scalar::F32, is_2d ? 2 : 3));
     Expr* level = has_level ? take(ir::kFloat) : nullptr;
     Expr* along_x = has_gradients ? take(kPoint) : nullptr;
     Expr* along_y = has_gradients ? take(kPoint) : nullptr;
-    Expr* clamp = says("Clamp") ? take(ir::kFloat) : nullptr;
+    Expr* clamp = name_contains("Clamp") ? take(ir::kFloat) : nullptr;
     Expr* granularity = take(ir::kInt);
     Expr* coarse = take(ir::kBool);
     Expr* output = call_.take_output(type);
@@ -132,7 +132,9 @@ class VendorCall {
 
  private:
   Expr* first() const { return arguments_[0]; }
-  bool says(std::string_view part) const { return name_.find(part) != std::string_view::npos; }
+  bool name_contains(std::string_view part) const {
+    return name_.find(part) != std::string_view::npos;
+  }
 
   TypeId sampler(Dim dim, bool is_arrayed = false) {
     ir::ImageShape shape;

@@ -91,7 +91,7 @@ void declare_yuv_names(TypeTable& types, SymbolTable& symbols) {
 void finish_yuv(TypeTable& types, const SymbolTable& symbols, const ShaderInterface& shader) {
   const TypeId standard = yuv::standard_type(types.env, symbols);
   if (standard == TypeId::None) return;
-  const Variable *target = nullptr, *rival = nullptr;
+  const Variable *target = nullptr, *other_output = nullptr;
   for (const Variable* global : shader.globals()) {
     const Qualifiers& qualifiers = global->qualifiers;
     if (qualifiers.storage != Storage::None && types.without_arrays(global->type) == standard)
@@ -101,7 +101,7 @@ void finish_yuv(TypeTable& types, const SymbolTable& symbols, const ShaderInterf
     } else if (qualifiers.storage == Storage::Out &&
                (global->built_in == nullptr ||
                 (global->built_in->built_in == spv::BuiltIn::FragDepth && global->is_written))) {
-      rival = global;
+      other_output = global;
     }
   }
   // Source output may have to declare the struct, so it needs a name that is not a keyword.
@@ -111,9 +111,9 @@ void finish_yuv(TypeTable& types, const SymbolTable& symbols, const ShaderInterf
   if (target == nullptr) return;
   types.env.require_source_target(target->loc, "layout(yuv)");
   allow_layout(types.env, *target->qualifiers.layout, keys(Key::Yuv), "a YUV output");
-  if (rival != nullptr)
+  if (other_output != nullptr)
     types.env.error(target->loc, "a shader with a YUV output cannot also have the output '{}'",
-                    rival->name);
+                    other_output->name);
 }
 
 Expr* call_yuv_function(ExprBuilder& builder, const SymbolTable& symbols, std::string_view name,

@@ -158,7 +158,7 @@ class CallChecker {
       ++candidate;
     }
     for (const Overload& overload : overloads_) {
-      if (overload.count == arguments_.size() && is_available(overload) && !is_replaced(overload))
+      if (overload.count == arguments_.size() && is_available(overload) && !is_redefined(overload))
         chooser.consider(candidate, [&](u32 i) { return if_viable(rank(overload, i)); });
       ++candidate;
     }
@@ -166,7 +166,7 @@ class CallChecker {
   }
 
   // Whether the shader has its own function with the signature of this built-in overload.
-  bool is_replaced(const Overload& overload) const {
+  bool is_redefined(const Overload& overload) const {
     return std::any_of(functions_.begin(), functions_.end(), [&](const Function* function) {
       return std::ranges::equal(
           function->parameters, std::span(overload.parameters, overload.count), {},
@@ -283,7 +283,7 @@ class CallChecker {
         candidates.push_back(i);
     }
     std::ranges::stable_sort(candidates, std::greater(),
-                             [&](u32 candidate) { return likeness(candidate); });
+                             [&](u32 candidate) { return similarity_to_call(candidate); });
     note_candidates(candidates);
     return builder_.poison();
   }
@@ -305,7 +305,7 @@ class CallChecker {
   }
 
   // How closely a candidate resembles the call. The error lists the closest candidates first.
-  u32 likeness(u32 candidate) const {
+  u32 similarity_to_call(u32 candidate) const {
     const SmallVector<TypeId> parameters = parameters_of(candidate);
     u32 score = parameters.size() == arguments_.size() ? 2 : 0;
     for (u32 i = 0; i < std::min(parameters.size(), size32(arguments_)); ++i)

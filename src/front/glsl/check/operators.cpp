@@ -52,7 +52,7 @@ Expr* without_precision(Expr* expr) {
 
 // Marks the result of `?:`, `&&` or `||` as non-uniform if its condition is. The flag would not
 // propagate by itself, because the result depends on the condition only through a branch.
-Expr* marked_like_condition(ExprBuilder& builder, Expr* choice) {
+Expr* propagate_nonuniform_condition(ExprBuilder& builder, Expr* choice) {
   if (!builder.env.has(EXT_nonuniform_qualifier) || choice->count == 0 ||
       choice->type == TypeId::Void)
     return choice;
@@ -110,7 +110,7 @@ class BinaryChecker {
   Expr* logical() {
     if (a_->type != ir::kBool || b_->type != ir::kBool) return nullptr;
     if (op_ == XorXor) return apply(Op::LogicalNotEqual, ir::kBool);
-    return marked_like_condition(
+    return propagate_nonuniform_condition(
         builder_, builder_.make_folded(op_ == AndAnd ? ExprKind::And : ExprKind::Or, ir::kBool,
                                        loc_, {a_, b_}));
   }
@@ -347,7 +347,7 @@ Expr* conditional(ExprBuilder& builder, Expr* condition, Expr* yes, Expr* no, Lo
   Expr* result = builder.make_folded(ExprKind::Conditional, yes->type, loc, {condition, yes, no});
   if (builder.types.of(result).is(TypeKind::Pointer))
     result->memory = referenced_memory(yes) | referenced_memory(no);
-  return marked_like_condition(builder, result);
+  return propagate_nonuniform_condition(builder, result);
 }
 
 Expr* assign(ExprBuilder& builder, TokenKind op, Expr* place, Expr* value, Loc loc) {

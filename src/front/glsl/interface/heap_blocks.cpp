@@ -77,7 +77,7 @@ bool can_change(Expr& expr) {
 
 // Checks a block's `heap_offset`. Gives a constant, or a global that is set to the offset before
 // main runs.
-Expr* settle_offset(ExprBuilder& builder, ShaderInterface& shader, Expr* given) {
+Expr* checked_heap_offset(ExprBuilder& builder, ShaderInterface& shader, Expr* given) {
   if (given == nullptr || failed(given)) return builder.uint_constant(0);
   const bool is_negative = builder.is_constant(given) && given->type == ir::kInt &&
                            builder.module.integer_of(given->value) < 0;
@@ -109,7 +109,7 @@ void check_heap_block(TypeTable& types, Block& block) {
 
 void start_heap_block(ExprBuilder& builder, ShaderInterface& shader, Variable& variable) {
   LayoutSet& layout = *builder.env.arena.make<LayoutSet>() = *variable.qualifiers.layout;
-  layout.heap_offset = settle_offset(builder, shader, layout.heap_offset);
+  layout.heap_offset = checked_heap_offset(builder, shader, layout.heap_offset);
   layout.set(Key::DescriptorHeap, raw(variable.qualifiers.storage));
   variable.qualifiers.layout = &layout;
   variable.qualifiers.storage = Storage::Uniform;

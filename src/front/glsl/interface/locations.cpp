@@ -20,15 +20,15 @@ bool is_wide(Type type) { return bit_width(type.scalar) == 64; }
 
 // Sums `size_of` over the vectors and scalars of a type.
 template <class SizeOf>
-u64 total(const ir::Types& types, TypeId id, SizeOf size_of) {
+u64 sum_over_leaves(const ir::Types& types, TypeId id, SizeOf size_of) {
   const Type type = types[id];
   if (type.leaves > kLocationLimit * 4) return u64{1} << 32;
   if (type.is(TypeKind::Array) || type.is(TypeKind::Matrix))
-    return type.count * total(types, type.element, size_of);
+    return type.count * sum_over_leaves(types, type.element, size_of);
   if (!type.is(TypeKind::Struct)) return size_of(type);
   u64 sum = 0;
   for (const ir::Member& member : types.struct_of(id).members)
-    sum += total(types, member.type, size_of);
+    sum += sum_over_leaves(types, member.type, size_of);
   return sum;
 }
 
@@ -54,10 +54,11 @@ class LocationAssigner {
                    env_.diagnostics.flag_for(Setting::AutomaticLocations));
       }
     }
-    std::erase_if(unplaced, [&](const Variable* variable) { return follow_partner(*variable); });
+    std::erase_if(unplaced,
+                  [&](const Variable* variable) { return reuse_linked_location(*variable); });
     u32 next = first_unmatched_location();
     for (Variable* variable : unplaced) {
-      const u64 count = location_count(own_type(*variable));
+      const u64 count = location_count(type_per_vertex(*variable));
       for (u32 at = next; at < std::min<u64>(next + count, used_[0].size()); ++at)
         next = used_[0][at].components != 0 ? at + 1 : next;
       place(*variable, next);
@@ -95,22 +96,23 @@ class LocationAssigner {
              field.qualifiers.layout->has(Key::Component);
     });
   }
-  TypeId own_type(const Variable& variable) const {
+  TypeId type_per_vertex(const Variable& variable) const {
     return is_per_vertex(env_, variable.qualifiers) ? types_[variable.type].element : variable.type;
   }
   u64 location_count(TypeId type) const {
-    return total(module_.types, type, [](Type leaf) {
+    return sum_over_leaves(module_.types, type, [](Type leaf) {
       return is_wide(leaf) && leaf.is(TypeKind::Vector) && leaf.count > 2 ? 2U : 1U;
     });
   }
 
   // Gives a variable the location that its name has in the linked stage, if that location is free.
-  bool follow_partner(const Variable& variable) {
+  bool reuse_linked_location(const Variable& variable) {
     const LinkedVariable* partner = linker_.find_partner(variable);
     if (partner == nullptr) return false;
     const std::vector<Use>& used = used_[0];
     for (u64 at = partner->place;
-         at < std::min<u64>(partner->place + location_count(own_type(variable)), used.size());
+         at <
+         std::min<u64>(partner->place + location_count(type_per_vertex(variable)), used.size());
          ++at) {
       if (used[at].components != 0) return false;
     }
@@ -133,8 +135,9 @@ class LocationAssigner {
 
   void place(const Variable& variable, u32 location) {
     const LayoutSet& layout = *variable.qualifiers.layout;
-    linker_.link_varying(variable, location,
-                         claim(location, own_type(variable), variable.qualifiers, variable.loc));
+    linker_.link_varying(
+        variable, location,
+        claim(location, type_per_vertex(variable), variable.qualifiers, variable.loc));
     ir::Declaration& declaration = module_.declaration_of(variable.value);
     declaration.decorations.push_back(module_.decoration(Decoration::Location, location));
     declaration.location_assigned = !layout.has(Key::Location);
@@ -142,10 +145,10 @@ class LocationAssigner {
 
   void place_members(const Variable& variable) {
     const LayoutSet& common = *variable.qualifiers.layout;
-    if (types_[own_type(variable)].is_array())
+    if (types_[type_per_vertex(variable)].is_array())
       return env_.error(variable.loc,
                         "the members of an array of blocks cannot have locations of their own");
-    ir::Member* member = types_.struct_of(own_type(variable)).members.data();
+    ir::Member* member = types_.struct_of(type_per_vertex(variable)).members.data();
     u32 next = common.get(Key::Location, 0);
     for (const Field& field : fields(variable)) {
       const LayoutSet& own = *field.qualifiers.layout;
@@ -275,7 +278,7 @@ class FeedbackAssigner {
   u64 claim(u32 index, u64 offset, bool is_given, TypeId type, Loc loc,
             std::vector<ir::Decoration>& decorations) {
     u32 alignment = 1;
-    const u64 size = total(module_.types, type, [&](Type leaf) {
+    const u64 size = sum_over_leaves(module_.types, type, [&](Type leaf) {
       alignment = std::max(alignment, bit_width(leaf.scalar) / 8);
       return leaf.count * bit_width(leaf.scalar) / 8;
     });

@@ -19,19 +19,19 @@ std::string as_written(std::span<const Token> tokens, const Interner& names) {
 }
 
 // Prints a declaration with regular spacing, and with one member on each line.
-std::string laid_out(std::span<const Token> tokens, const Interner& names) {
+std::string pretty_printed(std::span<const Token> tokens, const Interner& names) {
   std::string text;
   u32 depth = 0;
   pp::TokenKind last = Semicolon;
   for (const Token& token : tokens) {
     if (token.is(RightBrace)) --depth;
-    const bool clings = token.is(Semicolon) || token.is(Comma) || token.is(RightParen) ||
-                        token.is(LeftBracket) || token.is(RightBracket) || token.is(Dot) ||
-                        last == Dot || last == LeftParen || last == LeftBracket ||
-                        (token.is(LeftParen) && (last == Identifier || last == RightBracket));
+    const bool omits_space = token.is(Semicolon) || token.is(Comma) || token.is(RightParen) ||
+                             token.is(LeftBracket) || token.is(RightBracket) || token.is(Dot) ||
+                             last == Dot || last == LeftParen || last == LeftBracket ||
+                             (token.is(LeftParen) && (last == Identifier || last == RightBracket));
     if (!text.empty() && (last == Semicolon || last == LeftBrace)) {
       text += '\n' + std::string(size_t{depth} * 4, ' ');
-    } else if (!text.empty() && !clings) {
+    } else if (!text.empty() && !omits_space) {
       text += ' ';
     }
     text += spelling(token, names);
@@ -60,11 +60,11 @@ SourceDeclarations collect_source_declarations(const pp::Output& source, const I
     const std::string line = as_written(directive.line, names);
     // These directives have already been applied: includes are resolved, the stage is known, and
     // loops are unrolled or have a hint.
-    const bool is_spent =
+    const bool is_applied =
         line.starts_with("pragma unroll") || line.starts_with("pragma nounroll") ||
         line.starts_with("pragma shader_stage") || line.starts_with("extension GL_GOOGLE_") ||
         line.starts_with("extension GL_ARB_shading_language_include");
-    if (!is_spent && !line.starts_with("version")) kept.directives.push_back('#' + line);
+    if (!is_applied && !line.starts_with("version")) kept.directives.push_back('#' + line);
   }
   // A declaration can refer only to earlier ones, so one pass from last to first finds all that are
   // needed.
@@ -79,7 +79,7 @@ SourceDeclarations collect_source_declarations(const pp::Output& source, const I
     for (const Token& token : each->tokens) {
       if (token.is(Identifier)) is_named[raw(token.name)] = true;
     }
-    kept.declarations.insert(0, laid_out(each->tokens, names));
+    kept.declarations.insert(0, pretty_printed(each->tokens, names));
     for (const Name name : each->names) kept.declared_names.emplace_back(names.text(name));
   }
   return kept;

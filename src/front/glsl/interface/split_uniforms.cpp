@@ -15,7 +15,7 @@ using namespace ir;
 // Gives a pointer to the part of a split uniform that the indices in `path` select. A path that
 // stops short of a leaf gives no value. That is safe, because every access through such a pointer
 // has a complete path of its own.
-Value reach(Builder& builder, const SplitUniform& uniform, Values path) {
+Value pointer_to_part(Builder& builder, const SplitUniform& uniform, Values path) {
   Module& module = builder.module();
   TypeId type = module.types[module[uniform.whole].type].element;
   const UniformPart* part = &uniform.parts;
@@ -76,12 +76,12 @@ void rewrite_split_uniform_accesses(Module& module, std::span<const SplitUniform
       const auto uniform = inst.count == 0 ? uniforms.end() : find(inst[0]);
       builder.set_loc(inst.loc);
       if (uniform != uniforms.end() && inst.op == Op::AccessChain) {
-        copier.bind(at++, reach(builder, *uniform, copier[inst.operands().subspan(1)]));
+        copier.bind(at++, pointer_to_part(builder, *uniform, copier[inst.operands().subspan(1)]));
         continue;
       }
       // A counter that is not an array is used directly, with no AccessChain.
       if (uniform != uniforms.end()) {
-        stand_ins[inst[0].index()] = reach(builder, *uniform, {});
+        stand_ins[inst[0].index()] = pointer_to_part(builder, *uniform, {});
         copier.replace_globals(stand_ins);
       }
       at = copier.copy(at);

@@ -45,7 +45,7 @@ class LooseUniforms {
       if (has_opaque_location(*uniform)) opaque_.push_back({uniform, size32(data_)});
       if (must_split(uniform->type)) split(*uniform, given);
     }
-    target_ == Target::Vulkan ? gather_in_block() : declare_apart();
+    target_ == Target::Vulkan ? gather_in_block() : declare_with_locations();
     std::vector<SplitUniform> result;
     result.reserve(splits_.size());
     for (const auto& [whole, leaves] : splits_) {
@@ -266,7 +266,7 @@ class LooseUniforms {
       uniform.opaque_location = layout[Key::Location];
       return;
     }
-    if (!numbers_opaque_) return;
+    if (!assigns_opaque_locations_) return;
     while (!claim(next, uniform)) ++next;
     uniform.opaque_location = next;
     next += types_[uniform.type].leaves;
@@ -274,12 +274,12 @@ class LooseUniforms {
 
   // Declares each loose uniform as a variable with a location. Locations are assigned in glslang's
   // order: first to samplers and images that have a binding, then to the rest as they are declared.
-  void declare_apart() {
+  void declare_with_locations() {
     const Linkage* before = env_.options.linkage.get();
     u32 next = before != nullptr ? before->next_uniform_location : 0;
     // If every non-opaque uniform states its location, samplers and images get no automatic one. It
     // could collide with a location that another stage states.
-    numbers_opaque_ = std::ranges::any_of(data_, [](const Variable* uniform) {
+    assigns_opaque_locations_ = std::ranges::any_of(data_, [](const Variable* uniform) {
       return !uniform->qualifiers.layout->has(Key::Location);
     });
     for (const Opaque& opaque : opaque_) {
@@ -329,7 +329,7 @@ class LooseUniforms {
   Target target_;
   std::vector<Variable*> data_;  // the uniforms that are not opaque
   std::vector<Opaque> opaque_;
-  bool numbers_opaque_ = false;
+  bool assigns_opaque_locations_ = false;
   std::vector<Split> splits_;
   FlatMap<Variable*> counter_buffers_;  // by binding
   std::vector<bool> taken_;             // by location
