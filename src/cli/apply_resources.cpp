@@ -35,7 +35,7 @@ class Applier {
     }
     // Only different stages of a draw can clash at a binding. The two shaders of `diff` have the
     // same stage, and their job was made to suit both.
-    if (interfaces_[0].model != interfaces_.back().model) find_shared_places(interfaces_);
+    if (interfaces_[0].model != interfaces_.back().model) find_shared_bindings(interfaces_);
   }
 
   void run(const JobFlags& flags) {
@@ -48,7 +48,7 @@ class Applier {
       for (Interface& interface : interfaces_) {
         for (Descriptor& descriptor : interface.descriptors) descriptor.is_register = true;
       }
-      find_shared_places(interfaces_);
+      find_shared_bindings(interfaces_);
     }
     for (const Assignment& set : flags.sets) {
       for (const std::string_view value : split(set.value, ',')) {
@@ -103,7 +103,7 @@ class Applier {
     if (!std::ranges::all_of(found, is_unfit)) std::erase_if(found, is_unfit);
     for (const UsedDescriptor& other : found) {
       const Descriptor &a = *found[0].descriptor, &b = *other.descriptor;
-      if (a.shares_place && b.shares_place && are_distinct_at_one_binding(a, b))
+      if (a.shares_binding && b.shares_binding && are_distinct_at_one_binding(a, b))
         throw UsageError{formatted(
             "'{}' is both the {} '{}' and the {} '{}'; give one by its name, or as {} or {}", name,
             a.kind_text(), a.label(), b.kind_text(), b.label(), a.exact_place(), b.exact_place())};

@@ -125,7 +125,7 @@ class RunCommand {
   // 1), where x and y run from 0 to 1 across the picture.
   void add_screen_inputs() {
     if (find_by_slot(job_.attributes, slot_of(spv::BuiltIn::Position)) == nullptr)
-      cover_target(job_, 0, true);
+      add_full_screen_triangle(job_, 0, true);
     for (const Varying& input : interfaces_[0].inputs) {
       if (built_in_at(input.slot) || find_by_slot(job_.attributes, input.slot) != nullptr) continue;
       const double far = input.is_flat ? 0 : 2,

@@ -150,7 +150,7 @@ u64 hash_of_global(const Module& module, Value value) {
 }
 
 Code::Code(const exec::Program& program) : module(program.constants->module()) {
-  const std::vector<std::vector<Liveness>> liveness = find_dead_code(program);
+  const std::vector<std::vector<DeadCodeInfo>> liveness = find_dead_code(program);
   FlatMap<u64> globals;
   std::optional<FunctionHasher> hashes;
   std::vector<Region> choices;

@@ -119,9 +119,9 @@ class BranchProver {
 
 }  // namespace
 
-std::vector<std::vector<Liveness>> find_dead_code(const exec::Program& program) {
+std::vector<std::vector<DeadCodeInfo>> find_dead_code(const exec::Program& program) {
   const Module& module = program.constants->module();
-  std::vector<std::vector<Liveness>> all(module.functions.size());
+  std::vector<std::vector<DeadCodeInfo>> all(module.functions.size());
   std::vector<bool> is_called(module.functions.size());
   // A program has callees before their callers, and the entry point last.
   is_called[program.regions.back().function] = true;
@@ -129,7 +129,7 @@ std::vector<std::vector<Liveness>> find_dead_code(const exec::Program& program) 
     if (program.regions[i].start != 0) continue;
     const u32 index = program.regions[i].function;
     const Function& function = module.functions[index];
-    std::vector<Liveness>& known = all[index];
+    std::vector<DeadCodeInfo>& known = all[index];
     known.assign(function.size(), {!is_called[index], {}});
     BranchProver prover(module, function);
     for (u32 at = 0; at < function.size(); ++at) {
@@ -140,7 +140,8 @@ std::vector<std::vector<Liveness>> find_dead_code(const exec::Program& program) 
       const std::optional<bool> outcome = known[at].outcome = prover.outcome_of(inst[0]);
       if (!outcome || inst.op != Op::If) continue;
       std::fill(known.begin() + (*outcome ? inst.link() : at) + 1,
-                known.begin() + (*outcome ? function.end_of(at) : inst.link()), Liveness{true, {}});
+                known.begin() + (*outcome ? function.end_of(at) : inst.link()),
+                DeadCodeInfo{true, {}});
     }
   }
   return all;

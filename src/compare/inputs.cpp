@@ -284,7 +284,7 @@ class Generator {
       job_.height = std::min(job_.height, trial_.sizes.picture[1]);
       taken_names_.emplace_back("Position");
       const double depth = random_.fraction();
-      cover_target(job_, depth, !random_.one_in(3));
+      add_full_screen_triangle(job_, depth, !random_.one_in(3));
       if (random_.one_in(3)) tilt(job_.resources.back());
       trial_.views.emplace_back();
     } else {

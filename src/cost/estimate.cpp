@@ -157,7 +157,7 @@ class Estimator {
     }
     std::vector<std::optional<u32>> starts, guesses;
     for (const Loop& loop : graph.loops)
-      guesses.emplace_back(starts.emplace_back(settings_.count_starts(loop.origin)).value_or(2));
+      guesses.emplace_back(starts.emplace_back(settings_.trip_count_of(loop.origin)).value_or(2));
     const auto weigh = [&](const Load& load) {
       return arithmetic_of(load) / core_.instructions_per_cycle + load.scalar + load.memory +
              load.varying + load.texture;

@@ -73,7 +73,7 @@ struct Settings {
   bool is_second_variant = false;  // leave out the fixed overhead, which the first variant has
   bool checks_assignment = false;
   // Given the index of a Loop, tells how often its body starts, if that is known.
-  std::function<std::optional<u32>(u32 loop)> count_starts;
+  std::function<std::optional<u32>(u32 loop)> trip_count_of;
 };
 
 // Prices a function, which must have no calls. Throws Refusal.

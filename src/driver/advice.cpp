@@ -101,7 +101,7 @@ class Adviser {
   // First tries mediump everywhere. Only if that helps does it try each declaration alone: the
   // interface first, then the values that are live at the register peak.
   void try_mediump() {
-    std::vector<Analysis::Declared> candidates = analysis_.wide_declarations;
+    std::vector<Analysis::Declared> candidates = analysis_.mediump_candidates;
     if (candidates.empty() || analysis_.entry->model == spv::ExecutionModel::Vertex) return;
     AnalysisOptions changed = wanted_;
     changed.is_relaxed = [](Loc) { return true; };
@@ -110,10 +110,11 @@ class Adviser {
             "declare all floats and samplers mediump, as far as 16 bits are enough for them", 0,
             changed);
     if (analysis_.advice.size() == before) return;
-    const std::vector<Variant::Holder>& live = analysis_.variants[0].live_at_peak;
+    const std::vector<Variant::LiveValue>& live = analysis_.variants[0].live_at_peak;
     std::ranges::stable_sort(candidates, {}, [&](const Analysis::Declared& each) {
-      return std::pair(!each.is_interface,
-                       std::ranges::find(live, each.name, &Variant::Holder::name) - live.begin());
+      return std::pair(
+          !each.is_interface,
+          std::ranges::find(live, each.name, &Variant::LiveValue::name) - live.begin());
     });
     for (const Analysis::Declared& each : candidates) {
       changed.is_relaxed = [&](Loc loc) { return loc == each.loc; };

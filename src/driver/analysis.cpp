@@ -22,7 +22,7 @@ using namespace ir;
 using spv::ExecutionModel;
 
 // Finds the 32-bit floats and the samplers that are not yet mediump.
-std::vector<Analysis::Declared> find_wide_declarations(const Module& module) {
+std::vector<Analysis::Declared> find_mediump_candidates(const Module& module) {
   const auto is_wide = [&](TypeId pointer) {
     const Type type = module.types[pointer].is(TypeKind::Pointer)
                           ? module.types[module.types.without_arrays(module.types[pointer].element)]
@@ -152,13 +152,13 @@ class Analyzer {
       legalize::source::relax_joins(module_, function);
     std::optional<analysis::Structure> structure;
     std::optional<opt::TripCounter> counter;
-    const auto count_starts = [&](u32 loop) {
+    const auto trip_count_of = [&](u32 loop) {
       if (!counter) counter.emplace(module_, function, structure.emplace(function));
       return counter->count(loop, kMostTrips);
     };
     const cost::Settings settings{analysis_.api(),           wanted_.keeps_order,
                                   wanted_.hoists_uniforms,   !analysis_.variants.empty(),
-                                  wanted_.checks_assignment, count_starts};
+                                  wanted_.checks_assignment, trip_count_of};
     analysis_.variants.push_back(
         {name, cost::estimate(module_, function, *analysis_.entry, *wanted_.core, settings)});
     if (names_ == nullptr) return;
@@ -208,7 +208,7 @@ Analysis analyze(const std::string& path, const Compile& compile, Request reques
     if (pass != "lower" || !wanted.explains) return;
     names.emplace(module);
     if (request.input.language == Language::Glsl)
-      analysis.wide_declarations = find_wide_declarations(module);
+      analysis.mediump_candidates = find_mediump_candidates(module);
   };
   Result result = compile(request);
   analysis.diagnostics = std::move(result.diagnostics);

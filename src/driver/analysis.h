@@ -35,7 +35,7 @@ struct Variant {
     cost::Cycles own, with_calls;
   };
   // A value that occupies registers or is spilled.
-  struct Holder {
+  struct LiveValue {
     std::string_view name;  // empty for an intermediate result
     u32 line, bytes;
   };
@@ -53,9 +53,9 @@ struct Variant {
   std::vector<u32> loop_lines = {};          // parallel to estimate.loops
   u32 peak_line = 0;
   std::vector<u32> peak_calls = {};  // the calls that lead to the peak, innermost first
-  std::vector<Holder> live_at_peak = {}, spilled = {};  // the largest first
+  std::vector<LiveValue> live_at_peak = {}, spilled = {};  // the largest first
   // The register pressure at each instruction, in bytes. These entries have no names.
-  std::vector<Holder> pressure = {};
+  std::vector<LiveValue> pressure = {};
   std::vector<Array> arrays = {};
 };
 
@@ -96,7 +96,7 @@ struct Analysis {
   std::vector<Variant> variants = {};
   std::vector<const SourceFile*> files = {};
   std::vector<SourceLine> lines{SourceLine()};
-  std::vector<Declared> wide_declarations = {};
+  std::vector<Declared> mediump_candidates = {};
   std::vector<Advice> advice = {};
   bool has_untried_advice = false;              // a thorough search would try more changes
   std::optional<Summary> in_shales_order = {};  // for comparison, if `keeps_order` was set

@@ -43,7 +43,8 @@ class Compilation {
           pp::preprocess({sources_, names_, diagnostics_, dialect}, request_.input.preprocessor,
                          path_, std::move(source), result_.included_paths);
       if (request_.output.product == Product::PreprocessedText) {
-        result_.text = pp::print(tokens, sources_, names_, dialect.line_numbers_itself());
+        result_.text =
+            pp::print(tokens, sources_, names_, dialect.line_directive_numbers_own_line());
       } else if (diagnostics_.error_count() == 0 &&
                  !(request_.input.is_known && !is_compiled_again &&
                    request_.input.is_known(tokens, names_))) {

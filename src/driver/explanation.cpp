@@ -40,8 +40,8 @@ class Explainer {
     for_each_call(estimate.peak.origin, [&](const MacroExpansion& call) {
       variant_.peak_calls.push_back(analysis_.line_of(call.body));
     });
-    variant_.live_at_peak = holders_of(estimate.live_at_peak);
-    variant_.spilled = holders_of(estimate.spilled);
+    variant_.live_at_peak = live_values_of(estimate.live_at_peak);
+    variant_.spilled = live_values_of(estimate.spilled);
     for (const cost::Estimate::Held& point : estimate.pressure)
       variant_.pressure.push_back({{}, line_of(point.origin), point.bytes});
     for (const cost::StackVariable& each : estimate.stack)
@@ -108,14 +108,14 @@ class Explainer {
                                                                  : own;
   }
 
-  std::vector<Variant::Holder> holders_of(std::span<const cost::Estimate::Held> values) {
+  std::vector<Variant::LiveValue> live_values_of(std::span<const cost::Estimate::Held> values) {
     std::map<std::pair<u32, std::string_view>, u32> bytes;
     for (const cost::Estimate::Held& each : values)
       bytes[{line_of(each.origin), name_of(each.origin)}] += each.bytes;
-    std::vector<Variant::Holder> holders;
+    std::vector<Variant::LiveValue> holders;
     holders.reserve(bytes.size());
     for (const auto& [key, sum] : bytes) holders.push_back({key.second, key.first, sum});
-    std::ranges::stable_sort(holders, std::greater(), &Variant::Holder::bytes);
+    std::ranges::stable_sort(holders, std::greater(), &Variant::LiveValue::bytes);
     return holders;
   }
 

@@ -83,9 +83,9 @@ bool remove_obstacles(PassState& state) {
   return false;
 }
 
-bool explain_leftovers(PassState& state) {
+bool explain_missed(PassState& state) {
   for (const u32 function : state.functions)
-    opt::explain_leftovers(state.context, state.context.module.functions[function]);
+    opt::explain_missed(state.context, state.context.module.functions[function]);
   return false;
 }
 
@@ -124,7 +124,7 @@ constexpr Step kLegalizeUnoptimizedHlsl[] = {
 // unrolled, so unrolling runs a second time.
 constexpr Step kAfterUnrolling[] = {
     all(kToSsa),
-    {"unroll", on_each_function<opt::unroll_uncovered_loops>, kToSsa},
+    {"unroll", on_each_function<opt::unroll_loops_again>, kToSsa},
 };
 
 constexpr Step kSimplify[] = {
@@ -143,7 +143,7 @@ constexpr Step kShare[] = {{"share", on_each_function<opt::share_values>, kTidy}
 
 constexpr Step kFinish[] = {
     when(is_for_size, kShare), kHoist,  kLowerPressure,
-    {{}, explain_leftovers},   kNarrow, kFollowMemoryModel,
+    {{}, explain_missed},      kNarrow, kFollowMemoryModel,
 };
 
 // clang-format off

@@ -67,7 +67,7 @@ u32 suitability(const Binding& binding, const Descriptor& descriptor) {
   if (by_name != 0) return by_name;
   if (are_one_resource(binding.binding_class, descriptor.binding_class, descriptor.is_register))
     return 2;
-  return descriptor.shares_place ? 0 : 1;
+  return descriptor.shares_binding ? 0 : 1;
 }
 
 }  // namespace
@@ -84,15 +84,15 @@ bool are_distinct_at_one_binding(const Descriptor& a, const Descriptor& b) {
          !are_one_resource(a.binding_class, b.binding_class, a.is_register || b.is_register);
 }
 
-void find_shared_places(std::deque<Interface>& stages) {
+void find_shared_bindings(std::deque<Interface>& stages) {
   for (Interface& stage : stages) {
     for (Descriptor& descriptor : stage.descriptors)
-      descriptor.shares_place = std::ranges::any_of(
+      descriptor.shares_binding = std::ranges::any_of(
           stages, [&](const Interface& other) { return collides(descriptor, other.descriptors); });
   }
 }
 
-void find_shared_places(const ir::Module& module, std::vector<Descriptor>& descriptors) {
+void find_shared_bindings(const ir::Module& module, std::vector<Descriptor>& descriptors) {
   // Vulkan does not allow resources of different classes at one binding. So in a module whose names
   // are stripped, such a collision shows that the bindings are Direct3D's registers.
   const bool has_registers = std::ranges::any_of(descriptors, [&](const Descriptor& descriptor) {
@@ -103,10 +103,10 @@ void find_shared_places(const ir::Module& module, std::vector<Descriptor>& descr
     descriptor.is_register =
         has_registers && !module.declaration_of(descriptor.variable).binding_stated;
   for (Descriptor& descriptor : descriptors)
-    descriptor.shares_place = collides(descriptor, descriptors);
+    descriptor.shares_binding = collides(descriptor, descriptors);
 }
 
-void cover_target(Job& job, double depth, bool faces_front) {
+void add_full_screen_triangle(Job& job, double depth, bool faces_front) {
   const double far = faces_front ? -1 : 3, near = faces_front ? 3 : -1;
   const double corners[] = {-1, -1, depth, 1, far, near, depth, 1, near, far, depth, 1};
   job.vertex_count = 3;

@@ -115,7 +115,7 @@ Pipeline::Pipeline(std::span<const Stage> stages, const Specializations& special
       throw;
     }
   }
-  if (interfaces_.size() > 1) find_shared_places(interfaces_);
+  if (interfaces_.size() > 1) find_shared_bindings(interfaces_);
 }
 
 Outcome Pipeline::run(Job& job, const Settings& settings) const {

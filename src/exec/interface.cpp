@@ -41,7 +41,7 @@ class InterfaceFinder {
         throw Refusal{"descriptor heaps and untyped pointers cannot be run"};
       add_variable(variable, pointer);
     }
-    find_shared_places(module_, result_.descriptors);
+    find_shared_bindings(module_, result_.descriptors);
     if (entry_.model != spv::ExecutionModel::GLCompute) return std::move(result_);
     const std::optional<std::vector<u32>> size =
         entry_.workgroup_size ? constants_.words(entry_.workgroup_size) : std::nullopt;

@@ -42,7 +42,7 @@ struct Descriptor {
   std::string place() const;
   // `place()` with the letter of Direct3D's register class, such as "0.t1".
   std::string register_place() const;
-  std::string exact_place() const { return shares_place ? register_place() : place(); }
+  std::string exact_place() const { return shares_binding ? register_place() : place(); }
   // Such as "storage buffer" or "2D texture".
   std::string kind_text() const;
 
@@ -54,8 +54,8 @@ struct Descriptor {
   BindingClass binding_class = BindingClass::Any;
   // The compiler chose the binding, so a job may bind the resource by name.
   bool binding_assigned = false;
-  bool is_register = false;   // the binding may be a Direct3D register
-  bool shares_place = false;  // another resource has the same set and binding
+  bool is_register = false;     // the binding may be a Direct3D register
+  bool shares_binding = false;  // another resource has the same set and binding
   bool is_array = false;
   u32 count = 1;  // the array's length, or 0 if it is unsized
   bool is_written = false;
@@ -129,7 +129,7 @@ std::vector<SpecConstant> spec_constants_of(const ir::Module& module);
 
 // Adds a full-screen triangle, for a fragment shader that runs alone. In pixels, its corners are
 // (0, 0), (0, 2 * height) and (2 * width, 0). The last two are swapped to make it back-facing.
-void cover_target(Job& job, double depth, bool faces_front);
+void add_full_screen_triangle(Job& job, double depth, bool faces_front);
 
 // Whether variables of these two classes, at the same set and binding, are views of one resource. A
 // texture and a sampler are the halves of a combined texture. A read-only and a writable buffer are
@@ -137,10 +137,10 @@ void cover_target(Job& job, double depth, bool faces_front);
 bool are_one_resource(BindingClass a, BindingClass b, bool are_registers);
 // Whether two descriptors have the same set and binding, but are different resources.
 bool are_distinct_at_one_binding(const Descriptor& a, const Descriptor& b);
-// Sets `is_register` and `shares_place` within one shader.
-void find_shared_places(const ir::Module& module, std::vector<Descriptor>& descriptors);
-// Sets `shares_place` between the stages of a draw.
-void find_shared_places(std::deque<Interface>& stages);
+// Sets `is_register` and `shares_binding` within one shader.
+void find_shared_bindings(const ir::Module& module, std::vector<Descriptor>& descriptors);
+// Sets `shares_binding` between the stages of a draw.
+void find_shared_bindings(std::deque<Interface>& stages);
 
 // Returns the job's binding for the descriptor, or nullptr.
 const Binding* find_binding(const Job& job, const Descriptor& descriptor);

@@ -12,7 +12,7 @@ namespace {
 
 bool set_shape(const Module& module, TypeId id, eval::Numbers& numbers) {
   const Type type = module.types[id];
-  if (!type.is_numbers() || type.has(module.unusual_floats)) return false;
+  if (!type.is_numbers() || type.has(module.floats_with_modes)) return false;
   numbers.scalar = type.scalar;
   numbers.rows = module.types.rows(id);
   numbers.columns = type.is(TypeKind::Matrix) ? type.count : 1;

@@ -230,7 +230,7 @@ class Module {
   u32 storage_only = 0;
   // The float types (ir::holds) whose rounding or denormals an execution mode changes. They are not
   // folded.
-  u32 unusual_floats = 0;
+  u32 floats_with_modes = 0;
 
  private:
   // A copy starts with an empty arena, and keeps pointing into the original's.

@@ -81,7 +81,7 @@ class Simplifier {
     }
     const std::span<const rules::Rule> candidates = rules::rooted_at(op);
     if (candidates.empty() || vector_size(type_) == 0 ||
-        (module_.unusual_floats != 0 && type_of(in[0]).has(module_.unusual_floats)) ||
+        (module_.floats_with_modes != 0 && type_of(in[0]).has(module_.floats_with_modes)) ||
         (in[0].is_global() &&
          std::ranges::all_of(in, [&](Value operand) { return module_.is_constant(operand); })))
       return {};
@@ -131,7 +131,8 @@ class Simplifier {
     const Value first = (*inner)[0];
     const Type narrow = type_of(first);
     if (!narrow.is_scalar_or_vector() || is_storage_float(narrow.scalar) ||
-        module_.unusual_floats != 0 || bit_width(narrow.scalar) > bit_width(type_of(value).scalar))
+        module_.floats_with_modes != 0 ||
+        bit_width(narrow.scalar) > bit_width(type_of(value).scalar))
       return {};
     if (builder_.type_of(first) == type_) return first;
     return op != Op::FConvert && bit_width(narrow.scalar) != bit_width(module_.types[type_].scalar)

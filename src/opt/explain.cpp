@@ -243,7 +243,7 @@ class Explainer {
 
 }  // namespace
 
-void explain_leftovers(const Context& context, const Function& function) {
+void explain_missed(const Context& context, const Function& function) {
   if (context.options.remarks || (context.options.warns_of_hints && contains(function, Op::Loop)))
     Explainer(context, function).run();
 }

@@ -61,7 +61,7 @@ bool unroll_loops(const Context& context, ir::Function& function);
 
 // A second round of unroll_loops, for the loops whose trip counts the first round made known. These
 // may be copies from one nest, so they all share one budget.
-bool unroll_uncovered_loops(const Context& context, ir::Function& function);
+bool unroll_loops_again(const Context& context, ir::Function& function);
 
 // Limits under which an innermost loop is unrolled just because it is small.
 struct SmallLoops {
@@ -116,7 +116,7 @@ bool legalize_exits_for_source(const Context& context, ir::Function& function);
 void simplify_function(const Context& context, ir::Function& function);
 
 // Reports why each remaining loop, local array and call was not optimized away.
-void explain_leftovers(const Context& context, const ir::Function& function);
+void explain_missed(const Context& context, const ir::Function& function);
 
 // Quick tests that let a pass return early.
 

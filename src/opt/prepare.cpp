@@ -33,9 +33,9 @@ void note_module_facts(ir::Module& module) {
           mode.operands.empty() || !mode.operands[0].is_literal())
         continue;
       const u32 width = module.number_of(mode.operands[0]);
-      module.unusual_floats |= ir::holds::scalar(width == 16   ? Scalar::F16
-                                                 : width == 32 ? Scalar::F32
-                                                               : Scalar::F64);
+      module.floats_with_modes |= ir::holds::scalar(width == 16   ? Scalar::F16
+                                                    : width == 32 ? Scalar::F32
+                                                                  : Scalar::F64);
     }
   }
 }

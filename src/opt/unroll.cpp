@@ -283,7 +283,7 @@ bool unroll_small_loops(const Context& context, Function& function, const SmallL
   return unroll_within_budget(context, function, false, small);
 }
 
-bool unroll_uncovered_loops(const Context& context, Function& function) {
+bool unroll_loops_again(const Context& context, Function& function) {
   return unroll_within_budget(context, function, true);
 }
 

@@ -34,7 +34,7 @@ class PageData {
     for (u32 i = 0; i < analysis.lines.size(); ++i) places.push_back(place(i));
     for (size_t i = 0; i < analysis.variants.size(); ++i) {
       Json& pressure = shader["variants"][i]["pressure"] = Json::array();
-      for (const driver::Variant::Holder& point : analysis.variants[i].pressure)
+      for (const driver::Variant::LiveValue& point : analysis.variants[i].pressure)
         pressure.push_back({point.bytes, point.line});
     }
     const cost::Core& core = *analysis.core;

@@ -162,7 +162,7 @@ class Writer {
 
   Json variant(const Variant& own) const {
     const cost::Estimate& estimate = own.estimate;
-    const auto holder = [&](const Variant::Holder& each) {
+    const auto holder = [&](const Variant::LiveValue& each) {
       return at(each.line,
                 {{"name", each.name.empty() ? Json() : Json(each.name)}, {"bytes", each.bytes}});
     };

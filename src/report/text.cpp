@@ -203,10 +203,10 @@ class TextWriter {
       add("{:<18}{}  {}", "", columns(&each.with_calls), each.name);
   }
 
-  void write_holders(std::span<const Variant::Holder> holders) {
+  void write_holders(std::span<const Variant::LiveValue> holders) {
     u32 rest = 0;
     for (size_t i = 0; i < holders.size(); ++i) {
-      const Variant::Holder& each = holders[i];
+      const Variant::LiveValue& each = holders[i];
       if (i >= kMostRows) rest += each.bytes;
       if (i < kMostRows)
         add("  {:>5} bytes  {}, from {}: {}", each.bytes,

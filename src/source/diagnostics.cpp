@@ -92,7 +92,7 @@ void Diagnostics::report(Severity severity, DiagnosticSite site, fmt::string_vie
   diagnostic.range = text_range(site.range.first == Loc::None ? SourceRange{loc, loc} : site.range);
   // A range that begins in one file and ends in another shrinks to the caret's token.
   if (diagnostic.range.line == 0) diagnostic.range = text_range({loc, loc});
-  add_trails(diagnostic, loc);
+  add_backtrace(diagnostic, loc);
 }
 
 // Within a macro's expansion, the range is that of the macro's name where it was used.
@@ -151,7 +151,7 @@ Message Diagnostics::locate(Severity severity, Loc loc, std::string text) const 
           caret};
 }
 
-void Diagnostics::add_trails(Diagnostic& diagnostic, Loc loc) const {
+void Diagnostics::add_backtrace(Diagnostic& diagnostic, Loc loc) const {
   constexpr size_t kMostMacros = 8;
   for (loc = sources_.without_calls(loc); SourceManager::in_macro(loc);
        loc = sources_.expansion_of(loc).use) {

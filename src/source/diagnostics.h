@@ -160,7 +160,7 @@ class Diagnostics {
   TextRange text_range(SourceRange tokens) const;
   bool can_fix(SourceRange tokens) const;
   // Adds the backtrace of `loc`: the macro expansions and the #include lines that lead to it.
-  void add_trails(Diagnostic& diagnostic, Loc loc) const;
+  void add_backtrace(Diagnostic& diagnostic, Loc loc) const;
 
   const SourceManager& sources_;
   std::string main_path_;

@@ -30,7 +30,7 @@ class WithTemporaries : public Base {
         });
     for (const spirv::Instruction& inst : module.instructions()) {
       if (inst.type == 0 || !traits(inst.op).has_result) continue;
-      if (traits(inst.op).effect == Effect::Convergent || reads_shared_memory(module, inst) ||
+      if (traits(inst.op).effect == Effect::Convergent || reads_coherent_memory(module, inst) ||
           module.decoration(inst.result, spv::Decoration::NoContraction))
         this->forced_temporaries.insert(inst.result);
       if (inst.op == Op::Load && is_of_sample(module, inst[0]))
@@ -74,7 +74,7 @@ class WithTemporaries : public Base {
            inst.op != Op::CompositeExtract;
   }
 
-  bool reads_shared_memory(const ModuleIndex& module, const spirv::Instruction& inst) const {
+  bool reads_coherent_memory(const ModuleIndex& module, const spirv::Instruction& inst) const {
     if (inst.op == Op::ImageRead) return is_shared(module, module.root_of(inst[0]));
     if (inst.op != Op::Load || this->type_is_opaque_value(this->get_type(inst.type))) return false;
     const spirv::Instruction& pointer = module[inst[0]];

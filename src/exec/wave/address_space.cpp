@@ -67,7 +67,7 @@ Origin AddressSpace::check_pointer(TrackedValue pointer, u32 lane) {
                      quoted_or(index.array, "an array"),
                      index.bound == 0 ? "" : formatted(", which has {} elements", index.bound));
   });
-  return reporter_.born_here(Cause::OutOfBounds);
+  return reporter_.undefined_here(Cause::OutOfBounds);
 }
 
 AddressSpace::Location AddressSpace::locate(const Operation& operation, TrackedValue pointer,
@@ -79,7 +79,7 @@ AddressSpace::Location AddressSpace::locate(const Operation& operation, TrackedV
   const u32 offset = low_word(pointer.bits);
   if (memory != nullptr && offset + size <= memory->bytes->size()) return {memory, offset};
   report_out_of_bounds(operation, pointer.bits, size, lane);
-  return {nullptr, 0, reporter_.born_here(Cause::OutOfBounds)};
+  return {nullptr, 0, reporter_.undefined_here(Cause::OutOfBounds)};
 }
 
 void AddressSpace::report_out_of_bounds(const Operation& operation, u64 pointer, u64 size,

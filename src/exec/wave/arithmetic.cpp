@@ -132,7 +132,7 @@ void Arithmetic::run_dynamic_component(const Operation& operation, const Lanes& 
         return formatted("index {} is out of bounds of a vector of {} components",
                          sign_extend(index.bits, operation.operands.back().scalar), vector.size());
       });
-      registers_.clear(result, lane, reporter_.born_here(Cause::OutOfBounds));
+      registers_.clear(result, lane, reporter_.undefined_here(Cause::OutOfBounds));
     } else if (operation.inst->op == Op::VectorExtractDynamic) {
       registers_.set(result[0], lane, registers_.get(vector[index.bits], lane));
     } else {

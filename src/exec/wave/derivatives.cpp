@@ -19,7 +19,7 @@ void run_derivative(const Operation& operation, LaneMask active, Registers& regi
       const auto along = [&](u32 axis) -> TrackedValue {
         const u32 from = is_coarse ? lane & ~3U : lane & ~(1U << axis), to = from | 1U << axis;
         if (!active.has(from) || !active.has(to))
-          return {0, reporter.born_here(Cause::MissingNeighbour)};
+          return {0, reporter.undefined_here(Cause::MissingNeighbour)};
         return combine_values(Op::FSub, scalar, registers.get(value, to),
                               registers.get(value, from), scalar);
       };

@@ -28,7 +28,7 @@ Origin FaultReporter::outside_domain(Op op) {
   // reported.
   if (op == Op::GlslRound || run_.settings.allows_undefined_math) return 0;
   results_.has_undefined_math = true;
-  return born_here(Cause::OutsideDomain);
+  return undefined_here(Cause::OutsideDomain);
 }
 
 void FaultReporter::add(u32 site, Fault fault, u32 lane,

@@ -34,7 +34,7 @@ class FaultReporter {
   u32 site() const { return site_; }
 
   // The origin for an undefined value that the current operation produces.
-  Origin born_here(Cause cause) const { return origin_at(site_, cause); }
+  Origin undefined_here(Cause cause) const { return origin_at(site_, cause); }
   // The origin for a result of `op` that has this status. It is 0 if the result counts as defined.
   Origin origin_for(eval::Status status, Op op) {
     return status == eval::Status::Defined ? 0 : outside_domain(op);

@@ -114,7 +114,8 @@ class ImageOperation {
         registers_.words(image_operand.cells[op_ == Op::ImageTexelPointer ? 1 : 0])[lane];
     const AddressSpace::Image image = space_.image_at(handle);
     Origin origin = registers_.origin_of(image_operand, lane);
-    if (origin == 0 && image.memory == nullptr) origin = reporter_.born_here(Cause::OutOfBounds);
+    if (origin == 0 && image.memory == nullptr)
+      origin = reporter_.undefined_here(Cause::OutOfBounds);
     registers_.clear(operation_.result, lane, origin);
     if (origin != 0) return;
     const ImageView view(*image.memory->resource, image.descriptor->shape);
@@ -133,7 +134,7 @@ class ImageOperation {
     TrackedValue level;
     if (operation_.operands.size() > 1) level = registers_.get(operation_.operands[1][0], lane);
     if (level.origin == 0 && level.bits >= resource.levels)
-      level.origin = reporter_.born_here(Cause::OutsideImage);
+      level.origin = reporter_.undefined_here(Cause::OutsideImage);
     Triple size = view.size(static_cast<u32>(level.bits));
     if (shape.dim == spv::Dim::Cube) size[2] /= 6;
     for (u32 i = 0; i < result.size(); ++i) {
@@ -168,7 +169,7 @@ class ImageOperation {
       if (shape.dim == spv::Dim::Buffer || !only_reads) report_outside(image, view, texel, lane);
       const bool gives_zero = only_reads && space_.has_robust_images();
       registers_.clear(operation_.result, lane,
-                       gives_zero ? 0 : reporter_.born_here(Cause::OutsideImage));
+                       gives_zero ? 0 : reporter_.undefined_here(Cause::OutsideImage));
     } else if (op_ == Op::ImageTexelPointer) {
       registers_.set(operation_.result[0], lane, {pair_key(handle, static_cast<u32>(*offset))});
     } else if (op_ == Op::ImageWrite) {
@@ -240,7 +241,7 @@ class ImageOperation {
     const u32 corner = read.lane & ~3U;
     const LaneMask needed = LaneMask::quad_of(corner) & ~LaneMask::of(corner + 3);
     if (arguments_.has_implicit_lod && (needed & ~flow_.active()).any())
-      read.origin = reporter_.born_here(Cause::MissingNeighbour);
+      read.origin = reporter_.undefined_here(Cause::MissingNeighbour);
     const auto coordinate_in = [&](u32 lane) {
       ArgumentReader neighbour{registers_, lane};
       const Vector coordinate = coordinate_of(neighbour, dimensions);
@@ -264,7 +265,8 @@ class ImageOperation {
     const Sampler* sampler =
         space_.sampler_at(registers_.words(operation_.operands[0].cells.back())[lane]);
     if (sampler == nullptr)
-      return registers_.clear(operation_.result, lane, reporter_.born_here(Cause::OutOfBounds));
+      return registers_.clear(operation_.result, lane,
+                              reporter_.undefined_here(Cause::OutOfBounds));
     const u32 dimensions = view.dimensions();
     const bool is_lod_query = op_ == Op::ImageQueryLod;
     // An undefined level of detail is harmless if the image has one level and the minification and

@@ -148,7 +148,7 @@ u64 MemoryOperations::access_cells(const Operation& operation, bool writes) {
     if (!is_usable(pointer)) {
       registers_.clear(operation.result, lane,
                        first_origin(space_.check_pointer(pointer, lane),
-                                    reporter_.born_here(Cause::OutOfBounds)));
+                                    reporter_.undefined_here(Cause::OutOfBounds)));
       continue;
     }
     for (u32 i = 0; i < value.size(); ++i) {
@@ -215,7 +215,7 @@ void MemoryOperations::run_atomic(const Operation& operation) {
       old = space_.read(location, field, lane, true);
       registers_.set(operation.result[0], lane,
                      flow_.helpers().has(lane)
-                         ? TrackedValue{0, reporter_.born_here(Cause::InactiveLane)}
+                         ? TrackedValue{0, reporter_.undefined_here(Cause::InactiveLane)}
                          : old);
     }
     if (op == Op::AtomicLoad) continue;

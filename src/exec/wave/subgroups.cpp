@@ -196,7 +196,7 @@ class SubgroupOperation {
         kind == ClusteredReduce ? registers_.words(in_.at(3).cells[0])[0] : wave_size_;
     if (!std::has_single_bit(cluster) || cluster > wave_size_) {
       for (const u32 lane : Lanes(active_))
-        registers_.clear(result_, lane, reporter_.born_here(Cause::InactiveLane));
+        registers_.clear(result_, lane, reporter_.undefined_here(Cause::InactiveLane));
       return;
     }
     for (u32 i = 0; i < value.size(); ++i) {
@@ -244,8 +244,9 @@ class SubgroupOperation {
                                         : TrackedValue{};
       const u64 source = source_lane(lane, argument.bits);
       if (argument.origin != 0 || source >= wave_size_ || !active_.has(static_cast<u32>(source))) {
-        registers_.clear(result_, lane,
-                         first_origin(argument.origin, reporter_.born_here(Cause::InactiveLane)));
+        registers_.clear(
+            result_, lane,
+            first_origin(argument.origin, reporter_.undefined_here(Cause::InactiveLane)));
         continue;
       }
       for (u32 i = 0; i < value.size(); ++i)

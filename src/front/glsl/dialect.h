@@ -23,10 +23,10 @@ class Dialect final : public pp::Dialect {
   bool tolerates_nonportable() const override {
     return options_.tolerates_nonportable && !version_.es && rules() == Rules::OpenGl;
   }
-  bool refuses_stray_text() const override {
+  bool rejects_extra_tokens() const override {
     return is_glsl_es() || (!options_.tolerates_nonportable && rules() == Rules::OpenGl);
   }
-  bool line_numbers_itself() const override {
+  bool line_directive_numbers_own_line() const override {
     return !version_.es && version_.number < 330 && version_.number != 0;
   }
 

@@ -23,7 +23,8 @@ struct LinkedVariable {
   bool is_block = false;
   std::vector<u64> initializer;  // the bits of its scalars
   Storage storage = Storage::None;
-  std::vector<std::string> bare_members;  // the members of a block that has no instance name
+  std::vector<std::string>
+      anonymous_block_members;  // the members of a block that has no instance name
 };
 
 struct Linkage {

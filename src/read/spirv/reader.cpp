@@ -237,9 +237,9 @@ class ModuleReader {
     entry.modes.push_back({kind, module_.keep(operands)});
     if (kind == spv::ExecutionMode::DenormFlushToZero ||
         kind == spv::ExecutionMode::RoundingModeRTZ)
-      module_.unusual_floats |= holds::scalar(inst[2] == 16   ? Scalar::F16
-                                              : inst[2] == 32 ? Scalar::F32
-                                                              : Scalar::F64);
+      module_.floats_with_modes |= holds::scalar(inst[2] == 16   ? Scalar::F16
+                                                 : inst[2] == 32 ? Scalar::F32
+                                                                 : Scalar::F64);
     if (kind != spv::ExecutionMode::LocalSize && kind != spv::ExecutionMode::LocalSizeId) return;
     for (Value& operand : operands) {
       if (operand.is_literal()) operand = module_.uint32(module_.number_of(operand));

@@ -30,7 +30,7 @@ void check_access_chain(State& state, const Instruction& inst) {
   }
   need(inst.operands.size() > 1 && result.is(Op::TypePointer) &&
        result.storage() == base.storage() && result.element == type->id);
-  state.at(inst.result).is_in_old_buffer = state.at(inst[0]).is_in_old_buffer;
+  state.at(inst.result).is_in_buffer_block = state.at(inst[0]).is_in_buffer_block;
 }
 
 void check_access(State& state, const Instruction& inst) {
@@ -42,7 +42,7 @@ void check_access(State& state, const Instruction& inst) {
        !moved.has(holds::kRuntimeArray | holds::kBuiltIns));
   need(moved.size != 0 ||
        !moved.has(moved.is_array() ? holds::kStoredOnly | holds::kOpaque : holds::kStoredOnly));
-  need(!writes || state.at(inst[0]).is_in_old_buffer ||
+  need(!writes || state.at(inst[0]).is_in_buffer_block ||
        is_one_of(pointer.storage(), {Function, Private, Output, Workgroup, StorageBuffer}) ||
        state.is_in(ray_data(state, pointer.storage()).writers));
   check_memory_operands(state, pointer, inst.operands.subspan(writes ? 2 : 1), writes);
@@ -52,7 +52,7 @@ void check_array_length(State& state, const Instruction& inst) {
   need_operands(inst, 2);
   const Type& pointer = pointer_at(state, inst[0]);
   const Type& block = state.type(pointer.element);
-  need((pointer.storage() == StorageClass::StorageBuffer || state.at(inst[0]).is_in_old_buffer) &&
+  need((pointer.storage() == StorageClass::StorageBuffer || state.at(inst[0]).is_in_buffer_block) &&
        block.is(Op::TypeStruct) && state.part(block, inst[1]).is(Op::TypeRuntimeArray) &&
        state.type(inst.type).is_unsigned(1));
 }
@@ -61,7 +61,7 @@ void check_atomic(State& state, const Instruction& inst) {
   need_operands(inst, 4);
   const Type& pointer = pointer_at(state, inst[0]);
   need((is_shared(pointer) || pointer.storage() == StorageClass::Image ||
-        state.at(inst[0]).is_in_old_buffer) &&
+        state.at(inst[0]).is_in_buffer_block) &&
        pointer.element == inst.type && state.value(inst[3]).id == inst.type &&
        state.type(inst.type).is_integer(1, 32));
   check_memory_scope(state, inst[1]);

@@ -118,7 +118,7 @@ class State {
     // Whether it is in the entry point's interface. For the type of a block of built-ins, whether
     // a variable has that type.
     bool is_listed = false;
-    bool is_in_old_buffer = false;  // a pointer into a BufferBlock, so it is Uniform but writable
+    bool is_in_buffer_block = false;  // a pointer into a BufferBlock, so it is Uniform but writable
   };
 
   explicit State(const spirv::Binary& source)

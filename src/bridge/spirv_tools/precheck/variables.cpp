@@ -39,11 +39,12 @@ Marks Variables::check_resource(const Type& pointee, StorageClass storage, State
     const bool is_attachment = spv::Dim{(*resource.source)[1]} == spv::Dim::SubpassData;
     return kOfBindings | (is_attachment ? marks_of(Decoration::InputAttachmentIndex) : kOfMemory);
   }
-  id.is_in_old_buffer = state_.at(resource.id).marks == marks_of(Decoration::BufferBlock);
+  id.is_in_buffer_block = state_.at(resource.id).marks == marks_of(Decoration::BufferBlock);
   need(resource.is(Op::TypeStruct) && resource.has(holds::kBlock) && resource.alignment != 0 &&
-       (!id.is_in_old_buffer || storage == StorageClass::Uniform));
+       (!id.is_in_buffer_block || storage == StorageClass::Uniform));
   need(storage == StorageClass::StorageBuffer || !resource.has(holds::kNarrow));
-  if (storage == StorageClass::StorageBuffer || id.is_in_old_buffer) return kOfBindings | kOfMemory;
+  if (storage == StorageClass::StorageBuffer || id.is_in_buffer_block)
+    return kOfBindings | kOfMemory;
   need(!resource.has(holds::kRuntimeArray));
   return is_bound ? kOfBindings : 0;
 }

@@ -177,7 +177,7 @@ class Preprocessor final : public TokenSource {
 
   void report_extra_tokens(std::span<const Token> rest, std::string_view directive) {
     if (rest.empty()) return;
-    environment_.dialect.refuses_stray_text()
+    environment_.dialect.rejects_extra_tokens()
         ? expect_nothing_more(rest, directive)
         : warn("extra-tokens", rest[0].loc, formatted("unexpected text after #{}", directive));
   }
@@ -343,7 +343,7 @@ class Preprocessor final : public TokenSource {
 
   void set_line(std::span<const Token> rest, Loc loc) {
     const i64 line = evaluate_expression(environment_, rest, loc) +
-                     (environment_.dialect.line_numbers_itself() ? 1 : 0);
+                     (environment_.dialect.line_directive_numbers_own_line() ? 1 : 0);
     std::string path;
     if (!rest.empty() && rest[0].is(TokenKind::String)) {
       path = text(rest[0]).substr(1, text(rest[0]).size() - 2);

@@ -32,7 +32,7 @@ class Dialect {
   // Whether the rules are those of GLSL ES, which lacks `#`, `##` and `?:`.
   virtual bool is_glsl_es() const { return false; }
   // Whether text after a directive such as #endif is an error, and not a warning.
-  virtual bool refuses_stray_text() const { return is_glsl_es(); }
+  virtual bool rejects_extra_tokens() const { return is_glsl_es(); }
   // Whether redefining a macro differently is only a warning.
   virtual bool tolerates_nonportable() const { return false; }
   // Whether Clang's extensions are on, as in DXC: `true` in conditions,
@@ -45,7 +45,7 @@ class Dialect {
   // Is called as soon as a pragma is read, so that it can control the preprocessor's own warnings.
   virtual void read_pragma(std::span<const Token> /*line*/, Diagnostics& /*diagnostics*/) {}
   // Whether `#line n` gives the number n to the directive's own line. In C, n is the next line.
-  virtual bool line_numbers_itself() const = 0;
+  virtual bool line_directive_numbers_own_line() const = 0;
   // Whether the operands of `##` are expanded first, which in C they are not.
   virtual bool expands_before_pasting() const { return false; }
   // The text of a header that comes with the compiler.
@@ -101,6 +101,6 @@ Output preprocess(const Environment& environment, const Options& options, const 
                   FileContents contents, std::vector<std::string>& included_paths);
 // Writes the tokens back as source text that compiles to the same result.
 std::string print(const Output& output, const SourceManager& sources, const Interner& names,
-                  bool line_numbers_itself);
+                  bool line_directive_numbers_own_line);
 
 }  // namespace shale::pp

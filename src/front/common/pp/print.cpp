@@ -7,11 +7,11 @@ namespace {
 
 class Printer {
  public:
-  Printer(const SourceManager& sources, const Interner& names, bool line_numbers_itself,
+  Printer(const SourceManager& sources, const Interner& names, bool line_directive_numbers_own_line,
           bool paths_need_extension)
       : sources_(sources),
         names_(names),
-        line_offset_(line_numbers_itself ? 1 : 0),
+        line_offset_(line_directive_numbers_own_line ? 1 : 0),
         path_(sources.file(0).path),
         lacks_extension_(paths_need_extension) {}
 
@@ -98,8 +98,9 @@ class Printer {
 }  // namespace
 
 std::string print(const Output& output, const SourceManager& sources, const Interner& names,
-                  bool line_numbers_itself) {
-  Printer printer(sources, names, line_numbers_itself, output.line_paths_need_extension);
+                  bool line_directive_numbers_own_line) {
+  Printer printer(sources, names, line_directive_numbers_own_line,
+                  output.line_paths_need_extension);
   auto directive = output.directives.begin();
   for (u32 at = 0; at < output.tokens.size(); ++at) {
     for (; directive != output.directives.end() && directive->position == at; ++directive)

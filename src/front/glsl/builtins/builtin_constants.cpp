@@ -198,7 +198,7 @@ constexpr Row kRows[] = {
     {"gl_RayFlagsSkipAABBEXT", 512, &kRays, Scalar::U32},
     {"gl_RayFlagsSkipBuiltinPrimitivesNV", 256, &kSpheres, Scalar::U32},
     {"gl_RayFlagsForceOpacityMicromap2StateEXT", 1024, &kMicromaps, Scalar::U32},
-    {kMicromapSwitch, 0, &kMicromapMode, Scalar::Bool},
+    {kEnableMicromapName, 0, &kMicromapMode, Scalar::Bool},
     {"gl_ClusterIDNoneNV", -1, &kClusters},
     {"gl_HitKindFrontFacingTriangleEXT", 254, &kRays, Scalar::U32},
     {"gl_HitKindBackFacingTriangleEXT", 255, &kRays, Scalar::U32},

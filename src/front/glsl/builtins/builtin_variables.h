@@ -71,7 +71,7 @@ u32 draw_buffer_count(const Environment& env);
 void check_opengl_outputs(const TypeTable& types, const ShaderInterface& shader);
 
 // The one built-in constant that a shader may redeclare with another value.
-constexpr std::string_view kMicromapSwitch = "gl_EnableOpacityMicromapEXT";
+constexpr std::string_view kEnableMicromapName = "gl_EnableOpacityMicromapEXT";
 
 // The value of a built-in constant, or no value if `name` is not one. In builtin_constants.cpp.
 ir::Value built_in_constant(TypeTable& types, ShaderInterface& shader, std::string_view name,

@@ -21,7 +21,7 @@ Expr* cannot_construct(const ExprBuilder& builder, TypeId type, Exprs arguments,
 }
 
 Expr* reference_to_integer(ExprBuilder& builder, TypeId type, Expr* reference, Loc loc) {
-  if (type == kUint64) return address_in(builder, reference, type);
+  if (type == kUint64) return reference_to_address(builder, reference, type);
   if (type != kUint2) return cannot_construct(builder, type, {reference}, loc);
   builder.env.require(with(EXT_buffer_reference_uvec2), loc, "converting a reference to 'uvec2'");
   return builder.operation(Op::Bitcast, type, loc, {reference});
@@ -172,7 +172,7 @@ bool check_arguments(const Environment& env, TypeId type, Exprs arguments, Loc l
 
 }  // namespace
 
-Expr* address_in(ExprBuilder& builder, Expr* reference, TypeId integer) {
+Expr* reference_to_address(ExprBuilder& builder, Expr* reference, TypeId integer) {
   while (reference->op == Op::Bitcast && builder.types.of(&(*reference)[0]).is(TypeKind::Pointer))
     reference = &(*reference)[0];
   if (reference->op == Op::ConvertUToPtr)

@@ -90,7 +90,7 @@ Expr* construct_from_list(ExprBuilder& builder, TypeId type, Exprs items, Loc lo
 Expr* null_initializer(ExprBuilder& builder, TypeId type, Loc loc);
 // Converts a buffer reference to its address, of type `integer`. The result is a constant if the
 // reference was made from a constant.
-Expr* address_in(ExprBuilder& builder, Expr* reference, TypeId integer);
+Expr* reference_to_address(ExprBuilder& builder, Expr* reference, TypeId integer);
 
 // Calls, in calls.cpp.
 

@@ -248,7 +248,7 @@ class BinaryChecker {
     Expr* step = builder_.constant(module_.scalar(Scalar::I64, size), loc_);
     for (Expr** operand : {&a_, &b_}) {
       *operand = (*operand)->type == reference
-                     ? address_in(builder_, *operand, kAddress)
+                     ? reference_to_address(builder_, *operand, kAddress)
                      : builder_.operation(Op::IMul, kAddress, loc_,
                                           {convert(builder_, *operand, kAddress), step});
     }

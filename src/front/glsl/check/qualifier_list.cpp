@@ -79,15 +79,15 @@ void QualifierList::add(Word word, Loc loc) {
   auto storage = static_cast<Storage>(word.value);
   switch (word.keyword) {
     case Keyword::Varying:
-      qualifiers_.is_old_style = true;
+      qualifiers_.is_attribute_or_varying = true;
       if (storage == Storage::Out && !env_.in(stages::kVert | stages::kFrag))
         env_.error(loc, "'varying' is for vertex and fragment shaders; write 'in' or 'out'");
       if (env_.in(stages::kFrag)) storage = Storage::In;
       [[fallthrough]];
     case Keyword::Storage: {
       // EXT_gpu_shader4 has `varying out`.
-      if (qualifiers_.is_old_style && word.keyword == Keyword::Storage && storage == Storage::Out &&
-          env_.has(with(EXT_gpu_shader4).in(stages::kFrag))) {
+      if (qualifiers_.is_attribute_or_varying && word.keyword == Keyword::Storage &&
+          storage == Storage::Out && env_.has(with(EXT_gpu_shader4).in(stages::kFrag))) {
         qualifiers_.storage = storage;
         break;
       }

@@ -220,7 +220,7 @@ struct Qualifiers {
   Loc loc = Loc::None;
   Storage storage = Storage::None;
   tree::Precision precision = tree::Precision::None;
-  bool is_old_style = false;  // the storage was written as `attribute` or `varying`
+  bool is_attribute_or_varying = false;  // the storage was written as `attribute` or `varying`
   u16 flags = 0;
   u16 memory = 0;  // from the namespace ir::memory
   spv::StorageClass raw_storage{};

@@ -202,7 +202,7 @@ class VariableDeclaration {
       allow_decorations(env_, *qualifiers_.layout, {spv::Decoration::PassthroughNV}, "an input");
     if (qualifiers_.layout->has(spv::Decoration::PassthroughNV) && !type().is_array())
       qualifiers_.flags |= qualifier::kUnarrayed;
-    if (!qualifiers_.is_old_style)
+    if (!qualifiers_.is_attribute_or_varying)
       env_.require_or_warn(kGlsl130, qualifiers_.loc, "a global 'in' or 'out'",
                            "write 'attribute' or 'varying'");
     check_stage_interface(types_, qualifiers_, type_, loc_);

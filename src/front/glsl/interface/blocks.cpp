@@ -196,7 +196,7 @@ class BlockDeclaration {
     if (!is_built_in_)
       env_.require(since(150, 320, EXT_shader_io_blocks, ARB_separate_shader_objects), block_.loc,
                    "a block of inputs or outputs");
-    if (qualifiers_.is_old_style)
+    if (qualifiers_.is_attribute_or_varying)
       env_.error(block_.loc, "a block cannot be an attribute or a varying");
     if (env_.in(is(Storage::In) ? stages::kVert : stages::kFrag))
       env_.error(block_.loc, "vertex attributes and fragment outputs cannot be in a block");

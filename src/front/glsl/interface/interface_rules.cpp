@@ -68,7 +68,7 @@ const char* why_not_in_this_version(const TypeTable& types, const Qualifiers& qu
   if (has_integers && !language.has(kFullIntegers))
     return "before #version 130 and 300 es it can only hold floats";
   if (element.is(TypeKind::Struct) &&
-      (!language.version.is_at_least(150, 300) || qualifiers.is_old_style))
+      (!language.version.is_at_least(150, 300) || qualifiers.is_attribute_or_varying))
     return "a varying cannot be a struct";
   if (is_input && language.in(kVert)) {
     if (type.is_array() && !language.version.is_at_least(150, 0))
@@ -80,7 +80,7 @@ const char* why_not_in_this_version(const TypeTable& types, const Qualifiers& qu
   if (!is_input && language.in(kVert) && has_integers && !qualifiers.has(qualifier::kFlat) &&
       language.version.number == 300)
     return "an integer cannot be interpolated, so it must be 'flat'";
-  if (qualifiers.is_old_style && qualifiers.has(qualifier::kInterpolation) &&
+  if (qualifiers.is_attribute_or_varying && qualifiers.has(qualifier::kInterpolation) &&
       !language.has(EXT_gpu_shader4))
     return "'varying' takes no interpolation qualifier; write 'in' or 'out'";
   if (language.in(kFrag) && !is_input && types[type.element].is_array())

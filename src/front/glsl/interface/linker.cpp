@@ -37,7 +37,7 @@ class Describer {
     result_.is_block = variable.is_block;
     if (variable.is_block && variable.name.empty()) {
       for (const Field& field : types_.fields_of(type))
-        result_.bare_members.emplace_back(env_.text(field.name));
+        result_.anonymous_block_members.emplace_back(env_.text(field.name));
     }
     return std::move(result_);
   }
@@ -128,7 +128,7 @@ void compare(const Environment& env, const Variable& variable, const LinkedVaria
        differ(variable.qualifiers.layout->has(Key::Binding) ? "the binding" : "the location",
               number(own), number(known))))
     return;
-  if (!is_varying && own.bare_members.empty() != known.bare_members.empty())
+  if (!is_varying && own.anonymous_block_members.empty() != known.anonymous_block_members.empty())
     env.error({variable.loc, DiagnosticId::Interface},
               "block '{}' must have an instance name in all stages or in none", own.name);
   if (!own.initializer.empty() && !known.initializer.empty() &&
@@ -140,12 +140,13 @@ void compare(const Environment& env, const Variable& variable, const LinkedVaria
 // The members of blocks with no instance name share one name space with the loose uniforms.
 void check_bare_names(const Environment& env, const Variable& variable, const LinkedVariable& own) {
   const auto names_of = [](const LinkedVariable& linked) {
-    return linked.is_block ? std::span(linked.bare_members) : std::span(&linked.name, 1);
+    return linked.is_block ? std::span(linked.anonymous_block_members) : std::span(&linked.name, 1);
   };
   const Linkage& before = *env.options.linkage;
   for (const std::vector<LinkedVariable>* list : {&before.uniforms, &before.resources}) {
     for (const LinkedVariable& other : *list) {
-      if (other.storage != own.storage || (own.bare_members.empty() && other.bare_members.empty()))
+      if (other.storage != own.storage ||
+          (own.anonymous_block_members.empty() && other.anonymous_block_members.empty()))
         continue;
       const std::span<const std::string> names = names_of(own);
       const auto clash = std::ranges::find_first_of(names, names_of(other));
@@ -180,7 +181,8 @@ LinkedVariable Linker::describe(const Variable& variable) const {
   return Describer(types_, shader_).describe(variable);
 }
 
-const LinkedVariable* Linker::find_alike(VariableList list, const Variable& variable) const {
+const LinkedVariable* Linker::find_same_name_and_type(VariableList list,
+                                                      const Variable& variable) const {
   if (before_ == nullptr) return nullptr;
   const LinkedVariable own = describe(variable);
   const LinkedVariable* known = find_named(before_->*list, own.name);
@@ -188,10 +190,10 @@ const LinkedVariable* Linker::find_alike(VariableList list, const Variable& vari
 }
 
 const LinkedVariable* Linker::find_uniform(const Variable& variable) const {
-  return find_alike(&Linkage::uniforms, variable);
+  return find_same_name_and_type(&Linkage::uniforms, variable);
 }
 
-const LinkedVariable* Linker::find_partner(const Variable& variable) const {
+const LinkedVariable* Linker::find_linked_varying(const Variable& variable) const {
   if (before_ == nullptr) return nullptr;
   const bool is_input = variable.qualifiers.storage == Storage::In;
   if (follows_stage(env_) && !is_input) return nullptr;
@@ -240,7 +242,7 @@ void Linker::link_uniform(const Variable& variable, u32 place) {
 ResourceLink Linker::link_resource(const Variable& variable) {
   ResourceLink result;
   if (before_ == nullptr) return result;
-  if (const LinkedVariable* known = find_alike(&Linkage::resources, variable))
+  if (const LinkedVariable* known = find_same_name_and_type(&Linkage::resources, variable))
     result.earlier_binding = known->place;
   const u32 next_entry = size32(own_->resources);
   link(&Linkage::resources, variable, 0);

@@ -23,7 +23,7 @@ class Linker {
   // The input or output of this name that the variable must agree with, or null. An input pairs
   // with an output of the previous stage. If the other shader is of the same stage, inputs pair
   // with inputs and outputs with outputs.
-  const LinkedVariable* find_partner(const Variable& variable) const;
+  const LinkedVariable* find_linked_varying(const Variable& variable) const;
 
   // Each of these checks the variable against the earlier stages, and records it.
   void link_uniform(const Variable& variable, u32 place);
@@ -39,7 +39,7 @@ class Linker {
   using VariableList = std::vector<LinkedVariable> Linkage::*;
 
   LinkedVariable describe(const Variable& variable) const;
-  const LinkedVariable* find_alike(VariableList list, const Variable& variable) const;
+  const LinkedVariable* find_same_name_and_type(VariableList list, const Variable& variable) const;
   void link(VariableList list, const Variable& variable, u32 place);
 
   const TypeTable& types_;

@@ -107,7 +107,7 @@ class LocationAssigner {
 
   // Gives a variable the location that its name has in the linked stage, if that location is free.
   bool reuse_linked_location(const Variable& variable) {
-    const LinkedVariable* partner = linker_.find_partner(variable);
+    const LinkedVariable* partner = linker_.find_linked_varying(variable);
     if (partner == nullptr) return false;
     const std::vector<Use>& used = used_[0];
     for (u64 at = partner->place;

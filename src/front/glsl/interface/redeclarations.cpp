@@ -25,7 +25,7 @@ void set_micromap_switch(ExprBuilder& builder, SymbolTable& symbols, ShaderInter
       !builder.is_constant(initializer))
     return builder.env.error(declarator.loc,
                              "expected 'const bool {0} = true;' or 'layout(constant_id = N) {0};'",
-                             kMicromapSwitch);
+                             kEnableMicromapName);
   if (!failed(identifier(builder, symbols, shader, declarator.name, declarator.loc)))
     symbols.find(declarator.name)->constant = initializer->value;
 }
@@ -166,7 +166,7 @@ bool redeclare_built_in(ExprBuilder& builder, SymbolTable& symbols, ShaderInterf
                         const Qualifiers& qualifiers, Declarator declarator,
                         const Expr* initializer) {
   const std::string_view name = builder.env.text(declarator.name);
-  if (name == kMicromapSwitch) {
+  if (name == kEnableMicromapName) {
     set_micromap_switch(builder, symbols, shader, qualifiers, declarator, initializer);
     return true;
   }
@@ -199,7 +199,8 @@ bool size_earlier_array(const TypeTable& types, const SymbolTable& symbols,
 void add_qualifiers(ExprBuilder& builder, SymbolTable& symbols, ShaderInterface& shader,
                     const Qualifiers& qualifiers, Name name, Loc loc) {
   if (qualifiers.layout->present == keys(Key::ConstantId) &&
-      (builder.env.text(name).starts_with("gl_Max") || builder.env.text(name) == kMicromapSwitch) &&
+      (builder.env.text(name).starts_with("gl_Max") ||
+       builder.env.text(name) == kEnableMicromapName) &&
       symbols.at_global_scope()) {
     return specialize_built_in(builder, symbols, shader, qualifiers, name, loc);
   }

@@ -121,7 +121,7 @@ class ModeCollector {
       if ((stage_.in[Key::Modes] >> i & 1) != 0) add(kCombinableModes[i]);
     }
     if (env_.has(EXT_opacity_micromap_ray_query_mode)) {
-      const Symbol* given = symbols_.find(env_.names.intern(kMicromapSwitch));
+      const Symbol* given = symbols_.find(env_.names.intern(kEnableMicromapName));
       add(ExecutionMode::OpacityMicromapIdKHR,
           {given != nullptr && given->constant ? given->constant : module_.boolean(false)});
     }

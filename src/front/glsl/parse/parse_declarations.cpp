@@ -144,7 +144,7 @@ void Parser::parse_function(const Qualifiers& qualifiers, Declarator declarator,
   skip_void_list();
   for (bool more = !at(RightParen); more; more = accept(Comma)) {
     const Qualifiers own = parse_qualifiers();
-    if (own.is_old_style || (keyword() == Keyword::Struct && env_.is_opengl()))
+    if (own.is_attribute_or_varying || (keyword() == Keyword::Struct && env_.is_opengl()))
       env_.error(own.loc, "a parameter cannot be an attribute or a varying, or define a struct");
     Declarator parameter{Name::None, token_->loc, parse_type()};
     if (at(Identifier)) {

@@ -157,7 +157,7 @@ const Type* result_type(const Call& call, TypedExprs operands) {
                              : with_sizes(call, base, result);
 }
 
-TypedExpr keeping_literal(const Call& call, const TypedExpr& result) {
+TypedExpr as_literal_if_possible(const Call& call, const TypedExpr& result) {
   const auto is_a_literal = [](const TypedExpr& term) { return is_literal(term.type->base); };
   if (!is_constant(result) || !result.type->is(Kind::Scalar) ||
       !std::ranges::all_of(call.arguments, is_a_literal))
@@ -170,7 +170,8 @@ TypedExpr check_regular(const Call& call) {
   const TypedExprVector operands = convert_arguments(call);
   const TypedExpr result = node_for(call, result_type(call, operands), operands);
   const TypePattern pattern = call.row->prototype.result;
-  return pattern.is_family() && pattern.has_any_shape() ? keeping_literal(call, result) : result;
+  return pattern.is_family() && pattern.has_any_shape() ? as_literal_if_possible(call, result)
+                                                        : result;
 }
 
 TypedExpr check_instruction(const Call& call) {

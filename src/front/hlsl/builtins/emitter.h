@@ -93,7 +93,7 @@ class Emitter {
   // For a scalar or a vector result, `each` is called once with the whole operands.
   template <class Each>
   Value by_rows(const Type* result, Values operands, Each each) {
-    relaxed = is_minimal(result->base);
+    relaxed = is_min_precision(result->base);
     if (!result->has_rows()) return each(result->ir, operands);
     ValueVector rows;
     for (u32 i = 0; i < result->rows; ++i)

@@ -23,7 +23,7 @@ TypedExpr check_componentwise(const Call& call) {
     op = op == Op::GlslNMin ? Op::GlslFMin : op == Op::GlslNMax ? Op::GlslFMax : op;
   op = instruction_for(op, scalar_of(in[0].type->base));
   if (op == Op::CopyObject) return in[0];
-  return keeping_literal(call, apply_instruction(call, *call.row, op, in));
+  return as_literal_if_possible(call, apply_instruction(call, *call.row, op, in));
 }
 
 TypedExpr check_fma(const Call& call) {
@@ -89,7 +89,8 @@ TypedExpr check_all_or_any(const Call& call) {
 }
 
 TypedExpr check_logical(const Call& call) {
-  return logical_each(call.exprs, call.row->op, call.arguments[0], call.arguments[1], call.loc);
+  return logical_componentwise(call.exprs, call.row->op, call.arguments[0], call.arguments[1],
+                               call.loc);
 }
 
 TypedExpr check_select(const Call& call) {

@@ -53,7 +53,7 @@ const Type* type_for(const Call& call, TypePattern pattern);
 TypedExprVector unify(const Call& call, TypedExprs arguments, TypeWord family);
 // If every argument is a literal, makes a constant result a literal too, so that `h * sqrt(2)` is
 // still a half.
-TypedExpr keeping_literal(const Call& call, const TypedExpr& result);
+TypedExpr as_literal_if_possible(const Call& call, const TypedExpr& result);
 
 // Makes a node that points to the call's row.
 inline TypedExpr node_for(const Call& call, const Type* type, TypedExprs operands,

@@ -143,7 +143,8 @@ Call CallChecker::make_request(Name name, Loc loc, const CallOperands& operands)
 
 // Argument-dependent lookup: adds the functions of the namespaces that declare the arguments'
 // types, their bases and their template arguments.
-void CallChecker::add_associated(Name name, TypedExprs arguments, OverloadLists& candidates) const {
+void CallChecker::add_argument_dependent_overloads(Name name, TypedExprs arguments,
+                                                   OverloadLists& candidates) const {
   const auto add = [&](const Type* type) {
     Scope* home = type->record != nullptr ? type->record->scope : nullptr;
     while (home != nullptr && !home->is_namespace) home = home->parent;
@@ -171,7 +172,7 @@ TypedExpr CallChecker::call(const Named& named, const CallOperands& operands) {
   } else {
     symbols_.find(named.name, &candidates);
     if (named.symbol == nullptr || named.symbol->home->record == nullptr)
-      add_associated(named.name, call.arguments, candidates);
+      add_argument_dependent_overloads(named.name, call.arguments, candidates);
   }
   if (call.row != nullptr && candidates.size() <= 1) return call_intrinsic(call);
   if (candidates.empty()) undeclared_.fail(named);
@@ -196,7 +197,7 @@ TypedExpr CallChecker::call_operator(std::string_view symbol, Loc loc,
   TypedExprVector all{first};
   all.append(operands.arguments);
   symbols_.find(name, &candidates);
-  add_associated(name, all, candidates);
+  add_argument_dependent_overloads(name, all, candidates);
   if (candidates.empty())
     exprs_.fail({loc, DiagnosticId::NoMatchingCall}, "'{}' has no operator '{}'",
                 name_of(first.type->is(Kind::Struct) ? first.type : all[1].type), symbol);

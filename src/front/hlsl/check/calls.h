@@ -42,7 +42,8 @@ class CallChecker {
 
  private:
   Call make_request(Name name, Loc loc, const CallOperands& operands) const;
-  void add_associated(Name name, TypedExprs arguments, OverloadLists& candidates) const;
+  void add_argument_dependent_overloads(Name name, TypedExprs arguments,
+                                        OverloadLists& candidates) const;
   TypedExpr resolve(const Call& call, const CallOperands& operands,
                     const OverloadLists& candidates);
   TypedExpr call_unevaluated(const Function& callee, const Call& call);

@@ -119,7 +119,7 @@ TypedExpr convert_numbers(ExprFactory& exprs, const TypedExpr& term, const Type*
       exprs.module.is(node.value, ir::GlobalKind::Scalar)) {
     const TypedExpr converted = exprs.constant(
         convert_constant(exprs.module, node.value, scalar_of(to->base)), to, term.loc);
-    if (is_minimal(to->base)) converted.node->precision = tree::Precision::Medium;
+    if (is_min_precision(to->base)) converted.node->precision = tree::Precision::Medium;
     return converted;
   }
   return intrinsic_node(exprs, kConvertNumbers, to, term.loc, {term});

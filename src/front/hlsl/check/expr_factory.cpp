@@ -18,7 +18,7 @@ TypedExpr ExprFactory::make(ExprKind kind, const Type* type, Loc loc, TypedExprs
   expr->type = type->ir;
   expr->loc = loc;
   expr->count = static_cast<u16>(operands.size());
-  if (type->is_numeric() && is_minimal(type->base)) expr->precision = tree::Precision::Medium;
+  if (type->is_numeric() && is_min_precision(type->base)) expr->precision = tree::Precision::Medium;
   u32 depth = 0;
   for (u32 i = 0; i < operands.size(); ++i) {
     Expr& operand = *(expr->operands()[i] = operands[i].node);

@@ -90,8 +90,8 @@ TypedExpr conditional(ExprFactory& exprs, const TypedExpr& test, const TypedExpr
 TypedExpr select(ExprFactory& exprs, const TypedExpr& test, const TypedExpr& yes,
                  const TypedExpr& no, Loc loc);
 // LogicalAnd or LogicalOr for each component, with no short circuit.
-TypedExpr logical_each(ExprFactory& exprs, Op op, const TypedExpr& left, const TypedExpr& right,
-                       Loc loc);
+TypedExpr logical_componentwise(ExprFactory& exprs, Op op, const TypedExpr& left,
+                                const TypedExpr& right, Loc loc);
 
 // In access.cpp.
 

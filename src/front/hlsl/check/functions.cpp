@@ -154,8 +154,8 @@ void declare_parameters(ExprFactory& exprs, SymbolTable& symbols, Function& func
     if (holds_inline_spirv_type(parameter.type)) function.must_inline = true;
     const bool is_read_only = parameter.has(kConst | kPayload) || parameter.type->is_patch();
     symbols.declare_value(symbols.current(), parameter.name,
-                          name_variable(exprs, parameter, parameter.variable,
-                                        is_read_only ? Access::ReadOnly : Access::Writable));
+                          variable_reference(exprs, parameter, parameter.variable,
+                                             is_read_only ? Access::ReadOnly : Access::Writable));
   }
 }
 

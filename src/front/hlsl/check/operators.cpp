@@ -67,7 +67,7 @@ TypedExpr logical(ExprFactory& exprs, TokenKind op, const TypedExpr& left, const
                   Loc loc) {
   const bool is_and = op == TokenKind::AndAnd;
   if (exprs.options.version < 2021)
-    return logical_each(exprs, is_and ? Op::LogicalAnd : Op::LogicalOr, left, right, loc);
+    return logical_componentwise(exprs, is_and ? Op::LogicalAnd : Op::LogicalOr, left, right, loc);
   for (const TypedExpr& side : {left, right}) {
     if (side.type->size() != 1) {
       exprs.fail({loc, DiagnosticId::TypeMismatch},
@@ -167,8 +167,8 @@ TypedExpr as_place(ExprFactory& exprs, const TypedExpr& term) {
   return result;
 }
 
-TypedExpr logical_each(ExprFactory& exprs, Op op, const TypedExpr& left, const TypedExpr& right,
-                       Loc loc) {
+TypedExpr logical_componentwise(ExprFactory& exprs, Op op, const TypedExpr& left,
+                                const TypedExpr& right, Loc loc) {
   const std::string_view name = op == Op::LogicalAnd ? "and" : "or";
   const TypedExpr a = arithmetic(exprs, left, name), b = arithmetic(exprs, right, name);
   const Type* type = shape_for(exprs, a, b, Base::Bool, name, loc);
@@ -355,7 +355,7 @@ TypedExpr conditional(ExprFactory& exprs, const TypedExpr& test, const TypedExpr
   const Type* type = type_of_arms(exprs, yes, no, loc);
   // Since HLSL 202x, two integer results get C++'s usual arithmetic conversions.
   if (exprs.options.version > 2021 && yes.type != no.type && yes.type->is(Kind::Scalar) &&
-      no.type->is(Kind::Scalar) && !is_float(type->base) && !is_minimal(type->base))
+      no.type->is(Kind::Scalar) && !is_float(type->base) && !is_min_precision(type->base))
     type = exprs.types.scalar(
         std::max({underlying(yes.type->base), underlying(no.type->base), Base::Int}));
   const TypedExpr choice = condition(exprs, test), a = convert(exprs, yes, type),

@@ -28,13 +28,13 @@ bool promotes(Base narrow, Base wide) {
   if (is_float(narrow))
     return narrow == Base::Float16 ? wide != narrow && wide >= Base::Half : wide > narrow;
   const bool keeps_sign = is_signed(scalar_of(narrow)) == is_signed(scalar_of(wide));
-  return info(wide).bits > info(narrow).bits && (keeps_sign || !is_minimal(narrow));
+  return info(wide).bits > info(narrow).bits && (keeps_sign || !is_min_precision(narrow));
 }
 
 // Scores one of the two steps of a conversion, if that step is not a promotion.
 u64 score_of_step(Base a, Base b, ConversionKind sign_change, ConversionKind cast) {
   if (a == b) return 0;
-  if (a == Base::Bool || b == Base::Bool || is_minimal(a) || is_minimal(b) ||
+  if (a == Base::Bool || b == Base::Bool || is_min_precision(a) || is_min_precision(b) ||
       is_float(a) != is_float(b))
     return score_of(cast);
   if (is_literal(a) || is_literal(b)) return 0;

@@ -98,7 +98,7 @@ void complete_struct(ExprFactory& exprs, Record& record) {
       field.first_bit = static_cast<u8>(before->first_bit + before->bits);
     } else {
       members.push_back({exprs.text(field.name), field.type->ir, 0, {}});
-      if (leaf->is_numeric() && is_minimal(leaf->base))
+      if (leaf->is_numeric() && is_min_precision(leaf->base))
         members.back().decorations.push_back({spv::Decoration::RelaxedPrecision, {}});
     }
     field.member = size32(members) - 1;

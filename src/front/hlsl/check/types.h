@@ -91,7 +91,7 @@ constexpr bool is_float(Base base) { return base >= Base::LiteralFloat; }
 constexpr bool is_integer(Base base) { return base != Base::Bool && !is_float(base); }
 constexpr bool is_literal(Base base) { return info(base).bits == 0; }
 // A minimum-precision type that is stored in 32 bits, and marked RelaxedPrecision.
-constexpr bool is_minimal(Base base) {
+constexpr bool is_min_precision(Base base) {
   return info(base).bits <= 16 && bit_width(scalar_of(base)) == 32;
 }
 constexpr Base unsigned_of(Base signed_base) { return static_cast<Base>(raw(signed_base) + 1); }

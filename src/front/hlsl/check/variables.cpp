@@ -67,7 +67,8 @@ void describe(ExprFactory& exprs, const Declared& declared, tree::Variable& vari
   // A store to the whole struct also writes its precise fields, so it must be precise too.
   variable.precise =
       declared.has(kPrecise) || (leaf->is(Kind::Struct) && leaf->record->has_precise_fields);
-  if (leaf->is_numeric() && is_minimal(leaf->base)) variable.precision = tree::Precision::Medium;
+  if (leaf->is_numeric() && is_min_precision(leaf->base))
+    variable.precision = tree::Precision::Medium;
 }
 
 TypedExpr new_local(ExprFactory& exprs, const Type* type, const TypedExpr& initial, Loc loc,
@@ -82,8 +83,8 @@ TypedExpr new_local(ExprFactory& exprs, const Type* type, const TypedExpr& initi
   return exprs.variable(variable, type, loc, Access::Writable);
 }
 
-TypedExpr name_variable(ExprFactory& exprs, const Declared& declared, tree::Variable& variable,
-                        Access access) {
+TypedExpr variable_reference(ExprFactory& exprs, const Declared& declared, tree::Variable& variable,
+                             Access access) {
   const TypedExpr place = exprs.variable(&variable, declared.type, declared.loc, access);
   // The non-uniform flag goes on every read, since the optimizer removes the variable itself.
   if (is_declared_non_uniform(exprs, declared)) place.node->ir_flags = ir::flag::kNonUniform;
@@ -135,7 +136,7 @@ void VariableChecker::declare_after_error(const Declared& declared) {
   if (declared.type != nullptr && !declared.type->is_unsized() && !declared.has(kConst)) {
     auto* variable = exprs_.arena.make<tree::Variable>();
     describe(exprs_, declared, *variable);
-    value = name_variable(exprs_, declared, *variable, Access::Writable);
+    value = variable_reference(exprs_, declared, *variable, Access::Writable);
   }
   value.loc = declared.loc;
   symbols_.declare_value(symbols_.current(), declared.name, value);
@@ -185,7 +186,7 @@ TypedExpr VariableChecker::add_variable(const Declared& declared, StorageClass s
   note_raw_requirements(function_, shader_.interface, declared);
   variable->is_global = true;
   variable->value = made.value;
-  return name_variable(exprs_, declared, *variable, access_of(declared));
+  return variable_reference(exprs_, declared, *variable, access_of(declared));
 }
 
 void VariableChecker::initialize_at_start(const TypedExpr& place, const TypedExpr& initial) {
@@ -233,7 +234,7 @@ TypedExpr VariableChecker::make_raw_built_in(const Declared& declared, const Att
   variable->is_global = true;
   variable->value = shader_.interface.built_ins.find_or_add(
       exprs_.module, kind, variable->type, is_input ? StorageClass::Input : StorageClass::Output);
-  return name_variable(exprs_, declared, *variable, access_of(declared));
+  return variable_reference(exprs_, declared, *variable, access_of(declared));
 }
 
 TypedExpr VariableChecker::make_local(const Declared& declared, const TypedExpr& initial,
@@ -268,7 +269,7 @@ TypedExpr VariableChecker::make_local(const Declared& declared, const TypedExpr&
                                 with_new_ray_queries(exprs_, declared, initial).node);
   stmt->variable = variable;
   out.append(stmt);
-  return name_variable(exprs_, declared, *variable, access_of(declared));
+  return variable_reference(exprs_, declared, *variable, access_of(declared));
 }
 
 TypedExpr VariableChecker::make_global(const Declared& declared, const TypedExpr& initial,

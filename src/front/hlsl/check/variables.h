@@ -10,8 +10,8 @@ namespace shale::hlsl {
 // Copies into `variable` what lowering needs to know about the declaration.
 void describe(ExprFactory& exprs, const Declared& declared, tree::Variable& variable);
 // Gives the expression that the name of a declared variable stands for.
-TypedExpr name_variable(ExprFactory& exprs, const Declared& declared, tree::Variable& variable,
-                        Access access);
+TypedExpr variable_reference(ExprFactory& exprs, const Declared& declared, tree::Variable& variable,
+                             Access access);
 // Declares an unnamed local in `out`, for code that the compiler adds. `initial` may have no node.
 TypedExpr new_local(ExprFactory& exprs, const Type* type, const TypedExpr& initial, Loc loc,
                     tree::StmtList& out);

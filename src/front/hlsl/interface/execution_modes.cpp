@@ -34,7 +34,7 @@ class ModeCollector {
     if (exprs_.options.all_precise) add(Mode::SignedZeroInfNanPreserve, 32);
     if (exprs_.options.denormals) {
       add(*exprs_.options.denormals, 32);
-      exprs_.module.unusual_floats |= ir::holds::scalar(Scalar::F32);
+      exprs_.module.floats_with_modes |= ir::holds::scalar(Scalar::F32);
     }
     for (const Attribute* given = entry_.function->declared.attributes; given != nullptr;
          given = given->next) {

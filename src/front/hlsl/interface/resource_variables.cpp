@@ -34,7 +34,7 @@ Value ResourceVariables::add_contents(ResourceId id, ir::TypeId pointer) {
   if (record.kind == ir::ResourceKind::TBuffer || record.kind == ir::ResourceKind::TextureBuffer)
     variable.memory |= ir::memory::kReadOnly;
   if (resource.type != nullptr && resource.type->is(ObjectKind::Image) &&
-      is_minimal(resource.type->element->base))
+      is_min_precision(resource.type->element->base))
     variable.decorations.push_back({spv::Decoration::RelaxedPrecision, {}});
   variable.decorations.insert(variable.decorations.end(), resource.decorations.begin(),
                               resource.decorations.end());

@@ -171,7 +171,7 @@ void Signature::declare_variable(const Leaf& leaf) {
       exprs_.keep(formatted("{}.var.{}", is_input_ ? "in" : "out", tree.semantic.text())));
   tree.variable = variable.value;
   const Type* element = stored->without_arrays();
-  if (is_ordinary && element->is_numeric() && is_minimal(element->base))
+  if (is_ordinary && element->is_numeric() && is_min_precision(element->base))
     variable.decorations.push_back({spv::Decoration::RelaxedPrecision, {}});
   if (is_interpolant) lowering_.interpolants.set_variable(*tree.declared, variable.value);
 }

@@ -17,7 +17,7 @@ class Dialect final : public pp::Dialect {
   bool may_be_predefined(std::string_view name) const override { return name.starts_with("__"); }
   const char* why_reserved(std::string_view /*name*/) const override { return nullptr; }
   bool undefined_name_is_zero() const override { return true; }
-  bool line_numbers_itself() const override { return false; }
+  bool line_directive_numbers_own_line() const override { return false; }
   bool follows_clang() const override { return true; }
   bool has_feature(std::string_view test, std::string_view name) const override;
   void read_pragma(std::span<const pp::Token> line, Diagnostics& diagnostics) override;

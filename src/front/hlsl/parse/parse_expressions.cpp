@@ -24,7 +24,7 @@ TypedExpr Parser::parse_assignment() {
   TypedExpr left = parse_unary();
   if (here_.kind <= TokenKind::Semicolon) return left;  // no operator follows
   parse_operators(left);
-  if (is(TokenKind::Question)) left = parse_choice(left);
+  if (is(TokenKind::Question)) left = parse_conditional_arms(left);
   const TokenKind op = here_.kind;
   if (op < TokenKind::PlusAssign || op > TokenKind::Assign) return left;
   const auto nested = nest();
@@ -37,11 +37,11 @@ TypedExpr Parser::parse_assignment() {
 TypedExpr Parser::parse_conditional() {
   TypedExpr test = parse_unary();
   parse_operators(test);
-  return is(TokenKind::Question) ? parse_choice(test) : test;
+  return is(TokenKind::Question) ? parse_conditional_arms(test) : test;
 }
 
 // Parses `? yes : no`.
-TypedExpr Parser::parse_choice(const TypedExpr& test) {
+TypedExpr Parser::parse_conditional_arms(const TypedExpr& test) {
   const auto nested = nest();
   const Loc at = loc();
   advance();

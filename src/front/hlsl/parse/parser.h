@@ -210,7 +210,7 @@ class Parser final : Cursor, DeferredParser {
   TypedExpr parse_expression();
   TypedExpr parse_assignment();
   TypedExpr parse_conditional();
-  TypedExpr parse_choice(const TypedExpr& test);
+  TypedExpr parse_conditional_arms(const TypedExpr& test);
   void parse_operators(TypedExpr& left);
   TypedExpr parse_unary();
   TypedExpr parse_other_unary();

@@ -149,7 +149,7 @@ Value transpose(Emitter& e, Values in) {
 Value matrix_product(Emitter& e, Values in) {
   const Type *left = e.operand_type(0), *right = e.operand_type(1);
   const u32 rows = left->rows, columns = right->is(Kind::Vector) ? 1 : right->columns;
-  e.relaxed = is_minimal(left->base);
+  e.relaxed = is_min_precision(left->base);
   // The IR holds each matrix transposed, so the operands are swapped.
   if (is_float(left->base) && (left->has_rows() || right->has_rows()))
     return e.op(rows == 1      ? Op::MatrixTimesVector
