@@ -234,10 +234,9 @@ class RegisterBinder {
   }
 
   u32 set_of(const ir::Resource& resource) const {
-    const std::optional<u32> stated = resource.vk.binding        ? resource.vk.set
-                                      : resource.stated_register ? resource.stated_register->space
-                                                                 : std::nullopt;
-    return stated.value_or(settings_.default_space);
+    const u32 usual = settings_.default_space;
+    if (resource.vk.binding) return resource.vk.set.value_or(usual);
+    return resource.stated_register ? resource.stated_register->space.value_or(usual) : usual;
   }
 
   // The last shift that applies wins.
