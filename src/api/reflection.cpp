@@ -149,7 +149,10 @@ class CReflection {
   }
 
   const u8* used_members_of(const reflect::Variable& variable) {
-    return keep(std::vector<u8>(variable.used_members.begin(), variable.used_members.end())).first;
+    if (variable.used_members.empty()) return nullptr;
+    auto& flags = make<std::vector<u8>>();
+    flags.assign(variable.used_members.begin(), variable.used_members.end());
+    return flags.data();
   }
 
   static const char* name_of(const reflect::Variable& variable) {
