@@ -46,7 +46,7 @@ add_custom_command(
   COMMAND ${CMAKE_OBJCOPY} --weaken-symbols=defined.txt whole.o
   COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=shale_* whole.o shale.o
   DEPENDS ${parts} shale_interface shale_in_memory shale_without_bridges shale_cli shale_core
-  VERBATIM)
+  COMMAND_EXPAND_LISTS VERBATIM)
 add_library(shale_static STATIC shale.o)
 target_link_libraries(shale_static INTERFACE stdc++ m pthread)
 set_target_properties(shale_static PROPERTIES OUTPUT_NAME shale LINKER_LANGUAGE CXX
