@@ -121,6 +121,32 @@ TEST(Unoptimized, PartlyOptimizedCodeKeepsItsValues) {
               {4, 7}, {5, 46, 458});
 }
 
+TEST(Unoptimized, AMethodStaysUnlessItsObjectIsAPartOrIsNoLocal) {
+  const std::string counter = R"(struct Counter {
+      uint value;
+      void add(uint more) { value += more; }
+      void add_twice(uint more) { add(more); add(more); }
+      void triple() { value *= 3; }
+      void grow() { triple(); }
+    };
+    groupshared Counter common;
+  )";
+  const std::string body = R"(Counter own = {1}, pair[2] = {2, 3};
+    own.add_twice(src[0]);
+    pair[src[1]].grow();
+    own.grow();
+    common = own;
+    common.triple();)";
+  expect_hlsl(counter, body + "put(own.value); put(pair[1].value); put(common.value);", {4, 1},
+              {27, 9, 81});
+  const std::string text = hlsl_assembly(
+      counter + "StructuredBuffer<uint> src; [numthreads(1, 1, 1)] void main() {" + body + '}',
+      "-T cs_6_6");
+  for (const char* kept : {"%add = OpFunction", "%add_twice = OpFunction"})
+    EXPECT_THAT(text, HasSubstr(kept));
+  for (const char* gone : {"%grow", "%triple"}) EXPECT_THAT(text, Not(HasSubstr(gone)));
+}
+
 TEST(Unoptimized, WhatNoOptimizerCouldMendIsStillAnError) {
   EXPECT_THAT(hlsl_error(R"(Texture2D a; SamplerState s; int2 offset;
     float4 tap(float2 uv, int2 by) { return a.Sample(s, uv, by); }

@@ -106,10 +106,11 @@ void lower_entries(Lowering& lowering, const std::vector<Entry>& entries) {
   const bool has_precise_output = std::ranges::any_of(
       lowering.stage_trees,
       [](const StageTree& tree) { return (tree.modifiers & modifier::kPrecise) != 0; });
-  lower::lower_program(module, wrappers, nullptr,
-                       {options.for_optimizer && !options.names_values, options.names,
-                        options.all_precise, has_precise_output, &lowering.by_reference},
-                       &lowering);
+  lower::lower_program(
+      module, wrappers, nullptr,
+      {options.for_optimizer && !options.names_values, options.names, options.all_precise,
+       has_precise_output, &lowering.by_reference, !options.for_optimizer},
+      &lowering);
   for (size_t i = 0; i < wrapped.size(); ++i) {
     if (wrapped[i].mesh_outputs.empty()) continue;
     redirect_mesh_outputs(lowering, module.functions[i], wrapped[i].mesh_outputs);

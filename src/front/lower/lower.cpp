@@ -2,6 +2,7 @@
 
 #include "analysis/precise.h"
 #include "front/lower/function_lowerer.h"
+#include "front/lower/kept_methods.h"
 #include "ir/fold.h"
 
 namespace shale::lower {
@@ -51,6 +52,7 @@ Result lower_program(ir::Module& module, List<const tree::Function*> entries,
                      const tree::Stmt* prologue, const Options& options, Host* host) {
   ProgramState program(module, options, host);
   for (const tree::Function* entry : entries) program.index_of(*entry);
+  std::vector<bool> is_plain_method;  // it must be inlined only because of its object
   // The list grows as calls are lowered.
   for (size_t i = 0; i < program.functions.size(); ++i) {
     const tree::Function& function = *program.functions[i];
@@ -58,16 +60,22 @@ Result lower_program(ir::Module& module, List<const tree::Function*> entries,
     out.name = function.name;
     out.result = function.result;
     out.control = function.control;
-    out.must_inline =
+    const bool is_always_inlined =
         function.must_inline ||
-        (options.by_reference != nullptr && options.by_reference->has_argument_of(function)) ||
-        std::ranges::any_of(function.parameters, [&](const tree::Variable* parameter) {
+        (options.by_reference != nullptr && options.by_reference->has_argument_of(function));
+    const auto references =
+        std::ranges::count_if(function.parameters, [&](const tree::Variable* parameter) {
           return program.passing_of(*parameter) == tree::Passing::Reference;
         });
+    out.must_inline = is_always_inlined || references != 0;
+    if (options.keeps_methods)
+      is_plain_method.push_back(!is_always_inlined && references == 1 &&
+                                function.parameters[0]->name == "this");
     out.insts.reserve(64);
     FunctionLowerer(program, out, ir::Builder::Mode::AsWritten)
         .lower_function(function, i == 0 ? prologue : nullptr);
   }
+  if (options.keeps_methods) keep_methods_of_locals(module, is_plain_method);
   if (program.has_precise || options.all_precise || options.has_precise)
     analysis::spread_precise(module, options.all_precise);
   if (!program.qualified_images.empty())

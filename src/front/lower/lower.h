@@ -52,6 +52,7 @@ struct Options {
   bool all_precise = false;    // treat every computation as `precise`
   bool has_precise = false;    // the host's intrinsics may emit stores that are marked precise
   const ByReference* by_reference = nullptr;
+  bool keeps_methods = false;  // do not require a method to be inlined where it can stay a call
 };
 
 // Where a global variable lives.
