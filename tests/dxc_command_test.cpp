@@ -81,7 +81,8 @@ TEST_F(Dxc, TheOtherCommandsFindTheStageAndTheEntry) {
                folder.read("one.hlsl") +
                    "[numthreads(2, 1, 1)] void sum(uint i : SV_GroupIndex) { Out[i] = i + i; }");
   EXPECT_THAT(output_of("run one.hlsl --buffer Out=uint[2]"), HasSubstr("0 2"));
-  expect_messages("check two.hlsl", 1, {"name the entry point with -E", "'twice', 'sum'"});
+  expect_messages("check two.hlsl", 1,
+                  {"name the entry point with -fentry-point", "'twice', 'sum'"});
   EXPECT_THAT(output_of("run two.hlsl -E sum --buffer Out=uint[2]"), HasSubstr("0 2"));
   output_of("compile two.hlsl -T cs_6_0 -E sum -o sum.spv --validate --verify");
   EXPECT_EQ(shale("diff one.hlsl sum.spv").exit_code, 0);

@@ -36,9 +36,7 @@ Results compile_program(const Sources& sources, std::string_view flag, bool link
     invocation.inputs[0].linkage = linkage;
     const driver::Result& result = results[stage] = driver::compile_any(
         path, {source, {}, 0}, options::request_for(invocation, invocation.inputs[0]));
-    for (const Diagnostic& diagnostic : result.diagnostics) {
-      if (diagnostic.message.severity == Severity::Error) throw CompileFailure(diagnostic);
-    }
+    if (!result.succeeded) throw CompileFailure(*first_cause(result.diagnostics));
     linkage = result.linkage;
   }
   return results;

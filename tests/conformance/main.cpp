@@ -44,7 +44,7 @@ std::string opengl_fault(const std::string& path, const std::string& stage, bool
   if (accepts) return {};
   const nlohmann::json report = nlohmann::json::parse(run.error);
   for (const nlohmann::json& entry : report.at("diagnostics")) {
-    if (entry.at("severity") == "error")
+    if (entry.at("severity") == "error" || entry.at("id") == "unsupported")
       return is_shaders_fault(entry.at("id").get<std::string>())
                  ? ""
                  : "it is refused so: " + entry.dump();

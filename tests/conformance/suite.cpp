@@ -48,14 +48,18 @@ bool is_shaders_fault(std::string_view diagnostic_id) {
                               [&](DiagnosticId id) { return name_of(id) == diagnostic_id; });
 }
 
+const Diagnostic* first_cause(const std::vector<Diagnostic>& diagnostics) {
+  const auto found = std::ranges::find_if(diagnostics, [](const Diagnostic& each) {
+    return each.message.severity == Severity::Error || each.id == DiagnosticId::Unsupported;
+  });
+  return found != diagnostics.end() ? &*found : nullptr;
+}
+
 std::string rejection_fault(const std::vector<Diagnostic>& diagnostics) {
-  for (const Diagnostic& diagnostic : diagnostics) {
-    if (diagnostic.message.severity != Severity::Error) continue;
-    const std::string_view id = name_of(diagnostic.id);
-    return is_shaders_fault(id) ? ""
-                                : formatted("it is refused as {}: {}", id, diagnostic.message.text);
-  }
-  return "no error is reported";
+  const Diagnostic* cause = first_cause(diagnostics);
+  if (cause == nullptr) return "no error is reported";
+  const std::string_view id = name_of(cause->id);
+  return is_shaders_fault(id) ? "" : formatted("it is refused as {}: {}", id, cause->message.text);
 }
 
 Tally::Tally(const std::string& known_failures_path, bool is_lenient) : is_lenient_(is_lenient) {

@@ -22,6 +22,9 @@ void say(const std::string& line);
 // empty string. Only the first error counts, since later ones may be its consequences. It must
 // blame the shader, and not a missing feature or a limit of shale.
 std::string rejection_fault(const std::vector<Diagnostic>& diagnostics);
+// The first error, or an earlier warning that an extension is not supported; null if there is
+// neither.
+const Diagnostic* first_cause(const std::vector<Diagnostic>& diagnostics);
 bool is_shaders_fault(std::string_view diagnostic_id);
 
 // Counts a suite's results, and checks them against its list of known failures.

@@ -7,12 +7,16 @@ NOT_THE_SHADERS_FAULT = {"unsupported", "limit", "usage", "missing-include"}
 
 
 def errors_in(stderr):
-    """The errors that --diagnostics=json wrote; none if the text is not that JSON."""
+    """The errors that --diagnostics=json wrote; none if the text is not that JSON.
+
+    A warning that an extension is not supported counts too, since later errors may be its result.
+    """
     try:
         entries = json.loads(stderr)["diagnostics"]
     except (ValueError, KeyError):
         return []
-    return [entry for entry in entries if entry["severity"] == "error"]
+    return [entry for entry in entries
+            if entry["severity"] == "error" or entry["id"] == "unsupported"]
 
 
 def first_error(stderr):
