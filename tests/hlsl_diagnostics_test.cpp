@@ -72,6 +72,18 @@ TEST(HlslDiagnostics, AMissingSemicolonAndAMisspelledNameHaveFixes) {
   EXPECT_EQ(fix_of(2), "4:14-18 torch");
 }
 
+TEST(HlslDiagnostics, ATypeIsNoFixForAValue) {
+  const std::vector<Diagnostic> found =
+      hlsl_diagnostics_of("struct Light { float power; }; float f() { return light.power; }", "");
+  ASSERT_EQ(found.size(), 1);
+  EXPECT_FALSE(found[0].fix);
+}
+
+TEST(HlslDiagnostics, ARepeatedUndeclaredNameCausesNoOtherError) {
+  EXPECT_EQ(hlsl_diagnostics_of("float f() { return colr; } float g() { return colr; }", "").size(),
+            1);
+}
+
 TEST(HlslDiagnostics, AnErrorHasTheIdOfItsKind) {
   const std::pair<const char*, DiagnosticId> kRows[] = {
       {"int 3;", DiagnosticId::Syntax},

@@ -250,5 +250,29 @@ TEST(HlslResources, AnOffsetMustBecomeAConstant) {
               ::testing::ContainsRegex("test.hlsl:2:.*needs this offset to be a constant"));
 }
 
+TEST(Hlsl, AFunctionHasWhatAnyOfItsDeclarationsSays) {
+  const auto shader = [](const char* prototypes, const char* prefix) {
+    return hlsl_assembly(formatted("{} {} float f(float a) {{ return a * a; }}"
+                                   "float main(float a : A) : SV_Target {{ return f(a); }}",
+                                   prototypes, prefix),
+                         "-T ps_6_0");
+  };
+  EXPECT_THAT(shader("float f(float a);", ""), Not(HasSubstr("NoContraction")));
+  EXPECT_THAT(shader("float f(float a);", "precise"), HasSubstr("NoContraction"));
+  EXPECT_THAT(shader("precise float f(float a);", ""), HasSubstr("NoContraction"));
+  EXPECT_THAT(shader("float f(float a); precise float f(float a);", ""),
+              HasSubstr("NoContraction"));
+  EXPECT_THAT(shader("float f(float a); [noinline] float f(float a);", ""),
+              HasSubstr("DontInline"));
+  EXPECT_THAT(
+      hlsl_assembly(R"([numthreads(2, 3, 4)] void main(); [shader("compute")] void main() {})",
+                    "-T cs_6_0"),
+      HasSubstr("LocalSize 2 3 4"));
+  expect_hlsl(
+      "uint f(uint a, uint b); uint f(uint a, uint b = 2); uint f(uint a, uint b) { return a * b; "
+      "}",
+      "put(f(src[0]));", {21}, {42});
+}
+
 }  // namespace
 }  // namespace shale::test

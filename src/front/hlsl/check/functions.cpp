@@ -33,6 +33,33 @@ bool holds_inline_spirv_type(const Type* type) {
   return holds(type, [](const Type* leaf) { return leaf->is(ObjectKind::Spirv); });
 }
 
+// Gives `own`, and each attribute of `earlier` whose name is not in `own`.
+const Attribute* with_inherited(Arena& arena, const Attribute* own, const Attribute* earlier) {
+  if (own == nullptr) return earlier;
+  const Attribute* all = own;
+  for (; earlier != nullptr; earlier = earlier->next) {
+    if (find_attribute(own, earlier->name) != nullptr) continue;
+    Attribute* copy = arena.make<Attribute>();
+    *copy = *earlier;
+    copy->next = std::exchange(all, copy);
+  }
+  return all;
+}
+
+// Adds what a later declaration says to a function. As in DXC, a function has every attribute,
+// default argument and `precise` that its definition or a declaration before that gives it.
+void add_declaration(ExprFactory& exprs, Function& function, const Function& later) {
+  Declared& declared = function.declared;
+  declared.attributes = with_inherited(exprs.arena, later.declared.attributes, declared.attributes);
+  declared.modifiers |= later.declared.modifiers & kPrecise;
+  if (!later.declared.semantic.empty()) declared.semantic = later.declared.semantic;
+  function.precise = declared.has(kPrecise);
+  for (size_t i = 0; i < function.inputs.size(); ++i) {
+    if (function.inputs[i].default_at == 0)
+      function.inputs[i].default_at = later.inputs[i].default_at;
+  }
+}
+
 }  // namespace
 
 void check_parameter(ExprFactory& exprs, Parameter& parameter, List<Parameter> earlier) {
@@ -99,7 +126,7 @@ void update_calling_convention(ExprFactory& exprs, Function& function) {
     function.control = raw(spv::FunctionControl::DontInline);
 }
 
-Function& declare_function(Reporter& reporter, SymbolTable& symbols, Scope* home,
+Function& declare_function(ExprFactory& exprs, SymbolTable& symbols, Scope* home,
                            Function& function, bool is_qualified) {
   for (const Symbol* earlier = symbols.find_own(home, function.declared.name); earlier != nullptr;
        earlier = earlier->overload) {
@@ -107,13 +134,15 @@ Function& declare_function(Reporter& reporter, SymbolTable& symbols, Scope* home
         !have_same_parameters(*earlier->function, function))
       continue;
     if (earlier->function->declared.type->plain != function.declared.type->plain)
-      reporter.fail({function.loc, DiagnosticId::Redefinition},
-                    "'{}' is already declared with another result", function.name);
+      exprs.fail({function.loc, DiagnosticId::Redefinition},
+                 "'{}' is already declared with another result", function.name);
+    if (earlier->function->state == Function::Body::None)
+      add_declaration(exprs, *earlier->function, function);
     return *earlier->function;
   }
   if (is_qualified)
-    reporter.fail({function.loc, DiagnosticId::Undeclared},
-                  "no '{}' with these parameters is declared there", function.name);
+    exprs.fail({function.loc, DiagnosticId::Undeclared},
+               "no '{}' with these parameters is declared there", function.name);
   symbols.declare(home, function.declared.name, function.loc, Symbol::Is::Function)->function =
       &function;
   return function;
@@ -133,13 +162,13 @@ void take_definition(ExprFactory& exprs, Function& declaration, const Function& 
   if (declaration.state != Function::Body::None)
     exprs.fail({definition.loc, DiagnosticId::Redefinition}, "'{}' is already defined",
                definition.name);
-  for (size_t i = 0; i < declaration.inputs.size(); ++i) {
-    if (declaration.inputs[i].default_at != 0)
-      definition.inputs[i].default_at = declaration.inputs[i].default_at;
-  }
-  const Declared old = std::exchange(declaration.declared, definition.declared);
-  if (declaration.declared.attributes == nullptr) declaration.declared.attributes = old.attributes;
-  if (declaration.declared.semantic.empty()) declaration.declared.semantic = old.semantic;
+  add_declaration(exprs, declaration, definition);
+  for (size_t i = 0; i < declaration.inputs.size(); ++i)
+    definition.inputs[i].default_at = declaration.inputs[i].default_at;
+  const Declared all = std::exchange(declaration.declared, definition.declared);
+  declaration.declared.attributes = all.attributes;
+  declaration.declared.semantic = all.semantic;
+  declaration.declared.modifiers |= all.modifiers & kPrecise;
   declaration.inputs = definition.inputs;
   declaration.loc = definition.loc;
   declaration.scope = definition.scope;

@@ -16,9 +16,10 @@ Function& make_function(ExprFactory& exprs, const Declared& declared, List<Param
 // again when a struct in the signature gets its definition.
 void update_calling_convention(ExprFactory& exprs, Function& function);
 
-// Gives the earlier declaration in `home` that has the same name and parameters. If there is none,
-// declares and gives `function`, or fails if its name `is_qualified`.
-Function& declare_function(Reporter& reporter, SymbolTable& symbols, Scope* home,
+// Gives the earlier declaration in `home` that has the same name and parameters, and adds to it
+// what `function` says. If there is none, declares and gives `function`, or fails if its name
+// `is_qualified`.
+Function& declare_function(ExprFactory& exprs, SymbolTable& symbols, Scope* home,
                            Function& function, bool is_qualified);
 // Like take_definition, except that an explicit specialization wins over the template's own
 // definition, whichever comes first. Gives false if `definition` loses, in which case its body must

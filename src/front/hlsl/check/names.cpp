@@ -25,6 +25,7 @@ Scope* namespace_named(Reporter& reporter, const SymbolTable& symbols, const Nam
 }  // namespace
 
 void UndeclaredNames::fail(const Named& named) {
+  if (!exprs_.reporter.is_in_trial()) ++failures_;
   if (!exprs_.reporter.is_in_trial() && !is_excused(named.name)) {
     report(named);
     excuse(named.name);
@@ -44,7 +45,13 @@ void UndeclaredNames::report(const Named& named) {
   const SpellingSuggestion suggestion = symbols_.suggest(named.name, named.qualifier);
   diagnostics.error({named.loc, DiagnosticId::Undeclared}, "'{}' is not declared{}", text,
                     suggestion.hint());
-  if (!suggestion.best().empty())
+  if (suggestion.best().empty()) return;
+  // A type is no fix where a value is needed, and that context is not known here.
+  Name meant = Name::None;
+  while (exprs_.text(meant) != suggestion.best()) meant = Name{raw(meant) + 1};
+  const Symbol* symbol =
+      named.qualifier != nullptr ? symbols_.find_in(named.qualifier, meant) : symbols_.find(meant);
+  if (symbol->is != Symbol::Is::Type)
     diagnostics.fix_by_replacing({named.loc, named.loc}, suggestion.best());
 }
 

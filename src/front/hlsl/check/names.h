@@ -28,6 +28,8 @@ class UndeclaredNames {
   // declare.
   void excuse(Name name) { excused_[raw(name)] = true; }
   bool is_excused(Name name) const { return excused_.find(raw(name)) != nullptr; }
+  // How often `fail` has abandoned code outside of a trial, with or without a report.
+  u32 failures() const { return failures_; }
 
  private:
   void report(const Named& named);
@@ -35,6 +37,7 @@ class UndeclaredNames {
   ExprFactory& exprs_;
   SymbolTable& symbols_;
   FlatMap<bool> excused_;
+  u32 failures_ = 0;
 };
 
 // Gives the namespace `name` in `outer`, and declares it if this is its first block.

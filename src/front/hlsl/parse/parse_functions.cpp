@@ -63,7 +63,7 @@ void Parser::parse_function(const Declared& declared, Scope* qualifier) {
   const bool defines = is(TokenKind::LeftBrace);
   if (defines && function_.get() != nullptr)
     exprs_.fail(declared.loc, "a function cannot be defined inside of another");
-  Function& function = declare_function(exprs_.reporter, symbols_, home, parsed, is_qualified);
+  Function& function = declare_function(exprs_, symbols_, home, parsed, is_qualified);
   if (&function == &parsed) {
     shader_.functions.push_back(&function);
   } else if (defines && !redefine(exprs_, function, parsed, is_qualified && specializes_member())) {
@@ -87,7 +87,7 @@ void Parser::parse_body(Function& function) {
   const auto checking = function_.enter(&function);
   const auto own_count = function_.restart_wave_count();
   const auto inside = symbols_.enter(symbols_.new_scope(function.scope));
-  const u32 errors = exprs_.diagnostics.error_count();
+  const u32 errors = exprs_.diagnostics.error_count() + undeclared_.failures();
   function.state = Function::Body::BeingChecked;
   templates_.complete_signature(function);
   note_raw_requirements(function_, shader_.interface, function.declared);
@@ -98,7 +98,7 @@ void Parser::parse_body(Function& function) {
   function.state = Function::Body::Checked;
   function.uses_waves = function_.wave_uses() != 0;
   // An error may have dropped a `return`.
-  if (exprs_.diagnostics.error_count() == errors)
+  if (exprs_.diagnostics.error_count() + undeclared_.failures() == errors)
     warn_of_missing_return(exprs_, function, previous_loc());
 }
 
