@@ -85,6 +85,14 @@ TEST(Diagnostics, OfferAFixForAMissingSemicolonAndAMisspeltName) {
   EXPECT_EQ(fixed("int a = 10 int b;"), "int a = 10; int b;");
   EXPECT_EQ(fixed("int colour, b = color;"), "int colour, b = colour;");
   EXPECT_EQ(fixed("float a = normalise(1.0);"), "float a = normalize(1.0);");
+  EXPECT_EQ(fixed("float a = sin(1.0;"), "float a = sin(1.0);");
+  EXPECT_EQ(fixed("float a[2;"), "float a[2];");
+  // In these, more than one edit is possible, so none is offered.
+  for (const char* line :
+       {"float a = min(1.0 2.0);", "float a = (1.0 + 2.0 * 3.0;", "float a = min(sin(1.0, 2.0);",
+        "void f(int a[2], int i) { a[i = 1; }", "int normal_x, normal_y, b = normal_;",
+        "struct Light { int x; }; int b = light.x;"})
+    EXPECT_EQ(fixed(line), line);
 }
 
 TEST(Diagnostics, ACallThatMatchesNothingIsMarkedWhole) {

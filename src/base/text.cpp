@@ -60,9 +60,11 @@ SpellingSuggestion::SpellingSuggestion(std::string_view misspelled)
 void SpellingSuggestion::offer(std::string_view candidate) {
   constexpr size_t kLongestName = 128;
   const auto [shorter, longer] = std::minmax({candidate.size(), misspelled_.size()});
-  if (longer - shorter >= best_distance_ || longer > kLongestName || candidate == misspelled_)
+  if (longer - shorter > best_distance_ || longer > kLongestName || candidate == misspelled_)
     return;
   const size_t distance = edit_distance(misspelled_, candidate);
+  // If two names are equally near, neither is suggested.
+  if (distance == best_distance_ && candidate != best_) best_.clear();
   if (distance >= best_distance_) return;
   best_distance_ = distance;
   best_ = candidate;

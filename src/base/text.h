@@ -27,7 +27,7 @@ size_t parse_double(std::string_view text, double& value);
 size_t parse_float(std::string_view text, float& value);
 
 // Finds the name that a misspelled one most likely meant: the offered name with the least edit
-// distance, if that is small enough.
+// distance, if that is small enough and no other name is as near.
 class SpellingSuggestion {
  public:
   explicit SpellingSuggestion(std::string_view misspelled);

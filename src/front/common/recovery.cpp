@@ -39,9 +39,26 @@ void SyntaxErrors::report_missing(u32 position, TokenKind kind) {
   diagnostics_.error(
       {previous.loc + size32(text), DiagnosticId::Syntax, {previous.loc, previous.loc}},
       "expected '{}' after '{}'", wanted, text);
-  diagnostics_.fix_by_inserting_after(previous.loc, std::string(wanted));
+  if (kind == TokenKind::Semicolon || must_close_at(position, kind))
+    diagnostics_.fix_by_inserting_after(previous.loc, std::string(wanted));
   if (kind == TokenKind::Semicolon && tokens_[position].is(TokenKind::Identifier))
     after_missing_semicolon_ = position;
+}
+
+// Whether a missing `)` or `]` can only go before `position`. It can in `a[i;`. In `a[i = 1;` it
+// may belong earlier, and in `min(a b)` something else is missing.
+bool SyntaxErrors::must_close_at(u32 position, TokenKind closer) const {
+  const TokenKind opener =
+      closer == TokenKind::RightParen ? TokenKind::LeftParen : TokenKind::LeftBracket;
+  if (position < 2 || !tokens_[position - 2].is(opener) || tokens_[position - 1].is(closer))
+    return false;
+  for (u32 at = position, depth = 0;; ++at) {
+    const TokenKind kind = tokens_[at].kind;
+    if (kind == TokenKind::End || kind == TokenKind::Semicolon || kind == TokenKind::LeftBrace)
+      return true;
+    if (kind == opener) ++depth;
+    if (kind == closer && depth-- == 0) return false;
+  }
 }
 
 bool SyntaxErrors::is_word(u32 position, std::string_view word) const {

@@ -24,7 +24,8 @@ class SyntaxErrors {
   // file this stops the compile.
   void report_expected(u32 position, std::string_view what);
   // Reports a missing punctuator. A `;`, `)` or `]` is reported right after the previous token,
-  // which may be on an earlier line, together with a fix that inserts it.
+  // which may be on an earlier line, together with a fix that inserts it. A bracket gets a fix
+  // only if no other place for it is possible.
   void report_missing(u32 position, pp::TokenKind kind);
 
   // Gives the position after the statement or declaration that begins at `start` and failed at
@@ -33,6 +34,7 @@ class SyntaxErrors {
 
  private:
   bool is_word(u32 position, std::string_view word) const;
+  bool must_close_at(u32 position, pp::TokenKind closer) const;
 
   std::span<const pp::Token> tokens_;
   const Interner& names_;

@@ -47,7 +47,9 @@ Expr* undeclared(const ExprBuilder& builder, SymbolTable& symbols, Name name, Lo
   }
   SpellingSuggestion suggestion(text);
   symbols.for_each_visible([&](Name other, const Symbol& symbol) {
-    if (symbol.kind != Symbol::Kind::Invalid) suggestion.offer(builder.env.text(other));
+    if (symbol.kind == Symbol::Kind::Variable || symbol.kind == Symbol::Kind::BlockMember ||
+        symbol.kind == Symbol::Kind::Constant)
+      suggestion.offer(builder.env.text(other));
   });
   suggest_built_in_variables(suggestion);
   // Declaring the name keeps its later uses from being reported too.
