@@ -304,6 +304,39 @@ TEST_F(GlslExtensions, BindlessHandlesCanBeChecked) {
   expect_messages("compile a.frag", 1, {"GL_ARB_bindless_texture"});
 }
 
+TEST_F(GlslExtensions, AnAtomicOnAnImageBehindAReferenceIsRefused) {
+  folder.write("a.comp", R"(#version 460
+    #extension GL_EXT_buffer_reference : require
+    #extension GL_ARB_bindless_texture : require
+    layout(buffer_reference) buffer Images { layout(r32ui) uimage2D image; };
+    layout(binding = 0) uniform Root { Images images; };
+    void main() { imageAtomicAdd(images.image, ivec2(0), 1u); })");
+  expect_messages("check a.comp", 1, {"a block cannot hold a 'uimage2D'"});
+}
+
+TEST_F(GlslExtensions, APixelLocalPlaneIsNotAnImage) {
+  folder.write("a.frag", R"(#version 310 es
+    #extension GL_ANGLE_shader_pixel_local_storage : require
+    layout(binding = 0, rgba8) uniform lowp pixelLocalANGLE plane;
+    lowp vec4 load(lowp image2D image) { return imageLoad(image, ivec2(0)); }
+    void main() { pixelLocalStoreANGLE(plane, load(plane)); })");
+  expect_messages("check a.frag", 1, {"load", "pixelLocalANGLE"});
+}
+
+// The checker interns the names of these structs and their members, beyond those in the source.
+TEST_F(GlslExtensions, TheSymbolTableHasRoomForEveryBuiltInStruct) {
+  folder.write("a.vert", R"(#version 450 compatibility
+    #extension GL_NV_shader_texture_footprint : require
+    void main() {
+      gl_TextureFootprint2DNV a; gl_TextureFootprint3DNV b;
+      gl_DepthRange; gl_Point; gl_FrontMaterial; gl_LightSource; gl_LightModel; gl_Fog;
+      gl_FrontLightModelProduct; gl_FrontLightProduct; gl_Position = ftransform(); misspelt;
+    })");
+  const bench::Finished run = shale("check --target-env=opengl a.vert");
+  EXPECT_THAT(run.error, HasSubstr("misspelt"));
+  EXPECT_EQ(count(run.error, "error:"), 1) << run.error;
+}
+
 // The expected bytes are those of the standards' colour bars for red.
 TEST_F(GlslExtensions, YuvConversionsFollowTheStandards) {
   const std::string source = R"(#version 310 es

@@ -30,7 +30,7 @@ struct Variable {
   bool is_global = false;
   bool precise = false;
   bool needs_memory = false;  // it is assigned after its initializer, or its address is taken
-  // Only the HLSL checker uses these two. Lowering ignores them.
+  // Only the checkers use these two. Lowering ignores them.
   bool used = false;        // checked code refers to this global, so its initializer is needed
   bool is_written = false;  // some expression assigns to it, or passes it as an output
   // Globals only: where the variable lives, unless the front end's lower::Host overrides it.

@@ -143,8 +143,8 @@ class ImageCall {
     const Expr* root = root_of(image_);
     // An image parameter cannot state a format. Drivers still accept an atomic on such a parameter,
     // though glslang does not.
-    const bool is_parameter =
-        root != nullptr && !root->variable->is_global && env_.options.tolerates_nonportable;
+    const bool is_parameter = root != nullptr && root->is(ExprKind::Variable) &&
+                              !root->variable->is_global && env_.options.tolerates_nonportable;
     if (!is_packed && format != ImageFormat::R32i && format != ImageFormat::R32ui &&
         format != ImageFormat::R32f && format != ImageFormat::R64i &&
         format != ImageFormat::R64ui && !(is_parameter && format == ImageFormat::Unknown)) {

@@ -52,7 +52,8 @@ Rank conversion_rank(const TypeTable& types, TypeId from_id, TypeId to_id, bool 
   if (!from.is(TypeKind::Image) || from.element != to.element) return kNoMatch;
   const ir::ImageShape a = from.image(), b = to.image();
   return a.arrayed == b.arrayed && a.multisampled == b.multisampled && a.storage == b.storage &&
-                 a.external == b.external && a.was_rectangle == b.was_rectangle
+                 a.external == b.external && a.was_rectangle == b.was_rectangle && a.yuv == b.yuv &&
+                 a.pixel_local == b.pixel_local
              ? kExact
              : kNoMatch;
 }

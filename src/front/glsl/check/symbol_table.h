@@ -28,7 +28,14 @@ class SymbolTable {
   explicit SymbolTable(const Environment& env)
       : env_(env), entries_(env.names.size() + kSpareNames) {}
 
-  Symbol* find(Name name) const { return entries_[raw(name)].symbol; }
+  // A name that the checker interns is looked up here before any other use, so only this function
+  // checks that the table has room.
+  Symbol* find(Name name) const {
+    if (raw(name) >= entries_.size()) [[unlikely]]
+      env_.diagnostics.fatal({Loc::None, DiagnosticId::Limit},
+                             "the shader's built-ins need more than {} names", kSpareNames);
+    return entries_[raw(name)].symbol;
+  }
   // Declares a name in the current scope. A clash is reported, and still gives a new symbol.
   Symbol* declare(Name name, Loc loc, Symbol::Kind kind);
   // Declares a name at global scope from inside any scope. Built-ins need this on their first use.
@@ -66,7 +73,7 @@ class SymbolTable {
 
  private:
   // Room for names that the checker interns: those of built-in blocks, structs and their members.
-  static constexpr u32 kSpareNames = 96;
+  static constexpr u32 kSpareNames = 128;
 
   struct Entry {
     Symbol* symbol = nullptr;

@@ -36,7 +36,6 @@ struct Variable : tree::Variable {
   ImplicitSize implicit;
   bool is_block = false;
   bool is_referenced = false;  // anywhere in the source, even in a function that is never called
-  bool is_written = false;     // it is assigned, or passed by reference
   // It is a `const` whose initializer has only constants and specialization constants, but could
   // not be folded.
   bool from_constants = false;
