@@ -56,6 +56,19 @@ TEST(IrText, FaultsNameTheirLine) {
   EXPECT_EQ(fault_in("ReturnValue 1:u33\n"), "line 4: 'u33' is not a type");
 }
 
+TEST(IrText, KeepsEveryPropertyOfAnImage) {
+  const auto text_with = [](const char* property) {
+    return formatted("%3 = Undef : image<f32, 2D, Unknown, {}>\nReturnValue %2\n", property);
+  };
+  for (const char* property : {"depth", "arrayed", "multisampled", "storage", "external",
+                               "rectangle", "yuv", "pixel_local"}) {
+    ir::Module module;
+    ASSERT_EQ(ir::parse(function_text(text_with(property)), module), "");
+    EXPECT_THAT(ir::print(module), HasSubstr(formatted("Unknown, {}>", property)));
+  }
+  EXPECT_EQ(fault_in(text_with("flat")), "line 4: 'flat' is not a property of an image");
+}
+
 TEST(Passes, PromotionCarriesAVariableRoundALoop) {
   EXPECT_EQ(after(opt::promote_variables, R"(%3 = Variable : ptr<Function, u32>
     Store %3, 0:u32

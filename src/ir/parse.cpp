@@ -211,14 +211,20 @@ class Parser {
     shape.dim = enumerant<spv::Dim>();
     in_.expect(',');
     shape.format = enumerant<spv::ImageFormat>();
-    while (in_.accept(','))
-      (in_.accept("depth")          ? shape.depth
-       : in_.accept("arrayed")      ? shape.arrayed
-       : in_.accept("external")     ? shape.external
-       : in_.accept("rectangle")    ? shape.was_rectangle
-       : in_.accept("multisampled") ? shape.multisampled
-                                    : (in_.word(), shape.storage)) = true;
+    while (in_.accept(',')) image_property(shape, in_.word()) = true;
     return types_.image(types_[element].scalar, shape);
+  }
+
+  static bool& image_property(ImageShape& shape, std::string_view word) {
+    if (word == "depth") return shape.depth;
+    if (word == "arrayed") return shape.arrayed;
+    if (word == "multisampled") return shape.multisampled;
+    if (word == "storage") return shape.storage;
+    if (word == "external") return shape.external;
+    if (word == "rectangle") return shape.was_rectangle;
+    if (word == "yuv") return shape.yuv;
+    if (word == "pixel_local") return shape.pixel_local;
+    throw ParseError{formatted("'{}' is not a property of an image", word)};
   }
 
   TypeId type_after_colon() {

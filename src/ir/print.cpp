@@ -91,12 +91,11 @@ class Printer {
       case TypeKind::Image: {
         const ImageShape shape = t.image();
         return formatted(
-            "image<{}, {}, {}{}{}{}{}{}>", type(t.element), name_of(shape.dim),
+            "image<{}, {}, {}{}{}{}{}{}{}{}{}>", type(t.element), name_of(shape.dim),
             name_of(shape.format), shape.depth ? ", depth" : "", shape.arrayed ? ", arrayed" : "",
             shape.multisampled ? ", multisampled" : "", shape.storage ? ", storage" : "",
-            shape.external        ? ", external"
-            : shape.was_rectangle ? ", rectangle"
-                                  : "");
+            shape.external ? ", external" : "", shape.was_rectangle ? ", rectangle" : "",
+            shape.yuv ? ", yuv" : "", shape.pixel_local ? ", pixel_local" : "");
       }
       case TypeKind::SampledImage: return formatted("sampled<{}>", type(t.element));
       case TypeKind::CooperativeMatrix:
