@@ -103,7 +103,7 @@ struct shale_member {
   /* The member's initial value, or NULL. The application must copy these bytes to `offset`. */
   const void* initializer;
   size_t initializer_size;
-  const shale_hlsl_type* hlsl; /* NULL unless the source is HLSL and declares the member */
+  const shale_hlsl_type* hlsl; /* NULL unless the source is HLSL */
 };
 
 /* Resources */
@@ -172,7 +172,9 @@ typedef struct shale_resource {
   size_t initializer_size;
 
   /* HLSL's buffers can need a second descriptor: a counter, or a view of a byte address buffer as
-   * 64-bit integers. Each is NULL where it does not apply. */
+   * 64-bit integers. Each is NULL where it does not apply. If the shader uses only the second
+   * descriptor, its `owner` may be missing from the entry point's resources and needs no binding.
+   */
   const struct shale_resource* counter;
   const struct shale_resource* owner; /* in a second descriptor, the buffer that it belongs to */
   const shale_hlsl_resource* hlsl;    /* NULL for a counter, and unless the source is HLSL */

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <iterator>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,13 +20,25 @@ class Items {
  public:
   class Iterator {
    public:
+    // NOLINTBEGIN(readability-identifier-naming): the standard library's names
+    using iterator_category = std::forward_iterator_tag;
+    using value_type = T;
+    using difference_type = std::ptrdiff_t;
+    using pointer = const T*;
+    using reference = const T&;
+    // NOLINTEND(readability-identifier-naming)
+
+    Iterator() = default;
     explicit Iterator(const T* const* at) : at_(at) {}
     const T& operator*() const { return **at_; }
     Iterator& operator++() { return ++at_, *this; }
+    Iterator operator++(int) { return Iterator(at_++); }
+    const T* operator->() const { return *at_; }
+    bool operator==(Iterator other) const { return at_ == other.at_; }
     bool operator!=(Iterator other) const { return at_ != other.at_; }
 
    private:
-    const T* const* at_;
+    const T* const* at_ = nullptr;
   };
 
   Items(const T* const* items, std::size_t size) : items_(items), size_(size) {}
@@ -33,6 +46,7 @@ class Items {
   Iterator begin() const { return Iterator(items_); }
   Iterator end() const { return Iterator(items_ + size_); }
   std::size_t size() const { return size_; }
+  bool empty() const { return size_ == 0; }
   const T& operator[](std::size_t index) const { return *items_[index]; }
 
   // The first item with this name, or null.

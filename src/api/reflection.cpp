@@ -285,7 +285,12 @@ class CReflection {
     for (const reflect::Variable& variable : entry.variables) {
       if (shale_resource* resource = resource_with(variable.spirv_id)) {
         resource->counter = resource_with(variable.counter_id);
-        resource->owner = resource_with(variable.owner_id);
+        if (!variable.owner) continue;
+        resource->owner = resource_with(variable.owner->spirv_id);
+        if (resource->owner != nullptr) continue;
+        shale_resource* unlisted = convert<shale_resource>(*variable.owner);
+        unlisted->counter = resource_with(variable.owner->counter_id);
+        resource->owner = unlisted;
       }
     }
     c.resource_count = resources.size();

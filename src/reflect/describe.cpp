@@ -1,6 +1,8 @@
 #include "reflect/describe.h"
 
 #include <algorithm>
+#include <set>
+#include <utility>
 
 #include "analysis/call_graph.h"
 #include "base/text.h"
@@ -99,7 +101,11 @@ class Describer {
       module_.is(declaration.value, ir::GlobalKind::Variable) ? add_variable(declaration)
                                                               : add_constant(declaration);
     }
-    if (is_hlsl()) add_hlsl_resources(*module_.interface, types_, variables_);
+    if (is_hlsl()) {
+      add_dropped_owners();
+      mark_combined_comparison_samplers();
+      add_hlsl_resources(*module_.interface, types_, variables_);
+    }
     result_.entry_points.reserve(module_.entry_points.size());
     for (u32 i = 0; i < module_.entry_points.size(); ++i) add_entry_point(i);
     return std::move(result_);
@@ -112,6 +118,33 @@ class Describer {
   u32 id_of(ir::Value global) const { return ids_.globals[global.index()]; }
   std::optional<u32> number(const ir::Declaration& declaration, spv::Decoration kind) const {
     return decorated_number(module_, declaration.decorations, kind);
+  }
+
+  // The module may have a buffer's counter or its 64-bit view without the buffer, which the
+  // application still needs to know.
+  void add_dropped_owners() {
+    const auto is_written = [&](ir::Value variable) { return variable && id_of(variable) != 0; };
+    for (const ir::Resource& resource : module_.interface->resources) {
+      if ((is_written(resource.counter) || is_written(resource.wide_alias)) &&
+          !is_written(resource.variable))
+        add_variable(module_.declaration_of(resource.variable));
+    }
+  }
+
+  // A texture and a sampler with vk::combinedImageSampler are paired by their binding.
+  void mark_combined_comparison_samplers() {
+    std::set<std::pair<std::optional<u32>, std::optional<u32>>> bindings;
+    for (const ir::Resource& resource : module_.interface->resources) {
+      if (resource.kind != ir::ResourceKind::ComparisonSampler ||
+          !resource.vk.is_combined_image_sampler || !resource.variable)
+        continue;
+      const ir::Declaration& sampler = module_.declaration_of(resource.variable);
+      bindings.emplace(number(sampler, spv::Decoration::DescriptorSet),
+                       number(sampler, spv::Decoration::Binding));
+    }
+    for (auto& [value, variable] : variables_.all())
+      variable.has_comparison_sampler = variable.kind == VariableKind::CombinedImageSampler &&
+                                        bindings.contains({variable.set, variable.binding});
   }
 
   void add_constant(const ir::Declaration& declaration) {
@@ -191,6 +224,7 @@ class Describer {
     for (const ir::Value variable : entry.interface) is_listed[variable.index()] = true;
     VariableList own;
     for (const auto& [value, shared] : variables_.all()) {
+      if (shared.spirv_id == 0) continue;  // it is only the owner of another variable
       const std::vector<bool>* used_members = uses.of(value);
       // Before SPIR-V 1.4 an entry point lists only its inputs and outputs, so it may be bound to
       // any resource of the module.

@@ -98,15 +98,14 @@ void add_hlsl_resources(const ir::Interface& source, TypeTable& types, VariableL
   for (const ir::Resource& resource : source.resources) {
     Variable* variable = variables.find(resource.variable);
     const HlslResource facts = hlsl_resource_of(source, resource, registers);
-    if (Variable* alias = variables.find(resource.wide_alias)) {
-      alias->hlsl = facts;
-      if (variable != nullptr) alias->owner_id = variable->spirv_id;
-    }
+    if (Variable* alias = variables.find(resource.wide_alias)) alias->hlsl = facts;
     if (variable == nullptr) continue;
     variable->hlsl = facts;
-    if (Variable* counter = variables.find(resource.counter)) {
+    if (const Variable* counter = variables.find(resource.counter))
       variable->counter_id = counter->spirv_id;
-      counter->owner_id = variable->spirv_id;
+    for (const ir::Value companion : {resource.counter, resource.wide_alias}) {
+      if (Variable* owned = variables.find(companion))
+        owned->owner = std::make_shared<Variable>(*variable);
     }
     const Type& block = variable->type->without_arrays();
     is_structured(resource.kind)

@@ -307,7 +307,7 @@ class VariablePrinter {
     if (type.is_block) json["used_members"] = used_members(variable);
     add_initializer(json, *variable.type, variable.initializer);
     add_link(json, "counter", variable.counter_id);
-    add_link(json, "owner", variable.owner_id);
+    if (variable.owner) json["owner"] = name_of_variable(*variable.owner);
     add_hlsl(json, variable);
     return json;
   }

@@ -7,6 +7,7 @@
 
 #include <array>
 #include <deque>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -137,7 +138,7 @@ struct Semantic {
 struct Variable {
   // Whether it is a sampler for depth comparisons, alone or combined with its image.
   bool is_comparison() const {
-    return type->without_arrays().compares ||
+    return type->without_arrays().compares || has_comparison_sampler ||
            (hlsl && hlsl->kind == ir::ResourceKind::ComparisonSampler);
   }
 
@@ -156,7 +157,9 @@ struct Variable {
 
   // An HLSL buffer can need further variables: a counter, or a view of it as 64-bit integers.
   u32 counter_id = 0;  // the spirv_id of this buffer's counter, or 0
-  u32 owner_id = 0;    // for such a further variable, the spirv_id of its buffer
+  // For such a further variable: its buffer, even if that is unused and so has a spirv_id of 0.
+  std::shared_ptr<const Variable> owner;
+  bool has_comparison_sampler = false;  // an HLSL texture, combined with a SamplerComparisonState
   std::optional<HlslResource> hlsl;
   std::vector<Semantic> semantics;  // several where they share a built-in, as clip distances do
 };

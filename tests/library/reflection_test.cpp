@@ -1,6 +1,7 @@
 // The typed reflection, through the public headers alone.
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <cstring>
 #include <map>
 #include <shale/reflection.hpp>
@@ -377,6 +378,37 @@ TEST(TypedReflection, EachEntryPointHasItsOwnResources) {
     ASSERT_EQ(entry.resource_count, 1U);
     EXPECT_STREQ(entry.resources[0]->name, buffer);
   }
+}
+
+TEST(TypedReflection, ASecondDescriptorNamesItsUnusedBuffer) {
+  const shale::Result result = reflected("a.hlsl", R"(
+    RWStructuredBuffer<float> items : register(u5); RWByteAddressBuffer total : register(u6);
+    [numthreads(1, 1, 1)] void main() { total.InterlockedAdd64(0, uint64_t(items.IncrementCounter())); })",
+                                         {"-T", "cs_6_6"});
+  const auto resources = shale::resources(shale::entry_points(result)[0]);
+  std::map<std::string, uint32_t> owners;
+  for (const shale_resource& each : resources) {
+    ASSERT_NE(each.owner, nullptr) << each.name;
+    EXPECT_FALSE(each.owner->is_used);
+    owners[each.owner->name] = each.owner->hlsl->register_number;
+  }
+  EXPECT_EQ(owners, (decltype(owners){{"items", 5}, {"total", 6}}));
+  const shale_resource& counter = named(resources, "counter.var.items");
+  EXPECT_EQ(counter.owner->counter, &counter);
+}
+
+TEST(TypedReflection, ACombinedSamplerSaysWhetherItCompares) {
+  const shale::Result result = reflected("a.hlsl", R"(
+    [[vk::combinedImageSampler]] Texture2D depth : register(t0);
+    [[vk::combinedImageSampler]] SamplerComparisonState shadow : register(s0);
+    [[vk::combinedImageSampler]] Texture2D colour : register(t1);
+    [[vk::combinedImageSampler]] SamplerState plain : register(s1);
+    float4 main(float3 at : AT) : SV_Target { return depth.SampleCmp(shadow, at.xy, at.z) * colour.Sample(plain, at.xy); })",
+                                         {"-T", "ps_6_0"});
+  const auto resources = shale::resources(shale::entry_points(result)[0]);
+  const auto compares = [](const shale_resource& each) { return each.is_comparison != 0; };
+  ASSERT_EQ(std::count_if(resources.begin(), resources.end(), compares), 1);
+  EXPECT_STREQ(std::find_if(resources.begin(), resources.end(), compares)->name, "depth");
 }
 
 TEST(TypedReflection, IsAbsentWhereThereIsNoModule) {
