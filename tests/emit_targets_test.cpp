@@ -183,12 +183,46 @@ TEST_F(EmitTargets, OpenGlsInstanceStillCountsFromZero) {
   EXPECT_THAT(output_of("compile --emit=hlsl a.vert"),
               ::testing::AllOf(HasSubstr("SV_InstanceID"), Not(HasSubstr("BaseInstance"))));
   EXPECT_THAT(output_of("compile --emit=msl a.vert"), HasSubstr(" - int(gl_BaseInstance)"));
+  output_of("compile --target-env=opengl a.vert -o gl.spv");
+  expect_messages("compile --emit=msl --target-env=opengl gl.spv", 1,
+                  {"gl_InstanceID in a module for OpenGL"});
   EXPECT_THAT(output_of("compile --emit=glsl --target-env=vulkan1.1 a.vert"),
               HasSubstr("gl_InstanceIndex - gl_BaseInstance"));
   EXPECT_THAT(output_of("compile --emit=essl a.vert"),
               ::testing::AllOf(HasSubstr("gl_InstanceID"), Not(HasSubstr("BaseInstance"))));
   folder.write("b.vert", "#version 450\nvoid main() { gl_Position = vec4(gl_InstanceIndex); }");
   EXPECT_THAT(output_of("compile --emit=hlsl b.vert"), HasSubstr("+ SPIRV_Cross_BaseInstance"));
+}
+
+TEST_F(EmitTargets, SourceOutputRefusesAnAbortByName) {
+  folder.write("a.comp",
+               "#version 450\n#extension GL_EXT_abort : require\n"
+               "layout(binding = 0) buffer B { uint d; };\n"
+               "void main() { if (d > 1) abortEXT(\"%u\", d); }");
+  for (const char* target : {"glsl", "hlsl", "msl"})
+    expect_messages(formatted("compile --emit={} a.comp", target), 1, {"it uses abortEXT"});
+}
+
+TEST_F(EmitTargets, IndicesInHlslOutputStartWhereTheSourcesDo) {
+  const auto expect_bases = [&](const std::string& name, bool vertex, bool instance) {
+    const std::string text = output_of("compile --emit=hlsl " + name);
+    EXPECT_EQ(text.find("+ SPIRV_Cross_BaseVertex") != std::string::npos, vertex) << text;
+    EXPECT_EQ(text.find("+ SPIRV_Cross_BaseInstance") != std::string::npos, instance) << text;
+    EXPECT_EQ(text.find("cbuffer") != std::string::npos, vertex || instance) << text;
+  };
+  folder.write(
+      "vk.vert",
+      "#version 450\nvoid main() { gl_Position = vec4(gl_VertexIndex, gl_InstanceIndex, 0, 1); }");
+  expect_bases("vk.vert", true, true);
+  folder.write(
+      "gl.vert",
+      "#version 300 es\nvoid main() { gl_Position = vec4(gl_VertexID, gl_InstanceID, 0, 1); }");
+  expect_bases("gl.vert", true, false);
+  folder.write("d3d.hlsl",
+               "float4 main(uint v : SV_VertexID, uint i : SV_InstanceID) : SV_Position {\n"
+               "return float4(v, i, 0, 1); }");
+  expect_bases("d3d.hlsl", false, false);
+  expect_bases("d3d.hlsl -fvk-support-nonzero-base-instance", false, true);
 }
 
 }  // namespace

@@ -125,5 +125,24 @@ TEST_F(GlslcFlags, FilesAsPeopleNameThemTellTheirStage) {
   EXPECT_THAT(assembly_of("compile x.vs -fshader-stage=comp -o-"), HasSubstr("GLCompute"));
 }
 
+TEST_F(GlslcFlags, GlslcsEntryPointMayFollowTheFile) {
+  folder.write("two.hlsl",
+               "float4 A() : SV_Target { return 1; } float4 B() : SV_Target { return 2; }");
+  EXPECT_THAT(output_of("glslc -fshader-stage=frag two.hlsl -fentry-point=B -S -o-"),
+              HasSubstr("\"B\""));
+}
+
+TEST_F(GlslcFlags, AFlagThatCanActOnNoInputIsRefused) {
+  folder.write("a.vert", "#version 450\nvoid main() { gl_Position = vec4(1); }");
+  folder.write("h.hlsl", "float4 main() : SV_Position { return 1; }");
+  expect_messages("compile -fvk-invert-y a.vert", 2, {"-fvk-invert-y acts only on HLSL"});
+  expect_messages("glslc -fspv-entrypoint-name=e a.vert", 2, {"-fspv-entrypoint-name acts only"});
+  output_of("compile -fvk-invert-y a.vert h.hlsl");
+  output_of("compile -fspv-target-env=vulkan1.1 -HV 2018 a.vert");
+  expect_messages("compile -finvert-y a.vert.spv -o b.spv", 2, {"-finvert-y acts only on source"});
+  expect_messages("compile -fubo-binding-base 2 a.vert.spv -o b.spv", 2, {"-fubo-binding-base"});
+  expect_messages("compile --emit=glsl -S a.vert", 2, {"-S does not go with --emit"});
+}
+
 }  // namespace
 }  // namespace shale::test

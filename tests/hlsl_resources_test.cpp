@@ -11,12 +11,6 @@ using ::testing::ContainsRegex;
 using ::testing::HasSubstr;
 using ::testing::Not;
 
-size_t occurrences(const std::string& text, const std::string& word) {
-  size_t count = 0;
-  for (size_t at = text.find(word); at != std::string::npos; at = text.find(word, at + 1)) ++count;
-  return count;
-}
-
 TEST(HlslReferences, ThreadsShareGroupsharedMemoryThroughNestedCalls) {
   expect_hlsl(R"(struct Row { uint cells[4]; void fill(uint i); };
     groupshared Row rows[2];
@@ -81,7 +75,7 @@ TEST(HlslMeshOutputs, AHelperStoresOnlyWhatItAssigns) {
     void face(out indices uint3 faces[1]) { faces[0] = uint3(0, 1, 2); })",
                                                      "one_of(all, i); face(faces);"),
                                          kMeshFlags);
-  EXPECT_EQ(occurrences(text, "OpStore"), 3U) << text;
+  EXPECT_EQ(count(text, "OpStore"), 3U) << text;
   EXPECT_THAT(text, Not(HasSubstr("Workgroup")));
 }
 
@@ -284,7 +278,7 @@ TEST(HlslCoherence, ReachesTheVariableFromEveryKindOfHolder) {
             "p[0] = 1; }",
             "f(b);"}}) {
     const std::string text = assembly(globals, body);
-    EXPECT_EQ(occurrences(text, " Coherent"), 1U) << globals << body;
+    EXPECT_EQ(count(text, " Coherent"), 1U) << globals << body;
     EXPECT_THAT(text, Not(HasSubstr("%plain Coherent")));
   }
 }

@@ -214,23 +214,17 @@ template <typename T> Exactly<T> exactly(T value) { return (Exactly<T>)0; }
                         {"-T", "cs_6_8", "-enable-16bit-types", "-fspv-target-env=vulkan1.3"});
 }
 
-size_t occurrences(const std::string& text, std::string_view part) {
-  size_t count = 0;
-  for (size_t at = text.find(part); at != std::string::npos; at = text.find(part, at + 1)) ++count;
-  return count;
-}
-
 // Each caller must give one error, and that must contain `wording`.
 void expect_all_refused(const std::vector<Caller>& callers, std::string_view wording) {
   constexpr size_t kBatch = 16;  // below the limit on errors
   ASSERT_FALSE(callers.empty());
   for (size_t first = 0; first < callers.size(); first += kBatch) {
-    const size_t count = std::min(kBatch, callers.size() - first);
+    const size_t size = std::min(kBatch, callers.size() - first);
     std::string source;
-    for (size_t i = 0; i < count; ++i) source += callers[first + i].definition(i);
+    for (size_t i = 0; i < size; ++i) source += callers[first + i].definition(i);
     const std::string messages = check(source).messages;
-    EXPECT_EQ(occurrences(messages, "error: "), count) << source << messages;
-    EXPECT_EQ(occurrences(messages, wording), count) << source << messages;
+    EXPECT_EQ(count(messages, "error: "), size) << source << messages;
+    EXPECT_EQ(count(messages, std::string(wording)), size) << source << messages;
   }
 }
 

@@ -4,6 +4,7 @@
 #include <new>
 
 #include "base/limits.h"
+#include "driver/about_file.h"
 #include "options/usage_error.h"
 #include "output/formats.h"
 
@@ -12,8 +13,7 @@ namespace {
 
 driver::Result failed_result(const std::string& path, const std::string& message, DiagnosticId id) {
   driver::Result result;
-  result.diagnostics.push_back({{Severity::Error, message, path, 0, 0, {}}, {}, {}});
-  result.diagnostics.back().id = id;
+  result.diagnostics.push_back(driver::about_file(path, Severity::Error, id, message));
   return result;
 }
 

@@ -309,7 +309,10 @@ Built Builder::build(u64 number, pp::LexerCache& lexer_cache) {
     own_status = options::kUsageOrIoFault;
   }
   if (own_status != options::kSuccess) built.state = Built::State::Failed;
-  if (own_status > status) status = own_status;
+  // An atomic maximum. A failed exchange loads the current status into `seen`.
+  for (int seen = status; seen < own_status;) {
+    if (status.compare_exchange_weak(seen, own_status)) break;
+  }
   const bool is_repeated = !is_first_pass_ && own_status == options::kSuccess;
   if (!record.messages.empty() && !is_repeated)
     add_message(record.messages, number, std::move(defines));

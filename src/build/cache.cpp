@@ -184,10 +184,7 @@ void Cache::trim(u64 most_bytes) const {
     for (fs::directory_iterator at(folder_, error); !error && at != fs::directory_iterator();
          at.increment(error)) {
       const std::string path = at->path().string(), name = at->path().filename().string();
-      // Other releases of shale that share the folder write .output files, which count too.
-      if (!Digest::starts(name) ||
-          (name.find(".entry") != Digest::kDigits && name.find(".output") != Digest::kDigits))
-        continue;
+      if (!Digest::starts(name) || name.find(".entry") != Digest::kDigits) continue;
       if (const std::optional<os::FileStatus> status = os::status_of(path))
         visit(path, status->modified / kNanosecondsPerSecond, status->bytes_on_disk);
     }

@@ -10,6 +10,7 @@
 #include "build/products.h"
 #include "build/shards.h"
 #include "build/summary.h"
+#include "options/words.h"
 #include "os/files.h"
 #include "os/process.h"
 #include "output/overwriting.h"
@@ -21,15 +22,6 @@ namespace {
 
 using options::BuildFlags;
 using options::kSuccess;
-
-std::string read_plan_text(const std::string& path, Files& files) {
-  const FileContents& file = files[path].contents;
-  const char* why = why_not_source_text(file.bytes);
-  if (file.error != 0 || why != nullptr)
-    throw UsageError{formatted("cannot read '{}': {}", path,
-                               why != nullptr ? why : describe_file_error(file.error))};
-  return std::string(SourceManager().store_text(file.bytes));
-}
 
 // The flags override the manifest. This also makes the output folder.
 Plan plan_of(const BuildFlags& flags, const std::string& text) {
@@ -107,7 +99,8 @@ int build_permutations(const BuildFlags& flags, const Plan& plan, Files& files,
 int run_session(const BuildFlags& flags, Files& files) {
   input_log::start();
   const auto start = std::chrono::steady_clock::now();
-  const std::string text = read_plan_text(flags.path, files);
+  const std::string text =
+      options::checked_text(files[flags.path].contents, formatted("'{}'", flags.path));
   const Plan plan = plan_of(flags, text);
   const std::string origin = text + (plan.reflects ? "reflect" : "");
   std::vector<Built> table(plan.count());

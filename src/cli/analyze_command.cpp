@@ -9,6 +9,8 @@
 namespace shale::cli {
 namespace {
 
+using report::CostReport;
+
 const cost::Core& core_named(std::string_view name) {
   if (const cost::Core* core = cost::find_core(name)) return *core;
   std::string names;
@@ -37,7 +39,7 @@ class AnalyzeCommand {
 
   int run() {
     if (flags_.lists_cores) {
-      print(list_of_cores());
+      print(report::list_of_cores());
       return kSuccess;
     }
     check_usage();
@@ -175,25 +177,26 @@ class AnalyzeCommand {
   int write() const {
     if (flags_.updates_baseline) {
       if (status_ == kSuccess)
-        write_to(flags_.baseline, updated_baseline(flags_.baseline, reports_));
+        write_to(flags_.baseline, report::updated_baseline(flags_.baseline, reports_));
       return kSuccess;
     }
     if (!flags_.baseline.empty()) {
       constexpr double kUsualMargin = 2;
-      const Verdict verdict =
-          check_baseline(flags_.baseline, reports_, flags_.margin.value_or(kUsualMargin));
+      const report::Verdict verdict =
+          report::check_baseline(flags_.baseline, reports_, flags_.margin.value_or(kUsualMargin));
       write_to(invocation_.output, verdict.text);
       return verdict.is_worse ? kShaderFault : kSuccess;
     }
     std::span<const CostReport> named = reports_;
     if (!flags_.html.empty()) {
-      write_to(flags_.html, html_report(reports_));
+      write_to(flags_.html, report::html_report(reports_));
       named = named.first(std::min(cores_.size(), named.size()));
       if (flags_.html == "-") return kSuccess;
     }
-    std::string text = invocation_.json_report ? json_report(named) : "";
+    std::string text = invocation_.json_report ? report::json_report(named) : "";
     for (const CostReport& report : invocation_.json_report ? named.first(0) : named)
-      text += (text.empty() ? "" : "\n") + (other_ ? comparison(report) : text_report(report));
+      text += (text.empty() ? "" : "\n") +
+              (other_ ? report::comparison(report) : report::text_report(report));
     write_to(invocation_.output, text);
     return kSuccess;
   }

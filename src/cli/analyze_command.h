@@ -18,8 +18,8 @@ struct AnalyzeHost {
   // if an input is SPIR-V or --driver is given.
   std::function<void()> hand_over;
   // Only `shale-full` sets this. It compiles a module with a Vulkan driver, and throws UsageError.
-  std::function<DriverAnswer(const std::vector<u32>& module, const std::string& entry,
-                             const std::string& device, const std::string& amd_family)>
+  std::function<report::DriverAnswer(const std::vector<u32>& module, const std::string& entry,
+                                     const std::string& device, const std::string& amd_family)>
       ask_driver;
 };
 

@@ -38,10 +38,10 @@ int compile_command(Invocation& invocation) {
   });
 }
 
-DriverAnswer ask_driver(const std::vector<u32>& module, const std::string& entry,
-                        const std::string& device, const std::string& amd_family) try {
+report::DriverAnswer ask_driver(const std::vector<u32>& module, const std::string& entry,
+                                const std::string& device, const std::string& amd_family) try {
   device::Statistics statistics = driver::ask_driver(module, {device, amd_family, entry, true});
-  DriverAnswer answer{statistics.device, {}, {}};
+  report::DriverAnswer answer{statistics.device, {}, {}};
   for (const auto& [name, value] : statistics.figures) answer.figures.emplace_back(name, value);
   for (auto& [name, text] : statistics.listings)
     answer.listings.emplace_back(name, std::move(text));

@@ -19,8 +19,8 @@ int run_command(Invocation& invocation);
 int diff_command(Invocation& invocation);
 
 // Gets a real driver's statistics, for `analyze`.
-DriverAnswer ask_driver(const std::vector<u32>& module, const std::string& entry,
-                        const std::string& device, const std::string& amd_family);
+report::DriverAnswer ask_driver(const std::vector<u32>& module, const std::string& entry,
+                                const std::string& device, const std::string& amd_family);
 
 // The rest is shared by `run` and `diff`.
 

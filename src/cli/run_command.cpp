@@ -11,6 +11,7 @@
 #include "cli/bridged_commands.h"
 #include "cli/data_syntax.h"
 #include "cli/run_output.h"
+#include "driver/about_file.h"
 #include "driver/spirv_input.h"
 #include "driver/stage_names.h"
 #include "job/numbers.h"
@@ -23,11 +24,6 @@ namespace {
 
 using namespace exec;
 using spv::ExecutionModel;
-
-Diagnostic message_at(Severity severity, std::string path, std::string text, u32 line = 0,
-                      u32 column = 0) {
-  return {{severity, std::move(text), std::move(path), line, column, {}}, {}, {}};
-}
 
 class RunCommand {
  public:
@@ -47,8 +43,9 @@ class RunCommand {
       status = load_shaders() ? execute() : kShaderFault;
     } catch (const jobs::FileError& error) {
       Diagnostic diagnostic =
-          message_at(Severity::Error, given_.job_path, error.message, error.line, error.column);
-      diagnostic.id = DiagnosticId::Syntax;
+          driver::about_file(given_.job_path, Severity::Error, DiagnosticId::Syntax, error.message);
+      diagnostic.message.line = error.line;
+      diagnostic.message.column = error.column;
       reporter_.add({std::move(diagnostic)});
     } catch (const Refusal& refusal) {
       reporter_.add({driver::diagnostic_of(refusal, shaders_[refusal.stage])});
@@ -292,15 +289,17 @@ class RunCommand {
     }
     const std::string& path = shaders_.back().path;
     if (outcome.reports.size() > kMostReports)
-      reporter_.add({message_at(
-          Severity::Note, path,
+      reporter_.add({driver::about_file(
+          path, Severity::Note, DiagnosticId::Semantic,
           formatted("there are {} more reports", outcome.reports.size() - kMostReports))});
     if (outcome.trace_is_cut)
-      reporter_.add({message_at(Severity::Note, path, "the trace is too long, and stops early")});
+      reporter_.add({driver::about_file(path, Severity::Note, DiagnosticId::Semantic,
+                                        "the trace is too long, and stops early")});
     for (const auto& [name, fault] : checked) {
       if (!fault.empty())
-        reporter_.add({message_at(Severity::Error, given_.job_path,
-                                  formatted("the result '{}' is not met: {}", name, fault))});
+        reporter_.add(
+            {driver::about_file(given_.job_path, Severity::Error, DiagnosticId::Semantic,
+                                formatted("the result '{}' is not met: {}", name, fault))});
       has_failed = has_failed || !fault.empty();
     }
     return has_failed ? kShaderFault : kSuccess;

@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "compare/precision.h"
 #include "job/numbers.h"
+#include "ops/enumerant_name.h"
 
 namespace shale::compare {
 namespace {
@@ -163,7 +164,7 @@ class DeclarationComparer {
     std::set<std::string> modes;
     for (const ir::ExecutionMode& mode : stages_[side].entry->modes) {
       if (std::ranges::count(kRun, mode.kind) != 0) continue;
-      std::string text = jobs::enumerant_text(spv::OperandKind::ExecutionMode, raw(mode.kind));
+      std::string text = enumerant_name(spv::OperandKind::ExecutionMode, raw(mode.kind));
       for (const ir::Value operand : mode.operands) {
         if (operand.is_literal()) text += formatted(" {}", code_[side].module.number_of(operand));
       }
@@ -224,11 +225,10 @@ class DeclarationComparer {
                        subject + " is the input attachment");
         if (a.shape.format != spv::ImageFormat::Unknown &&
             b.shape.format != spv::ImageFormat::Unknown)
-          compare(
-              true,
-              a.shape.format == b.shape.format || (has_view_like(1, a) && has_view_like(0, b)),
-              formatted("{} has the format {}", subject,
-                        jobs::enumerant_text(spv::OperandKind::ImageFormat, raw(a.shape.format))));
+          compare(true,
+                  a.shape.format == b.shape.format || (has_view_like(1, a) && has_view_like(0, b)),
+                  formatted("{} has the format {}", subject,
+                            enumerant_name(spv::OperandKind::ImageFormat, raw(a.shape.format))));
         if (relation_ != Relation::SameLanguage) continue;
         const Declared first = declared(0, a), second = declared(1, b);
         compare((first.memory & ir::memory::kAnyCoherent) != 0,

@@ -4,6 +4,7 @@
 
 #include "bridge/spirv_cross/expressible.h"
 #include "bridge/spirv_cross/webgl_limits.h"
+#include "driver/about_file.h"
 #include "driver/source_output.h"
 #include "driver/source_settings.h"
 

@@ -1,6 +1,7 @@
 #include "driver/source_output.h"
 
 #include "bridge/spirv_cross/module_index.h"
+#include "driver/about_file.h"
 #include "driver/entry_choice.h"
 #include "driver/glsl_output.h"
 
@@ -69,14 +70,6 @@ Result read_written_glsl(const std::string& path, const std::string& text, const
   request.input.glsl.assign_bindings = true;
   request.input.glsl.assign_locations = form.target != glsl::Target::Vulkan;
   return compile(path + " (output)", {text, {}, 0}, request);
-}
-
-Diagnostic about_file(const std::string& path, Severity severity, DiagnosticId id,
-                      std::string text) {
-  Diagnostic diagnostic;
-  diagnostic.message = {severity, std::move(text), path, 0, 0, {}};
-  diagnostic.id = id;
-  return diagnostic;
 }
 
 void cross_compile(const std::string& path, const Request& request, Result& result) {

@@ -19,8 +19,4 @@ std::optional<shale::Stage> stage_of(const cross::Module& module);
 Result read_written_glsl(const std::string& path, const std::string& text, const GlslForm& form,
                          Request request);
 
-// A diagnostic about a whole file, for use after its compile has ended.
-Diagnostic about_file(const std::string& path, Severity severity, DiagnosticId id,
-                      std::string text);
-
 }  // namespace shale::driver

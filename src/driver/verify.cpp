@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "driver/about_file.h"
 #include "driver/running.h"
 #include "driver/source_output.h"
 #include "driver/spirv_input.h"
@@ -11,12 +12,8 @@
 namespace shale::driver {
 namespace {
 
-// The id is Unsupported, because whatever --verify finds is shale's fault and not the shader's.
-Diagnostic about_file(Severity severity, const std::string& path, std::string text) {
-  Diagnostic diagnostic{{severity, std::move(text), path, 0, 0, {}}, {}, {}};
-  diagnostic.id = DiagnosticId::Unsupported;
-  return diagnostic;
-}
+// Whatever --verify finds is shale's fault and not the shader's.
+constexpr DiagnosticId kVerifyId = DiagnosticId::Unsupported;
 
 // Describes a doubt in one line. Its advice is left out, because that is about flags of `diff`.
 std::string describe(const compare::Doubt& doubt, const Runnable& shader) {
@@ -81,12 +78,12 @@ Verification verify(const std::string& path, const FileContents& source, const R
                            : read_runnables(path + " (output)", made.words,
                                             is_for_opengl ? Api::OpenGl : Api::Unnamed);
   } catch (const jobs::Refusal& refusal) {
-    return {
-        {about_file(Severity::Error, path, "the output cannot be verified: " + refusal.message)},
-        {}};
+    return {{about_file(path, Severity::Error, kVerifyId,
+                        "the output cannot be verified: " + refusal.message)},
+            {}};
   }
   if (before.size() != after.size())
-    return {{about_file(Severity::Error, path,
+    return {{about_file(path, Severity::Error, kVerifyId,
                         formatted("the output cannot be verified: it has {} entry points, not {}",
                                   after.size(), before.size()))},
             {}};
@@ -100,9 +97,10 @@ Verification verify(const std::string& path, const FileContents& source, const R
     const auto give_up = [&](const std::string& why) {
       if (request.reporting.warnings == WarningPolicy::Ignore) return;
       result.diagnostics.push_back(
-          about_file(request.reporting.warnings == WarningPolicy::MakeErrors ? Severity::Error
+          about_file(path,
+                     request.reporting.warnings == WarningPolicy::MakeErrors ? Severity::Error
                                                                              : Severity::Warning,
-                     path, formatted("{} is not verified: {}", subject, why)));
+                     kVerifyId, formatted("{} is not verified: {}", subject, why)));
     };
     try {
       const compare::Verdict verdict =
@@ -115,7 +113,7 @@ Verification verify(const std::string& path, const FileContents& source, const R
       if (!verdict.difference) continue;
       const compare::Difference& difference = *verdict.difference;
       result.diagnostics.push_back(about_file(
-          Severity::Error, path,
+          path, Severity::Error, kVerifyId,
           formatted("{} changed a result of {}, which is a fault in shale",
                     first_pass_that_differs(path, source, request, before[i], i, difference.job),
                     subject)));

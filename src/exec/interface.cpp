@@ -8,6 +8,7 @@
 #include "analysis/call_graph.h"
 #include "base/text.h"
 #include "job/numbers.h"
+#include "ops/enumerant_name.h"
 
 namespace shale::exec {
 namespace {
@@ -130,7 +131,7 @@ class InterfaceFinder {
       default:
         throw Refusal{
             formatted("variables of the storage class {} cannot be run",
-                      enumerant_text(spv::OperandKind::StorageClass, raw(pointer.storage())))};
+                      enumerant_name(spv::OperandKind::StorageClass, raw(pointer.storage())))};
     }
   }
 
@@ -179,7 +180,7 @@ class InterfaceFinder {
       if (added.shape.yuv) throw Refusal{"YUV textures cannot be run"};
       if (added.shape.dim > spv::Dim::SubpassData)
         throw Refusal{formatted("images of the kind {} cannot be run",
-                                enumerant_text(spv::OperandKind::Dim, raw(added.shape.dim)))};
+                                enumerant_name(spv::OperandKind::Dim, raw(added.shape.dim)))};
       added.sampled = types_[type.element].scalar;
       added.kind = is_combined ? DescriptorKind::CombinedTexture
                    : added.shape.storage && added.shape.dim != spv::Dim::SubpassData

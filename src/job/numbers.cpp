@@ -151,11 +151,6 @@ u64 ulps_between(u64 a, u64 b, Scalar format) {
   return (a > magnitude) == (b > magnitude) ? std::max(x, y) - std::min(x, y) : x + y;
 }
 
-std::string enumerant_text(spv::OperandKind kind, u32 value) {
-  const GrammarEntry* entry = find_enumerant(kind, value);
-  return entry != nullptr ? std::string(entry->name()) : std::to_string(value);
-}
-
 std::string slot_text(Slot slot) {
   const std::optional<spv::BuiltIn> built_in = built_in_at(slot);
   const GrammarEntry* entry =

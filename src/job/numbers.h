@@ -56,9 +56,6 @@ std::optional<u64> parse_number(std::string_view text, Scalar scalar);
 // NaN is the maximum distance from any number.
 u64 ulps_between(u64 a, u64 b, Scalar format);
 
-// Returns an enumerant's name in SPIR-V, or its number if it has none.
-std::string enumerant_text(spv::OperandKind kind, u32 value);
-
 // A slot as text, such as "2", "2.1", "Position" or "ClipDistance.4".
 std::string slot_text(Slot slot);
 std::optional<Slot> parse_slot(std::string_view text);

@@ -25,7 +25,7 @@ void keep_per_sample_inputs(ir::Module& module) {
 
 void note_module_facts(ir::Module& module) {
   module.has_coherent_memory = ir::declares_coherent_memory(module);
-  // The SPIR-V reader records these modes too, but inline SPIR-V can also set them in source.
+  // These modes come from a SPIR-V input, or from inline SPIR-V in source.
   for (const ir::EntryPoint& entry : module.entry_points) {
     for (const ir::ExecutionMode& mode : entry.modes) {
       if ((mode.kind != spv::ExecutionMode::DenormFlushToZero &&

@@ -12,14 +12,8 @@
 namespace shale::options {
 namespace {
 
-// Gives the file's text with LF line ends and without a byte-order mark.
 std::string read_flag_file(const std::string& path) {
-  FileContents file = read_file(path);
-  const char* why = file.error != 0 ? nullptr : why_not_source_text(file.bytes);
-  if (file.error != 0 || why != nullptr)
-    throw UsageError{formatted("cannot read the flags in '{}': {}", path,
-                               why != nullptr ? why : describe_file_error(file.error))};
-  return std::string(SourceManager().store_text(std::move(file.bytes)));
+  return checked_text(read_file(path), formatted("the flags in '{}'", path));
 }
 
 void expand_response_file(std::string_view word, u32 depth, std::vector<std::string>& words) {
@@ -32,6 +26,14 @@ void expand_response_file(std::string_view word, u32 depth, std::vector<std::str
 }
 
 }  // namespace
+
+std::string checked_text(FileContents file, std::string_view what) {
+  const char* why = file.error != 0 ? nullptr : why_not_source_text(file.bytes);
+  if (file.error != 0 || why != nullptr)
+    throw UsageError{formatted("cannot read {}: {}", what,
+                               why != nullptr ? why : describe_file_error(file.error))};
+  return std::string(SourceManager().store_text(std::move(file.bytes)));
+}
 
 std::vector<std::string> split_words(std::string_view text, Quoting quoting,
                                      std::string_view path) {

@@ -8,8 +8,13 @@
 #include <vector>
 
 #include "base/integers.h"
+#include "source/files.h"
 
 namespace shale::options {
+
+// Gives a file's text with LF line ends and without a byte-order mark. If the file could not be
+// read or is not text, the message calls it `what`.
+std::string checked_text(FileContents file, std::string_view what);
 
 enum class Quoting : u8 {
   None,

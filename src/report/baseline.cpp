@@ -6,7 +6,7 @@
 #include "options/usage_error.h"
 #include "report/reports.h"
 
-namespace shale::cli {
+namespace shale::report {
 namespace {
 
 using SortedJson = nlohmann::json;  // keys are sorted, so that updates give small diffs
@@ -113,4 +113,4 @@ std::string updated_baseline(const std::string& path, std::span<const CostReport
   }
 }
 
-}  // namespace shale::cli
+}  // namespace shale::report

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "driver/about_file.h"
 #include "options/invocation.h"
 
 namespace shale::report {
@@ -17,9 +18,7 @@ inline std::string_view id_of(const Diagnostic& diagnostic) {
 
 // An error about the file at `path` that is not a fault in its shader.
 inline Diagnostic usage_diagnostic(const std::string& path, const std::string& message) {
-  Diagnostic diagnostic{{Severity::Error, message, path, 0, 0, {}}, {}, {}};
-  diagnostic.id = DiagnosticId::Usage;
-  return diagnostic;
+  return driver::about_file(path, Severity::Error, DiagnosticId::Usage, message);
 }
 
 // Prints text diagnostics to standard error at once. JSON diagnostics, and those that go to a file,

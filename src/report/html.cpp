@@ -8,7 +8,7 @@
 
 #include "report/reports.h"
 
-namespace shale::cli {
+namespace shale::report {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -86,4 +86,4 @@ std::string html_report(std::span<const CostReport> reports) {
   return page.replace(page.find(kDataMark), kDataMark.size(), data.text());
 }
 
-}  // namespace shale::cli
+}  // namespace shale::report

@@ -10,7 +10,7 @@
 #include "base/attributes.h"
 #include "report/reports.h"
 
-namespace shale::cli {
+namespace shale::report {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -236,4 +236,4 @@ std::string json_report(std::span<const CostReport> reports) {
   return document.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
-}  // namespace shale::cli
+}  // namespace shale::report

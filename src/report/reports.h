@@ -12,7 +12,7 @@
 #include "driver/analysis.h"
 
 // Writes the results of `shale analyze` as text, JSON, HTML or a baseline.
-namespace shale::cli {
+namespace shale::report {
 
 // The statistics and assembly listings that a real GPU driver reported for the shader.
 struct DriverAnswer {
@@ -63,4 +63,4 @@ struct Verdict {
 Verdict check_baseline(const std::string& path, std::span<const CostReport> reports, double margin);
 std::string updated_baseline(const std::string& path, std::span<const CostReport> reports);
 
-}  // namespace shale::cli
+}  // namespace shale::report

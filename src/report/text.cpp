@@ -9,7 +9,7 @@
 
 #include "report/reports.h"
 
-namespace shale::cli {
+namespace shale::report {
 namespace {
 
 using cost::Cycles;
@@ -182,7 +182,7 @@ class TextWriter {
 
   void write_shares(const Variant& variant) {
     if (variant.lines.empty()) return;
-    add("\n{:<18}{}", "Dearest lines", columns(nullptr));
+    add("\n{:<18}{}", "Costliest lines", columns(nullptr));
     for (const Variant::LineCost& line :
          std::span(variant.lines).first(std::min(variant.lines.size(), kMostRows))) {
       if (line.own.most() != 0)
@@ -310,4 +310,4 @@ std::string comparison(const CostReport& report) {
   return TextWriter(report.analysis).comparison(report.against->analysis) + text_of(report.answer);
 }
 
-}  // namespace shale::cli
+}  // namespace shale::report

@@ -53,8 +53,8 @@ struct Instruction {
   std::span<const u32> operands;
 };
 
-// The opcodes of OpExtInstWithForwardRefsKHR and OpCompositeConstructReplicateEXT.
-constexpr u32 kExtInstWithForwardRefs = 4433, kCompositeConstructReplicate = 4463;
+// The opcode of OpExtInstWithForwardRefsKHR, which the oldest supported SPIRV-Headers lack.
+constexpr u32 kExtInstWithForwardRefs = 4433;
 
 // How many words a literal string takes, with its terminating zero.
 inline size_t words_in(std::string_view string) { return string.size() / 4 + 1; }

@@ -73,9 +73,4 @@ void visit_ids(const spirv::Instruction& inst, const std::function<void(u32)>& v
   });
 }
 
-std::string enumerant_name(spv::OperandKind kind, u32 value) {
-  const GrammarEntry* enumerant = find_enumerant(kind, value);
-  return enumerant != nullptr ? std::string(enumerant->name()) : std::to_string(value);
-}
-
 }  // namespace shale::cross

@@ -47,7 +47,4 @@ class ModuleIndex {
 // Calls `visit` with each id among the instruction's operands.
 void visit_ids(const spirv::Instruction& inst, const std::function<void(u32)>& visit);
 
-// The enumerant's name in the SPIR-V specification, or its number if the grammar lacks it.
-std::string enumerant_name(spv::OperandKind kind, u32 value);
-
 }  // namespace shale::cross

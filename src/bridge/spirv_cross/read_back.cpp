@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "bridge/spirv_cross/cross.h"
 #include "bridge/spirv_cross/module_index.h"
+#include "ops/enumerant_name.h"
 
 namespace shale::cross {
 namespace {

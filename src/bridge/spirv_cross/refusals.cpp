@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "bridge/spirv_cross/expressible.h"
+#include "ops/enumerant_name.h"
 
 namespace shale::cross {
 namespace {
@@ -142,6 +143,10 @@ class ExpressibilityCheck {
   }
 
   void check_msl_conditions(const Inst& inst) const {
+    // Metal's instance counts from the draw's base instance, and OpenGL's counts from zero.
+    if (inst.op == Op::Decorate && inst[1] == raw(Decoration::BuiltIn) &&
+        inst[2] == raw(spv::BuiltIn::InstanceId) && module_.model() == spv::ExecutionModel::Vertex)
+      refuse("gl_InstanceID in a module for OpenGL");
     if ((inst.op == Op::MemoryBarrier || inst.op == Op::ControlBarrier) &&
         module_.model() != spv::ExecutionModel::GLCompute && !has_interlock())
       refuse("a barrier outside a compute shader");

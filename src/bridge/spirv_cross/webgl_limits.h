@@ -6,7 +6,8 @@
 namespace shale::cross {
 
 // Whether each loop counts from a constant to a constant, and each index is an expression of
-// constants and loop counters. The module must be unoptimized.
+// constants and loop counters. The module must be unoptimized and compiled from GLSL, so that it
+// has one entry point.
 bool is_within_webgl1_limits(const ir::Module& module);
 
 }  // namespace shale::cross

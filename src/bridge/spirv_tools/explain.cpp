@@ -4,16 +4,12 @@
 
 #include "base/text.h"
 #include "bridge/spirv_tools/validator.h"
+#include "ops/enumerant_name.h"
 
 namespace shale::validator {
 namespace {
 
 using spirv::Instruction;
-
-std::string_view enumerant_name(spv::OperandKind kind, u32 value) {
-  const GrammarEntry* entry = find_enumerant(kind, value);
-  return entry != nullptr ? entry->name() : "unknown";
-}
 
 class Explainer {
  public:

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "job/numbers.h"
+#include "ops/enumerant_name.h"
 
 namespace shale::exec {
 namespace {
@@ -86,7 +87,7 @@ void check_execution_mode(spv::ExecutionMode mode) {
                                          "MaximallyReconverges",
                                          "QuadDerivatives",
                                          "RequireFullQuads"};
-  const std::string name = enumerant_text(spv::OperandKind::ExecutionMode, raw(mode));
+  const std::string name = enumerant_name(spv::OperandKind::ExecutionMode, raw(mode));
   if (std::ranges::none_of(kKnown, [&](std::string_view known) { return name.starts_with(known); }))
     throw Refusal{formatted("the execution mode {} cannot be run", name)};
 }

@@ -241,7 +241,7 @@ Value InstructionReader::translate(const Instruction& inst, TypeId type, u16 fla
     return pass_through(inst, type, flags);
 
   Op op = inst.op;
-  if (inst.opcode == kCompositeConstructReplicate) {
+  if (op == Op::CompositeConstructReplicateEXT) {
     op = Op::CompositeConstruct;
     operands = replicated(module_, type, value(inst[0], inst), inst);
   }

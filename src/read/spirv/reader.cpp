@@ -235,11 +235,6 @@ class ModuleReader {
       operands.push_back(inst.op == Op::ExecutionModeId ? state_.global(word, inst)
                                                         : module_.literal(word));
     entry.modes.push_back({kind, module_.keep(operands)});
-    if (kind == spv::ExecutionMode::DenormFlushToZero ||
-        kind == spv::ExecutionMode::RoundingModeRTZ)
-      module_.floats_with_modes |= holds::scalar(inst[2] == 16   ? Scalar::F16
-                                                 : inst[2] == 32 ? Scalar::F32
-                                                                 : Scalar::F64);
     if (kind != spv::ExecutionMode::LocalSize && kind != spv::ExecutionMode::LocalSizeId) return;
     for (Value& operand : operands) {
       if (operand.is_literal()) operand = module_.uint32(module_.number_of(operand));

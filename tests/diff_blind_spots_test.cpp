@@ -1,11 +1,10 @@
-// Cases in which a command could wrongly stay silent: differences that `diff` could miss, flags
-// that could be ignored, and vertex indices that source output could shift.
+// Differences between two shaders that `diff` could miss, and equal shaders that it could doubt.
 #include "support/running.h"
 
 namespace shale::test {
 namespace {
 
-class EasyToMiss : public Running {
+class DiffBlindSpots : public Running {
  protected:
   // Writes a.EXTENSION and b.EXTENSION: `text`, with `first` or `second` in place of each @.
   void write_pair(const std::string& extension, const std::string& text, const std::string& first,
@@ -36,7 +35,7 @@ class EasyToMiss : public Running {
   std::string diff_;
 };
 
-TEST_F(EasyToMiss, DiffBindsTheFarElementsOfAnArrayOfResources) {
+TEST_F(DiffBlindSpots, DiffBindsTheFarElementsOfAnArrayOfResources) {
   const std::string text =
       "layout(binding = 0) uniform sampler2D t[64]; void main() { o = texture(t[@], uv); }";
   write_fragment(text, "id & 63u", "id & 31u");
@@ -49,7 +48,7 @@ TEST_F(EasyToMiss, DiffBindsTheFarElementsOfAnArrayOfResources) {
   EXPECT_THAT(output_of(diff_), HasSubstr("no difference found"));
 }
 
-TEST_F(EasyToMiss, DiffVariesTheWaveSizeOfAShaderThatAssumesOne) {
+TEST_F(DiffBlindSpots, DiffVariesTheWaveSizeOfAShaderThatAssumesOne) {
   write_pair("comp",
              "#extension GL_KHR_shader_subgroup_arithmetic : require\n"
              "layout(local_size_x = 64) in; layout(binding = 0) buffer B { uint d[]; };\n"
@@ -59,7 +58,7 @@ TEST_F(EasyToMiss, DiffVariesTheWaveSizeOfAShaderThatAssumesOne) {
   EXPECT_THAT(output_of(diff_ + " --wave-size 32"), HasSubstr("no difference found"));
 }
 
-TEST_F(EasyToMiss, DiffDoubtsWhatOnlyTheApplicationWouldNotice) {
+TEST_F(DiffBlindSpots, DiffDoubtsWhatOnlyTheApplicationWouldNotice) {
   write_fragment("layout(constant_id = @) const int K = 3; void main() { o = vec4(K); }", "3", "4");
   expect_messages(diff_, 2, {"'K' has the id 3"});
   write_fragment(
@@ -79,7 +78,7 @@ TEST_F(EasyToMiss, DiffDoubtsWhatOnlyTheApplicationWouldNotice) {
   expect_messages(diff_, 2, {"'c', which states no location"});
 }
 
-TEST_F(EasyToMiss, DiffFindsNoFaultWithViewsOfOneImage) {
+TEST_F(DiffBlindSpots, DiffFindsNoFaultWithViewsOfOneImage) {
   write_pair("comp",
              "layout(binding = 0, rgba32f) uniform image2D a;\n"
              "layout(binding = 0, rgba16f) uniform image2D b;\n"
@@ -92,7 +91,7 @@ TEST_F(EasyToMiss, DiffFindsNoFaultWithViewsOfOneImage) {
 
 // A write must supply every channel of the image. So if one shader writes one channel, the image
 // has only one, and the other channels of a wider write make no difference.
-TEST_F(EasyToMiss, ANarrowWriteBoundsTheChannelsOfAnImageWithNoFormat) {
+TEST_F(DiffBlindSpots, ANarrowWriteBoundsTheChannelsOfAnImageWithNoFormat) {
   folder.write("narrow.spvasm", R"(OpCapability Shader
 OpCapability StorageImageWriteWithoutFormat
 OpMemoryModel Logical GLSL450
@@ -125,7 +124,7 @@ OpFunctionEnd
   EXPECT_EQ(shale("diff narrow.spvasm b.comp --runs 20").exit_code, 1);
 }
 
-TEST_F(EasyToMiss, AFixedInputExcusesOnlyTheCodeThatItMakesUnreachable) {
+TEST_F(DiffBlindSpots, AFixedInputExcusesOnlyTheCodeThatItMakesUnreachable) {
   const std::string text = "void main() { o = vec4(0); if (CONDITION) o = vec4(@); }";
   write_fragment(text, "1", "2");
   expect_messages(diff_ + " -DCONDITION=id*2654435761u==305419896u --set uv=1,1", 2,
@@ -134,7 +133,7 @@ TEST_F(EasyToMiss, AFixedInputExcusesOnlyTheCodeThatItMakesUnreachable) {
               HasSubstr("with these inputs no run reached"));
 }
 
-TEST_F(EasyToMiss, DiffNamesUnreachedCodeOfDifferentCompilers) {
+TEST_F(DiffBlindSpots, DiffNamesUnreachedCodeOfDifferentCompilers) {
   write_fragment("void main() { o = vec4(@);\nif (id * 2654435761u == 305419896u) o = uv.xyxy; }",
                  "uv.x", "uv.x, uv.x, uv.x, uv.x * 1.0");
   folder.write("b.hlsl",
@@ -142,56 +141,6 @@ TEST_F(EasyToMiss, DiffNamesUnreachedCodeOfDifferentCompilers) {
                "[branch] if (id * 2654435761u == 305419896u) return uv.yxyx; return uv.x; }");
   const bench::Finished run = shale("diff a.frag b.hlsl --runs 20");
   EXPECT_THAT(run.out, HasSubstr("code that no run reached was not compared, as at b.hlsl:2"));
-}
-
-TEST_F(EasyToMiss, GlslcsEntryPointMayFollowTheFile) {
-  folder.write("two.hlsl",
-               "float4 A() : SV_Target { return 1; } float4 B() : SV_Target { return 2; }");
-  EXPECT_THAT(output_of("glslc -fshader-stage=frag two.hlsl -fentry-point=B -S -o-"),
-              HasSubstr("\"B\""));
-}
-
-TEST_F(EasyToMiss, AFlagThatCanActOnNoInputIsRefused) {
-  folder.write("a.vert", "#version 450\nvoid main() { gl_Position = vec4(1); }");
-  folder.write("h.hlsl", "float4 main() : SV_Position { return 1; }");
-  expect_messages("compile -fvk-invert-y a.vert", 2, {"-fvk-invert-y acts only on HLSL"});
-  expect_messages("glslc -fspv-entrypoint-name=e a.vert", 2, {"-fspv-entrypoint-name acts only"});
-  output_of("compile -fvk-invert-y a.vert h.hlsl");
-  output_of("compile -fspv-target-env=vulkan1.1 -HV 2018 a.vert");
-  expect_messages("compile -finvert-y a.vert.spv -o b.spv", 2, {"-finvert-y acts only on source"});
-  expect_messages("compile -fubo-binding-base 2 a.vert.spv -o b.spv", 2, {"-fubo-binding-base"});
-  expect_messages("compile --emit=glsl -S a.vert", 2, {"-S does not go with --emit"});
-}
-
-TEST_F(EasyToMiss, SourceOutputRefusesAnAbortByName) {
-  folder.write("a.comp",
-               "#version 450\n#extension GL_EXT_abort : require\n"
-               "layout(binding = 0) buffer B { uint d; };\n"
-               "void main() { if (d > 1) abortEXT(\"%u\", d); }");
-  for (const char* target : {"glsl", "hlsl", "msl"})
-    expect_messages(formatted("compile --emit={} a.comp", target), 1, {"it uses abortEXT"});
-}
-
-TEST_F(EasyToMiss, IndicesInHlslOutputStartWhereTheSourcesDo) {
-  const auto expect_bases = [&](const std::string& name, bool vertex, bool instance) {
-    const std::string text = output_of("compile --emit=hlsl " + name);
-    EXPECT_EQ(text.find("+ SPIRV_Cross_BaseVertex") != std::string::npos, vertex) << text;
-    EXPECT_EQ(text.find("+ SPIRV_Cross_BaseInstance") != std::string::npos, instance) << text;
-    EXPECT_EQ(text.find("cbuffer") != std::string::npos, vertex || instance) << text;
-  };
-  folder.write(
-      "vk.vert",
-      "#version 450\nvoid main() { gl_Position = vec4(gl_VertexIndex, gl_InstanceIndex, 0, 1); }");
-  expect_bases("vk.vert", true, true);
-  folder.write(
-      "gl.vert",
-      "#version 300 es\nvoid main() { gl_Position = vec4(gl_VertexID, gl_InstanceID, 0, 1); }");
-  expect_bases("gl.vert", true, false);
-  folder.write("d3d.hlsl",
-               "float4 main(uint v : SV_VertexID, uint i : SV_InstanceID) : SV_Position {\n"
-               "return float4(v, i, 0, 1); }");
-  expect_bases("d3d.hlsl", false, false);
-  expect_bases("d3d.hlsl -fvk-support-nonzero-base-instance", false, true);
 }
 
 }  // namespace
