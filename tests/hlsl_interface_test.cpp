@@ -95,6 +95,42 @@ TEST(HlslStages, AMeshShaderWritesOnlyWhatItNames) {
                 HasSubstr(message));
 }
 
+TEST(HlslStages, ABitFieldOfAMeshOutputGetsItsTruncatedValue) {
+  const auto shader = [](const char* type, const char* body) {
+    return formatted(R"(struct Bits {{ {0} low : 3; {0} high : 5; }};
+      struct Vertex {{ float4 at : SV_Position; Bits bits : BITS; }};
+      void take(bool b) {{ if (b) SetMeshOutputCounts(3, 1); }}
+      [numthreads(1, 1, 1)] [outputtopology("triangle")]
+      void main(out vertices Vertex v[3], out indices uint3 t[1]) {{ SetMeshOutputCounts(3, 1); {1} }})",
+                     type, body);
+  };
+  for (const char* type : {"uint", "uint16_t", "uint64_t", "int", "int16_t", "int64_t"}) {
+    const std::string text =
+        assembly("a.hlsl", shader(type, "v[0].bits.low = 14; v[1].bits.high = 45;"),
+                 {"-T", "ms_6_6", "-enable-16bit-types", "-O"});
+    expect_all(text, {type[0] == 'u' ? "OpConstant %[a-z0-9]+ 6\n" : "OpConstant %[a-z0-9]+ -2\n",
+                      "OpConstant %[a-z0-9]+ 13\n"});
+    EXPECT_EQ(count(text, "OpStore"), 2) << type;
+  }
+  const std::string flags = "-T ms_6_6 -enable-16bit-types -fspv-target-env=vulkan1.3";
+  for (const char* type : {"uint", "uint16_t", "bool"}) {
+    for (const char* read : {"v[0].bits.low = v[1].bits.low;", "v[0].bits.high |= 1;",
+                             "if (v[0].bits.low) t[0] = 0;", "take(v[0].bits.low);"})
+      EXPECT_THAT(hlsl_error(shader(type, read), flags), HasSubstr("cannot read its outputs"))
+          << type << read;
+  }
+}
+
+TEST(HlslStages, AVertexAndAPixelShaderCannotShareABuiltIn) {
+  const std::string pixel =
+                        R"([shader("pixel")] float4 ps() : SV_Target { return WaveGetLaneIndex(); }
+    [shader("vertex")] float4 vs() : SV_Position { return )",
+                    flags = "-T lib_6_6 -fspv-target-env=vulkan1.2";
+  EXPECT_THAT(hlsl_error(pixel + "WaveGetLaneIndex(); }", flags),
+              HasSubstr("cannot both use the built-in SubgroupLocalInvocationId"));
+  EXPECT_THAT(hlsl_assembly(pixel + "WaveGetLaneCount(); }", flags), HasSubstr("Flat"));
+}
+
 TEST(HlslStages, ALibraryHoldsEachMarkedFunction) {
   expect_all(
       hlsl_assembly(

@@ -6,6 +6,7 @@
 
 #include "analysis/call_graph.h"
 #include "legalize/vulkan/built_in_access.h"
+#include "ops/enumerant_name.h"
 
 namespace shale::legalize::vulkan {
 namespace {
@@ -208,6 +209,38 @@ bool is_volatile_built_in(spv::BuiltIn kind, Stage stage, u32 spirv_minor) {
          (kind == RayTmaxKHR && stage == Stage::Intersection);
 }
 
+// Vulkan requires Flat on an integer input of a pixel shader, and forbids it on an input of a
+// vertex shader. An intrinsic has one variable for the whole module, which cannot be both.
+void refuse_inputs_with_two_interpolations(const ir::Module& module, Diagnostics& diagnostics) {
+  const auto used_in = [&](spv::ExecutionModel model) {
+    FlatMap<bool> all;
+    for (const ir::EntryPoint& entry : module.entry_points) {
+      if (entry.model != model) continue;
+      const std::vector<bool> used = analysis::globals_used_by(module, entry);
+      for (u32 i = 0; i < used.size(); ++i) {
+        if (used[i]) all[i] = true;
+      }
+    }
+    return all;
+  };
+  const FlatMap<bool> in_vertex = used_in(spv::ExecutionModel::Vertex),
+                      in_pixel = used_in(spv::ExecutionModel::Fragment);
+  for (const ir::Declaration& variable : module.declarations) {
+    const ir::Decoration* built_in = variable.find(spv::Decoration::BuiltIn);
+    if (built_in == nullptr || in_vertex.find(variable.value.index()) == nullptr ||
+        in_pixel.find(variable.value.index()) == nullptr)
+      continue;
+    const ir::Type pointer = module.types[module[variable.value].type];
+    if (pointer.storage() == spv::StorageClass::Input &&
+        module.types[pointer.element].has(ir::holds::kAnyInteger))
+      diagnostics.error(
+          {variable.loc, DiagnosticId::Unsupported},
+          "a vertex and a pixel shader of one library cannot both use the built-in "
+          "{}; compile them separately",
+          enumerant_name(spv::OperandKind::BuiltIn, module.number_of(built_in->operands[0])));
+  }
+}
+
 }  // namespace
 
 BuiltInVariables find_built_in_variables(const ir::Module& module) {
@@ -223,6 +256,10 @@ BuiltInVariables find_built_in_variables(const ir::Module& module) {
 void replace_system_values(const EntryToLegalize& entry, const BuiltInVariables& existing,
                            Diagnostics& diagnostics) {
   SystemValueReplacer(entry, existing, diagnostics).run();
+  // Once the last entry point has its built-ins, it is known which of them are shared.
+  const auto& all = entry.module.entry_points;
+  if (all.size() > 1 && &entry.point == &all.back())
+    refuse_inputs_with_two_interpolations(entry.module, diagnostics);
 }
 
 void qualify_built_in_inputs(ir::Module& module, const ir::EntryPoint& entry, Stage stage) {

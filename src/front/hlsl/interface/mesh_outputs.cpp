@@ -1,6 +1,7 @@
 #include "front/hlsl/interface/mesh_outputs.h"
 
 #include <algorithm>
+#include <bit>
 #include <deque>
 #include <optional>
 #include <utility>
@@ -53,6 +54,9 @@ class MeshOutputRedirector {
   struct Place {
     const StageTree* tree;
     ValueVector path;  // starts with the vertex or the primitive
+    // These two are for a value that is computed from the word of bit-fields at this place.
+    const StageTree* cleared = nullptr;  // the bit-field that has been masked out of the word
+    bool is_assigned = false;            // the word has its new bits, and the output is written
   };
 
   std::optional<Place> place_of(const Frame& frame, Value operand) const {
@@ -63,10 +67,14 @@ class MeshOutputRedirector {
     return output != outputs_.end() ? std::optional(Place{output->tree, {}}) : std::nullopt;
   }
 
+  static const Field& field_of(const StageTree& part) {
+    return static_cast<const Field&>(*part.declared);
+  }
+
   // The field of `tree` that is stored in the IR member `member` and starts at `first_bit`.
   static const StageTree& field_at(const StageTree& tree, u64 member, u64 first_bit = 0) {
     return **std::ranges::find_if(tree.parts, [&](const StageTree* part) {
-      const auto& field = static_cast<const Field&>(*part->declared);
+      const Field& field = field_of(*part);
       return field.member == member && field.first_bit == first_bit;
     });
   }
@@ -79,13 +87,33 @@ class MeshOutputRedirector {
       tree =
           &field_at(*tree, module_[place.path[i]].bits, i + 1 == place.path.size() ? first_bit : 0);
     }
-    return tree != place.tree && static_cast<const Field*>(tree->declared)->bits != 0 ? tree
-                                                                                      : nullptr;
+    return tree != place.tree && field_of(*tree).bits != 0 ? tree : nullptr;
+  }
+
+  [[noreturn]] void refuse_read(Loc loc) const {
+    exprs_.fail(loc, "a mesh shader cannot read its outputs; keep the value in a variable");
+  }
+
+  // A bool bit-field is a whole word, so any instruction can have the word's load as an operand.
+  void refuse_loaded_outputs(const Frame& frame, const ir::Inst& inst) const {
+    for (const Value operand : inst.operands()) {
+      if (operand.is_local() && frame.copier.source()[operand].op == Op::Load &&
+          place_of(frame, operand))
+        refuse_read(inst.loc);
+    }
+  }
+
+  Value add_place(const Place& place) {
+    places_.push_back(place);
+    return Value::literal(size32(places_) - 1);
   }
 
   void step(Frame& frame) {
     const ir::Inst& inst = frame.copier.source().insts[frame.at];
     builder_.set_loc(inst.loc);
+    if (ir::is_marker(inst.op) || ir::is_jump(inst.op) || ir::is_return(inst.op) ||
+        inst.op == Op::Call)
+      refuse_loaded_outputs(frame, inst);
     if (ir::is_return(inst.op) && frames_.size() > 1) {
       builder_.exit(frame.block, frame.copier[Values(inst.operands())]);
       frame.at = frame.copier.after(frame.at);
@@ -123,22 +151,12 @@ class MeshOutputRedirector {
     std::optional<Place> place = place_of(frame, inst[0]);
     if (place && inst.op == Op::AccessChain) {
       place->path.append(frame.copier[Values(inst.operands().subspan(1))]);
-      places_.push_back(*place);
-      return Value::literal(size32(places_) - 1);
+      return add_place(*place);
     }
-    // Assigning to a bit-field loads its word, inserts the bits and stores the word. Each bit-field
-    // is a separate output, so the insertion becomes a store, and the word's load and store are
-    // dropped.
     if (place && bit_field_at(*place, 0) != nullptr) {
-      if (inst.op == Op::BitFieldInsert)
-        write_stage(e_, *bit_field_at(*place, module_[inst[2]].bits), place->path[0],
-                    frame.copier[inst[1]]);
-      if (inst.op == Op::Load || inst.op == Op::BitFieldInsert ||
-          (inst.op == Op::Store && place_of(frame, inst[1])))
-        return frame.copier[inst[0]];
+      if (const std::optional<Value> result = assign_bit_field(frame, inst, *place)) return *result;
     }
-    if (!place || inst.op != Op::Store)
-      exprs_.fail(inst.loc, "a mesh shader cannot read its outputs; keep the value in a variable");
+    if (!place || inst.op != Op::Store || place_of(frame, inst[1])) refuse_read(inst.loc);
     const Value value = frame.copier[inst[1]];
     if (!place->path.empty()) {
       store(*place->tree, place->path[0], Values(place->path).subspan(1), value);
@@ -147,6 +165,38 @@ class MeshOutputRedirector {
     for (u32 i = 0; i < place->tree->vertices; ++i)
       write_stage(e_, *place->tree, e_.uint(i), e_.part(value, i));
     return {};
+  }
+
+  // Assigning to a bit-field loads its word, inserts the bits and stores the word. The insertion is
+  // a BitFieldInsert in a 32-bit word, and `word & ~mask | bits` in any other (see write_bits).
+  // Each bit-field is a separate output, so the insertion becomes a store, and the rest is dropped.
+  // Gives nothing if `inst` is no step of such an assignment.
+  std::optional<Value> assign_bit_field(const Frame& frame, const ir::Inst& inst, Place word) {
+    Value bits;  // the new value at its position in the word
+    const StageTree* output = word.cleared;
+    switch (inst.op) {
+      case Op::Load: return frame.copier[inst[0]];
+      case Op::Store: {
+        const std::optional<Place> stored = place_of(frame, inst[1]);
+        return stored && stored->is_assigned ? std::optional(Value()) : std::nullopt;
+      }
+      case Op::BitwiseAnd:
+        if (!module_.is(inst[1], ir::GlobalKind::Scalar)) return std::nullopt;
+        word.cleared = bit_field_at(word, std::countr_one(module_[inst[1]].bits));
+        return add_place(word);
+      case Op::BitwiseOr:
+        if (output == nullptr) return std::nullopt;
+        bits = frame.copier[inst[1]];
+        break;
+      case Op::BitFieldInsert:
+        output = bit_field_at(word, module_[inst[2]].bits);
+        bits = e_.write_bits(module_.zero(inst.type), field_of(*output), frame.copier[inst[1]]);
+        break;
+      default: return std::nullopt;
+    }
+    write_stage(e_, *output, word.path[0], e_.read_bits(bits, field_of(*output)));
+    word.is_assigned = true;
+    return add_place(word);
   }
 
   void store(const StageTree& tree, Value vertex, Values path, Value value) {
