@@ -102,5 +102,24 @@ TEST_F(Emit, WhatAVersionLacksIsAnErrorThatLeavesNoFile) {
   expect_messages("compile --emit-version=330 a.frag", 2, {"needs --emit"});
 }
 
+TEST_F(Emit, ShapesTheChosenEntryPoint) {
+  folder.write("a.hlsl", R"(static const float weights[4] = {1, 2, 3, 5};
+    [shader("vertex")] float4 first(float4 at : AT) : SV_Position { return at; }
+    [shader("pixel")] float4 second(float2 unused : U, float4 at : SV_Position) : SV_Target {
+      float sum = 0;
+      [loop] for (int i = 0; i < 4; ++i) sum = sum * 10 + weights[i];
+      return sum;
+    })");
+  output_of("compile -T lib_6_3 a.hlsl -o a.spv");
+  for (const std::string input : {"-T lib_6_3 a.hlsl", "a.spv"}) {
+    folder.write(
+        "b.frag",
+        output_of("compile --emit=essl --emit-version=100 -fentry-point=second -o- " + input));
+    EXPECT_THAT(output_of("run b.frag --size 1x1"), HasSubstr("1235 1235 1235 1235"));
+  }
+  EXPECT_THAT(output_of("compile --emit=hlsl -T lib_6_3 a.hlsl -fentry-point=second -o-"),
+              HasSubstr("in_var_U : TEXCOORD0"));
+}
+
 }  // namespace
 }  // namespace shale::test

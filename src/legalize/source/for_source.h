@@ -53,8 +53,9 @@ void make_loops_plain(ir::Module& module, ir::Function& function);
 // never runs, and a source compiler would refuse it.
 void replace_out_of_range_indices(ir::Module& module, ir::Function& function);
 
-// Loads, stores and initializes arrays one element at a time.
-void spell_out_arrays(const opt::Context& context);
+// Loads, stores and initializes arrays one element at a time. `entry` is the entry point that will
+// be written.
+void spell_out_arrays(const opt::Context& context, const ir::EntryPoint& entry);
 
 // Marks as relaxed the joins, variables and moves that only ever hold relaxed values, so that they
 // are declared mediump.

@@ -26,9 +26,10 @@ Shaper::Shaper(const opt::Context& context, Settings settings)
 void Shaper::finish() const {
   ir::Module& module = context_.module;
   const target::SourceTarget target = settings_.target;
-  if (settings_.is_from_opengl) drop_assigned_numbers(module, target);
+  if (settings_.is_from_opengl) drop_assigned_numbers(module, settings_);
   assign_slots(context_, settings_);
-  if (target.is_glsl_before(120, 300)) spell_out_arrays(context_);
+  if (target.is_glsl_before(120, 300))
+    spell_out_arrays(context_, module.entry_points[settings_.entry_point]);
   use_per_sample_inputs(module);
   for (const u32 index : analysis::callees_first(module)) {
     ir::Function& function = module.functions[index];

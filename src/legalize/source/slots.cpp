@@ -358,10 +358,12 @@ void assign_slots(const opt::Context& context, const Settings& settings) {
   }
 }
 
-void drop_assigned_numbers(ir::Module& module, target::SourceTarget target) {
+void drop_assigned_numbers(ir::Module& module, const Settings& settings) {
+  const target::SourceTarget target = settings.target;
   // In these versions an application cannot bind a colour output by name, so its location stays.
-  const bool numbers_colours = module.entry_points[0].model == spv::ExecutionModel::Fragment &&
-                               (target.is_es || target.glsl_version < 130);
+  const bool numbers_colours =
+      module.entry_points[settings.entry_point].model == spv::ExecutionModel::Fragment &&
+      (target.is_es || target.glsl_version < 130);
   for (ir::Declaration& variable : module.declarations) {
     const ir::Type pointer = module.types[module[variable.value].type];
     const bool is_colour = pointer.is(ir::TypeKind::Pointer) &&

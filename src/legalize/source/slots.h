@@ -12,6 +12,6 @@ void assign_slots(const opt::Context& context, const Settings& settings);
 
 // Removes the bindings and locations that shale chose and the shader did not state. An OpenGL
 // application looks those variables up by name, or gives them numbers of its own.
-void drop_assigned_numbers(ir::Module& module, target::SourceTarget target);
+void drop_assigned_numbers(ir::Module& module, const Settings& settings);
 
 }  // namespace shale::legalize::source

@@ -42,9 +42,9 @@ void store_by_parts(Builder& builder, Value pointer, Value value) {
 
 }  // namespace
 
-void spell_out_arrays(const opt::Context& context) {
+void spell_out_arrays(const opt::Context& context, const EntryPoint& entry) {
   Module& module = context.module;
-  const std::vector<bool> used = analysis::globals_used_by(module, module.entry_points[0]);
+  const std::vector<bool> used = analysis::globals_used_by(module, entry);
   // Global arrays with their initializers, which the entry point will store when it starts.
   std::vector<std::pair<Value, Value>> tables;
   for (Declaration& variable : module.declarations) {
@@ -61,7 +61,7 @@ void spell_out_arrays(const opt::Context& context) {
       return (inst.op == Op::Load || inst.op == Op::Store) &&
              holds_array(module.types, module.types[module.type_of(function, inst[0])].element);
     };
-    const bool fills_tables = index == module.entry_points[0].function && !tables.empty();
+    const bool fills_tables = index == entry.function && !tables.empty();
     if (!fills_tables && std::ranges::none_of(function.insts, moves_array)) continue;
     Function result = function.blank();
     Builder builder(module, result, context.optimizing());

@@ -1,5 +1,6 @@
 #include "legalize/source/varyings.h"
 
+#include <algorithm>
 #include <set>
 #include <span>
 
@@ -81,15 +82,29 @@ void match_varyings_by_name(const opt::Context& context, const Settings& setting
 }
 
 void keep_unused_varyings(ir::Module& module, const Settings& settings) {
-  if (module.entry_points.size() != 1) return;
-  const ExecutionModel model = module.entry_points[0].model;
+  ir::EntryPoint& entry = module.entry_points[settings.entry_point];
+  const ExecutionModel model = entry.model;
   const bool keeps_inputs = !settings.has_stage_before && model == ExecutionModel::Fragment;
   const bool keeps_outputs = !settings.next_stage_inputs && model == ExecutionModel::Vertex;
-  for (ir::Declaration& variable : module.declarations) {
-    if (variable.has(spv::Decoration::Location) &&
-        ((keeps_inputs && is_stored_in(module, variable, StorageClass::Input)) ||
-         (keeps_outputs && is_stored_in(module, variable, StorageClass::Output))))
-      variable.keep = true;
+  const auto keep_if_varying = [&](ir::Declaration& variable) {
+    if (!variable.has(spv::Decoration::Location) ||
+        !((keeps_inputs && is_stored_in(module, variable, StorageClass::Input)) ||
+          (keeps_outputs && is_stored_in(module, variable, StorageClass::Output))))
+      return false;
+    return variable.keep = true;
+  };
+  if (module.entry_points.size() == 1) {
+    for (ir::Declaration& variable : module.declarations) keep_if_varying(variable);
+    return;
+  }
+  // An entry point of a SPIR-V input lists its unused varyings already.
+  if (!settings.is_from_hlsl) return;
+  const ir::EntryInterface& own = module.interface->entry_points[settings.entry_point];
+  for (const ir::StageVariable& varying : keeps_inputs ? own.inputs : own.outputs) {
+    if (module.is(varying.variable, ir::GlobalKind::Variable) &&
+        keep_if_varying(module.declaration_of(varying.variable)) &&
+        std::ranges::count(entry.interface, varying.variable) == 0)
+      entry.interface.push_back(varying.variable);
   }
 }
 
