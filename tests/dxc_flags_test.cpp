@@ -156,5 +156,16 @@ TEST_F(DxcFlags, InlineSpirvIsValidatedFromAnyInput) {
               HasSubstr("warning: the inline SPIR-V was not validated"));
 }
 
+TEST_F(DxcFlags, TheLastOptimizationLevelWins) {
+  folder.write("loop.hlsl", R"(float4 main(float4 v : V) : SV_Target {
+    if (v.x > 0) v = sin(v * 3) + v.y; else v = sin(v * 3) * v.z;
+    return v; })");
+  const std::string command = "dxc -spirv -T ps_6_0 loop.hlsl ";
+  ASSERT_NE(output_of(command + "-Os"), output_of(command + "-O3"));
+  for (const std::string last : {"-O", "-O1", "-O3", "-O0", "-Od"})
+    EXPECT_EQ(output_of(formatted("{}-Os {}", command, last)), output_of(command + last)) << last;
+  EXPECT_EQ(output_of(command + "-O3 -Os"), output_of(command + "-Os"));
+}
+
 }  // namespace
 }  // namespace shale::test

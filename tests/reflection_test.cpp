@@ -160,5 +160,13 @@ TEST_F(JsonReflection, SaysWhatItCannotDescribe) {
   expect_messages("reflect -T lib_6_3 a.hlsl", 1, {"'one', 'two'; choose one with -fentry-point"});
 }
 
+TEST_F(JsonReflection, RefusesFlagsThatAskForOtherOutput) {
+  folder.write("a.frag", kTintedImage);
+  for (const char* flag : {"-S", "-mfmt=c"})
+    expect_messages(formatted("reflect a.frag {}", flag), 2, {"is not for 'shale reflect'"});
+  expect_messages("reflect a.frag -E", 2, {"-E needs a value"});
+  EXPECT_THAT(shale("reflect a.frag -Zi").error, Not(HasSubstr("did you mean")));
+}
+
 }  // namespace
 }  // namespace shale::test

@@ -48,7 +48,8 @@ constexpr CommandInfo kCommands[] = {
      "Replaces glslang. Without -V or -G it only validates, by OpenGL's rules. Flags that start "
      "with two dashes may be in either case.",
      "0 for success, 2 for a fault in a shader, 1 for wrong usage, as in glslang.", "glslang"},
-    {Command::Dxc, "dxc", "...", "a drop-in for dxc -spirv, with its flags",
+    {Command::Dxc, "dxc", "-spirv -T PROFILE [-E NAME] FILE [-Fo OUT]",
+     "a drop-in for dxc -spirv, with its flags",
      "Replaces dxc -spirv. A flag may start with / in place of -, and @FILE reads more arguments "
      "from a file. With no output file, the assembly goes to standard output.",
      kUsualExitCodes, "DXC"},

@@ -116,13 +116,19 @@ void append_roff_flags(std::string& page, Commands described) {
 
 std::string man_page() {
   std::string page = ".TH SHALE 1\n.nh\n.ad l\n.SH NAME\nshale \\- a shader compiler\n";
+  (page += ".SH SYNOPSIS\n") += roff_line("shale COMMAND [FLAGS] FILE...");
   (page += ".SH DESCRIPTION\n") += roff_line(kAboutShale);
   page += ".SH COMMANDS\n";
+  const std::string_view usual_exit_codes = info(Command::Compile).exit_codes;
   for (const CommandInfo& command : commands()) {
     page += ".TP\n.B\n";
     page += roff_line(formatted("shale {} {}", command.name, command.arguments));
-    page += roff_line(formatted("{} Exit code: {}", command.description, command.exit_codes));
+    page += roff_line(command.description);
+    if (command.exit_codes != usual_exit_codes)
+      page += roff_line(formatted("Exit code: {}", command.exit_codes));
   }
+  page += ".SH EXIT STATUS\n";
+  page += roff_line(formatted("Unless a command says otherwise: {}", usual_exit_codes));
   page += ".SH FLAGS OF shale compile, check, run, diff, analyze, reflect AND glslc\n";
   append_roff_flags(page, only(Command::Compile) | only(Command::Check) | only(Command::Run) |
                               only(Command::Diff) | only(Command::Analyze) |

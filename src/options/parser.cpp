@@ -24,6 +24,9 @@ std::string_view read_value(Parser& parser, ValueForm form, std::string_view res
 
 // Gives "; did you mean ...?" with the command's nearest flag, or nothing.
 std::string suggest_flag(Command command, std::string_view name) {
+  // Every short flag is near to many others that mean something else.
+  constexpr size_t kShortestName = 4;
+  if (name.size() < kShortestName) return "";
   SpellingSuggestion suggestion(name);
   for (const FlagSection* section : flag_sections()) {
     for (const Flag& flag : section->flags) {

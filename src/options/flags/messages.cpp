@@ -40,7 +40,8 @@ constexpr Flag kMessageRows[] = {
     {"-Wno-", attached("WARNING"), kOwnAndDxc,
      "hide one. It is ignored if shale has no such warning",
      [](Parser& p) { set_warning(p, WarningRequest::Action::Ignore); }},
-    {"-W", attached("WARNING"), kOwnAndGlslc, "show one again",
+    {"-W", attached("WARNING"), kOwnAndGlslc,
+     "show one again, or a group such as -Wall or -Weverything",
      [](Parser& p) {
        if (!is_warning_name(p.value)) p.refuse_unknown_flag(p.word);
        set_warning(p, WarningRequest::Action::Enable);

@@ -16,6 +16,11 @@ void set_level(Parser& p, bool optimizes, bool for_size) {
   p.spirv_opt.runs_recipe = p.spirv_opt.runs_recipe || optimizes;
 }
 
+void optimize_with_names(Parser& p, bool for_size) {
+  set_level(p, true, for_size);
+  p.request.debug.keeps_names = true;
+}
+
 void remove_dead_code(Parser& p) {
   p.request.optimization.enabled = p.spirv_opt.removes_dead_code = true;
 }
@@ -70,16 +75,13 @@ constexpr Flag kOptimizerRows[] = {
      [](Parser& p) { set_level(p, true, true); }},
     {"-O0", kNoValue, kOptimizers, "do not optimize",
      [](Parser& p) { set_level(p, false, false); }},
-    {"-O1 -O2 -O3", kNoValue, kOwnAndDxc, "optimize; the three are alike", run_optimizer},
-    {"-Od", kNoValue, kOwnAndDxc, "do not optimize",
-     [](Parser& p) { p.request.optimization.enabled = false; }},
+    {"-O1 -O2 -O3", kNoValue, kOwnAndDxc, "optimize; the three are alike",
+     [](Parser& p) { set_level(p, true, false); }},
+    {"-Od", kNoValue, kOwnAndDxc, "do not optimize", [](Parser& p) { set_level(p, false, false); }},
     {"-O", kNoValue, kGlslang, "optimize, and keep names",
-     [](Parser& p) { p.request.optimization.enabled = p.request.debug.keeps_names = true; }},
+     [](Parser& p) { optimize_with_names(p, false); }},
     {"-Os", kNoValue, kGlslang, "optimize for size, and keep names",
-     [](Parser& p) {
-       p.request.optimization.enabled = p.request.debug.keeps_names = true;
-       p.request.optimization.passes.for_size = true;
-     }},
+     [](Parser& p) { optimize_with_names(p, true); }},
     {"-Od", kNoValue, kGlslang, "do not optimize, whatever other flags say",
      [](Parser& p) { p.glslang.never_optimizes = true; }},
     {"-Oconfig", equals("PASS,..."), kDxc,

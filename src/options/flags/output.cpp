@@ -44,7 +44,7 @@ constexpr Flag kOutputRows[] = {
     {"-c", kNoValue, kOwnAndGlslc & ~kAnalyze,
      "where modules are written, write one for each input and name it after that input",
      [](Parser& p) { p.invocation.output_per_input = true; }},
-    {"-S", kNoValue, kWriters, "write SPIR-V assembly",
+    {"-S", kNoValue, kWriters & ~kReflect, "write SPIR-V assembly",
      [](Parser& p) {
        ask_for(p, driver::Product::Assembly);
        p.invocation.output_per_input = p.pending.disassembles = true;
@@ -68,7 +68,7 @@ constexpr Flag kOutputRows[] = {
     {"-Fi", joined("FILE"), kDxc, "where -P writes",
      [](Parser& p) { p.dxc.preprocessed_path = p.value; }},
 
-    {"-mfmt", equals("bin|num|c"), kWriters,
+    {"-mfmt", equals("bin|num|c"), kWriters & ~kReflect,
      "write the module as bytes, as a list of numbers or as a C initializer",
      [](Parser& p) {
        p.invocation.format = choose<WordFormat>(p.flag, p.value,

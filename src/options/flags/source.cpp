@@ -113,9 +113,9 @@ constexpr Flag kSourceRows[] = {
      [](Parser& p) { p.glslang.source_entry = p.value; }},
     {"-E", joined("NAME"), kDxc, "the entry point; main by default",
      [](Parser& p) { p.hlsl.entry = p.value; }, Setting::EntryPoint},
-    {"-E", joined("NAME"), kOwn & ~kWriters, "the entry point of HLSL", name_hlsl_entry},
-    {"-E", attached("NAME"), kWriters, "the entry point of HLSL", name_hlsl_entry},
-    {"-E", kNoValue, kWriters,
+    {"-E", joined("NAME"), kOwn & ~kCompile, "the entry point of HLSL", name_hlsl_entry},
+    {"-E", attached("NAME"), kCompile | kGlslc, "the entry point of HLSL", name_hlsl_entry},
+    {"-E", kNoValue, kCompile | kGlslc,
      "print the preprocessed source. With HLSL, a name after it is the entry point, as in DXC",
      preprocess_or_name_entry},
 
