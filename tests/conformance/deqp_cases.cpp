@@ -240,7 +240,7 @@ class Reader {
     for (u32 depth = 1; depth != 0 && next();) {
       const std::string word = words_[0];
       if (word == "end") --depth;
-      if (word == "pipeline_program") test.is_separate = ++depth != 0;
+      if (word == "pipeline_program") ++depth;
       if (word == "expect") test.expect = words_.at(1);
       if (word == "version") {
         test.is_es = words_.back() == "es";

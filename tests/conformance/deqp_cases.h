@@ -17,7 +17,6 @@ struct Case {
   std::string name;
   std::string expect = "pass";
   bool is_es = true;
-  bool is_separate = false;  // each stage is a program of its own
   std::vector<Value> values;
   Sources sources;
   std::optional<Stage> tested;  // set if the case gives one stage, and the runner wrote the other

@@ -45,8 +45,10 @@ std::string compile_and_check(const std::string& path, const std::string& source
   };
   const driver::Result result = driver::compile_any(path, {source, {}, 0}, options);
   for (const Diagnostic& diagnostic : result.diagnostics) render(diagnostic, false);
-  if (!result.succeeded || result.words.empty() || writes_own_spirv(source)) return "";
-  if (!fault.empty()) return fault;
+  if (writes_own_spirv(source)) return "";
+  // Only a shader that the front end accepts reaches the passes, so their IR must be valid even if
+  // the compile fails later.
+  if (!fault.empty() || !result.succeeded || result.words.empty()) return fault;
   options.validation.skips_layout_checks =
       options.target.vulkan.layout == target::LayoutChoice::Direct3d;
   const std::vector<Diagnostic> faults = driver::validate_output(path, result, options);
@@ -114,10 +116,19 @@ std::string read_job(const std::string& input) {
 std::string read_manifest(const std::string& input) try {
   const build::Plan plan =
       (input.starts_with('#') ? build::read_job_list : build::read_manifest)("input", input);
-  const build::Shader& last = plan.shader_of(plan.count() - 1);
-  return last.excludes(last.count - 1) || last.defines(last.count - 1).size() <= last.axes.size()
-             ? ""
-             : "too many defines";
+  for (const build::Shader& shader : plan.shaders) {
+    const u64 last = shader.count - 1;
+    if (&plan.shader_of(shader.first) != &shader || &plan.shader_of(shader.first + last) != &shader)
+      return "a permutation's number leads to another shader";
+    std::vector<std::string> last_values;
+    for (const build::Axis& axis : shader.axes) {
+      if (const std::optional<std::string>& value = axis.values.back())
+        last_values.push_back(formatted("{}={}", axis.macro, *value));
+    }
+    if (!shader.excludes(last) && shader.defines(last) != last_values)
+      return "the last permutation lacks the last value of an axis";
+  }
+  return "";
 } catch (const options::UsageError&) {
   return "";
 }
