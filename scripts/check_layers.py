@@ -35,7 +35,8 @@ ROW_OF = {room: number for number, row in enumerate(ROWS) for room in row}
 INCLUDE = re.compile(r'^#\s*include "(.*)"', re.MULTILINE)
 # The C++ library's headers have no suffix, and other libraries' have a folder or are listed here.
 SYSTEM_INCLUDE = re.compile(
-    r"^#\s*include <((?:sys/|linux/|mach-o/|(?!png\.|zlib\.|xxhash\.|\w*intrin\.|arm_neon\.))\w+\.h)>",
+    r"^#\s*include <((?:sys/|linux/|mach-o/|"
+    r"(?!png\.|zlib\.|xxhash\.|\w*intrin\.|arm_neon\.))\w+\.h)>",
     re.MULTILINE)
 COMMENT_LINE = re.compile(r"^\s*//.*", re.MULTILINE)
 STRING = re.compile(r'"(?:[^"\\\n]|\\.)*"')

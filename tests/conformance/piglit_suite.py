@@ -1,4 +1,4 @@
-"""piglit_suite.py SHALE KNOWN_FAILURES [FOLDER]: piglit's compile tests for the core versions of GLSL.
+"""piglit_suite.py SHALE KNOWN_FAILURES [FOLDER]: piglit's compile tests for core GLSL.
 
 FOLDER holds `tests` and `generated_tests`; the default is where Debian's package puts them.
 The run fails on a failure that is not listed, and on a listed one that passes.

@@ -1,4 +1,4 @@
-"""What the runners in Python share: when a must-fail test passes, and the list of known failures."""
+"""What the runners in Python share: judging must-fail tests, and the lists of known failures."""
 
 import json
 
