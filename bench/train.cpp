@@ -1,5 +1,6 @@
 // shale-train SHADER...: the training run for the compiler's profile-guided optimization.
 #include <cstdio>
+#include <string>
 
 #include "driver/compile.h"
 #include "driver/pipelines.h"
@@ -34,8 +35,11 @@ bool train_on(const std::string& path, u32 round, pp::LexerCache& lexer_cache) {
   request.input.preprocessor.macros = {"FOR_VULKAN", "LIBRARY_VERSION=3"};
   if (round % 3 == 0) request.input.preprocessor.cache = &lexer_cache;
   const driver::Result result = driver::compile(path, read_file(path), request);
-  for (const Diagnostic& diagnostic : result.diagnostics)
-    std::fputs(render(diagnostic, false).c_str(), stderr);
+  // Some shaders draw a warning on purpose, as real ones do. Only a failure is printed.
+  for (const Diagnostic& diagnostic : result.diagnostics) {
+    const std::string text = render(diagnostic, false);
+    if (!result.succeeded) std::fputs(text.c_str(), stderr);
+  }
   if (result.succeeded && !request.optimization.enabled) optimize_module(result.words);
   return result.succeeded;
 }

@@ -138,6 +138,9 @@ float layered(float2 place, int layers = 4) {
 }
 }
 
+// The implicit truncation draws a warning.
+float2 on_ground(float3 place) { return place; }
+
 float3x3 basis_around(float3 normal) {
   const float3 helper = abs(normal.x) > 0.99 ? float3(0, 0, 1) : float3(1, 0, 0);
   const float3 tangent = normalize(cross(normal, helper));

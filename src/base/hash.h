@@ -5,7 +5,6 @@
 #include <string_view>
 #include <vector>
 
-#include "base/attributes.h"
 #include "base/integers.h"
 
 namespace shale {
@@ -21,18 +20,21 @@ class HashIndex {
  public:
   static constexpr u32 kAbsent = ~u32{0};
 
-  // `initial_slots` must be a power of two.
-  explicit HashIndex(u32 initial_slots = 64) : slots_(initial_slots), mask_(initial_slots - 1) {}
+  // `initial_slots` must be a power of two, and at least 4. The slots are allocated only when the
+  // first item is added, since many tables stay empty in most compiles.
+  explicit HashIndex(u32 initial_slots = 64) : mask_(initial_slots - 1) {}
 
   void reserve(u32 count) {
     if (size_t{count} * 2 > slots_.size()) grow(std::bit_ceil(size_t{count} * 2));
   }
 
-  // The position in the first slot that a search for `hash` would probe, or kAbsent.
+  // The position in the first slot that a search for `hash` would probe, or kAbsent. The table must
+  // not be empty.
   u32 first_guess(u64 hash) const { return position_in(slots_[hash & mask_]); }
 
   template <class Matches>
   u32 find(u64 hash, Matches matches) const {
+    if (count_ == 0) return kAbsent;
     return position_in(slots_[probe(static_cast<u32>(hash), matches)]);
   }
 
@@ -40,6 +42,8 @@ class HashIndex {
   // and the caller must put the item there.
   template <class Matches>
   u32 find_or_add(u64 hash, u32 fresh, Matches matches) {
+    if (slots_.empty()) [[unlikely]]
+      grow(0);
     Slot& slot = slots_[probe(static_cast<u32>(hash), matches)];
     if (slot != 0) return position_in(slot);
     slot = hash << 32 | (fresh + 1);
@@ -62,20 +66,8 @@ class HashIndex {
     }
   }
 
-  SHALE_NOINLINE void grow(size_t size) {
-    std::vector<Slot> old(size);
-    old.swap(slots_);
-    mask_ = size32(slots_) - 1;
-    // The used slots are compacted first. The loop avoids a branch, which would be mispredicted
-    // half the time.
-    size_t taken = 0;
-    for (const Slot slot : old) {
-      old[taken] = slot;
-      taken += slot != 0 ? 1 : 0;
-    }
-    for (const Slot slot : std::span(old).first(taken))
-      slots_[probe(hash_in(slot), [](u32) { return false; })] = slot;
-  }
+  // Moves the items to a table of `size` slots, or of the initial size if that is larger.
+  void grow(size_t size);
 
   std::vector<Slot> slots_;
   u32 mask_, count_ = 0;
@@ -98,11 +90,13 @@ class FlatMap {
 
   // Adds a missing key with a default value. Adding another key invalidates the reference.
   T& operator[](u64 key) {
-    const u32 at = index_.find_or_add(hash_mix(0, key), size32(entries_),
-                                      [&](u32 i) { return entries_[i].key == key; });
-    if (entries_.empty()) entries_.reserve(kFirstEntries);
-    if (at == entries_.size()) entries_.push_back({key, T{}});
-    return entries_[at].value;
+    const u32 fresh = size32(entries_);
+    const u32 at =
+        index_.find_or_add(hash_mix(0, key), fresh, [&](u32 i) { return entries_[i].key == key; });
+    if (at != fresh) return entries_[at].value;
+    if (fresh == 0) entries_.reserve(kFirstEntries);
+    entries_.push_back({key, T{}});
+    return entries_.back().value;
   }
 
  private:

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <concepts>
+#include <cstddef>
 #include <initializer_list>
 #include <memory>
 #include <span>
@@ -27,7 +29,7 @@ class List : public std::span<const T> {
 // A vector of trivially copyable values that holds up to `N` of them inline, without allocating.
 template <class T, u32 N = 8>
 class SmallVector {
-  static_assert(std::is_trivially_copyable_v<T>);
+  static_assert(std::is_trivially_copyable_v<T> && alignof(T) <= alignof(std::max_align_t));
 
  public:
   SmallVector() = default;
@@ -82,10 +84,12 @@ class SmallVector {
  private:
   SHALE_NOINLINE void grow(u32 least) {
     capacity_ = std::max(capacity_ * 2, least);
-    auto larger = std::make_unique_for_overwrite<T[]>(capacity_);
-    std::copy(data_, data_ + size_, larger.get());
+    // Bytes, because an array of T would run the default initializers of every item.
+    auto larger = std::make_unique_for_overwrite<std::byte[]>(sizeof(std::array<T, 1>) * capacity_);
+    T* const items = reinterpret_cast<T*>(larger.get());
+    std::copy(data_, data_ + size_, items);
     heap_ = std::move(larger);
-    data_ = heap_.get();
+    data_ = items;
   }
 
   union Inline {
@@ -95,7 +99,7 @@ class SmallVector {
   T* data_ = inline_.items;
   u32 size_ = 0;
   u32 capacity_ = N;
-  std::unique_ptr<T[]> heap_;
+  std::unique_ptr<std::byte[]> heap_;
 };
 
 }  // namespace shale

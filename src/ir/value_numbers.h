@@ -67,13 +67,7 @@ class ValueNumbers {
            (is_commutative(op) && inst[0] == operands[1] && inst[1] == operands[0]);
   }
 
-  SHALE_NOINLINE void rebuild(u32 capacity) {
-    entries_.reserve(capacity);
-    buckets_.assign(size_t{capacity} * 4, 0);
-    mask_ = size32(buckets_) - 1;
-    for (u32 i = 0; i < size(); ++i)
-      entries_[i].next = std::exchange(buckets_[entries_[i].hash & mask_], i + 1);
-  }
+  void rebuild(u32 capacity);
 
   std::vector<u32> buckets_;
   SmallVector<Entry, 1> entries_;

@@ -1,7 +1,8 @@
 #include "front/common/call_graph.h"
 
 #include <cstdint>
-#include <utility>
+
+#include "base/small_vector.h"
 
 namespace shale::front {
 namespace {
@@ -25,10 +26,20 @@ u32 CallGraph::last_call_of(const tree::Function* caller) const {
 
 void CallSearch::search_from(const tree::Function* root, const Handler& on_first_call,
                              const Handler& on_recursion) {
-  if (states_.find(function_key(root)) != nullptr) return;
-  states_[function_key(root)] = State::OnPath;
-  // Each function on the current path, with the next of its calls to follow.
-  std::vector<std::pair<const tree::Function*, u32>> path{{root, graph_.last_call_of(root)}};
+  // A function on the current path, with the next of its calls to follow.
+  struct Step {
+    const tree::Function* caller;
+    u32 next_edge;
+  };
+  SmallVector<Step, 16> path;
+  // A function without calls is finished at once, which saves looking up its state again.
+  const auto enter = [&](const tree::Function* function) {
+    const u32 last_call = graph_.last_call_of(function);
+    if (last_call == CallGraph::kNoEdge) return State::Finished;
+    path.push_back({function, last_call});
+    return State::OnPath;
+  };
+  if (State& state = states_[function_key(root)]; state == State::Unvisited) state = enter(root);
   while (!path.empty()) {
     auto& [caller, next_edge] = path.back();
     if (next_edge == CallGraph::kNoEdge) {
@@ -43,9 +54,8 @@ void CallSearch::search_from(const tree::Function* root, const Handler& on_first
     if (state == State::OnPath) {
       on_recursion(site);
     } else if (state == State::Unvisited) {
-      state = State::OnPath;
       on_first_call(site);
-      path.emplace_back(site.callee, graph_.last_call_of(site.callee));
+      state = enter(site.callee);
     }
   }
 }

@@ -13,11 +13,25 @@
 namespace shale::front {
 namespace {
 
+// Whether narrowing `value` gives the same float as rounding the digits that it was read from. That
+// can fail only if the double lies exactly halfway between two floats. The test of its bits holds
+// for normal floats alone.
+bool narrows_like_its_digits(double value) {
+  using Float = std::numeric_limits<float>;
+  constexpr u64 kHalf = u64{1} << (std::numeric_limits<double>::digits - Float::digits - 1);
+  return value == 0 || (value >= Float::min() && value <= Float::max() &&
+                        std::bit_cast<u64>(value) % (2 * kHalf) != kHalf);
+}
+
 NumberLiteral read_decimal_float(std::string_view text) {
   NumberLiteral number;
   number.is_float = true;
   const size_t length = parse_double(text, number.as_double);
-  parse_float(text, number.as_float);
+  if (narrows_like_its_digits(number.as_double)) {
+    number.as_float = static_cast<float>(number.as_double);
+  } else {
+    parse_float(text, number.as_float);
+  }
   if (length == 0) number.fault = NumberLiteral::Fault::NoDigits;
   number.suffix = text.substr(length);
   return number;

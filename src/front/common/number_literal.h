@@ -20,8 +20,8 @@ struct NumberLiteral {
   Fault fault = Fault::None;
   u8 radix = 10;
   u64 integer = 0;
-  // Both widths are rounded directly from the digits, because going through a double would round a
-  // 32-bit value twice. Overflow gives infinity, and underflow zero.
+  // Each width holds the value nearest to the digits. Narrowing `as_double` would round twice, and
+  // could give another float. Overflow gives infinity, and underflow zero.
   double as_double = 0;
   float as_float = 0;
   std::string_view suffix;  // whatever follows the digits, as it is spelled

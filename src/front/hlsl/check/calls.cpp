@@ -227,6 +227,8 @@ TypedExpr CallChecker::resolve(const Call& call, const CallOperands& operands,
       if (function == nullptr) continue;
       const std::optional<CallCost> cost = cost_of_call(exprs_, *function, arguments);
       if (!cost) continue;
+      // The cost leads the rank, so a function that costs more than the best so far has lost.
+      if (!chooser.viable().empty() && chooser.best_ranks()[0].cost < *cost) continue;
       chooser.consider(function, [&](u32) {
         return std::optional(rank_of(*cost, *function, *symbol, call.object));
       });

@@ -84,6 +84,7 @@ void complete_struct(ExprFactory& exprs, Record& record) {
   ir::Module& module = exprs.module;
   std::vector<ir::Member>& members = module.types.struct_of(record.type->ir).members;
   members.clear();
+  members.reserve(record.fields.size());
   record.leaves = 0;
   const Field* before = nullptr;
   for (Field& field : record.fields) {

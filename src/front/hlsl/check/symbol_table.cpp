@@ -19,7 +19,7 @@ bool is_reserved(std::string_view name, bool for_global_type) {
 }  // namespace
 
 SymbolTable::SymbolTable(Interner& names, ExprFactory& exprs) : names_(names), exprs_(exprs) {
-  symbols_.reserve(names.size() / 2);
+  symbols_.reserve(names.size());
   globals_->is_namespace = vk_->is_namespace = true;
   declare(globals_, names.intern("vk"), Loc::None, Symbol::Is::Namespace)->scope = vk_;
   reparent(vk_, globals_);
@@ -49,10 +49,20 @@ Scope* SymbolTable::with_bindings(Scope* scope, Scope* bindings) {
   return both;
 }
 
+// Every call of a shader's own function also looks for an intrinsic of that name. So a name that is
+// not built in is remembered, and the tables are searched for it only once.
+Symbol* SymbolTable::declare_if_built_in(Name name) {
+  if (raw(name) >= is_not_built_in_.size()) is_not_built_in_.resize(names_.size());
+  if (is_not_built_in_[raw(name)]) return nullptr;
+  Symbol* declared = declare_built_in(exprs_, *this, built_ins_, name);
+  if (declared == nullptr) is_not_built_in_[raw(name)] = true;
+  return declared;
+}
+
 Symbol* SymbolTable::find_in(Scope* in, Name name, OverloadLists* all) {
   Symbol* found = find_own(in, name);
-  if (found == nullptr && (in == built_ins_ || in == vk_))
-    found = declare_built_in(exprs_, *this, in, name);
+  if (found == nullptr && in == built_ins_) found = declare_if_built_in(name);
+  if (found == nullptr && in == vk_) found = declare_built_in(exprs_, *this, in, name);
   if (found != nullptr && all != nullptr) all->push_back(found);
   if (in->imports == nullptr || in->is_being_searched) return found;
   const ScopedValue searching(in->is_being_searched, true);
@@ -154,7 +164,8 @@ Symbol* SymbolTable::declare(Scope* in, Name name, Loc loc, Symbol::Is is) {
   if (in->is_namespace && loc != Loc::None) symbol->position = *position_;
   if (in != built_ins_ && is_reserved(names_.text(name), is == Symbol::Is::Type && in == globals_))
     exprs_.fail(loc, "'{}' is the name of a built-in type", names_.text(name));
-  if (Symbol* old = find_own(in, name)) {
+  Symbol*& entry = symbols_[pair_key(in->id, raw(name))];
+  if (Symbol* old = entry) {
     // As in C, a variable or a function may have the name of a struct.
     const bool hides_struct = old->is == Symbol::Is::Type && old->type->record != nullptr &&
                               old->type->record->name == names_.text(name) &&
@@ -171,7 +182,7 @@ Symbol* SymbolTable::declare(Scope* in, Name name, Loc loc, Symbol::Is is) {
   if (raw(name) < lookups_.size())
     lookups_[raw(name)] = in == current_ ? Lookup{in, in, symbol, import_count_} : Lookup();
   in->name_filter |= u64{1} << raw(name) % 64;
-  return symbols_[pair_key(in->id, raw(name))] = symbol;
+  return entry = symbol;
 }
 
 Symbol* SymbolTable::declare_value(Scope* in, Name name, const TypedExpr& value) {

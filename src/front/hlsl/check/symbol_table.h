@@ -99,6 +99,7 @@ class SymbolTable {
   bool is_visible(const Symbol* symbol) const {
     return symbol == nullptr ? !has_dependent_bases_ : symbol->position <= *position_;
   }
+  Symbol* declare_if_built_in(Name name);
   Symbol* find_outside_dependent_bases(Scope* in, Name name, OverloadLists* all);
   Symbol* find_innermost(Name name, OverloadLists* all);
   Symbol* find_visible(Name name, OverloadLists* all);
@@ -111,8 +112,9 @@ class SymbolTable {
   Scope* const vk_ = new_scope(built_ins_);
   Scope* const globals_ = new_scope(built_ins_);
   Scope* current_ = globals_;
-  FlatMap<Symbol*> symbols_;     // by scope and name
-  std::vector<Lookup> lookups_;  // by name
+  FlatMap<Symbol*> symbols_;           // by scope and name
+  std::vector<Lookup> lookups_;        // by name
+  std::vector<bool> is_not_built_in_;  // by name
   u32 import_count_ = 0;
   bool has_dependent_bases_ = false;
 };
