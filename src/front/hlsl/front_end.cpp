@@ -126,6 +126,8 @@ std::shared_ptr<const CheckedSource> check_shader(const pp::Output& source, cons
                                                   List<EntryChoice> choices, Interner& names,
                                                   Diagnostics& diagnostics, ir::Module& module) {
   module.interface = std::make_shared<ir::Interface>(ir::Interface::Language::Hlsl);
+  // An estimate of the number of constants, which saves growing their table several times.
+  module.reserve_globals(std::min(size32(source.tokens) / 16, 1U << 12));
   const auto checked = std::make_shared<CheckedSource>(names, module);
   CheckedShader& shader = checked->shader;
   Checker checker(shader, options, names, diagnostics, module);

@@ -37,6 +37,18 @@ OverloadRank rank_of(const CallCost& cost, const Function& function, const Symbo
           function.is_const != (object.access == Access::ReadOnly)};
 }
 
+// Whether some argument is a number of another scalar type or size than its parameter. Such a call
+// always has a cost, and this test is much cheaper than computing it.
+bool converts_a_number(const Function& function, TypedExprs arguments) {
+  for (size_t i = 0; i < std::min(arguments.size(), function.inputs.size()); ++i) {
+    const Type *given = arguments[i].type, *wanted = function.inputs[i].type->plain;
+    if (given->is_numeric() && wanted->is_numeric() &&
+        (given->base != wanted->base || given->size() != wanted->size()))
+      return true;
+  }
+  return false;
+}
+
 // Whether `a` and `b` are instances of two declarations of the same template.
 bool are_redeclarations(const Function& a, const Function& b) {
   return a.generic != nullptr && b.generic != nullptr && a.generic->home == b.generic->home &&
@@ -165,6 +177,12 @@ TypedExpr CallChecker::call(const Named& named, const CallOperands& operands) {
   if (call.object.node != nullptr && call.object.type->is(Kind::Object)) return call_method(call);
   if (named.symbol != nullptr && named.symbol->is == Symbol::Is::Intrinsic)
     call.row = named.symbol->intrinsic;
+  // Lookup found none of the shader's functions, and only a struct or an enum could bring in more.
+  if (call.row != nullptr && named.qualifier == nullptr &&
+      named.symbol->home == symbols_.built_ins() &&
+      std::ranges::all_of(call.arguments,
+                          [](const TypedExpr& given) { return given.type->record == nullptr; }))
+    return call_intrinsic(call);
   OverloadLists candidates;
   if (named.qualifier != nullptr) {
     symbols_.find_in(named.qualifier, named.name, &candidates);
@@ -214,6 +232,7 @@ TypedExpr CallChecker::resolve(const Call& call, const CallOperands& operands,
     if (gives_place(exprs_, argument)) argument.access = Access::Writable;
   }
   front::OverloadChooser<Function*, OverloadRank> chooser(1);
+  bool has_exact_match = false;
   for (const Symbol* first : candidates) {
     for (const Symbol* symbol = first; symbol != nullptr; symbol = symbol->overload) {
       Function* function = nullptr;
@@ -224,11 +243,13 @@ TypedExpr CallChecker::resolve(const Call& call, const CallOperands& operands,
         function = templates_.instantiate_function(*symbol->generic, call.template_arguments,
                                                    call.arguments, call.loc);
       }
-      if (function == nullptr) continue;
+      if (function == nullptr || (has_exact_match && converts_a_number(*function, arguments)))
+        continue;
       const std::optional<CallCost> cost = cost_of_call(exprs_, *function, arguments);
       if (!cost) continue;
       // The cost leads the rank, so a function that costs more than the best so far has lost.
       if (!chooser.viable().empty() && chooser.best_ranks()[0].cost < *cost) continue;
+      if (*cost == CallCost{}) has_exact_match = true;
       chooser.consider(function, [&](u32) {
         return std::optional(rank_of(*cost, *function, *symbol, call.object));
       });

@@ -63,6 +63,8 @@ void add_field(ExprFactory& exprs, SymbolTable& symbols, Record& record, const D
   Symbol* symbol = symbols.declare(record.scope, field.name, field.loc, Symbol::Is::Field);
   symbol->type = record.type;
   symbol->field = size32(record.fields);
+  constexpr size_t kUsualFields = 8;
+  record.fields.reserve(kUsualFields);
   record.fields.push_back(field);
 }
 
