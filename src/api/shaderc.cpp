@@ -394,7 +394,7 @@ extern "C" void shaderc_get_spv_version(unsigned* version, unsigned* revision) {
 
 extern "C" bool shaderc_parse_version_profile(const char* text, int* version, int* profile) {
   const std::string_view whole = text, name = whole.substr(std::min<size_t>(3, whole.size()));
-  const std::optional<u16> number = options::whole_number<u16>(whole.substr(0, 3));
+  const std::optional<u16> number = whole_number<u16>(whole.substr(0, 3));
   const auto* found = std::ranges::find(kProfiles, name);
   if (!number || found == std::end(kProfiles) ||
       (!glsl::find_version(*number, "") && !glsl::find_version(*number, "es")))

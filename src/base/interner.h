@@ -36,6 +36,7 @@ class Interner {
   // The lexer's form of `intern`; kHeadBytes must be readable from the start of `text`. Its fast
   // path is for the usual name: short, seen before, and found by the first probe of the hash table.
   SHALE_ALWAYS_INLINE Name intern_padded(std::string_view text) {
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the text is padded
     const Key key = key_of(Head(text.data(), kHeadBytes), text.size());
     const u32 at = index_.first_guess(key.hash());
     const bool is_right = at != HashIndex::kAbsent && text.size() <= kHeadBytes &&

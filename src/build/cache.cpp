@@ -24,7 +24,7 @@ Files::File read(const std::string& path) {
 // Takes the first field off `record`.
 std::optional<std::string_view> take_field(std::string_view& record) {
   const size_t colon = record.find(':');
-  const std::optional<size_t> size = options::whole_number<size_t>(record.substr(0, colon));
+  const std::optional<size_t> size = whole_number<size_t>(record.substr(0, colon));
   if (colon == std::string_view::npos || !size || *size >= record.size() - colon)
     return std::nullopt;
   const std::string_view field = record.substr(colon + 1, *size);
@@ -140,9 +140,8 @@ std::optional<Record> Cache::find(const std::string& key) {
   const std::optional<std::string_view> held = take_field(rest), check = take_field(rest);
   if (!held || check != Digest::of(key + std::string(rest)).text()) return std::nullopt;
   const std::vector<std::string> fields = fields_of(rest);
-  const size_t count = fields.size() < kHead
-                           ? SIZE_MAX
-                           : options::whole_number<size_t>(fields[4]).value_or(SIZE_MAX);
+  const size_t count =
+      fields.size() < kHead ? SIZE_MAX : whole_number<size_t>(fields[4]).value_or(SIZE_MAX);
   if (count == SIZE_MAX || count > fields.size() - kHead) return std::nullopt;
   const std::span paths = std::span(fields).subspan(kHead, count);
   if (fingerprint_of(paths, files_) != fields[3]) return std::nullopt;

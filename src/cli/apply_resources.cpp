@@ -241,9 +241,8 @@ class Applier {
     if (subscript.empty())
       return elements.assign(std::clamp(descriptor.count, 1U, kMostElements), resource);
     const std::optional<u32> index =
-        subscript.ends_with(']')
-            ? options::whole_number<u32>(subscript.substr(1, subscript.size() - 2))
-            : std::nullopt;
+        subscript.ends_with(']') ? whole_number<u32>(subscript.substr(1, subscript.size() - 2))
+                                 : std::nullopt;
     if (!index || !descriptor.is_array ||
         *index >= (descriptor.count == 0 ? kMostElements : descriptor.count))
       throw UsageError{formatted("'{}' has no element {}", descriptor.label(), subscript)};

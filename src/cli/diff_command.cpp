@@ -56,7 +56,7 @@ class DiffCommand {
     const options::DiffFlags& given = invocation.diff;
     if (given.ulps) options_.ulps = *given.ulps;
     if (given.seed) options_.seed = *given.seed;
-    if (given.runs) options_.runs = *given.runs;
+    if (given.runs) options_.runs = given.runs;
   }
 
   int run() {

@@ -1,19 +1,20 @@
 #include "driver/specialize.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <functional>
 #include <optional>
+
+#include "base/whole_number.h"
 
 namespace shale::driver {
 namespace {
 
 template <class Number>
 bool read_whole(std::string_view text, Number& number, int base = 10) {
-  const char* const last = text.data() + text.size();
-  const auto [end, error] = std::from_chars(text.data(), last, number, base);
-  return error == std::errc() && end == last;
+  const std::optional<Number> read = whole_number<Number>(text, base);
+  number = read.value_or(0);
+  return read.has_value();
 }
 
 std::optional<u64> bits_of(std::string_view text, Scalar scalar) {

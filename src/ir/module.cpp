@@ -13,6 +13,7 @@ const Decoration* Declaration::find(spv::Decoration kind) const {
   return found == decorations.end() ? nullptr : &*found;
 }
 
+// NOLINTNEXTLINE(bugprone-copy-constructor-init): a Function is copied only by `copy_of`
 FunctionList::FunctionList(const FunctionList& other) : std::deque<Function>() {
   for (const Function& function : other) push_back(copy_of(function));
 }

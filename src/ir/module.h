@@ -95,6 +95,7 @@ struct EntryPoint {
 struct FunctionList : std::deque<Function> {
   FunctionList() = default;
   FunctionList(const FunctionList& other);
+  // NOLINTNEXTLINE(performance-noexcept-move-constructor): moving a deque allocates
   FunctionList(FunctionList&&) = default;
   FunctionList& operator=(FunctionList&&) = default;
 };
@@ -102,6 +103,7 @@ struct FunctionList : std::deque<Function> {
 class Module {
  public:
   Module();
+  // NOLINTNEXTLINE(performance-noexcept-move-constructor): moving a deque allocates
   Module(Module&&) = default;
   Module& operator=(Module&&) = default;
 

@@ -61,9 +61,9 @@ class Cursor {
   template <class Number = u32>
   static Number to_number(std::string_view text, auto... base) {
     Number value{};
-    const char* const last = text.data() + text.size();
-    const auto [end, error] = std::from_chars(text.data(), last, value, base...);
-    if (error != std::errc() || end != last)
+    const auto [end, error] =
+        std::from_chars(text.data(), text.data() + text.size(), value, base...);
+    if (error != std::errc() || end != text.data() + text.size())
       throw ParseError{formatted("'{}' is not a number", text)};
     return value;
   }

@@ -1,11 +1,11 @@
 #include "job/numbers.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <utility>
 
 #include "base/text.h"
+#include "base/whole_number.h"
 
 namespace shale::jobs {
 namespace {
@@ -14,26 +14,18 @@ double largest_of(Scalar integer) {
   return static_cast<double>(truncate_bits(~u64{0}, integer) >> (is_signed(integer) ? 1 : 0));
 }
 
-template <class Number>
-std::optional<Number> parse_integer(std::string_view text, int base = 10) {
-  Number number{};
-  const char* last = text.data() + text.size();
-  const auto [end, error] = std::from_chars(text.data(), last, number, base);
-  return error == std::errc() && end == last ? std::optional(number) : std::nullopt;
-}
-
 // Parses what follows the "0x" of a hexadecimal float, such as "1.8p-3", in lower case.
 std::optional<double> parse_hex_real(std::string_view text) {
   const size_t p = std::min(text.find('p'), text.size());
   std::string_view power = p == text.size() ? "0" : text.substr(p + 1);
   if (power.starts_with('+') && !power.starts_with("+-")) power.remove_prefix(1);
-  std::optional<i64> exponent = parse_integer<i32>(power);
+  std::optional<i64> exponent = whole_number<i32>(power);
   if (!exponent) return std::nullopt;
   u64 significand = 0;
   bool has_point = false, has_digit = false;
   for (const char c : text.substr(0, p)) {
     if (c == '.' && !std::exchange(has_point, true)) continue;
-    const std::optional<u64> digit = parse_integer<u64>({&c, 1}, 16);
+    const std::optional<u64> digit = whole_number<u64>({&c, 1}, 16);
     if (!digit) return std::nullopt;
     has_digit = true;
     // Digits that no longer fit only decide a tie, for which one bit is enough.
@@ -132,7 +124,7 @@ std::optional<u64> parse_number(std::string_view given, Scalar scalar) {
   if (text.starts_with('-')) return std::nullopt;
   if (is_float(scalar)) return parse_real(text, negative, scalar);
   const bool hex = text.starts_with("0x");
-  const std::optional<u64> magnitude = parse_integer<u64>(text.substr(hex ? 2 : 0), hex ? 16 : 10);
+  const std::optional<u64> magnitude = whole_number<u64>(text.substr(hex ? 2 : 0), hex ? 16 : 10);
   // A hexadecimal number gives the bits, so it may set the sign bit of a signed type.
   const u64 all = truncate_bits(~u64{0}, scalar);
   const u64 most = !is_signed(scalar) ? (negative ? 0 : all)
@@ -164,9 +156,9 @@ std::string slot_text(Slot slot) {
 std::optional<Slot> parse_slot(std::string_view text) {
   const std::string_view base = text.substr(0, text.find('.'));
   const std::optional<u8> within =
-      base == text ? 0 : parse_integer<u8>(text.substr(base.size() + 1));
+      base == text ? 0 : whole_number<u8>(text.substr(base.size() + 1));
   if (!within) return std::nullopt;
-  if (const std::optional<u32> location = parse_integer<u32>(base);
+  if (const std::optional<u32> location = whole_number<u32>(base);
       location && *location < kFirstBuiltIn && *within < 4)
     return slot_at(*location, *within);
   for (const GrammarEntry& entry : enumerants(spv::OperandKind::BuiltIn)) {

@@ -3,13 +3,13 @@
 #pragma once
 
 #include <array>
-#include <charconv>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/text.h"
+#include "base/whole_number.h"
 #include "front/glsl/language.h"
 #include "options/usage_error.h"
 
@@ -34,15 +34,6 @@ Value choose(std::string_view flag, std::string_view given, const Choice<Value> 
   std::string names;
   for (const Choice<Value>& choice : choices) (names += names.empty() ? "" : ", ") += choice.name;
   refuse_value(flag, given, names);
-}
-
-// Gives nothing unless all of `text` is an integer that fits.
-template <class Integer>
-std::optional<Integer> whole_number(std::string_view text, int base = 10) {
-  Integer number = 0;
-  const char* const last = text.data() + text.size();
-  const auto [end, error] = std::from_chars(text.data(), last, number, base);
-  return error == std::errc() && end == last ? std::optional(number) : std::nullopt;
 }
 
 template <class Integer>

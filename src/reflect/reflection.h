@@ -184,6 +184,7 @@ struct SpecializationConstant {
 // Its parts point to each other, so it can be moved but not copied.
 struct Reflection {
   Reflection() = default;
+  // NOLINTNEXTLINE(performance-noexcept-move-constructor): moving a deque allocates
   Reflection(Reflection&&) = default;
   Reflection& operator=(Reflection&&) = default;
 

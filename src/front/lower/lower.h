@@ -24,14 +24,14 @@ class ByReference {
  public:
   // Passes one Out or InOut argument of `call` by address, which forces the callee to be inlined.
   void add_argument(const tree::Expr& call, u32 position) {
-    marked_[key_of(&call.operands()[position])] = true;
+    marked_[key_of(static_cast<const void*>(&call.operands()[position]))] = true;
     marked_[key_of(call.function)] = true;
   }
   // Treats `parameter` as Passing::Reference, in every call.
   void add_parameter(const tree::Variable& parameter) { marked_[key_of(&parameter)] = true; }
 
   bool has_argument(const tree::Expr& call, u32 position) const {
-    return has(&call.operands()[position]);
+    return has(static_cast<const void*>(&call.operands()[position]));
   }
   bool has_argument_of(const tree::Function& callee) const { return has(&callee); }
   tree::Passing passing_of(const tree::Variable& parameter) const {

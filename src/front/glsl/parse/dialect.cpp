@@ -1,9 +1,9 @@
 #include <algorithm>
-#include <charconv>
 #include <optional>
 #include <span>
 #include <string_view>
 
+#include "base/whole_number.h"
 #include "front/glsl/dialect.h"
 
 namespace shale::glsl {
@@ -34,11 +34,9 @@ void Dialect::read_version(std::span<const pp::Token> line, bool is_first) {
                        "#version must come before everything but comments");
   const std::string_view digits = line.size() > 1 ? spelling(line[1], names_) : "";
   const std::string_view profile = line.size() > 2 ? spelling(line[2], names_) : "";
-  u16 number = 0;
-  const char* digits_end = digits.data() + digits.size();
-  const bool is_number = std::from_chars(digits.data(), digits_end, number).ptr == digits_end;
+  const u16 number = whole_number<u16>(digits).value_or(0);
   const std::optional<Version> plain = find_version(number, "");
-  if (!is_number || !plain)
+  if (!plain)
     diagnostics_.fatal({loc, DiagnosticId::Preprocessor}, "'{}' is not a version of GLSL", digits);
   if (line.size() > 3)
     diagnostics_.error({line[3].loc, DiagnosticId::Preprocessor}, "unexpected text after #version");

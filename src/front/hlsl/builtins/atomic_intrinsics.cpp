@@ -131,7 +131,7 @@ constexpr Intrinsic kAtomicRows[] = {
 
 }  // namespace
 
-constinit const IntrinsicTable kAtomicFunctions = table_of<kAtomicRows>();
+constexpr IntrinsicTable kAtomicFunctions = table_of<kAtomicRows>();
 
 TypedExpr atomic_operation(const Call& call, const TypedExpr& pointer, const Type* type) {
   ExprFactory& exprs = call.exprs;

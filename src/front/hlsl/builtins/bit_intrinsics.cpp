@@ -115,6 +115,6 @@ constexpr Intrinsic kBitRows[] = {
 
 }  // namespace
 
-constinit const IntrinsicTable kBitFunctions = table_of<kBitRows>();
+constexpr IntrinsicTable kBitFunctions = table_of<kBitRows>();
 
 }  // namespace shale::hlsl

@@ -228,8 +228,8 @@ constexpr Intrinsic kStructuredBufferRows[] = {
 
 }  // namespace
 
-constinit const IntrinsicTable kByteBufferMethods = table_of<kByteBufferRows>();
-constinit const IntrinsicTable kStructuredBufferMethods = table_of<kStructuredBufferRows>();
+constexpr IntrinsicTable kByteBufferMethods = table_of<kByteBufferRows>();
+constexpr IntrinsicTable kStructuredBufferMethods = table_of<kStructuredBufferRows>();
 
 TypedExpr structured_element(ExprFactory& exprs, const TypedExpr& buffer, const TypedExpr& index,
                              Loc loc) {

@@ -263,6 +263,6 @@ constexpr Intrinsic kMathRows[] = {
 
 }  // namespace
 
-constinit const IntrinsicTable kMathFunctions = table_of<kMathRows>();
+constexpr IntrinsicTable kMathFunctions = table_of<kMathRows>();
 
 }  // namespace shale::hlsl

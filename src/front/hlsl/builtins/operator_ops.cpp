@@ -161,30 +161,28 @@ Value lower_undefined(Emitter& e, Values) { return e.module.undef(e.expr.type); 
 
 }  // namespace
 
-constinit const IntrinsicOp kByRows{"R by_rows(T operands...)", Effects::None, lower_by_rows};
-constinit const IntrinsicOp kShift{"T shift(T value, T count)", Effects::None, lower_shift};
-constinit const IntrinsicOp kSelect{"T select(boolNxM test, T if_true, T if_false)", Effects::None,
-                                    lower_select};
-constinit const IntrinsicOp kConvertNumbers{"R convert(T value)", Effects::None,
-                                            lower_convert_numbers};
-constinit const IntrinsicOp kFillWithScalar{"R fill_with_scalar(T value)", Effects::None,
-                                            lower_fill_with_scalar};
-constinit const IntrinsicOp kFillWithLeaves{"R fill_with_leaves(...)", Effects::None,
-                                            lower_fill_with_leaves};
-constinit const IntrinsicOp kConvertedPlace{"R converted_place(T place)", Effects::None,
-                                            read_converted_place, write_converted_place};
-constinit const IntrinsicOp kBitField{"T bit_field(T word)", Effects::None, read_bit_field,
-                                      write_bit_field};
-constinit const IntrinsicOp kValueAsStored{"T as_stored(T value)", Effects::None,
-                                           lower_value_as_stored};
-constinit const IntrinsicOp kMatrixSwizzle{"R matrix_swizzle(T matrix)", Effects::None,
-                                           lower_matrix_swizzle};
-constinit const IntrinsicOp kMatrixSwizzlePlace{"R matrix_swizzle(T* matrix)", Effects::Varies,
-                                                read_matrix_swizzle, write_matrix_swizzle};
-constinit const IntrinsicOp kPositionAmong{"uint position_among(T selector)", Effects::None,
-                                           lower_position_among};
-constinit const IntrinsicOp kTemporaryCopy{"T* temporary_copy(T value)", Effects::Varies,
-                                           lower_temporary_copy};
-constinit const IntrinsicOp kUndefined{"T undefined()", Effects::Varies, lower_undefined};
+constexpr IntrinsicOp kByRows{"R by_rows(T operands...)", Effects::None, lower_by_rows};
+constexpr IntrinsicOp kShift{"T shift(T value, T count)", Effects::None, lower_shift};
+constexpr IntrinsicOp kSelect{"T select(boolNxM test, T if_true, T if_false)", Effects::None,
+                              lower_select};
+constexpr IntrinsicOp kConvertNumbers{"R convert(T value)", Effects::None, lower_convert_numbers};
+constexpr IntrinsicOp kFillWithScalar{"R fill_with_scalar(T value)", Effects::None,
+                                      lower_fill_with_scalar};
+constexpr IntrinsicOp kFillWithLeaves{"R fill_with_leaves(...)", Effects::None,
+                                      lower_fill_with_leaves};
+constexpr IntrinsicOp kConvertedPlace{"R converted_place(T place)", Effects::None,
+                                      read_converted_place, write_converted_place};
+constexpr IntrinsicOp kBitField{"T bit_field(T word)", Effects::None, read_bit_field,
+                                write_bit_field};
+constexpr IntrinsicOp kValueAsStored{"T as_stored(T value)", Effects::None, lower_value_as_stored};
+constexpr IntrinsicOp kMatrixSwizzle{"R matrix_swizzle(T matrix)", Effects::None,
+                                     lower_matrix_swizzle};
+constexpr IntrinsicOp kMatrixSwizzlePlace{"R matrix_swizzle(T* matrix)", Effects::Varies,
+                                          read_matrix_swizzle, write_matrix_swizzle};
+constexpr IntrinsicOp kPositionAmong{"uint position_among(T selector)", Effects::None,
+                                     lower_position_among};
+constexpr IntrinsicOp kTemporaryCopy{"T* temporary_copy(T value)", Effects::Varies,
+                                     lower_temporary_copy};
+constexpr IntrinsicOp kUndefined{"T undefined()", Effects::Varies, lower_undefined};
 
 }  // namespace shale::hlsl

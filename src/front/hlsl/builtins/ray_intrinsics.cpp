@@ -176,7 +176,7 @@ constexpr Intrinsic kRayQueryRows[] = {
 
 }  // namespace
 
-constinit const IntrinsicTable kRayFunctions = table_of<kRayRows>();
-constinit const IntrinsicTable kRayQueryMethods = table_of<kRayQueryRows>();
+constexpr IntrinsicTable kRayFunctions = table_of<kRayRows>();
+constexpr IntrinsicTable kRayQueryMethods = table_of<kRayQueryRows>();
 
 }  // namespace shale::hlsl

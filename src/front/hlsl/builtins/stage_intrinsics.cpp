@@ -149,8 +149,8 @@ constexpr Intrinsic kStreamRows[] = {
 
 }  // namespace
 
-constinit const IntrinsicTable kStageFunctions = table_of<kStageRows>();
-constinit const IntrinsicTable kStreamMethods = table_of<kStreamRows>();
+constexpr IntrinsicTable kStageFunctions = table_of<kStageRows>();
+constexpr IntrinsicTable kStreamMethods = table_of<kStreamRows>();
 
 TypedExpr discard(ExprFactory& exprs, Loc loc) {
   const TypedExpr always =

@@ -325,10 +325,10 @@ constexpr Intrinsic kTextureRows[] = {
 
 }  // namespace
 
-constinit const IntrinsicTable kTextureMethods = table_of<kTextureRows>();
+constexpr IntrinsicTable kTextureMethods = table_of<kTextureRows>();
 
-constinit const IntrinsicOp kWritableTexel{"T texel(image, position, [sample])", Effects::Varies,
-                                           emit::read_texel, emit::write_texel};
+constexpr IntrinsicOp kWritableTexel{"T texel(image, position, [sample])", Effects::Varies,
+                                     emit::read_texel, emit::write_texel};
 
 TypedExpr texel_of(ExprFactory& exprs, const TypedExpr& image, const TypedExpr& position,
                    const TypedExpr* level, Loc loc) {

@@ -95,7 +95,7 @@ constexpr Intrinsic kBufferPointerRows[] = {
 
 }  // namespace
 
-constinit const IntrinsicTable kVkFunctions = table_of<kVkRows>();
-constinit const IntrinsicTable kBufferPointerMethods = table_of<kBufferPointerRows>();
+constexpr IntrinsicTable kVkFunctions = table_of<kVkRows>();
+constexpr IntrinsicTable kBufferPointerMethods = table_of<kBufferPointerRows>();
 
 }  // namespace shale::hlsl

@@ -89,6 +89,6 @@ constexpr Intrinsic kWaveRows[] = {
 
 }  // namespace
 
-constinit const IntrinsicTable kWaveFunctions = table_of<kWaveRows>();
+constexpr IntrinsicTable kWaveFunctions = table_of<kWaveRows>();
 
 }  // namespace shale::hlsl
