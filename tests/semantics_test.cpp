@@ -132,6 +132,7 @@ TEST(Refuses, WrongDeclarations) {
           {"int f(); float f();", "another return type"},
           {"int f() {}", "never returns"},
           {"void g(); void f() { g(); } void g() { f(); }", "recursive"},
+          {"void f() { f(); }", "recursive"},
           {"int f(); int a = f();", "never defined"},
           {"#extension GL_NV_mesh_shader : require", "extension not supported: GL_NV_mesh_shader"},
           {"#extension GL_EXT_shader_16bit_storage : require\nbuffer B { float16_t h; }; void f() "

@@ -43,13 +43,20 @@ class CurrentFunction {
     return function_ != nullptr && function_->name == "main" && !enclosing_.branch && !has_return_;
   }
 
-  void note_call(const Function& callee, Loc loc) { calls_.add_call(function_, callee, loc); }
+  void note_call(const Function& callee, Loc loc) {
+    calls_.add_call(function_, callee, loc);
+    if (!callee.defined || &callee == function_) has_forward_call_ = true;
+  }
+  // Whether any call so far came before the end of its callee's body. Without such a call, a shader
+  // can have neither recursion nor a call of an undefined function.
+  bool has_forward_call() const { return has_forward_call_; }
 
  private:
   front::CallGraph& calls_;
   const Function* function_ = nullptr;
   Enclosing enclosing_;
   bool has_return_ = false;
+  bool has_forward_call_ = false;
 };
 
 }  // namespace shale::glsl
