@@ -40,7 +40,7 @@ class WrittenModule {
   explicit WrittenModule(const std::vector<uint32_t>& words) {
     for (size_t at = 5; at < words.size(); at += words[at] >> 16) {
       const uint32_t opcode = words[at] & 0xFFFF, count = words[at] >> 16;
-      const uint32_t* in = &words[at + 1];
+      const uint32_t* in = words.data() + at + 1;
       if (opcode == kDecorate) decorations_[{in[0], SHALE_NONE, in[1]}] = count > 3 ? in[2] : 1;
       if (opcode == kMemberDecorate) decorations_[{in[0], in[1], in[2]}] = count > 4 ? in[3] : 1;
       if (opcode >= kTypeArray && opcode <= kTypePointer) parts_[in[0]] = {in + 1, in + count - 1};
