@@ -115,7 +115,7 @@ std::unique_ptr<const CheckedShader> check(const pp::Output& source, const Diale
   env.require(availability_of_stage(env.stage), dialect.version_loc(),
               formatted("a {} shader", info(env.stage).description));
   if (options.target != Target::Nothing) result->main = &find_main(env, symbols);
-  if (current.has_forward_call()) check_calls(env, symbols, calls, result->main);
+  check_calls(env, calls, current.forward_callees(), result->main);
   check_whole_shader(types, symbols, shader);
 
   Linker linker(types, shader);

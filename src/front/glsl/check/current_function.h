@@ -1,6 +1,9 @@
 // Where the checker is: in which function, and inside which control flow.
 #pragma once
 
+#include <span>
+#include <vector>
+
 #include "front/common/call_graph.h"
 #include "front/common/nesting.h"
 #include "front/glsl/check/symbols.h"
@@ -45,18 +48,18 @@ class CurrentFunction {
 
   void note_call(const Function& callee, Loc loc) {
     calls_.add_call(function_, callee, loc);
-    if (!callee.defined || &callee == function_) has_forward_call_ = true;
+    if (!callee.defined || &callee == function_) forward_callees_.push_back(&callee);
   }
-  // Whether any call so far came before the end of its callee's body. Without such a call, a shader
-  // can have neither recursion nor a call of an undefined function.
-  bool has_forward_call() const { return has_forward_call_; }
+  // The functions that were called before the end of their bodies. Every cycle of calls has one of
+  // them, and so has every call of an undefined function.
+  std::span<const Function* const> forward_callees() const { return forward_callees_; }
 
  private:
   front::CallGraph& calls_;
   const Function* function_ = nullptr;
   Enclosing enclosing_;
   bool has_return_ = false;
-  bool has_forward_call_ = false;
+  std::vector<const Function*> forward_callees_;
 };
 
 }  // namespace shale::glsl

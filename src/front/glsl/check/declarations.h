@@ -149,7 +149,7 @@ Function* declare_function(TypeTable& types, SymbolTable& symbols, Qualifiers qu
                            bool is_definition);
 // Reports recursion anywhere, and each function with no body that `entry` can reach. `entry` is
 // null for a shader that is only checked.
-void check_calls(const Environment& env, const SymbolTable& symbols, const front::CallGraph& calls,
-                 const Function* entry);
+void check_calls(const Environment& env, const front::CallGraph& calls,
+                 std::span<const Function* const> forward_callees, const Function* entry);
 
 }  // namespace shale::glsl

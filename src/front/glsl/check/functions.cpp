@@ -165,8 +165,9 @@ Function* declare_function(TypeTable& types, SymbolTable& symbols, Qualifiers qu
   return &function;
 }
 
-void check_calls(const Environment& env, const SymbolTable& symbols, const front::CallGraph& calls,
-                 const Function* entry) {
+void check_calls(const Environment& env, const front::CallGraph& calls,
+                 std::span<const Function* const> forward_callees, const Function* entry) {
+  if (forward_callees.empty()) return;
   const front::CallSearch::Handler require_body = [&](const front::CallSite& site) {
     if (!static_cast<const Function*>(site.callee)->defined)
       env.error({site.loc, DiagnosticId::Undeclared}, "'{}' is declared but never defined",
@@ -180,7 +181,7 @@ void check_calls(const Environment& env, const SymbolTable& symbols, const front
   front::CallSearch search(calls);
   search.search_from(nullptr, entry != nullptr ? require_body : allow_no_body, report_recursion);
   if (entry != nullptr) search.search_from(entry, require_body, report_recursion);
-  for (const Function* function : symbols.functions())
+  for (const Function* function : forward_callees)
     search.search_from(function, allow_no_body, report_recursion);
 }
 
